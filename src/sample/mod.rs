@@ -1,0 +1,187 @@
+//! Data in memory, as plain numbers. Knows no names, files or settings.
+
+/// One feature, for every row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Column {
+    /// Numbers no larger in size than [`LARGEST_NUMBER`], or NaN where one is missing.
+    Numbers(Vec<f64>),
+    /// A code for each value, from 0 up. "Missing" has a code like any other value; a value that the
+    /// training data never had is [`UNSEEN`].
+    Categories(Vec<u32>),
+}
+
+/// The code of a category that matches no training row.
+pub const UNSEEN: u32 = u32::MAX;
+
+/// The largest size of a feature or target. Sums of squares of such numbers cannot overflow.
+pub const LARGEST_NUMBER: f64 = 1e100;
+
+impl Column {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Categories(codes) => codes.len(),
+        }
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Numbers(values) => Self::Numbers(gather(values, rows)),
+            Self::Categories(codes) => Self::Categories(gather(codes, rows)),
+        }
+    }
+}
+
+/// One or more columns of one length.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Features {
+    /// The columns, in the order of the features' names.
+    pub columns: Vec<Column>,
+}
+
+impl Features {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::rows)
+    }
+
+    /// The index of every row.
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows() as u32).collect()
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self { columns: self.columns.iter().map(|column| column.take(rows)).collect() }
+    }
+}
+
+/// The kind of thing that is predicted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// One of some classes.
+    Classification,
+    /// A number.
+    Regression,
+}
+
+/// What is to be predicted, for every row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Target {
+    /// Classification.
+    Classes {
+        /// Each row's class, as an index in class order.
+        labels: Vec<u32>,
+        /// The number of classes.
+        count: usize,
+        /// The class that precision, recall, F1 and a threshold refer to.
+        positive: Option<u32>,
+    },
+    /// Regression.
+    Values(Vec<f64>),
+}
+
+impl Target {
+    /// The task that this target sets.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Classes { .. } => Task::Classification,
+            Self::Values(_) => Task::Regression,
+        }
+    }
+
+    /// A row's value, or its class index, in the form of [`Predictions::values`].
+    #[inline]
+    pub fn of(&self, row: u32) -> f64 {
+        match self {
+            Self::Classes { labels, .. } => f64::from(labels[row as usize]),
+            Self::Values(values) => values[row as usize],
+        }
+    }
+
+    /// The number of classes; 0 for regression.
+    pub fn classes(&self) -> usize {
+        match self {
+            Self::Classes { count, .. } => *count,
+            Self::Values(_) => 0,
+        }
+    }
+
+    /// The positive class, if one is named.
+    pub fn positive(&self) -> Option<u32> {
+        match self {
+            Self::Classes { positive, .. } => *positive,
+            Self::Values(_) => None,
+        }
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Classes { labels, count, positive } => {
+                Self::Classes { labels: gather(labels, rows), count: *count, positive: *positive }
+            }
+            Self::Values(values) => Self::Values(gather(values, rows)),
+        }
+    }
+}
+
+/// Some rows of the data, to learn from. Whoever is handed one looks at no other row.
+///
+/// A *row* is an index into `features` and `target`; a *position* is an index into `rows`.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample<'a> {
+    /// The features of all rows.
+    pub features: &'a Features,
+    /// The target of all rows.
+    pub target: &'a Target,
+    /// The rows that belong to the sample, in rising order.
+    pub rows: &'a [u32],
+}
+
+/// One prediction for each of some rows.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Predictions {
+    /// The predicted value, or the predicted class's index.
+    pub values: Vec<f64>,
+    /// Each class's share of the vote. Empty for regression, and where nobody asked for it.
+    pub shares: Shares,
+}
+
+/// Vote shares, row by row. Classes without a vote are left out, so many classes cost nothing.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shares {
+    ends: Vec<usize>,
+    entries: Vec<(u32, f64)>,
+}
+
+impl Shares {
+    /// Adds a row of (class, share) pairs that sum to 1.
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
+        self.entries.extend(row);
+        self.ends.push(self.entries.len());
+    }
+
+    /// The (class, share) pairs of the `i`-th prediction, in no set order.
+    pub fn of(&self, i: usize) -> &[(u32, f64)] {
+        &self.entries[if i == 0 { 0 } else { self.ends[i - 1] }..self.ends[i]]
+    }
+
+    /// One class's share in the `i`-th prediction.
+    pub fn share(&self, i: usize, class: u32) -> f64 {
+        self.of(i).iter().find(|entry| entry.0 == class).map_or(0.0, |entry| entry.1)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+}
+
+/// The values at these indices.
+pub fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&i| values[i as usize]).collect()
+}

@@ -1,0 +1,56 @@
+//! Choices that are spelled as words in experiments and results.
+
+use crate::basics::{Error, nearest_name};
+
+/// A choice with a fixed list of spellings.
+pub trait Named: std::str::FromStr<Err = Error> + std::fmt::Display {
+    /// Every spelling, for suggestions and for the schema.
+    const NAMES: &'static [&'static str];
+}
+
+/// The error for a word that is none of `names`.
+pub fn unknown_name(what: &str, word: &str, names: &[&str]) -> Error {
+    let list = names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ");
+    Error::input(format!("unknown {what} \"{word}\"")).help(match nearest_name(word, names.iter().copied()) {
+        Some(name) => format!("did you mean \"{name}\"? The choices are {list}"),
+        None => format!("the choices are {list}"),
+    })
+}
+
+/// Declares an enum whose variants are spelled as words. The first is the default.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident, $what:literal {
+        $(#[$first_doc:meta])* $first:ident = $first_word:literal,
+        $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $(#[$first_doc])* #[default] #[serde(rename = $first_word)] $first,
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $crate::settings::Named for $name {
+            const NAMES: &'static [&'static str] = &[$first_word, $($word),*];
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(<Self as $crate::settings::Named>::NAMES[*self as usize])
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::basics::Error;
+
+            fn from_str(word: &str) -> Result<Self, Self::Err> {
+                match word {
+                    $first_word => Ok(Self::$first),
+                    $($word => Ok(Self::$variant),)*
+                    _ => Err($crate::settings::unknown_name($what, word, <Self as $crate::settings::Named>::NAMES)),
+                }
+            }
+        }
+    };
+}
+pub(crate) use named;
