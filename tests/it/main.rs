@@ -1,0 +1,10 @@
+//! All integration tests, in one binary so that it is linked once.
+
+mod assessment;
+mod command_line;
+mod common;
+mod deployment;
+mod engine;
+mod reading;
+mod reporting;
+mod settings;
