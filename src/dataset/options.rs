@@ -1,0 +1,109 @@
+//! What the user asks of the data.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    sample::Task,
+    table::{Decimal, Layout, Source},
+};
+
+/// The `[data]` table of an experiment, and what its other tables need from the data.
+///
+/// Column names match despite case and padding, where that is unambiguous.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DataOptions {
+    /// The table.
+    pub path: Source,
+    /// The column to predict.
+    pub target: String,
+    /// The features; `None` for every usable column that has no other role.
+    pub features: Option<Vec<String>>,
+    /// Columns that are no features.
+    pub exclude: Vec<String>,
+    /// Number-like columns to treat as categories.
+    pub categorical: Vec<String>,
+    /// Columns of ordered categories, each with its levels from lowest to highest.
+    pub ordered: Vec<(String, Vec<String>)>,
+    /// The column that names rows in outputs.
+    pub id: Option<String>,
+    /// The task, where the user set it.
+    pub task: Option<Task>,
+    /// The class that precision, recall and F1 refer to.
+    pub positive: Option<String>,
+    /// What becomes of rows that lack a feature.
+    pub missing: Missing,
+    /// `columns`, `delimiter`, `encoding` and `sheet`.
+    pub layout: Layout,
+    /// `missing_values`, `decimal` and `case`.
+    pub spelling: Spelling,
+    /// `split.path`: a second table, whose rows follow the first's.
+    pub test_path: Option<Source>,
+    /// `split.group`.
+    pub group: Option<String>,
+    /// `split.time`.
+    pub time: Option<String>,
+    /// `cv.column`.
+    pub fold: Option<String>,
+    /// The task of the metrics named, which decides where `task` does not.
+    pub task_hint: Option<Task>,
+    /// Further features, such as those of named sets, each with the key that names it.
+    pub also_features: Vec<(String, String)>,
+}
+
+impl DataOptions {
+    /// The defaults, for this table and target.
+    pub fn new(path: Source, target: impl Into<String>) -> Self {
+        Self {
+            path,
+            target: target.into(),
+            features: None,
+            exclude: Vec::new(),
+            categorical: Vec::new(),
+            ordered: Vec::new(),
+            id: None,
+            task: None,
+            positive: None,
+            missing: Missing::Impute,
+            layout: Layout::default(),
+            spelling: Spelling::default(),
+            test_path: None,
+            group: None,
+            time: None,
+            fold: None,
+            task_hint: None,
+            also_features: Vec::new(),
+        }
+    }
+}
+
+/// How cells are spelled.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spelling {
+    /// Marks of a missing value, besides the usual ones. A number matches by value.
+    pub missing_values: Vec<String>,
+    /// The decimal mark; `None` to detect it.
+    pub decimal: Option<Decimal>,
+    /// Whether labels that differ by case alone are one; `None` refuses such labels.
+    pub case: Option<Case>,
+}
+
+/// What becomes of rows that lack a feature.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Missing {
+    /// They are kept, and their gaps are filled later.
+    #[default]
+    Impute,
+    /// They are left out.
+    Drop,
+}
+
+/// Whether `Yes` and `yes` are one label.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Case {
+    /// They are one.
+    Ignore,
+    /// They are two.
+    Keep,
+}

@@ -1,0 +1,135 @@
+//! What training learned about the columns: enough to read new rows in the same way.
+
+use serde::{Deserialize, Serialize};
+
+use super::Spelling;
+use crate::{
+    sample::{Column, Features, Task},
+    table::{Decimal, Layout, Texts},
+};
+
+/// The names and kinds of the features and the target.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    /// The features, in the order of [`Features::columns`].
+    pub features: Vec<Feature>,
+    /// The target's name.
+    pub target: String,
+    /// The classes, in class order; empty for regression.
+    pub classes: Vec<String>,
+    /// How a regression target is written.
+    pub target_style: NumberStyle,
+    /// The column that names rows.
+    pub id: Option<String>,
+    /// How the training file was laid out, as far as the user said so.
+    pub layout: Layout,
+    /// How its cells were spelled.
+    pub spelling: Spelling,
+}
+
+/// One feature.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Feature {
+    /// The column's name, without padding.
+    pub name: String,
+    /// What it holds.
+    pub kind: Kind,
+}
+
+/// What a feature holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Numbers: a [`Column::Numbers`].
+    Number(NumberStyle),
+    /// Ordered levels: a [`Column::Numbers`] that holds each level's index.
+    Ordered(Vec<String>),
+    /// Categories: a [`Column::Categories`].
+    Category(Categories),
+}
+
+/// The values of a category, in the order of their codes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Categories {
+    /// The values, sorted: as numbers if `numeric`, else by code point.
+    pub values: Texts,
+    /// Whether every value is a number, so that `1` is `1.0`.
+    pub numeric: bool,
+    /// Whether some row lacks a value. Such rows have the code `values.len()`.
+    pub has_missing: bool,
+}
+
+/// How a column's numbers were written.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NumberStyle {
+    /// The decimal mark, if the file showed one.
+    pub decimal: Option<Decimal>,
+    /// A currency sign, or `%`; empty for plain numbers.
+    pub unit: String,
+}
+
+impl Schema {
+    /// The task.
+    pub fn task(&self) -> Task {
+        if self.classes.is_empty() { Task::Regression } else { Task::Classification }
+    }
+
+    /// A row's features as text, in the order of `features`. A missing value is empty.
+    pub fn show_row(&self, features: &Features, row: u32) -> Vec<String> {
+        self.features.iter().zip(&features.columns).map(|(feature, column)| feature.show(column, row)).collect()
+    }
+}
+
+impl Feature {
+    /// One row's value as text. A missing or unseen value is empty.
+    pub fn show(&self, column: &Column, row: u32) -> String {
+        let row = row as usize;
+        match (&self.kind, column) {
+            (_, Column::Numbers(values)) if values[row].is_nan() => String::new(),
+            (Kind::Number(style), Column::Numbers(values)) => style.show(values[row]),
+            (Kind::Ordered(levels), Column::Numbers(values)) => {
+                levels.get(values[row] as usize).cloned().unwrap_or_default()
+            }
+            (Kind::Category(categories), Column::Categories(codes)) => {
+                categories.values.get(codes[row] as usize).unwrap_or_default().to_owned()
+            }
+            _ => String::new(),
+        }
+    }
+
+    /// The number of rows that lack a value.
+    pub fn missing(&self, column: &Column) -> usize {
+        match (&self.kind, column) {
+            (_, Column::Numbers(values)) => values.iter().filter(|value| value.is_nan()).count(),
+            (Kind::Category(categories), Column::Categories(codes)) => {
+                codes.iter().filter(|&&code| code as usize == categories.values.len()).count()
+            }
+            _ => 0,
+        }
+    }
+}
+
+impl Categories {
+    /// The number of codes, that for "missing" included.
+    pub fn codes(&self) -> usize {
+        self.values.len() + usize::from(self.has_missing)
+    }
+}
+
+impl NumberStyle {
+    /// The number with its unit, such as `$160` or `92%`.
+    pub fn show(&self, value: f64) -> String {
+        let sign = if value < 0.0 { "-" } else { "" };
+        match self.unit.as_str() {
+            "" => shortest(value),
+            // Through text, as 0.07 * 100 is 7.000000000000001.
+            "%" => format!("{}%", shortest(format!("{value}e2").parse().unwrap_or(value * 100.0))),
+            unit if unit.ends_with(char::is_alphabetic) => format!("{} {unit}", shortest(value)),
+            unit => format!("{sign}{unit}{}", shortest(value.abs())),
+        }
+    }
+}
+
+fn shortest(value: f64) -> String {
+    if value == 0.0 || (1e-6..1e16).contains(&value.abs()) { format!("{}", value + 0.0) } else { format!("{value:e}") }
+}
