@@ -13,3 +13,15 @@ crate::settings::named! {
         Mae = "mae", Rmse = "rmse", Mse = "mse", MedianAe = "median-ae", Mape = "mape", R2 = "r2",
     }
 }
+
+impl Ord for Metric {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        (*self as u8).cmp(&(*other as u8))
+    }
+}
+
+impl PartialOrd for Metric {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

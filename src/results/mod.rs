@@ -1,1 +1,146 @@
-//! The results module.
+//! Plain, versioned data: every number that any output shows. Computes nothing, and draws nothing.
+//!
+//! A class or a feature is referred to by its index in [`Results::classes`] or [`Results::features`]. A `row` is
+//! a row's number in the file, from 1. A value that is not defined is `None`, and `null` in JSON. No list grows
+//! with the number of rows, but for the neighbours of an [`Answer`], which are all the rows that count.
+
+mod choice;
+mod data;
+mod examples;
+mod held_out;
+mod verdict;
+
+pub use choice::{Candidate, Curve, CurvePoint, Paired, RuleOfThumb, Score, Slider, SliderStep, Stage, Thumb};
+pub use data::{DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, Rows, Spread, Tally};
+pub use examples::{Answer, Axis, ClassShare, Mistake, Neighbor, Plane, RegionGrid, Regions, Value};
+pub use held_out::{
+    Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals, Source,
+};
+pub use verdict::{
+    Baseline, BaselineModel, Code, Estimate, EstimateMethod, FeatureImportance, Finding, Importance, Interval,
+    LearningCurve, LearningPoint, Outlook, Requirement, Standing,
+};
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    basics::{Error, Result},
+    metrics::Metric,
+    sample::Task,
+    settings::Settings,
+};
+
+/// The version of this layout. Adding a field does not change it.
+pub const FORMAT: u32 = 1;
+
+/// A value for each of some metrics. [`Results::metrics`] gives their order.
+pub type Scores = BTreeMap<Metric, Option<f64>>;
+
+/// The value, unless it is NaN or endless, which JSON cannot hold.
+pub fn defined(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+/// All that a run found. `--scores-only` leaves out `out_of_fold` and everything from `curve` on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// [`FORMAT`].
+    pub format: u32,
+    /// What made them, such as "ksweep 0.1.0".
+    pub generator: String,
+    /// The experiment's name.
+    pub name: String,
+    /// The seed of every random draw.
+    pub seed: u64,
+    /// The kind of thing that is predicted.
+    pub task: Task,
+    /// The name of the target column.
+    pub target: String,
+    /// The classes in class order; none for regression.
+    pub classes: Vec<String>,
+    /// The class that precision, recall and F1 refer to.
+    pub positive: Option<usize>,
+    /// What became of the rows.
+    pub rows: Rows,
+    /// The columns that distances are measured on.
+    pub features: Vec<Feature>,
+    /// The data file, its target, and what was left out of it.
+    pub data: DataSummary,
+    /// The experiment as TOML, with its defaults filled in.
+    pub experiment: String,
+    /// How rows were split and the choice was made.
+    pub method: Method,
+    /// The metrics in the experiment's order. The first one chooses.
+    pub metrics: Vec<Metric>,
+    /// Every candidate, in the order tried.
+    pub candidates: Vec<Candidate>,
+    /// The settings to use.
+    pub chosen: Settings,
+    /// Their place in `candidates`.
+    pub chosen_candidate: usize,
+    /// The place of the candidate with the best score. It is the chosen one unless the rule is `one-se`.
+    pub best_candidate: usize,
+    /// The steps of a staged search, of which the first is plain KNN.
+    pub stages: Vec<Stage>,
+    /// The chosen candidate on the test rows, if there are any.
+    pub test: Option<HeldOut>,
+    /// Without test rows: the chosen candidate's out-of-fold predictions in the first repeat.
+    pub out_of_fold: Option<HeldOut>,
+    /// The headline. `None` if no rows were held out, or the metric is not defined on them.
+    pub estimate: Option<Estimate>,
+    /// The verdict on each entry of `evaluate.require`.
+    pub requirements: Vec<Requirement>,
+    /// What a careful reader should know, the gravest first.
+    pub findings: Vec<Finding>,
+    /// The final model's answer to each `[[predict]]`.
+    pub predictions: Vec<Answer>,
+    /// The features whose original values an [`Answer`], a [`Mistake`] or a [`Neighbor`] lists.
+    pub shown_features: Vec<usize>,
+    /// Whether anything here tells of a single row of the data.
+    pub holds_rows: bool,
+    /// The chosen settings at each K tried; `None` without cross-validation.
+    pub curve: Option<Curve>,
+    /// The out-of-fold mistakes at each of some K.
+    pub slider: Option<Slider>,
+    /// Other models on the same folds, the trivial one first.
+    pub baselines: Vec<Baseline>,
+    /// Curves and residuals of the rows of [`Results::held_out`].
+    pub diagnostics: Option<Diagnostics>,
+    /// The worst mistakes among those rows, the worst first.
+    pub mistakes: Vec<Mistake>,
+    /// Classification: which class wins where.
+    pub regions: Option<Regions>,
+    /// How much each feature matters.
+    pub importance: Option<Importance>,
+    /// How the score and the best K move with the number of rows.
+    pub learning_curve: Option<LearningCurve>,
+}
+
+impl Results {
+    /// Reads the text of a `results.json`.
+    pub fn from_json(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let unreadable = |error| Error::input(format!("these are not ksweep's results: {error}"));
+        let Header { format } = serde_json::from_str(text).map_err(unreadable)?;
+        if format != FORMAT {
+            return Err(Error::input(format!("these results are of format {format}, and this ksweep reads {FORMAT}"))
+                .help("run the experiment again, or use the ksweep that wrote them"));
+        }
+        serde_json::from_str(text).map_err(unreadable)
+    }
+
+    /// The metric that chooses.
+    pub fn metric(&self) -> Metric {
+        self.metrics[0]
+    }
+
+    /// The scores on the test rows or, without any, on the out-of-fold predictions.
+    pub fn held_out(&self) -> Option<&HeldOut> {
+        self.test.as_ref().or(self.out_of_fold.as_ref())
+    }
+}

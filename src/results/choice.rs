@@ -1,0 +1,132 @@
+//! The candidates, and how firm the choice of K is.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Histogram, Interval, Scores};
+use crate::{metrics::Metric, settings::Settings};
+
+/// One candidate and its cross-validated scores.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// What defines it.
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// Empty without cross-validation.
+    pub cv: BTreeMap<Metric, Score>,
+}
+
+/// One metric's cross-validated value. A chart's band is `score` plus and minus `se`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    /// The metric over all out-of-fold predictions of a repeat, averaged over repeats.
+    pub score: Option<f64>,
+    /// The mean of the folds' own values.
+    pub fold_mean: Option<f64>,
+    /// The standard error.
+    pub se: Option<f64>,
+}
+
+/// One step of a staged search.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    /// What was tried.
+    pub name: String,
+    /// The candidate that led once the step was done.
+    pub leader: usize,
+    /// Its cross-validated score on the first metric.
+    pub score: Option<f64>,
+    /// The share of plain KNN's loss that is gone by now.
+    pub gain: Option<f64>,
+    /// The part of `gain` that this step brought.
+    pub step_gain: Option<f64>,
+}
+
+/// The chosen settings at each K tried.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    /// In rising K.
+    pub points: Vec<CurvePoint>,
+    /// The first and last K of the unbroken range around the best that cannot be told from it.
+    pub good_range: [usize; 2],
+    /// Where the rules of thumb would have landed.
+    pub rules_of_thumb: Vec<RuleOfThumb>,
+    /// The rows that the paired comparisons rest on. Fewer than the training rows are a sample.
+    pub compared_rows: usize,
+    /// The rows that the training scores rest on. Fewer than the training rows are a sample.
+    pub training_rows: usize,
+}
+
+/// The chosen settings at one K.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    /// The number of neighbours.
+    pub k: usize,
+    /// The candidate that holds its cross-validated scores.
+    pub candidate: usize,
+    /// The scores on the rows that the model was fitted on.
+    pub training: Scores,
+    /// The first metric here, against the best K.
+    pub against_best: Paired,
+    /// The share of resamples in which this K is the best.
+    pub wins: f64,
+}
+
+/// A comparison of two models on the same rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Paired {
+    /// How much worse this one scores, in the metric's units. Negative if it is better.
+    pub worse_by: Option<Interval>,
+    /// Whether it cannot be told from the other, or is better.
+    pub as_good: bool,
+}
+
+/// A way to pick K without trying any.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Thumb {
+    /// K = 5.
+    Five,
+    /// The square root of the number of training rows.
+    SquareRoot,
+}
+
+/// Where a rule of thumb would have landed, with the other settings as chosen.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RuleOfThumb {
+    /// The rule.
+    pub rule: Thumb,
+    /// Its K, which may lie outside those tried.
+    pub k: usize,
+    /// Its cross-validated score on the first metric.
+    pub score: Option<f64>,
+    /// That score against the best K's.
+    pub against_best: Paired,
+}
+
+/// The out-of-fold predictions of the first repeat, at each of at most 60 K, the chosen one among them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slider {
+    /// The rows predicted. Fewer than the training rows are a sample.
+    pub rows: usize,
+    /// The classes of the matrices: all, or the 26 commonest, which a last row and column for the rest follow.
+    pub classes: Vec<usize>,
+    /// In rising K.
+    pub steps: Vec<SliderStep>,
+}
+
+/// The out-of-fold predictions at one K.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SliderStep {
+    /// The number of neighbours.
+    pub k: usize,
+    /// The metrics on these predictions.
+    pub metrics: Scores,
+    /// Classification: counts, with a row for each true class.
+    pub confusion: Vec<Vec<usize>>,
+    /// Each count as a share of its row, to four places.
+    pub confusion_shares: Vec<Vec<f64>>,
+    /// Regression: predicted less actual, in the same bins at every K.
+    pub residuals: Option<Histogram>,
+}

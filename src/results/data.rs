@@ -1,0 +1,148 @@
+//! What the data was, and how it was split.
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::{Preset, Rule};
+
+/// What became of the rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rows {
+    /// All that were read.
+    pub read: usize,
+    /// Those without a target, or without a feature under `missing = "drop"`.
+    pub dropped: usize,
+    /// Those that the choice was made on.
+    pub train: usize,
+    /// Those that were held out from it.
+    pub test: usize,
+}
+
+/// How a feature is compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FeatureKind {
+    /// By its size.
+    Number,
+    /// By whether it matches.
+    Category,
+}
+
+/// One feature, over the rows kept and before imputing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Feature {
+    /// The column's name.
+    pub name: String,
+    /// How it is compared.
+    pub kind: FeatureKind,
+    /// The rows that lack it.
+    pub missing: usize,
+    /// A number's mean.
+    pub mean: Option<f64>,
+    /// A number's spread; `None` under `--scores-only`.
+    pub spread: Option<Spread>,
+    /// How many values a category has.
+    pub categories: Option<usize>,
+    /// A category's few commonest values, the commonest first.
+    pub commonest: Vec<Tally>,
+}
+
+/// How some numbers are spread.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Spread {
+    /// The population standard deviation.
+    pub sd: f64,
+    /// The smallest.
+    pub min: f64,
+    /// The middle one.
+    pub median: f64,
+    /// The largest.
+    pub max: f64,
+}
+
+/// How often a value occurs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    /// The class or category.
+    pub value: String,
+    /// The rows that have it.
+    pub rows: usize,
+    /// Their share of the rows kept.
+    pub share: f64,
+}
+
+/// Counts in bins of one width.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Histogram {
+    /// One more edge than there are counts, rising.
+    pub edges: Vec<f64>,
+    /// The values in each bin.
+    pub counts: Vec<usize>,
+    /// Outliers below the first edge.
+    pub below: usize,
+    /// Outliers above the last edge.
+    pub above: usize,
+}
+
+/// The data file, its target, and what was left out of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// The file's name or URL.
+    pub file: String,
+    /// A hash of the data, in hexadecimal.
+    pub hash: String,
+    /// The column that names rows.
+    pub id: Option<String>,
+    /// Columns that are not features, though the experiment did not exclude them.
+    pub left_out: Vec<LeftOut>,
+    /// Classification: each class, in class order.
+    pub classes: Vec<Tally>,
+    /// Regression: the target's mean.
+    pub target_mean: Option<f64>,
+    /// Regression: its spread; `None` under `--scores-only`.
+    pub target_spread: Option<Spread>,
+    /// Regression: its shape; `None` under `--scores-only`.
+    pub target_histogram: Option<Histogram>,
+}
+
+/// A column that is not used.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// Its name.
+    pub column: String,
+    /// Why not, in a few words.
+    pub reason: String,
+}
+
+/// How the training rows were cut into folds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FoldScheme {
+    /// They were not: there was no cross-validation.
+    #[default]
+    None,
+    /// Each fold learns from all the others.
+    Rotating,
+    /// Each row learns from all the others.
+    LeaveOneOut,
+    /// Each fold learns from those before it.
+    Forward,
+}
+
+/// How rows were split and the choice was made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    /// The kind of folds.
+    pub scheme: FoldScheme,
+    /// The folds that are scored in each repeat.
+    pub folds: usize,
+    /// How often the rows were cut into folds.
+    pub repeats: usize,
+    /// The column whose groups stay together.
+    pub group: Option<String>,
+    /// The column that orders the rows.
+    pub time: Option<String>,
+    /// Whether settings that the experiment does not name were tuned.
+    pub preset: Preset,
+    /// How the scores decided.
+    pub rule: Rule,
+}

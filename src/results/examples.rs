@@ -1,0 +1,133 @@
+//! Single predictions with their neighbours, and the map of the classes.
+
+use serde::{Deserialize, Serialize};
+
+/// A cell or a prediction, in the data's own terms.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// A number.
+    Number(f64),
+    /// A class or a category.
+    Text(String),
+    /// A gap.
+    #[default]
+    Missing,
+}
+
+/// A training row that counts in a prediction.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Neighbor {
+    /// Its number in the file.
+    pub row: usize,
+    /// Its value in the id column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// How far it is; `None` if too far for a 64-bit number.
+    pub distance: Option<f64>,
+    /// Its share of the vote.
+    pub weight: f64,
+    /// Its class or value.
+    pub target: Value,
+    /// Its values of [`shown_features`](super::Results::shown_features). Only the nearest 20 list them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<Value>,
+}
+
+/// A class's share of a vote.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassShare {
+    /// The class's name.
+    pub class: String,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+/// The final model's answer to one `[[predict]]`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    /// The values asked about, of [`shown_features`](super::Results::shown_features).
+    pub values: Vec<Value>,
+    /// The class or value.
+    pub prediction: Value,
+    /// Classification: the classes with a vote, the largest share first.
+    pub shares: Vec<ClassShare>,
+    /// How many rows count.
+    pub neighbor_count: usize,
+    /// All of them, nearest first and tied rows in row order; none if row-level data is left out.
+    pub neighbors: Vec<Neighbor>,
+}
+
+/// An unseen row that was predicted badly.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mistake {
+    /// Its number in the file.
+    pub row: usize,
+    /// Its value in the id column.
+    pub id: Option<String>,
+    /// Its values of [`shown_features`](super::Results::shown_features).
+    pub values: Vec<Value>,
+    /// Its class or value.
+    pub actual: Value,
+    /// What was predicted.
+    pub predicted: Value,
+    /// Classification: the wrong class's share of the vote.
+    pub share: Option<f64>,
+    /// Regression: the prediction less the actual value.
+    pub residual: Option<f64>,
+    /// How many rows counted.
+    pub neighbor_count: usize,
+    /// The nearest 5 of them.
+    pub neighbors: Vec<Neighbor>,
+}
+
+/// What a map of the classes is drawn on. The map is that of a model fitted on these two axes alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Plane {
+    /// The only two number features, in their own units.
+    Features,
+    /// The two leading principal axes of the scaled number features.
+    PrincipalAxes,
+}
+
+/// One side of a map.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    /// A feature's name, or "principal axis 1".
+    pub name: String,
+    /// The outer edge of the first cell.
+    pub from: f64,
+    /// The outer edge of the last.
+    pub to: f64,
+    /// A principal axis's share of the variance.
+    pub variance_share: Option<f64>,
+}
+
+/// Which class wins where.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Regions {
+    /// What the axes are.
+    pub plane: Plane,
+    /// Across.
+    pub x: Axis,
+    /// Up.
+    pub y: Axis,
+    /// The cells along each axis.
+    pub side: usize,
+    /// The rows that the maps were fitted on. Fewer than the training rows are a sample.
+    pub rows: usize,
+    /// At a small, the chosen and a large K, rising; fewer where these coincide.
+    pub grids: Vec<RegionGrid>,
+    /// (x, y, class) of at most 400 training rows; none if row-level data is left out.
+    pub points: Vec<(f64, f64, usize)>,
+}
+
+/// The map at one K.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RegionGrid {
+    /// The number of neighbours.
+    pub k: usize,
+    /// For each line of cells from the lowest y up, its runs from the lowest x on, as (class, cells).
+    pub lines: Vec<Vec<(usize, usize)>>,
+}

@@ -1,0 +1,156 @@
+//! How the chosen candidate did on rows that it had not seen.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Histogram, Scores};
+
+/// Which unseen rows a figure rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// The test rows.
+    Test,
+    /// Training rows, each predicted by the folds that it is not in.
+    OutOfFold,
+}
+
+/// Scores on unseen rows. All but `rows` and `metrics` is empty for regression.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HeldOut {
+    /// The rows scored.
+    pub rows: usize,
+    /// The experiment's metrics.
+    pub metrics: Scores,
+    /// Counts, with a row for each true class and a column for each predicted one.
+    pub confusion: Vec<Vec<usize>>,
+    /// Each count as a share of its row, to four places; 0 in an empty row.
+    pub confusion_shares: Vec<Vec<f64>>,
+    /// In class order.
+    pub per_class: Vec<ClassScores>,
+    /// The averages of `per_class`.
+    pub averages: Option<Averages>,
+}
+
+/// Precision, recall and F1, of a class or on average.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassScores {
+    /// The class's name, or the average's.
+    pub class: String,
+    /// The share of its predictions that were right.
+    pub precision: f64,
+    /// The share of its rows that were found.
+    pub recall: f64,
+    /// The harmonic mean of the two.
+    pub f1: f64,
+    /// Its rows.
+    pub support: usize,
+}
+
+/// The three ways to average over classes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Averages {
+    /// All rows pooled.
+    pub micro: ClassScores,
+    /// Every class alike.
+    pub r#macro: ClassScores,
+    /// Each class by its support.
+    pub weighted: ClassScores,
+}
+
+/// A closer look at the predictions for unseen rows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostics {
+    /// Which rows they are.
+    pub source: Source,
+    /// How many.
+    pub rows: usize,
+    /// Classification: the positive class of two, else every class or the 6 with the lowest ROC AUC.
+    pub curves: Vec<ClassCurves>,
+    /// With over two classes: every pair of a row and a class, pooled (the micro average).
+    pub pooled_curves: Option<ClassCurves>,
+    /// Classification: whether vote shares can be read as chances.
+    pub calibration: Option<Calibration>,
+    /// Regression: the errors.
+    pub residuals: Option<Residuals>,
+}
+
+/// One class against the rest, as the share of the vote that it needs falls. At most 120 points a curve.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassCurves {
+    /// The class; `None` for all of them pooled.
+    pub class: Option<usize>,
+    /// (false positive rate, true positive rate), from (0, 0) to (1, 1).
+    pub roc: Vec<[f64; 2]>,
+    /// The area under that curve.
+    pub auc: f64,
+    /// (recall, precision) in rising recall, from 0 to 1. A precision holds back to the point before it.
+    pub precision_recall: Vec<[f64; 2]>,
+    /// The area under those steps.
+    pub average_precision: f64,
+    /// The class's share of the rows, which is the precision of guessing.
+    pub prevalence: f64,
+}
+
+/// Vote shares against how often they came true.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    /// The class whose share is binned; `None` for the share of whichever class was predicted.
+    pub class: Option<usize>,
+    /// The tenths that hold any rows, rising.
+    pub bins: Vec<CalibrationBin>,
+    /// The mean gap between `share` and `observed`, over rows.
+    pub mean_gap: f64,
+}
+
+/// The rows whose vote share lies in one tenth.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CalibrationBin {
+    /// How many they are.
+    pub rows: usize,
+    /// Their mean share.
+    pub share: f64,
+    /// How often it came true.
+    pub observed: f64,
+    /// The low end of a 95% interval for `observed`.
+    pub low: f64,
+    /// Its high end.
+    pub high: f64,
+}
+
+/// Errors in the target's units. A residual is the prediction less the actual value.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Residuals {
+    /// (actual, predicted, residual) for at most 1,500 rows; none if row-level data is left out.
+    pub points: Vec<[f64; 3]>,
+    /// All the residuals.
+    pub histogram: Histogram,
+    /// Their mean.
+    pub bias: f64,
+    /// Half the predictions are off by no more than this.
+    pub half_within: f64,
+    /// Nine in ten are off by no more than this.
+    pub nine_tenths_within: f64,
+    /// At most 10 bands with about as many rows in each, in rising actual value.
+    pub by_size: Vec<ErrorBand>,
+}
+
+/// The rows whose actual value lies in one band.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ErrorBand {
+    /// The smallest actual value.
+    pub from: f64,
+    /// The largest.
+    pub to: f64,
+    /// How many rows.
+    pub rows: usize,
+    /// Their mean actual value.
+    pub actual: f64,
+    /// Their mean prediction.
+    pub predicted: f64,
+    /// The 10th and 90th percentiles of their predictions.
+    pub predicted_range: [f64; 2],
+    /// Their mean absolute error.
+    pub mae: f64,
+    /// Their mean residual.
+    pub bias: f64,
+}

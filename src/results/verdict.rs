@@ -1,0 +1,193 @@
+//! What to expect of the model, what to hold it against, and what to beware of.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Scores, Source};
+use crate::metrics::Metric;
+
+/// A value with its 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    /// The value.
+    pub value: f64,
+    /// The interval's low end.
+    pub low: f64,
+    /// Its high end.
+    pub high: f64,
+}
+
+/// Where an estimate and its interval come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EstimateMethod {
+    /// The score on the test rows.
+    Test,
+    /// The cross-validated score, less what picking the winner flattered it by.
+    CorrectedCrossValidation,
+    /// The cross-validated score of the only candidate.
+    CrossValidation,
+}
+
+/// The score to expect on new rows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// What is estimated.
+    pub metric: Metric,
+    /// The estimate.
+    pub value: f64,
+    /// The low end of its 95% interval; `None` where too few rows or groups were held out to give one.
+    pub low: Option<f64>,
+    /// Its high end.
+    pub high: Option<f64>,
+    /// Where it comes from.
+    pub method: EstimateMethod,
+    /// The rows that it rests on.
+    pub rows: usize,
+    /// The groups that they form, if whole groups were resampled.
+    pub groups: Option<usize>,
+    /// How much better the chosen candidate's own cross-validated score looks, if that was corrected.
+    pub optimism: Option<f64>,
+}
+
+/// The verdict on one entry of `evaluate.require`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Requirement {
+    /// What is required.
+    pub metric: Metric,
+    /// A floor, or a ceiling if lower is better.
+    pub limit: f64,
+    /// The metric's estimate. Without one, the requirement is missed.
+    pub value: Option<f64>,
+    /// Whether it is met.
+    pub met: bool,
+}
+
+crate::settings::named! {
+    /// The kind of a finding, the gravest first.
+    #[allow(missing_docs)]
+    Code, "finding" {
+        TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", IdColumn = "id-column",
+        NoBetterThanBaseline = "no-better-than-baseline", DominantFeature = "dominant-feature",
+        HighDimension = "high-dimension", Imbalance = "imbalance", RareClass = "rare-class",
+        KAtEdge = "k-at-edge", ManyTies = "many-ties", DroppedRows = "dropped-rows",
+        DroppedColumns = "dropped-columns",
+    }
+}
+
+/// Something that may mislead.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Its kind, by which it can be muted.
+    pub code: Code,
+    /// The evidence, and why it matters.
+    pub message: String,
+    /// What to do about it, in a sentence.
+    pub advice: String,
+    /// The line of TOML that does so, with a dotted key, as `--set` takes it.
+    pub fix: Option<String>,
+}
+
+/// A model to hold KNN against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BaselineModel {
+    /// Always the commonest class.
+    Majority,
+    /// Always the mean.
+    Mean,
+    /// Always the median.
+    Median,
+    /// Logistic or ridge regression.
+    Linear,
+    /// A random forest.
+    Forest,
+}
+
+/// How KNN stands against another model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// KNN is clearly better.
+    Better,
+    /// The rows cannot tell the two apart.
+    Level,
+    /// KNN is clearly worse.
+    Worse,
+}
+
+/// Another model on the folds of the first repeat.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// Which one.
+    pub model: BaselineModel,
+    /// Its scores; none if it was skipped or failed.
+    pub metrics: Scores,
+    /// How much better KNN is on the first metric, on the same rows and corrected for having picked the winner.
+    pub knn_better_by: Option<Interval>,
+    /// What that interval says.
+    pub standing: Option<Standing>,
+    /// Why it was not run.
+    pub skipped: Option<String>,
+    /// Why it failed.
+    pub failed: Option<String>,
+}
+
+/// How much worse the first metric gets when a feature is shuffled among unseen rows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Importance {
+    /// Which rows they are.
+    pub source: Source,
+    /// How many were used.
+    pub rows: usize,
+    /// The rows that the model was fitted on.
+    pub fitted_rows: usize,
+    /// Whether either is only a sample of those at hand.
+    pub sampled: bool,
+    /// How often each feature was shuffled.
+    pub shuffles: usize,
+    /// The most important first. With very many features, only those most closely tied to the target.
+    pub features: Vec<FeatureImportance>,
+}
+
+/// How much one feature matters.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FeatureImportance {
+    /// Which one.
+    pub feature: usize,
+    /// How much worse the score gets without it, in the metric's units.
+    pub worse_by: Interval,
+}
+
+/// Whether more rows would help.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outlook {
+    /// The score was still clearly improving at the largest size.
+    Improving,
+    /// No clear gain shows from the last sizes.
+    Flat,
+}
+
+/// The chosen settings, fitted on more and more of the training rows and scored on others of them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LearningCurve {
+    /// The rows scored at each size.
+    pub rows: usize,
+    /// Whether those, or the largest size, are only a sample of the rows at hand.
+    pub sampled: bool,
+    /// In rising size.
+    pub points: Vec<LearningPoint>,
+    /// Whether more rows would help.
+    pub outlook: Outlook,
+}
+
+/// The best K, and its score, at one size.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LearningPoint {
+    /// The rows learned from.
+    pub rows: usize,
+    /// The best K for them.
+    pub k: usize,
+    /// The first metric at that K.
+    pub score: Interval,
+}
