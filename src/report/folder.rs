@@ -1,0 +1,181 @@
+//! The output folder: which files in it are ours, and how they are replaced. Knows nothing of their contents.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use crate::basics::{Error, Result};
+
+/// The file that holds every number, and by which a folder is known to be ours.
+pub const RESULTS_FILE: &str = "results.json";
+
+/// These are ours in any folder that holds our `results.json`.
+const RESERVED: [&str; 9] = [
+    RESULTS_FILE,
+    "report.html",
+    "candidates.csv",
+    "predictions.csv",
+    "splits.csv",
+    "model.ksweep",
+    "k-vs-error.png",
+    "confusion-matrix.png",
+    "predicted-vs-actual.png",
+];
+
+/// People give such names to files of their own, so these are ours only if they carry [`MARK`].
+const MARKED: [&str; 14] = [
+    "baselines.png",
+    "settings.png",
+    "stages.png",
+    "k-wins.png",
+    "roc.png",
+    "precision-recall.png",
+    "calibration.png",
+    "regions-small-k.png",
+    "regions-chosen-k.png",
+    "regions-large-k.png",
+    "residuals.png",
+    "error-by-size.png",
+    "importance.png",
+    "learning-curve.png",
+];
+
+/// Stands near the start of every picture and page that we write.
+pub(super) const MARK: &str = "made by ksweep";
+
+/// New files wait here until all of them are whole.
+const STAGING: &str = ".ksweep-partial";
+
+/// A file for the output folder.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OutputFile {
+    /// Its name, which must be one of ksweep's own.
+    pub name: &'static str,
+    /// All that it holds.
+    pub bytes: Vec<u8>,
+}
+
+/// A folder that a run may write to.
+#[derive(Debug, Clone)]
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    /// Makes sure that a run could write here without harming anyone's files. Leaves nothing behind.
+    pub fn check(path: &Path) -> Result<Self> {
+        let folder = Self { path: path.to_owned() };
+        folder.our_files()?;
+        let nearest = folder.path.ancestors().find(|part| part.exists()).unwrap_or(Path::new("."));
+        match tempfile::tempfile_in(nearest) {
+            Ok(_) => Ok(folder),
+            Err(error) => Err(refusal(path, format!("cannot be the output folder: {error}"))),
+        }
+    }
+
+    /// Where the folder is.
+    pub fn path(&self) -> &Path {
+        if self.path.as_os_str().is_empty() { Path::new(".") } else { &self.path }
+    }
+
+    /// Puts these files in place of all those of an earlier run, which stay whole if one cannot be written.
+    pub fn write(&self, files: &[OutputFile]) -> Result<()> {
+        if let Some(file) = files.iter().find(|file| !RESERVED.contains(&file.name) && !MARKED.contains(&file.name)) {
+            return Err(Error::failure(format!("\"{}\" is not one of ksweep's output files", file.name)));
+        }
+        fs::create_dir_all(self.path()).map_err(|error| Error::writing(self.path(), &error))?;
+        // Two runs take turns, where the system can lock a folder.
+        let _turn = File::open(self.path()).and_then(|folder| folder.lock().map(|()| folder));
+        let earlier = self.our_files()?;
+        let staging = self.path.join(STAGING);
+        let outcome = self.stage(&staging, files).and_then(|()| self.swap(&staging, files, &earlier));
+        let _ = fs::remove_dir_all(&staging);
+        outcome
+    }
+
+    fn stage(&self, staging: &Path, files: &[OutputFile]) -> Result<()> {
+        let _ = fs::remove_dir_all(staging); // A killed run may have left it.
+        fs::create_dir(staging).map_err(|error| Error::writing(self.path(), &error))?;
+        files.iter().try_for_each(|file| {
+            fs::write(staging.join(file.name), &file.bytes)
+                .map_err(|error| Error::writing(&self.path.join(file.name), &error))
+        })
+    }
+
+    fn swap(&self, staging: &Path, files: &[OutputFile], earlier: &[&str]) -> Result<()> {
+        let mut names: Vec<&str> = files.iter().map(|file| file.name).collect();
+        // The results go first, so that a folder never holds files of ours without them.
+        names.sort_by_key(|&name| name != RESULTS_FILE);
+        for name in &names {
+            let path = self.path.join(name);
+            fs::rename(staging.join(name), &path).map_err(|error| Error::writing(&path, &error))?;
+        }
+        for stale in earlier.iter().filter(|name| !names.contains(name)) {
+            let path = self.path.join(stale);
+            fs::remove_file(&path).map_err(|error| Error::writing(&path, &error))?;
+        }
+        Ok(())
+    }
+
+    /// Our files that are there now, or a refusal if someone else's has one of our names.
+    fn our_files(&self) -> Result<Vec<&'static str>> {
+        if self.path.exists() && !self.path.is_dir() {
+            return Err(refusal(&self.path, "is a file, so it cannot be the output folder"));
+        }
+        let holds_results = is_our_results(&self.path.join(RESULTS_FILE));
+        let mut ours = Vec::new();
+        for name in RESERVED.into_iter().chain(MARKED) {
+            let path = self.path.join(name);
+            let Ok(entry) = path.symlink_metadata() else { continue };
+            if entry.is_dir() || !(if RESERVED.contains(&name) { holds_results } else { is_marked(&path) }) {
+                return Err(in_the_way(&path));
+            }
+            ours.push(name);
+        }
+        Ok(ours)
+    }
+}
+
+/// Writes a page that stands outside any run's folder, unless someone else's file has its name.
+#[cfg(feature = "report")]
+pub(super) fn write_marked(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.symlink_metadata().is_ok() && !is_marked(path) {
+        return Err(in_the_way(path));
+    }
+    let partial = path.with_extension("ksweep-partial");
+    let written = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    written.map_err(|error| Error::writing(path, &error))
+}
+
+fn refusal(path: &Path, cause: impl Into<String>) -> Error {
+    Error::input(cause).at(path.display()).help("name another folder with --out")
+}
+
+fn in_the_way(path: &Path) -> Error {
+    refusal(path, "is in the way: ksweep cannot tell that it wrote this, and will not overwrite it")
+        .help("move it, or name another folder with --out")
+}
+
+fn is_our_results(path: &Path) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Signed {
+        generator: String,
+    }
+    // Our own layout shows in the first bytes; a file that someone has reformatted is read in full.
+    starts_holding(path, "\"generator\": \"ksweep ")
+        || fs::read(path).is_ok_and(|bytes| {
+            serde_json::from_slice::<Signed>(&bytes).is_ok_and(|signed| signed.generator.starts_with("ksweep "))
+        })
+}
+
+fn is_marked(path: &Path) -> bool {
+    starts_holding(path, MARK)
+}
+
+fn starts_holding(path: &Path, text: &str) -> bool {
+    let mut start = Vec::with_capacity(256);
+    let read: io::Result<_> = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    read.is_ok() && memchr::memmem::find(&start, text.as_bytes()).is_some()
+}

@@ -1,0 +1,172 @@
+//! The CSV files, which people open in spreadsheets.
+
+use std::{borrow::Cow, fmt::Write};
+
+use rayon::prelude::*;
+
+use super::OutputFile;
+use crate::{
+    basics::printable,
+    sample::{Predictions, Target},
+    split::{FoldKind, Folds},
+};
+
+/// Rows that one thread formats at a time.
+const BLOCK: usize = 16_384;
+
+/// A cell of users' text that no spreadsheet takes for a formula and no terminal for a command.
+/// Numbers, negative ones too, stay as they are. Quoting is left to the CSV writer.
+pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
+    let text = match printable(text) {
+        Cow::Owned(_) => Cow::Owned(text.split('\n').map(printable).collect::<Vec<_>>().join("\n")),
+        plain => plain,
+    };
+    let start = text.trim_start();
+    let is_formula = start.starts_with(['=', '+', '-', '@']) && start.len() > 1;
+    if is_formula && !start.parse().is_ok_and(f64::is_finite) { Cow::Owned(format!("'{text}")) } else { text }
+}
+
+/// What the CSV files need to know of each row. A *row* here is an index into the rows that were kept.
+#[derive(Clone, Copy)]
+pub struct RowFacts<'a> {
+    /// How many rows the files held, dropped ones included.
+    pub read: usize,
+    /// Each row's number in its file, from 1.
+    pub numbers: &'a [u32],
+    /// Each row's id, if the experiment names an id column.
+    pub ids: Option<&'a (dyn Fn(u32) -> String + Sync)>,
+    /// Each row's true class or value.
+    pub target: &'a Target,
+    /// The classes' names; empty for regression.
+    pub classes: &'a [String],
+}
+
+/// Predictions for rows that the model had not learned from.
+#[derive(Debug, Clone, Copy)]
+pub struct PredictedRows<'a> {
+    /// `test`, or `train` for out-of-fold predictions.
+    pub part: &'static str,
+    /// The rows.
+    pub rows: &'a [u32],
+    /// One prediction for each of them.
+    pub predictions: &'a Predictions,
+}
+
+impl RowFacts<'_> {
+    /// `splits.csv`: every row's part, and its fold in each repeat. `train` is in the folds' order of positions.
+    pub fn splits_csv(&self, train: &[u32], test: &[u32], folds: Option<&Folds>) -> OutputFile {
+        const TEST: u32 = u32::MAX - 1;
+        const DROPPED: u32 = u32::MAX;
+        let mut positions = vec![DROPPED; self.read];
+        let line_of = |row: u32| self.numbers[row as usize] as usize - 1;
+        (0..).zip(train).for_each(|(position, &row)| positions[line_of(row)] = position);
+        test.iter().for_each(|&row| positions[line_of(row)] = TEST);
+
+        let repeats = folds.map_or(&[][..], |folds| &folds.repeats);
+        // Fold 0 is only ever the block that is never validated.
+        let first_fold = u32::from(folds.is_some_and(|folds| folds.kind != FoldKind::Forward));
+        let mut header = vec!["row".to_owned(), "part".to_owned()];
+        header.extend((1..=repeats.len()).map(|repeat| format!("fold_{repeat}")));
+        let bytes = sheet(&header, self.read, &|line, i| {
+            let position = positions[i];
+            line.whole(i as u32 + 1);
+            line.plain(match position {
+                TEST => "test",
+                DROPPED => "dropped",
+                _ => "train",
+            });
+            for folds in repeats {
+                match folds.get(position as usize) {
+                    Some(fold) => line.whole(fold + first_fold),
+                    None => line.plain(""),
+                }
+            }
+        });
+        OutputFile { name: "splits.csv", bytes }
+    }
+
+    /// `predictions.csv`: the truth beside the prediction, in row order.
+    pub fn predictions_csv(&self, parts: &[PredictedRows]) -> OutputFile {
+        let mut order: Vec<(u32, u32, u32)> = Vec::new();
+        for (part, predicted) in (0..).zip(parts) {
+            order.extend((0..).zip(predicted.rows).map(|(i, &row)| (row, part, i)));
+        }
+        order.sort(); // Merges the parts' rising runs.
+
+        let last = if self.classes.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
+        let mut header = vec!["row".to_owned()];
+        header.extend(self.ids.map(|_| "id".to_owned()));
+        header.extend(["part", "actual", "prediction"].iter().chain(last).map(|&name| name.to_owned()));
+        let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
+        let bytes = sheet(&header, order.len(), &|line, i| {
+            let (row, part, i) = order[i];
+            let PredictedRows { part, predictions, .. } = parts[part as usize];
+            let (actual, predicted) = (self.target.of(row), predictions.values[i as usize]);
+            line.whole(self.numbers[row as usize]);
+            if let Some(id_of) = self.ids {
+                line.text(&id_of(row));
+            }
+            line.plain(part);
+            if classes.is_empty() {
+                [actual, predicted, predicted - actual].into_iter().for_each(|value| line.number(value));
+                return;
+            }
+            line.plain(&classes[actual as usize]);
+            line.plain(&classes[predicted as usize]);
+            line.whole(u32::from(actual == predicted));
+            let shares = &predictions.shares;
+            line.number(if shares.is_empty() { f64::NAN } else { shares.share(i as usize, predicted as u32) });
+        });
+        OutputFile { name: "predictions.csv", bytes }
+    }
+}
+
+/// The cells of one line, as they are added.
+pub(super) struct Line {
+    record: csv::ByteRecord,
+    digits: String,
+}
+
+impl Line {
+    /// Users' text.
+    pub fn text(&mut self, text: &str) {
+        self.plain(&spreadsheet_safe(text));
+    }
+
+    /// Empty where the number is not defined.
+    pub fn number(&mut self, value: f64) {
+        self.digits.clear();
+        if value.is_finite() {
+            let _ = write!(self.digits, "{value}");
+        }
+        self.record.push_field(self.digits.as_bytes());
+    }
+
+    pub fn whole(&mut self, value: u32) {
+        self.plain(itoa::Buffer::new().format(value));
+    }
+
+    fn plain(&mut self, text: &str) {
+        self.record.push_field(text.as_bytes());
+    }
+}
+
+/// A CSV file of `count` lines under a header, formatted on all threads.
+pub(super) fn sheet(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
+    let head = lines(0..1, &|line, _| header.iter().for_each(|name| line.text(name)));
+    let blocks = (0..count.div_ceil(BLOCK)).into_par_iter();
+    let mut blocks: Vec<_> = blocks.map(|block| lines(block * BLOCK..count.min((block + 1) * BLOCK), fill)).collect();
+    blocks.insert(0, head);
+    blocks.concat()
+}
+
+fn lines(range: std::ops::Range<usize>, fill: &dyn Fn(&mut Line, usize)) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut line = Line { record: csv::ByteRecord::new(), digits: String::new() };
+    for i in range {
+        line.record.clear();
+        fill(&mut line, i);
+        writer.write_byte_record(&line.record).expect("lines are of one length, and memory takes any write");
+    }
+    writer.into_inner().expect("memory takes any write")
+}
