@@ -1,5 +1,14 @@
-//! Test rows and folds, as row numbers. Never sees a feature.
+//! Test rows and folds, as row numbers. Looks at features only to tell which rows are copies.
 
+mod copies;
 mod folds;
+mod grouped;
+mod ordered;
+mod plan;
+mod shuffled;
+#[cfg(test)]
+mod tests;
 
+pub use copies::copy_groups;
 pub use folds::{FoldKind, Folds};
+pub use plan::{Bond, FoldCount, Plan, Rows, Split};

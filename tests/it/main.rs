@@ -1,4 +1,5 @@
 //! All integration tests, in one binary so that it is linked once.
+#![cfg(feature = "cli")]
 
 mod assessment;
 mod command_line;
