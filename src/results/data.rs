@@ -34,6 +34,8 @@ pub struct Feature {
     pub name: String,
     /// How it is compared.
     pub kind: FeatureKind,
+    /// How a number is written: a currency sign, `%` for hundredths, or nothing.
+    pub unit: String,
     /// The rows that lack it.
     pub missing: usize,
     /// A number's mean.

@@ -52,6 +52,8 @@ pub struct Answer {
     pub prediction: Value,
     /// Classification: the classes with a vote, the largest share first.
     pub shares: Vec<ClassShare>,
+    /// Regression: the ends of the model's prediction interval, if it has one.
+    pub interval: Option<[f64; 2]>,
     /// How many rows count.
     pub neighbor_count: usize,
     /// All of them, nearest first and tied rows in row order; none if row-level data is left out.

@@ -58,6 +58,8 @@ pub struct Results {
     pub task: Task,
     /// The name of the target column.
     pub target: String,
+    /// How a regression target is written: a currency sign, `%` for hundredths, or nothing.
+    pub target_unit: String,
     /// The classes in class order; none for regression.
     pub classes: Vec<String>,
     /// The class that precision, recall and F1 refer to.

@@ -1,0 +1,47 @@
+//! The metrics that need their rows in order.
+
+/// A vote share rounded to 9 places, as a whole number, so that rounding noise breaks no tie.
+#[inline]
+pub fn rank_of_share(share: f64) -> u32 {
+    // Adding 2^52 leaves no room for a fraction, so it rounds half to even without a library call.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    (share * 1e9 + WHOLE).to_bits() as u32
+}
+
+/// The area under one class's ROC curve, from (rank, is positive, weight) entries in rising rank.
+///
+/// `positives` and `negatives` are the weights of all rows; those that are not listed have rank 0.
+/// NaN if either is 0.
+pub fn auc(rising: impl Iterator<Item = (u32, bool, f64)>, positives: f64, negatives: f64) -> f64 {
+    // Weights are kept as [negative, positive]. A pair is won if the positive has the higher rank.
+    let (mut listed, mut tied, mut rank, mut won) = ([0.0; 2], [0.0; 2], 0, 0.0);
+    let mut close = |tied: [f64; 2]| {
+        won += tied[1] * (listed[0] + tied[0] / 2.0);
+        listed = [listed[0] + tied[0], listed[1] + tied[1]];
+    };
+    for (next, positive, weight) in rising.filter(|entry| entry.0 > 0) {
+        if next != rank {
+            close(std::mem::take(&mut tied));
+            rank = next;
+        }
+        tied[usize::from(positive)] += weight;
+    }
+    close(tied);
+    won += (negatives - listed[0]) * (listed[1] + (positives - listed[1]) / 2.0);
+    if positives > 0.0 && negatives > 0.0 { won / (positives * negatives) } else { f64::NAN }
+}
+
+/// The median of (value, whole-number weight) entries in rising value, whose weights sum to `total`; NaN if that is 0.
+pub fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
+    let (mut passed, mut lower) = (0.0, None);
+    for (value, weight) in rising {
+        passed += weight;
+        if 2.0 * passed > total {
+            return lower.map_or(value, |lower: f64| (lower + value) / 2.0);
+        }
+        if 2.0 * passed == total {
+            lower.get_or_insert(value);
+        }
+    }
+    f64::NAN
+}
