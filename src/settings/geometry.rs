@@ -20,12 +20,18 @@ pub struct Geometry {
     /// Whether a subset of them is picked from the training rows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub selection: Selection,
+    /// How a category enters the distance.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub categories: CategoryCoding,
     /// How much each feature counts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub feature_weights: FeatureWeights,
     /// The number of principal components to keep; no PCA if `None`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pca: Option<usize>,
+    /// Whether the numbers are mixed into new axes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub projection: Projection,
 }
 
 named! {
@@ -39,6 +45,8 @@ named! {
         Robust = "robust",
         /// The value's place among the training values.
         Rank = "rank",
+        /// Made as near to normal as a Yeo-Johnson power can, then as a z-score.
+        Power = "power",
         /// As it is.
         None = "none",
     }
@@ -51,6 +59,26 @@ named! {
         All = "all",
         /// Features are added one at a time for as long as they help.
         Forward = "forward",
+    }
+}
+
+named! {
+    /// How a category enters the distance.
+    CategoryCoding, "coding of categories" {
+        /// Its values are all equally far from each other.
+        OneHot = "one-hot",
+        /// It becomes a number: each value's effect on the target.
+        Effect = "effect",
+    }
+}
+
+named! {
+    /// Whether the numbers are mixed into new axes.
+    Projection, "projection" {
+        /// They are not.
+        None = "none",
+        /// By the linear map under which near rows predict each other best.
+        Learned = "learned",
     }
 }
 
@@ -72,8 +100,34 @@ pub enum FeatureWeights {
     Equal,
     /// By the root of a small forest's importances.
     Forest,
+    /// By the factors under which near rows predict each other best.
+    Learned,
     /// A factor for each feature, applied after scaling.
     Given(Vec<f64>),
+}
+
+impl Named for FeatureWeights {
+    const NAMES: &'static [&'static str] = &["equal", "forest", "learned"];
+}
+
+impl fmt::Display for FeatureWeights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Equal => f.pad("equal"),
+            Self::Forest => f.pad("forest"),
+            Self::Learned => f.pad("learned"),
+            Self::Given(factors) => f.pad(&format!("{factors:?}")),
+        }
+    }
+}
+
+impl FromStr for FeatureWeights {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        let found = [Self::Equal, Self::Forest, Self::Learned].into_iter().find(|kind| kind.to_string() == word);
+        found.ok_or_else(|| unknown_name("feature weighting", word, Self::NAMES))
+    }
 }
 
 /// How the columns' differences make a distance.

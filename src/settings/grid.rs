@@ -1,8 +1,8 @@
 //! The candidates to try, and the rule that chooses among them.
 
 use super::{
-    Average, ClassWeights, Distance, FeatureSet, FeatureWeights, Geometry, Scaling, Selection, Settings, TargetScale,
-    Ties, VoteTies, Voting, Weights, named,
+    Adjustment, Average, CategoryCoding, ClassWeights, Distance, FeatureSet, FeatureWeights, Geometry, Projection,
+    Scaling, Selection, Settings, TargetScale, Ties, VoteTies, Voting, Weights, named,
 };
 
 named! {
@@ -35,9 +35,12 @@ pub struct Grid {
     pub distance: Vec<Distance>,
     pub feature_sets: Vec<FeatureSet>,
     pub selection: Vec<Selection>,
+    pub categories: Vec<CategoryCoding>,
     pub feature_weights: Vec<FeatureWeights>,
     pub pca: Vec<Option<usize>>,
+    pub projection: Vec<Projection>,
     pub weights: Vec<Weights>,
+    pub adjustment: Vec<Adjustment>,
     pub average: Vec<Average>,
     pub target_scale: Vec<TargetScale>,
     pub class_weights: Vec<ClassWeights>,
@@ -65,9 +68,12 @@ impl Grid {
             self.distance.len(),
             self.feature_sets.len(),
             self.selection.len(),
+            self.categories.len(),
             self.feature_weights.len(),
             self.pca.len(),
+            self.projection.len(),
             self.weights.len(),
+            self.adjustment.len(),
             self.average.len(),
             self.target_scale.len(),
             self.class_weights.len(),
@@ -84,9 +90,12 @@ impl Grid {
         vary(&mut all, &self.scaling, |s, v| s.geometry.scaling = v);
         vary(&mut all, &self.distance, |s, v| s.geometry.distance = v);
         vary(&mut all, &self.selection, |s, v| s.geometry.selection = v);
+        vary(&mut all, &self.categories, |s, v| s.geometry.categories = v);
         vary(&mut all, &self.feature_weights, |s, v| s.geometry.feature_weights = v);
         vary(&mut all, &self.pca, |s, v| s.geometry.pca = v);
+        vary(&mut all, &self.projection, |s, v| s.geometry.projection = v);
         vary(&mut all, &self.weights, |s, v| s.voting.weights = v);
+        vary(&mut all, &self.adjustment, |s, v| s.voting.adjustment = v);
         vary(&mut all, &self.average, |s, v| s.voting.average = v);
         vary(&mut all, &self.target_scale, |s, v| s.voting.target_scale = v);
         vary(&mut all, &self.class_weights, |s, v| s.voting.class_weights = v);

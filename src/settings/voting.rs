@@ -15,6 +15,9 @@ pub struct Voting {
     /// What happens when classes tie in the vote.
     #[serde(default, skip_serializing_if = "is_default")]
     pub vote_ties: VoteTies,
+    /// Whether the weights allow for the target's slope among the neighbours.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub adjustment: Adjustment,
     /// Regression: how the neighbours' values are combined.
     #[serde(default, skip_serializing_if = "is_default")]
     pub average: Average,
@@ -68,6 +71,18 @@ named! {
         Nearest = "nearest",
         /// The first in class order wins.
         FirstLabel = "first-label",
+    }
+}
+
+named! {
+    /// Whether the weights allow for the target's slope among the neighbours.
+    Adjustment, "adjustment" {
+        /// They do not, and none is negative.
+        None = "none",
+        /// They are those of a linear fit to the neighbours, with a light ridge penalty. Some may be negative.
+        Linear = "linear",
+        /// The same with a heavy penalty, which suits noisy targets.
+        Damped = "damped",
     }
 }
 
