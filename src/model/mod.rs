@@ -1,1 +1,140 @@
-//! The model module.
+//! A fitted model with its column names and training rows: it predicts, and goes to and from one file.
+//! Knows nothing of experiments or reports.
+
+mod file;
+mod interval;
+mod predict;
+mod reach;
+
+use std::sync::OnceLock;
+
+use interval::Residuals;
+pub use predict::{Outcome, Prediction, Probability, Similar};
+
+use crate::{
+    Error, Result,
+    dataset::{Dataset, Schema, Texts},
+    knn::Knn,
+    preprocess::Space,
+    sample::{Features, Sample, Target},
+    settings::Settings,
+};
+
+/// The share of new rows that a prediction interval is to cover, unless [`Model::with_level`] says otherwise.
+pub const DEFAULT_LEVEL: f64 = 0.9;
+
+/// A model that is ready to deploy. It holds its training rows, and may be shared between threads.
+pub struct Model {
+    training: Training,
+    knn: Knn,
+    /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
+    reach: OnceLock<f64>,
+    residuals: Residuals,
+    level: f64,
+}
+
+/// The rows that a model learned from, as they were read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Training {
+    /// The names and kinds of the columns.
+    pub schema: Schema,
+    /// The features, unscaled and with their gaps.
+    pub features: Features,
+    /// The target.
+    pub target: Target,
+    /// Each row's number in the data file, from 1.
+    pub row_numbers: Vec<u32>,
+    /// Each row's id, if the data has an id column.
+    pub ids: Option<Texts>,
+}
+
+impl Model {
+    /// Fits a model with these settings on every row. It has no prediction interval until [`Model::with_interval`].
+    pub fn fit(dataset: Dataset, settings: &Settings, seed: u64) -> Result<Self> {
+        let rows = dataset.features.all_rows();
+        let sample = Sample { features: &dataset.features, target: &dataset.target, rows: &rows };
+        check_settings(settings, sample)?;
+        let knn = Knn::fit(sample, settings, seed);
+        Ok(Self::new(dataset, knn))
+    }
+
+    /// Joins a dataset and a `knn` that was fitted on all of its rows.
+    pub fn new(dataset: Dataset, knn: Knn) -> Self {
+        let Dataset { schema, features, target, row_numbers, ids, .. } = dataset;
+        Self::of(Training { schema, features, target, row_numbers, ids }, knn)
+    }
+
+    fn of(training: Training, knn: Knn) -> Self {
+        Self { training, knn, reach: OnceLock::new(), residuals: Residuals::default(), level: DEFAULT_LEVEL }
+    }
+
+    /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
+    /// model had not seen. A classifier ignores them.
+    pub fn with_interval(mut self, held_out: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        if let Target::Values(_) = self.training.target {
+            self.residuals = Residuals::learn(held_out.into_iter().collect());
+        }
+        self
+    }
+
+    /// Sets the share of new rows that the prediction interval is to cover.
+    pub fn with_level(mut self, level: f64) -> Result<Self> {
+        self.residuals.check_level(level)?;
+        self.level = level;
+        Ok(self)
+    }
+
+    /// Whether predictions come with an interval.
+    pub fn has_interval(&self) -> bool {
+        self.residuals.supports(self.level)
+    }
+
+    /// The names and kinds of the columns. It encodes new rows for [`Model::predict`].
+    pub fn schema(&self) -> &Schema {
+        &self.training.schema
+    }
+
+    /// K and the other settings.
+    pub fn settings(&self) -> &Settings {
+        self.knn.settings()
+    }
+
+    /// What was learned from the training rows: fills, centres and factors.
+    pub fn space(&self) -> &Space {
+        self.knn.space()
+    }
+
+    /// The training rows.
+    pub fn training(&self) -> &Training {
+        &self.training
+    }
+
+    /// The distance from the nearest training row beyond which a row is flagged as far.
+    pub fn reach(&self) -> f64 {
+        // Measured outside the lock: a thread that waits for the search may be handed another prediction.
+        let reach = self.reach.get().copied().unwrap_or_else(|| reach::measure(&self.knn, &self.training.features));
+        *self.reach.get_or_init(|| reach)
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("target", &self.schema().target)
+            .field("rows", &self.training.row_numbers.len())
+            .field("settings", self.settings())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Refuses settings that cannot be fitted on this sample.
+fn check_settings(settings: &Settings, sample: Sample) -> Result<()> {
+    check_k(settings.k, sample.rows.len())
+}
+
+fn check_k(k: usize, rows: usize) -> Result<()> {
+    if (1..=rows).contains(&k) {
+        return Ok(());
+    }
+    Err(Error::input(format!("K is {k}, but it must be from 1 to {rows}, the number of training rows")))
+}

@@ -1,0 +1,72 @@
+//! What surrounds a model's contents: a signature, the format, a length and a checksum. Knows nothing of the contents.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Error, Result};
+
+/// The high byte and the line end show when a file was handled as text.
+const SIGNATURE: &[u8; 8] = b"\x89ksweep\n";
+/// It rises whenever an older ksweep would read a file wrongly.
+const FORMAT: u32 = 1;
+/// The signature, the format and the length of the whole file.
+const OPENING: usize = 8 + 4 + 8;
+const CHECKSUM: usize = 8;
+
+/// A whole file around what `write_contents` appends.
+pub fn seal(write_contents: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = [&SIGNATURE[..], &FORMAT.to_le_bytes(), &[0; 8]].concat();
+    write_contents(&mut bytes);
+    let length = (bytes.len() + CHECKSUM) as u64;
+    bytes[OPENING - 8..OPENING].copy_from_slice(&length.to_le_bytes());
+    let checksum = xxh3_64(&bytes);
+    bytes.extend(checksum.to_le_bytes());
+    bytes
+}
+
+/// The file's bytes. Only the first few if it is no model, as it may then be of any size.
+pub fn read(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    (&mut file).take(SIGNATURE.len() as u64).read_to_end(&mut bytes)?;
+    if bytes == SIGNATURE {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+/// The contents of a file that is whole and of our format.
+pub fn open(bytes: &[u8]) -> Result<&[u8]> {
+    if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(bytes) {
+        return Err(Error::input("this is no ksweep model, or its first bytes are damaged")
+            .help("a run writes the model to its output folder, as in reports/NAME/model.ksweep"));
+    }
+    let cut_short = |of: &str| broken(format!("cut short: it has {}{of} bytes", bytes.len()));
+    let (format, rest) =
+        bytes.get(SIGNATURE.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(|| cut_short(""))?;
+    let format = u32::from_le_bytes(*format);
+    if format > FORMAT {
+        let version = env!("CARGO_PKG_VERSION");
+        return Err(Error::input(format!("the model is of format {format}, which is newer than format {FORMAT}"))
+            .help(format!(
+                "ksweep {version} cannot read it: upgrade ksweep, or run the experiment again with this one"
+            )));
+    }
+    let (length, rest) = rest.split_first_chunk().ok_or_else(|| cut_short(""))?;
+    let length = u64::from_le_bytes(*length);
+    let Some((contents, checksum)) = rest.split_last_chunk().filter(|_| bytes.len() as u64 >= length) else {
+        return Err(cut_short(&format!(" of its {length}")));
+    };
+    if format != FORMAT || xxh3_64(&bytes[..bytes.len() - CHECKSUM]) != u64::from_le_bytes(*checksum) {
+        return Err(broken("damaged: its checksum does not match".into()));
+    }
+    Ok(contents)
+}
+
+fn broken(how: String) -> Error {
+    Error::input(format!("the model file is {how}"))
+        .help("copy it again, or run the experiment again to make a new one")
+}

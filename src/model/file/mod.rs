@@ -1,0 +1,139 @@
+//! The model file. It is plain data: opening one runs nothing, and trusts nothing in it.
+//!
+//! `docs/deployment.md` gives the layout: an envelope, a JSON header, then the training rows as arrays.
+
+mod arrays;
+mod envelope;
+mod soundness;
+
+use std::{fs::File, io::Write, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts};
+use super::{Model, Residuals, Training};
+use crate::{
+    Error, Result,
+    dataset::{Kind, Schema},
+    knn::Knn,
+    preprocess::Space,
+    sample::{Column, Features, Sample, Target, Task},
+    settings::Settings,
+};
+
+/// All that is not an array with one entry for each row.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    rows: u32,
+    has_ids: bool,
+    positive: Option<u32>,
+    schema: Schema,
+    settings: Settings,
+    space: Space,
+    reach: f64,
+    residuals: Residuals,
+}
+
+impl Model {
+    /// Opens a model file. One that is damaged, cut short or of a newer format is refused.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = File::open(path).and_then(envelope::read).map_err(|error| Error::reading(path, &error))?;
+        let contents = Self::unpack(&bytes).map_err(|error| error.at(path.display()))?;
+        drop(bytes); // Fitting copies the rows once more.
+        Ok(Self::restore(contents))
+    }
+
+    /// Opens a model file that is in memory, such as one from `include_bytes!`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::unpack(bytes).map(Self::restore)
+    }
+
+    /// Writes the model file. A file that is there already stays whole until the new one is.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let write = || {
+            // Created by us, as the crate's own files are for their owner alone, and a service may run as another.
+            let mut file =
+                tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |new| File::create_new(new))?;
+            file.write_all(&self.to_bytes())?;
+            file.persist(path).map(drop).map_err(|refused| refused.error)
+        };
+        write().map_err(|error| Error::writing(path, &error))
+    }
+
+    /// The bytes of the model file. They hold the training rows.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Training { schema, features, target, row_numbers, ids } = &self.training;
+        let header = Header {
+            rows: row_numbers.len() as u32,
+            has_ids: ids.is_some(),
+            positive: target.positive(),
+            schema: schema.clone(),
+            settings: self.settings().clone(),
+            space: self.space().clone(),
+            reach: self.reach(),
+            residuals: self.residuals.clone(),
+        };
+        envelope::seal(|out| {
+            put_text(out, &serde_json::to_string(&header).expect("the header has no map and no fallible field"));
+            for column in &features.columns {
+                match column {
+                    Column::Numbers(values) => put_numbers(out, values),
+                    Column::Categories(codes) => put_codes(out, codes),
+                }
+            }
+            match target {
+                Target::Classes { labels, .. } => put_codes(out, labels),
+                Target::Values(values) => put_numbers(out, values),
+            }
+            put_codes(out, row_numbers);
+            if let Some(ids) = ids {
+                put_texts(out, ids);
+            }
+        })
+    }
+
+    fn unpack(bytes: &[u8]) -> Result<(Header, Training)> {
+        let mut reader = Reader(envelope::open(bytes)?);
+        let header = reader.text().ok_or_else(|| unsound("its header is no text"))?;
+        let header: Header =
+            serde_json::from_str(header).map_err(|error| unsound(format!("in its header, {error}")))?;
+        let training = read_training(&header, reader).ok_or_else(|| unsound("its rows do not match its header"))?;
+        soundness::check(&header, &training).map_err(unsound)?;
+        Ok((header, training))
+    }
+
+    fn restore((header, training): (Header, Training)) -> Self {
+        let sample =
+            Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
+        let knn = Knn::with_space(sample, &header.settings, header.space);
+        Self { reach: header.reach.into(), residuals: header.residuals, ..Self::of(training, knn) }
+    }
+}
+
+fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
+    let (rows, schema) = (header.rows as usize, header.schema.clone());
+    let mut columns = Vec::new();
+    for feature in &schema.features {
+        columns.push(match feature.kind {
+            Kind::Number(_) | Kind::Ordered(_) => Column::Numbers(reader.numbers(rows)?),
+            Kind::Category(_) => Column::Categories(reader.codes(rows)?),
+        });
+    }
+    let target = match schema.task() {
+        Task::Classification => {
+            Target::Classes { labels: reader.codes(rows)?, count: schema.classes.len(), positive: header.positive }
+        }
+        Task::Regression => Target::Values(reader.numbers(rows)?),
+    };
+    let row_numbers = reader.codes(rows)?;
+    let ids = if header.has_ids { Some(reader.texts(rows)?) } else { None };
+    reader.0.is_empty().then_some(Training { schema, features: Features { columns }, target, row_numbers, ids })
+}
+
+/// The checksum holds, so the file is as its writer left it.
+fn unsound(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("the model file is not valid: {why}"))
+        .help("it was edited, or written by another version of ksweep; run the experiment again to make a new one")
+}

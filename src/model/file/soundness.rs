@@ -1,0 +1,49 @@
+//! Checks that a file's contents make a model. A checksum shows only that they are what someone wrote.
+
+use super::Header;
+use crate::{
+    dataset::{Feature, Kind},
+    model::{Training, check_settings, predict::within_limits},
+    sample::{Column, LARGEST_NUMBER, Sample, Target},
+};
+
+/// Says what is wrong, if anything is.
+pub fn check(header: &Header, training: &Training) -> Result<(), String> {
+    let Training { schema, features, target, .. } = training;
+    if features.rows() == 0 {
+        return Err("it has no training rows or no features".into());
+    }
+    if let Some((feature, _)) = schema.features.iter().zip(&features.columns).find(|(f, column)| !holds(f, column)) {
+        return Err(format!("\"{}\" has a value that it cannot have", feature.name));
+    }
+    if !is_sound(target) {
+        return Err("the target has a value that it cannot have".into());
+    }
+    let sample = Sample { features, target, rows: &features.all_rows() };
+    check_settings(&header.settings, sample).map_err(|error| error.to_string())?;
+    if header.reach < 0.0 || !header.residuals.is_sound() {
+        return Err("its reach or its residuals are out of order".into());
+    }
+    Ok(())
+}
+
+fn holds(feature: &Feature, column: &Column) -> bool {
+    match (&feature.kind, column) {
+        (Kind::Category(categories), Column::Categories(codes)) => all_below(codes, categories.codes()),
+        (_, Column::Numbers(values)) => within_limits(values),
+        (_, Column::Categories(_)) => false,
+    }
+}
+
+fn is_sound(target: &Target) -> bool {
+    match target {
+        Target::Classes { labels, count, positive } => {
+            all_below(labels, *count) && all_below(positive.as_slice(), *count)
+        }
+        Target::Values(values) => values.iter().all(|value| value.abs() <= LARGEST_NUMBER),
+    }
+}
+
+fn all_below(codes: &[u32], end: usize) -> bool {
+    codes.iter().max().is_none_or(|&largest| (largest as usize) < end)
+}

@@ -1,0 +1,138 @@
+//! The prediction interval: conformal quantiles of held-out residuals. Knows nothing of neighbours.
+//!
+//! Errors often grow with the prediction, as they do for prices. So the residuals are kept in bands
+//! of the predicted value, and each band gives an interval of its own.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// A band is cut only where each part keeps this many residuals, so that its quantiles are steady.
+const SMALLEST_BAND: usize = 200;
+const MOST_BANDS: usize = 10;
+/// A band keeps this many of its residuals, at even steps of 0.1%.
+const MOST_KEPT: usize = 999;
+
+/// Held-out residuals, in bands of rising prediction. Empty where a model has no interval.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Residuals(Vec<Band>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Band {
+    /// The band's smallest prediction.
+    from: f64,
+    /// Actual less predicted, in rising order.
+    residuals: Vec<f64>,
+}
+
+impl Residuals {
+    /// Learns from (predicted, actual) pairs, in any order.
+    pub fn learn(mut pairs: Vec<(f64, f64)>) -> Self {
+        pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
+        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let size = pairs.len() / (pairs.len() / SMALLEST_BAND).clamp(1, MOST_BANDS);
+        let (mut bands, mut rest) = (Vec::new(), &pairs[..]);
+        while !rest.is_empty() {
+            // Equal predictions stay together, as a new row's band is found by its prediction alone.
+            let end = rest.partition_point(|pair| pair.0 <= rest[size.min(rest.len()) - 1].0);
+            let (band, after) = rest.split_at(if rest.len() - end < SMALLEST_BAND { rest.len() } else { end });
+            bands.push(Band::of(band));
+            rest = after;
+        }
+        Self(bands)
+    }
+
+    /// The interval around a prediction, if there are enough residuals for this level.
+    pub fn interval(&self, prediction: f64, level: f64) -> Option<(f64, f64)> {
+        let band = self.0.get(self.0.partition_point(|band| band.from <= prediction).saturating_sub(1))?;
+        let (below, above) = band.bounds(level)?;
+        Some((prediction + below.min(0.0), prediction + above.max(0.0)))
+    }
+
+    /// Whether every prediction gets an interval at this level.
+    pub fn supports(&self, level: f64) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|band| band.bounds(level).is_some())
+    }
+
+    /// Says why a level cannot be had.
+    pub fn check_level(&self, level: f64) -> Result<()> {
+        if !(level > 0.0 && level < 1.0) {
+            return Err(Error::input(format!("the level is {level}, but it must lie between 0 and 1"))
+                .help("for an interval that covers 95% of new rows, write 0.95"));
+        }
+        let Some(fewest) = self.0.iter().map(|band| band.residuals.len()).min() else {
+            return Err(Error::input("this model has no prediction interval")
+                .help("an interval needs a regression that was run with cross-validation or test rows"));
+        };
+        if self.supports(level) {
+            return Ok(());
+        }
+        let highest = (1000 * (fewest - 1) / (fewest + 1)) as f64 / 1000.0;
+        Err(Error::input(format!("the model has too few held-out residuals for a level of {level}"))
+            .help(format!("the highest level that they support is {highest}")))
+    }
+
+    /// Whether this is what [`Residuals::learn`] could have made.
+    pub fn is_sound(&self) -> bool {
+        self.0.is_sorted_by(|a, b| a.from < b.from)
+            && self.0.iter().all(|band| !band.residuals.is_empty() && band.residuals.is_sorted())
+    }
+}
+
+impl Band {
+    fn of(pairs: &[(f64, f64)]) -> Self {
+        let mut residuals: Vec<f64> = pairs.iter().map(|(predicted, actual)| actual - predicted).collect();
+        residuals.sort_unstable_by(f64::total_cmp);
+        if residuals.len() > MOST_KEPT {
+            let rank = |step: usize| ((step * (residuals.len() + 1)) as f64 / (MOST_KEPT + 1) as f64).round() as usize;
+            residuals = (1..=MOST_KEPT).map(|step| residuals[rank(step) - 1]).collect();
+        }
+        Self { from: pairs[0].0, residuals }
+    }
+
+    /// A new residual is as likely to fall in any of the n + 1 gaps that n residuals leave.
+    fn bounds(&self, level: f64) -> Option<(f64, f64)> {
+        let count = self.residuals.len();
+        // The nudge keeps 20 x (1 - 0.9) / 2 from rounding down to 0.
+        let gaps_outside = ((count + 1) as f64 * (1.0 - level) / 2.0 + 1e-9) as usize;
+        (gaps_outside > 0).then(|| (self.residuals[gaps_outside - 1], self.residuals[count - gaps_outside]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn around_zero(count: i32) -> Residuals {
+        Residuals::learn((0..count).map(|i| (0.0, f64::from(i - count / 2))).collect())
+    }
+
+    #[test]
+    fn nineteen_residuals_are_the_fewest_for_ninety_percent() {
+        assert_eq!(around_zero(19).interval(100.0, 0.9), Some((91.0, 109.0)));
+        assert_eq!(around_zero(18).interval(100.0, 0.9), None);
+        assert!(around_zero(18).check_level(0.9).unwrap_err().to_string().contains("0.894"));
+        assert!(around_zero(18).supports(0.894));
+    }
+
+    #[test]
+    fn thinning_keeps_the_quantiles() {
+        assert_eq!(around_zero(9999).interval(0.0, 0.9), Some((-4500.0, 4500.0)));
+    }
+
+    #[test]
+    fn larger_predictions_get_their_own_interval() {
+        let error = |i: i32| if i % 2 == 0 { 1.0 } else { -1.0 };
+        let pairs = (0..600).map(|i| if i < 390 { (10.0, 10.0 + error(i)) } else { (500.0, 500.0 + 50.0 * error(i)) });
+        let residuals = Residuals::learn(pairs.collect());
+        assert!(residuals.is_sound());
+        assert_eq!(residuals.interval(5.0, 0.9), Some((4.0, 6.0)));
+        assert_eq!(residuals.interval(600.0, 0.9), Some((550.0, 650.0)));
+    }
+
+    #[test]
+    fn no_residuals_give_no_interval() {
+        assert_eq!(Residuals::learn(Vec::new()).interval(1.0, 0.9), None);
+    }
+}

@@ -1,0 +1,187 @@
+//! What a model says of new rows: predictions, and the training rows that are most like them.
+
+use std::fmt;
+
+use super::{Model, Training, check_k, reach};
+use crate::{
+    Error, Result,
+    dataset::Value,
+    knn::Neighbor,
+    sample::{Column, Features, LARGEST_NUMBER, Target},
+};
+
+/// A class or a number.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome<'m> {
+    /// A class, by its name.
+    Class(&'m str),
+    /// A regression's value.
+    Number(f64),
+}
+
+/// A model's answer for one row.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction<'m> {
+    /// The predicted class or number.
+    pub value: Outcome<'m>,
+    /// Classification: the classes that got a vote, in class order.
+    pub probabilities: Vec<Probability<'m>>,
+    /// Regression: the weighted standard deviation of the neighbours' targets.
+    pub spread: Option<f64>,
+    /// Regression: the ends of the prediction interval, if the model has one.
+    pub interval: Option<(f64, f64)>,
+    /// The distance to the nearest training row.
+    pub distance: f64,
+    /// Whether that is beyond [`Model::reach`], so that the model's score says little about this row.
+    pub far: bool,
+}
+
+/// One class's share of the vote.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Probability<'m> {
+    /// The class's name.
+    pub class: &'m str,
+    /// Its index in the schema's classes.
+    pub index: usize,
+    /// Its share, from 0 to 1.
+    pub share: f64,
+}
+
+/// A training row that is like a new one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Similar<'m> {
+    /// Its index in [`Model::training`].
+    pub index: u32,
+    /// Its number in the data file, from 1.
+    pub row: u32,
+    /// Its id, if the data has an id column.
+    pub id: Option<&'m str>,
+    /// How far it is.
+    pub distance: f64,
+    /// Its share of the vote.
+    pub weight: f64,
+    /// Its class or value.
+    pub target: Outcome<'m>,
+}
+
+impl Model {
+    /// Predicts one row of named values, in any order.
+    pub fn predict_row(&self, values: &[(&str, Value)]) -> Result<Prediction<'_>> {
+        Ok(self.predict(&self.schema().encode_row(values)?)?.swap_remove(0))
+    }
+
+    /// Predicts rows that [`Model::schema`] has encoded. No answer depends on the other rows of the batch.
+    pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
+        self.check_encoded(rows)?;
+        let (reach, training) = (self.reach(), &self.training);
+        let digest = |neighbors: &[Neighbor]| (nearest_distance(neighbors), spread(neighbors, &training.target));
+        let (predictions, digests) = self.knn.explain(rows, &rows.all_rows(), self.settings().k, digest);
+        let answer = |(i, (distance, spread)): (usize, (f64, Option<f64>))| Prediction {
+            value: training.outcome(predictions.values[i]),
+            probabilities: match training.target {
+                Target::Classes { .. } => training.probabilities(predictions.shares.of(i)),
+                Target::Values(_) => Vec::new(),
+            },
+            spread,
+            interval: self.residuals.interval(predictions.values[i], self.level),
+            distance,
+            far: reach::is_far(distance, reach),
+        };
+        Ok(digests.into_iter().enumerate().map(answer).collect())
+    }
+
+    /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,
+    /// all that tie with the `k`-th are listed too.
+    pub fn neighbors(&self, rows: &Features, k: usize) -> Result<Vec<Vec<Similar<'_>>>> {
+        self.check_encoded(rows)?;
+        let training = &self.training;
+        check_k(k, training.row_numbers.len())?;
+        let list = |neighbors: &[Neighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
+        Ok(self.knn.explain(rows, &rows.all_rows(), k, list).1)
+    }
+
+    /// Callers can make `Features` by hand, and the search trusts what it is given.
+    fn check_encoded(&self, rows: &Features) -> Result<()> {
+        let (expected, found) = (&self.training.features.columns, &rows.columns);
+        if expected.len() != found.len() {
+            return Err(Error::input(format!("the model has {} features, not {}", expected.len(), found.len())));
+        }
+        for ((feature, expected), found) in self.schema().features.iter().zip(expected).zip(found) {
+            let fault = match (expected, found) {
+                _ if found.rows() != rows.rows() => "is not as long as the first",
+                (Column::Numbers(_), Column::Categories(_)) => "holds categories, but the model takes numbers",
+                (Column::Categories(_), Column::Numbers(_)) => "holds numbers, but the model takes categories",
+                (_, Column::Numbers(values)) if !within_limits(values) => "holds a number larger than 1e100",
+                _ => continue,
+            };
+            return Err(Error::input(format!("the column for \"{}\" {fault}", feature.name)));
+        }
+        Ok(())
+    }
+}
+
+/// Whether every number is missing or of a size that the search can take.
+pub(super) fn within_limits(values: &[f64]) -> bool {
+    !values.iter().fold(false, |beyond, value| beyond | (value.abs() > LARGEST_NUMBER))
+}
+
+/// Tied rows come in row order, so the first need not be the nearest to the last bit.
+fn nearest_distance(neighbors: &[Neighbor]) -> f64 {
+    neighbors.iter().map(|neighbor| neighbor.distance).fold(f64::INFINITY, f64::min)
+}
+
+fn spread(neighbors: &[Neighbor], target: &Target) -> Option<f64> {
+    let Target::Values(values) = target else { return None };
+    // Measured from one of the values, so that equal ones give exactly 0.
+    let offset = |neighbor: &Neighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
+    let mean: f64 = neighbors.iter().map(|neighbor| neighbor.weight * offset(neighbor)).sum();
+    Some(neighbors.iter().map(|neighbor| neighbor.weight * (offset(neighbor) - mean).powi(2)).sum::<f64>().sqrt())
+}
+
+impl Training {
+    /// The class or value of the row at this index.
+    pub fn target_of(&self, index: u32) -> Outcome<'_> {
+        self.outcome(self.target.of(index))
+    }
+
+    fn outcome(&self, value: f64) -> Outcome<'_> {
+        match self.target {
+            Target::Classes { .. } => Outcome::Class(&self.schema.classes[value as usize]),
+            Target::Values(_) => Outcome::Number(value),
+        }
+    }
+
+    fn probabilities(&self, shares: &[(u32, f64)]) -> Vec<Probability<'_>> {
+        let named = |&(index, share): &(u32, f64)| Probability {
+            class: &self.schema.classes[index as usize],
+            index: index as usize,
+            share,
+        };
+        let mut probabilities: Vec<_> = shares.iter().filter(|entry| entry.1 > 0.0).map(named).collect();
+        probabilities.sort_unstable_by_key(|probability| probability.index);
+        probabilities
+    }
+
+    fn similar(&self, &Neighbor { row: index, distance, weight }: &Neighbor) -> Similar<'_> {
+        let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
+        Similar { index, row: self.row_numbers[index as usize], id, distance, weight, target: self.target_of(index) }
+    }
+}
+
+impl Prediction<'_> {
+    /// A class's share of the vote; 0 if it got none.
+    pub fn probability(&self, class: &str) -> f64 {
+        self.probabilities.iter().find(|probability| probability.class == class).map_or(0.0, |found| found.share)
+    }
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Class(name) => name.fmt(f),
+            Self::Number(value) => value.fmt(f),
+        }
+    }
+}
