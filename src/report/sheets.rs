@@ -4,9 +4,13 @@ use std::{borrow::Cow, fmt::Write};
 
 use rayon::prelude::*;
 
-use super::OutputFile;
+use super::{
+    OutputFile,
+    wording::settings::{families, keys_of},
+};
 use crate::{
     basics::printable,
+    results::{Results, Score},
     sample::{Predictions, Target},
     split::{FoldKind, Folds},
 };
@@ -121,20 +125,46 @@ impl RowFacts<'_> {
     }
 }
 
+/// `candidates.csv`: each candidate's settings and cross-validated scores, in the order tried.
+pub fn candidates_csv(results: &Results) -> OutputFile {
+    let families = families(results);
+    let keys = keys_of(families.iter().map(|family| &family.words));
+    let mut family_of = vec![0; results.candidates.len()];
+    for (i, family) in families.iter().enumerate() {
+        family.members.iter().for_each(|&member| family_of[member] = i);
+    }
+    let mut header = vec!["k".to_owned()];
+    header.extend(keys.iter().chain(&["chosen"]).map(|&key| key.to_owned()));
+    for metric in &results.metrics {
+        header.extend(["", "_fold_mean", "_se"].map(|ending| format!("{metric}{ending}")));
+    }
+    let bytes = sheet(&header, results.candidates.len(), &|line, i| {
+        let candidate = &results.candidates[i];
+        line.whole(candidate.settings.k as u32);
+        keys.iter().for_each(|key| line.text(families[family_of[i]].words.get(key)));
+        line.whole(u32::from(i == results.chosen_candidate));
+        for metric in &results.metrics {
+            let Score { score, fold_mean, se } = candidate.cv.get(metric).copied().unwrap_or_default();
+            [score, fold_mean, se].into_iter().for_each(|value| line.number(value.unwrap_or(f64::NAN)));
+        }
+    });
+    OutputFile { name: "candidates.csv", bytes }
+}
+
 /// The cells of one line, as they are added.
-pub(super) struct Line {
+struct Line {
     record: csv::ByteRecord,
     digits: String,
 }
 
 impl Line {
     /// Users' text.
-    pub fn text(&mut self, text: &str) {
+    fn text(&mut self, text: &str) {
         self.plain(&spreadsheet_safe(text));
     }
 
     /// Empty where the number is not defined.
-    pub fn number(&mut self, value: f64) {
+    fn number(&mut self, value: f64) {
         self.digits.clear();
         if value.is_finite() {
             let _ = write!(self.digits, "{value}");
@@ -142,7 +172,7 @@ impl Line {
         self.record.push_field(self.digits.as_bytes());
     }
 
-    pub fn whole(&mut self, value: u32) {
+    fn whole(&mut self, value: u32) {
         self.plain(itoa::Buffer::new().format(value));
     }
 
@@ -152,7 +182,7 @@ impl Line {
 }
 
 /// A CSV file of `count` lines under a header, formatted on all threads.
-pub(super) fn sheet(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
+fn sheet(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
     let head = lines(0..1, &|line, _| header.iter().for_each(|name| line.text(name)));
     let blocks = (0..count.div_ceil(BLOCK)).into_par_iter();
     let mut blocks: Vec<_> = blocks.map(|block| lines(block * BLOCK..count.min((block + 1) * BLOCK), fill)).collect();

@@ -1,0 +1,165 @@
+//! The tables under the answer. Each shows what fits on a screen, and says where the rest is.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Screen, grid};
+use crate::{
+    report::wording::{
+        metrics::{Notation, cell, cv_score, name, predicted, shown_values},
+        numbers::{UNDEFINED, count, counted, percent, ratio, rough_percent, significant},
+        settings::{Words, by_rank, families, label, varied_keys},
+        verdict,
+    },
+    results::{Answer, ClassScores, HeldOut, Results},
+};
+
+const CANDIDATES: usize = 5;
+const CLASSES: usize = 30;
+const NEIGHBORS: usize = 10;
+
+pub fn candidates(screen: &mut Screen, results: &Results) {
+    let Some(validation) = verdict::validation(results) else { return };
+    let families = families(results);
+    let mut shown: Vec<usize> = match &families[..] {
+        [only] => only.members.clone(),
+        _ => families.iter().map(|family| family.leader).collect(),
+    };
+    shown.sort_by(|&a, &b| by_rank(results, a, b));
+    shown.truncate(CANDIDATES);
+    if !shown.contains(&results.chosen_candidate) {
+        shown.push(results.chosen_candidate);
+    }
+    let words: Vec<_> = shown.iter().map(|&i| Words::of(&results.candidates[i].settings)).collect();
+    let keys = varied_keys(&words.iter().collect::<Vec<_>>());
+
+    let mut header = vec![String::new()];
+    header.extend(keys.iter().map(|key| label(key)).chain(["K".to_owned()]));
+    header.extend(results.metrics.iter().map(|&metric| name(metric)));
+    header.insert(keys.len() + 3, "± se".to_owned());
+    let mut rows = vec![header];
+    for (&i, words) in shown.iter().zip(&words) {
+        let (candidate, first) = (&results.candidates[i], results.metric());
+        let mut row = vec![if i == results.chosen_candidate { "chosen" } else { "" }.to_owned()];
+        row.extend(keys.iter().map(|key| words.get(key).to_owned()).chain([candidate.settings.k.to_string()]));
+        row.extend(results.metrics.iter().map(|&m| Notation::of(m, results).write(cv_score(results, i, m))));
+        let se = candidate.cv.get(&first).and_then(|score| score.se);
+        row.insert(keys.len() + 3, Notation::of(first, results).write(se));
+        rows.push(row);
+    }
+    let among = match results.candidates.len() {
+        all if all > shown.len() => format!(": the best of {}", counted(all, "candidate")),
+        _ => String::new(),
+    };
+    screen.heading(&format!("Cross-validation on {validation}{among}"));
+    screen.table(&rows, keys.len() + 1);
+}
+
+pub fn stages(screen: &mut Screen, results: &Results) {
+    if results.stages.is_empty() {
+        return;
+    }
+    let notation = Notation::of(results.metric(), results);
+    let mut rows = vec![vec!["step".to_owned(), name(results.metric()), "loss removed".to_owned()]];
+    for stage in &results.stages {
+        rows.push(vec![stage.name.clone(), notation.write(stage.score), Notation::Percent.write(stage.gain)]);
+    }
+    screen.heading("The wide search, step by step");
+    screen.table(&rows, 1);
+}
+
+pub fn held_out(screen: &mut Screen, results: &Results) {
+    let Some(held_out) = results.held_out() else { return };
+    screen.heading(&format!("Scores on {}", verdict::unseen_rows(held_out.rows, verdict::held_out_source(results))));
+    let score = |&metric| Notation::of(metric, results).write(held_out.metrics.get(&metric).copied().flatten());
+    for metrics in results.metrics.chunks(6) {
+        screen.table(&[metrics.iter().map(|&metric| name(metric)).collect(), metrics.iter().map(score).collect()], 0);
+    }
+    if !held_out.per_class.is_empty() {
+        confusion(screen, results, held_out);
+        classes(screen, held_out);
+    }
+}
+
+fn confusion(screen: &mut Screen, results: &Results, held_out: &HeldOut) {
+    if results.classes.len() > CLASSES {
+        return;
+    }
+    let table = |numbered: bool| {
+        let labels = (1..).zip(&results.classes);
+        let columns = labels.clone().map(|(i, class)| if numbered { format!("#{i}") } else { class.clone() });
+        let mut rows = vec![["true \\ predicted".to_owned()].into_iter().chain(columns).collect::<Vec<_>>()];
+        for ((i, class), counts) in labels.zip(&held_out.confusion) {
+            let label = if numbered { format!("#{i} {class}") } else { class.clone() };
+            rows.push([label].into_iter().chain(counts.iter().map(|&rows| count(rows))).collect());
+        }
+        rows
+    };
+    let fits = |rows: &Vec<Vec<String>>| {
+        let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(32);
+        grid::span(&(0..rows[0].len()).map(widest).collect::<Vec<_>>()) <= grid::WIDTH
+    };
+    if let Some(rows) = [false, true].into_iter().map(table).find(fits) {
+        screen.text.push('\n');
+        screen.table(&rows, 1);
+    }
+}
+
+fn classes(screen: &mut Screen, held_out: &HeldOut) {
+    let row = |label: &str, scores: &ClassScores| {
+        let ratios = [scores.precision, scores.recall, scores.f1].map(ratio);
+        [label.to_owned()].into_iter().chain(ratios).chain([count(scores.support)]).collect::<Vec<_>>()
+    };
+    let mut shown: Vec<_> = held_out.per_class.iter().collect();
+    let is_cut = shown.len() > CLASSES;
+    if is_cut {
+        shown.retain(|scores| scores.support > 0);
+        shown.sort_by(|a, b| a.f1.total_cmp(&b.f1));
+        shown.truncate(10);
+    }
+    let mut rows = vec![["class", "precision", "recall", "F1", "support"].map(str::to_owned).to_vec()];
+    rows.extend(shown.iter().map(|scores| row(&scores.class, scores)));
+    if let Some(averages) = &held_out.averages {
+        let named = [("micro", &averages.micro), ("macro", &averages.r#macro), ("weighted", &averages.weighted)];
+        rows.extend(named.map(|(kind, scores)| row(&format!("{kind} average"), scores)));
+    }
+    screen.text.push('\n');
+    screen.table(&rows, 1);
+    if is_cut {
+        let all = count(held_out.per_class.len());
+        screen.note(&format!("These are the {} classes with the lowest F1; results.json has all {all}.", shown.len()));
+    }
+}
+
+pub fn answers(screen: &mut Screen, results: &Results) {
+    for (number, answer) in (1..).zip(&results.predictions) {
+        let prediction = predicted(&answer.prediction, results);
+        let share = answer.shares.iter().find(|share| share.class == prediction);
+        let vote = share.map_or(String::new(), |share| format!(", with {} of the vote", rough_percent(share.share)));
+        let from = counted(answer.neighbor_count, "neighbour");
+        screen.heading(&format!("Prediction {number}: {prediction}{vote}, from {from}"));
+        screen.table(&neighbors(answer, results), 1);
+        if answer.neighbors.len() > NEIGHBORS {
+            screen.note(&format!("These are the nearest {NEIGHBORS}; results.json has them all."));
+        }
+    }
+}
+
+fn neighbors(answer: &Answer, results: &Results) -> Vec<Vec<String>> {
+    let row = |first: [String; 4], rest: Vec<String>| first.into_iter().chain(rest).collect::<Vec<_>>();
+    let names = results.shown_features.iter().map(|&feature| results.features[feature].name.clone()).collect();
+    let id = results.data.id.as_deref().unwrap_or("row");
+    let mut rows = vec![
+        row([id, "distance", "weight", &results.target].map(str::to_owned), names),
+        row(["asked", "", "", ""].map(str::to_owned), shown_values(&answer.values, results)),
+    ];
+    for neighbor in answer.neighbors.iter().take(NEIGHBORS) {
+        let first = [
+            neighbor.id.clone().unwrap_or_else(|| neighbor.row.to_string()),
+            neighbor.distance.map_or(UNDEFINED.to_owned(), |distance| significant(distance, 3)),
+            percent(neighbor.weight),
+            cell(&neighbor.target, &results.target_unit),
+        ];
+        rows.push(row(first, shown_values(&neighbor.values, results)));
+    }
+    rows
+}

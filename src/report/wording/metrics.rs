@@ -1,0 +1,151 @@
+//! What each metric is called, what it means, and how its values are written.
+
+use super::numbers::{UNDEFINED, amount, fixed, in_unit, percent, ratio, short, significant};
+use crate::{
+    metrics::Metric,
+    results::{Results, Value},
+};
+
+/// How one quantity's values are written.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Notation<'a> {
+    /// A share, as a percentage.
+    Percent,
+    /// A score of about 0 to 1.
+    Ratio,
+    /// An amount in this unit.
+    Amount(&'a str),
+}
+
+impl<'a> Notation<'a> {
+    /// That of a metric.
+    pub fn of(metric: Metric, results: &'a Results) -> Self {
+        match metric {
+            Metric::Accuracy | Metric::Error | Metric::BalancedAccuracy | Metric::Mape => Self::Percent,
+            Metric::Mae | Metric::Rmse | Metric::MedianAe => Self::Amount(&results.target_unit),
+            Metric::Mse => Self::Amount(""),
+            _ => Self::Ratio,
+        }
+    }
+
+    /// A value, to the digits that matter.
+    pub fn write(self, value: impl Into<Option<f64>>) -> String {
+        match (self, value.into()) {
+            (_, None) => UNDEFINED.to_owned(),
+            (Self::Percent, Some(value)) => percent(value),
+            (Self::Ratio, Some(value)) => ratio(value),
+            (Self::Amount(""), Some(value)) => significant(value, 4),
+            (Self::Amount(unit), Some(value)) => amount(value, unit),
+        }
+    }
+
+    /// Such as "83.3% to 99.9%".
+    pub fn range(self, low: f64, high: f64) -> String {
+        format!("{} to {}", self.write(low), self.write(high))
+    }
+
+    /// A mark on an axis whose marks are `step` apart, and reach the size `largest`.
+    pub fn tick(self, value: f64, step: f64, largest: f64) -> String {
+        let unit = match self {
+            Self::Percent => "%",
+            Self::Ratio => "",
+            Self::Amount(unit) => unit,
+        };
+        let factor = if unit == "%" { 100.0 } else { 1.0 };
+        let (step, largest) = (step * factor, largest * factor);
+        let decimals = |step: f64| (-(libm::log10(step) + 1e-6).floor()).max(0.0) as usize;
+        let multiple = [(1e9, "B"), (1e6, "M"), (1e3, "k")]
+            .into_iter()
+            .find(|&(size, _)| largest >= f64::max(size, 1e4) && step >= size / 10.0);
+        in_unit(value, unit, |value| match multiple {
+            _ if value.abs() < step * 1e-6 => "0".to_owned(),
+            _ if largest >= 1e12 || step < 1e-6 => short(value, decimals(step / largest) + 1),
+            Some((size, letter)) => format!("{}{letter}", fixed(value / size, decimals(step / size))),
+            None => fixed(value, decimals(step)),
+        })
+    }
+}
+
+/// The metric's name within a sentence.
+pub fn name(metric: Metric) -> String {
+    let word = metric.to_string();
+    match metric {
+        Metric::Error => "error rate".to_owned(),
+        Metric::BalancedAccuracy => "balanced accuracy".to_owned(),
+        Metric::RocAuc => "ROC AUC".to_owned(),
+        Metric::Brier => "Brier score".to_owned(),
+        Metric::MedianAe => "median error".to_owned(),
+        Metric::R2 => "R²".to_owned(),
+        Metric::F1 | Metric::Mcc | Metric::Mae | Metric::Rmse | Metric::Mse | Metric::Mape => word.to_uppercase(),
+        _ => match word.split_once('-') {
+            Some((score, average)) => format!("{average} {}", score.replace("f1", "F1")),
+            None => word,
+        },
+    }
+}
+
+/// What the metric measures, for someone who has not met it.
+pub fn meaning(metric: Metric, results: &Results) -> String {
+    use Metric::*;
+    let over = match (metric, results.positive) {
+        (Precision | Recall | F1, Some(class)) => format!("for “{}”", results.classes[class]),
+        (PrecisionMicro | RecallMicro | F1Micro, _) => "with all classes pooled".to_owned(),
+        (PrecisionWeighted | RecallWeighted | F1Weighted, _) => "averaged over the classes by their size".to_owned(),
+        _ => "averaged over the classes".to_owned(),
+    };
+    let text = match metric {
+        Precision | PrecisionMacro | PrecisionMicro | PrecisionWeighted => {
+            return format!("how often a predicted class is the true one, {over}");
+        }
+        Recall | RecallMacro | RecallMicro | RecallWeighted => {
+            return format!("the share of a class’s rows that are found, {over}");
+        }
+        F1 | F1Macro | F1Micro | F1Weighted => {
+            return format!(
+                "a score from 0 to 1 that is high only if few rows are missed and few are wrongly claimed, {over}"
+            );
+        }
+        Accuracy => "the share of rows that get the right class",
+        Error => "the share of rows that get a wrong class",
+        BalancedAccuracy => "the share of a class’s rows that are found, with every class counting alike",
+        Mcc => "the correlation of predicted and true classes: 0 is guessing and 1 is perfect",
+        Kappa => "agreement with the truth beyond what chance gives: 0 is guessing and 1 is perfect",
+        RocAuc => "the chance that a row of a class gets more of its votes than another row does: 0.5 is guessing",
+        Brier => "how far the vote shares are from the truth: 0 is perfect",
+        Mae => "the mean absolute error: how far off a prediction is on average",
+        Rmse => "the root mean squared error: a typical error, with large ones counting for more",
+        Mse => "the mean squared error, in the target’s units squared",
+        MedianAe => "the error that half of the predictions stay within",
+        Mape => "how far off a prediction is on average, as a share of the true value",
+        R2 => "the share of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect",
+    };
+    text.to_owned()
+}
+
+/// A candidate's cross-validated score.
+pub fn cv_score(results: &Results, candidate: usize, metric: Metric) -> Option<f64> {
+    results.candidates.get(candidate)?.cv.get(&metric)?.score
+}
+
+/// A cell of the data, or a class.
+pub fn cell(value: &Value, unit: &str) -> String {
+    match value {
+        Value::Number(number) => super::numbers::original(*number, unit),
+        Value::Text(text) => text.clone(),
+        Value::Missing => "–".to_owned(),
+    }
+}
+
+/// A predicted class or value.
+pub fn predicted(value: &Value, results: &Results) -> String {
+    match value {
+        Value::Number(number) => amount(*number, &results.target_unit),
+        _ => cell(value, ""),
+    }
+}
+
+/// A row's values of the features that are shown.
+pub fn shown_values(values: &[Value], results: &Results) -> Vec<String> {
+    let units = results.shown_features.iter().map(|&feature| &results.features[feature].unit);
+    values.iter().zip(units).map(|(value, unit)| cell(value, unit)).collect()
+}

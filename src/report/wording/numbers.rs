@@ -1,0 +1,154 @@
+//! Numbers as people read them.
+
+/// What stands for a value that is not defined.
+pub const UNDEFINED: &str = "n/a";
+
+/// A whole number with its thousands marked.
+pub fn count(value: usize) -> String {
+    grouped(&value.to_string())
+}
+
+/// Such as "1 row" or "1,200 rows".
+pub fn counted(value: usize, noun: &str) -> String {
+    let ending = match value {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", count(value))
+}
+
+/// With so many decimals, and never "-0.0".
+pub fn fixed(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    let is_negative = value < 0.0 && digits.contains(|c| matches!(c, '1'..='9'));
+    format!("{}{}", if is_negative { "-" } else { "" }, grouped(&digits))
+}
+
+/// To about `digits` significant digits, but whole digits are never rounded away.
+pub fn significant(value: f64, digits: usize) -> String {
+    let size = value.abs();
+    if size == 0.0 {
+        "0".to_owned()
+    } else if !(1e-5..1e12).contains(&size) {
+        format!("{value:.*e}", digits.saturating_sub(1))
+    } else {
+        fixed(value, (digits as f64 - 1.0 - libm::log10(size).floor()).max(0.0) as usize)
+    }
+}
+
+/// As [`significant`], without zeros that add nothing.
+pub fn short(value: f64, digits: usize) -> String {
+    let text = significant(value, digits);
+    let (number, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let number = if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number };
+    format!("{number}{exponent}")
+}
+
+/// A share as a percentage. Only all is 100% and only none is 0%.
+pub fn percent(share: f64) -> String {
+    let decimals = if share == 0.0 || share == 1.0 { 0 } else { decimals_of(share) - 2 };
+    format!("{}%", fixed(share * 100.0, decimals))
+}
+
+/// A share as a whole percentage, where room is short.
+pub fn rough_percent(share: f64) -> String {
+    match share {
+        0.0 | 1.0 => percent(share),
+        ..0.005 => "<1%".to_owned(),
+        0.995..1.0 => ">99%".to_owned(),
+        _ => format!("{}%", fixed(share * 100.0, 0)),
+    }
+}
+
+/// A score between about 0 and 1.
+pub fn ratio(value: f64) -> String {
+    if value.abs() >= 10.0 { significant(value, 4) } else { fixed(value, decimals_of(value)) }
+}
+
+/// Three decimals, or as many as keep two digits of the gap to 0 or 1.
+fn decimals_of(share: f64) -> usize {
+    let gap = share.abs().min((1.0 - share).abs());
+    if gap < 1e-9 { 3 } else { (1.0 - libm::log10(gap).floor()).clamp(3.0, 7.0) as usize }
+}
+
+/// A value in a column's unit, written by `write`. A `%` column holds shares.
+pub fn in_unit(value: f64, unit: &str, write: impl Fn(f64) -> String) -> String {
+    if unit == "%" {
+        return format!("{}%", write(value * 100.0));
+    }
+    let text = write(value);
+    match text.strip_prefix('-') {
+        Some(size) => format!("-{unit}{size}"),
+        None => format!("{unit}{text}"),
+    }
+}
+
+/// A computed amount, such as a prediction or an error, in a column's unit.
+pub fn amount(value: f64, unit: &str) -> String {
+    let has_cents = !matches!(unit, "" | "%") && (1.0..1000.0).contains(&value.abs()) && value.fract() != 0.0;
+    in_unit(value, unit, |value| if has_cents { fixed(value, 2) } else { short(value, 4) })
+}
+
+/// A number from the data, with all the digits that it is likely to have had.
+pub fn original(value: f64, unit: &str) -> String {
+    // Years and codes look wrong with a thousands mark.
+    let is_marked = !unit.is_empty() || value.abs() >= 10_000.0;
+    in_unit(value, unit, |value| if is_marked { short(value, 9) } else { short(value, 9).replace(',', "") })
+}
+
+/// The text with a plus sign if `value` is above 0.
+pub fn signed(value: f64, text: String) -> String {
+    if value > 0.0 { format!("+{text}") } else { text }
+}
+
+/// Such as "a, b and c".
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The text with its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn grouped(digits: &str) -> String {
+    let whole = digits.find('.').unwrap_or(digits.len());
+    let mut text = String::new();
+    for (i, digit) in digits.char_indices() {
+        if i > 0 && i < whole && (whole - i).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_is_never_rounded_to_perfect() {
+        assert_eq!(
+            [1.0, 0.99996, 29.0 / 30.0, 0.00004, 0.0].map(percent),
+            ["100%", "99.9960%", "96.7%", "0.0040%", "0%"]
+        );
+        assert_eq!([0.999, 0.001, 0.5].map(rough_percent), [">99%", "<1%", "50%"]);
+        assert_eq!([0.9996, -0.25, 1.0].map(ratio), ["0.99960", "-0.250", "1.000"]);
+    }
+
+    #[test]
+    fn amounts_keep_their_unit_and_size() {
+        assert_eq!(amount(-53.159, "$"), "-$53.16");
+        assert_eq!(amount(1_234_567.8, "€"), "€1,234,568");
+        assert_eq!(amount(0.925, "%"), "92.5%");
+        assert_eq!([1.5e-9, 2e100, 100.0].map(|value| amount(value, "")), ["1.5e-9", "2e100", "100"]);
+        assert_eq!([2015.0, -77.002808].map(|value| original(value, "")), ["2015", "-77.002808"]);
+        assert_eq!(fixed(-0.001, 1), "0.0");
+    }
+}

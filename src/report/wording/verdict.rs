@@ -1,0 +1,124 @@
+//! The answer, in sentences.
+
+use super::{
+    metrics::{Notation, name},
+    numbers::{capitalised, count, counted, listed},
+};
+use crate::{
+    results::{BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
+    sample::Task,
+};
+
+/// Why there is no estimate.
+pub fn no_estimate(results: &Results) -> String {
+    if results.test.is_none() && results.method.scheme == FoldScheme::None {
+        "No rows were held out, so there is no score to expect.".to_owned()
+    } else {
+        format!("There is no estimate: {} is not defined on the rows held out.", name(results.metric()))
+    }
+}
+
+/// The estimate's interval, if it has one.
+pub fn interval(estimate: &Estimate, results: &Results) -> Option<String> {
+    Some(Notation::of(estimate.metric, results).range(estimate.low?, estimate.high?))
+}
+
+/// Where the estimate comes from.
+pub fn basis(estimate: &Estimate) -> String {
+    let groups = estimate.groups.map_or(String::new(), |groups| format!(" in {}", counted(groups, "group")));
+    let rows = counted(estimate.rows, "row");
+    match estimate.method {
+        EstimateMethod::Test => {
+            format!("Measured on {}{groups} that took no part in the choice.", counted(estimate.rows, "test row"))
+        }
+        EstimateMethod::CorrectedCrossValidation => {
+            format!("Cross-validated on {rows}{groups}, and corrected for the luck of picking the winner.")
+        }
+        EstimateMethod::CrossValidation => format!("Cross-validated on {rows}{groups}."),
+    }
+}
+
+/// The range of K that is as good as the best; `None` if K was not compared.
+pub fn good_range(results: &Results) -> Option<String> {
+    let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
+    let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
+    Some(match curve.good_range {
+        [low, high] if low == high && curve.points.iter().any(|point| point.k != low && point.against_best.as_good) => {
+            format!("K = {low} is clearly better than the values next to it.")
+        }
+        [low, high] if low == high => format!("K = {low} is clearly better than every other K tried."),
+        range if range == [first, last] => {
+            format!("K hardly matters here: no value from {first} to {last} is clearly worse than the best.")
+        }
+        [low, high] => format!("Any K from {low} to {high} is as good: these rows cannot tell them from the best."),
+    })
+}
+
+/// A baseline's name within a sentence.
+pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
+    match (model, task) {
+        (BaselineModel::Majority, _) => "always the commonest class",
+        (BaselineModel::Mean, _) => "always the mean",
+        (BaselineModel::Median, _) => "always the median",
+        (BaselineModel::Linear, Task::Classification) => "logistic regression",
+        (BaselineModel::Linear, Task::Regression) => "linear regression",
+        (BaselineModel::Forest, _) => "a random forest",
+    }
+}
+
+/// How KNN stands against the baselines; `None` if none was compared.
+pub fn standing(results: &Results) -> Option<String> {
+    let metric = results.metric();
+    let verbs = [(Standing::Better, "beats"), (Standing::Level, "is level with"), (Standing::Worse, "loses to")];
+    let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
+        let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
+        let named = others.map(|baseline| {
+            let score = Notation::of(metric, results).write(baseline.metrics.get(&metric).copied().flatten());
+            let name = baseline_name(baseline.model, results.task).replace("always", "always guessing");
+            format!("{name} ({score})")
+        });
+        let named: Vec<_> = named.collect();
+        (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
+    });
+    let clauses: Vec<_> = clauses.collect();
+    (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
+}
+
+/// Such as "Accuracy must be at least 90.0%, and is 96.7%."
+pub fn requirement(requirement: &Requirement, results: &Results) -> String {
+    let notation = Notation::of(requirement.metric, results);
+    let bound = if requirement.metric.lower_is_better() { "at most" } else { "at least" };
+    let (limit, value) = (notation.write(requirement.limit), notation.write(requirement.value));
+    let found = match requirement.value {
+        None => "but has no estimate".to_owned(),
+        Some(exact) if !requirement.met && value == limit => format!("but is {exact}"),
+        Some(_) => format!("{} is {value}", if requirement.met { "and" } else { "but" }),
+    };
+    format!("{} must be {bound} {limit}, {found}.", capitalised(&name(requirement.metric)))
+}
+
+/// How the candidates were scored; `None` without cross-validation.
+pub fn validation(results: &Results) -> Option<String> {
+    let method = &results.method;
+    let scheme = match method.scheme {
+        FoldScheme::None => return None,
+        FoldScheme::LeaveOneOut => "leave-one-out".to_owned(),
+        FoldScheme::Forward => format!("{} in time order", counted(method.folds, "fold")),
+        FoldScheme::Rotating if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
+        FoldScheme::Rotating => counted(method.folds, "fold"),
+    };
+    Some(format!("{} ({scheme})", counted(results.rows.train, "training row")))
+}
+
+/// Such as "30 test rows".
+pub fn unseen_rows(rows: usize, source: Source) -> String {
+    match source {
+        Source::Test => counted(rows, "test row"),
+        Source::OutOfFold => format!("{} cross-validated rows", count(rows)),
+    }
+}
+
+/// Which rows [`Results::held_out`] tells of.
+pub fn held_out_source(results: &Results) -> Source {
+    if results.test.is_some() { Source::Test } else { Source::OutOfFold }
+}
