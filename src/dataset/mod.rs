@@ -6,7 +6,7 @@ mod options;
 mod schema;
 
 pub use notes::{Dropped, LeftOut, Unusable};
-pub use options::{Case, DataOptions, Missing, Spelling};
+pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use schema::{Categories, Feature, Kind, NumberStyle, Schema};
 
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts};
@@ -43,6 +43,8 @@ pub struct Dataset {
     pub dropped: Dropped,
     /// The columns that were left out by default.
     pub left_out: Vec<LeftOut>,
+    /// Sentences on lines that were not read as rows, such as a line of totals.
+    pub skipped_lines: Vec<String>,
 }
 
 /// A column in memory.

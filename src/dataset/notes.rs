@@ -31,6 +31,10 @@ pub enum Unusable {
     Identifier,
     /// It holds free text.
     FreeText,
+    /// It holds many different numbers, among too much text to be a column of numbers.
+    Mixed,
+    /// It holds numbers with units, such as `12 kg`.
+    Measures,
     /// It holds dates or times.
     Dates,
     /// It has no values.
@@ -46,6 +50,8 @@ impl fmt::Display for Unusable {
             Self::Counter => "a row counter",
             Self::Identifier => "an identifier",
             Self::FreeText => "free text",
+            Self::Mixed => "a mix of numbers and text",
+            Self::Measures => "numbers with units typed beside them",
             Self::Dates => "dates or times",
             Self::Empty => "an empty column",
             Self::Nested => "lists, records or bytes",

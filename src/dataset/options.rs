@@ -42,6 +42,8 @@ pub struct DataOptions {
     pub group: Option<String>,
     /// `split.time`.
     pub time: Option<String>,
+    /// How the dates in `time` are written, where they leave that open.
+    pub date_order: Option<DateOrder>,
     /// `cv.column`.
     pub fold: Option<String>,
     /// The task of the metrics named, which decides where `task` does not.
@@ -69,6 +71,7 @@ impl DataOptions {
             test_path: None,
             group: None,
             time: None,
+            date_order: None,
             fold: None,
             task_hint: None,
             also_features: Vec::new(),
@@ -106,4 +109,18 @@ pub enum Case {
     Ignore,
     /// They are two.
     Keep,
+}
+
+/// The order of the parts of a date such as `01/02/03`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DateOrder {
+    /// 1 February 2003.
+    #[serde(rename = "day-first")]
+    Day,
+    /// 2 January 2003.
+    #[serde(rename = "month-first")]
+    Month,
+    /// 3 February 2001.
+    #[serde(rename = "year-first")]
+    Year,
 }
