@@ -18,6 +18,11 @@ const USUAL_FOLDS: usize = 10;
 /// From this many training rows on, one repeat is the default.
 const PLENTY_OF_ROWS: usize = 10_000;
 
+const MAX_REPEATS: usize = 1_000;
+
+/// The most fold numbers, one for each row and repeat, that are kept in memory.
+const MAX_FOLD_CELLS: usize = 500_000_000;
+
 /// How the rows are to be split.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Plan {
@@ -153,12 +158,26 @@ impl Plan {
         let strata = Strata::new(train.len(), classes.as_deref());
         let of_train = |codes: &[u32]| renumber(train.iter().map(|&row| codes[row as usize]));
         let folds = match (rows.given_folds, rows.bond) {
-            (Some(given), _) => given_folds(of_train(given)),
+            (Some(given), _) => self.given_folds(of_train(given)),
             (None, Bond::None) => self.shuffled_folds(&strata, seed),
             (None, Bond::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
             (None, Bond::Times(times)) => self.forward_folds(&gather(times, train)),
         };
         folds.map(Some)
+    }
+
+    fn given_folds(&self, (folds, count): (Vec<u32>, usize)) -> Result<Folds> {
+        if count < 2 {
+            return Err(Error::input("all training rows are in one fold, which leaves none to learn from")
+                .key("cv.column", None)
+                .help("name a column with at least two values, or remove the key"));
+        }
+        if ![FoldCount::Usual, FoldCount::Exactly(count)].contains(&self.folds) {
+            return Err(Error::input(format!("cv.column gives {count} folds, and cv.folds asks for others"))
+                .key("cv.folds", None)
+                .help("remove one of the two keys"));
+        }
+        Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![folds] })
     }
 
     fn shuffled_folds(&self, strata: &Strata, seed: u64) -> Result<Folds> {
@@ -167,7 +186,7 @@ impl Plan {
         if self.folds == FoldCount::LeaveOneOut {
             return Ok(Folds { kind: FoldKind::LeaveOneOut, count, repeats: vec![(0..rows as u32).collect()] });
         }
-        Ok(self.repeated(count, rows, seed, &|random| deal(strata, count, random)))
+        self.repeated(count, rows, seed, &|random| deal(strata, count, random))
     }
 
     fn grouped_folds(&self, (groups, distinct): (Vec<u32>, usize), strata: &Strata, seed: u64) -> Result<Folds> {
@@ -180,7 +199,7 @@ impl Plan {
         }
         let wanted = vec![groups.len() as f64 / count as f64; count];
         let whole = Groups::new(&groups, strata);
-        Ok(self.repeated(count, groups.len(), seed, &|random| whole.place(&wanted, random)))
+        self.repeated(count, groups.len(), seed, &|random| whole.place(&wanted, random))
     }
 
     fn forward_folds(&self, times: &[f64]) -> Result<Folds> {
@@ -216,20 +235,23 @@ impl Plan {
         Err(error.key("cv.folds", None))
     }
 
-    fn repeated(&self, count: usize, rows: usize, seed: u64, draw: &(dyn Fn(&mut Random) -> Vec<u32> + Sync)) -> Folds {
-        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { 5 } else { 1 }).max(1);
+    fn repeated(
+        &self,
+        count: usize,
+        rows: usize,
+        seed: u64,
+        draw: &(dyn Fn(&mut Random) -> Vec<u32> + Sync),
+    ) -> Result<Folds> {
+        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { 5 } else { 1 });
+        let most = MAX_REPEATS.min(MAX_FOLD_CELLS / rows).max(1);
+        if !(1..=most).contains(&repeats) {
+            return Err(Error::input(format!("with {rows} training rows there can be 1 to {most} repeats"))
+                .key("cv.repeats", None)
+                .help("beyond 10 repeats, scores hardly get steadier"));
+        }
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
-        Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() }
+        Ok(Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
     }
-}
-
-fn given_folds((folds, count): (Vec<u32>, usize)) -> Result<Folds> {
-    if count < 2 {
-        return Err(Error::input("all training rows are in one fold, which leaves none to learn from")
-            .key("cv.column", None)
-            .help("name a column with at least two values, or remove the key"));
-    }
-    Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![folds] })
 }
 
 fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {

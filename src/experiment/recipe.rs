@@ -1,0 +1,63 @@
+//! What to do with some data, wherever it came from.
+
+use crate::{
+    metrics::Metric,
+    results::Code,
+    settings::{Grid, Rule, named},
+    split::Plan,
+};
+
+named! {
+    /// What a split does with rows that are copies of each other.
+    Duplicates, "way to split duplicates" {
+        /// They are split like any other rows.
+        Independent = "independent",
+        /// They stay on one side, like a group.
+        Together = "together",
+    }
+}
+
+/// All of an experiment but its data. The default is what a file with only `[data]` gets.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Recipe {
+    /// The name that the results go by.
+    pub name: String,
+    /// The seed of every random draw.
+    pub seed: u64,
+    /// The test rows and the folds.
+    pub plan: Plan,
+    /// Whether copies of a row are held out together.
+    pub duplicates: Duplicates,
+    /// The candidates.
+    pub grid: Grid,
+    /// The first one chooses. If there are none, the usual ones for the task.
+    pub metrics: Vec<Metric>,
+    /// How the scores decide.
+    pub rule: Rule,
+    /// For some metrics, a floor under the estimate, or a ceiling if lower is better.
+    pub require: Vec<(Metric, f64)>,
+    /// Whether the linear and forest baselines run; `None` to decide by the size of the data.
+    pub baselines: Option<bool>,
+    /// Findings that are not to be raised.
+    pub mute: Vec<Code>,
+    /// Whether the results may tell of single rows.
+    pub report_rows: bool,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            name: "experiment".to_owned(),
+            seed: 0,
+            plan: Plan::default(),
+            duplicates: Duplicates::default(),
+            grid: Grid::default(),
+            metrics: Vec::new(),
+            rule: Rule::default(),
+            require: Vec::new(),
+            baselines: None,
+            mute: Vec::new(),
+            report_rows: true,
+        }
+    }
+}
