@@ -1,5 +1,6 @@
 //! The choices that make one KNN model, and their names. Learns and computes nothing.
 
+mod check;
 mod geometry;
 mod grid;
 mod named;

@@ -1,0 +1,150 @@
+//! Whether settings suit the data that they are to learn from.
+
+use super::{
+    Average, ClassWeights, Distance, FeatureWeights, Geometry, Grid, Projection, Settings, TargetScale, Voting,
+};
+use crate::{
+    basics::{Error, Result},
+    sample::{Column, Features, Sample, Target},
+};
+
+/// The most number features for which the covariance is taken apart.
+const MOST_COVARYING: usize = 2000;
+
+impl Settings {
+    /// Refuses what cannot be learned from this sample. K is left to the caller, who knows the folds.
+    pub fn check(&self, sample: Sample) -> Result<()> {
+        self.geometry.check(sample)?;
+        self.voting.check(sample)
+    }
+}
+
+impl Grid {
+    /// Refuses a grid that has a candidate which [`Settings::check`] would refuse.
+    pub fn check(&self, sample: Sample) -> Result<()> {
+        let all = Self { k: vec![1], ..self.clone() }.candidates(1);
+        let mut by_geometry = all.chunk_by(|a, b| a.geometry == b.geometry).peekable();
+        by_geometry.peek().into_iter().copied().flatten().try_for_each(|settings| settings.voting.check(sample))?;
+        by_geometry.try_for_each(|alike| alike[0].geometry.check(sample))
+    }
+}
+
+fn refuse(key: &'static str, cause: impl Into<String>, way_out: &str) -> Result<()> {
+    Err(Error::input(cause).help(way_out).key(key, None))
+}
+
+impl Geometry {
+    /// The features that it may use, in rising order.
+    pub fn features(&self, features: &Features) -> Vec<usize> {
+        let named =
+            self.feature_set.as_ref().map_or_else(|| (0..features.columns.len()).collect(), |s| s.features.clone());
+        match &self.feature_weights {
+            FeatureWeights::Given(factors) => named.into_iter().filter(|&feature| factors[feature] > 0.0).collect(),
+            _ => named,
+        }
+    }
+
+    /// See [`Settings::check`].
+    pub fn check(&self, sample: Sample) -> Result<()> {
+        let columns = &sample.features.columns;
+        if let Some(set) = &self.feature_set
+            && !(set.features.is_sorted_by(|a, b| a < b) && set.features.last().is_some_and(|&f| f < columns.len()))
+        {
+            let cause = format!("the feature set \"{}\" must name one or more of the features, each once", set.name);
+            return refuse("search.feature_sets", cause, "list the features that it is to use");
+        }
+        if let FeatureWeights::Given(factors) = &self.feature_weights {
+            let is_usable = |&factor: &f64| factor == 0.0 || (1e-12..=1e12).contains(&factor);
+            if factors.len() != columns.len() || !factors.iter().all(is_usable) {
+                let cause =
+                    format!("each of the {} features needs a weight of 0, or from 1e-12 to 1e12", columns.len());
+                return refuse("search.feature_weights", cause, "only the weights' ratios matter");
+            }
+        }
+        let used = self.features(sample.features);
+        if used.is_empty() {
+            return refuse("search.feature_weights", "no feature in use has a weight above 0", "raise one of them");
+        }
+        self.check_numbers(
+            used.iter().filter(|&&f| matches!(columns[f], Column::Numbers(_))).count(),
+            sample.rows.len(),
+        )
+    }
+
+    fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {
+        let mixes = self.pca.is_some() || self.projection != Projection::None;
+        match (self.distance, self.pca) {
+            (Distance::Minkowski(p), _) if !(1.0..=100.0).contains(&p) => {
+                refuse("search.distance", "a Minkowski power must be from 1 to 100", "write it as in \"minkowski:3\"")
+            }
+            (Distance::Gower | Distance::Hamming, _) if mixes => refuse(
+                "search.distance",
+                format!(
+                    "\"{}\" compares features one by one, so `pca` and `projection` cannot mix them",
+                    self.distance
+                ),
+                "try them in separate experiments",
+            ),
+            (_, Some(0)) => refuse("search.pca", "PCA must keep at least 1 component", "leave `pca` out for no PCA"),
+            (_, Some(components)) if components > numbers => refuse(
+                "search.pca",
+                format!("{components} components cannot come from {numbers} number features"),
+                "ask for fewer; categories take no part in PCA",
+            ),
+            (_, Some(_)) if numbers.min(rows) > MOST_COVARYING => refuse(
+                "search.pca",
+                format!("PCA takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"),
+                "name fewer in `data.features`",
+            ),
+            (Distance::Mahalanobis, None) if numbers > MOST_COVARYING => refuse(
+                "search.distance",
+                format!("\"mahalanobis\" takes at most {MOST_COVARYING} number features, not {numbers}"),
+                "name fewer in `data.features`, or set `pca`",
+            ),
+            (Distance::Correlation, components) if components.unwrap_or(numbers) < 2 => refuse(
+                "search.distance",
+                "\"correlation\" needs at least 2 number features",
+                "use another distance, such as \"euclidean\"",
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Voting {
+    /// See [`Settings::check`].
+    pub fn check(&self, sample: Sample) -> Result<()> {
+        let misplaced = |key: &'static str, task: &str| {
+            refuse(key, format!("`{}` is for {task} only", key.trim_start_matches("search.")), "leave it out")
+        };
+        match sample.target {
+            Target::Classes { .. } if self.average != Average::Mean => misplaced("search.average", "regression"),
+            Target::Classes { .. } if self.target_scale != TargetScale::Plain => {
+                misplaced("search.target_scale", "regression")
+            }
+            Target::Values(_) if self.class_weights != ClassWeights::Equal => {
+                misplaced("search.class_weights", "classification")
+            }
+            _ if self.threshold.is_some() && sample.target.classes() != 2 => {
+                misplaced("search.threshold", "a target of two classes")
+            }
+            _ if self.threshold.is_some() && sample.target.positive().is_none() => {
+                refuse("search.threshold", "a threshold needs a positive class", "name one in `data.positive`")
+            }
+            _ if self.threshold.is_some_and(|share| !(share > 0.0 && share <= 1.0)) => {
+                refuse("search.threshold", "a threshold is a share above 0 and at most 1", "0.5 is the plain majority")
+            }
+            Target::Values(values) if self.target_scale == TargetScale::Log => {
+                match sample.rows.iter().map(|&row| values[row as usize]).find(|&value| value <= 0.0) {
+                    Some(value) => refuse(
+                        "search.target_scale",
+                        format!("\"log\" needs every target to be above 0, but one is {value}"),
+                        "use \"plain\", perhaps with average = \"median\"",
+                    ),
+                    None => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+}
