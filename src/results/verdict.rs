@@ -126,6 +126,8 @@ pub struct Baseline {
     pub knn_better_by: Option<Interval>,
     /// What that interval says.
     pub standing: Option<Standing>,
+    /// The rows that each fold learned from, if they had to be sampled.
+    pub sampled_to: Option<usize>,
     /// Why it was not run.
     pub skipped: Option<String>,
     /// Why it failed.

@@ -1,0 +1,137 @@
+//! The linear model and the random forest: the only home of smartcore's estimators.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use smartcore::{
+    ensemble::{
+        random_forest_classifier::{RandomForestClassifier, RandomForestClassifierParameters},
+        random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters},
+    },
+    error::Failed,
+    linalg::basic::{arrays::Array, matrix::DenseMatrix},
+    linear::{
+        logistic_regression::{LogisticRegression, LogisticRegressionParameters},
+        ridge_regression::{RidgeRegression, RidgeRegressionParameters},
+    },
+};
+
+use super::{
+    Absence, constant,
+    matrix::{MOST_VALUES, Matrix, encode},
+    push_vote,
+};
+use crate::{
+    assess::{Study, holdouts::collect, stats::Moments},
+    dataset::Kind,
+    results::BaselineModel,
+    sample::{Predictions, Target, gather},
+};
+
+const TREES: usize = 50;
+/// The strength of the linear models' ridge penalty, on z-scores.
+const PENALTY: f64 = 1.0;
+/// The steps that each model may take by default: about half a second on two cores.
+const STEPS: f64 = 1e9;
+
+/// Whether the model is to run and, if each fold must learn from a sample to finish at all, the sample's size.
+pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, Absence> {
+    let width = |feature: &crate::dataset::Feature| match &feature.kind {
+        Kind::Category(categories) => categories.codes().min(MOST_VALUES),
+        _ => 1,
+    };
+    let columns = study.dataset.schema.features.iter().map(width).sum::<usize>() as f64;
+    let (rows, classes) = (study.split.train.len() as f64, study.target().classes() as f64);
+    let (steps, most_rows) = match (model, study.target()) {
+        (BaselineModel::Linear, Target::Values(_)) => ((rows + columns) * columns * (columns + 30.0) * 2.0, 200_000),
+        (BaselineModel::Linear, _) => (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 1.0 } * 1e3, 20_000),
+        // smartcore walks all the rows at every node, so a tree's cost is quadratic in them.
+        (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 6.0 + 60.0), 5000),
+        _ => (TREES as f64 * rows * (rows * (columns.sqrt() + 3.0) / 4.0 + 60.0 * columns), 5000),
+    };
+    if study.options.baselines.is_none() && steps * folds as f64 > STEPS {
+        return Err(Absence::Skipped("slow on data of this size; evaluate.baselines = true runs it".to_owned()));
+    }
+    Ok((study.split.train.len() > most_rows).then_some(most_rows))
+}
+
+/// Fits the model on the known rows, and predicts the held ones.
+pub fn predict(study: &Study, model: BaselineModel, known: &[u32], held: &[u32]) -> Result<Predictions, Absence> {
+    let [x, asked] = encode(&study.dataset.features, known, held);
+    let run = || match study.target() {
+        Target::Values(values) => regress(model, x, &gather(values, known), &asked, study.seed),
+        Target::Classes { labels, count, .. } => {
+            let labels = gather(labels, known);
+            if labels.iter().all(|&label| label == labels[0]) {
+                let only = constant(study, BaselineModel::Majority, known);
+                return Ok(collect(std::iter::repeat_n((&only, 0), held.len())));
+            }
+            let votes = match model {
+                BaselineModel::Linear => logistic_votes(&x, &labels, *count, &asked)?,
+                _ => forest_votes(&x, &labels, *count, &asked, study.seed)?,
+            };
+            let mut predictions = Predictions::default();
+            votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_shares()));
+            Ok(predictions)
+        }
+    };
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Ok(predictions)) if predictions.values.iter().all(|value| value.is_finite()) => Ok(predictions),
+        Ok(Err(error)) => Err(Absence::Failed(error.to_string())),
+        _ => Err(Absence::Failed("it found no solution on this data".to_owned())),
+    }
+}
+
+fn dense(matrix: &Matrix) -> Result<DenseMatrix<f64>, Failed> {
+    DenseMatrix::new(matrix.rows, matrix.columns.len(), matrix.columns.concat(), true)
+}
+
+fn regress(model: BaselineModel, mut x: Matrix, y: &[f64], asked: &Matrix, seed: u64) -> Result<Predictions, Failed> {
+    let Moments { mean, sd, .. } = Moments::of(y);
+    let mut y: Vec<f64> = y.iter().map(|value| if sd > 0.0 { (value - mean) / sd } else { 0.0 }).collect();
+    let columns = x.columns.len();
+    let scores = if model == BaselineModel::Linear {
+        // smartcore wants more rows than columns. All is centred, so rows of zeros change nothing.
+        x.rows = x.rows.max(columns + 1);
+        x.columns.iter_mut().chain([&mut y]).for_each(|column| column.resize(x.rows, 0.0));
+        let parameters = RidgeRegressionParameters::default().with_alpha(PENALTY).with_normalize(false);
+        RidgeRegression::fit(&dense(&x)?, &y, parameters)?.predict(&dense(asked)?)?
+    } else {
+        let parameters = RandomForestRegressorParameters::default()
+            .with_n_trees(TREES)
+            .with_m(columns.div_ceil(2))
+            .with_min_samples_leaf(3)
+            .with_seed(seed);
+        RandomForestRegressor::fit(&dense(&x)?, &y, parameters)?.predict(&dense(asked)?)?
+    };
+    Ok(Predictions { values: scores.into_iter().map(|score| mean + score * sd).collect(), ..Predictions::default() })
+}
+
+/// For each asked row, a number in proportion to each class's chance.
+fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix) -> Result<Vec<Vec<f64>>, Failed> {
+    let fitted = LogisticRegression::fit(&dense(x)?, labels, LogisticRegressionParameters::default().with_alpha(PENALTY))?;
+    let (weights, intercepts, seen) = (fitted.coefficients(), fitted.intercept(), fitted.classes());
+    let votes = |row: usize| {
+        let logit = |line: usize| {
+            let terms = asked.columns.iter().enumerate().map(|(j, column)| weights.get((line, j)) * column[row]);
+            intercepts.get((line, 0)) + terms.sum::<f64>()
+        };
+        let logits: Vec<f64> = if seen.len() == 2 { vec![0.0, logit(0)] } else { (0..seen.len()).map(logit).collect() };
+        let largest = logits.iter().copied().fold(f64::MIN, f64::max);
+        let mut votes = vec![0.0; classes];
+        seen.iter().zip(logits).for_each(|(&class, logit)| votes[class as usize] = libm::exp(logit - largest));
+        votes
+    };
+    Ok((0..asked.rows).map(votes).collect())
+}
+
+/// For each asked row, the trees that vote for each class. smartcore's forest tells no shares, so each tree is one.
+fn forest_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix, seed: u64) -> Result<Vec<Vec<f64>>, Failed> {
+    let mut votes = vec![vec![0.0; classes]; asked.rows];
+    let (x, asked) = (dense(x)?, dense(asked)?);
+    for tree in 0..TREES as u64 {
+        let parameters = RandomForestClassifierParameters::default().with_n_trees(1).with_seed(seed.wrapping_add(tree));
+        let said = RandomForestClassifier::fit(&x, labels, parameters)?.predict(&asked)?;
+        votes.iter_mut().zip(said).for_each(|(votes, class)| votes[class as usize] += 1.0);
+    }
+    Ok(votes)
+}

@@ -1,0 +1,78 @@
+//! The score to expect on new rows, and the verdict on each requirement.
+
+use super::{
+    Predicted, Study,
+    contest::{Contest, Outcome},
+    stats::{Bootstrap, share_interval},
+};
+use crate::{
+    metrics::Metric,
+    results::{Estimate, EstimateMethod, Requirement, Results, defined},
+    split::Bond,
+};
+
+impl Study<'_> {
+    /// The first metric, then the other required ones.
+    pub(super) fn estimated_metrics(&self) -> Vec<Metric> {
+        let required = self.options.require.iter().map(|entry| entry.0).filter(|&metric| metric != self.metric());
+        std::iter::once(self.metric()).chain(required).collect()
+    }
+}
+
+/// The scores on the test rows, where they are defined.
+pub fn on_test_rows(study: &Study, test: &Predicted) -> Vec<Estimate> {
+    let Predicted { rows, predictions, .. } = test;
+    let estimate = |metric: Metric| {
+        let value = defined(metric.score(study.target(), rows, predictions, None))?;
+        let (ends, groups) = if metric.counts_hits() && matches!(study.bond(), Bond::None) {
+            (Some(share_interval(value, rows.len() as f64)), None)
+        } else {
+            let bootstrap = Bootstrap::new(study.target(), rows, study.bond(), &mut study.random("test resamples"));
+            let losses = bootstrap.losses(&[&bootstrap.rival(metric, std::slice::from_ref(predictions))]);
+            (bootstrap.noise(metric, &losses[0]).interval(metric, value), study.groups.map(|_| bootstrap.independent()))
+        };
+        let [low, high] = defined_ends(ends);
+        let (method, rows) = (EstimateMethod::Test, rows.len());
+        Some(Estimate { metric, value, low, high, method, rows, groups, optimism: None })
+    };
+    study.estimated_metrics().into_iter().filter_map(estimate).collect()
+}
+
+/// The cross-validated scores, corrected for having picked the winner, where they are defined.
+pub fn corrected(contest: &Contest) -> Vec<Estimate> {
+    let (out_of_fold, study) = (contest.out_of_fold, contest.out_of_fold.study);
+    let picked = study.tuned.candidates.len() > 1;
+    let estimate = |&Outcome { metric, loss, optimism, ref unseen_losses }: &Outcome| {
+        let value = defined(metric.loss(loss))?;
+        let [low, high] = defined_ends(out_of_fold.bootstrap.noise(metric, unseen_losses).interval(metric, value));
+        Some(Estimate {
+            metric,
+            value,
+            low,
+            high,
+            method: if picked { EstimateMethod::CorrectedCrossValidation } else { EstimateMethod::CrossValidation },
+            rows: out_of_fold.evidence_rows(),
+            groups: study.groups.map(|_| out_of_fold.bootstrap.independent()),
+            optimism: picked.then_some(optimism),
+        })
+    };
+    contest.outcomes.iter().filter_map(estimate).collect()
+}
+
+/// Writes the headline and the verdict on each requirement.
+pub fn record(study: &Study, estimates: Vec<Estimate>, results: &mut Results) {
+    let of = |metric: Metric| estimates.iter().find(|estimate| estimate.metric == metric);
+    let judge = |&(metric, limit): &(Metric, f64)| {
+        let value = of(metric).map(|estimate| estimate.value);
+        // A score that equals its limit meets it, however the two were rounded.
+        let slack = 1e-12 * limit.abs();
+        let meets = |value: f64| if metric.lower_is_better() { value <= limit + slack } else { value >= limit - slack };
+        Requirement { metric, limit, value, met: value.is_some_and(meets) }
+    };
+    results.requirements = study.options.require.iter().map(judge).collect();
+    results.estimate = of(study.metric()).cloned();
+}
+
+fn defined_ends(ends: Option<[f64; 2]>) -> [Option<f64>; 2] {
+    ends.filter(|ends| ends.iter().all(|end| end.is_finite())).map_or([None; 2], |ends| ends.map(Some))
+}

@@ -1,0 +1,136 @@
+//! What vote shares are worth: ROC and precision-recall curves, and calibration.
+
+use rayon::prelude::*;
+
+use crate::{
+    assess::{Predicted, stats::share_interval},
+    metrics::{auc, rank_of_share},
+    results::{Calibration, CalibrationBin, ClassCurves},
+    sample::Target,
+};
+
+const MOST_CURVES: usize = 6;
+const MOST_POINTS: usize = 120;
+
+/// The curves of the classes worth showing and, with over two classes, of all of them pooled.
+pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Option<ClassCurves>) {
+    let (mut votes, mut support) = (vec![Vec::new(); target.classes()], vec![0.0; target.classes()]);
+    for (i, &row) in predicted.rows.iter().enumerate() {
+        let truth = target.of(row) as u32;
+        support[truth as usize] += 1.0;
+        for &(class, share) in predicted.predictions.shares.of(i) {
+            votes[class as usize].push((rank_of_share(share), class == truth));
+        }
+    }
+    let rows = predicted.rows.len() as f64;
+    let of_class = |class: usize, votes| trace(Some(class), votes, support[class], rows - support[class]);
+    if target.classes() == 2 {
+        let class = target.positive().unwrap_or(1) as usize;
+        return (of_class(class, votes.swap_remove(class)).into_iter().collect(), None);
+    }
+    let pooled = trace(None, votes.concat(), rows, rows * (target.classes() as f64 - 1.0));
+    let mut curves: Vec<_> = votes.into_par_iter().enumerate().filter_map(|(class, v)| of_class(class, v)).collect();
+    let is_other = |curve: &ClassCurves| curve.class != target.positive().map(|class| class as usize);
+    curves.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
+    curves.truncate(MOST_CURVES);
+    curves.sort_by_key(|curve| curve.class);
+    (curves, pooled)
+}
+
+/// `votes` are (rank, is positive) for the rows with a vote. `None` if a side has no rows.
+fn trace(class: Option<usize>, mut votes: Vec<(u32, bool)>, positives: f64, negatives: f64) -> Option<ClassCurves> {
+    if positives == 0.0 || negatives == 0.0 {
+        return None;
+    }
+    votes.retain(|vote| vote.0 > 0);
+    votes.par_sort_unstable();
+    // The true and false positives at each threshold, from the highest down to none.
+    let mut counts = Vec::new();
+    let (mut found, mut called) = (0.0, 0.0);
+    for tied in votes.chunk_by(|a, b| a.0 == b.0).rev() {
+        found += tied.iter().filter(|vote| vote.1).count() as f64;
+        called += tied.len() as f64;
+        counts.push([found, called - found]);
+    }
+    if called < positives + negatives {
+        counts.push([positives, negatives]);
+    }
+    let roc = counts.iter().map(|[found, wrong]| [wrong / negatives, found / positives]);
+    let steps = counts.iter().map(|[found, wrong]| [found / positives, found / (found + wrong)]);
+    let first_precision = counts[0][0] / (counts[0][0] + counts[0][1]);
+    let steps: Vec<[f64; 2]> = std::iter::once([0.0, first_precision]).chain(steps).collect();
+    Some(ClassCurves {
+        class,
+        roc: thinned(&std::iter::once([0.0; 2]).chain(roc).collect::<Vec<_>>()),
+        auc: auc(votes.iter().map(|&(rank, positive)| (rank, positive, 1.0)), positives, negatives),
+        average_precision: steps.windows(2).map(|pair| (pair[1][0] - pair[0][0]) * pair[1][1]).sum(),
+        precision_recall: thinned(&steps),
+        prevalence: positives / (positives + negatives),
+    })
+}
+
+/// The ends of a curve, and points at even distances along it.
+fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    if points.len() <= MOST_POINTS {
+        return points.to_vec();
+    }
+    let length = |pair: &[[f64; 2]]| (pair[1][0] - pair[0][0]).abs() + (pair[1][1] - pair[0][1]).abs();
+    let stride = points.windows(2).map(length).sum::<f64>() / (MOST_POINTS - 2) as f64;
+    let (mut kept, mut walked) = (vec![points[0]], 0.0);
+    for pair in points[..points.len() - 1].windows(2) {
+        walked += length(pair);
+        if walked >= stride {
+            kept.push(pair[1]);
+            walked = 0.0;
+        }
+    }
+    kept.extend(points.last());
+    kept
+}
+
+/// How often the positive class of two, or else the predicted class, came true at each tenth of the vote.
+pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
+    let class = (target.classes() == 2).then(|| target.positive().unwrap_or(1));
+    let mut tenths = [(0, 0.0, 0.0); 10];
+    for (i, &row) in predicted.rows.iter().enumerate() {
+        let class = class.unwrap_or(predicted.predictions.values[i] as u32);
+        let share = predicted.predictions.shares.share(i, class);
+        let (rows, shares, came_true) = &mut tenths[(rank_of_share(share) as usize / 100_000_000).min(9)];
+        *rows += 1;
+        *shares += share;
+        *came_true += f64::from(target.of(row) as u32 == class);
+    }
+    let bin = |(rows, shares, came_true): (usize, f64, f64)| {
+        let observed = came_true / rows as f64;
+        let [low, high] = share_interval(observed, rows as f64);
+        CalibrationBin { rows, share: shares / rows as f64, observed, low, high }
+    };
+    let gaps: f64 = tenths.iter().map(|(_, shares, came_true)| (shares - came_true).abs()).sum();
+    Calibration {
+        class: class.map(|class| class as usize),
+        bins: tenths.into_iter().filter(|tenth| tenth.0 > 0).map(bin).collect(),
+        mean_gap: gaps / predicted.rows.len() as f64,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn curves_equal_those_of_scikit_learn() {
+        // Two more rows, one of each side, got no vote.
+        let curves = trace(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
+        let third = 1.0 / 3.0;
+        assert_eq!(curves.roc, [[0.0, 0.0], [0.0, third], [third, 2.0 * third], [2.0 * third, 2.0 * third], [1.0, 1.0]]);
+        assert!((curves.auc - 2.0 / 3.0).abs() < 1e-12);
+        assert!((curves.average_precision - 0.7222222222222222).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_long_curve_is_thinned_but_keeps_its_ends() {
+        let roc = trace(None, (1..=5000).map(|rank| (rank, rank % 2 == 0)).collect(), 2500.0, 2500.0).unwrap().roc;
+        assert!((100..=MOST_POINTS).contains(&roc.len()));
+        assert_eq!((roc[0], roc[roc.len() - 1]), ([0.0; 2], [1.0; 2]));
+    }
+}

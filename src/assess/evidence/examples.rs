@@ -1,0 +1,155 @@
+//! Single predictions with their neighbours: the worst mistakes, and the answers to `[[predict]]`.
+
+use crate::{
+    Result,
+    assess::{Predicted, Study, holdouts::Holdout},
+    dataset::{Kind, Schema, Texts},
+    knn::Knn,
+    model::{Model, Outcome},
+    results::{Answer, ClassShare, Mistake, Neighbor, Results, Source, Value, defined},
+    sample::{Column, Features, Target},
+};
+
+const MOST_MISTAKES: usize = 10;
+const NEIGHBORS_OF_A_MISTAKE: usize = 5;
+/// The neighbours of an answer that list their values. A tie can make thousands count.
+const NEIGHBORS_WITH_VALUES: usize = 20;
+
+/// Rows of the data, and the features to show them by.
+struct Shown<'a> {
+    schema: &'a Schema,
+    features: &'a Features,
+    target: &'a Target,
+    row_numbers: &'a [u32],
+    ids: Option<&'a Texts>,
+    by: &'a [usize],
+}
+
+impl Shown<'_> {
+    fn outcome(&self, value: f64) -> Value {
+        match self.target {
+            Target::Classes { .. } => Value::Text(self.schema.classes[value as usize].clone()),
+            Target::Values(_) => Value::Number(value),
+        }
+    }
+
+    fn id(&self, row: u32) -> Option<String> {
+        self.ids.map(|ids| ids[row as usize].to_owned())
+    }
+
+    fn values(&self, features: &Features, row: u32) -> Vec<Value> {
+        let value = |&j: &usize| match (&self.schema.features[j], &features.columns[j]) {
+            (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
+                defined(values[row as usize]).map_or(Value::Missing, Value::Number)
+            }
+            (feature, column) => match feature.show(column, row) {
+                text if text.is_empty() => Value::Missing,
+                text => Value::Text(text),
+            },
+        };
+        self.by.iter().map(value).collect()
+    }
+
+    /// The neighbours that these (row, distance, weight) stand for, nearest first.
+    fn neighbors(&self, found: impl Iterator<Item = (u32, f64, f64)>) -> Vec<Neighbor> {
+        let neighbor = |(place, (row, distance, weight)): (usize, (u32, f64, f64))| Neighbor {
+            row: self.row_numbers[row as usize] as usize,
+            id: self.id(row),
+            distance: defined(distance),
+            weight,
+            target: self.outcome(self.target.of(row)),
+            values: if place < NEIGHBORS_WITH_VALUES { self.values(self.features, row) } else { Vec::new() },
+        };
+        found.enumerate().map(neighbor).collect()
+    }
+}
+
+/// Adds the final model's answer for each of the rows `asked`, with its neighbours if `with_rows`.
+pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows: bool) -> Result<()> {
+    let training = model.training();
+    let shown = Shown {
+        schema: &training.schema,
+        features: &training.features,
+        target: &training.target,
+        row_numbers: &training.row_numbers,
+        ids: training.ids.as_ref(),
+        by: &results.shown_features,
+    };
+    let neighbors = model.neighbors(asked, model.settings().k)?;
+    for ((row, prediction), similar) in (0..).zip(model.predict(asked)?).zip(neighbors) {
+        let voted = prediction.probabilities.iter();
+        let mut shares: Vec<_> = voted.map(|vote| ClassShare { class: vote.class.to_owned(), share: vote.share }).collect();
+        shares.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let listed = similar.iter().filter(|_| with_rows).map(|near| (near.index, near.distance, near.weight));
+        results.predictions.push(Answer {
+            values: shown.values(asked, row),
+            prediction: match prediction.value {
+                Outcome::Class(name) => Value::Text(name.to_owned()),
+                Outcome::Number(value) => Value::Number(value),
+            },
+            shares,
+            interval: prediction.interval.map(<[f64; 2]>::from),
+            neighbor_count: similar.len(),
+            neighbors: shown.neighbors(listed),
+        });
+        results.holds_rows |= with_rows;
+    }
+    Ok(())
+}
+
+/// The worst of these predictions. `model` is the one that predicted the test rows.
+pub fn mistakes(study: &Study, model: &Knn, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
+    let data = study.dataset;
+    let (schema, features, target) = (&data.schema, &data.features, &data.target);
+    let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
+    let mistake = |i: usize| {
+        let (row, said) = (predicted.rows[i], predicted.predictions.values[i]);
+        let of_fold = (predicted.source == Source::OutOfFold).then(|| model_without(study, row)).flatten();
+        let model = of_fold.as_ref().unwrap_or(model);
+        let digest = |all: &[crate::knn::Neighbor]| {
+            let nearest = all.iter().take(NEIGHBORS_OF_A_MISTAKE);
+            (all.len(), shown.neighbors(nearest.map(|near| (near.row, near.distance, near.weight))))
+        };
+        let (neighbor_count, neighbors) = model.explain(features, &[row], model.settings().k, digest).1.remove(0);
+        let is_class = target.classes() > 0;
+        Mistake {
+            row: data.row_numbers[row as usize] as usize,
+            id: shown.id(row),
+            values: shown.values(features, row),
+            actual: shown.outcome(target.of(row)),
+            predicted: shown.outcome(said),
+            share: is_class.then(|| predicted.predictions.shares.share(i, said as u32)),
+            residual: (!is_class).then(|| said - target.of(row)),
+            neighbor_count,
+            neighbors,
+        }
+    };
+    worst(target, predicted).into_iter().map(mistake).collect()
+}
+
+/// The indices of the largest errors, or of the wrong classes that won by the widest margins.
+fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
+    let Predicted { rows, predictions, .. } = predicted;
+    let badness = |i: usize| {
+        let (said, truth) = (predictions.values[i], target.of(rows[i]));
+        (said != truth).then(|| match target {
+            Target::Values(_) => ((said - truth).abs(), i),
+            _ => (predictions.shares.share(i, said as u32) - predictions.shares.share(i, truth as u32), i),
+        })
+    };
+    let mut wrong: Vec<(f64, usize)> = (0..rows.len()).filter_map(badness).collect();
+    let worse_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    if wrong.len() > MOST_MISTAKES {
+        wrong.select_nth_unstable_by(MOST_MISTAKES, worse_first);
+        wrong.truncate(MOST_MISTAKES);
+    }
+    wrong.sort_by(worse_first);
+    wrong.into_iter().map(|entry| entry.1).collect()
+}
+
+/// The model of the first repeat's fold that holds out this training row.
+fn model_without(study: &Study, row: u32) -> Option<Knn> {
+    let folds = study.split.folds.as_ref()?;
+    let fold = folds.repeats[0][study.split.train.binary_search(&row).ok()?];
+    Some(study.fit(&Holdout::of(study, folds, fold).known))
+}

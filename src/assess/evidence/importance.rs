@@ -1,0 +1,103 @@
+//! Permutation importance: how much worse unseen rows are predicted once a feature is shuffled among them.
+
+use crate::{
+    assess::{
+        Study,
+        association::explained_shares,
+        holdouts::{Holdout, collect},
+        stats::{Bootstrap, Rival},
+    },
+    knn::Knn,
+    results::{FeatureImportance, Importance, Source},
+    sample::{Features, Predictions, gather},
+};
+
+const MOST_FEATURES: usize = 40;
+const MOST_SHUFFLES: usize = 5;
+const FEWEST_ROWS: usize = 100;
+const MOST_ROWS: usize = 2000;
+const MOST_PREDICTIONS: usize = 30_000;
+/// Fewer test rows than this say less than the folds do.
+const ENOUGH_TEST_ROWS: usize = 500;
+
+/// `model` is the chosen candidate, fitted on the training rows. `None` if too few rows are held out.
+pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
+    let features = worth_shuffling(study);
+    let affordable = study.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
+    let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
+    let test = &study.split.test;
+    let (source, (holdouts, sampled)) = match &study.split.folds {
+        Some(folds) if test.len() < ENOUGH_TEST_ROWS => (Source::OutOfFold, Holdout::enough(study, folds, wanted)),
+        _ => {
+            let holdout = Holdout { known: study.split.train.clone(), held: study.some_of(test, wanted, "importance") };
+            (Source::Test, (vec![holdout], test.len() > wanted))
+        }
+    };
+    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.held.iter().copied()).collect();
+    let shuffles = (affordable / rows.len().max(1)).clamp(1, MOST_SHUFFLES);
+    if rows.len() < 2 {
+        return None;
+    }
+
+    let variants = variants(study, &rows, &features, shuffles);
+    let predictions = predict(study, (source == Source::Test).then_some(model), &holdouts, &rows, &variants);
+    let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("importance resamples"));
+    let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
+    let rivals: Vec<Rival> = sets.map(|repeats| bootstrap.rival(study.metric(), repeats)).collect();
+    let losses = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
+    let weigh = |(i, &feature): (usize, &usize)| {
+        let worse_by = bootstrap.difference(rivals[i].loss - rivals[0].loss, &losses[i], &losses[0])?;
+        Some(FeatureImportance { feature, worse_by })
+    };
+    let mut features: Vec<FeatureImportance> = (1..).zip(&features).map(weigh).collect::<Option<_>>()?;
+    features.sort_by(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
+    Some(Importance { source, rows: rows.len(), fitted_rows: holdouts[0].known.len(), sampled, shuffles, features })
+}
+
+/// The features in use or, of very many, those that tell most on their own.
+fn worth_shuffling(study: &Study) -> Vec<usize> {
+    let mut features = study.features_in_use();
+    if features.len() > MOST_FEATURES {
+        let explained = explained_shares(study);
+        features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
+        features.truncate(MOST_FEATURES);
+    }
+    features
+}
+
+/// A feature, and for each held-out row the row that it takes that feature from.
+type Variant = (usize, Vec<u32>);
+
+/// The rows as they are, then each feature's shuffles.
+fn variants(study: &Study, rows: &[u32], features: &[usize], shuffles: usize) -> Vec<Variant> {
+    let mut random = study.random("importance shuffles");
+    let mut variants = vec![(0, rows.to_vec())];
+    for &feature in features.iter().flat_map(|feature| std::iter::repeat_n(feature, shuffles)) {
+        let mut donors = rows.to_vec();
+        random.shuffle(&mut donors);
+        variants.push((feature, donors));
+    }
+    variants
+}
+
+/// Each variant's predictions for all the rows, from one search for each holdout.
+fn predict(study: &Study, fitted: Option<&Knn>, holdouts: &[Holdout], rows: &[u32], variants: &[Variant]) -> Vec<Predictions> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for Holdout { known, held } in holdouts {
+        let places: Vec<u32> = (start..start + held.len() as u32).collect();
+        start += held.len() as u32;
+        let column = |(j, column): (usize, &crate::sample::Column)| {
+            let taken = |(feature, donors): &Variant| gather(if *feature == j { donors } else { rows }, &places);
+            column.take(&variants.iter().flat_map(taken).collect::<Vec<_>>())
+        };
+        let asked = Features { columns: study.dataset.features.columns.iter().enumerate().map(column).collect() };
+        let ask = |model: &Knn| {
+            let each = [(model.settings().k, model.settings().voting)];
+            model.predict_each(&asked, &asked.all_rows(), &each, study.metric().needs_shares()).remove(0)
+        };
+        parts.push((fitted.map_or_else(|| ask(&study.fit(known)), ask), held.len()));
+    }
+    let of_variant = |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));
+    (0..variants.len()).map(of_variant).collect()
+}

@@ -1,0 +1,93 @@
+//! The learning curve: would more rows help, and would K move? It looks at training rows only.
+
+use rayon::prelude::*;
+
+use crate::{
+    assess::{
+        Study,
+        curve::last_of_the_lowest,
+        holdouts::{Holdout, join},
+        stats::{Bootstrap, Rival, evenly_spaced, mean},
+    },
+    results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
+    sample::Predictions,
+    split::Bond,
+};
+
+/// The known rows are halved up to so many times.
+const HALVINGS: u32 = 4;
+const FEWEST_KNOWN: usize = 10;
+const MOST_KS: usize = 40;
+
+/// `None` without cross-validation, or with too few rows to halve.
+pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
+    let wanted = study.affordable_rows(1).clamp(200, 3000);
+    let (holdouts, sampled) = Holdout::enough(study, study.split.folds.as_ref()?, wanted);
+    let fewest = holdouts.iter().map(|holdout| holdout.known.len()).min()?;
+    let tried: Vec<usize> = study.family().iter().map(|&i| study.tuned.candidates[i].settings.k).collect();
+    let tried = evenly_spaced(&tried, MOST_KS);
+    let enough = FEWEST_KNOWN.max(tried[0]).max(2 * study.target().classes());
+    let halvings: Vec<u32> = (0..=HALVINGS).rev().filter(|halvings| fewest >> halvings >= enough).collect();
+    if halvings.len() < 2 {
+        return None;
+    }
+
+    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.held.iter().copied()).collect();
+    let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("learning resamples"));
+    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| in_order_of_arrival(study, &holdout.known)).collect();
+    let best_at = |&halvings: &u32| {
+        let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
+        let predict = |(holdout, known): (&Holdout, &Vec<u32>)| predict(study, &known[..known.len() >> halvings], holdout, ks);
+        let parts: Vec<Vec<Predictions>> = holdouts.par_iter().zip(&ordered).map(predict).collect();
+        let rival = |i: usize| bootstrap.rival(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
+        let mut rivals: Vec<Rival> = (0..ks.len()).map(rival).collect();
+        let best = last_of_the_lowest(&smoothed(&rivals.iter().map(|rival| rival.loss).collect::<Vec<_>>()));
+        (ks[best], rivals.swap_remove(best))
+    };
+    let (ks, rivals): (Vec<usize>, Vec<Rival>) = halvings.iter().map(best_at).unzip();
+    let losses = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
+
+    let point = |i: usize| {
+        let value = defined(study.metric().loss(rivals[i].loss))?;
+        let [low, high] = bootstrap.noise(study.metric(), &losses[i]).interval(study.metric(), value)?;
+        let size = mean(ordered.iter().map(|known| (known.len() >> halvings[i]) as f64)).round() as usize;
+        Some(LearningPoint { rows: size, k: ks[i], score: Interval { value, low: defined(low)?, high: defined(high)? } })
+    };
+    let (quarter, all) = (rivals.len().saturating_sub(3), rivals.len() - 1);
+    let gain = bootstrap.difference(rivals[quarter].loss - rivals[all].loss, &losses[quarter], &losses[all])?;
+    Some(LearningCurve {
+        rows: rows.len(),
+        sampled,
+        points: (0..rivals.len()).map(point).collect::<Option<_>>()?,
+        outlook: if gain.low > 0.0 { Outlook::Improving } else { Outlook::Flat },
+    })
+}
+
+/// The rows in an order of which every start is a smaller data set: whole groups at random, or the latest first.
+fn in_order_of_arrival(study: &Study, known: &[u32]) -> Vec<u32> {
+    let mut random = study.random("learning order");
+    let mut rows = known.to_vec();
+    match study.bond() {
+        Bond::None => random.shuffle(&mut rows),
+        Bond::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
+        Bond::Groups(groups) => {
+            let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
+            random.shuffle(&mut turns);
+            rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
+        }
+    }
+    rows
+}
+
+fn predict(study: &Study, known: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
+    let mut known = known.to_vec();
+    known.sort_unstable();
+    let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
+    study.fit(&known).predict_each(&study.dataset.features, &holdout.held, &each, study.metric().needs_shares())
+}
+
+/// Each loss averaged with those beside it, so that the best K is a trend rather than one lucky value.
+fn smoothed(losses: &[f64]) -> Vec<f64> {
+    let at = |i: usize| losses[i.min(losses.len() - 1)];
+    (0..losses.len()).map(|i| (at(i.saturating_sub(1)) + 2.0 * at(i) + at(i + 1)) / 4.0).collect()
+}

@@ -1,0 +1,69 @@
+//! The tables, curves and examples that show how the chosen candidate behaves.
+
+mod curves;
+mod examples;
+mod importance;
+mod learning;
+mod regions;
+mod residuals;
+mod slider;
+mod table;
+
+pub use examples::answer;
+pub use slider::slider;
+pub use table::held_out;
+
+use super::{Predicted, Study};
+use crate::{
+    knn::Knn,
+    results::{Diagnostics, Importance, Results, Source},
+    sample::Task,
+};
+
+/// The features that a row is shown by.
+const MOST_SHOWN: usize = 12;
+
+/// Adds all the evidence but the slider. `model` is the chosen candidate, fitted on the training rows.
+pub fn gather(study: &Study, model: &Knn, predicted: Option<&Predicted>, results: &mut Results) {
+    study.progress.begin("Weighing the features", 0);
+    results.importance = importance::importance(study, model);
+    results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
+    study.progress.begin("Drawing the learning curve", 0);
+    results.learning_curve = learning::learning_curve(study);
+    results.regions = regions::regions(study);
+    if let Some(predicted) = predicted {
+        match predicted.source {
+            Source::Test => results.test = Some(held_out(study, predicted)),
+            Source::OutOfFold => results.out_of_fold = Some(held_out(study, predicted)),
+        }
+        results.diagnostics = Some(diagnostics(study, predicted));
+        if study.options.rows {
+            results.mistakes = examples::mistakes(study, model, predicted, &results.shown_features);
+        }
+    }
+    let has_points = results.regions.is_some() || (predicted.is_some() && results.task == Task::Regression);
+    results.holds_rows = study.options.rows && (has_points || !results.mistakes.is_empty());
+}
+
+/// All of a few features, or the most important of many, in their own order.
+pub fn shown_features(count: usize, importance: Option<&Importance>) -> Vec<usize> {
+    let mut shown: Vec<usize> = importance.iter().flat_map(|all| &all.features).map(|one| one.feature).collect();
+    let others: Vec<usize> = (0..count).filter(|feature| !shown.contains(feature)).take(MOST_SHOWN).collect();
+    shown.extend(others);
+    shown.truncate(MOST_SHOWN);
+    shown.sort_unstable();
+    shown
+}
+
+fn diagnostics(study: &Study, predicted: &Predicted) -> Diagnostics {
+    let (source, rows) = (predicted.source, predicted.rows.len());
+    let mut all = Diagnostics { source, rows, curves: vec![], pooled_curves: None, calibration: None, residuals: None };
+    match study.target().task() {
+        Task::Regression => all.residuals = Some(residuals::residuals(study, predicted)),
+        Task::Classification => {
+            (all.curves, all.pooled_curves) = curves::curves(study.target(), predicted);
+            all.calibration = Some(curves::calibration(study.target(), predicted));
+        }
+    }
+    all
+}

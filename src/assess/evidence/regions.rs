@@ -1,0 +1,134 @@
+//! Maps of which class wins where, on two features or two principal axes.
+
+use crate::{
+    assess::{
+        Study,
+        stats::{Moments, quantile, sorted, z_scores},
+    },
+    dataset::Kind,
+    knn::Knn,
+    results::{Axis, Plane, RegionGrid, Regions},
+    sample::{Column, Features, Predictions, Sample, gather},
+    settings::{Geometry, Scaling, Settings},
+};
+
+const MOST_ROWS: usize = 10_000;
+/// The cells that principal axes are found from.
+const MOST_CELLS: usize = 1_000_000;
+const MOST_POINTS: usize = 400;
+/// Larger neighbourhoods cost much and look alike.
+const LARGEST_K: usize = 200;
+
+/// A name, each row's place, and the share of the variance.
+type Coordinate = (String, Vec<f64>, Option<f64>);
+
+/// `None` for regression, and with fewer than two number features that vary.
+pub fn regions(study: &Study) -> Option<Regions> {
+    let chosen = study.chosen();
+    let in_use = study.features_in_use();
+    let most = (MOST_CELLS / in_use.len()).clamp(1000, MOST_ROWS).max(chosen.k);
+    let rows = study.some_of(&study.split.train, most, "regions");
+    let (plane, coordinates) = (study.target().classes() > 0).then(|| plane(study, &in_use, &rows)).flatten()?;
+    let geometry = match plane {
+        Plane::Features => {
+            Geometry { scaling: chosen.geometry.scaling, distance: chosen.geometry.distance, ..Geometry::default() }
+        }
+        Plane::PrincipalAxes => Geometry { scaling: Scaling::None, ..Geometry::default() },
+    };
+    let features = Features { columns: coordinates.iter().map(|axis| Column::Numbers(axis.1.clone())).collect() };
+    let target = study.target().take(&rows);
+    let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
+    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, study.seed);
+
+    let [x, y] = coordinates.each_ref().map(axis);
+    let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };
+    let ks = small_chosen_and_large(study, rows.len());
+    let each: Vec<_> = ks.iter().map(|&k| (k, chosen.voting)).collect();
+    let centres = centres(&x, &y, side);
+    let maps = model.predict_each(&centres, &centres.all_rows(), &each, false);
+
+    let point = |i: u32| (coordinates[0].1[i as usize], coordinates[1].1[i as usize], target.of(i) as usize);
+    let inside = |point: &(f64, f64, usize)| (x.from..=x.to).contains(&point.0) && (y.from..=y.to).contains(&point.1);
+    let shown = study.some_of(sample.rows, if study.options.rows { MOST_POINTS } else { 0 }, "region points");
+    let points = shown.into_iter().map(point).filter(inside).collect();
+    let grids = ks.into_iter().zip(&maps).map(|(k, map)| RegionGrid { k, lines: runs(map, side) }).collect();
+    Some(Regions { plane, x, y, side, rows: rows.len(), grids, points })
+}
+
+fn plane(study: &Study, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coordinate; 2])> {
+    let number = |&j: &usize| match (&study.dataset.schema.features[j], &study.dataset.features.columns[j]) {
+        (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
+            let values = gather(values, rows);
+            (Moments::of(&values).sd > 0.0).then(|| (feature.name.clone(), values, None))
+        }
+        _ => None,
+    };
+    match <[Coordinate; 2]>::try_from(in_use.iter().filter_map(number).collect::<Vec<_>>()) {
+        Ok(two) => Some((Plane::Features, two)),
+        Err(many) if many.len() > 2 => {
+            let columns = many.into_iter().map(|column| z_scores(column.1, rows.len())).collect();
+            Some((Plane::PrincipalAxes, principal_axes(study, columns)?))
+        }
+        Err(_) => None,
+    }
+}
+
+/// The rows' places along the two leading principal axes of centred columns, by power iteration.
+fn principal_axes(study: &Study, mut columns: Vec<Vec<f64>>) -> Option<[Coordinate; 2]> {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let total: f64 = columns.iter().map(|column| dot(column, column)).sum();
+    let mut random = study.random("principal axes");
+    let axes = [1, 2].map(|number| {
+        let mut direction: Vec<f64> = columns.iter().map(|_| random.normal()).collect();
+        let mut places = Vec::new();
+        for _ in 0..40 {
+            // The sign is free, so the first column sets it.
+            let length = dot(&direction, &direction).sqrt().copysign(direction[0]);
+            places = vec![0.0; columns[0].len()];
+            for (column, weight) in columns.iter().zip(&direction) {
+                places.iter_mut().zip(column).for_each(|(place, value)| *place += weight / length * value);
+            }
+            direction = columns.iter().map(|column| dot(column, &places)).collect();
+        }
+        let variation = dot(&places, &places);
+        for (column, weight) in columns.iter_mut().zip(&direction) {
+            column.iter_mut().zip(&places).for_each(|(value, place)| *value -= weight / variation * place);
+        }
+        (format!("principal axis {number}"), places, Some(variation / total))
+    });
+    axes.iter().all(|axis| axis.2 > Some(1e-9)).then_some(axes)
+}
+
+/// An axis that takes in the rows, but for far outliers, with a margin.
+fn axis((name, values, variance_share): &Coordinate) -> Axis {
+    let rising = sorted(values.iter().copied());
+    let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&rising, share));
+    let reach = if high > low { (high - low) / 3.0 } else { max - min };
+    let (from, to) = (min.max(low - reach), max.min(high + reach));
+    let margin = (to - from) / 20.0;
+    Axis { name: name.clone(), from: from - margin, to: to + margin, variance_share: *variance_share }
+}
+
+fn small_chosen_and_large(study: &Study, rows: usize) -> Vec<usize> {
+    let chosen = study.chosen().k;
+    let largest_tried = study.family().last().map_or(chosen, |&i| study.tuned.candidates[i].settings.k);
+    let large = largest_tried.max(3 * chosen).min(LARGEST_K).min(rows * 2 / 3).max(chosen);
+    let middle = if chosen == 1 { large.isqrt() } else { chosen };
+    let mut ks = vec![1, middle, large];
+    ks.dedup();
+    ks
+}
+
+/// The centre of every cell, line by line.
+fn centres(x: &Axis, y: &Axis, side: usize) -> Features {
+    let along = |axis: &Axis, place: fn(usize, usize) -> usize| {
+        let centre = |cell| axis.from + (axis.to - axis.from) * (place(cell, side) as f64 + 0.5) / side as f64;
+        Column::Numbers((0..side * side).map(centre).collect())
+    };
+    Features { columns: vec![along(x, |cell, side| cell % side), along(y, |cell, side| cell / side)] }
+}
+
+fn runs(map: &Predictions, side: usize) -> Vec<Vec<(usize, usize)>> {
+    let line = |cells: &[f64]| cells.chunk_by(|a, b| a == b).map(|run| (run[0] as usize, run.len())).collect();
+    map.values.chunks(side).map(line).collect()
+}

@@ -1,0 +1,61 @@
+//! A regression's errors, in the target's units.
+
+use rayon::prelude::*;
+
+use crate::{
+    assess::{
+        Predicted, Study,
+        stats::{Bins, mean, quantile, sorted},
+    },
+    results::{ErrorBand, Residuals},
+};
+
+const MOST_POINTS: usize = 1500;
+const MOST_BANDS: usize = 10;
+/// A band with fewer rows would say little, and would come close to showing single ones.
+const SMALLEST_BAND: usize = 10;
+
+pub fn residuals(study: &Study, predicted: &Predicted) -> Residuals {
+    let point = |(&row, &said): (&u32, &f64)| [study.target().of(row), said, said - study.target().of(row)];
+    let mut all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
+    let points = study.some_of(&all, if study.options.rows { MOST_POINTS } else { 0 }, "residual points");
+    let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
+    all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
+    Residuals {
+        points,
+        histogram: Bins::suiting(&signed).fill(signed.iter().copied()),
+        bias: mean(signed),
+        half_within: quantile(&sizes, 0.5),
+        nine_tenths_within: quantile(&sizes, 0.9),
+        by_size: cut(&all).into_par_iter().map(band).collect(),
+    }
+}
+
+/// Bands of about equal size, in which equal actual values stay together.
+fn cut(mut rising: &[[f64; 3]]) -> Vec<&[[f64; 3]]> {
+    let mut bands = Vec::new();
+    while !rising.is_empty() {
+        let wanted = (rising.len() / SMALLEST_BAND).clamp(1, MOST_BANDS - bands.len());
+        let last = rising[rising.len().div_ceil(wanted) - 1][0];
+        let end = rising.partition_point(|point| point[0] <= last);
+        let (band, rest) = rising.split_at(if rising.len() - end < SMALLEST_BAND / 2 { rising.len() } else { end });
+        bands.push(band);
+        rising = rest;
+    }
+    bands
+}
+
+fn band(points: &[[f64; 3]]) -> ErrorBand {
+    let column = |j: usize| points.iter().map(move |point| point[j]);
+    let predictions = sorted(column(1));
+    ErrorBand {
+        from: points[0][0],
+        to: points[points.len() - 1][0],
+        rows: points.len(),
+        actual: mean(column(0)),
+        predicted: mean(column(1)),
+        predicted_range: [0.1, 0.9].map(|share| quantile(&predictions, share)),
+        mae: mean(column(2).map(f64::abs)),
+        bias: mean(column(2)),
+    }
+}

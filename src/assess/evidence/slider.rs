@@ -1,0 +1,58 @@
+//! The out-of-fold mistakes at each K.
+
+use rayon::prelude::*;
+
+use super::table::row_shares;
+use crate::{
+    assess::{
+        OutOfFold,
+        stats::{Bins, evenly_spaced, sorted},
+    },
+    results::{Slider, SliderStep},
+    sample::Predictions,
+};
+
+const MOST_STEPS: usize = 60;
+const MOST_CLASSES: usize = 26;
+
+/// The first repeat's confusion matrix or residuals, at each of some K.
+pub fn slider(out_of_fold: &OutOfFold) -> Slider {
+    let OutOfFold { study, family, rows, .. } = out_of_fold;
+    let truth: Vec<f64> = rows.iter().map(|&row| study.target().of(row)).collect();
+    let residuals = |given: &Predictions| -> Vec<f64> { given.values.iter().zip(&truth).map(|(said, truth)| said - truth).collect() };
+    let classes = commonest_classes(&truth, study.target().classes());
+    let bins = classes.is_empty().then(|| Bins::suiting(&sorted(residuals(&out_of_fold.chosen()[0]))));
+    let places: Vec<usize> =
+        (0..study.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
+    let side = places.len().min(MOST_CLASSES + 1);
+
+    let step = |(candidate, repeats): &(usize, Vec<Predictions>)| {
+        let (given, mut confusion) = (&repeats[0], vec![vec![0; side]; side]);
+        if side > 0 {
+            for (&truth, &said) in truth.iter().zip(&given.values) {
+                confusion[places[truth as usize]][places[said as usize]] += 1;
+            }
+        }
+        SliderStep {
+            k: study.tuned.candidates[*candidate].settings.k,
+            metrics: study.scores(rows, given),
+            confusion_shares: row_shares(&confusion),
+            confusion,
+            residuals: bins.map(|bins| bins.fill(residuals(given))),
+        }
+    };
+    let shown = evenly_spaced(&family.iter().map(|member| member.0).collect::<Vec<_>>(), MOST_STEPS - 1);
+    let members = family.par_iter().filter(|member| shown.contains(&member.0) || member.0 == study.tuned.chosen);
+    Slider { rows: rows.len(), steps: members.map(step).collect(), classes }
+}
+
+/// The classes that get a row of their own, in class order.
+fn commonest_classes(truth: &[f64], count: usize) -> Vec<usize> {
+    let mut support = vec![0; count];
+    truth.iter().filter(|_| count > 0).for_each(|&class| support[class as usize] += 1);
+    let mut classes: Vec<usize> = (0..count).collect();
+    classes.sort_by_key(|&class| std::cmp::Reverse(support[class]));
+    classes.truncate(MOST_CLASSES);
+    classes.sort_unstable();
+    classes
+}

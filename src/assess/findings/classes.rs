@@ -1,0 +1,61 @@
+//! Classes that are too uneven for the metric, or too small to judge.
+
+use super::{
+    Alarm, Case,
+    wording::{count, list_line, listed, percent},
+};
+use crate::metrics::Metric;
+
+/// A class with fewer training rows than this is rare, whatever the others have.
+const FEW_ROWS: usize = 5;
+/// One with fewer than this is rare beside classes several times its size.
+const SOME_ROWS: usize = 10;
+
+/// Each class's name and training rows, the smallest first.
+fn sizes<'a>(case: &Case<'a>) -> Vec<(&'a str, usize)> {
+    let mut sizes: Vec<_> = case.results.classes.iter().map(|name| (name.as_str(), 0)).collect();
+    if !sizes.is_empty() {
+        case.study.split.train.iter().for_each(|&row| sizes[case.study.target().of(row) as usize].1 += 1);
+    }
+    sizes.sort_by_key(|size| size.1);
+    sizes
+}
+
+pub fn imbalance(case: &Case) -> Option<Alarm> {
+    let (sizes, metric, rows) = (sizes(case), case.study.metric(), case.study.split.train.len() as f64);
+    let &(largest, most) = sizes.last()?;
+    // A stray class of a few rows is another finding's business.
+    let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
+    let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
+    let others = case.study.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
+    (uneven && metric.counts_hits()).then(|| Alarm {
+        message: format!(
+            "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {metric}, which can \
+             look good while the small class is missed.",
+            percent(most as f64 / rows),
+            percent(fewest as f64 / rows),
+        ),
+        advice: "Choose by a metric that gives every class the same say.",
+        fix: Some(list_line("evaluate.metrics", [Metric::BalancedAccuracy].into_iter().chain(others).map(|m| m.to_string()))),
+    })
+}
+
+pub fn rare_class(case: &Case) -> Option<Alarm> {
+    let sizes = sizes(case);
+    let most = sizes.last()?.1;
+    let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);
+    let rare: Vec<_> = sizes.iter().filter(is_rare).collect();
+    let can_weigh = case.study.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
+    (!rare.is_empty()).then(|| Alarm {
+        message: format!(
+            "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \
+             scores are mostly luck.",
+            listed(rare.iter().map(|(name, rows)| format!("\"{name}\" has {}", count(*rows, "row")))),
+        ),
+        advice: match can_weigh {
+            true => "Collect more rows, merge it with a similar class, or let its votes count for more.",
+            false => "Collect more rows, or merge it with a similar class. If it must stay as it is, mute this.",
+        },
+        fix: can_weigh.then(|| "search.class_weights = \"balanced\"".to_owned()),
+    })
+}

@@ -1,0 +1,103 @@
+//! Columns that should be no features, and the rows and columns that were left out.
+
+use super::{
+    Alarm, Case,
+    wording::{count, list_line, listed, percent},
+};
+use crate::{assess::association::explained_shares, dataset::Dropped};
+
+/// The share of the target that a leak explains on its own.
+const LEAK: f64 = 0.98;
+
+pub fn target_leak(case: &Case) -> Option<Alarm> {
+    let explained = explained_shares(case.study);
+    let (leaks, others): (Vec<usize>, Vec<usize>) =
+        case.study.features_in_use().into_iter().partition(|&feature| explained[feature] >= LEAK);
+    let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
+    let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
+    // Where many features are as telling, the task is merely easy.
+    if leaks.len() > others.len().min(3) || 1.0 - next_best < (5.0 * (1.0 - weakest)).max(0.05) {
+        return None;
+    }
+    Some(Alarm {
+        message: format!(
+            "On its own, {} explains {} of \"{}\", and no other feature explains over {}. A column that is made from \
+             the target, or known only after it, gives a score that will not hold in use.",
+            listed(leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature)))).replace("\" and \"", "\" or \""),
+            percent(weakest),
+            case.results.target,
+            percent(next_best),
+        ),
+        advice: "Unless it will be known when a prediction is needed, leave it out.",
+        fix: Some(without(case, &leaks)),
+    })
+}
+
+pub fn id_column(case: &Case) -> Option<Alarm> {
+    let suspect = |feature: usize| Some((feature, case.study.dataset.looks_like_id(feature)?));
+    let ids: Vec<_> = case.study.features_in_use().into_iter().filter_map(suspect).collect();
+    let features: Vec<usize> = ids.iter().map(|id| id.0).collect();
+    (!ids.is_empty()).then(|| Alarm {
+        message: format!(
+            "{}. Rows that are close in such a column are not alike, so it blurs distances or leaks the file's order.",
+            listed(ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", case.name_of(*feature)))),
+        ),
+        advice: "Leave it out of the features; data.id shows it beside each row instead.",
+        fix: (features.len() < case.results.features.len()).then(|| without(case, &features)),
+    })
+}
+
+/// The line that leaves these features out, in the way that the experiment chose the others.
+fn without(case: &Case, unwanted: &[usize]) -> String {
+    match &case.study.about.excluded {
+        Some(excluded) => {
+            let unwanted = unwanted.iter().map(|&feature| case.name_of(feature));
+            list_line("data.exclude", excluded.iter().map(String::as_str).chain(unwanted))
+        }
+        None => {
+            let kept = (0..case.results.features.len()).filter(|feature| !unwanted.contains(feature));
+            list_line("data.features", kept.map(|feature| case.name_of(feature)))
+        }
+    }
+}
+
+pub fn dropped_rows(case: &Case) -> Option<Alarm> {
+    let data = case.study.dataset;
+    let Dropped { no_target, incomplete } = data.dropped;
+    let mut sentences = Vec::new();
+    if no_target + incomplete > 0 {
+        let reasons = [(no_target, "the target"), (incomplete, "a feature")].into_iter().filter(|reason| reason.0 > 0);
+        sentences.push(format!(
+            "Left out {} of {} ({}): {}. The scores hold only for rows like those that were kept.",
+            no_target + incomplete,
+            count(data.rows_read, "row"),
+            percent((no_target + incomplete) as f64 / data.rows_read as f64),
+            listed(reasons.map(|(rows, what)| format!("{rows} without {what}"))),
+        ));
+    }
+    sentences.extend(data.skipped_lines.iter().take(5).cloned());
+    (!sentences.is_empty()).then(|| Alarm {
+        message: sentences.join(" "),
+        advice: match incomplete {
+            0 => "If that is as expected, mute this.",
+            _ => "To keep the rows that lack a feature, fill their gaps.",
+        },
+        fix: (incomplete > 0).then(|| "data.missing = \"impute\"".to_owned()),
+    })
+}
+
+pub fn dropped_columns(case: &Case) -> Option<Alarm> {
+    let left_out = &case.study.dataset.left_out;
+    let names = left_out.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty());
+    let excluded = case.study.about.excluded.iter().flatten().map(String::as_str);
+    let can_be_named = names.clone().count() == left_out.len() && left_out.len() <= 12;
+    (!left_out.is_empty()).then(|| Alarm {
+        message: format!(
+            "Left out {}: {}.",
+            count(left_out.len(), "column"),
+            listed(left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
+        ),
+        advice: "To use one, name it under data.features. To agree, and hear no more of it:",
+        fix: can_be_named.then(|| list_line("data.exclude", excluded.chain(names))),
+    })
+}

@@ -1,0 +1,102 @@
+//! Rows that are copies of each other, and so are scored against themselves.
+
+use super::{
+    Alarm, Case,
+    wording::{figure, percent},
+};
+use crate::{
+    assess::Study,
+    sample::{Features, Target},
+    split::{Bond, FoldCount, Plan, Rows, copy_groups},
+};
+
+/// The share of the distinct rows that must have a copy.
+const TELLING_SHARE: f64 = 0.02;
+
+pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
+    let study = case.study;
+    let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
+    let copies = copy_groups(features, study.target());
+    let found = Census::of(&copies, study.groups);
+    if found.copied < 3 || (found.copied as f64) < TELLING_SHARE * found.distinct as f64 || is_chance(study, &found) {
+        return None;
+    }
+    let metric = study.metric();
+    let effect = scores_apart_and_together(case, &copies).map_or(String::new(), |[apart, together]| {
+        format!(" With copies held out together, cross-validated {metric} is {}, against {}.", figure(together), figure(apart))
+    });
+    let free = matches!(study.bond(), Bond::None) && study.dataset.folds.is_none();
+    Some(Alarm {
+        message: format!(
+            "{} of {rows} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
+             find its own copy as a neighbour, which flatters the score and a small K.{effect}",
+            rows - found.distinct,
+            percent(1.0 - found.distinct as f64 / rows as f64),
+        ),
+        advice: match free {
+            true => "Unless new rows will repeat these ones too, keep copies on one side of every split.",
+            false => "Remove the copies from the file. If new rows will repeat these ones too, mute this.",
+        },
+        fix: free.then(|| "split.duplicates = \"together\"".to_owned()),
+    })
+}
+
+struct Census {
+    distinct: usize,
+    /// The distinct rows with a copy that a split can part from them.
+    copied: usize,
+}
+
+impl Census {
+    /// `copies` are numbered in order of first appearance.
+    fn of(copies: &[u32], groups: Option<&[u32]>) -> Self {
+        let mut firsts: Vec<(usize, bool)> = Vec::new();
+        for (row, &copy) in copies.iter().enumerate() {
+            match firsts.get_mut(copy as usize) {
+                Some((first, parted)) => *parted |= groups.is_none_or(|of| of[*first] != of[row]),
+                None => firsts.push((row, false)),
+            }
+        }
+        Self { distinct: firsts.len(), copied: firsts.iter().filter(|first| first.1).count() }
+    }
+}
+
+/// Whether the features are so coarse that different cases would come out equal about this often.
+fn is_chance(study: &Study, found: &Census) -> bool {
+    let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
+    let no_target = Target::Values(vec![0.0; rows]);
+    let repeats = |features: &Features, target| rows - Census::of(&copy_groups(features, target), None).distinct;
+    let copies = rows - found.distinct;
+    let mut random = study.random("copies by chance");
+    let mut shuffled = |column: &crate::sample::Column| {
+        let mut order = features.all_rows();
+        random.shuffle(&mut order);
+        column.take(&order)
+    };
+    let unrelated = Features { columns: features.columns.iter().map(&mut shuffled).collect() };
+    if 3 * repeats(&unrelated, study.target()) > copies {
+        return true;
+    }
+    // True copies share their target. Rows that merely look alike often differ in it.
+    let nearly_all_copied = 10 * found.copied >= 9 * found.distinct;
+    !nearly_all_copied && (copies as f64) < 0.95 * repeats(features, &no_target) as f64
+}
+
+/// The chosen candidate's score on the compared rows, in the study's folds and in folds that keep copies together.
+fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
+    let (study, out_of_fold) = (case.study, case.contest?.out_of_fold);
+    let classes = match study.target() {
+        Target::Classes { labels, .. } => Some(&labels[..]),
+        Target::Values(_) => None,
+    };
+    let rows = Rows { count: copies.len(), classes, bond: Bond::Groups(copies), ..Rows::default() };
+    let plan = Plan { folds: FoldCount::Usual, repeats: Some(out_of_fold.folds.repeats.len()), ..Plan::default() };
+    let folds = plan.folds_of(&rows, &study.split.train, study.seed).ok()??;
+    if !matches!(study.bond(), Bond::None) || folds.fewest_known() < study.chosen().k {
+        return None;
+    }
+    let (chosen, metric) = (std::slice::from_ref(study.chosen()), study.metric());
+    let together = study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_shares()).concat();
+    let scores = [out_of_fold.chosen(), &together].map(|given| metric.loss(out_of_fold.bootstrap.rival(metric, given).loss));
+    scores.iter().all(|score| score.is_finite()).then_some(scores)
+}

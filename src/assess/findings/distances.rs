@@ -1,0 +1,135 @@
+//! Distances that do not tell what they should: drowned by one column, all alike, or mostly tied.
+
+use super::{Alarm, Case, wording::percent};
+use crate::{
+    assess::{
+        Study,
+        stats::{mean, median},
+    },
+    knn::{Knn, Neighbor},
+    sample::Column,
+    settings::{Distance, Geometry, Scaling, Ties},
+};
+
+/// The share of a typical squared distance that makes one feature dominant.
+const DOMINANT: f64 = 0.9;
+/// From this ratio of the nearest distance to a typical one on, near and far are much the same.
+const NO_CONTRAST: f64 = 0.8;
+const PROBES: usize = 200;
+
+pub fn dominant_feature(case: &Case) -> Option<Alarm> {
+    let (study, geometry) = (case.study, &case.study.chosen().geometry);
+    let as_given = Geometry { scaling: Scaling::None, distance: geometry.distance, ..Geometry::default() };
+    let scales_itself = matches!(geometry.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
+    let beat_a_scaling = study.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
+    if (Geometry { feature_set: None, ..geometry.clone() }) != as_given || scales_itself || beat_a_scaling {
+        return None;
+    }
+    let mut rows = study.some_of(&study.split.train, 2000, "dominant feature");
+    study.random("dominant feature pairs").shuffle(&mut rows);
+    let pairs = || rows.windows(2).map(|pair| (pair[0] as usize, pair[1] as usize));
+    // From the mean difference rather than the variance, which one outlier can make.
+    let say = |feature: usize| match &study.dataset.features.columns[feature] {
+        Column::Numbers(values) => mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|gap| !gap.is_nan())).powi(2),
+        Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
+    };
+    let says: Vec<(usize, f64)> = study.features_in_use().into_iter().map(|j| (j, say(j))).filter(|say| say.1 > 0.0).collect();
+    let &(feature, loudest) = says.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let share = loudest / says.iter().map(|say| say.1).sum::<f64>();
+    (says.len() > 1 && share >= DOMINANT).then(|| Alarm {
+        message: format!(
+            "\"{}\" makes up {} of the squared distance between two rows, only because its numbers are larger. The \
+             other features hardly count.",
+            case.name_of(feature),
+            percent(share),
+        ),
+        advice: "Bring the features to one scale.",
+        fix: Some("search.scaling = \"z-score\"".to_owned()),
+    })
+}
+
+pub fn high_dimension(case: &Case) -> Option<Alarm> {
+    let study = case.study;
+    let features = study.features_in_use().len();
+    // A model that does far better than the trivial one has contrast where it matters.
+    let trivial = case.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
+    let works = case.contest.zip(trivial).is_some_and(|(knn, score)| knn.outcomes[0].loss < study.metric().loss(score) / 4.0);
+    if features < 20 || works || study.split.train.len() < 20 {
+        return None;
+    }
+    let probes = study.some_of(&study.split.train, PROBES, "contrast");
+    let median_distance = |model: &Knn, place: usize| {
+        let farthest = |found: &[Neighbor]| found.iter().map(|near| near.distance).fold(0.0, f64::max);
+        median(&mut model.explain(&study.dataset.features, &probes, place, farthest).1)
+    };
+    let settings = crate::settings::Settings { k: 1, ..study.chosen().clone() };
+    let among_probes = Knn::with_space(study.sample(&probes), &settings, case.model.space().clone());
+    // A probe's first neighbour is itself.
+    let mut ratio = median_distance(case.model, 2) / median_distance(&among_probes, probes.len() / 2);
+    if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
+        ratio = ratio.sqrt();
+    }
+    let fix = case.wide_search();
+    (ratio >= NO_CONTRAST).then(|| Alarm {
+        message: format!(
+            "With {features} features, a row's nearest neighbour is {} as far from it as a row picked at random. \
+             Distances hardly tell near from far, so features that say nothing drown those that do.",
+            percent(ratio),
+        ),
+        advice: match fix {
+            Some(_) => "Name fewer features under data.features, or let the wide search select and weigh them.",
+            None => "Name fewer features under data.features. If all are needed, mute this.",
+        },
+        fix,
+    })
+}
+
+pub fn many_ties(case: &Case) -> Option<Alarm> {
+    let (study, k) = (case.study, case.study.chosen().k);
+    // A probe is among its own neighbours, and one place more shows whether the K-th is contested.
+    if k + 2 > study.split.train.len() {
+        return None;
+    }
+    let probes = study.some_of(&study.split.train, PROBES, "ties");
+    let digest = |found: &[Neighbor]| Tie::at(study, found, k + 1);
+    let ties: Vec<Tie> = case.model.explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
+    let share = ties.len() as f64 / probes.len() as f64;
+    let shared = study.chosen().voting.ties == Ties::Share;
+    (share >= 0.5).then(|| Alarm {
+        message: format!(
+            "In {} of predictions, rows that tie at the K-th distance and disagree fill a quarter of the {k} places or \
+             more. {}",
+            percent(share),
+            match shared {
+                true => format!(
+                    "Typically {:.0} rows tie, and they share those places. A tool that picks among them by row \
+                     order will give other answers.",
+                    median(&mut ties.iter().map(|tie| tie.rows as f64).collect::<Vec<_>>()),
+                ),
+                false => "The order of the rows in the file decides which of them count.".to_owned(),
+            },
+        ),
+        advice: match shared {
+            true => "Add a feature that tells such rows apart. If there is none, mute this.",
+            false => "Let tied rows share their places.",
+        },
+        fix: (!shared).then(|| "search.ties = \"share\"".to_owned()),
+    })
+}
+
+/// A tie that has a real say in a prediction.
+struct Tie {
+    rows: usize,
+}
+
+impl Tie {
+    /// The tie for the last of so many places, if rows that disagree contest a quarter of them.
+    fn at(study: &Study, found: &[Neighbor], places: usize) -> Option<Self> {
+        // Where exact matches take all the weight, fewer rows count than there are places.
+        let last = found.get(places - 1)?.distance;
+        let closer = found.iter().filter(|near| near.distance < last - 1e-9 * last).count();
+        let tied: Vec<u32> = found[closer..].iter().filter(|near| near.distance <= last + 1e-9 * last).map(|near| near.row).collect();
+        let disagree = tied.iter().any(|&row| study.target().of(row) != study.target().of(tied[0]));
+        (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree).then_some(Self { rows: tied.len() })
+    }
+}

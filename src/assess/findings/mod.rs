@@ -1,0 +1,71 @@
+//! Warnings about data and settings that mislead. Plain data raises none: a false alarm costs trust.
+
+mod choice;
+mod classes;
+mod columns;
+mod copies;
+mod distances;
+mod wording;
+
+use super::{Study, contest::Contest};
+use crate::{
+    knn::Knn,
+    results::{Code, Finding, Results},
+};
+
+/// What a check may look at.
+struct Case<'a> {
+    study: &'a Study<'a>,
+    /// The chosen candidate, fitted on the training rows.
+    model: &'a Knn,
+    contest: Option<&'a Contest<'a>>,
+    results: &'a Results,
+}
+
+/// A finding, but for its code.
+struct Alarm {
+    message: String,
+    advice: &'static str,
+    /// `None` where no setting mends it, so that all there is to do is to mute it.
+    fix: Option<String>,
+}
+
+type Check = fn(&Case) -> Option<Alarm>;
+
+const CHECKS: [(Code, Check); 12] = [
+    (Code::TargetLeak, columns::target_leak),
+    (Code::DuplicateRows, copies::duplicate_rows),
+    (Code::IdColumn, columns::id_column),
+    (Code::NoBetterThanBaseline, choice::no_better_than_baseline),
+    (Code::DominantFeature, distances::dominant_feature),
+    (Code::HighDimension, distances::high_dimension),
+    (Code::Imbalance, classes::imbalance),
+    (Code::RareClass, classes::rare_class),
+    (Code::KAtEdge, choice::k_at_edge),
+    (Code::ManyTies, distances::many_ties),
+    (Code::DroppedRows, columns::dropped_rows),
+    (Code::DroppedColumns, columns::dropped_columns),
+];
+
+/// The findings that are not muted, the gravest first.
+pub fn examine(study: &Study, model: &Knn, contest: Option<&Contest>, results: &Results) -> Vec<Finding> {
+    let case = Case { study, model, contest, results };
+    let muted = &study.options.mute;
+    let run = |&(code, check): &(Code, Check)| {
+        let Alarm { message, advice, fix } = check(&case)?;
+        let mute = || wording::list_line("evaluate.mute", muted.iter().chain([&code]).map(Code::to_string));
+        Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
+    };
+    CHECKS.iter().filter(|check| !muted.contains(&check.0)).filter_map(run).collect()
+}
+
+impl Case<'_> {
+    fn name_of(&self, feature: usize) -> &str {
+        &self.study.dataset.schema.features[feature].name
+    }
+
+    /// The line that turns on the wide search, unless it is on.
+    fn wide_search(&self) -> Option<String> {
+        (self.study.about.preset != crate::settings::Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
+    }
+}

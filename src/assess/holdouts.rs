@@ -1,0 +1,79 @@
+//! A few cuts of the training rows into known and held-out ones, for work that needs a fitted model of its own.
+
+use super::Study;
+use crate::{
+    sample::{Predictions, gather},
+    split::{FoldKind, Folds},
+};
+
+/// More folds than this are merged into half as many.
+const MOST_FOLDS: usize = 20;
+
+/// Rows to learn from, and rows to predict. Both are rising.
+pub struct Holdout {
+    pub known: Vec<u32>,
+    pub held: Vec<u32>,
+}
+
+/// The first repeat of the study's folds, merged into ten if they are too many to fit a model on each.
+pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
+    let scored = folds.validated().len();
+    if scored <= MOST_FOLDS && folds.kind != FoldKind::LeaveOneOut {
+        return Folds { repeats: folds.repeats[..1].to_vec(), ..*folds };
+    }
+    let count = scored.min(MOST_FOLDS / 2);
+    let mut merged: Vec<u32> = (0..scored).map(|fold| (fold * count / scored) as u32).collect();
+    let (kind, count) = if folds.kind == FoldKind::Forward {
+        merged = std::iter::once(0).chain(merged.into_iter().map(|fold| fold + 1)).collect();
+        (FoldKind::Forward, count + 1)
+    } else {
+        study.random("merged folds").shuffle(&mut merged);
+        (FoldKind::Rotating, count)
+    };
+    Folds { kind, count, repeats: vec![gather(&merged, &folds.repeats[0])] }
+}
+
+impl Holdout {
+    /// One fold of the first repeat.
+    pub fn of(study: &Study, folds: &Folds, fold: u32) -> Self {
+        let rows = |positions: Vec<u32>| gather(&study.split.train, &positions);
+        Self { known: rows(folds.known(0, fold)), held: rows(folds.held_out(0, fold)) }
+    }
+
+    /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
+    pub fn enough(study: &Study, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
+        let folds = few_folds(study, folds);
+        // Whatever a geometry learns beyond its scaling is slow, and is learned again for each holdout.
+        let learned = study.chosen().entries().len() > 3;
+        let mut holdouts = Vec::new();
+        for fold in folds.validated().rev() {
+            if rows == 0 || (learned && holdouts.len() == 5) {
+                return (holdouts, true);
+            }
+            let Self { known, held } = Self::of(study, &folds, fold);
+            holdouts.push(Self { known, held: study.some_of(&held, rows, "holdout") });
+            match rows.checked_sub(held.len()) {
+                Some(left) => rows = left,
+                None => return (holdouts, true),
+            }
+        }
+        (holdouts, false)
+    }
+}
+
+/// The predictions at these (part, index) places, as one list.
+pub fn collect<'a>(places: impl IntoIterator<Item = (&'a Predictions, usize)>) -> Predictions {
+    let mut all = Predictions::default();
+    for (part, i) in places {
+        all.values.push(part.values[i]);
+        if !part.shares.is_empty() {
+            all.shares.push(part.shares.of(i).iter().copied());
+        }
+    }
+    all
+}
+
+/// The parts, one after another.
+pub fn join<'a>(parts: impl IntoIterator<Item = &'a Predictions>) -> Predictions {
+    collect(parts.into_iter().flat_map(|part| (0..part.values.len()).map(move |i| (part, i))))
+}

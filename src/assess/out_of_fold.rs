@@ -1,0 +1,117 @@
+//! The out-of-fold predictions that comparisons rest on: of every row, or of a sample on large data.
+
+use super::{
+    Predicted, Study,
+    stats::{Bootstrap, Rival},
+};
+use crate::{
+    metrics::Metric,
+    results::{Source, Thumb},
+    sample::{Predictions, gather},
+    settings::Settings,
+    split::{Bond, Folds},
+};
+
+const MOST_ROWS: usize = 20_000;
+const FEWEST_ROWS: usize = 500;
+/// The predictions to hold at once. One with vote shares counts as several.
+const MOST_PREDICTIONS: usize = 4_000_000;
+
+/// Some cross-validated rows, and what the chosen settings predicted for them at each K.
+pub struct OutOfFold<'a> {
+    pub study: &'a Study<'a>,
+    /// The study's folds, with as many repeats as can be held.
+    pub folds: Folds,
+    /// Every position that is in a validated fold.
+    pub validated: Vec<u32>,
+    /// Those that are compared.
+    pub positions: Vec<u32>,
+    /// Their rows.
+    pub rows: Vec<u32>,
+    pub bootstrap: Bootstrap<'a>,
+    /// Each candidate of [`Study::family`], with its predictions in each repeat.
+    pub family: Vec<(usize, Vec<Predictions>)>,
+    /// Each rule of thumb, with its K and predictions.
+    pub thumbs: Vec<(Thumb, usize, Vec<Predictions>)>,
+}
+
+impl<'a> OutOfFold<'a> {
+    /// `None` without cross-validation.
+    pub fn new(study: &'a Study<'a>) -> Option<Self> {
+        let all = study.split.folds.as_ref()?;
+        let validated = validated_positions(all);
+        let family = study.family();
+        let room = most_predictions(study) / (family.len() + 2);
+        let most = study.affordable_rows(4).min(room).clamp(FEWEST_ROWS, MOST_ROWS);
+        let positions = study.some_of(&validated, most, "compared rows");
+        let repeats = all.repeats[..(room / positions.len()).clamp(1, all.repeats.len())].to_vec();
+        let folds = Folds { kind: all.kind, count: all.count, repeats };
+        let rows = gather(&study.split.train, &positions);
+        let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("out-of-fold resamples"));
+        let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], thumbs: vec![] };
+
+        let root = (study.split.train.len() as f64).sqrt().round() as usize;
+        let most_k = all.fewest_known();
+        let thumbs: Vec<_> = [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
+        let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(thumbs.iter().map(|t| t.1));
+        let settings: Vec<Settings> = ks.map(|k| Settings { k, ..study.chosen().clone() }).collect();
+        let mut predictions = this.predict(&settings).into_iter();
+        this.family = family.into_iter().zip(&mut predictions).collect();
+        this.thumbs = thumbs.into_iter().zip(predictions).map(|((rule, k), given)| (rule, k, given)).collect();
+        Some(this)
+    }
+
+    /// For each candidate, its predictions in each repeat.
+    pub fn predict(&self, candidates: &[Settings]) -> Vec<Vec<Predictions>> {
+        let validation = self.study.validation(&self.folds);
+        let mut by_candidate = vec![Vec::new(); candidates.len()];
+        for repeat in validation.out_of_fold(candidates, &self.positions, self.study.needs_shares()) {
+            by_candidate.iter_mut().zip(repeat).for_each(|(repeats, predictions)| repeats.push(predictions));
+        }
+        by_candidate
+    }
+
+    /// How many candidates [`OutOfFold::predict`] should be given at once.
+    pub fn batch_size(&self) -> usize {
+        (2 * most_predictions(self.study) / (self.rows.len() * self.folds.repeats.len())).max(1)
+    }
+
+    /// The chosen candidate's predictions in each repeat.
+    pub fn chosen(&self) -> &[Predictions] {
+        let found = self.family.iter().find(|member| member.0 == self.study.tuned.chosen);
+        &found.expect("the chosen candidate is in its own family").1
+    }
+
+    /// A model whose loss on all the cross-validated rows is `loss`, from its predictions for those compared.
+    pub fn rival(&self, metric: Metric, repeats: &[Predictions], loss: f64) -> Rival {
+        self.bootstrap.rival(metric, repeats).standing_for(loss, self.shrink())
+    }
+
+    /// The rows that the noise of a [`OutOfFold::rival`] is that of.
+    pub fn evidence_rows(&self) -> usize {
+        // More rows of the same groups or times need not make a score any firmer.
+        if matches!(self.study.bond(), Bond::None) { self.validated.len() } else { self.rows.len() }
+    }
+
+    fn shrink(&self) -> f64 {
+        (self.rows.len() as f64 / self.evidence_rows() as f64).sqrt()
+    }
+
+    /// The chosen candidate's predictions for every cross-validated row, in the first repeat and with vote shares.
+    pub fn of_every_row(&self) -> Predicted {
+        let folds = Folds { repeats: self.folds.repeats[..1].to_vec(), ..self.folds };
+        let chosen = std::slice::from_ref(self.study.chosen());
+        let predictions = self.study.validation(&folds).out_of_fold(chosen, &self.validated, true).remove(0).remove(0);
+        Predicted { source: Source::OutOfFold, rows: gather(&self.study.split.train, &self.validated), predictions }
+    }
+}
+
+/// The positions whose fold is scored.
+pub fn validated_positions(folds: &Folds) -> Vec<u32> {
+    let scored = folds.validated();
+    (0..).zip(&folds.repeats[0]).filter(|(_, fold)| scored.contains(fold)).map(|(position, _)| position).collect()
+}
+
+fn most_predictions(study: &Study) -> usize {
+    MOST_PREDICTIONS / if study.needs_shares() { 2 * study.target().classes().min(8) } else { 1 }
+}

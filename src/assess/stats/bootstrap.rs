@@ -1,0 +1,182 @@
+//! Resampling of predictions, in units that can be taken as independent.
+
+use rayon::prelude::*;
+
+use super::{Moments, Noise};
+use crate::{
+    basics::Random,
+    metrics::{Metric, Scorer},
+    results::Interval,
+    sample::{Predictions, Target},
+    split::Bond,
+};
+
+/// More rows or groups are pooled at random into this many units, which are as independent and far cheaper.
+const MOST_UNITS: usize = 256;
+const MOST_DRAWS: usize = 1000;
+const FEWEST_DRAWS: usize = 100;
+/// The scoring steps that one comparison may take.
+const STEPS: usize = 200_000_000;
+
+/// Resamples of some rows. Every model is scored on the same ones, so comparisons are paired.
+pub struct Bootstrap<'a> {
+    target: &'a Target,
+    rows: Vec<u32>,
+    units: Vec<Vec<u32>>,
+    /// The rows, groups or spans of time that the units were pooled from.
+    independent: usize,
+    /// For each resample, how often each unit was drawn.
+    draws: Vec<Vec<f64>>,
+}
+
+/// One model's loss under any resample.
+#[derive(Debug, Clone)]
+pub struct Rival {
+    scorer: Scorer,
+    metric: Metric,
+    /// Its loss without resampling.
+    pub loss: f64,
+    /// The loss on the bootstrap's own rows, and the factor on departures from it.
+    own_loss: f64,
+    shrink: f64,
+}
+
+impl<'a> Bootstrap<'a> {
+    pub fn new(target: &'a Target, rows: &[u32], bond: Bond, random: &mut Random) -> Self {
+        let (units, independent) = units(rows, bond, random);
+        let draw = |_| {
+            let mut counts = vec![0.0; units.len()];
+            (0..units.len()).for_each(|_| counts[random.below(units.len())] += 1.0);
+            counts
+        };
+        let draws = (0..MOST_DRAWS).map(draw).collect();
+        Self { target, rows: rows.to_vec(), units, independent, draws }
+    }
+
+    /// The rows, groups or spans of time that count as independent.
+    pub fn independent(&self) -> usize {
+        self.independent
+    }
+
+    /// A model, by its predictions for the rows in each of some repeats. A row's repeats are drawn together.
+    pub fn rival(&self, metric: Metric, repeats: &[Predictions]) -> Rival {
+        let scorer = Scorer::new(metric, self.target, &self.rows, &repeats.iter().collect::<Vec<_>>(), &self.units);
+        let loss = metric.loss(scorer.score(&vec![1.0; self.units.len()]));
+        Rival { scorer, metric, loss, own_loss: loss, shrink: 1.0 }
+    }
+
+    /// As many resamples as can be afforded if each takes `cost` steps to score.
+    pub fn draws(&self, cost: usize) -> &[Vec<f64>] {
+        &self.draws[..(STEPS / cost.max(1)).clamp(FEWEST_DRAWS, MOST_DRAWS)]
+    }
+
+    /// Each model's loss in each resample.
+    pub fn losses(&self, rivals: &[&Rival]) -> Vec<Vec<f64>> {
+        let draws = self.draws(rivals.iter().map(|rival| rival.cost()).sum());
+        rivals.iter().map(|rival| draws.par_iter().map(|counts| rival.loss_in(counts)).collect()).collect()
+    }
+
+    /// How these resampled losses vary.
+    pub fn noise(&self, metric: Metric, losses: &[f64]) -> Noise {
+        let cases = self.independent.min(self.deciding_rows(metric));
+        Noise { losses: Moments::of(losses), units: self.units.len(), cases }
+    }
+
+    /// The interval around `value`, a difference of two losses that came out as `a - b` in the resamples.
+    pub fn difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
+        let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
+        let reach = Noise { losses: Moments::of(&differences), units: self.units.len(), cases: 0 }.reach();
+        let interval = Interval { value, low: value - reach, high: value + reach };
+        (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
+    }
+
+    /// The rows that a score hangs on: a metric that looks at classes one by one is as firm as its rarest class.
+    fn deciding_rows(&self, metric: Metric) -> usize {
+        let Target::Classes { labels, count, positive } = self.target else { return self.rows.len() };
+        let mut support = vec![0; *count];
+        self.rows.iter().for_each(|&row| support[labels[row as usize] as usize] += 1);
+        match (metric, positive) {
+            _ if metric.counts_hits() => self.rows.len(),
+            (Metric::Precision | Metric::Recall | Metric::F1, Some(class)) => support[*class as usize].max(1),
+            _ => {
+                support.retain(|&rows| rows > 0);
+                support.iter().min().map_or(1, |rarest| rarest * (support.len() - 1).max(1))
+            }
+        }
+    }
+}
+
+impl Rival {
+    /// The same model, known to have `loss` on more rows, whose noise is `shrink` times that of the bootstrap's.
+    pub fn standing_for(self, loss: f64, shrink: f64) -> Self {
+        Self { loss, shrink, ..self }
+    }
+
+    /// Its loss when each unit counts so many times.
+    pub fn loss_in(&self, counts: &[f64]) -> f64 {
+        self.loss + self.shrink * (self.metric.loss(self.scorer.score(counts)) - self.own_loss)
+    }
+
+    /// Its loss on the units that a resample did not draw.
+    pub fn loss_outside(&self, counts: &[f64]) -> f64 {
+        self.loss_in(&counts.iter().map(|&count| f64::from(count == 0.0)).collect::<Vec<_>>())
+    }
+
+    /// About how many steps a loss takes.
+    pub fn cost(&self) -> usize {
+        self.scorer.cost()
+    }
+}
+
+/// Units as indices into `rows`, and the number of independent things in them.
+fn units(rows: &[u32], bond: Bond, random: &mut Random) -> (Vec<Vec<u32>>, usize) {
+    let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+    let row = |i: &u32| rows[*i as usize] as usize;
+    let mut bundles: Vec<&[u32]> = match bond {
+        Bond::None => order.chunks(1).collect(),
+        Bond::Groups(groups) => {
+            order.sort_by_key(|i| groups[row(i)]);
+            order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
+        }
+        // Errors that are close in time are alike, so whole spans are drawn.
+        Bond::Times(times) => {
+            order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
+            let spans = rows.len().isqrt().clamp(10, 30);
+            let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
+            order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()
+        }
+    };
+    random.shuffle(&mut bundles);
+    let mut units = vec![Vec::new(); bundles.len().min(MOST_UNITS)];
+    bundles.iter().enumerate().for_each(|(i, bundle)| units[i % MOST_UNITS].extend_from_slice(bundle));
+    (units, bundles.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spread_of_mae(errors: &[f64], bond: Bond, repeats: usize) -> f64 {
+        let (target, rows) = (Target::Values(vec![0.0; errors.len()]), (0..errors.len() as u32).collect::<Vec<_>>());
+        let bootstrap = Bootstrap::new(&target, &rows, bond, &mut Random::new(0, "test"));
+        let predictions = vec![Predictions { values: errors.to_vec(), ..Predictions::default() }; repeats];
+        Moments::of(&bootstrap.losses(&[&bootstrap.rival(Metric::Mae, &predictions)])[0]).sd
+    }
+
+    #[test]
+    fn pooled_rows_give_the_standard_error_of_single_ones() {
+        let errors: Vec<f64> = (0..10_000).map(|i| f64::from(i % 2)).collect();
+        assert!((spread_of_mae(&errors, Bond::None, 1) / 0.005 - 1.0).abs() < 0.12);
+    }
+
+    #[test]
+    fn repeats_and_rows_of_one_group_or_time_are_no_new_evidence() {
+        let groups: Vec<u32> = (0..200).map(|i| i / 20).collect();
+        let times: Vec<f64> = groups.iter().map(|&group| f64::from(group)).collect();
+        let errors: Vec<f64> = times.iter().map(|time| time % 2.0).collect();
+        assert_eq!(spread_of_mae(&errors, Bond::None, 5), spread_of_mae(&errors, Bond::None, 1));
+        for bond in [Bond::Groups(&groups), Bond::Times(&times)] {
+            assert!((spread_of_mae(&errors, bond, 1) / (0.5 / 10f64.sqrt()) - 1.0).abs() < 0.1);
+        }
+    }
+}

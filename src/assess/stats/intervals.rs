@@ -1,0 +1,94 @@
+//! A 95% interval for a score, of the shape that suits its metric.
+
+use super::{
+    Moments,
+    distributions::{NORMAL_95, beta_quantile, student_95},
+};
+use crate::metrics::Metric;
+
+/// How a loss varied under resampling.
+#[derive(Debug, Clone, Copy)]
+pub struct Noise {
+    /// The moments of the resampled losses.
+    pub losses: Moments,
+    /// The units that were resampled.
+    pub units: usize,
+    /// The independent cases behind the score. They bound what a flawless score, which never varies, can prove.
+    pub cases: usize,
+}
+
+impl Noise {
+    /// The ends of the interval around `score`; `None` if it rests on a single unit.
+    pub fn interval(&self, metric: Metric, score: f64) -> Option<[f64; 2]> {
+        let reach = self.reach();
+        if self.units < 2 || !reach.is_finite() {
+            return None;
+        }
+        let loss = metric.loss(score).max(0.0);
+        let ends = match worst_loss(metric) {
+            Some(worst) => {
+                let share = (loss / worst).min(1.0);
+                // Korn and Graubard: as many trials as would make a plain share vary this much.
+                let trials = share * (1.0 - share) * (NORMAL_95 * worst / reach).powi(2);
+                let trials = if trials > 0.0 && trials < 1e10 { trials } else { self.cases as f64 };
+                share_interval(share, trials).map(|end| end * worst)
+            }
+            None if loss == 0.0 => [0.0, reach],
+            None => {
+                // Errors are skewed: a sample that missed the large ones also looks steadier than it is.
+                let lean = self.losses.skew.max(0.0) * (2.0 * NORMAL_95 * NORMAL_95 + 1.0) / 6.0 * self.losses.sd;
+                let factor = |reach: f64| libm::exp((reach / loss).min(20.0));
+                [loss / factor(reach), loss * factor(reach + lean)]
+            }
+        };
+        let [a, b] = ends.map(|end| metric.loss(end));
+        Some([a.min(b).min(score), a.max(b).max(score)])
+    }
+
+    /// Half the width of a symmetric interval. The bootstrap of a few units understates their variance.
+    pub fn reach(&self) -> f64 {
+        let units = self.units.max(2) as f64;
+        student_95(self.units.saturating_sub(1)) * self.losses.sd * (units / (units - 1.0)).sqrt()
+    }
+}
+
+/// The Clopper-Pearson interval of a share of so many trials.
+pub fn share_interval(share: f64, trials: f64) -> [f64; 2] {
+    let (yes, no) = (share * trials, (1.0 - share) * trials);
+    let low = if yes > 0.0 { beta_quantile(0.025, yes, no + 1.0) } else { 0.0 };
+    [low, if no > 0.0 { beta_quantile(0.975, yes + 1.0, no) } else { 1.0 }]
+}
+
+fn worst_loss(metric: Metric) -> Option<f64> {
+    match metric {
+        Metric::Mcc | Metric::Kappa => Some(2.0),
+        _ => (metric.task() == crate::sample::Task::Classification).then_some(1.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn noise(sd: f64, units: usize) -> Noise {
+        Noise { losses: Moments { mean: 0.0, sd, skew: 0.0 }, units, cases: 10 }
+    }
+
+    #[test]
+    fn a_flawless_score_on_few_cases_proves_little() {
+        let [low, high] = noise(0.0, 50).interval(Metric::F1, 1.0).unwrap();
+        assert!((low - 0.025f64.powf(0.1)).abs() < 1e-9 && high == 1.0);
+    }
+
+    #[test]
+    fn intervals_stay_where_their_metric_can_be() {
+        assert!(noise(5.0, 3).interval(Metric::Mae, 1.0).unwrap()[0] > 0.0);
+        assert!(noise(5.0, 3).interval(Metric::R2, 0.9).unwrap()[1] < 1.0);
+        assert!(noise(5.0, 3).interval(Metric::Mcc, -0.9).unwrap()[0] >= -1.0);
+    }
+
+    #[test]
+    fn one_unit_gives_no_interval() {
+        assert_eq!(noise(0.0, 1).interval(Metric::Accuracy, 0.8), None);
+    }
+}

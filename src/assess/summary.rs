@@ -1,0 +1,179 @@
+//! The parts of the results that only restate the data and the search.
+
+use rayon::prelude::*;
+
+use super::{
+    Study,
+    stats::{Bins, Moments, mean, median, sorted},
+};
+use crate::{
+    dataset::{self, Dataset, Kind},
+    results::{
+        Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, Rows, Score, Spread,
+        Stage, Tally, defined,
+    },
+    sample::{Column, Target},
+    split::FoldKind,
+    tune,
+};
+
+const COMMONEST: usize = 3;
+
+/// The results without any assessment: no more than one pass over the data.
+pub fn outline(study: &Study) -> Results {
+    let Dataset { schema, features, target, .. } = study.dataset;
+    let (train, test) = (study.split.train.len(), study.split.test.len());
+    Results {
+        format: FORMAT,
+        generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
+        name: study.about.name.clone(),
+        seed: study.seed,
+        task: target.task(),
+        target: schema.target.clone(),
+        target_unit: schema.target_style.unit.clone(),
+        classes: schema.classes.clone(),
+        positive: target.positive().map(|class| class as usize),
+        rows: Rows { read: study.dataset.rows_read, dropped: study.dataset.rows_read - train - test, train, test },
+        features: schema.features.par_iter().zip(&features.columns).map(|(f, column)| feature(f, column)).collect(),
+        data: data(study),
+        experiment: study.about.experiment.clone(),
+        method: method(study),
+        metrics: study.metrics.to_vec(),
+        candidates: study.tuned.candidates.iter().map(|scored| candidate(study, scored)).collect(),
+        chosen: study.chosen().clone(),
+        chosen_candidate: study.tuned.chosen,
+        best_candidate: study.tuned.best,
+        stages: stages(study),
+        test: None,
+        out_of_fold: None,
+        estimate: None,
+        requirements: Vec::new(),
+        findings: Vec::new(),
+        predictions: Vec::new(),
+        shown_features: super::evidence::shown_features(features.columns.len(), None),
+        holds_rows: false,
+        curve: None,
+        slider: None,
+        baselines: Vec::new(),
+        diagnostics: None,
+        mistakes: Vec::new(),
+        regions: None,
+        importance: None,
+        learning_curve: None,
+    }
+}
+
+/// Adds the data's hash, and the spread of each column.
+pub fn describe(study: &Study, results: &mut Results) {
+    let Dataset { schema, features, target, .. } = study.dataset;
+    results.data.hash = study.dataset.hash();
+    let columns = schema.features.par_iter().zip(&features.columns);
+    results.features.par_iter_mut().zip(columns).for_each(|(summary, (feature, column))| {
+        match (&feature.kind, column) {
+            (Kind::Number(_), Column::Numbers(values)) => summary.spread = spread(values),
+            (Kind::Ordered(levels), Column::Numbers(values)) => {
+                let codes = values.iter().map(|&level| if level.is_nan() { u32::MAX } else { level as u32 });
+                summary.commonest = commonest(tallies(levels.iter().map(String::as_str), codes));
+            }
+            (Kind::Category(categories), Column::Categories(codes)) => {
+                summary.commonest = commonest(tallies(categories.values.iter(), codes.iter().copied()));
+            }
+            _ => {}
+        }
+    });
+    if let Target::Values(values) = target {
+        let bins = Bins::suiting(&sorted(study.some_of(values, 20_000, "target bins")));
+        results.data.target_spread = spread(values);
+        results.data.target_histogram = Some(bins.fill(values.iter().copied()));
+    }
+}
+
+fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
+    let (kind, unit, categories) = match &feature.kind {
+        Kind::Number(style) => (FeatureKind::Number, style.unit.clone(), None),
+        Kind::Ordered(levels) => (FeatureKind::Category, String::new(), Some(levels.len())),
+        Kind::Category(categories) => (FeatureKind::Category, String::new(), Some(categories.values.len())),
+    };
+    let mean = match (kind, column) {
+        (FeatureKind::Number, Column::Numbers(values)) => defined(mean(values.iter().copied().filter(|v| !v.is_nan()))),
+        _ => None,
+    };
+    let (name, missing) = (feature.name.clone(), feature.missing(column));
+    Feature { name, kind, unit, missing, mean, spread: None, categories, commonest: Vec::new() }
+}
+
+fn spread(values: &[f64]) -> Option<Spread> {
+    let mut values: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    let (min, max) = values.iter().fold((f64::MAX, f64::MIN), |(min, max), &value| (min.min(value), max.max(value)));
+    Some(Spread { sd: defined(Moments::of(&values).sd)?, min, median: median(&mut values), max })
+}
+
+/// How often each name's code occurs. Other codes count only towards the whole.
+fn tallies<'a>(names: impl ExactSizeIterator<Item = &'a str>, codes: impl ExactSizeIterator<Item = u32>) -> Vec<Tally> {
+    let (mut counts, total) = (vec![0; names.len()], codes.len() as f64);
+    codes.for_each(|code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
+    names.zip(counts).map(|(name, rows)| Tally { value: name.to_owned(), rows, share: rows as f64 / total }).collect()
+}
+
+fn commonest(mut tallies: Vec<Tally>) -> Vec<Tally> {
+    tallies.sort_by_key(|tally| std::cmp::Reverse(tally.rows));
+    tallies.into_iter().take(COMMONEST).filter(|tally| tally.rows > 0).collect()
+}
+
+fn data(study: &Study) -> DataSummary {
+    let Dataset { schema, target, left_out, .. } = study.dataset;
+    let left_out = left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
+    let mut data = DataSummary {
+        file: study.about.file.clone(),
+        id: schema.id.clone(),
+        left_out: left_out.collect(),
+        ..DataSummary::default()
+    };
+    match target {
+        Target::Classes { labels, .. } => {
+            data.classes = tallies(schema.classes.iter().map(String::as_str), labels.iter().copied());
+        }
+        Target::Values(values) => data.target_mean = defined(mean(values.iter().copied())),
+    }
+    data
+}
+
+fn method(study: &Study) -> Method {
+    let folds = study.split.folds.as_ref();
+    Method {
+        scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
+            FoldKind::Rotating => FoldScheme::Rotating,
+            FoldKind::LeaveOneOut => FoldScheme::LeaveOneOut,
+            FoldKind::Forward => FoldScheme::Forward,
+        }),
+        folds: folds.map_or(0, |folds| folds.validated().len()),
+        repeats: folds.map_or(0, |folds| folds.repeats.len()),
+        group: study.about.group.clone(),
+        time: study.about.time.clone(),
+        preset: study.about.preset,
+        rule: study.about.rule,
+    }
+}
+
+fn candidate(study: &Study, scored: &tune::Candidate) -> Candidate {
+    let score = |&tune::Score { score, fold_mean, se }: &tune::Score| Score {
+        score: defined(score),
+        fold_mean: defined(fold_mean),
+        se: defined(se),
+    };
+    let cv = study.metrics.iter().copied().zip(scored.scores.iter().map(score)).collect();
+    Candidate { settings: scored.settings.clone(), cv }
+}
+
+fn stages(study: &Study) -> Vec<Stage> {
+    let (metric, stages) = (study.metric(), &study.tuned.stages);
+    let loss = |stage: usize| study.loss_of(stages[stage].leader, metric);
+    let stage = |i: usize| Stage {
+        name: stages[i].name.clone(),
+        leader: stages[i].leader,
+        score: defined(metric.loss(loss(i))),
+        gain: defined((loss(0) - loss(i)) / loss(0)),
+        step_gain: defined((loss(i.saturating_sub(1)) - loss(i)) / loss(0)),
+    };
+    (0..stages.len()).map(stage).collect()
+}
