@@ -23,8 +23,10 @@ pub fn explained_shares(study: &Study) -> Vec<f64> {
         };
         let mut order: Vec<(f64, usize)> = (0..rows.len()).map(|i| (key(i), i)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let one_group = |a: usize, b: usize| study.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
-        let telling = |pair: &&[(f64, usize)]| (!is_category || pair[0].0 == pair[1].0) && !one_group(pair[0].1, pair[1].1);
+        let one_group =
+            |a: usize, b: usize| study.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
+        let telling =
+            |pair: &&[(f64, usize)]| (!is_category || pair[0].0 == pair[1].0) && !one_group(pair[0].1, pair[1].1);
         let pairs: Vec<[usize; 2]> = order.windows(2).filter(telling).map(|pair| [pair[0].1, pair[1].1]).collect();
         if pairs.len() * 2 < rows.len() { 0.0 } else { targets.explained(&pairs) }
     };
@@ -59,7 +61,9 @@ impl Targets {
         // Even a perfect feature must pass from each class to the next once.
         let (seen, enough) = match self.classes {
             0 => (gaps.map(|gap| gap * gap).sum::<f64>(), 4.0),
-            classes => (gaps.filter(|&gap| gap != 0.0).count().saturating_sub(classes - 1) as f64, 15.0 + 3.0 * classes as f64),
+            classes => {
+                (gaps.filter(|&gap| gap != 0.0).count().saturating_sub(classes - 1) as f64, 15.0 + 3.0 * classes as f64)
+            }
         };
         if expected < enough { 0.0 } else { 1.0 - seen / expected }
     }

@@ -28,7 +28,8 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     for (_, k, repeats) in thumbs {
         losses.push(ks.binary_search(k).map_or_else(|_| own_loss(repeats) + offset, |tried| losses[tried]));
     }
-    let predictions: Vec<_> = family.iter().map(|member| &member.1).chain(thumbs.iter().map(|thumb| &thumb.2)).collect();
+    let predictions: Vec<_> =
+        family.iter().map(|member| &member.1).chain(thumbs.iter().map(|thumb| &thumb.2)).collect();
     let rival = |(repeats, &loss): (&&Vec<Predictions>, &f64)| out_of_fold.rival(metric, repeats, loss);
     let rivals: Vec<Rival> = predictions.par_iter().zip(&losses).map(rival).collect();
     let resampled = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
@@ -47,7 +48,8 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     };
     let points: Vec<CurvePoint> = training.into_iter().enumerate().map(point).collect();
     let as_good = |point: &&CurvePoint| point.against_best.as_good;
-    let ends = [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
+    let ends =
+        [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
     let rules_of_thumb = (ks.len()..).zip(thumbs).map(|(i, &(rule, k, _))| RuleOfThumb {
         rule,
         k,

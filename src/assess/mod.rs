@@ -189,7 +189,9 @@ impl Study<'_> {
     fn pairs(&self, rows: &[u32], predictions: &Predictions) -> Vec<(f64, f64)> {
         match self.target().task() {
             Task::Classification => Vec::new(),
-            Task::Regression => predictions.values.iter().zip(rows).map(|(&v, &row)| (v, self.target().of(row))).collect(),
+            Task::Regression => {
+                predictions.values.iter().zip(rows).map(|(&v, &row)| (v, self.target().of(row))).collect()
+            }
         }
     }
 }
@@ -211,7 +213,8 @@ impl Study<'_> {
     /// The candidates that differ from the chosen one in K alone, in rising K.
     fn family(&self) -> Vec<usize> {
         let all = &self.tuned.candidates;
-        let mut family: Vec<usize> = (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
+        let mut family: Vec<usize> =
+            (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
         family.sort_by_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
         family.dedup_by_key(|i| all[*i].settings.k);
         family

@@ -52,7 +52,8 @@ impl<'a> OutOfFold<'a> {
 
         let root = (study.split.train.len() as f64).sqrt().round() as usize;
         let most_k = all.fewest_known();
-        let thumbs: Vec<_> = [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
+        let thumbs: Vec<_> =
+            [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
         let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(thumbs.iter().map(|t| t.1));
         let settings: Vec<Settings> = ks.map(|k| Settings { k, ..study.chosen().clone() }).collect();
         let mut predictions = this.predict(&settings).into_iter();

@@ -9,8 +9,8 @@ use super::{
 use crate::{
     dataset::{self, Dataset, Kind},
     results::{
-        Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, Rows, Score, Spread,
-        Stage, Tally, defined,
+        Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, Rows, Score,
+        Spread, Stage, Tally, defined,
     },
     sample::{Column, Target},
     split::FoldKind,
@@ -122,7 +122,8 @@ fn commonest(mut tallies: Vec<Tally>) -> Vec<Tally> {
 
 fn data(study: &Study) -> DataSummary {
     let Dataset { schema, target, left_out, .. } = study.dataset;
-    let left_out = left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
+    let left_out =
+        left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
     let mut data = DataSummary {
         file: study.about.file.clone(),
         id: schema.id.clone(),

@@ -43,7 +43,9 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
     let (rows, classes) = (study.split.train.len() as f64, study.target().classes() as f64);
     let (steps, most_rows) = match (model, study.target()) {
         (BaselineModel::Linear, Target::Values(_)) => ((rows + columns) * columns * (columns + 30.0) * 2.0, 200_000),
-        (BaselineModel::Linear, _) => (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 1.0 } * 1e3, 20_000),
+        (BaselineModel::Linear, _) => {
+            (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 1.0 } * 1e3, 20_000)
+        }
         // smartcore walks all the rows at every node, so a tree's cost is quadratic in them.
         (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 6.0 + 60.0), 5000),
         _ => (TREES as f64 * rows * (rows * (columns.sqrt() + 3.0) / 4.0 + 60.0 * columns), 5000),
@@ -108,7 +110,8 @@ fn regress(model: BaselineModel, mut x: Matrix, y: &[f64], asked: &Matrix, seed:
 
 /// For each asked row, a number in proportion to each class's chance.
 fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix) -> Result<Vec<Vec<f64>>, Failed> {
-    let fitted = LogisticRegression::fit(&dense(x)?, labels, LogisticRegressionParameters::default().with_alpha(PENALTY))?;
+    let fitted =
+        LogisticRegression::fit(&dense(x)?, labels, LogisticRegressionParameters::default().with_alpha(PENALTY))?;
     let (weights, intercepts, seen) = (fitted.coefficients(), fitted.intercept(), fitted.classes());
     let votes = |row: usize| {
         let logit = |line: usize| {
@@ -125,7 +128,13 @@ fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix)
 }
 
 /// For each asked row, the trees that vote for each class. smartcore's forest tells no shares, so each tree is one.
-fn forest_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix, seed: u64) -> Result<Vec<Vec<f64>>, Failed> {
+fn forest_votes(
+    x: &Matrix,
+    labels: &Vec<u32>,
+    classes: usize,
+    asked: &Matrix,
+    seed: u64,
+) -> Result<Vec<Vec<f64>>, Failed> {
     let mut votes = vec![vec![0.0; classes]; asked.rows];
     let (x, asked) = (dense(x)?, dense(asked)?);
     for tree in 0..TREES as u64 {

@@ -35,8 +35,7 @@ fn indicators(codes: &[u32], known: usize) -> Vec<Vec<f64>> {
     seen.sort_unstable();
     let mut runs: Vec<&[u32]> = seen.chunk_by(|a, b| a == b).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
-    let indicator = |run: &&[u32]| {
-        codes.iter().map(|&code| f64::from(code == run[0]) - run.len() as f64 / known as f64).collect()
-    };
+    let indicator =
+        |run: &&[u32]| codes.iter().map(|&code| f64::from(code == run[0]) - run.len() as f64 / known as f64).collect();
     runs.iter().take(MOST_VALUES).map(indicator).collect()
 }

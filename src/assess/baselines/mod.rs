@@ -93,7 +93,11 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
         #[cfg(not(feature = "baselines"))]
         BaselineModel::Linear | BaselineModel::Forest => {
             let reason = "ksweep was built without the `baselines` feature".to_owned();
-            return Err(if study.options.baselines.is_some() { Absence::Failed(reason) } else { Absence::Skipped(reason) });
+            return Err(if study.options.baselines.is_some() {
+                Absence::Failed(reason)
+            } else {
+                Absence::Skipped(reason)
+            });
         }
         // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
         BaselineModel::Majority if folds.kind != FoldKind::Forward => {
@@ -104,7 +108,8 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
             Ok(collect(std::iter::repeat_n((&constant(study, model, &known), 0), held.len())))
         }),
     };
-    let parts: Vec<_> = folds.validated().into_par_iter().map(|fold| predict(Holdout::of(study, folds, fold))).collect();
+    let parts: Vec<_> =
+        folds.validated().into_par_iter().map(|fold| predict(Holdout::of(study, folds, fold))).collect();
     let parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut taken = vec![0; parts.len()];
     let scored = folds.repeats[0].iter().filter_map(|fold| fold.checked_sub(folds.validated().start));

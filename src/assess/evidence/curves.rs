@@ -122,7 +122,10 @@ mod tests {
         // Two more rows, one of each side, got no vote.
         let curves = trace(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
         let third = 1.0 / 3.0;
-        assert_eq!(curves.roc, [[0.0, 0.0], [0.0, third], [third, 2.0 * third], [2.0 * third, 2.0 * third], [1.0, 1.0]]);
+        assert_eq!(
+            curves.roc,
+            [[0.0, 0.0], [0.0, third], [third, 2.0 * third], [2.0 * third, 2.0 * third], [1.0, 1.0]]
+        );
         assert!((curves.auc - 2.0 / 3.0).abs() < 1e-12);
         assert!((curves.average_precision - 0.7222222222222222).abs() < 1e-12);
     }

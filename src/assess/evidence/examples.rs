@@ -78,7 +78,8 @@ pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows:
     let neighbors = model.neighbors(asked, model.settings().k)?;
     for ((row, prediction), similar) in (0..).zip(model.predict(asked)?).zip(neighbors) {
         let voted = prediction.probabilities.iter();
-        let mut shares: Vec<_> = voted.map(|vote| ClassShare { class: vote.class.to_owned(), share: vote.share }).collect();
+        let mut shares: Vec<_> =
+            voted.map(|vote| ClassShare { class: vote.class.to_owned(), share: vote.share }).collect();
         shares.sort_by(|a, b| b.share.total_cmp(&a.share));
         let listed = similar.iter().filter(|_| with_rows).map(|near| (near.index, near.distance, near.weight));
         results.predictions.push(Answer {

@@ -81,7 +81,13 @@ fn variants(study: &Study, rows: &[u32], features: &[usize], shuffles: usize) ->
 }
 
 /// Each variant's predictions for all the rows, from one search for each holdout.
-fn predict(study: &Study, fitted: Option<&Knn>, holdouts: &[Holdout], rows: &[u32], variants: &[Variant]) -> Vec<Predictions> {
+fn predict(
+    study: &Study,
+    fitted: Option<&Knn>,
+    holdouts: &[Holdout],
+    rows: &[u32],
+    variants: &[Variant],
+) -> Vec<Predictions> {
     let mut parts = Vec::new();
     let mut start = 0;
     for Holdout { known, held } in holdouts {
@@ -98,6 +104,7 @@ fn predict(study: &Study, fitted: Option<&Knn>, holdouts: &[Holdout], rows: &[u3
         };
         parts.push((fitted.map_or_else(|| ask(&study.fit(known)), ask), held.len()));
     }
-    let of_variant = |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));
+    let of_variant =
+        |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));
     (0..variants.len()).map(of_variant).collect()
 }

@@ -37,7 +37,8 @@ pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
     let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| in_order_of_arrival(study, &holdout.known)).collect();
     let best_at = |&halvings: &u32| {
         let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
-        let predict = |(holdout, known): (&Holdout, &Vec<u32>)| predict(study, &known[..known.len() >> halvings], holdout, ks);
+        let predict =
+            |(holdout, known): (&Holdout, &Vec<u32>)| predict(study, &known[..known.len() >> halvings], holdout, ks);
         let parts: Vec<Vec<Predictions>> = holdouts.par_iter().zip(&ordered).map(predict).collect();
         let rival = |i: usize| bootstrap.rival(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
         let mut rivals: Vec<Rival> = (0..ks.len()).map(rival).collect();
@@ -51,7 +52,11 @@ pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
         let value = defined(study.metric().loss(rivals[i].loss))?;
         let [low, high] = bootstrap.noise(study.metric(), &losses[i]).interval(study.metric(), value)?;
         let size = mean(ordered.iter().map(|known| (known.len() >> halvings[i]) as f64)).round() as usize;
-        Some(LearningPoint { rows: size, k: ks[i], score: Interval { value, low: defined(low)?, high: defined(high)? } })
+        Some(LearningPoint {
+            rows: size,
+            k: ks[i],
+            score: Interval { value, low: defined(low)?, high: defined(high)? },
+        })
     };
     let (quarter, all) = (rivals.len().saturating_sub(3), rivals.len() - 1);
     let gain = bootstrap.difference(rivals[quarter].loss - rivals[all].loss, &losses[quarter], &losses[all])?;

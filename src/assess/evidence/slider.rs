@@ -19,7 +19,9 @@ const MOST_CLASSES: usize = 26;
 pub fn slider(out_of_fold: &OutOfFold) -> Slider {
     let OutOfFold { study, family, rows, .. } = out_of_fold;
     let truth: Vec<f64> = rows.iter().map(|&row| study.target().of(row)).collect();
-    let residuals = |given: &Predictions| -> Vec<f64> { given.values.iter().zip(&truth).map(|(said, truth)| said - truth).collect() };
+    let residuals = |given: &Predictions| -> Vec<f64> {
+        given.values.iter().zip(&truth).map(|(said, truth)| said - truth).collect()
+    };
     let classes = commonest_classes(&truth, study.target().classes());
     let bins = classes.is_empty().then(|| Bins::suiting(&sorted(residuals(&out_of_fold.chosen()[0]))));
     let places: Vec<usize> =

@@ -63,7 +63,8 @@ pub fn k_at_edge(case: &Case) -> Option<Alarm> {
     let ((first, later), (last, earlier)) = (points.split_first()?, points.split_last()?);
     // On a long, flat curve the last K often wins by luck, and a larger one would gain nothing.
     let cut_short = last.k < *Grid::default().ks(most).last()?;
-    let still_falling = earlier.iter().rfind(|point| 2 * point.k <= last.k).is_some_and(|half| !half.against_best.as_good);
+    let still_falling =
+        earlier.iter().rfind(|point| 2 * point.k <= last.k).is_some_and(|half| !half.against_best.as_good);
     let (edge, beside, which, range) = if beats(last, earlier) && last.k < most && (cut_short || still_falling) {
         (last, earlier.last()?, "largest", (first.k, (3 * last.k).max(30).min(most)))
     } else if beats(first, later) && first.k > 1 {

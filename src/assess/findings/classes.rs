@@ -36,7 +36,10 @@ pub fn imbalance(case: &Case) -> Option<Alarm> {
             percent(fewest as f64 / rows),
         ),
         advice: "Choose by a metric that gives every class the same say.",
-        fix: Some(list_line("evaluate.metrics", [Metric::BalancedAccuracy].into_iter().chain(others).map(|m| m.to_string()))),
+        fix: Some(list_line(
+            "evaluate.metrics",
+            [Metric::BalancedAccuracy].into_iter().chain(others).map(|m| m.to_string()),
+        )),
     })
 }
 

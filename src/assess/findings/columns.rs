@@ -23,7 +23,8 @@ pub fn target_leak(case: &Case) -> Option<Alarm> {
         message: format!(
             "On its own, {} explains {} of \"{}\", and no other feature explains over {}. A column that is made from \
              the target, or known only after it, gives a score that will not hold in use.",
-            listed(leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature)))).replace("\" and \"", "\" or \""),
+            listed(leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature))))
+                .replace("\" and \"", "\" or \""),
             percent(weakest),
             case.results.target,
             percent(next_best),

@@ -23,7 +23,11 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
     }
     let metric = study.metric();
     let effect = scores_apart_and_together(case, &copies).map_or(String::new(), |[apart, together]| {
-        format!(" With copies held out together, cross-validated {metric} is {}, against {}.", figure(together), figure(apart))
+        format!(
+            " With copies held out together, cross-validated {metric} is {}, against {}.",
+            figure(together),
+            figure(apart)
+        )
     });
     let free = matches!(study.bond(), Bond::None) && study.dataset.folds.is_none();
     Some(Alarm {
@@ -97,6 +101,7 @@ fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
     }
     let (chosen, metric) = (std::slice::from_ref(study.chosen()), study.metric());
     let together = study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_shares()).concat();
-    let scores = [out_of_fold.chosen(), &together].map(|given| metric.loss(out_of_fold.bootstrap.rival(metric, given).loss));
+    let scores =
+        [out_of_fold.chosen(), &together].map(|given| metric.loss(out_of_fold.bootstrap.rival(metric, given).loss));
     scores.iter().all(|score| score.is_finite()).then_some(scores)
 }

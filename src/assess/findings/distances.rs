@@ -30,10 +30,13 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
     let pairs = || rows.windows(2).map(|pair| (pair[0] as usize, pair[1] as usize));
     // From the mean difference rather than the variance, which one outlier can make.
     let say = |feature: usize| match &study.dataset.features.columns[feature] {
-        Column::Numbers(values) => mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|gap| !gap.is_nan())).powi(2),
+        Column::Numbers(values) => {
+            mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|gap| !gap.is_nan())).powi(2)
+        }
         Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
     };
-    let says: Vec<(usize, f64)> = study.features_in_use().into_iter().map(|j| (j, say(j))).filter(|say| say.1 > 0.0).collect();
+    let says: Vec<(usize, f64)> =
+        study.features_in_use().into_iter().map(|j| (j, say(j))).filter(|say| say.1 > 0.0).collect();
     let &(feature, loudest) = says.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let share = loudest / says.iter().map(|say| say.1).sum::<f64>();
     (says.len() > 1 && share >= DOMINANT).then(|| Alarm {
@@ -53,7 +56,8 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
     let features = study.features_in_use().len();
     // A model that does far better than the trivial one has contrast where it matters.
     let trivial = case.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
-    let works = case.contest.zip(trivial).is_some_and(|(knn, score)| knn.outcomes[0].loss < study.metric().loss(score) / 4.0);
+    let works =
+        case.contest.zip(trivial).is_some_and(|(knn, score)| knn.outcomes[0].loss < study.metric().loss(score) / 4.0);
     if features < 20 || works || study.split.train.len() < 20 {
         return None;
     }
@@ -92,7 +96,8 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
     }
     let probes = study.some_of(&study.split.train, PROBES, "ties");
     let digest = |found: &[Neighbor]| Tie::at(study, found, k + 1);
-    let ties: Vec<Tie> = case.model.explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
+    let ties: Vec<Tie> =
+        case.model.explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
     let share = ties.len() as f64 / probes.len() as f64;
     let shared = study.chosen().voting.ties == Ties::Share;
     (share >= 0.5).then(|| Alarm {
@@ -128,8 +133,10 @@ impl Tie {
         // Where exact matches take all the weight, fewer rows count than there are places.
         let last = found.get(places - 1)?.distance;
         let closer = found.iter().filter(|near| near.distance < last - 1e-9 * last).count();
-        let tied: Vec<u32> = found[closer..].iter().filter(|near| near.distance <= last + 1e-9 * last).map(|near| near.row).collect();
+        let tied: Vec<u32> =
+            found[closer..].iter().filter(|near| near.distance <= last + 1e-9 * last).map(|near| near.row).collect();
         let disagree = tied.iter().any(|&row| study.target().of(row) != study.target().of(tied[0]));
-        (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree).then_some(Self { rows: tied.len() })
+        (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree)
+            .then_some(Self { rows: tied.len() })
     }
 }
