@@ -1,4 +1,45 @@
 //! Which K, and how good will it be? ksweep tunes, assesses and deploys K-nearest-neighbours models.
+//!
+//! | To | Call |
+//! |---|---|
+//! | run an experiment file | [`run_experiment`], then [`Outcome::write`] for the report |
+//! | tune on data in memory | [`tune_dataset`], with a [`Dataset`] and a [`Recipe`] |
+//! | override keys, watch progress or resume | [`Experiment::load_with`] and [`Run`] |
+//! | predict with a saved model | [`Model::load`] and [`Model::predict`] |
+//!
+//! ```
+//! use ksweep::{Dataset, Recipe, Value, Values};
+//!
+//! let hours: Vec<f64> = (0..100).map(|i| f64::from(i) / 10.0).collect();
+//! let result = hours.iter().map(|&hours| if hours < 5.0 { "fail" } else { "pass" }).collect();
+//! let features = vec![("hours".to_owned(), Values::Numbers(hours))];
+//! let dataset = Dataset::from_columns(features, ("result".to_owned(), Values::Texts(result)), None)?;
+//!
+//! let mut recipe = Recipe::default();
+//! recipe.grid.k = (1..=15).collect();
+//! let outcome = ksweep::tune_dataset(dataset, recipe)?;
+//! println!("K = {}, expect {:?}", outcome.results.chosen.k, outcome.results.estimate);
+//!
+//! let student = outcome.model.schema().encode_row(&[("hours", Value::Number(8.0))])?;
+//! assert_eq!(outcome.model.predict(&student)?[0].outcome.to_string(), "pass");
+//! # Ok::<(), ksweep::Error>(())
+//! ```
+//!
+//! Work runs on [rayon](https://docs.rs/rayon)'s current thread pool, and no result depends on its size.
+//!
+//! # Cargo features
+//!
+//! With `default-features = false`, ksweep reads text tables, tunes, assesses and predicts. Each of these adds to that:
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `report` | the HTML page and its charts |
+//! | `formats` | workbooks and Parquet |
+//! | `download` | `data.path` as a URL |
+//! | `baselines` | the linear and random-forest baselines |
+//! | `linfa` | estimators for linfa |
+//! | `cli` (default) | the command line, and all of the above |
+#![warn(missing_docs)]
 
 // Data flows down this list: a module imports only from those above it.
 pub mod basics;
@@ -27,9 +68,9 @@ pub mod tune;
 
 pub mod model;
 
-pub mod experiment;
-
 pub mod results;
+
+pub mod experiment;
 
 pub mod assess;
 
@@ -38,3 +79,8 @@ pub mod report;
 pub mod run;
 
 pub use basics::{Error, Result};
+pub use dataset::{Dataset, Value, Values};
+pub use experiment::{Experiment, Overrides, Recipe};
+pub use model::Model;
+pub use results::Results;
+pub use run::{Outcome, Run, run_experiment, tune_dataset};

@@ -110,7 +110,7 @@ impl<'a> Field<'a> {
     }
 
     /// One of a few words, for a type that has no spelling of its own.
-    pub fn one_of<T: Copy>(self, choices: [(&str, T); 2]) -> Result<T> {
+    pub fn one_of<T: Copy, const N: usize>(self, choices: [(&str, T); N]) -> Result<T> {
         let word = self.text()?;
         let found = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
         found.ok_or_else(|| self.fault(unknown_name(self.key, word, &choices.map(|choice| choice.0))))

@@ -63,6 +63,7 @@ pub const KEYS: &[(&str, Shape, &str)] = &[
     ("data.decimal", Text, "\".\" or \",\". Default: detected."),
     ("data.encoding", Text, "Such as \"windows-1252\". Default: detected."),
     ("data.sheet", Label, "A workbook's sheet, by name or by its number from 1."),
+    ("data.date_order", Word(&["day-first", "month-first", "year-first"]), "How to read a date such as 01/02/03."),
     ("data.case", Word(&["ignore", "keep"]), "Whether labels that differ by case alone are one label."),
 
     ("split.test", Share, "The share of the rows held out for the test; 0 for none. Default: 0.2."),

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     basics::{Error, Result},
-    dataset::{Case, DataOptions, Layout, Missing, Spelling},
+    dataset::{Case, DataOptions, DateOrder, Layout, Missing, Spelling},
     metrics::Metric,
     sample::Task,
     split::{FoldCount, Plan},
@@ -74,9 +74,14 @@ fn data(origin: &Origin) -> Result<DataOptions> {
         test_path: fields.get("split.path").map(|field| origin.source(field)).transpose()?,
         group: label("split.group")?,
         time: label("split.time")?,
+        date_order: fields.optional("data.date_order", date_order)?,
         fold: label("cv.column")?,
         ..DataOptions::new(path, target)
     })
+}
+
+fn date_order(field: Field) -> Result<DateOrder> {
+    field.one_of([("day-first", DateOrder::Day), ("month-first", DateOrder::Month), ("year-first", DateOrder::Year)])
 }
 
 fn recipe(origin: &Origin) -> Result<Recipe> {

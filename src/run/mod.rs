@@ -1,1 +1,124 @@
-//! The run module.
+//! The whole recipe: load, split, tune, assess, fit the final model. Computes nothing itself.
+
+mod outcome;
+mod prepare;
+
+use std::path::Path;
+
+pub use outcome::Outcome;
+
+use crate::{
+    assess::{self, Study},
+    basics::{Progress, Result, Silent},
+    dataset::Dataset,
+    experiment::{Experiment, Recipe},
+    knn::Knn,
+    metrics::Metric,
+    model::Model,
+    results::Results,
+    sample::{Features, Sample},
+    split::{Folds, Split},
+    tune::{Candidate, Tuned, Validation},
+};
+
+/// Runs an experiment file. Nothing is written until [`Outcome::write`].
+pub fn run_experiment(path: impl AsRef<Path>) -> Result<Outcome> {
+    Run::prepare(&Experiment::load(path)?, &Silent)?.complete()
+}
+
+/// Tunes, assesses and fits a model on data in memory.
+pub fn tune_dataset(dataset: Dataset, recipe: Recipe) -> Result<Outcome> {
+    Run::prepare_dataset(dataset, recipe, &Silent)?.complete()
+}
+
+/// Data that is read and split, with a recipe that is known to fit it. Only the slow work is left.
+pub struct Run<'a> {
+    experiment: Option<&'a Experiment>,
+    recipe: Recipe,
+    dataset: Dataset,
+    /// The groups of equal rows, if they are held out together.
+    copies: Option<Vec<u32>>,
+    split: Split,
+    metrics: Vec<Metric>,
+    /// The `[[predict]]` rows.
+    questions: Vec<Features>,
+    work: Option<&'a Path>,
+    progress: &'a dyn Progress,
+}
+
+impl<'a> Run<'a> {
+    /// Keeps finished searches in this folder, and uses those that are there already.
+    pub fn with_work(self, work: Option<&'a Path>) -> Self {
+        Self { work, ..self }
+    }
+
+    /// Does everything: the choice, its assessment, the final model and its answers.
+    pub fn complete(self) -> Result<Outcome> {
+        let tuned = self.tune()?;
+        let assessment = self.study(&tuned, |study| study.full());
+        let mut results = assessment.results;
+        let (model, split) = self.fit_and_answer(&mut results)?;
+        Ok(Outcome {
+            results,
+            model: model.with_interval(assessment.residuals),
+            split,
+            predicted: assessment.predicted,
+        })
+    }
+
+    /// Only cross-validates, chooses and scores the test rows.
+    pub fn scores_only(self) -> Result<Results> {
+        let tuned = self.tune()?;
+        let mut results = self.study(&tuned, |study| study.scores_only());
+        if !self.questions.is_empty() {
+            self.fit_and_answer(&mut results)?;
+        }
+        Ok(results)
+    }
+
+    /// Does part `index` (from 0) of `count` of the searching, into the folder of [`Run::with_work`].
+    pub fn shard(&self, index: usize, count: usize) -> Result<()> {
+        let Some(folds) = &self.split.folds else { return Ok(()) };
+        self.validation(folds).shard(&self.recipe.grid, index, count).map_err(|error| self.locate(error))
+    }
+
+    fn tune(&self) -> Result<Tuned> {
+        let Recipe { grid, rule, .. } = &self.recipe;
+        let Some(folds) = &self.split.folds else {
+            let settings = grid.candidates(self.split.train.len()).swap_remove(0);
+            let candidates = vec![Candidate { settings, scores: Vec::new() }];
+            return Ok(Tuned { candidates, best: 0, chosen: 0, stages: Vec::new() });
+        };
+        self.validation(folds).tune(grid, *rule).map_err(|error| self.locate(error))
+    }
+
+    fn validation<'b>(&'b self, folds: &'b Folds) -> Validation<'b> {
+        let Self { metrics, progress, work, .. } = self;
+        let sample = self.sample(&self.split.train);
+        Validation { sample, folds, metrics, seed: self.recipe.seed, progress: *progress, work: *work }
+    }
+
+    fn study<T>(&self, tuned: &Tuned, assess: fn(Study) -> T) -> T {
+        let Self { recipe, dataset, split, metrics, .. } = self;
+        let (require, mute) = (recipe.require.clone(), recipe.mute.clone());
+        let options = &assess::Options { baselines: recipe.baselines, mute, require, rows: recipe.report_rows };
+        let groups = self.copies.as_deref().or(dataset.groups.as_deref());
+        let (about, seed, progress) = (self.about(), recipe.seed, self.progress);
+        assess(Study { about, dataset, split, groups, tuned, metrics, seed, options, progress })
+    }
+
+    /// The final model learns from all rows, now that the test rows have been scored.
+    fn fit_and_answer(self, results: &mut Results) -> Result<(Model, Split)> {
+        self.progress.begin("Fitting the final model", 0);
+        let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
+        let model = Model::new(self.dataset, knn);
+        for question in &self.questions {
+            assess::answer(results, &model, question, self.recipe.report_rows)?;
+        }
+        Ok((model, self.split))
+    }
+
+    fn sample<'b>(&'b self, rows: &'b [u32]) -> Sample<'b> {
+        Sample { features: &self.dataset.features, target: &self.dataset.target, rows }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod copies;
 mod folds;
+mod given;
 mod grouped;
 mod ordered;
 mod plan;

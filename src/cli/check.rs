@@ -1,0 +1,87 @@
+//! `ksweep check`: all that a run does before its slow work, and what that work would be.
+
+use ksweep::{
+    Experiment, Result, Run,
+    basics::printable,
+    dataset::{Dataset, Kind},
+    settings::{Preset, Settings},
+    split::{FoldKind, Split},
+};
+
+use super::{console, progress::watch, run::Inputs};
+
+/// Longer lists are cut short.
+const LISTED: usize = 12;
+
+pub fn run(inputs: &Inputs) -> Result<()> {
+    for experiment in inputs.load()? {
+        let text = watch(false, |progress| Run::prepare(&experiment, progress).map(|run| describe(&experiment, &run)))?;
+        console::result(|_| text)?;
+    }
+    Ok(())
+}
+
+fn describe(experiment: &Experiment, run: &Run) -> String {
+    let (dataset, split, schema) = (run.dataset(), run.split(), &run.dataset().schema);
+    let (read, train, test) = (dataset.rows_read, split.train.len(), split.test.len());
+    let target = match schema.classes.len() {
+        0 => "regression".to_owned(),
+        count => format!("classification into {count} classes: {}", listed(&schema.classes)),
+    };
+    let mut lines = vec![
+        ("Data", experiment.data().path.to_string()),
+        ("Rows", format!("{read} read: {train} to train on, {test} to test on, {} dropped", read - train - test)),
+        ("Target", format!("{} ({target})", schema.target)),
+    ];
+    lines.extend(columns(dataset));
+    lines.extend([("Folds", folds(split)), ("Search", search(run))]);
+    lines.push(("Metrics", format!("{}; rule: {}", listed(run.metrics()), run.recipe().rule)));
+    let lines = lines.iter().map(|(label, text)| format!("  {label:<11}{}\n", printable(text)));
+    format!("{} is ready to run.\n{}", printable(experiment.name()), lines.collect::<String>())
+}
+
+fn columns(dataset: &Dataset) -> Vec<(&'static str, String)> {
+    let mut lines = Vec::new();
+    for (label, is_category) in [("Numbers", false), ("Categories", true)] {
+        let features = dataset.schema.features.iter().filter(|it| matches!(it.kind, Kind::Category(_)) == is_category);
+        let names: Vec<_> = features.map(|feature| &feature.name).collect();
+        lines.extend((!names.is_empty()).then(|| (label, listed(&names))));
+    }
+    lines.extend(dataset.left_out.iter().map(|column| ("Left out", format!("\"{}\": {}", column.name, column.reason))));
+    lines.extend(dataset.skipped_lines.iter().map(|sentence| ("Skipped", sentence.clone())));
+    lines
+}
+
+fn folds(split: &Split) -> String {
+    let Some(folds) = &split.folds else { return "none".to_owned() };
+    let kind = match (folds.kind, folds.repeats.len()) {
+        (FoldKind::LeaveOneOut, _) => "of one row each".to_owned(),
+        (FoldKind::Forward, _) => "in order of time".to_owned(),
+        (FoldKind::Rotating, 1) => "in one repeat".to_owned(),
+        (FoldKind::Rotating, repeats) => format!("in each of {repeats} repeats"),
+    };
+    format!("{} {kind}, each learning from at least {} rows", folds.validated().len(), folds.fewest_known())
+}
+
+fn search(run: &Run) -> String {
+    let (grid, rows) = (&run.recipe().grid, run.split().fewest_known());
+    let ks = grid.ks(rows);
+    let ks = match (ks.iter().min(), ks.iter().max()) {
+        (Some(least), Some(most)) if least < most => format!("{} values of K from {least} to {most}", ks.len()),
+        _ => format!("K = {}", listed(&ks)),
+    };
+    if grid.preset != Preset::Plain {
+        return format!("{}, in stages, starting with {ks}", grid.preset);
+    }
+    let candidates = grid.candidates(rows);
+    let searches = candidates.chunk_by(|a: &Settings, b| a.geometry == b.geometry).count();
+    let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
+    let (candidates, searches) =
+        (counted(candidates.len(), "candidate", "candidates"), counted(searches, "search", "searches"));
+    format!("{candidates} ({ks}), from {searches} for neighbours")
+}
+
+fn listed(items: &[impl ToString]) -> String {
+    let shown = items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > LISTED { format!("{shown} and {} more", items.len() - LISTED) } else { shown }
+}

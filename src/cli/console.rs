@@ -1,0 +1,39 @@
+//! Standard output and standard error. A reader that has left is no error.
+
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
+use ksweep::{Error, Result};
+
+/// Writes bytes to standard output, exactly.
+pub fn data(bytes: &[u8]) -> Result<()> {
+    write_out(&mut io::stdout().lock(), bytes)
+}
+
+/// Writes text for people to standard output. `text` is told whether it may use colour.
+pub fn result(text: impl FnOnce(bool) -> String) -> Result<()> {
+    let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    write_out(&mut anstream::stdout().lock(), text(colour).as_bytes())
+}
+
+/// Writes text for people to standard error. `text` is told whether it may use colour.
+pub fn note(text: impl FnOnce(bool) -> String) {
+    let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+    // There is nowhere left to say that this failed.
+    let _ = anstream::stderr().write_all(text(colour).as_bytes());
+}
+
+pub fn error(error: &Error) {
+    let red = AnsiColor::Red.on_default().bold();
+    note(|_| format!("{red}error:{red:#} {error}\n"));
+}
+
+fn write_out(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::writing("standard output".as_ref(), &error))
+        }
+        _ => Ok(()),
+    }
+}

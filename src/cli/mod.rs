@@ -1,0 +1,98 @@
+//! Arguments, progress and exit statuses. Uses the library's public API only.
+
+mod check;
+mod console;
+mod progress;
+mod run;
+
+use std::{panic, process::ExitCode, sync::Mutex};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use ksweep::{Error, Result};
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const REQUIREMENT_MISSED: u8 = 3;
+
+const AFTER_HELP: &str = "Examples:
+  ksweep init sales.xlsx --target price     Write sales.toml for a table
+  ksweep sales.toml                         Choose K, and write reports/sales/report.html
+  ksweep sales.toml --set search.preset=wide
+  ksweep predict reports/sales/model.ksweep new.csv
+
+Exit status: 0 done; 2 bad input or usage; 3 an evaluate.require was missed; 1 anything else.";
+
+/// Which K, and how good will it be? Tunes, assesses and deploys K-nearest-neighbours models.
+#[derive(Parser)]
+#[command(name = "ksweep", version, after_help = AFTER_HELP, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+    /// The number of threads; no output depends on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run experiments and write their reports (the default)
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Args),
+    /// Validate experiments and their data, and show what would be run
+    #[command(after_help = "Example:\n  ksweep check sales.toml --set cv.folds=loo")]
+    Check(run::Inputs),
+    /// Print the JSON Schema of an experiment file, for editors
+    #[command(after_help = "Example:\n  ksweep schema > ksweep.schema.json")]
+    Schema,
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  ksweep completions bash > ~/.local/share/bash-completion/completions/ksweep")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Does what the arguments say.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    without_panic(|| execute(cli)).unwrap_or_else(|error| {
+        console::error(&error);
+        ExitCode::from(if error.is_bad_input() { BAD_INPUT } else { FAILED })
+    })
+}
+
+fn execute(cli: Cli) -> Result<ExitCode> {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        pool.map_err(|error| Error::failure(format!("{threads} threads cannot be started: {error}")))?;
+    }
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => return run::run(&args),
+        Command::Check(inputs) => check::run(&inputs)?,
+        Command::Schema => console::data(ksweep::experiment::json_schema().as_bytes())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ksweep", &mut script);
+            console::data(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Turns a panic into an error. The hook prints nothing, since the readers of other formats catch their own.
+fn without_panic(work: impl FnOnce() -> Result<ExitCode>) -> Result<ExitCode> {
+    static LAST: Mutex<String> = Mutex::new(String::new());
+    panic::set_hook(Box::new(|fault| {
+        if let Ok(mut last) = LAST.lock() {
+            *last = fault.to_string().replace('\n', " ");
+        }
+    }));
+    panic::catch_unwind(panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let fault = LAST.lock().map(|last| last.clone()).unwrap_or_default();
+        Err(Error::failure(format!("ksweep has a bug: it {fault}"))
+            .help("please report it, with the command that you ran"))
+    })
+}

@@ -1,0 +1,195 @@
+//! `ksweep run`: experiments in, output folders and a summary out.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, ValueHint};
+use ksweep::{
+    Error, Experiment, Overrides, Result, Results, Run,
+    basics::{Progress, nearest_name, printable},
+    report::{self, Folder},
+};
+
+use super::{Cli, REQUIREMENT_MISSED, console, progress::watch};
+
+pub const EXAMPLES: &str = "Examples:
+  ksweep run sales.toml --set search.k=9 --out nine
+  ksweep run sales.toml --data 2025.csv --scores-only --json
+  ksweep run plain.toml wide.toml           Also writes reports/index.html
+  ksweep run big.toml --work parts --shard 1/8";
+
+/// Experiment files, and changes to them.
+#[derive(Debug, clap::Args)]
+pub struct Inputs {
+    /// The experiment files; `ksweep init` writes one
+    #[arg(value_name = "EXPERIMENT.toml", required = true, value_hint = ValueHint::FilePath)]
+    experiments: Vec<PathBuf>,
+    /// Another data file or URL
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
+    data: Option<String>,
+    /// Override a key, as in --set search.k=9
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The output folder, or the one above them for several experiments [default: reports/NAME]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    /// Print results.json in place of the summary
+    #[arg(long)]
+    json: bool,
+    /// No progress, summary or findings
+    #[arg(long, short)]
+    quiet: bool,
+    /// Cross-validate, choose and score the test rows; write results.json alone
+    #[arg(long)]
+    scores_only: bool,
+    /// Keep finished searches there, and use those that are there already
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    work: Option<PathBuf>,
+    /// With --work: do the I-th of N parts of the searching, then stop
+    #[arg(long, value_name = "I/N", requires = "work", conflicts_with = "json", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    match text.split_once('/').map(|(index, count)| (index.parse::<u32>(), count.parse::<u32>())) {
+        Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => Ok((index as usize, count as usize)),
+        _ => Err("write I/N with I from 1 to N, as in 2/8"),
+    }
+}
+
+impl Inputs {
+    pub fn load(&self) -> Result<Vec<Experiment>> {
+        let overrides = Overrides { data: self.data.clone(), set: self.set.clone() };
+        let load = |path: &PathBuf| Experiment::load_with(path, &overrides).map_err(|error| with_command(error, path));
+        self.experiments.iter().map(load).collect()
+    }
+}
+
+/// A misspelt or misplaced command is taken for a file.
+fn with_command(error: Error, path: &Path) -> Error {
+    let cli = Cli::command();
+    let command = nearest_name(&path.to_string_lossy(), cli.get_subcommands().map(clap::Command::get_name));
+    match command.filter(|_| !path.exists() && path.extension().is_none()) {
+        Some(command) => error.help(format!("did you mean `ksweep {command}`? A command comes before any option")),
+        None => error,
+    }
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let experiments = args.inputs.load()?;
+    if let Some(shard) = args.shard {
+        experiments.iter().try_for_each(|experiment| args.search_part(experiment, shard))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let folders = args.folders(&experiments)?;
+    let several = experiments.len() > 1;
+    if several {
+        // Reading twice is cheap beside finding a slip in the last experiment after the others have run.
+        watch(args.quiet, |progress| experiments.iter().try_for_each(|it| Run::prepare(it, progress).map(drop)))?;
+    }
+
+    let mut all = Vec::new();
+    for (experiment, folder) in experiments.iter().zip(&folders) {
+        let results = watch(args.quiet, |progress| args.run_one(experiment, folder, progress))?;
+        args.tell(&results, folder)?;
+        all.push(results);
+    }
+    if several && !args.scores_only {
+        let runs: Vec<_> = folders.iter().map(Folder::path).zip(&all).collect();
+        args.point_to("Comparison", &report::write_index(args.parent(), &runs)?);
+    }
+    if args.json {
+        let texts: Vec<_> = all.iter().map(|results| report::results_json(results).bytes).collect();
+        let joined = texts.join(&b","[..]);
+        console::data(&if several { [&b"[\n"[..], &joined, b"]\n"].concat() } else { joined })?;
+    }
+    Ok(gate(&all))
+}
+
+impl Args {
+    fn parent(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new("reports"))
+    }
+
+    fn folders(&self, experiments: &[Experiment]) -> Result<Vec<Folder>> {
+        if let (Some(out), [_]) = (&self.out, experiments) {
+            return Ok(vec![Folder::check(out)?]);
+        }
+        let folder = |(i, experiment): (usize, &Experiment)| {
+            let name = experiment.name();
+            // Names that differ by case alone are one folder on most laptops.
+            if experiments[..i].iter().any(|earlier| earlier.name().to_lowercase() == name.to_lowercase()) {
+                let error =
+                    Error::input(format!("another experiment is named \"{name}\" too, and would share its folder"));
+                return Err(experiment.locate(error.key("name", None).help("give each its own name = \"...\"")));
+            }
+            Folder::check(&self.parent().join(name))
+        };
+        experiments.iter().enumerate().map(folder).collect()
+    }
+
+    fn run_one(&self, experiment: &Experiment, folder: &Folder, progress: &dyn Progress) -> Result<Results> {
+        let run = Run::prepare(experiment, progress)?.with_work(self.work.as_deref());
+        if self.scores_only {
+            let results = run.scores_only()?;
+            return folder.write(&[report::results_json(&results)]).map(|()| results);
+        }
+        let outcome = run.complete()?;
+        progress.begin("Writing the report", 0);
+        outcome.write(folder.path()).map(|()| outcome.results)
+    }
+
+    fn search_part(&self, experiment: &Experiment, (index, count): (usize, usize)) -> Result<()> {
+        let work = self.work.as_deref();
+        watch(self.quiet, |progress| Run::prepare(experiment, progress)?.with_work(work).shard(index - 1, count))?;
+        if !self.quiet {
+            let name = printable(experiment.name());
+            console::note(|_| format!("{name}: part {index} of {count} is done. To finish, run it without --shard.\n"));
+        }
+        Ok(())
+    }
+
+    fn tell(&self, results: &Results, folder: &Folder) -> Result<()> {
+        if self.quiet {
+            return Ok(());
+        }
+        if !self.json {
+            console::result(|colour| report::summary(results, colour))?;
+        }
+        console::note(|colour| report::findings(results, colour));
+        let (what, file) = if self.scores_only { ("Results", report::RESULTS_FILE) } else { ("Report", "report.html") };
+        self.point_to(what, &folder.path().join(file));
+        Ok(())
+    }
+
+    fn point_to(&self, what: &str, path: &Path) {
+        if !self.quiet {
+            console::note(|_| format!("\n{what}: {}\n", printable(&path.to_string_lossy())));
+        }
+    }
+}
+
+/// Names each requirement that was missed, even under `--quiet`, as the exit status needs its reason.
+fn gate(all: &[Results]) -> ExitCode {
+    let mut status = ExitCode::SUCCESS;
+    for results in all {
+        for missed in results.requirements.iter().filter(|requirement| !requirement.met) {
+            let (metric, limit) = (missed.metric, missed.limit);
+            let bound = if metric.lower_is_better() { "at most" } else { "at least" };
+            let found =
+                missed.value.map_or("it has no estimate".to_owned(), |value| format!("its estimate is {value}"));
+            let cause = format!("{metric} is required to be {bound} {limit}, and {found}");
+            console::error(&Error::failure(cause).at(&results.name));
+            status = ExitCode::from(REQUIREMENT_MISSED);
+        }
+    }
+    status
+}

@@ -1,0 +1,65 @@
+//! What a complete run leaves, and the files that it becomes.
+
+use std::path::Path;
+
+use crate::{
+    assess::Predicted,
+    basics::Result,
+    model::Model,
+    report::{self, Folder, OutputFile, PredictedRows, RowFacts},
+    results::{Results, Source},
+    split::Split,
+};
+
+/// The results of a run, and its final model.
+pub struct Outcome {
+    /// Every number that any output shows.
+    pub results: Results,
+    /// The chosen settings, fitted on all rows.
+    pub model: Model,
+    /// The test rows and the folds, as indices into the model's training rows.
+    pub split: Split,
+    pub(super) predicted: Option<Predicted>,
+}
+
+impl Outcome {
+    /// Writes the output folder. The page and its charts need the `report` feature.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let folder = Folder::check(folder.as_ref())?;
+        let (pictures, tables) = rayon::join(|| pictures(&self.results), || self.tables());
+        folder.write(&pictures.into_iter().chain(tables).collect::<Vec<_>>())
+    }
+
+    fn tables(&self) -> [OutputFile; 5] {
+        let Self { results, model, split, predicted } = self;
+        let training = model.training();
+        let id_of = training.ids.as_ref().map(|ids| |row: u32| ids[row as usize].to_owned());
+        let rows = RowFacts {
+            read: results.rows.read,
+            numbers: &training.row_numbers,
+            ids: id_of.as_ref().map(|id_of| id_of as _),
+            target: &training.target,
+            classes: &training.schema.classes,
+        };
+        let predicted = predicted.as_ref().map(|Predicted { source, rows, predictions }| PredictedRows {
+            part: if *source == Source::Test { "test" } else { "train" },
+            rows,
+            predictions,
+        });
+        [
+            report::results_json(results),
+            report::candidates_csv(results),
+            rows.predictions_csv(predicted.as_slice()),
+            rows.splits_csv(&split.train, &split.test, split.folds.as_ref()),
+            OutputFile { name: "model.ksweep", bytes: model.to_bytes() },
+        ]
+    }
+}
+
+#[cfg(feature = "report")]
+use report::page_and_charts as pictures;
+
+#[cfg(not(feature = "report"))]
+fn pictures(_: &Results) -> Vec<OutputFile> {
+    Vec::new()
+}

@@ -1,0 +1,56 @@
+//! Whether the test rows or folds that the user gave keep groups whole and time in order.
+
+use super::{Bond, Rows, Split};
+use crate::basics::{Error, Result};
+
+impl Split {
+    /// Refuses given test rows or folds that would leak. `numbers` names each row in messages.
+    pub fn check_given(&self, rows: &Rows, numbers: &[u32]) -> Result<()> {
+        let number = |row: u32| numbers[row as usize];
+        let has_test_file = rows.first_test_row.is_some();
+        if has_test_file && self.test.is_empty() {
+            return Err(Error::input("the test file has no row that can be used").key("split.path", None));
+        }
+        match rows.bond {
+            Bond::Groups(groups) => {
+                let sides = || self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
+                if has_test_file && let Some((known, tested)) = parted(groups, sides()) {
+                    let (known, tested) = (number(known), number(tested));
+                    return Err(Error::input(format!("test row {tested} belongs together with training row {known}"))
+                        .key("split.path", None)
+                        .help("keep each group in one file, or let split.test draw the test rows"));
+                }
+                let given = self.folds.as_ref().filter(|_| rows.given_folds.is_some());
+                let folds = given.map(|folds| self.train.iter().copied().zip(folds.repeats[0].iter().copied()));
+                if let Some((one, other)) = folds.and_then(|folds| parted(groups, folds)) {
+                    let (one, other) = (number(one), number(other));
+                    return Err(Error::input(format!("rows {one} and {other} are of one group, but in two folds"))
+                        .key("cv.column", None)
+                        .help("give each group one fold, or let cv.folds draw the folds"));
+                }
+            }
+            Bond::Times(times) if has_test_file => {
+                let latest = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
+                if let Some(&early) = self.test.iter().find(|&&row| times[row as usize] <= latest) {
+                    return Err(Error::input(format!(
+                        "test row {} is not later than all training rows",
+                        number(early)
+                    ))
+                    .key("split.path", None)
+                    .help("keep the latest rows in the test file, or let split.test hold them out"));
+                }
+            }
+            Bond::Times(_) | Bond::None => {}
+        }
+        Ok(())
+    }
+}
+
+/// Two rows of one group that are in different parts.
+fn parted(groups: &[u32], mut parts: impl Iterator<Item = (u32, u32)>) -> Option<(u32, u32)> {
+    let mut firsts = foldhash::HashMap::default();
+    parts.find_map(|(row, part)| {
+        let (first, first_part) = *firsts.entry(groups[row as usize]).or_insert((row, part));
+        (first_part != part).then_some((first, row))
+    })
+}
