@@ -97,6 +97,7 @@ impl<'a> Run<'a> {
             file: file.unwrap_or_else(|| "data in memory".to_owned()),
             group: data.and_then(|data| data.group.clone()),
             time: data.and_then(|data| data.time.clone()),
+            excluded: data.filter(|data| data.features.is_none()).map(|data| data.exclude.clone()),
             preset: self.recipe.grid.preset,
             rule: self.recipe.rule,
         }
