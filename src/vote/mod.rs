@@ -1,1 +1,32 @@
-//! The vote module.
+//! Neighbours become predictions, for every K in one walk. Holds the tie rules, and knows no files or folds' scores.
+
+mod classes;
+mod election;
+mod electorate;
+mod places;
+mod weights;
+
+pub use election::{Election, Outcome};
+pub(crate) use electorate::Electorate;
+
+/// Some training rows at one distance that vote alike.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Voter {
+    /// Their distance from the query.
+    pub distance: f64,
+    /// Their class's index, or their mean target.
+    pub value: f64,
+    /// How many they are.
+    pub rows: u32,
+    /// With [`Detail::Rows`], the row's position among the training rows.
+    pub position: u32,
+}
+
+/// How finely voters must be told apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Equal rows may be one voter for each class, or one with their mean.
+    Totals,
+    /// Each row is a voter. Of equal rows, only the first so many are needed.
+    Rows(usize),
+}

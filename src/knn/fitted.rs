@@ -1,0 +1,151 @@
+//! One fitted model.
+
+use super::{
+    Polls, Sink,
+    collect::{Collector, Whereabouts},
+    poll::Constituency,
+};
+use crate::{
+    preprocess::Space,
+    sample::{Features, Predictions, Sample},
+    search::{IndexCache, Points, Rulers, Searcher, Strategy, Sweep, View},
+    settings::{Settings, Voting},
+    vote::{Detail, Election, Electorate, Outcome, Voter},
+};
+
+/// A training row in one of a prediction's K places.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Neighbor {
+    /// Its row in the features that the model was fitted on.
+    pub row: u32,
+    /// Its distance from the query.
+    pub distance: f64,
+    /// Its share of the vote, which may be 0. The weights of one prediction sum to 1.
+    pub weight: f64,
+}
+
+/// A fitted model. It owns a copy of its training rows, and builds an index once that pays.
+#[derive(Debug)]
+pub struct Knn {
+    settings: Settings,
+    space: Space,
+    rows: Vec<u32>,
+    points: Points,
+    rulers: Rulers,
+    electorate: Electorate,
+    cache: IndexCache,
+}
+
+impl Knn {
+    /// Learns from the sample, which must have at least `settings.k` rows.
+    pub fn fit(sample: Sample, settings: &Settings, seed: u64) -> Self {
+        Self::with_space(sample, settings, Space::learn(&settings.geometry, sample, seed))
+    }
+
+    /// The same model again, from what [`Knn::space`] returned. Learns nothing.
+    pub fn with_space(sample: Sample, settings: &Settings, space: Space) -> Self {
+        let points = space.place(sample.features, sample.rows);
+        Self {
+            settings: settings.clone(),
+            rows: sample.rows.to_vec(),
+            rulers: space.rulers(),
+            electorate: Electorate::new(sample, &points),
+            cache: IndexCache::default(),
+            points,
+            space,
+        }
+    }
+
+    /// What it was fitted with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What its geometry learned.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// Predictions, with vote shares, for these rows of `features`.
+    pub fn predict(&self, features: &Features, rows: &[u32]) -> Predictions {
+        self.predict_each(features, rows, &[(self.settings.k, self.settings.voting)], true).swap_remove(0)
+    }
+
+    /// Predictions for each of several K and votings, from one search.
+    pub fn predict_each(
+        &self,
+        features: &Features,
+        rows: &[u32],
+        each: &[(usize, Voting)],
+        with_shares: bool,
+    ) -> Vec<Predictions> {
+        let polls = Polls::new(each, with_shares, &Collector::default);
+        self.poll(features, rows, &polls, None);
+        let collectors = polls.into_sinks();
+        Whereabouts::find(&collectors, 0, rows.len(), &|position| Some(position as usize))
+            .predictions(&collectors, each.len())
+    }
+
+    /// From one search with `k` neighbours: the predictions, and for each row what `digest` makes of the
+    /// rows in its places (nearest first, tied rows in row order).
+    pub fn explain<T: Clone + Send>(
+        &self,
+        features: &Features,
+        rows: &[u32],
+        k: usize,
+        digest: impl Fn(&[Neighbor]) -> T + Sync,
+    ) -> (Predictions, Vec<T>) {
+        let each = [(k, self.settings.voting)];
+        let new_sink =
+            || Explainer { collector: Collector::default(), digests: Vec::new(), rows: &self.rows, digest: &digest };
+        let polls = Polls::new(&each, true, &new_sink);
+        self.poll(features, rows, &polls, None);
+        let (collectors, digests): (Vec<_>, Vec<_>) =
+            polls.into_sinks().into_iter().map(|sink| (sink.collector, sink.digests)).unzip();
+        let found = Whereabouts::find(&collectors, 0, rows.len(), &|position| Some(position as usize));
+        let digests = found.0.iter().map(|&(sink, outcome)| digests[sink as usize][outcome as usize].clone()).collect();
+        (found.predictions(&collectors, 1).swap_remove(0), digests)
+    }
+
+    pub(super) fn poll<S: Sink>(
+        &self,
+        features: &Features,
+        rows: &[u32],
+        polls: &Polls<S>,
+        fold: Option<(View, &[u32])>,
+    ) {
+        let Self { points, rulers, electorate, cache, .. } = self;
+        let queries = self.space.place(features, rows);
+        Searcher { points, rulers, seats: None, cache, strategy: Strategy::default() }.sweep(Sweep {
+            queries: &queries,
+            ids: &(0..queries.count() as u32).collect::<Vec<u32>>(),
+            depth: Election::depth(polls.each),
+            listeners: &(Constituency { points, electorate, seats: None, fold }, polls),
+            advance: &|_| {},
+        });
+    }
+}
+
+struct Explainer<'a, T> {
+    collector: Collector,
+    /// One for each of the collector's outcomes.
+    digests: Vec<T>,
+    rows: &'a [u32],
+    digest: &'a (dyn Fn(&[Neighbor]) -> T + Sync),
+}
+
+impl<T: Send> Sink for Explainer<'_, T> {
+    fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome) {
+        self.collector.take(view, positions, outcome);
+    }
+
+    fn inquire(&mut self, election: &mut Election, gather: &dyn Fn(Detail, &mut Vec<Voter>)) {
+        let neighbor = |(voter, weight): (Voter, f64)| Neighbor {
+            row: self.rows[voter.position as usize],
+            distance: voter.distance,
+            weight,
+        };
+        let neighbors: Vec<Neighbor> = election.explain(gather).into_iter().map(neighbor).collect();
+        self.digests.push((self.digest)(&neighbors));
+    }
+}

@@ -1,0 +1,175 @@
+//! Coordinates in which no two points are farther apart than under any of the rulers.
+//!
+//! Each column takes its smallest factor. A column with gaps has the interval of its fills collapsed to
+//! one value, so a missing cell lies at that value whichever ruler fills it. Clamping keeps 32-bit sums
+//! finite. None of these steps can lengthen a difference.
+
+use crate::search::{Norm, Points, Rulers};
+
+/// How an index adds up differences.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Squares,
+    Sizes,
+    Largest,
+    /// Powers in eighths. A higher power gives a shorter distance, so rounding up keeps the bound.
+    Powers(u32),
+}
+
+impl Shape {
+    fn of(norm: Norm) -> Self {
+        match norm {
+            Norm::Euclidean | Norm::Cosine | Norm::Minkowski(2.0) => Self::Squares,
+            Norm::Manhattan | Norm::Minkowski(1.0) => Self::Sizes,
+            Norm::Minkowski(p) if p <= 8.0 => Self::Powers((p * 8.0).ceil() as u32),
+            Norm::Chebyshev | Norm::Minkowski(_) => Self::Largest,
+        }
+    }
+
+    /// The distance for a sum of terms.
+    pub fn root(self, sum: f64) -> f64 {
+        match self {
+            Self::Squares => sum.sqrt(),
+            Self::Sizes | Self::Largest => sum,
+            Self::Powers(eighths) => sum.powf(8.0 / f64::from(eighths)),
+        }
+    }
+
+    /// At least the length of the vector.
+    pub fn length(self, vector: &[f64]) -> f64 {
+        let mut sums = [0.0; 4];
+        let term = |x: f64| if self == Self::Squares { x * x } else { x.abs() };
+        let (fours, rest) = vector.as_chunks::<4>();
+        fours.iter().for_each(|four| sums = std::array::from_fn(|i| sums[i] + term(four[i])));
+        let sum = sums.iter().sum::<f64>() + rest.iter().map(|&x| term(x)).sum::<f64>();
+        if self == Self::Squares { sum.sqrt() } else { sum }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Bound {
+    pub shape: Shape,
+    /// For each category, the difference that a mismatch makes in these coordinates.
+    pub gaps: Vec<f64>,
+    lows: Vec<f64>,
+    highs: Vec<f64>,
+    /// Where a query's missing cell lies, before the factor.
+    missing: Vec<f64>,
+    factors: Vec<f64>,
+    limit: f64,
+    /// What all factors were multiplied by, to bring a typical coordinate near 1.
+    scale: f64,
+    /// Under cosine, the smallest of the points' reciprocal lengths.
+    reciprocal: Option<f64>,
+}
+
+/// Enough points to find the bulk of the data.
+const SAMPLE: usize = 63;
+
+impl Bound {
+    pub fn new(points: &Points, ids: &[u32], rulers: &Rulers) -> Self {
+        let (width, first) = (points.width, rulers.get(0));
+        let shape = Shape::of(rulers.norm);
+        let mut bound = Self {
+            shape,
+            gaps: first.gaps.to_vec(),
+            lows: first.fills[..width].to_vec(),
+            highs: first.fills[..width].to_vec(),
+            missing: vec![0.0; width],
+            factors: first.factors[..width].to_vec(),
+            limit: f64::MAX,
+            scale: 1.0,
+            reciprocal: None,
+        };
+        for ruler in (1..rulers.count()).map(|index| rulers.get(index)) {
+            narrow(&mut bound.gaps, ruler.gaps, f64::min);
+            narrow(&mut bound.factors, ruler.factors, f64::min);
+            if points.has_gaps {
+                narrow(&mut bound.lows, ruler.fills, f64::min);
+                narrow(&mut bound.highs, ruler.fills, f64::max);
+            }
+        }
+        let sample = spread_out(ids, SAMPLE);
+        for j in (0..width).filter(|&j| !points.gaps[j]) {
+            let centre = middle(sample.iter().map(|&id| points.number(id, j)).collect());
+            (bound.lows[j], bound.highs[j], bound.missing[j]) = (centre, centre, first.fills[j] - centre);
+        }
+        if rulers.norm == Norm::Cosine {
+            let smallest = ids.iter().map(|&id| points.number(id, width - 1)).fold(f64::MAX, f64::min);
+            bound.gaps.iter_mut().for_each(|gap| *gap *= smallest);
+            bound.reciprocal = Some(smallest);
+        }
+        bound.normalise(points, &sample);
+        bound
+    }
+
+    fn normalise(&mut self, points: &Points, sample: &[u32]) {
+        let largest_gap = self.gaps.iter().copied().fold(0.0, f64::max);
+        let mut row = vec![0.0; self.width()];
+        let mut size = |&id: &u32| {
+            self.place(points, id, &mut row);
+            row.iter().fold(largest_gap, |largest, x| largest.max(x.abs()))
+        };
+        let sizes: Vec<f64> = sample.iter().map(&mut size).filter(|&size| size > 0.0).collect();
+        self.scale = if sizes.is_empty() { 1.0 } else { (1.0 / middle(sizes)).clamp(1e-120, 1e120) };
+        self.limit = if matches!(self.shape, Shape::Powers(_)) { 1e3 } else { 1e12 };
+        self.factors.iter_mut().for_each(|factor| *factor = (*factor * self.scale).min(f64::MAX));
+        self.gaps.iter_mut().for_each(|gap| *gap = (*gap * self.scale).min(self.limit));
+    }
+
+    /// The number of coordinates, not counting categories.
+    pub fn width(&self) -> usize {
+        self.factors.len()
+    }
+
+    /// Writes a point's coordinates.
+    #[inline]
+    pub fn place(&self, points: &Points, id: u32, to: &mut [f64]) {
+        points.read(id, to);
+        let n = to.len();
+        let (lows, highs, missing, factors) =
+            (&self.lows[..n], &self.highs[..n], &self.missing[..n], &self.factors[..n]);
+        let clamp = |x: f64, low: f64, high: f64| {
+            let raised = if x > low { x } else { low };
+            if raised < high { raised } else { high }
+        };
+        for j in 0..n {
+            let outside = if to[j].is_nan() { missing[j] } else { to[j] - clamp(to[j], lows[j], highs[j]) };
+            to[j] = clamp(outside * factors[j], -self.limit, self.limit);
+        }
+    }
+
+    /// The coordinates of these points, one after another.
+    pub fn place_all(&self, points: &Points, ids: &[u32]) -> Vec<f64> {
+        let mut rows = vec![0.0; ids.len() * self.width()];
+        rows.chunks_exact_mut(self.width().max(1)).zip(ids).for_each(|(row, &id)| self.place(points, id, row));
+        rows
+    }
+
+    /// The least that a query's distance can be under any ruler, if it is `distance` in these coordinates.
+    #[inline]
+    pub fn under_rulers(&self, distance: f64, queries: &Points, query: u32) -> f64 {
+        // The exact distances have rounding errors of their own, and squares below 1e-300 vanish.
+        let distance = (distance / self.scale * (1.0 - 1e-10) - 1e-150).max(0.0);
+        let Some(smallest) = self.reciprocal else { return distance };
+        let own = queries.number(query, self.width() - 1);
+        let shrunk = if own < smallest && !self.gaps.is_empty() { own / smallest } else { 1.0 };
+        (distance * distance / 2.0 * shrunk - 1e-24).max(0.0)
+    }
+}
+
+fn narrow(kept: &mut [f64], others: &[f64], pick: impl Fn(f64, f64) -> f64) {
+    kept.iter_mut().zip(others).for_each(|(kept, &other)| *kept = pick(*kept, other));
+}
+
+/// At most `count` of the ids, at even steps.
+pub fn spread_out(ids: &[u32], count: usize) -> Vec<u32> {
+    let count = count.min(ids.len());
+    (0..count).map(|i| ids[i * ids.len() / count]).collect()
+}
+
+/// A middle one of the values.
+pub(super) fn middle(mut values: Vec<f64>) -> f64 {
+    let half = values.len() / 2;
+    *values.select_nth_unstable_by(half, f64::total_cmp).1
+}

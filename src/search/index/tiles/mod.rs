@@ -1,0 +1,171 @@
+//! For many columns: every pair is compared, in small integers and in tiles. When the queries are the
+//! points themselves, each pair is compared once.
+
+mod bytes;
+mod meet;
+mod packed;
+mod shorts;
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::{
+    Batch, Floor, Request, Workload,
+    bound::{Bound, Shape, spread_out},
+};
+use crate::search::{Points, locked, simd::Level};
+use meet::{BLOCK, Keying, Meeting, Side, slots};
+use packed::{Grid, Packed};
+
+/// The most that all categories together may add to a key.
+const CATEGORY_BUDGET: f64 = 1e9;
+/// Blocks this close in the order meet first, so that cut-offs are tight when the rest do.
+const NEAR_BLOCKS: usize = 6;
+/// With longer lists, holding every query's at once would take too much memory.
+const MOST_KEPT_AT_ONCE: usize = 1 << 26;
+
+#[derive(Debug)]
+pub(super) struct Tiles {
+    bound: Bound,
+    grid: Grid,
+    costs: Vec<i32>,
+    packed: Packed,
+}
+
+impl Tiles {
+    pub fn can_measure(shape: Shape) -> bool {
+        matches!(shape, Shape::Squares | Shape::Sizes)
+    }
+
+    pub fn new(level: Level, bound: Bound, points: &Points, ids: &[u32], workload: Workload) -> Self {
+        let (grid, power) = if bound.shape == Shape::Sizes {
+            (Grid::Bytes(bytes::Bytes::new(&bound, points, ids)), 1)
+        } else {
+            let share = workload.length as f64 / ids.len() as f64;
+            (Grid::Shorts(shorts::Shorts::new(&bound, points, ids, workload.pairs(ids.len()), share)), 2)
+        };
+        let costs = bound.gaps.iter().map(|gap| (gap * grid.scale()).powi(power) as i32).collect();
+        let packed = Packed::new(&grid, &bound, points, ids, level.width());
+        Self { bound, grid, costs, packed }
+    }
+
+    fn keying(&self) -> Keying<'_> {
+        let excess = if let Grid::Shorts(shorts) = &self.grid { shorts.excess() } else { None };
+        Keying { in_bytes: matches!(self.grid, Grid::Bytes(_)), costs: &self.costs, excess }
+    }
+
+    fn blocks(&self) -> usize {
+        self.packed.points.len().div_ceil(BLOCK)
+    }
+
+    /// Whether the integers are fine enough to tell neighbours from the rest, for most of a few points.
+    pub fn resolves(&self, level: Level, points: &Points, length: usize) -> bool {
+        let ids = spread_out(&self.packed.points, 8);
+        let queries = Packed::new(&self.grid, &self.bound, points, &ids, level.width());
+        let side = self.against_all(level, &queries, 0, length);
+        let rounding = match &self.grid {
+            Grid::Shorts(_) => 2.0 * self.packed.moved,
+            Grid::Bytes(_) => 0.0,
+        };
+        let clear = |&&cutoff: &&f32| self.bound.shape.root(f64::from(cutoff)) > 8.0 * rounding;
+        2 * side.keepers.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
+    }
+
+    pub fn search(&self, level: Level, request: &Request) {
+        let count = self.packed.points.len();
+        if request.are_the_points && request.length * count <= MOST_KEPT_AT_ONCE.max(100 * count) {
+            return self.search_each_other(level, request);
+        }
+        let queries = Packed::new(&self.grid, &self.bound, request.queries, request.ids, level.width());
+        (0..request.ids.len().div_ceil(BLOCK)).into_par_iter().with_max_len(1).for_each(|block| {
+            self.hand_over(request, &queries, block, &self.against_all(level, &queries, block, request.length));
+            (request.advance)(slots(&queries, block).len() as f64);
+        });
+    }
+
+    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, length: usize) -> Side {
+        let mut side = Side::new(slots(queries, query_block).len(), length.min(self.packed.points.len()));
+        // In reversed-bit order the first blocks are spread over the data, so cut-offs fall early.
+        let span = self.blocks().next_power_of_two().max(2);
+        let scattered = (0..span).map(|i| i.reverse_bits() >> (usize::BITS - span.ilog2()));
+        for point_block in scattered.filter(|&block| block < self.blocks()) {
+            let (keying, points, query_side) = (self.keying(), &self.packed, &mut side);
+            level.run(Meeting { keying, queries, query_block, query_side, points, point_block, point_side: None });
+        }
+        side.keepers.finish(level);
+        side
+    }
+
+    fn search_each_other(&self, level: Level, request: &Request) {
+        let (packed, blocks) = (&self.packed, self.blocks());
+        let wanted = request.length.min(packed.points.len());
+        let new_side = |block| Mutex::new(Side::new(slots(packed, block).len(), wanted));
+        let sides: Vec<Mutex<Side>> = (0..blocks).into_par_iter().map(new_side).collect();
+        let share = request.ids.len() as f64 / (blocks * (blocks + 1) / 2) as f64;
+        // Locks are taken in rising order, so no two threads wait for each other.
+        let meet = |query_block: usize, point_block: usize| {
+            let query_side = &mut *locked(&sides[query_block]);
+            let mut other = (point_block > query_block).then(|| locked(&sides[point_block]));
+            let (keying, point_side) = (self.keying(), other.as_deref_mut());
+            level.run(Meeting {
+                keying,
+                queries: packed,
+                query_block,
+                query_side,
+                points: packed,
+                point_block,
+                point_side,
+            });
+        };
+        for offset in 0..NEAR_BLOCKS.min(blocks) {
+            (0..blocks - offset).into_par_iter().for_each(|block| meet(block, block + offset));
+            (request.advance)(share * (blocks - offset) as f64);
+        }
+        // Taken round a circle, every block has as many partners left as any other.
+        (0..blocks).into_par_iter().with_max_len(1).for_each(|block| {
+            let mut met = 0.0;
+            for offset in (1..=blocks / 2).filter(|offset| 2 * offset < blocks || block < blocks / 2) {
+                let other = (block + offset) % blocks;
+                if block.abs_diff(other) >= NEAR_BLOCKS {
+                    meet(block.min(other), block.max(other));
+                    met += 1.0;
+                }
+            }
+            (request.advance)(share * met);
+        });
+        sides.into_par_iter().enumerate().with_max_len(1).for_each(|(block, side)| {
+            let side = &mut *locked(&side);
+            side.keepers.finish(level);
+            self.hand_over(request, packed, block, side);
+        });
+    }
+
+    fn hand_over(&self, request: &Request, queries: &Packed, block: usize, side: &Side) {
+        let slacks = [(queries.moved + self.packed.moved + 1e-3) / self.grid.scale(); BLOCK];
+        // A key is rounded once, on becoming a 32-bit float.
+        let factor = (1.0 - f64::from(f32::EPSILON)) / self.grid.scale();
+        let floor = Floor { bound: &self.bound, factor, slacks: &slacks, queries: request.queries };
+        (request.receive)(&Batch::kept(
+            &queries.points[slots(queries, block)],
+            &side.keepers,
+            &self.packed.points,
+            floor,
+        ));
+    }
+}
+
+/// Adding this to a small number rounds it, and leaves the result in the sum's lowest bits. Unlike
+/// `round` and `as`, that needs no more than the oldest vector instructions.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+#[inline]
+fn rounded(x: f64) -> f64 {
+    x + ROUNDER - ROUNDER
+}
+
+/// The nearest whole number.
+#[inline]
+fn low_bits(x: f64) -> i32 {
+    (x + ROUNDER).to_bits() as i32
+}

@@ -1,0 +1,208 @@
+//! Walks the tree once for a group of near queries. Boxes are tested across the queries and leaves are
+//! read across their rows, so both fill the vectors, and a leaf is fetched once for the whole group.
+
+use super::Tree;
+use crate::search::{
+    index::{
+        bound::Shape,
+        keepers::Keepers,
+        order::{LEAF, halfway},
+    },
+    simd::{Kernel, Lanes},
+};
+
+/// The most queries in one walk: one bit each.
+pub(super) const GROUP: usize = 64;
+
+pub(super) struct Walk<'a> {
+    pub tree: &'a Tree,
+    /// The queries' coordinates, one query after another.
+    pub rows: &'a [f32],
+    pub keepers: &'a mut Keepers,
+}
+
+impl Kernel for Walk<'_> {
+    /// The leaves read, summed over the queries.
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) -> usize {
+        match self.tree.frame.bound.shape {
+            Shape::Squares => self.descend(lanes, Squares),
+            Shape::Sizes => self.descend(lanes, Sizes),
+            Shape::Largest => self.descend(lanes, Largest),
+            Shape::Powers(eighths) => self.descend(lanes, Powers(eighths)),
+        }
+    }
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    fn descend<L: Lanes>(mut self, lanes: L, terms: impl Terms) -> usize {
+        let width = self.tree.frame.width();
+        let count = self.rows.len() / width;
+        let mut columns = vec![[0.0; GROUP]; width];
+        let mut centre = vec![0.0; width];
+        for (i, row) in self.rows.chunks_exact(width).enumerate() {
+            for j in 0..width {
+                columns[j][i] = row[j];
+                centre[j] += row[j] / count as f32;
+            }
+        }
+        let mut leaves = 0;
+        let mut stack = Vec::with_capacity(40);
+        stack.push((1, 0, self.tree.cuts.len(), u64::MAX >> (GROUP - count)));
+        while let Some((node, start, end, queries)) = stack.pop() {
+            let queries = self.near_box(lanes, terms, &columns, node, queries);
+            if queries == 0 {
+                continue;
+            }
+            if end - start == 1 {
+                self.read_leaf(lanes, terms, start, queries);
+                leaves += queries.count_ones() as usize;
+                continue;
+            }
+            let half = halfway(start, end);
+            let cut = self.tree.cuts[half];
+            let children = [(2 * node, start, half, queries), (2 * node + 1, half, end, queries)];
+            let near = usize::from(centre[cut.column as usize] >= cut.value);
+            stack.extend([children[1 - near], children[near]]);
+        }
+        leaves
+    }
+
+    /// Those of the queries for which the node's box is within the cut-off.
+    #[inline(always)]
+    fn near_box<L: Lanes>(
+        &self,
+        lanes: L,
+        terms: impl Terms,
+        columns: &[[f32; GROUP]],
+        node: usize,
+        queries: u64,
+    ) -> u64 {
+        let (numbers, caps) = (self.tree.frame.bound.width(), &self.tree.frame.caps[..columns.len()]);
+        let sides = &self.tree.boxes[node * columns.len()..][..columns.len()];
+        let (mut near, mut left) = (0, queries);
+        while left != 0 {
+            let first = (left.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
+            let mut sums = [lanes.splat(0.0); 2];
+            for j in 0..columns.len() {
+                let (low, high) = (lanes.splat(sides[j][0]), lanes.splat(sides[j][1]));
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    let x = lanes.load(&columns[j][first + v * L::WIDTH..]);
+                    let mut outside = lanes.sub(x, lanes.min(lanes.max(x, low), high));
+                    if j >= numbers {
+                        outside = lanes.min(lanes.abs(outside), lanes.splat(caps[j]));
+                    }
+                    *sum = terms.add(lanes, *sum, outside);
+                }
+            }
+            for (v, &sum) in sums.iter().enumerate() {
+                let at = first + v * L::WIDTH;
+                near |= u64::from(lanes.below(sum, lanes.load(&self.keepers.cutoffs[at..]))) << at;
+            }
+            left &= !(((1 << (2 * L::WIDTH)) - 1) << first);
+        }
+        near & queries
+    }
+
+    #[inline(always)]
+    fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, mut queries: u64) {
+        let (numbers, width) = (self.tree.frame.bound.width(), self.tree.frame.width());
+        let (number_columns, code_columns) = self.tree.leaves[leaf * width..][..width].split_at(numbers);
+        let caps = &self.tree.frame.caps[numbers..];
+        let filled = u32::MAX >> (LEAF - (self.tree.points.len() - leaf * LEAF).min(LEAF));
+        let mut crowded = 0u64;
+        while queries != 0 {
+            let query = queries.trailing_zeros() as usize;
+            queries &= queries - 1;
+            let (values, codes) = self.rows[query * width..][..width].split_at(numbers);
+            let mut sums = [lanes.splat(0.0); LEAF / 4];
+            let sums = &mut sums[..LEAF / L::WIDTH];
+            for (column, &x) in number_columns.iter().zip(values) {
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    *sum = terms.add(lanes, *sum, lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
+                }
+            }
+            for ((column, &x), &cap) in code_columns.iter().zip(codes).zip(caps) {
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    let size = lanes.abs(lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
+                    *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(cap)));
+                }
+            }
+            let cutoff = lanes.splat(self.keepers.cutoffs[query]);
+            let (keys, slots, length) = self.keepers.room(query, LEAF);
+            let mut added = 0;
+            for (v, &sum) in sums.iter().enumerate() {
+                let mask = lanes.below(sum, cutoff) & (filled >> (v * L::WIDTH));
+                let first = (leaf * LEAF + v * L::WIDTH) as i32;
+                lanes.pack_counting(mask, sum, first, &mut keys[added..], &mut slots[added..]);
+                added += mask.count_ones() as usize;
+            }
+            *length += added;
+            crowded |= u64::from(self.keepers.is_crowded(query)) << query;
+        }
+        while crowded != 0 {
+            self.keepers.tighten(lanes, crowded.trailing_zeros() as usize);
+            crowded &= crowded - 1;
+        }
+    }
+}
+
+/// A [`Shape`], fixed at compile time.
+trait Terms: Copy {
+    fn add<L: Lanes>(self, lanes: L, sum: L::F, difference: L::F) -> L::F;
+}
+
+#[derive(Clone, Copy)]
+struct Squares;
+#[derive(Clone, Copy)]
+struct Sizes;
+#[derive(Clone, Copy)]
+struct Largest;
+#[derive(Clone, Copy)]
+struct Powers(u32);
+
+impl Terms for Squares {
+    #[inline(always)]
+    fn add<L: Lanes>(self, lanes: L, sum: L::F, difference: L::F) -> L::F {
+        lanes.add_product(sum, difference, difference)
+    }
+}
+
+impl Terms for Sizes {
+    #[inline(always)]
+    fn add<L: Lanes>(self, lanes: L, sum: L::F, difference: L::F) -> L::F {
+        lanes.add(sum, lanes.abs(difference))
+    }
+}
+
+impl Terms for Largest {
+    #[inline(always)]
+    fn add<L: Lanes>(self, lanes: L, sum: L::F, difference: L::F) -> L::F {
+        lanes.max(sum, lanes.abs(difference))
+    }
+}
+
+impl Terms for Powers {
+    #[inline(always)]
+    fn add<L: Lanes>(self, lanes: L, sum: L::F, difference: L::F) -> L::F {
+        let size = lanes.abs(difference);
+        if self.0 == 24 {
+            return lanes.add_product(sum, size, lanes.mul(size, size));
+        }
+        let (mut power, mut root, mut eighths) = (size, size, self.0 % 8);
+        for _ in 1..self.0 / 8 {
+            power = lanes.mul(power, size);
+        }
+        while eighths != 0 {
+            root = lanes.sqrt(root);
+            if eighths & 4 != 0 {
+                power = lanes.mul(power, root);
+            }
+            eighths = eighths * 2 % 8;
+        }
+        lanes.add(sum, power)
+    }
+}

@@ -1,0 +1,110 @@
+//! What a distance is made of.
+
+/// How the columns' differences make one distance.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Norm {
+    /// The root of the sum of squares.
+    Euclidean,
+    /// The sum of sizes.
+    Manhattan,
+    /// The largest size.
+    Chebyshev,
+    /// The p-th root of the sum of p-th powers, for a p of at least 1.
+    Minkowski(f64),
+    /// Half the sum of squares, between rows that were divided by their lengths. The last number column
+    /// holds 1 over that length, which also scales a category's mismatch; 0 there marks a zero vector.
+    Cosine,
+}
+
+impl Norm {
+    /// The distance between two values of a category that is one 0/1 column per value.
+    pub fn one_hot_gap(self) -> f64 {
+        match self {
+            Self::Euclidean | Self::Cosine => std::f64::consts::SQRT_2,
+            Self::Manhattan => 2.0,
+            Self::Chebyshev => 1.0,
+            Self::Minkowski(p) => libm::pow(2.0, 1.0 / p),
+        }
+    }
+}
+
+/// One way to measure: what a fold, or a final model, learned.
+#[derive(Debug, Clone, Copy)]
+pub struct Ruler<'a> {
+    /// How the differences add up.
+    pub norm: Norm,
+    /// For each number column, the value of a missing cell.
+    pub fills: &'a [f64],
+    /// For each number column, what a difference is multiplied by. None is negative.
+    pub factors: &'a [f64],
+    /// For each category column, the difference that a mismatch makes.
+    pub gaps: &'a [f64],
+}
+
+/// Rulers of one norm over the same columns: one for each fold of each repeat, or just one.
+#[derive(Debug, Clone)]
+pub struct Rulers {
+    pub(super) norm: Norm,
+    count: usize,
+    /// Number columns, padded with zeros to fours like the points.
+    stride: usize,
+    categories: usize,
+    /// The first ruler's alone, for as long as all agree.
+    fills: Vec<f64>,
+    factors: Vec<f64>,
+    gaps: Vec<f64>,
+}
+
+impl Rulers {
+    /// No rulers yet, for so many number and category columns.
+    pub fn new(norm: Norm, numbers: usize, categories: usize) -> Self {
+        let stride = numbers.next_multiple_of(4);
+        Self { norm, count: 0, stride, categories, fills: Vec::new(), factors: Vec::new(), gaps: Vec::new() }
+    }
+
+    /// Just this ruler.
+    pub fn one(ruler: Ruler) -> Self {
+        let mut rulers = Self::new(ruler.norm, ruler.factors.len(), ruler.gaps.len());
+        rulers.push(ruler.fills, ruler.factors, ruler.gaps);
+        rulers
+    }
+
+    /// Adds the next ruler.
+    pub fn push(&mut self, fills: &[f64], factors: &[f64], gaps: &[f64]) {
+        push_row(&mut self.fills, fills, self.stride, self.count);
+        push_row(&mut self.factors, factors, self.stride, self.count);
+        push_row(&mut self.gaps, gaps, self.categories, self.count);
+        self.count += 1;
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: usize) -> Ruler<'_> {
+        Ruler {
+            norm: self.norm,
+            fills: row(&self.fills, self.stride, index),
+            factors: row(&self.factors, self.stride, index),
+            gaps: row(&self.gaps, self.categories, index),
+        }
+    }
+}
+
+fn push_row(table: &mut Vec<f64>, values: &[f64], stride: usize, count: usize) {
+    if count > 0 && table.len() == stride {
+        if table[..values.len()] == *values {
+            return;
+        }
+        *table = table.repeat(count);
+    }
+    table.extend(values);
+    table.resize((count + 1) * stride, 0.0);
+}
+
+#[inline]
+fn row(table: &[f64], stride: usize, index: usize) -> &[f64] {
+    if table.len() == stride { table } else { &table[index * stride..][..stride] }
+}

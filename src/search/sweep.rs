@@ -1,0 +1,289 @@
+//! Answers many queries: shortlists once for all folds, ranks under each fold's own ruler, and searches
+//! further for whatever a shortlist could not settle.
+
+use std::sync::{Mutex, OnceLock};
+
+use rayon::prelude::*;
+
+use super::{
+    Answer, Depth, Listeners, Points, Rulers, Seats, Strategy, View,
+    index::{Batch, Index, Request, Workload, spread_out},
+    locked,
+    pool::Pool,
+    rank::{Ranker, Ranking},
+};
+use crate::split::FoldKind;
+
+/// Points to search, and how to measure them.
+#[derive(Clone, Copy)]
+pub struct Searcher<'a> {
+    /// The possible neighbours.
+    pub points: &'a Points,
+    /// One ruler, or with `seats` one for each view.
+    pub rulers: &'a Rulers,
+    /// In cross-validation, the points' folds. The queries are then among the points.
+    pub seats: Option<&'a Seats<'a>>,
+    /// Where an index is kept between sweeps.
+    pub cache: &'a IndexCache,
+    /// Which engine and instructions to use.
+    pub strategy: Strategy,
+}
+
+/// Holds an index once one was worth building.
+#[derive(Debug, Default)]
+pub struct IndexCache {
+    index: OnceLock<Index>,
+    /// Queries answered without one.
+    scanned: Mutex<usize>,
+}
+
+/// What is asked, and who hears the answers.
+#[derive(Clone, Copy)]
+pub struct Sweep<'a> {
+    /// Holds the queries.
+    pub queries: &'a Points,
+    /// Those that are asked.
+    pub ids: &'a [u32],
+    /// How many neighbours each needs.
+    pub depth: Depth,
+    /// Hear each query once in each view that holds one of its rows, on any thread and in any order.
+    pub listeners: &'a dyn Listeners,
+    /// Hears what further share of the work is done.
+    pub advance: &'a (dyn Fn(f64) + Sync),
+}
+
+/// A query in a view.
+type Ask = (u32, View);
+
+/// Which asks a pass is for.
+#[derive(Clone, Copy)]
+enum Asks<'a> {
+    All,
+    /// Sorted.
+    Listed(&'a [Ask]),
+}
+
+/// With fewer queries, a pilot would cost more than it saves.
+const PILOT_FROM: usize = 1500;
+const GROWTH: usize = 3;
+
+impl Searcher<'_> {
+    /// Finds the neighbours of every query.
+    pub fn sweep(&self, sweep: Sweep) {
+        if sweep.ids.is_empty() {
+            return;
+        }
+        let are_the_points = std::ptr::eq(sweep.queries, self.points) && sweep.ids.len() == self.points.count();
+        let (mut length, mut fresh) = (self.first_length(sweep.depth), None);
+        // An index is built outside the cell's lock, as a thread that waits in rayon may take up another sweep.
+        let index = self.cache.index.get().unwrap_or_else(|| {
+            let all: Vec<u32> = (0..self.points.count() as u32).collect();
+            let queries = sweep.ids.len() + *locked(&self.cache.scanned);
+            *locked(&self.cache.scanned) = queries;
+            let index =
+                Index::new(self.strategy, self.points, &all, self.rulers, Workload { queries, are_the_points, length });
+            if index.is_scan() { fresh.insert(index) } else { self.cache.index.get_or_init(|| index) }
+        });
+        let run = Run { searcher: *self, sweep, index, rankers: Pool::default() };
+        if sweep.ids.len() >= PILOT_FROM && !index.is_scan() {
+            match run.pilot(length) {
+                Some(enough) => length = enough,
+                None => return run.fold_by_fold(run.every_ask(), length, sweep.advance),
+            }
+        }
+        let advance = |queries: f64| (sweep.advance)(queries / sweep.ids.len() as f64);
+        let unsettled = run.pass(sweep.ids, Asks::All, are_the_points, length, &advance);
+        run.settle(unsettled, length);
+    }
+
+    /// Long enough that K rows are nearly always left once a fold is taken out.
+    fn first_length(&self, depth: Depth) -> usize {
+        let k = (depth.k + usize::from(depth.and_next)) as f64;
+        let hidden = self.seats.map_or(0.0, |seats| 1.0 / seats.folds.count as f64);
+        ((k + 2.5 * (k * hidden).sqrt()) / (1.0 - hidden) + k / 25.0 + 3.0) as usize
+    }
+}
+
+struct Run<'a> {
+    searcher: Searcher<'a>,
+    sweep: Sweep<'a>,
+    index: &'a Index,
+    rankers: Pool<(Ranker, Vec<u32>)>,
+}
+
+impl Run<'_> {
+    /// Calls `each` with every view that holds some of the query's rows, and their positions.
+    fn views(&self, query: u32, mut each: impl FnMut(View, &[u32])) {
+        let Some(seats) = self.searcher.seats else { return each(View::default(), self.sweep.queries.members(query)) };
+        for repeat in 0..seats.folds.repeats.len() as u32 {
+            let fold_of = |position: &u32| seats.fold_of(repeat, *position);
+            for rows in seats.by_fold(repeat, query).chunk_by(|a, b| fold_of(a) == fold_of(b)) {
+                let fold = fold_of(&rows[0]);
+                if seats.folds.validated().contains(&fold) {
+                    each(View { repeat, fold }, rows);
+                }
+            }
+        }
+    }
+
+    fn every_ask(&self) -> Vec<Ask> {
+        let mut asks = Vec::new();
+        self.sweep.ids.iter().for_each(|&query| self.views(query, |view, _| asks.push((query, view))));
+        asks
+    }
+
+    /// Returns how far the shortlist must reach for the ranker's neighbours to be right.
+    fn rank(&self, ranker: &mut Ranker, shortlist: &[u32], (query, view): Ask) -> f64 {
+        let Searcher { points, rulers, seats, strategy, .. } = self.searcher;
+        let ruler = rulers.get(seats.map_or(0, |seats| view.number(seats.folds)));
+        let Sweep { queries, depth, .. } = self.sweep;
+        strategy.level.run(Ranking { ranker, points, seats, view, ruler, queries, query, shortlist, depth })
+    }
+
+    /// Answers what shortlists of this length settle, and returns the rest.
+    fn pass(
+        &self,
+        ids: &[u32],
+        asks: Asks,
+        are_the_points: bool,
+        length: usize,
+        advance: &(dyn Fn(f64) + Sync),
+    ) -> Vec<Ask> {
+        let unsettled = Mutex::new(Vec::new());
+        let receive = |batch: &Batch| {
+            let mut tools = self.rankers.take(Default::default);
+            let (ranker, shortlist) = &mut *tools;
+            self.sweep.listeners.lend(&mut |listener| {
+                for (i, &query) in batch.queries.iter().enumerate() {
+                    let reach = batch.shortlist(i, shortlist);
+                    self.views(query, |view, positions| {
+                        if matches!(asks, Asks::Listed(listed) if listed.binary_search(&(query, view)).is_err()) {
+                            return;
+                        }
+                        if self.rank(ranker, shortlist, (query, view)) < reach || reach == f64::INFINITY {
+                            listener.hear(&Answer { view, query, positions, neighbors: ranker.neighbors() });
+                        } else {
+                            locked(&unsettled).push((query, view));
+                        }
+                    });
+                }
+            });
+        };
+        self.index.search(&Request {
+            queries: self.sweep.queries,
+            ids,
+            are_the_points,
+            length,
+            receive: &receive,
+            advance,
+        });
+        std::mem::take(&mut *locked(&unsettled))
+    }
+
+    /// Lengthens the lists until all is answered. A fold that the shared bound fits badly gets its own index.
+    fn settle(&self, mut unsettled: Vec<Ask>, mut length: usize) {
+        while !unsettled.is_empty() {
+            let first_length = self.searcher.first_length(self.sweep.depth);
+            length = (length * GROWTH).max(first_length);
+            if self.can_part_folds() {
+                unsettled.sort_unstable_by_key(|ask| ask.1);
+                let is_costly =
+                    |asks: &&[Ask]| asks.len() * length > 6 * self.searcher.points.count() && asks.len() > 32;
+                let (apart, shared): (Vec<&[Ask]>, _) = unsettled.chunk_by(|a, b| a.1 == b.1).partition(is_costly);
+                self.fold_by_fold(apart.concat(), first_length, &|_| {});
+                unsettled = shared.concat();
+            }
+            unsettled = self.listed_pass(unsettled, length);
+        }
+    }
+
+    fn listed_pass(&self, mut asks: Vec<Ask>, length: usize) -> Vec<Ask> {
+        asks.sort_unstable();
+        let mut ids: Vec<u32> = asks.iter().map(|ask| ask.0).collect();
+        ids.dedup();
+        self.pass(&ids, Asks::Listed(&asks), false, length, &|_| {})
+    }
+
+    fn can_part_folds(&self) -> bool {
+        self.searcher.seats.is_some_and(|seats| seats.folds.kind != FoldKind::LeaveOneOut)
+    }
+
+    /// Answers the asks of each view from an index of just the points that it sees, under its own ruler.
+    fn fold_by_fold(&self, mut asks: Vec<Ask>, first_length: usize, advance: &(dyn Fn(f64) + Sync)) {
+        let Searcher { points, rulers, seats: Some(seats), strategy, .. } = self.searcher else { return };
+        asks.sort_unstable_by_key(|ask| ask.1);
+        let total = asks.len() as f64;
+        let views: Vec<&[Ask]> = asks.chunk_by(|a, b| a.1 == b.1).collect();
+        views.par_iter().with_min_len(super::one_at_a_time(points.count(), points.width)).for_each(|asks| {
+            let view = asks[0].1;
+            let sees = |&point: &u32| seats.hidden(view, point).len() < points.members(point).len();
+            let visible: Vec<u32> = (0..points.count() as u32).filter(sees).collect();
+            let workload = Workload { queries: asks.len(), are_the_points: false, length: first_length };
+            let index =
+                Index::new(strategy, points, &visible, &Rulers::one(rulers.get(view.number(seats.folds))), workload);
+            let run = Run { index: &index, rankers: Pool::default(), ..*self };
+            let (mut unsettled, mut length) = (asks.to_vec(), first_length);
+            while !unsettled.is_empty() {
+                unsettled = run.listed_pass(unsettled, length);
+                length *= GROWTH;
+            }
+            advance(asks.len() as f64 / total);
+        });
+    }
+
+    /// Tries a few queries with long lists, to learn the cheapest length for all. Ties, equal rows, groups
+    /// and a loose bound all show here. `None` if the folds are better searched one by one.
+    fn pilot(&self, first_length: usize) -> Option<usize> {
+        let ids = spread_out(self.sweep.ids, (self.sweep.ids.len() / 150).clamp(24, 256));
+        let mut length = 2 * first_length + 16;
+        loop {
+            let (mut needs, unsettled_share) = self.needs(&ids, length);
+            if unsettled_share < 0.4 || length >= self.searcher.points.count() {
+                needs.sort_unstable();
+                // A retry is a search with a longer list, and one that is made alone.
+                let cost = |i: usize| {
+                    let retried = (needs.len() - 1 - i) as f64 / needs.len() as f64;
+                    needs[i] as f64 + retried * (2 * GROWTH * needs[i] + 200) as f64
+                };
+                let best = (0..needs.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+                return Some(best.map_or(length, |best| needs[best] + 1));
+            }
+            if self.can_part_folds() && length > 4 * first_length {
+                return None;
+            }
+            length *= GROWTH;
+        }
+    }
+
+    /// The length that each query needed, and the share of asks for which this one was too short.
+    fn needs(&self, ids: &[u32], length: usize) -> (Vec<usize>, f64) {
+        let found = Mutex::new((Vec::new(), 0, 0));
+        let receive = |batch: &Batch| {
+            let mut tools = self.rankers.take(Default::default);
+            let (ranker, shortlist) = &mut *tools;
+            for (i, &query) in batch.queries.iter().enumerate() {
+                let reach = batch.shortlist(i, shortlist);
+                let mut distances = Vec::new();
+                self.views(query, |view, _| distances.push(self.rank(ranker, shortlist, (query, view))));
+                let asked = distances.len();
+                distances.retain(|&distance| distance < reach);
+                let need =
+                    distances.iter().copied().reduce(f64::max).map(|farthest| batch.length_to_reach(i, farthest));
+                let (needs, unsettled, asks) = &mut *locked(&found);
+                needs.extend(need);
+                (*unsettled, *asks) = (*unsettled + asked - distances.len(), *asks + asked);
+            }
+        };
+        let queries = self.sweep.queries;
+        self.index.search(&Request {
+            queries,
+            ids,
+            are_the_points: false,
+            length,
+            receive: &receive,
+            advance: &|_| {},
+        });
+        let (needs, unsettled, asks) = std::mem::take(&mut *locked(&found));
+        (needs, unsettled as f64 / asks.max(1) as f64)
+    }
+}

@@ -1,0 +1,185 @@
+//! One query's predictions, for any number of K and votings.
+
+use super::{
+    Detail, Voter,
+    classes::Count,
+    places::Places,
+    weights::{counted, full_weights, weights_for_one_k},
+};
+use crate::{
+    search::{Depth, TIE},
+    settings::{Ties, Voting},
+};
+
+/// Counts one query's voters at a time. It keeps its working memory, so each thread has its own.
+#[derive(Debug)]
+pub struct Election {
+    ballots: Vec<Ballot>,
+    /// `None` for regression.
+    count: Option<Count>,
+    voters: Vec<Voter>,
+    places: Vec<Places>,
+    weights: Vec<f64>,
+    /// For regression: the weight, and the weighted sum, of the voters before each.
+    running: Vec<[f64; 2]>,
+    outcome: Outcome,
+}
+
+/// The values of K that are asked of one voting.
+#[derive(Debug)]
+struct Ballot {
+    voting: Voting,
+    detail: Detail,
+    /// Rising.
+    ks: Vec<usize>,
+    /// Where each K's prediction goes in the outcome.
+    outputs: Vec<usize>,
+    /// Whether the ballot before it has the same voters and places.
+    repeats_places: bool,
+}
+
+/// One query's prediction for each K and voting, in the order in which they were asked for.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The predicted value, or the predicted class's index.
+    pub values: Vec<f64>,
+    /// Each prediction's part of `shares`; empty unless shares were asked for.
+    spans: Vec<(u32, u32)>,
+    shares: Vec<(u32, f64)>,
+}
+
+impl Outcome {
+    /// Whether vote shares were asked for.
+    pub fn has_shares(&self) -> bool {
+        !self.spans.is_empty()
+    }
+
+    /// The (class, share) pairs of one prediction, without the classes that got no vote.
+    pub fn shares(&self, output: usize) -> &[(u32, f64)] {
+        &self.shares[self.spans[output].0 as usize..self.spans[output].1 as usize]
+    }
+
+    pub(super) fn set_shares(&mut self, output: usize, shares: impl Iterator<Item = (u32, f64)>) {
+        let start = self.shares.len() as u32;
+        self.shares.extend(shares);
+        self.spans[output] = (start, self.shares.len() as u32);
+    }
+}
+
+impl Election {
+    /// For each K and voting in `each`. `classes` is 0 for regression.
+    pub fn new(each: &[(usize, Voting)], classes: usize, with_shares: bool) -> Self {
+        let mut by_k: Vec<usize> = (0..each.len()).collect();
+        by_k.sort_by_key(|&output| each[output].0);
+        let largest_k = Self::depth(each).k;
+        let mut ballots: Vec<Ballot> = Vec::new();
+        for output in by_k {
+            let (k, voting) = each[output];
+            let at = ballots.iter().position(|ballot| ballot.voting == voting).unwrap_or_else(|| {
+                let detail = if voting.ties == Ties::RowOrder { Detail::Rows(largest_k) } else { Detail::Totals };
+                ballots.push(Ballot { voting, detail, ks: Vec::new(), outputs: Vec::new(), repeats_places: false });
+                ballots.len() - 1
+            });
+            ballots[at].ks.push(k);
+            ballots[at].outputs.push(output);
+        }
+        for i in 1..ballots.len() {
+            ballots[i].repeats_places =
+                ballots[i].detail == ballots[i - 1].detail && ballots[i].ks == ballots[i - 1].ks;
+        }
+        let spans = vec![(0, 0); if with_shares && classes > 0 { each.len() } else { 0 }];
+        Self {
+            ballots,
+            count: (classes > 0).then(|| Count::new(classes)),
+            voters: Vec::new(),
+            places: Vec::new(),
+            weights: Vec::new(),
+            running: Vec::new(),
+            outcome: Outcome { values: vec![0.0; each.len()], spans, shares: Vec::new() },
+        }
+    }
+
+    /// How far the list of neighbours must go.
+    pub fn depth(each: &[(usize, Voting)]) -> Depth {
+        Depth { k: each.iter().map(|entry| entry.0).max().unwrap_or(1), and_next: false }
+    }
+
+    /// Makes every prediction. `gather` appends the voters, nearest first, to [`Election::depth`] or beyond.
+    pub fn hold(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>)) -> &Outcome {
+        let Self { ballots, count, voters, places, weights, running, outcome } = self;
+        outcome.shares.clear();
+        let mut gathered = None;
+        for ballot in ballots.iter() {
+            if gathered.replace(ballot.detail) != Some(ballot.detail) {
+                voters.clear();
+                gather(ballot.detail, voters);
+                count.iter_mut().for_each(|count| count.register(voters));
+            }
+            if !ballot.repeats_places {
+                Places::for_each_k(voters, &ballot.ks, places);
+            }
+            let voting = &ballot.voting;
+            full_weights(voters, voting.weights, weights);
+            match count {
+                Some(count) => count.walk(weights, places, voting.vote_ties, &ballot.outputs, outcome),
+                None => walk_means(voters, weights, places, running, &ballot.outputs, outcome),
+            }
+            if voting.ties == Ties::Share {
+                continue;
+            }
+            // The walk shares a tie, so where the rule is another it is counted again.
+            for (&place, &output) in places.iter().zip(&ballot.outputs).filter(|entry| entry.0.share < 1.0) {
+                weights_for_one_k(voters, place, voting, weights);
+                match count {
+                    Some(count) => count.once(weights, voting.vote_ties, output, outcome),
+                    None => outcome.values[output] = voters.iter().zip(&*weights).map(|(v, w)| v.value * w).sum(),
+                }
+            }
+        }
+        outcome
+    }
+
+    /// The rows in the K places of the first prediction, and their weights: nearest first, ties in row order.
+    pub fn explain(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>)) -> Vec<(Voter, f64)> {
+        let Self { ballots, voters, places, weights, .. } = self;
+        let Ballot { voting, ks, .. } = &ballots[0];
+        voters.clear();
+        gather(Detail::Rows(if voting.ties == Ties::RowOrder { ks[0] } else { usize::MAX }), voters);
+        Places::for_each_k(voters, &ks[..1], places);
+        let mut parts = Vec::new();
+        counted(voters, places[0], voting.ties, &mut parts);
+        weights_for_one_k(voters, places[0], voting, weights);
+        let all = voters.iter().copied().zip(weights.iter().copied()).zip(parts);
+        let mut rows: Vec<(Voter, f64)> = all.filter(|row| row.1 > 0.0).map(|row| row.0).collect();
+        let mut start = 0;
+        while let Some(nearest) = rows.get(start).map(|row| row.0.distance) {
+            let tied = rows[start..].partition_point(|row| row.0.distance - nearest <= TIE * nearest);
+            rows[start..start + tied].sort_unstable_by_key(|row| row.0.position);
+            start += tied;
+        }
+        rows
+    }
+}
+
+/// The weighted mean for each of the `places`, where each voter's weight is the same for all of them.
+fn walk_means(
+    voters: &[Voter],
+    weights: &[f64],
+    places: &[Places],
+    running: &mut Vec<[f64; 2]>,
+    outputs: &[usize],
+    outcome: &mut Outcome,
+) {
+    let mut sums = [0.0; 2];
+    running.clear();
+    running.push(sums);
+    running.extend(voters.iter().zip(weights).map(|(voter, weight)| {
+        sums = [sums[0] + weight, sums[1] + weight * voter.value];
+        sums
+    }));
+    for (place, &output) in places.iter().zip(outputs) {
+        let (before, after) = (running[place.start], running[place.end]);
+        let blend = |i: usize| before[i] * (1.0 - place.share) + after[i] * place.share;
+        outcome.values[output] = blend(1) / blend(0);
+    }
+}

@@ -1,0 +1,42 @@
+//! How much say each voter has.
+
+use super::{Voter, places::Places};
+use crate::settings::{Ties, Voting, Weights};
+
+/// Each voter's say if it counts in full. It is the same for every K, so one walk serves them all.
+pub(super) fn full_weights(voters: &[Voter], weights: Weights, to: &mut Vec<f64>) {
+    to.clear();
+    let nearest = voters[0].distance;
+    match weights {
+        Weights::Uniform => to.extend(voters.iter().map(|voter| f64::from(voter.rows))),
+        _ if nearest == 0.0 => {
+            to.extend(voters.iter().map(|v| if v.distance == 0.0 { f64::from(v.rows) } else { 0.0 }))
+        }
+        // Relative to the nearest, so that no weight overflows.
+        _ => to.extend(voters.iter().map(|voter| f64::from(voter.rows) * (nearest / voter.distance))),
+    }
+}
+
+/// For one K: the part of each voter up to `places.end` that counts, from 0 to 1.
+pub(super) fn counted(voters: &[Voter], places: Places, ties: Ties, to: &mut Vec<f64>) {
+    to.clear();
+    to.resize(places.start, 1.0);
+    let tied = &voters[places.start..places.end];
+    if ties == Ties::Share || places.share == 1.0 {
+        return to.resize(places.end, places.share);
+    }
+    let mut positions: Vec<u32> = tied.iter().map(|voter| voter.position).collect();
+    let left = (places.share * tied.len() as f64).round() as usize;
+    let last = *positions.select_nth_unstable(left - 1).1;
+    to.extend(tied.iter().map(|voter| f64::from(u8::from(voter.position <= last))));
+}
+
+/// For one K: the say of each voter up to `places.end`. They sum to 1.
+pub(super) fn weights_for_one_k(voters: &[Voter], places: Places, voting: &Voting, to: &mut Vec<f64>) {
+    let mut full = Vec::new();
+    full_weights(&voters[..places.end], voting.weights, &mut full);
+    counted(voters, places, voting.ties, to);
+    to.iter_mut().zip(full).for_each(|(part, full)| *part *= full);
+    let total: f64 = to.iter().sum();
+    to.iter_mut().for_each(|weight| *weight /= total);
+}
