@@ -123,6 +123,7 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
 }
 
 /// A tie that has a real say in a prediction.
+#[derive(Clone)]
 struct Tie {
     rows: usize,
 }
