@@ -76,7 +76,8 @@ pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows:
         by: &results.shown_features,
     };
     let neighbors = model.neighbors(asked, model.settings().k)?;
-    for ((row, prediction), similar) in (0..).zip(model.predict(asked)?).zip(neighbors) {
+    for ((row, prediction), mut similar) in (0..).zip(model.predict(asked)?).zip(neighbors) {
+        similar.retain(|near| near.weight != 0.0);
         let voted = prediction.probabilities.iter();
         let mut shares: Vec<_> =
             voted.map(|vote| ClassShare { class: vote.class.to_owned(), share: vote.share }).collect();
@@ -108,8 +109,9 @@ pub fn mistakes(study: &Study, model: &Knn, predicted: &Predicted, by: &[usize])
         let of_fold = (predicted.source == Source::OutOfFold).then(|| model_without(study, row)).flatten();
         let model = of_fold.as_ref().unwrap_or(model);
         let digest = |all: &[crate::knn::Neighbor]| {
-            let nearest = all.iter().take(NEIGHBORS_OF_A_MISTAKE);
-            (all.len(), shown.neighbors(nearest.map(|near| (near.row, near.distance, near.weight))))
+            let counted = all.iter().filter(|near| near.weight != 0.0);
+            let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
+            (counted.count(), shown.neighbors(nearest.map(|near| (near.row, near.distance, near.weight))))
         };
         let (neighbor_count, neighbors) = model.explain(features, &[row], model.settings().k, digest).1.remove(0);
         let is_class = target.classes() > 0;

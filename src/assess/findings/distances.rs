@@ -131,7 +131,6 @@ struct Tie {
 impl Tie {
     /// The tie for the last of so many places, if rows that disagree contest a quarter of them.
     fn at(study: &Study, found: &[Neighbor], places: usize) -> Option<Self> {
-        // Where exact matches take all the weight, fewer rows count than there are places.
         let last = found.get(places - 1)?.distance;
         let closer = found.iter().filter(|near| near.distance < last - 1e-9 * last).count();
         let tied: Vec<u32> =
