@@ -2,6 +2,8 @@
 
 mod check;
 mod console;
+mod neighbors;
+mod predict;
 mod progress;
 mod run;
 
@@ -44,6 +46,10 @@ enum Command {
     /// Validate experiments and their data, and show what would be run
     #[command(after_help = "Example:\n  ksweep check sales.toml --set cv.folds=loo")]
     Check(run::Inputs),
+    /// Predict new rows with a saved model
+    Predict(predict::Args),
+    /// List the training rows that are most like each new row
+    Neighbors(neighbors::Args),
     /// Print the JSON Schema of an experiment file, for editors
     #[command(after_help = "Example:\n  ksweep schema > ksweep.schema.json")]
     Schema,
@@ -72,6 +78,8 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => return run::run(&args),
         Command::Check(inputs) => check::run(&inputs)?,
+        Command::Predict(args) => predict::run(&args)?,
+        Command::Neighbors(args) => neighbors::run(&args)?,
         Command::Schema => console::data(ksweep::experiment::json_schema().as_bytes())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -53,7 +53,8 @@ impl Model {
     pub fn fit(dataset: Dataset, settings: &Settings, seed: u64) -> Result<Self> {
         let rows = dataset.features.all_rows();
         let sample = Sample { features: &dataset.features, target: &dataset.target, rows: &rows };
-        check_settings(settings, sample)?;
+        check_k(settings.k, rows.len())?;
+        settings.check(sample)?;
         let knn = Knn::fit(sample, settings, seed);
         Ok(Self::new(dataset, knn))
     }
@@ -125,11 +126,6 @@ impl std::fmt::Debug for Model {
             .field("settings", self.settings())
             .finish_non_exhaustive()
     }
-}
-
-/// Refuses settings that cannot be fitted on this sample.
-fn check_settings(settings: &Settings, sample: Sample) -> Result<()> {
-    check_k(settings.k, sample.rows.len())
 }
 
 fn check_k(k: usize, rows: usize) -> Result<()> {

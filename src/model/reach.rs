@@ -4,6 +4,7 @@ use crate::{
     basics::Random,
     knn::{Knn, Neighbor},
     sample::Features,
+    search::TIE,
 };
 
 /// So many rows in a hundred lie within the reach.
@@ -27,5 +28,5 @@ pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
 
 /// Whether a row at this distance from the nearest training row is out of reach. A tie is within it.
 pub(super) fn is_far(distance: f64, reach: f64) -> bool {
-    distance - reach > 1e-9 * reach
+    distance - reach > TIE * reach
 }

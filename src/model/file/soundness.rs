@@ -3,8 +3,9 @@
 use super::Header;
 use crate::{
     dataset::{Feature, Kind},
-    model::{Training, check_settings, predict::within_limits},
+    model::{Training, check_k, predict::within_limits},
     sample::{Column, LARGEST_NUMBER, Sample, Target},
+    settings::{TargetScale, Voting},
 };
 
 /// Says what is wrong, if anything is.
@@ -20,7 +21,11 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
         return Err("the target has a value that it cannot have".into());
     }
     let sample = Sample { features, target, rows: &features.all_rows() };
-    check_settings(&header.settings, sample).map_err(|error| error.to_string())?;
+    let settings = &header.settings;
+    // A log target may have been chosen on the training rows, and then met a 0 among the test rows.
+    let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };
+    let checked = check_k(settings.k, features.rows()).and(settings.geometry.check(sample)).and(voting.check(sample));
+    checked.map_err(|_| "its settings do not suit its rows")?;
     if header.reach < 0.0 || !header.residuals.is_sound() {
         return Err("its reach or its residuals are out of order".into());
     }

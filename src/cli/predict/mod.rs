@@ -1,0 +1,83 @@
+//! `ksweep predict`: a model's answer for each new row.
+
+pub mod records;
+pub mod request;
+
+use ksweep::{
+    Result,
+    dataset::Batch,
+    model::{Model, Prediction},
+    sample::Task,
+};
+
+use self::{
+    records::{Cell, Record, Records},
+    request::Request,
+};
+
+const EXAMPLES: &str = "Examples:
+  ksweep predict reports/iris/model.ksweep flowers.csv
+  ksweep predict model.ksweep flats.xlsx --level 0.8 --out prices.csv
+  zcat new.csv.gz | ksweep predict model.ksweep - --format jsonl";
+
+/// The arguments of `ksweep predict`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    request: Request,
+    /// Regression: the share of rows that the interval from `low` to `high` is to cover [default: 0.9]
+    #[arg(long, value_name = "SHARE")]
+    level: Option<f64>,
+}
+
+/// Writes one record for each new row.
+pub fn run(args: &Args) -> Result<()> {
+    let mut model = Model::load(&args.request.model)?;
+    if let Some(level) = args.level {
+        model = model.with_level(level)?;
+    }
+    args.request
+        .answer(&model, &|has_ids| columns(&model, has_ids), &mut |batch, records| write(&model, batch, records))
+}
+
+fn columns(model: &Model, has_ids: bool) -> Vec<String> {
+    let mut columns = vec!["row".to_owned(), "prediction".to_owned()];
+    columns.extend(has_ids.then(|| "id".to_owned()));
+    match model.schema().task() {
+        Task::Classification => columns.extend(model.schema().classes.iter().map(|class| format!("p_{class}"))),
+        Task::Regression => columns.extend(["spread", "low", "high"].map(str::to_owned)),
+    }
+    columns.extend(["distance", "far"].map(str::to_owned));
+    columns
+}
+
+fn write(model: &Model, batch: &Batch, records: &mut Records) -> Result<()> {
+    let predictions = model.predict(&batch.features)?;
+    records.write(predictions.len(), &|record, i| {
+        let prediction = &predictions[i];
+        record.push(Cell::Whole(batch.first_row + i as u64));
+        record.push(prediction.value.into());
+        if let Some(ids) = &batch.ids {
+            record.push(Cell::Text(&ids[i]));
+        }
+        match model.schema().task() {
+            Task::Classification => push_probabilities(record, prediction, model.schema().classes.len()),
+            Task::Regression => {
+                let (low, high) = prediction.interval.unzip();
+                for value in [prediction.spread, low, high] {
+                    record.push(value.map_or(Cell::Missing, Cell::Number));
+                }
+            }
+        }
+        record.push(Cell::Number(prediction.distance));
+        record.push(Cell::Flag(prediction.far));
+    })
+}
+
+fn push_probabilities(record: &mut Record, prediction: &Prediction, classes: usize) {
+    let mut voted = prediction.probabilities.iter().peekable();
+    for class in 0..classes {
+        record.push(voted.next_if(|next| next.index == class).map_or(Cell::Whole(0), |next| Cell::Number(next.share)));
+    }
+}

@@ -1,0 +1,172 @@
+//! Records under named columns, as CSV or JSON Lines. Knows nothing of what they mean.
+
+use std::{
+    borrow::Cow,
+    io::{ErrorKind, Write},
+    ops::Range,
+    path::Path,
+};
+
+use ksweep::{Error, Result, basics::printable, model::Outcome, report::spreadsheet_safe};
+use rayon::prelude::*;
+
+/// About so many cells are formatted by one thread at a time.
+const CELLS_PER_BLOCK: usize = 1 << 14;
+/// So many blocks are held before they are written, however many and wide the records are.
+const BLOCKS_AT_ONCE: usize = 64;
+
+/// The form of the output.
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// A header, then a line for each record
+    Csv,
+    /// A JSON object on each line
+    Jsonl,
+}
+
+/// How records are written.
+#[derive(Debug, Clone, Copy)]
+pub struct Style {
+    pub format: Format,
+    /// Whether a spreadsheet or a terminal may get them, and could take users' text for a command.
+    pub guarded: bool,
+}
+
+/// One value of a record.
+#[derive(Debug, Clone, Copy)]
+pub enum Cell<'a> {
+    Text(&'a str),
+    /// Written as missing unless it is finite.
+    Number(f64),
+    Whole(u64),
+    Flag(bool),
+    Missing,
+}
+
+impl<'a> From<Outcome<'a>> for Cell<'a> {
+    fn from(outcome: Outcome<'a>) -> Self {
+        match outcome {
+            Outcome::Class(name) => Self::Text(name),
+            Outcome::Number(value) => Self::Number(value),
+        }
+    }
+}
+
+/// A stream of records.
+pub struct Records<'a> {
+    out: &'a mut dyn Write,
+    place: &'a Path,
+    style: Style,
+    /// What stands before each cell of a record. Empty until the columns are known.
+    leads: Vec<Vec<u8>>,
+    reader_left: bool,
+}
+
+/// Adds the cells of the record with this index, one for each column.
+type Fill<'a> = &'a (dyn Fn(&mut Record, usize) + Sync);
+
+impl<'a> Records<'a> {
+    pub fn new(out: &'a mut dyn Write, place: &'a Path, style: Style) -> Self {
+        Self { out, place, style, leads: Vec::new(), reader_left: false }
+    }
+
+    /// Names the columns, unless they are named already.
+    pub fn begin(&mut self, columns: impl FnOnce() -> Vec<String>) -> Result<()> {
+        if !self.leads.is_empty() {
+            return Ok(());
+        }
+        let (columns, style) = (columns(), self.style);
+        self.leads = columns.iter().enumerate().map(|(i, name)| style.lead(name, i == 0)).collect();
+        match style.format {
+            Format::Csv => self.write(1, &|record, _| columns.iter().for_each(|name| record.push(Cell::Text(name)))),
+            Format::Jsonl => Ok(()),
+        }
+    }
+
+    /// Writes `count` records, which are formatted on all threads.
+    pub fn write(&mut self, count: usize, fill: Fill) -> Result<()> {
+        let size = CELLS_PER_BLOCK.div_ceil(self.leads.len());
+        let blocks: Vec<_> = (0..count).step_by(size).map(|start| start..count.min(start + size)).collect();
+        for blocks in blocks.chunks(BLOCKS_AT_ONCE) {
+            let (style, leads) = (self.style, &self.leads);
+            let format = |block: &Range<usize>| style.format_block(leads, block.clone(), fill);
+            // A few records are not worth starting the threads for.
+            let texts: Vec<_> =
+                if let [block] = blocks { vec![format(block)] } else { blocks.par_iter().map(format).collect() };
+            if let Err(error) = texts.iter().try_for_each(|text| self.out.write_all(text)) {
+                self.reader_left = error.kind() == ErrorKind::BrokenPipe;
+                return Err(Error::writing(self.place, &error));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the other end of a pipe has closed it, as `head` does.
+    pub fn reader_left(&self) -> bool {
+        self.reader_left
+    }
+}
+
+/// A record that is being written.
+pub struct Record<'a> {
+    bytes: &'a mut Vec<u8>,
+    leads: std::slice::Iter<'a, Vec<u8>>,
+    style: Style,
+}
+
+impl Record<'_> {
+    /// Adds the next column's cell.
+    pub fn push(&mut self, cell: Cell) {
+        let bytes = &mut *self.bytes;
+        bytes.extend_from_slice(self.leads.next().expect("a record has one cell for each column"));
+        match cell {
+            Cell::Text(text) => self.style.put_text(bytes, text),
+            Cell::Whole(value) => bytes.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+            Cell::Number(value) if value == value as i32 as f64 => {
+                bytes.extend_from_slice(itoa::Buffer::new().format(value as i32).as_bytes());
+            }
+            Cell::Number(value) if value.is_finite() => serde_json::to_writer(bytes, &value).expect(IN_MEMORY),
+            Cell::Flag(flag) => bytes.extend_from_slice(if flag { b"true" } else { b"false" }),
+            Cell::Number(_) | Cell::Missing if self.style.format == Format::Jsonl => bytes.extend_from_slice(b"null"),
+            Cell::Number(_) | Cell::Missing => {}
+        }
+    }
+}
+
+const IN_MEMORY: &str = "memory takes any write";
+
+impl Style {
+    fn lead(self, column: &str, first: bool) -> Vec<u8> {
+        if self.format == Format::Csv {
+            return if first { Vec::new() } else { vec![b','] };
+        }
+        let mut lead = vec![if first { b'{' } else { b',' }];
+        self.put_text(&mut lead, column);
+        lead.push(b':');
+        lead
+    }
+
+    fn format_block(self, leads: &[Vec<u8>], block: Range<usize>, fill: Fill) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(block.len() * leads.len() * 8);
+        for i in block {
+            fill(&mut Record { bytes: &mut bytes, leads: leads.iter(), style: self }, i);
+            bytes.extend_from_slice(if self.format == Format::Csv { b"\n" } else { b"}\n" });
+        }
+        bytes
+    }
+
+    fn put_text(self, bytes: &mut Vec<u8>, text: &str) {
+        let text = match (self.guarded, self.format) {
+            (false, _) => Cow::Borrowed(text),
+            (true, Format::Csv) => spreadsheet_safe(text),
+            (true, Format::Jsonl) => printable(text),
+        };
+        match self.format {
+            Format::Jsonl => serde_json::to_writer(bytes, &*text).expect(IN_MEMORY),
+            Format::Csv if text.contains([',', '"', '\n', '\r']) => {
+                write!(bytes, "\"{}\"", text.replace('"', "\"\"")).expect(IN_MEMORY);
+            }
+            Format::Csv => bytes.extend_from_slice(text.as_bytes()),
+        }
+    }
+}

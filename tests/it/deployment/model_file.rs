@@ -1,0 +1,190 @@
+//! A model that was saved answers as before, and a file that is no sound model is refused.
+
+use ksweep::{
+    basics::Random,
+    knn::Knn,
+    model::{Model, Outcome},
+    sample::{Features, Sample, Task},
+};
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::cases::{TASKS, awkward_columns, awkward_dataset, settings_in_turn};
+
+/// The signature, the format and the file's length.
+const OPENING: usize = 20;
+
+fn new_rows(model: &Model, rows: usize, random: &mut Random) -> Features {
+    model.schema().encode_columns(awkward_columns(rows, &["red", "blue", "", "unseen"], random)).unwrap()
+}
+
+fn small_model(turn: usize, task: Task) -> Model {
+    let mut random = Random::new(turn as u64, "small model");
+    let mut dataset = awkward_dataset(24, task, &mut random);
+    dataset.ids = Some((0..24).map(|row| format!("é{row}")).collect());
+    let model = Model::fit(dataset, &settings_in_turn(turn, task, &mut random), 0).unwrap();
+    model.with_interval((0..20).map(|_| (1.0, random.normal())))
+}
+
+#[test]
+fn a_reloaded_model_answers_as_the_fitted_one_alone_and_in_any_batch() {
+    for (turn, task) in (0..90).flat_map(|turn| TASKS.map(|task| (turn, task))) {
+        let mut random = Random::new(turn as u64, "reload");
+        // Now and then there are enough rows for a batch to be searched through an index.
+        let (rows, queries) = if turn % 10 == 0 { (1500, 400) } else { (20 + random.below(100), 30) };
+        let (dataset, settings) = (awkward_dataset(rows, task, &mut random), settings_in_turn(turn, task, &mut random));
+        let sample =
+            Sample { features: &dataset.features, target: &dataset.target, rows: &dataset.features.all_rows() };
+        let knn = Knn::fit(sample, &settings, 7);
+        let model = Model::fit(dataset, &settings, 7).unwrap().with_interval((0..50).map(|_| (1.0, random.normal())));
+        let new = new_rows(&model, queries, &mut random);
+        let expected = model.predict(&new).unwrap();
+
+        let scored = knn.predict(&new, &new.all_rows()).values;
+        let as_scored = scored.iter().map(|&value| match task {
+            Task::Classification => Outcome::Class(&model.schema().classes[value as usize]),
+            Task::Regression => Outcome::Number(value),
+        });
+        assert!(as_scored.eq(expected.iter().map(|prediction| prediction.value)), "{settings:?}");
+
+        let bytes = model.to_bytes();
+        let reloaded = Model::from_bytes(&bytes).unwrap();
+        let mut order = new.all_rows();
+        random.shuffle(&mut order);
+        for batch in [&order[..1], &order[1..2], &order[2..9], &order[..], &order[..1]] {
+            let expected: Vec<_> = batch.iter().map(|&row| expected[row as usize].clone()).collect();
+            assert_eq!(reloaded.predict(&new.take(batch)).unwrap(), expected, "{settings:?}");
+        }
+        assert_eq!(reloaded.neighbors(&new, 3).unwrap(), model.neighbors(&new, 3).unwrap(), "{settings:?}");
+        assert!(reloaded.to_bytes() == bytes, "{settings:?}");
+    }
+}
+
+#[test]
+fn saving_replaces_the_file_and_leaves_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.ksweep");
+    for task in TASKS {
+        small_model(0, task).save(&path).unwrap();
+        assert_eq!(Model::load(&path).unwrap().schema().task(), task);
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[track_caller]
+fn refusal(bytes: &[u8]) -> String {
+    let error = Model::from_bytes(bytes).unwrap_err();
+    assert!(error.is_bad_input());
+    error.to_string()
+}
+
+#[test]
+fn a_file_cut_at_any_length_is_called_cut_short() {
+    let bytes = small_model(0, Task::Regression).to_bytes();
+    for length in 0..bytes.len() {
+        assert!(refusal(&bytes[..length]).contains("cut short"), "{length}");
+    }
+}
+
+#[test]
+fn a_change_to_any_byte_is_noticed() {
+    let bytes = small_model(0, Task::Classification).to_bytes();
+    for place in 0..bytes.len() {
+        let mut changed = bytes.clone();
+        changed[place] ^= 1 << (place % 8);
+        let message = refusal(&changed);
+        assert!(place < OPENING || message.contains("damaged"), "{place}: {message}");
+    }
+    assert!(refusal(&[&bytes[..], b"\n"].concat()).contains("damaged"));
+}
+
+/// A file with the right length and checksum for any header and arrays.
+fn sealed(header: &Value, arrays: &[u8]) -> Vec<u8> {
+    let header = header.to_string();
+    let length = (OPENING + 8 + header.len() + arrays.len() + 8) as u64;
+    let lengths = [length.to_le_bytes(), (header.len() as u64).to_le_bytes()].concat();
+    let bytes = [b"\x89ksweep\n\x01\0\0\0", &lengths[..], header.as_bytes(), arrays].concat();
+    [&bytes[..], &xxh3_64(&bytes).to_le_bytes()].concat()
+}
+
+fn opened(bytes: &[u8]) -> (Value, &[u8]) {
+    let (length, rest) = bytes[OPENING..bytes.len() - 8].split_first_chunk().unwrap();
+    let (header, arrays) = rest.split_at(u64::from_le_bytes(*length) as usize);
+    (serde_json::from_slice(header).unwrap(), arrays)
+}
+
+/// The JSON pointer of every part of `value`, but for the later items of long lists.
+fn pointers(value: &Value, here: &str, all: &mut Vec<String>) {
+    all.push(here.to_owned());
+    match value {
+        Value::Object(fields) => fields.iter().for_each(|(key, it)| pointers(it, &format!("{here}/{key}"), all)),
+        Value::Array(items) => (0..5).zip(items).for_each(|(i, it)| pointers(it, &format!("{here}/{i}"), all)),
+        _ => {}
+    }
+}
+
+/// Whether the file was refused. One that is not must answer without a panic.
+fn is_refused_or_works(bytes: &[u8]) -> bool {
+    let Ok(model) = Model::from_bytes(bytes) else { return !refusal(bytes).is_empty() };
+    let rows = model.training().features.take(&[0, 5, 23]);
+    assert_eq!(model.predict(&rows).unwrap().len(), 3);
+    assert_eq!(model.neighbors(&rows, 2).unwrap().len(), 3);
+    false
+}
+
+#[test]
+fn wrong_contents_under_a_right_checksum_never_panic() {
+    let words = ["rank", "gower", "mahalanobis", "cosine", "log", "balanced", "optimal"];
+    let mut strays = [0.0, -1.0, 1e308, 5e-324].map(|number| json!(number)).to_vec();
+    strays.extend([
+        json!(0),
+        json!(4),
+        json!(24),
+        json!(u32::MAX),
+        json!(u64::MAX),
+        json!(null),
+        json!([]),
+        json!(false),
+    ]);
+    strays.extend(words.map(|word| json!(word)));
+    let (mut refused, mut tried) = (0, 0);
+    for turn in 0..9 {
+        let bytes = small_model(turn, TASKS[turn % 2]).to_bytes();
+        let (header, arrays) = opened(&bytes);
+        assert!(!is_refused_or_works(&sealed(&header, arrays)));
+        let mut all = Vec::new();
+        pointers(&header, "", &mut all);
+        for (pointer, stray) in all.iter().flat_map(|pointer| strays.iter().map(move |stray| (pointer, stray))) {
+            let mut header = header.clone();
+            *header.pointer_mut(pointer).unwrap() = stray.clone();
+            let outcome = std::panic::catch_unwind(|| is_refused_or_works(&sealed(&header, arrays)));
+            refused += usize::from(outcome.unwrap_or_else(|_| panic!("{pointer} = {stray} in {header}")));
+            tried += 1;
+        }
+        let mut random = Random::new(turn as u64, "strays");
+        for _ in 0..300 {
+            let mut arrays = arrays.to_vec();
+            let place = random.below(arrays.len());
+            arrays[place] = [0, 1, 4, 8, 0x7f, 0xff][random.below(6)];
+            is_refused_or_works(&sealed(&header, &arrays));
+        }
+    }
+    assert!(refused > tried / 2 && refused < tried, "{refused} of {tried}");
+}
+
+#[test]
+fn rows_of_the_wrong_shape_are_refused() {
+    let model = small_model(0, Task::Regression);
+    let rows = &model.training().features;
+    let refusal = |change: fn(&mut Features)| {
+        let mut rows = rows.clone();
+        change(&mut rows);
+        model.predict(&rows).unwrap_err().to_string()
+    };
+    assert!(refusal(|rows| rows.columns.truncate(2)).contains("5 features, not 2"));
+    assert!(refusal(|rows| rows.columns.swap(0, 4)).contains("\"coarse\" holds categories"));
+    assert!(refusal(|rows| rows.columns[1] = rows.columns[1].take(&[0])).contains("not as long"));
+    assert!(
+        refusal(|rows| rows.columns[0] = ksweep::sample::Column::Numbers(vec![f64::INFINITY; 24])).contains("1e100")
+    );
+}
