@@ -20,8 +20,8 @@
 //! let outcome = ksweep::tune_dataset(dataset, recipe)?;
 //! println!("K = {}, expect {:?}", outcome.results.chosen.k, outcome.results.estimate);
 //!
-//! let student = outcome.model.schema().encode_row(&[("hours", Value::Number(8.0))])?;
-//! assert_eq!(outcome.model.predict(&student)?[0].outcome.to_string(), "pass");
+//! let prediction = outcome.model.predict_row(&[("hours", Value::Number(8.0))])?;
+//! assert_eq!(prediction.value.to_string(), "pass");
 //! # Ok::<(), ksweep::Error>(())
 //! ```
 //!
