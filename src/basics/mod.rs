@@ -1,5 +1,6 @@
 //! What every other module needs: errors, progress and seeded randomness. Knows nothing of KNN.
 
+pub(crate) mod algebra;
 mod error;
 mod progress;
 mod random;

@@ -2,15 +2,16 @@
 
 use super::{
     Polls, Sink,
+    census::Census,
     collect::{Collector, Whereabouts},
     poll::Constituency,
 };
 use crate::{
     preprocess::Space,
     sample::{Features, Predictions, Sample},
-    search::{IndexCache, Points, Rulers, Searcher, Strategy, Sweep, View},
+    search::{Answer, IndexCache, Listeners, Near, Points, Rulers, Searcher, Strategy, Sweep, TIE, View},
     settings::{Settings, Voting},
-    vote::{Detail, Election, Electorate, Outcome, Voter},
+    vote::{Context, Detail, Election, Electorate, Outcome, Voter},
 };
 
 /// A training row in one of a prediction's K places.
@@ -20,7 +21,7 @@ pub struct Neighbor {
     pub row: u32,
     /// Its distance from the query.
     pub distance: f64,
-    /// Its share of the vote, which may be 0. The weights of one prediction sum to 1.
+    /// Its share of the vote, which may be 0, or below 0 after an adjustment. The weights of one prediction sum to 1.
     pub weight: f64,
 }
 
@@ -33,6 +34,7 @@ pub struct Knn {
     points: Points,
     rulers: Rulers,
     electorate: Electorate,
+    census: Census,
     cache: IndexCache,
 }
 
@@ -50,6 +52,7 @@ impl Knn {
             rows: sample.rows.to_vec(),
             rulers: space.rulers(),
             electorate: Electorate::new(sample, &points),
+            census: Census::default(),
             cache: IndexCache::default(),
             points,
             space,
@@ -107,6 +110,33 @@ impl Knn {
         (found.predictions(&collectors, 1).swap_remove(0), digests)
     }
 
+    /// The predictions under a distance of the caller's, which is measured to every training row.
+    ///
+    /// `distance` takes an index into `rows` and a training row's position. It gives no NaN, and nothing below 0.
+    pub fn predict_by(&self, features: &Features, rows: &[u32], distance: &dyn Fn(usize, usize) -> f64) -> Predictions {
+        let Self { points, rulers, electorate, census, .. } = self;
+        let (each, queries) = ([(self.settings.k, self.settings.voting)], &self.space.place(features, rows));
+        let polls = Polls::new(&each, true, &Collector::default);
+        let constituency = Constituency { points, queries, rulers, electorate, census, seats: None, fold: None };
+        (constituency, &polls).lend(&mut |listener| {
+            for query in 0..queries.count() as u32 {
+                let positions = queries.members(query);
+                let near = |point: u32| {
+                    let rows = points.members(point);
+                    Near { distance: distance(positions[0] as usize, rows[0] as usize), point, rows: rows.len() as u32 }
+                };
+                let mut neighbors: Vec<Near> = (0..points.count() as u32).map(near).collect();
+                neighbors.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+                let next = neighbors[each[0].0.min(neighbors.len() - 1)].distance;
+                neighbors.retain(|near| near.distance <= next * (1.0 + TIE));
+                listener.hear(&Answer { view: View::default(), query, positions, neighbors: &neighbors });
+            }
+        });
+        let collectors = polls.into_sinks();
+        let found = Whereabouts::find(&collectors, 0, rows.len(), &|position| Some(position as usize));
+        found.predictions(&collectors, 1).swap_remove(0)
+    }
+
     pub(super) fn poll<S: Sink>(
         &self,
         features: &Features,
@@ -114,13 +144,16 @@ impl Knn {
         polls: &Polls<S>,
         fold: Option<(View, &[u32])>,
     ) {
-        let Self { points, rulers, electorate, cache, .. } = self;
+        let Self { points, rulers, electorate, census, cache, .. } = self;
         let queries = self.space.place(features, rows);
         Searcher { points, rulers, seats: None, cache, strategy: Strategy::default() }.sweep(Sweep {
             queries: &queries,
             ids: &(0..queries.count() as u32).collect::<Vec<u32>>(),
             depth: Election::depth(polls.each),
-            listeners: &(Constituency { points, electorate, seats: None, fold }, polls),
+            listeners: &(
+                Constituency { points, queries: &queries, rulers, electorate, census, seats: None, fold },
+                polls,
+            ),
             advance: &|_| {},
         });
     }
@@ -139,13 +172,13 @@ impl<T: Send> Sink for Explainer<'_, T> {
         self.collector.take(view, positions, outcome);
     }
 
-    fn inquire(&mut self, election: &mut Election, gather: &dyn Fn(Detail, &mut Vec<Voter>)) {
+    fn inquire(&mut self, election: &mut Election, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) {
         let neighbor = |(voter, weight): (Voter, f64)| Neighbor {
             row: self.rows[voter.position as usize],
             distance: voter.distance,
             weight,
         };
-        let neighbors: Vec<Neighbor> = election.explain(gather).into_iter().map(neighbor).collect();
+        let neighbors: Vec<Neighbor> = election.explain(gather, context).into_iter().map(neighbor).collect();
         self.digests.push((self.digest)(&neighbors));
     }
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     Knn, Polls, Sink,
+    census::Census,
     collect::{Collector, Whereabouts},
     poll::Constituency,
 };
@@ -87,7 +88,18 @@ impl<'a> FoldedKnn<'a> {
             queries: points,
             ids: &ids,
             depth: Election::depth(polls.each),
-            listeners: &(Constituency { points, electorate, seats, fold: None }, polls),
+            listeners: &(
+                Constituency {
+                    points,
+                    queries: points,
+                    rulers,
+                    electorate,
+                    census: &Census::default(),
+                    seats,
+                    fold: None,
+                },
+                polls,
+            ),
             advance,
         });
     }

@@ -1,5 +1,6 @@
 //! KNN on plain numbers: one fitted model, and the models of all folds at once. Knows no names or files.
 
+mod census;
 mod collect;
 mod fitted;
 mod folded;

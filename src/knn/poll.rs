@@ -1,9 +1,11 @@
 //! Joins a search to the vote: each answer becomes predictions, which go to a sink.
 
+use super::census::Census;
 use crate::{
-    search::{Answer, Listener, Listeners, Points, Pool, Seats, View},
+    basics::algebra::Matrix,
+    search::{Answer, Listener, Listeners, Norm, Points, Pool, Rulers, Seats, View},
     settings::Voting,
-    vote::{Detail, Election, Electorate, Outcome, Voter},
+    vote::{Context, Detail, Election, Electorate, Outcome, Voter},
 };
 
 /// Takes predictions, on one thread and in no set order.
@@ -12,7 +14,7 @@ pub(crate) trait Sink: Send {
     fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome);
 
     /// A chance to ask the election about the same voters, just after [`Sink::take`].
-    fn inquire(&mut self, _election: &mut Election, _gather: &dyn Fn(Detail, &mut Vec<Voter>)) {}
+    fn inquire(&mut self, _election: &mut Election, _gather: &dyn Fn(Detail, &mut Vec<Voter>), _context: &Context) {}
 }
 
 /// The predictions that are asked for, and the sinks that threads borrow to take them.
@@ -37,7 +39,10 @@ impl<'a, S> Polls<'a, S> {
 #[derive(Clone, Copy)]
 pub(super) struct Constituency<'a> {
     pub points: &'a Points,
+    pub queries: &'a Points,
+    pub rulers: &'a Rulers,
     pub electorate: &'a Electorate,
+    pub census: &'a Census,
     pub seats: Option<&'a Seats<'a>>,
     /// If one fold is searched on its own: its view, and the position of each of its queries.
     pub fold: Option<(View, &'a [u32])>,
@@ -47,10 +52,36 @@ impl<S: Sink> Listeners for (Constituency<'_>, &Polls<'_, S>) {
     fn lend(&self, work: &mut dyn FnMut(&mut dyn Listener)) {
         let (constituency, polls) = *self;
         let classes = constituency.electorate.classes;
-        let mut booth =
-            polls.booths.take(|| (Election::new(polls.each, classes, polls.with_shares), (polls.new_sink)()));
+        // The last column of a point under cosine is no feature.
+        let dimensions =
+            constituency.points.dimensions() - usize::from(constituency.rulers.get(0).norm == Norm::Cosine);
+        let new_election = || Election::new(polls.each, classes, polls.with_shares, dimensions);
+        let mut booth = polls.booths.take(|| (new_election(), (polls.new_sink)()));
         let (election, sink) = &mut *booth;
         work(&mut Booth { constituency, election, sink, positions: Vec::new() });
+    }
+}
+
+impl Constituency<'_> {
+    /// The step from the answer's query to each of the voters that its neighbours gave.
+    fn offsets(&self, answer: &Answer, detail: Detail, voters: &[Voter], to: &mut Matrix<f64>) {
+        let ruler = self.rulers.get(self.seats.map_or(0, |seats| answer.view.number(seats.folds)));
+        (to.rows, to.columns) = (voters.len(), self.points.dimensions());
+        to.cells.resize(to.rows * to.columns, 0.0);
+        let mut located = vec![0.0; to.columns];
+        ruler.locate(self.queries, answer.query, &mut located);
+        let query = (&located[..], self.queries.codes(answer.query));
+        let mut voters = voters.iter().enumerate();
+        for near in answer.neighbors {
+            let mut left =
+                if let Detail::Rows(most) = detail { most.min(near.rows as usize) } else { near.rows as usize };
+            while left > 0
+                && let Some((i, voter)) = voters.next()
+            {
+                ruler.offset(query, self.points, near.point, to.row_mut(i));
+                left -= voter.rows as usize;
+            }
+        }
     }
 }
 
@@ -63,10 +94,17 @@ struct Booth<'a> {
 
 impl Listener for Booth<'_> {
     fn hear(&mut self, answer: &Answer) {
-        let Constituency { points, electorate, seats, fold } = self.constituency;
+        let constituency @ Constituency { points, electorate, census, seats, fold, .. } = self.constituency;
         let seen = seats.map(|seats| (seats, answer.view));
         let gather = |detail, to: &mut Vec<Voter>| electorate.voters(points, seen, answer.neighbors, detail, to);
-        let outcome = self.election.hold(&gather);
+        let context = Context {
+            positive: electorate.positive,
+            class_size: &|class| {
+                census.class_size(electorate, seats.map(|seats| seats.folds), answer.view, class) as f64
+            },
+            offsets: &|detail, voters, to| constituency.offsets(answer, detail, voters, to),
+        };
+        let outcome = self.election.hold(&gather, &context);
         match fold {
             None => self.sink.take(answer.view, answer.positions, outcome),
             Some((view, positions)) => {
@@ -75,6 +113,6 @@ impl Listener for Booth<'_> {
                 self.sink.take(view, &self.positions, outcome);
             }
         }
-        self.sink.inquire(self.election, &gather);
+        self.sink.inquire(self.election, &gather, &context);
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Space,
+    learn::{only_scales, scaling_of},
     scaler::{Cells, Moments, cells_of},
 };
 use crate::{
@@ -18,13 +19,13 @@ use crate::{
 
 /// The sample's points and a ruler for each fold, if the folds differ in nothing but fills and factors.
 pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<(Points, Rulers)> {
-    if folds.kind == FoldKind::Forward {
+    if folds.kind == FoldKind::Forward || !only_scales(geometry) {
         return None;
     }
     let space = Space::unscaled(geometry, sample.features);
     let columns = space.columns(sample.features, sample.rows);
     let has_gaps = || columns.numbers.iter().any(|column| sample.rows.iter().any(|&row| column[row as usize].is_nan()));
-    if geometry.scaling == Scaling::None && !has_gaps() {
+    if scaling_of(geometry) == Scaling::None && !has_gaps() {
         return Some((space.place(sample.features, sample.rows), space.rulers()));
     }
     if space.norm == Norm::Cosine {
@@ -33,7 +34,7 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     let learn = |column: &&[f64]| {
         let is_whole = column.len() == sample.rows.len();
         let values = if is_whole { Cow::Borrowed(*column) } else { Cow::Owned(gather(column, sample.rows)) };
-        FoldedColumn::new(&values).learn(geometry.scaling, folds)
+        FoldedColumn::new(&values).learn(scaling_of(geometry), folds)
     };
     let learned: Vec<(Vec<f64>, Vec<f64>)> = columns.numbers.par_iter().map(learn).collect();
     let gaps = space.gaps();

@@ -1,13 +1,14 @@
-//! What a geometry learned from its training rows.
+//! What a geometry learned from its training rows: plain data, which goes into the model file.
+//!
+//! A row passes through it in this order: gaps are filled, each feature is bent and scaled, the numbers
+//! are mixed, and for correlation each row is centred.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::scaler::cells_of;
+use super::Curve;
 use crate::{
-    sample::{Column, Features, Sample, gather},
-    search::{Columns, Norm, Points, Ruler, Rulers},
-    settings::{Distance, Geometry},
+    sample::{Column, Features, LARGEST_NUMBER, UNSEEN},
+    search::Norm,
 };
 
 /// What a geometry learned from its training rows.
@@ -17,17 +18,32 @@ pub struct Space {
     pub norm: Norm,
     /// The number features in use.
     pub numbers: Vec<NumberScale>,
-    /// The category features in use.
+    /// The category features whose values only match or differ.
     pub categories: Vec<CategoryScale>,
+    /// The numbers that categories became. They follow the number features.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<EffectScale>,
+    /// The number features whose values only match or differ. They follow the categories.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelScale>,
+    /// The axes that replace the scaled numbers and effects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mix: Option<Mix>,
+    /// Whether each row's own mean is then taken from its numbers, which turns cosine into correlation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub centres_rows: bool,
 }
 
-/// A number `x` becomes `(x - centre) * factor`, where a missing `x` is `fill`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// A number `x` becomes `(curve(x) - centre) * factor`, where a missing `x` is `fill`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NumberScale {
     /// Its index among the features.
     pub feature: usize,
     /// The training rows' median.
     pub fill: f64,
+    /// Only for rank and power scaling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub curve: Option<Curve>,
     /// What is subtracted.
     pub centre: f64,
     /// 1 over the spread, times the feature's weight.
@@ -43,114 +59,111 @@ pub struct CategoryScale {
     pub factor: f64,
 }
 
+/// A category's value becomes its place, times `factor`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EffectScale {
+    /// Its index among the features.
+    pub feature: usize,
+    /// By code. Any other code is at 0, which stands for no effect.
+    pub places: Vec<f64>,
+    /// 1 over the spread, times the feature's weight.
+    pub factor: f64,
+}
+
+/// A number is treated as a category.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LevelScale {
+    /// Its index among the features.
+    pub feature: usize,
+    /// The training rows' median.
+    pub fill: f64,
+    /// The training rows' distinct values, rising.
+    pub values: Vec<f64>,
+    /// The feature's weight.
+    pub factor: f64,
+}
+
+/// A linear map of the scaled numbers and effects.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mix {
+    /// What is first subtracted from each.
+    pub means: Vec<f64>,
+    /// For each new axis, how much of each it holds.
+    pub axes: Vec<Vec<f64>>,
+}
+
 impl NumberScale {
     /// The scaled value.
     #[inline]
     pub fn apply(&self, x: f64) -> f64 {
-        (if x.is_nan() { self.fill } else { x } - self.centre) * self.factor
+        let x = if x.is_nan() { self.fill } else { x };
+        bounded((self.curve.as_ref().map_or(x, |curve| curve.at(x)) - self.centre) * self.factor)
     }
+}
+
+impl EffectScale {
+    /// The scaled place of a value.
+    #[inline]
+    pub fn apply(&self, code: u32) -> f64 {
+        self.places.get(code as usize).map_or(0.0, |place| bounded(place * self.factor))
+    }
+}
+
+impl LevelScale {
+    /// The code of a number.
+    pub(super) fn code(&self, x: f64) -> u32 {
+        let x = if x.is_nan() { self.fill } else { x };
+        let at = self.values.partition_point(|&value| value < x);
+        if self.values.get(at) == Some(&x) { at as u32 } else { UNSEEN }
+    }
+}
+
+/// Within the size whose squares can be summed.
+#[inline]
+pub(super) fn bounded(x: f64) -> f64 {
+    x.clamp(-LARGEST_NUMBER, LARGEST_NUMBER)
 }
 
 impl Space {
-    /// Learns from the sample's rows, and no others.
-    pub fn learn(geometry: &Geometry, sample: Sample, _seed: u64) -> Self {
-        let mut space = Self::unscaled(geometry, sample.features);
-        let columns = space.columns(sample.features, sample.rows).numbers;
-        let scales = space.numbers.par_iter_mut().zip(columns).with_min_len(20_000 / sample.rows.len().max(1));
-        scales.for_each(|(scale, column)| {
-            let mut cells = cells_of(gather(column, sample.rows));
-            scale.fill = cells.median();
-            let (centre, factor) = cells.centre_and_factor(geometry.scaling, scale.fill);
-            (scale.centre, scale.factor) = (centre, scale.factor * factor);
-        });
-        space
+    /// The features that count in a distance, in rising order.
+    pub fn features(&self) -> Vec<usize> {
+        let mut features: Vec<usize> = self.scales().filter(|scale| scale.1 > 0.0).map(|scale| scale.0).collect();
+        features.sort_unstable();
+        features.dedup();
+        features
     }
 
-    /// What is known before any row is seen: the norm, and the features in use.
-    pub(super) fn unscaled(geometry: &Geometry, features: &Features) -> Self {
-        let norm = match geometry.distance {
-            Distance::Manhattan => Norm::Manhattan,
-            Distance::Chebyshev => Norm::Chebyshev,
-            Distance::Minkowski(p) => Norm::Minkowski(p),
-            Distance::Cosine => Norm::Cosine,
-            _ => Norm::Euclidean,
-        };
-        let mut space = Self { norm, numbers: Vec::new(), categories: Vec::new() };
-        for (feature, column) in features.columns.iter().enumerate() {
-            match column {
-                Column::Numbers(_) => space.numbers.push(NumberScale { feature, fill: 0.0, centre: 0.0, factor: 1.0 }),
-                Column::Categories(_) => space.categories.push(CategoryScale { feature, factor: 1.0 }),
-            }
-        }
-        space
+    /// The feature and factor of each column, before any mixing: numbers, effects, categories, levels.
+    pub(super) fn scales(&self) -> impl Iterator<Item = (usize, f64)> {
+        (self.numbers.iter().map(|scale| (scale.feature, scale.factor)))
+            .chain(self.effects.iter().map(|scale| (scale.feature, scale.factor)))
+            .chain(self.categories.iter().map(|scale| (scale.feature, scale.factor)))
+            .chain(self.levels.iter().map(|scale| (scale.feature, scale.factor)))
     }
 
-    /// The features in use, as they are.
-    pub(super) fn columns<'a>(&self, features: &'a Features, rows: &'a [u32]) -> Columns<'a> {
-        let mut columns = Columns { numbers: Vec::new(), categories: Vec::new(), rows };
-        for feature in self.numbers.iter().map(|n| n.feature).chain(self.categories.iter().map(|c| c.feature)) {
-            match &features.columns[feature] {
-                Column::Numbers(values) => columns.numbers.push(values),
-                Column::Categories(codes) => columns.categories.push(codes),
-            }
-        }
-        columns
+    /// The factors, in the order of [`Space::scales`].
+    pub(super) fn factors_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        (self.numbers.iter_mut().map(|scale| &mut scale.factor))
+            .chain(self.effects.iter_mut().map(|scale| &mut scale.factor))
+            .chain(self.categories.iter_mut().map(|scale| &mut scale.factor))
+            .chain(self.levels.iter_mut().map(|scale| &mut scale.factor))
     }
 
-    /// The points that [`Space::rulers`] measures, for these rows. Where a scaled difference is a plain
-    /// difference times a factor, they keep their values, so that no precision is lost to centring.
-    pub(crate) fn place(&self, features: &Features, rows: &[u32]) -> Points {
-        let columns = self.columns(features, rows);
-        if self.norm != Norm::Cosine {
-            return Points::new(&columns);
-        }
-        let scaled = |(scale, column): (&NumberScale, &&[f64])| {
-            rows.iter().map(|&row| scale.apply(column[row as usize])).collect()
-        };
-        let mut numbers: Vec<Vec<f64>> = self.numbers.iter().zip(&columns.numbers).map(scaled).collect();
-        let reciprocals = to_unit_length(&mut numbers, rows.len(), self.one_hot_square());
-        numbers.push(reciprocals);
-        let categories: Vec<Vec<u32>> = columns.categories.iter().map(|codes| gather(codes, rows)).collect();
-        Points::new(&Columns {
-            numbers: numbers.iter().map(Vec::as_slice).collect(),
-            categories: categories.iter().map(Vec::as_slice).collect(),
-            rows: &(0..rows.len() as u32).collect::<Vec<u32>>(),
-        })
+    /// Whether it can place rows of these features. One that was read from a file may not.
+    pub fn fits(&self, features: &Features) -> bool {
+        let is_number = |feature: usize| matches!(features.columns.get(feature), Some(Column::Numbers(_)));
+        let is_category = |feature: usize| matches!(features.columns.get(feature), Some(Column::Categories(_)));
+        let are_usual = |values: &[f64]| values.iter().all(|value| value.abs() <= 1e150);
+        let width = self.numbers.len() + self.effects.len();
+        let is_whole = |row: &Vec<f64>| row.len() == width && are_usual(row);
+        self.scales().next().is_some()
+            && self.scales().all(|scale| scale.1.is_finite() && scale.1 >= 0.0)
+            && self.numbers.iter().all(|scale| is_number(scale.feature) && are_usual(&[scale.fill, scale.centre]))
+            && self.numbers.iter().flat_map(|scale| &scale.curve).all(Curve::is_sound)
+            && self.categories.iter().all(|scale| is_category(scale.feature))
+            && self.effects.iter().all(|scale| is_category(scale.feature) && are_usual(&scale.places))
+            && self.levels.iter().all(|scale| is_number(scale.feature))
+            && self.mix.iter().all(|mix| is_whole(&mix.means) && !mix.axes.is_empty() && mix.axes.iter().all(is_whole))
+            && !matches!(self.norm, Norm::Minkowski(p) if !(1.0..=100.0).contains(&p))
     }
-
-    /// How to measure between the points that [`Space::place`] gives.
-    pub(crate) fn rulers(&self) -> Rulers {
-        let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
-        if self.norm == Norm::Cosine {
-            factors.fill(1.0);
-            factors.push(self.one_hot_square().sqrt());
-            fills = vec![0.0; factors.len()];
-        }
-        Rulers::one(Ruler { norm: self.norm, fills: &fills, factors: &factors, gaps: &self.gaps() })
-    }
-
-    pub(super) fn gaps(&self) -> Vec<f64> {
-        self.categories.iter().map(|category| category.factor * self.norm.one_hot_gap()).collect()
-    }
-
-    /// What the categories' 0/1 columns add to every row's squared length.
-    fn one_hot_square(&self) -> f64 {
-        self.categories.iter().map(|category| category.factor * category.factor).sum()
-    }
-}
-
-/// Divides each row by its length, and returns the last column that [`Norm::Cosine`] asks for.
-fn to_unit_length(columns: &mut [Vec<f64>], rows: usize, one_hot_square: f64) -> Vec<f64> {
-    let mut lengths = vec![one_hot_square; rows];
-    for column in columns.iter_mut() {
-        column.iter_mut().for_each(|x| *x = x.clamp(-1e150, 1e150));
-        lengths.iter_mut().zip(column).for_each(|(square, x)| *square += *x * *x);
-    }
-    let reciprocals: Vec<f64> =
-        lengths.iter().map(|&square| if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 }).collect();
-    columns
-        .iter_mut()
-        .for_each(|column| column.iter_mut().zip(&reciprocals).for_each(|(x, reciprocal)| *x *= reciprocal));
-    // Without categories only a zero matters there, and rows of one direction can then be merged.
-    if one_hot_square > 0.0 { reciprocals } else { reciprocals.iter().map(|&r| f64::from(u8::from(r > 0.0))).collect() }
 }

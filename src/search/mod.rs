@@ -11,6 +11,7 @@
 
 mod index;
 mod measure;
+mod offsets;
 mod points;
 mod pool;
 mod rank;

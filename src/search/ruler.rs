@@ -83,7 +83,7 @@ impl Rulers {
     }
 
     #[inline]
-    pub(super) fn get(&self, index: usize) -> Ruler<'_> {
+    pub(crate) fn get(&self, index: usize) -> Ruler<'_> {
         Ruler {
             norm: self.norm,
             fills: row(&self.fills, self.stride, index),

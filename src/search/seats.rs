@@ -25,7 +25,7 @@ impl View {
 /// The folds of each point's rows.
 #[derive(Debug)]
 pub struct Seats<'a> {
-    pub(super) folds: &'a Folds,
+    pub(crate) folds: &'a Folds,
     points: &'a Points,
     /// For each repeat and point, the fold of its one row, or `SEVERAL`. Empty if all rows are distinct.
     lone: Vec<Vec<u32>>,

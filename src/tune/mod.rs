@@ -5,6 +5,7 @@ mod choice;
 mod scores;
 mod searches;
 mod tally;
+mod wide;
 mod work;
 
 use std::path::Path;
@@ -82,7 +83,10 @@ pub struct Tuned {
 impl Validation<'_> {
     /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_known`].
     pub fn tune(&self, grid: &Grid, rule: Rule) -> Result<Tuned> {
-        let (candidates, stages) = (self.score(&grid.candidates(self.folds.fewest_known()))?, Vec::new());
+        let (candidates, stages) = match grid.preset {
+            Preset::Plain => (self.score(&grid.candidates(self.folds.fewest_known()))?, Vec::new()),
+            Preset::Wide => wide::search(self, grid)?,
+        };
         let [best, chosen] = [Rule::Best, rule].map(|rule| choose(&candidates, self.metrics[0], rule));
         Ok(Tuned { candidates, best, chosen, stages })
     }

@@ -100,7 +100,14 @@ impl Count {
         self.votes.clear();
         self.votes.resize(self.slots.len(), 0.0);
         self.voted.iter().zip(weights).for_each(|(&slot, weight)| self.votes[slot as usize] += weight);
+        // A local fit's weights can leave a class below nothing.
+        self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
         self.declare(rule, output, outcome);
+    }
+
+    /// A class's share of the vote that [`Count::once`] last counted.
+    pub fn share_of(&self, class: u32) -> f64 {
+        self.votes.get(self.slot_of[class as usize] as usize).map_or(0.0, |vote| vote / self.votes.iter().sum::<f64>())
     }
 
     fn start(&mut self, weights: &[f64]) -> Lead {

@@ -1,10 +1,12 @@
 //! One query's predictions, for any number of K and votings.
 
 use super::{
-    Detail, Voter,
+    Context, Detail, Voter,
     classes::Count,
+    kernels::Kernel,
     places::Places,
-    weights::{counted, full_weights, weights_for_one_k},
+    weighing::{Desk, Panel, Scales, Weighing, can_walk, detail_for},
+    weights::{counted, full_weights},
 };
 use crate::{
     search::{Depth, TIE},
@@ -14,7 +16,12 @@ use crate::{
 /// Counts one query's voters at a time. It keeps its working memory, so each thread has its own.
 #[derive(Debug)]
 pub struct Election {
+    /// The votings that one walk serves, and the others.
     ballots: Vec<Ballot>,
+    panel: Panel,
+    /// The first prediction asked for, which is the one explained.
+    first: Option<Weighing>,
+    scales: Scales,
     /// `None` for regression.
     count: Option<Count>,
     voters: Vec<Voter>,
@@ -67,14 +74,18 @@ impl Outcome {
 }
 
 impl Election {
-    /// For each K and voting in `each`. `classes` is 0 for regression.
-    pub fn new(each: &[(usize, Voting)], classes: usize, with_shares: bool) -> Self {
+    /// For each K and voting in `each`. `classes` is 0 for regression; the points have so many `dimensions`.
+    pub(crate) fn new(each: &[(usize, Voting)], classes: usize, with_shares: bool, dimensions: usize) -> Self {
         let mut by_k: Vec<usize> = (0..each.len()).collect();
         by_k.sort_by_key(|&output| each[output].0);
         let largest_k = Self::depth(each).k;
-        let mut ballots: Vec<Ballot> = Vec::new();
+        let (mut ballots, mut panel) = (Vec::<Ballot>::new(), Panel::default());
         for output in by_k {
             let (k, voting) = each[output];
+            if !can_walk(&voting) {
+                panel.add(Weighing::new(k, voting, dimensions), detail_for(&voting, largest_k, classes), output);
+                continue;
+            }
             let at = ballots.iter().position(|ballot| ballot.voting == voting).unwrap_or_else(|| {
                 let detail = if voting.ties == Ties::RowOrder { Detail::Rows(largest_k) } else { Detail::Totals };
                 ballots.push(Ballot { voting, detail, ks: Vec::new(), outputs: Vec::new(), repeats_places: false });
@@ -90,6 +101,9 @@ impl Election {
         let spans = vec![(0, 0); if with_shares && classes > 0 { each.len() } else { 0 }];
         Self {
             ballots,
+            panel,
+            first: each.first().map(|&(k, voting)| Weighing::new(k, voting, dimensions)),
+            scales: Scales::default(),
             count: (classes > 0).then(|| Count::new(classes)),
             voters: Vec::new(),
             places: Vec::new(),
@@ -101,13 +115,17 @@ impl Election {
 
     /// How far the list of neighbours must go.
     pub fn depth(each: &[(usize, Voting)]) -> Depth {
-        Depth { k: each.iter().map(|entry| entry.0).max().unwrap_or(1), and_next: false }
+        let k = each.iter().map(|entry| entry.0).max().unwrap_or(1);
+        Depth { k, and_next: each.iter().any(|entry| Kernel::reads_next(entry.1.weights)) }
     }
 
     /// Makes every prediction. `gather` appends the voters, nearest first, to [`Election::depth`] or beyond.
-    pub fn hold(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>)) -> &Outcome {
-        let Self { ballots, count, voters, places, weights, running, outcome } = self;
+    pub(crate) fn hold(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) -> &Outcome {
+        let Self { ballots, panel, scales, count, voters, places, weights, running, outcome, .. } = self;
         outcome.shares.clear();
+        if !panel.is_empty() {
+            panel.hold(gather, context, Desk { count: count.as_mut(), voters, places, scales, outcome });
+        }
         let mut gathered = None;
         for ballot in ballots.iter() {
             if gathered.replace(ballot.detail) != Some(ballot.detail) {
@@ -128,11 +146,12 @@ impl Election {
                 continue;
             }
             // The walk shares a tie, so where the rule is another it is counted again.
-            for (&place, &output) in places.iter().zip(&ballot.outputs).filter(|entry| entry.0.share < 1.0) {
-                weights_for_one_k(voters, place, voting, weights);
+            for (i, &place) in places.iter().enumerate().filter(|entry| entry.1.share < 1.0) {
+                scales.weigh(&Weighing::new(ballot.ks[i], *voting, 1), (voters, ballot.detail), place, context);
+                let (weights, output) = (&scales.weights, ballot.outputs[i]);
                 match count {
                     Some(count) => count.once(weights, voting.vote_ties, output, outcome),
-                    None => outcome.values[output] = voters.iter().zip(&*weights).map(|(v, w)| v.value * w).sum(),
+                    None => outcome.values[output] = voters.iter().zip(weights).map(|(v, w)| v.value * w).sum(),
                 }
             }
         }
@@ -140,16 +159,17 @@ impl Election {
     }
 
     /// The rows in the K places of the first prediction, and their weights: nearest first, ties in row order.
-    pub fn explain(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>)) -> Vec<(Voter, f64)> {
-        let Self { ballots, voters, places, weights, .. } = self;
-        let Ballot { voting, ks, .. } = &ballots[0];
+    pub(crate) fn explain(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) -> Vec<(Voter, f64)> {
+        let Self { first: Some(first), voters, places, scales, .. } = self else { return Vec::new() };
+        let detail = detail_for(&first.voting, first.k, 0);
         voters.clear();
-        gather(Detail::Rows(if voting.ties == Ties::RowOrder { ks[0] } else { usize::MAX }), voters);
-        Places::for_each_k(voters, &ks[..1], places);
+        gather(detail, voters);
+        Places::for_each_k(voters, &[first.k], places);
         let mut parts = Vec::new();
-        counted(voters, places[0], voting.ties, &mut parts);
-        weights_for_one_k(voters, places[0], voting, weights);
-        let all = voters.iter().copied().zip(weights.iter().copied()).zip(parts);
+        counted(voters, places[0], first.voting.ties, &mut parts);
+        scales.clear();
+        scales.weigh(first, (voters, detail), places[0], context);
+        let all = voters.iter().copied().zip(scales.weights.iter().copied()).zip(parts);
         let mut rows: Vec<(Voter, f64)> = all.filter(|row| row.1 > 0.0).map(|row| row.0).collect();
         let mut start = 0;
         while let Some(nearest) = rows.get(start).map(|row| row.0.distance) {

@@ -9,8 +9,9 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Electorate {
     pub classes: usize,
+    pub positive: Option<u32>,
     /// By position.
-    values: Vec<f64>,
+    pub values: Vec<f64>,
     /// By point: the value that all its rows share, or NaN. Empty if all rows are distinct.
     agreed: Vec<f64>,
     /// For each large point whose rows disagree, by point: its rows of each class, or its sum of targets.
@@ -24,7 +25,13 @@ impl Electorate {
     /// `points` holds the sample's rows.
     pub fn new(sample: Sample, points: &Points) -> Self {
         let values: Vec<f64> = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
-        let mut electorate = Self { classes: sample.target.classes(), values, agreed: Vec::new(), totals: Vec::new() };
+        let mut electorate = Self {
+            classes: sample.target.classes(),
+            positive: sample.target.positive(),
+            values,
+            agreed: Vec::new(),
+            totals: Vec::new(),
+        };
         for point in 0..if points.are_distinct() { 0 } else { points.count() as u32 } {
             let mut values = points.members(point).iter().map(|&position| electorate.values[position as usize]);
             let first = values.clone().next().unwrap_or(f64::NAN);

@@ -3,11 +3,17 @@
 mod classes;
 mod election;
 mod electorate;
+mod kernels;
+mod local_fit;
 mod places;
+mod values;
+mod weighing;
 mod weights;
 
 pub use election::{Election, Outcome};
 pub(crate) use electorate::Electorate;
+
+use crate::basics::algebra::Matrix;
 
 /// Some training rows at one distance that vote alike.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,6 +26,16 @@ pub struct Voter {
     pub rows: u32,
     /// With [`Detail::Rows`], the row's position among the training rows.
     pub position: u32,
+}
+
+/// What some votings must know besides the voters.
+pub(crate) struct Context<'a> {
+    /// The class that a threshold refers to.
+    pub positive: Option<u32>,
+    /// The training rows of a class.
+    pub class_size: &'a dyn Fn(u32) -> f64,
+    /// Makes the matrix hold the step from the query to each voter, who were gathered in this detail.
+    pub offsets: &'a dyn Fn(Detail, &[Voter], &mut Matrix<f64>),
 }
 
 /// How finely voters must be told apart.

@@ -1,7 +1,7 @@
 //! How much say each voter has.
 
 use super::{Voter, places::Places};
-use crate::settings::{Ties, Voting, Weights};
+use crate::settings::{Ties, Weights};
 
 /// Each voter's say if it counts in full. It is the same for every K, so one walk serves them all.
 pub(super) fn full_weights(voters: &[Voter], weights: Weights, to: &mut Vec<f64>) {
@@ -13,6 +13,10 @@ pub(super) fn full_weights(voters: &[Voter], weights: Weights, to: &mut Vec<f64>
             to.extend(voters.iter().map(|v| if v.distance == 0.0 { f64::from(v.rows) } else { 0.0 }))
         }
         // Relative to the nearest, so that no weight overflows.
+        Weights::InverseSquare => to.extend(voters.iter().map(|voter| {
+            let part = nearest / voter.distance;
+            f64::from(voter.rows) * part * part
+        })),
         _ => to.extend(voters.iter().map(|voter| f64::from(voter.rows) * (nearest / voter.distance))),
     }
 }
@@ -29,14 +33,4 @@ pub(super) fn counted(voters: &[Voter], places: Places, ties: Ties, to: &mut Vec
     let left = (places.share * tied.len() as f64).round() as usize;
     let last = *positions.select_nth_unstable(left - 1).1;
     to.extend(tied.iter().map(|voter| f64::from(u8::from(voter.position <= last))));
-}
-
-/// For one K: the say of each voter up to `places.end`. They sum to 1.
-pub(super) fn weights_for_one_k(voters: &[Voter], places: Places, voting: &Voting, to: &mut Vec<f64>) {
-    let mut full = Vec::new();
-    full_weights(&voters[..places.end], voting.weights, &mut full);
-    counted(voters, places, voting.ties, to);
-    to.iter_mut().zip(full).for_each(|(part, full)| *part *= full);
-    let total: f64 = to.iter().sum();
-    to.iter_mut().for_each(|weight| *weight /= total);
 }

@@ -1,0 +1,82 @@
+//! A dense matrix, and products by `matrixmultiply`.
+//!
+//! Its kernels for AVX2, AVX-512 and NEON all fuse each multiply and add; an older processor rounds otherwise.
+
+/// A matrix, row by row.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Matrix<T> {
+    pub rows: usize,
+    pub columns: usize,
+    pub cells: Vec<T>,
+}
+
+/// A matrix or its transpose, to multiply.
+#[derive(Clone, Copy)]
+pub struct View<'a, T> {
+    cells: &'a [T],
+    shape: [usize; 2],
+    strides: [isize; 2],
+}
+
+impl<T: Copy + From<bool>> Matrix<T> {
+    pub fn from_fn(rows: usize, columns: usize, cell: impl Fn(usize, usize) -> T) -> Self {
+        let mut cells = Vec::with_capacity(rows * columns);
+        (0..rows).for_each(|i| cells.extend((0..columns).map(|j| cell(i, j))));
+        Self { rows, columns, cells }
+    }
+
+    pub fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |i, j| T::from(i == j))
+    }
+
+    #[inline]
+    pub fn row(&self, i: usize) -> &[T] {
+        &self.cells[i * self.columns..][..self.columns]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, i: usize) -> &mut [T] {
+        &mut self.cells[i * self.columns..][..self.columns]
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self::from_fn(rows.len(), self.columns, |i, j| self.row(rows[i] as usize)[j])
+    }
+
+    pub fn view(&self) -> View<'_, T> {
+        assert_eq!(Some(self.cells.len()), self.rows.checked_mul(self.columns));
+        View { cells: &self.cells, shape: [self.rows, self.columns], strides: [self.columns as isize, 1] }
+    }
+}
+
+impl<T> View<'_, T> {
+    pub fn transposed(mut self) -> Self {
+        self.shape.reverse();
+        self.strides.reverse();
+        self
+    }
+}
+
+macro_rules! product {
+    ($($kind:ty: $multiply:ident),*) => {$(
+        impl View<'_, $kind> {
+            pub fn times(self, other: View<$kind>) -> Matrix<$kind> {
+                let ([rows, depth], columns) = (self.shape, other.shape[1]);
+                assert_eq!(depth, other.shape[0]);
+                let mut cells = vec![0.0; rows * columns];
+                // SAFETY: a view's shape and strides stay within its cells, and the output has its own.
+                unsafe {
+                    matrixmultiply::$multiply(
+                        rows, depth, columns,
+                        1.0, self.cells.as_ptr(), self.strides[0], self.strides[1],
+                        other.cells.as_ptr(), other.strides[0], other.strides[1],
+                        0.0, cells.as_mut_ptr(), columns as isize, 1,
+                    );
+                }
+                Matrix { rows, columns, cells }
+            }
+        }
+    )*};
+}
+product!(f32: sgemm, f64: dgemm);

@@ -1,0 +1,61 @@
+//! The little linear algebra that learning needs. Sums are taken in a fixed order, on one thread.
+
+mod eigen;
+mod matrix;
+
+pub use eigen::eigen;
+pub use matrix::Matrix;
+
+const LANES: usize = 8;
+
+/// Joins the terms of the pairs in several lanes at once, which lets the compiler use vectors.
+#[inline]
+pub fn lane_fold<T: Copy, U: Copy>(
+    a: &[T],
+    b: &[U],
+    start: T,
+    term: impl Fn(T, U) -> T,
+    join: impl Fn(T, T) -> T,
+) -> T {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let mut lanes = [start; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for i in 0..LANES {
+            lanes[i] = join(lanes[i], term(a[i], b[i]));
+        }
+    }
+    let rest = a_rest.iter().zip(b_rest).fold(start, |all, (&a, &b)| join(all, term(a, b)));
+    let half: [T; LANES / 2] = std::array::from_fn(|i| join(lanes[i], lanes[i + LANES / 2]));
+    join(rest, join(join(half[0], half[2]), join(half[1], half[3])))
+}
+
+/// The dot product of `a` and the start of `b`.
+#[inline]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    lane_fold(a, b, 0.0, |a, b| a * b, |a, b| a + b)
+}
+
+/// Adds `factor * from` to `to`.
+#[inline]
+pub fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
+}
+
+/// Replaces `vector` by the solution of `matrix * x = vector`, for a positive definite matrix, which is used up.
+pub fn solve(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
+    let size = vector.len();
+    // Symmetric elimination, on the upper triangle alone.
+    for i in 0..size {
+        let (done, rest) = matrix.cells.split_at_mut((i + 1) * size);
+        let pivots = &done[i * size..];
+        let inverse = pivots[i].recip();
+        for (j, row) in (i + 1..).zip(rest.chunks_exact_mut(size)) {
+            let factor = -pivots[j] * inverse;
+            add_scaled(&mut row[j..], factor, &pivots[j..]);
+            vector[j] += factor * vector[i];
+        }
+    }
+    for i in (0..size).rev() {
+        vector[i] = (vector[i] - dot(&matrix.row(i)[i + 1..], &vector[i + 1..])) / matrix.row(i)[i];
+    }
+}

@@ -1,0 +1,235 @@
+//! Learns a space from some rows, one step for each setting of the geometry.
+
+use rayon::prelude::*;
+
+use super::{
+    CategoryScale, Curve, EffectScale, LevelScale, Mix, NumberScale, Space,
+    axes::{principal_axes, whitening},
+    place::numbers_of,
+    relevance::{Teacher, category_effects, forest_importances, learn_factors, learn_projection, select_forward},
+    scaler::{Moments, cells_of},
+};
+use crate::{
+    basics::algebra::Matrix,
+    sample::{Column, Features, Sample, gather},
+    search::Norm,
+    settings::{CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection},
+};
+
+/// The most rows from which weights and projections are learned, and the most for categories' effects.
+const LESSON_ROWS: usize = 3000;
+const EFFECT_ROWS: usize = 30_000;
+/// More numbers than this are reduced to their principal components before a projection is learned.
+const MOST_PROJECTED: usize = 64;
+
+impl Space {
+    /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
+    pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
+        let mut space = Self::unscaled(geometry, sample.features);
+        let scales = space.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
+        scales.for_each(|scale| scale.learn(scaling_of(geometry), sample));
+        let teacher = Teacher::new(sample, space.features(), seed);
+        if geometry.distance == Distance::Hamming {
+            space.match_numbers(sample);
+        }
+        if geometry.selection == Selection::Forward {
+            space.select(&teacher, seed);
+        }
+        if codes_by_effect(geometry) && !space.categories.is_empty() {
+            space.code_by_effect(&teacher);
+        }
+        space.weigh(&geometry.feature_weights, &teacher, seed);
+        if !space.numbers.is_empty() || !space.effects.is_empty() {
+            space.find_axes(geometry, sample);
+        }
+        if geometry.projection == Projection::Learned {
+            space.project(&teacher, seed);
+        }
+        space
+    }
+
+    /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
+    pub(super) fn unscaled(geometry: &Geometry, features: &Features) -> Self {
+        let norm = match geometry.distance {
+            Distance::Euclidean | Distance::Mahalanobis => Norm::Euclidean,
+            Distance::Manhattan | Distance::Gower | Distance::Hamming => Norm::Manhattan,
+            Distance::Chebyshev => Norm::Chebyshev,
+            Distance::Minkowski(p) => Norm::Minkowski(p),
+            Distance::Cosine | Distance::Correlation => Norm::Cosine,
+        };
+        let used = geometry.features(features);
+        let weight = |feature: usize| match &geometry.feature_weights {
+            FeatureWeights::Given(factors) => factors[feature],
+            _ => 1.0,
+        };
+        // These two are means over the features, in which a mismatch counts 1 and not its two 0/1 columns.
+        let (whole, of_category) = match geometry.distance {
+            Distance::Gower => (used.iter().map(|&feature| weight(feature)).sum(), 0.5),
+            Distance::Hamming => (2.0 * used.iter().map(|&feature| weight(feature)).sum::<f64>(), 1.0),
+            _ => (1.0, 1.0),
+        };
+        let (mut numbers, mut categories) = (Vec::new(), Vec::new());
+        for feature in used {
+            let factor = weight(feature) / whole;
+            match features.columns[feature] {
+                Column::Numbers(_) => {
+                    numbers.push(NumberScale { feature, fill: 0.0, curve: None, centre: 0.0, factor })
+                }
+                Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
+            }
+        }
+        let centres_rows = geometry.distance == Distance::Correlation;
+        Self { norm, numbers, categories, effects: Vec::new(), levels: Vec::new(), mix: None, centres_rows }
+    }
+
+    fn match_numbers(&mut self, sample: Sample) {
+        for scale in std::mem::take(&mut self.numbers) {
+            let mut values = scale.sorted_cells(sample);
+            values.dedup();
+            self.levels.push(LevelScale { feature: scale.feature, fill: scale.fill, values, factor: scale.factor });
+        }
+    }
+
+    fn select(&mut self, teacher: &Teacher, seed: u64) {
+        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
+        let features: Vec<usize> = self.scales().map(|scale| scale.0).collect();
+        // One number alone correlates with nothing.
+        let fewest = if self.centres_rows { 3 } else { 1 };
+        let picked: Vec<usize> = select_forward(&lesson, fewest, seed).iter().map(|&i| features[columns[i]]).collect();
+        self.numbers.retain(|scale| picked.contains(&scale.feature));
+        self.categories.retain(|scale| picked.contains(&scale.feature));
+        self.levels.retain(|scale| picked.contains(&scale.feature));
+    }
+
+    /// Each category gets the spread of a typical number.
+    fn code_by_effect(&mut self, teacher: &Teacher) {
+        let (lesson, columns) = teacher.lesson(self, EFFECT_ROWS);
+        let variance = |values: &[f64]| Moments::of(values).squares / values.len() as f64;
+        let typical = lesson.numbers.iter().map(|column| variance(column)).sum::<f64>() / lesson.numbers.len() as f64;
+        let categories = std::mem::take(&mut self.categories);
+        for (i, tables) in category_effects(&lesson).into_iter().enumerate() {
+            let CategoryScale { feature, factor } =
+                categories[columns[lesson.numbers.len() + i] - lesson.numbers.len()];
+            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &lesson.categories[i].0))).sum();
+            let wanted = if typical > 0.0 { typical } else { 1.0 };
+            let factor = if spread > 1e-20 { factor * (wanted / spread).sqrt() } else { 0.0 };
+            self.effects.extend(tables.into_iter().map(|places| EffectScale { feature, places, factor }));
+        }
+        self.effects.sort_by_key(|scale| scale.feature);
+    }
+
+    fn weigh(&mut self, how: &FeatureWeights, teacher: &Teacher, seed: u64) {
+        let learn: fn(&_, u64) -> Vec<f64> = match how {
+            FeatureWeights::Equal | FeatureWeights::Given(_) => return,
+            FeatureWeights::Forest => {
+                |lesson, seed| forest_importances(lesson, seed).iter().map(|i| i.sqrt()).collect()
+            }
+            FeatureWeights::Learned => learn_factors,
+        };
+        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
+        let weights = learn(&lesson, seed);
+        let largest = weights.iter().fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+        let mut factors: Vec<&mut f64> = self.factors_mut().collect();
+        columns.iter().zip(weights).for_each(|(&column, weight)| *factors[column] *= weight / largest);
+    }
+
+    /// Principal components and whitening, which look at all the rows and not at the target.
+    fn find_axes(&mut self, geometry: &Geometry, sample: Sample) {
+        let width = self.numbers.len() + self.effects.len();
+        let is_too_wide = geometry.projection == Projection::Learned && width > MOST_PROJECTED;
+        let (components, whitens) =
+            (geometry.pca.or(is_too_wide.then_some(MOST_PROJECTED)), geometry.distance == Distance::Mahalanobis);
+        if components.is_none() && !whitens {
+            return;
+        }
+        let columns = self.scaled(sample.features, sample.rows);
+        let means: Vec<f64> = columns.iter().map(|column| Moments::of(column).mean).collect();
+        let rows = Matrix::from_fn(sample.rows.len(), width, |i, j| columns[j][i] - means[j]);
+        drop(columns);
+        let map = match components.map(|count| principal_axes(&rows, count)) {
+            Some(axes) if whitens => axes.view().times(whitening(&rows.view().times(axes.view())).view()),
+            Some(axes) => axes,
+            None => whitening(&rows),
+        };
+        self.mix = Some(Mix::new(means, &map));
+    }
+
+    fn project(&mut self, teacher: &Teacher, seed: u64) {
+        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
+        let (learned, weights) = learn_projection(&lesson, seed);
+        let (width, unmixed) = (learned.rows, self.numbers.len() + self.effects.len());
+        let mut factors: Vec<&mut f64> = self.factors_mut().skip(unmixed).collect();
+        columns[width..].iter().zip(weights).for_each(|(&column, weight)| *factors[column - width] *= weight);
+        if width == 0 {
+            return;
+        }
+        let (mut map, mut means) = (Matrix::identity(width), vec![0.0; width]);
+        for (i, &column) in columns[..width].iter().enumerate() {
+            map.row_mut(column).copy_from_slice(learned.row(i));
+            means[column] = Moments::of(&lesson.numbers[i]).mean;
+        }
+        self.mix = Some(match self.mix.take() {
+            Some(before) => Mix::new(before.means.clone(), &before.matrix().view().transposed().times(map.view())),
+            None => Mix::new(means, &map),
+        });
+    }
+}
+
+impl Mix {
+    /// `map` has one axis in each column.
+    fn new(means: Vec<f64>, map: &Matrix<f64>) -> Self {
+        Self { means, axes: (0..map.columns).map(|j| (0..map.rows).map(|i| map.row(i)[j]).collect()).collect() }
+    }
+}
+
+impl NumberScale {
+    fn learn(&mut self, scaling: Scaling, sample: Sample) {
+        let mut cells = cells_of(gather(numbers_of(sample.features, self.feature), sample.rows));
+        self.fill = cells.median();
+        let (mut centre, mut factor) = cells.centre_and_factor(scaling, self.fill);
+        if scaling == Scaling::Rank {
+            (self.curve, centre, factor) = (Some(Curve::rank(&self.sorted_cells(sample))), 0.0, 1.0);
+        } else if scaling == Scaling::Power {
+            // Summed in rising order, the moments do not depend on the order of the rows.
+            let sorted = self.sorted_cells(sample);
+            let z_score = |values: Vec<f64>| cells_of(values).centre_and_factor(Scaling::ZScore, 0.0);
+            let before = z_score(sorted.clone());
+            let curve = Curve::power(&sorted, before.0, before.1);
+            (centre, factor) = z_score(sorted.iter().map(|&x| curve.at(x)).collect());
+            self.curve = Some(curve);
+        }
+        (self.centre, self.factor) = (centre, (self.factor * factor).min(f64::MAX));
+    }
+
+    /// With the gaps filled.
+    fn sorted_cells(&self, sample: Sample) -> Vec<f64> {
+        let mut cells = gather(numbers_of(sample.features, self.feature), sample.rows);
+        cells.iter_mut().for_each(|x| *x = if x.is_nan() { self.fill } else { *x });
+        cells.sort_unstable_by(f64::total_cmp);
+        cells
+    }
+}
+
+/// The scaling in force: Gower and Hamming bring their own.
+pub(super) fn scaling_of(geometry: &Geometry) -> Scaling {
+    match geometry.distance {
+        Distance::Gower => Scaling::MinMax,
+        Distance::Hamming => Scaling::None,
+        _ => geometry.scaling,
+    }
+}
+
+fn codes_by_effect(geometry: &Geometry) -> bool {
+    geometry.categories == CategoryCoding::Effect && geometry.distance != Distance::Hamming
+}
+
+/// Whether rows teach this geometry nothing but a fill, a centre and a spread for each number.
+pub(crate) fn only_scales(geometry: &Geometry) -> bool {
+    !matches!(scaling_of(geometry), Scaling::Rank | Scaling::Power)
+        && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)
+        && matches!(geometry.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
+        && geometry.selection == Selection::All
+        && !codes_by_effect(geometry)
+        && geometry.pca.is_none()
+        && geometry.projection == Projection::None
+}

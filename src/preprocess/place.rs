@@ -1,0 +1,159 @@
+//! Where a learned space puts rows, and how it measures between them.
+
+use super::{Mix, Space, space::bounded};
+use crate::{
+    basics::algebra::Matrix,
+    sample::{Column, Features, gather},
+    search::{Columns, Norm, Points, Ruler, Rulers},
+};
+
+/// Rows are mixed so many at a time, which bounds memory.
+const MIXED_AT_ONCE: usize = 4096;
+
+pub(super) fn numbers_of(features: &Features, feature: usize) -> &[f64] {
+    match &features.columns[feature] {
+        Column::Numbers(values) => values,
+        Column::Categories(_) => unreachable!("a space is used only on features that it fits"),
+    }
+}
+
+fn codes_of(features: &Features, feature: usize) -> &[u32] {
+    match &features.columns[feature] {
+        Column::Categories(codes) => codes,
+        Column::Numbers(_) => unreachable!("a space is used only on features that it fits"),
+    }
+}
+
+impl Space {
+    /// Whether a scaled difference is a plain difference times a factor.
+    fn is_diagonal(&self) -> bool {
+        self.norm != Norm::Cosine
+            && self.mix.is_none()
+            && self.effects.is_empty()
+            && self.levels.is_empty()
+            && self.numbers.iter().all(|scale| scale.curve.is_none())
+    }
+
+    /// The number features and the categories, as they are.
+    pub(super) fn columns<'a>(&self, features: &'a Features, rows: &'a [u32]) -> Columns<'a> {
+        Columns {
+            numbers: self.numbers.iter().map(|scale| numbers_of(features, scale.feature)).collect(),
+            categories: self.categories.iter().map(|scale| codes_of(features, scale.feature)).collect(),
+            rows,
+        }
+    }
+
+    /// The columns of the scaled numbers and effects, before any mixing.
+    pub(super) fn scaled(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
+        let numbers = self.numbers.iter().map(|scale| {
+            let values = numbers_of(features, scale.feature);
+            rows.iter().map(|&row| scale.apply(values[row as usize])).collect()
+        });
+        let effects = self.effects.iter().map(|scale| {
+            let codes = codes_of(features, scale.feature);
+            rows.iter().map(|&row| scale.apply(codes[row as usize])).collect()
+        });
+        numbers.chain(effects).collect()
+    }
+
+    /// The columns of numbers that distances are taken between.
+    pub(crate) fn coordinates(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
+        let Some(mix) = &self.mix else { return self.scaled(features, rows) };
+        let (axes, mut columns) = (mix.matrix(), vec![Vec::with_capacity(rows.len()); mix.axes.len()]);
+        for rows in rows.chunks(MIXED_AT_ONCE) {
+            let scaled = self.scaled(features, rows);
+            let centred = Matrix::from_fn(scaled.len(), rows.len(), |j, i| scaled[j][i] - mix.means[j]);
+            let mixed = axes.view().times(centred.view());
+            columns.iter_mut().enumerate().for_each(|(j, to)| to.extend(mixed.row(j).iter().copied().map(bounded)));
+        }
+        columns
+    }
+
+    /// The columns of codes that match or differ.
+    pub(super) fn codes(&self, features: &Features, rows: &[u32]) -> Vec<Vec<u32>> {
+        let levels = self.levels.iter().map(|scale| {
+            let values = numbers_of(features, scale.feature);
+            rows.iter().map(|&row| scale.code(values[row as usize])).collect()
+        });
+        self.categories.iter().map(|scale| gather(codes_of(features, scale.feature), rows)).chain(levels).collect()
+    }
+
+    /// The points that [`Space::rulers`] measures, for these rows. In a diagonal space they keep their
+    /// values, so that no precision is lost to centring.
+    pub(crate) fn place(&self, features: &Features, rows: &[u32]) -> Points {
+        if self.is_diagonal() {
+            return Points::new(&self.columns(features, rows));
+        }
+        let mut numbers = self.coordinates(features, rows);
+        if self.centres_rows {
+            centre_rows(&mut numbers, rows.len());
+        }
+        if self.norm == Norm::Cosine {
+            let reciprocals = to_unit_length(&mut numbers, rows.len(), self.one_hot_square());
+            numbers.push(reciprocals);
+        }
+        Points::new(&Columns {
+            numbers: numbers.iter().map(Vec::as_slice).collect(),
+            categories: self.codes(features, rows).iter().map(Vec::as_slice).collect(),
+            rows: &(0..rows.len() as u32).collect::<Vec<u32>>(),
+        })
+    }
+
+    /// How to measure between the points that [`Space::place`] gives.
+    pub(crate) fn rulers(&self) -> Rulers {
+        let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
+        if !self.is_diagonal() {
+            factors = vec![1.0; self.mix.as_ref().map_or(factors.len() + self.effects.len(), |mix| mix.axes.len())];
+            factors.extend((self.norm == Norm::Cosine).then(|| self.one_hot_square().sqrt()));
+            fills = vec![0.0; factors.len()];
+        }
+        Rulers::one(Ruler { norm: self.norm, fills: &fills, factors: &factors, gaps: &self.gaps() })
+    }
+
+    /// The difference that a mismatch makes in each of [`Space::codes`].
+    pub(super) fn gaps(&self) -> Vec<f64> {
+        self.one_hot_factors().map(|factor| factor * self.norm.one_hot_gap()).collect()
+    }
+
+    /// What the 0/1 columns add to every row's squared length.
+    fn one_hot_square(&self) -> f64 {
+        self.one_hot_factors().map(|factor| factor * factor).sum()
+    }
+
+    fn one_hot_factors(&self) -> impl Iterator<Item = f64> {
+        self.scales().skip(self.numbers.len() + self.effects.len()).map(|scale| scale.1)
+    }
+}
+
+impl Mix {
+    /// One axis in each row.
+    pub(super) fn matrix(&self) -> Matrix<f64> {
+        Matrix { rows: self.axes.len(), columns: self.means.len(), cells: self.axes.concat() }
+    }
+}
+
+/// Takes from each row its own mean. A row of equal numbers becomes exactly 0.
+fn centre_rows(columns: &mut [Vec<f64>], rows: usize) {
+    let Some(first) = columns.first().cloned() else { return };
+    let (count, mut sums) = (columns.len() as f64, vec![0.0; rows]);
+    for column in columns.iter_mut() {
+        column.iter_mut().zip(&first).for_each(|(x, first)| *x -= first);
+        sums.iter_mut().zip(column).for_each(|(sum, x)| *sum += *x);
+    }
+    columns.iter_mut().for_each(|column| column.iter_mut().zip(&sums).for_each(|(x, sum)| *x -= sum / count));
+}
+
+/// Divides each row by its length, and returns the last column that [`Norm::Cosine`] asks for.
+fn to_unit_length(columns: &mut [Vec<f64>], rows: usize, one_hot_square: f64) -> Vec<f64> {
+    let mut lengths = vec![one_hot_square; rows];
+    for column in columns.iter_mut() {
+        lengths.iter_mut().zip(column).for_each(|(square, x)| *square += *x * *x);
+    }
+    let reciprocals: Vec<f64> =
+        lengths.iter().map(|&square| if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 }).collect();
+    columns
+        .iter_mut()
+        .for_each(|column| column.iter_mut().zip(&reciprocals).for_each(|(x, reciprocal)| *x *= reciprocal));
+    // Without categories only a zero matters there, and rows of one direction can then be merged.
+    if one_hot_square > 0.0 { reciprocals } else { reciprocals.iter().map(|&r| f64::from(u8::from(r > 0.0))).collect() }
+}

@@ -1,0 +1,118 @@
+//! Forward selection, judged by how well each row is predicted from its neighbours among the others.
+
+use super::{Goal, Lesson};
+use crate::basics::Random;
+
+/// The neighbours that predict a row. Rows that tie with the last of them count too.
+const NEIGHBORS: usize = 7;
+const MOST_ROWS: usize = 600;
+const MOST_JUDGED: usize = 250;
+/// After the first step, only this many of the inputs that did best alone are tried.
+const SHORTLIST: usize = 24;
+/// An input must take this share off the loss to be added.
+const LEAST_GAIN: f64 = 0.01;
+
+/// The inputs picked, in the order of picking. They are at least `fewest`, if there are so many.
+pub fn select_forward(lesson: &Lesson, fewest: usize, seed: u64) -> Vec<usize> {
+    let mut judge = Judge::new(lesson, seed);
+    let mut open: Vec<usize> = (0..lesson.inputs()).collect();
+    let (mut picked, mut loss) = (Vec::new(), f64::INFINITY);
+    while !open.is_empty() {
+        let mut tried: Vec<(f64, usize)> = open.iter().map(|&input| (judge.loss_with(input), input)).collect();
+        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if picked.len() >= fewest && tried[0].0 >= loss * (1.0 - LEAST_GAIN) {
+            break;
+        }
+        loss = tried[0].0;
+        picked.push(tried[0].1);
+        judge.add(tried[0].1);
+        open = tried.iter().take(SHORTLIST).skip(1).map(|entry| entry.1).collect();
+    }
+    picked
+}
+
+struct Judge<'a> {
+    lesson: &'a Lesson,
+    /// The rows of the lesson in use. The first of them are the ones predicted.
+    rows: Vec<u32>,
+    /// From each row that is predicted to each row in use, over the inputs picked so far.
+    squares: Vec<Vec<f64>>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(lesson: &'a Lesson, seed: u64) -> Self {
+        let mut random = Random::new(seed, "forward selection");
+        let mut rows = random.subset(lesson.rows(), MOST_ROWS);
+        random.shuffle(&mut rows);
+        let mut squares = vec![vec![0.0; rows.len()]; rows.len().min(MOST_JUDGED)];
+        squares.iter_mut().enumerate().for_each(|(own, squares)| squares[own] = f64::INFINITY);
+        Self { lesson, rows, squares }
+    }
+
+    /// An input's cells in the rows in use, and for a category what a mismatch adds.
+    fn cells(&self, input: usize) -> (Vec<f64>, Option<f64>) {
+        let rows = self.rows.iter().map(|&row| row as usize);
+        match input.checked_sub(self.lesson.numbers.len()) {
+            None => (rows.map(|row| self.lesson.numbers[input][row]).collect(), None),
+            Some(category) => {
+                let (codes, mismatch) = &self.lesson.categories[category];
+                (rows.map(|row| f64::from(codes[row])).collect(), Some(*mismatch))
+            }
+        }
+    }
+
+    fn add(&mut self, input: usize) {
+        let (cells, mismatch) = self.cells(input);
+        self.squares.iter_mut().zip(&cells).for_each(|(squares, &own)| add_squares(squares, &cells, own, mismatch));
+    }
+
+    /// The summed absolute error, or Brier score, with one more input.
+    fn loss_with(&self, input: usize) -> f64 {
+        let (cells, mismatch) = self.cells(input);
+        let (mut squares, mut near, mut votes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut loss = 0.0;
+        for (own, before) in self.squares.iter().enumerate() {
+            squares.clone_from(before);
+            add_squares(&mut squares, &cells, cells[own], mismatch);
+            nearest(&squares, &mut near);
+            let count = near.len().max(1) as f64;
+            let (own, near) = (self.rows[own] as usize, near.iter().map(|&i| self.rows[i] as usize));
+            loss += match &self.lesson.goal {
+                Goal::Values(values) => (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs(),
+                Goal::Classes { labels, count: classes } => {
+                    votes.clear();
+                    votes.resize(*classes, 0.0);
+                    near.for_each(|row| votes[labels[row] as usize] += 1.0);
+                    votes[labels[own] as usize] -= count;
+                    votes.iter().map(|miss| miss * miss).sum::<f64>() / (count * count)
+                }
+            };
+        }
+        loss
+    }
+}
+
+fn add_squares(squares: &mut [f64], cells: &[f64], own: f64, mismatch: Option<f64>) {
+    let pairs = squares.iter_mut().zip(cells);
+    match mismatch {
+        None => pairs.for_each(|(square, cell)| *square += (cell - own) * (cell - own)),
+        Some(mismatch) => pairs.for_each(|(square, &cell)| *square += if cell == own { 0.0 } else { mismatch }),
+    }
+}
+
+/// The indices of the [`NEIGHBORS`] least finite squares, and of those that tie with the last.
+fn nearest(squares: &[f64], near: &mut Vec<usize>) {
+    // The least of each lane is another row's, so the lanes bound the answer, and without a branch.
+    let mut lanes = [f64::MAX; 2 * NEIGHBORS + 2];
+    for chunk in squares.chunks_exact(lanes.len()) {
+        lanes.iter_mut().zip(chunk).for_each(|(least, &square)| *least = if square < *least { square } else { *least });
+    }
+    let with_ties = |square: f64| (square * (1.0 + 1e-9)).min(f64::MAX);
+    let bound = with_ties(*lanes.select_nth_unstable_by(NEIGHBORS - 1, f64::total_cmp).1);
+    near.clear();
+    near.extend((0..squares.len()).filter(|&i| squares[i] <= bound));
+    if near.len() > NEIGHBORS {
+        let last = *near.select_nth_unstable_by(NEIGHBORS - 1, |&a, &b| squares[a].total_cmp(&squares[b])).1;
+        near.retain(|&i| squares[i] <= with_ties(squares[last]));
+    }
+}

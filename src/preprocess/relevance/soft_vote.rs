@@ -1,0 +1,113 @@
+//! The loss of a smooth stand-in for KNN, and its gradient.
+//!
+//! Each row is predicted by all the others, weighted by `exp(-distance²)`: neighbourhood components analysis
+//! (Goldberger et al. 2004) for classes, and its like with the absolute error for values.
+
+use super::{Goal, Lesson};
+use crate::basics::algebra::{Matrix, lane_fold};
+
+/// Keeps a row that no neighbour agrees with from ruling the gradient.
+const LEAST_SHARE: f32 = 0.05;
+/// Rounds the absolute error's corner, in standard deviations of the target.
+const CORNER: f32 = 0.1;
+
+/// The gradient of the summed loss of some rows.
+pub struct Gradient {
+    /// With respect to each coordinate of each point.
+    pub points: Matrix<f32>,
+    /// With respect to the logarithm of each category's factor.
+    pub categories: Vec<f32>,
+}
+
+pub struct SoftVote<'a> {
+    lesson: &'a Lesson,
+    /// Values, or class indices.
+    targets: Vec<f32>,
+}
+
+impl<'a> SoftVote<'a> {
+    pub fn new(lesson: &'a Lesson) -> Self {
+        let targets = match &lesson.goal {
+            Goal::Values(values) => values.iter().map(|&value| value as f32).collect(),
+            Goal::Classes { labels, .. } => labels.iter().map(|&label| label as f32).collect(),
+        };
+        Self { lesson, targets }
+    }
+
+    /// For each row of the batch, minus its squared distance to each row, up to a constant. To itself, `f32::MIN`.
+    pub fn nearness(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Matrix<f32> {
+        let lengths: Vec<f32> = (0..points.rows).map(|i| points.row(i).iter().map(|x| x * x).sum()).collect();
+        let mut nearness = points.take(batch).view().times(points.view().transposed());
+        for (i, &own) in batch.iter().enumerate() {
+            let row = nearness.row_mut(i);
+            row.iter_mut().zip(&lengths).for_each(|(near, length)| *near = 2.0 * *near - length);
+            for ((codes, _), &mismatch) in self.lesson.categories.iter().zip(mismatches) {
+                let own = codes[own as usize];
+                row.iter_mut().zip(codes).for_each(|(near, &code)| *near -= if code == own { 0.0 } else { mismatch });
+            }
+            row[own as usize] = f32::MIN;
+        }
+        nearness
+    }
+
+    pub fn gradient(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Gradient {
+        let mut slopes = self.nearness(points, mismatches, batch);
+        let mut totals = vec![0.0; points.rows];
+        let mut categories = vec![0.0; mismatches.len()];
+        for (i, &own) in batch.iter().enumerate() {
+            let row = slopes.row_mut(i);
+            self.nearness_to_slopes(row, own as usize);
+            totals.iter_mut().zip(&*row).for_each(|(total, slope)| *total += slope);
+            for (c, (codes, _)) in self.lesson.categories.iter().enumerate() {
+                let own = codes[own as usize];
+                let unlike = sum_over(row, codes, |slope, code| if code == own { 0.0 } else { slope });
+                categories[c] -= 2.0 * mismatches[c] * unlike;
+            }
+        }
+        // A pair pulls on both of its points. A batch row's slopes sum to 0, so its own place drops out.
+        let mut on_points = slopes.view().transposed().times(points.take(batch).view());
+        let on_batch = slopes.view().times(points.view());
+        for (i, &own) in batch.iter().enumerate() {
+            on_points.row_mut(own as usize).iter_mut().zip(on_batch.row(i)).for_each(|(sum, pull)| *sum += pull);
+        }
+        for (i, total) in totals.iter().enumerate() {
+            on_points.row_mut(i).iter_mut().zip(points.row(i)).for_each(|(sum, x)| *sum = 2.0 * (*sum - total * x));
+        }
+        Gradient { points: on_points, categories }
+    }
+
+    /// Replaces one row's nearness to each other by the slope of its loss with respect to that nearness.
+    fn nearness_to_slopes(&self, row: &mut [f32], own: usize) {
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        let nearest = lane_fold(row, row, f32::MIN, |near, _| near, larger);
+        row.iter_mut().for_each(|near| *near = quick_exp(*near - nearest));
+        row[own] = 0.0;
+        let total = sum_over(row, row, |weight, _| weight);
+        let (own, targets) = (self.targets[own], &self.targets);
+        if matches!(self.lesson.goal, Goal::Values(_)) {
+            let mean = sum_over(row, targets, |weight, target| weight * target) / total;
+            let slope = (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt() / total;
+            row.iter_mut().zip(targets).for_each(|(weight, target)| *weight *= slope * (target - mean));
+        } else {
+            let share = sum_over(row, targets, |weight, class| if class == own { weight } else { 0.0 }) / total;
+            let slope = -1.0 / (share + LEAST_SHARE) / total;
+            let (like, unlike) = (slope * (1.0 - share), -slope * share);
+            row.iter_mut()
+                .zip(targets)
+                .for_each(|(weight, &class)| *weight *= if class == own { like } else { unlike });
+        }
+    }
+}
+
+#[inline]
+fn sum_over<T: Copy>(row: &[f32], other: &[T], term: impl Fn(f32, T) -> f32) -> f32 {
+    lane_fold(row, other, 0.0, term, |a, b| a + b)
+}
+
+/// `exp(x)` for `x <= 0`, within 0.6% down to -5, in arithmetic that vectorises.
+#[inline]
+fn quick_exp(x: f32) -> f32 {
+    // The floor keeps later products clear of subnormal numbers, which are slow.
+    let t = if x > -24.0 { x } else { -24.0 } / 64.0;
+    (0..6).fold(1.0 + t + 0.5 * t * t, |power, _| power * power)
+}

@@ -1,0 +1,84 @@
+//! Makes lessons whose rows and columns are sorted by a hash of what they hold, so that random draws
+//! and rounding fall the same way however the file was arranged.
+
+use std::cell::OnceCell;
+
+use super::{Goal, Lesson};
+use crate::{
+    basics::Random,
+    preprocess::Space,
+    sample::{Column, Sample, gather},
+};
+
+pub struct Teacher<'a> {
+    sample: Sample<'a>,
+    /// The only features that are looked at.
+    features: Vec<usize>,
+    seed: u64,
+    /// The sample's rows in order, and a key for each feature; found when a lesson is first asked for.
+    order: OnceCell<(Vec<u32>, Vec<u64>)>,
+}
+
+impl<'a> Teacher<'a> {
+    pub fn new(sample: Sample<'a>, features: Vec<usize>, seed: u64) -> Self {
+        Self { sample, features, seed, order: OnceCell::new() }
+    }
+
+    /// At most so many rows as the space now places them; and for each input, which of its columns that is.
+    pub fn lesson(&self, space: &Space, most_rows: usize) -> (Lesson, Vec<usize>) {
+        let (rows, keys) = self.order.get_or_init(|| self.sort());
+        let rows = gather(rows, &Random::new(self.seed, "lesson").subset(rows.len(), most_rows));
+        let features = self.sample.features;
+        let (mut numbers, mut codes) = (space.coordinates(features, &rows), space.codes(features, &rows));
+        let (width, gaps) = (numbers.len(), space.gaps());
+        let mut keys: Vec<u64> = space.scales().map(|scale| keys[scale.0]).collect();
+        if space.mix.is_some() {
+            // Axes have an order of their own.
+            keys.splice(..keys.len() - codes.len(), vec![0; width]);
+        }
+        let mut columns: Vec<usize> = (0..keys.len()).collect();
+        columns.sort_by_key(|&column| (column >= width, keys[column]));
+        let category = |&column: &usize| (std::mem::take(&mut codes[column - width]), gaps[column - width].powi(2));
+        let lesson = Lesson {
+            numbers: columns[..width].iter().map(|&column| std::mem::take(&mut numbers[column])).collect(),
+            categories: columns[width..].iter().map(category).collect(),
+            goal: Goal::of(self.sample.target, &rows),
+        };
+        (lesson, columns)
+    }
+
+    fn sort(&self) -> (Vec<u32>, Vec<u64>) {
+        let Sample { features, target, rows } = self.sample;
+        let targets: Vec<u64> = rows.iter().map(|&row| mix(target.of(row).to_bits())).collect();
+        let mut keyed: Vec<(u64, u32)> = targets.iter().copied().zip(rows.iter().copied()).collect();
+        let mut feature_keys = vec![0; features.columns.len()];
+        for &feature in &self.features {
+            let cells = cell_keys(&features.columns[feature], rows, &targets);
+            let key = cells.iter().zip(&targets).fold(0, |sum: u64, (cell, y)| sum.wrapping_add(mix(cell ^ y)));
+            keyed.iter_mut().zip(&cells).for_each(|(row, cell)| row.0 = row.0.wrapping_add(mix(cell ^ key)));
+            feature_keys[feature] = key;
+        }
+        keyed.sort_unstable();
+        (keyed.into_iter().map(|row| row.1).collect(), feature_keys)
+    }
+}
+
+fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
+    match column {
+        Column::Numbers(values) => {
+            let bits = |value: f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
+            rows.iter().map(|&row| bits(values[row as usize])).collect()
+        }
+        // A code may tell of the order of rows, so a value goes by the targets of the rows that have it.
+        Column::Categories(codes) => {
+            let codes = gather(codes, rows);
+            let mut keys = vec![0u64; codes.iter().max().map_or(0, |&code| code as usize + 1)];
+            codes.iter().zip(targets).for_each(|(&c, &y)| keys[c as usize] = keys[c as usize].wrapping_add(y));
+            gather(&keys, &codes)
+        }
+    }
+}
+
+fn mix(bits: u64) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&bits.to_le_bytes())
+}
