@@ -102,6 +102,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         args.tell(&results, folder)?;
         all.push(results);
     }
+    if several && !args.scores_only {
+        let runs: Vec<_> = folders.iter().map(Folder::path).zip(&all).collect();
+        args.point_to("Comparison", &report::write_index(args.parent(), &runs)?);
+    }
     if args.json {
         let texts: Vec<_> = all.iter().map(|results| report::results_json(results).bytes).collect();
         let joined = texts.join(&b","[..]);

@@ -56,6 +56,10 @@ impl Outcome {
     }
 }
 
+#[cfg(feature = "report")]
+use report::page_and_charts as pictures;
+
+#[cfg(not(feature = "report"))]
 fn pictures(_: &Results) -> Vec<OutputFile> {
     Vec::new()
 }

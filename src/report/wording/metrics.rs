@@ -39,6 +39,11 @@ impl<'a> Notation<'a> {
         }
     }
 
+    /// A gap between two values. That between two percentages is in points.
+    pub fn difference(self, value: f64) -> String {
+        if self == Self::Percent { percent(value).replace('%', " points") } else { self.write(value) }
+    }
+
     /// Such as "83.3% to 99.9%".
     pub fn range(self, low: f64, high: f64) -> String {
         format!("{} to {}", self.write(low), self.write(high))
@@ -82,6 +87,11 @@ pub fn name(metric: Metric) -> String {
             None => word,
         },
     }
+}
+
+/// Which way is good.
+pub fn direction(metric: Metric) -> &'static str {
+    if metric.lower_is_better() { "lower is better" } else { "higher is better" }
 }
 
 /// What the metric measures, for someone who has not met it.

@@ -5,7 +5,9 @@ use super::{
     numbers::{capitalised, count, counted, listed},
 };
 use crate::{
-    results::{BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
+    results::{
+        Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, HeldOut, Requirement, Results, Source, Standing,
+    },
     sample::Task,
 };
 
@@ -82,6 +84,32 @@ pub fn standing(results: &Results) -> Option<String> {
     });
     let clauses: Vec<_> = clauses.collect();
     (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
+}
+
+/// By how much KNN leads or trails a baseline; `None` if they were not compared.
+pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
+    let (lead, notation) = (baseline.knn_better_by?, Notation::of(results.metric(), results));
+    let sized = |way: &str, [value, low, high]: [f64; 3]| {
+        let [value, low, high] = [value, low, high].map(|gap| notation.difference(gap));
+        format!("KNN is {way} by {value} (95% interval {} to {high})", low.trim_end_matches(" points"))
+    };
+    Some(match baseline.standing? {
+        Standing::Better => sized("better", [lead.value, lead.low, lead.high]),
+        Standing::Worse => sized("worse", [-lead.value, -lead.high, -lead.low]),
+        Standing::Level => "These rows cannot tell KNN from it".to_owned(),
+    })
+}
+
+/// Each (true class, wrong class) that occurs, the commonest first.
+pub fn mix_ups(held_out: &HeldOut) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for (actual, counts) in held_out.confusion.iter().enumerate() {
+        pairs.extend(
+            (0..counts.len()).filter(|&other| other != actual && counts[other] > 0).map(|other| (actual, other)),
+        );
+    }
+    pairs.sort_by_key(|&(actual, predicted)| std::cmp::Reverse(held_out.confusion[actual][predicted]));
+    pairs
 }
 
 /// Such as "Accuracy must be at least 90.0%, and is 96.7%."

@@ -1,0 +1,52 @@
+//! Named values as level bars, each under its name, so that long names have room.
+
+use crate::report::drawing::{Canvas, Ink, Label, Rect, Scene, extent};
+
+const ROW: f64 = 40.0;
+
+pub struct Bar {
+    pub name: String,
+    pub value: f64,
+    /// The value in words.
+    pub shown: String,
+    pub interval: Option<(f64, f64)>,
+    pub ink: Ink,
+    /// More about it, for the pointer.
+    pub detail: String,
+}
+
+/// The bars, all from 0.
+pub fn bars(bars: &[Bar], width: f64) -> Scene {
+    let canvas = Canvas::new(width);
+    let ends = bars.iter().filter_map(|bar| bar.interval).flat_map(|(low, high)| [low, high]);
+    let (low, high) = extent(bars.iter().map(|bar| bar.value).chain(ends).chain([0.0]));
+    let along = |value: f64| 2.0 + (value - low) / (high - low).max(f64::MIN_POSITIVE) * (width - 4.0);
+    let value_label = Label::PLAIN.bold().ending();
+    for (i, bar) in bars.iter().enumerate() {
+        let (top, middle) = (i as f64 * ROW, i as f64 * ROW + 26.0);
+        let name = Label::PLAIN.fit(&bar.name, width - value_label.width(&bar.shown) - 16.0);
+        canvas.text(&name, (2.0, top + 10.0), Label::PLAIN);
+        canvas.text(&bar.shown, (width - 2.0, top + 10.0), value_label);
+        let span = |from: f64, to: f64| Rect::between((along(from), middle - 5.0), (along(to), middle + 5.0));
+        canvas.rect(Rect { right: width - 2.0, ..span(low, high) }, Ink::GRID.at(0.6));
+        canvas.rect(span(0.0, bar.value), bar.ink.at(if bar.interval.is_some() { 0.6 } else { 1.0 }));
+        if low < 0.0 {
+            canvas.line(&[(along(0.0), middle - 6.0), (along(0.0), middle + 6.0)], Ink::FAINT, 1.0);
+        }
+        if let Some((from, to)) = bar.interval.filter(|(from, to)| from < to) {
+            canvas.line(&[(along(from), middle), (along(to), middle)], Ink::TEXT, 1.3);
+            for end in [from, to] {
+                canvas.line(&[(along(end), middle - 3.0), (along(end), middle + 3.0)], Ink::TEXT, 1.3);
+            }
+        }
+        let text = format!("{}: {}\n{}", bar.name, bar.shown, bar.detail);
+        canvas.hover(Rect::between((0.0, top), (width, top + ROW - 4.0)), text.trim_end().to_owned());
+    }
+    canvas.finish(bars.len() as f64 * ROW - 4.0)
+}
+
+/// The bars in words.
+pub fn spoken(bars: &[Bar]) -> String {
+    let each: Vec<_> = bars.iter().map(|bar| format!("{}: {}", bar.name, bar.shown)).collect();
+    format!("Bar chart. {}.", each.join("; "))
+}

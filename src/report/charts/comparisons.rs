@@ -1,0 +1,99 @@
+//! KNN against other models, and against its plain self.
+
+use super::{
+    Chart,
+    bars::{Bar, bars, spoken},
+};
+use crate::{
+    report::{
+        drawing::Ink,
+        wording::{
+            metrics::{Notation, cv_score, direction, name},
+            numbers::{capitalised, percent},
+            verdict::{baseline_name, interval, lead_over},
+        },
+    },
+    results::{Baseline, Results, Stage},
+};
+
+pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
+    let metric = results.metric();
+    let bar = |name: String, value: f64, ink: Ink, detail: String| Bar {
+        name,
+        value,
+        shown: Notation::of(metric, results).write(value),
+        interval: None,
+        ink,
+        detail,
+    };
+    let other = |baseline: &Baseline| {
+        let name = capitalised(baseline_name(baseline.model, results.task));
+        Some(bar(
+            name,
+            (*baseline.metrics.get(&metric)?)?,
+            Ink::FAINT,
+            lead_over(baseline, results).unwrap_or_default(),
+        ))
+    };
+    let own = cv_score(results, results.chosen_candidate, metric)?;
+    let mut all = vec![bar(format!("KNN with K = {}", results.chosen.k), own, Ink::ACCENT, String::new())];
+    all.extend(results.baselines.iter().rev().filter_map(other));
+    (all.len() > 1).then(|| Chart {
+        title: "Is KNN the right model?".to_owned(),
+        basis: format!("Cross-validated {}; {}", name(metric), direction(metric)),
+        reading: "Each grey bar is another model on the same folds. KNN’s own bar is a little flattered by being the \
+                  best of those tried; the comparisons in words allow for that."
+            .to_owned(),
+        alternative: spoken(&all),
+        scene: bars(&all, width),
+    })
+}
+
+pub fn stages(results: &Results, width: f64) -> Option<Chart> {
+    let metric = results.metric();
+    let bar = |stage: &Stage| {
+        let (gain, step_gain) = (stage.gain?, stage.step_gain.unwrap_or(0.0));
+        let score = Notation::of(metric, results).write(stage.score);
+        let ink = if step_gain > 0.0 { Ink::ACCENT } else { Ink::FAINT };
+        let detail = format!("This step: {}\n{}: {score}", percent(step_gain), capitalised(&name(metric)));
+        Some(Bar { name: capitalised(&stage.name), value: gain, shown: percent(gain), interval: None, ink, detail })
+    };
+    let all: Vec<_> = results.stages.iter().skip(1).filter_map(bar).collect();
+    (!all.is_empty()).then(|| Chart {
+        title: "What each step gained".to_owned(),
+        basis: "Share of plain KNN’s cross-validated loss that is gone after the step".to_owned(),
+        reading: "Each step builds on the one before, and blue ones improved on it. These are the scores that guided \
+                  the search, so they run a little ahead of what new rows will show."
+            .to_owned(),
+        alternative: spoken(&all),
+        scene: bars(&all, width),
+    })
+}
+
+/// The estimates of experiments that share a target and a metric; `None` unless two of them have one.
+pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
+    let bar = |results: &&Results| {
+        let estimate = results.estimate.as_ref()?;
+        Some(Bar {
+            name: format!("{} (K = {})", results.name, results.chosen.k),
+            value: estimate.value,
+            shown: Notation::of(estimate.metric, results).write(estimate.value),
+            interval: estimate.low.zip(estimate.high),
+            ink: Ink::ACCENT,
+            detail: interval(estimate, results).map(|ends| format!("95% interval {ends}")).unwrap_or_default(),
+        })
+    };
+    let (mut all, metric): (Vec<_>, _) = (runs.iter().filter_map(bar).collect(), runs.first()?.metric());
+    all.sort_by(
+        |a, b| if metric.lower_is_better() { a.value.total_cmp(&b.value) } else { b.value.total_cmp(&a.value) },
+    );
+    (all.len() > 1).then(|| Chart {
+        title: format!("Predicting {}", runs[0].target),
+        basis: format!("Expected {} on new rows; {}", name(metric), direction(metric)),
+        reading: "The strokes are 95% intervals. Where they overlap widely, the order may be chance; and the winner \
+                  of many experiments looks a little better here than it will prove."
+            .to_owned(),
+        alternative: spoken(&all),
+        scene: bars(&all, width),
+    })
+}

@@ -1,0 +1,123 @@
+//! The confusion matrix.
+
+use super::Chart;
+use crate::{
+    report::{
+        drawing::{Canvas, Ink, Label, Rect, Scene},
+        wording::{
+            numbers::{count, counted, percent, rough_percent},
+            verdict::{held_out_source, mix_ups, unseen_rows},
+        },
+    },
+    results::{HeldOut, Results},
+};
+
+/// The most classes that are all shown.
+const MOST: usize = 30;
+/// How many are shown of more than that.
+const PICKED: usize = 20;
+
+/// How strongly a cell is coloured for its share of a row. Even one row shows, and text stays legible on all.
+pub fn shade(share: f64) -> f64 {
+    0.13 + 0.52 * share.sqrt()
+}
+
+/// It grows beyond `width` where its cells need the room.
+pub fn matrix(results: &Results, width: f64) -> Option<Chart> {
+    let held_out = results.held_out().filter(|held_out| !held_out.confusion.is_empty())?;
+    let classes = shown_classes(held_out);
+    let rows = unseen_rows(held_out.rows, held_out_source(results));
+    let which = match results.classes.len() {
+        all if all > classes.len() => format!("; the {} most often mixed up of {} classes", classes.len(), count(all)),
+        _ => String::new(),
+    };
+    let told = |&(actual, predicted): &(usize, usize)| cell_in_words(results, held_out, actual, predicted);
+    let worst: Vec<_> = mix_ups(held_out).iter().take(3).map(told).collect();
+    Some(Chart {
+        title: "Confusion matrix".to_owned(),
+        basis: format!("K = {} on {rows}{which}", results.chosen.k),
+        reading: "Each row is a true class, and shows what its members were taken for. Blue cells on the diagonal are \
+                  right and orange ones are mistakes; the deeper the colour, the larger the share of the row."
+            .to_owned(),
+        alternative: match worst.is_empty() {
+            true => format!(
+                "Confusion matrix without a mistake, for {}.",
+                results.classes[classes[0]..].iter().take(MOST).cloned().collect::<Vec<_>>().join(", ")
+            ),
+            false => format!("Confusion matrix. The commonest mistakes: {}.", worst.join("; ")),
+        },
+        scene: grid(results, held_out, &classes, width),
+    })
+}
+
+fn shown_classes(held_out: &HeldOut) -> Vec<usize> {
+    let all = held_out.confusion.len();
+    if all <= MOST {
+        return (0..all).collect();
+    }
+    let mut picked = std::collections::BTreeSet::new();
+    for class in mix_ups(held_out).into_iter().flat_map(|(actual, predicted)| [actual, predicted]).chain(0..all) {
+        if picked.len() < PICKED {
+            picked.insert(class);
+        }
+    }
+    picked.into_iter().collect()
+}
+
+fn cell_in_words(results: &Results, held_out: &HeldOut, actual: usize, predicted: usize) -> String {
+    let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
+    let outcome =
+        if actual == predicted { "right".to_owned() } else { format!("taken for {}", results.classes[predicted]) };
+    format!("{} of {} ({}) {outcome}", counted(rows, "row"), results.classes[actual], percent(share))
+}
+
+fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) -> Scene {
+    let sides = classes.len() as f64;
+    let label = if classes.len() > 6 { Label::PLAIN.sized(12.0) } else { Label::PLAIN };
+    let names: Vec<_> = classes.iter().map(|&class| label.fit(&results.classes[class], 130.0)).collect();
+    let left = 24.0 + label.widest(&names) + 8.0;
+    let largest = classes.iter().flat_map(|&class| &held_out.confusion[class]).max().copied().unwrap_or(0);
+    let needed = (label.bold().width(&count(largest)) + 6.0).max(if classes.len() <= 12 { 40.0 } else { 28.0 });
+    let cell_width = ((width - left - 1.0) / sides).floor().clamp(needed.ceil(), 130.0_f64.max(needed.ceil()));
+    let cell_height = if classes.len() <= 12 { (cell_width * 0.8).clamp(38.0, 84.0).floor() } else { 24.0 };
+    let canvas = Canvas::new(width.max(left + cell_width * sides + 1.0).ceil());
+    let left = left + ((canvas.width - left - cell_width * sides) / 2.0).floor();
+
+    let is_turned = label.widest(&names) > cell_width - 2.0;
+    let top = 24.0 + if is_turned { label.widest(&names).ceil() + 8.0 } else { 22.0 };
+    let title = Label::SMALL.bold().centred();
+    canvas.text("Predicted class", (left + cell_width * sides / 2.0, 9.0), title);
+    canvas.text("True class", (left - label.widest(&names) - 23.0, top + cell_height * sides / 2.0), title.turned());
+    for (i, name) in names.iter().enumerate() {
+        let middle = i as f64 + 0.5;
+        canvas.text(name, (left - 7.0, top + middle * cell_height), label.ending());
+        let (rise, label) = if is_turned { (6.0, label.turned()) } else { (11.0, label.centred()) };
+        canvas.text(name, (left + middle * cell_width, top - rise), label);
+    }
+    let cell = |row: usize, column: usize| {
+        let (x, y) = (left + column as f64 * cell_width, top + row as f64 * cell_height);
+        Rect::between((x + 1.0, y + 1.0), (x + cell_width - 1.0, y + cell_height - 1.0))
+    };
+    let places = (0..classes.len()).flat_map(|row| (0..classes.len()).map(move |column| (row, column)));
+    let (empty, filled): (Vec<_>, Vec<_>) = places.partition(|&(r, c)| held_out.confusion[classes[r]][classes[c]] == 0);
+    empty.into_iter().for_each(|(row, column)| canvas.rect(cell(row, column), Ink::GRID.at(0.45)));
+    for (row, column) in filled {
+        let (actual, predicted) = (classes[row], classes[column]);
+        draw_cell(&canvas, cell(row, column), label, held_out, (actual, predicted));
+        canvas.hover(cell(row, column), cell_in_words(results, held_out, actual, predicted));
+    }
+    canvas.finish(top + cell_height * sides + 1.0)
+}
+
+fn draw_cell(canvas: &Canvas, area: Rect, label: Label, held_out: &HeldOut, (actual, predicted): (usize, usize)) {
+    let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
+    canvas.rect(area, if actual == predicted { Ink::RIGHT } else { Ink::WRONG }.at(shade(share)));
+    let (x, y) = ((area.left + area.right) / 2.0, (area.top + area.bottom) / 2.0);
+    if area.height() < 30.0 {
+        return canvas.text(&count(rows), (x, y), label.centred());
+    }
+    let is_roomy = area.height() > 50.0 && label.bold().sized(18.0).width(&count(rows)) < area.width();
+    let (size, gap) = if is_roomy { (18.0, 10.0) } else { (label.size, 8.0) };
+    canvas.text(&count(rows), (x, y - gap + 0.5), label.bold().sized(size).centred());
+    canvas.text(&rough_percent(share), (x, y + gap + 0.5), label.sized(if is_roomy { 12.0 } else { 10.5 }).centred());
+}

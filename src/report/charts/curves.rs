@@ -1,0 +1,123 @@
+//! ROC and precision-recall curves.
+
+use super::Chart;
+use crate::{
+    report::{
+        drawing::{Axis, Ink, Key, Label, Plot, Point, Rect, Scene},
+        wording::{
+            metrics::Notation,
+            numbers::{percent, ratio},
+            verdict::unseen_rows,
+        },
+    },
+    results::{ClassCurves, Diagnostics, Results},
+};
+
+/// An axis from none to all.
+pub fn share_axis(title: &str) -> Axis<'static> {
+    Axis::new(title, [0.0, 1.0], Notation::Percent).padded(0.02, 0.02)
+}
+
+/// What sets the two charts apart.
+struct Kind {
+    across: &'static str,
+    up: &'static str,
+    points: fn(&ClassCurves) -> &[[f64; 2]],
+    area: fn(&ClassCurves) -> f64,
+    is_stepped: bool,
+}
+
+pub fn roc(results: &Results, width: f64) -> Option<Chart> {
+    let diagnostics = results.diagnostics.as_ref()?;
+    let (across, up) = ("Other rows wrongly claimed", "Rows of the class found");
+    let kind = Kind { across, up, points: |curves| &curves.roc, area: |curves| curves.auc, is_stepped: false };
+    let (scene, alternative) = draw(results, diagnostics, width, &kind, Some([(0.0, 0.0), (1.0, 1.0)]))?;
+    Some(Chart {
+        title: "ROC curve".to_owned(),
+        basis: basis(results, diagnostics),
+        reading: "Asking for fewer votes finds more of a class, and claims more other rows by mistake. The nearer a \
+                  curve comes to the top left, the better. The number is the area under it; 1 is perfect."
+            .to_owned(),
+        alternative,
+        scene,
+    })
+}
+
+pub fn precision_recall(results: &Results, width: f64) -> Option<Chart> {
+    let diagnostics = results.diagnostics.as_ref()?;
+    let kind = Kind {
+        across: "Recall: rows of the class found",
+        up: "Precision: claims that are right",
+        points: |curves| &curves.precision_recall,
+        area: |curves| curves.average_precision,
+        is_stepped: true,
+    };
+    let guessing = match &diagnostics.curves[..] {
+        [only] => Some([(0.0, only.prevalence), (1.0, only.prevalence)]),
+        _ => None,
+    };
+    let (scene, alternative) = draw(results, diagnostics, width, &kind, guessing)?;
+    Some(Chart {
+        title: "Precision against recall".to_owned(),
+        basis: basis(results, diagnostics),
+        reading: "Finding more of a class costs precision. The nearer a curve comes to the top right, the better; for \
+                  a rare class this says more than the ROC curve. The number is the average precision."
+            .to_owned(),
+        alternative,
+        scene,
+    })
+}
+
+fn basis(results: &Results, diagnostics: &Diagnostics) -> String {
+    let which = match (results.classes.len(), diagnostics.curves.len()) {
+        (2, _) => String::new(),
+        (all, shown) if all > shown => format!("; the {shown} hardest of {all} classes, each against the rest"),
+        _ => "; each class against the rest".to_owned(),
+    };
+    format!("On {}{which}", unseen_rows(diagnostics.rows, diagnostics.source))
+}
+
+fn draw(
+    results: &Results,
+    diagnostics: &Diagnostics,
+    width: f64,
+    kind: &Kind,
+    guessing: Option<[Point; 2]>,
+) -> Option<(Scene, String)> {
+    diagnostics.curves.first()?;
+    let ink = |i: usize, curves: &ClassCurves| match curves.class {
+        None => Ink::TEXT,
+        Some(class) => Ink::series(if results.classes.len() <= 6 && diagnostics.curves.len() > 1 { class } else { i }),
+    };
+    let name = |curves: &ClassCurves| curves.class.map_or("All classes", |class| &results.classes[class]);
+    let all: Vec<_> = diagnostics.curves.iter().chain(&diagnostics.pooled_curves).enumerate().collect();
+    let entry = |&(i, curves): &(usize, &ClassCurves)| {
+        let text = format!("{} ({})", Label::SMALL.fit(name(curves), 125.0), ratio((kind.area)(curves)));
+        (Key::Line(ink(i, curves)), text)
+    };
+    let mut legend: Vec<_> = all.iter().map(entry).collect();
+    legend.extend(guessing.map(|_| (Key::Dashes(Ink::MUTED), "Guessing".to_owned())));
+    let plot = Plot::new(width, 260.0, &legend, share_axis(kind.across), share_axis(kind.up));
+    guessing.inspect(|line| plot.reference(line));
+    for &(i, curves) in all.iter().rev() {
+        let mut path: Vec<Point> = Vec::new();
+        for &[x, y] in (kind.points)(curves) {
+            path.extend(path.last().filter(|_| kind.is_stepped).map(|last| (last.0, y)));
+            path.push((x, y));
+        }
+        plot.line(&path, ink(i, curves), if curves.class.is_some() { 2.2 } else { 1.3 });
+    }
+    for &(_, curves) in &all {
+        let mut last = (f64::MIN, 0.0);
+        for &[x, y] in (kind.points)(curves) {
+            let at = plot.at((x, y));
+            if (at.0 - last.0).abs() + (at.1 - last.1).abs() >= 10.0 {
+                let tip = format!("{}\n{}: {}\n{}: {}", name(curves), kind.up, percent(y), kind.across, percent(x));
+                plot.canvas.hover(Rect::around(at, 6.0), tip);
+                last = at;
+            }
+        }
+    }
+    let areas: Vec<_> = all.iter().map(|(_, c)| format!("{}: {}", name(c), ratio((kind.area)(c)))).collect();
+    Some((plot.finish(), format!("Line chart. Area under each curve: {}.", areas.join("; "))))
+}

@@ -1,0 +1,181 @@
+//! A regression's errors, in the target's units.
+
+use super::{
+    Chart,
+    histogram::{columns, outliers, plot_for},
+};
+use crate::{
+    report::{
+        drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
+        wording::{
+            metrics::Notation,
+            numbers::{amount, counted, signed},
+            verdict::unseen_rows,
+        },
+    },
+    results::{ErrorBand, Residuals, Results},
+};
+
+const RESIDUAL: &str = "Error: predicted less actual";
+
+/// The residuals, and what they rest on.
+fn residuals_of(results: &Results) -> Option<(&Residuals, String)> {
+    let diagnostics = results.diagnostics.as_ref()?;
+    let basis = format!("K = {} on {}", results.chosen.k, unseen_rows(diagnostics.rows, diagnostics.source));
+    Some((diagnostics.residuals.as_ref().filter(|residuals| !residuals.by_size.is_empty())?, basis))
+}
+
+fn band_name(band: &ErrorBand, unit: &str) -> String {
+    let (from, to) = (amount(band.from, unit), amount(band.to, unit));
+    if from == to { from } else { format!("{from} to {to}") }
+}
+
+/// Whether a few large values would squeeze the rest into a corner of a plain axis.
+fn is_skewed(residuals: &Residuals, (low, high): (f64, f64)) -> bool {
+    low > 0.0 && high > 8.0 * low && residuals.by_size[residuals.by_size.len() / 2].actual - low < (high - low) / 6.0
+}
+
+pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> {
+    let (residuals, mut basis) = residuals_of(results)?;
+    let (points, bands, unit) = (&residuals.points, &residuals.by_size, results.target_unit.as_str());
+    let of_bands = bands.iter().flat_map(|band| [band.actual, band.predicted_range[0], band.predicted_range[1]]);
+    let (low, high) = extent(points.iter().flat_map(|point| [point[0], point[1]]).chain(of_bands));
+    let axis = |which: &str| {
+        let axis = Axis::new(format!("{which} {}", results.target), [low, high], Notation::Amount(unit));
+        axis.log_if(is_skewed(residuals, (low, high))).padded(0.03, 0.03)
+    };
+    let legend = [
+        match points.is_empty() {
+            true => (Key::Patch(Ink::ACCENT.at(0.2)), "8 in 10 rows".to_owned()),
+            false => (Key::Point(Ink::ACCENT, Marker(0)), "One row".to_owned()),
+        },
+        (Key::Line(Ink::CONTRAST), "Mean prediction".to_owned()),
+        (Key::Dashes(Ink::MUTED), "Perfect".to_owned()),
+    ];
+    let plot = Plot::new(width, 320.0, &legend, axis("Actual"), axis("Predicted"));
+    if points.is_empty() {
+        let spans: Vec<_> = bands.iter().map(|b| (b.actual, b.predicted_range[0], b.predicted_range[1])).collect();
+        plot.band(&spans, Ink::ACCENT.at(0.2));
+    }
+    let (radius, opacity) = if points.len() > 300 { (2.2, 0.3) } else { (3.0, 0.55) };
+    points.iter().for_each(|point| plot.canvas.dot(plot.at((point[0], point[1])), radius, Ink::ACCENT.at(opacity)));
+    let (from, to) = plot.x.ends();
+    plot.reference(&[(from, from), (to, to)]);
+    plot.line(&bands.iter().map(|band| (band.actual, band.predicted)).collect::<Vec<_>>(), Ink::CONTRAST, 2.4);
+
+    let told = |band: &ErrorBand| {
+        format!("Actual {}: predicted {} on average", band_name(band, unit), amount(band.predicted, unit))
+    };
+    plot.hover_strips(bands.iter().filter(|_| points.is_empty()).map(|band| (band.actual, told(band))).collect());
+    for &[actual, predicted, _] in points {
+        let text = format!("Actual {}\nPredicted {}", amount(actual, unit), amount(predicted, unit));
+        plot.canvas.hover(Rect::around(plot.at((actual, predicted)), 4.0), text);
+    }
+    if !points.is_empty() && points.len() < results.diagnostics.as_ref()?.rows {
+        basis += &format!("; the dots are a sample of {}", counted(points.len(), "row"));
+    }
+    Some(Chart {
+        title: "Predicted against actual".to_owned(),
+        basis,
+        reading: "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN \
+                  averages its neighbours, so it tends to pull the extremes towards the middle."
+            .to_owned(),
+        alternative: format!(
+            "Scatter plot of {}. {}.",
+            results.target,
+            bands.iter().map(told).collect::<Vec<_>>().join("; ")
+        ),
+        scene: plot.finish(),
+    })
+}
+
+pub fn residuals(results: &Results, width: f64) -> Option<Chart> {
+    let (residuals, basis) = residuals_of(results)?;
+    let unit = &results.target_unit;
+    let plot = plot_for(&[&residuals.histogram], RESIDUAL, unit, width, 240.0)?;
+    columns(&plot, &residuals.histogram, Some(unit));
+    mark_zero(&plot);
+    let summary = format!(
+        "Half of the predictions are within {} of the truth, and nine in ten within {}. The mean error is {}.",
+        amount(residuals.half_within, unit),
+        amount(residuals.nine_tenths_within, unit),
+        signed(residuals.bias, amount(residuals.bias, unit)),
+    );
+    Some(Chart {
+        title: "How the errors are spread".to_owned(),
+        basis,
+        reading: format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}"),
+        alternative: format!("Histogram of the residuals. {summary}"),
+        scene: plot.finish_with_note(&outliers(&residuals.histogram)),
+    })
+}
+
+/// The errors at each K of the slider, of which the page shows one.
+pub fn residuals_by_k(results: &Results, width: f64) -> Option<Chart> {
+    let slider = results.slider.as_ref()?;
+    let histograms: Vec<_> = slider.steps.iter().map(|step| step.residuals.as_ref()).collect::<Option<_>>()?;
+    let plot = plot_for(&histograms, RESIDUAL, &results.target_unit, width, 150.0)?;
+    for (step, histogram) in slider.steps.iter().zip(histograms) {
+        plot.canvas.at_k(step.k, step.k == results.chosen.k, || columns(&plot, histogram, None));
+    }
+    mark_zero(&plot);
+    Some(Chart {
+        title: "Errors at this K".to_owned(),
+        basis: String::new(),
+        reading: "The more rows crowd around the dashed line, the better.".to_owned(),
+        alternative: "Histogram of the cross-validated errors at the K that the slider shows.".to_owned(),
+        scene: plot.finish(),
+    })
+}
+
+fn mark_zero(plot: &Plot) {
+    let (low, high) = plot.x.ends();
+    if (low..=high).contains(&0.0) {
+        plot.canvas.dashes(&plot.upright(0.0), Ink::TEXT, 1.3);
+    }
+}
+
+pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
+    let (residuals, basis) = residuals_of(results)?;
+    let (bands, unit) = (&residuals.by_size, results.target_unit.as_str());
+    let ends = extent(bands.iter().map(|band| band.actual));
+    let x = Axis::new(format!("Actual {}", results.target), [ends.0, ends.1], Notation::Amount(unit));
+    let heights = bands.iter().flat_map(|band| [band.mae, band.bias, 0.0]);
+    let legend = [
+        (Key::Point(Ink::ACCENT, Marker(0)), "Mean size of the error".to_owned()),
+        (Key::Point(Ink::CONTRAST, Marker(1)), "Mean error, with its sign".to_owned()),
+    ];
+    let y = Axis::new("Error", heights, Notation::Amount(unit)).padded(0.05, 0.05);
+    let plot = Plot::new(width, 220.0, &legend, x.log_if(is_skewed(residuals, ends)).padded(0.04, 0.04), y);
+    plot.reference(&[(plot.x.ends().0, 0.0), (plot.x.ends().1, 0.0)]);
+    let series: [(Ink, Marker, fn(&ErrorBand) -> f64); 2] =
+        [(Ink::CONTRAST, Marker(1), |band| band.bias), (Ink::ACCENT, Marker(0), |band| band.mae)];
+    for (ink, marker, height) in series {
+        let points: Vec<_> = bands.iter().map(|band| (band.actual, height(band))).collect();
+        plot.line(&points, ink, 2.0);
+        points.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.6, ink, marker));
+    }
+    let told = |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, unit), amount(band.mae, unit));
+    let tip = |band: &ErrorBand| {
+        format!(
+            "{}\nMean error {}\n{}",
+            told(band),
+            signed(band.bias, amount(band.bias, unit)),
+            counted(band.rows, "row")
+        )
+    };
+    plot.hover_strips(bands.iter().map(|band| (band.actual, tip(band))).collect());
+    Some(Chart {
+        title: "Error by size of the target".to_owned(),
+        basis,
+        reading: "Each point is a band of rows with like values. Blue shows how far off they were. Where orange is \
+                  above zero the predictions run high, and below zero they run low."
+            .to_owned(),
+        alternative: format!(
+            "Errors by {}. {}.",
+            results.target,
+            bands.iter().map(told).collect::<Vec<_>>().join("; ")
+        ),
+        scene: plot.finish(),
+    })
+}

@@ -1,0 +1,62 @@
+//! The two axes that the charts of K share.
+
+use crate::{
+    metrics::Metric,
+    report::{
+        drawing::{Axis, extent},
+        wording::{
+            metrics::{direction, name},
+            numbers::capitalised,
+        },
+    },
+    results::Results,
+};
+
+/// A metric as it is plotted: as it is, or as its shortfall from a perfect 1.
+#[derive(Clone, Copy)]
+pub struct Measure {
+    pub metric: Metric,
+    pub is_flipped: bool,
+}
+
+impl Measure {
+    pub fn of(self, score: Option<f64>) -> Option<f64> {
+        score.map(|score| if self.is_flipped { 1.0 - score } else { score })
+    }
+
+    pub fn name(self) -> String {
+        match (self.is_flipped, self.metric) {
+            (false, metric) => capitalised(&name(metric)),
+            (true, Metric::Accuracy) => "Error rate".to_owned(),
+            (true, metric) => format!("1 − {}", name(metric)),
+        }
+    }
+
+    pub fn axis_title(self) -> String {
+        format!("{} ({})", self.name(), direction(if self.is_flipped { Metric::Error } else { self.metric }))
+    }
+}
+
+/// The first metric, such that lower is better.
+pub fn loss(results: &Results) -> Measure {
+    Measure { metric: results.metric(), is_flipped: !results.metric().lower_is_better() }
+}
+
+/// What the chart of K against error measures.
+pub fn loss_name(results: &Results) -> String {
+    loss(results).name()
+}
+
+/// The metrics that the chart of K against error does not show already.
+pub fn own_metrics(results: &Results) -> impl Iterator<Item = Metric> {
+    let shown = loss_name(results);
+    results.metrics.iter().copied().filter(move |&metric| Measure { metric, is_flipped: false }.name() != shown)
+}
+
+/// Logarithmic where the values of K grow in ever larger steps.
+pub fn k_axis(ks: &[usize]) -> Axis<'static> {
+    let steps = extent(ks.windows(2).map(|pair| pair[1].abs_diff(pair[0]) as f64));
+    let (low, high) = extent(ks.iter().map(|&k| k as f64));
+    let is_log = high >= 50.0 && high >= 20.0 * low && (steps.1 >= 4.0 * steps.0 || ks.len() > 150);
+    Axis::counting("K, the number of neighbours", [low, high]).log_if(is_log).padded(0.02, 0.02)
+}

@@ -1,0 +1,169 @@
+//! Scores against K.
+
+use super::{
+    Chart, FULL,
+    k_axes::{Measure, k_axis, loss},
+};
+use crate::{
+    metrics::Metric,
+    report::{
+        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, extent},
+        wording::{
+            metrics::{Notation, cv_score},
+            numbers::{capitalised, count},
+            verdict::{baseline_name, validation},
+        },
+    },
+    results::{Curve, CurvePoint, Results},
+};
+
+const GOOD: f64 = 0.1;
+const BAND: f64 = 0.16;
+
+pub fn error_by_k(results: &Results, width: f64) -> Option<Chart> {
+    Some(Chart { title: "K against error".to_owned(), ..by_k(results, loss(results), width)? })
+}
+
+pub fn metric_by_k(results: &Results, metric: Metric, width: f64) -> Option<Chart> {
+    by_k(results, Measure { metric, is_flipped: false }, width)
+}
+
+/// The lines of one chart, in its measure.
+struct Lines {
+    validated: Vec<Point>,
+    /// (K, low, high), a standard error either way.
+    band: Vec<(f64, f64, f64)>,
+    /// Empty if it is perfect at every K, which says nothing.
+    training: Vec<Point>,
+}
+
+impl Lines {
+    fn of(results: &Results, curve: &Curve, measure: Measure) -> Self {
+        let mut lines = Self { validated: Vec::new(), band: Vec::new(), training: Vec::new() };
+        let is_loss = measure.is_flipped || measure.metric.lower_is_better();
+        let (floor, ceiling, perfect) = if is_loss { (0.0, f64::MAX, 0.0) } else { (f64::MIN, 1.0, 1.0) };
+        for point in &curve.points {
+            let (k, cv) = (point.k as f64, results.candidates[point.candidate].cv.get(&measure.metric));
+            if let Some(score) = measure.of(cv.and_then(|cv| cv.score)) {
+                let se = cv.and_then(|cv| cv.se).unwrap_or(0.0);
+                lines.validated.push((k, score));
+                lines.band.push((k, (score - se).max(floor), (score + se).min(ceiling)));
+            }
+            lines.training.extend(training_score(point, measure).map(|score| (k, score)));
+        }
+        if lines.training.len() > 1 && lines.training.iter().all(|point| (point.1 - perfect).abs() < 1e-12) {
+            lines.training.clear();
+        }
+        lines
+    }
+
+    fn heights(&self) -> impl Iterator<Item = f64> {
+        self.band.iter().flat_map(|span| [span.1, span.2]).chain(self.training.iter().map(|point| point.1))
+    }
+}
+
+fn training_score(point: &CurvePoint, measure: Measure) -> Option<f64> {
+    measure.of(point.training.get(&measure.metric).copied().flatten())
+}
+
+fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
+    let curve = results.curve.as_ref()?;
+    let lines = Lines::of(results, curve, measure);
+    let notation = Notation::of(measure.metric, results);
+    let (first, last) = (*lines.validated.first()?, *lines.validated.last()?);
+    let has_range = curve.points.len() > 1 && curve.good_range[0] < curve.good_range[1];
+
+    let mut legend = vec![(Key::Line(Ink::ACCENT), "Unseen rows (cross-validated)".to_owned())];
+    legend.extend(lines.training.first().map(|_| (Key::Line(Ink::CONTRAST), "Training rows".to_owned())));
+    let [from, to] = curve.good_range;
+    legend.extend(has_range.then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), format!("As good: K = {from} to {to}"))));
+    let mut notes = Vec::new();
+    let baseline = results.baselines.first().and_then(|baseline| {
+        let score = measure.of(*baseline.metrics.get(&measure.metric)?)?;
+        let text = format!("{}: {}", capitalised(baseline_name(baseline.model, results.task)), notation.write(score));
+        // One that lies far away would flatten the curve.
+        let (low, high) = extent(lines.heights());
+        if (low - 0.8 * (high - low)..=high + 0.8 * (high - low)).contains(&score) || lines.validated.len() == 1 {
+            legend.push((Key::Dashes(Ink::MUTED), text));
+            return Some(score);
+        }
+        notes.push(format!("{text}, far {} the chart.", if score > high { "above" } else { "below" }));
+        None
+    });
+    if lines.training.is_empty() && curve.points.iter().any(|point| training_score(point, measure).is_some()) {
+        notes.push("Training rows are not drawn: each outvotes its neighbours, and so is always right.".to_owned());
+    }
+
+    let ks: Vec<_> = curve.points.iter().map(|point| point.k).collect();
+    let y = Axis::new(measure.axis_title(), lines.heights().chain(baseline), notation).padded(0.03, 0.14);
+    let plot = Plot::new(width, if width == FULL { 300.0 } else { 260.0 }, &legend, k_axis(&ks), y);
+    if has_range {
+        let range = Rect { left: plot.along(from as f64), right: plot.along(to as f64), ..plot.area };
+        plot.canvas.rect(range, Ink::GOOD.at(GOOD));
+    }
+    baseline.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
+    draw_lines(&plot, &lines);
+    let chosen = measure.of(cv_score(results, results.chosen_candidate, measure.metric));
+    let at_chosen = format!("K = {}: {}", results.chosen.k, notation.write(chosen));
+    chosen.inspect(|&score| flag(&plot, (results.chosen.k as f64, score), &at_chosen));
+    for step in results.slider.iter().flat_map(|slider| &slider.steps).filter(|step| step.k != results.chosen.k) {
+        plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.upright(step.k as f64), Ink::TEXT.at(0.6), 1.2));
+    }
+    plot.hover_strips(curve.points.iter().map(|point| (point.k as f64, tip(results, point, measure))).collect());
+
+    let sample = match curve.training_rows {
+        rows if rows < results.rows.train => format!("; the training curve is from a sample of {}", count(rows)),
+        _ => String::new(),
+    };
+    let at = |(k, score): Point| format!("{} at K = {k}", notation.write(score));
+    Some(Chart {
+        title: format!("{} against K", measure.name()),
+        basis: format!("Cross-validation on {}{sample}", validation(results)?),
+        reading: reading(&lines),
+        alternative: format!("{} by K: from {} to {}. Chosen: {at_chosen}.", measure.name(), at(first), at(last)),
+        scene: plot.finish_with_note(&notes.join(" ")),
+    })
+}
+
+fn reading(lines: &Lines) -> String {
+    let blue = "Blue is the score on rows that the model had not seen, give or take one standard error";
+    match (lines.validated.len(), lines.training.is_empty()) {
+        (1, _) => format!("{blue}; orange is the score on the rows that it learned from. Only one K was tried."),
+        (_, true) => format!("{blue}. Too small a K follows noise, and too large a K blurs real differences."),
+        _ => format!(
+            "{blue}: it is the line that counts. Where orange is far better than blue, the model is memorising its \
+             rows (K too small). Where both get worse, it is blurring real differences (K too large)."
+        ),
+    }
+}
+
+fn draw_lines(plot: &Plot, lines: &Lines) {
+    match lines.band[..] {
+        [(k, low, high)] => plot.line(&[(k, low), (k, high)], Ink::ACCENT.at(2.0 * BAND), 8.0),
+        _ => plot.band(&lines.band, Ink::ACCENT.at(BAND)),
+    }
+    plot.line(&lines.training, Ink::CONTRAST, 1.8);
+    plot.line(&lines.validated, Ink::ACCENT, 2.6);
+    if lines.validated.len() <= 15 {
+        lines.training.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.2, Ink::CONTRAST, Marker(1)));
+        lines.validated.iter().for_each(|&point| plot.canvas.dot(plot.at(point), 3.4, Ink::ACCENT));
+    }
+}
+
+/// Marks a point, with a label in the free strip at the top of the plot.
+fn flag(plot: &Plot, point: Point, text: &str) {
+    let (label, (x, y)) = (Label::PLAIN.bold().centred().in_ink(Ink::PAPER), plot.at(point));
+    let reach = label.width(text) / 2.0 + 5.0;
+    let (centre, top) = (x.min(plot.area.right - reach).max(plot.area.left + reach), plot.area.top);
+    plot.canvas.line(&[(x, top + 20.0), (x, y)], Ink::TEXT, 1.0);
+    plot.canvas.rect(Rect::between((centre - reach, top), (centre + reach, top + 22.0)), Ink::TEXT);
+    plot.canvas.text(text, (centre, top + 11.0), label);
+    plot.point(point, 5.0, Ink::TEXT);
+}
+
+fn tip(results: &Results, point: &CurvePoint, measure: Measure) -> String {
+    let notation = Notation::of(measure.metric, results);
+    let cv = results.candidates[point.candidate].cv.get(&measure.metric).copied().unwrap_or_default();
+    let (score, training) = (notation.write(measure.of(cv.score)), notation.write(training_score(point, measure)));
+    format!("K = {}\nUnseen rows: {score} ± {}\nTraining rows: {training}", point.k, notation.write(cv.se))
+}

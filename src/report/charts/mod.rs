@@ -1,0 +1,102 @@
+//! What each chart shows, and the words that go with it. Knows nothing of the page around it.
+
+mod bars;
+mod calibration;
+mod comparisons;
+mod confusion;
+mod curves;
+mod errors;
+mod histogram;
+mod importance;
+mod k_axes;
+mod k_curve;
+mod k_wins;
+mod learning;
+mod picture;
+mod regions;
+mod settings;
+
+pub use comparisons::estimates;
+pub use confusion::shade;
+pub use errors::residuals_by_k;
+pub use histogram::target;
+pub use k_axes::{loss_name, own_metrics};
+pub use k_curve::metric_by_k;
+pub use picture::pictures;
+use rayon::prelude::*;
+
+use super::drawing::Scene;
+use crate::results::Results;
+
+/// The width of a chart that fills the page.
+pub const FULL: f64 = 940.0;
+/// The width of one that shares it with another, or fills a phone.
+pub const HALF: f64 = 430.0;
+/// The width of one in a row of three.
+const THIRD: f64 = 300.0;
+
+/// A picture and its words.
+pub struct Chart {
+    pub title: String,
+    /// What it rests on.
+    pub basis: String,
+    /// How to read it.
+    pub reading: String,
+    /// What it shows, for those who cannot see it.
+    pub alternative: String,
+    pub scene: Scene,
+}
+
+/// Draws a chart at a width, if the results hold what it shows.
+type Draw = fn(&Results, f64) -> Option<Chart>;
+
+/// Every chart that has a file. The slowest to paint are first.
+const CHARTS: [(&str, f64, Draw); 17] = [
+    ("k-vs-error.png", FULL, k_curve::error_by_k),
+    ("confusion-matrix.png", HALF, confusion::matrix),
+    ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
+    ("settings.png", FULL, settings::chart),
+    ("regions-small-k.png", THIRD, |results, width| regions::map(results, width, std::cmp::Ordering::Less)),
+    ("regions-chosen-k.png", THIRD, |results, width| regions::map(results, width, std::cmp::Ordering::Equal)),
+    ("regions-large-k.png", THIRD, |results, width| regions::map(results, width, std::cmp::Ordering::Greater)),
+    ("baselines.png", HALF, comparisons::baselines),
+    ("stages.png", HALF, comparisons::stages),
+    ("k-wins.png", HALF, k_wins::chart),
+    ("roc.png", HALF, curves::roc),
+    ("precision-recall.png", HALF, curves::precision_recall),
+    ("calibration.png", HALF, calibration::chart),
+    ("residuals.png", HALF, errors::residuals),
+    ("error-by-size.png", HALF, errors::by_size),
+    ("importance.png", HALF, importance::chart),
+    ("learning-curve.png", HALF, learning::chart),
+];
+
+/// A chart for the page. A full-width one is laid out a second time for phones, where its text would be too small.
+pub struct Figure {
+    pub chart: Chart,
+    pub for_phones: Option<Scene>,
+}
+
+impl Figure {
+    pub fn new(width: f64, draw: &dyn Fn(f64) -> Option<Chart>) -> Option<Self> {
+        let for_phones = (width == FULL).then(|| draw(HALF)).flatten().map(|chart| chart.scene);
+        Some(Self { chart: draw(width)?, for_phones })
+    }
+}
+
+/// The charts that these results have, by the names of their files.
+pub struct Gallery(Vec<(&'static str, Figure)>);
+
+impl Gallery {
+    pub fn of(results: &Results) -> Self {
+        let drawn = CHARTS
+            .par_iter()
+            .filter_map(|&(file, width, draw)| Some((file, Figure::new(width, &|width| draw(results, width))?)));
+        Self(drawn.collect())
+    }
+
+    /// The chart whose file has this stem.
+    pub fn get(&self, stem: &str) -> Option<&Figure> {
+        self.0.iter().find(|entry| entry.0.strip_suffix(".png") == Some(stem)).map(|entry| &entry.1)
+    }
+}

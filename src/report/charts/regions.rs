@@ -1,0 +1,107 @@
+//! Which class wins where, on a plane.
+
+use std::cmp::{Ordering, Reverse};
+
+use super::Chart;
+use crate::{
+    report::{
+        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
+        wording::{
+            metrics::Notation,
+            numbers::{counted, rough_percent},
+        },
+    },
+    results::{self, Plane, RegionGrid, Regions, Results},
+};
+
+/// The map whose K stands so to the chosen one.
+pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> {
+    let regions = results.regions.as_ref()?;
+    // The chosen K's map has a smaller K where it was fitted on too few rows for it.
+    let chosen = regions.grids.iter().map(|grid| grid.k).min_by_key(|k| k.abs_diff(results.chosen.k))?;
+    let grid = regions.grids.iter().find(|grid| grid.k.cmp(&chosen) == to_chosen)?;
+    let coloured = coloured_classes(results, regions);
+    let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Ink::SERIES);
+
+    let key = |i: usize, name: &str| (Key::Point(Ink::series(i), Marker(i)), Label::SMALL.fit(name, 115.0));
+    let mut legend: Vec<_> = coloured.iter().map(|&class| key(series(class), &results.classes[class])).collect();
+    legend.extend((coloured.len() < results.classes.len()).then(|| key(Ink::SERIES, "Other classes")));
+    let plot = Plot::new(width, 230.0, &legend, axis(&regions.x), axis(&regions.y));
+    plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Ink::PAPER);
+    let mut runs = runs(&plot, regions, grid);
+    runs.sort_by_key(|run| series(run.0));
+    runs.iter().for_each(|&(class, area)| plot.canvas.rect(area, Ink::series(series(class)).at(0.24)));
+    let radius = if regions.points.len() > 200 { 1.9 } else { 2.5 };
+    for &(x, y, class) in &regions.points {
+        let at: Point = plot.at((x, y));
+        plot.canvas.marker(at, radius, Ink::series(series(class)), Marker(series(class)));
+    }
+    let (kind, reading) = match to_chosen {
+        Ordering::Less => ("A small K", "Single rows carve out their own patches."),
+        Ordering::Equal if grid.k == results.chosen.k => ("The chosen K", "The balance that scored best."),
+        Ordering::Equal => ("Nearest the chosen K", "The closest that these rows allow."),
+        Ordering::Greater => ("A large K", "Borders are smooth, and small groups get outvoted."),
+    };
+    let plane = match regions.plane {
+        Plane::Features => "two features",
+        Plane::PrincipalAxes => "two principal axes",
+    };
+    let names: Vec<_> = coloured.iter().map(|&class| results.classes[class].as_str()).collect();
+    Some(Chart {
+        title: format!("{kind}: {}", grid.k),
+        basis: format!("Decision regions on {plane}, from {}", counted(regions.rows, "row")),
+        reading: reading.to_owned(),
+        alternative: format!(
+            "Map of where each class wins at K = {}, over {} and {}. Coloured classes: {}.",
+            grid.k,
+            regions.x.name,
+            regions.y.name,
+            names.join(", ")
+        ),
+        scene: plot.finish(),
+    })
+}
+
+fn axis(axis: &results::Axis) -> Axis<'static> {
+    let title = match axis.variance_share {
+        Some(share) => format!("{} ({} of the variance)", axis.name, rough_percent(share)),
+        None => axis.name.clone(),
+    };
+    Axis::new(title, [axis.from, axis.to], Notation::Amount(""))
+}
+
+/// The classes that get a colour: all, or those that cover the most of the maps.
+fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
+    let mut cells = vec![0; results.classes.len()];
+    regions.grids.iter().flat_map(|grid| grid.lines.iter().flatten()).for_each(|&(class, run)| cells[class] += run);
+    let mut classes: Vec<usize> = (0..cells.len()).collect();
+    if classes.len() > Ink::SERIES {
+        classes.sort_by_key(|&class| Reverse(cells[class]));
+        // The last colour is too near to the grey of the other classes.
+        classes.truncate(Ink::SERIES - 1);
+        classes.sort();
+    }
+    classes
+}
+
+/// Each run of cells, with its class.
+fn runs(plot: &Plot, regions: &Regions, grid: &RegionGrid) -> Vec<(usize, Rect)> {
+    let (area, side) = (plot.area, regions.side as f64);
+    let corner = |column: usize, line: usize| {
+        // Cells meet on whole pixels of the PNG, so that no seam shows between two colours.
+        let snapped = |length: f64| (length * 2.0).round() / 2.0;
+        (
+            snapped(area.left + area.width() * column as f64 / side),
+            snapped(area.bottom - area.height() * line as f64 / side),
+        )
+    };
+    let mut runs = Vec::new();
+    for (line, cells) in grid.lines.iter().enumerate() {
+        let mut column = 0;
+        for &(class, length) in cells {
+            runs.push((class, Rect::between(corner(column, line), corner(column + length, line + 1))));
+            column += length;
+        }
+    }
+    runs
+}

@@ -1,0 +1,78 @@
+//! The curves of the best few settings, in front of some of the others.
+
+use super::{
+    Chart,
+    k_axes::{k_axis, loss},
+};
+use crate::{
+    report::{
+        drawing::{Axis, Ink, Key, Marker, Plot, Point, extent},
+        wording::{
+            metrics::{Notation, cv_score},
+            numbers::counted,
+            settings::{Family, families, varied_keys},
+        },
+    },
+    results::Results,
+};
+
+pub fn chart(results: &Results, width: f64) -> Option<Chart> {
+    const COLOURED: usize = 5;
+    const DRAWN: usize = 30;
+    let (families, measure) = (families(results), loss(results));
+    let points = |family: &Family| -> Vec<Point> {
+        let point = |&i: &usize| {
+            Some((results.candidates[i].settings.k as f64, measure.of(cv_score(results, i, measure.metric))?))
+        };
+        family.members.iter().filter_map(point).collect()
+    };
+    let curves: Vec<_> = families.iter().take(DRAWN).map(points).collect();
+    curves.get(1)?;
+    let leaders = &families[..families.len().min(COLOURED)];
+    let keys = varied_keys(&leaders.iter().map(|family| &family.words).collect::<Vec<_>>());
+    let names: Vec<_> = (1..).zip(leaders).map(|(rank, f)| format!("{rank}. {}", f.words.phrase_of(&keys))).collect();
+    let mut legend: Vec<_> =
+        (0..).zip(&names).map(|(i, name)| (Key::Point(Ink::series(i), Marker(i)), name.clone())).collect();
+    legend.extend(
+        (curves.len() > COLOURED).then(|| (Key::Line(Ink::FAINT), format!("The next {}", curves.len() - COLOURED))),
+    );
+
+    let notation = Notation::of(measure.metric, results);
+    let mut ks: Vec<_> = curves.iter().flatten().map(|point| point.0 as usize).collect();
+    ks.sort();
+    ks.dedup();
+    // The axis holds the leaders whole, and the best point of every other curve.
+    let bests = curves.iter().filter(|curve| !curve.is_empty()).map(|curve| extent(curve.iter().map(|p| p.1)).0);
+    let heights = curves.iter().take(COLOURED).flatten().map(|point| point.1).chain(bests);
+    let y = Axis::new(measure.axis_title(), heights, notation).padded(0.04, 0.04);
+    let plot = Plot::new(width, 280.0, &legend, k_axis(&ks), y);
+    for (i, curve) in curves.iter().enumerate().rev() {
+        let (paint, thickness) = if i < COLOURED { (Ink::series(i).at(1.0), 2.0) } else { (Ink::FAINT.at(0.5), 1.0) };
+        plot.line_below_top(curve, paint, thickness);
+        let leader = results.candidates[families[i].leader].settings.k as f64;
+        if let Some(&best) = curve.iter().find(|point| point.0 == leader) {
+            plot.canvas.marker(
+                plot.at(best),
+                if i < COLOURED { 5.0 } else { 2.0 },
+                paint,
+                Marker(if i < COLOURED { i } else { 0 }),
+            );
+        }
+    }
+    let tip = |k: usize| {
+        let at_k = |(rank, curve): (usize, &Vec<Point>)| {
+            Some(format!("\n{rank}. {}", notation.write(curve.iter().find(|point| point.0 == k as f64)?.1)))
+        };
+        format!("K = {k}{}", (1..=COLOURED).zip(&curves).filter_map(at_k).collect::<String>())
+    };
+    plot.hover_strips(ks.iter().map(|&k| (k as f64, tip(k))).collect());
+    Some(Chart {
+        title: "The settings compared".to_owned(),
+        basis: format!("{} of settings, cross-validated", counted(families.len(), "combination")),
+        reading: "Each line is one combination of settings, with a mark at its best K. Lines that run close together \
+                  are much the same in practice."
+            .to_owned(),
+        alternative: format!("{} by K for the best settings: {}.", measure.name(), names.join("; ")),
+        scene: plot.finish(),
+    })
+}

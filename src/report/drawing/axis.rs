@@ -1,0 +1,108 @@
+//! An axis: its range, and round values to mark on it.
+
+use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
+
+use crate::report::wording::{
+    metrics::Notation,
+    numbers::{count, in_unit, short},
+};
+
+/// One side of a plot.
+#[derive(Debug, Clone)]
+pub struct Axis<'a> {
+    pub(super) title: String,
+    /// The ends, as logarithms if the axis is logarithmic.
+    pub(super) range: std::ops::Range<f64>,
+    is_log: bool,
+    /// `None` for counts.
+    notation: Option<Notation<'a>>,
+}
+
+/// The smallest and the largest of some values; 0 and 1 if there are none.
+pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let values = values.into_iter().filter(|value| value.is_finite());
+    values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0))
+}
+
+impl<'a> Axis<'a> {
+    /// One that just holds these values.
+    pub fn new(title: impl Into<String>, values: impl IntoIterator<Item = f64>, notation: Notation<'a>) -> Self {
+        let (mut low, mut high) = extent(values);
+        if high - low <= 1e-12 * high.abs() {
+            let reach = if high == 0.0 { 0.1 } else { 0.1 * high.abs() };
+            (low, high) = (if low == 0.0 { 0.0 } else { low - reach }, high + reach);
+        }
+        Self { title: title.into(), range: low..high, is_log: false, notation: Some(notation) }
+    }
+
+    /// One that is marked at whole numbers only.
+    pub fn counting(title: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
+        let (low, high) = extent(values);
+        let range = if low < high { low..high } else { (low - 1.0).max(0.0)..high + 1.0 };
+        Self { title: title.into(), range, is_log: false, notation: None }
+    }
+
+    /// Makes it logarithmic if `wanted`, and if it is all above 0.
+    pub fn log_if(mut self, wanted: bool) -> Self {
+        if wanted && self.range.start > 0.0 {
+            self.is_log = true;
+            self.range = self.scaled(self.range.start)..self.scaled(self.range.end);
+            self.title += " (log scale)";
+        }
+        self
+    }
+
+    /// Adds room at each end, as a share of its length.
+    pub fn padded(mut self, before: f64, after: f64) -> Self {
+        let length = self.range.end - self.range.start;
+        self.range = self.range.start - before * length..self.range.end + after * length;
+        self
+    }
+
+    /// The values at its ends.
+    pub fn ends(&self) -> (f64, f64) {
+        let plain = |end| if self.is_log { libm::exp10(end) } else { end };
+        (plain(self.range.start), plain(self.range.end))
+    }
+
+    pub(super) fn scaled(&self, value: f64) -> f64 {
+        if self.is_log { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value }
+    }
+
+    /// At most `most` round values, with their labels.
+    pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+        let (low, high) = self.ends();
+        if self.is_log && high > 6.0 * low {
+            return self.log_ticks(most);
+        }
+        // plotters looks for round values in absolute terms, so the range is brought near 1 first.
+        let unit = libm::exp10(libm::log10(high - low).floor());
+        let values = RangedCoordf64::from(low / unit - 1e-9..high / unit + 1e-9).key_points(most.max(2));
+        let values: Vec<f64> = values.into_iter().map(|value| value * unit).collect();
+        let step = if let [first, second, ..] = values[..] { second - first } else { unit / 10.0 };
+        let labelled = values.into_iter().filter_map(|value| match self.notation {
+            Some(notation) => Some((value, notation.tick(value, step, low.abs().max(high.abs())))),
+            None => {
+                ((value - value.round()).abs() < 1e-6 && value > -0.5).then(|| (value, count(value.round() as usize)))
+            }
+        });
+        labelled.collect()
+    }
+
+    fn log_ticks(&self, most: usize) -> Vec<(f64, String)> {
+        let decades = self.range.start.floor() as i32..=self.range.end.ceil() as i32;
+        let holds = |value: &f64| (self.range.start - 1e-9..self.range.end + 1e-9).contains(&self.scaled(*value));
+        let at = |leads: &[f64]| -> Vec<f64> {
+            let all = decades.clone().flat_map(|power| leads.iter().map(move |lead| lead * libm::exp10(power.into())));
+            all.filter(holds).collect()
+        };
+        let fitting = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].into_iter().map(at).find(|values| values.len() <= most);
+        let values = fitting.unwrap_or_else(|| at(&[1.0]));
+        let label = |value: f64| match self.notation {
+            Some(notation) if value >= 1e4 => notation.tick(value, value, value),
+            Some(Notation::Amount(unit)) => in_unit(value, unit, |value| short(value, 2)),
+            _ => short(value, 2),
+        };
+        values.iter().step_by(values.len().div_ceil(most).max(1)).map(|&value| (value, label(value))).collect()
+    }
+}

@@ -1,0 +1,209 @@
+//! Drawing in pixels, through plotters.
+
+use std::{cell::RefCell, rc::Rc};
+
+use plotters::{
+    coord::Shift,
+    element::{Drawable, PointCollection},
+    prelude::*,
+    style::text_anchor::{HPos, Pos, VPos},
+};
+
+use super::{
+    font,
+    ink::{Ink, Paint},
+    recorder::{Recorder, UNITS, to_colour, to_units},
+    scene::{Point, Rect, Scene, Shape},
+};
+use crate::basics::printable;
+
+/// How a piece of text is set.
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub size: f64,
+    pub is_bold: bool,
+    ink: Ink,
+    align: HPos,
+    is_turned: bool,
+}
+
+impl Label {
+    /// Names and values.
+    pub const PLAIN: Self = Self { size: 13.0, is_bold: false, ink: Ink::TEXT, align: HPos::Left, is_turned: false };
+    /// Marks on axes, and notes.
+    pub const SMALL: Self = Self { size: 12.0, ink: Ink::MUTED, ..Self::PLAIN };
+
+    pub fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
+    }
+
+    pub fn sized(self, size: f64) -> Self {
+        Self { size, ..self }
+    }
+
+    pub fn in_ink(self, ink: Ink) -> Self {
+        Self { ink, ..self }
+    }
+
+    pub fn centred(self) -> Self {
+        Self { align: HPos::Center, ..self }
+    }
+
+    pub fn ending(self) -> Self {
+        Self { align: HPos::Right, ..self }
+    }
+
+    pub fn turned(self) -> Self {
+        Self { is_turned: true, ..self }
+    }
+
+    /// The most room that the text takes.
+    pub fn width(self, text: &str) -> f64 {
+        font::width(text, self.size, self.is_bold)
+    }
+
+    /// The most room that any of the texts takes.
+    pub fn widest(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
+        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
+    }
+
+    /// The text, cut to fit.
+    pub fn fit(self, text: &str, room: f64) -> String {
+        font::fitted(text, self.size, self.is_bold, room)
+    }
+}
+
+/// The shape of a point, so that series differ by more than colour.
+#[derive(Debug, Clone, Copy)]
+pub struct Marker(pub usize);
+
+/// The sample that stands before a name in a legend.
+#[derive(Clone, Copy)]
+pub enum Key {
+    Line(Ink),
+    Dashes(Ink),
+    Patch(Paint),
+    Point(Ink, Marker),
+}
+
+/// A picture in the making.
+pub struct Canvas {
+    pub width: f64,
+    area: DrawingArea<Recorder, Shift>,
+    shapes: Rc<RefCell<Vec<Shape>>>,
+}
+
+impl Canvas {
+    pub fn new(width: f64) -> Self {
+        let shapes = Rc::new(RefCell::new(Vec::new()));
+        Self { width, area: Recorder(shapes.clone()).into_drawing_area(), shapes }
+    }
+
+    /// The picture, cut to this height.
+    pub fn finish(self, height: f64) -> Scene {
+        Scene { width: self.width, height: height.ceil(), shapes: self.shapes.take() }
+    }
+
+    fn draw<E: Drawable<Recorder>>(&self, element: &E)
+    where
+        for<'a> &'a E: PointCollection<'a, (i32, i32)>,
+    {
+        self.area.draw(element).expect("recording cannot fail");
+    }
+
+    pub fn line(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
+        self.draw(&PathElement::new(in_units(points), stroke(paint.into(), width)));
+    }
+
+    pub fn dashes(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
+        let (dash, gap) = to_units((4.0, 5.0));
+        self.draw(&plotters::element::DashedPathElement::new(in_units(points), dash, gap, stroke(paint.into(), width)));
+    }
+
+    pub fn polygon(&self, corners: &[Point], paint: impl Into<Paint>) {
+        self.draw(&Polygon::new(in_units(corners), to_colour(paint.into())));
+    }
+
+    pub fn rect(&self, rect: Rect, paint: impl Into<Paint>) {
+        let corners = [(rect.left, rect.top), (rect.right, rect.bottom)].map(to_units);
+        self.draw(&Rectangle::new(corners, to_colour(paint.into()).filled()));
+    }
+
+    pub fn dot(&self, centre: Point, radius: f64, paint: impl Into<Paint>) {
+        self.draw(&Circle::new(to_units(centre), (radius * UNITS) as i32, to_colour(paint.into()).filled()));
+    }
+
+    pub fn marker(&self, (x, y): Point, radius: f64, paint: impl Into<Paint>, marker: Marker) {
+        let corners: &[Point] = match marker.0 % 5 {
+            0 => return self.dot((x, y), radius, paint),
+            1 => &[(0.0, -1.3), (1.2, 0.9), (-1.2, 0.9)],
+            2 => &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+            3 => &[(0.0, -1.3), (1.3, 0.0), (0.0, 1.3), (-1.3, 0.0)],
+            _ => &[(-1.2, -0.9), (1.2, -0.9), (0.0, 1.3)],
+        };
+        self.polygon(&corners.iter().map(|(dx, dy)| (x + dx * radius, y + dy * radius)).collect::<Vec<_>>(), paint);
+    }
+
+    /// `at` is level with the middle of the letters.
+    pub fn text(&self, text: &str, at: Point, label: Label) {
+        let weight = if label.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        let turn = if label.is_turned { FontTransform::Rotate270 } else { FontTransform::None };
+        let font = FontDesc::new(FontFamily::SansSerif, label.size, weight).transform(turn);
+        let style = font.color(&to_colour(label.ink.into())).pos(Pos::new(label.align, VPos::Center));
+        self.draw(&Text::new(printable(text).into_owned(), to_units(at), style));
+    }
+
+    /// Sets text in lines from `top` down, and returns where they end.
+    pub fn paragraph(&self, text: &str, top: f64, label: Label) -> f64 {
+        let lines = font::wrapped(text, label.size, label.is_bold, self.width - 2.0);
+        let leading = (label.size * 1.42).round();
+        for (i, line) in lines.iter().enumerate() {
+            self.text(line, (1.0, top + (i as f64 + 0.5) * leading), label);
+        }
+        top + lines.len() as f64 * leading
+    }
+
+    /// Sets a legend from the top down, and returns where it ends.
+    pub fn legend(&self, entries: &[(Key, String)]) -> f64 {
+        let label = Label::SMALL.in_ink(Ink::TEXT);
+        let (mut x, mut y) = (1.0, 10.0);
+        for (key, name) in entries {
+            let sample = if matches!(key, Key::Line(_) | Key::Dashes(_)) { 22.0 } else { 12.0 };
+            let name = label.fit(name, self.width - sample - 10.0);
+            let room = sample + 6.0 + label.width(&name);
+            if x + room > self.width {
+                (x, y) = (1.0, y + 20.0);
+            }
+            match *key {
+                Key::Line(ink) => self.line(&[(x + 1.0, y), (x + sample - 1.0, y)], ink, 2.5),
+                Key::Dashes(ink) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], ink, 1.6),
+                Key::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
+                Key::Point(ink, marker) => self.marker((x + 6.0, y), 4.2, ink, marker),
+            }
+            self.text(&name, (x + sample + 6.0, y), label);
+            x += room + 12.0;
+        }
+        if entries.is_empty() { 0.0 } else { y + 18.0 }
+    }
+
+    /// Text for the page to show while the pointer is over this area. It may have several lines.
+    pub fn hover(&self, area: Rect, text: String) {
+        self.shapes.borrow_mut().push(Shape::Hover { area, text });
+    }
+
+    /// What `draw` adds is seen on the page while its slider stands at `k`.
+    pub fn at_k(&self, k: usize, is_shown: bool, draw: impl FnOnce()) {
+        let earlier = self.shapes.take();
+        draw();
+        let shapes = self.shapes.replace(earlier);
+        self.shapes.borrow_mut().push(Shape::AtK { k, is_shown, shapes });
+    }
+}
+
+fn in_units(points: &[Point]) -> Vec<(i32, i32)> {
+    points.iter().copied().map(to_units).collect()
+}
+
+fn stroke(paint: Paint, width: f64) -> ShapeStyle {
+    to_colour(paint).stroke_width((width * UNITS) as u32)
+}

@@ -1,0 +1,166 @@
+//! A canvas with a legend and two axes, laid out around their measured labels.
+
+use plotters::coord::{CoordTranslate, cartesian::Cartesian2d, types::RangedCoordf64};
+
+use super::{
+    Axis, Canvas, Ink, Key, Label, Point, Rect, Scene,
+    ink::Paint,
+    recorder::{to_pixels, to_units},
+};
+
+/// A plot in the making. Its methods take points in the data's terms; those of `canvas` take pixels.
+pub struct Plot<'a> {
+    pub canvas: Canvas,
+    /// Where the data goes.
+    pub area: Rect,
+    pub x: Axis<'a>,
+    pub y: Axis<'a>,
+    coordinates: Cartesian2d<RangedCoordf64, RangedCoordf64>,
+}
+
+impl<'a> Plot<'a> {
+    /// Draws the legend, the axes and the grid around an area of this height.
+    pub fn new(width: f64, height: f64, legend: &[(Key, String)], x: Axis<'a>, y: Axis<'a>) -> Self {
+        let canvas = Canvas::new(width);
+        let top = canvas.legend(legend);
+        let title = Label::SMALL.bold();
+        canvas.text(&title.fit(&y.title, width - 2.0), (1.0, top + 9.0), title);
+
+        let y_ticks = y.ticks((height / 36.0) as usize);
+        let left = Label::SMALL.widest(y_ticks.iter().map(|tick| &tick.1)) + 10.0;
+        let area = Rect { left, top: top + 28.0, right: width - 8.0, bottom: top + 28.0 + height };
+        let (from, to) = (to_units((area.left, area.bottom)), to_units((area.right, area.top)));
+        let coordinates = Cartesian2d::new(x.range.clone(), y.range.clone(), (from.0..to.0, from.1..to.1));
+        let plot = Self { canvas, area, x, y, coordinates };
+
+        for (value, _) in &y_ticks {
+            plot.canvas.line(&plot.across(*value), Ink::GRID, 1.0);
+        }
+        for (value, text) in &y_ticks {
+            plot.canvas.text(text, (left - 8.0, plot.down(*value)), Label::SMALL.ending());
+        }
+        plot.draw_x_axis();
+        plot
+    }
+
+    fn draw_x_axis(&self) {
+        let Rect { left, right, bottom, .. } = self.area;
+        let label = Label::SMALL.centred();
+        let centre = |(value, text): &(f64, String)| self.kept_inside(self.along(*value), label.width(text));
+        let are_apart = |ticks: &Vec<(f64, String)>| {
+            let gap = |a, b| centre(b) - centre(a) - (label.width(&a.1) + label.width(&b.1)) / 2.0;
+            ticks.windows(2).all(|pair| gap(&pair[0], &pair[1]) >= 12.0)
+        };
+        let choices = (2..=(self.area.width() / 44.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
+        let ticks = choices.into_iter().find(are_apart).unwrap_or_default();
+        self.canvas.line(&[(left, bottom), (right, bottom)], Ink::FAINT, 1.0);
+        for &(value, _) in &ticks {
+            self.canvas.line(&[(self.along(value), bottom), (self.along(value), bottom + 4.0)], Ink::FAINT, 1.0);
+        }
+        for tick in &ticks {
+            self.canvas.text(&tick.1, (centre(tick), bottom + 15.0), label);
+        }
+        let title = label.bold().fit(&self.x.title, self.canvas.width - 2.0);
+        let middle = self.kept_inside((left + right) / 2.0, label.bold().width(&title));
+        self.canvas.text(&title, (middle, bottom + 36.0), label.bold());
+    }
+
+    /// The nearest place to `centre` at which something of this width stays in the picture.
+    pub fn kept_inside(&self, centre: f64, width: f64) -> f64 {
+        centre.min(self.canvas.width - width / 2.0 - 1.0).max(width / 2.0 + 1.0)
+    }
+
+    /// A point's place in the picture, or the nearest place on the plot's edge.
+    pub fn at(&self, (x, y): Point) -> Point {
+        let within = |axis: &Axis, value| axis.scaled(value).max(axis.range.start).min(axis.range.end);
+        to_pixels(self.coordinates.translate(&(within(&self.x, x), within(&self.y, y))))
+    }
+
+    /// How far across a value of x lies.
+    pub fn along(&self, x: f64) -> f64 {
+        self.at((x, 0.0)).0
+    }
+
+    /// How far down a value of y lies.
+    pub fn down(&self, y: f64) -> f64 {
+        self.at((0.0, y)).1
+    }
+
+    /// The ends of the level line at `y`, in pixels.
+    pub fn across(&self, y: f64) -> [Point; 2] {
+        [self.area.left, self.area.right].map(|x| (x, self.down(y)))
+    }
+
+    /// The ends of the upright line at `x`, in pixels.
+    pub fn upright(&self, x: f64) -> [Point; 2] {
+        [self.area.top, self.area.bottom].map(|y| (self.along(x), y))
+    }
+
+    fn all_at(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|&point| self.at(point)).collect()
+    }
+
+    pub fn line(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
+        self.canvas.line(&self.all_at(points), paint, width);
+    }
+
+    /// A line that leaves the plot where it rises above it. The y axis must be a plain one.
+    pub fn line_below_top(&self, points: &[Point], paint: Paint, width: f64) {
+        let top = self.y.ends().1;
+        let mut run = Vec::new();
+        for (i, &point) in points.iter().enumerate() {
+            if let Some(&before) = points[..i].last().filter(|before| (before.1 > top) != (point.1 > top)) {
+                let (from, to) = (self.along(before.0), self.along(point.0));
+                run.push((from + (to - from) * (top - before.1) / (point.1 - before.1), self.area.top));
+            }
+            if point.1 <= top {
+                run.push(self.at(point));
+            } else if !run.is_empty() {
+                self.canvas.line(&std::mem::take(&mut run), paint, width);
+            }
+        }
+        self.canvas.line(&run, paint, width);
+    }
+
+    /// A dashed line to compare with.
+    pub fn reference(&self, points: &[Point]) {
+        self.canvas.dashes(&self.all_at(points), Ink::MUTED, 1.3);
+    }
+
+    /// The area between the lows and the highs of (x, low, high).
+    pub fn band(&self, spans: &[(f64, f64, f64)], paint: Paint) {
+        let outline = spans.iter().map(|span| (span.0, span.1)).chain(spans.iter().rev().map(|span| (span.0, span.2)));
+        self.canvas.polygon(&self.all_at(&outline.collect::<Vec<_>>()), paint);
+    }
+
+    /// A dot that stands out from what lies under it.
+    pub fn point(&self, point: Point, radius: f64, ink: Ink) {
+        self.canvas.dot(self.at(point), radius + 1.5, Ink::PAPER);
+        self.canvas.dot(self.at(point), radius, ink);
+    }
+
+    /// Gives each (x, text), in rising x, the strip of the plot that is nearest to it.
+    pub fn hover_strips(&self, strips: Vec<(f64, String)>) {
+        let places: Vec<f64> = strips.iter().map(|strip| self.along(strip.0)).collect();
+        let mut left = self.area.left;
+        for (i, (_, text)) in strips.into_iter().enumerate() {
+            let right = places.get(i + 1).map_or(self.area.right, |next| (places[i] + next) / 2.0);
+            if right - left >= 2.0 {
+                self.canvas.hover(Rect { left, right, ..self.area }, text);
+                left = right;
+            }
+        }
+    }
+
+    /// The picture.
+    pub fn finish(self) -> Scene {
+        self.finish_with_note("")
+    }
+
+    /// The picture, with a remark under it unless that is empty.
+    pub fn finish_with_note(self, note: &str) -> Scene {
+        let end = self.area.bottom + 46.0;
+        let end = if note.is_empty() { end } else { self.canvas.paragraph(note, end + 4.0, Label::SMALL) + 2.0 };
+        self.canvas.finish(end)
+    }
+}

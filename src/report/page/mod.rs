@@ -1,0 +1,79 @@
+//! `report.html`: the verdict, the findings, then the evidence. One file that fetches nothing, and that
+//! reads whole without its script.
+
+mod choice;
+mod data;
+mod examples;
+mod glossary;
+mod index;
+mod parts;
+mod scores;
+mod slider;
+mod verdict;
+
+pub use index::write_index;
+use maud::{Markup, PreEscaped, html};
+
+use super::{
+    OutputFile,
+    charts::{Gallery, pictures},
+    wording::numbers::counted,
+};
+use crate::results::Results;
+
+/// `report.html`, and a PNG of each of its charts.
+pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
+    let gallery = Gallery::of(results);
+    let (page, mut files) = rayon::join(|| page(results, &gallery), || pictures(results, &gallery));
+    files.push(OutputFile { name: "report.html", bytes: page.into_bytes() });
+    files
+}
+
+fn page(results: &Results, gallery: &Gallery) -> String {
+    let sections = [
+        ("choice", "Choosing K", choice::k(results, gallery)),
+        ("settings", "The settings", Some(choice::settings(results, gallery))),
+        ("scores", "How well it predicts", scores::section(results, gallery)),
+        ("model", "What it depends on", scores::dependence(results, gallery)),
+        ("examples", "Single predictions", examples::section(results)),
+        ("data", "The data", Some(data::section(results))),
+        ("run", "Repeating this run", Some(data::run(results))),
+    ];
+    let sections: Vec<_> = sections.into_iter().filter_map(|(id, title, body)| Some((id, title, body?))).collect();
+    let body = html! {
+        (header(results))
+        main {
+            (verdict::section(results))
+            (verdict::findings(results))
+            nav aria-label="The evidence" {
+                @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } }
+            }
+            @for (id, title, body) in &sections {
+                section id=(id) { h2 { (title) } (body) }
+            }
+        }
+        footer { "Made by " (results.generator) ". Every number here is in results.json." }
+        script { (PreEscaped(include_str!("page.js"))) }
+    };
+    parts::document(&format!("{}: use K = {}", results.name, results.chosen.k), body)
+}
+
+fn header(results: &Results) -> Markup {
+    let rows = counted(results.rows.train + results.rows.test, "row");
+    html! {
+        header {
+            p.eyebrow { "K-nearest-neighbours report" }
+            h1 { (results.name) }
+            p.lede {
+                "Predicting " strong { bdi { (results.target) } }
+                @if !results.classes.is_empty() { " (" (counted(results.classes.len(), "class")) ")" }
+                " from " (counted(results.features.len(), "feature")) " and " (rows) ". "
+                @if results.holds_rows {
+                    a #holds-rows href="#run" { "This page shows some rows of the data." }
+                } @else {
+                    span #holds-no-rows { "This page shows no single row of the data." }
+                }
+            }
+        }
+    }
+}

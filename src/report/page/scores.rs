@@ -1,0 +1,173 @@
+//! How the chosen model did on unseen rows, and what it depends on.
+
+use maud::{Markup, html};
+
+use super::parts::{Table, card, figure};
+use crate::{
+    report::{
+        charts::{Gallery, HALF},
+        wording::{
+            metrics::{Notation, cv_score, meaning, name},
+            numbers::{capitalised, count, counted, percent, ratio},
+            verdict::{baseline_name, held_out_source, lead_over, mix_ups, unseen_rows},
+        },
+    },
+    results::{ClassScores, HeldOut, Plane, Results, Source},
+};
+
+/// The most classes that are listed before the reader asks for all.
+const LISTED: usize = 30;
+
+pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
+    let held_out = results.held_out()?;
+    let matrix = gallery.get("confusion-matrix");
+    let is_large = matrix.is_some_and(|matrix| matrix.chart.scene.width > HALF);
+    let charts = ["predicted-vs-actual", "residuals", "error-by-size", "roc", "precision-recall", "calibration"];
+    Some(html! {
+        p.intro {
+            @match held_out_source(results) {
+                Source::Test => { "The " (counted(held_out.rows, "test row")) " were set aside first, and predicted once, after K was chosen." }
+                Source::OutOfFold => {
+                    "There are no test rows, so each row here was predicted from the other folds."
+                    @if results.candidates.len() > 1 { " The same rows chose K, so these figures flatter a little; the verdict allows for that." }
+                }
+            }
+        }
+        (metrics(results, held_out))
+        @if is_large { (card(matrix)) }
+        div.cards {
+            @if !is_large { (card(matrix)) }
+            @if !held_out.per_class.is_empty() { (classes(held_out)) }
+            @if is_large { (commonest_mistakes(results, held_out)) }
+            @for chart in charts { (card(gallery.get(chart))) }
+            (baselines(results, gallery))
+        }
+    })
+}
+
+fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
+    let has_both = results.test.is_some() && cv_score(results, results.chosen_candidate, results.metric()).is_some();
+    let mut header = vec!["Metric".to_owned(), capitalised(&unseen_rows(held_out.rows, held_out_source(results)))];
+    header.extend(has_both.then(|| "Cross-validated".to_owned()).into_iter().chain(["What it is".to_owned()]));
+    let last = header.len() - 1;
+    let mut table = Table::new(header, 1).with_text(last);
+    for &metric in &results.metrics {
+        let notation = Notation::of(metric, results);
+        let mut cells =
+            vec![capitalised(&name(metric)), notation.write(held_out.metrics.get(&metric).copied().flatten())];
+        cells.extend(has_both.then(|| notation.write(cv_score(results, results.chosen_candidate, metric))));
+        cells.push(capitalised(&meaning(metric, results)));
+        table.row(if metric == results.metric() { "chosen" } else { "" }, cells);
+    }
+    html! { div.card #metrics { (table.finish("Scores on unseen rows")) } }
+}
+
+fn classes(held_out: &HeldOut) -> Markup {
+    let table = |classes: &[&ClassScores], label: &str| {
+        let mut table = Table::new(["Class", "Precision", "Recall", "F1", "Support"], 1);
+        let mut add = |class: &str, name: &str, scores: &ClassScores| {
+            let ratios = [scores.precision, scores.recall, scores.f1].map(ratio);
+            table.row(class, [name.to_owned()].into_iter().chain(ratios).chain([count(scores.support)]));
+        };
+        classes.iter().for_each(|scores| add("", &scores.class, scores));
+        if let Some(averages) = &held_out.averages {
+            add("total", "Micro average", &averages.micro);
+            add("total", "Macro average", &averages.r#macro);
+            add("total", "Weighted average", &averages.weighted);
+        }
+        table.finish(label)
+    };
+    let all: Vec<_> = held_out.per_class.iter().collect();
+    let mut weakest: Vec<_> = all.iter().copied().filter(|scores| scores.support > 0).collect();
+    weakest.sort_by(|a, b| a.f1.total_cmp(&b.f1));
+    weakest.truncate(12);
+    html! {
+        div.card #classes {
+            h3 { "Class by class" }
+            @if all.len() <= LISTED {
+                (table(&all, "Scores by class"))
+            } @else {
+                p.basis { "The " (weakest.len()) " classes with the lowest F1; the averages are over all" }
+                (table(&weakest, "Scores of the weakest classes"))
+                @if all.len() <= 1000 {
+                    details { summary { "All " (count(all.len())) " classes" } (table(&all, "Scores by class")) }
+                }
+            }
+            p.note {
+                "Precision: when it names this class, how often is it right? Recall: of this class’s rows, how many does it find? "
+                "F1 blends the two, and support counts the rows. Micro pools all rows, macro counts each class alike, "
+                "and weighted counts each by its support."
+            }
+        }
+    }
+}
+
+fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
+    let pairs = mix_ups(held_out);
+    let mut table = Table::new(["True class", "Taken for", "Rows", "Of the class"], 2);
+    for &(actual, predicted) in
+        pairs.iter().take(if results.classes.len() > LISTED { 15 } else { results.classes.len() })
+    {
+        let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
+        table.row(
+            "",
+            [results.classes[actual].clone(), results.classes[predicted].clone(), count(rows), percent(share)],
+        );
+    }
+    html! { @if !pairs.is_empty() { div.card { h3 { "The commonest mix-ups" } (table.finish("The commonest mix-ups")) } } }
+}
+
+fn baselines(results: &Results, gallery: &Gallery) -> Markup {
+    html! {
+        @if let Some(chart) = gallery.get("baselines") {
+            div.card #baselines {
+                (figure(chart))
+                ul.remarks {
+                    @for baseline in results.baselines.iter().rev() {
+                        @let outcome = match (&baseline.failed, &baseline.skipped) {
+                            (Some(cause), _) => Some(format!("It failed: {cause}")),
+                            (_, Some(reason)) => Some(format!("Not run: {reason}")),
+                            _ => lead_over(baseline, results),
+                        };
+                        @if let Some(outcome) = outcome {
+                            li {
+                                strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
+                                " " (outcome.trim_end_matches('.')) "."
+                                @if let Some(rows) = baseline.sampled_to { " It learned from a sample of " (counted(rows, "row")) "." }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn dependence(results: &Results, gallery: &Gallery) -> Option<Markup> {
+    let charts = ["importance", "learning-curve"].map(|chart| gallery.get(chart));
+    let regions = regions(results, gallery);
+    (charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
+        html! {
+            div.cards { @for chart in charts { (card(chart)) } }
+            @if let Some(regions) = regions { (regions) }
+        }
+    })
+}
+
+fn regions(results: &Results, gallery: &Gallery) -> Option<Markup> {
+    let regions = results.regions.as_ref()?;
+    let maps = ["regions-small-k", "regions-chosen-k", "regions-large-k"].map(|map| gallery.get(map));
+    Some(html! {
+        div.card #regions {
+            h3 { "Where each class wins" }
+            p.basis { (maps.iter().flatten().next()?.chart.basis) }
+            div.maps { @for map in maps.into_iter().flatten() { (figure(map)) } }
+            p.note {
+                "The background is the class that a new row would get at that spot"
+                @if regions.points.is_empty() { ". " } @else { ", and the marks are training rows. " }
+                @if regions.plane == Plane::PrincipalAxes { "The axes are the two blends of the number features along which the rows differ most. " }
+                @if results.features.len() > 2 { "These maps come from models that see only these two axes, so they illustrate the effect of K and are not the full model." }
+            }
+        }
+    })
+}
