@@ -6,62 +6,78 @@
 use std::cmp::Reverse;
 
 use super::shuffled::{Strata, tally};
-use crate::basics::Random;
+use crate::{basics::Random, sample::gather};
 
 /// The same groups, numbered from 0 in order of first appearance, and how many there are.
-pub(super) fn renumber(groups: impl IntoIterator<Item = u32>) -> (Vec<u32>, usize) {
-    let mut numbers = foldhash::HashMap::default();
-    let number = |group| {
-        let next = numbers.len() as u32;
-        *numbers.entry(group).or_insert(next)
-    };
-    let renumbered = groups.into_iter().map(number).collect();
-    (renumbered, numbers.len())
+pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
+    let mut numbers = vec![u32::MAX; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    let mut count = 0;
+    for group in &mut groups {
+        let number = &mut numbers[*group as usize];
+        if *number == u32::MAX {
+            (*number, count) = (count, count + 1);
+        }
+        *group = *number;
+    }
+    (groups, count as usize)
 }
 
 /// Groups of rows, and the classes in each.
 pub(super) struct Groups<'a> {
     of_row: &'a [u32],
-    sizes: Vec<usize>,
+    groups: Vec<Group>,
     /// The stratum of every row, group by group, in rising order within each.
     strata: Vec<u32>,
-    starts: Vec<usize>,
     stratum_sizes: &'a [usize],
+}
+
+#[derive(Clone, Copy)]
+struct Group {
+    number: u32,
+    size: u32,
+    /// Where its rows start in [`Groups::strata`].
+    start: u32,
+    /// Its first row's stratum: for a group of one, all that there is to look up.
+    first: u32,
 }
 
 impl<'a> Groups<'a> {
     /// `of_row` numbers the groups from 0, leaving none out.
     pub fn new(of_row: &'a [u32], strata: &'a Strata) -> Self {
-        let sizes = tally(of_row);
-        let mut starts: Vec<usize> =
-            sizes.iter().scan(0, |end, size| Some(*end + size).inspect(|e| *end = *e)).collect();
+        let mut end = 0;
+        let group = |(number, size): (u32, usize)| {
+            end += size as u32;
+            Group { number, size: size as u32, start: end, first: 0 }
+        };
+        let mut groups: Vec<Group> = (0..).zip(tally(of_row)).map(group).collect();
         let mut sorted = vec![0; of_row.len()];
-        for (row, &group) in of_row.iter().enumerate() {
-            starts[group as usize] -= 1;
-            sorted[starts[group as usize]] = strata.of(row) as u32;
+        for (row, &number) in of_row.iter().enumerate() {
+            let group = &mut groups[number as usize];
+            (group.start, group.first) = (group.start - 1, strata.of(row) as u32);
+            sorted[group.start as usize] = group.first;
         }
-        for (&start, &size) in starts.iter().zip(&sizes) {
-            sorted[start..start + size].sort_unstable();
-        }
-        Self { of_row, sizes, strata: sorted, starts, stratum_sizes: &strata.sizes }
+        groups.iter().for_each(|group| sorted[group.start as usize..][..group.size as usize].sort_unstable());
+        Self { of_row, groups, strata: sorted, stratum_sizes: &strata.sizes }
     }
 
     /// A part for each row, where part `p` should get about `wanted[p]` rows. There must be a group
     /// for every part; none is left empty.
     pub fn place(&self, wanted: &[f64], random: &mut Random) -> Vec<u32> {
-        let mut order: Vec<u32> = (0..self.sizes.len() as u32).collect();
+        let mut order = self.groups.clone();
         random.shuffle(&mut order);
         // Groups of like size stay in random order, so that every seed gives another split.
-        order.sort_by_key(|&group| Reverse(self.sizes[group as usize].ilog2()));
+        order.sort_by_key(|group| Reverse(group.size.ilog2()));
 
         let mut parts = Parts::new(wanted, self.stratum_sizes);
         let mut part_of = vec![0; order.len()];
-        for (placed, &group) in order.iter().enumerate() {
-            let group = group as usize;
-            let strata = &self.strata[self.starts[group]..][..self.sizes[group]];
-            part_of[group] = parts.add(strata, order.len() - placed) as u32;
+        for (placed, group) in order.iter().enumerate() {
+            let strata = match group.size {
+                1 => std::slice::from_ref(&group.first),
+                size => &self.strata[group.start as usize..][..size as usize],
+            };
+            part_of[group.number as usize] = parts.add(strata, order.len() - placed) as u32;
         }
-        self.of_row.iter().map(|&group| part_of[group as usize]).collect()
+        gather(&part_of, self.of_row)
     }
 }
 

@@ -69,7 +69,7 @@ pub enum Bond<'a> {
     Times(&'a [f64]),
 }
 
-/// What a split may know about the rows. Each slice has an item for every row.
+/// What a split may know about the rows. Each slice has an item for every row, and codes count up from 0.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Rows<'a> {
     /// How many there are.
@@ -78,7 +78,7 @@ pub struct Rows<'a> {
     pub classes: Option<&'a [u32]>,
     /// What ties them to each other.
     pub bond: Bond<'a>,
-    /// Their folds, if those are given. Any codes will do.
+    /// Their folds, if those are given. They need not all occur.
     pub given_folds: Option<&'a [u32]>,
     /// If the test rows are given: the first of them. They run to the end.
     pub first_test_row: Option<usize>,
@@ -106,7 +106,7 @@ impl Plan {
     /// Holds out the test rows, and deals the others into folds.
     pub fn split(&self, rows: &Rows, seed: u64) -> Result<Split> {
         let is_test = self.test_rows(rows, seed)?;
-        let (test, train): (Vec<u32>, Vec<u32>) = (0..rows.count as u32).partition(|&row| is_test[row as usize]);
+        let [train, test] = [false, true].map(|part| rows_where(&is_test, part));
         let folds = self.folds_of(rows, &train, seed)?;
         Ok(Split { train, test, folds })
     }
@@ -137,7 +137,7 @@ impl Plan {
                 line.cut(&[kept])
             }
             Bond::Groups(groups) => {
-                let (groups, count) = renumber(groups.iter().copied());
+                let (groups, count) = renumber(groups.to_vec());
                 need_two(count, "group", "split.group")?;
                 if self.shuffle {
                     Groups::new(&groups, &strata).place(&[kept as f64, (rows.count - kept) as f64], random)
@@ -156,7 +156,7 @@ impl Plan {
         }
         let classes = rows.classes.filter(|_| self.stratify).map(|classes| gather(classes, train));
         let strata = Strata::new(train.len(), classes.as_deref());
-        let of_train = |codes: &[u32]| renumber(train.iter().map(|&row| codes[row as usize]));
+        let of_train = |codes: &[u32]| renumber(gather(codes, train));
         let folds = match (rows.given_folds, rows.bond) {
             (Some(given), _) => self.given_folds(of_train(given)),
             (None, Bond::None) => self.shuffled_folds(&strata, seed),
@@ -252,6 +252,18 @@ impl Plan {
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
         Ok(Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
     }
+}
+
+fn rows_where(marks: &[bool], wanted: bool) -> Vec<u32> {
+    // Without a branch, as the marks are random.
+    let mut rows = vec![0; marks.iter().filter(|&&mark| mark == wanted).count() + 1];
+    let mut count = 0;
+    for (row, &mark) in (0..).zip(marks) {
+        rows[count] = row;
+        count += usize::from(mark == wanted);
+    }
+    rows.truncate(count);
+    rows
 }
 
 fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {
