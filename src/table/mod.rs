@@ -1,9 +1,35 @@
 //! A file, a URL or standard input becomes named columns of cells. Knows nothing of features or targets.
+//!
+//! Reading has two steps. [`Reader::open`] finds the form, the header and a sample of rows. The caller
+//! then says how each column is to be read, and gets [`Cells`]: numbers as they are, and whatever else as
+//! an index into the column's distinct words, so that each word is looked at once.
 
+#[cfg(feature = "formats")]
+mod archive;
+mod cells;
+#[cfg(feature = "download")]
+mod download;
+mod header;
+mod input;
+pub mod limits;
+pub(crate) mod names;
+pub(crate) mod number;
 mod options;
+#[cfg(feature = "formats")]
+mod parquet;
+mod places;
+mod reader;
 mod source;
+mod text;
 mod texts;
+#[cfg(feature = "formats")]
+mod workbook;
 
+pub(crate) use cells::{Cell, Cells};
+pub(crate) use header::{Clues, Heading, Holds};
+pub(crate) use input::Local;
 pub use options::{Decimal, Delimiter, Layout};
+pub(crate) use places::Places;
+pub(crate) use reader::{Head, Reader, Reading, Table};
 pub use source::Source;
 pub use texts::Texts;

@@ -65,6 +65,12 @@ pub enum Decimal {
     Comma,
 }
 
+impl Decimal {
+    pub(crate) fn byte(self) -> u8 {
+        if self == Self::Point { b'.' } else { b',' }
+    }
+}
+
 impl FromStr for Decimal {
     type Err = Error;
 
@@ -81,6 +87,6 @@ impl FromStr for Decimal {
 
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Point { "." } else { "," })
+        char::from(self.byte()).fmt(f)
     }
 }

@@ -1,0 +1,222 @@
+//! One column of a table.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::{Texts, limits};
+use crate::{Result, sample::LARGEST_NUMBER};
+
+/// What one cell holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cell {
+    Empty,
+    /// No larger in size than [`LARGEST_NUMBER`].
+    Number(f64),
+    /// An index into [`Cells::words`].
+    Word(usize),
+}
+
+/// A NaN that neither [`f64::NAN`] nor arithmetic gives. Its low half holds a word's index.
+const WORD: u64 = 0x7ffc_0000_0000_0000;
+
+impl Cell {
+    /// The cell in eight bytes: a number is itself, so that a column of numbers needs no conversion.
+    #[inline]
+    pub fn pack(self) -> f64 {
+        match self {
+            Self::Empty => f64::NAN,
+            Self::Number(value) => value,
+            Self::Word(index) => f64::from_bits(WORD | index as u64),
+        }
+    }
+
+    #[inline]
+    pub fn unpack(packed: f64) -> Self {
+        if !packed.is_nan() {
+            Self::Number(packed)
+        } else if packed.to_bits() >> 32 == WORD >> 32 {
+            Self::Word(packed.to_bits() as u32 as usize)
+        } else {
+            Self::Empty
+        }
+    }
+}
+
+/// A truth value as a word, the way pandas writes it.
+#[cfg(feature = "formats")]
+pub fn spelled(value: bool) -> &'static str {
+    if value { "True" } else { "False" }
+}
+
+/// A column of cells, in which each distinct text is stored once.
+#[derive(Debug, Clone, Default)]
+pub struct Cells {
+    packed: Vec<f64>,
+    words: Texts,
+    /// Each word's hash and index.
+    index: HashTable<(u32, u32)>,
+    hasher: RandomState,
+}
+
+impl Cells {
+    /// A column of numbers, NaN where one is missing.
+    pub fn of_numbers(values: Vec<f64>) -> Self {
+        let mut cells = Self::default();
+        cells.packed = values.into_iter().map(|value| cells.number(value)).collect();
+        cells
+    }
+
+    /// A column of so many empty cells.
+    pub fn empty(rows: usize) -> Self {
+        Self { packed: vec![f64::NAN; rows], ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.packed.len()
+    }
+
+    pub fn get(&self, row: usize) -> Cell {
+        Cell::unpack(self.packed[row])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Cell> + Clone {
+        self.packed.iter().map(|&packed| Cell::unpack(packed))
+    }
+
+    /// The distinct texts, in the order in which they came. Rows that were removed leave theirs behind.
+    pub fn words(&self) -> &Texts {
+        &self.words
+    }
+
+    /// How many cells hold each word.
+    pub fn word_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.words.len()];
+        if !counts.is_empty() {
+            self.iter().for_each(|cell| {
+                if let Cell::Word(word) = cell {
+                    counts[word] += 1;
+                }
+            });
+        }
+        counts
+    }
+
+    /// The numbers, with `of_word[i]` for the `i`-th word and NaN for an empty cell.
+    pub fn into_numbers(mut self, of_word: &[f64]) -> Vec<f64> {
+        if !self.words.is_empty() {
+            for packed in &mut self.packed {
+                if let Cell::Word(word) = Cell::unpack(*packed) {
+                    *packed = of_word[word];
+                }
+            }
+        }
+        self.packed.shrink_to_fit();
+        self.packed
+    }
+
+    /// Empties the cells that hold one of these numbers.
+    pub fn clear_numbers(&mut self, numbers: &[f64]) {
+        for number in numbers {
+            self.packed.iter_mut().filter(|packed| **packed == *number).for_each(|packed| *packed = f64::NAN);
+        }
+    }
+
+    /// Keeps the rows that are marked.
+    pub fn retain(&mut self, keep: &[bool]) {
+        let mut keep = keep.iter();
+        self.packed.retain(|_| keep.next() == Some(&true));
+    }
+
+    /// Makes room for more rows. A table too large for the memory is then an error, and no abort.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        self.packed.try_reserve(rows).map_err(|_| limits::out_of_memory())
+    }
+
+    #[cfg(feature = "formats")]
+    pub fn push_empty(&mut self) {
+        self.packed.push(f64::NAN);
+    }
+
+    #[cfg(feature = "formats")]
+    #[inline]
+    pub fn push_number(&mut self, value: f64) {
+        let packed = self.number(value);
+        self.packed.push(packed);
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        let packed = self.word(text.trim_ascii().as_bytes());
+        self.packed.extend(packed);
+    }
+
+    /// Adds packed cells whose words are numbered as in `text_of`. Fails with the offset of the first
+    /// whose text is not UTF-8.
+    #[inline]
+    pub fn extend<'a>(
+        &mut self,
+        packed: impl Iterator<Item = f64>,
+        text_of: impl Fn(usize) -> &'a [u8],
+    ) -> Result<(), usize> {
+        let start = self.packed.len();
+        let mut any_nan = false;
+        self.packed.extend(packed.inspect(|value| any_nan |= value.is_nan()));
+        if any_nan {
+            for row in start..self.packed.len() {
+                if let Cell::Word(word) = self.get(row) {
+                    self.packed[row] = self.word(text_of(word)).ok_or(row - start)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds another column's rows below.
+    pub fn append(&mut self, other: &Self) {
+        let valid = self.extend(other.packed.iter().copied(), |word| other.words[word].as_bytes());
+        debug_assert!(valid.is_ok());
+    }
+
+    /// A number that is out of range becomes a word, so that whoever uses the column meets it.
+    #[inline]
+    fn number(&mut self, value: f64) -> f64 {
+        if value.abs() <= LARGEST_NUMBER {
+            value + 0.0
+        } else if value.is_nan() {
+            f64::NAN
+        } else {
+            self.word(format!("{value:e}").as_bytes()).unwrap_or(f64::NAN)
+        }
+    }
+
+    /// The packed cell for this text, unless it is not UTF-8.
+    fn word(&mut self, text: &[u8]) -> Option<f64> {
+        if text.is_empty() {
+            return Some(f64::NAN);
+        }
+        // The table reads both ends of a hash.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = self.hasher.hash_one(text) as u32;
+        let same = |entry: &(u32, u32)| entry.0 == hash && self.words[entry.1 as usize].as_bytes() == text;
+        if let Some(&(_, word)) = self.index.find(widen(hash), same) {
+            return Some(Cell::Word(word as usize).pack());
+        }
+        let word = self.words.len();
+        self.words.push(str::from_utf8(text).ok()?);
+        self.index.insert_unique(widen(hash), (hash, word as u32), |entry| widen(entry.0));
+        Some(Cell::Word(word).pack())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nan_of_any_payload_is_empty_and_never_a_word() {
+        let cells = Cells::of_numbers(vec![Cell::Word(7).pack(), -f64::NAN, 1.5, f64::INFINITY]);
+        assert_eq!(cells.iter().collect::<Vec<_>>(), [Cell::Empty, Cell::Empty, Cell::Number(1.5), Cell::Word(0)]);
+        assert_eq!(&cells.words()[0], "inf");
+    }
+}

@@ -1,0 +1,173 @@
+//! Finds the header among the first lines of a text file or a sheet, and names the columns.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    Decimal, Layout, Texts,
+    names::{fold, tidy},
+    number,
+};
+
+/// One column of a file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Heading {
+    /// No two are alike: a name that the file repeats is numbered, as `width #2`.
+    pub name: String,
+    /// Whether the file gave it a name. If not, it is called `column 3` or the like.
+    pub named: bool,
+    pub holds: Holds,
+}
+
+/// What a file says that a column holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    Anything,
+    Labels,
+    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
+    Dates,
+    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
+    Nested,
+}
+
+/// What the caller expects of a table. It tells a header from a title, and one delimiter from another.
+#[derive(Debug, Clone, Default)]
+pub struct Clues<'a> {
+    /// Some names of its columns.
+    pub names: Vec<&'a str>,
+    /// Lists of names, of which the one that fits serves if no line holds any of `names`.
+    pub unheaded: Vec<Vec<&'a str>>,
+    /// The layout of a table like this one, to be tried where detection has nothing better.
+    pub like: Option<&'a Layout>,
+}
+
+/// One of the first lines that are not blank.
+#[derive(Debug, Clone, Default)]
+pub struct Line {
+    pub cells: Texts,
+    pub opens_with_quote: bool,
+}
+
+/// The header that was found.
+pub struct Header {
+    pub columns: Vec<Heading>,
+    /// The index of the first line that is a row.
+    pub first_row: usize,
+    /// How many of the caller's expectations it meets.
+    pub hits: usize,
+}
+
+impl Line {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// The number of cells up to the last that holds something.
+    pub fn reach(&self) -> usize {
+        (0..self.cells.len()).rfind(|&i| !self.cells[i].is_empty()).map_or(0, |i| i + 1)
+    }
+
+    /// How many of its cells are numbers.
+    pub fn numbers(&self) -> usize {
+        let marks = [Decimal::Point, Decimal::Comma];
+        self.cells.iter().filter(|cell| marks.iter().any(|&d| number::parse(cell.as_bytes(), Some(d)).is_some())).count()
+    }
+}
+
+/// Finds the header. There must be a line.
+pub fn find(lines: &[Line], layout: &Layout, clues: &Clues) -> Header {
+    if let Some(names) = &layout.columns {
+        return with_given_names(lines, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+    let mut filled: Vec<usize> = lines.iter().map(Line::filled).collect();
+    filled.sort_unstable();
+    let usual = filled[filled.len() / 2];
+    let first_full = lines.iter().position(|line| line.filled() * 2 > usual).unwrap_or(0);
+    let (index, hits) = line_with_names(lines, first_full, &clues.names).unwrap_or((first_full, 0));
+    if hits == 0
+        && let Some(names) = clues.unheaded.iter().find(|names| names.len() == lines[first_full].cells.len())
+    {
+        return with_given_names(lines, names);
+    }
+    let names = aligned_names(&lines[index], &lines[index + 1..]);
+    Header { columns: headings(names), first_row: index + 1, hits }
+}
+
+/// The line that holds most of the names, and how many it holds.
+fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<(usize, usize)> {
+    let wanted: HashSet<Cow<str>> = names.iter().map(|name| fold(name)).collect();
+    let mut best = None;
+    let mut best_rank = (0, 0);
+    for (index, line) in lines.iter().enumerate() {
+        // Below a line that could be the header, a name may as well be a value, such as `y` for yes.
+        let doubtful = index > first_full;
+        if doubtful && line.numbers() * 2 > line.filled() {
+            continue;
+        }
+        let recurs = |column: usize, cell: &str| lines[index + 1..].iter().any(|l| l.cells.get(column) == Some(cell));
+        let is_hit = |&(column, cell): &(usize, &str)| {
+            wanted.contains(&*fold(uncommented(cell))) && !(doubtful && (line.numbers() > 0 || recurs(column, cell)))
+        };
+        let rank = (line.cells.iter().enumerate().filter(is_hit).count(), line.filled());
+        if rank.0 > 0 && rank > best_rank {
+            (best, best_rank) = (Some((index, rank.0)), rank);
+        }
+    }
+    best
+}
+
+fn with_given_names(lines: &[Line], names: &[&str]) -> Header {
+    let fits = |line: &Line| line.reach() <= names.len() && line.cells.len() >= names.len();
+    let is_title = |line: &Line| line.filled() == 1 && line.reach() == 1 && names.len() > 1 && line.numbers() == 0;
+    let first = lines.iter().position(|line| !is_title(line) && !line.cells[0].starts_with("# ")).unwrap_or(0);
+    let repeated = lines[first].cells.iter().zip(names).filter(|(cell, name)| fold(cell) == fold(name)).count();
+    let is_header = repeated * 2 > names.len() && (lines[first].numbers() == 0 || repeated == names.len());
+    let hits = usize::from(lines.iter().filter(|line| fits(line)).count() * 2 > lines.len());
+    Header { columns: headings(names.iter().copied()), first_row: first + usize::from(is_header), hits }
+}
+
+/// NumPy writes its header as a comment.
+fn uncommented(cell: &str) -> &str {
+    cell.strip_prefix("# ").unwrap_or(cell)
+}
+
+/// The header's names, one for each cell of the rows.
+fn aligned_names<'a>(header: &'a Line, rows: &[Line]) -> Vec<&'a str> {
+    let mut names: Vec<&str> = header.cells.iter().collect();
+    let all = |test: &dyn Fn(&Line) -> bool| !rows.is_empty() && rows.iter().all(test);
+    let first_cells: HashSet<&str> = rows.iter().map(|row| &row.cells[0]).collect();
+    if names[0] == "#" && all(&|row| row.cells.len() + 1 == names.len()) {
+        names.remove(0);
+    } else if header.opens_with_quote
+        && first_cells.len() == rows.len()
+        && all(&|row| row.opens_with_quote && row.reach() == names.len() + 1)
+    {
+        // R's `write.table` has no heading for its row names.
+        names.insert(0, "");
+    } else if names[0].starts_with("# ") && !names[0].starts_with("# of ") {
+        names[0] = uncommented(names[0]);
+    }
+    names
+}
+
+/// Tidy and distinct names for these columns.
+pub fn headings<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Heading> {
+    let names: Vec<Cow<str>> = names.into_iter().map(tidy).collect();
+    let mut uses: HashMap<&str, (usize, usize)> = HashMap::default();
+    names.iter().for_each(|name| uses.entry(name).or_default().0 += 1);
+    let mut columns = Vec::with_capacity(names.len());
+    for (i, given) in names.iter().enumerate() {
+        let mut name = if given.is_empty() { format!("column {}", i + 1) } else { given.to_string() };
+        if let Some((2.., seen)) = uses.get_mut(&**given).filter(|_| !given.is_empty()) {
+            *seen += 1;
+            name = format!("{name} #{seen}");
+        }
+        while name != *given && uses.contains_key(&*name) {
+            name.push('_');
+        }
+        let named = !(given.is_empty() || given.starts_with("Unnamed: ") || given.starts_with("__index_level_"));
+        columns.push(Heading { name, named, holds: Holds::Anything });
+    }
+    columns
+}

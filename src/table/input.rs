@@ -1,0 +1,181 @@
+//! A source becomes bytes of a known form: fetched, unpacked and held to the limits on size.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use flate2::read::MultiGzDecoder;
+
+use super::{Source, limits};
+use crate::{Error, Result, basics::Progress};
+
+/// Bytes from somewhere.
+pub type Stream = Box<dyn Read + Send>;
+
+/// A source that is on this machine.
+#[derive(Debug, Clone)]
+pub struct Local {
+    /// `None` for standard input.
+    path: Option<PathBuf>,
+    /// The source's name in messages.
+    pub label: String,
+    /// What the user should know about how it was got.
+    pub remark: Option<String>,
+}
+
+/// The form of a file, as its first bytes tell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    /// A workbook, or an archive around one table.
+    Zip,
+    /// An Excel workbook from before 2007, or one with a password.
+    OldExcel,
+    Parquet,
+}
+
+/// An open file, with any gzip taken off.
+pub struct Input {
+    pub form: Form,
+    pub stream: Stream,
+    /// The file's size, if it has one.
+    pub size: Option<u64>,
+    /// How much of the file has been read.
+    pub consumed: Arc<AtomicU64>,
+}
+
+impl Local {
+    /// Downloads the source if it is a URL.
+    #[cfg_attr(not(feature = "download"), expect(unused_variables))]
+    pub fn fetch(source: &Source, progress: &dyn Progress) -> Result<Self> {
+        let label = source.to_string();
+        let (path, remark) = match source {
+            Source::File(path) => (Some(path.clone()), None),
+            Source::Stdin => (None, None),
+            #[cfg(feature = "download")]
+            Source::Url(url) => {
+                let copy = super::download::fetch(url, progress).map_err(|error| error.at(&label))?;
+                (Some(copy.path), copy.unchecked.map(|why| format!("{label} {why}, so an earlier download is used.")))
+            }
+            #[cfg(not(feature = "download"))]
+            Source::Url(_) => return Err(Error::input("a URL needs ksweep's `download` feature").at(label)),
+        };
+        Ok(Self { path, label, remark })
+    }
+
+    /// Whether it can be opened twice, as a pipe cannot.
+    pub fn can_be_read_again(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path.is_file())
+    }
+
+    pub(super) fn open(&self) -> Result<Input> {
+        let Some(path) = &self.path else { return Input::new(Box::new(io::stdin()), None) };
+        if path.is_dir() {
+            return Err(Error::input("is a folder, and no table").help("name one file"));
+        }
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+        Input::new(Box::new(file), size)
+    }
+}
+
+impl Input {
+    pub fn new(stream: Stream, size: Option<u64>) -> Result<Self> {
+        if size > Some(limits::TEXT_BYTES) {
+            return Err(limits::too_large(limits::TEXT_BYTES));
+        }
+        let consumed = Arc::new(AtomicU64::new(0));
+        let (mut start, mut stream) = peek(Box::new(Counted { stream, consumed: consumed.clone() }))?;
+        if start.starts_with(b"\x1f\x8b") {
+            (start, stream) = peek(Box::new(Unpacked { gzip: MultiGzDecoder::new(stream), packed: consumed.clone(), unpacked: 0 }))?;
+        }
+        Ok(Self { form: form_of(&start)?, stream, size, consumed })
+    }
+
+    /// All the bytes, for the forms that cannot be read from front to back.
+    #[cfg(feature = "formats")]
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let too_large = || limits::too_large(limits::BINARY_BYTES);
+        let size = self.size.unwrap_or(0);
+        if size > limits::BINARY_BYTES {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize).map_err(|_| limits::out_of_memory())?;
+        self.stream.take(limits::BINARY_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 > limits::BINARY_BYTES { Err(too_large()) } else { Ok(bytes) }
+    }
+}
+
+/// The error for a failure to read. The streams here wrap their own refusals in I/O errors.
+pub fn unreadable(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::OutOfMemory {
+        return limits::out_of_memory();
+    }
+    error.downcast::<Error>().unwrap_or_else(|error| Error::input(format!("cannot be read: {error}")))
+}
+
+/// The first bytes, and a stream that still gives them.
+fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
+    let mut start = Vec::new();
+    stream.by_ref().take(16).read_to_end(&mut start).map_err(unreadable)?;
+    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(stream))))
+}
+
+fn form_of(start: &[u8]) -> Result<Form> {
+    let foreign = match start {
+        [b'P', b'K', 3, 4, ..] => return Ok(Form::Zip),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Ok(Form::OldExcel),
+        // A page header follows, which no header line begins with.
+        [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Form::Parquet),
+        [b'B', b'Z', b'h', _, b'1', b'A', ..] => "packed with bzip2",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "packed with xz",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "packed with Zstandard",
+        _ if start.starts_with(b"%PDF-") => "a PDF document",
+        _ if start.starts_with(b"ARROW1") => "an Arrow (Feather) file",
+        _ if start.starts_with(b"SQLite format") => "an SQLite database",
+        _ => return Ok(Form::Text),
+    };
+    Err(not_a_table(foreign))
+}
+
+/// The refusal of a file that is `what`.
+pub fn not_a_table(what: &str) -> Error {
+    Error::input(format!("is {what}, which ksweep does not read"))
+        .help("give it as CSV or other delimited text (plain, gzip or zip), a workbook, Parquet or ARFF")
+}
+
+struct Counted {
+    stream: Stream,
+    consumed: Arc<AtomicU64>,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        self.consumed.fetch_add(length as u64, Relaxed);
+        Ok(length)
+    }
+}
+
+struct Unpacked {
+    gzip: MultiGzDecoder<Stream>,
+    packed: Arc<AtomicU64>,
+    unpacked: u64,
+}
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let damaged = |error| io::Error::other(Error::input(format!("is a damaged or cut-short gzip file: {error}")));
+        let length = self.gzip.read(buffer).map_err(damaged)?;
+        self.unpacked += length as u64;
+        limits::check_unpacked(self.packed.load(Relaxed), self.unpacked, limits::TEXT_BYTES).map_err(io::Error::other)?;
+        Ok(length)
+    }
+}

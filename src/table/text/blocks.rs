@@ -1,0 +1,84 @@
+//! Cuts a stream of text into blocks of whole rows.
+
+use super::{Syntax, decode::Decoded};
+use crate::{Error, Result, table::limits};
+
+/// Small enough that a block and its numbers stay in a core's cache.
+const BLOCK_BYTES: usize = 128 << 10;
+
+pub struct Blocks {
+    stream: Decoded,
+    pending: Vec<u8>,
+    ended: bool,
+}
+
+impl Blocks {
+    pub fn new(stream: Decoded) -> Result<Self> {
+        let mut blocks = Self { stream, pending: Vec::new(), ended: false };
+        blocks.grow()?;
+        Ok(blocks)
+    }
+
+    /// The text that has been read, and not yet handed out.
+    pub fn pending(&self) -> &[u8] {
+        &self.pending
+    }
+
+    /// Whether the pending text is all that is left.
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Reads as much again as is pending. False if the text has ended, or no row may be so long.
+    pub fn grow(&mut self) -> Result<bool> {
+        if self.ended || self.pending.len() >= limits::ROW_BYTES {
+            return Ok(false);
+        }
+        let wanted = self.pending.len().max(BLOCK_BYTES);
+        self.ended = self.stream.read(&mut self.pending, wanted)?;
+        Ok(true)
+    }
+
+    pub fn skip(&mut self, bytes: usize) {
+        self.pending.drain(..bytes);
+    }
+
+    /// Puts the next `count` blocks into `blocks`, whose buffers are used again. Fewer at the end.
+    pub fn cut(&mut self, syntax: &dyn Syntax, count: usize, blocks: &mut Vec<Vec<u8>>) -> Result<()> {
+        blocks.resize_with(count, Vec::new);
+        for block in blocks.iter_mut() {
+            let length = self.next_length(syntax)?;
+            std::mem::swap(block, &mut self.pending);
+            self.pending.clear();
+            self.pending.extend_from_slice(&block[length..]);
+            block.truncate(length);
+        }
+        blocks.retain(|block| !block.is_empty());
+        Ok(())
+    }
+
+    fn next_length(&mut self, syntax: &dyn Syntax) -> Result<usize> {
+        if self.pending.len() < BLOCK_BYTES / 2 {
+            self.grow()?;
+        }
+        while !self.ended {
+            match syntax.whole_rows(&self.pending) {
+                0 if self.grow()? => {}
+                // A line end that ends no row lies in an open quote. Parsing stops there, and knows the line.
+                0 => return Some(whole_lines(&self.pending)).filter(|&length| length > 0).ok_or_else(too_long),
+                length => return Ok(length),
+            }
+        }
+        Ok(self.pending.len())
+    }
+}
+
+/// The refusal of a row, or a header, that is longer than any may be.
+pub fn too_long() -> Error {
+    Error::input(format!("has a row of more than {} MiB, which is ksweep's limit", limits::ROW_BYTES >> 20))
+}
+
+/// The length of the text up to its last line end. A CR at the very end may be half of a CRLF.
+pub fn whole_lines(text: &[u8]) -> usize {
+    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map_or(0, |end| end + 1)
+}

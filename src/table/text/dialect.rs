@@ -1,0 +1,175 @@
+//! Finds the delimiter: the first lines are read with each, and the best table wins.
+
+use super::{
+    Start,
+    blocks::{self, Blocks},
+    cursor::{Cursor, Fault},
+    delimited::Delimited,
+};
+use crate::{
+    Error, Result,
+    table::{
+        Clues, Delimiter, Head, Layout,
+        header::{self, Header, Line},
+        limits,
+    },
+};
+
+/// Of two that do equally well, the earlier is less likely to be part of a value.
+const DELIMITERS: [Delimiter; 5] =
+    [Delimiter::Byte(b'\t'), Delimiter::Byte(b';'), Delimiter::Byte(b'|'), Delimiter::Byte(b','), Delimiter::Spaces];
+
+/// The sample ends after so many lines, or after fewer if they are long.
+const MOST_LINES: usize = 100;
+const FEWEST_LINES: usize = 20;
+const SAMPLE_BYTES: usize = 32 << 10;
+
+pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -> Result<Start> {
+    loop {
+        let (text, ended) = (blocks.pending(), blocks.ended());
+        let (after_preamble, declared) = skip_preamble(text);
+        let start = &text[after_preamble.0..text.len().min(after_preamble.0 + SAMPLE_BYTES)];
+        let samples = candidates(start, layout.delimiter.or(declared), clues)
+            .map(|delimiter| Sample::take(text, ended, after_preamble, delimiter));
+        let (mut samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
+        let enough = samples.iter().any(|sample| sample.lines.len() >= FEWEST_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
+        if !enough && blocks.grow()? {
+            continue;
+        }
+        // `max_by_key` takes the last of equals.
+        samples.reverse();
+        let trials = samples.into_iter().map(|sample| Trial::new(sample, layout, clues));
+        return match (trials.max_by_key(|trial| trial.rank), empty.into_iter().find_map(|sample| sample.fault)) {
+            (Some(trial), _) => Ok(trial.into_start(layout)),
+            (None, Some(fault)) => Err(fault.placed(label, 1)),
+            (None, None) if ended => Err(Error::input("the file is empty")),
+            (None, None) => Err(blocks::too_long()),
+        };
+    }
+}
+
+/// Passes Excel's `sep=;` line, and all but the last of any opening comments, as that may be the header.
+/// Gives the offset and the lines passed, and the delimiter that was declared.
+fn skip_preamble(text: &[u8]) -> ((usize, u64), Option<Delimiter>) {
+    let mut cursor = Cursor::new(text, Delimiter::Spaces);
+    let mut passed = (0, 0);
+    let mut line = cursor.take_line();
+    if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', byte] = *line
+        && let Ok(delimiter) = char::from(byte).to_string().parse()
+    {
+        return ((cursor.at, cursor.line), Some(delimiter));
+    }
+    let is_comment = |line: &[u8]| matches!(line, [b'#'] | [b'#', b' ' | b'#', ..]);
+    while is_comment(line) {
+        let next = (cursor.at, cursor.line);
+        line = cursor.take_line();
+        if is_comment(line) {
+            passed = next;
+        }
+    }
+    (passed, None)
+}
+
+fn candidates(start: &[u8], given: Option<Delimiter>, clues: &Clues) -> impl Iterator<Item = Delimiter> {
+    let occurs = |delimiter: &Delimiter| match *delimiter {
+        Delimiter::Byte(byte) => start.contains(&byte),
+        Delimiter::Spaces => start.contains(&b' '),
+    };
+    let mut candidates: Vec<Delimiter> = match given {
+        Some(delimiter) => return vec![delimiter].into_iter(),
+        None => clues.like.and_then(|like| like.delimiter).into_iter().chain(DELIMITERS).filter(occurs).collect(),
+    };
+    // A table of one column is split by nothing.
+    candidates.extend(DELIMITERS[..3].iter().find(|delimiter| !occurs(delimiter)));
+    candidates.into_iter()
+}
+
+/// The first lines, as one delimiter splits them.
+struct Sample {
+    delimiter: Delimiter,
+    lines: Vec<Line>,
+    /// The offset and the line at which each begins, and at which the last ends.
+    starts: Vec<(usize, u64)>,
+    fault: Option<Fault>,
+}
+
+impl Sample {
+    fn take(text: &[u8], ended: bool, start: (usize, u64), delimiter: Delimiter) -> Self {
+        let mut sample = Self { delimiter, lines: Vec::new(), starts: vec![start], fault: None };
+        let mut cursor = Cursor::new(text, delimiter);
+        (cursor.at, cursor.line) = start;
+        while !cursor.rest().is_empty() && !sample.is_full() {
+            match take_line(&mut cursor) {
+                Err(fault) => {
+                    sample.fault = Some(fault);
+                    break;
+                }
+                // The text may end in the middle of this line.
+                Ok(line) if cursor.rest().is_empty() && !ended && line.cells.len() <= limits::COLUMNS => break,
+                Ok(line) if line.reach() == 0 => {}
+                Ok(line) => {
+                    sample.lines.push(line);
+                    sample.starts.push((cursor.at, cursor.line));
+                }
+            }
+        }
+        sample
+    }
+
+    fn bytes(&self) -> usize {
+        self.starts[self.lines.len()].0 - self.starts[0].0
+    }
+
+    fn is_full(&self) -> bool {
+        self.lines.len() >= if self.bytes() < SAMPLE_BYTES { MOST_LINES } else { FEWEST_LINES }
+    }
+}
+
+fn take_line(cursor: &mut Cursor) -> Result<Line, Fault> {
+    let mut line = Line { opens_with_quote: cursor.rest().starts_with(b"\""), ..Line::default() };
+    loop {
+        let cell = cursor.cell()?;
+        // One column past the limit is enough for a refusal.
+        if line.cells.len() <= limits::COLUMNS {
+            line.cells.push(&String::from_utf8_lossy(cell));
+        }
+        if !cursor.next_cell() {
+            return Ok(line);
+        }
+    }
+}
+
+/// The table that one delimiter gives.
+struct Trial {
+    sample: Sample,
+    header: Header,
+    /// Names found; whether it splits the rows as it does the header; the share of numbers among the cells.
+    rank: (usize, bool, bool, usize),
+}
+
+impl Trial {
+    fn new(sample: Sample, layout: &Layout, clues: &Clues) -> Self {
+        let header = header::find(&sample.lines, layout, clues);
+        let (rows, width) = (&sample.lines[header.first_row..], header.columns.len());
+        let fitting = rows.iter().filter(|row| row.reach() <= width && row.cells.len() * 2 > width).count();
+        let even = fitting * 5 >= rows.len() * 4;
+        let few = &rows[..rows.len().min(10)];
+        let (numbers, cells) = few.iter().fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.reach()));
+        let rank = (header.hits, even && width > 1, even, 10 * numbers / cells);
+        Self { sample, header, rank }
+    }
+
+    fn into_start(self, layout: &Layout) -> Start {
+        let Self { mut sample, header: Header { columns, first_row, .. }, .. } = self;
+        let rows = sample.lines.split_off(first_row);
+        let named = columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
+        // Some programs leave off the empty cells at the end of a row. One short row is a slip.
+        let short = rows.iter().filter(|row| (2..named).contains(&row.cells.len())).count();
+        let is_ragged = sample.delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
+        let fewest = if is_ragged { 2 } else { named };
+        let syntax = Delimited { delimiter: sample.delimiter, fewest, given_names: layout.columns.is_some() };
+        let head = Head { columns, sample: rows.into_iter().map(|row| row.cells).collect(), delimiter: Some(sample.delimiter) };
+        let (offset, lines) = sample.starts[first_row];
+        Start { head, syntax: Box::new(syntax), offset, lines }
+    }
+}

@@ -1,0 +1,204 @@
+//! Text tables: CSV in its many dialects, and ARFF.
+//!
+//! One thread cuts the text into blocks of whole rows, while all parse the blocks cut before. Each block
+//! becomes a [`Chunk`] of rows, and the chunks are added to the columns in order, so that neither the
+//! file nor a second copy of its numbers is ever held whole.
+
+mod arff;
+mod blocks;
+mod chunk;
+mod cursor;
+mod decode;
+mod delimited;
+mod dialect;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use rayon::prelude::*;
+
+use self::{blocks::Blocks, chunk::Chunk, cursor::Fault};
+use super::{
+    Cells, Clues, Head, Layout, Places, Reading, Table,
+    input::{self, Input},
+    limits,
+    reader::Body,
+};
+use crate::{Error, Result, basics::Progress};
+
+/// The rules by which text becomes rows.
+trait Syntax: Send + Sync {
+    /// The length of the whole rows that `text` begins with; 0 if there is none.
+    fn whole_rows(&self, text: &[u8]) -> usize;
+
+    /// Adds the rows of a block to the chunk, and gives the number of lines that they took.
+    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault>;
+}
+
+/// What the start of a file tells.
+struct Start {
+    head: Head,
+    syntax: Box<dyn Syntax>,
+    /// The bytes and the lines before the first row.
+    offset: usize,
+    lines: u64,
+}
+
+pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
+    let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
+    refuse_foreign(blocks.pending())?;
+    let start = if arff::is_arff(&mut blocks)? { arff::start(&mut blocks, label)? } else { dialect::start(&mut blocks, label, layout, clues)? };
+    blocks.skip(start.offset);
+    let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
+    let body = TextBody { blocks, syntax: start.syntax, rows, size: input.size, consumed: input.consumed };
+    Ok((start.head, Box::new(body)))
+}
+
+fn refuse_foreign(text: &[u8]) -> Result<()> {
+    let start = &text[..text.len().min(1024)];
+    let words = start.trim_ascii_start().to_ascii_lowercase();
+    let opens = |prefixes: &[&str]| prefixes.iter().any(|prefix| words.starts_with(prefix.as_bytes()));
+    let controls = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
+    if controls * 20 > start.len().max(40) {
+        Err(input::not_a_table("a binary file").help("if it is UTF-16 text, set data.encoding = \"utf-16le\""))
+    } else if opens(&["<!doctype", "<html", "<?xml", "<table"]) {
+        Err(input::not_a_table("a web page or XML").help("download the table itself, or save it as CSV"))
+    } else if opens(&["{\"", "[{", "{\n", "[\n", "{\r", "[\r"]) {
+        Err(input::not_a_table("JSON"))
+    } else if opens(&["version https://git-lfs"]) {
+        Err(input::not_a_table("a Git LFS pointer").help("fetch the file itself with `git lfs pull`"))
+    } else {
+        Ok(())
+    }
+}
+
+struct TextBody {
+    blocks: Blocks,
+    syntax: Box<dyn Syntax>,
+    rows: Rows,
+    size: Option<u64>,
+    consumed: Arc<AtomicU64>,
+}
+
+impl Body for TextBody {
+    fn read(mut self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
+        progress.begin("Reading", self.size.unwrap_or(0));
+        let mut table = self.rows.empty_table(plan);
+        // The rounds' many small tasks are handed out much sooner from inside the pool.
+        rayon::scope(|_| {
+            let mut round = self.first_round(plan)?;
+            let mut reported = 0;
+            while !round.blocks.is_empty() {
+                let (is_first, consumed) = (table.rows == 0, self.consumed.load(Relaxed));
+                self.advance(&mut round, plan, &mut table)?;
+                if is_first && let Some(size) = self.size.filter(|&size| size > consumed) {
+                    make_room(&mut table, plan, size as f64 / consumed as f64);
+                }
+                progress.advance(consumed - std::mem::replace(&mut reported, consumed));
+            }
+            Ok(())
+        })?;
+        Ok(table)
+    }
+
+    fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut dyn FnMut(Table) -> Result<()>) -> Result<()> {
+        let mut round = self.first_round(plan)?;
+        while !round.blocks.is_empty() {
+            let mut table = self.rows.empty_table(plan);
+            self.advance(&mut round, plan, &mut table)?;
+            each(table)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reserves for the rows that the file seems to have, which spares the columns being moved as they grow.
+fn make_room(table: &mut Table, plan: &[Reading], growth: f64) {
+    let more = (table.rows as f64 * (growth * 1.1 - 1.0)) as usize;
+    for (cells, _) in table.columns.iter_mut().zip(plan).filter(|(_, reading)| **reading != Reading::Skip) {
+        // Only a guess: if the rows do come, they will ask again.
+        let _ = cells.reserve(more);
+    }
+}
+
+/// The blocks that are parsed together, and buffers that each round uses again.
+struct Round {
+    blocks: Vec<Vec<u8>>,
+    spare: Vec<Vec<u8>>,
+    chunks: Vec<Chunk>,
+}
+
+impl TextBody {
+    fn first_round(&mut self, plan: &[Reading]) -> Result<Round> {
+        let chunks: Vec<Chunk> = (0..2 * rayon::current_num_threads().clamp(2, 16)).map(|_| Chunk::new(plan.len())).collect();
+        let mut blocks = Vec::new();
+        self.blocks.cut(&*self.syntax, chunks.len(), &mut blocks)?;
+        Ok(Round { blocks, spare: Vec::new(), chunks })
+    }
+
+    /// Adds a round's rows to the table, and cuts the next round meanwhile.
+    fn advance(&mut self, round: &mut Round, plan: &[Reading], table: &mut Table) -> Result<()> {
+        let Round { blocks, spare, chunks } = round;
+        let (syntax, count) = (&*self.syntax, chunks.len());
+        let chunks = &mut chunks[..blocks.len()];
+        let parse = || {
+            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| chunk.fill(syntax, block, plan));
+            self.rows.add(chunks, plan, table)
+        };
+        let (cut, added) = rayon::join(|| self.blocks.cut(syntax, count, spare), parse);
+        std::mem::swap(blocks, spare);
+        added.and(cut)
+    }
+}
+
+/// Adds chunks to a table, and counts the file's lines.
+struct Rows {
+    label: String,
+    /// The line that the next chunk begins on.
+    line: u64,
+    /// The error to raise if what looked like a footer is followed by a row.
+    footer: Option<Error>,
+}
+
+impl Rows {
+    fn empty_table(&self, plan: &[Reading]) -> Table {
+        let places = Places::new(format!("{}, line", self.label));
+        Table { columns: vec![Cells::default(); plan.len()], rows: 0, places }
+    }
+
+    fn add(&mut self, chunks: &mut [Chunk], plan: &[Reading], table: &mut Table) -> Result<()> {
+        let first_row = table.rows;
+        for chunk in chunks.iter_mut() {
+            self.place(chunk, table)?;
+        }
+        limits::check_size(table.rows, plan.iter().filter(|&&reading| reading != Reading::Skip).count())?;
+        let (chunks, places, added) = (&*chunks, &table.places, table.rows - first_row);
+        let fill = |(column, cells): (usize, &mut Cells)| {
+            cells.reserve(added)?;
+            chunks.iter().try_for_each(|chunk| {
+                let start = cells.len();
+                chunk.copy_column(column, cells).map_err(|row| decode::not_utf8().at(places.row(start + row)))
+            })
+        };
+        // Neighbouring columns share cache lines in a chunk.
+        let columns = table.columns.par_iter_mut().enumerate().with_min_len(1 + plan.len() / 32);
+        let failure = columns.filter(|(column, _)| plan[*column] != Reading::Skip).map(fill).find_first(Result::is_err);
+        failure.unwrap_or(Ok(()))
+    }
+
+    fn place(&mut self, chunk: &mut Chunk, table: &mut Table) -> Result<()> {
+        if chunk.rows() > 0
+            && let Some(error) = self.footer.take()
+        {
+            return Err(error);
+        }
+        let lines = std::mem::replace(&mut chunk.outcome, Ok(0)).map_err(|fault| fault.placed(&self.label, self.line))?;
+        self.footer = self.footer.take().or(chunk.footer.take().map(|fault| fault.placed(&self.label, self.line)));
+        chunk.row_lines().for_each(|(row, line)| table.places.note(table.rows + row, self.line + line));
+        table.rows += chunk.rows();
+        self.line += lines;
+        Ok(())
+    }
+}
