@@ -1,19 +1,47 @@
 //! Columns of cells become features and a target: kinds, missing values, categories and roles.
 //! Knows no file format, and nothing of splits or KNN.
+//!
+//! `roles` matches the options to the columns, `gather` reads them, and `build` turns them into a
+//! [`Dataset`] with the help of the rest. `new_rows` then reads new rows by the [`Schema`] that came of it.
 
+mod build;
+mod context;
+mod dates;
+mod encoder;
+mod feature;
+mod gather;
+mod hash;
+mod labels;
+mod marks;
+mod memory;
+mod new_rows;
+mod notation;
 mod notes;
+mod numbers;
 mod options;
+mod refusal;
+mod roles;
 mod schema;
+mod survey;
+mod target;
+mod times;
+mod totals;
+mod usable;
 
+pub use memory::Values;
+pub use new_rows::{Batch, Value};
 pub use notes::{Dropped, LeftOut, Unusable};
 pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
+pub use refusal::{Guess, Remedy};
 pub use schema::{Categories, Feature, Kind, NumberStyle, Schema};
+pub use survey::Survey;
 
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts};
 use crate::{
-    Error, Result,
+    Result,
     basics::Progress,
-    sample::{Features, Target, Task},
+    sample::{Column, Features, Target, Task},
+    table::Local,
 };
 
 /// The rows that were kept, as numbers, with all that is known about them.
@@ -47,77 +75,38 @@ pub struct Dataset {
     pub skipped_lines: Vec<String>,
 }
 
-/// A column in memory.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Values {
-    /// Numbers; NaN where one is missing.
-    Numbers(Vec<f64>),
-    /// Text, which is read as a file's cells would be.
-    Texts(Texts),
-}
-
-/// One value of a new row.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Value<'a> {
-    /// A number; NaN if it is missing.
-    Number(f64),
-    /// Text, which is read as a file's cell would be. Empty if it is missing.
-    Text(&'a str),
-}
-
-/// Some new rows, encoded as the training rows were.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Batch {
-    /// The number of the first row, from 1. The others follow on; none is dropped.
-    pub first_row: u64,
-    /// The features.
-    pub features: Features,
-    /// The rows' ids, if the schema has an id column and so has the table.
-    pub ids: Option<Texts>,
-}
-
 impl Dataset {
     /// Reads the data.
-    pub fn load(_options: &DataOptions, _progress: &dyn Progress) -> Result<Self> {
-        Err(Error::failure("reading is not built yet"))
+    pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
+        let first = Local::fetch(&options.path, progress)?;
+        let second = options.test_path.as_ref().map(|source| Local::fetch(source, progress)).transpose()?;
+        let gathered = gather::files(&first, second.as_ref(), options, progress)?;
+        build::dataset(gathered, options).map_err(|refusal| refusal.error)
     }
 
     /// Makes a dataset of columns in memory. Every column is a feature.
-    pub fn from_columns(_features: Vec<(String, Values)>, _target: (String, Values), _task: Option<Task>) -> Result<Self> {
-        Err(Error::failure("reading is not built yet"))
+    pub fn from_columns(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Self> {
+        memory::dataset(features, target, task)
     }
 
-    /// A hash of the schema and the kept rows, as 32 hex digits. It reads all the data, so call it once.
+    /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one
+    /// table in any form. It reads all the data, so call it once.
     pub fn hash(&self) -> String {
-        String::new()
+        hash::of(self)
     }
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
-    pub fn looks_like_id(&self, _index: usize) -> Option<Unusable> {
-        None
-    }
-}
-
-impl Schema {
-    /// The index of the feature of this name, despite case and padding.
-    pub fn feature_index(&self, name: &str) -> Option<usize> {
-        self.features.iter().position(|feature| feature.name == name)
-    }
-
-    /// Encodes one row of named values. An unknown name or a lacking feature is an error with the key `predict`.
-    pub fn encode_row(&self, _values: &[(&str, Value)]) -> Result<Features> {
-        Err(Error::failure("reading is not built yet"))
-    }
-
-    /// Encodes columns in memory, in any order. Extra ones are ignored.
-    pub fn encode_columns(&self, _columns: Vec<(String, Values)>) -> Result<Features> {
-        Err(Error::failure("reading is not built yet"))
-    }
-
-    /// Reads a table of new rows, and hands them to `each` in order. Text is read in bounded memory.
-    ///
-    /// `layout` is what the user says of this table; the rest is detected, or as in training.
-    pub fn read_rows(&self, _source: &Source, _layout: &Layout, _each: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
-        Err(Error::failure("reading is not built yet"))
+    pub fn looks_like_id(&self, index: usize) -> Option<Unusable> {
+        let Feature { name, kind } = &self.schema.features[index];
+        match (kind, &self.features.columns[index]) {
+            (Kind::Number(_), Column::Numbers(values)) => {
+                usable::as_id(name, values, &self.row_numbers[..self.first_file_rows])
+            }
+            (Kind::Category(categories), column) => {
+                let filled = column.rows() - self.schema.features[index].missing(column);
+                usable::names_rows(categories.values.len(), filled).then_some(Unusable::Identifier)
+            }
+            _ => None,
+        }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Spelling;
 use crate::{
     sample::{Column, Features, Task},
-    table::{Decimal, Layout, Texts},
+    table::{Decimal, Layout, Texts, names::NameIndex, number::shortest},
 };
 
 /// The names and kinds of the features and the target.
@@ -74,6 +74,15 @@ impl Schema {
         if self.classes.is_empty() { Task::Regression } else { Task::Classification }
     }
 
+    /// The index of the feature of this name, despite case and padding.
+    pub fn feature_index(&self, name: &str) -> Option<usize> {
+        self.features.iter().position(|feature| feature.name == name).or_else(|| self.feature_names().find(name))
+    }
+
+    pub(super) fn feature_names(&self) -> NameIndex<'_> {
+        NameIndex::new(self.features.iter().map(|feature| feature.name.as_str()))
+    }
+
     /// A row's features as text, in the order of `features`. A missing value is empty.
     pub fn show_row(&self, features: &Features, row: u32) -> Vec<String> {
         self.features.iter().zip(&features.columns).map(|(feature, column)| feature.show(column, row)).collect()
@@ -128,8 +137,4 @@ impl NumberStyle {
             unit => format!("{sign}{unit}{}", shortest(value.abs())),
         }
     }
-}
-
-fn shortest(value: f64) -> String {
-    if value == 0.0 || (1e-6..1e16).contains(&value.abs()) { format!("{}", value + 0.0) } else { format!("{value:e}") }
 }

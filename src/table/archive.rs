@@ -39,7 +39,9 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
     }
     let input = Input::new(Box::new(io::Cursor::new(table)), Some(size))?;
     if input.form != Form::Text {
-        return Err(Error::input("is a zip archive around a file that is not text").help("unpack it, and name the table"));
+        return Err(
+            Error::input("is a zip archive around a file that is not text").help("unpack it, and name the table")
+        );
     }
     Ok(Some(input))
 }

@@ -123,6 +123,22 @@ impl Cells {
         }
     }
 
+    /// Turns each number into the word that spells it.
+    pub fn spell_numbers(&mut self) {
+        let mut spelled = foldhash::HashMap::default();
+        for row in 0..self.len() {
+            if let Cell::Number(value) = self.get(row) {
+                let spell = || self.word(super::number::shortest(value).as_bytes()).unwrap_or(f64::NAN);
+                let packed = *spelled.entry(value.to_bits()).or_insert_with(spell);
+                self.packed[row] = packed;
+            }
+        }
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.packed.truncate(rows);
+    }
+
     /// Keeps the rows that are marked.
     pub fn retain(&mut self, keep: &[bool]) {
         let mut keep = keep.iter();

@@ -57,7 +57,9 @@ impl Downloader {
             Ok(response) if response.status() == 200 => response,
             Ok(response) => return Err(Error::input(format!("the server answered {}", response.status()))),
             Err(error) if version.is_some() => return Ok(Copy { path, unchecked: Some(self.unreachable(&error)) }),
-            Err(error) => return Err(Error::input(self.unreachable(&error)).help("check the address and the connection")),
+            Err(error) => {
+                return Err(Error::input(self.unreachable(&error)).help("check the address and the connection"));
+            }
         };
         let validators: String = (VALIDATORS.iter())
             .filter_map(|(given, asked)| Some(format!("{asked}: {}\n", response.headers().get(*given)?.to_str().ok()?)))
@@ -96,7 +98,8 @@ impl Downloader {
         let mut body = response.into_body().into_reader();
         let (mut buffer, mut size) = (vec![0; 64 << 10], 0);
         loop {
-            let broke_off = |error| Error::input(format!("the download broke off after {size} bytes: {error}")).help("try again");
+            let broke_off =
+                |error| Error::input(format!("the download broke off after {size} bytes: {error}")).help("try again");
             let length = body.read(&mut buffer).map_err(broke_off)?;
             size += length as u64;
             if length == 0 {
@@ -119,7 +122,8 @@ impl Downloader {
     }
 
     fn unwritable(&self, error: &io::Error) -> Error {
-        Error::failure(format!("cannot be saved in {}: {error}", self.folder.display())).help("name another folder in KSWEEP_CACHE")
+        Error::failure(format!("cannot be saved in {}: {error}", self.folder.display()))
+            .help("name another folder in KSWEEP_CACHE")
     }
 }
 

@@ -71,7 +71,10 @@ impl Line {
     /// How many of its cells are numbers.
     pub fn numbers(&self) -> usize {
         let marks = [Decimal::Point, Decimal::Comma];
-        self.cells.iter().filter(|cell| marks.iter().any(|&d| number::parse(cell.as_bytes(), Some(d)).is_some())).count()
+        self.cells
+            .iter()
+            .filter(|cell| marks.iter().any(|&d| number::parse(cell.as_bytes(), Some(d)).is_some()))
+            .count()
     }
 }
 

@@ -93,7 +93,8 @@ impl Input {
         let consumed = Arc::new(AtomicU64::new(0));
         let (mut start, mut stream) = peek(Box::new(Counted { stream, consumed: consumed.clone() }))?;
         if start.starts_with(b"\x1f\x8b") {
-            (start, stream) = peek(Box::new(Unpacked { gzip: MultiGzDecoder::new(stream), packed: consumed.clone(), unpacked: 0 }))?;
+            (start, stream) =
+                peek(Box::new(Unpacked { gzip: MultiGzDecoder::new(stream), packed: consumed.clone(), unpacked: 0 }))?;
         }
         Ok(Self { form: form_of(&start)?, stream, size, consumed })
     }
@@ -175,7 +176,8 @@ impl Read for Unpacked {
         let damaged = |error| io::Error::other(Error::input(format!("is a damaged or cut-short gzip file: {error}")));
         let length = self.gzip.read(buffer).map_err(damaged)?;
         self.unpacked += length as u64;
-        limits::check_unpacked(self.packed.load(Relaxed), self.unpacked, limits::TEXT_BYTES).map_err(io::Error::other)?;
+        limits::check_unpacked(self.packed.load(Relaxed), self.unpacked, limits::TEXT_BYTES)
+            .map_err(io::Error::other)?;
         Ok(length)
     }
 }

@@ -26,7 +26,7 @@ mod texts;
 mod workbook;
 
 pub(crate) use cells::{Cell, Cells};
-pub(crate) use header::{Clues, Heading, Holds};
+pub(crate) use header::{Clues, Heading, Holds, headings};
 pub(crate) use input::Local;
 pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;

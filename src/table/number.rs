@@ -24,12 +24,20 @@ pub fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<Number> {
     {
         return (!value.is_nan()).then_some(Number { value: value + 0.0, unit: "" });
     }
+    if text.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_digit()) {
+        return None;
+    }
     parse_dressed(str::from_utf8(text).ok()?, decimal)
 }
 
 /// The value of a text that is a number with a decimal point.
 pub fn value_of(text: &str) -> Option<f64> {
     parse(text.as_bytes(), Some(Decimal::Point)).map(|number| number.value)
+}
+
+/// The unit that is spelled so, or none.
+pub fn unit_named(name: &str) -> &'static str {
+    UNITS.iter().find(|&&unit| unit == name).unwrap_or(&"")
 }
 
 /// The shortest text that reads back as this number.
@@ -153,7 +161,9 @@ pub fn plain_prefix(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
     match POWERS_OF_TEN.get(digits) {
         _ if whole_digits + digits == 0 => None,
         // Fifteen digits at most, so both sides are exact and the quotient is rounded once.
-        Some(&scale) => Some(((sign * (whole * i64::from(scale) + fraction)) as f64 / f64::from(scale), end + 1 + digits)),
+        Some(&scale) => {
+            Some(((sign * (whole * i64::from(scale) + fraction)) as f64 / f64::from(scale), end + 1 + digits))
+        }
         None if mark == Some(b'.') => long_prefix(text),
         None => None,
     }
@@ -190,9 +200,23 @@ mod tests {
     #[test]
     fn the_usual_spellings_are_read() {
         let with_points = [
-            ("$1,000.00", 1000.0), (".2", 0.2), ("1e-3", 0.001), ("92%", 0.92), ("7.1 %", 0.071), ("-$5", -5.0),
-            ("$-5", -5.0), ("($1,200)", -1200.0), ("5.5-", -5.5), ("−3", -3.0), ("1'234.5", 1234.5), ("+4", 4.0),
-            ("12,34,567", 1234567.0), ("１２.５", 12.5), ("3504.", 3504.0), ("CHF 12.50", 12.5), ("1e1%", 0.1),
+            ("$1,000.00", 1000.0),
+            (".2", 0.2),
+            ("1e-3", 0.001),
+            ("92%", 0.92),
+            ("7.1 %", 0.071),
+            ("-$5", -5.0),
+            ("$-5", -5.0),
+            ("($1,200)", -1200.0),
+            ("5.5-", -5.5),
+            ("−3", -3.0),
+            ("1'234.5", 1234.5),
+            ("+4", 4.0),
+            ("12,34,567", 1234567.0),
+            ("１２.５", 12.5),
+            ("3504.", 3504.0),
+            ("CHF 12.50", 12.5),
+            ("1e1%", 0.1),
         ];
         for (text, value) in with_points {
             assert_eq!(read(text, Point), Some(value), "{text}");
@@ -205,8 +229,28 @@ mod tests {
     #[test]
     fn near_misses_are_no_numbers() {
         let misses = [
-            "", "-", ".", "$", "1,5", "0,123", "1,2345", ",123", "1,234 567", "5.l", "--5", "$5%", "1-2", "nan", "e5",
-            "2024-01-31", "31.01.2024", "1 2", "(5", "INR1042", "1.5,000", "½",
+            "",
+            "-",
+            ".",
+            "$",
+            "1,5",
+            "0,123",
+            "1,2345",
+            ",123",
+            "1,234 567",
+            "5.l",
+            "--5",
+            "$5%",
+            "1-2",
+            "nan",
+            "e5",
+            "2024-01-31",
+            "31.01.2024",
+            "1 2",
+            "(5",
+            "INR1042",
+            "1.5,000",
+            "½",
         ];
         for text in misses {
             assert_eq!(read(text, Point), None, "{text}");

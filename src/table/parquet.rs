@@ -114,7 +114,11 @@ impl Body for ParquetBody {
             _ => guarded(FORM, || self.column(column, rows)).inspect(|_| progress.advance(1)),
         };
         let columns: Vec<Result<Cells>> = plan.par_iter().enumerate().with_max_len(1).map(read).collect();
-        Ok(Table { columns: columns.into_iter().collect::<Result<_>>()?, rows, places: Places::new(format!("{}, row", self.label)) })
+        Ok(Table {
+            columns: columns.into_iter().collect::<Result<_>>()?,
+            rows,
+            places: Places::new(format!("{}, row", self.label)),
+        })
     }
 }
 
@@ -138,7 +142,9 @@ impl ParquetBody {
 fn read_values(reader: ColumnReader, meaning: Meaning, rows: usize, cells: &mut Cells) -> Result<()> {
     let unsigned = meaning == Meaning::Unsigned;
     match reader {
-        ColumnReader::BoolColumnReader(r) => each(r, rows, cells, |cells, &value| cells.push_text(cells::spelled(value))),
+        ColumnReader::BoolColumnReader(r) => {
+            each(r, rows, cells, |cells, &value| cells.push_text(cells::spelled(value)))
+        }
         ColumnReader::FloatColumnReader(r) => each(r, rows, cells, |cells, &value| cells.push_number(value.into())),
         ColumnReader::DoubleColumnReader(r) => each(r, rows, cells, |cells, &value| cells.push_number(value)),
         ColumnReader::Int32ColumnReader(r) => each(r, rows, cells, |cells, &value| {
@@ -147,14 +153,25 @@ fn read_values(reader: ColumnReader, meaning: Meaning, rows: usize, cells: &mut 
         ColumnReader::Int64ColumnReader(r) => each(r, rows, cells, |cells, &value| {
             push_whole(cells, if unsigned { (value as u64).into() } else { value.into() }, meaning);
         }),
-        ColumnReader::Int96ColumnReader(r) => each(r, rows, cells, |cells, value| push_whole(cells, value.to_micros().into(), meaning)),
-        ColumnReader::ByteArrayColumnReader(r) => each(r, rows, cells, |cells, value| push_bytes(cells, value.data(), meaning)),
-        ColumnReader::FixedLenByteArrayColumnReader(r) => each(r, rows, cells, |cells, value| push_bytes(cells, value.data(), meaning)),
+        ColumnReader::Int96ColumnReader(r) => {
+            each(r, rows, cells, |cells, value| push_whole(cells, value.to_micros().into(), meaning))
+        }
+        ColumnReader::ByteArrayColumnReader(r) => {
+            each(r, rows, cells, |cells, value| push_bytes(cells, value.data(), meaning))
+        }
+        ColumnReader::FixedLenByteArrayColumnReader(r) => {
+            each(r, rows, cells, |cells, value| push_bytes(cells, value.data(), meaning))
+        }
     }
 }
 
 /// Pushes each value of a column chunk, and an empty cell for each null.
-fn each<T: DataType>(mut reader: ColumnReaderImpl<T>, rows: usize, cells: &mut Cells, push: impl Fn(&mut Cells, &T::T)) -> Result<()> {
+fn each<T: DataType>(
+    mut reader: ColumnReaderImpl<T>,
+    rows: usize,
+    cells: &mut Cells,
+    push: impl Fn(&mut Cells, &T::T),
+) -> Result<()> {
     let (mut values, mut levels) = (Vec::new(), Vec::new());
     while cells.len() <= rows {
         values.clear();
@@ -185,7 +202,9 @@ fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
         Meaning::Plain | Meaning::Unsigned | Meaning::Decimal(0) if value.unsigned_abs() < 10u128.pow(15) => {
             return cells.push_number(value as i64 as f64);
         }
-        Meaning::Decimal(scale @ 1..) => return cells.push_number(format!("{value}e-{scale}").parse().unwrap_or(f64::NAN)),
+        Meaning::Decimal(scale @ 1..) => {
+            return cells.push_number(format!("{value}e-{scale}").parse().unwrap_or(f64::NAN));
+        }
         Meaning::Days => date(value * DAY).map(|time| time.date().to_string()),
         Meaning::Instant(unit) => date(value * unit).map(|time| time.to_string()),
         Meaning::Clock(unit) => date(value * unit).map(|time| time.time().to_string()),
@@ -198,7 +217,9 @@ fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
 fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
     match (meaning, bytes) {
         (Meaning::Decimal(_), [first, rest @ ..]) => {
-            let whole = rest.iter().try_fold(i128::from(*first as i8), |sum, &byte| Some(sum.checked_mul(256)? + i128::from(byte)));
+            let whole = rest
+                .iter()
+                .try_fold(i128::from(*first as i8), |sum, &byte| Some(sum.checked_mul(256)? + i128::from(byte)));
             match whole {
                 Some(whole) => push_whole(cells, whole, meaning),
                 None => cells.push_text("a decimal of over 38 digits"),
@@ -207,7 +228,9 @@ fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
         (Meaning::Half, &[low, high]) => cells.push_number(half(u16::from_le_bytes([low, high]))),
         (Meaning::Uuid, _) => {
             let hyphen = |i| if matches!(i, 4 | 6 | 8 | 10) { "-" } else { "" };
-            cells.push_text(&bytes.iter().enumerate().map(|(i, byte)| format!("{}{byte:02x}", hyphen(i))).collect::<String>());
+            cells.push_text(
+                &bytes.iter().enumerate().map(|(i, byte)| format!("{}{byte:02x}", hyphen(i))).collect::<String>(),
+            );
         }
         _ => cells.push_text(&String::from_utf8_lossy(bytes)),
     }

@@ -55,10 +55,13 @@ struct SheetBody {
 
 pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     guarded(FORM, || {
-        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(Shared(Arc::new(bytes)))).map_err(|_| {
-            Error::input("is no workbook that can be read: it is damaged, has a password, or is another kind of document")
+        let mut workbook =
+            calamine::open_workbook_auto_from_rs(Cursor::new(Shared(Arc::new(bytes)))).map_err(|_| {
+                Error::input(
+                    "is no workbook that can be read: it is damaged, has a password, or is another kind of document",
+                )
                 .help("save it again as .xlsx without a password, or as CSV")
-        })?;
+            })?;
         let mut sheets = Vec::new();
         for name in candidates(&workbook, layout)? {
             sheets.extend(Sheet::sample(&mut workbook, name, layout, clues)?);
@@ -73,13 +76,16 @@ pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) 
 fn candidates(workbook: &Workbook, layout: &Layout) -> Result<Vec<String>> {
     let sheets = workbook.sheets_metadata();
     let Some(wanted) = &layout.sheet else {
-        let shown = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+        let shown =
+            sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
         return Ok(shown.map(|sheet| sheet.name.clone()).collect());
     };
     let names = NameIndex::new(sheets.iter().map(|sheet| sheet.name.as_str()));
     let index = names.find(wanted).or_else(|| wanted.parse::<usize>().ok()?.checked_sub(1));
     let sheet = index.and_then(|index| sheets.get(index)).ok_or_else(|| {
-        Error::input(format!("has no sheet {}", quoted(wanted))).help(names.advice(wanted, "sheets")).key("data.sheet", None)
+        Error::input(format!("has no sheet {}", quoted(wanted)))
+            .help(names.advice(wanted, "sheets"))
+            .key("data.sheet", None)
     })?;
     Ok(vec![sheet.name.clone()])
 }
@@ -229,7 +235,9 @@ fn value_of<'a>(cell: &'a DataRef) -> Option<Value<'a>> {
         DataRef::String(text) | DataRef::DateTimeIso(text) => text.trim().into(),
         DataRef::SharedString(text) => text.trim().into(),
         // OpenDocument's time of day, PT18H30M00S.
-        DataRef::DurationIso(text) => text.trim_start_matches("PT").trim_end_matches('S').replace(['H', 'M'], ":").into(),
+        DataRef::DurationIso(text) => {
+            text.trim_start_matches("PT").trim_end_matches('S').replace(['H', 'M'], ":").into()
+        }
         DataRef::Bool(value) => super::cells::spelled(*value).into(),
         DataRef::DateTime(value) => date_text(value).into(),
         DataRef::Error(error) => error.to_string().into(),

@@ -59,7 +59,8 @@ fn read_header(text: &[u8]) -> Result<Option<Start>, Fault> {
             // The format fixes the decimal mark, which one made-up row tells the caller.
             let sample = attributes.iter().map(|attribute| if attribute.is_number { "0.5" } else { "text" });
             let head = Head { columns, sample: vec![sample.collect::<Texts>()], delimiter: None };
-            let syntax = Box::new(Arff { defaults: attributes.into_iter().map(|attribute| attribute.default).collect() });
+            let syntax =
+                Box::new(Arff { defaults: attributes.into_iter().map(|attribute| attribute.default).collect() });
             return Ok(Some(Start { head, syntax, offset: cursor.at, lines: cursor.line }));
         } else if after_keyword(statement, "@relation").is_none() {
             let found = quoted(&String::from_utf8_lossy(statement));
@@ -81,7 +82,8 @@ fn next_statement<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
 
 fn after_keyword<'a>(line: &'a [u8], keyword: &str) -> Option<&'a [u8]> {
     let (start, rest) = line.split_at_checked(keyword.len())?;
-    (start.eq_ignore_ascii_case(keyword.as_bytes()) && !rest.first().is_some_and(u8::is_ascii_alphanumeric)).then(|| rest.trim_ascii())
+    (start.eq_ignore_ascii_case(keyword.as_bytes()) && !rest.first().is_some_and(u8::is_ascii_alphanumeric))
+        .then(|| rest.trim_ascii())
 }
 
 struct Attribute {
@@ -167,7 +169,9 @@ impl Syntax for Arff {
 fn dense_row(mut text: &[u8], mut column: usize, plan: &[Reading], chunk: &mut Chunk) -> Result<()> {
     loop {
         if column == plan.len() && text.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::input("this row has a weight, and ksweep does not weigh rows").help("remove the weights"));
+            return Err(
+                Error::input("this row has a weight, and ksweep does not weigh rows").help("remove the weights")
+            );
         }
         let mut value = take_value(&mut text, b",\t")?;
         // A comment may follow the last value, but `92%` is a value.

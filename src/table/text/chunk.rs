@@ -63,7 +63,9 @@ impl Chunk {
             Reading::Skip => Cell::Empty,
             Reading::Text => self.word(text),
             Reading::Numbers { decimal, unit } => number::parse(text, decimal)
-                .filter(|number| (number.unit.is_empty() || number.unit == unit) && number.value.abs() <= LARGEST_NUMBER)
+                .filter(|number| {
+                    (number.unit.is_empty() || number.unit == unit) && number.value.abs() <= LARGEST_NUMBER
+                })
                 .map_or_else(|| self.word(text), |number| Cell::Number(number.value)),
         };
         self.row()[column] = cell.pack();
@@ -85,7 +87,9 @@ impl Chunk {
     /// Adds a column's cells to `cells`. Fails with the first row whose text is not UTF-8.
     pub fn copy_column(&self, column: usize, cells: &mut Cells) -> Result<(), usize> {
         let packed = self.cells[..self.rows * self.width].chunks_exact(self.width).map(|row| row[column]);
-        cells.extend(packed, |word| &self.text[if word == 0 { 0 } else { self.text_ends[word - 1] }..self.text_ends[word]])
+        cells.extend(packed, |word| {
+            &self.text[if word == 0 { 0 } else { self.text_ends[word - 1] }..self.text_ends[word]]
+        })
     }
 
     fn word(&mut self, text: &[u8]) -> Cell {

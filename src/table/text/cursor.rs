@@ -137,7 +137,8 @@ impl<'a> Cursor<'a> {
             self.unquoted.resize(length, 0);
         }
         // The cell holds no delimiter outside its quotes, so the reader's own must not occur either.
-        let unquoter = self.unquoter.get_or_insert_with(|| Box::new(csv_core::ReaderBuilder::new().delimiter(b'\n').build()));
+        let unquoter =
+            self.unquoter.get_or_insert_with(|| Box::new(csv_core::ReaderBuilder::new().delimiter(b'\n').build()));
         unquoter.reset();
         let (_, _, written) = unquoter.read_field(&rest[..length], &mut self.unquoted);
         Ok(self.unquoted[..written].trim_ascii())
@@ -180,7 +181,9 @@ fn line_ends(text: &[u8]) -> u64 {
 pub fn whole_rows(text: &[u8], delimiter: Delimiter) -> usize {
     let opens_cell = |at: usize| {
         let mut before = text[..at].iter().rev();
-        before.find(|&&byte| ends_cell(delimiter, byte) || !is_padding(delimiter, byte)).is_none_or(|&byte| ends_cell(delimiter, byte))
+        before
+            .find(|&&byte| ends_cell(delimiter, byte) || !is_padding(delimiter, byte))
+            .is_none_or(|&byte| ends_cell(delimiter, byte))
     };
     let mut quoted = Vec::new();
     let mut at = 0;

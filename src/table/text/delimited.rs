@@ -101,6 +101,9 @@ impl Delimited {
             _ if cells < width => "add the cells that it lacks, which may be empty".to_owned(),
             delimiter => format!("put quotes around a value that holds the delimiter ({delimiter})"),
         };
-        Fault { line, error: error.help(format!("{mend}, or delete the line; if the delimiter is wrong, set data.delimiter")) }
+        Fault {
+            line,
+            error: error.help(format!("{mend}, or delete the line; if the delimiter is wrong, set data.delimiter")),
+        }
     }
 }

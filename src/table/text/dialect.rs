@@ -32,7 +32,8 @@ pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -
         let samples = candidates(start, layout.delimiter.or(declared), clues)
             .map(|delimiter| Sample::take(text, ended, after_preamble, delimiter));
         let (mut samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
-        let enough = samples.iter().any(|sample| sample.lines.len() >= FEWEST_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
+        let enough =
+            samples.iter().any(|sample| sample.lines.len() >= FEWEST_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
         if !enough && blocks.grow()? {
             continue;
         }
@@ -165,10 +166,15 @@ impl Trial {
         let named = columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
         // Some programs leave off the empty cells at the end of a row. One short row is a slip.
         let short = rows.iter().filter(|row| (2..named).contains(&row.cells.len())).count();
-        let is_ragged = sample.delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
+        let is_ragged =
+            sample.delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
         let fewest = if is_ragged { 2 } else { named };
         let syntax = Delimited { delimiter: sample.delimiter, fewest, given_names: layout.columns.is_some() };
-        let head = Head { columns, sample: rows.into_iter().map(|row| row.cells).collect(), delimiter: Some(sample.delimiter) };
+        let head = Head {
+            columns,
+            sample: rows.into_iter().map(|row| row.cells).collect(),
+            delimiter: Some(sample.delimiter),
+        };
         let (offset, lines) = sample.starts[first_row];
         Start { head, syntax: Box::new(syntax), offset, lines }
     }

@@ -49,7 +49,11 @@ struct Start {
 pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
     refuse_foreign(blocks.pending())?;
-    let start = if arff::is_arff(&mut blocks)? { arff::start(&mut blocks, label)? } else { dialect::start(&mut blocks, label, layout, clues)? };
+    let start = if arff::is_arff(&mut blocks)? {
+        arff::start(&mut blocks, label)?
+    } else {
+        dialect::start(&mut blocks, label, layout, clues)?
+    };
     blocks.skip(start.offset);
     let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
     let body = TextBody { blocks, syntax: start.syntax, rows, size: input.size, consumed: input.consumed };
@@ -132,7 +136,8 @@ struct Round {
 
 impl TextBody {
     fn first_round(&mut self, plan: &[Reading]) -> Result<Round> {
-        let chunks: Vec<Chunk> = (0..2 * rayon::current_num_threads().clamp(2, 16)).map(|_| Chunk::new(plan.len())).collect();
+        let chunks: Vec<Chunk> =
+            (0..2 * rayon::current_num_threads().clamp(2, 16)).map(|_| Chunk::new(plan.len())).collect();
         let mut blocks = Vec::new();
         self.blocks.cut(&*self.syntax, chunks.len(), &mut blocks)?;
         Ok(Round { blocks, spare: Vec::new(), chunks })
@@ -194,7 +199,8 @@ impl Rows {
         {
             return Err(error);
         }
-        let lines = std::mem::replace(&mut chunk.outcome, Ok(0)).map_err(|fault| fault.placed(&self.label, self.line))?;
+        let lines =
+            std::mem::replace(&mut chunk.outcome, Ok(0)).map_err(|fault| fault.placed(&self.label, self.line))?;
         self.footer = self.footer.take().or(chunk.footer.take().map(|fault| fault.placed(&self.label, self.line)));
         chunk.row_lines().for_each(|(row, line)| table.places.note(table.rows + row, self.line + line));
         table.rows += chunk.rows();

@@ -1,0 +1,200 @@
+//! Columns and their roles become a dataset. Rows without a target go first, so that they decide nothing.
+
+use rayon::prelude::*;
+
+use super::{
+    DataOptions, Dataset, Dropped, Feature, LeftOut, Missing, Schema, Unusable,
+    context::{Context, Raw},
+    feature::{self, Judged},
+    gather::Gathered,
+    labels,
+    refusal::{self, Refusable},
+    roles::{Demand, Roles},
+    target, times,
+};
+use crate::{
+    Error, Result,
+    sample::{Column, Features},
+    table::{Cell, Texts, names::quoted, number},
+};
+
+/// The columns with a role other than that of a feature.
+struct Others {
+    target: Raw,
+    id: Option<Raw>,
+    group: Option<Raw>,
+    time: Option<Raw>,
+    fold: Option<Raw>,
+}
+
+pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {
+    let Gathered { mut columns, roles, rows, first_file_rows, places, label, decimal, delimiter, absent, remarks } =
+        gathered;
+    let mut context = Context { file_decimal: decimal, delimiter, ..Context::new(&options.spelling, &places, rows) };
+    let kept_of_first = |context: &Context| context.row_numbers.partition_point(|&row| row as usize <= first_file_rows);
+    let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
+    columns.par_iter_mut().for_each(|raw| raw.cells.clear_numbers(&context.marks.numbers));
+
+    let gaps = target::gaps(&columns[roles.target], &context);
+    let no_target = drop_rows(&gaps, &mut context, &mut columns.iter_mut().collect::<Vec<_>>(), &mut []);
+    if kept_of_first(&context) == 0 {
+        return Err(Error::input(format!("no row of {label} has a value in {}", quoted(&names[roles.target])))
+            .key("data.target", None)
+            .into());
+    }
+    let (candidates, mut others) = share_out(columns, &roles);
+    let first_rows = kept_of_first(&context);
+    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, &context, first_rows);
+    let mut judged = refusal::all(candidates.into_par_iter().zip(&roles.features).map(judge).collect())?;
+    let left_out = left_out(&roles, &judged, &names);
+    refuse_absent(absent, &roles, &judged)?;
+
+    let incomplete =
+        if options.missing == Missing::Drop { drop_incomplete(&mut judged, &mut others, &mut context) } else { 0 };
+    let first_file_rows = kept_of_first(&context);
+    refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
+    let (features, columns) = finish_features(judged, &left_out, &context)?;
+    let typed = target::typed(others.target, target::known_task(options, &roles), options, &context)?;
+    let schema = Schema {
+        features,
+        target: names[roles.target].clone(),
+        classes: typed.classes,
+        target_style: typed.style,
+        id: roles.id.map(|column| names[column].clone()),
+        layout: options.layout.clone(),
+        spelling: options.spelling.clone(),
+    };
+    Ok(Dataset {
+        schema,
+        features: Features { columns },
+        target: typed.target,
+        rows_read: rows,
+        first_file_rows,
+        ids: others.id.map(|raw| ids(&raw)),
+        groups: others.group.map(|raw| codes(raw, context.row_numbers.len(), &context)).transpose()?,
+        times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
+        folds: others.fold.map(|raw| codes(raw, first_file_rows, &context)).transpose()?,
+        dropped: Dropped { no_target, incomplete },
+        left_out,
+        skipped_lines: remarks,
+        row_numbers: context.row_numbers,
+    })
+}
+
+/// Takes the marked rows out of every column, and counts them.
+fn drop_rows(gaps: &[bool], context: &mut Context, raws: &mut [&mut Raw], numbers: &mut [&mut Vec<f64>]) -> usize {
+    let count = gaps.iter().filter(|&&gap| gap).count();
+    if count > 0 {
+        let keep: Vec<bool> = gaps.iter().map(|gap| !gap).collect();
+        raws.par_iter_mut().for_each(|raw| raw.cells.retain(&keep));
+        numbers.par_iter_mut().for_each(|values| retain(values, &keep));
+        retain(&mut context.row_numbers, &keep);
+    }
+    count
+}
+
+fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
+    let mut keep = keep.iter();
+    values.retain(|_| keep.next() == Some(&true));
+}
+
+/// Moves each column to its role. One with two roles is copied.
+fn share_out(mut columns: Vec<Raw>, roles: &Roles) -> (Vec<Raw>, Others) {
+    let copy = |role: Option<usize>| role.map(|column| columns[column].clone());
+    let (id, group, time, fold) = (copy(roles.id), copy(roles.group), copy(roles.time), copy(roles.fold));
+    let mut take = |column: usize| {
+        let raw = &mut columns[column];
+        Raw { heading: raw.heading.clone(), reading: raw.reading, cells: std::mem::take(&mut raw.cells) }
+    };
+    let features = roles.features.iter().map(|(column, _)| take(*column)).collect();
+    (features, Others { target: take(roles.target), id, group, time, fold })
+}
+
+/// In the file's order. Unnamed columns at its right edge are a spreadsheet's padding, and not worth a word.
+fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> {
+    let mut reasons = vec![None; names.len()];
+    roles.left_out.iter().for_each(|&(column, reason)| reasons[column] = Some(reason));
+    for ((column, _), judged) in roles.features.iter().zip(judged) {
+        if let Judged::LeftOut(reason) = judged {
+            reasons[*column] = Some(*reason);
+        }
+    }
+    let is_padding = |column: usize| reasons[column] == Some(Unusable::Unnamed) && names[column].starts_with("column ");
+    let width = (0..names.len()).rfind(|&column| !is_padding(column)).map_or(0, |last| last + 1);
+    (0..width).filter_map(|column| Some(LeftOut { name: names[column].clone(), reason: reasons[column]? })).collect()
+}
+
+/// The second file may lack a column that is not used, or only for folds.
+fn refuse_absent(absent: Vec<(usize, Error)>, roles: &Roles, judged: &[Judged]) -> Result<()> {
+    let features = roles.features.iter().zip(judged).filter(|(_, judged)| !matches!(judged, Judged::LeftOut(_)));
+    let needed: Vec<usize> = features.map(|((column, _), _)| *column).chain(roles.group).chain(roles.time).collect();
+    absent.into_iter().find(|(column, _)| needed.contains(column)).map_or(Ok(()), |(_, error)| Err(error))
+}
+
+fn drop_incomplete(judged: &mut [Judged], others: &mut Others, context: &mut Context) -> usize {
+    let mut gaps = vec![false; context.row_numbers.len()];
+    let mut mark =
+        |column: &mut dyn Iterator<Item = bool>| gaps.iter_mut().zip(column).for_each(|(gap, new)| *gap |= new);
+    let (mut raws, mut numbers) = (Vec::new(), Vec::new());
+    for column in judged {
+        match column {
+            Judged::Numbers(_, values) => numbers.push(values),
+            Judged::Labels(raw) => raws.push(&mut **raw),
+            Judged::LeftOut(_) => {}
+        }
+    }
+    raws.extend(others.group.iter_mut().chain(&mut others.time));
+    raws.iter().for_each(|raw| mark(&mut raw.label_gaps(&context.marks)));
+    numbers.iter().for_each(|values| mark(&mut values.iter().map(|value| value.is_nan())));
+    raws.extend([&mut others.target].into_iter().chain(&mut others.id).chain(&mut others.fold));
+    drop_rows(&gaps, context, &mut raws, &mut numbers)
+}
+
+fn refuse_emptied(first_file_rows: usize, rows: usize, options: &DataOptions) -> Result<()> {
+    if first_file_rows == 0 {
+        let help = "set it to \"impute\", or leave out the columns with the most gaps";
+        Err(Error::input("every row lacks a feature, so none is left").help(help).key("data.missing", None))
+    } else if options.test_path.is_some() && first_file_rows == rows {
+        Err(Error::input("every test row lacks its target or a feature, so none is left").key("split.path", None))
+    } else {
+        Ok(())
+    }
+}
+
+fn finish_features(
+    judged: Vec<Judged>,
+    left_out: &[LeftOut],
+    context: &Context,
+) -> Refusable<(Vec<Feature>, Vec<Column>)> {
+    let finish = |judged| match judged {
+        Judged::Numbers(feature, values) => Some(Ok((feature, Column::Numbers(values)))),
+        Judged::Labels(raw) => Some(feature::category(*raw, context)),
+        Judged::LeftOut(_) => None,
+    };
+    let features = refusal::all(judged.into_par_iter().filter_map(finish).collect())?;
+    if features.is_empty() {
+        let reasons =
+            left_out.iter().take(5).map(|column| format!("\n{} is left out: {}", quoted(&column.name), column.reason));
+        let help = format!("name the columns to use in data.features{}", reasons.collect::<String>());
+        return Err(Error::input("no column is left to be a feature").help(help).key("data.features", None).into());
+    }
+    Ok(features.into_iter().unzip())
+}
+
+pub fn ids(raw: &Raw) -> Texts {
+    let text = |cell| match cell {
+        Cell::Empty => "".into(),
+        Cell::Number(value) => number::shortest(value).into(),
+        Cell::Word(word) => raw.word(word),
+    };
+    raw.cells.iter().map(text).collect()
+}
+
+/// The codes of the first `rows` rows, none of which may lack a value.
+fn codes(mut raw: Raw, rows: usize, context: &Context) -> Refusable<Vec<u32>> {
+    raw.cells.truncate(rows);
+    if let Some(row) = raw.label_gaps(&context.marks).position(|gap| gap) {
+        return Err(times::unplaceable(context.place(&raw, row)).into());
+    }
+    Ok(labels::of(raw, context)?.codes)
+}

@@ -1,0 +1,194 @@
+//! Dates and times in their usual spellings. Which part is the day is left to whoever sees the whole column.
+
+use jiff::civil::Date;
+
+use super::DateOrder;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// The orders, as [`Written::seconds`] takes them.
+pub const ORDERS: [DateOrder; 3] = [DateOrder::Day, DateOrder::Month, DateOrder::Year];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Part {
+    /// A number, and how many digits it has.
+    Number(i16, usize),
+    Month(i16),
+}
+
+/// A date, a time of day, or both.
+#[derive(Debug, Clone, Copy)]
+pub struct Written {
+    parts: [Option<Part>; 3],
+    /// Seconds since midnight in UTC. A time without a zone counts as UTC.
+    clock: f64,
+}
+
+pub fn is_date(text: &str) -> bool {
+    Written::parse(text).is_some_and(|date| ORDERS.iter().any(|&order| date.seconds(order).is_some()))
+}
+
+impl Written {
+    pub fn parse(text: &str) -> Option<Self> {
+        let Some(colon) = text.find(':') else {
+            return Some(Self { parts: date_parts(text)?, clock: 0.0 }).filter(|date| date.parts[0].is_some());
+        };
+        let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
+        Some(Self { parts: date_parts(date.strip_suffix('T').unwrap_or(date))?, clock: clock(&text[date.len()..])? })
+    }
+
+    /// Seconds since 1970, if it is a date in this order. A spelling that fixes its own order ignores `order`.
+    pub fn seconds(&self, order: DateOrder) -> Option<f64> {
+        use Part::{Month, Number};
+        let (year, month, day) = match (self.parts, order) {
+            ([None, ..], _) => return Some(self.clock),
+            ([Some(Number(y, 4)), Some(Number(m, ..=2) | Month(m)), Some(Number(d, ..=2))], _)
+            | ([Some(Number(d, ..=2)), Some(Month(m)), Some(Number(y, 2 | 4))], _)
+            | ([Some(Month(m)), Some(Number(d, ..=2)), Some(Number(y, 2 | 4))], _)
+            | ([Some(Number(d, ..=2)), Some(Number(m, ..=2)), Some(Number(y, 2 | 4))], DateOrder::Day)
+            | ([Some(Number(m, ..=2)), Some(Number(d, ..=2)), Some(Number(y, 2 | 4))], DateOrder::Month)
+            | ([Some(Number(y, 2)), Some(Number(m, 2)), Some(Number(d, 2))], DateOrder::Year) => (y, m, d),
+            ([Some(Number(y @ 1800..=2200, 4)), Some(Number(m, 2) | Month(m)), None], _)
+            | ([Some(Number(m, 2) | Month(m)), Some(Number(y @ 1800..=2200, 4)), None], _) => (y, m, 1),
+            _ => return None,
+        };
+        // As POSIX has it, 69 is 1969 and 68 is 2068.
+        let year = year
+            + if year >= 100 {
+                0
+            } else if year >= 69 {
+                1900
+            } else {
+                2000
+            };
+        let date = Date::new(year, month as i8, day as i8).ok()?;
+        Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64 + self.clock)
+    }
+}
+
+/// Up to three numbers and month names. Weekdays and the endings of `1st` and `2nd` are passed over.
+fn date_parts(text: &str) -> Option<[Option<Part>; 3]> {
+    let is_separator = |c| matches!(c, '-' | '/' | '.' | ',' | ' ' | '年' | '月' | '日');
+    let mut parts = [None; 3];
+    let mut slots = parts.iter_mut();
+    let mut rest = text.trim_start_matches(is_separator);
+    while !rest.is_empty() {
+        let (digits, after) = split_while(rest, u8::is_ascii_digit);
+        let (word, after) = if digits.is_empty() { split_while(rest, u8::is_ascii_alphabetic) } else { ("", after) };
+        let begins = |name: &&str| {
+            word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+        };
+        rest = after.trim_start_matches(is_separator);
+        if !digits.is_empty() {
+            *slots.next()? = Some(Part::Number(digits.parse().ok()?, digits.len()));
+        } else if let Some(month) = MONTHS.iter().position(begins) {
+            *slots.next()? = Some(Part::Month(month as i16 + 1));
+        } else if word == "Q" {
+            let (quarter, after) = split_while(rest, u8::is_ascii_digit);
+            *slots.next()? =
+                Some(Part::Month(quarter.parse().ok().filter(|q| (1..=4).contains(q)).map(|q: i16| 3 * q - 2)?));
+            rest = after.trim_start_matches(is_separator);
+        } else if !WEEKDAYS.iter().any(begins) && !["st", "nd", "rd", "th", "at"].contains(&word) {
+            return None;
+        }
+    }
+    Some(parts)
+}
+
+/// `18:30`, `6:30:15.5 PM`, or either with a zone such as `Z`, `UTC` or `+05:30`.
+fn clock(text: &str) -> Option<f64> {
+    let (time, rest) = split_while(text, |byte| byte.is_ascii_digit() || matches!(byte, b':' | b'.' | b','));
+    let mut fields = time.splitn(3, ':');
+    let hour: u8 = fields.next()?.parse().ok().filter(|&hour| hour <= 24)?;
+    let minute: u8 = fields.next().filter(|digits| digits.len() == 2)?.parse().ok().filter(|&minute| minute < 60)?;
+    let second = fields.next().map_or(Some(0.0), |text| text.parse().or_else(|_| text.replace(',', ".").parse()).ok());
+    let (word, after) = split_while(rest.trim_start(), |byte| byte.is_ascii_alphabetic() || *byte == b'.');
+    let is = |spellings: [&str; 2]| hour <= 12 && spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling));
+    let (hour, zone) = match () {
+        () if is(["am", "a.m."]) => (hour % 12, after),
+        () if is(["pm", "p.m."]) => (hour % 12 + 12, after),
+        () => (hour, rest),
+    };
+    Some(
+        f64::from(hour) * 3600.0 + f64::from(minute) * 60.0 + second.filter(|&second: &f64| second < 61.0)?
+            - offset(zone.trim())?,
+    )
+}
+
+/// A zone's seconds ahead of UTC. Names such as `CST` mean several, and are not read.
+fn offset(zone: &str) -> Option<f64> {
+    let zone = ["Z", "UTC", "GMT"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
+    let (sign, digits) = match zone.as_bytes().first() {
+        None => return Some(0.0),
+        Some(b'+') => (1.0, &zone[1..]),
+        Some(b'-') => (-1.0, &zone[1..]),
+        Some(_) => return None,
+    };
+    let (hours, minutes) = digits
+        .split_once(':')
+        .or_else(|| digits.split_at_checked(2).filter(|_| digits.len() == 4))
+        .unwrap_or((digits, "0"));
+    let (hours, minutes): (u8, u8) = (hours.parse().ok()?, minutes.parse().ok()?);
+    (hours < 24 && minutes < 60).then(|| sign * (f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0))
+}
+
+/// The test must pass only ASCII.
+fn split_while(text: &str, test: impl Fn(&u8) -> bool) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(test).count())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 2024-01-31 00:00 UTC.
+    const DAY: f64 = 1_706_659_200.0;
+
+    #[test]
+    fn the_usual_spellings_agree() {
+        let spellings = [
+            ("2024-01-31", DAY),
+            ("2024/1/31", DAY),
+            ("31.01.2024", DAY),
+            ("31/1/24", DAY),
+            ("31 Jan 2024", DAY),
+            ("31-JAN-24", DAY),
+            ("31JAN2024", DAY),
+            ("January 31st, 2024", DAY),
+            ("2024年1月31日", DAY),
+            ("2024-01-31T18:30:00Z", DAY + 66_600.0),
+            ("2024-01-31 6:30 PM", DAY + 66_600.0),
+            ("2024-01-31 12:00:01.5 a.m.", DAY + 1.5),
+            ("2024-01-31T05:30+05:30", DAY),
+            ("Tue, 30 Jan 2024 19:00:00 -0500", DAY),
+            ("2024-02", DAY + 86_400.0),
+            ("Feb 2024", DAY + 86_400.0),
+            ("2024-Q1", DAY - 30.0 * 86_400.0),
+            ("18:30:00", 66_600.0),
+        ];
+        for (text, seconds) in spellings {
+            assert_eq!(Written::parse(text).and_then(|date| date.seconds(DateOrder::Day)), Some(seconds), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_text_is_no_date() {
+        let others =
+            ["", "May", "Monday", "10-12", "2023-02-29", "1.2.3", "16:9", "25:00", "2019-20", "12", "é:", "1:00 CST"];
+        assert_eq!(others.into_iter().find(|text| is_date(text)), None);
+    }
+}

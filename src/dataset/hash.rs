@@ -1,0 +1,65 @@
+//! A dataset's fingerprint.
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Dataset, Kind};
+use crate::sample::{Column, Target};
+
+pub fn of(dataset: &Dataset) -> String {
+    let column = |column: &Column| match column {
+        Column::Numbers(values) => of_numbers(values),
+        Column::Categories(codes) => of_codes(codes),
+    };
+    let mut parts: Vec<u128> = dataset.features.columns.par_iter().map(column).collect();
+    parts.extend(dataset.schema.features.iter().map(|feature| {
+        let name = [feature.name.as_str()].into_iter();
+        match &feature.kind {
+            Kind::Number(_) => of_texts(name),
+            Kind::Ordered(levels) => of_texts(name.chain(levels.iter().map(String::as_str))),
+            Kind::Category(categories) => of_texts(name.chain(categories.values.iter())),
+        }
+    }));
+    parts.extend([
+        of_texts([&dataset.schema.target].into_iter().chain(&dataset.schema.classes).map(String::as_str)),
+        match &dataset.target {
+            Target::Classes { labels, .. } => of_codes(labels),
+            Target::Values(values) => of_numbers(values),
+        },
+        of_codes(&dataset.row_numbers),
+        dataset.first_file_rows as u128,
+        dataset.groups.as_deref().map_or(0, of_codes),
+        dataset.times.as_deref().map_or(0, of_numbers),
+        dataset.folds.as_deref().map_or(0, of_codes),
+    ]);
+    format!("{:032x}", of_items(&parts, u128::to_le_bytes))
+}
+
+fn of_numbers(values: &[f64]) -> u128 {
+    of_items(values, f64::to_le_bytes)
+}
+
+fn of_codes(codes: &[u32]) -> u128 {
+    of_items(codes, u32::to_le_bytes)
+}
+
+fn of_items<T: Copy, const N: usize>(items: &[T], bytes: impl Fn(T) -> [u8; N]) -> u128 {
+    let mut hasher = Xxh3::new();
+    let mut buffer = Vec::new();
+    for chunk in items.chunks(2048) {
+        buffer.clear();
+        buffer.extend(chunk.iter().map(|&item| bytes(item)));
+        hasher.update(buffer.as_flattened());
+    }
+    hasher.digest128()
+}
+
+fn of_texts<'a>(texts: impl Iterator<Item = &'a str>) -> u128 {
+    let mut hasher = Xxh3::new();
+    for text in texts {
+        hasher.update(text.as_bytes());
+        // No UTF-8 text holds this byte.
+        hasher.update(&[0xff]);
+    }
+    hasher.digest128()
+}

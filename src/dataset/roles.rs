@@ -1,0 +1,168 @@
+//! Matches the names in the options to a table's columns.
+
+use super::{DataOptions, Unusable};
+use crate::{
+    Error, Result,
+    table::{
+        Heading, Holds,
+        names::{NameIndex, quoted, tidy},
+        number,
+    },
+};
+
+/// What the user asks of a column that may become a feature.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Demand {
+    IfUsable,
+    Named,
+    Category,
+    Ordered(Vec<String>),
+}
+
+/// The columns' roles, by their indices.
+#[derive(Debug, Clone)]
+pub struct Roles {
+    pub target: usize,
+    /// Whether the target is listed under `categorical`, or its file says that it holds labels.
+    pub target_is_labels: bool,
+    pub features: Vec<(usize, Demand)>,
+    pub id: Option<usize>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
+    pub fold: Option<usize>,
+    /// Columns that their heading alone rules out.
+    pub left_out: Vec<(usize, Unusable)>,
+}
+
+struct Columns<'a> {
+    headings: &'a [Heading],
+    index: NameIndex<'a>,
+    label: &'a str,
+}
+
+impl Roles {
+    /// `label` names the table in messages.
+    pub fn new(options: &DataOptions, headings: &[Heading], label: &str) -> Result<Self> {
+        let index = NameIndex::new(headings.iter().map(|heading| heading.name.as_str()));
+        let columns = Columns { headings, index, label };
+        let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
+        let target = columns.find(&options.target, "data.target")?;
+        let mut roles = Self {
+            target,
+            target_is_labels: headings[target].holds == Holds::Labels,
+            features: Vec::new(),
+            id: optional(&options.id, "data.id")?,
+            group: optional(&options.group, "split.group")?,
+            time: optional(&options.time, "split.time")?,
+            fold: optional(&options.fold, "cv.column")?,
+            left_out: Vec::new(),
+        };
+        for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
+            if role == Some(target) {
+                return Err(Error::input(format!("{} is the target", quoted(&options.target)))
+                    .help("name another column")
+                    .key(key, None));
+            }
+        }
+        roles.choose_features(options, &columns)?;
+        Ok(roles)
+    }
+
+    fn choose_features(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
+        let mut kinds = self.kinds(options, columns)?;
+        let mut excluded = vec![false; kinds.len()];
+        for name in &options.exclude {
+            excluded[columns.find(name, "data.exclude")?] = true;
+        }
+        let listed = options.features.iter().flatten().map(|name| ("data.features", name));
+        let mut named = Vec::new();
+        let mut is_named = vec![false; kinds.len()];
+        for (key, name) in listed.chain(options.also_features.iter().map(|(key, name)| (key.as_str(), name))) {
+            let column = columns.find(name, key)?;
+            let is_repeat = std::mem::replace(&mut is_named[column], true);
+            let objection = match () {
+                () if column == self.target => "is the target, so it cannot be a feature",
+                () if Some(column) == self.id => "is data.id, so it cannot be a feature",
+                () if excluded[column] => "is in data.exclude as well",
+                () if is_repeat && key == "data.features" => "is listed twice",
+                () => "",
+            };
+            if !objection.is_empty() {
+                return Err(Error::input(format!("{} {objection}", quoted(name)))
+                    .help("take it out of one place")
+                    .key(key, Some(name)));
+            }
+            named.extend((!is_repeat).then_some(column));
+        }
+        let others = [Some(self.target), self.id, self.group, self.time, self.fold];
+        if options.features.is_none() {
+            named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
+        }
+        for column in named {
+            match (
+                kinds[column].take().or(is_named[column].then_some(Demand::Named)),
+                ruled_out(&columns.headings[column]),
+            ) {
+                (None, Some(reason)) => self.left_out.push((column, reason)),
+                (demand, _) => self.features.push((column, demand.unwrap_or(Demand::IfUsable))),
+            }
+        }
+        Ok(())
+    }
+
+    /// For each column, the kind that `categorical` or `ordered` gives it.
+    fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Demand>>> {
+        let mut kinds = vec![None; columns.headings.len()];
+        for name in &options.categorical {
+            kinds[columns.find(name, "data.categorical")?] = Some(Demand::Category);
+        }
+        self.target_is_labels |= kinds[self.target].is_some();
+        for (name, levels) in &options.ordered {
+            let column = columns.find(name, "data.ordered")?;
+            let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
+            let objection = match () {
+                () if column == self.target => "is the target, and only features can be ordered",
+                () if kinds[column] == Some(Demand::Category) => "is in data.categorical as well",
+                () if levels.len() < 2 || levels.iter().enumerate().any(repeats) => {
+                    "needs two or more levels, each listed once"
+                }
+                () => "",
+            };
+            if !objection.is_empty() {
+                return Err(Error::input(format!("{} {objection}", quoted(name))).key("data.ordered", Some(name)));
+            }
+            kinds[column] = Some(Demand::Ordered(levels.clone()));
+        }
+        Ok(kinds)
+    }
+}
+
+fn ruled_out(heading: &Heading) -> Option<Unusable> {
+    match heading.holds {
+        _ if !heading.named => Some(Unusable::Unnamed),
+        Holds::Dates => Some(Unusable::Dates),
+        Holds::Nested => Some(Unusable::Nested),
+        Holds::Anything | Holds::Labels => None,
+    }
+}
+
+impl Columns<'_> {
+    fn find(&self, name: &str, key: &str) -> Result<usize> {
+        self.index.find(name).ok_or_else(|| {
+            let mut help = self.index.advice(name, "columns");
+            if seems_unheaded(self.headings) {
+                help += "\nif the file has no header, name its columns in data.columns";
+            }
+            Error::input(format!("{} has no column {}", self.label, quoted(name))).help(help).key(key, Some(name))
+        })
+    }
+}
+
+/// Whether what was taken for the header looks like a row.
+pub fn seems_unheaded(headings: &[Heading]) -> bool {
+    let is_number = |heading: &&Heading| {
+        let name = heading.name.rsplit_once(" #").map_or(&*heading.name, |parts| parts.0);
+        number::value_of(&name.replace(',', ".")).is_some()
+    };
+    headings.iter().filter(is_number).count() * 4 > headings.len()
+}

@@ -1,0 +1,161 @@
+//! Reads a table about which only the target is known, and guesses each setting that a run would ask for.
+
+use super::{
+    DataOptions, Dataset, Unusable, build,
+    gather::{self, Gathered},
+    refusal::{Guess, Refusable, Refusal, Remedy},
+    roles, usable,
+};
+use crate::{
+    Result,
+    basics::Progress,
+    table::{
+        Cell, Local,
+        names::{NameIndex, fold, quoted},
+        number,
+    },
+};
+
+/// Words that stand for "missing" in many files, though ksweep takes none of them so unless it is told.
+const LIKELY_MISSING: [&str; 16] = [
+    "-", "--", "—", "–", ".", "..", "...", "n.a.", "n.a", "none", "nil", "missing", "unknown", "#div/0!", "#value!",
+    "\\n",
+];
+
+/// Each round mends every column's first fault, and a column has only so many kinds of fault.
+const MOST_ROUNDS: usize = 12;
+
+/// A table, and options under which it can be read.
+#[derive(Debug, Clone)]
+pub struct Survey {
+    /// The options, with the guesses in them.
+    pub options: DataOptions,
+    /// What was guessed, and why.
+    pub guesses: Vec<Guess>,
+    /// The names of the file's columns, in order.
+    pub columns: Vec<String>,
+    /// The data, as the options read it.
+    pub dataset: Dataset,
+}
+
+impl Survey {
+    /// Reads the table, adding to the options until it can be read.
+    pub fn take(mut options: DataOptions, progress: &dyn Progress) -> Result<Self> {
+        let local = Local::fetch(&options.path, progress)?;
+        let (mut guesses, mut rounds) = (Vec::new(), 0);
+        loop {
+            match attempt(&local, &options, progress) {
+                Ok((columns, dataset)) => return Ok(Self { options, guesses, columns, dataset }),
+                Err(refusal) => {
+                    let before = guesses.len();
+                    guesses.extend(refusal.guesses.into_iter().filter(|guess| apply(&guess.remedy, &mut options)));
+                    rounds += 1;
+                    if guesses.len() == before || rounds == MOST_ROUNDS {
+                        return Err(refusal.error);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A column that was left out and would serve as `data.id`.
+    pub fn id(&self) -> Option<&str> {
+        let names_rows = |name: &str, reason| match reason {
+            Unusable::Counter => true,
+            Unusable::Identifier => fold(name) == "id" || (name == self.columns[0] && usable::is_named_as_id(name)),
+            _ => false,
+        };
+        self.dataset.left_out.iter().find(|it| names_rows(&it.name, it.reason)).map(|it| it.name.as_str())
+    }
+}
+
+fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<(Vec<String>, Dataset)> {
+    let gathered = gather::files(local, None, options, progress).map_err(|error| {
+        let guess = match error.key_at_fault() {
+            Some(("data.sheet", Some(first))) => Some(Guess {
+                remedy: Remedy::Sheet(first.to_owned()),
+                reason: "several sheets have the target, and this is the first".to_owned(),
+            }),
+            Some(("data.target", _)) => numbered_columns(local, options),
+            _ => None,
+        };
+        Refusal { error, guesses: guess.into_iter().collect() }
+    })?;
+    if let guesses @ [_, ..] = &likely_marks(&gathered, options)[..] {
+        return Err(Refusal {
+            error: crate::Error::input("marks of missing values remain"),
+            guesses: guesses.to_vec(),
+        });
+    }
+    let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
+    let labels = target_labels(&gathered);
+    build::dataset(gathered, options).map(|dataset| (columns, dataset)).map_err(|mut refusal| {
+        // A word that is missing in a feature must not take a class with it.
+        let is_class = |mark: &String| labels.contains(mark);
+        refusal
+            .guesses
+            .retain(|guess| !matches!(&guess.remedy, Remedy::MissingValues(marks) if marks.iter().any(is_class)));
+        refusal
+    })
+}
+
+/// The target's words, if it holds text.
+fn target_labels(gathered: &Gathered) -> Vec<String> {
+    let cells = &gathered.columns[gathered.roles.target].cells;
+    let is_text = |cell| matches!(cell, Cell::Word(word) if number::value_of(&cells.words()[word]).is_none());
+    let holds_text = cells.iter().filter(|&cell| is_text(cell)).count() * 2 > cells.len();
+    cells.words().iter().filter(|_| holds_text).map(str::to_owned).collect()
+}
+
+/// For a file without a header, the names `c1`, `c2` and so on, if the target is one of them.
+fn numbered_columns(local: &Local, options: &DataOptions) -> Option<Guess> {
+    let head = gather::open(local, options).ok()?.head;
+    let names: Vec<String> = (1..=head.columns.len()).map(|number| format!("c{number}")).collect();
+    let reason =
+        if roles::seems_unheaded(&head.columns) { "the first line holds numbers" } else { "no line names the target" };
+    NameIndex::new(names.iter().map(String::as_str)).find(&options.target)?;
+    Some(Guess { remedy: Remedy::Columns(names), reason: format!("{reason}, so the file is taken to have no header") })
+}
+
+/// Columns of numbers with so many gaps spelled `-` or the like that a run would take them for text.
+fn likely_marks(gathered: &Gathered, options: &DataOptions) -> Vec<Guess> {
+    let marks = super::marks::Marks::new(&options.spelling.missing_values, None);
+    let classes = target_labels(gathered);
+    let guess = |raw: &super::context::Raw| {
+        let is_number = |text: &str| number::value_of(&text.replace(',', ".")).or(number::value_of(text)).is_some();
+        let words = || raw.cells.words().iter().filter(|text| !marks.hides_number(text));
+        let texts: Vec<String> = words().filter(|text| !is_number(text)).take(4).map(str::to_owned).collect();
+        let is_mark = |text: &String| LIKELY_MISSING.contains(&&*fold(text)) && !classes.contains(text);
+        let has_numbers =
+            || words().count() > texts.len() + 2 || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
+        ((1..4).contains(&texts.len()) && texts.iter().all(is_mark) && has_numbers()).then(|| Guess {
+            reason: format!("{} holds {} among its numbers", quoted(raw.name()), quoted(&texts[0])),
+            remedy: Remedy::MissingValues(texts),
+        })
+    };
+    gathered.columns.iter().filter_map(guess).collect()
+}
+
+/// Whether the remedy changed the options.
+fn apply(remedy: &Remedy, options: &mut DataOptions) -> bool {
+    fn set<T: Clone>(option: &mut Option<T>, value: &T) -> bool {
+        let was_unset = option.is_none();
+        option.get_or_insert_with(|| value.clone());
+        was_unset
+    }
+    fn add(list: &mut Vec<String>, items: &[String]) -> bool {
+        let new: Vec<String> = items.iter().filter(|item| !list.contains(item)).cloned().collect();
+        list.extend_from_slice(&new);
+        !new.is_empty()
+    }
+    match remedy {
+        Remedy::Task(task) => set(&mut options.task, task),
+        Remedy::Decimal(decimal) => set(&mut options.spelling.decimal, decimal),
+        Remedy::Case(case) => set(&mut options.spelling.case, case),
+        Remedy::Sheet(sheet) => set(&mut options.layout.sheet, sheet),
+        Remedy::Columns(names) => set(&mut options.layout.columns, names),
+        Remedy::MissingValues(marks) => add(&mut options.spelling.missing_values, marks),
+        Remedy::Categorical(name) => add(&mut options.categorical, std::slice::from_ref(name)),
+        Remedy::Exclude(name) => add(&mut options.exclude, std::slice::from_ref(name)),
+    }
+}

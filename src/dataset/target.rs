@@ -1,0 +1,151 @@
+//! The target column decides the task, and becomes classes or numbers.
+
+use super::{
+    DataOptions, NumberStyle,
+    context::{Context, Raw},
+    labels::{self, Finder},
+    numbers::{Content, Profile},
+    refusal::{Refusable, Refusal, Remedy},
+    roles::Roles,
+    usable,
+};
+use crate::{
+    Error, Result,
+    basics::nearest_name,
+    sample::{Target, Task},
+    table::{
+        limits,
+        names::{listed, quoted, tidy},
+    },
+};
+
+/// More whole numbers than this are an amount.
+const MOST_NUMBERED_CLASSES: usize = 20;
+
+pub struct Typed {
+    pub target: Target,
+    pub classes: Vec<String>,
+    pub style: NumberStyle,
+}
+
+/// The task, if the options or the file's own declarations tell it.
+pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
+    let holds_classes = options.positive.is_some() || roles.target_is_labels;
+    options.task.or(options.task_hint).or(holds_classes.then_some(Task::Classification))
+}
+
+/// For each row, whether it has no target.
+pub fn gaps(raw: &Raw, context: &Context) -> Vec<bool> {
+    let profile = Profile::of(raw, context);
+    if profile.content == Content::Text {
+        raw.label_gaps(&context.marks).collect()
+    } else {
+        raw.gaps(|word| profile.is_missing(word)).collect()
+    }
+}
+
+/// The column must have no gaps left.
+pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Typed> {
+    let profile = Profile::of(&raw, context);
+    let is_guessed = task.is_none();
+    match task.map_or_else(|| task_of(&raw, &profile), Ok)? {
+        Task::Classification => classes(raw, is_guessed, options, context),
+        Task::Regression if options.positive.is_some() => Err(Error::input("a regression has no positive class")
+            .help("remove this key")
+            .key("data.positive", None)
+            .into()),
+        Task::Regression => {
+            let or_else = "; if the target holds classes, set data.task = \"classification\"";
+            let (values, style) = profile.into_numbers(raw, context, or_else).map_err(only_mendable)?;
+            Ok(Typed { target: Target::Values(values), classes: Vec::new(), style })
+        }
+    }
+}
+
+/// A target cannot be left out.
+fn only_mendable(mut refusal: Refusal) -> Refusal {
+    refusal.guesses.retain(|guess| !matches!(guess.remedy, Remedy::Exclude(_)));
+    refusal
+}
+
+fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
+    match profile.content {
+        Content::Text => return Ok(Task::Classification),
+        // Reading it as numbers names the first stray.
+        Content::Strays => return Ok(Task::Regression),
+        Content::Numbers | Content::Nothing => {}
+    }
+    let mut distinct = Vec::new();
+    for value in profile.numbers(raw) {
+        if !distinct.contains(&value) {
+            distinct.push(value);
+        }
+        if distinct.len() > MOST_NUMBERED_CLASSES {
+            return Ok(Task::Regression);
+        }
+    }
+    distinct.sort_by(f64::total_cmp);
+    match distinct[..] {
+        [low, _, .., high] if distinct.len() > 2 && distinct.iter().all(|value| value.fract() == 0.0) => {
+            let reason = format!("{} holds {} whole numbers from {low} to {high}", quoted(raw.name()), distinct.len());
+            let error = Error::input(format!("{reason}, which could be classes or an amount"))
+                .help(r#"set data.task = "classification" or data.task = "regression""#);
+            let is_numbering = (low == 0.0 || low == 1.0) && high - low + 1.0 == distinct.len() as f64;
+            Err(Refusal::new(
+                error.key("data.target", None),
+                Remedy::Task(likelier_task(raw.name(), is_numbering)),
+                reason,
+            ))
+        }
+        [_, _, _, ..] => Ok(Task::Regression),
+        _ => Ok(Task::Classification),
+    }
+}
+
+fn likelier_task(name: &str, is_numbering: bool) -> Task {
+    let of_classes = usable::name_has(name, &["class", "label", "type", "category", "group", "digit", "species"]);
+    let of_amounts =
+        usable::name_has(name, &["score", "rating", "quality", "count", "number", "age", "stars", "price"]);
+    if of_classes || (is_numbering && !of_amounts) { Task::Classification } else { Task::Regression }
+}
+
+fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Typed> {
+    let name = quoted(raw.name());
+    let labels = labels::of(raw, context)?;
+    let values = &labels.categories.values;
+    let refuse = |cause: String, help: &str| Err(Error::input(cause).help(help).key("data.target", None).into());
+    let (count, shown) = (values.len(), listed(values.iter().take(3)));
+    let as_numbers =
+        "to predict an amount, set data.task = \"regression\", and any cell that is no number will be shown";
+    if count < 2 {
+        return refuse(
+            format!("{name} has only one class, {shown}, so there is nothing to predict"),
+            "choose another target",
+        );
+    } else if count > limits::CLASSES {
+        return refuse(format!("{name} has {count} classes, and ksweep's limit is {}", limits::CLASSES), as_numbers);
+    } else if is_guessed
+        && count > MOST_NUMBERED_CLASSES
+        && (count * 2 > labels.codes.len() || values.iter().all(usable::is_measure))
+    {
+        let cause = format!("{name} holds {count} different texts, such as {shown}, which do not look like classes");
+        return refuse(cause, &format!("if they are, set data.task = \"classification\"\n{as_numbers}"));
+    }
+    let classes: Vec<String> = values.iter().map(str::to_owned).collect();
+    let positive = options.positive.as_ref().map(|wanted| positive_class(wanted, &classes, context)).transpose()?;
+    Ok(Typed {
+        target: Target::Classes { labels: labels.codes, count, positive },
+        classes,
+        style: NumberStyle::default(),
+    })
+}
+
+fn positive_class(wanted: &str, classes: &[String], context: &Context) -> Result<u32> {
+    let names = || classes.iter().map(String::as_str);
+    Finder::new(classes, context.case).find(&tidy(wanted)).map(|class| class as u32).ok_or_else(|| {
+        let nearest = nearest_name(wanted, names()).map(|name| format!("did you mean {}? ", quoted(name)));
+        Error::input(format!("{} is not a class of the target", quoted(wanted)))
+            .help(format!("{}the classes are {}", nearest.unwrap_or_default(), listed(names())))
+            .key("data.positive", None)
+    })
+}

@@ -1,0 +1,74 @@
+//! The column of `split.time`: numbers, or dates whose order of day and month is never guessed.
+
+use rayon::prelude::*;
+
+use super::{
+    DateOrder,
+    context::{Context, Raw},
+    dates::{ORDERS, Written},
+    numbers::{Content, Profile},
+    refusal::Refusable,
+};
+use crate::{Error, Result, table::names::quoted};
+
+/// Each row's time.
+pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {
+    let profile = Profile::of(&raw, context);
+    if let Some(row) = raw.gaps(|word| profile.is_missing(word)).position(|gap| gap) {
+        return Err(unplaceable(context.place(&raw, row)).into());
+    }
+    if profile.content != Content::Text {
+        return Ok(profile.into_numbers(raw, context, "")?.0);
+    }
+    raw.cells.spell_numbers();
+    let seconds = seconds_of_words(&raw, order, context)?;
+    Ok(raw.cells.into_numbers(&seconds))
+}
+
+/// The error for a row that has no group, time or fold.
+pub fn unplaceable(place: String) -> Error {
+    Error::input("the value is missing, and the row cannot be placed in a split without it")
+        .at(place)
+        .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out")
+}
+
+fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> Result<Vec<f64>> {
+    let counts = raw.cells.word_counts();
+    // Each word's seconds in each order, or NaN. Words that no row holds any longer fit every order.
+    let read = |(word, &count): (usize, &u32)| {
+        let written = Written::parse(&raw.word(word));
+        let allowed = |tried: DateOrder| order.is_none_or(|given| given == tried);
+        ORDERS.map(|tried| match written.and_then(|date| date.seconds(tried)) {
+            _ if !allowed(tried) => f64::NAN,
+            _ if count == 0 => 0.0,
+            seconds => seconds.unwrap_or(f64::NAN),
+        })
+    };
+    let seconds: Vec<[f64; 3]> = counts.par_iter().enumerate().map(read).collect();
+    let misfits = |tried: usize| seconds.iter().filter(|word| word[tried].is_nan()).count();
+    let best = (0..ORDERS.len()).min_by_key(|&tried| misfits(tried)).unwrap_or(0);
+    if misfits(best) > 0 {
+        let (place, text) = context.first(raw, |word| seconds[word][best].is_nan());
+        let cause = if super::dates::is_date(&text) {
+            "has its day and month in another order than expected"
+        } else {
+            "is no date"
+        };
+        let help = "write dates in one way, such as 2024-01-31, 2024-01-31 18:30 or 31 Jan 2024";
+        return Err(Error::input(format!("{} {cause}", quoted(&text))).at(place).help(help));
+    }
+    let fitting: Vec<usize> = (0..ORDERS.len()).filter(|&tried| misfits(tried) == 0).collect();
+    let differs = |word: usize| fitting.iter().any(|&tried| seconds[word][tried] != seconds[word][best]);
+    if (0..seconds.len()).any(differs) {
+        let (place, text) = context.first(raw, differs);
+        let orders: Vec<&str> =
+            fitting.iter().map(|&tried| ["\"day-first\"", "\"month-first\"", "\"year-first\""][tried]).collect();
+        return Err(Error::input(format!(
+            "{} is ambiguous: no date in the column tells day from month or year",
+            quoted(&text)
+        ))
+        .at(place)
+        .help(format!("set data.date_order = {}, or write dates as 2024-01-31", orders.join(" or "))));
+    }
+    Ok(seconds.into_iter().map(|word| word[best]).collect())
+}
