@@ -1,0 +1,96 @@
+//! Generated data that is built to break bounds, margins and tie rules.
+
+use ksweep::{
+    basics::Random,
+    sample::{Column, Features, Target},
+    split::{FoldKind, Folds},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Noise,
+    /// Small whole numbers: ties and equal rows everywhere.
+    Grid,
+    /// A grid, moved by about the tolerance of a tie.
+    NearTies,
+    /// A few rows, many times each.
+    Copies,
+    /// Differences that 32-bit floats cannot hold.
+    LargeOffsets,
+    /// Columns from 1e-60 to 1e60.
+    Magnitudes,
+    /// A few huge cells, which move the scaler of every fold but one.
+    Outliers,
+    /// Columns that are constant but for one row, and so in one fold.
+    RareValues,
+    Gaps,
+    /// Numbers with gaps, a category of few values and one of many.
+    Mixed,
+    Categories,
+    /// Many columns that follow a few, in whole numbers up to 255.
+    Pixels,
+}
+
+pub const SHAPES: [Shape; 12] = {
+    use Shape::*;
+    [Noise, Grid, NearTies, Copies, LargeOffsets, Magnitudes, Outliers, RareValues, Gaps, Mixed, Categories, Pixels]
+};
+
+pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) -> Features {
+    let hidden: Vec<[f64; 3]> = (0..rows).map(|_| [random.normal(), random.normal(), random.normal()]).collect();
+    let originals: Vec<usize> = (0..rows).map(|_| random.below(9).min(random.below(9))).collect();
+    let column = |j: usize| {
+        if shape == Shape::Categories || (shape == Shape::Mixed && j % 3 == 1) {
+            let levels = if j % 2 == 1 { 3 } else { rows / 4 + 1 };
+            return Column::Categories((0..rows).map(|_| random.below(levels) as u32).collect());
+        }
+        let (rare, mix) = (random.below(rows), [random.normal(), random.normal(), random.normal()]);
+        let cell = |row: usize| match shape {
+            Shape::Grid => random.below(3) as f64,
+            Shape::NearTies => random.below(3) as f64 + random.below(4) as f64 * 4e-10,
+            Shape::Copies => (originals[row] * (j + 2) % 7) as f64 / 10.0,
+            Shape::LargeOffsets => 1.7e9 * random.below(2) as f64 + random.uniform(),
+            Shape::Magnitudes => random.normal() * 10f64.powi([60, -60, 0][j % 3]),
+            Shape::Outliers if row == rare && j < 3 => 1e7,
+            Shape::Outliers => random.normal() / random.uniform().max(0.01),
+            Shape::RareValues if j % 2 == 0 => 0.1 + 5.0 * f64::from(row == rare),
+            Shape::Gaps | Shape::Mixed if random.below(5) == 0 => f64::NAN,
+            Shape::Gaps if j % 2 == 0 => random.below(2) as f64,
+            Shape::Pixels => {
+                let signal: f64 = hidden[row].iter().zip(mix).map(|(a, b)| a * b).sum();
+                (100.0 + 30.0 * signal + 2.0 * random.normal()).round().clamp(0.0, 255.0)
+            }
+            _ => random.normal(),
+        };
+        Column::Numbers((0..rows).map(cell).collect())
+    };
+    Features { columns: (0..width).map(column).collect() }
+}
+
+/// `classes` is 0 for regression.
+pub fn target(classes: usize, rows: usize, random: &mut Random) -> Target {
+    if classes == 0 {
+        return Target::Values((0..rows).map(|_| 5.0 + random.uniform()).collect());
+    }
+    Target::Classes {
+        labels: (0..rows).map(|_| random.below(classes) as u32).collect(),
+        count: classes,
+        positive: None,
+    }
+}
+
+pub fn folds(kind: FoldKind, rows: usize, random: &mut Random) -> Folds {
+    let count = if kind == FoldKind::LeaveOneOut { rows } else { 4 };
+    let deal = |_| {
+        let mut fold_of: Vec<u32> = (0..rows).map(|position| (position % count) as u32).collect();
+        if kind != FoldKind::LeaveOneOut {
+            random.shuffle(&mut fold_of);
+        }
+        fold_of
+    };
+    Folds { kind, count, repeats: (0..if kind == FoldKind::Rotating { 2 } else { 1 }).map(deal).collect() }
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}

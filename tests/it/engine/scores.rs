@@ -1,0 +1,192 @@
+//! Cross-validation gives the predictions and scores of refitting everything for every fold and every K.
+
+use ksweep::{
+    basics::{Random, Silent},
+    knn::Knn,
+    metrics::Metric,
+    sample::{Column, Features, Predictions, Sample, Target, gather},
+    settings::{Distance, Grid, Named, Scaling, Settings, Ties, VoteTies, Weights},
+    split::{FoldKind, Folds},
+    tune::{Candidate, Validation},
+};
+
+use super::{
+    awkward::{self, Shape, on_threads},
+    plain,
+};
+
+pub struct Study {
+    pub features: Features,
+    pub target: Target,
+    /// Every fifth row is left out, as test rows would be.
+    pub rows: Vec<u32>,
+    pub folds: Folds,
+    pub metrics: Vec<Metric>,
+}
+
+impl Study {
+    pub fn new(shape: Shape, all_rows: usize, classes: usize, kind: FoldKind) -> Self {
+        let random = &mut Random::new(classes as u64, &format!("{shape:?}"));
+        let rows: Vec<u32> = (0..all_rows as u32).filter(|row| row % 5 != 2).collect();
+        let target = awkward::target(classes, all_rows, random);
+        let metrics = Metric::NAMES.iter().map(|name| name.parse::<Metric>().unwrap());
+        Self {
+            features: awkward::features(shape, all_rows, 5, random),
+            folds: awkward::folds(kind, rows.len(), random),
+            metrics: metrics.filter(|metric| metric.task() == target.task()).collect(),
+            target,
+            rows,
+        }
+    }
+
+    pub fn validation(&self) -> Validation<'_> {
+        let sample = Sample { features: &self.features, target: &self.target, rows: &self.rows };
+        Validation { sample, folds: &self.folds, metrics: &self.metrics, seed: 0, progress: &Silent, work: None }
+    }
+
+    /// The rows of these folds of a repeat, and each candidate's predictions for them.
+    fn by_the_book(
+        &self,
+        repeat: usize,
+        folds: impl Iterator<Item = u32>,
+        candidates: &[Settings],
+    ) -> (Vec<u32>, Vec<Predictions>) {
+        let (mut asked, mut predictions) = (Vec::new(), vec![Predictions::default(); candidates.len()]);
+        for fold in folds {
+            let [known, held_out] =
+                [self.folds.known(repeat, fold), self.folds.held_out(repeat, fold)].map(|p| gather(&self.rows, &p));
+            plain::predict(&self.features, &self.target, &known, &held_out, candidates, &mut predictions);
+            asked.extend(held_out);
+        }
+        (asked, predictions)
+    }
+
+    fn check(&self, candidates: &[Settings], what: &str) {
+        let scored = self.validation().score(candidates).unwrap();
+        let repeats = 0..self.folds.repeats.len();
+        let pooled: Vec<_> =
+            repeats.clone().map(|repeat| self.by_the_book(repeat, self.folds.validated(), candidates)).collect();
+        let is_parted = self.folds.kind != FoldKind::LeaveOneOut;
+        let folds =
+            repeats.flat_map(|repeat| self.folds.validated().filter(|_| is_parted).map(move |fold| (repeat, fold)));
+        let by_fold: Vec<_> =
+            folds.map(|(repeat, fold)| self.by_the_book(repeat, [fold].into_iter(), candidates)).collect();
+        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+        for (c, candidate) in scored.iter().enumerate() {
+            for (metric, found) in self.metrics.iter().zip(&candidate.scores) {
+                let what = format!("{what}: {metric} of {:?}", candidate.settings);
+                let score =
+                    |(rows, all): &(Vec<u32>, Vec<Predictions>)| metric.score(&self.target, rows, &all[c], None);
+                assert_close(found.score, mean(&pooled.iter().map(score).collect::<Vec<_>>()), &what);
+                if is_parted {
+                    let values: Vec<f64> = by_fold.iter().map(score).collect();
+                    let count = self.folds.validated().len();
+                    let error = |v: &[f64]| {
+                        (v.iter().map(|x| (x - mean(v)).powi(2)).sum::<f64>() / (count * (count - 1)) as f64).sqrt()
+                    };
+                    assert_close(found.fold_mean, mean(&values), &what);
+                    assert_close(found.se, mean(&values.chunks(count).map(error).collect::<Vec<_>>()), &what);
+                }
+            }
+        }
+    }
+}
+
+fn assert_close(found: f64, expected: f64, what: &str) {
+    assert!((found - expected).abs() <= 1e-8 * expected.abs().max(1.0), "{what}: {found} is not {expected}");
+}
+
+pub fn grid(scaling: Scaling, distance: Distance) -> Grid {
+    let (scaling, distance, weights) = (vec![scaling], vec![distance], vec![Weights::Uniform, Weights::Distance]);
+    Grid { k: vec![1, 2, 3, 6, 13], scaling, distance, weights, ..Grid::default() }
+}
+
+/// Equal if they print alike, which tells every bit and lets NaN equal NaN.
+pub fn bits(candidates: &[Candidate]) -> String {
+    format!("{candidates:?}")
+}
+
+#[test]
+fn scores_are_those_of_refitting_everything() {
+    use {Distance::*, Shape::*};
+    let shapes = [Noise, Grid, Copies, Magnitudes, Outliers, RareValues, Gaps, Mixed, Categories];
+    let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
+    let mut random = Random::new(0, "settings");
+    for (i, (shape, scaling)) in shapes.iter().flat_map(|&shape| scalings.map(|scaling| (shape, scaling))).enumerate() {
+        for classes in [0, 2 + i % 3] {
+            let kind = [FoldKind::Rotating, FoldKind::LeaveOneOut, FoldKind::Forward][(i + classes) % 3];
+            // Centring leaves rounding noise in cells that should be 0, and their cosine is anyone's guess.
+            let choices =
+                if matches!(shape, Grid | Copies | Magnitudes) && i % 4 < 3 || shape == Magnitudes { 4 } else { 5 };
+            let mut grid =
+                grid(scaling, [Euclidean, Manhattan, Chebyshev, Minkowski(1.5), Cosine][random.below(choices)]);
+            if random.below(3) == 0 {
+                (grid.ties, grid.vote_ties) = (Ties::RowOrder, VoteTies::FirstLabel);
+            }
+            Study::new(shape, 110, classes, kind).check(&grid.candidates(0), &format!("{shape:?}, {kind:?}"));
+        }
+    }
+}
+
+#[test]
+fn winners_alone_are_found_as_when_shares_are_counted() {
+    for (shape, classes) in [(Shape::Noise, 2), (Shape::Grid, 3), (Shape::NearTies, 2), (Shape::Copies, 4)] {
+        let study = Study::new(shape, 400, classes, FoldKind::Rotating);
+        let candidates = Grid { k: (1..60).collect(), ..grid(Scaling::None, Distance::Manhattan) }.candidates(0);
+        let positions: Vec<u32> = (0..study.rows.len() as u32).collect();
+        let [quick, full] =
+            [false, true].map(|shares| study.validation().out_of_fold(&candidates, &positions, shares).concat());
+        assert!(quick.iter().zip(&full).all(|(quick, full)| quick.values == full.values), "{shape:?}");
+    }
+}
+
+#[test]
+fn a_fitted_model_predicts_by_the_book_under_cosine_with_categories() {
+    let study = Study::new(Shape::Mixed, 700, 0, FoldKind::Rotating);
+    let asked: Vec<u32> = (2..700).step_by(5).collect();
+    let candidates = grid(Scaling::ZScore, Distance::Cosine).candidates(0);
+    let mut expected = vec![Predictions::default(); candidates.len()];
+    plain::predict(&study.features, &study.target, &study.rows, &asked, &candidates, &mut expected);
+    for (settings, expected) in candidates.iter().zip(expected) {
+        let found = Knn::fit(study.validation().sample, settings, 0).predict(&study.features, &asked);
+        found.values.iter().zip(expected.values).for_each(|(&found, expected)| assert_close(found, expected, "cosine"));
+    }
+}
+
+#[test]
+fn threads_change_no_bit() {
+    for (shape, classes, kind) in [(Shape::Gaps, 0, FoldKind::Rotating), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
+        let study = Study::new(shape, 2500, classes, kind);
+        let candidates = grid(Scaling::ZScore, Distance::Euclidean).candidates(0);
+        let [one, five] =
+            [1, 5].map(|threads| on_threads(threads, || bits(&study.validation().score(&candidates).unwrap())));
+        assert_eq!(one, five);
+    }
+}
+
+#[test]
+fn changing_the_test_rows_changes_no_score() {
+    let mut study = Study::new(Shape::Gaps, 200, 0, FoldKind::Rotating);
+    let scaling = vec![Scaling::ZScore, Scaling::MinMax, Scaling::Robust];
+    let candidates =
+        Grid { scaling, distance: vec![Distance::Euclidean, Distance::Cosine], ..Grid::default() }.candidates(20);
+    let before = bits(&study.validation().score(&candidates).unwrap());
+    let numbers = study
+        .features
+        .columns
+        .iter_mut()
+        .filter_map(|c| if let Column::Numbers(values) = c { Some(values) } else { None });
+    let Target::Values(targets) = &mut study.target else { unreachable!() };
+    numbers.chain([targets]).for_each(|values| values.iter_mut().skip(2).step_by(5).for_each(|x| *x = 1e9));
+    assert_eq!(bits(&study.validation().score(&candidates).unwrap()), before);
+}
+
+#[test]
+fn leave_one_out_has_the_standard_error_of_a_mean() {
+    let mut study = Study::new(Shape::Noise, 2500, 2, FoldKind::LeaveOneOut);
+    study.metrics = vec![Metric::Accuracy];
+    let score = study.validation().score(&[Settings::new(5)]).unwrap()[0].scores[0];
+    let expected = (score.score * (1.0 - score.score) / study.rows.len() as f64).sqrt();
+    assert!((score.se / expected - 1.0).abs() < 0.2, "{} is not near {expected}", score.se);
+    assert_eq!(score.fold_mean, score.score);
+}
