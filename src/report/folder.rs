@@ -138,15 +138,10 @@ impl Folder {
     }
 }
 
-/// Writes a page that stands outside any run's folder, unless someone else's file has its name.
-#[cfg(feature = "report")]
-pub(super) fn write_marked(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.symlink_metadata().is_ok() && !is_marked(path) {
-        return Err(in_the_way(path));
-    }
-    let partial = path.with_extension("ksweep-partial");
-    let written = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
-    written.map_err(|error| Error::writing(path, &error))
+/// Makes sure that the page which compares the runs in `parent` would overwrite nobody's file, and returns its path.
+pub fn check_index(parent: &Path) -> Result<PathBuf> {
+    let path = parent.join("index.html");
+    if path.symlink_metadata().is_ok() && !is_marked(&path) { Err(in_the_way(&path)) } else { Ok(path) }
 }
 
 fn refusal(path: &Path, cause: impl Into<String>) -> Error {

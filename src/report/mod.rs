@@ -12,7 +12,7 @@ mod sheets;
 mod terminal;
 mod wording;
 
-pub use folder::{Folder, OutputFile, RESULTS_FILE};
+pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index};
 pub use json::results_json;
 #[cfg(feature = "report")]
 pub use page::{page_and_charts, write_index};

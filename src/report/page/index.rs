@@ -1,15 +1,18 @@
 //! The page that compares several experiments.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use maud::{Markup, PreEscaped, html};
 
 use super::parts::{card, document, scroller};
 use crate::{
-    basics::Result,
+    basics::{Error, Result},
     report::{
         charts::{FULL, Figure, estimates},
-        folder::write_marked,
+        folder::check_index,
         wording::{
             metrics::{Notation, name},
             numbers::{count, counted},
@@ -22,8 +25,10 @@ use crate::{
 
 /// Writes `index.html` in `parent`, for runs whose folders lie directly in it, and returns its path.
 pub fn write_index(parent: &Path, runs: &[(&Path, &Results)]) -> Result<PathBuf> {
-    let path = parent.join("index.html");
-    write_marked(&path, index(runs).as_bytes()).map(|()| path)
+    let path = check_index(parent)?;
+    let partial = path.with_extension("ksweep-partial");
+    let written = fs::write(&partial, index(runs)).and_then(|()| fs::rename(&partial, &path));
+    written.map_err(|error| Error::writing(&path, &error)).map(|()| path)
 }
 
 fn index(runs: &[(&Path, &Results)]) -> String {

@@ -1,0 +1,71 @@
+use std::fs;
+
+use ksweep::report::{page_and_charts, results_json};
+
+use super::{EXPERIMENT, awkward_classes, results_in, three_classes};
+use crate::common::{Sandbox, regression_csv};
+
+#[test]
+fn the_page_and_its_pictures_come_from_the_results_alone() {
+    for sandbox in [three_classes(), Sandbox::with_data(regression_csv(120, 3, 1))] {
+        let more = "search.weights = [\"uniform\", \"distance\"]\n[[predict]]\nx1 = 0\nx2 = 0\nx3 = 0";
+        sandbox.run(&format!("{EXPERIMENT}{more}"), &[]).succeeded();
+        let results = results_in(&sandbox);
+        let files = page_and_charts(&results);
+        assert!(files.len() >= 10);
+        for file in files.into_iter().chain([results_json(&results)]) {
+            assert!(fs::read(sandbox.path("out").join(file.name)).unwrap() == file.bytes, "{} differs", file.name);
+        }
+    }
+}
+
+#[test]
+fn names_stay_text_in_the_page() {
+    let sandbox = awkward_classes();
+    sandbox.run(EXPERIMENT, &[]).succeeded();
+    let page = sandbox.read("out/report.html");
+    assert!(page.contains("&lt;/script&gt;&lt;b&gt;") && !page.contains("</script><b>") && !page.contains('\u{1b}'));
+}
+
+#[test]
+fn a_report_without_rows_names_none_and_says_so() {
+    let csv = regression_csv(60, 2, 1);
+    let id = |(i, line)| if i == 0 { format!("{line},who\n") } else { format!("{line},person-{i}\n") };
+    let sandbox = Sandbox::with_data(csv.lines().enumerate().map(id).collect::<String>());
+    for (rows, notice) in [(true, "shows some rows"), (false, "shows no single row")] {
+        let experiment = format!("{EXPERIMENT}report.rows = {rows}\n[[predict]]\nx1 = 0\nx2 = 0");
+        sandbox.run(&experiment, &["--set", "data.id=who"]).succeeded();
+        let page = sandbox.read("out/report.html");
+        assert!(page.contains(notice));
+        assert_eq!([page.contains("person-"), page.contains("One row")], [rows; 2]);
+    }
+}
+
+#[test]
+fn names_that_the_font_lacks_are_numbered_in_pictures_and_kept_in_the_page() {
+    let sandbox = three_classes();
+    sandbox.run(EXPERIMENT, &[]).succeeded();
+    let files = |names: [&str; 3]| {
+        let mut results = results_in(&sandbox);
+        results.classes = names.map(str::to_owned).to_vec();
+        page_and_charts(&results)
+    };
+    let [cats, dogs, latin] = [["猫", "b", "c"], ["大きな犬", "b", "c"], ["a", "b", "c"]].map(files);
+    let matrix =
+        |files: &[ksweep::report::OutputFile]| files.iter().find(|file| file.name == "confusion-matrix.png").cloned();
+    assert!(matrix(&cats) == matrix(&dogs) && matrix(&cats) != matrix(&latin));
+    assert!(String::from_utf8_lossy(&cats.last().unwrap().bytes).contains(">猫</text>"));
+}
+
+#[test]
+fn a_picture_is_drawn_at_twice_its_size_on_white() {
+    let sandbox = three_classes();
+    sandbox.run(EXPERIMENT, &[]).succeeded();
+    let bytes = fs::read(sandbox.path("out/k-vs-error.png")).unwrap();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    assert_eq!(reader.next_frame(&mut pixels).unwrap().width, 1960);
+    let count = |colour: [u8; 4]| pixels.chunks(4).filter(|pixel| *pixel == colour).count();
+    assert!(count([255; 4]) > pixels.len() / 16, "the paper");
+    assert!(count([0x1a, 0x62, 0xd0, 255]) > 4000, "the cross-validated curve");
+}

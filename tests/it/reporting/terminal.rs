@@ -1,0 +1,32 @@
+use ksweep::report::summary;
+
+use super::{EXPERIMENT, awkward_classes, results_in, three_classes};
+use crate::common::{Sandbox, classification_csv};
+
+#[test]
+fn the_summary_leads_with_the_answer_and_then_has_the_tables() {
+    let sandbox = three_classes();
+    let text = sandbox.run(&format!("{EXPERIMENT}[[predict]]\nx1 = 0\nx2 = 0\nx3 = 0"), &[]).succeeded().stdout;
+    let results = results_in(&sandbox);
+    assert_eq!(text.lines().next().unwrap(), format!("case: use K = {}", results.chosen.k));
+    let parts = ["Expect", "95% interval", "Baselines", "chosen", "true \\ predicted", "macro average", "Prediction 1"];
+    assert!(parts.map(|part| text.find(part).expect(part)).is_sorted(), "{text}");
+    assert_eq!(text, summary(&results, false));
+}
+
+#[test]
+fn names_cannot_steer_the_terminal() {
+    let sandbox = awkward_classes();
+    let ended = sandbox.run(EXPERIMENT, &["--scores-only"]).succeeded();
+    assert!(ended.stdout.contains("\\u{1b}[2Jred") && !(ended.stdout + &ended.stderr).contains('\u{1b}'));
+    let coloured = summary(&results_in(&sandbox), true);
+    assert!(coloured.contains("\u{1b}[1m") && !coloured.contains("\u{1b}[2J"));
+}
+
+#[test]
+fn many_classes_still_fit_a_screen() {
+    let sandbox = Sandbox::with_data(classification_csv(1000, 3, 100, 1));
+    let text = sandbox.run(EXPERIMENT, &["--scores-only", "--set", "search.k=3"]).succeeded().stdout;
+    assert!(text.lines().count() < 45 && text.lines().all(|line| line.chars().count() <= 120), "{text}");
+    assert!(text.contains("results.json has all 100"));
+}
