@@ -91,6 +91,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let folders = args.folders(&experiments)?;
     let several = experiments.len() > 1;
+    let has_index = several && !args.scores_only;
+    if has_index {
+        report::check_index(args.parent())?;
+    }
     if several {
         // Reading twice is cheap beside finding a slip in the last experiment after the others have run.
         watch(args.quiet, |progress| experiments.iter().try_for_each(|it| Run::prepare(it, progress).map(drop)))?;
@@ -102,7 +106,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         args.tell(&results, folder)?;
         all.push(results);
     }
-    if several && !args.scores_only {
+    if has_index {
         let runs: Vec<_> = folders.iter().map(Folder::path).zip(&all).collect();
         args.point_to("Comparison", &report::write_index(args.parent(), &runs)?);
     }
