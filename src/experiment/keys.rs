@@ -114,6 +114,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("n_neighbors", "search.k"),
     ("neighbors", "search.k"),
     ("neighbours", "search.k"),
+    ("metric", "evaluate.metrics"),
+    ("metric", "search.distance"),
     ("scaler", "search.scaling"),
     ("normalize", "search.scaling"),
     ("random_state", "seed"),
@@ -172,7 +174,8 @@ fn names_in(table: &str) -> Vec<&'static str> {
 fn unknown(table: &str, name: &str) -> Error {
     let paths = || KEYS.iter().map(|key| key.0);
     let elsewhere = paths().find(|&path| path == name || parts(path).1 == name);
-    let synonym = || SYNONYMS.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+    let synonyms = || SYNONYMS.iter().filter(|pair| pair.0 == name).map(|pair| pair.1);
+    let synonym = || synonyms().min_by_key(|path| parts(path).0 != table);
     let known = names_in(table);
     let help = match (elsewhere.or_else(synonym).map(parts), nearest_name(name, known.iter().copied())) {
         (Some((home, key)), _) if home == table => format!("did you mean {key}?"),

@@ -61,10 +61,15 @@ impl Origin {
         }
         let is_assigned = self.assignment_of(&field.key.split('.').collect::<Vec<_>>()).is_some();
         let folder = self.path.parent().filter(|_| !is_assigned).unwrap_or(Path::new(""));
-        Ok(match Source::new(written, folder) {
-            Source::File(path) if !path.exists() => Source::File(portable(written, folder).unwrap_or(path)),
-            source => source,
-        })
+        match Source::new(written, folder) {
+            Source::File(path) if !path.exists() => match portable(written, folder) {
+                None if Path::new(written).exists() => Err(field
+                    .fault(Error::input(format!("there is no file {}", path.display())))
+                    .help("a path in an experiment is relative to the experiment, and not to the working directory")),
+                found => Ok(Source::File(found.unwrap_or(path))),
+            },
+            source => Ok(source),
+        }
     }
 
     /// Gives an error that names a key, and has no place yet, the place where that key was written.

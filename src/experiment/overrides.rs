@@ -43,6 +43,10 @@ impl Assignment {
         let written = format!("--set {text}");
         let cuts = text.match_indices('=').map(|(at, _)| (&text[..at], text[at + 1..].trim()));
         match cuts.filter_map(|(key, value)| Some((path_of(key)?, value))).next() {
+            Some((path, _)) if path.len() > 1 && path[0] == "predict" => {
+                let help = "set all the rows at once, as in --set 'predict=[{ rooms = 3, area = 80 }]'";
+                Err(Error::input("predict is a list of rows, so this names no one value").at(written).help(help))
+            }
             Some((path, value)) => Ok(Self { written, path, value: value_of(value) }),
             None => Err(Error::input("expected KEY=VALUE").at(written).help("write it as in --set search.k=9")),
         }

@@ -70,6 +70,7 @@ fn usual_slip(line: &str, message: &str) -> Option<&'static str> {
         }
         _ if line.contains('\\') => r"a backslash is special in double quotes: write 'data\iris.csv' or data/iris.csv",
         _ if message.contains("duplicate") => "each key and each [table] may stand only once; merge the two",
+        _ if line.starts_with("```") => "remove the Markdown fence that was copied with the text",
         _ if line.trim_start().starts_with([';', '/']) => "a comment starts with #",
         _ if is_number_with(',') => "write a decimal point, as in 0.2, and a list in brackets, as in [1, 3]",
         _ if is_number_with('%') => "write a share, such as 0.2 for 20%",

@@ -58,6 +58,8 @@ fn a_key_in_the_wrong_place_or_from_another_tool_is_pointed_home() {
     refuses("k = 3", "Write k under [search]");
     refuses("[search]\nseed = 3", "seed belongs at the top");
     refuses("[search]\nn_neighbors = 3", "did you mean k?");
+    refuses("[search]\nmetric = 'cosine'", "did you mean distance?");
+    refuses("[evaluate]\nmetric = 'f1'", "did you mean metrics?");
     refuses("[serach]\nk = 3", "did you mean search?");
     refuses("cv = 5", "cv must be one table");
 }
@@ -122,6 +124,7 @@ fn keys_are_set_from_outside() {
 
     let data = parse(&format!("{DATA}split.test = 0.3"), &["split.path=t.csv", "data.target=a=b"]).unwrap().data;
     assert_eq!((data.test_path, data.target.as_str()), (Some(Source::File("t.csv".into())), "a=b"));
+    assert!(parse(DATA, &["predict.x=1"]).unwrap_err().to_string().contains("list of rows"));
     for (set, start) in [("search.k=0", "--set search.k=0: "), ("serch.k=1", "--set serch.k=1: "), ("k", "--set k: ")] {
         assert!(parse(DATA, &[set]).unwrap_err().to_string().starts_with(start));
     }

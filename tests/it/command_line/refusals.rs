@@ -82,6 +82,8 @@ fn a_refused_run_spoils_no_earlier_output() {
 fn slips_on_the_command_line_get_their_way_out() {
     let sandbox = three_classes();
     sandbox.write("case.toml", experiment(""));
+    sandbox.write("below/case.toml", experiment(""));
+    sandbox.ksweep(&["below/case.toml"]).refused(&["line 1", "relative to the experiment"]);
     sandbox.ksweep(&[]).refused(&["Usage"]);
     sandbox.ksweep(&["data.csv"]).refused(&["ksweep init data.csv"]);
     sandbox.ksweep(&["chek", "case.toml"]).refused(&["ksweep check"]);
