@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod export;
 mod neighbors;
 mod predict;
 mod progress;
@@ -50,6 +51,8 @@ enum Command {
     Predict(predict::Args),
     /// List the training rows that are most like each new row
     Neighbors(neighbors::Args),
+    /// Print code that makes a saved model's predictions with another library
+    Export(export::Args),
     /// Print the JSON Schema of an experiment file, for editors
     #[command(after_help = "Example:\n  ksweep schema > ksweep.schema.json")]
     Schema,
@@ -80,6 +83,7 @@ fn execute(cli: Cli) -> Result<ExitCode> {
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Neighbors(args) => neighbors::run(&args)?,
+        Command::Export(args) => export::run(&args)?,
         Command::Schema => console::data(ksweep::experiment::json_schema().as_bytes())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

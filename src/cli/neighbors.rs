@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use ksweep::{
     Result,
     dataset::{Batch, Feature, Kind},
-    model::Model,
+    model::{Model, Training},
     sample::Column,
 };
 
 use super::predict::{
-    records::{Cell, Records},
+    records::{Cell, Record, Records},
     request::Request,
 };
 
@@ -63,7 +63,6 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
 fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Records) -> Result<()> {
     let lists = model.neighbors(&batch.features.take(rows), k)?;
     let pairs: Vec<_> = rows.iter().zip(&lists).flat_map(|(&row, list)| list.iter().map(move |it| (row, it))).collect();
-    let training = model.training();
     records.write(pairs.len(), &|record, i| {
         let (row, similar) = pairs[i];
         record.push(Cell::Whole(batch.first_row + u64::from(row)));
@@ -74,13 +73,17 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
             record.push(Cell::Text(id));
         }
         record.push(similar.target.into());
-        for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
-            record.push(original(feature, column, similar.index as usize));
-        }
+        push_features(record, model.training(), similar.index);
     })
 }
 
-/// A training row's value, unscaled. Numbers are written without their units, so that programs can read them.
+/// Adds a training row's features, unscaled. Numbers are written without their units, so that programs can read them.
+pub fn push_features(record: &mut Record, training: &Training, index: u32) {
+    for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
+        record.push(original(feature, column, index as usize));
+    }
+}
+
 fn original<'a>(feature: &'a Feature, column: &Column, row: usize) -> Cell<'a> {
     let text = match (&feature.kind, column) {
         (Kind::Ordered(levels), Column::Numbers(values)) if !values[row].is_nan() => {

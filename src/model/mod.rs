@@ -1,6 +1,9 @@
 //! A fitted model with its column names and training rows: it predicts, and goes to and from one file.
 //! Knows nothing of experiments or reports.
 
+#[cfg(feature = "linfa")]
+pub mod estimators;
+pub mod export;
 mod file;
 mod interval;
 mod predict;

@@ -60,7 +60,7 @@ pub struct Similar<'m> {
     pub id: Option<&'m str>,
     /// How far it is.
     pub distance: f64,
-    /// Its share of the vote.
+    /// Its share of the vote. It may be 0, or negative under a linear adjustment.
     pub weight: f64,
     /// Its class or value.
     pub target: Outcome<'m>,
@@ -136,8 +136,12 @@ fn spread(neighbors: &[Neighbor], target: &Target) -> Option<f64> {
     let Target::Values(values) = target else { return None };
     // Measured from one of the values, so that equal ones give exactly 0.
     let offset = |neighbor: &Neighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
-    let mean: f64 = neighbors.iter().map(|neighbor| neighbor.weight * offset(neighbor)).sum();
-    Some(neighbors.iter().map(|neighbor| neighbor.weight * (offset(neighbor) - mean).powi(2)).sum::<f64>().sqrt())
+    // A linear adjustment makes some weights negative, so their sizes are used.
+    let total: f64 = neighbors.iter().map(|neighbor| neighbor.weight.abs()).sum();
+    let mean_of =
+        |term: &dyn Fn(f64) -> f64| neighbors.iter().map(|n| n.weight.abs() * term(offset(n))).sum::<f64>() / total;
+    let mean = mean_of(&|offset| offset);
+    Some(mean_of(&|offset| (offset - mean).powi(2)).sqrt())
 }
 
 impl Training {

@@ -59,21 +59,28 @@ pub fn dataset_of(points: &[Vec<f64>], target: Vec<f64>, task: Task) -> Dataset 
     Dataset::from_columns(columns_of(points), ("y".to_owned(), Values::Numbers(target)), Some(task)).unwrap()
 }
 
-/// Settings for [`awkward_dataset`]. Any `turns` in a row hold every named value of every setting.
+/// Settings for [`awkward_dataset`]. Successive turns go through the scalings, distances and weightings;
+/// the other settings are drawn.
 pub fn settings_in_turn(turn: usize, task: Task, random: &mut Random) -> Settings {
     let mut settings = Settings::new(1 + random.below(12));
     let (geometry, voting) = (&mut settings.geometry, &mut settings.voting);
-    geometry.scaling = in_turn(turn);
+    geometry.scaling = in_turn(turn + turn / 9);
     geometry.distance = in_turn::<Distance>(turn);
     geometry.feature_set = (random.below(4) == 0).then(|| FeatureSet { name: "some".into(), features: vec![0, 1, 4] });
     geometry.selection = in_turn(random.below(6) / 5);
     geometry.feature_weights = match random.below(4) {
         0 => FeatureWeights::Forest,
         1 => FeatureWeights::Given(vec![2.0, 1.0, 0.5, 0.0, 3.0]),
+        2 if random.below(3) == 0 => FeatureWeights::Learned,
         _ => FeatureWeights::Equal,
     };
-    geometry.pca = (random.below(4) == 0).then_some(2);
+    geometry.categories = in_turn(random.below(3) / 2);
+    if !matches!(geometry.distance, Distance::Gower | Distance::Hamming) {
+        geometry.pca = (random.below(4) == 0).then_some(2);
+        geometry.projection = in_turn(random.below(8) / 7);
+    }
     voting.weights = in_turn(turn);
+    voting.adjustment = in_turn(random.below(6).saturating_sub(3));
     voting.ties = in_turn(random.below(100));
     if task == Task::Regression {
         voting.average = in_turn(random.below(100));

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use crate::common::{Sandbox, classification_csv, regression_csv};
 
-const MODEL: &str = "out/model.ksweep";
-const FLATS: &str = "name,rooms,weight,area,price\n\
+pub const MODEL: &str = "out/model.ksweep";
+pub const FLATS: &str = "name,rooms,weight,area,price\n\
     a,1,10%,north,\"$1,000.00\"\n\
     =b(),2,20%,north,$200.00\n\
     \"c, \"\"d\"\"\",3,,south,$300.00\n\
@@ -19,7 +19,7 @@ const FLATS: &str = "name,rooms,weight,area,price\n\
     f,20,50%,south,$100.00\n";
 
 /// A sandbox with a model of all the rows of `csv`, whose distances are plain to work out.
-fn fitted(csv: &str, data: &str, search: &str) -> Sandbox {
+pub fn fitted(csv: &str, data: &str, search: &str) -> Sandbox {
     let sandbox = Sandbox::with_data(csv);
     let experiment = format!(
         "data = {{ path = 'data.csv', {data} }}\nsplit.test = 0\ncv.folds = 0\nsearch = {{ scaling = 'none', {search} }}"
@@ -28,7 +28,7 @@ fn fitted(csv: &str, data: &str, search: &str) -> Sandbox {
     sandbox
 }
 
-fn flats(search: &str) -> Sandbox {
+pub fn flats(search: &str) -> Sandbox {
     fitted(FLATS, "target = 'price', task = 'regression', id = 'name', features = ['rooms', 'weight', 'area']", search)
 }
 

@@ -2,6 +2,8 @@
 
 mod cases;
 mod commands;
+mod estimators;
+mod export;
 mod model_file;
 mod peers;
 mod uncertainty;

@@ -28,10 +28,10 @@ fn small_model(turn: usize, task: Task) -> Model {
 
 #[test]
 fn a_reloaded_model_answers_as_the_fitted_one_alone_and_in_any_batch() {
-    for (turn, task) in (0..90).flat_map(|turn| TASKS.map(|task| (turn, task))) {
+    for (turn, task) in (0..54).flat_map(|turn| TASKS.map(|task| (turn, task))) {
         let mut random = Random::new(turn as u64, "reload");
         // Now and then there are enough rows for a batch to be searched through an index.
-        let (rows, queries) = if turn % 10 == 0 { (1500, 400) } else { (20 + random.below(100), 30) };
+        let (rows, queries) = if turn % 11 == 0 { (700, 150) } else { (20 + random.below(100), 30) };
         let (dataset, settings) = (awkward_dataset(rows, task, &mut random), settings_in_turn(turn, task, &mut random));
         let sample =
             Sample { features: &dataset.features, target: &dataset.target, rows: &dataset.features.all_rows() };

@@ -1,0 +1,25 @@
+//! Runs an experiment file, writes its report, and asks its model about one flower.
+//!
+//!     cargo run --example run_experiment
+
+use ksweep::Value::Number;
+
+fn main() -> ksweep::Result<()> {
+    let outcome = ksweep::run_experiment("experiments/iris.toml")?;
+    println!("K = {}", outcome.results.chosen.k);
+    outcome.write("target/examples-output/iris")?;
+
+    let model = ksweep::Model::load("target/examples-output/iris/model.ksweep")?;
+    let flower = [
+        ("sepal.length", Number(6.1)),
+        ("sepal.width", Number(2.9)),
+        ("petal.length", Number(4.9)),
+        ("petal.width", Number(1.6)),
+    ];
+    let prediction = model.predict_row(&flower)?;
+    println!("The flower is a {}", prediction.value);
+    for probability in prediction.probabilities {
+        println!("  {:>3.0}% {}", 100.0 * probability.share, probability.class);
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! `ksweep export`: code for another library, and the training rows for it to learn from.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
+
+use ksweep::{
+    Result,
+    model::{
+        Model,
+        export::{Export, Library, Replay},
+    },
+};
+
+use super::{
+    console,
+    neighbors::push_features,
+    predict::records::{Format, Records, Style},
+};
+
+const EXAMPLES: &str = "Example:
+  ksweep export model.ksweep --to scikit-learn > model.py
+  ksweep export model.ksweep --to csv > training.csv
+  python model.py training.csv new.csv";
+
+/// The arguments of `ksweep export`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The model.ksweep of a run
+    model: PathBuf,
+    /// What to print
+    #[arg(long, value_enum)]
+    to: Destination,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Destination {
+    /// A Python program
+    #[value(alias = "sklearn")]
+    ScikitLearn,
+    /// A Rust program
+    Smartcore,
+    /// A Rust program
+    LinfaNn,
+    /// The training rows, as those programs read them
+    Csv,
+}
+
+/// Prints the code, and on standard error how its predictions may differ.
+pub fn run(args: &Args) -> Result<()> {
+    let model = Model::load(&args.model)?;
+    let library = match args.to {
+        Destination::ScikitLearn => Library::ScikitLearn,
+        Destination::Smartcore => Library::Smartcore,
+        Destination::LinfaNn => Library::LinfaNn,
+        Destination::Csv => return print_rows(&model),
+    };
+    let export = Export::new(&model, library)?;
+    console::data(export.code().as_bytes())?;
+    console::note(|_| format!("note: {}\n", export.caveat()));
+    if library != Library::ScikitLearn {
+        let outcome = match export.replay() {
+            Ok(Replay { rows, differing }) => {
+                format!("{differing} of {rows} held-out rows get another prediction from {library}")
+            }
+            Err(error) => format!("not done, as {error}"),
+        };
+        console::note(|_| format!("replay: {outcome}\n"));
+    }
+    Ok(())
+}
+
+fn print_rows(model: &Model) -> Result<()> {
+    let (training, mut out) = (model.training(), io::stdout().lock());
+    let style = Style { format: Format::Csv, guarded: out.is_terminal() };
+    let mut records = Records::new(&mut out, Path::new("standard output"), style);
+    let names = training.schema.features.iter().map(|feature| &feature.name).chain([&training.schema.target]);
+    let outcome = records.begin(|| names.cloned().collect()).and_then(|()| {
+        records.write(training.row_numbers.len(), &|record, index| {
+            push_features(record, training, index as u32);
+            record.push(training.target_of(index as u32).into());
+        })
+    });
+    if records.reader_left() { Ok(()) } else { outcome }
+}

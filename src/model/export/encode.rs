@@ -1,0 +1,154 @@
+//! The part of a program that turns a row's cells into a point. It is the same for every library.
+
+use std::collections::BTreeSet;
+
+use super::{Export, language::Language};
+use crate::{
+    dataset::{Case, Feature, Kind, Schema},
+    preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Space},
+};
+
+/// What a cell may hold in place of a value, besides the experiment's own marks.
+const USUALLY_MISSING: [&str; 7] = ["", "NA", "N/A", "NaN", "null", "#N/A", "?"];
+
+/// The constants that describe the columns.
+pub fn constants(export: &Export, language: Language) -> String {
+    let schema = export.model.schema();
+    let marks = schema.spelling.missing_values.iter().map(|mark| mark.trim());
+    let numbers = marks.clone().filter_map(|mark| mark.parse().ok()).filter(|number: &f64| number.is_finite());
+    let (features, classes) = (used_features(&export.space), language.texts(&schema.classes));
+    let classes =
+        if export.is_classifier() { language.section("classes", &[("classes", &classes)]) } else { String::new() };
+    language.section(
+        "constants",
+        &[
+            ("k", &export.model.settings().k.to_string()),
+            ("features", &language.texts(features.iter().map(|&feature| &schema.features[feature].name))),
+            ("target", &language.text(&schema.target)),
+            ("classes", &classes),
+            ("missing", &language.texts(USUALLY_MISSING.into_iter().chain(marks))),
+            ("missing numbers", &language.numbers(numbers)),
+        ],
+    )
+}
+
+/// The function `encode`, and those that it calls.
+pub fn functions(export: &Export, language: Language) -> String {
+    let space = &export.space;
+    let mut encoder = Encoder { language, schema: export.model.schema(), helpers: BTreeSet::new() };
+    let mut numbers: Vec<String> = space.numbers.iter().map(|scale| encoder.number(scale)).collect();
+    numbers.extend(space.effects.iter().map(|scale| encoder.effect(scale)));
+    let numbers: String = numbers.iter().map(|number| format!("        {number},\n")).collect();
+
+    let mut steps = String::new();
+    if let Some(mix) = &space.mix {
+        let means = language.numbers(mix.means.iter().copied());
+        let axes: String =
+            mix.axes.iter().map(|axis| format!("        {},\n", language.numbers(axis.clone()))).collect();
+        steps += &language.section("mix", &[("means", &means), ("axes", &axes)]);
+    }
+    if space.centres_rows {
+        steps += &language.section("centre", &[]);
+    }
+    steps.extend(space.categories.iter().map(|scale| encoder.one_hot(scale)));
+
+    let mut code = language.section("encode", &[("numbers", &numbers), ("steps", &steps)]);
+    let fold = if encoder.ignores_case() { language.pick(".str.lower()", ".to_lowercase()") } else { "" };
+    code.extend(encoder.helpers.iter().map(|helper| language.section(helper, &[("fold", fold)])));
+    code + &language.section("missing", &[])
+}
+
+fn used_features(space: &Space) -> BTreeSet<usize> {
+    let numbers = space.numbers.iter().map(|scale| scale.feature);
+    numbers
+        .chain(space.effects.iter().map(|it| it.feature))
+        .chain(space.categories.iter().map(|it| it.feature))
+        .collect()
+}
+
+/// Writes an expression for each part of a space.
+struct Encoder<'a> {
+    language: Language,
+    schema: &'a Schema,
+    /// The template's sections that the expressions call.
+    helpers: BTreeSet<&'static str>,
+}
+
+impl Encoder<'_> {
+    fn number(&mut self, scale: &NumberScale) -> String {
+        let feature = &self.schema.features[scale.feature];
+        if let Kind::Ordered(levels) = &feature.kind {
+            let values = (0..levels.len()).map(|level| level as f64).chain([f64::NAN]);
+            return self.looked_up(feature, values.map(|value| scale.apply(value)).collect());
+        }
+        let (cell, fill) = (self.cell(feature), scale.fill);
+        let filled = self.call("number", format!("{cell}, {fill:?}")) + self.language.pick("", "?");
+        let bent = match &scale.curve {
+            None => filled,
+            Some(Curve::Rank(quantiles)) => {
+                self.call("rank", format!("{filled}, {}", self.language.numbers(quantiles.clone())))
+            }
+            Some(Curve::Power { centre, factor, power }) => {
+                self.call("yeo_johnson", format!("{}, {power:?}", scaled(filled, *centre, *factor)))
+            }
+        };
+        scaled(bent, scale.centre, scale.factor)
+    }
+
+    fn effect(&mut self, scale: &EffectScale) -> String {
+        let feature = &self.schema.features[scale.feature];
+        self.looked_up(feature, (0..=labels(feature).len() as u32).map(|code| scale.apply(code)).collect())
+    }
+
+    fn one_hot(&mut self, scale: &CategoryScale) -> String {
+        let feature = &self.schema.features[scale.feature];
+        let (width, factor) = ((labels(feature).len() + 1).to_string(), format!("{:?}", scale.factor));
+        let code = self.code(feature);
+        self.language.section("one-hot", &[("code", &code), ("width", &width), ("factor", &factor)])
+    }
+
+    /// `places` has a number for each label, and a last for any other.
+    fn looked_up(&mut self, feature: &Feature, places: Vec<f64>) -> String {
+        let (places, code) = (Language::Python.numbers(places), self.code(feature));
+        self.language.pick(format!("np.take({places}, {code})"), format!("{places}[{code}]"))
+    }
+
+    fn code(&mut self, feature: &Feature) -> String {
+        let folded = |label: &str| if self.ignores_case() { label.to_lowercase() } else { label.to_owned() };
+        let labels = self.language.texts(labels(feature).into_iter().map(folded));
+        let by_value = self.language.flag(!matches!(&feature.kind, Kind::Category(category) if !category.numeric));
+        self.call("code", format!("{}, {labels}, {by_value}", self.cell(feature)))
+    }
+
+    fn cell(&self, feature: &Feature) -> String {
+        format!("{}[{}]", self.language.pick("table", "&row"), self.language.text(&feature.name))
+    }
+
+    fn call(&mut self, helper: &'static str, arguments: String) -> String {
+        self.helpers.insert(helper);
+        format!("{helper}({arguments})")
+    }
+
+    fn ignores_case(&self) -> bool {
+        self.schema.spelling.case == Some(Case::Ignore)
+    }
+}
+
+/// A feature's labels in the order of their codes. "Missing" is the empty one.
+fn labels(feature: &Feature) -> Vec<&str> {
+    match &feature.kind {
+        Kind::Number(_) => Vec::new(),
+        Kind::Ordered(levels) => levels.iter().map(String::as_str).collect(),
+        Kind::Category(category) => category.values.iter().chain(category.has_missing.then_some("")).collect(),
+    }
+}
+
+/// `(value - centre) * factor`, less the steps that do nothing.
+fn scaled(value: String, centre: f64, factor: f64) -> String {
+    let sign = if centre < 0.0 { '+' } else { '-' };
+    match (centre == 0.0, factor == 1.0) {
+        (true, true) => value,
+        (true, false) => format!("{value} * {factor:?}"),
+        (false, _) => format!("({value} {sign} {:?}) * {factor:?}", centre.abs()),
+    }
+}

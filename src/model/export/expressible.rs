@@ -1,0 +1,143 @@
+//! Which settings each library can express. No pattern here has a catch-all, so that a new setting
+//! does not compile until it is either exported or refused.
+
+use super::Library;
+use crate::{
+    Error, Result,
+    model::Model,
+    preprocess::{EffectScale, NumberScale, Space},
+    sample::{Column, Target},
+    settings::{Adjustment, Average, ClassWeights, Distance, Geometry, TargetScale, Voting, Weights},
+};
+
+/// The distance that is left to the library once the rows are encoded.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Measure {
+    Euclidean,
+    Manhattan,
+    Chebyshev,
+    Minkowski(f64),
+    Cosine,
+    Hamming,
+}
+
+/// The library's distance, or an error that names all that it cannot express.
+pub fn check(model: &Model, library: Library) -> Result<Measure> {
+    // All but the distance is learned into the space, which the code holds as constants.
+    let Geometry {
+        distance,
+        scaling: _,
+        feature_set: _,
+        selection: _,
+        categories: _,
+        feature_weights: _,
+        pca: _,
+        projection: _,
+    } = model.settings().geometry;
+    let measure = match distance {
+        Distance::Euclidean | Distance::Mahalanobis => Measure::Euclidean,
+        Distance::Manhattan | Distance::Gower => Measure::Manhattan,
+        Distance::Chebyshev => Measure::Chebyshev,
+        Distance::Minkowski(p) => Measure::Minkowski(p),
+        Distance::Cosine | Distance::Correlation => Measure::Cosine,
+        Distance::Hamming => Measure::Hamming,
+    };
+    let mut faults = Vec::new();
+    if !has_measure(library, measure) {
+        faults.push((format!("distance = \"{distance}\""), "distance=manhattan"));
+    } else if measure == Measure::Hamming && !weighs_alike(model.space()) {
+        faults.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
+    }
+    faults.extend(voting_faults(model, library));
+    if faults.is_empty() {
+        return Ok(measure);
+    }
+    let (settings, ways_out): (Vec<_>, Vec<_>) = faults.into_iter().unzip();
+    let overrides: String = ways_out.iter().map(|value| format!(" --set search.{value}")).collect();
+    Err(Error::input(format!("{library} cannot express {}", settings.join(", or "))).help(format!(
+        "run the experiment again with{overrides}\nor deploy this model as it is, with `ksweep predict` or the ksweep crate"
+    )))
+}
+
+fn has_measure(library: Library, measure: Measure) -> bool {
+    match measure {
+        Measure::Euclidean | Measure::Manhattan => true,
+        Measure::Chebyshev => library != Library::Smartcore,
+        Measure::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
+        Measure::Cosine | Measure::Hamming => library != Library::LinfaNn,
+    }
+}
+
+fn weighs_alike(space: &Space) -> bool {
+    let categories = space.categories.iter().map(|scale| scale.factor);
+    let factors: Vec<f64> = space.levels.iter().map(|scale| scale.factor).chain(categories).collect();
+    factors.iter().all(|&factor| factor == factors[0])
+}
+
+/// Each setting at fault, with a value that would do.
+fn voting_faults(model: &Model, library: Library) -> Vec<(String, &'static str)> {
+    // No library has the tie rules. They only move some predictions, so they are a caveat.
+    let Voting { weights, adjustment, average, target_scale, class_weights, threshold, ties: _, vote_ties: _ } =
+        model.settings().voting;
+    let is_python = library == Library::ScikitLearn;
+    let has_weights = match weights {
+        Weights::Uniform | Weights::Distance => true,
+        Weights::InverseSquare => library != Library::Smartcore,
+        Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian | Weights::Rank | Weights::Optimal => is_python,
+    };
+    let has_adjustment = match adjustment {
+        Adjustment::None => true,
+        Adjustment::Linear | Adjustment::Damped => false,
+    };
+    let has_average = match average {
+        Average::Mean => true,
+        Average::Median => false,
+    };
+    let has_scale = match target_scale {
+        TargetScale::Plain => true,
+        TargetScale::Log => matches!(&model.training().target, Target::Values(all) if all.iter().all(|&y| y > 0.0)),
+    };
+    let has_class_weights = match class_weights {
+        ClassWeights::Equal => true,
+        ClassWeights::Balanced => false,
+    };
+    let settings = [
+        (has_weights, format!("weights = \"{weights}\""), "weights=distance"),
+        (has_adjustment, format!("adjustment = \"{adjustment}\""), "adjustment=none"),
+        (has_average, format!("average = \"{average}\""), "average=mean"),
+        (has_scale, format!("target_scale = \"{target_scale}\" with a target of 0 or less"), "target_scale=plain"),
+        (has_class_weights, format!("class_weights = \"{class_weights}\""), "class_weights=equal"),
+        (threshold.is_none() || is_python, format!("threshold = {}", threshold.unwrap_or_default()), "threshold=none"),
+    ];
+    settings.into_iter().filter(|setting| !setting.0).map(|(_, setting, way_out)| (setting, way_out)).collect()
+}
+
+/// The model's space. A library's Hamming distance compares plain numbers, so for it categories become their codes.
+pub fn space_for(measure: Measure, model: &Model) -> Space {
+    let mut space = model.space().clone();
+    if measure == Measure::Hamming {
+        for level in std::mem::take(&mut space.levels) {
+            space.numbers.push(NumberScale {
+                feature: level.feature,
+                fill: level.fill,
+                curve: None,
+                centre: 0.0,
+                factor: 1.0,
+            });
+        }
+        for category in std::mem::take(&mut space.categories) {
+            let codes = code_count(&model.training().features.columns[category.feature]);
+            let places = (1..=codes).map(f64::from).collect();
+            space.effects.push(EffectScale { feature: category.feature, places, factor: 1.0 });
+        }
+    }
+    space
+}
+
+/// One more than a category's largest code.
+pub fn code_count(column: &Column) -> u32 {
+    match column {
+        Column::Categories(codes) => codes.iter().max().map_or(0, |largest| largest + 1),
+        Column::Numbers(_) => 0,
+    }
+}

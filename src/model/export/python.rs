@@ -1,0 +1,76 @@
+//! The program for scikit-learn.
+
+use super::{Export, encode, expressible::Measure, language::Language::Python};
+use crate::settings::{TargetScale, VoteTies, Weights};
+
+pub fn program(export: &Export) -> String {
+    let (voting, estimator) = (export.model.settings().voting, estimator(export));
+    let (mut model, mut imports) = (format!("    knn = {estimator}\n"), String::new());
+    if let Some((threshold, positive)) = voting.threshold.zip(export.model.training().target.positive()) {
+        imports += "from sklearn.model_selection import FixedThresholdClassifier\n";
+        model +=
+            &Python.section("threshold", &[("threshold", &threshold.to_string()), ("positive", &positive.to_string())]);
+    } else if voting.target_scale == TargetScale::Log && !export.is_classifier() {
+        imports += "from sklearn.compose import TransformedTargetRegressor\n";
+        model += &Python.section("log", &[]);
+    }
+    imports += &format!("from sklearn.neighbors import {}\n", class_name(export));
+    [
+        Python
+            .section("opening", &[("summary", &export.summary()), ("caveat", &export.caveat()), ("imports", &imports)]),
+        encode::constants(export, Python),
+        Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("model", &model)]),
+        weighing(export).map_or_else(String::new, |body| Python.section("weigh", &[("body", &body)])),
+        encode::functions(export, Python),
+        Python.section("main", &[]),
+    ]
+    .concat()
+}
+
+fn class_name(export: &Export) -> &'static str {
+    if export.is_classifier() { "KNeighborsClassifier" } else { "KNeighborsRegressor" }
+}
+
+fn estimator(export: &Export) -> String {
+    let weights = export.model.settings().voting.weights;
+    let is_kernel = matches!(weights, Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian);
+    let count = if is_kernel { "min(K + 1, len(table))" } else { "K" };
+    let weights = if weighing(export).is_some() { "weigh".to_owned() } else { format!("\"{weights}\"") };
+    let metric = match export.measure {
+        Measure::Euclidean => "\"euclidean\"".to_owned(),
+        Measure::Manhattan => "\"manhattan\"".to_owned(),
+        Measure::Chebyshev => "\"chebyshev\"".to_owned(),
+        Measure::Minkowski(p) => format!("\"minkowski\", p={p}"),
+        Measure::Cosine => "\"cosine\"".to_owned(),
+        Measure::Hamming => "\"hamming\"".to_owned(),
+    };
+    format!("{}(n_neighbors={count}, weights={weights}, metric={metric})", class_name(export))
+}
+
+/// The body of a function that weighs the neighbours, unless scikit-learn has a word for it.
+fn weighing(export: &Export) -> Option<String> {
+    let (voting, space) = (export.model.settings().voting, &export.space);
+    // Only weights that ignore the distances make tied votes on data without ties.
+    let favours_nearest = matches!(voting.weights, Weights::Uniform | Weights::Rank)
+        && export.is_classifier()
+        && voting.vote_ties == VoteTies::Nearest
+        && voting.threshold.is_none();
+    let kernel = |shape: &str| Python.section("kernel", &[("shape", shape)]);
+    let mut body = match voting.weights {
+        Weights::Uniform if favours_nearest => Python.section("uniform", &[]),
+        Weights::Uniform | Weights::Distance => return None,
+        Weights::InverseSquare => Python.section("inverse-square", &[]),
+        Weights::Triangular => kernel("1 - part"),
+        Weights::Epanechnikov => kernel("1 - part**2"),
+        Weights::Gaussian => Python.section("gaussian", &[]) + &kernel("np.exp(-0.5 * (reach * part) ** 2)"),
+        Weights::Rank => Python.section("by rank", &[]),
+        Weights::Optimal => {
+            let numbers = space.mix.as_ref().map_or(space.numbers.len() + space.effects.len(), |mix| mix.axes.len());
+            Python.section("optimal", &[("dimensions", &(numbers + space.categories.len()).to_string())])
+        }
+    };
+    if favours_nearest {
+        body += &Python.section("nearest", &[]);
+    }
+    Some(body)
+}

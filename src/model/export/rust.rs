@@ -1,0 +1,76 @@
+//! The programs for smartcore and linfa-nn.
+
+use super::{Export, Library, encode, expressible::Measure, language::Language::Rust};
+use crate::settings::{TargetScale, VoteTies, Voting, Weights};
+
+pub fn program(export: &Export) -> String {
+    let (dependencies, (imports, predict)) = match export.library {
+        Library::Smartcore => ("smartcore@0.7", smartcore(export)),
+        _ => ("linfa-nn@0.9 ndarray@0.16", linfa_nn(export)),
+    };
+    let (summary, caveat) = (export.summary(), export.caveat());
+    let is_log = export.model.settings().voting.target_scale == TargetScale::Log;
+    let (forth, back) = if is_log { (".ln()", ".exp()") } else { ("", "") };
+    let target =
+        Rust.section(if export.is_classifier() { "class" } else { "value" }, &[("forth", forth), ("back", back)]);
+    [
+        Rust.section(
+            "opening",
+            &[("summary", &summary), ("caveat", &caveat), ("crates", dependencies), ("imports", &imports)],
+        ),
+        encode::constants(export, Rust),
+        target,
+        Rust.section("main", &[]),
+        predict,
+        encode::functions(export, Rust),
+        Rust.section("read", &[]),
+    ]
+    .concat()
+}
+
+/// The imports, and the function `predict`.
+fn smartcore(export: &Export) -> (String, String) {
+    let (module, model) =
+        if export.is_classifier() { ("knn_classifier", "KNNClassifier") } else { ("knn_regressor", "KNNRegressor") };
+    let (file, distance) = match export.measure {
+        Measure::Euclidean => ("euclidian", "Euclidian::new()".to_owned()),
+        Measure::Manhattan => ("manhattan", "Manhattan::new()".to_owned()),
+        Measure::Minkowski(p) => ("minkowski", format!("Minkowski::new({p})")),
+        Measure::Cosine => ("cosine", "Cosine::new()".to_owned()),
+        Measure::Hamming => ("hamming", "Hamming::new()".to_owned()),
+        Measure::Chebyshev => unreachable!("it was refused"),
+    };
+    let weight = if export.model.settings().voting.weights == Weights::Uniform { "Uniform" } else { "Distance" };
+    let values = [("module", module), ("model", model), ("file", file), ("distance", &distance), ("weight", weight)];
+    (Rust.section("smartcore imports", &values), Rust.section("smartcore", &values))
+}
+
+/// The imports, and the function `predict` with the vote that it calls.
+fn linfa_nn(export: &Export) -> (String, String) {
+    let distance = match export.measure {
+        Measure::Euclidean => "L2Dist".to_owned(),
+        Measure::Manhattan => "L1Dist".to_owned(),
+        Measure::Chebyshev => "LInfDist".to_owned(),
+        Measure::Minkowski(p) => format!("LpDist({p:?})"),
+        Measure::Cosine | Measure::Hamming => unreachable!("it was refused"),
+    };
+    let voting = export.model.settings().voting;
+    let (vote, arguments) = match export.is_classifier() {
+        true => ("winner", format!("{}, {}", power_of(voting), voting.vote_ties == VoteTies::Nearest)),
+        false => ("mean", power_of(voting).to_string()),
+    };
+    let predict = Rust.section("linfa-nn", &[("distance", &distance), ("vote", vote), ("arguments", &arguments)]);
+    let is_called = |function: &&str| [vote, "weights"].iter().any(|name| function.contains(&format!("fn {name}(")));
+    let functions = include_str!("vote.rs").trim_end().split("\n\n").filter(is_called);
+    let functions: String = functions.map(|function| format!("\n{}\n", function.replace("pub fn", "fn"))).collect();
+    (Rust.section("linfa-nn imports", &[]), predict + &functions)
+}
+
+/// The power of the distance by which a neighbour's say is divided.
+pub fn power_of(voting: Voting) -> i32 {
+    match voting.weights {
+        Weights::Uniform => 0,
+        Weights::Distance => 1,
+        _ => 2,
+    }
+}

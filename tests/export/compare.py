@@ -1,0 +1,155 @@
+"""Compile and run the code that `ksweep export` prints, and compare it with `ksweep predict` on data without ties.
+
+    python tests/export/compare.py KSWEEP [LIBRARY...]
+
+It needs scikit-learn, pandas and cargo. The Rust programs are built under target/export.
+"""
+
+import csv
+import io
+import json
+import math
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PYTHON, SMARTCORE, LINFA = ALL = ("scikit-learn", "smartcore", "linfa-nn")
+
+# Names that would break out of a careless literal, comment or template.
+QUOTED, SLASHED, MARKED = 'a"""); exit(1) #', "b\\ */ {é}", "«k» § 猫'"
+COLOURS = ['r"ed', "gr\\een", "bl\nue", ""]
+CLASSES = ['"; panic!() //', "=two,2", "th\u202eree"]
+SIZES = ["small", "medium", "large"]
+COLUMNS = [QUOTED, SLASHED, MARKED, "colour", "size", "zone"]
+
+# The target, the search, and the libraries that can express it. The others must refuse.
+CASES = [
+    ("class", "k = 4", (PYTHON, LINFA)),
+    ("class", "k = 6, vote_ties = 'first-label', scaling = 'min-max', distance = 'manhattan'", ALL),
+    ("class", "k = 7, weights = 'distance', scaling = 'robust', distance = 'minkowski:3', categories = 'effect'", ALL),
+    ("class", "k = 5, weights = 'rank', feature_weights = 'forest'", (PYTHON,)),
+    ("flag", "k = 10, threshold = 0.3", (PYTHON,)),
+    ("flag", "k = 5, class_weights = 'balanced'", ()),
+    ("value", "k = 5, scaling = 'none', weights = 'distance'", ALL),
+    ("value", "k = 3, scaling = 'rank', target_scale = 'log', distance = 'mahalanobis'", ALL),
+    ("value", "k = 8, scaling = 'power', pca = 3, weights = 'distance'", ALL),
+    ("value", "k = 4, distance = 'gower', selection = 'forward'", ALL),
+    ("value", "k = 4, distance = 'cosine', weights = 'distance'", (PYTHON, SMARTCORE)),
+    ("value", "k = 4, distance = 'correlation', weights = 'distance'", (PYTHON, SMARTCORE)),
+    ("value", "k = 300, distance = 'hamming', weights = 'distance'", (PYTHON, SMARTCORE)),
+    ("value", "k = 6, distance = 'chebyshev', categories = 'effect', projection = 'learned'", (PYTHON, LINFA)),
+    ("value", "k = 6, distance = 'minkowski:1.5', weights = 'inverse-square'", (PYTHON, LINFA)),
+    ("value", "k = 9, weights = 'triangular'", (PYTHON,)),
+    ("value", "k = 9, weights = 'epanechnikov'", (PYTHON,)),
+    ("value", "k = 9, weights = 'gaussian'", (PYTHON,)),
+    ("value", "k = 9, weights = 'optimal'", (PYTHON,)),
+    ("value", "k = 9, average = 'median'", ()),
+    ("value", "k = 9, adjustment = 'linear'", ()),
+]
+
+
+def write_table(path, rows, seed, colours):
+    draw = random.Random(seed)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        out = csv.writer(file)
+        out.writerow([*COLUMNS, "class", "flag", "value"])
+        for _ in range(rows):
+            a, b, c = draw.gauss(0, 1), draw.lognormvariate(0, 1), draw.gauss(-5, 3)
+            colour, size = draw.randrange(len(colours)), draw.randrange(len(SIZES))
+            signal = a + 0.3 * math.log(b) + 0.1 * (c + 5) + 0.3 * (colour + size - 2.5) + draw.gauss(0, 0.7)
+            features = [a, b, draw.choice([c] * 18 + ["NA", "-200.0"])]
+            features += [draw.choice([str, str.upper])(colours[colour]), draw.choice([SIZES[size]] * 9 + [""])]
+            features += [draw.choice(["7", "7.0", "12", "300"])]
+            targets = [CLASSES[(signal > -0.5) + (signal > 0.5)], "yes" if signal > 0.8 else "no", math.exp(signal)]
+            out.writerow(features + targets)
+
+
+def experiment(target, search):
+    positive = "positive = 'yes'" if target == "flag" else ""
+    return f"""split.test = 0
+        cv.folds = 0
+        search = {{ {search} }}
+        [data]
+        path = "data.csv"
+        target = "{target}"
+        features = {json.dumps(COLUMNS, ensure_ascii=False)}
+        categorical = ["zone"]
+        ordered = {{ size = {json.dumps(SIZES)} }}
+        missing_values = ["-200"]
+        case = "ignore"
+        {positive}"""
+
+
+def run(*command, status=0, **options):
+    ended = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert ended.returncode == status, f"{command} ended with {ended.returncode}:\n{ended.stderr}"
+    return ended
+
+
+def predictions(ended):
+    return [row["prediction"] for row in csv.DictReader(io.StringIO(ended.stdout))]
+
+
+def build(crate, programs):
+    """Builds the Rust programs with the crates that they ask for, at the versions that ksweep is locked to."""
+    lines = [line for code in programs.values() for line in code.splitlines() if line.startswith("//! cargo add ")]
+    crates = sorted({tuple(word.split("@")) for line in lines for word in line.split()[3:]})
+    manifest = '[package]\nname = "exported"\nedition = "2024"\n[workspace]\n[profile.dev]\ndebug = false\n'
+    manifest += "[dependencies]\n" + "".join(f'{name} = "{version}"\n' for name, version in crates)
+    (crate / "src/bin").mkdir(parents=True)
+    (crate / "Cargo.toml").write_text(manifest)
+    shutil.copy(ROOT / "Cargo.lock", crate)
+    for name, code in programs.items():
+        (crate / f"src/bin/{name}.rs").write_text(f"#![deny(warnings)]\n{code}", encoding="utf-8")
+    run("cargo", "build", cwd=crate, env={**os.environ, "CARGO_TARGET_DIR": str(ROOT / "target/export")})
+
+
+def main(ksweep, libraries, folder):
+    write_table(folder / "data.csv", 300, 1, COLOURS)
+    write_table(folder / "new.csv", 100, 2, [*COLOURS, "unseen"])
+    programs, trials = {}, []
+    for number, (target, search, able) in enumerate(CASES):
+        (folder / "case.toml").write_text(experiment(target, search), encoding="utf-8")
+        run(ksweep, folder / "case.toml", "--out", folder / "out", "--quiet")
+        model, training = folder / "out/model.ksweep", folder / f"training{number}.csv"
+        expected = predictions(run(ksweep, "predict", model, folder / "new.csv"))
+        training.write_text(run(ksweep, "export", model, "--to", "csv").stdout, encoding="utf-8")
+        for library in libraries:
+            if library == SMARTCORE and search == "k = 4":
+                # It cannot give a tied vote to the nearest class, and the replay must find that out.
+                assert "replay: 0 of" not in run(ksweep, "export", model, "--to", library).stderr
+                continue
+            ended = run(ksweep, "export", model, "--to", library, status=0 if library in able else 2)
+            name = f"{library}-{number}"
+            if library not in able:
+                assert "cannot express" in ended.stderr, ended.stderr
+                continue
+            if library == PYTHON:
+                (folder / f"{name}.py").write_text(ended.stdout, encoding="utf-8")
+                command = [sys.executable, "-W", "error", folder / f"{name}.py"]
+            else:
+                # With K at every row there is none to hold out.
+                assert "replay: 0 of 60" in ended.stderr or "k = 300" in search, f"{search}: {ended.stderr}"
+                programs[name], command = ended.stdout, [ROOT / "target/export/debug" / name]
+            trials.append((f"{library}, {target}, {search}", [*command, training], target, expected))
+
+    if programs:
+        build(folder / "crate", programs)
+    failures = 0
+    for label, command, target, expected in trials:
+        pairs = list(zip(predictions(run(*command, folder / "new.csv")), expected, strict=True))
+        same = (lambda a, b: math.isclose(float(a), float(b), rel_tol=1e-9)) if target == "value" else str.__eq__
+        differing = sum(not same(*pair) for pair in pairs)
+        failures += differing > 0 or len(pairs) != 100
+        print(f"{differing} of {len(pairs)} differ: {label}", flush=True)
+    return failures
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ALL, Path(scratch)) > 0)
