@@ -60,7 +60,7 @@ fn linfa_nn(export: &Export) -> (String, String) {
         false => ("mean", power_of(voting).to_string()),
     };
     let predict = Rust.section("linfa-nn", &[("distance", &distance), ("vote", vote), ("arguments", &arguments)]);
-    let is_called = |function: &&str| [vote, "weights"].iter().any(|name| function.contains(&format!("fn {name}(")));
+    let is_called = |function: &&str| [vote, "weights"].iter().any(|name| function.contains(&format!("fn {name}")));
     let functions = include_str!("vote.rs").trim_end().split("\n\n").filter(is_called);
     let functions: String = functions.map(|function| format!("\n{}\n", function.replace("pub fn", "fn"))).collect();
     (Rust.section("linfa-nn imports", &[]), predict + &functions)
