@@ -1,0 +1,170 @@
+//! A seeded simulation of how honest the estimate is. `docs/methods.md` gives its figures.
+//!
+//! ```text
+//! cargo run --example coverage             the plain search, on 400 data sets of each kind
+//! cargo run --example coverage -- wide     the wide search on 200 columns of noise, on 200 data sets
+//! cargo run --example coverage -- wide 20  the same, on fewer
+//! ```
+//!
+//! Each data set is generated, tuned and assessed as a run would do it. The truth is the score of the chosen model on
+//! fresh rows from fresh groups. The exit status is 1 if intervals cover it less than 90% of the time, or if the
+//! estimate on noise is more than 0.03 from chance.
+
+use std::process::ExitCode;
+
+use ksweep::{
+    Result,
+    assess::{About, Options, Study},
+    basics::{Random, Silent},
+    dataset::{Dataset, Values},
+    knn::Knn,
+    metrics::Metric,
+    results::Estimate,
+    sample::{Sample, Target},
+    settings::{Grid, Preset, Rule},
+    split::{Bond, Plan, Rows},
+    tune::Validation,
+};
+use rayon::prelude::*;
+
+const ROWS: usize = 200;
+const GROUP_SIZE: usize = 5;
+const FRESH_ROWS: usize = 5000;
+
+#[derive(Clone, Copy)]
+struct Scenario {
+    metric: Metric,
+    /// Whether the features say nothing about the target.
+    noise: bool,
+    test_rows: bool,
+    groups: bool,
+    preset: Preset,
+}
+
+/// What became of one data set.
+struct Trial {
+    estimate: Estimate,
+    /// The winner's own cross-validated score.
+    flattered: f64,
+    truth: f64,
+}
+
+fn main() -> Result<ExitCode> {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    let preset = if words.iter().any(|word| word == "wide") { Preset::Wide } else { Preset::Plain };
+    let usual = if preset == Preset::Wide { 200 } else { 400 };
+    let count: u64 = words.iter().find_map(|word| word.parse().ok()).unwrap_or(usual);
+
+    println!("| Metric | Data | Test rows | Groups | Covered | Width | Truth | Estimate | Winner's CV score |");
+    println!("|---|---|---|---|--:|--:|--:|--:|--:|");
+    let mut holds = true;
+    for scenario in scenarios(preset) {
+        let trials = (0..count).into_par_iter().map(|seed| scenario.run(seed)).collect::<Result<Vec<_>>>()?;
+        holds &= scenario.report(&trials);
+    }
+    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn scenarios(preset: Preset) -> Vec<Scenario> {
+    let mut all = Vec::new();
+    for (metric, noise) in
+        [(Metric::Accuracy, false), (Metric::F1, false), (Metric::Mae, false), (Metric::Accuracy, true)]
+    {
+        for (test_rows, groups) in [(true, false), (false, false), (true, true), (false, true)] {
+            all.push(Scenario { metric, noise, test_rows, groups, preset });
+        }
+    }
+    all.retain(|scenario| preset == Preset::Plain || (scenario.noise && !scenario.groups));
+    all
+}
+
+impl Scenario {
+    /// `ROWS` rows to study, then the fresh ones. The rows of a group lie close together and share a shift in the target.
+    fn generate(&self, seed: u64) -> Result<(Dataset, Vec<u32>)> {
+        let mut random = Random::new(seed, "coverage");
+        let width = if self.preset == Preset::Wide { 200 } else { 4 };
+        let size = if self.groups { GROUP_SIZE } else { 1 };
+        let (mut columns, mut outcomes, mut groups) = (vec![Vec::new(); width], Vec::new(), Vec::new());
+        for group in 0..(ROWS + FRESH_ROWS) / size {
+            let (centre, shift): (Vec<f64>, f64) = ((0..width).map(|_| random.normal()).collect(), random.normal());
+            for _ in 0..size {
+                let x: Vec<f64> = centre.iter().map(|centre| centre + 0.4 * random.normal()).collect();
+                let signal = if self.noise { 0.0 } else { x[0] + (2.0 * x[1]).sin() + 0.5 * x[0] * x[2] };
+                outcomes.push(signal + 0.6 * shift + 0.4 * random.normal());
+                columns.iter_mut().zip(x).for_each(|(column, x)| column.push(x));
+                groups.push(group as u32);
+            }
+        }
+        // Even classes for accuracy, a quarter positive for F1, and skewed values, like prices, for MAE.
+        let target = outcomes.into_iter().map(|outcome| match self.metric {
+            Metric::Mae => (outcome / 2.0).exp(),
+            Metric::F1 => f64::from(outcome > 1.0),
+            _ => f64::from(outcome > 0.0),
+        });
+        let named = columns.into_iter().enumerate().map(|(j, values)| (format!("x{j}"), Values::Numbers(values)));
+        let target = ("y".to_owned(), Values::Numbers(target.collect()));
+        let mut dataset = Dataset::from_columns(named.collect(), target, Some(self.metric.task()))?;
+        if let Target::Classes { positive, .. } = &mut dataset.target {
+            *positive = Some(1);
+        }
+        Ok((dataset, groups))
+    }
+
+    fn run(&self, seed: u64) -> Result<Trial> {
+        let (dataset, groups) = self.generate(seed)?;
+        let (features, target, metrics) = (&dataset.features, &dataset.target, &[self.metric]);
+        let classes = match target {
+            Target::Classes { labels, .. } => Some(&labels[..ROWS]),
+            Target::Values(_) => None,
+        };
+        let groups = self.groups.then_some(&groups[..ROWS]);
+        let rows = Rows { count: ROWS, classes, bond: groups.map_or(Bond::None, Bond::Groups), ..Rows::default() };
+        let split = &Plan { test: if self.test_rows { 0.2 } else { 0.0 }, ..Plan::default() }.split(&rows, seed)?;
+
+        let sample = Sample { features, target, rows: &split.train };
+        let folds = split.folds.as_ref().expect("the default plan has folds");
+        let validation = Validation { sample, folds, metrics, seed, progress: &Silent, work: None };
+        let tuned = &validation.tune(&Grid { preset: self.preset, ..Grid::default() }, Rule::Best)?;
+        let (about, options) = (About { preset: self.preset, ..About::default() }, &Options::default());
+        let study = Study { about, dataset: &dataset, split, groups, tuned, metrics, seed, options, progress: &Silent };
+
+        let winner = &tuned.candidates[tuned.chosen];
+        let fresh = &features.all_rows()[ROWS..];
+        let predictions = Knn::fit(sample, &winner.settings, seed).predict(features, fresh);
+        Ok(Trial {
+            estimate: study.estimate().expect("these metrics are always defined"),
+            flattered: winner.scores[0].score,
+            truth: self.metric.score(target, fresh, &predictions, None),
+        })
+    }
+
+    /// Prints the scenario's line, and tells whether it is as it should be.
+    fn report(&self, trials: &[Trial]) -> bool {
+        let mean = |of: fn(&Trial) -> f64| trials.iter().map(of).sum::<f64>() / trials.len() as f64;
+        let covered = mean(|trial| f64::from((trial.low()..=trial.high()).contains(&trial.truth)));
+        let estimate = mean(|trial| trial.estimate.value);
+        let yes = |is: bool| if is { "yes" } else { "no" };
+        println!(
+            "| {} | {} | {} | {} | {:.1}% | {:.3} | {:.3} | {estimate:.3} | {:.3} |",
+            self.metric,
+            if self.noise { "noise" } else { "signal" },
+            yes(self.test_rows),
+            yes(self.groups),
+            100.0 * covered,
+            mean(|trial| trial.high() - trial.low()),
+            mean(|trial| trial.truth),
+            mean(|trial| trial.flattered),
+        );
+        covered >= 0.9 && (!self.noise || (estimate - 0.5).abs() <= 0.03)
+    }
+}
+
+impl Trial {
+    fn low(&self) -> f64 {
+        self.estimate.low.unwrap_or(f64::NAN)
+    }
+
+    fn high(&self) -> f64 {
+        self.estimate.high.unwrap_or(f64::NAN)
+    }
+}
