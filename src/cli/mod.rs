@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod export;
+mod init;
 mod neighbors;
 mod predict;
 mod progress;
@@ -44,6 +45,9 @@ enum Command {
     /// Run experiments and write their reports (the default)
     #[command(after_help = run::EXAMPLES)]
     Run(run::Args),
+    /// Write a commented experiment for a data file
+    #[command(after_help = init::EXAMPLES)]
+    Init(init::Args),
     /// Validate experiments and their data, and show what would be run
     #[command(after_help = "Example:\n  ksweep check sales.toml --set cv.folds=loo")]
     Check(run::Inputs),
@@ -80,6 +84,7 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     }
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => return run::run(&args),
+        Command::Init(args) => init::run(&args)?,
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Neighbors(args) => neighbors::run(&args)?,

@@ -105,8 +105,8 @@ impl<'a> Encoder<'a> {
         let found = if marks.hides_label(text) {
             categories.has_missing.then_some(values.len() as u32)
         } else if categories.numeric {
-            let value =
-                number::parse(text.as_bytes(), decimal).map(|number| number.value).or_else(|| number::value_of(text));
+            let marks = [decimal.or(self.spelling.decimal), Some(Decimal::Point), Some(Decimal::Comma)];
+            let value = marks.into_iter().find_map(|mark| Some(number::parse(text.as_bytes(), mark)?.value));
             value.and_then(|value| search(values, |known| number::value_of(known).unwrap_or(0.0).total_cmp(&value)))
         } else {
             let folded = || self.folded.get_or_init(|| values.iter().map(fold).zip(0..).collect());

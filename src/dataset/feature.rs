@@ -91,7 +91,8 @@ pub fn category(raw: Raw, context: &Context) -> Refusable<(Feature, Column)> {
         let reason = format!("{} has too many values", quoted(&name));
         return Err(Refusal::new(
             error.help("leave it out").key("data.features", Some(&name)),
-            Remedy::Exclude(name),
+            &name,
+            Remedy::Exclude(name.clone()),
             reason,
         ));
     }

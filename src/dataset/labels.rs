@@ -117,7 +117,7 @@ fn case_refusal(odd: &Entry, usual: &str, is_alphabet: bool, raw: &Raw, context:
     let reason = format!("in {}, {cause}", quoted(raw.name()));
     let help = r#"set data.case = "ignore" if they are one label, or data.case = "keep" if they are two"#;
     let case = if is_alphabet { Case::Keep } else { Case::Ignore };
-    Refusal::new(Error::input(cause).at(place).help(help), Remedy::Case(case), reason)
+    Refusal::new(Error::input(cause).at(place).help(help), raw.name(), Remedy::Case(case), reason)
 }
 
 /// Finds a label among known ones: as it is spelled, else by its value, else despite its case.

@@ -115,23 +115,22 @@ impl Profile {
             return Ok(());
         }
         let (place, text) = context.first(raw, |word| self.meanings[word] == Meaning::Text);
-        let mut help = format!("mend the cell, or list it under data.missing_values{or_else}");
-        if [Decimal::Point, Decimal::Comma].iter().any(|&mark| number::parse(text.as_bytes(), Some(mark)).is_some()) {
-            help += &format!(
-                "\nthe decimal mark here is \"{}\"; data.decimal sets it",
-                self.decimal.unwrap_or(Decimal::Point)
-            );
+        let error = Error::input(format!("expected a number, found {}", quoted(&text))).at(place);
+        if number::is_number(&text) {
+            let mark = self.decimal.unwrap_or(Decimal::Point);
+            let help = format!("the decimal mark here is \"{mark}\": mend the cell, or set data.decimal{or_else}");
+            return Err(error.help(help).into());
         }
-        let error = Error::input(format!("expected a number, found {}", quoted(&text))).at(place).help(help);
+        let error = error.help(format!("mend the cell, or list it under data.missing_values{or_else}"));
         let strays: Vec<String> = self.texts().take(20).map(|word| raw.word(word).into_owned()).collect();
         let shown = listed(strays.iter().take(3).map(String::as_str));
         let reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
         let remedy = match strays.len() {
             _ if usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),
-            ..=5 => Remedy::MissingValues(strays),
+            ..=5 if !strays.iter().any(|stray| number::is_number(stray)) => Remedy::MissingValues(strays),
             _ => Remedy::Exclude(raw.name().to_owned()),
         };
-        Err(Refusal::new(error, remedy, reason))
+        Err(Refusal::new(error, raw.name(), remedy, reason))
     }
 
     fn refuse_huge(&self, raw: &Raw, context: &Context) -> Refusable<()> {
@@ -140,7 +139,7 @@ impl Profile {
         let error = Error::input(format!("found {}, but a number must be finite and within ±1e100", quoted(&text)));
         let error = error.at(place).help("mend the cell, or list it under data.missing_values");
         let reason = format!("{} holds {}", quoted(raw.name()), quoted(&text));
-        Err(Refusal::new(error, Remedy::MissingValues(vec![text.into_owned()]), reason))
+        Err(Refusal::new(error, raw.name(), Remedy::MissingValues(vec![text.into_owned()]), reason))
     }
 
     /// Where nothing in the file shows the decimal mark, `1,234` is not guessed at. Nor is `1.234` beside
@@ -164,7 +163,7 @@ impl Profile {
             .at(place)
             .help(format!("set data.decimal = \".\" for {by_point}, or data.decimal = \",\" for {by_comma}"));
         let likelier = if doubtful.len() == 2 && text.contains(',') { Decimal::Comma } else { Decimal::Point };
-        Err(Refusal::new(error, Remedy::Decimal(likelier), reason))
+        Err(Refusal::new(error, raw.name(), Remedy::Decimal(likelier), reason))
     }
 
     /// The column's one unit. Dollars beside euros are an error.
@@ -178,7 +177,12 @@ impl Profile {
         let (place, text) = context.first(raw, differs);
         let error = Error::input(format!("found {} in a column of {unit}", quoted(&text))).at(place);
         let reason = format!("{} mixes {unit} with {}", quoted(raw.name()), quoted(&text));
-        Err(Refusal::new(error.help("convert the column to one unit"), Remedy::Exclude(raw.name().to_owned()), reason))
+        Err(Refusal::new(
+            error.help("convert the column to one unit"),
+            raw.name(),
+            Remedy::Exclude(raw.name().to_owned()),
+            reason,
+        ))
     }
 }
 

@@ -10,6 +10,8 @@ pub struct Guess {
     pub remedy: Remedy,
     /// The doubt, as a clause.
     pub reason: String,
+    /// The column that raised it, if one did.
+    pub column: Option<String>,
 }
 
 /// A setting of the `[data]` table.
@@ -42,8 +44,8 @@ pub struct Refusal {
 pub type Refusable<T> = Result<T, Refusal>;
 
 impl Refusal {
-    pub fn new(error: Error, remedy: Remedy, reason: String) -> Self {
-        Self { error, guesses: vec![Guess { remedy, reason }] }
+    pub fn new(error: Error, column: &str, remedy: Remedy, reason: String) -> Self {
+        Self { error, guesses: vec![Guess { remedy, reason, column: Some(column.to_owned()) }] }
     }
 }
 

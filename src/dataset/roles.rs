@@ -162,7 +162,7 @@ impl Columns<'_> {
 pub fn seems_unheaded(headings: &[Heading]) -> bool {
     let is_number = |heading: &&Heading| {
         let name = heading.name.rsplit_once(" #").map_or(&*heading.name, |parts| parts.0);
-        number::value_of(&name.replace(',', ".")).is_some()
+        number::is_number(name)
     };
     headings.iter().filter(is_number).count() * 4 > headings.len()
 }

@@ -75,6 +75,7 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
             Some(("data.sheet", Some(first))) => Some(Guess {
                 remedy: Remedy::Sheet(first.to_owned()),
                 reason: "several sheets have the target, and this is the first".to_owned(),
+                column: None,
             }),
             Some(("data.target", _)) => numbered_columns(local, options),
             _ => None,
@@ -91,10 +92,13 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
     let labels = target_labels(&gathered);
     build::dataset(gathered, options).map(|dataset| (columns, dataset)).map_err(|mut refusal| {
         // A word that is missing in a feature must not take a class with it.
-        let is_class = |mark: &String| labels.contains(mark);
-        refusal
-            .guesses
-            .retain(|guess| !matches!(&guess.remedy, Remedy::MissingValues(marks) if marks.iter().any(is_class)));
+        for guess in &mut refusal.guesses {
+            if let (Remedy::MissingValues(marks), Some(column)) = (&guess.remedy, &guess.column)
+                && marks.iter().any(|mark| labels.contains(mark))
+            {
+                guess.remedy = Remedy::Exclude(column.clone());
+            }
+        }
         refusal
     })
 }
@@ -114,7 +118,11 @@ fn numbered_columns(local: &Local, options: &DataOptions) -> Option<Guess> {
     let reason =
         if roles::seems_unheaded(&head.columns) { "the first line holds numbers" } else { "no line names the target" };
     NameIndex::new(names.iter().map(String::as_str)).find(&options.target)?;
-    Some(Guess { remedy: Remedy::Columns(names), reason: format!("{reason}, so the file is taken to have no header") })
+    Some(Guess {
+        remedy: Remedy::Columns(names),
+        reason: format!("{reason}, so the file is taken to have no header"),
+        column: None,
+    })
 }
 
 /// Columns of numbers with so many gaps spelled `-` or the like that a run would take them for text.
@@ -122,15 +130,15 @@ fn likely_marks(gathered: &Gathered, options: &DataOptions) -> Vec<Guess> {
     let marks = super::marks::Marks::new(&options.spelling.missing_values, None);
     let classes = target_labels(gathered);
     let guess = |raw: &super::context::Raw| {
-        let is_number = |text: &str| number::value_of(&text.replace(',', ".")).or(number::value_of(text)).is_some();
         let words = || raw.cells.words().iter().filter(|text| !marks.hides_number(text));
-        let texts: Vec<String> = words().filter(|text| !is_number(text)).take(4).map(str::to_owned).collect();
+        let texts: Vec<String> = words().filter(|text| !number::is_number(text)).take(4).map(str::to_owned).collect();
         let is_mark = |text: &String| LIKELY_MISSING.contains(&&*fold(text)) && !classes.contains(text);
         let has_numbers =
             || words().count() > texts.len() + 2 || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
         ((1..4).contains(&texts.len()) && texts.iter().all(is_mark) && has_numbers()).then(|| Guess {
             reason: format!("{} holds {} among its numbers", quoted(raw.name()), quoted(&texts[0])),
             remedy: Remedy::MissingValues(texts),
+            column: Some(raw.name().to_owned()),
         })
     };
     gathered.columns.iter().filter_map(guess).collect()

@@ -93,6 +93,7 @@ fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
             let is_numbering = (low == 0.0 || low == 1.0) && high - low + 1.0 == distinct.len() as f64;
             Err(Refusal::new(
                 error.key("data.target", None),
+                raw.name(),
                 Remedy::Task(likelier_task(raw.name(), is_numbering)),
                 reason,
             ))

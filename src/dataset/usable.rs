@@ -51,7 +51,8 @@ pub fn as_id(name: &str, values: &[f64], row_numbers: &[u32]) -> Option<Unusable
     let is_whole = || values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
     // It may skip a number where a row was dropped.
     let rises = |(pair, rows): (&[f64], &[u32])| [1.0, f64::from(rows[1] - rows[0])].contains(&(pair[1] - pair[0]));
-    if first_file.len() >= COUNTER_ROWS && first_file.windows(2).zip(row_numbers.windows(2)).all(rises) {
+    let counts = first_file.len() >= COUNTER_ROWS && first_file.windows(2).zip(row_numbers.windows(2)).all(rises);
+    if counts && first_file[0].fract() == 0.0 {
         return Some(Unusable::Counter);
     }
     let is_flag = || values.iter().all(|&value| value.is_nan() || value == 0.0 || value == 1.0);

@@ -73,6 +73,7 @@ impl Downloader {
     }
 
     fn agent(&self) -> Agent {
+        #[allow(deprecated, reason = "the provider that replaces ring takes minutes to build")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let config = Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Decimal, Layout, Texts,
+    Layout, Texts,
     names::{fold, tidy},
     number,
 };
@@ -70,11 +70,7 @@ impl Line {
 
     /// How many of its cells are numbers.
     pub fn numbers(&self) -> usize {
-        let marks = [Decimal::Point, Decimal::Comma];
-        self.cells
-            .iter()
-            .filter(|cell| marks.iter().any(|&d| number::parse(cell.as_bytes(), Some(d)).is_some()))
-            .count()
+        self.cells.iter().filter(|cell| number::is_number(cell)).count()
     }
 }
 
@@ -105,12 +101,13 @@ fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<
     for (index, line) in lines.iter().enumerate() {
         // Below a line that could be the header, a name may as well be a value, such as `y` for yes.
         let doubtful = index > first_full;
-        if doubtful && line.numbers() * 2 > line.filled() {
+        let heads = |next: &Line| index == first_full + 1 || next.numbers() > 0;
+        if doubtful && (line.numbers() > 0 || !lines.get(index + 1).is_some_and(heads)) {
             continue;
         }
         let recurs = |column: usize, cell: &str| lines[index + 1..].iter().any(|l| l.cells.get(column) == Some(cell));
         let is_hit = |&(column, cell): &(usize, &str)| {
-            wanted.contains(&*fold(uncommented(cell))) && !(doubtful && (line.numbers() > 0 || recurs(column, cell)))
+            wanted.contains(&*fold(uncommented(cell))) && !(doubtful && recurs(column, cell))
         };
         let rank = (line.cells.iter().enumerate().filter(is_hit).count(), line.filled());
         if rank.0 > 0 && rank > best_rank {

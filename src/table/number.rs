@@ -35,6 +35,11 @@ pub fn value_of(text: &str) -> Option<f64> {
     parse(text.as_bytes(), Some(Decimal::Point)).map(|number| number.value)
 }
 
+/// Whether the text is a number with either decimal mark.
+pub fn is_number(text: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|mark| parse(text.as_bytes(), Some(mark)).is_some())
+}
+
 /// The unit that is spelled so, or none.
 pub fn unit_named(name: &str) -> &'static str {
     UNITS.iter().find(|&&unit| unit == name).unwrap_or(&"")

@@ -56,7 +56,7 @@ impl Syntax for Delimited {
 
 /// A lone number is a row that was cut short, and no footer.
 fn is_prose(line: &[u8]) -> bool {
-    number::parse(line.trim_ascii(), Some(crate::table::Decimal::Point)).is_none()
+    !number::is_number(&String::from_utf8_lossy(line.trim_ascii()))
 }
 
 #[inline]

@@ -37,13 +37,15 @@ pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -
         if !enough && blocks.grow()? {
             continue;
         }
+        if ended && empty.iter().any(|sample| sample.fault.is_none()) {
+            return Err(Error::input("the file is empty"));
+        }
         // `max_by_key` takes the last of equals.
         samples.reverse();
         let trials = samples.into_iter().map(|sample| Trial::new(sample, layout, clues));
         return match (trials.max_by_key(|trial| trial.rank), empty.into_iter().find_map(|sample| sample.fault)) {
             (Some(trial), _) => Ok(trial.into_start(layout)),
             (None, Some(fault)) => Err(fault.placed(label, 1)),
-            (None, None) if ended => Err(Error::input("the file is empty")),
             (None, None) => Err(blocks::too_long()),
         };
     }

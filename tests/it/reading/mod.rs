@@ -1,1 +1,66 @@
-//! Tests: reading.
+//! Files become datasets: dialects, forms, column kinds, refusals, new rows and `ksweep init`.
+
+mod columns;
+mod dialects;
+mod forms;
+mod fuzz;
+mod init;
+mod new_rows;
+mod refusals;
+
+use ksweep::{
+    Result,
+    basics::Silent,
+    dataset::{DataOptions, Dataset, Source},
+};
+
+use crate::common::Sandbox;
+
+/// Loads these bytes, with the target `y` and whatever else `set` sets.
+fn load_with(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut DataOptions)) -> Result<Dataset> {
+    let sandbox = Sandbox::with_data(bytes);
+    let mut options = DataOptions::new(Source::File(sandbox.path("data.csv")), "y");
+    set(&mut options);
+    Dataset::load(&options, &Silent)
+}
+
+#[track_caller]
+fn load(bytes: impl AsRef<[u8]>) -> Dataset {
+    load_with(bytes, |_| {}).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Asserts a refusal whose message has each of `words`.
+#[track_caller]
+fn refused<T>(outcome: Result<T>, words: &[&str]) {
+    let Err(error) = outcome else { panic!("expected a refusal with {words:?}") };
+    assert!(error.is_bad_input(), "{error}");
+    for word in words {
+        assert!(error.to_string().contains(word), "no {word:?} in: {error}");
+    }
+}
+
+fn strings(items: &[&str]) -> Vec<String> {
+    items.iter().map(|&item| item.to_owned()).collect()
+}
+
+fn names(dataset: &Dataset) -> Vec<&str> {
+    dataset.schema.features.iter().map(|feature| feature.name.as_str()).collect()
+}
+
+/// A feature's values, as text.
+#[track_caller]
+fn shown(dataset: &Dataset, name: &str) -> Vec<String> {
+    let index = dataset.schema.feature_index(name).unwrap_or_else(|| panic!("no {name} in {:?}", names(dataset)));
+    let show = |row| dataset.schema.features[index].show(&dataset.features.columns[index], row);
+    dataset.features.all_rows().into_iter().map(show).collect()
+}
+
+/// A header, and a line for each of so many rows.
+fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+    (0..rows).fold(format!("{header}\n"), |text, i| text + &row(i) + "\n")
+}
+
+/// `a` and `b` in turn.
+fn class(row: usize) -> &'static str {
+    ["a", "b"][row % 2]
+}

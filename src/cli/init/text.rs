@@ -1,0 +1,185 @@
+//! The text of a new experiment.
+
+use std::collections::HashMap;
+
+use ksweep::{
+    basics::printable,
+    dataset::{Case, Guess, Kind, Remedy, Survey},
+    sample::Task,
+};
+use unicode_width::UnicodeWidthStr;
+
+/// The most rows and features on which a wide search takes only seconds.
+const WIDE_ROWS: usize = 20_000;
+const WIDE_FEATURES: usize = 100;
+/// With fewer rows, none can be spared for a test.
+const FEW_ROWS: usize = 30;
+/// In a longer list of columns, neighbours that are alike share a line.
+const LONG_LIST: usize = 120;
+
+/// `path` is the data's, as the experiment is to give it.
+pub fn experiment(survey: &Survey, path: &str) -> String {
+    let mut lines = vec![
+        format!("# Written by `ksweep init`: {}.", summary(survey)),
+        "# `ksweep check` on this file shows what would be run. Look over the lines marked as guesses.".to_owned(),
+        "\n[data]".to_owned(),
+        format!("path = {}", string(path)),
+        format!("target = {}", string(&survey.dataset.schema.target)),
+    ];
+    lines.extend(data_settings(survey));
+    lines.push(
+        "\n# Every column that is not left out is a feature. To choose them yourself, list them in `features`.".into(),
+    );
+    lines.extend(column_list(survey));
+    lines.extend(survey.dataset.skipped_lines.iter().map(|sentence| format!("# {}", printable(sentence))));
+    lines.push(other_tables(survey));
+    lines.join("\n")
+}
+
+pub fn summary(survey: &Survey) -> String {
+    let dataset = &survey.dataset;
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let mut parts = vec![
+        task_name(dataset.schema.task()).to_owned(),
+        counted(dataset.row_numbers.len(), "row"),
+        counted(dataset.schema.features.len(), "feature"),
+    ];
+    let left_out = dataset.left_out.len() + survey.options.exclude.len();
+    parts.extend((left_out > 0).then(|| format!("{} left out", counted(left_out, "column"))));
+    parts.join(", ")
+}
+
+/// A guess as the setting that it makes, and its reason.
+pub fn explained(guess: &Guess) -> String {
+    format!("{}, as {}", key_of(&guess.remedy), guess.reason)
+}
+
+fn key_of(remedy: &Remedy) -> &'static str {
+    match remedy {
+        Remedy::Task(_) => "task",
+        Remedy::Decimal(_) => "decimal",
+        Remedy::Case(_) => "case",
+        Remedy::Sheet(_) => "sheet",
+        Remedy::Columns(_) => "columns",
+        Remedy::MissingValues(_) => "missing_values",
+        Remedy::Categorical(_) => "categorical",
+        Remedy::Exclude(_) => "exclude",
+    }
+}
+
+fn task_name(task: Task) -> &'static str {
+    match task {
+        Task::Classification => "classification",
+        Task::Regression => "regression",
+    }
+}
+
+fn data_settings(survey: &Survey) -> Vec<String> {
+    let (options, schema) = (&survey.options, &survey.dataset.schema);
+    let (layout, spelling) = (&options.layout, &options.spelling);
+    let (other_task, holds) = match schema.task() {
+        Task::Classification => (Task::Regression, format!("{} classes", schema.classes.len())),
+        Task::Regression => (Task::Classification, "amounts".to_owned()),
+    };
+    let task = match options.task {
+        Some(_) => format!("or \"{}\"", task_name(other_task)),
+        None => format!("a guess: the target holds {holds}"),
+    };
+    let some = |items: &[String]| (!items.is_empty()).then(|| list(items));
+    let case = |case| string(if case == Case::Ignore { "ignore" } else { "keep" });
+    let settings = [
+        ("task", Some(string(task_name(schema.task()))), &*task),
+        ("id", survey.id().map(string), "names the rows in the outputs"),
+        ("sheet", layout.sheet.as_deref().map(string), ""),
+        ("delimiter", layout.delimiter.map(|delimiter| string(&delimiter.to_string())), ""),
+        ("encoding", layout.encoding.as_deref().map(string), ""),
+        ("columns", layout.columns.as_deref().map(list), ""),
+        ("decimal", spelling.decimal.map(|mark| string(&mark.to_string())), "the decimal mark: \".\" or \",\""),
+        ("case", spelling.case.map(case), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
+        ("missing_values", some(&spelling.missing_values), "cells that count as gaps, in every column"),
+        ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
+        ("exclude", Some(list(&options.exclude)), "add any column that will not be known when you predict"),
+    ];
+    let mut lines = Vec::new();
+    for (key, value, comment) in settings {
+        let guesses = survey.guesses.iter().filter(|guess| key_of(&guess.remedy) == key);
+        lines.extend(guesses.map(|guess| format!("# A guess: {}.", printable(&guess.reason))));
+        lines.extend(value.map(|value| setting(key, &value, comment)));
+    }
+    lines
+}
+
+fn other_tables(survey: &Survey) -> String {
+    let (rows, features) = (survey.dataset.row_numbers.len(), survey.dataset.schema.features.len());
+    let mut lines = vec!["\n[split]".to_owned()];
+    if rows < FEW_ROWS {
+        lines.extend([setting("test", "0", "too few rows to hold any out"), "\n[cv]".to_owned()]);
+        lines.push(setting("folds", "\"loo\"", "each row is predicted from all the others"));
+    } else {
+        lines.push(setting("test", "0.2", "the share of rows held out for the final score"));
+        lines.push(setting("# group", "\"patient\"", "if rows belong together, keep them on one side"));
+        lines.push(setting("# time", "\"date\"", "or, to predict the future, test on the latest rows"));
+    }
+    lines.push("\n[search]".to_owned());
+    lines.push(if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
+        setting("preset", "\"wide\"", "also tunes scaling, distance and votes; \"plain\" tunes K alone")
+    } else {
+        setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and votes")
+    });
+    lines.join("\n") + "\n"
+}
+
+/// A table of the columns, as comments.
+fn column_list(survey: &Survey) -> Vec<String> {
+    let described = descriptions(survey);
+    let columns = survey.columns.iter().filter_map(|name| Some((printable(name), described.get(name.as_str())?)));
+    let columns: Vec<_> = columns.collect();
+    let is_long = columns.len() > LONG_LIST;
+    let rows = columns.chunk_by(|a, b| is_long && a.1 == b.1).map(|run| match run {
+        [first, .., last] => (format!("{} ... {} ({} columns)", first.0, last.0, run.len()), first.1),
+        _ => (run[0].0.to_string(), run[0].1),
+    });
+    let rows: Vec<(String, &String)> = rows.collect();
+    let width = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0).min(40);
+    let line =
+        |(name, about): &(String, _)| format!("#   {name}{}  {about}", " ".repeat(width.saturating_sub(name.width())));
+    rows.iter().map(line).collect()
+}
+
+/// Each column's kind and gaps, or why it is left out.
+fn descriptions(survey: &Survey) -> HashMap<&str, String> {
+    let dataset = &survey.dataset;
+    let gaps = |count: usize| match count {
+        0 => "no gaps".to_owned(),
+        1 => "1 gap".to_owned(),
+        _ => format!("{count} gaps"),
+    };
+    let mut described = HashMap::new();
+    for (feature, column) in dataset.schema.features.iter().zip(&dataset.features.columns) {
+        let kind = match &feature.kind {
+            Kind::Category(categories) => format!("category of {}", categories.values.len()),
+            Kind::Number(style) if !style.unit.is_empty() => format!("number ({})", style.unit),
+            Kind::Number(_) | Kind::Ordered(_) => "number".to_owned(),
+        };
+        described.insert(feature.name.as_str(), format!("{kind}, {}", gaps(feature.missing(column))));
+    }
+    described.extend(dataset.left_out.iter().map(|column| (&*column.name, format!("left out: {}", column.reason))));
+    described.extend(survey.options.exclude.iter().map(|name| (&**name, "left out: see `exclude`".to_owned())));
+    let dropped = if dataset.dropped.no_target > 0 { " (such rows are dropped)" } else { "" };
+    described.insert(&dataset.schema.target, format!("the target, {}{dropped}", gaps(dataset.dropped.no_target)));
+    described
+}
+
+fn setting(key: &str, value: &str, comment: &str) -> String {
+    let assignment = format!("{key} = {value}");
+    if comment.is_empty() { assignment } else { format!("{assignment:<26}  # {comment}") }
+}
+
+fn list(items: &[String]) -> String {
+    format!("[{}]", items.iter().map(|item| string(item)).collect::<Vec<_>>().join(", "))
+}
+
+/// A TOML string. JSON's escapes are TOML's too, and keep it on one line; only DEL is left to escape.
+fn string(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}

@@ -1,0 +1,83 @@
+//! `ksweep init` writes an experiment that runs as written.
+
+use super::*;
+
+/// The experiment that `init` writes for `data.csv`, once `check` has passed it.
+#[track_caller]
+fn initialised(bytes: impl AsRef<[u8]>, target: &str) -> String {
+    let sandbox = Sandbox::with_data(bytes);
+    sandbox.ksweep(&["init", "data.csv", "--target", target]).succeeded();
+    sandbox.ksweep(&["check", "data.toml"]).succeeded();
+    sandbox.read("data.toml").split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+}
+
+#[test]
+fn each_doubt_gets_its_way_out_and_each_column_its_line() {
+    let csv = table("id,rooms,area,zipcode,sex,listed,fee,stars", 50, |i| {
+        let rooms = if i == 7 { "n.a.".into() } else { (i % 4).to_string() };
+        let area = if i % 3 == 0 { "-".into() } else { format!("{}.5", i * 7 % 31) };
+        let zipcode = if i == 9 { "20007-3413" } else { ["20001", "20002"][i % 2] };
+        format!(
+            "{i},{rooms},{area},{zipcode},{},2024-01-{:02},${},{}",
+            ["F", "M", "f"][i % 3],
+            i % 28 + 1,
+            i % 9,
+            i % 5 + 1
+        )
+    });
+    let expected = [
+        "task = \"regression\"",
+        "5 whole numbers from 1 to 5",
+        "id = \"id\"",
+        "missing_values = [\"n.a.\", \"-\"]",
+        "categorical = [\"zipcode\"]",
+        "case = \"ignore\"",
+        "# id left out: a row counter",
+        "# area number, 17 gaps",
+        "# sex category of 2, no gaps",
+        "# listed left out: dates or times",
+        "# fee number ($), no gaps",
+        "preset = \"wide\"",
+    ];
+    assert_has(&initialised(csv, "Stars"), &expected);
+}
+
+#[test]
+fn a_mark_of_a_gap_never_takes_a_class_with_it() {
+    let csv = table("x,z,y", 40, |i| {
+        format!("{},{}.5,{}", if i == 3 { "none" } else { "1.5" }, i % 7, ["none", "some"][i % 2])
+    });
+    let text = initialised(csv, "y");
+    assert_has(&text, &["exclude = [\"x\"]", "40 rows"]);
+}
+
+#[test]
+fn odd_files_get_experiments_that_run() {
+    assert_has(&initialised("1.5,2,a\n2.5,3,b\n3.5,1,a\n", "c3"), &["columns = [\"c1\", \"c2\", \"c3\"]", "\"loo\""]);
+    assert_has(&initialised(forms::xlsx(&["2023", "2024"]), "y"), &["sheet = \"2023\"", "several sheets"]);
+    assert_has(&initialised("x;y\n1,234;a\n2,345;b\n3,456;a\n", "y"), &["decimal = \",\"", "1234 or 1.234"]);
+    let hostile = "\"x\n[cv]\u{1b}\",\"y\\\"\"\u{7f}\"\n1,a\n2,b\n3,a\n";
+    assert_has(&initialised(hostile, "y\\\"\u{7f}"), &["# x\\n[cv]\\u{1b} number"]);
+    let wide = crate::common::classification_csv(40, 200, 2, 0);
+    assert_has(&initialised(wide, "y"), &["# x1 ... x200 (200 columns) number", "preset = \"plain\""]);
+}
+
+#[test]
+fn the_experiment_finds_its_data_from_anywhere_and_replaces_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/flats.2024.csv", crate::common::regression_csv(20, 2, 0));
+    sandbox.ksweep(&["init", "in/flats.2024.csv", "--target", "y", "--out", "a/b/flats.toml"]).succeeded();
+    assert_has(&sandbox.read("a/b/flats.toml"), &["path = \"../../in/flats.2024.csv\""]);
+    sandbox.ksweep(&["a/b/flats.toml", "--scores-only"]).succeeded();
+
+    sandbox.write("flats.2024.toml", "mine");
+    sandbox.ksweep(&["init", "in/flats.2024.csv", "--target", "y"]).refused(&["flats.2024.toml", "--out"]);
+    assert_eq!(sandbox.read("flats.2024.toml"), "mine");
+    sandbox.ksweep(&["init", "in/flats.2024.csv", "--target", "x11", "--out", "new.toml"]).refused(&["\"x1\""]);
+    assert!(!sandbox.path("new.toml").exists());
+}
