@@ -20,11 +20,16 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
     let canvas = Canvas::new(width);
     let ends = bars.iter().filter_map(|bar| bar.interval).flat_map(|(low, high)| [low, high]);
     let (low, high) = extent(bars.iter().map(|bar| bar.value).chain(ends).chain([0.0]));
+    // The track ends at a round value, so that a score short of 100% does not fill it.
+    let decade = libm::exp10(libm::log10(high).floor());
+    let high = if high > 0.0 { (high / decade).ceil() * decade } else { high };
     let along = |value: f64| 2.0 + (value - low) / (high - low).max(f64::MIN_POSITIVE) * (width - 4.0);
     let value_label = Label::PLAIN.bold().ending();
-    for (i, bar) in bars.iter().enumerate() {
+    let room = width - value_label.widest(bars.iter().map(|bar| &bar.shown)) - 16.0;
+    let names = Label::PLAIN.fit_all(bars.iter().map(|bar| &bar.name), room);
+    for (i, (bar, name)) in bars.iter().zip(names).enumerate() {
         let (top, middle) = (i as f64 * ROW, i as f64 * ROW + 26.0);
-        let name = Label::PLAIN.fit(&bar.name, width - value_label.width(&bar.shown) - 16.0);
+
         canvas.text(&name, (2.0, top + 10.0), Label::PLAIN);
         canvas.text(&bar.shown, (width - 2.0, top + 10.0), value_label);
         let span = |from: f64, to: f64| Rect::between((along(from), middle - 5.0), (along(to), middle + 5.0));

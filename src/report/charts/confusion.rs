@@ -3,7 +3,7 @@
 use super::Chart;
 use crate::{
     report::{
-        drawing::{Canvas, Ink, Label, Rect, Scene},
+        drawing::{Canvas, Ink, Label, Point, Rect, Scene},
         wording::{
             numbers::{count, counted, percent, rough_percent},
             verdict::{held_out_source, mix_ups, unseen_rows},
@@ -16,6 +16,8 @@ use crate::{
 const MOST: usize = 30;
 /// How many are shown of more than that.
 const PICKED: usize = 20;
+/// From one line of a name to the next.
+const LEADING: f64 = 15.0;
 
 /// How strongly a cell is coloured for its share of a row. Even one row shows, and text stays legible on all.
 pub fn shade(share: f64) -> f64 {
@@ -32,6 +34,7 @@ pub fn matrix(results: &Results, width: f64) -> Option<Chart> {
         _ => String::new(),
     };
     let told = |&(actual, predicted): &(usize, usize)| cell_in_words(results, held_out, actual, predicted);
+    let names: Vec<_> = classes.iter().map(|&class| results.classes[class].as_str()).collect();
     let worst: Vec<_> = mix_ups(held_out).iter().take(3).map(told).collect();
     Some(Chart {
         title: "Confusion matrix".to_owned(),
@@ -40,11 +43,10 @@ pub fn matrix(results: &Results, width: f64) -> Option<Chart> {
                   right and orange ones are mistakes; the deeper the colour, the larger the share of the row."
             .to_owned(),
         alternative: match worst.is_empty() {
-            true => format!(
-                "Confusion matrix without a mistake, for {}.",
-                results.classes[classes[0]..].iter().take(MOST).cloned().collect::<Vec<_>>().join(", ")
-            ),
-            false => format!("Confusion matrix. The commonest mistakes: {}.", worst.join("; ")),
+            true => format!("Confusion matrix without a mistake, for {}.", names.join(", ")),
+            false => {
+                format!("Confusion matrix for {}. The commonest mistakes: {}.", names.join(", "), worst.join("; "))
+            }
         },
         scene: grid(results, held_out, &classes, width),
     })
@@ -74,26 +76,81 @@ fn cell_in_words(results: &Results, held_out: &HeldOut, actual: usize, predicted
 fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) -> Scene {
     let sides = classes.len() as f64;
     let label = if classes.len() > 6 { Label::PLAIN.sized(12.0) } else { Label::PLAIN };
-    let names: Vec<_> = classes.iter().map(|&class| label.fit(&results.classes[class], 130.0)).collect();
-    let left = 24.0 + label.widest(&names) + 8.0;
+    let names = || classes.iter().map(|&class| &results.classes[class]);
+    let short = label.fit_all(names(), 140.0);
+    let rows = in_lines(names(), label, 110.0, classes.len()).unwrap_or_else(|| single_lines(&short));
+    let left = 24.0 + label.widest(rows.iter().flatten()) + 8.0;
     let largest = classes.iter().flat_map(|&class| &held_out.confusion[class]).max().copied().unwrap_or(0);
     let needed = (label.bold().width(&count(largest)) + 6.0).max(if classes.len() <= 12 { 40.0 } else { 28.0 });
     let cell_width = ((width - left - 1.0) / sides).floor().clamp(needed.ceil(), 130.0_f64.max(needed.ceil()));
-    let cell_height = if classes.len() <= 12 { (cell_width * 0.8).clamp(38.0, 84.0).floor() } else { 24.0 };
+    let cell_height = if classes.len() <= 12 {
+        (cell_width * 0.8).clamp(if classes.len() <= 3 { 52.0 } else { 38.0 }, 84.0).floor()
+    } else {
+        24.0
+    };
     let canvas = Canvas::new(width.max(left + cell_width * sides + 1.0).ceil());
     let left = left + ((canvas.width - left - cell_width * sides) / 2.0).floor();
 
-    let is_turned = label.widest(&names) > cell_width - 2.0;
-    let top = 24.0 + if is_turned { label.widest(&names).ceil() + 8.0 } else { 22.0 };
+    let columns = in_lines(names(), label, cell_width - 2.0, classes.len())
+        .or_else(|| (label.widest(&short) <= cell_width - 2.0).then(|| single_lines(&short)));
+    let top = 32.0
+        + match &columns {
+            Some(columns) => LEADING * columns.iter().map(Vec::len).max().unwrap_or(1) as f64,
+            None => label.widest(&short).ceil(),
+        };
     let title = Label::SMALL.bold().centred();
     canvas.text("Predicted class", (left + cell_width * sides / 2.0, 9.0), title);
-    canvas.text("True class", (left - label.widest(&names) - 23.0, top + cell_height * sides / 2.0), title.turned());
-    for (i, name) in names.iter().enumerate() {
-        let middle = i as f64 + 0.5;
-        canvas.text(name, (left - 7.0, top + middle * cell_height), label.ending());
-        let (rise, label) = if is_turned { (6.0, label.turned()) } else { (11.0, label.centred()) };
-        canvas.text(name, (left + middle * cell_width, top - rise), label);
+    let x = left - label.widest(rows.iter().flatten()) - 23.0;
+    canvas.text("True class", (x, top + cell_height * sides / 2.0), title.turned());
+    for (i, lines) in rows.iter().enumerate() {
+        let (x, y) = (left + (i as f64 + 0.5) * cell_width, top + (i as f64 + 0.5) * cell_height);
+        stack(&canvas, lines, (left - 7.0, y + LEADING * (lines.len() - 1) as f64 / 2.0), label.ending());
+        match &columns {
+            Some(columns) => stack(&canvas, &columns[i], (x, top - 11.0), label.centred()),
+            None => canvas.text(&short[i], (x, top - 6.0), label.turned()),
+        }
     }
+    draw_cells(
+        &canvas,
+        results,
+        held_out,
+        classes,
+        label,
+        Rect::between((left, top), (left + cell_width, top + cell_height)),
+    );
+    canvas.finish(top + cell_height * sides + 1.0)
+}
+
+/// Each name whole, in the few lines that so many classes leave room for; `None` unless they all fit.
+fn in_lines<'a>(
+    names: impl Iterator<Item = &'a String>,
+    label: Label,
+    room: f64,
+    classes: usize,
+) -> Option<Vec<Vec<String>>> {
+    let most = match classes {
+        ..=3 => 3,
+        4..=12 => 2,
+        _ => 1,
+    };
+    let fits = |lines: &Vec<String>| lines.len() <= most && !lines.iter().any(|line| line.contains('…'));
+    names.map(|name| Some(label.wrap(name, room)).filter(fits)).collect()
+}
+
+fn single_lines(names: &[String]) -> Vec<Vec<String>> {
+    names.iter().map(|name| vec![name.clone()]).collect()
+}
+
+/// Sets lines one above another, with the last at `at`.
+fn stack(canvas: &Canvas, lines: &[String], (x, y): Point, label: Label) {
+    for (rise, line) in lines.iter().rev().enumerate() {
+        canvas.text(line, (x, y - LEADING * rise as f64), label);
+    }
+}
+
+/// `first` is the room of the top left cell.
+fn draw_cells(canvas: &Canvas, results: &Results, held_out: &HeldOut, classes: &[usize], label: Label, first: Rect) {
+    let (left, top, cell_width, cell_height) = (first.left, first.top, first.width(), first.height());
     let cell = |row: usize, column: usize| {
         let (x, y) = (left + column as f64 * cell_width, top + row as f64 * cell_height);
         Rect::between((x + 1.0, y + 1.0), (x + cell_width - 1.0, y + cell_height - 1.0))
@@ -103,10 +160,9 @@ fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) ->
     empty.into_iter().for_each(|(row, column)| canvas.rect(cell(row, column), Ink::GRID.at(0.45)));
     for (row, column) in filled {
         let (actual, predicted) = (classes[row], classes[column]);
-        draw_cell(&canvas, cell(row, column), label, held_out, (actual, predicted));
+        draw_cell(canvas, cell(row, column), label, held_out, (actual, predicted));
         canvas.hover(cell(row, column), cell_in_words(results, held_out, actual, predicted));
     }
-    canvas.finish(top + cell_height * sides + 1.0)
 }
 
 fn draw_cell(canvas: &Canvas, area: Rect, label: Label, held_out: &HeldOut, (actual, predicted): (usize, usize)) {

@@ -91,11 +91,11 @@ fn draw(
     };
     let name = |curves: &ClassCurves| curves.class.map_or("All classes", |class| &results.classes[class]);
     let all: Vec<_> = diagnostics.curves.iter().chain(&diagnostics.pooled_curves).enumerate().collect();
-    let entry = |&(i, curves): &(usize, &ClassCurves)| {
-        let text = format!("{} ({})", Label::SMALL.fit(name(curves), 125.0), ratio((kind.area)(curves)));
-        (Key::Line(ink(i, curves)), text)
+    let names: Vec<_> = all.iter().map(|(_, curves)| name(curves).to_owned()).collect();
+    let entry = |(&(i, curves), name): (&(usize, &ClassCurves), String)| {
+        (Key::Line(ink(i, curves)), format!("{name} ({})", ratio((kind.area)(curves))))
     };
-    let mut legend: Vec<_> = all.iter().map(entry).collect();
+    let mut legend: Vec<_> = all.iter().zip(Label::SMALL.fit_all(&names, 260.0)).map(entry).collect();
     legend.extend(guessing.map(|_| (Key::Dashes(Ink::MUTED), "Guessing".to_owned())));
     let plot = Plot::new(width, 260.0, &legend, share_axis(kind.across), share_axis(kind.up));
     guessing.inspect(|line| plot.reference(line));
@@ -105,7 +105,9 @@ fn draw(
             path.extend(path.last().filter(|_| kind.is_stepped).map(|last| (last.0, y)));
             path.push((x, y));
         }
-        plot.line(&path, ink(i, curves), if curves.class.is_some() { 2.2 } else { 1.3 });
+        // Of a few good curves, one often lies on another, so those behind are wider.
+        let thickness = if diagnostics.curves.len() <= 3 { 2.0 + 1.1 * i as f64 } else { 1.9 };
+        plot.line(&path, ink(i, curves), if curves.class.is_some() { thickness } else { 1.2 });
     }
     for &(_, curves) in &all {
         let mut last = (f64::MIN, 0.0);

@@ -8,13 +8,15 @@ use crate::{
     report::{
         drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
         wording::{
-            metrics::Notation,
+            metrics::{Notation, target_amount},
             numbers::{amount, counted, signed},
             verdict::unseen_rows,
         },
     },
     results::{ErrorBand, Residuals, Results},
 };
+
+type Height = fn(&ErrorBand) -> f64;
 
 const RESIDUAL: &str = "Error: predicted less actual";
 
@@ -25,8 +27,8 @@ fn residuals_of(results: &Results) -> Option<(&Residuals, String)> {
     Some((diagnostics.residuals.as_ref().filter(|residuals| !residuals.by_size.is_empty())?, basis))
 }
 
-fn band_name(band: &ErrorBand, unit: &str) -> String {
-    let (from, to) = (amount(band.from, unit), amount(band.to, unit));
+fn band_name(band: &ErrorBand, results: &Results) -> String {
+    let (from, to) = (target_amount(band.from, results), target_amount(band.to, results));
     if from == to { from } else { format!("{from} to {to}") }
 }
 
@@ -64,11 +66,12 @@ pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> 
     plot.line(&bands.iter().map(|band| (band.actual, band.predicted)).collect::<Vec<_>>(), Ink::CONTRAST, 2.4);
 
     let told = |band: &ErrorBand| {
-        format!("Actual {}: predicted {} on average", band_name(band, unit), amount(band.predicted, unit))
+        format!("Actual {}: predicted {} on average", band_name(band, results), target_amount(band.predicted, results))
     };
     plot.hover_strips(bands.iter().filter(|_| points.is_empty()).map(|band| (band.actual, told(band))).collect());
     for &[actual, predicted, _] in points {
-        let text = format!("Actual {}\nPredicted {}", amount(actual, unit), amount(predicted, unit));
+        let text =
+            format!("Actual {}\nPredicted {}", target_amount(actual, results), target_amount(predicted, results));
         plot.canvas.hover(Rect::around(plot.at((actual, predicted)), 4.0), text);
     }
     if !points.is_empty() && points.len() < results.diagnostics.as_ref()?.rows {
@@ -148,14 +151,14 @@ pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
     let y = Axis::new("Error", heights, Notation::Amount(unit)).padded(0.05, 0.05);
     let plot = Plot::new(width, 220.0, &legend, x.log_if(is_skewed(residuals, ends)).padded(0.04, 0.04), y);
     plot.reference(&[(plot.x.ends().0, 0.0), (plot.x.ends().1, 0.0)]);
-    let series: [(Ink, Marker, fn(&ErrorBand) -> f64); 2] =
-        [(Ink::CONTRAST, Marker(1), |band| band.bias), (Ink::ACCENT, Marker(0), |band| band.mae)];
+    let (bias, size): (Height, Height) = (|band| band.bias, |band| band.mae);
+    let series = [(Ink::CONTRAST, Marker(1), bias), (Ink::ACCENT, Marker(0), size)];
     for (ink, marker, height) in series {
         let points: Vec<_> = bands.iter().map(|band| (band.actual, height(band))).collect();
         plot.line(&points, ink, 2.0);
         points.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.6, ink, marker));
     }
-    let told = |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, unit), amount(band.mae, unit));
+    let told = |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, results), amount(band.mae, unit));
     let tip = |band: &ErrorBand| {
         format!(
             "{}\nMean error {}\n{}",

@@ -5,8 +5,8 @@ use crate::{
     report::{
         drawing::{Axis, Ink, Plot, Rect},
         wording::{
-            metrics::Notation,
-            numbers::{amount, counted},
+            metrics::{Notation, target_amount},
+            numbers::{amount_among, counted},
         },
     },
     results::{Histogram, Results},
@@ -32,7 +32,8 @@ pub fn columns(plot: &Plot, histogram: &Histogram, unit: Option<&str>) {
     let Some(unit) = unit else { return };
     for (edges, &rows) in bins() {
         let strip = Rect { left: plot.along(edges[0]), right: plot.along(edges[1]), ..plot.area };
-        let text = format!("{} to {}: {}", amount(edges[0], unit), amount(edges[1], unit), counted(rows, "row"));
+        let [from, to] = [edges[0], edges[1]].map(|edge| amount_among(edge, unit, Some(edges[1] - edges[0])));
+        let text = format!("{from} to {to}: {}", counted(rows, "row"));
         plot.canvas.hover(strip, text);
     }
 }
@@ -50,7 +51,7 @@ pub fn target(results: &Results, width: f64) -> Option<Chart> {
     let unit = &results.target_unit;
     let plot = plot_for(&[histogram], &results.target, unit, width, 150.0)?;
     columns(&plot, histogram, Some(unit));
-    let [min, median, max] = [spread.min, spread.median, spread.max].map(|value| amount(value, unit));
+    let [min, median, max] = [spread.min, spread.median, spread.max].map(|value| target_amount(value, results));
     let summary = format!("It runs from {min} to {max}, and half of the rows lie below {median}.");
     Some(Chart {
         title: "The target".to_owned(),

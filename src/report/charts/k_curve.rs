@@ -78,30 +78,32 @@ fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
     let [from, to] = curve.good_range;
     legend.extend(has_range.then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), format!("As good: K = {from} to {to}"))));
     let mut notes = Vec::new();
-    let baseline = results.baselines.first().and_then(|baseline| {
-        let score = measure.of(*baseline.metrics.get(&measure.metric)?)?;
-        let text = format!("{}: {}", capitalised(baseline_name(baseline.model, results.task)), notation.write(score));
+    let (mut near, mut beyond) = (None, None);
+    if let Some((name, score)) = baseline(results, measure) {
         // One that lies far away would flatten the curve.
         let (low, high) = extent(lines.heights());
-        if (low - 0.8 * (high - low)..=high + 0.8 * (high - low)).contains(&score) || lines.validated.len() == 1 {
+        let reach = if lines.validated.len() > 1 { 0.5 * (high - low) } else { f64::MAX };
+        let text = format!("{name}: {}", notation.write(score));
+        if score < low - reach {
+            notes.push(format!("{text}, far below the chart."));
+        } else {
             legend.push((Key::Dashes(Ink::MUTED), text));
-            return Some(score);
+            *(if score > high + reach { &mut beyond } else { &mut near }) = Some(score);
         }
-        notes.push(format!("{text}, far {} the chart.", if score > high { "above" } else { "below" }));
-        None
-    });
+    }
     if lines.training.is_empty() && curve.points.iter().any(|point| training_score(point, measure).is_some()) {
-        notes.push("Training rows are not drawn: each outvotes its neighbours, and so is always right.".to_owned());
+        notes.push("The training rows are not drawn, as their score is perfect at every K.".to_owned());
     }
 
     let ks: Vec<_> = curve.points.iter().map(|point| point.k).collect();
-    let y = Axis::new(measure.axis_title(), lines.heights().chain(baseline), notation).padded(0.03, 0.14);
-    let plot = Plot::new(width, if width == FULL { 300.0 } else { 260.0 }, &legend, k_axis(&ks), y);
+    let y = Axis::new(measure.axis_title(), lines.heights().chain(near), notation).padded(0.03, 0.14);
+    let y = y.reaching(beyond.map(|score| notation.write(score)));
+    let plot = Plot::new(width, if width == FULL { 280.0 } else { 250.0 }, &legend, k_axis(&ks), y);
     if has_range {
         let range = Rect { left: plot.along(from as f64), right: plot.along(to as f64), ..plot.area };
         plot.canvas.rect(range, Ink::GOOD.at(GOOD));
     }
-    baseline.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
+    near.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
     draw_lines(&plot, &lines);
     let chosen = measure.of(cv_score(results, results.chosen_candidate, measure.metric));
     let at_chosen = format!("K = {}: {}", results.chosen.k, notation.write(chosen));
@@ -123,6 +125,15 @@ fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
         alternative: format!("{} by K: from {} to {}. Chosen: {at_chosen}.", measure.name(), at(first), at(last)),
         scene: plot.finish_with_note(&notes.join(" ")),
     })
+}
+
+/// The name and the score of the model that ignores the features.
+fn baseline(results: &Results, measure: Measure) -> Option<(String, f64)> {
+    let baseline = results.baselines.first()?;
+    Some((
+        capitalised(baseline_name(baseline.model, results.task)),
+        measure.of(*baseline.metrics.get(&measure.metric)?)?,
+    ))
 }
 
 fn reading(lines: &Lines) -> String {

@@ -19,8 +19,9 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let y = Axis::new("Share of the resamples won", [0.0, most.wins], Notation::Percent).padded(0.0, 0.05);
     let plot = Plot::new(width, 170.0, &[], k_axis(&ks).padded(0.02, 0.02), y);
     let places: Vec<_> = ks.iter().map(|&k| plot.along(k as f64)).collect();
-    let reach = (0.4 * extent(places.windows(2).map(|pair| pair[1] - pair[0])).0).clamp(0.6, 9.0);
-    for (point, x) in curve.points.iter().zip(places).filter(|(point, _)| point.wins > 0.0) {
+    for (i, point) in curve.points.iter().enumerate().filter(|(_, point)| point.wins > 0.0) {
+        let gaps = places[i.saturating_sub(1)..places.len().min(i + 2)].windows(2).map(|pair| pair[1] - pair[0]);
+        let (x, reach) = (places[i], (0.42 * extent(gaps).0).clamp(0.8, 6.0));
         let ink = if point.k == results.chosen.k { Ink::ACCENT } else { Ink::FAINT };
         plot.canvas.rect(Rect::between((x - reach, plot.down(point.wins)), (x + reach, plot.area.bottom)), ink);
     }

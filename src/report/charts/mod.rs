@@ -29,11 +29,11 @@ use super::drawing::Scene;
 use crate::results::Results;
 
 /// The width of a chart that fills the page.
-pub const FULL: f64 = 940.0;
+pub const FULL: f64 = 860.0;
 /// The width of one that shares it with another, or fills a phone.
-pub const HALF: f64 = 430.0;
+pub const HALF: f64 = 400.0;
 /// The width of one in a row of three.
-const THIRD: f64 = 300.0;
+const THIRD: f64 = 290.0;
 
 /// A picture and its words.
 pub struct Chart {

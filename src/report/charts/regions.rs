@@ -8,7 +8,7 @@ use crate::{
         drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
         wording::{
             metrics::Notation,
-            numbers::{counted, rough_percent},
+            numbers::{capitalised, counted, rough_percent},
         },
     },
     results::{self, Plane, RegionGrid, Regions, Results},
@@ -23,24 +23,26 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     let coloured = coloured_classes(results, regions);
     let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Ink::SERIES);
 
-    let key = |i: usize, name: &str| (Key::Point(Ink::series(i), Marker(i)), Label::SMALL.fit(name, 115.0));
-    let mut legend: Vec<_> = coloured.iter().map(|&class| key(series(class), &results.classes[class])).collect();
-    legend.extend((coloured.len() < results.classes.len()).then(|| key(Ink::SERIES, "Other classes")));
+    let key = |(i, name): (usize, String)| (Key::Point(Ink::series(i), Marker(i)), name);
+    let names = Label::SMALL.fit_all(coloured.iter().map(|&class| &results.classes[class]), width - 30.0);
+    let mut legend: Vec<_> = names.into_iter().enumerate().map(key).collect();
+    legend.extend((coloured.len() < results.classes.len()).then(|| key((Ink::SERIES, "Other classes".to_owned()))));
     let plot = Plot::new(width, 230.0, &legend, axis(&regions.x), axis(&regions.y));
     plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Ink::PAPER);
     let mut runs = runs(&plot, regions, grid);
     runs.sort_by_key(|run| series(run.0));
     runs.iter().for_each(|&(class, area)| plot.canvas.rect(area, Ink::series(series(class)).at(0.24)));
+    borders(&plot, regions, grid).iter().for_each(|border| plot.canvas.line(border, Ink::MUTED.at(0.55), 0.6));
     let radius = if regions.points.len() > 200 { 1.9 } else { 2.5 };
     for &(x, y, class) in &regions.points {
         let at: Point = plot.at((x, y));
         plot.canvas.marker(at, radius, Ink::series(series(class)), Marker(series(class)));
     }
     let (kind, reading) = match to_chosen {
-        Ordering::Less => ("A small K", "Single rows carve out their own patches."),
-        Ordering::Equal if grid.k == results.chosen.k => ("The chosen K", "The balance that scored best."),
-        Ordering::Equal => ("Nearest the chosen K", "The closest that these rows allow."),
-        Ordering::Greater => ("A large K", "Borders are smooth, and small groups get outvoted."),
+        Ordering::Less => ("smaller", "Single rows carve out their own patches."),
+        Ordering::Equal if grid.k == results.chosen.k => ("as chosen", "The balance that scored best."),
+        Ordering::Equal => ("near the chosen one", "The closest that these rows allow."),
+        Ordering::Greater => ("larger", "Borders are smooth, and small groups get outvoted."),
     };
     let plane = match regions.plane {
         Plane::Features => "two features",
@@ -48,7 +50,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     };
     let names: Vec<_> = coloured.iter().map(|&class| results.classes[class].as_str()).collect();
     Some(Chart {
-        title: format!("{kind}: {}", grid.k),
+        title: format!("K = {}, {kind}", grid.k),
         basis: format!("Decision regions on {plane}, from {}", counted(regions.rows, "row")),
         reading: reading.to_owned(),
         alternative: format!(
@@ -64,7 +66,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
 
 fn axis(axis: &results::Axis) -> Axis<'static> {
     let title = match axis.variance_share {
-        Some(share) => format!("{} ({} of the variance)", axis.name, rough_percent(share)),
+        Some(share) => format!("{} ({} of the variance)", capitalised(&axis.name), rough_percent(share)),
         None => axis.name.clone(),
     };
     Axis::new(title, [axis.from, axis.to], Notation::Amount(""))
@@ -84,17 +86,40 @@ fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
     classes
 }
 
+/// The place in the picture of the lower left corner of a cell.
+fn corner(plot: &Plot, regions: &Regions, column: usize, line: usize) -> Point {
+    let (area, side) = (plot.area, regions.side as f64);
+    // Cells meet on whole pixels of the PNG, so that no seam shows between two colours.
+    let snapped = |length: f64| (length * 2.0).round() / 2.0;
+    (
+        snapped(area.left + area.width() * column as f64 / side),
+        snapped(area.bottom - area.height() * line as f64 / side),
+    )
+}
+
+/// The straight stretches between cells of different classes. They show a border whatever the colours.
+fn borders(plot: &Plot, regions: &Regions, grid: &RegionGrid) -> Vec<[Point; 2]> {
+    let spelled = |line: &Vec<(usize, usize)>| line.iter().flat_map(|&(class, run)| vec![class; run]).collect();
+    let cells: Vec<Vec<usize>> = grid.lines.iter().map(spelled).collect();
+    let mut borders = Vec::new();
+    for is_level in [true, false] {
+        let turned = |across: usize, along: usize| if is_level { (along, across) } else { (across, along) };
+        let class = |(column, line): (usize, usize)| cells[line][column];
+        for across in 1..regions.side {
+            let is_border = |along: usize| class(turned(across - 1, along)) != class(turned(across, along));
+            let places: Vec<usize> = (0..regions.side).filter(|&along| is_border(along)).collect();
+            for stretch in places.chunk_by(|a, b| a + 1 == *b) {
+                let ends = [stretch[0], stretch[0] + stretch.len()].map(|along| turned(across, along));
+                borders.push(ends.map(|(column, line)| corner(plot, regions, column, line)));
+            }
+        }
+    }
+    borders
+}
+
 /// Each run of cells, with its class.
 fn runs(plot: &Plot, regions: &Regions, grid: &RegionGrid) -> Vec<(usize, Rect)> {
-    let (area, side) = (plot.area, regions.side as f64);
-    let corner = |column: usize, line: usize| {
-        // Cells meet on whole pixels of the PNG, so that no seam shows between two colours.
-        let snapped = |length: f64| (length * 2.0).round() / 2.0;
-        (
-            snapped(area.left + area.width() * column as f64 / side),
-            snapped(area.bottom - area.height() * line as f64 / side),
-        )
-    };
+    let corner = |column, line| corner(plot, regions, column, line);
     let mut runs = Vec::new();
     for (line, cells) in grid.lines.iter().enumerate() {
         let mut column = 0;

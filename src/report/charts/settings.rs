@@ -19,6 +19,9 @@ use crate::{
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     const COLOURED: usize = 5;
     const DRAWN: usize = 30;
+    if !results.stages.is_empty() {
+        return None; // A staged search tries most settings at too few K to make a curve.
+    }
     let (families, measure) = (families(results), loss(results));
     let points = |family: &Family| -> Vec<Point> {
         let point = |&i: &usize| {

@@ -1,7 +1,5 @@
 //! An axis: its range, and round values to mark on it.
 
-use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
-
 use crate::report::wording::{
     metrics::Notation,
     numbers::{count, in_unit, short},
@@ -14,6 +12,8 @@ pub struct Axis<'a> {
     /// The ends, as logarithms if the axis is logarithmic.
     pub(super) range: std::ops::Range<f64>,
     is_log: bool,
+    /// The label of a value that lies far above the range, and is marked beyond a break.
+    pub(super) beyond: Option<String>,
     /// `None` for counts.
     notation: Option<Notation<'a>>,
 }
@@ -32,14 +32,14 @@ impl<'a> Axis<'a> {
             let reach = if high == 0.0 { 0.1 } else { 0.1 * high.abs() };
             (low, high) = (if low == 0.0 { 0.0 } else { low - reach }, high + reach);
         }
-        Self { title: title.into(), range: low..high, is_log: false, notation: Some(notation) }
+        Self { title: title.into(), range: low..high, is_log: false, beyond: None, notation: Some(notation) }
     }
 
     /// One that is marked at whole numbers only.
     pub fn counting(title: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values);
         let range = if low < high { low..high } else { (low - 1.0).max(0.0)..high + 1.0 };
-        Self { title: title.into(), range, is_log: false, notation: None }
+        Self { title: title.into(), range, is_log: false, beyond: None, notation: None }
     }
 
     /// Makes it logarithmic if `wanted`, and if it is all above 0.
@@ -59,6 +59,11 @@ impl<'a> Axis<'a> {
         self
     }
 
+    /// Marks a value far above the range, beyond a break in the axis. For a y axis.
+    pub fn reaching(self, beyond: Option<String>) -> Self {
+        Self { beyond, ..self }
+    }
+
     /// The values at its ends.
     pub fn ends(&self) -> (f64, f64) {
         let plain = |end| if self.is_log { libm::exp10(end) } else { end };
@@ -69,22 +74,19 @@ impl<'a> Axis<'a> {
         if self.is_log { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value }
     }
 
-    /// At most `most` round values, with their labels.
+    /// About `most` or fewer round values, with their labels.
     pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         let (low, high) = self.ends();
         if self.is_log && high > 6.0 * low {
             return self.log_ticks(most);
         }
-        // plotters looks for round values in absolute terms, so the range is brought near 1 first.
-        let unit = libm::exp10(libm::log10(high - low).floor());
-        let values = RangedCoordf64::from(low / unit - 1e-9..high / unit + 1e-9).key_points(most.max(2));
-        let values: Vec<f64> = values.into_iter().map(|value| value * unit).collect();
-        let step = if let [first, second, ..] = values[..] { second - first } else { unit / 10.0 };
-        let labelled = values.into_iter().filter_map(|value| match self.notation {
+        let least = ((high - low) / most as f64).max(if self.notation.is_some() { 0.0 } else { 1.0 });
+        let decade = libm::exp10(libm::log10(least).floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|lead| lead * decade >= least).unwrap_or(10.0) * decade;
+        let multiples = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
+        let labelled = multiples.map(|multiple| multiple as f64 * step).filter_map(|value| match self.notation {
             Some(notation) => Some((value, notation.tick(value, step, low.abs().max(high.abs())))),
-            None => {
-                ((value - value.round()).abs() < 1e-6 && value > -0.5).then(|| (value, count(value.round() as usize)))
-            }
+            None => (value >= 0.0).then(|| (value, count(value.round() as usize))),
         });
         labelled.collect()
     }

@@ -15,7 +15,7 @@ use super::{
     recorder::{Recorder, UNITS, to_colour, to_units},
     scene::{Point, Rect, Scene, Shape},
 };
-use crate::basics::printable;
+use crate::{basics::printable, report::wording::names::shortened};
 
 /// How a piece of text is set.
 #[derive(Clone, Copy)]
@@ -70,6 +70,16 @@ impl Label {
     /// The text, cut to fit.
     pub fn fit(self, text: &str, room: f64) -> String {
         font::fitted(text, self.size, self.is_bold, room)
+    }
+
+    /// Names that stand side by side, each cut to fit and still its own.
+    pub fn fit_all<'a>(self, names: impl IntoIterator<Item = &'a String>, room: f64) -> Vec<String> {
+        shortened(&names.into_iter().map(String::as_str).collect::<Vec<_>>(), &|name| self.fit(name, room))
+    }
+
+    /// The text in lines that fit.
+    pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
+        font::wrapped(text, self.size, self.is_bold, room)
     }
 }
 
@@ -155,7 +165,7 @@ impl Canvas {
 
     /// Sets text in lines from `top` down, and returns where they end.
     pub fn paragraph(&self, text: &str, top: f64, label: Label) -> f64 {
-        let lines = font::wrapped(text, label.size, label.is_bold, self.width - 2.0);
+        let lines = label.wrap(text, self.width - 2.0);
         let leading = (label.size * 1.42).round();
         for (i, line) in lines.iter().enumerate() {
             self.text(line, (1.0, top + (i as f64 + 0.5) * leading), label);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
-use crate::basics::printable;
+use crate::{basics::printable, report::wording::names::cut};
 
 /// The page uses the reader's own fonts, which can be this much wider than ours.
 const ALLOWANCE: f64 = 1.08;
@@ -42,22 +42,9 @@ pub fn width(text: &str, size: f64, is_bold: bool) -> f64 {
     printable(text).chars().map(|letter| advance(letter, is_bold)).sum::<f64>() * size * ALLOWANCE
 }
 
-/// The text, cut in the middle if it needs more than `room`: long names often differ only at their ends.
+/// The text, cut to fit in `room`.
 pub fn fitted(text: &str, size: f64, is_bold: bool, room: f64) -> String {
-    let text = printable(text);
-    if width(&text, size, is_bold) <= room + 1e-6 {
-        return text.into_owned();
-    }
-    let within = |letters: &mut dyn Iterator<Item = char>| -> Vec<char> {
-        let mut left = (room - width("…", size, is_bold)) / 2.0;
-        let fits = |&letter: &char| {
-            left -= advance(letter, is_bold) * size * ALLOWANCE;
-            left >= 0.0
-        };
-        letters.take_while(fits).collect()
-    };
-    let (start, end) = (within(&mut text.chars()), within(&mut text.chars().rev()));
-    start.into_iter().chain(['…']).chain(end.into_iter().rev()).collect()
+    cut(&printable(text), room, &|letter| advance(letter, is_bold) * size * ALLOWANCE)
 }
 
 /// The text, broken into lines that fit in `room`.

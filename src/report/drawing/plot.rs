@@ -8,6 +8,9 @@ use super::{
     recorder::{to_pixels, to_units},
 };
 
+/// The room that a break in the y axis takes.
+const BREAK: f64 = 30.0;
+
 /// A plot in the making. Its methods take points in the data's terms; those of `canvas` take pixels.
 pub struct Plot<'a> {
     pub canvas: Canvas,
@@ -26,9 +29,10 @@ impl<'a> Plot<'a> {
         let title = Label::SMALL.bold();
         canvas.text(&title.fit(&y.title, width - 2.0), (1.0, top + 9.0), title);
 
-        let y_ticks = y.ticks((height / 36.0) as usize);
-        let left = Label::SMALL.widest(y_ticks.iter().map(|tick| &tick.1)) + 10.0;
-        let area = Rect { left, top: top + 28.0, right: width - 8.0, bottom: top + 28.0 + height };
+        let y_ticks = y.ticks((height / 32.0) as usize);
+        let left = Label::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
+        let top = top + 28.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
+        let area = Rect { left, top, right: width - 8.0, bottom: top + height };
         let (from, to) = (to_units((area.left, area.bottom)), to_units((area.right, area.top)));
         let coordinates = Cartesian2d::new(x.range.clone(), y.range.clone(), (from.0..to.0, from.1..to.1));
         let plot = Self { canvas, area, x, y, coordinates };
@@ -40,7 +44,18 @@ impl<'a> Plot<'a> {
             plot.canvas.text(text, (left - 8.0, plot.down(*value)), Label::SMALL.ending());
         }
         plot.draw_x_axis();
+        plot.draw_break();
         plot
+    }
+
+    fn draw_break(&self) {
+        let Some(beyond) = &self.y.beyond else { return };
+        let (Rect { left, right, .. }, y) = (self.area, self.area.top - BREAK + 2.0);
+        self.canvas.dashes(&[(left, y), (right, y)], Ink::MUTED, 1.3);
+        self.canvas.text(beyond, (left - 8.0, y), Label::SMALL.ending());
+        for drop in [12.0, 16.0] {
+            self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Ink::MUTED, 1.2);
+        }
     }
 
     fn draw_x_axis(&self) {
@@ -51,7 +66,7 @@ impl<'a> Plot<'a> {
             let gap = |a, b| centre(b) - centre(a) - (label.width(&a.1) + label.width(&b.1)) / 2.0;
             ticks.windows(2).all(|pair| gap(&pair[0], &pair[1]) >= 12.0)
         };
-        let choices = (2..=(self.area.width() / 44.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
+        let choices = (2..=(self.area.width() / 40.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
         let ticks = choices.into_iter().find(are_apart).unwrap_or_default();
         self.canvas.line(&[(left, bottom), (right, bottom)], Ink::FAINT, 1.0);
         for &(value, _) in &ticks {

@@ -89,9 +89,8 @@ pub fn settings(results: &Results, gallery: &Gallery) -> Markup {
             }
         }
         div.cards { (card(gallery.get("stages"))) (stages(results)) }
-        @if let Some(chart) = gallery.get("settings") {
-            div.card { (figure(chart)) (ranking(results, &families)) }
-        }
+        (card(gallery.get("settings")))
+        @if families.len() > 1 { (ranking(results, &families)) }
     }
 }
 
@@ -103,7 +102,7 @@ fn stages(results: &Results) -> Markup {
         let settings = &results.candidates[stage.leader].settings;
         let words = Words::of(settings);
         let changed = before.as_ref().map_or_else(|| keys_of([&words]), |before| varied_keys(&[before, &words]));
-        let change = if changed.is_empty() { "nothing".to_owned() } else { words.phrase_of(&changed) };
+        let change = if changed.is_empty() { "–".to_owned() } else { words.phrase_of(&changed) };
         let score = Notation::of(metric, results).write(stage.score);
         table.row("", [capitalised(&stage.name), change, count(settings.k), score]);
         before = Some(words);
@@ -141,10 +140,11 @@ fn ranking(results: &Results, families: &[Family]) -> Markup {
         table.row(if is_chosen(family) { "chosen" } else { "" }, cells);
     }
     html! {
-        (table.finish("Settings, ranked"))
-        p.note {
-            "Each combination at its best K, give or take one standard error. "
-            "candidates.csv lists all " (count(results.candidates.len())) " candidates."
+        div.card {
+            h3 { "The settings, ranked" }
+            p.basis { "Each combination at its best K, cross-validated, give or take one standard error" }
+            (table.finish("Settings, ranked"))
+            p.note { "candidates.csv lists all " (count(results.candidates.len())) " candidates." }
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     report::{
         charts::{Figure, HALF, target},
         wording::{
-            numbers::{amount, count, counted, percent, rough_percent},
+            numbers::{amount_among, count, counted, percent, rough_percent},
             verdict::validation,
         },
     },
@@ -97,7 +97,11 @@ fn numbers(results: &Results) -> Markup {
     let table = Table::new(["Number", "Missing", "Mean", "Std. dev.", "Smallest", "Median", "Largest"], 1);
     features(results, FeatureKind::Number, table, &|feature| {
         let spread = feature.spread.map_or([None; 4], |s| [s.sd, s.min, s.median, s.max].map(Some));
-        let shown = |value: Option<f64>| value.map_or("–".to_owned(), |value| amount(value, &feature.unit));
+        let shown = |value: Option<f64>| {
+            value.map_or("–".to_owned(), |value| {
+                amount_among(value, &feature.unit, feature.spread.map(|spread| spread.sd))
+            })
+        };
         [feature.mean].into_iter().chain(spread).map(shown).collect()
     })
 }

@@ -5,10 +5,11 @@ use maud::{Markup, html};
 use super::parts::Table;
 use crate::{
     report::wording::{
-        metrics::{cell, predicted, shown_values},
-        numbers::{UNDEFINED, amount, count, counted, percent, rough_percent, significant},
+        metrics::{predicted, target_amount},
+        neighbors::{self, Subject, cell},
+        numbers::{amount, count, counted, rough_percent},
     },
-    results::{Answer, Mistake, Neighbor, Results, Value},
+    results::{Answer, Mistake, Neighbor, Results},
 };
 
 /// The most answers that are shown, and the most neighbours of each.
@@ -40,29 +41,30 @@ pub fn section(results: &Results) -> Option<Markup> {
 }
 
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
-    let unit = &results.target_unit;
+    let subject = Subject { name: "New row", actual: None, values: &answer.values };
     let shares = answer.shares.iter().take(4).map(|share| format!("{} {}", share.class, rough_percent(share.share)));
     html! {
         details open[i < 2] {
             summary {
                 "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
                 span.aside {
-                    @if let Some([low, high]) = answer.interval { "90% interval " (amount(low, unit)) " to " (amount(high, unit)) }
+                    @if let Some([low, high]) = answer.interval { "90% interval " (target_amount(low, results)) " to " (target_amount(high, results)) }
                     @if !answer.shares.is_empty() { "Votes: " (shares.collect::<Vec<_>>().join(", ")) }
                 }
             }
-            (neighbors(results, ("New row".to_owned(), String::new(), &answer.values), &answer.neighbors, answer.neighbor_count))
+            (neighbors(results, &subject, &answer.neighbors, answer.neighbor_count))
         }
     }
 }
 
 fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
     let name = mistake.id.clone().unwrap_or_else(|| mistake.row.to_string());
+    let subject = Subject { name: &name, actual: Some(&mistake.actual), values: &mistake.values };
     let actual = cell(&mistake.actual, &results.target_unit);
     html! {
         details open[is_open] {
             summary {
-                (row_label(results)) " " bdi { (name) } " is " strong { bdi { (actual) } }
+                (results.data.id.as_deref().unwrap_or("Row")) " " bdi { (name) } " is " strong { bdi { (actual) } }
                 ", but was predicted as " strong { bdi { (predicted(&mistake.predicted, results)) } } " "
                 span.aside {
                     @if let Some(share) = mistake.share { (rough_percent(share)) " of the vote" }
@@ -71,32 +73,17 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                     }
                 }
             }
-            (neighbors(results, (name.clone(), actual.clone(), &mistake.values), &mistake.neighbors, mistake.neighbor_count))
+            (neighbors(results, &subject, &mistake.neighbors, mistake.neighbor_count))
         }
     }
 }
 
-fn row_label(results: &Results) -> &str {
-    results.data.id.as_deref().unwrap_or("Row")
-}
-
-/// A row, as its (name, target, values), above its neighbours, of which `all` counted.
-fn neighbors(results: &Results, own: (String, String, &[Value]), neighbors: &[Neighbor], all: usize) -> Markup {
-    let features = results.shown_features.iter().map(|&feature| results.features[feature].name.as_str());
-    let first = [row_label(results), &results.target, "Distance", "Weight"];
-    let mut table = Table::new(first.into_iter().chain(features), if results.classes.is_empty() { 1 } else { 2 });
-    let first = [own.0, own.1, String::new(), String::new()];
-    table.row("chosen", first.into_iter().chain(shown_values(own.2, results)));
+/// A row above its neighbours, of which `all` counted.
+fn neighbors(results: &Results, subject: &Subject, neighbors: &[Neighbor], all: usize) -> Markup {
     let shown = &neighbors[..neighbors.len().min(NEIGHBORS)];
-    for neighbor in shown {
-        let first = [
-            neighbor.id.clone().unwrap_or_else(|| neighbor.row.to_string()),
-            cell(&neighbor.target, &results.target_unit),
-            neighbor.distance.map_or(UNDEFINED.to_owned(), |distance| significant(distance, 3)),
-            percent(neighbor.weight),
-        ];
-        table.row("", first.into_iter().chain(shown_values(&neighbor.values, results)));
-    }
+    let mut rows = neighbors::table(results, subject, shown).into_iter();
+    let mut table = Table::new(rows.next().unwrap_or_default(), if results.classes.is_empty() { 1 } else { 2 });
+    rows.enumerate().for_each(|(i, cells)| table.row(if i == 0 { "chosen" } else { "" }, cells));
     html! {
         div.neighbors { (table.finish("The row and its neighbours")) }
         p.note {

@@ -7,6 +7,7 @@ use super::parts::{picture, scroller};
 use crate::{
     report::{
         charts::{FULL, Figure, residuals_by_k, shade},
+        drawing::Label,
         wording::{
             metrics::{Notation, name},
             numbers::{capitalised, count, counted, rough_percent},
@@ -68,16 +69,23 @@ fn step_json(results: &Results, step: &SliderStep) -> Value {
 
 fn matrix(results: &Results, slider: &Slider, step: &SliderStep) -> Markup {
     let side = step.confusion.len();
-    let names: Vec<_> =
-        (0..side).map(|i| slider.classes.get(i).map_or("(others)", |&class| &results.classes[class])).collect();
-    let is_turned = names.iter().any(|name| name.chars().count() > if side > ROOMY { 2 } else { 60 / side });
+    let names: Vec<_> = (0..side)
+        .map(|i| slider.classes.get(i).map_or("(others)", |&class| &results.classes[class]).to_owned())
+        .collect();
+    let short = Label::PLAIN.fit_all(&names, 140.0);
+    let is_turned = short.iter().any(|name| name.chars().count() > if side > ROOMY { 2 } else { 60 / side });
     let table = html! {
         table.matrix.dense[side > ROOMY].turned[is_turned] #k-matrix {
-            thead { tr { td.corner { "True ↓ Predicted →" } @for name in &names { th scope="col" { span title=(name) { (name) } } } } }
+            thead {
+                tr {
+                    td.corner { "Predicted\u{a0}→ True\u{a0}↓" }
+                    @for (name, short) in names.iter().zip(&short) { th scope="col" { span title=(name) { (short) } } }
+                }
+            }
             tbody {
                 @for (actual, name) in names.iter().enumerate() {
                     tr {
-                        th scope="row" { span title=(name) { (name) } }
+                        th scope="row" { span title=(name) { (short[actual]) } }
                         @for predicted in 0..side {
                             @let (rows, share, depth) = cell(step, actual, predicted).unwrap_or_default();
                             // The other classes' own cell holds their mistakes among themselves too.
@@ -89,5 +97,10 @@ fn matrix(results: &Results, slider: &Slider, step: &SliderStep) -> Markup {
             }
         }
     };
-    scroller("Cross-validated confusion matrix at this K", table)
+    html! {
+        (scroller("Cross-validated confusion matrix at this K", table))
+        @if side > slider.classes.len() {
+            p.note { "The " (slider.classes.len()) " commonest classes; the grey cell holds the others, right or wrong." }
+        }
+    }
 }

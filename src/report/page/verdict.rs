@@ -21,6 +21,7 @@ pub fn section(results: &Results) -> Markup {
             dl.facts {
                 @if let Some(range) = verdict::good_range(results) { div { dt { "Other K" } dd { (range) } } }
                 @if let Some(standing) = verdict::standing(results) { div { dt { "Other models" } dd { (standing) } } }
+                @if let Some(gain) = verdict::search_gain(results) { div { dt { "Wide search" } dd { (gain) } } }
                 @for requirement in &results.requirements {
                     div {
                         @if requirement.met { dt.met { "✓ Required" } } @else { dt.missed { "✗ Missed" } }
@@ -29,7 +30,7 @@ pub fn section(results: &Results) -> Markup {
                 }
                 div {
                     @if results.findings.is_empty() {
-                        dt { "Findings" } dd { "None: no check for misleading data raised one." }
+                        dt { "Findings" } dd { "No warning was raised about the data or the search." }
                     } @else {
                         dt.missed { "Findings" }
                         dd { "Read the " a href="#findings" { (counted(results.findings.len(), "finding")) " below" } " before you rely on this." }

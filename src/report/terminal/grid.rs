@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::basics::printable;
+use crate::{basics::printable, report::wording::names::cut};
 
 /// The columns that a line should stay within.
 pub const WIDTH: usize = 100;
@@ -36,22 +36,9 @@ pub fn span(widths: &[usize]) -> usize {
     widths.iter().map(|width| width + 2).sum()
 }
 
-/// Safe to print, and cut in the middle if long: names often differ only at their ends.
-fn clipped(text: &str) -> String {
-    let text = printable(text);
-    if text.width() <= CELL_WIDTH {
-        return text.into_owned();
-    }
-    let within = |letters: &mut dyn Iterator<Item = char>| -> Vec<char> {
-        let mut used = 0;
-        let fits = |letter: &char| {
-            used += letter.width().unwrap_or(0);
-            used < CELL_WIDTH / 2
-        };
-        letters.take_while(fits).collect()
-    };
-    let (start, end) = (within(&mut text.chars()), within(&mut text.chars().rev()));
-    start.into_iter().chain(['…']).chain(end.into_iter().rev()).collect()
+/// Safe to print, and short enough for a cell.
+pub fn clipped(text: &str) -> String {
+    cut(&printable(text), CELL_WIDTH as f64, &|letter| letter.width().unwrap_or(0) as f64)
 }
 
 /// Safe to print, and broken into lines that continue after `indent` spaces.

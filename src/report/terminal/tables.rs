@@ -5,12 +5,14 @@ use unicode_width::UnicodeWidthStr;
 use super::{Screen, grid};
 use crate::{
     report::wording::{
-        metrics::{Notation, cell, cv_score, name, predicted, shown_values},
-        numbers::{UNDEFINED, count, counted, percent, ratio, rough_percent, significant},
+        metrics::{Notation, cv_score, name, predicted, target_amount},
+        names::shortened,
+        neighbors::{self, Subject},
+        numbers::{count, counted, ratio, rough_percent},
         settings::{Words, by_rank, families, label, varied_keys},
         verdict,
     },
-    results::{Answer, ClassScores, HeldOut, Results},
+    results::{ClassScores, HeldOut, Results},
 };
 
 const CANDIDATES: usize = 5;
@@ -84,8 +86,9 @@ fn confusion(screen: &mut Screen, results: &Results, held_out: &HeldOut) {
     if results.classes.len() > CLASSES {
         return;
     }
+    let names = shortened(&results.classes.iter().map(String::as_str).collect::<Vec<_>>(), &grid::clipped);
     let table = |numbered: bool| {
-        let labels = (1..).zip(&results.classes);
+        let labels = (1..).zip(&names);
         let columns = labels.clone().map(|(i, class)| if numbered { format!("#{i}") } else { class.clone() });
         let mut rows = vec![["true \\ predicted".to_owned()].into_iter().chain(columns).collect::<Vec<_>>()];
         for ((i, class), counts) in labels.zip(&held_out.confusion) {
@@ -117,7 +120,8 @@ fn classes(screen: &mut Screen, held_out: &HeldOut) {
         shown.truncate(10);
     }
     let mut rows = vec![["class", "precision", "recall", "F1", "support"].map(str::to_owned).to_vec()];
-    rows.extend(shown.iter().map(|scores| row(&scores.class, scores)));
+    let names = shortened(&shown.iter().map(|scores| scores.class.as_str()).collect::<Vec<_>>(), &grid::clipped);
+    rows.extend(names.iter().zip(&shown).map(|(name, scores)| row(name, scores)));
     if let Some(averages) = &held_out.averages {
         let named = [("micro", &averages.micro), ("macro", &averages.r#macro), ("weighted", &averages.weighted)];
         rows.extend(named.map(|(kind, scores)| row(&format!("{kind} average"), scores)));
@@ -135,31 +139,15 @@ pub fn answers(screen: &mut Screen, results: &Results) {
         let prediction = predicted(&answer.prediction, results);
         let share = answer.shares.iter().find(|share| share.class == prediction);
         let vote = share.map_or(String::new(), |share| format!(", with {} of the vote", rough_percent(share.share)));
+        let ends = answer.interval.map(|ends| ends.map(|end| target_amount(end, results)));
+        let interval = ends.map_or(String::new(), |[low, high]| format!(" (90% interval {low} to {high})"));
         let from = counted(answer.neighbor_count, "neighbour");
-        screen.heading(&format!("Prediction {number}: {prediction}{vote}, from {from}"));
-        screen.table(&neighbors(answer, results), 1);
+        screen.heading(&format!("Prediction {number}: {prediction}{interval}{vote}, from {from}"));
+        let subject = Subject { name: "asked", actual: None, values: &answer.values };
+        let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];
+        screen.table(&neighbors::table(results, &subject, nearest), if results.classes.is_empty() { 1 } else { 2 });
         if answer.neighbors.len() > NEIGHBORS {
             screen.note(&format!("These are the nearest {NEIGHBORS}; results.json has them all."));
         }
     }
-}
-
-fn neighbors(answer: &Answer, results: &Results) -> Vec<Vec<String>> {
-    let row = |first: [String; 4], rest: Vec<String>| first.into_iter().chain(rest).collect::<Vec<_>>();
-    let names = results.shown_features.iter().map(|&feature| results.features[feature].name.clone()).collect();
-    let id = results.data.id.as_deref().unwrap_or("row");
-    let mut rows = vec![
-        row([id, "distance", "weight", &results.target].map(str::to_owned), names),
-        row(["asked", "", "", ""].map(str::to_owned), shown_values(&answer.values, results)),
-    ];
-    for neighbor in answer.neighbors.iter().take(NEIGHBORS) {
-        let first = [
-            neighbor.id.clone().unwrap_or_else(|| neighbor.row.to_string()),
-            neighbor.distance.map_or(UNDEFINED.to_owned(), |distance| significant(distance, 3)),
-            percent(neighbor.weight),
-            cell(&neighbor.target, &results.target_unit),
-        ];
-        rows.push(row(first, shown_values(&neighbor.values, results)));
-    }
-    rows
 }

@@ -1,6 +1,9 @@
 //! What each metric is called, what it means, and how its values are written.
 
-use super::numbers::{UNDEFINED, amount, fixed, in_unit, percent, ratio, short, significant};
+use super::{
+    neighbors::cell,
+    numbers::{UNDEFINED, amount, amount_among, fixed, in_unit, percent, ratio, short, significant},
+};
 use crate::{
     metrics::Metric,
     results::{Results, Value},
@@ -137,25 +140,15 @@ pub fn cv_score(results: &Results, candidate: usize, metric: Metric) -> Option<f
     results.candidates.get(candidate)?.cv.get(&metric)?.score
 }
 
-/// A cell of the data, or a class.
-pub fn cell(value: &Value, unit: &str) -> String {
-    match value {
-        Value::Number(number) => super::numbers::original(*number, unit),
-        Value::Text(text) => text.clone(),
-        Value::Missing => "–".to_owned(),
-    }
+/// A value of the target that was computed, not read.
+pub fn target_amount(value: f64, results: &Results) -> String {
+    amount_among(value, &results.target_unit, results.data.target_spread.map(|spread| spread.sd))
 }
 
 /// A predicted class or value.
 pub fn predicted(value: &Value, results: &Results) -> String {
     match value {
-        Value::Number(number) => amount(*number, &results.target_unit),
+        Value::Number(number) => target_amount(*number, results),
         _ => cell(value, ""),
     }
-}
-
-/// A row's values of the features that are shown.
-pub fn shown_values(values: &[Value], results: &Results) -> Vec<String> {
-    let units = results.shown_features.iter().map(|&feature| &results.features[feature].unit);
-    values.iter().zip(units).map(|(value, unit)| cell(value, unit)).collect()
 }

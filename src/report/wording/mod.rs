@@ -3,6 +3,8 @@
 #![cfg_attr(not(feature = "report"), allow(dead_code))]
 
 pub mod metrics;
+pub mod names;
+pub mod neighbors;
 pub mod numbers;
 pub mod settings;
 pub mod verdict;

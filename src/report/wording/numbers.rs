@@ -66,10 +66,10 @@ pub fn ratio(value: f64) -> String {
     if value.abs() >= 10.0 { significant(value, 4) } else { fixed(value, decimals_of(value)) }
 }
 
-/// Three decimals, or as many as keep two digits of the gap to 0 or 1.
+/// Three decimals, or as many as it takes to show the gap to 0 or 1.
 fn decimals_of(share: f64) -> usize {
     let gap = share.abs().min((1.0 - share).abs());
-    if gap < 1e-9 { 3 } else { (1.0 - libm::log10(gap).floor()).clamp(3.0, 7.0) as usize }
+    if gap < 1e-9 { 3 } else { (-libm::log10(2.0 * gap).floor()).clamp(3.0, 7.0) as usize }
 }
 
 /// A value in a column's unit, written by `write`. A `%` column holds shares.
@@ -84,10 +84,21 @@ pub fn in_unit(value: f64, unit: &str, write: impl Fn(f64) -> String) -> String 
     }
 }
 
-/// A computed amount, such as a prediction or an error, in a column's unit.
+/// A computed amount, such as an error, in a column's unit.
 pub fn amount(value: f64, unit: &str) -> String {
-    let has_cents = !matches!(unit, "" | "%") && (1.0..1000.0).contains(&value.abs()) && value.fract() != 0.0;
-    in_unit(value, unit, |value| if has_cents { fixed(value, 2) } else { short(value, 4) })
+    let is_money = !matches!(unit, "" | "%");
+    match value.abs() {
+        0.1..1000.0 if is_money && value.fract() != 0.0 => in_unit(value, unit, |value| fixed(value, 2)),
+        size => in_unit(value, unit, |value| short(value, if is_money && size < 0.1 { 2 } else { 4 })),
+    }
+}
+
+/// An amount among others that lie about `spread` apart. Values close together, such as latitudes, get more digits.
+pub fn amount_among(value: f64, unit: &str, spread: Option<f64>) -> String {
+    match spread.map(|spread| value.abs() / spread) {
+        Some(ratio @ 20.0..1e12) => in_unit(value, unit, |value| short(value, 4 + libm::log10(ratio) as usize)),
+        _ => amount(value, unit),
+    }
 }
 
 /// A number from the data, with all the digits that it is likely to have had.
@@ -136,10 +147,10 @@ mod tests {
     fn a_near_miss_is_never_rounded_to_perfect() {
         assert_eq!(
             [1.0, 0.99996, 29.0 / 30.0, 0.00004, 0.0].map(percent),
-            ["100%", "99.9960%", "96.7%", "0.0040%", "0%"]
+            ["100%", "99.996%", "96.7%", "0.004%", "0%"]
         );
         assert_eq!([0.999, 0.001, 0.5].map(rough_percent), [">99%", "<1%", "50%"]);
-        assert_eq!([0.9996, -0.25, 1.0].map(ratio), ["0.99960", "-0.250", "1.000"]);
+        assert_eq!([0.9996, -0.25, 1.0].map(ratio), ["0.9996", "-0.250", "1.000"]);
     }
 
     #[test]
@@ -150,5 +161,6 @@ mod tests {
         assert_eq!([1.5e-9, 2e100, 100.0].map(|value| amount(value, "")), ["1.5e-9", "2e100", "100"]);
         assert_eq!([2015.0, -77.002808].map(|value| original(value, "")), ["2015", "-77.002808"]);
         assert_eq!(fixed(-0.001, 1), "0.0");
+        assert_eq!(amount_among(38.912341, "", Some(0.02)), "38.91234");
     }
 }

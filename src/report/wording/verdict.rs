@@ -86,6 +86,21 @@ pub fn standing(results: &Results) -> Option<String> {
     (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
 }
 
+/// What a staged search gained; `None` if the search was not one.
+pub fn search_gain(results: &Results) -> Option<String> {
+    let (first, last) = (results.stages.first()?, results.stages.last()?);
+    let notation = Notation::of(results.metric(), results);
+    Some(match last.gain? {
+        ..=0.0 => "No other settings did better than plain KNN.".to_owned(),
+        gain => format!(
+            "Tuning more than K took the cross-validated {} from {}, which is {} less loss.",
+            name(results.metric()),
+            notation.range(first.score?, last.score?),
+            Notation::Percent.write(gain)
+        ),
+    })
+}
+
 /// By how much KNN leads or trails a baseline; `None` if they were not compared.
 pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
     let (lead, notation) = (baseline.knn_better_by?, Notation::of(results.metric(), results));

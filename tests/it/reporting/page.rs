@@ -64,7 +64,7 @@ fn a_picture_is_drawn_at_twice_its_size_on_white() {
     let bytes = fs::read(sandbox.path("out/k-vs-error.png")).unwrap();
     let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    assert_eq!(reader.next_frame(&mut pixels).unwrap().width, 1960);
+    assert_eq!(reader.next_frame(&mut pixels).unwrap().width, 1800);
     let count = |colour: [u8; 4]| pixels.chunks(4).filter(|pixel| *pixel == colour).count();
     assert!(count([255; 4]) > pixels.len() / 16, "the paper");
     assert!(count([0x1a, 0x62, 0xd0, 255]) > 4000, "the cross-validated curve");
