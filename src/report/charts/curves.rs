@@ -29,7 +29,7 @@ struct Kind {
 
 pub fn roc(results: &Results, width: f64) -> Option<Chart> {
     let diagnostics = results.diagnostics.as_ref()?;
-    let (across, up) = ("Other rows wrongly claimed", "Rows of the class found");
+    let (across, up) = ("Other rows claimed (false positive rate)", "Rows of the class found (true positive rate)");
     let kind = Kind { across, up, points: |curves| &curves.roc, area: |curves| curves.auc, is_stepped: false };
     let (scene, alternative) = draw(results, diagnostics, width, &kind, Some([(0.0, 0.0), (1.0, 1.0)]))?;
     Some(Chart {
@@ -106,7 +106,7 @@ fn draw(
             path.push((x, y));
         }
         // Of a few good curves, one often lies on another, so those behind are wider.
-        let thickness = if diagnostics.curves.len() <= 3 { 2.0 + 1.1 * i as f64 } else { 1.9 };
+        let thickness = if diagnostics.curves.len() <= 3 { 1.9 + 0.7 * i as f64 } else { 1.9 };
         plot.line(&path, ink(i, curves), if curves.class.is_some() { thickness } else { 1.2 });
     }
     for &(_, curves) in &all {

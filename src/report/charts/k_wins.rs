@@ -21,7 +21,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let places: Vec<_> = ks.iter().map(|&k| plot.along(k as f64)).collect();
     for (i, point) in curve.points.iter().enumerate().filter(|(_, point)| point.wins > 0.0) {
         let gaps = places[i.saturating_sub(1)..places.len().min(i + 2)].windows(2).map(|pair| pair[1] - pair[0]);
-        let (x, reach) = (places[i], (0.42 * extent(gaps).0).clamp(0.8, 6.0));
+        let (x, reach) = (places[i], (0.42 * extent(gaps).0).clamp(0.8, if ks.len() > 30 { 3.0 } else { 6.0 }));
         let ink = if point.k == results.chosen.k { Ink::ACCENT } else { Ink::FAINT };
         plot.canvas.rect(Rect::between((x - reach, plot.down(point.wins)), (x + reach, plot.area.bottom)), ink);
     }

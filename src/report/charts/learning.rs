@@ -20,17 +20,19 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let x = Axis::counting("Rows learned from", points.iter().map(|point| point.0)).log_if(true).padded(0.08, 0.08);
     let heights = spans.iter().flat_map(|span| [span.1, span.2]);
     let y = Axis::new(format!("{} ({})", capitalised(&name(metric)), direction(metric)), heights, notation);
-    let plot = Plot::new(width, 220.0, &[], x, y.padded(0.04, 0.04));
+    let plot = Plot::new(width, 220.0, &[], x, y.padded(0.12, 0.1));
     plot.band(&spans, Ink::ACCENT.at(0.14));
     plot.line(&points, Ink::ACCENT, 2.4);
     let label = Label::SMALL.centred().in_ink(Ink::TEXT);
+    // Labels go on the side that the line moves away from.
+    let is_rising = points[0].1 < points[points.len() - 1].1;
     let mut free_until = width;
     for (entry, &point) in curve.points.iter().zip(&points).rev() {
         plot.point(point, 3.5, Ink::ACCENT);
         let (text, (x, y)) = (format!("K = {}", entry.k), plot.at(point));
-        let (x, reach) = (plot.kept_inside(x, label.width(&text)), label.width(&text) / 2.0);
+        let (x, reach) = (plot.kept_inside(x + 10.0, label.width(&text)), label.width(&text) / 2.0);
         if x + reach <= free_until && x - reach > plot.area.left - 6.0 {
-            plot.canvas.text(&text, (x, if y - 22.0 < plot.area.top { y + 15.0 } else { y - 15.0 }), label);
+            plot.canvas.text(&text, (x, if is_rising { y + 15.0 } else { y - 15.0 }), label);
             free_until = x - reach - 4.0;
         }
     }

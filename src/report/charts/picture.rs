@@ -12,7 +12,8 @@ use crate::{
     results::Results,
 };
 
-const STAND_INS: &str = "Names in a script that this picture cannot show are numbered; report.html spells them out.";
+const STAND_INS: &str =
+    "Names in a script that this picture cannot show are numbered, in the data’s order; report.html has them.";
 
 /// A PNG of each chart in the gallery.
 pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
