@@ -8,7 +8,7 @@ use std::path::Path;
 pub use outcome::Outcome;
 
 use crate::{
-    assess::{self, Study},
+    assess::{self, Assessment, Study},
     basics::{Progress, Result, Silent},
     dataset::Dataset,
     experiment::{Experiment, Recipe},
@@ -55,15 +55,9 @@ impl<'a> Run<'a> {
     /// Does everything: the choice, its assessment, the final model and its answers.
     pub fn complete(self) -> Result<Outcome> {
         let tuned = self.tune()?;
-        let assessment = self.study(&tuned, |study| study.full());
-        let mut results = assessment.results;
-        let (model, split) = self.fit_and_answer(&mut results)?;
-        Ok(Outcome {
-            results,
-            model: model.with_interval(assessment.residuals),
-            split,
-            predicted: assessment.predicted,
-        })
+        let Assessment { mut results, predicted, residuals } = self.study(&tuned, |study| study.full());
+        let (model, split) = self.fit_and_answer(&mut results, residuals)?;
+        Ok(Outcome { results, model, split, predicted })
     }
 
     /// Only cross-validates, chooses and scores the test rows.
@@ -71,7 +65,7 @@ impl<'a> Run<'a> {
         let tuned = self.tune()?;
         let mut results = self.study(&tuned, |study| study.scores_only());
         if !self.questions.is_empty() {
-            self.fit_and_answer(&mut results)?;
+            self.fit_and_answer(&mut results, Vec::new())?;
         }
         Ok(results)
     }
@@ -108,10 +102,10 @@ impl<'a> Run<'a> {
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.
-    fn fit_and_answer(self, results: &mut Results) -> Result<(Model, Split)> {
+    fn fit_and_answer(self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
         self.progress.begin("Fitting the final model", 0);
         let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
-        let model = Model::new(self.dataset, knn);
+        let model = Model::new(self.dataset, knn).with_interval(residuals);
         for question in &self.questions {
             assess::answer(results, &model, question, self.recipe.report_rows)?;
         }

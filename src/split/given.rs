@@ -18,7 +18,7 @@ impl Split {
                     let (known, tested) = (number(known), number(tested));
                     return Err(Error::input(format!("test row {tested} belongs together with training row {known}"))
                         .key("split.path", None)
-                        .help("keep each group in one file, or let split.test draw the test rows"));
+                        .help("keep each group, or all copies of a row, in one file; or use split.test"));
                 }
                 let given = self.folds.as_ref().filter(|_| rows.given_folds.is_some());
                 let folds = given.map(|folds| self.train.iter().copied().zip(folds.repeats[0].iter().copied()));

@@ -93,6 +93,13 @@ fn the_filled_in_experiment_gives_the_same_results() {
 }
 
 #[test]
+fn a_regression_answer_comes_with_its_interval() {
+    let text = experiment("search.k = 5\npredict = [{ x1 = 0, x2 = 0 }]");
+    let answer = &Sandbox::with_data(regression_csv(120, 2, 1)).results(&text, &[])["predictions"][0];
+    assert!(!answer["interval"].is_null(), "{answer}");
+}
+
+#[test]
 fn a_missed_requirement_ends_with_status_3_after_the_report() {
     let sandbox = Sandbox::with_data(regression_csv(120, 2, 1));
     let ended = sandbox.run(&experiment("evaluate.require = { r2 = 0.5, mse = 0.01 }"), &["--quiet"]);
