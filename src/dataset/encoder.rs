@@ -8,7 +8,7 @@ use super::{
     Case, Categories, Feature, Kind, Spelling, Value,
     context::{Context, Raw},
     feature,
-    labels::Finder,
+    labels::{self, Finder},
     marks::Marks,
     numbers::Profile,
 };
@@ -17,7 +17,7 @@ use crate::{
     sample::{Column, LARGEST_NUMBER, UNSEEN},
     table::{
         Cell, Decimal, Reading, Texts,
-        names::{fold, quoted, tidy},
+        names::{quoted, tidy},
         number,
     },
 };
@@ -109,9 +109,9 @@ impl<'a> Encoder<'a> {
             let value = marks.into_iter().find_map(|mark| Some(number::parse(text.as_bytes(), mark)?.value));
             value.and_then(|value| search(values, |known| number::value_of(known).unwrap_or(0.0).total_cmp(&value)))
         } else {
-            let folded = || self.folded.get_or_init(|| values.iter().map(fold).zip(0..).collect());
+            let folded = || self.folded.get_or_init(|| values.iter().map(labels::key).zip(0..).collect());
             let despite_case =
-                || (self.spelling.case != Some(Case::Keep)).then(|| folded().get(&*fold(text)).copied())?;
+                || (self.spelling.case != Some(Case::Keep)).then(|| folded().get(&*labels::key(text)).copied())?;
             search(values, |known| known.cmp(text)).or_else(despite_case)
         };
         found.unwrap_or(UNSEEN)

@@ -3,10 +3,11 @@
 use super::{
     DataOptions,
     context::Raw,
+    margins,
     marks::Marks,
     notation::{self, Evidence, Sampled},
     roles::{Demand, Roles},
-    target, totals,
+    target,
 };
 use crate::{
     Error, Result,
@@ -139,7 +140,7 @@ fn read(
         let evidence = |cells: &Cells| Evidence::of(cells.words().iter().take(1000), marks);
         notation::agreed(&table.columns.iter().map(evidence).collect::<Vec<_>>())
     });
-    let remarks = local.remark.iter().cloned().chain(totals::remove(&mut table, decimal)).collect();
+    let remarks = local.remark.iter().cloned().chain(margins::remove(&mut table, decimal)).collect();
     if table.rows == 0 {
         return Err(Error::input("has a header, but no rows").at(&local.label));
     }

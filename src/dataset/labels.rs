@@ -82,14 +82,20 @@ fn read_as_numbers(entries: &mut Vec<Entry>, context: &Context) -> bool {
     !entries.is_empty()
 }
 
+/// What labels share that differ only by case or by a closing full stop.
+pub fn key(label: &str) -> Cow<'_, str> {
+    fold(label.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphanumeric)).unwrap_or(label))
+}
+
 /// Gives labels that differ by case alone their commonest spelling, if the user said to.
 fn merge_cases(entries: &mut [Entry], raw: &Raw, context: &Context) -> Refusable<()> {
     let lacks =
         |test: fn(&u8) -> bool| entries.iter().all(|e| e.label.is_ascii() && !e.label.as_bytes().iter().any(test));
-    if lacks(u8::is_ascii_uppercase) || lacks(u8::is_ascii_lowercase) {
+    let any_stop = entries.iter().any(|entry| entry.label.ends_with('.'));
+    if !any_stop && (lacks(u8::is_ascii_uppercase) || lacks(u8::is_ascii_lowercase)) {
         return Ok(());
     }
-    let folded: Vec<Cow<str>> = entries.iter().map(|entry| fold(&entry.label)).collect();
+    let folded: Vec<Cow<str>> = entries.iter().map(|entry| key(&entry.label)).collect();
     let mut commonest: HashMap<&str, usize> = HashMap::default();
     let rank = |i: usize| (entries[i].count, std::cmp::Reverse(&entries[i].label));
     for (i, key) in folded.iter().enumerate() {
@@ -113,7 +119,8 @@ fn merge_cases(entries: &mut [Entry], raw: &Raw, context: &Context) -> Refusable
 
 fn case_refusal(odd: &Entry, usual: &str, is_alphabet: bool, raw: &Raw, context: &Context) -> Refusal {
     let (place, text) = context.first(raw, |word| word == odd.word);
-    let cause = format!("{} and {} differ by case alone", quoted(&text), quoted(usual));
+    let difference = if text.ends_with('.') == usual.ends_with('.') { "case" } else { "a full stop or case" };
+    let cause = format!("{} and {} differ by {difference} alone", quoted(&text), quoted(usual));
     let reason = format!("in {}, {cause}", quoted(raw.name()));
     let help = r#"set data.case = "ignore" if they are one label, or data.case = "keep" if they are two"#;
     let case = if is_alphabet { Case::Keep } else { Case::Ignore };
@@ -139,6 +146,6 @@ impl<'a> Finder<'a> {
         };
         only(&|label| crate::table::names::tidy(label) == text)
             .or_else(|| number::value_of(text).and_then(|value| only(&|label| number::value_of(label) == Some(value))))
-            .or_else(|| only(&|label| !self.keeps_case && fold(label) == fold(text)))
+            .or_else(|| only(&|label| !self.keeps_case && key(label) == key(text)))
     }
 }

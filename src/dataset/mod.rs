@@ -12,6 +12,7 @@ mod feature;
 mod gather;
 mod hash;
 mod labels;
+mod margins;
 mod marks;
 mod memory;
 mod new_rows;
@@ -25,7 +26,6 @@ mod schema;
 mod survey;
 mod target;
 mod times;
-mod totals;
 mod usable;
 
 pub use memory::Values;

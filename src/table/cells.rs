@@ -176,9 +176,9 @@ impl Cells {
         text_of: impl Fn(usize) -> &'a [u8],
     ) -> Result<(), usize> {
         let start = self.packed.len();
-        let mut any_nan = false;
-        self.packed.extend(packed.inspect(|value| any_nan |= value.is_nan()));
-        if any_nan {
+        self.packed.extend(packed);
+        // Unlike `any`, this has no branch, and so is vectorised.
+        if self.packed[start..].iter().fold(false, |any, value| any | value.is_nan()) {
             for row in start..self.packed.len() {
                 if let Cell::Word(word) = self.get(row) {
                     self.packed[row] = self.word(text_of(word)).ok_or(row - start)?;

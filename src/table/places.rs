@@ -21,6 +21,13 @@ impl Places {
         }
     }
 
+    /// Moves every row up by one, in a table from one file.
+    pub fn remove_first_row(&mut self) {
+        for (row, line) in &mut self.jumps {
+            (*row, *line) = if *row == 0 { (0, *line + 1) } else { (*row - 1, *line) };
+        }
+    }
+
     /// Adds the places of another table, whose rows follow on from `first_row`.
     pub fn append(&mut self, first_row: usize, other: Self) {
         self.files.extend(other.files.into_iter().map(|(row, prefix)| (first_row + row, prefix)));

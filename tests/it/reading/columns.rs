@@ -117,6 +117,7 @@ fn case_is_the_user_s_to_decide() {
     refused(classes(None), &["line 4", "\"yes\" and \"Yes\"", "data.case"]);
     assert_eq!(classes(Some(Case::Ignore)).unwrap(), ["Yes", "no"]);
     assert_eq!(classes(Some(Case::Keep)).unwrap(), ["Yes", "no", "yes"]);
+    refused(load_with("x,y\n1,>50K\n2,>50K.\n3,<50K\n", |_| {}), &["line 3", "full stop", "data.case"]);
 }
 
 #[test]

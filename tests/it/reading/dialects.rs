@@ -187,6 +187,7 @@ fn what_surrounds_a_table_is_passed_over() {
         format!("```csv\nx,z,y\n{rows}```\n"),
         format!("x,z,y\n{rows}\nSource: generated\n\x1a"),
         format!("x,z,y\n{rows}16,13,Total\n"),
+        format!("x,z,y\nkg,[m/s],\n{rows}"),
         format!("# x,z,y\n{rows}"),
         format!("# x z y\n{spaced}"),
         "\"x\" \"z\" \"y\"\n\"1\" 1.5 7 a\n\"2\" 2.5 3 b\n\"4\" 4 1 a\n\"5\" 8 2 b\n".to_owned(),

@@ -23,6 +23,12 @@ fn lines_are_counted_as_an_editor_counts_them() {
 }
 
 #[test]
+fn a_line_of_units_shifts_no_place() {
+    refuses("x,z,y\nkg,m,\n1,2,a\n\n3,inf,b\n", &["line 5"]);
+    refuses("x,z,y\nkg,m,\n1,2,a\n3,inf,b\n", &["line 4"]);
+}
+
+#[test]
 fn a_row_that_does_not_fit_is_never_bent_to() {
     refuses("y,x,z\na,1,2\nb,3\na,4,5\n", &["line 3", "2 cells", "has 3"]);
     refuses("y,x,z\na,1,2\nPage two\nb,4,5\n", &["line 3", "1 cell,"]);

@@ -1,4 +1,4 @@
-//! A last line of totals is no row.
+//! A first line of units and a last line of totals are no rows.
 
 use crate::table::{Cell, Cells, Decimal, Table, names::fold, number};
 
@@ -8,8 +8,48 @@ const LABELS: [&str; 12] =
 /// Without a label, so many rows must add up before that is taken for no accident.
 const FEWEST_UNLABELLED: usize = 10;
 
-/// Removes the last row if its numbers are the sums of those above, and then says so.
-pub fn remove(table: &mut Table, decimal: Option<Decimal>) -> Option<String> {
+const UNITS: [&str; 30] = [
+    "-", "g", "kg", "mg", "t", "lb", "m", "km", "cm", "mm", "in", "ft", "s", "ms", "min", "h", "days", "years", "l",
+    "ml", "hz", "v", "w", "kw", "kwh", "k", "pa", "hpa", "bar", "ppm",
+];
+
+/// Removes such lines from the table, and gives a sentence on each.
+pub fn remove(table: &mut Table, decimal: Option<Decimal>) -> Vec<String> {
+    [remove_units(table, decimal), remove_totals(table, decimal)].into_iter().flatten().collect()
+}
+
+/// Removes the first row if it holds nothing but units, two or more of them above numbers.
+fn remove_units(table: &mut Table, decimal: Option<Decimal>) -> Option<String> {
+    let below = 1..table.rows.min(10);
+    let mut above_numbers = 0;
+    for cells in table.columns.iter().filter(|cells| cells.len() > 0) {
+        match cells.get(0) {
+            Cell::Empty => {}
+            Cell::Word(word) if is_unit(&cells.words()[word]) => {
+                above_numbers += usize::from(below.clone().any(|row| value(cells, row, decimal).is_some()));
+            }
+            _ => return None,
+        }
+    }
+    (above_numbers >= 2).then(|| {
+        let sentence = format!("{} holds units, and was not read as a row.", table.places.row(0));
+        let keep: Vec<bool> = (0..table.rows).map(|row| row > 0).collect();
+        table.columns.iter_mut().for_each(|cells| cells.retain(&keep));
+        table.places.remove_first_row();
+        table.rows -= 1;
+        sentence
+    })
+}
+
+fn is_unit(text: &str) -> bool {
+    let is_marked =
+        text.starts_with(['[', '(', '°', 'µ', '%']) || (text.contains('/') && !text.eq_ignore_ascii_case("n/a"));
+    let is_short = text.len() <= 16 && text.matches(char::is_numeric).count() <= 1 && !number::is_number(text);
+    (is_marked && is_short && text != "#N/A") || UNITS.contains(&&*fold(text)) || !number::unit_named(text).is_empty()
+}
+
+/// Removes the last row if its numbers are the sums of those above.
+fn remove_totals(table: &mut Table, decimal: Option<Decimal>) -> Option<String> {
     let last = table.rows.checked_sub(1).filter(|&last| last >= 3)?;
     let read = || table.columns.iter().filter(|cells| cells.len() > 0);
     let mut numeric = read().filter(|cells| value(cells, last, decimal).is_some());
