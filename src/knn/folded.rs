@@ -4,13 +4,13 @@
 use rayon::prelude::*;
 
 use super::{
-    Knn, Polls, Sink,
+    Knn, Memory, Polls, Sink,
     census::Census,
     collect::{Collector, Whereabouts},
     poll::Constituency,
 };
 use crate::{
-    preprocess::shared_by_folds,
+    preprocess::{Space, shared_by_folds},
     sample::{Predictions, Sample, gather},
     search::{IndexCache, Points, Rulers, Searcher, Seats, Strategy, Sweep, View, one_at_a_time},
     settings::{Geometry, Settings, Voting},
@@ -24,6 +24,7 @@ pub(crate) struct FoldedKnn<'a> {
     geometry: &'a Geometry,
     seed: u64,
     shared: Option<Shared>,
+    memory: Option<&'a Memory>,
 }
 
 struct Shared {
@@ -50,7 +51,12 @@ impl<'a> FoldedKnn<'a> {
             points,
             rulers,
         });
-        Self { sample, folds, geometry, seed, shared }
+        Self { sample, folds, geometry, seed, shared, memory: None }
+    }
+
+    /// Takes each fold's space from the memory, or leaves it there.
+    pub fn remembering(self, memory: Option<&'a Memory>) -> Self {
+        Self { memory, ..self }
     }
 
     /// Predictions by repeat and then by K and voting, for these rising positions.
@@ -125,7 +131,10 @@ impl<'a> FoldedKnn<'a> {
                 let view = asked[0].0;
                 let rows = gather(sample.rows, &folds.known(view.repeat as usize, view.fold));
                 let positions: Vec<u32> = asked.iter().map(|entry| entry.1).collect();
-                work(&Knn::fit(Sample { rows: &rows, ..sample }, &settings, self.seed), view, &positions);
+                let known = Sample { rows: &rows, ..sample };
+                let learn = || Space::learn(self.geometry, known, self.seed);
+                let space = self.memory.map_or_else(learn, |memory| memory.space(self.geometry, view, &learn));
+                work(&Knn::with_space(known, &settings, space), view, &positions);
                 advance(1.0 / views.len() as f64);
             },
         );

@@ -93,7 +93,7 @@ impl Validation<'_> {
 
     /// Scores these candidates. Those of one geometry share a search.
     pub fn score(&self, candidates: &[Settings]) -> Result<Vec<Candidate>> {
-        Searches::new(self, candidates)?.score()
+        Searches::new(self, candidates)?.score(None)
     }
 
     /// Does part `index` (from 0) of `count` of the searching, into `work`.

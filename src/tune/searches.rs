@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     basics::Result,
-    knn::{FoldedKnn, Polls, Scope},
+    knn::{FoldedKnn, Memory, Polls, Scope},
     sample::Predictions,
     search::one_at_a_time,
     settings::{Settings, Voting},
@@ -54,10 +54,10 @@ impl<'a> Searches<'a> {
         Ok(Self { validation, candidates, bins, layout, work, groups, batch_size })
     }
 
-    pub fn score(&self) -> Result<Vec<Candidate>> {
+    pub fn score(&self, memory: Option<&Memory>) -> Result<Vec<Candidate>> {
         let Self { validation, bins, .. } = self;
         let score_group = |group: &Vec<usize>| {
-            let knn = LazyCell::new(|| validation.folded(&self.candidates[group[0]]));
+            let knn = LazyCell::new(|| validation.folded(&self.candidates[group[0]]).remembering(memory));
             let mut scored = Vec::new();
             for batch in group.chunks(self.batch_size) {
                 let layout = self.layout_of(batch);

@@ -22,8 +22,8 @@ pub(super) fn adjust(
 ) {
     let penalty = match adjustment {
         Adjustment::None => return,
-        Adjustment::Linear => 0.1,
-        Adjustment::Damped => 1.0,
+        Adjustment::Linear => 0.2,
+        Adjustment::Damped => 2.0,
     };
     let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
     let width = offsets.columns;

@@ -5,9 +5,10 @@
 use super::{Lesson, soft_vote::SoftVote};
 use crate::basics::{Random, algebra::Matrix};
 
-const BATCH: usize = 96;
-/// The size of the first steps, in the logarithm of a factor and in the entries of the mix.
-const STEP: f32 = 0.1;
+const BATCH: usize = 64;
+/// The size of the first steps: in the logarithm of a factor, and in the entries of the mix.
+const FACTOR_STEP: f32 = 0.18;
+const MIX_STEP: f32 = 0.08;
 const MOMENTUM: f32 = 0.8;
 /// The share of the way back to no mixing that each step goes.
 const PULL_BACK: f32 = 0.03;
@@ -56,14 +57,14 @@ fn descend(lesson: &Lesson, mixes: bool, seed: u64) -> State {
         (0..rows).for_each(|i| points.row_mut(i).iter_mut().zip(&factors).for_each(|(x, factor)| *x *= factor));
         let mismatches: Vec<f32> = mismatches.iter().zip(&factors[count..]).map(|(m, f)| m * f * f).collect();
         let batch = random.subset(rows, BATCH);
-        let size = STEP * (1.0 - 0.9 * step as f32 / steps as f32);
+        let size = 1.0 - 0.9 * step as f32 / steps as f32;
         let mut slopes = vec![0.0; count];
         if mixes {
             let gradient = vote.gradient(&points.view().times(state.mix.view()), &mismatches, &batch);
             let on_mix = points.view().transposed().times(gradient.points.view());
             (0..count).for_each(|i| slopes[i] = on_mix.row(i).iter().zip(state.mix.row(i)).map(|(g, a)| g * a).sum());
             slopes.extend(gradient.categories);
-            step_mix(&mut state.mix, &on_mix, &mut mix_pace, size);
+            step_mix(&mut state.mix, &on_mix, &mut mix_pace, size * MIX_STEP);
         } else {
             let gradient = vote.gradient(&points, &mismatches, &batch);
             for i in 0..rows {
@@ -73,7 +74,7 @@ fn descend(lesson: &Lesson, mixes: bool, seed: u64) -> State {
             slopes.extend(gradient.categories);
         }
         let moves = factor_pace.each(&slopes);
-        state.log_factors.iter_mut().zip(moves).for_each(|(log, by)| *log -= size * by);
+        state.log_factors.iter_mut().zip(moves).for_each(|(log, by)| *log -= size * FACTOR_STEP * by);
     }
     state
 }

@@ -4,7 +4,7 @@
 //! (Goldberger et al. 2004) for classes, and its like with the absolute error for values.
 
 use super::{Goal, Lesson};
-use crate::basics::algebra::{Matrix, lane_fold};
+use crate::basics::algebra::{Matrix, lane_fold, with_wide_vectors};
 
 /// Keeps a row that no neighbour agrees with from ruling the gradient.
 const LEAST_SHARE: f32 = 0.05;
@@ -35,6 +35,7 @@ impl<'a> SoftVote<'a> {
     }
 
     /// For each row of the batch, minus its squared distance to each row, up to a constant. To itself, `f32::MIN`.
+    #[inline(always)]
     pub fn nearness(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Matrix<f32> {
         let lengths: Vec<f32> = (0..points.rows).map(|i| points.row(i).iter().map(|x| x * x).sum()).collect();
         let mut nearness = points.take(batch).view().times(points.view().transposed());
@@ -51,6 +52,14 @@ impl<'a> SoftVote<'a> {
     }
 
     pub fn gradient(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Gradient {
+        with_wide_vectors(
+            #[inline(always)]
+            || self.sum_slopes(points, mismatches, batch),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_slopes(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Gradient {
         let mut slopes = self.nearness(points, mismatches, batch);
         let mut totals = vec![0.0; points.rows];
         let mut categories = vec![0.0; mismatches.len()];
@@ -77,6 +86,7 @@ impl<'a> SoftVote<'a> {
     }
 
     /// Replaces one row's nearness to each other by the slope of its loss with respect to that nearness.
+    #[inline(always)]
     fn nearness_to_slopes(&self, row: &mut [f32], own: usize) {
         let larger = |a: f32, b: f32| if a > b { a } else { b };
         let nearest = lane_fold(row, row, f32::MIN, |near, _| near, larger);
@@ -99,13 +109,13 @@ impl<'a> SoftVote<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sum_over<T: Copy>(row: &[f32], other: &[T], term: impl Fn(f32, T) -> f32) -> f32 {
     lane_fold(row, other, 0.0, term, |a, b| a + b)
 }
 
 /// `exp(x)` for `x <= 0`, within 0.6% down to -5, in arithmetic that vectorises.
-#[inline]
+#[inline(always)]
 fn quick_exp(x: f32) -> f32 {
     // The floor keeps later products clear of subnormal numbers, which are slow.
     let t = if x > -24.0 { x } else { -24.0 } / 64.0;

@@ -7,24 +7,37 @@ use crate::{
     settings::{CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection},
 };
 
-/// Each step's name, and the geometries that it tries once the steps before it are scored.
-pub(super) const STEPS: [(&str, fn(&Search) -> Vec<Geometry>); 5] = [
-    ("scaling", scalings),
+/// Gives the geometries to try, once the steps before it are scored.
+type Step = fn(&Search) -> Vec<Geometry>;
+
+pub(super) const STEPS: [(&str, Step); 4] = [
+    ("scaling and distance", scalings),
+    ("feature selection", selections),
     ("feature weights", feature_weights),
     ("learned projection", projections),
-    ("feature selection", selections),
-    ("distance", distances),
 ];
 
+/// Selection is tried on few rows, where it is cheap, and among many features, where weights do not do its job.
+const FEW_ROWS: usize = 500;
+const MANY_FEATURES: usize = 25;
+/// Whitening is tried up to this many features.
+const MOST_WHITENED: usize = 40;
 /// With more folds than this over all repeats, as in leave-one-out, learning in each costs too much.
 const MOST_LEARNINGS: usize = 250;
 
 impl Search<'_> {
-    pub(super) fn can_afford(&self, geometry: &Geometry) -> bool {
+    /// Whether there are few enough folds to learn a geometry in each.
+    pub(super) fn can_learn(&self) -> bool {
         let folds = self.validation.folds;
         folds.count * folds.repeats.len() <= MOST_LEARNINGS
-            || only_scales(geometry)
-            || !only_scales(&self.leader().geometry)
+    }
+
+    pub(super) fn can_try(&self, geometry: &Geometry) -> bool {
+        (self.can_learn() || only_scales(geometry)) && geometry.check(self.validation.sample).is_ok()
+    }
+
+    fn features(&self) -> usize {
+        self.leader().geometry.features(self.validation.sample.features).len()
     }
 
     fn has(&self, kind: fn(&Column) -> bool) -> bool {
@@ -55,41 +68,56 @@ fn varied<T: Clone>(geometry: &Geometry, listed: &[T], ours: &[T], set: fn(&mut 
 }
 
 fn scalings(search: &Search) -> Vec<Geometry> {
-    let ours = [Scaling::ZScore, Scaling::MinMax, Scaling::Rank, Scaling::Power];
-    let leader = &search.leader().geometry;
+    let (leader, grid) = (&search.leader().geometry, search.grid);
     if !search.has_numbers() || matches!(leader.distance, Distance::Gower | Distance::Hamming) {
         return Vec::new();
     }
-    varied(leader, &search.grid.scaling, &ours, |geometry, scaling| geometry.scaling = scaling)
-}
-
-fn feature_weights(search: &Search) -> Vec<Geometry> {
-    let ours = [FeatureWeights::Forest, FeatureWeights::Learned];
-    let weigh = |categories| {
-        let geometry = Geometry { categories, ..search.leader().geometry.clone() };
-        varied(&geometry, &search.grid.feature_weights, &ours, |geometry, weights| geometry.feature_weights = weights)
-    };
-    search.codings().into_iter().flat_map(weigh).collect()
-}
-
-fn projections(search: &Search) -> Vec<Geometry> {
-    let leader = &search.leader().geometry;
-    let mut geometry = Geometry { categories: search.codings()[0], ..leader.clone() };
-    // A projection learns weights of its own.
-    if search.grid.feature_weights.is_empty() {
-        geometry.feature_weights = FeatureWeights::Equal;
+    let ours = [Scaling::ZScore, Scaling::MinMax, Scaling::Rank, Scaling::Power];
+    let mut geometries = varied(leader, &grid.scaling, &ours, |geometry, scaling| geometry.scaling = scaling);
+    if grid.distance.is_empty() {
+        // Once for the scalings that keep a column's shape, and once for those that bend it.
+        let is_due = |geometry: &&Geometry| geometry.scaling == leader.scaling || geometry.scaling == Scaling::Rank;
+        let manhattan = |geometry: &Geometry| Geometry { distance: Distance::Manhattan, ..geometry.clone() };
+        geometries.extend(geometries.iter().filter(is_due).map(manhattan).collect::<Vec<_>>());
     }
-    varied(&geometry, &search.grid.projection, &[Projection::Learned], |geometry, it| geometry.projection = it)
+    geometries
 }
 
 fn selections(search: &Search) -> Vec<Geometry> {
-    varied(&search.leader().geometry, &search.grid.selection, &[Selection::Forward], |geometry, it| {
-        geometry.selection = it
-    })
+    let is_due = search.features() > MANY_FEATURES || (search.features() > 2 && search.rows() <= FEW_ROWS);
+    let ours = if is_due { &[Selection::Forward][..] } else { &[] };
+    varied(&search.leader().geometry, &search.grid.selection, ours, |geometry, it| geometry.selection = it)
 }
 
-fn distances(search: &Search) -> Vec<Geometry> {
-    varied(&search.leader().geometry, &search.grid.distance, &[Distance::Manhattan], |geometry, it| {
-        geometry.distance = it
-    })
+fn feature_weights(search: &Search) -> Vec<Geometry> {
+    let (listed, codings) = (&search.grid.feature_weights, search.codings());
+    let weigh = |categories, ours: &[FeatureWeights]| {
+        let geometry = Geometry { categories, ..search.leader().geometry.clone() };
+        varied(&geometry, listed, ours, |geometry, weights| geometry.feature_weights = weights)
+    };
+    if search.features() == 1 {
+        return codings.into_iter().flat_map(|coding| weigh(coding, &[FeatureWeights::Equal])).collect();
+    }
+    let mut geometries = weigh(codings[0], &[FeatureWeights::Learned]);
+    geometries.extend(codings.into_iter().flat_map(|coding| weigh(coding, &[FeatureWeights::Forest])));
+    geometries
+}
+
+/// From the leader's scaling, and from whitened columns: the steps are too few to get from one to the other.
+fn projections(search: &Search) -> Vec<Geometry> {
+    let (grid, mut geometry) = (search.grid, search.leader().geometry.clone());
+    if search.features() == 1 || !(grid.projection.is_empty() || grid.projection.contains(&Projection::Learned)) {
+        return Vec::new();
+    }
+    (geometry.projection, geometry.categories) = (Projection::Learned, search.codings()[0]);
+    // A projection learns weights of its own.
+    if grid.feature_weights.is_empty() {
+        geometry.feature_weights = FeatureWeights::Equal;
+    }
+    if !grid.distance.is_empty() {
+        return vec![geometry];
+    }
+    let ours = [Distance::Euclidean, Distance::Mahalanobis];
+    let count = if search.features() <= MOST_WHITENED { 2 } else { 1 };
+    varied(&geometry, &[], &ours[..count], |geometry, distance| geometry.distance = distance)
 }

@@ -10,9 +10,10 @@ mod votes;
 use geometries::STEPS;
 use screen::Screen;
 
-use super::{Candidate, Stage, Validation, choose};
+use super::{Candidate, Searches, Stage, Validation, choose};
 use crate::{
     basics::Result,
+    knn::Memory,
     settings::{Geometry, Grid, Rule, Settings},
 };
 
@@ -34,11 +35,12 @@ struct Search<'a> {
     grid: &'a Grid,
     tried: Vec<Candidate>,
     stages: Vec<Stage>,
+    memory: Memory,
 }
 
 impl<'a> Search<'a> {
     fn new(validation: Validation<'a>, grid: &'a Grid) -> Self {
-        Self { validation, grid, tried: Vec::new(), stages: Vec::new() }
+        Self { validation, grid, tried: Vec::new(), stages: Vec::new(), memory: Memory::default() }
     }
 
     fn explore(&mut self) -> Result<()> {
@@ -47,7 +49,7 @@ impl<'a> Search<'a> {
         self.stage("votes", under(&[geometry], &self.first_votes()))?;
         for (name, step) in STEPS {
             let mut geometries = step(self);
-            geometries.retain(|geometry| self.can_afford(geometry) && geometry.check(self.validation.sample).is_ok());
+            geometries.retain(|geometry| self.can_try(geometry));
             self.stage(name, under(&geometries, &self.leading_votes()))?;
         }
         let geometry = self.leader().geometry.clone();
@@ -73,7 +75,7 @@ impl<'a> Search<'a> {
             all.extend(new);
             ends.push(all.len());
         }
-        full.tried = validation.score(&all)?;
+        full.score(&all)?;
         for (name, end) in self.stages.iter().map(|stage| stage.name.as_str()).chain(["K again"]).zip(ends) {
             full.stages.push(Stage { name: name.to_owned(), leader: full.best_of(&full.tried[..end]) });
         }
@@ -88,9 +90,16 @@ impl<'a> Search<'a> {
         if candidates.is_empty() {
             return Ok(());
         }
-        self.tried.extend(self.validation.score(&candidates)?);
+        self.score(&candidates)?;
         self.stages.pop_if(|stage| stage.name == name);
         self.stages.push(Stage { name: name.to_owned(), leader: self.best_of(&self.tried) });
+        Ok(())
+    }
+
+    fn score(&mut self, candidates: &[Settings]) -> Result<()> {
+        let memory = self.can_learn().then_some(&self.memory);
+        self.tried.extend(Searches::new(&self.validation, candidates)?.score(memory)?);
+        self.memory.keep_only(&self.leader().geometry);
         Ok(())
     }
 

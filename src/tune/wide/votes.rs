@@ -16,7 +16,7 @@ impl Search<'_> {
     /// Few kernels, with everything else that changes a vote.
     pub(super) fn first_votes(&self) -> Vec<Settings> {
         let mut votes = self.votes(&[Weights::Triangular, Weights::InverseSquare], &[Adjustment::None]);
-        votes.extend(self.votes(&[Weights::InverseSquare], &[Adjustment::Linear, Adjustment::Damped]));
+        votes.extend(self.votes(&[Weights::Gaussian], &[Adjustment::Linear, Adjustment::Damped]));
         votes
     }
 
@@ -32,21 +32,19 @@ impl Search<'_> {
 
     /// The kernels again, as a better geometry often wants another.
     pub(super) fn last_votes(&self) -> Vec<Settings> {
-        let kernels = [Weights::Distance, Weights::InverseSquare, Weights::Triangular, Weights::Gaussian];
+        let kernels = [Weights::Distance, Weights::InverseSquare, Weights::Triangular];
         let mut votes = self.votes(&kernels, &[Adjustment::None]);
         votes.extend(
-            self.votes(&[Weights::InverseSquare, Weights::Triangular], &[Adjustment::Linear, Adjustment::Damped]),
+            self.votes(&[Weights::InverseSquare, Weights::Gaussian], &[Adjustment::Linear, Adjustment::Damped]),
         );
         votes
     }
 
     fn ks_for(&self, adjustment: Adjustment) -> Vec<usize> {
-        let largest = self.grid.ks(self.rows()).into_iter().max().unwrap_or(1);
         let ours: &[usize] = if adjustment == Adjustment::None { &PLAIN_KS } else { &ADJUSTED_KS };
-        // The nearest that the grid allows.
         let allowed = self.grid.ks(self.rows());
-        let mut ks: Vec<usize> =
-            ours.iter().map(|&k| allowed.iter().copied().min_by_key(|it| it.abs_diff(k)).unwrap_or(largest)).collect();
+        let nearest_allowed = |&k: &usize| allowed.iter().copied().min_by_key(|other| other.abs_diff(k));
+        let mut ks: Vec<usize> = ours.iter().filter_map(nearest_allowed).collect();
         ks.dedup();
         ks
     }
