@@ -56,7 +56,9 @@ impl Grid {
             return self.k.clone();
         }
         // Every small K, then steps of about a fifth: large values differ little from their neighbours.
-        let largest = (2 * rows.isqrt()).clamp(30, 100).min(rows / 2).max(1);
+        // A wide search tries local fits, which gain from many more neighbours than a plain vote does.
+        let wanted = if self.preset == Preset::Wide { 120 } else { (2 * rows.isqrt()).clamp(30, 100) };
+        let largest = wanted.min(rows / 2).max(1);
         let next = |&k: &usize| (k < largest).then(|| if k < 30 { k + 1 } else { ((k + k / 5) / 5 * 5).min(largest) });
         std::iter::successors(Some(1), next).collect()
     }

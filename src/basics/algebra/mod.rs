@@ -74,3 +74,39 @@ pub fn solve(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
         vector[i] = (vector[i] - dot(&matrix.row(i)[i + 1..], &vector[i + 1..])) / matrix.row(i)[i];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::basics::Random;
+
+    /// A symmetric matrix of this size, whose rank is at most `rank`.
+    fn products(size: usize, rank: usize) -> Matrix<f64> {
+        let mut random = Random::new(size as u64, "matrix");
+        let rows = Matrix { rows: size, columns: rank, cells: (0..size * rank).map(|_| random.normal()).collect() };
+        let products = rows.view().times(rows.view().transposed());
+        assert!((products.row(0)[size - 1] - dot(rows.row(0), rows.row(size - 1))).abs() < 1e-12);
+        products
+    }
+
+    #[test]
+    fn eigenvectors_are_at_right_angles_and_only_stretched() {
+        for matrix in [products(1, 1), products(2, 2), products(9, 3), products(30, 40), Matrix::identity(4)] {
+            let pairs = eigen(matrix.clone());
+            assert!(pairs.is_sorted_by(|a, b| a.0 >= b.0));
+            for (i, (value, vector)) in pairs.iter().enumerate() {
+                for (j, (_, other)) in pairs.iter().enumerate() {
+                    assert!((dot(matrix.row(j), vector) - value * vector[j]).abs() < 1e-11);
+                    assert!((dot(vector, other) - f64::from(i == j)).abs() < 1e-12);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_solution_solves() {
+        let (matrix, mut solution) = (products(11, 20), vec![1.0; 11]);
+        solve(&mut matrix.clone(), &mut solution);
+        assert!((0..11).all(|i| (dot(matrix.row(i), &solution) - 1.0).abs() < 1e-11));
+    }
+}

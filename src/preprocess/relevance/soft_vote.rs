@@ -121,3 +121,51 @@ fn quick_exp(x: f32) -> f32 {
     let t = if x > -24.0 { x } else { -24.0 } / 64.0;
     (0..6).fold(1.0 + t + 0.5 * t * t, |power, _| power * power)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::basics::Random;
+
+    const ROWS: usize = 21;
+    const BATCH: [u32; 3] = [0, 4, 20];
+
+    /// The loss as it is defined. `cells` holds each point's two coordinates, and last the category's log factor.
+    fn plain_loss(lesson: &Lesson, cells: &[f64]) -> f64 {
+        let (codes, mismatch) = (&lesson.categories[0].0, (2.0 * cells[2 * ROWS]).exp());
+        let loss_of = |own: usize| {
+            let square = |i: usize| (0..2).map(|j| (cells[2 * i + j] - cells[2 * own + j]).powi(2)).sum::<f64>();
+            let weight =
+                |i: usize| f64::from(i != own) * (-square(i) - mismatch * f64::from(codes[i] != codes[own])).exp();
+            let mean = |of: &dyn Fn(usize) -> f64| {
+                (0..ROWS).map(|i| weight(i) * of(i)).sum::<f64>() / (0..ROWS).map(weight).sum::<f64>()
+            };
+            match &lesson.goal {
+                Goal::Values(values) => (mean(&|i| values[i]) - values[own]).hypot(CORNER.into()),
+                Goal::Classes { labels, .. } => {
+                    -(mean(&|i| f64::from(labels[i] == labels[own])) + f64::from(LEAST_SHARE)).ln()
+                }
+            }
+        };
+        BATCH.iter().map(|&own| loss_of(own as usize)).sum()
+    }
+
+    #[test]
+    fn the_gradient_is_the_slope_of_the_plain_loss() {
+        let mut random = Random::new(0, "gradient");
+        let mut cells: Vec<f64> = (0..2 * ROWS).map(|_| random.normal()).collect();
+        let points = Matrix::from_fn(ROWS, 2, |i, j| cells[2 * i + j] as f32);
+        cells.push(0.0);
+        let [labels, codes] = [3, 2].map(|count| (0..ROWS).map(|_| random.below(count) as u32).collect::<Vec<_>>());
+        for goal in [Goal::Values((0..ROWS).map(|_| random.normal()).collect()), Goal::Classes { labels, count: 3 }] {
+            let lesson = Lesson { numbers: Vec::new(), categories: vec![(codes.clone(), 1.0)], goal };
+            let gradient = SoftVote::new(&lesson).gradient(&points, &[1.0], &BATCH);
+            for (i, &found) in gradient.points.cells.iter().chain(&gradient.categories).enumerate() {
+                let mut moved = cells.clone();
+                moved[i] += 1e-6;
+                let slope = (plain_loss(&lesson, &moved) - plain_loss(&lesson, &cells)) / 1e-6;
+                assert!((f64::from(found) - slope).abs() < 3e-3, "{found} is not {slope} at {i}");
+            }
+        }
+    }
+}

@@ -8,8 +8,8 @@ use crate::{
 };
 
 /// Values of K far enough apart to tell one setting from another. A local fit wants more neighbours, and costs more.
-const PLAIN_KS: [usize; 9] = [1, 3, 5, 8, 12, 18, 27, 40, 60];
-const ADJUSTED_KS: [usize; 2] = [24, 60];
+const PLAIN_KS: [usize; 9] = [1, 3, 5, 8, 12, 18, 27, 45, 70];
+const ADJUSTED_KS: [usize; 2] = [24, 70];
 const THRESHOLDS: [f64; 9] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7];
 
 impl Search<'_> {
