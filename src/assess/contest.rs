@@ -9,7 +9,12 @@ use super::{
     OutOfFold, Study,
     stats::{Rival, mean},
 };
-use crate::{metrics::Metric, sample::Predictions, settings::Rule};
+use crate::{
+    metrics::Metric,
+    sample::Predictions,
+    settings::Settings,
+    tune::{Candidate, Score, choose},
+};
 
 /// The scoring steps that one resample of all the entrants may take.
 const MOST_STEPS: usize = 3_000_000;
@@ -100,16 +105,10 @@ fn entrants(
 
 /// The entrant that the study's rule picks on one resample.
 fn winner<'e>(study: &Study, entrants: &'e [Entrant], counts: &[f64]) -> &'e Entrant {
-    let losses: Vec<f64> = entrants.iter().map(|entrant| entrant.1[0].loss_in(counts)).collect();
-    let candidate = |entrant: &Entrant| &study.tuned.candidates[entrant.0];
-    let largest_k_within = |limit: f64| {
-        let close = entrants.iter().zip(&losses).filter(|pair| *pair.1 <= limit).map(|pair| pair.0);
-        close.rev().max_by_key(|entrant| candidate(entrant).settings.k).unwrap_or(&entrants[0])
+    let rescored = |(candidate, rivals): &Entrant| {
+        let Candidate { settings, scores } = &study.tuned.candidates[*candidate];
+        let score = Score { score: study.metric().loss(rivals[0].loss_in(counts)), ..scores[0] };
+        Candidate { settings: Settings::new(settings.k), scores: vec![score] }
     };
-    let lowest = losses.iter().copied().fold(f64::INFINITY, f64::min);
-    let limit = lowest + 1e-12 * lowest.abs();
-    match study.about.rule {
-        Rule::Best => largest_k_within(limit),
-        Rule::OneSe => largest_k_within(limit + candidate(largest_k_within(limit)).scores[0].se.max(0.0)),
-    }
+    &entrants[choose(&entrants.iter().map(rescored).collect::<Vec<_>>(), study.metric(), study.about.rule)]
 }

@@ -12,6 +12,10 @@ use crate::{
     sample::Predictions,
 };
 
+/// Rows that are each other's neighbours are right or wrong together, so gaps vary more than resampling shows.
+/// This is the room that the estimate leaves for it too, by scoring only the rows that a resample left out.
+const DEPENDENCE: f64 = 1.3;
+
 /// The curve, where `model` is the chosen candidate fitted on the training rows.
 pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let OutOfFold { study, family, thumbs, bootstrap, .. } = out_of_fold;
@@ -34,8 +38,10 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let rivals: Vec<Rival> = predictions.par_iter().zip(&losses).map(rival).collect();
     let resampled = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
     let widening = widening(&resampled[..ks.len()], best);
-    let against_best =
-        |i: usize| paired(bootstrap, losses[i] - losses[best], [&resampled[i], &resampled[best]], widening);
+    let against_best = |i: usize, k: usize| {
+        let on_a_sample = if ks.contains(&k) { 1.0 } else { 1.0 / out_of_fold.shrink() };
+        paired(bootstrap, losses[i] - losses[best], [&resampled[i], &resampled[best]], widening * on_a_sample)
+    };
 
     let (training_rows, training) = training_scores(study, model, &ks);
     let wins = win_shares(&resampled[..ks.len()]);
@@ -43,21 +49,20 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         k: ks[i],
         candidate: family[i].0,
         training,
-        against_best: against_best(i),
+        against_best: against_best(i, ks[i]),
         wins: wins[i],
     };
     let points: Vec<CurvePoint> = training.into_iter().enumerate().map(point).collect();
-    let as_good = |point: &&CurvePoint| point.against_best.as_good;
-    let ends =
-        [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
+    let mut good = points.iter().filter(|point| point.against_best.as_good).map(|point| point.k);
+    let ends = [good.clone().next(), good.next_back()];
     let rules_of_thumb = (ks.len()..).zip(thumbs).map(|(i, &(rule, k, _))| RuleOfThumb {
         rule,
         k,
         score: defined(metric.loss(losses[i])),
-        against_best: against_best(i),
+        against_best: against_best(i, k),
     });
     Curve {
-        good_range: ends.map(|end| end.map_or(ks[best], |point| point.k)),
+        good_range: ends.map(|end| end.unwrap_or(ks[best])),
         rules_of_thumb: rules_of_thumb.collect(),
         points,
         compared_rows: out_of_fold.rows.len(),
@@ -92,7 +97,7 @@ fn widening(resampled: &[Vec<f64>], best: usize) -> f64 {
         let Moments { mean, sd, .. } = Moments::of(&gaps);
         largest.iter_mut().zip(gaps).for_each(|(largest, gap)| *largest = largest.max((mean - gap) / sd));
     }
-    (quantile(&sorted(largest), 0.95) / 1.96).max(1.0)
+    (quantile(&sorted(largest), 0.95) / 1.96).max(1.0) * DEPENDENCE
 }
 
 /// The share of the resamples that each K wins. Equal scores share a win.

@@ -14,6 +14,8 @@ use crate::{
 
 const MOST_ROWS: usize = 20_000;
 const FEWEST_ROWS: usize = 500;
+/// The neighbours to find for the rule of thumb whose K grows with the rows.
+const MOST_NEIGHBORS: usize = 8_000_000;
 /// The predictions to hold at once. One with vote shares counts as several.
 const MOST_PREDICTIONS: usize = 4_000_000;
 
@@ -42,7 +44,8 @@ impl<'a> OutOfFold<'a> {
         let validated = validated_positions(all);
         let family = study.family();
         let room = most_predictions(study) / (family.len() + 2);
-        let most = study.affordable_rows(4).min(room).clamp(FEWEST_ROWS, MOST_ROWS);
+        let root = (study.split.train.len() as f64).sqrt().round() as usize;
+        let most = study.affordable_rows(4).min(room).min(MOST_NEIGHBORS / root).clamp(FEWEST_ROWS, MOST_ROWS);
         let positions = study.some_of(&validated, most, "compared rows");
         let repeats = all.repeats[..(room / positions.len()).clamp(1, all.repeats.len())].to_vec();
         let folds = Folds { kind: all.kind, count: all.count, repeats };
@@ -50,7 +53,6 @@ impl<'a> OutOfFold<'a> {
         let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("out-of-fold resamples"));
         let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], thumbs: vec![] };
 
-        let root = (study.split.train.len() as f64).sqrt().round() as usize;
         let most_k = all.fewest_known();
         let thumbs: Vec<_> =
             [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
@@ -94,7 +96,8 @@ impl<'a> OutOfFold<'a> {
         if matches!(self.study.bond(), Bond::None) { self.validated.len() } else { self.rows.len() }
     }
 
-    fn shrink(&self) -> f64 {
+    /// The noise of a score on those rows, as a share of that on the compared ones.
+    pub fn shrink(&self) -> f64 {
         (self.rows.len() as f64 / self.evidence_rows() as f64).sqrt()
     }
 

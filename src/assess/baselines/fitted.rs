@@ -31,7 +31,7 @@ const TREES: usize = 50;
 /// The strength of the linear models' ridge penalty, on z-scores.
 const PENALTY: f64 = 1.0;
 /// The steps that each model may take by default: about half a second on two cores.
-const STEPS: f64 = 1e9;
+const STEPS: f64 = 1.2e9;
 
 /// Whether the model is to run and, if each fold must learn from a sample to finish at all, the sample's size.
 pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, Absence> {
@@ -44,10 +44,10 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
     let (steps, most_rows) = match (model, study.target()) {
         (BaselineModel::Linear, Target::Values(_)) => ((rows + columns) * columns * (columns + 30.0) * 2.0, 200_000),
         (BaselineModel::Linear, _) => {
-            (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 1.0 } * 1e3, 20_000)
+            (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 0.5 } * 1e3, 20_000)
         }
         // smartcore walks all the rows at every node, so a tree's cost is quadratic in them.
-        (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 6.0 + 60.0), 5000),
+        (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 16.0 + 25.0), 5000),
         _ => (TREES as f64 * rows * (rows * (columns.sqrt() + 3.0) / 4.0 + 60.0 * columns), 5000),
     };
     if study.options.baselines.is_none() && steps * folds as f64 > STEPS {

@@ -1,5 +1,7 @@
 //! Single predictions with their neighbours: the worst mistakes, and the answers to `[[predict]]`.
 
+use rayon::prelude::*;
+
 use crate::{
     Result,
     assess::{Predicted, Study, holdouts::Holdout},
@@ -11,6 +13,8 @@ use crate::{
 };
 
 const MOST_MISTAKES: usize = 10;
+const FEWEST_MISTAKES: usize = 4;
+const MOST_CELLS_TO_FIT: usize = 20_000_000;
 const NEIGHBORS_OF_A_MISTAKE: usize = 5;
 /// The neighbours of an answer that list their values. A tie can make thousands count.
 const NEIGHBORS_WITH_VALUES: usize = 20;
@@ -127,7 +131,12 @@ pub fn mistakes(study: &Study, model: &Knn, predicted: &Predicted, by: &[usize])
             neighbors,
         }
     };
-    worst(target, predicted).into_iter().map(mistake).collect()
+    // An out-of-fold mistake needs its fold's model, and fitting one passes over all the data.
+    let affordable = match predicted.source {
+        Source::Test => MOST_MISTAKES,
+        Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.columns.len()),
+    };
+    worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES)).map(mistake).collect()
 }
 
 /// The indices of the largest errors, or of the wrong classes that won by the widest margins.

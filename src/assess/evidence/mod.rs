@@ -25,12 +25,12 @@ const MOST_SHOWN: usize = 12;
 
 /// Adds all the evidence but the slider. `model` is the chosen candidate, fitted on the training rows.
 pub fn gather(study: &Study, model: &Knn, predicted: Option<&Predicted>, results: &mut Results) {
-    study.progress.begin("Weighing the features", 0);
-    results.importance = importance::importance(study, model);
+    study.progress.begin("Weighing features and rows", 0);
+    (results.importance, (results.learning_curve, results.regions)) = rayon::join(
+        || importance::importance(study, model),
+        || (learning::learning_curve(study), regions::regions(study)),
+    );
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
-    study.progress.begin("Drawing the learning curve", 0);
-    results.learning_curve = learning::learning_curve(study);
-    results.regions = regions::regions(study);
     if let Some(predicted) = predicted {
         match predicted.source {
             Source::Test => results.test = Some(held_out(study, predicted)),

@@ -4,27 +4,34 @@ use super::{
     Alarm, Case,
     wording::{count, list_line, listed, percent},
 };
-use crate::{assess::association::explained_shares, dataset::Dropped};
-
-/// The share of the target that a leak explains on its own.
-const LEAK: f64 = 0.98;
+use crate::{
+    assess::{
+        Study,
+        association::explained_shares,
+        stats::{Moments, sorted},
+    },
+    dataset::Dropped,
+    sample::{Column, Task},
+};
 
 pub fn target_leak(case: &Case) -> Option<Alarm> {
-    let explained = explained_shares(case.study);
-    let (leaks, others): (Vec<usize>, Vec<usize>) =
-        case.study.features_in_use().into_iter().partition(|&feature| explained[feature] >= LEAK);
+    let (study, explained) = (case.study, explained_shares(case.study));
+    let is_leak =
+        |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(study, feature));
+    let (leaks, others): (Vec<usize>, Vec<usize>) = study.features_in_use().into_iter().partition(is_leak);
     let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
     let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
-    // Where many features are as telling, the task is merely easy.
-    if leaks.len() > others.len().min(3) || 1.0 - next_best < (5.0 * (1.0 - weakest)).max(0.05) {
+    // Where other features are telling too, the task is merely easy. Classes that lie far apart are common.
+    let measured = study.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(study, leak));
+    let unexplained_by_others = if measured { 0.7 } else { (5.0 * (1.0 - weakest)).max(0.05) };
+    if leaks.len() > others.len().min(3) || 1.0 - next_best < unexplained_by_others {
         return None;
     }
     Some(Alarm {
         message: format!(
             "On its own, {} explains {} of \"{}\", and no other feature explains over {}. A column that is made from \
              the target, or known only after it, gives a score that will not hold in use.",
-            listed(leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature))))
-                .replace("\" and \"", "\" or \""),
+            leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature))).collect::<Vec<_>>().join(" or "),
             percent(weakest),
             case.results.target,
             percent(next_best),
@@ -32,6 +39,24 @@ pub fn target_leak(case: &Case) -> Option<Alarm> {
         advice: "Unless it will be known when a prediction is needed, leave it out.",
         fix: Some(without(case, &leaks)),
     })
+}
+
+/// Whether a feature reads like a class under another name, rather than like something measured: it is a category,
+/// has few values, or hardly varies within a class.
+fn is_label(study: &Study, feature: usize) -> bool {
+    let classes = study.target().classes();
+    let Column::Numbers(values) = &study.dataset.features.columns[feature] else { return classes > 0 };
+    if classes == 0 {
+        return false;
+    }
+    let mut by_class = vec![Vec::new(); classes];
+    for row in study.some_of(&study.split.train, 5000, "labels") {
+        by_class[study.target().of(row) as usize].push(values[row as usize]);
+    }
+    let all = sorted(by_class.concat());
+    let variation = |values: &Vec<f64>| values.len() as f64 * Moments::of(values).sd.max(0.0).powi(2);
+    all.chunk_by(|a, b| a == b).count() <= 2 * classes
+        || by_class.iter().map(variation).sum::<f64>() <= 0.015 * variation(&all)
 }
 
 pub fn id_column(case: &Case) -> Option<Alarm> {

@@ -12,6 +12,9 @@ use crate::{
 
 /// The share of the distinct rows that must have a copy.
 const TELLING_SHARE: f64 = 0.02;
+/// Fewer copies than this share of the rows are reported only if they hide `TELLING_LOSS` of the loss.
+const LARGE_SHARE: f64 = 0.08;
+const TELLING_LOSS: f64 = 0.05;
 
 pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
     let study = case.study;
@@ -22,7 +25,12 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
         return None;
     }
     let metric = study.metric();
-    let effect = scores_apart_and_together(case, &copies).map_or(String::new(), |[apart, together]| {
+    let (share, scores) = (1.0 - found.distinct as f64 / rows as f64, scores_apart_and_together(case, &copies));
+    let harmless = |[apart, together]: [f64; 2]| metric.loss(apart) >= (1.0 - TELLING_LOSS) * metric.loss(together);
+    if share < LARGE_SHARE && scores.is_some_and(harmless) {
+        return None;
+    }
+    let effect = scores.map_or(String::new(), |[apart, together]| {
         format!(
             " With copies held out together, cross-validated {metric} is {}, against {}.",
             figure(together),
@@ -35,7 +43,7 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
             "{} of {rows} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
              find its own copy as a neighbour, which flatters the score and a small K.{effect}",
             rows - found.distinct,
-            percent(1.0 - found.distinct as f64 / rows as f64),
+            percent(share),
         ),
         advice: match free {
             true => "Unless new rows will repeat these ones too, keep copies on one side of every split.",

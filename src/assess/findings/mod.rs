@@ -7,6 +7,8 @@ mod copies;
 mod distances;
 mod wording;
 
+use rayon::prelude::*;
+
 use super::{Study, contest::Contest};
 use crate::{
     knn::Knn,
@@ -56,7 +58,7 @@ pub fn examine(study: &Study, model: &Knn, contest: Option<&Contest>, results: &
         let mute = || wording::list_line("evaluate.mute", muted.iter().chain([&code]).map(Code::to_string));
         Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
     };
-    CHECKS.iter().filter(|check| !muted.contains(&check.0)).filter_map(run).collect()
+    CHECKS.par_iter().filter(|check| !muted.contains(&check.0)).filter_map(run).collect()
 }
 
 impl Case<'_> {

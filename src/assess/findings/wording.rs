@@ -45,9 +45,10 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// A score to at least three significant digits.
+/// A score to at least three significant digits, and more where it would round to a flawless 1.
 pub fn figure(value: f64) -> String {
     match value.abs() {
+        0.995..1.0 => format!("{value:.5}"),
         0.0 | 0.1..10.0 => format!("{value:.3}"),
         10.0..1000.0 => format!("{value:.1}"),
         1000.0..1e9 => format!("{value:.0}"),

@@ -1,0 +1,143 @@
+//! Each finding is raised where it should be, its line of TOML ends it, and plain data raises none.
+
+use ksweep::results::{Code, Finding};
+
+use super::{assess, experiment, noise_csv, table};
+use crate::common::{Sandbox, classification_csv, regression_csv};
+
+fn finding(csv: &str, lines: &str, code: Code) -> Option<Finding> {
+    assess(csv, &format!("cv.repeats = 1\n{lines}")).findings.into_iter().find(|finding| finding.code == code)
+}
+
+/// Asserts that the finding is raised with `evidence`, and no longer once its own fix is applied.
+#[track_caller]
+fn raises(csv: &str, lines: &str, code: Code, evidence: &str) -> String {
+    let Finding { message, fix, .. } = finding(csv, lines, code).unwrap_or_else(|| panic!("no {code}"));
+    assert!(message.contains(evidence), "{message}");
+    let fix = fix.unwrap();
+    let mended = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &["--set", &fix]);
+    assert!(mended["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != code.to_string()), "{fix}");
+    fix
+}
+
+/// The same CSV with one more column in front.
+fn with_column(csv: &str, name: &str, mut cell: impl FnMut(usize, &str) -> String) -> String {
+    let line = |(i, line): (usize, &str)| match i {
+        0 => format!("{name},{line}\n"),
+        _ => format!("{},{line}\n", cell(i, line.rsplit(',').next().unwrap())),
+    };
+    csv.lines().enumerate().map(line).collect()
+}
+
+#[test]
+fn plain_data_raises_nothing() {
+    for csv in [classification_csv(200, 4, 3, 1), classification_csv(120, 30, 2, 2), regression_csv(200, 3, 3)] {
+        assert_eq!(assess(&csv, "cv.repeats = 1").findings, []);
+    }
+}
+
+#[test]
+fn a_column_made_from_the_target_is_a_leak() {
+    let taxed = with_column(&regression_csv(150, 3, 0), "taxed", |_, y| (1.2 * y.parse::<f64>().unwrap()).to_string());
+    assert_eq!(raises(&taxed, "", Code::TargetLeak, "\"taxed\""), "data.exclude = [\"taxed\"]");
+    let renamed = with_column(&noise_csv(100, 0), "alias", |_, y| y.to_uppercase());
+    let named = "data.features = [\"alias\", \"a\", \"b\"]";
+    assert_eq!(raises(&renamed, named, Code::TargetLeak, "\"alias\""), "data.features = [\"a\", \"b\"]");
+}
+
+#[test]
+fn classes_that_lie_far_apart_are_no_leak() {
+    let csv = table("a,b,y", 200, 0, |row, r| {
+        let side = (row % 2) as f64;
+        format!("{},{},c{side}", 9.0 * side + r.normal(), 3.0 * side + r.normal())
+    });
+    assert_eq!(finding(&csv, "", Code::TargetLeak), None);
+}
+
+#[test]
+fn a_file_sorted_by_class_makes_no_leak_of_a_coarse_column() {
+    let csv = table("flag,x,y", 200, 0, |row, r| format!("{},{},c{}", r.below(2), r.normal(), row / 100));
+    assert_eq!(finding(&csv, "", Code::TargetLeak), None);
+}
+
+#[test]
+fn copies_are_scored_apart_and_together() {
+    let once = noise_csv(80, 0);
+    let twice = format!("{once}{}", once.split_once('\n').unwrap().1);
+    assert_eq!(raises(&twice, "", Code::DuplicateRows, "80 of 160 rows"), "split.duplicates = \"together\"");
+    let message = finding(&twice, "", Code::DuplicateRows).unwrap().message;
+    let scores: Vec<f64> =
+        message.split([' ', ',']).filter_map(|word| word.trim_end_matches('.').parse().ok()).collect();
+    assert!(matches!(scores[..], [.., together, apart] if together < 0.65 && apart > 0.75), "{message}");
+}
+
+#[test]
+fn coarse_features_make_ties_rather_than_duplicates() {
+    let csv = table("rooms,floor,y", 400, 0, |_, r| {
+        let (rooms, floor) = (r.below(3), r.below(2));
+        format!("{rooms},{floor},{}.5", 10 * rooms + floor + r.below(6))
+    });
+    assert_eq!(finding(&csv, "", Code::DuplicateRows), None);
+    raises(&csv, "", Code::ManyTies, "share those places");
+    let fix = finding(&csv, "search.ties = \"row-order\"", Code::ManyTies).unwrap().fix;
+    assert_eq!(fix.as_deref(), Some("search.ties = \"share\""));
+}
+
+#[test]
+fn a_row_counter_is_no_feature() {
+    let csv = with_column(&classification_csv(60, 2, 2, 0), "n", |row, _| row.to_string());
+    raises(&csv, "data.features = [\"n\", \"x1\", \"x2\"]", Code::IdColumn, "a row counter");
+    assert_eq!(raises(&csv, "", Code::DroppedColumns, "\"n\" (a row counter)"), "data.exclude = [\"n\"]");
+}
+
+#[test]
+fn noise_beats_no_baseline_on_any_metric() {
+    for metric in ["accuracy", "f1-macro", "roc-auc"] {
+        let lines = format!("evaluate.metrics = [\"{metric}\"]");
+        assert!(finding(&noise_csv(200, 1), &lines, Code::NoBetterThanBaseline).is_some(), "{metric}");
+    }
+}
+
+#[test]
+fn an_unscaled_column_dominates() {
+    let csv = with_column(&classification_csv(80, 2, 2, 0), "grams", |row, _| (row * 7919 % 5000).to_string());
+    raises(&csv, "search.scaling = \"none\"", Code::DominantFeature, "\"grams\"");
+}
+
+#[test]
+fn many_idle_features_blur_near_and_far() {
+    let header = (0..200).map(|j| format!("x{j},")).collect::<String>() + "y";
+    let csv = table(&header, 60, 0, |row, r| {
+        (0..200).map(|_| format!("{:.3},", r.normal())).collect::<String>() + ["p", "q"][row % 2]
+    });
+    assert!(finding(&csv, "search.k = 3", Code::HighDimension).unwrap().message.contains("200 features"));
+}
+
+#[test]
+fn small_classes_are_pointed_out() {
+    let with_positives = |every: usize| {
+        table("a,b,y", 240, 0, |row, r| {
+            let positive = row % every == 0;
+            format!("{},{},{}", r.normal() + 2.0 * f64::from(positive), r.normal(), if positive { "yes" } else { "no" })
+        })
+    };
+    assert!(raises(&with_positives(12), "", Code::Imbalance, "92%").contains("[\"balanced-accuracy\""));
+    assert_eq!(finding(&with_positives(12), "", Code::RareClass), None);
+    assert_eq!(finding(&with_positives(3), "", Code::Imbalance), None);
+    assert!(finding(&with_positives(48), "", Code::RareClass).unwrap().message.contains("\"yes\" has 4 rows"));
+}
+
+#[test]
+fn a_best_k_at_either_end_is_pointed_out() {
+    let csv = regression_csv(200, 1, 0);
+    raises(&csv, "search.k = [1, 2]", Code::KAtEdge, "largest");
+    raises(&csv, "search.k = [60, 80]", Code::KAtEdge, "smallest");
+}
+
+#[test]
+fn dropped_rows_are_counted_by_reason() {
+    let csv = classification_csv(60, 2, 2, 0) + "0.5,0.5,\n,0.5,c0\n0.1,,c1\n";
+    let message = finding(&csv, "data.missing = \"drop\"", Code::DroppedRows).unwrap().message;
+    assert!(message.contains("1 without the target and 2 without a feature"), "{message}");
+    assert_eq!(raises(&csv, "", Code::DroppedRows, "1 of 63 rows"), "evaluate.mute = [\"dropped-rows\"]");
+}
