@@ -55,6 +55,7 @@ impl<F: FnMut(usize) -> f64> Cells<F> {
     }
 
     /// The centre, and 1 over the spread, once the gaps hold `fill`.
+    #[inline]
     pub fn centre_and_factor(&mut self, scaling: Scaling, fill: f64) -> (f64, f64) {
         let all = self.observed.with_copies(fill, self.missing);
         let deviation = (all.squares / all.count as f64).sqrt();

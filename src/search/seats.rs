@@ -27,7 +27,10 @@ impl View {
 pub struct Seats<'a> {
     pub(crate) folds: &'a Folds,
     points: &'a Points,
-    /// For each repeat and point, the fold of its one row, or `SEVERAL`. Empty if all rows are distinct.
+    /// For each view and point, how many of its rows the view sees, up to `MANY`. Empty if all rows are
+    /// distinct, or the folds are too many.
+    visible: Vec<Vec<u8>>,
+    /// Without that table: for each repeat and point, the fold of its one row, or `SEVERAL`.
     lone: Vec<Vec<u32>>,
     /// For each repeat, the rows of the points that have several, by point and then fold.
     seated: Vec<Vec<u32>>,
@@ -36,11 +39,14 @@ pub struct Seats<'a> {
 }
 
 const SEVERAL: u32 = u32::MAX;
+const MANY: u8 = u8::MAX;
+const MOST_TABLED_VIEWS: usize = 128;
 
 impl<'a> Seats<'a> {
     /// `points` holds the rows that `folds` divides.
     pub fn new(points: &'a Points, folds: &'a Folds) -> Self {
-        let mut seats = Self { folds, points, lone: Vec::new(), seated: Vec::new(), starts: Vec::new() };
+        let mut seats =
+            Self { folds, points, visible: Vec::new(), lone: Vec::new(), seated: Vec::new(), starts: Vec::new() };
         if points.are_distinct() {
             return seats;
         }
@@ -59,6 +65,15 @@ impl<'a> Seats<'a> {
             (lone, seated)
         };
         (seats.lone, seats.seated) = folds.repeats.par_iter().map(seat).unzip();
+        let views = folds.repeats.len() * folds.count;
+        if views <= MOST_TABLED_VIEWS {
+            let table = |number: usize| {
+                let view = View { repeat: (number / folds.count) as u32, fold: (number % folds.count) as u32 };
+                let seen = |rows: &[u32]| rows.iter().map(|&row| usize::from(seats.sees(view, row))).sum::<usize>();
+                all().map(|rows| seen(rows).min(MANY.into()) as u8).collect()
+            };
+            seats.visible = (0..views).into_par_iter().map(table).collect();
+        }
         seats
     }
 
@@ -97,17 +112,29 @@ impl<'a> Seats<'a> {
     /// Writes the points of `list` that the view sees, and how many of each one's rows. Returns how many.
     #[inline]
     pub(super) fn keep_visible(&self, view: View, list: &[u32], ids: &mut [u32], counts: &mut [u32]) -> usize {
+        let counted = |point: u32| (self.points.members(point).len() - self.hidden(view, point).len()) as u32;
         let repeat = view.repeat as usize;
-        let lone = self.lone.get(repeat).unwrap_or(&self.folds.repeats[repeat]);
-        let mut kept = 0;
-        for &point in list {
-            let count = match lone[point as usize] {
-                SEVERAL => (self.points.members(point).len() - self.hidden(view, point).len()) as u32,
-                fold => u32::from(self.folds.learns_from(view.fold, fold)),
-            };
-            (ids[kept], counts[kept]) = (point, count);
-            kept += usize::from(count > 0);
+        if let Some(visible) = self.visible.get(view.number(self.folds)) {
+            return keep(list, ids, counts, |point| match visible[point as usize] {
+                MANY => counted(point),
+                rows => u32::from(rows),
+            });
         }
-        kept
+        let lone = self.lone.get(repeat).unwrap_or(&self.folds.repeats[repeat]);
+        keep(list, ids, counts, |point| match lone[point as usize] {
+            SEVERAL => counted(point),
+            fold => u32::from(self.folds.learns_from(view.fold, fold)),
+        })
     }
+}
+
+#[inline(always)]
+fn keep(list: &[u32], ids: &mut [u32], counts: &mut [u32], rows_of: impl Fn(u32) -> u32) -> usize {
+    let mut kept = 0;
+    for &point in list {
+        let rows = rows_of(point);
+        (ids[kept], counts[kept]) = (point, rows);
+        kept += usize::from(rows > 0);
+    }
+    kept
 }

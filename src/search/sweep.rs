@@ -85,7 +85,7 @@ impl Searcher<'_> {
             if index.is_scan() { fresh.insert(index) } else { self.cache.index.get_or_init(|| index) }
         });
         let run = Run { searcher: *self, sweep, index, rankers: Pool::default() };
-        if sweep.ids.len() >= PILOT_FROM && !index.is_scan() {
+        if sweep.ids.len() >= PILOT_FROM && !index.is_scan() && 8 * length < self.points.count() {
             match run.pilot(length) {
                 Some(enough) => length = enough,
                 None => return run.fold_by_fold(run.every_ask(), length, sweep.advance),
@@ -182,9 +182,10 @@ impl Run<'_> {
 
     /// Lengthens the lists until all is answered. A fold that the shared bound fits badly gets its own index.
     fn settle(&self, mut unsettled: Vec<Ask>, mut length: usize) {
+        let (first_length, mut growth) = (self.searcher.first_length(self.sweep.depth), GROWTH);
         while !unsettled.is_empty() {
-            let first_length = self.searcher.first_length(self.sweep.depth);
-            length = (length * GROWTH).max(first_length);
+            // What a second try left is seldom near to being settled.
+            (length, growth) = ((length * growth).max(first_length), GROWTH * GROWTH);
             if self.can_part_folds() {
                 unsettled.sort_unstable_by_key(|ask| ask.1);
                 let is_costly =
@@ -201,7 +202,9 @@ impl Run<'_> {
         asks.sort_unstable();
         let mut ids: Vec<u32> = asks.iter().map(|ask| ask.0).collect();
         ids.dedup();
-        self.pass(&ids, Asks::Listed(&asks), false, length, &|_| {})
+        // A few queries would make one batch, and so keep one thread busy.
+        let share = ids.len().div_ceil(if ids.len() < 512 { rayon::current_num_threads() } else { 1 }).max(1);
+        ids.par_chunks(share).flat_map_iter(|ids| self.pass(ids, Asks::Listed(&asks), false, length, &|_| {})).collect()
     }
 
     fn can_part_folds(&self) -> bool {
@@ -238,7 +241,7 @@ impl Run<'_> {
         let mut length = 2 * first_length + 16;
         loop {
             let (mut needs, unsettled_share) = self.needs(&ids, length);
-            if unsettled_share < 0.4 || length >= self.searcher.points.count() {
+            if unsettled_share < 0.4 {
                 needs.sort_unstable();
                 // A retry is a search with a longer list, and one that is made alone.
                 let cost = |i: usize| {
@@ -252,6 +255,9 @@ impl Run<'_> {
                 return None;
             }
             length *= GROWTH;
+            if 3 * length >= self.searcher.points.count() {
+                return Some(length);
+            }
         }
     }
 
@@ -266,7 +272,7 @@ impl Run<'_> {
                 let mut distances = Vec::new();
                 self.views(query, |view, _| distances.push(self.rank(ranker, shortlist, (query, view))));
                 let asked = distances.len();
-                distances.retain(|&distance| distance < reach);
+                distances.retain(|&distance| distance < reach || reach == f64::INFINITY);
                 let need =
                     distances.iter().copied().reduce(f64::max).map(|farthest| batch.length_to_reach(i, farthest));
                 let (needs, unsettled, asks) = &mut *locked(&found);

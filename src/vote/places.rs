@@ -23,7 +23,7 @@ impl Places {
         // Each mark is a voter's index and the rows before it. All three only move on as K rises.
         let (mut start, mut kth, mut end) = ((0, 0), (0, 0), (0, 0));
         let step = |mark: &mut (usize, usize)| *mark = (mark.0 + 1, mark.1 + voters[mark.0].rows as usize);
-        for &k in ks {
+        to.extend(ks.iter().map(|&k| {
             if kth.1 < k {
                 while kth.1 < k {
                     step(&mut kth);
@@ -32,12 +32,13 @@ impl Places {
                 while distance - voters[start.0].distance > TIE * distance {
                     step(&mut start);
                 }
-                end = end.max(kth);
+                end = if kth.0 > end.0 { kth } else { end };
                 while voters.get(end.0).is_some_and(|voter| voter.distance - distance <= TIE * distance) {
                     step(&mut end);
                 }
             }
-            to.push(Places { start: start.0, end: end.0, share: (k - start.1) as f64 / (end.1 - start.1) as f64 });
-        }
+            let share = if k == end.1 { 1.0 } else { (k - start.1) as i64 as f64 / (end.1 - start.1) as i64 as f64 };
+            Places { start: start.0, end: end.0, share }
+        }));
     }
 }

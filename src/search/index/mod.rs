@@ -85,14 +85,15 @@ impl Index {
         }
         let bound = Bound::new(points, ids, rulers);
         let tree = || Box::new(Tree::new(bound.clone(), points, ids));
-        let tiles = || Box::new(Tiles::new(level, bound.clone(), points, ids, workload));
+        let tiles = |workload| Box::new(Tiles::new(level, bound.clone(), points, ids, workload));
         let kind = match strategy.engine {
             _ if !Tiles::can_measure(bound.shape) => Kind::Tree(tree()),
-            Some(Engine::Tiles) => Kind::Tiles(tiles()),
+            // Whoever insists on tiles gets them as for endless queries, with every device in use.
+            Some(Engine::Tiles) => Kind::Tiles(tiles(Workload { queries: usize::MAX, ..workload })),
             None if columns > TREE_COLUMNS.0 && workload.pairs(ids.len()) > 1e5 * (16.0 / columns as f64).powi(4) => {
                 match (columns <= TREE_COLUMNS.1).then(tree) {
                     Some(tree) if prunes_enough(level, &tree, &bound, points, ids, workload) => Kind::Tree(tree),
-                    tried => match tiles() {
+                    tried => match tiles(workload) {
                         tiles if tiles.resolves(level, points, workload.length) => Kind::Tiles(tiles),
                         _ => Kind::Tree(tried.unwrap_or_else(tree)),
                     },
@@ -109,17 +110,22 @@ impl Index {
 
     pub fn search(&self, request: &Request) {
         match &self.kind {
-            Kind::Scan(points) => {
-                let per_task = (50_000 / points.len().max(1)).max(1);
-                request.ids.par_chunks(per_task).for_each(|queries| {
-                    (request.receive)(&Batch { queries, points, kept: None });
-                    (request.advance)(queries.len() as f64);
-                });
-            }
+            Kind::Scan(points) => scan(points, request),
+            // Keeping much of the data costs more than measuring all of it.
+            Kind::Tree(tree) if request.length > tree.points.len() / 2 => scan(&tree.points, request),
+            Kind::Tiles(tiles) if request.length > tiles.points().len() / 3 => scan(tiles.points(), request),
             Kind::Tree(tree) => _ = tree.search(self.level, request),
             Kind::Tiles(tiles) => tiles.search(self.level, request),
         }
     }
+}
+
+fn scan(points: &[u32], request: &Request) {
+    let per_task = (20_000 / points.len().max(1)).max(1);
+    request.ids.par_chunks(per_task).for_each(|queries| {
+        (request.receive)(&Batch { queries, points, kept: None });
+        (request.advance)(queries.len() as f64);
+    });
 }
 
 /// Tries the tree on a few points, and weighs the rows that it reads against comparing all pairs.

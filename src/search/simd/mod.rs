@@ -94,6 +94,17 @@ pub(super) trait Quads: Copy {
     fn transpose(self, rows: [Self::Q; 4]) -> [Self::Q; 4];
 }
 
+/// Hints that this memory will soon be read. Any address will do, as nothing is read from it.
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
+
 /// Work that is compiled once for each kind of processor. `run` must be `#[inline(always)]`, as must
 /// all it calls with the lanes; closures would be compiled without the processor's instructions.
 pub(super) trait Kernel {

@@ -27,7 +27,7 @@ pub enum Shape {
     /// Numbers with gaps, a category of few values and one of many.
     Mixed,
     Categories,
-    /// Many columns that follow a few, in whole numbers up to 255.
+    /// Whole numbers up to 255, alike in neighbouring columns, around a few far centres.
     Pixels,
 }
 
@@ -37,14 +37,14 @@ pub const SHAPES: [Shape; 12] = {
 };
 
 pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) -> Features {
-    let hidden: Vec<[f64; 3]> = (0..rows).map(|_| [random.normal(), random.normal(), random.normal()]).collect();
+    let hidden: Vec<Vec<f64>> = (0..rows).map(|_| (0..=width / 4).map(|_| random.normal()).collect()).collect();
     let originals: Vec<usize> = (0..rows).map(|_| random.below(9).min(random.below(9))).collect();
     let column = |j: usize| {
         if shape == Shape::Categories || (shape == Shape::Mixed && j % 3 == 1) {
             let levels = if j % 2 == 1 { 3 } else { rows / 4 + 1 };
             return Column::Categories((0..rows).map(|_| random.below(levels) as u32).collect());
         }
-        let (rare, mix) = (random.below(rows), [random.normal(), random.normal(), random.normal()]);
+        let rare = random.below(rows);
         let cell = |row: usize| match shape {
             Shape::Grid => random.below(3) as f64,
             Shape::NearTies => random.below(3) as f64 + random.below(4) as f64 * 4e-10,
@@ -57,8 +57,8 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
             Shape::Gaps | Shape::Mixed if random.below(5) == 0 => f64::NAN,
             Shape::Gaps if j % 2 == 0 => random.below(2) as f64,
             Shape::Pixels => {
-                let signal: f64 = hidden[row].iter().zip(mix).map(|(a, b)| a * b).sum();
-                (100.0 + 30.0 * signal + 2.0 * random.normal()).round().clamp(0.0, 255.0)
+                let centre = 50.0 * ((row % 4 * (j / 16 + 1)) % 5) as f64;
+                (30.0 + centre + 12.0 * hidden[row][j / 4] + 0.3 * random.normal()).round().clamp(0.0, 255.0)
             }
             _ => random.normal(),
         };

@@ -225,8 +225,11 @@ fn larger_data_is_exact_too() {
     }
 }
 
-/// And from this size on, tiles rule pairs out along principal axes.
+/// With this many columns, tiles rule pairs out by shorter rows, and whole tiles by screens.
 #[test]
-fn short_rows_lose_no_neighbour() {
-    Case::new(Shape::Pixels, (6400, 99), Norm::Euclidean, FoldKind::Rotating, 3).check("pixels", &ENGINES[2..], 61);
+fn short_rows_and_screens_lose_no_neighbour() {
+    for (norm, width) in [(Norm::Euclidean, 99), (Norm::Euclidean, 391), (Norm::Manhattan, 203)] {
+        let case = Case::new(Shape::Pixels, (900, width), norm, FoldKind::Rotating, 2);
+        case.check(&format!("{norm:?}, {width} columns"), &ENGINES[2..], 7);
+    }
 }

@@ -10,6 +10,8 @@ use crate::search::{
 };
 
 const MOST_BYTES: f64 = 8.0;
+/// A byte of the screen is the mean of so many bytes of the row.
+pub(super) const SCREEN_GROUP: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Bytes {
@@ -31,7 +33,7 @@ impl Bytes {
         let usual_span = positive(spans.iter().map(|span| span[1] - span[0]).filter(|&s| s > 0.0).collect());
         let few: Vec<&[f64]> = sample.chunks_exact(width).step_by(16).collect();
         let usual_length = positive(few.iter().map(|row| bound.shape.length(row)).filter(|&l| l > 0.0).collect());
-        let finest = super::CATEGORY_BUDGET / bound.gaps.iter().sum::<f64>();
+        let finest = super::CATEGORY_BUDGET / bound.gaps.iter().sum::<f64>().abs();
         let mut bytes = Self::covering(&spans, (255.0 / usual_span).min(finest));
         // Finer steps take more bytes, so they are halved only while rounding is a real part of a distance.
         for _ in 0..16 {
@@ -62,6 +64,11 @@ impl Bytes {
         self.pieces.len().div_ceil(8) * 2
     }
 
+    /// Words in a screen; none if a row is short enough as it is.
+    pub fn screen_words(&self) -> usize {
+        if self.words() < 48 { 0 } else { self.words().div_ceil(2 * SCREEN_GROUP) * 2 }
+    }
+
     /// Four bytes to a word. Returns how many steps rounding moved the row.
     pub fn pack(&self, row: &[f64], words: &mut [i32]) -> f64 {
         let mut moved = [0.0; 4];
@@ -75,4 +82,17 @@ impl Bytes {
         }
         moved.iter().sum()
     }
+}
+
+/// Writes a row's screen, and returns how many steps rounding moved it. Sums of bytes differ by no more
+/// than the bytes do, and by nearly as much where neighbouring columns move together.
+pub(super) fn screen(row: &[i32], words: &mut [i32]) -> i32 {
+    let mut moved = 0;
+    for (i, group) in row.chunks(SCREEN_GROUP / 4).enumerate() {
+        let sum: i32 = group.iter().flat_map(|word| word.to_le_bytes()).map(i32::from).sum();
+        let mean = (sum + SCREEN_GROUP as i32 / 2) / SCREEN_GROUP as i32;
+        words[i / 4] |= mean << (8 * (i % 4));
+        moved += (mean * SCREEN_GROUP as i32 - sum).abs();
+    }
+    moved
 }

@@ -1,16 +1,19 @@
-//! Compares every row of one block with every row of another, in tiles of 4 rows by 2 vectors.
+//! Compares every row of one block with every row of another, and offers the near pairs to the keepers.
 
 use std::ops::Range;
 
-use super::packed::Packed;
+use super::{
+    bytes::SCREEN_GROUP,
+    packed::Packed,
+    tile::{Panels, ROWS, Tile, byte_gaps, minus_twice_dots, with_own_terms},
+};
 use crate::search::{
     index::keepers::Keepers,
-    simd::{Kernel, Lanes, WIDEST},
+    simd::{Kernel, Lanes, WIDEST, prefetch},
 };
 
 /// Slots in a block. Two blocks' rows stay in the processor's cache while they meet.
 pub(super) const BLOCK: usize = 128;
-const ROWS: usize = 4;
 
 /// The queries of one block, and what they have kept so far.
 #[derive(Debug)]
@@ -65,8 +68,6 @@ pub(super) fn slots(packed: &Packed, block: usize) -> Range<usize> {
     block * BLOCK..packed.points.len().min((block + 1) * BLOCK)
 }
 
-type Tile<L> = [[<L as Lanes>::I; 2]; ROWS];
-
 impl Kernel for Meeting<'_> {
     type Output = ();
 
@@ -75,85 +76,124 @@ impl Kernel for Meeting<'_> {
         let stride = self.points.depth * L::WIDTH;
         let (rows, columns) = (slots(self.queries, self.query_block), slots(self.points, self.point_block));
         let mut keys = [0; ROWS * 2 * WIDEST];
+        let mut screen_credit = if self.points.screen_words > 0 { 48 } else { 0 };
+        let mut passed = Vec::with_capacity(BLOCK * 2 * L::WIDTH);
         for column in columns.clone().step_by(2 * L::WIDTH) {
             let theirs = self.points.panels[column * self.points.depth..][..2 * stride].split_at(stride);
             let filled = u32::MAX >> (32 - (columns.end - column).min(2 * L::WIDTH));
             for row in rows.clone().step_by(ROWS) {
                 let ours = &self.queries.panels[row / L::WIDTH * stride..][..stride];
-                let tile = self.tile(lanes, ours, row & (L::WIDTH - ROWS), [theirs.0, theirs.1]);
-                let mut hits = 0u128;
-                for (i, vectors) in tile.iter().enumerate() {
-                    let mut row_hits = 0;
-                    for (v, &key) in vectors.iter().enumerate() {
-                        let mut gate = lanes.splat_int(self.query_side.gates[(row + i) % BLOCK]);
-                        if let Some(side) = &self.point_side {
-                            gate = lanes.max_int(gate, lanes.load_int(&side.gates[column % BLOCK + v * L::WIDTH..]));
-                        }
-                        row_hits |= lanes.below_int(key, gate) << (v * L::WIDTH);
-                        lanes.store_int(key, &mut keys[(2 * i + v) * L::WIDTH..]);
+                let panels = Panels { ours, lane: row & (L::WIDTH - ROWS), theirs: [theirs.0, theirs.1] };
+                // A screen that lets most tiles through is given up for this meeting.
+                if screen_credit > 0 {
+                    let is_ruled_out = self.hits(lanes, self.screen(lanes, panels), row, column, filled) == 0;
+                    screen_credit += if is_ruled_out { 3 } else { -1 };
+                    if is_ruled_out {
+                        continue;
                     }
-                    hits |= u128::from(row_hits & filled) << (2 * i * L::WIDTH);
+                }
+                let tile = self.tile(lanes, panels);
+                let mut hits = self.hits(lanes, tile, row, column, filled);
+                for (i, &key) in tile.as_flattened().iter().enumerate() {
+                    lanes.store_int(key, &mut keys[i * L::WIDTH..]);
                 }
                 while hits != 0 {
                     let at = hits.trailing_zeros() as usize;
                     hits &= hits - 1;
                     let (query, point) = (row + at / (2 * L::WIDTH), column + at % (2 * L::WIDTH));
                     if query < rows.end {
-                        self.offer(lanes, query, point, keys[at]);
+                        passed.push((query as u32, point as u32, keys[at]));
                     }
                 }
             }
+            self.offer_all(lanes, &passed);
+            passed.clear();
         }
     }
 }
 
 impl Meeting<'_> {
-    /// The keys of four rows of `ours`, from `lane` on, against all rows of the two panels.
+    /// One bit for each key that is below either of its rows' gates.
     #[inline(always)]
-    fn tile<L: Lanes>(&self, lanes: L, ours: &[i32], lane: usize, theirs: [&[i32]; 2]) -> Tile<L> {
-        let split = self.points.number_words * L::WIDTH;
-        let numbers = [&theirs[0][..split], &theirs[1][..split]];
-        let mut tile = if self.keying.in_bytes {
-            byte_gaps(lanes, &ours[..split], lane, numbers)
-        } else {
-            minus_twice_dots(lanes, &ours[..split], lane, numbers)
-        };
-        let mut at = split;
-        for &cost in self.keying.costs {
-            let (codes, cost) = (&ours[at..][..L::WIDTH], lanes.splat_int(cost));
-            for v in 0..2 {
-                let other = lanes.load_int(&theirs[v][at..]);
-                for (i, sums) in tile.iter_mut().enumerate() {
-                    sums[v] = lanes.add_mismatch(sums[v], lanes.splat_int(codes[lane + i]), other, cost);
+    fn hits<L: Lanes>(&self, lanes: L, tile: Tile<L>, row: usize, column: usize, filled: u32) -> u128 {
+        let mut hits = 0;
+        for (i, vectors) in tile.iter().enumerate() {
+            let mut row_hits = 0;
+            for (v, &key) in vectors.iter().enumerate() {
+                let mut gate = lanes.splat_int(self.query_side.gates[(row + i) % BLOCK]);
+                if let Some(side) = &self.point_side {
+                    gate = lanes.max_int(gate, lanes.load_int(&side.gates[column % BLOCK + v * L::WIDTH..]));
+                }
+                row_hits |= lanes.below_int(key, gate) << (v * L::WIDTH);
+            }
+            hits |= u128::from(row_hits & filled) << (2 * i * L::WIDTH);
+        }
+        hits
+    }
+
+    #[inline(always)]
+    fn screen<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
+        let Packed { number_words, screen_words, depth, .. } = *self.points;
+        let mut tile = self.numbers(lanes, panels.words::<L>(number_words, screen_words));
+        if self.keying.in_bytes {
+            for key in tile.as_flattened_mut() {
+                for _ in 0..SCREEN_GROUP.ilog2() {
+                    *key = lanes.add_int(*key, *key);
                 }
             }
-            at += L::WIDTH;
         }
-        let own_terms = &ours[at..][..L::WIDTH];
-        for v in 0..2 {
-            let other = lanes.load_int(&theirs[v][at..]);
-            for (i, sums) in tile.iter_mut().enumerate() {
-                sums[v] = lanes.add_int(sums[v], lanes.add_int(lanes.splat_int(own_terms[lane + i]), other));
+        with_own_terms(lanes, tile, panels.words::<L>(depth - 2, 1))
+    }
+
+    #[inline(always)]
+    fn tile<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
+        let Packed { number_words, screen_words, depth, .. } = *self.points;
+        let mut tile = self.numbers(lanes, panels.words::<L>(0, number_words));
+        for (c, &cost) in self.keying.costs.iter().enumerate() {
+            let Panels { ours, lane, theirs } = panels.words::<L>(number_words + screen_words + c, 1);
+            for v in 0..2 {
+                for (i, sums) in tile.iter_mut().enumerate() {
+                    let (code, others) = (lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v]));
+                    sums[v] = lanes.add_mismatch(sums[v], code, others, lanes.splat_int(cost));
+                }
             }
         }
-        tile
+        with_own_terms(lanes, tile, panels.words::<L>(depth - 1, 1))
     }
 
     #[inline(always)]
-    fn offer<L: Lanes>(&mut self, lanes: L, query: usize, point: usize, key: i32) {
+    fn numbers<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
+        if self.keying.in_bytes { byte_gaps(lanes, panels) } else { minus_twice_dots(lanes, panels) }
+    }
+
+    /// Offers pairs that passed a gate, by their full rows if the tiles held short ones.
+    #[inline(always)]
+    fn offer_all<L: Lanes>(&mut self, lanes: L, passed: &[(u32, u32, i32)]) {
         let excess = self.keying.excess;
-        let key = if excess.is_some() { self.full_key(lanes, query, point) } else { key }.max(0) as f32;
-        self.query_side.offer(lanes, query % BLOCK, key, point, excess);
-        if let Some(side) = &mut self.point_side {
-            side.offer(lanes, point % BLOCK, key, query, excess);
+        for (i, &(query, point, mut key)) in passed.iter().enumerate() {
+            let (query, point) = (query as usize, point as usize);
+            if excess.is_some() {
+                let next = passed.get(i + 2).map_or((query, point), |next| (next.0 as usize, next.1 as usize));
+                key = self.full_key(lanes, (query, point), next);
+            }
+            self.query_side.offer(lanes, query % BLOCK, key.max(0) as f32, point, excess);
+            if let Some(side) = &mut self.point_side {
+                side.offer(lanes, point % BLOCK, key.max(0) as f32, query, excess);
+            }
         }
     }
 
+    /// Full rows are seldom in the cache, so those of a pair that comes soon are fetched meanwhile.
     #[inline(always)]
-    fn full_key<L: Lanes>(&self, lanes: L, query: usize, point: usize) -> i32 {
+    fn full_key<L: Lanes>(&self, lanes: L, (query, point): (usize, usize), soon: (usize, usize)) -> i32 {
         let ((ours, our_square), (theirs, their_square)) = (self.queries.full_row(query), self.points.full_row(point));
         let mut sums = [lanes.splat_int(0); 2];
-        for (a, b) in ours.chunks_exact(2 * L::WIDTH).zip(theirs.chunks_exact(2 * L::WIDTH)) {
+        let soon = [self.queries.full_row(soon.0).0.as_ptr(), self.points.full_row(soon.1).0.as_ptr()];
+        for (i, (a, b)) in ours.chunks_exact(2 * L::WIDTH).zip(theirs.chunks_exact(2 * L::WIDTH)).enumerate() {
+            for at in (0..2 * L::WIDTH).step_by(16) {
+                prefetch(soon[0].wrapping_add(i * 2 * L::WIDTH + at));
+                prefetch(soon[1].wrapping_add(i * 2 * L::WIDTH + at));
+            }
             for (v, sum) in sums.iter_mut().enumerate() {
                 *sum = lanes.add_dots(*sum, lanes.load_int(&a[v * L::WIDTH..]), lanes.load_int(&b[v * L::WIDTH..]));
             }
@@ -161,47 +201,12 @@ impl Meeting<'_> {
         let mut key = our_square + their_square - 2 * lanes.total(lanes.add_int(sums[0], sums[1]));
         for (c, &cost) in self.keying.costs.iter().enumerate() {
             let code = |packed: &Packed, slot: usize| {
-                packed.panels[(slot / L::WIDTH * packed.depth + packed.number_words + c) * L::WIDTH + slot % L::WIDTH]
+                packed.panels[(slot / L::WIDTH * packed.depth + packed.number_words + packed.screen_words + c)
+                    * L::WIDTH
+                    + slot % L::WIDTH]
             };
             key += if code(self.queries, query) == code(self.points, point) { 0 } else { cost };
         }
         key
     }
-}
-
-#[inline(always)]
-fn minus_twice_dots<L: Lanes>(lanes: L, ours: &[i32], lane: usize, theirs: [&[i32]; 2]) -> Tile<L> {
-    let zero = lanes.splat_int(0);
-    let mut tile = [[zero; 2]; ROWS];
-    let vectors = theirs[0].chunks_exact(L::WIDTH).zip(theirs[1].chunks_exact(L::WIDTH));
-    for (words, (first, second)) in ours.chunks_exact(L::WIDTH).zip(vectors) {
-        let (first, second) = (lanes.load_int(first), lanes.load_int(second));
-        for (i, sums) in tile.iter_mut().enumerate() {
-            let word = lanes.splat_int(words[lane + i]);
-            *sums = [lanes.add_dots(sums[0], word, first), lanes.add_dots(sums[1], word, second)];
-        }
-    }
-    for sum in tile.as_flattened_mut() {
-        *sum = lanes.sub_int(zero, lanes.add_int(*sum, *sum));
-    }
-    tile
-}
-
-#[inline(always)]
-fn byte_gaps<L: Lanes>(lanes: L, ours: &[i32], lane: usize, theirs: [&[i32]; 2]) -> Tile<L> {
-    let mut tile = [[lanes.splat_int(0); 2]; ROWS];
-    for v in 0..2 {
-        let mut halves = [[lanes.splat_int(0); 2]; ROWS];
-        for (words, other) in ours.chunks_exact(2 * L::WIDTH).zip(theirs[v].chunks_exact(2 * L::WIDTH)) {
-            let (even, odd) = (lanes.load_int(other), lanes.load_int(&other[L::WIDTH..]));
-            for (i, sums) in halves.iter_mut().enumerate() {
-                let pair = lanes.splat_pair(&words[i % 2 * L::WIDTH + lane + (i & 2)..]);
-                *sums = [lanes.add_byte_gaps(sums[0], pair, even), lanes.add_byte_gaps(sums[1], pair, odd)];
-            }
-        }
-        for (sums, halves) in tile.iter_mut().zip(halves) {
-            sums[v] = lanes.interleave(halves[0], halves[1]);
-        }
-    }
-    tile
 }

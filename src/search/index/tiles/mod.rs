@@ -5,6 +5,7 @@ mod bytes;
 mod meet;
 mod packed;
 mod shorts;
+mod tile;
 
 use std::sync::Mutex;
 
@@ -48,6 +49,10 @@ impl Tiles {
         let costs = bound.gaps.iter().map(|gap| (gap * grid.scale()).powi(power) as i32).collect();
         let packed = Packed::new(&grid, &bound, points, ids, level.width());
         Self { bound, grid, costs, packed }
+    }
+
+    pub fn points(&self) -> &[u32] {
+        &self.packed.points
     }
 
     fn keying(&self) -> Keying<'_> {
@@ -122,17 +127,22 @@ impl Tiles {
             (0..blocks - offset).into_par_iter().for_each(|block| meet(block, block + offset));
             (request.advance)(share * (blocks - offset) as f64);
         }
-        // Taken round a circle, every block has as many partners left as any other.
-        (0..blocks).into_par_iter().with_max_len(1).for_each(|block| {
-            let mut met = 0.0;
-            for offset in (1..=blocks / 2).filter(|offset| 2 * offset < blocks || block < blocks / 2) {
-                let other = (block + offset) % blocks;
-                if block.abs_diff(other) >= NEAR_BLOCKS {
-                    meet(block.min(other), block.max(other));
-                    met += 1.0;
+        // Taken round a circle, every block has as many partners left as any other. A few blocks go round
+        // together, so that a partner is fetched from memory once for all of them.
+        let company = (blocks / (8 * rayon::current_num_threads())).clamp(1, 8);
+        (0..blocks).into_par_iter().step_by(company).with_max_len(1).for_each(|first| {
+            for step in 1..blocks / 2 + company {
+                let (other, mut met) = ((first + step) % blocks, 0.0);
+                for block in first..(first + company.min(step)).min(blocks) {
+                    let offset = first + step - block;
+                    let is_ours = 2 * offset < blocks || (2 * offset == blocks && block < other);
+                    if is_ours && block.abs_diff(other) >= NEAR_BLOCKS {
+                        meet(block.min(other), block.max(other));
+                        met += 1.0;
+                    }
                 }
+                (request.advance)(share * met);
             }
-            (request.advance)(share * met);
         });
         sides.into_par_iter().enumerate().with_max_len(1).for_each(|(block, side)| {
             let side = &mut *locked(&side);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    bytes::Bytes,
+    bytes::{self, Bytes},
     shorts::{self, Shorts},
 };
 use crate::search::{
@@ -12,7 +12,6 @@ use crate::search::{
         bound::Bound,
         order::{Cloud, caps, place_codes},
     },
-    simd::WIDEST,
 };
 
 /// How coordinates become integers.
@@ -36,15 +35,18 @@ impl Grid {
 pub(super) struct Packed {
     /// The point in each slot. Near points have near slots.
     pub points: Vec<u32>,
-    /// For each vector's worth of slots: the words of the numbers, a word for each category, and the
-    /// row's own term of the key (its squared length, or minus its rounding).
+    /// For each vector's worth of slots: the words of the numbers, those of the screen, a word for each
+    /// category, and the row's own terms of the screen's key and of the key (its squared length, or minus
+    /// its rounding).
     pub panels: Vec<i32>,
     pub number_words: usize,
+    /// A screen is a few words whose key is a lower bound, by which a whole tile may be passed over.
+    pub screen_words: usize,
     /// All of a row's words.
     pub depth: usize,
-    /// If the panels hold short rows: the full ones, each ending in a vector that starts with its
-    /// squared length.
+    /// If the panels hold short rows: the full ones, and their squared lengths.
     full: Vec<i32>,
+    full_squares: Vec<i32>,
     full_words: usize,
     /// Each slot's row in `full`.
     order: Vec<u32>,
@@ -60,6 +62,7 @@ const ROWS_PER_TASK: usize = 256;
 struct Outputs<'a> {
     words: &'a mut [i32],
     full: &'a mut [i32],
+    full_squares: &'a mut [i32],
     sketch: &'a mut [f32],
 }
 
@@ -70,34 +73,43 @@ impl Packed {
             Grid::Bytes(bytes) => (bytes.words(), 0),
             Grid::Shorts(Shorts { axes: None, .. }) => (width.div_ceil(2), 0),
             Grid::Shorts(Shorts { axes: Some(axes), .. }) => {
-                ((axes.count() + 1).div_ceil(2), width.div_ceil(2).next_multiple_of(2 * WIDEST) + WIDEST)
+                ((axes.count() + 1).div_ceil(2), width.div_ceil(2).next_multiple_of(2 * lanes))
             }
         };
-        let depth = number_words + categories + 1;
+        let screen_words = match grid {
+            Grid::Bytes(bytes) => bytes.screen_words(),
+            Grid::Shorts(shorts) => shorts.screen_words(),
+        };
+        let depth = number_words + screen_words + categories + 2;
         let caps = caps(width.min(SKETCH), &bound.gaps);
         let mut packed = Self {
             points: Vec::new(),
             panels: Vec::new(),
             number_words,
+            screen_words,
             depth,
             full: Vec::new(),
+            full_squares: Vec::new(),
             full_words,
             order: Vec::new(),
             moved: 0.0,
         };
         let mut words = vec![0; ids.len() * depth];
         let mut full = vec![0; ids.len() * full_words.max(1)];
+        let mut full_squares = vec![0; ids.len()];
         let mut sketch = vec![0.0; ids.len() * caps.len()];
         let tasks = (
             ids.par_chunks(ROWS_PER_TASK),
             words.par_chunks_mut(ROWS_PER_TASK * depth),
             full.par_chunks_mut(ROWS_PER_TASK * full_words.max(1)),
+            full_squares.par_chunks_mut(ROWS_PER_TASK),
             sketch.par_chunks_mut(ROWS_PER_TASK * caps.len()),
         );
-        let encode =
-            |(ids, words, full, sketch)| packed.encode(grid, bound, points, ids, Outputs { words, full, sketch });
+        let encode = |(ids, words, full, full_squares, sketch)| {
+            packed.encode(grid, bound, points, ids, Outputs { words, full, full_squares, sketch })
+        };
         packed.moved = tasks.into_par_iter().map(encode).reduce(|| 0.0, f64::max);
-        packed.full = full;
+        (packed.full, packed.full_squares) = (full, full_squares);
         packed.order = Cloud { cells: &sketch, caps: &caps }.arrange().0;
         packed.points = packed.order.iter().map(|&row| ids[row as usize]).collect();
         packed.lay_out(&words, lanes, matches!(grid, Grid::Bytes(_)));
@@ -108,34 +120,41 @@ impl Packed {
     fn encode(&self, grid: &Grid, bound: &Bound, points: &Points, ids: &[u32], to: Outputs) -> f64 {
         let width = bound.width();
         let mut rows = bound.place_all(points, ids);
-        let (mut moved, mut short) = (0.0, None);
+        let (mut moved, mut along, mut unit) = (0.0, Vec::new(), 1.0);
         if let Grid::Shorts(shorts) = grid {
             moved = rows.chunks_exact_mut(width.max(1)).map(|row| shorts.round(row)).fold(0.0, f64::max);
-            short = shorts.shorten(&rows, width);
+            along = shorts.axes.as_ref().map_or(Vec::new(), |axes| axes.project(&rows));
+            unit = 1.0 / grid.scale();
         }
-        let unit = if matches!(grid, Grid::Shorts(_)) { 1.0 / grid.scale() } else { 1.0 };
         let sketches = to.sketch.chunks_exact_mut(width.min(SKETCH) + bound.gaps.len());
         for (i, (words, sketch)) in to.words.chunks_exact_mut(self.depth).zip(sketches).enumerate() {
-            let row = &rows[i * width..][..width];
-            let short_row = short.as_deref().and_then(|short| short.chunks(short.len() / ids.len()).nth(i));
+            let (row, axes) = (&rows[i * width..][..width], along.len() / ids.len());
+            let along = &along[i * axes..][..axes];
+            let (words, own_terms) = words.split_at_mut(self.depth - 2);
             let (numbers, rest) = words.split_at_mut(self.number_words);
-            let own_term = match grid {
-                Grid::Shorts(_) => shorts::pack(short_row.unwrap_or(row), numbers),
-                Grid::Bytes(bytes) => -((bytes.pack(row, numbers) + 1e-3).ceil() as i32),
-            };
-            rest.iter_mut().zip(points.codes(ids[i])).for_each(|(word, &code)| *word = code as i32);
-            rest[bound.gaps.len()] = own_term;
+            let (screen, codes) = rest.split_at_mut(self.screen_words);
+            codes.iter_mut().zip(points.codes(ids[i])).for_each(|(word, &code)| *word = code as i32);
+            match grid {
+                Grid::Bytes(bytes) => {
+                    own_terms[1] = -((bytes.pack(row, numbers) + 1e-3).ceil() as i32);
+                    own_terms[0] = if screen.is_empty() { 0 } else { own_terms[1] - bytes::screen(numbers, screen) };
+                }
+                Grid::Shorts(_) if axes == 0 => own_terms[1] = shorts::pack(row, numbers),
+                Grid::Shorts(_) => {
+                    to.full_squares[i] = shorts::pack(row, &mut to.full[i * self.full_words..][..self.full_words]);
+                    own_terms[1] = shorts::pack(&shorts::shorten(row, along), numbers);
+                    if !screen.is_empty() {
+                        own_terms[0] = shorts::pack(&shorts::shorten(row, &along[..2 * screen.len() - 1]), screen);
+                    }
+                }
+            }
             let (sketch, codes) = sketch.split_at_mut(width.min(SKETCH));
             place_codes(points.codes(ids[i]), codes);
-            if let Some(short_row) = short_row {
-                let full = &mut to.full[i * self.full_words..][..self.full_words];
-                full[self.full_words - WIDEST] = shorts::pack(row, full);
-                sketch.iter_mut().zip(short_row).for_each(|(to, x)| *to = (x * unit) as f32);
-            } else {
-                let count = sketch.len();
-                let sum = |part: usize| row[part * width / count..(part + 1) * width / count].iter().sum::<f64>();
-                sketch.iter_mut().enumerate().for_each(|(part, to)| *to = (sum(part) * unit) as f32);
-            }
+            // Without axes, sums of neighbouring columns stand in for them.
+            let parts = sketch.len();
+            let sum = |part: usize| row[part * width / parts..(part + 1) * width / parts].iter().sum::<f64>();
+            let coordinate = |part: usize| if axes == 0 { sum(part) } else { along.get(part).copied().unwrap_or(0.0) };
+            sketch.iter_mut().enumerate().for_each(|(part, to)| *to = (coordinate(part) * unit) as f32);
         }
         moved
     }
@@ -143,7 +162,7 @@ impl Packed {
     /// Bytes are compared two words at a time, so a vector of them holds half as many rows: of each
     /// two vectors, the first has the even slots and the second the odd ones.
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
-        let (depth, paired) = (self.depth, if in_pairs { self.number_words } else { 0 });
+        let (depth, paired) = (self.depth, if in_pairs { self.number_words + self.screen_words } else { 0 });
         self.panels = vec![0; self.order.len().next_multiple_of(2 * lanes) * depth];
         let panels = self.panels.par_chunks_mut(lanes * depth).zip(self.order.par_chunks(lanes));
         panels.with_min_len(64).for_each(|(panel, rows)| {
@@ -160,8 +179,7 @@ impl Packed {
     /// A slot's full row, and its squared length.
     #[inline(always)]
     pub fn full_row(&self, slot: usize) -> (&[i32], i32) {
-        let row = &self.full[self.order[slot] as usize * self.full_words..][..self.full_words];
-        let (words, rest) = row.split_at(self.full_words - WIDEST);
-        (words, rest[0])
+        let row = self.order[slot] as usize;
+        (&self.full[row * self.full_words..][..self.full_words], self.full_squares[row])
     }
 }

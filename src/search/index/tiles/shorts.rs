@@ -15,6 +15,7 @@ use crate::search::{
 
 /// Four times its square, plus [`super::CATEGORY_BUDGET`], is below 2^31.
 const RADIUS: f64 = 16_000.0;
+const SCREEN_WORDS: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Shorts {
@@ -56,15 +57,9 @@ impl Shorts {
         moved.iter().sum::<f64>().sqrt()
     }
 
-    /// The short rows for these rounded ones, if there are axes.
-    pub fn shorten(&self, rows: &[f64], width: usize) -> Option<Vec<f64>> {
-        let axes = self.axes.as_ref()?;
-        let mut short = Vec::with_capacity(rows.len() / width * (axes.count() + 1));
-        for (row, along) in rows.chunks_exact(width).zip(axes.project(rows).chunks_exact(axes.count())) {
-            let rest = (dot(row, row) - dot(along, along)).max(0.0).sqrt();
-            short.extend(along.iter().chain([&rest]).map(|&x| super::rounded(x)));
-        }
-        Some(short)
+    /// Words in a screen: a still shorter row, of the first few axes.
+    pub fn screen_words(&self) -> usize {
+        if self.axes.as_ref().is_some_and(|axes| axes.count() > 5 * SCREEN_WORDS) { SCREEN_WORDS } else { 0 }
     }
 
     /// The most by which two short rows can be farther apart than their full rows: each of their
@@ -72,6 +67,12 @@ impl Shorts {
     pub fn excess(&self) -> Option<f64> {
         self.axes.as_ref().map(|axes| ((axes.count() + 1) as f64).sqrt() + 2.0)
     }
+}
+
+/// The short row for a rounded one that has these coordinates along some axes.
+pub(super) fn shorten(row: &[f64], along: &[f64]) -> Vec<f64> {
+    let rest = (dot(row, row) - dot(along, along)).max(0.0).sqrt();
+    along.iter().chain([&rest]).map(|&x| super::rounded(x)).collect()
 }
 
 fn pull_in(row: &mut [f64], radius: f64) {
@@ -97,7 +98,7 @@ fn useful_axes(sample: &[f64], width: usize, share: f64) -> Option<Axes> {
     const TRIED: usize = 32;
     // The trial rows take no part in finding the axes, or they would seem to fit them too well.
     let (tried, others) = sample.split_at_checked(TRIED * width).filter(|parts| parts.1.len() >= 256 * width)?;
-    let most = (width / 3).min(160).next_multiple_of(16) - 1;
+    let most = (width / 3).min(256).next_multiple_of(16) - 1;
     let mut axes = Axes::find(others.to_vec(), width, most, 2);
     let along = axes.project(sample);
     let squares: Vec<f64> = sample.chunks_exact(width).map(|row| dot(row, row)).collect();

@@ -18,7 +18,7 @@ use walk::{GROUP, Walk};
 pub(super) struct Tree {
     frame: Frame,
     /// The point in each slot. Slots count through the leaves.
-    points: Vec<u32>,
+    pub points: Vec<u32>,
     /// Each leaf's columns.
     leaves: Vec<[f32; LEAF]>,
     /// The lowest and highest value in each column of each node. Node i has children 2i and 2i + 1.
@@ -32,6 +32,8 @@ struct Frame {
     bound: Bound,
     /// A rotation changes no Euclidean distance, and makes boxes fit slanted data.
     axes: Option<Axes>,
+    /// How many number columns are read before a leaf may be given up. Axes put those that tell most first.
+    leading: usize,
     /// The most that each column's difference counts for.
     caps: Vec<f32>,
 }
@@ -45,7 +47,8 @@ impl Frame {
         let width = bound.width();
         let rotates = bound.shape == Shape::Squares && (2..=64).contains(&width) && ids.len() >= 1500;
         let axes = rotates.then(|| Axes::find(bound.place_all(points, &spread_out(ids, 512)), width, width, 6));
-        Self { caps: caps(width, &bound.gaps), bound, axes }
+        let leading = if axes.is_some() && width > 12 { 2 * width / 3 } else { width };
+        Self { caps: caps(width, &bound.gaps), bound, axes, leading }
     }
 
     fn width(&self) -> usize {

@@ -49,7 +49,7 @@ impl Walk<'_> {
                 centre[j] += row[j] / count as f32;
             }
         }
-        let mut leaves = 0;
+        let (mut leaves, mut partial) = (0, [[lanes.splat(0.0); LEAF / 4]; GROUP]);
         let mut stack = Vec::with_capacity(40);
         stack.push((1, 0, self.tree.cuts.len(), u64::MAX >> (GROUP - count)));
         while let Some((node, start, end, queries)) = stack.pop() {
@@ -58,7 +58,7 @@ impl Walk<'_> {
                 continue;
             }
             if end - start == 1 {
-                self.read_leaf(lanes, terms, start, queries);
+                self.read_leaf(lanes, terms, start, queries, &mut partial);
                 leaves += queries.count_ones() as usize;
                 continue;
             }
@@ -107,34 +107,48 @@ impl Walk<'_> {
         near & queries
     }
 
+    /// Reads the leading columns for all the queries, and the rest for those that still have a row within
+    /// their cut-off. Neither loop has a branch that is hard to predict.
     #[inline(always)]
-    fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, mut queries: u64) {
+    fn read_leaf<L: Lanes>(
+        &mut self,
+        lanes: L,
+        terms: impl Terms,
+        leaf: usize,
+        queries: u64,
+        partial: &mut [Sums<L>; GROUP],
+    ) {
         let (numbers, width) = (self.tree.frame.bound.width(), self.tree.frame.width());
         let (number_columns, code_columns) = self.tree.leaves[leaf * width..][..width].split_at(numbers);
+        let (leading, trailing) = number_columns.split_at(self.tree.frame.leading);
         let caps = &self.tree.frame.caps[numbers..];
-        let filled = u32::MAX >> (LEAF - (self.tree.points.len() - leaf * LEAF).min(LEAF));
-        let mut crowded = 0u64;
-        while queries != 0 {
-            let query = queries.trailing_zeros() as usize;
-            queries &= queries - 1;
+        let (mut left, mut hopeful, mut crowded) = (queries, 0u64, 0u64);
+        while left != 0 {
+            let query = left.trailing_zeros() as usize % GROUP;
+            left &= left - 1;
             let (values, codes) = self.rows[query * width..][..width].split_at(numbers);
-            let mut sums = [lanes.splat(0.0); LEAF / 4];
-            let sums = &mut sums[..LEAF / L::WIDTH];
-            for (column, &x) in number_columns.iter().zip(values) {
-                for (v, sum) in sums.iter_mut().enumerate() {
-                    *sum = terms.add(lanes, *sum, lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
-                }
-            }
+            let mut sums = add_columns(lanes, terms, [lanes.splat(0.0); LEAF / 4], leading, values);
             for ((column, &x), &cap) in code_columns.iter().zip(codes).zip(caps) {
-                for (v, sum) in sums.iter_mut().enumerate() {
+                for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
                     let size = lanes.abs(lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
                     *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(cap)));
                 }
             }
+            let mut least = sums[0];
+            for v in 0..LEAF / L::WIDTH {
+                (least, partial[query][v]) = (lanes.min(least, sums[v]), sums[v]);
+            }
+            hopeful |= u64::from(lanes.below(least, lanes.splat(self.keepers.cutoffs[query])) != 0) << query;
+        }
+        let filled = u32::MAX >> (LEAF - (self.tree.points.len() - leaf * LEAF).min(LEAF));
+        while hopeful != 0 {
+            let query = hopeful.trailing_zeros() as usize % GROUP;
+            hopeful &= hopeful - 1;
+            let sums = add_columns(lanes, terms, partial[query], trailing, &self.rows[query * width + leading.len()..]);
             let cutoff = lanes.splat(self.keepers.cutoffs[query]);
             let (keys, slots, length) = self.keepers.room(query, LEAF);
             let mut added = 0;
-            for (v, &sum) in sums.iter().enumerate() {
+            for (v, &sum) in sums[..LEAF / L::WIDTH].iter().enumerate() {
                 let mask = lanes.below(sum, cutoff) & (filled >> (v * L::WIDTH));
                 let first = (leaf * LEAF + v * L::WIDTH) as i32;
                 lanes.pack_counting(mask, sum, first, &mut keys[added..], &mut slots[added..]);
@@ -148,6 +162,25 @@ impl Walk<'_> {
             crowded &= crowded - 1;
         }
     }
+}
+
+/// A sum for each row of a leaf. Wider vectors leave the last ones unused.
+type Sums<L> = [<L as Lanes>::F; LEAF / 4];
+
+#[inline(always)]
+fn add_columns<L: Lanes>(
+    lanes: L,
+    terms: impl Terms,
+    mut sums: Sums<L>,
+    columns: &[[f32; LEAF]],
+    query: &[f32],
+) -> Sums<L> {
+    for (column, &x) in columns.iter().zip(query) {
+        for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
+            *sum = terms.add(lanes, *sum, lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
+        }
+    }
+    sums
 }
 
 /// A [`Shape`], fixed at compile time.
