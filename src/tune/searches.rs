@@ -50,7 +50,7 @@ impl<'a> Searches<'a> {
         let work = work.map(|folder| Work::open(folder, validation)).transpose()?;
         let groups = by_geometry(candidates);
         let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
-        progress.begin("cross-validating", searches as u64 * PROGRESS_PER_SEARCH as u64);
+        progress.begin("Cross-validating", searches as u64 * PROGRESS_PER_SEARCH as u64);
         Ok(Self { validation, candidates, bins, layout, work, groups, batch_size })
     }
 
