@@ -6,6 +6,7 @@ It needs pandas, pyarrow and python-calamine. ksweep is timed as the whole proce
 from the call to its return, without its import. Each figure is the best of three, or of one for a workbook.
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.dataset
+import pyarrow.parquet  # noqa: F401  (pandas would import these while it is being timed)
 
 EXPERIMENT = 'data = {{ path = "{}", target = "price" }}\nsplit.test = 0\ncv.folds = 0\nsearch.k = 1\n'
 OFFICE = "http://schemas.openxmlformats.org"
@@ -94,14 +97,17 @@ FORMS: dict[str, Form] = {
 }
 
 
+def seconds(work: Callable[[], object]) -> tuple[float, float]:
+    """On the clock, and on all cores together."""
+    start, before = time.perf_counter(), sum(os.times()[:4])
+    work()
+    return time.perf_counter() - start, sum(os.times()[:4]) - before
+
+
 def best(work: Callable[[], object], tries: int) -> str:
-    """The least seconds on the clock, and on all cores together."""
-    clock, cpu = [], []
-    for _ in range(tries):
-        start, before = time.perf_counter(), sum(os.times()[:4])
-        work()
-        clock.append(time.perf_counter() - start)
-        cpu.append(sum(os.times()[:4]) - before)
+    """Each try has a new process, as a user's script has."""
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        clock, cpu = zip(*(pool.apply(seconds, [work]) for _ in range(tries)), strict=True)
     return f"{min(clock):.2f} | {min(cpu):.2f}"
 
 

@@ -127,7 +127,8 @@ fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> 
 /// The second file may lack a column that is not used, or only for folds.
 fn refuse_absent(absent: Vec<(usize, Error)>, roles: &Roles, judged: &[Judged]) -> Result<()> {
     let features = roles.features.iter().zip(judged).filter(|(_, judged)| !matches!(judged, Judged::LeftOut(_)));
-    let needed: Vec<usize> = features.map(|((column, _), _)| *column).chain(roles.group).chain(roles.time).collect();
+    let needed: Vec<usize> =
+        features.map(|((column, _), _)| *column).chain([roles.target]).chain(roles.group).chain(roles.time).collect();
     absent.into_iter().find(|(column, _)| needed.contains(column)).map_or(Ok(()), |(_, error)| Err(error))
 }
 

@@ -16,7 +16,7 @@ use crate::{
     Error,
     sample::Column,
     table::{
-        Holds, limits,
+        Cell, Holds, limits,
         names::{listed, quoted},
     },
 };
@@ -68,14 +68,15 @@ pub fn judge(raw: Raw, demand: &Demand, context: &Context, first_file_rows: usiz
 fn unusable_text(raw: &Raw, profile: &Profile) -> Option<Unusable> {
     let is_used = |&word: &usize| !profile.is_missing(word);
     let mut texts: Vec<Cow<str>> = (0..profile.counts.len()).filter(is_used).map(|word| raw.word(word)).collect();
-    // Typed files give numbers that are no words, of which a few show that there are many.
+    let mut filled = (0..profile.counts.len()).filter(is_used).map(|word| profile.counts[word] as usize).sum();
+    // A typed file's numbers are no words.
     let mut numbers = foldhash::HashSet::default();
-    let typed = raw
-        .cells
-        .iter()
-        .filter_map(|cell| if let crate::table::Cell::Number(value) = cell { Some(value) } else { None });
-    texts.extend(typed.filter(|value| numbers.insert(value.to_bits())).map(|value| value.to_string().into()));
-    let filled = raw.gaps(|word| profile.is_missing(word)).filter(|&gap| !gap).count();
+    for cell in raw.cells.iter().take_while(|_| profile.number_share > 0.0) {
+        if let Cell::Number(value) = cell {
+            filled += 1;
+            texts.extend(numbers.insert(value.to_bits()).then(|| value.to_string().into()));
+        }
+    }
     usable::as_text(raw.name(), &texts, filled, profile.number_share)
 }
 

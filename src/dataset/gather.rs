@@ -14,7 +14,8 @@ use crate::{
     basics::Progress,
     table::{
         Cell, Cells, Clues, Decimal, Delimiter, Head, Holds, Local, Places, Reader, Reading, Table, limits,
-        names::NameIndex, number,
+        names::{NameIndex, quoted},
+        number,
     },
 };
 
@@ -32,7 +33,7 @@ pub struct Gathered {
     pub label: String,
     pub decimal: Option<Decimal>,
     pub delimiter: Option<Delimiter>,
-    /// The columns that the second file lacks, and the error for using one.
+    /// The columns that the second file lacks or has in another unit, and the error for using one.
     pub absent: Vec<(usize, Error)>,
     pub remarks: Vec<String>,
 }
@@ -175,10 +176,20 @@ impl Gathered {
                 .clone()
                 .help("test rows need their true answers; `ksweep predict` is for rows without them"));
         }
-        let Part { table, remarks, .. } = read(reader, local, &wants, options, marks, progress)?;
+        let Part { table, plan, remarks, .. } = read(reader, local, &wants, options, marks, progress)?;
         limits::check_size(self.rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
         let empty = Cells::empty(table.rows);
         for (column, twin) in twins {
+            if let (Reading::Numbers { unit: ours, .. }, Some(Reading::Numbers { unit, .. })) =
+                (self.columns[column].reading, twin.map(|twin| plan[twin]))
+                && !(ours == unit || ours.is_empty() || unit.is_empty())
+            {
+                let cause = format!(
+                    "has {} in {unit}, but the training file has it in {ours}",
+                    quoted(self.columns[column].name())
+                );
+                self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
+            }
             self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]));
         }
         self.places.append(self.rows, table.places);
@@ -189,6 +200,6 @@ impl Gathered {
 }
 
 fn lacking(name: &str, index: &NameIndex, label: &str) -> Error {
-    let cause = format!("has no column {}, as the training file does", crate::table::names::quoted(name));
+    let cause = format!("has no column {}, as the training file does", quoted(name));
     Error::input(cause).at(label).help(index.advice(name, "columns"))
 }

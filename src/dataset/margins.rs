@@ -13,9 +13,11 @@ const UNITS: [&str; 30] = [
     "ml", "hz", "v", "w", "kw", "kwh", "k", "pa", "hpa", "bar", "ppm",
 ];
 
-/// Removes such lines from the table, and gives a sentence on each.
+/// Removes such lines from the table, and gives a sentence on each and on any footer.
 pub fn remove(table: &mut Table, decimal: Option<Decimal>) -> Vec<String> {
-    [remove_units(table, decimal), remove_totals(table, decimal)].into_iter().flatten().collect()
+    let footer =
+        table.footer.take().map(|place| format!("{place} is a note below the table, and was not read as a row."));
+    [remove_units(table, decimal), remove_totals(table, decimal), footer].into_iter().flatten().collect()
 }
 
 /// Removes the first row if it holds nothing but units, two or more of them above numbers.

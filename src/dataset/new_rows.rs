@@ -77,7 +77,7 @@ impl Schema {
         let plan = self.plan(&sampled, &wanted, id, headings.len());
         let encoders = self.encoders();
         let mut first_row = 1;
-        reader.stream(&plan, &mut |Table { columns, rows, places }| {
+        reader.stream(&plan, &mut |Table { columns, rows, places, .. }| {
             let raw = |((heading, &reading), cells): ((&Heading, &Reading), _)| Raw {
                 heading: heading.clone(),
                 reading,

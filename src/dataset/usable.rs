@@ -14,6 +14,9 @@ const FEW_VALUES: usize = 20;
 /// How many of a column's texts are looked at closely.
 const SAMPLE: usize = 200;
 
+/// How a name may end if its column numbers the rows.
+const ROW_NUMBER_WORDS: [&str; 8] = ["no", "nr", "number", "key", "index", "serial", "code", "row"];
+
 /// The lower-case words of a name: `hostID`, `host_id` and `Host Id` all give `host` and `id`.
 fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -56,7 +59,7 @@ pub fn as_id(name: &str, values: &[f64], row_numbers: &[u32]) -> Option<Unusable
         return Some(Unusable::Counter);
     }
     let is_flag = || values.iter().all(|&value| value.is_nan() || value == 0.0 || value == 1.0);
-    let may_number_rows = || name_has(name, &["no", "nr", "number", "key", "index", "serial", "code", "row"]);
+    let may_number_rows = || words_of(name).last().is_some_and(|word| ROW_NUMBER_WORDS.contains(&word.as_str()));
     let is_id = if is_named_as_id(name) {
         is_whole() && !is_flag()
     } else {

@@ -37,7 +37,7 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
     if table.len() as u64 != size {
         return Err(damaged("a file in it is not of the size that it declares"));
     }
-    let input = Input::new(Box::new(io::Cursor::new(table)), Some(size))?;
+    let input = Input::new(Box::new(io::Cursor::new(table)), Some(size), None)?;
     if input.form != Form::Text {
         return Err(
             Error::input("is a zip archive around a file that is not text").help("unpack it, and name the table")

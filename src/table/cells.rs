@@ -63,8 +63,8 @@ pub struct Cells {
 impl Cells {
     /// A column of numbers, NaN where one is missing.
     pub fn of_numbers(values: Vec<f64>) -> Self {
-        let mut cells = Self::default();
-        cells.packed = values.into_iter().map(|value| cells.number(value)).collect();
+        let mut cells = Self { packed: values, ..Self::default() };
+        cells.tame(0);
         cells
     }
 
@@ -156,14 +156,24 @@ impl Cells {
     }
 
     #[cfg(feature = "formats")]
-    #[inline]
     pub fn push_number(&mut self, value: f64) {
-        let packed = self.number(value);
-        self.packed.push(packed);
+        self.extend_numbers([value].into_iter());
+    }
+
+    #[cfg(feature = "formats")]
+    pub fn extend_numbers(&mut self, values: impl Iterator<Item = f64>) {
+        let start = self.len();
+        self.packed.extend(values);
+        self.tame(start);
     }
 
     pub fn push_text(&mut self, text: &str) {
-        let packed = self.word(text.trim_ascii().as_bytes());
+        self.push_bytes(text.as_bytes());
+    }
+
+    /// Adds text that ought to be UTF-8. Bytes that are not are replaced.
+    pub fn push_bytes(&mut self, text: &[u8]) {
+        let packed = self.word(text.trim_ascii()).or_else(|| self.word(String::from_utf8_lossy(text).as_bytes()));
         self.packed.extend(packed);
     }
 
@@ -194,15 +204,21 @@ impl Cells {
         debug_assert!(valid.is_ok());
     }
 
-    /// A number that is out of range becomes a word, so that whoever uses the column meets it.
-    #[inline]
-    fn number(&mut self, value: f64) -> f64 {
-        if value.abs() <= LARGEST_NUMBER {
-            value + 0.0
-        } else if value.is_nan() {
-            f64::NAN
-        } else {
-            self.word(format!("{value:e}").as_bytes()).unwrap_or(f64::NAN)
+    /// Makes cells of the bare numbers from `start` on. One that is out of range becomes a word, so that
+    /// whoever uses the column meets it.
+    fn tame(&mut self, start: usize) {
+        let mut all_in_range = true;
+        for value in &mut self.packed[start..] {
+            *value += 0.0;
+            all_in_range &= value.abs() <= LARGEST_NUMBER;
+        }
+        for row in if all_in_range { 0..0 } else { start..self.len() } {
+            let value = self.packed[row];
+            if value.is_nan() {
+                self.packed[row] = f64::NAN;
+            } else if value.abs() > LARGEST_NUMBER {
+                self.packed[row] = self.word(format!("{value:e}").as_bytes()).unwrap_or(f64::NAN);
+            }
         }
     }
 

@@ -46,6 +46,9 @@ pub struct Input {
     pub stream: Stream,
     /// The file's size, if it has one.
     pub size: Option<u64>,
+    /// The file itself, if it is not packed.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
+    pub file: Option<File>,
     /// How much of the file has been read.
     pub consumed: Arc<AtomicU64>,
 }
@@ -75,28 +78,30 @@ impl Local {
     }
 
     pub(super) fn open(&self) -> Result<Input> {
-        let Some(path) = &self.path else { return Input::new(Box::new(io::stdin()), None) };
+        let Some(path) = &self.path else { return Input::new(Box::new(io::stdin()), None, None) };
         if path.is_dir() {
             return Err(Error::input("is a folder, and no table").help("name one file"));
         }
         let file = File::open(path).map_err(unreadable)?;
         let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        Input::new(Box::new(file), size)
+        let twin = file.try_clone().ok();
+        Input::new(Box::new(file), size, twin)
     }
 }
 
 impl Input {
-    pub fn new(stream: Stream, size: Option<u64>) -> Result<Self> {
+    pub fn new(stream: Stream, size: Option<u64>, mut file: Option<File>) -> Result<Self> {
         if size > Some(limits::TEXT_BYTES) {
             return Err(limits::too_large(limits::TEXT_BYTES));
         }
         let consumed = Arc::new(AtomicU64::new(0));
         let (mut start, mut stream) = peek(Box::new(Counted { stream, consumed: consumed.clone() }))?;
         if start.starts_with(b"\x1f\x8b") {
+            file = None;
             (start, stream) =
                 peek(Box::new(Unpacked { gzip: MultiGzDecoder::new(stream), packed: consumed.clone(), unpacked: 0 }))?;
         }
-        Ok(Self { form: form_of(&start)?, stream, size, consumed })
+        Ok(Self { form: form_of(&start)?, stream, size, file, consumed })
     }
 
     /// All the bytes, for the forms that cannot be read from front to back.

@@ -35,6 +35,15 @@ pub struct Table {
     pub columns: Vec<Cells>,
     pub rows: usize,
     pub places: Places,
+    /// The place of text below the last row, which was passed over.
+    pub footer: Option<String>,
+}
+
+impl Table {
+    /// A table without rows, whose places begin with `prefix`.
+    pub(super) fn new(width: usize, prefix: String) -> Self {
+        Self { columns: vec![Cells::default(); width], rows: 0, places: Places::new(prefix), footer: None }
+    }
 }
 
 /// The rows of one form of file.
@@ -86,7 +95,7 @@ fn open_form(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Resul
     match input.form {
         Form::Text => text::open(input, label, layout, clues),
         #[cfg(feature = "formats")]
-        Form::Parquet => super::parquet::open(input.into_bytes()?, label),
+        Form::Parquet => super::parquet::open(input, label),
         #[cfg(feature = "formats")]
         Form::OldExcel => super::workbook::open(input.into_bytes()?, label, layout, clues),
         #[cfg(feature = "formats")]

@@ -5,7 +5,7 @@ use std::{borrow::Cow, io::Cursor, ops::ControlFlow, sync::Arc};
 use calamine::{Data, DataRef, ExcelDateTime, Reader as _, SheetType, SheetVisible, Sheets};
 
 use super::{
-    Cells, Clues, Head, Layout, Places, Reading, Table,
+    Cells, Clues, Head, Layout, Reading, Table,
     header::{self, Header, Line},
     limits,
     names::{NameIndex, listed, quoted},
@@ -143,8 +143,7 @@ fn pad(line: &mut Line, width: usize) {
 impl Body for SheetBody {
     fn read(mut self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
         progress.begin("Reading", 0);
-        let places = Places::new(format!("{}, sheet {}, row", self.label, quoted(&self.name)));
-        let mut table = Table { columns: vec![Cells::default(); plan.len()], rows: 0, places };
+        let mut table = Table::new(plan.len(), format!("{}, sheet {}, row", self.label, quoted(&self.name)));
         let mut current = None;
         let mut add = |row: u32, column: usize, value: Value| {
             // Cells right of the table are notes, as they have no heading.

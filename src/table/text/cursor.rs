@@ -62,7 +62,10 @@ impl<'a> Cursor<'a> {
         let (text, mut at) = (self.text, self.at);
         let mut count = 0;
         for (&mark, slot) in marks.iter().zip(numbers) {
-            let Some((value, length)) = number::plain_prefix(&text[at..], mark) else { break };
+            let rest = &text[at..];
+            let Some((value, length)) = number::plain_prefix(rest, mark).or_else(|| quoted_number(rest, mark)) else {
+                break;
+            };
             let after = text.get(at + length).copied();
             if after == tight && after.is_some() {
                 (*slot, count, at) = (value, count + 1, at + length + 1);
@@ -145,6 +148,24 @@ impl<'a> Cursor<'a> {
     }
 }
 
+fn quoted_number(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
+    let inside = text.strip_prefix(b"\"")?;
+    let (value, length) = number::plain_prefix(inside, mark)?;
+    (inside.get(length) == Some(&b'"')).then_some((value, length + 2))
+}
+
+/// The offset of the first quote. It is mostly near, where a call to `memchr` costs more than it saves.
+#[inline]
+fn find_quote(text: &[u8]) -> Option<usize> {
+    const EACH: u128 = u128::MAX / 255;
+    let Some(&near) = text.first_chunk() else { return memchr(b'"', text) };
+    let zeroed = u128::from_le_bytes(near) ^ (EACH * u128::from(b'"'));
+    match zeroed.wrapping_sub(EACH) & !zeroed & (EACH << 7) {
+        0 => memchr(b'"', text),
+        quotes => Some(quotes.trailing_zeros() as usize / 8),
+    }
+}
+
 #[inline]
 fn is_padding(delimiter: Delimiter, byte: u8) -> bool {
     byte == b' ' || (byte == b'\t' && delimiter != Delimiter::Byte(b'\t'))
@@ -165,10 +186,11 @@ fn cell_length(text: &[u8], delimiter: Delimiter) -> usize {
 }
 
 /// The length of the quoted text that `text` begins with, both quotes included.
+#[inline]
 fn quoted_length(text: &[u8]) -> Option<usize> {
     let mut length = 0;
     while text.get(length) == Some(&b'"') {
-        length += memchr(b'"', &text[length + 1..])? + 2;
+        length += find_quote(&text[length + 1..])? + 2;
     }
     Some(length)
 }
@@ -187,7 +209,7 @@ pub fn whole_rows(text: &[u8], delimiter: Delimiter) -> usize {
     };
     let mut quoted = Vec::new();
     let mut at = 0;
-    while let Some(start) = memchr(b'"', &text[at..]).map(|offset| at + offset) {
+    while let Some(start) = find_quote(&text[at..]).map(|offset| at + offset) {
         at = start + 1;
         if opens_cell(start) {
             at = quoted_length(&text[start..]).map_or(text.len(), |length| start + length);

@@ -38,7 +38,7 @@ impl Syntax for Delimited {
             let Extent { cells, reach } = take_row(&mut cursor, plan, &lanes, chunk)?;
             let fits = cells >= self.fewest && reach <= plan.len();
             let is_remark = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);
-            if reach == 0 || (text[0] == b'#' && (!fits || is_remark())) {
+            if reach == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_remark()) {
                 continue;
             }
             if is_remark() {

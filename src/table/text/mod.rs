@@ -21,7 +21,7 @@ use rayon::prelude::*;
 
 use self::{blocks::Blocks, chunk::Chunk, cursor::Fault};
 use super::{
-    Cells, Clues, Head, Layout, Places, Reading, Table,
+    Cells, Clues, Head, Layout, Reading, Table,
     input::{self, Input},
     limits,
     reader::Body,
@@ -104,6 +104,7 @@ impl Body for TextBody {
             }
             Ok(())
         })?;
+        table.footer = self.rows.footer.map(|fault| format!("{}, line {}", self.rows.label, fault.line));
         Ok(table)
     }
 
@@ -163,14 +164,13 @@ struct Rows {
     label: String,
     /// The line that the next chunk begins on.
     line: u64,
-    /// The error to raise if what looked like a footer is followed by a row.
-    footer: Option<Error>,
+    /// The fault to raise if what looked like a footer is followed by a row.
+    footer: Option<Fault>,
 }
 
 impl Rows {
     fn empty_table(&self, plan: &[Reading]) -> Table {
-        let places = Places::new(format!("{}, line", self.label));
-        Table { columns: vec![Cells::default(); plan.len()], rows: 0, places }
+        Table::new(plan.len(), format!("{}, line", self.label))
     }
 
     fn add(&mut self, chunks: &mut [Chunk], plan: &[Reading], table: &mut Table) -> Result<()> {
@@ -195,13 +195,14 @@ impl Rows {
 
     fn place(&mut self, chunk: &mut Chunk, table: &mut Table) -> Result<()> {
         if chunk.rows() > 0
-            && let Some(error) = self.footer.take()
+            && let Some(fault) = self.footer.take()
         {
-            return Err(error);
+            return Err(fault.placed(&self.label, 0));
         }
         let lines =
             std::mem::replace(&mut chunk.outcome, Ok(0)).map_err(|fault| fault.placed(&self.label, self.line))?;
-        self.footer = self.footer.take().or(chunk.footer.take().map(|fault| fault.placed(&self.label, self.line)));
+        self.footer =
+            self.footer.take().or(chunk.footer.take().map(|fault| Fault { line: self.line + fault.line, ..fault }));
         chunk.row_lines().for_each(|(row, line)| table.places.note(table.rows + row, self.line + line));
         table.rows += chunk.rows();
         self.line += lines;

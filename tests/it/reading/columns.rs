@@ -150,6 +150,9 @@ fn a_second_file_follows_on_in_any_dialect_and_order() {
     assert_eq!((dataset.first_file_rows, &dataset.row_numbers[..]), (2, &[1, 2, 4][..]));
     assert_eq!([shown(&dataset, "x"), shown(&dataset, "c")], [["1.5", "2.5", "3.5"], ["red", "blue", "green"]]);
     refused(with_test("x,y\n1,a\n"), &["test.csv", "\"c\""]);
+    let sandbox = Sandbox::with_data("x,y\n1,€5.5\n");
+    let in_euros = |options: &mut DataOptions| options.test_path = Some(Source::File(sandbox.path("data.csv")));
+    refused(load_with("x,y\n1,$5.5\n2,$7\n3,$8\n", in_euros), &["\"y\" in €"]);
     refused(with_test("x,c\n1,red\n"), &["test.csv", "ksweep predict"]);
     refused(
         with_test(&table("x,c,y", 20, |i| format!("{},red,a", if i == 9 { "x" } else { "1" }))),

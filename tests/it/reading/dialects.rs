@@ -199,12 +199,13 @@ fn what_surrounds_a_table_is_passed_over() {
 }
 
 #[test]
-fn a_line_of_totals_is_no_row_and_is_reported() {
+fn totals_and_notes_below_the_table_are_no_rows_and_are_reported() {
     let rows = table("x,y", 12, |i| format!("{}.5,{}.25", i * i, i % 5));
     let dataset = load(format!("{rows}512,24\n"));
     assert_eq!(dataset.rows_read, 12);
     assert!(dataset.skipped_lines[0].contains("line 14 holds totals"));
     assert_eq!(load(format!("{rows}512,25\n")).rows_read, 13);
+    assert!(load(format!("{rows}\nSource: generated\n")).skipped_lines[0].contains("line 15 is a note"));
 }
 
 #[test]
