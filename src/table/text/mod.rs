@@ -26,7 +26,7 @@ use super::{
     limits,
     reader::Body,
 };
-use crate::{Error, Result, basics::Progress};
+use crate::{Result, basics::Progress};
 
 /// The rules by which text becomes rows.
 trait Syntax: Send + Sync {
