@@ -8,46 +8,77 @@ use crate::{
     settings::Adjustment,
 };
 
-/// Replaces the neighbours' weights by those of the fit. Their sum stays positive, but is not kept.
-///
-/// Row i of `offsets` leads from the query to neighbour i. The fit minimises the weighted squared errors, plus
-/// the squared slope times a penalty: a multiple of the weighted squared offsets' sum, over `k`.
-/// `design` is working memory.
-pub(super) fn adjust(
-    adjustment: Adjustment,
-    k: usize,
-    offsets: &Matrix<f64>,
-    design: &mut Matrix<f64>,
-    weights: &mut [f64],
-) {
-    let penalty = match adjustment {
-        Adjustment::None => return,
-        Adjustment::Linear => 0.2,
-        Adjustment::Damped => 2.0,
-    };
-    let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
-    let width = offsets.columns;
-    (design.rows, design.columns) = (roots.len(), width);
-    design.cells.clear();
-    roots.iter().enumerate().for_each(|(i, root)| design.cells.extend(offsets.row(i).iter().map(|cell| cell * root)));
-    let penalty = penalty * dot(&design.cells, &design.cells) / k as f64;
-    // Copies of the query show no slope, and rows too far to measure no usable one.
-    if !(1e-250..1e250).contains(&penalty) {
-        return;
+/// Fits to one query's neighbours. It keeps its working memory.
+#[derive(Debug, Default)]
+pub(super) struct LocalFit {
+    /// Row i leads from the query to neighbour i. Without rows until they are needed.
+    pub offsets: Matrix<f64>,
+    /// The offsets' products with each other, which serve every K; likewise.
+    products: Matrix<f64>,
+    design: Matrix<f64>,
+    roots: Vec<f64>,
+}
+
+impl LocalFit {
+    /// Prepares for another query.
+    pub fn clear(&mut self) {
+        (self.offsets.rows, self.products.rows) = (0, 0);
     }
-    // The same answer comes from the neighbours' products or from the columns'; the fewer are quicker.
-    let by_neighbors = roots.len() < width;
-    let side = if by_neighbors { design.view() } else { design.view().transposed() };
-    let mut products = side.times(side.transposed());
-    products.cells.iter_mut().step_by(products.columns + 1).for_each(|cell| *cell += penalty);
-    if by_neighbors {
-        weights.copy_from_slice(&roots);
-        solve(&mut products, weights);
-        weights.iter_mut().zip(&roots).for_each(|(weight, root)| *weight *= root * penalty);
-    } else {
-        let mut lean = vec![0.0; width];
+
+    /// Replaces the first neighbours' weights by those of the fit. Their sum stays positive, but is not kept.
+    ///
+    /// The fit minimises the weighted squared errors, plus the squared slope times a penalty: a multiple of
+    /// the weighted squared offsets' sum, over `k`.
+    pub fn adjust(&mut self, adjustment: Adjustment, k: usize, weights: &mut [f64]) {
+        let penalty = if adjustment == Adjustment::Damped { 2.0 } else { 0.2 } / k as f64;
+        self.roots.clear();
+        self.roots.extend(weights.iter().map(|weight| weight.sqrt()));
+        // The same answer comes from the neighbours' products or from the columns'; the fewer are quicker.
+        if weights.len() < self.offsets.columns {
+            self.by_neighbors(penalty, weights);
+        } else {
+            self.by_columns(penalty, weights);
+        }
+    }
+
+    fn by_neighbors(&mut self, penalty: f64, weights: &mut [f64]) -> Option<()> {
+        let Self { offsets, products, design, roots } = self;
+        if products.rows == 0 {
+            let nearest = offsets.view().top(offsets.columns);
+            *products = nearest.times(nearest.transposed());
+        }
+        design.refill(roots.len(), roots.len(), |i| {
+            let own = roots[i];
+            products.row(i).iter().zip(&*roots).map(move |(cell, root)| cell * root * own)
+        });
+        let penalty = penalise(design, penalty)?;
+        weights.copy_from_slice(roots);
+        solve(design, weights);
+        weights.iter_mut().zip(roots).for_each(|(weight, root)| *weight *= *root * penalty);
+        Some(())
+    }
+
+    fn by_columns(&mut self, penalty: f64, weights: &mut [f64]) -> Option<()> {
+        let Self { offsets, design, roots, .. } = self;
+        design.refill(roots.len(), offsets.columns, |i| {
+            let root = roots[i];
+            offsets.row(i).iter().map(move |cell| cell * root)
+        });
+        let mut products = design.view().transposed().times(design.view());
+        penalise(&mut products, penalty)?;
+        let mut lean = vec![0.0; offsets.columns];
         roots.iter().enumerate().for_each(|(i, &root)| add_scaled(&mut lean, root, design.row(i)));
         solve(&mut products, &mut lean);
         weights.iter_mut().enumerate().for_each(|(i, weight)| *weight *= 1.0 - dot(&lean, offsets.row(i)));
+        Some(())
     }
+}
+
+/// Adds this share of the diagonal's sum to the diagonal, and returns what it added.
+///
+/// `None` where there is no slope to fit: among copies of the query, or rows too far to measure.
+fn penalise(products: &mut Matrix<f64>, share: f64) -> Option<f64> {
+    let penalty = share * products.cells.iter().step_by(products.columns + 1).sum::<f64>();
+    products.cells.iter_mut().step_by(products.columns + 1).for_each(|cell| *cell += penalty);
+    (1e-250..1e250).contains(&penalty).then_some(penalty)
 }

@@ -4,13 +4,12 @@ use super::{
     Context, Detail, Outcome, Voter,
     classes::Count,
     kernels::Kernel,
-    local_fit::adjust,
+    local_fit::LocalFit,
     places::Places,
     values::Values,
     weights::{counted, full_weights},
 };
 use crate::{
-    basics::algebra::Matrix,
     search::TIE,
     settings::{Adjustment, ClassWeights, Ties, Voting, Weights},
 };
@@ -20,9 +19,7 @@ use crate::{
 pub(super) struct Scales {
     pub weights: Vec<f64>,
     full: Vec<f64>,
-    /// From the query to each voter; without rows until they are needed.
-    offsets: Matrix<f64>,
-    design: Matrix<f64>,
+    fit: LocalFit,
 }
 
 /// One way to weigh voters, and the predictions that share it.
@@ -49,12 +46,12 @@ impl Weighing {
 impl Scales {
     /// Prepares for other voters.
     pub fn clear(&mut self) {
-        self.offsets.rows = 0;
+        self.fit.clear();
     }
 
     /// Sets the say of each voter up to `places.end`. They sum to 1.
     pub fn weigh(&mut self, how: &Weighing, (voters, detail): (&[Voter], Detail), places: Places, context: &Context) {
-        let Self { weights, full, offsets, design } = self;
+        let Self { weights, full, fit } = self;
         let (voting, placed) = (&how.voting, &voters[..places.end]);
         counted(voters, places, voting.ties, weights);
         full_weights(placed, if how.kernel.is_some() { Weights::Uniform } else { voting.weights }, full);
@@ -73,10 +70,10 @@ impl Scales {
                 .for_each(|(weight, voter)| *weight /= (context.class_size)(voter.value as u32));
         }
         if voting.adjustment != Adjustment::None {
-            if offsets.rows == 0 {
-                (context.offsets)(detail, voters, offsets);
+            if fit.offsets.rows == 0 {
+                (context.offsets)(detail, voters, &mut fit.offsets);
             }
-            adjust(voting.adjustment, how.k, offsets, design, weights);
+            fit.adjust(voting.adjustment, how.k, weights);
         }
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);

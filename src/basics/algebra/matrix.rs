@@ -25,6 +25,13 @@ impl<T: Copy + From<bool>> Matrix<T> {
         Self { rows, columns, cells }
     }
 
+    /// Takes another shape and other rows, in the memory that it has.
+    pub fn refill<R: Iterator<Item = T>>(&mut self, rows: usize, columns: usize, row: impl Fn(usize) -> R) {
+        (self.rows, self.columns) = (rows, columns);
+        self.cells.clear();
+        (0..rows).for_each(|i| self.cells.extend(row(i)));
+    }
+
     pub fn identity(size: usize) -> Self {
         Self::from_fn(size, size, |i, j| T::from(i == j))
     }
@@ -51,6 +58,12 @@ impl<T: Copy + From<bool>> Matrix<T> {
 }
 
 impl<T> View<'_, T> {
+    /// At most so many of the first rows.
+    pub fn top(mut self, rows: usize) -> Self {
+        self.shape[0] = self.shape[0].min(rows);
+        self
+    }
+
     pub fn transposed(mut self) -> Self {
         self.shape.reverse();
         self.strides.reverse();

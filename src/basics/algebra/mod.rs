@@ -58,21 +58,46 @@ pub fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
 
 /// Replaces `vector` by the solution of `matrix * x = vector`, for a positive definite matrix, which is used up.
 pub fn solve(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
+    with_wide_vectors(
+        #[inline(always)]
+        || eliminate(matrix, vector),
+    );
+}
+
+#[inline(always)]
+fn eliminate(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
     let size = vector.len();
-    // Symmetric elimination, on the upper triangle alone.
+    let (mut inverses, mut factors) = (Vec::with_capacity(size), Vec::with_capacity(size));
+    // Symmetric elimination, a row at a time. Only the upper triangle is ever read.
     for i in 0..size {
-        let (done, rest) = matrix.cells.split_at_mut((i + 1) * size);
-        let pivots = &done[i * size..];
-        let inverse = pivots[i].recip();
-        for (j, row) in (i + 1..).zip(rest.chunks_exact_mut(size)) {
-            let factor = -pivots[j] * inverse;
-            add_scaled(&mut row[j..], factor, &pivots[j..]);
-            vector[j] += factor * vector[i];
+        let (done, rest) = matrix.cells.split_at_mut(i * size);
+        factors.clear();
+        factors.extend(done.chunks_exact(size).zip(&inverses).map(|(above, inverse)| above[i] * inverse));
+        vector[i] -= dot(&factors, vector);
+        let (row, mut end) = (&mut rest[..size], size);
+        while end > i {
+            end = match end {
+                8.. => take_away::<8>(row, end, done, &factors),
+                4.. => take_away::<4>(row, end, done, &factors),
+                _ => take_away::<1>(row, end, done, &factors),
+            };
         }
+        inverses.push(row[i].recip());
     }
     for i in (0..size).rev() {
-        vector[i] = (vector[i] - dot(&matrix.row(i)[i + 1..], &vector[i + 1..])) / matrix.row(i)[i];
+        vector[i] = (vector[i] - dot(&matrix.row(i)[i + 1..], &vector[i + 1..])) * inverses[i];
     }
+}
+
+/// Takes multiples of the rows above from the `N` cells before `end`, which stay in registers. Returns their start.
+#[inline(always)]
+fn take_away<const N: usize>(row: &mut [f64], end: usize, above: &[f64], factors: &[f64]) -> usize {
+    let mut cells: [f64; N] = std::array::from_fn(|lane| row[end - N + lane]);
+    for (above, factor) in above.chunks_exact(row.len()).zip(factors) {
+        cells.iter_mut().zip(&above[end - N..end]).for_each(|(cell, above)| *cell -= factor * above);
+    }
+    row[end - N..end].copy_from_slice(&cells);
+    end - N
 }
 
 #[cfg(test)]

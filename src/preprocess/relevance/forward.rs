@@ -107,12 +107,27 @@ fn nearest(squares: &[f64], near: &mut Vec<usize>) {
     for chunk in squares.chunks_exact(lanes.len()) {
         lanes.iter_mut().zip(chunk).for_each(|(least, &square)| *least = if square < *least { square } else { *least });
     }
-    let with_ties = |square: f64| (square * (1.0 + 1e-9)).min(f64::MAX);
-    let bound = with_ties(*lanes.select_nth_unstable_by(NEIGHBORS - 1, f64::total_cmp).1);
+    let bound = last_with_ties(lanes.into_iter());
     near.clear();
-    near.extend((0..squares.len()).filter(|&i| squares[i] <= bound));
-    if near.len() > NEIGHBORS {
-        let last = *near.select_nth_unstable_by(NEIGHBORS - 1, |&a, &b| squares[a].total_cmp(&squares[b])).1;
-        near.retain(|&i| squares[i] <= with_ties(squares[last]));
+    for (i, eight) in squares.chunks(8).enumerate() {
+        let mut within = eight.iter().rev().fold(0u32, |bits, &square| bits << 1 | u32::from(square <= bound));
+        while within != 0 {
+            near.push(8 * i + within.trailing_zeros() as usize);
+            within &= within - 1;
+        }
     }
+    let bound = last_with_ties(near.iter().map(|&i| squares[i]));
+    near.retain(|&i| squares[i] <= bound);
+}
+
+/// The largest square that ties with the last of the [`NEIGHBORS`] least.
+fn last_with_ties(squares: impl Iterator<Item = f64>) -> f64 {
+    let mut least = [f64::MAX; NEIGHBORS];
+    for mut square in squares {
+        for kept in &mut least {
+            (*kept, square) =
+                (if square < *kept { square } else { *kept }, if square > *kept { square } else { *kept });
+        }
+    }
+    (least[NEIGHBORS - 1] * (1.0 + 1e-9)).min(f64::MAX)
 }

@@ -23,9 +23,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 KNOWN = 60
 random = np.random.default_rng(0)
 a, b, c, d, noise = random.normal(size=(5, KNOWN + 3))
-x = np.column_stack([a, np.exp(b), a + 0.5 * c, np.round(d), -np.exp(c / 2)]).round(2)
+x = np.column_stack([a, np.exp(b), a + 0.5 * c, np.round(d), -np.exp(c / 2)]).round(6)
 codes = random.integers(4, size=len(x))
-y = np.exp(0.6 * a + 0.4 * d + 0.2 * codes + 0.05 * noise).round(3) + 20
+y = np.exp(0.6 * a + 0.4 * b + 0.2 * d + 0.2 * codes + 0.05 * noise).round(3) + 20
 labels = (y > np.quantile(y, 0.7)).astype(int)
 scaled = StandardScaler().fit(x[:KNOWN]).transform(x)
 z, queries = scaled[:KNOWN], scaled[KNOWN:]
