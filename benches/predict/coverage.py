@@ -49,8 +49,8 @@ def judge(ksweep: Path, folder: Path, data: pd.DataFrame, rows: int, preset: str
     subprocess.run([ksweep, "case.toml", "--out", "out", "--quiet"], cwd=folder, check=True)
     truth, covered = data["y"][rows:].reset_index(drop=True), {}
     for level in LEVELS:
-        output = subprocess.check_output([ksweep, "predict", "out/model.ksweep", "new.csv", f"--level={level}"], cwd=folder)
-        answers = pd.read_csv(io.BytesIO(output))
+        command = [str(ksweep), "predict", "out/model.ksweep", "new.csv", f"--level={level}"]
+        answers = pd.read_csv(io.BytesIO(subprocess.check_output(command, cwd=folder)))
         covered[level] = truth.between(answers["low"], answers["high"])
     place = answers["prediction"].rank(pct=True)
     parts = [*covered.values(), covered[0.9][place <= 0.25], covered[0.9][place > 0.75], answers["far"]]

@@ -2,8 +2,8 @@
 //!
 //!     cargo bench --bench one_row
 //!
-//! ksweep takes named, unscaled values and gives a whole prediction. The others are handed a ready point,
-//! linfa-nn only finds the neighbours, and each is timed with the fastest of its searches.
+//! ksweep takes named, unscaled values and gives a whole prediction. The others are handed a ready point and
+//! give only the neighbours' mean, and each is timed with the fastest of its searches.
 
 use std::{error::Error, hint::black_box, time::Instant};
 
@@ -21,7 +21,7 @@ const QUERIES: usize = 200;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("| Rows | Columns | ksweep | linfa-nn | smartcore |\n|---|---|---|---|---|");
-    for (rows, width) in [(150, 4), (50_000, 3), (50_000, 10), (500_000, 10), (10_000, 200)] {
+    for (rows, width) in [(150, 4), (50_000, 3), (50_000, 10), (5000, 200)] {
         let mut random = Random::new(0, "one row");
         let mut draw = |rows| Array2::from_shape_fn((rows, width), |_| random.normal());
         let (points, queries) = (draw(rows), draw(QUERIES));
@@ -34,12 +34,14 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Microseconds for each query: the mean over the queries, in the best of several passes.
+/// A pass that takes over a second ends there.
 fn time<T>(mut answer: impl FnMut(usize) -> T) -> f64 {
     let (start, mut passes) = (Instant::now(), Vec::new());
-    while passes.len() < 2 || start.elapsed().as_millis() < 500 {
+    while passes.len() < 2 || start.elapsed().as_secs() < 1 {
         let pass = Instant::now();
-        (0..QUERIES).for_each(|query| drop(black_box(answer(query))));
-        passes.push(pass.elapsed().as_secs_f64() * 1e6 / QUERIES as f64);
+        let in_time = (0..QUERIES).take_while(|query| query % 10 != 9 || pass.elapsed().as_secs() < 1);
+        let answered = in_time.map(|query| black_box(answer(query))).fold(0, |count, _| count + 1);
+        passes.push(pass.elapsed().as_secs_f64() * 1e6 / f64::from(answered));
     }
     passes.into_iter().fold(f64::INFINITY, f64::min)
 }
@@ -56,12 +58,15 @@ fn through_ksweep(points: &Array2<f64>, queries: &[Vec<f64>]) -> ksweep::Result<
 }
 
 fn through_linfa_nn(points: &Array2<f64>, queries: &[Vec<f64>]) -> Result<f64, Box<dyn Error>> {
-    let mut best = f64::INFINITY;
+    let (mut best, targets) = (f64::INFINITY, points.column(0).to_vec());
     for search in
         [CommonNearestNeighbour::KdTree, CommonNearestNeighbour::BallTree, CommonNearestNeighbour::LinearSearch]
     {
         let index = search.from_batch(points, L2Dist)?;
-        best = best.min(time(|query| index.k_nearest(aview1(&queries[query]), K).expect("the widths agree")));
+        best = best.min(time(|query| {
+            let neighbors = index.k_nearest(aview1(&queries[query]), K).expect("the widths agree");
+            neighbors.iter().map(|&(_, row)| targets[row]).sum::<f64>() / K as f64
+        }));
     }
     Ok(best)
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-/// A band is cut only where each part keeps this many residuals, so that its quantiles are steady.
-const SMALLEST_BAND: usize = 200;
+/// Each of n bands holds at least n times this many residuals, so that more data gives both more bands and steadier ones.
+const BAND_GROWTH: usize = 30;
 const MOST_BANDS: usize = 10;
 /// A band keeps this many of its residuals, at even steps of 0.1%.
 const MOST_KEPT: usize = 999;
@@ -31,12 +31,12 @@ impl Residuals {
     pub fn learn(mut pairs: Vec<(f64, f64)>) -> Self {
         pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
         pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let size = pairs.len() / (pairs.len() / SMALLEST_BAND).clamp(1, MOST_BANDS);
+        let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MOST_BANDS);
         let (mut bands, mut rest) = (Vec::new(), &pairs[..]);
         while !rest.is_empty() {
             // Equal predictions stay together, as a new row's band is found by its prediction alone.
             let end = rest.partition_point(|pair| pair.0 <= rest[size.min(rest.len()) - 1].0);
-            let (band, after) = rest.split_at(if rest.len() - end < SMALLEST_BAND { rest.len() } else { end });
+            let (band, after) = rest.split_at(if rest.len() - end < size * 3 / 4 { rest.len() } else { end });
             bands.push(Band::of(band));
             rest = after;
         }
@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn larger_predictions_get_their_own_interval() {
         let error = |i: i32| if i % 2 == 0 { 1.0 } else { -1.0 };
-        let pairs = (0..600).map(|i| if i < 390 { (10.0, 10.0 + error(i)) } else { (500.0, 500.0 + 50.0 * error(i)) });
+        let pairs = (0..600).map(|i| if i < 350 { (10.0, 10.0 + error(i)) } else { (500.0, 500.0 + 50.0 * error(i)) });
         let residuals = Residuals::learn(pairs.collect());
         assert!(residuals.is_sound());
         assert_eq!(residuals.interval(5.0, 0.9), Some((4.0, 6.0)));

@@ -125,3 +125,8 @@ impl<F: Float, S: Data<Elem = F>> PredictInplace<ArrayBase<S, Ix2>, Array1<F>> f
         Array1::zeros(records.nrows())
     }
 }
+
+/// Has `cargo test` run the manual's Rust, some of which needs this module.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

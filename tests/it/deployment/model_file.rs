@@ -2,10 +2,13 @@
 
 use ksweep::{
     basics::Random,
+    dataset::Values,
     knn::Knn,
     model::{Model, Outcome},
     sample::{Features, Sample, Task},
+    settings::Settings,
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -60,6 +63,35 @@ fn a_reloaded_model_answers_as_the_fitted_one_alone_and_in_any_batch() {
     }
 }
 
+/// These two files were fitted on the first 60 generated listings, and are never made anew: if they no longer
+/// open or answer as they did, neither do users' files. A new field needs a default, or else a new format.
+#[test]
+fn files_of_format_1_still_answer_as_they_did() {
+    let listing = [
+        ("neighbourhood_cleansed", "Old Town"),
+        ("latitude", "38.9"),
+        ("room_type", "Private room"),
+        ("accommodates", "3"),
+        ("bedrooms", ""),
+        ("price", "$95.00"),
+    ];
+    let columns = listing.map(|(name, cell)| (name.to_owned(), Values::Texts([cell].into_iter().collect())));
+    let is_close = |found: f64, expected: f64| (found / expected - 1.0).abs() < 1e-9;
+
+    let model = Model::from_bytes(include_bytes!("format-1/price.ksweep")).unwrap();
+    let row = model.schema().encode_columns(columns.to_vec()).unwrap();
+    let (prediction, nearest) = (&model.predict(&row).unwrap()[0], model.neighbors(&row, 1).unwrap()[0][0]);
+    assert!(matches!(prediction.value, Outcome::Number(price) if is_close(price, 96.38408554954545)));
+    assert!(is_close(prediction.interval.unwrap().1, 187.1432671365643) && !prediction.far);
+    assert_eq!((nearest.row, nearest.id, nearest.target), (22, Some("10808"), Outcome::Number(123.0)));
+
+    let model = Model::from_bytes(include_bytes!("format-1/room-type.ksweep")).unwrap();
+    let prediction = &model.predict(&model.schema().encode_columns(columns.to_vec()).unwrap()).unwrap()[0];
+    assert_eq!(prediction.value, Outcome::Class("Private room"));
+    assert!(is_close(prediction.probability("Entire home/apt"), 0.45759572868351406));
+    assert!(is_close(prediction.distance, 0.3584920984895699));
+}
+
 #[test]
 fn saving_replaces_the_file_and_leaves_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
@@ -69,6 +101,15 @@ fn saving_replaces_the_file_and_leaves_nothing_else() {
         assert_eq!(Model::load(&path).unwrap().schema().task(), task);
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn threads_that_share_a_fresh_model_get_its_answers() {
+    let dataset = awkward_dataset(600, Task::Regression, &mut Random::new(0, "threads"));
+    let [alone, shared] = [(); 2].map(|()| Model::fit(dataset.clone(), &Settings::new(5), 0).unwrap());
+    let new = new_rows(&alone, 64, &mut Random::new(1, "threads"));
+    let answers: Vec<_> = (0..64).into_par_iter().flat_map(|row| shared.predict(&new.take(&[row])).unwrap()).collect();
+    assert_eq!(answers, alone.predict(&new).unwrap());
 }
 
 #[track_caller]
