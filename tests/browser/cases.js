@@ -39,6 +39,9 @@ const prices = (rows) => surface(rows, (y) => `$${(120 * Math.exp(y)).toFixed(2)
 
 export const HOSTILE = ["</script><script>alert(1)</script>", "=1+1", '"><img src=x onerror=alert(1)>', "\x1b[31mred", "-5"];
 
+const AVERAGED = ["precision", "recall", "f1"].flatMap((name) => ["", "-macro", "-micro", "-weighted"].map((end) => name + end));
+const CLASS_METRICS = ["accuracy", "error", "balanced-accuracy", "mcc", "kappa", "roc-auc", "brier", ...AVERAGED];
+
 const GENERATED = {
   "26-classes": { csv: () => clouds({ rows: 5200, classes: [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"], apart: 2.2 }) },
   "200-classes": {
@@ -73,6 +76,11 @@ const GENERATED = {
   "rare-positive": {
     csv: () => clouds({ rows: 3000, classes: ["fraud", ...Array(19).fill("honest")], apart: 0.9 }),
     toml: 'data.positive = "fraud"\nevaluate.metrics = ["f1", "roc-auc", "brier", "error"]\nevaluate.require = { f1 = 0.1 }',
+  },
+  "every-metric": {
+    csv: () => clouds({ rows: 1560, classes: [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"] }),
+    toml: `cv.repeats = 1\nsearch.k = { from = 1, to = 600 }\nsearch.weights = ["uniform", "rank"]
+evaluate.metrics = ${JSON.stringify(CLASS_METRICS)}`,
   },
   "single-k": { csv: three, toml: "search.k = 5" },
   "no-test-rows": { csv: three, toml: 'split.test = 0\nevaluate.rule = "one-se"' },

@@ -87,9 +87,12 @@ pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
     all.sort_by(
         |a, b| if metric.lower_is_better() { a.value.total_cmp(&b.value) } else { b.value.total_cmp(&a.value) },
     );
+    let is_one_table =
+        runs.iter().all(|results| (&results.data.file, results.rows) == (&runs[0].data.file, runs[0].rows));
+    let caution = if is_one_table { "" } else { ". These were not all scored on the same rows" };
     (all.len() > 1).then(|| Chart {
         title: format!("Predicting {}", runs[0].target),
-        basis: format!("Expected {} on new rows; {}", name(metric), direction(metric)),
+        basis: format!("Expected {} on new rows; {}{caution}", name(metric), direction(metric)),
         reading: "The strokes are 95% intervals. Where they overlap widely, the order may be chance; and the winner \
                   of many experiments looks a little better here than it will prove."
             .to_owned(),

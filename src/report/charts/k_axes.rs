@@ -53,6 +53,15 @@ pub fn own_metrics(results: &Results) -> impl Iterator<Item = Metric> {
     results.metrics.iter().copied().filter(move |&metric| Measure { metric, is_flipped: false }.name() != shown)
 }
 
+/// About `most` of these points or all of them, in order, so that a page of many K stays small. The first few and
+/// the last are kept, as is any that `matters`.
+pub fn thinned<T>(points: &[T], most: usize, matters: impl Fn(&T) -> bool) -> Vec<&T> {
+    // An odd stride, as odd and even K can score differently.
+    let stride = points.len().div_ceil(most) | 1;
+    let is_kept = |&(i, point): &(usize, &T)| i < 15 || i % stride == 0 || i + 1 == points.len() || matters(point);
+    points.iter().enumerate().filter(is_kept).map(|(_, point)| point).collect()
+}
+
 /// Logarithmic where the values of K grow in ever larger steps.
 pub fn k_axis(ks: &[usize]) -> Axis<'static> {
     let steps = extent(ks.windows(2).map(|pair| pair[1].abs_diff(pair[0]) as f64));

@@ -2,19 +2,20 @@
 
 use super::{
     Chart, FULL,
-    k_axes::{Measure, k_axis, loss},
+    bars::{Bar, bars, spoken},
+    k_axes::{Measure, k_axis, loss, thinned},
 };
 use crate::{
     metrics::Metric,
     report::{
-        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, extent},
+        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, Scene, extent},
         wording::{
             metrics::{Notation, cv_score},
             numbers::{capitalised, count},
             verdict::{baseline_name, validation},
         },
     },
-    results::{Curve, CurvePoint, Results},
+    results::{CurvePoint, Results},
 };
 
 const GOOD: f64 = 0.1;
@@ -38,11 +39,11 @@ struct Lines {
 }
 
 impl Lines {
-    fn of(results: &Results, curve: &Curve, measure: Measure) -> Self {
+    fn of(results: &Results, points: &[&CurvePoint], measure: Measure) -> Self {
         let mut lines = Self { validated: Vec::new(), band: Vec::new(), training: Vec::new() };
         let is_loss = measure.is_flipped || measure.metric.lower_is_better();
         let (floor, ceiling, perfect) = if is_loss { (0.0, f64::MAX, 0.0) } else { (f64::MIN, 1.0, 1.0) };
-        for point in &curve.points {
+        for point in points {
             let (k, cv) = (point.k as f64, results.candidates[point.candidate].cv.get(&measure.metric));
             if let Some(score) = measure.of(cv.and_then(|cv| cv.score)) {
                 let se = cv.and_then(|cv| cv.se).unwrap_or(0.0);
@@ -68,63 +69,85 @@ fn training_score(point: &CurvePoint, measure: Measure) -> Option<f64> {
 
 fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
     let curve = results.curve.as_ref()?;
-    let lines = Lines::of(results, curve, measure);
-    let notation = Notation::of(measure.metric, results);
+    let points = thinned(&curve.points, (1400 / results.metrics.len()).min(300), |point| point.k == results.chosen.k);
+    let lines = Lines::of(results, &points, measure);
     let (first, last) = (*lines.validated.first()?, *lines.validated.last()?);
-    let has_range = curve.points.len() > 1 && curve.good_range[0] < curve.good_range[1];
+    let mut basis = format!("Cross-validation on {}", validation(results)?);
+    if curve.training_rows < results.rows.train {
+        basis += &format!("; training scores from a sample of {}", count(curve.training_rows));
+    }
+    if points.len() < curve.points.len() {
+        basis += &format!("; {} of the {} values of K are drawn", points.len(), count(curve.points.len()));
+    }
+    let at = |(k, score): Point| format!("{} at K = {k}", Notation::of(measure.metric, results).write(score));
+    let (reading, alternative, scene) = if lines.validated.len() == 1 {
+        let all = lone_k(results, measure, &lines);
+        let reading = "Only one K was tried. Blue, give or take one standard error, is the bar that counts; if orange \
+                       is far better, the model is memorising its rows.";
+        (reading.to_owned(), spoken(&all), bars(&all, width))
+    } else {
+        let alternative =
+            format!("{} by K: from {} to {}. K = {} is chosen.", measure.name(), at(first), at(last), results.chosen.k);
+        (reading(&lines), alternative, draw(results, &points, measure, &lines, width)?)
+    };
+    Some(Chart { title: format!("{} against K", measure.name()), basis, reading, alternative, scene })
+}
 
+/// One K makes no curve, so its scores are bars.
+fn lone_k(results: &Results, measure: Measure, lines: &Lines) -> Vec<Bar> {
+    let bar = |name: String, value: f64, ink: Ink, interval| {
+        let shown = Notation::of(measure.metric, results).write(value);
+        Bar { name, value, shown, interval, ink, detail: measure.axis_title() }
+    };
+    let on = |rows: &str| format!("{} on {rows} rows, K = {}", measure.name(), results.chosen.k);
+    let mut all = vec![bar(on("unseen"), lines.validated[0].1, Ink::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
+    all.extend(lines.training.first().map(|point| bar(on("training"), point.1, Ink::CONTRAST, None)));
+    all.extend(baseline(results, measure).map(|(name, score)| bar(name, score, Ink::FAINT, None)));
+    all
+}
+
+fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lines, width: f64) -> Option<Scene> {
+    let notation = Notation::of(measure.metric, results);
+    let good_range = Some(results.curve.as_ref()?.good_range).filter(|[from, to]| from < to);
     let mut legend = vec![(Key::Line(Ink::ACCENT), "Unseen rows (cross-validated)".to_owned())];
     legend.extend(lines.training.first().map(|_| (Key::Line(Ink::CONTRAST), "Training rows".to_owned())));
-    let [from, to] = curve.good_range;
-    legend.extend(has_range.then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), format!("As good: K = {from} to {to}"))));
+    legend.extend(
+        good_range.map(|[from, to]| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), format!("As good: K = {from} to {to}"))),
+    );
     let mut notes = Vec::new();
     let (mut near, mut beyond) = (None, None);
     if let Some((name, score)) = baseline(results, measure) {
         // One that lies far away would flatten the curve.
         let (low, high) = extent(lines.heights());
-        let reach = if lines.validated.len() > 1 { 0.5 * (high - low) } else { f64::MAX };
-        let text = format!("{name}: {}", notation.write(score));
+        let (reach, text) = (0.5 * (high - low), format!("{name}: {}", notation.write(score)));
         if score < low - reach {
             notes.push(format!("{text}, far below the chart."));
         } else {
             legend.push((Key::Dashes(Ink::MUTED), text));
-            *(if score > high + reach { &mut beyond } else { &mut near }) = Some(score);
+            *(if score > high + reach && high > low { &mut beyond } else { &mut near }) = Some(score);
         }
     }
-    if lines.training.is_empty() && curve.points.iter().any(|point| training_score(point, measure).is_some()) {
+    if lines.training.is_empty() && points.iter().any(|point| training_score(point, measure).is_some()) {
         notes.push("The training rows are not drawn, as their score is perfect at every K.".to_owned());
     }
 
-    let ks: Vec<_> = curve.points.iter().map(|point| point.k).collect();
+    let ks: Vec<_> = points.iter().map(|point| point.k).collect();
     let y = Axis::new(measure.axis_title(), lines.heights().chain(near), notation).padded(0.03, 0.14);
     let y = y.reaching(beyond.map(|score| notation.write(score)));
     let plot = Plot::new(width, if width == FULL { 280.0 } else { 250.0 }, &legend, k_axis(&ks), y);
-    if has_range {
-        let range = Rect { left: plot.along(from as f64), right: plot.along(to as f64), ..plot.area };
-        plot.canvas.rect(range, Ink::GOOD.at(GOOD));
+    if let Some([left, right]) = good_range.map(|ends| ends.map(|k| plot.along(k as f64))) {
+        plot.canvas.rect(Rect { left, right, ..plot.area }, Ink::GOOD.at(GOOD));
     }
     near.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
-    draw_lines(&plot, &lines);
-    let chosen = measure.of(cv_score(results, results.chosen_candidate, measure.metric));
-    let at_chosen = format!("K = {}: {}", results.chosen.k, notation.write(chosen));
-    chosen.inspect(|&score| flag(&plot, (results.chosen.k as f64, score), &at_chosen));
+    draw_lines(&plot, lines);
     for step in results.slider.iter().flat_map(|slider| &slider.steps).filter(|step| step.k != results.chosen.k) {
         plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.upright(step.k as f64), Ink::TEXT.at(0.6), 1.2));
     }
-    plot.hover_strips(curve.points.iter().map(|point| (point.k as f64, tip(results, point, measure))).collect());
-
-    let sample = match curve.training_rows {
-        rows if rows < results.rows.train => format!("; the training curve is from a sample of {}", count(rows)),
-        _ => String::new(),
-    };
-    let at = |(k, score): Point| format!("{} at K = {k}", notation.write(score));
-    Some(Chart {
-        title: format!("{} against K", measure.name()),
-        basis: format!("Cross-validation on {}{sample}", validation(results)?),
-        reading: reading(&lines),
-        alternative: format!("{} by K: from {} to {}. Chosen: {at_chosen}.", measure.name(), at(first), at(last)),
-        scene: plot.finish_with_note(&notes.join(" ")),
-    })
+    if let Some(score) = measure.of(cv_score(results, results.chosen_candidate, measure.metric)) {
+        flag(&plot, (results.chosen.k as f64, score), &format!("K = {}: {}", results.chosen.k, notation.write(score)));
+    }
+    plot.hover_strips(points.iter().map(|point| (point.k as f64, tip(results, point, measure))).collect());
+    Some(plot.finish_with_note(&notes.join(" ")))
 }
 
 /// The name and the score of the model that ignores the features.
@@ -138,10 +161,9 @@ fn baseline(results: &Results, measure: Measure) -> Option<(String, f64)> {
 
 fn reading(lines: &Lines) -> String {
     let blue = "Blue is the score on rows that the model had not seen, give or take one standard error";
-    match (lines.validated.len(), lines.training.is_empty()) {
-        (1, _) => format!("{blue}; orange is the score on the rows that it learned from. Only one K was tried."),
-        (_, true) => format!("{blue}. Too small a K follows noise, and too large a K blurs real differences."),
-        _ => format!(
+    match lines.training.is_empty() {
+        true => format!("{blue}. Too small a K follows noise, and too large a K blurs real differences."),
+        false => format!(
             "{blue}: it is the line that counts. Where orange is far better than blue, the model is memorising its \
              rows (K too small). Where both get worse, it is blurring real differences (K too large)."
         ),
@@ -149,10 +171,7 @@ fn reading(lines: &Lines) -> String {
 }
 
 fn draw_lines(plot: &Plot, lines: &Lines) {
-    match lines.band[..] {
-        [(k, low, high)] => plot.line(&[(k, low), (k, high)], Ink::ACCENT.at(2.0 * BAND), 8.0),
-        _ => plot.band(&lines.band, Ink::ACCENT.at(BAND)),
-    }
+    plot.band(&lines.band, Ink::ACCENT.at(BAND));
     plot.line(&lines.training, Ink::CONTRAST, 1.8);
     plot.line(&lines.validated, Ink::ACCENT, 2.6);
     if lines.validated.len() <= 15 {

@@ -19,7 +19,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     let regions = results.regions.as_ref()?;
     // The chosen K's map has a smaller K where it was fitted on too few rows for it.
     let chosen = regions.grids.iter().map(|grid| grid.k).min_by_key(|k| k.abs_diff(results.chosen.k))?;
-    let grid = regions.grids.iter().find(|grid| grid.k.cmp(&chosen) == to_chosen)?;
+    let grid = regions.grids.iter().rfind(|grid| grid.k.cmp(&chosen) == to_chosen)?;
     let coloured = coloured_classes(results, regions);
     let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Ink::SERIES);
 
@@ -40,7 +40,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     }
     let (kind, reading) = match to_chosen {
         Ordering::Less => ("smaller", "Single rows carve out their own patches."),
-        Ordering::Equal if grid.k == results.chosen.k => ("as chosen", "The balance that scored best."),
+        Ordering::Equal if grid.k == results.chosen.k => ("as chosen", "The K to use."),
         Ordering::Equal => ("near the chosen one", "The closest that these rows allow."),
         Ordering::Greater => ("larger", "Borders are smooth, and small groups get outvoted."),
     };

@@ -2,7 +2,7 @@
 
 use super::{
     Chart,
-    k_axes::{k_axis, loss},
+    k_axes::{k_axis, loss, thinned},
 };
 use crate::{
     report::{
@@ -27,7 +27,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         let point = |&i: &usize| {
             Some((results.candidates[i].settings.k as f64, measure.of(cv_score(results, i, measure.metric))?))
         };
-        family.members.iter().filter_map(point).collect()
+        thinned(&family.members, 100, |&i| i == family.leader).into_iter().filter_map(point).collect()
     };
     let curves: Vec<_> = families.iter().take(DRAWN).map(points).collect();
     curves.get(1)?;

@@ -47,7 +47,7 @@ fn rows(results: &Results) -> Markup {
                 @if let Some(validation) = validation(results) { "Candidates were cross-validated on " (validation) ". " }
                 @if let Some(group) = &method.group { "Rows with the same “" bdi { (group) } "” always stayed on one side. " }
                 @if let Some(time) = &method.time { "Rows were only predicted from earlier ones, by “" bdi { (time) } "”. " }
-                "Scaling and the filling of gaps were learned anew each time, without the rows being predicted. "
+                @if results.held_out().is_some() { "Scaling and the filling of gaps were always learned without the rows being predicted. " }
                 "The final model learns from all rows."
             }
         }

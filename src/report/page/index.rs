@@ -15,7 +15,7 @@ use crate::{
         folder::check_index,
         wording::{
             metrics::{Notation, name},
-            numbers::{count, counted},
+            numbers::{capitalised, count, counted},
             settings::Words,
             verdict,
         },
@@ -77,7 +77,7 @@ fn row(folder: &Path, results: &Results) -> Markup {
                 } @else { "Unknown" }
                 @if results.requirements.iter().any(|requirement| !requirement.met) { small.missed { "A requirement is missed" } }
             }
-            td.text { small { (verdict::standing(results).unwrap_or_default()) } }
+            td.text { @for clause in verdict::standings(results) { small { (capitalised(&clause)) } } }
             td.text { small { @if codes.is_empty() { "None" } @else { (codes.join(", ")) } } }
         }
     }

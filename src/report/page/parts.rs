@@ -8,11 +8,15 @@ use crate::{
         charts::{Figure, HALF},
         drawing::{svg, theme_css},
         folder::MARK,
+        wording::names::cut,
     },
 };
 
 /// Whatever its text holds, the browser lets the page fetch nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+/// The most letters in a cell of a table.
+const LONGEST_CELL: f64 = 200.0;
 
 /// A whole page, with control characters spelled out.
 pub fn document(title: &str, body: Markup) -> String {
@@ -96,7 +100,7 @@ impl Table {
     pub fn row(&mut self, class: &str, cells: impl IntoIterator<Item = String>) {
         self.rows.push(html! {
             tr class=[Some(class).filter(|class| !class.is_empty())] {
-                @for (column, cell) in cells.into_iter().enumerate() {
+                @for (column, cell) in cells.into_iter().map(|cell| cut(&cell, LONGEST_CELL, &|_| 1.0)).enumerate() {
                     @if column == 0 { th.text scope="row" { (cell) } } @else { td.text[self.is_text[column]] { (cell) } }
                 }
             }

@@ -70,6 +70,12 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
 
 /// How KNN stands against the baselines; `None` if none was compared.
 pub fn standing(results: &Results) -> Option<String> {
+    let clauses = standings(results);
+    (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
+}
+
+/// Such as "beats a random forest (94.2%)", for each way in which KNN stands against some baseline.
+pub fn standings(results: &Results) -> Vec<String> {
     let metric = results.metric();
     let verbs = [(Standing::Better, "beats"), (Standing::Level, "is level with"), (Standing::Worse, "loses to")];
     let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
@@ -82,8 +88,7 @@ pub fn standing(results: &Results) -> Option<String> {
         let named: Vec<_> = named.collect();
         (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
     });
-    let clauses: Vec<_> = clauses.collect();
-    (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
+    clauses.collect()
 }
 
 /// What a staged search gained; `None` if the search was not one.
