@@ -177,7 +177,7 @@ fn the_saved_model_answers_as_the_run_that_made_it() {
         let rows: String = asked.clone().map(|(x1, x2)| format!("{x1},{x2}\n")).collect();
         let tables: String = asked.map(|(x1, x2)| format!("[[predict]]\nx1 = {x1}\nx2 = {x2}\n")).collect();
         for search in searches {
-            let experiment = format!("data = {{ path = 'data.csv', target = 'y' }}\ncv = {{ folds = 3, repeats = 1 }}");
+            let experiment = "data = { path = 'data.csv', target = 'y' }\ncv = { folds = 3, repeats = 1 }";
             let results = sandbox.results(&format!("{experiment}\nsearch = {{ {search} }}\n{tables}"), &[]);
             let found = records(&sandbox, "predict", &[], &format!("x1,x2\n{rows}"));
             assert_eq!(found.len(), 12);
