@@ -2,15 +2,17 @@
 
 use super::{
     DataOptions, Dataset, Unusable, build,
+    context::Raw,
     gather::{self, Gathered},
+    marks::Marks,
     refusal::{Guess, Refusable, Refusal, Remedy},
     roles, usable,
 };
 use crate::{
-    Result,
+    Error, Result,
     basics::Progress,
     table::{
-        Cell, Local,
+        Cell, Local, Texts,
         names::{NameIndex, fold, quoted},
         number,
     },
@@ -83,18 +85,14 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
         Refusal { error, guesses: guess.into_iter().collect() }
     })?;
     if let guesses @ [_, ..] = &likely_marks(&gathered, options)[..] {
-        return Err(Refusal {
-            error: crate::Error::input("marks of missing values remain"),
-            guesses: guesses.to_vec(),
-        });
+        return Err(Refusal { error: Error::input("marks of missing values remain"), guesses: guesses.to_vec() });
     }
     let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
-    let labels = target_labels(&gathered);
+    let labels = Labels::of(&gathered);
     build::dataset(gathered, options).map(|dataset| (columns, dataset)).map_err(|mut refusal| {
-        // A word that is missing in a feature must not take a class with it.
         for guess in &mut refusal.guesses {
             if let (Remedy::MissingValues(marks), Some(column)) = (&guess.remedy, &guess.column)
-                && marks.iter().any(|mark| labels.contains(mark))
+                && marks.iter().any(|mark| labels.would_lose(mark))
             {
                 guess.remedy = Remedy::Exclude(column.clone());
             }
@@ -103,12 +101,37 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
     })
 }
 
-/// The target's words, if it holds text.
-fn target_labels(gathered: &Gathered) -> Vec<String> {
-    let cells = &gathered.columns[gathered.roles.target].cells;
-    let is_text = |cell| matches!(cell, Cell::Word(word) if number::value_of(&cells.words()[word]).is_none());
-    let holds_text = cells.iter().filter(|&cell| is_text(cell)).count() * 2 > cells.len();
-    cells.words().iter().filter(|_| holds_text).map(str::to_owned).collect()
+/// The words of the columns that hold text. A mark of a gap counts in every column, and must not take these.
+struct Labels {
+    classes: Texts,
+    others: Vec<Texts>,
+}
+
+impl Labels {
+    /// Longer lists are free text, which is left out anyway.
+    const MOST: usize = 10_000;
+
+    fn of(gathered: &Gathered) -> Self {
+        let words = |raw: &Raw| {
+            let counted = raw.cells.words().iter().zip(raw.cells.word_counts()).take(Self::MOST);
+            let texts: Vec<_> = counted.filter(|(text, _)| !number::is_number(text)).collect();
+            let holds_text = texts.iter().map(|(_, count)| *count as usize).sum::<usize>() * 10 > raw.cells.len();
+            texts.into_iter().filter(|_| holds_text).map(|(text, _)| text).collect::<Texts>()
+        };
+        let target = &gathered.columns[gathered.roles.target];
+        let has_numbers = target.cells.words().iter().any(number::is_number) || holds_parsed_numbers(target);
+        let classes = if has_numbers { Texts::default() } else { words(target) };
+        Self { classes, others: gathered.columns.iter().map(words).collect() }
+    }
+
+    fn would_lose(&self, mark: &str) -> bool {
+        let has = |words: &Texts| words.iter().any(|word| word == mark);
+        has(&self.classes) || (!LIKELY_MISSING.contains(&&*fold(mark)) && self.others.iter().any(has))
+    }
+}
+
+fn holds_parsed_numbers(raw: &Raw) -> bool {
+    raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)))
 }
 
 /// For a file without a header, the names `c1`, `c2` and so on, if the target is one of them.
@@ -127,14 +150,13 @@ fn numbered_columns(local: &Local, options: &DataOptions) -> Option<Guess> {
 
 /// Columns of numbers with so many gaps spelled `-` or the like that a run would take them for text.
 fn likely_marks(gathered: &Gathered, options: &DataOptions) -> Vec<Guess> {
-    let marks = super::marks::Marks::new(&options.spelling.missing_values, None);
-    let classes = target_labels(gathered);
-    let guess = |raw: &super::context::Raw| {
+    let marks = Marks::new(&options.spelling.missing_values, None);
+    let labels = Labels::of(gathered);
+    let guess = |raw: &Raw| {
         let words = || raw.cells.words().iter().filter(|text| !marks.hides_number(text));
         let texts: Vec<String> = words().filter(|text| !number::is_number(text)).take(4).map(str::to_owned).collect();
-        let is_mark = |text: &String| LIKELY_MISSING.contains(&&*fold(text)) && !classes.contains(text);
-        let has_numbers =
-            || words().count() > texts.len() + 2 || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
+        let is_mark = |text: &String| LIKELY_MISSING.contains(&&*fold(text)) && !labels.would_lose(text);
+        let has_numbers = || words().count() > texts.len() + 2 || holds_parsed_numbers(raw);
         ((1..4).contains(&texts.len()) && texts.iter().all(is_mark) && has_numbers()).then(|| Guess {
             reason: format!("{} holds {} among its numbers", quoted(raw.name()), quoted(&texts[0])),
             remedy: Remedy::MissingValues(texts),

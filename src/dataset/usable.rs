@@ -37,6 +37,7 @@ pub fn name_has(name: &str, words: &[&str]) -> bool {
 
 pub fn is_named_as_id(name: &str) -> bool {
     name_has(name, &["id", "uuid", "guid", "uid", "userid", "rowid", "identifier"])
+        || (name.ends_with('#') && name != "#")
 }
 
 pub fn is_named_as_code(name: &str) -> bool {

@@ -24,7 +24,7 @@ pub const CATEGORIES: usize = 2_000_000;
 /// How many times its packed size a file may unpack to, once it is past [`FREE_TO_UNPACK`].
 pub const PACKING_RATIO: u64 = 250;
 /// Bytes that any file may unpack to.
-pub const FREE_TO_UNPACK: u64 = 256 << 20;
+pub const FREE_TO_UNPACK: u64 = 64 << 20;
 
 /// The refusal of more `things` than `limit`.
 pub(crate) fn exceeded(things: &str, limit: impl std::fmt::Display) -> Error {

@@ -51,7 +51,16 @@ pub fn summary(survey: &Survey) -> String {
 
 /// A guess as the setting that it makes, and its reason.
 pub fn explained(guess: &Guess) -> String {
-    format!("{}, as {}", key_of(&guess.remedy), guess.reason)
+    let value = match &guess.remedy {
+        Remedy::Task(task) => string(task_name(*task)),
+        Remedy::Decimal(mark) => string(&mark.to_string()),
+        Remedy::Case(case) => case_name(*case),
+        Remedy::Sheet(name) => string(name),
+        Remedy::Columns(names) => format!("[\"c1\", ..., \"c{}\"]", names.len()),
+        Remedy::MissingValues(marks) => list(marks),
+        Remedy::Categorical(name) | Remedy::Exclude(name) => format!("[{}]", string(name)),
+    };
+    format!("{} = {value}, as {}", key_of(&guess.remedy), guess.reason)
 }
 
 fn key_of(remedy: &Remedy) -> &'static str {
@@ -65,6 +74,10 @@ fn key_of(remedy: &Remedy) -> &'static str {
         Remedy::Categorical(_) => "categorical",
         Remedy::Exclude(_) => "exclude",
     }
+}
+
+fn case_name(case: Case) -> String {
+    string(if case == Case::Ignore { "ignore" } else { "keep" })
 }
 
 fn task_name(task: Task) -> &'static str {
@@ -86,7 +99,6 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         None => format!("a guess: the target holds {holds}"),
     };
     let some = |items: &[String]| (!items.is_empty()).then(|| list(items));
-    let case = |case| string(if case == Case::Ignore { "ignore" } else { "keep" });
     let settings = [
         ("task", Some(string(task_name(schema.task()))), &*task),
         ("id", survey.id().map(string), "names the rows in the outputs"),
@@ -95,7 +107,7 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         ("encoding", layout.encoding.as_deref().map(string), ""),
         ("columns", layout.columns.as_deref().map(list), ""),
         ("decimal", spelling.decimal.map(|mark| string(&mark.to_string())), "the decimal mark: \".\" or \",\""),
-        ("case", spelling.case.map(case), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
+        ("case", spelling.case.map(case_name), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
         ("missing_values", some(&spelling.missing_values), "cells that count as gaps, in every column"),
         ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
         ("exclude", Some(list(&options.exclude)), "add any column that will not be known when you predict"),

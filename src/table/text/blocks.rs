@@ -6,15 +6,20 @@ use crate::{Error, Result, table::limits};
 /// Small enough that a block and its numbers stay in a core's cache.
 const BLOCK_BYTES: usize = 128 << 10;
 
+/// Sparse or short rows hold many more cells than bytes.
+const BLOCK_CELLS: usize = 1 << 20;
+
 pub struct Blocks {
     stream: Decoded,
     pending: Vec<u8>,
     ended: bool,
+    /// The most lines that a block should have.
+    most_lines: usize,
 }
 
 impl Blocks {
     pub fn new(stream: Decoded) -> Result<Self> {
-        let mut blocks = Self { stream, pending: Vec::new(), ended: false };
+        let mut blocks = Self { stream, pending: Vec::new(), ended: false, most_lines: usize::MAX };
         blocks.grow()?;
         Ok(blocks)
     }
@@ -39,8 +44,10 @@ impl Blocks {
         Ok(true)
     }
 
-    pub fn skip(&mut self, bytes: usize) {
-        self.pending.drain(..bytes);
+    /// Passes the bytes above the first row, of a table with so many columns.
+    pub fn begin_rows(&mut self, offset: usize, width: usize) {
+        self.pending.drain(..offset);
+        self.most_lines = 4 + BLOCK_CELLS / width;
     }
 
     /// Puts the next `count` blocks into `blocks`, whose buffers are used again. Fewer at the end.
@@ -60,6 +67,12 @@ impl Blocks {
     fn next_length(&mut self, syntax: &dyn Syntax) -> Result<usize> {
         if self.pending.len() < BLOCK_BYTES / 2 {
             self.grow()?;
+        }
+        if self.most_lines < self.pending.len() / 4
+            && let Some(end) = memchr::memchr2_iter(b'\n', b'\r', &self.pending).nth(self.most_lines)
+            && let length @ 1.. = syntax.whole_rows(&self.pending[..=end])
+        {
+            return Ok(length);
         }
         while !self.ended {
             match syntax.whole_rows(&self.pending) {

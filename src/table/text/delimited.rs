@@ -35,6 +35,10 @@ impl Syntax for Delimited {
         let mut cursor = Cursor::new(block, self.delimiter);
         while !cursor.rest().is_empty() {
             let (line, text) = (cursor.line, cursor.rest());
+            if matches!(text[0], b'\n' | b'\r') {
+                cursor.next_cell();
+                continue;
+            }
             let Extent { cells, reach } = take_row(&mut cursor, plan, &lanes, chunk)?;
             let fits = cells >= self.fewest && reach <= plan.len();
             let is_remark = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);

@@ -54,7 +54,7 @@ pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) ->
     } else {
         dialect::start(&mut blocks, label, layout, clues)?
     };
-    blocks.skip(start.offset);
+    blocks.begin_rows(start.offset, start.head.columns.len());
     let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
     let body = TextBody { blocks, syntax: start.syntax, rows, size: input.size, consumed: input.consumed };
     Ok((start.head, Box::new(body)))
@@ -96,9 +96,11 @@ impl Body for TextBody {
             let mut reported = 0;
             while !round.blocks.is_empty() {
                 let (is_first, consumed) = (table.rows == 0, self.consumed.load(Relaxed));
+                // In a packed file, the bytes consumed are the fewer.
+                let done = consumed.min(round.blocks.iter().map(|block| block.len() as u64).sum());
                 self.advance(&mut round, plan, &mut table)?;
-                if is_first && let Some(size) = self.size.filter(|&size| size > consumed) {
-                    make_room(&mut table, plan, size as f64 / consumed as f64);
+                if is_first && let Some(size) = self.size.filter(|&size| size > done) {
+                    make_room(&mut table, plan, size as f64 / done as f64)?;
                 }
                 progress.advance(consumed - std::mem::replace(&mut reported, consumed));
             }
@@ -120,12 +122,20 @@ impl Body for TextBody {
 }
 
 /// Reserves for the rows that the file seems to have, which spares the columns being moved as they grow.
-fn make_room(table: &mut Table, plan: &[Reading], growth: f64) {
+/// A file that seems far past a limit is refused now.
+fn make_room(table: &mut Table, plan: &[Reading], growth: f64) -> Result<()> {
+    limits::check_size((table.rows as f64 * growth / 4.0) as usize, width(plan))?;
     let more = (table.rows as f64 * (growth * 1.1 - 1.0)) as usize;
     for (cells, _) in table.columns.iter_mut().zip(plan).filter(|(_, reading)| **reading != Reading::Skip) {
         // Only a guess: if the rows do come, they will ask again.
         let _ = cells.reserve(more);
     }
+    Ok(())
+}
+
+/// The number of columns that are read.
+fn width(plan: &[Reading]) -> usize {
+    plan.iter().filter(|&&reading| reading != Reading::Skip).count()
 }
 
 /// The blocks that are parsed together, and buffers that each round uses again.
@@ -178,7 +188,7 @@ impl Rows {
         for chunk in chunks.iter_mut() {
             self.place(chunk, table)?;
         }
-        limits::check_size(table.rows, plan.iter().filter(|&&reading| reading != Reading::Skip).count())?;
+        limits::check_size(table.rows, width(plan))?;
         let (chunks, places, added) = (&*chunks, &table.places, table.rows - first_row);
         let fill = |(column, cells): (usize, &mut Cells)| {
             cells.reserve(added)?;

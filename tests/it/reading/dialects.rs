@@ -226,6 +226,7 @@ fn rows_may_leave_off_their_empty_cells_where_that_is_the_habit() {
 fn an_encoding_may_show_only_far_into_a_file() {
     let text = table("x,y", 30_000, |i| format!("{i}.5,{}", if i < 29_990 { "sour" } else { "Würzig süß" }));
     assert_eq!(load(encoding_rs::WINDOWS_1252.encode(&text).0).schema.classes, ["Würzig süß", "sour"]);
+    assert_eq!(shown(&load(b"x,y\n\xa35,a\n\xa37,b\n"), "x"), ["£5", "£7"]);
     let russian = encoding_rs::KOI8_R.encode("x,y\n1,да\n2,нет\n").0;
     let dataset = load_with(russian, |options| options.layout.encoding = Some("koi8-r".into())).unwrap();
     assert_eq!(dataset.schema.classes, ["да", "нет"]);

@@ -185,6 +185,16 @@ fn what_a_form_declares_is_honoured() {
 }
 
 #[test]
+fn sparse_rows_of_a_wide_table_keep_their_order() {
+    let attributes: String = (0..3000).map(|i| format!("@attribute x{i} real\r\n")).collect();
+    let rows: String = (0..1500).map(|i| format!("{{7 {i}.5, 3000 {}}}\r\n", class(i))).collect();
+    let text = format!("@relation r\r\n{attributes}@attribute y {{a,b}}\r\n@data\r\n{rows}");
+    let only = |options: &mut DataOptions| options.features = Some(strings(&["x7"]));
+    assert_eq!(shown(&load_with(&text, only).unwrap(), "x7"), (0..1500).map(|i| format!("{i}.5")).collect::<Vec<_>>());
+    refused(load_with(text + "{3001 1}", only), &["line 4504", "up to 3000"]);
+}
+
+#[test]
 fn a_url_is_read_like_a_file() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/files/sales.xlsx?key=hidden", listener.local_addr().unwrap());

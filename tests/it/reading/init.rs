@@ -48,12 +48,16 @@ fn each_doubt_gets_its_way_out_and_each_column_its_line() {
 }
 
 #[test]
-fn a_mark_of_a_gap_never_takes_a_class_with_it() {
+fn a_mark_of_a_gap_never_takes_a_class_or_a_category_with_it() {
     let csv = table("x,z,y", 40, |i| {
         format!("{},{}.5,{}", if i == 3 { "none" } else { "1.5" }, i % 7, ["none", "some"][i % 2])
     });
     let text = initialised(csv, "y");
     assert_has(&text, &["exclude = [\"x\"]", "40 rows"]);
+    let csv = table("x,z,flag,y", 40, |i| {
+        format!("{},{}.5,{},{}", if i == 3 { "t" } else { "1.5" }, i % 7, ["t", "f"][i % 2], class(i))
+    });
+    assert_has(&initialised(csv, "y"), &["exclude = [\"x\"]", "flag category of 2, no gaps"]);
 }
 
 #[test]

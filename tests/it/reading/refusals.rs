@@ -93,6 +93,18 @@ fn input_past_a_limit_is_refused() {
     let many_classes = table("x,y", limits::CLASSES + 1, |i| format!("0.5,{i}"));
     refused(load_with(many_classes, |options| options.task = Some(Task::Classification)), &["5001 classes", "limit"]);
 
+    let attributes: String = (0..20_000).map(|i| format!("@attribute x{i} real\n")).collect();
+    refuses(
+        format!("@relation r\n{attributes}@attribute y real\n@data\n{}", "{}\n".repeat(1_000_000)),
+        &["cells", "limit"],
+    );
+
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    gzip.write_all(format!("{}\n", "#".repeat(1 << 20)).as_bytes()).unwrap();
+    let (member, mut bomb) = (gzip.finish().unwrap(), GzEncoder::new(Vec::new(), Compression::default()));
+    bomb.write_all(table("x,y", 200, |i| format!("1.5,{}", class(i))).as_bytes()).unwrap();
+    refuses([bomb.finish().unwrap(), member.repeat(1000)].concat(), &["250 times its size"]);
+
     let sandbox = Sandbox::new();
     File::create(sandbox.path("sparse.csv")).unwrap().set_len(limits::TEXT_BYTES + 1).unwrap();
     refused(load_with("", |options| options.path = Source::File(sandbox.path("sparse.csv"))), &["64 GiB"]);
