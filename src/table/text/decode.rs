@@ -17,6 +17,9 @@ use crate::{
 /// The detector is slow, so it sees only so many cells, and none that is all ASCII.
 const CELLS_TO_GUESS_FROM: usize = 500;
 
+/// €, the no-break space, £ and ¥.
+const WINDOWS_1252_MONEY: [u8; 4] = [0x80, 0xa0, 0xa3, 0xa5];
+
 /// A stream of UTF-8. A file may be ASCII for a long way, so the guess waits for the first other byte.
 pub struct Decoded {
     stream: Stream,
@@ -67,8 +70,10 @@ fn transcoded(stream: Stream, encoding: Option<&'static Encoding>) -> Stream {
 
 fn guess(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector knows letters, and takes the £ of a price for Ł. Given nothing, it says windows-1252.
+    let is_telling = |byte: &u8| !byte.is_ascii() && !WINDOWS_1252_MONEY.contains(byte);
     let cells = bytes.split_inclusive(|byte| b",;\t\r\n".contains(byte));
-    for cell in cells.filter(|cell| !cell.is_ascii()).take(CELLS_TO_GUESS_FROM) {
+    for cell in cells.filter(|cell| cell.iter().any(is_telling)).take(CELLS_TO_GUESS_FROM) {
         detector.feed(cell, false);
     }
     detector.guess(None, Utf8Detection::Deny)
