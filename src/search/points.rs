@@ -93,7 +93,13 @@ impl Points {
                 let has_gap = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
                 let singles = (width > NARROW_ABOVE).then(|| laid_out(columns)).flatten().map(Cells::Singles);
                 let cells = singles.unwrap_or_else(|| Cells::Doubles(laid_out(columns).unwrap_or_default()));
-                (columns.numbers.par_iter().with_min_len(100_000 / rows.len().max(1)).map(has_gap).collect(), cells)
+                let is_large = rows.len() * width > 100_000;
+                let gaps = if is_large {
+                    columns.numbers.par_iter().map(has_gap).collect()
+                } else {
+                    columns.numbers.iter().map(has_gap).collect()
+                };
+                (gaps, cells)
             }
         };
         let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
@@ -108,7 +114,9 @@ impl Points {
             members: (0..rows.len() as u32).collect(),
             starts: Vec::new(),
         };
-        points.merge_equal_rows();
+        if rows.len() > 1 {
+            points.merge_equal_rows();
+        }
         points
     }
 
@@ -259,6 +267,9 @@ fn laid_out<T: Cell>(columns: &Columns) -> Option<Vec<[T; 4]>> {
         }
         Some(())
     };
+    if columns.rows.len() <= ROWS_PER_TASK {
+        return fill((&mut cells, columns.rows)).map(|()| cells);
+    }
     let blocks = cells.par_chunks_mut(ROWS_PER_TASK * quads.max(1));
     blocks.zip(columns.rows.par_chunks(ROWS_PER_TASK)).try_for_each(fill)?;
     Some(cells)

@@ -35,6 +35,8 @@ pub struct IndexCache {
     index: OnceLock<Index>,
     /// Queries answered without one.
     scanned: Mutex<usize>,
+    /// Kept as well, since making them anew would be much of the time for a single query.
+    rankers: Pool<(Ranker, Vec<u32>)>,
 }
 
 /// What is asked, and who hears the answers.
@@ -84,7 +86,7 @@ impl Searcher<'_> {
                 Index::new(self.strategy, self.points, &all, self.rulers, Workload { queries, are_the_points, length });
             if index.is_scan() { fresh.insert(index) } else { self.cache.index.get_or_init(|| index) }
         });
-        let run = Run { searcher: *self, sweep, index, rankers: Pool::default() };
+        let run = Run { searcher: *self, sweep, index };
         if sweep.ids.len() >= PILOT_FROM && !index.is_scan() && 8 * length < self.points.count() {
             match run.pilot(length) {
                 Some(enough) => length = enough,
@@ -108,7 +110,6 @@ struct Run<'a> {
     searcher: Searcher<'a>,
     sweep: Sweep<'a>,
     index: &'a Index,
-    rankers: Pool<(Ranker, Vec<u32>)>,
 }
 
 impl Run<'_> {
@@ -151,7 +152,7 @@ impl Run<'_> {
     ) -> Vec<Ask> {
         let unsettled = Mutex::new(Vec::new());
         let receive = |batch: &Batch| {
-            let mut tools = self.rankers.take(Default::default);
+            let mut tools = self.searcher.cache.rankers.take(Default::default);
             let (ranker, shortlist) = &mut *tools;
             self.sweep.listeners.lend(&mut |listener| {
                 for (i, &query) in batch.queries.iter().enumerate() {
@@ -224,7 +225,7 @@ impl Run<'_> {
             let workload = Workload { queries: asks.len(), are_the_points: false, length: first_length };
             let index =
                 Index::new(strategy, points, &visible, &Rulers::one(rulers.get(view.number(seats.folds))), workload);
-            let run = Run { index: &index, rankers: Pool::default(), ..*self };
+            let run = Run { index: &index, ..*self };
             let (mut unsettled, mut length) = (asks.to_vec(), first_length);
             while !unsettled.is_empty() {
                 unsettled = run.listed_pass(unsettled, length);
@@ -265,7 +266,7 @@ impl Run<'_> {
     fn needs(&self, ids: &[u32], length: usize) -> (Vec<usize>, f64) {
         let found = Mutex::new((Vec::new(), 0, 0));
         let receive = |batch: &Batch| {
-            let mut tools = self.rankers.take(Default::default);
+            let mut tools = self.searcher.cache.rankers.take(Default::default);
             let (ranker, shortlist) = &mut *tools;
             for (i, &query) in batch.queries.iter().enumerate() {
                 let reach = batch.shortlist(i, shortlist);

@@ -42,6 +42,10 @@ impl Axes {
 
     /// Each row's coordinates along the axes.
     pub fn project(&self, rows: &[f64]) -> Vec<f64> {
+        if rows.len() == self.width {
+            // A matrix product takes longer than this to set up.
+            return self.directions.chunks_exact(self.width).map(|direction| dot(direction, rows)).collect();
+        }
         dots(rows, &self.directions, self.width)
     }
 

@@ -56,11 +56,10 @@ impl Frame {
     }
 
     /// The points' coordinates, and for each how far rounding may have moved a distance from it.
-    fn place(&self, points: &Points, ids: &[u32]) -> (Vec<f32>, Vec<f32>) {
+    fn place(&self, points: &Points, ids: &[u32]) -> (Vec<f32>, Vec<f64>) {
         let (numbers, width) = (self.bound.width(), self.width());
         let (mut cells, mut slacks) = (vec![0.0; ids.len() * width], vec![0.0; ids.len()]);
-        let tasks = cells.par_chunks_mut(ROWS_PER_TASK * width).zip(slacks.par_chunks_mut(ROWS_PER_TASK));
-        tasks.zip(ids.par_chunks(ROWS_PER_TASK)).for_each(|((cells, slacks), ids)| {
+        let place_task = |((cells, slacks), ids): ((&mut [f32], &mut [f64]), &[u32])| {
             let mut placed = self.bound.place_all(points, ids);
             if let Some(axes) = &self.axes {
                 placed = axes.project(&placed);
@@ -71,9 +70,15 @@ impl Frame {
                 place_codes(points.codes(ids[i]), &mut row[numbers..]);
                 // Rounding moves a point by half an epsilon of its length. Another point is no longer than
                 // this one plus their distance, whose part is in the floor's factor. The rest is to spare.
-                slacks[i] = (self.bound.shape.length(exact) * 2.0 * f64::from(f32::EPSILON) + 1e-30) as f32;
+                slacks[i] = self.bound.shape.length(exact) * 2.0 * f64::from(f32::EPSILON) + 1e-30;
             }
-        });
+        };
+        if ids.len() <= ROWS_PER_TASK {
+            place_task(((&mut cells, &mut slacks), ids));
+        } else {
+            let tasks = cells.par_chunks_mut(ROWS_PER_TASK * width).zip(slacks.par_chunks_mut(ROWS_PER_TASK));
+            tasks.zip(ids.par_chunks(ROWS_PER_TASK)).for_each(place_task);
+        }
         (cells, slacks)
     }
 }
@@ -132,6 +137,9 @@ impl Tree {
     pub fn search(&self, level: Level, request: &Request) -> usize {
         let width = self.frame.width();
         let (cells, slacks) = self.frame.place(request.queries, request.ids);
+        if let [_] = request.ids {
+            return self.search_group(level, request, request.ids, &cells, &slacks);
+        }
         let homes = cells.par_chunks_exact(width).enumerate().with_min_len(ROWS_PER_TASK);
         let mut homes: Vec<u64> = homes.map(|(i, row)| u64::from(self.home_leaf(row)) << 32 | i as u64).collect();
         homes.par_sort_unstable();
@@ -141,18 +149,21 @@ impl Tree {
         let search_group = |group: &[u64]| {
             let members = || group.iter().map(|&home| home as u32 as usize);
             let rows: Vec<f32> = members().flat_map(|i| &cells[i * width..][..width]).copied().collect();
-            let mut keepers = Keepers::new(group.len(), request.length.min(self.points.len()), LEAF);
-            let leaves = level.run(Walk { tree: self, rows: &rows, keepers: &mut keepers });
-            keepers.finish(level);
             let queries: Vec<u32> = members().map(|i| request.ids[i]).collect();
-            let slacks: Vec<f64> = members().map(|i| f64::from(slacks[i])).collect();
-            // Each difference, power and sum is rounded once; a power's roots and products a few times.
-            let factor = 1.0 - (width + 24) as f64 * f64::from(f32::EPSILON);
-            let floor = Floor { bound: &self.frame.bound, factor, slacks: &slacks, queries: request.queries };
-            (request.receive)(&Batch::kept(&queries, &keepers, &self.points, floor));
-            (request.advance)(group.len() as f64);
-            leaves
+            self.search_group(level, request, &queries, &rows, &members().map(|i| slacks[i]).collect::<Vec<f64>>())
         };
         groups.into_par_iter().with_max_len(16).map(search_group).sum()
+    }
+
+    fn search_group(&self, level: Level, request: &Request, queries: &[u32], rows: &[f32], slacks: &[f64]) -> usize {
+        let mut keepers = Keepers::new(queries.len(), request.length.min(self.points.len()), LEAF);
+        let leaves = level.run(Walk { tree: self, rows, keepers: &mut keepers });
+        keepers.finish(level);
+        // Each difference, power and sum is rounded once; a power's roots and products a few times.
+        let factor = 1.0 - (self.frame.width() + 24) as f64 * f64::from(f32::EPSILON);
+        let floor = Floor { bound: &self.frame.bound, factor, slacks, queries: request.queries };
+        (request.receive)(&Batch::kept(queries, &keepers, &self.points, floor));
+        (request.advance)(queries.len() as f64);
+        leaves
     }
 }

@@ -49,7 +49,7 @@ impl Walk<'_> {
                 centre[j] += row[j] / count as f32;
             }
         }
-        let (mut leaves, mut partial) = (0, [[lanes.splat(0.0); LEAF / 4]; GROUP]);
+        let (mut leaves, mut partial) = (0, vec![[lanes.splat(0.0); LEAF / 4]; count]);
         let mut stack = Vec::with_capacity(40);
         stack.push((1, 0, self.tree.cuts.len(), u64::MAX >> (GROUP - count)));
         while let Some((node, start, end, queries)) = stack.pop() {
@@ -110,14 +110,7 @@ impl Walk<'_> {
     /// Reads the leading columns for all the queries, and the rest for those that still have a row within
     /// their cut-off. Neither loop has a branch that is hard to predict.
     #[inline(always)]
-    fn read_leaf<L: Lanes>(
-        &mut self,
-        lanes: L,
-        terms: impl Terms,
-        leaf: usize,
-        queries: u64,
-        partial: &mut [Sums<L>; GROUP],
-    ) {
+    fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, queries: u64, partial: &mut [Sums<L>]) {
         let (numbers, width) = (self.tree.frame.bound.width(), self.tree.frame.width());
         let (number_columns, code_columns) = self.tree.leaves[leaf * width..][..width].split_at(numbers);
         let (leading, trailing) = number_columns.split_at(self.tree.frame.leading);
