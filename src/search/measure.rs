@@ -6,7 +6,7 @@
 use super::{
     points::{Cell, Points, with_cells},
     ruler::{Norm, Ruler},
-    simd::Quads,
+    simd::{Quads, prefetch},
 };
 
 /// A cosine distance below this is rounding noise.
@@ -143,7 +143,10 @@ impl Pairs<'_> {
         let factors = &self.ruler.factors.as_chunks().0[..length];
         let fills = &self.ruler.fills.as_chunks().0[..length];
         let has_gaps = self.points.has_gaps;
-        for (ids, to) in self.ids.as_chunks::<4>().0.iter().zip(to.as_chunks_mut().0) {
+        let fours = self.ids.as_chunks::<4>().0;
+        let is_long = length * size_of::<[T; 4]>() >= 1024;
+        for (at, (ids, to)) in fours.iter().zip(to.as_chunks_mut().0).enumerate() {
+            let next = fours.get(at + 1).unwrap_or(ids);
             let mut rows = [cells; 4];
             for i in 0..4 {
                 rows[i] = &cells[ids[i] as usize * length..][..length];
@@ -151,6 +154,11 @@ impl Pairs<'_> {
             let mut sums = [quads.load(&[0.0; 4]); 4];
             for j in 0..length {
                 let (from, factor) = (quads.load(&query[j]), quads.load(&factors[j]));
+                if is_long {
+                    for id in [next[j % 2], next[j % 2 + 2]] {
+                        prefetch(cells.as_ptr().wrapping_add(id as usize * length + j));
+                    }
+                }
                 for i in 0..4 {
                     let mut cell = T::load(quads, &rows[i][j]);
                     if has_gaps {

@@ -267,11 +267,13 @@ fn laid_out<T: Cell>(columns: &Columns) -> Option<Vec<[T; 4]>> {
         }
         Some(())
     };
-    if columns.rows.len() <= ROWS_PER_TASK {
+    // A task's rows are written column by column, so they must all stay in the cache.
+    let per_task = (4096 / quads.max(1)).clamp(32, ROWS_PER_TASK);
+    if columns.rows.len() <= per_task {
         return fill((&mut cells, columns.rows)).map(|()| cells);
     }
-    let blocks = cells.par_chunks_mut(ROWS_PER_TASK * quads.max(1));
-    blocks.zip(columns.rows.par_chunks(ROWS_PER_TASK)).try_for_each(fill)?;
+    let blocks = cells.par_chunks_mut(per_task * quads.max(1));
+    blocks.zip(columns.rows.par_chunks(per_task)).try_for_each(fill)?;
     Some(cells)
 }
 

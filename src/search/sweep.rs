@@ -172,6 +172,7 @@ impl Run<'_> {
         };
         self.index.search(&Request {
             queries: self.sweep.queries,
+            is_retry: length > GROWTH * self.searcher.first_length(self.sweep.depth),
             ids,
             are_the_points,
             length,
@@ -226,10 +227,10 @@ impl Run<'_> {
             let index =
                 Index::new(strategy, points, &visible, &Rulers::one(rulers.get(view.number(seats.folds))), workload);
             let run = Run { index: &index, ..*self };
-            let (mut unsettled, mut length) = (asks.to_vec(), first_length);
+            let (mut unsettled, mut length) = (run.listed_pass(asks.to_vec(), first_length), GROWTH * first_length);
             while !unsettled.is_empty() {
                 unsettled = run.listed_pass(unsettled, length);
-                length *= GROWTH;
+                length *= GROWTH * GROWTH;
             }
             advance(asks.len() as f64 / total);
         });
@@ -242,6 +243,12 @@ impl Run<'_> {
         let mut length = 2 * first_length + 16;
         loop {
             let (mut needs, unsettled_share) = self.needs(&ids, length);
+            // With one repeat of a few folds, a search for each costs little more than the shared one.
+            let is_cheap_to_part =
+                self.searcher.seats.is_some_and(|seats| seats.folds.repeats.len() == 1 && seats.folds.count <= 20);
+            if unsettled_share > 0.12 && is_cheap_to_part && self.can_part_folds() {
+                return None;
+            }
             if unsettled_share < 0.4 {
                 needs.sort_unstable();
                 // A retry is a search with a longer list, and one that is made alone.
@@ -285,6 +292,7 @@ impl Run<'_> {
         self.index.search(&Request {
             queries,
             ids,
+            is_retry: false,
             are_the_points: false,
             length,
             receive: &receive,

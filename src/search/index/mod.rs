@@ -50,6 +50,8 @@ pub(super) struct Request<'a> {
     /// Whether the queries are exactly the index's points.
     pub are_the_points: bool,
     pub length: usize,
+    /// Whether the lists are far longer than most queries need.
+    pub is_retry: bool,
     /// Called from any thread, in any order.
     pub receive: &'a (dyn Fn(&Batch) + Sync),
     /// Hears how many more queries' worth of work is done.
@@ -108,14 +110,18 @@ impl Index {
         matches!(self.kind, Kind::Scan(_))
     }
 
+    /// Keeping much of the data costs more than measuring all of it. That comes sooner for the few queries
+    /// that tiles leave unsettled, as they tend to lie where the integers cannot follow.
     pub fn search(&self, request: &Request) {
+        let (points, parts) = match &self.kind {
+            Kind::Scan(points) => (&points[..], 1),
+            Kind::Tree(tree) => (&tree.points[..], 2),
+            Kind::Tiles(tiles) => (tiles.points(), if request.is_retry && request.ids.len() <= 64 { 16 } else { 3 }),
+        };
         match &self.kind {
-            Kind::Scan(points) => scan(points, request),
-            // Keeping much of the data costs more than measuring all of it.
-            Kind::Tree(tree) if request.length > tree.points.len() / 2 => scan(&tree.points, request),
-            Kind::Tiles(tiles) if request.length > tiles.points().len() / 3 => scan(tiles.points(), request),
-            Kind::Tree(tree) => _ = tree.search(self.level, request),
-            Kind::Tiles(tiles) => tiles.search(self.level, request),
+            Kind::Tree(tree) if request.length <= points.len() / parts => _ = tree.search(self.level, request),
+            Kind::Tiles(tiles) if request.length <= points.len() / parts => tiles.search(self.level, request),
+            _ => scan(points, request),
         }
     }
 }
@@ -131,15 +137,22 @@ fn scan(points: &[u32], request: &Request) {
 /// Tries the tree on a few points, and weighs the rows that it reads against comparing all pairs.
 fn prunes_enough(level: Level, tree: &Tree, bound: &Bound, points: &Points, ids: &[u32], workload: Workload) -> bool {
     let (tried, length) = (spread_out(ids, 24), workload.length);
-    let request =
-        Request { queries: points, ids: &tried, are_the_points: false, length, receive: &|_| {}, advance: &|_| {} };
+    let request = Request {
+        queries: points,
+        ids: &tried,
+        are_the_points: false,
+        is_retry: false,
+        length,
+        receive: &|_| {},
+        advance: &|_| {},
+    };
     let read = (tree.search(level, &request) * order::LEAF) as f64 / tried.len() as f64;
     // Processor cycles for one query, as measured with AVX2.
     let (numbers, categories) = (bound.width() as f64, bound.gaps.len() as f64);
-    let (in_tree, in_tile) = if bound.shape == Shape::Sizes { (0.15, 0.03) } else { (0.12, 0.04) };
+    let (in_tree, in_tile, kept) = if bound.shape == Shape::Sizes { (0.15, 0.03, 120.0) } else { (0.12, 0.04, 60.0) };
     let tree_cost = read * (0.8 + in_tree * numbers + 0.25 * categories);
     let pairs = workload.pairs(ids.len()) / workload.queries as f64;
-    tree_cost < pairs * (0.5 + in_tile * numbers + 0.12 * categories) + 120.0 * length as f64
+    tree_cost < pairs * (0.5 + in_tile * numbers + 0.12 * categories) + kept * length as f64
 }
 
 /// Turns a key into the least that the distance can be under any ruler.

@@ -225,6 +225,14 @@ fn larger_data_is_exact_too() {
     }
 }
 
+/// Long lists among this many points start from a guessed cut-off, which is now and then too low.
+#[test]
+fn a_guessed_cutoff_loses_no_neighbour() {
+    for (shape, norm) in [(Shape::Noise, Norm::Euclidean), (Shape::Grid, Norm::Manhattan)] {
+        Case::new(shape, (2600, 14), norm, FoldKind::Rotating, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
+    }
+}
+
 /// With this many columns, tiles rule pairs out by shorter rows, and whole tiles by screens.
 #[test]
 fn short_rows_and_screens_lose_no_neighbour() {

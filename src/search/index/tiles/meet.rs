@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    bytes::SCREEN_GROUP,
     packed::Packed,
-    tile::{Panels, ROWS, Tile, byte_gaps, minus_twice_dots, with_own_terms},
+    tile::{Keying, Panels, ROWS, Tile},
 };
 use crate::search::{
     index::keepers::Keepers,
@@ -37,20 +36,21 @@ impl Side {
         *length += usize::from(passes);
         if self.keepers.is_crowded(query) {
             self.keepers.tighten(lanes, query);
-            let cutoff = f64::from(self.keepers.cutoffs[query]);
-            self.gates[query] = (excess.map_or(cutoff, |excess| (cutoff.sqrt() + excess).powi(2)) + 1.0) as i32;
+            self.set_gate(query, excess);
         }
     }
-}
 
-/// What a key is made of.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Keying<'a> {
-    pub in_bytes: bool,
-    /// What a mismatch adds, for each category.
-    pub costs: &'a [i32],
-    /// If tiles compare short rows: by how much their distance can exceed the full rows'.
-    pub excess: Option<f64>,
+    /// Starts a query with this cut-off. One that is too low only makes its list too short.
+    pub fn start_at(&mut self, query: usize, cutoff: f32) {
+        self.keepers.cutoffs[query] = cutoff;
+        self.set_gate(query, None);
+    }
+
+    #[inline(always)]
+    fn set_gate(&mut self, query: usize, excess: Option<f64>) {
+        let cutoff = f64::from(self.keepers.cutoffs[query]);
+        self.gates[query] = (excess.map_or(cutoff, |excess| (cutoff.sqrt() + excess).powi(2)) + 1.0) as i32;
+    }
 }
 
 pub(super) struct Meeting<'a> {
@@ -86,13 +86,14 @@ impl Kernel for Meeting<'_> {
                 let panels = Panels { ours, lane: row & (L::WIDTH - ROWS), theirs: [theirs.0, theirs.1] };
                 // A screen that lets most tiles through is given up for this meeting.
                 if screen_credit > 0 {
-                    let is_ruled_out = self.hits(lanes, self.screen(lanes, panels), row, column, filled) == 0;
+                    let is_ruled_out =
+                        self.hits(lanes, self.keying.screen(lanes, self.points, panels), row, column, filled) == 0;
                     screen_credit += if is_ruled_out { 3 } else { -1 };
                     if is_ruled_out {
                         continue;
                     }
                 }
-                let tile = self.tile(lanes, panels);
+                let tile = self.keying.tile(lanes, self.points, panels);
                 let mut hits = self.hits(lanes, tile, row, column, filled);
                 for (i, &key) in tile.as_flattened().iter().enumerate() {
                     lanes.store_int(key, &mut keys[i * L::WIDTH..]);
@@ -129,41 +130,6 @@ impl Meeting<'_> {
             hits |= u128::from(row_hits & filled) << (2 * i * L::WIDTH);
         }
         hits
-    }
-
-    #[inline(always)]
-    fn screen<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
-        let Packed { number_words, screen_words, depth, .. } = *self.points;
-        let mut tile = self.numbers(lanes, panels.words::<L>(number_words, screen_words));
-        if self.keying.in_bytes {
-            for key in tile.as_flattened_mut() {
-                for _ in 0..SCREEN_GROUP.ilog2() {
-                    *key = lanes.add_int(*key, *key);
-                }
-            }
-        }
-        with_own_terms(lanes, tile, panels.words::<L>(depth - 2, 1))
-    }
-
-    #[inline(always)]
-    fn tile<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
-        let Packed { number_words, screen_words, depth, .. } = *self.points;
-        let mut tile = self.numbers(lanes, panels.words::<L>(0, number_words));
-        for (c, &cost) in self.keying.costs.iter().enumerate() {
-            let Panels { ours, lane, theirs } = panels.words::<L>(number_words + screen_words + c, 1);
-            for v in 0..2 {
-                for (i, sums) in tile.iter_mut().enumerate() {
-                    let (code, others) = (lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v]));
-                    sums[v] = lanes.add_mismatch(sums[v], code, others, lanes.splat_int(cost));
-                }
-            }
-        }
-        with_own_terms(lanes, tile, panels.words::<L>(depth - 1, 1))
-    }
-
-    #[inline(always)]
-    fn numbers<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
-        if self.keying.in_bytes { byte_gaps(lanes, panels) } else { minus_twice_dots(lanes, panels) }
     }
 
     /// Offers pairs that passed a gate, by their full rows if the tiles held short ones.

@@ -2,6 +2,7 @@
 //! points themselves, each pair is compared once.
 
 mod bytes;
+mod guess;
 mod meet;
 mod packed;
 mod shorts;
@@ -16,13 +17,17 @@ use super::{
     bound::{Bound, Shape, spread_out},
 };
 use crate::search::{Points, locked, simd::Level};
-use meet::{BLOCK, Keying, Meeting, Side, slots};
+use guess::Guess;
+use meet::{BLOCK, Meeting, Side, slots};
 use packed::{Grid, Packed};
+use tile::Keying;
 
 /// The most that all categories together may add to a key.
 const CATEGORY_BUDGET: f64 = 1e9;
 /// Blocks this close in the order meet first, so that cut-offs are tight when the rest do.
 const NEAR_BLOCKS: usize = 6;
+/// With more words in a row, a guess costs more than it saves.
+const MOST_WORDS_TO_GUESS: usize = 72;
 /// With longer lists, holding every query's at once would take too much memory.
 const MOST_KEPT_AT_ONCE: usize = 1 << 26;
 
@@ -68,7 +73,7 @@ impl Tiles {
     pub fn resolves(&self, level: Level, points: &Points, length: usize) -> bool {
         let ids = spread_out(&self.packed.points, 8);
         let queries = Packed::new(&self.grid, &self.bound, points, &ids, level.width());
-        let side = self.against_all(level, &queries, 0, length);
+        let side = self.against_all(level, &queries, 0, self.new_side(level, &queries, 0, length, None));
         let rounding = match &self.grid {
             Grid::Shorts(_) => 2.0 * self.packed.moved,
             Grid::Bytes(_) => 0.0,
@@ -79,18 +84,35 @@ impl Tiles {
 
     pub fn search(&self, level: Level, request: &Request) {
         let count = self.packed.points.len();
+        let sample = self.sample(level, request);
         if request.are_the_points && request.length * count <= MOST_KEPT_AT_ONCE.max(100 * count) {
-            return self.search_each_other(level, request);
+            return self.search_each_other(level, request, sample.as_ref());
         }
         let queries = Packed::new(&self.grid, &self.bound, request.queries, request.ids, level.width());
         (0..request.ids.len().div_ceil(BLOCK)).into_par_iter().with_max_len(1).for_each(|block| {
-            self.hand_over(request, &queries, block, &self.against_all(level, &queries, block, request.length));
+            let side = self.new_side(level, &queries, block, request.length, sample.as_ref());
+            self.hand_over(request, &queries, block, &self.against_all(level, &queries, block, side));
             (request.advance)(slots(&queries, block).len() as f64);
         });
     }
 
-    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, length: usize) -> Side {
-        let mut side = Side::new(slots(queries, query_block).len(), length.min(self.packed.points.len()));
+    /// The points to guess cut-offs from, where guessing pays.
+    fn sample(&self, level: Level, request: &Request) -> Option<Packed> {
+        let size = guess::sample_size(self.packed.points.len(), request.length);
+        let is_cheap = self.packed.depth <= MOST_WORDS_TO_GUESS && self.keying().excess.is_none();
+        let pays = is_cheap && request.length >= 32 && request.ids.len() > 2 * BLOCK && size >= 2 * BLOCK;
+        pays.then(|| self.packed.sample(size, level.width(), self.keying().in_bytes))
+    }
+
+    fn new_side(&self, level: Level, queries: &Packed, block: usize, length: usize, sample: Option<&Packed>) -> Side {
+        let mut side = Side::new(slots(queries, block).len(), length.min(self.packed.points.len()));
+        if let Some(sample) = sample {
+            level.run(Guess { keying: self.keying(), queries, block, side: &mut side, sample });
+        }
+        side
+    }
+
+    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, mut side: Side) -> Side {
         // In reversed-bit order the first blocks are spread over the data, so cut-offs fall early.
         let span = self.blocks().next_power_of_two().max(2);
         let scattered = (0..span).map(|i| i.reverse_bits() >> (usize::BITS - span.ilog2()));
@@ -102,10 +124,9 @@ impl Tiles {
         side
     }
 
-    fn search_each_other(&self, level: Level, request: &Request) {
+    fn search_each_other(&self, level: Level, request: &Request, sample: Option<&Packed>) {
         let (packed, blocks) = (&self.packed, self.blocks());
-        let wanted = request.length.min(packed.points.len());
-        let new_side = |block| Mutex::new(Side::new(slots(packed, block).len(), wanted));
+        let new_side = |block| Mutex::new(self.new_side(level, packed, block, request.length, sample));
         let sides: Vec<Mutex<Side>> = (0..blocks).into_par_iter().map(new_side).collect();
         let share = request.ids.len() as f64 / (blocks * (blocks + 1) / 2) as f64;
         // Locks are taken in rising order, so no two threads wait for each other.

@@ -31,7 +31,7 @@ impl Grid {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Packed {
     /// The point in each slot. Near points have near slots.
     pub points: Vec<u32>,
@@ -82,18 +82,7 @@ impl Packed {
         };
         let depth = number_words + screen_words + categories + 2;
         let caps = caps(width.min(SKETCH), &bound.gaps);
-        let mut packed = Self {
-            points: Vec::new(),
-            panels: Vec::new(),
-            number_words,
-            screen_words,
-            depth,
-            full: Vec::new(),
-            full_squares: Vec::new(),
-            full_words,
-            order: Vec::new(),
-            moved: 0.0,
-        };
+        let mut packed = Self { number_words, screen_words, depth, full_words, ..Self::default() };
         let mut words = vec![0; ids.len() * depth];
         let mut full = vec![0; ids.len() * full_words.max(1)];
         let mut full_squares = vec![0; ids.len()];
@@ -159,21 +148,40 @@ impl Packed {
         moved
     }
 
-    /// Bytes are compared two words at a time, so a vector of them holds half as many rows: of each
-    /// two vectors, the first has the even slots and the second the odd ones.
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
-        let (depth, paired) = (self.depth, if in_pairs { self.number_words + self.screen_words } else { 0 });
+        let (depth, paired) = (self.depth, self.paired_words(in_pairs));
         self.panels = vec![0; self.order.len().next_multiple_of(2 * lanes) * depth];
         let panels = self.panels.par_chunks_mut(lanes * depth).zip(self.order.par_chunks(lanes));
         panels.with_min_len(64).for_each(|(panel, rows)| {
             for (lane, &row) in rows.iter().enumerate() {
                 for (w, &word) in words[row as usize * depth..][..depth].iter().enumerate() {
-                    let at =
-                        if w < paired { ((w & !1) + lane % 2) * lanes + (lane & !1) + w % 2 } else { w * lanes + lane };
-                    panel[at] = word;
+                    panel[place_in_panel(w, lane, lanes, paired)] = word;
                 }
             }
         });
+    }
+
+    fn paired_words(&self, in_pairs: bool) -> usize {
+        if in_pairs { self.number_words + self.screen_words } else { 0 }
+    }
+
+    /// The panels of `size` rows, at even steps through the slots.
+    pub fn sample(&self, size: usize, lanes: usize, in_pairs: bool) -> Self {
+        let place = |slot: usize, w: usize| {
+            slot / lanes * lanes * self.depth + place_in_panel(w, slot % lanes, lanes, self.paired_words(in_pairs))
+        };
+        let mut panels = vec![0; size * self.depth];
+        for to in 0..size {
+            let from = to * self.points.len() / size;
+            (0..self.depth).for_each(|w| panels[place(to, w)] = self.panels[place(from, w)]);
+        }
+        Self {
+            panels,
+            number_words: self.number_words,
+            screen_words: self.screen_words,
+            depth: self.depth,
+            ..Self::default()
+        }
     }
 
     /// A slot's full row, and its squared length.
@@ -182,4 +190,11 @@ impl Packed {
         let row = self.order[slot] as usize;
         (&self.full[row * self.full_words..][..self.full_words], self.full_squares[row])
     }
+}
+
+/// Where a lane's word `w` lies. The first `paired` words are bytes, which are compared two words at a time,
+/// so a vector of them holds half as many rows: of each two vectors, one has the even lanes and one the odd.
+#[inline]
+fn place_in_panel(w: usize, lane: usize, lanes: usize, paired: usize) -> usize {
+    if w < paired { ((w & !1) + lane % 2) * lanes + (lane & !1) + w % 2 } else { w * lanes + lane }
 }

@@ -1,5 +1,6 @@
 //! The arithmetic of one tile: four rows against two vectors of rows, all in registers.
 
+use super::{bytes::SCREEN_GROUP, packed::Packed};
 use crate::search::simd::Lanes;
 
 pub(super) const ROWS: usize = 4;
@@ -17,15 +18,62 @@ pub(super) struct Panels<'a> {
 impl Panels<'_> {
     /// So many of the rows' words, from the `first` on.
     #[inline(always)]
-    pub fn words<L: Lanes>(self, first: usize, count: usize) -> Self {
+    fn words<L: Lanes>(self, first: usize, count: usize) -> Self {
         let (start, length) = (first * L::WIDTH, count * L::WIDTH);
         let theirs = [&self.theirs[0][start..][..length], &self.theirs[1][start..][..length]];
         Self { ours: &self.ours[start..][..length], lane: self.lane, theirs }
     }
 }
 
+/// What a key is made of.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Keying<'a> {
+    pub in_bytes: bool,
+    /// What a mismatch adds, for each category.
+    pub costs: &'a [i32],
+    /// If tiles compare short rows: by how much their distance can exceed the full rows'.
+    pub excess: Option<f64>,
+}
+
+impl Keying<'_> {
+    #[inline(always)]
+    pub fn screen<L: Lanes>(&self, lanes: L, packed: &Packed, panels: Panels) -> Tile<L> {
+        let Packed { number_words, screen_words, depth, .. } = *packed;
+        let mut tile = self.numbers(lanes, panels.words::<L>(number_words, screen_words));
+        if self.in_bytes {
+            for key in tile.as_flattened_mut() {
+                for _ in 0..SCREEN_GROUP.ilog2() {
+                    *key = lanes.add_int(*key, *key);
+                }
+            }
+        }
+        with_own_terms(lanes, tile, panels.words::<L>(depth - 2, 1))
+    }
+
+    #[inline(always)]
+    pub fn tile<L: Lanes>(&self, lanes: L, packed: &Packed, panels: Panels) -> Tile<L> {
+        let Packed { number_words, screen_words, depth, .. } = *packed;
+        let mut tile = self.numbers(lanes, panels.words::<L>(0, number_words));
+        for (c, &cost) in self.costs.iter().enumerate() {
+            let Panels { ours, lane, theirs } = panels.words::<L>(number_words + screen_words + c, 1);
+            for v in 0..2 {
+                for (i, sums) in tile.iter_mut().enumerate() {
+                    let (code, others) = (lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v]));
+                    sums[v] = lanes.add_mismatch(sums[v], code, others, lanes.splat_int(cost));
+                }
+            }
+        }
+        with_own_terms(lanes, tile, panels.words::<L>(depth - 1, 1))
+    }
+
+    #[inline(always)]
+    fn numbers<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
+        if self.in_bytes { byte_gaps(lanes, panels) } else { minus_twice_dots(lanes, panels) }
+    }
+}
+
 #[inline(always)]
-pub(super) fn with_own_terms<L: Lanes>(lanes: L, mut tile: Tile<L>, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
+fn with_own_terms<L: Lanes>(lanes: L, mut tile: Tile<L>, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     for v in 0..2 {
         for (i, sums) in tile.iter_mut().enumerate() {
             sums[v] = lanes.add_int(sums[v], lanes.add_int(lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v])));
@@ -35,7 +83,7 @@ pub(super) fn with_own_terms<L: Lanes>(lanes: L, mut tile: Tile<L>, Panels { our
 }
 
 #[inline(always)]
-pub(super) fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
+fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     let zero = lanes.splat_int(0);
     let mut tile = [[zero; 2]; ROWS];
     let vectors = theirs[0].chunks_exact(L::WIDTH).zip(theirs[1].chunks_exact(L::WIDTH));
@@ -53,7 +101,7 @@ pub(super) fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }
 }
 
 #[inline(always)]
-pub(super) fn byte_gaps<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
+fn byte_gaps<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     let mut tile = [[lanes.splat_int(0); 2]; ROWS];
     for v in 0..2 {
         let mut halves = [[lanes.splat_int(0); 2]; ROWS];
