@@ -93,14 +93,18 @@ impl Body for TextBody {
         // The rounds' many small tasks are handed out much sooner from inside the pool.
         rayon::scope(|_| {
             let mut round = self.first_round(plan)?;
-            let mut reported = 0;
+            let (mut reported, mut parsed) = (0, 0);
             while !round.blocks.is_empty() {
                 let (is_first, consumed) = (table.rows == 0, self.consumed.load(Relaxed));
-                // In a packed file, the bytes consumed are the fewer.
-                let done = consumed.min(round.blocks.iter().map(|block| block.len() as u64).sum());
+                parsed += round.blocks.iter().map(|block| block.len() as u64).sum::<u64>();
                 self.advance(&mut round, plan, &mut table)?;
-                if is_first && let Some(size) = self.size.filter(|&size| size > done) {
-                    make_room(&mut table, plan, size as f64 / done as f64)?;
+                // In a packed file, the bytes consumed are the fewer.
+                let share = self.size.map_or(1.0, |size| consumed.min(parsed) as f64 / size.max(1) as f64);
+                let likely_rows = (table.rows as f64 / share) as usize;
+                // A file that seems far past a limit is refused now.
+                limits::check_size(likely_rows / 4, width(plan))?;
+                if is_first {
+                    make_room(&mut table, plan, likely_rows);
                 }
                 progress.advance(consumed - std::mem::replace(&mut reported, consumed));
             }
@@ -122,15 +126,14 @@ impl Body for TextBody {
 }
 
 /// Reserves for the rows that the file seems to have, which spares the columns being moved as they grow.
-/// A file that seems far past a limit is refused now.
-fn make_room(table: &mut Table, plan: &[Reading], growth: f64) -> Result<()> {
-    limits::check_size((table.rows as f64 * growth / 4.0) as usize, width(plan))?;
-    let more = (table.rows as f64 * (growth * 1.1 - 1.0)) as usize;
-    for (cells, _) in table.columns.iter_mut().zip(plan).filter(|(_, reading)| **reading != Reading::Skip) {
-        // Only a guess: if the rows do come, they will ask again.
-        let _ = cells.reserve(more);
+fn make_room(table: &mut Table, plan: &[Reading], likely_rows: usize) {
+    let more = (likely_rows + likely_rows / 10).saturating_sub(table.rows);
+    // Only a guess, so it takes all or nothing: rows that do come will ask again.
+    if Vec::<f64>::new().try_reserve(more.saturating_mul(width(plan))).is_ok() {
+        for (cells, _) in table.columns.iter_mut().zip(plan).filter(|(_, reading)| **reading != Reading::Skip) {
+            let _ = cells.reserve(more);
+        }
     }
-    Ok(())
 }
 
 /// The number of columns that are read.
