@@ -71,7 +71,7 @@ pub struct Dataset {
     pub dropped: Dropped,
     /// The columns that were left out by default.
     pub left_out: Vec<LeftOut>,
-    /// Sentences on lines that were not read as rows, such as a line of totals.
+    /// Sentences on what was passed over: a line of totals, say, or the check that a download is current.
     pub skipped_lines: Vec<String>,
 }
 

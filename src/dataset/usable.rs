@@ -116,7 +116,11 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, number_share: f64)
         Some(Unusable::Mixed)
     } else if is_many && nearly_all(&is_measure) {
         Some(Unusable::Measures)
-    } else if (is_named_as_prose && words >= 3) || (is_many && length > 60 && words >= 2) || (is_unique && words >= 3) {
+    } else if words >= 15
+        || (is_named_as_prose && words >= 3)
+        || (is_many && length > 60 && words >= 2)
+        || (is_unique && words >= 3)
+    {
         Some(Unusable::FreeText)
     } else {
         (is_unique || (is_many && (is_named_as_name || length > 60))).then_some(Unusable::Identifier)
