@@ -19,15 +19,14 @@ use ksweep::{
     dataset::{Dataset, Values},
     knn::Knn,
     metrics::Metric,
-    results::Estimate,
-    sample::{Sample, Target},
+    results::{Curve, Estimate},
+    sample::{Predictions, Sample, Target},
     settings::{Grid, Preset, Rule},
     split::{Bond, Plan, Rows},
     tune::Validation,
 };
 use rayon::prelude::*;
 
-const ROWS: usize = 200;
 const GROUP_SIZE: usize = 5;
 const FRESH_ROWS: usize = 5000;
 
@@ -39,6 +38,8 @@ struct Scenario {
     test_rows: bool,
     groups: bool,
     preset: Preset,
+    /// Whether the range of good K is judged too, which takes a full assessment.
+    with_range: bool,
 }
 
 /// What became of one data set.
@@ -47,6 +48,8 @@ struct Trial {
     /// The winner's own cross-validated score.
     flattered: f64,
     truth: f64,
+    /// How much more the worst K of the good range truly loses than the best K tried, and whether that one is in it.
+    range: Option<(f64, bool)>,
 }
 
 fn main() -> Result<ExitCode> {
@@ -55,8 +58,10 @@ fn main() -> Result<ExitCode> {
     let usual = if preset == Preset::Wide { 200 } else { 400 };
     let count: u64 = words.iter().find_map(|word| word.parse().ok()).unwrap_or(usual);
 
-    println!("| Metric | Data | Test rows | Groups | Covered | Width | Truth | Estimate | Winner's CV score |");
-    println!("|---|---|---|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Metric | Data | Test rows | Groups | Covered | Width | Truth | Estimate | Winner's CV score | Best K in range | Worst K in range |"
+    );
+    println!("|---|---|---|---|--:|--:|--:|--:|--:|--:|--:|");
     let mut holds = true;
     for scenario in scenarios(preset) {
         let trials = (0..count).into_par_iter().map(|seed| scenario.run(seed)).collect::<Result<Vec<_>>>()?;
@@ -70,8 +75,9 @@ fn scenarios(preset: Preset) -> Vec<Scenario> {
     for (metric, noise) in
         [(Metric::Accuracy, false), (Metric::F1, false), (Metric::Mae, false), (Metric::Accuracy, true)]
     {
-        for (test_rows, groups) in [(true, false), (false, false), (true, true), (false, true)] {
-            all.push(Scenario { metric, noise, test_rows, groups, preset });
+        for (test_rows, groups) in [(false, false), (true, false), (false, true), (true, true)] {
+            let with_range = !(noise || test_rows || groups);
+            all.push(Scenario { metric, noise, test_rows, groups, preset, with_range });
         }
     }
     all.retain(|scenario| preset == Preset::Plain || (scenario.noise && !scenario.groups));
@@ -79,13 +85,18 @@ fn scenarios(preset: Preset) -> Vec<Scenario> {
 }
 
 impl Scenario {
-    /// `ROWS` rows to study, then the fresh ones. The rows of a group lie close together and share a shift in the target.
+    /// The wide search gets fewer rows and one repeat, which is quicker and leaves more to luck.
+    fn rows(&self) -> usize {
+        if self.preset == Preset::Wide { 100 } else { 200 }
+    }
+
+    /// The rows to study, then the fresh ones. The rows of a group lie close together and share a shift in the target.
     fn generate(&self, seed: u64) -> Result<(Dataset, Vec<u32>)> {
         let mut random = Random::new(seed, "coverage");
         let width = if self.preset == Preset::Wide { 200 } else { 4 };
         let size = if self.groups { GROUP_SIZE } else { 1 };
         let (mut columns, mut outcomes, mut groups) = (vec![Vec::new(); width], Vec::new(), Vec::new());
-        for group in 0..(ROWS + FRESH_ROWS) / size {
+        for group in 0..(self.rows() + FRESH_ROWS) / size {
             let (centre, shift): (Vec<f64>, f64) = ((0..width).map(|_| random.normal()).collect(), random.normal());
             for _ in 0..size {
                 let x: Vec<f64> = centre.iter().map(|centre| centre + 0.4 * random.normal()).collect();
@@ -114,27 +125,43 @@ impl Scenario {
         let (dataset, groups) = self.generate(seed)?;
         let (features, target, metrics) = (&dataset.features, &dataset.target, &[self.metric]);
         let classes = match target {
-            Target::Classes { labels, .. } => Some(&labels[..ROWS]),
+            Target::Classes { labels, .. } => Some(&labels[..self.rows()]),
             Target::Values(_) => None,
         };
-        let groups = self.groups.then_some(&groups[..ROWS]);
-        let rows = Rows { count: ROWS, classes, bond: groups.map_or(Bond::None, Bond::Groups), ..Rows::default() };
-        let split = &Plan { test: if self.test_rows { 0.2 } else { 0.0 }, ..Plan::default() }.split(&rows, seed)?;
+        let groups = self.groups.then_some(&groups[..self.rows()]);
+        let rows =
+            Rows { count: self.rows(), classes, bond: groups.map_or(Bond::None, Bond::Groups), ..Rows::default() };
+        let repeats = (self.preset == Preset::Wide).then_some(1);
+        let split =
+            &Plan { test: if self.test_rows { 0.2 } else { 0.0 }, repeats, ..Plan::default() }.split(&rows, seed)?;
 
         let sample = Sample { features, target, rows: &split.train };
         let folds = split.folds.as_ref().expect("the default plan has folds");
         let validation = Validation { sample, folds, metrics, seed, progress: &Silent, work: None };
         let tuned = &validation.tune(&Grid { preset: self.preset, ..Grid::default() }, Rule::Best)?;
-        let (about, options) = (About { preset: self.preset, ..About::default() }, &Options::default());
+        let (about, options) = (
+            About { preset: self.preset, ..About::default() },
+            &Options { baselines: Some(false), ..Options::default() },
+        );
         let study = Study { about, dataset: &dataset, split, groups, tuned, metrics, seed, options, progress: &Silent };
 
         let winner = &tuned.candidates[tuned.chosen];
-        let fresh = &features.all_rows()[ROWS..];
-        let predictions = Knn::fit(sample, &winner.settings, seed).predict(features, fresh);
+        let fresh = &features.all_rows()[self.rows()..];
+        let model = Knn::fit(sample, &winner.settings, seed);
+        let true_score = |predictions: &Predictions| self.metric.score(target, fresh, predictions, None);
+        let range = self.with_range.then(|| study.full().results.curve).flatten().map(|curve| {
+            let each: Vec<_> = curve.points.iter().map(|point| (point.k, winner.settings.voting)).collect();
+            let predictions = model.predict_each(features, fresh, &each, false);
+            judge_range(
+                &curve,
+                &predictions.iter().map(|given| self.metric.loss(true_score(given))).collect::<Vec<_>>(),
+            )
+        });
         Ok(Trial {
             estimate: study.estimate().expect("these metrics are always defined"),
             flattered: winner.scores[0].score,
-            truth: self.metric.score(target, fresh, &predictions, None),
+            truth: true_score(&model.predict(features, fresh)),
+            range,
         })
     }
 
@@ -144,8 +171,18 @@ impl Scenario {
         let covered = mean(|trial| f64::from((trial.low()..=trial.high()).contains(&trial.truth)));
         let estimate = mean(|trial| trial.estimate.value);
         let yes = |is: bool| if is { "yes" } else { "no" };
+        let range = if self.with_range {
+            let holds_best = mean(|trial| f64::from(trial.range.is_some_and(|range| range.1)));
+            format!(
+                "{:.0}% | +{:.0}%",
+                100.0 * holds_best,
+                100.0 * mean(|trial| trial.range.map_or(0.0, |range| range.0))
+            )
+        } else {
+            "|".to_owned()
+        };
         println!(
-            "| {} | {} | {} | {} | {:.1}% | {:.3} | {:.3} | {estimate:.3} | {:.3} |",
+            "| {} | {} | {} | {} | {:.1}% | {:.3} | {:.3} | {estimate:.3} | {:.3} | {range} |",
             self.metric,
             if self.noise { "noise" } else { "signal" },
             yes(self.test_rows),
@@ -157,6 +194,14 @@ impl Scenario {
         );
         covered >= 0.9 && (!self.noise || (estimate - 0.5).abs() <= 0.03)
     }
+}
+
+/// [`Trial::range`], from the true loss at each K of the curve.
+fn judge_range(curve: &Curve, losses: &[f64]) -> (f64, bool) {
+    let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
+    let [from, to] = curve.good_range;
+    let mut inside = curve.points.iter().zip(losses).filter(|pair| (from..=to).contains(&pair.0.k)).map(|pair| *pair.1);
+    (inside.clone().fold(least, f64::max) / least - 1.0, inside.any(|loss| loss == least))
 }
 
 impl Trial {

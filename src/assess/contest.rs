@@ -19,6 +19,10 @@ use crate::{
 /// The scoring steps that one resample of all the entrants may take.
 const MOST_STEPS: usize = 3_000_000;
 
+/// A staged search builds each stage on a winner that all the rows picked, which no resample can replay. On noise the
+/// resamples then see about two thirds of the luck; `examples/coverage.rs` measures what is left with this factor.
+const STAGED_LUCK: f64 = 1.4;
+
 /// The choice, made again on many resamples.
 pub struct Contest<'a> {
     pub out_of_fold: &'a OutOfFold<'a>,
@@ -56,13 +60,14 @@ impl<'a> Contest<'a> {
         let draws = out_of_fold.bootstrap.draws(entrants.len() * chosen[0].cost());
         let winners: Vec<&Entrant> = draws.par_iter().map(|counts| winner(study, &entrants, counts)).collect();
 
+        let unseen_luck = if study.tuned.stages.is_empty() { 1.0 } else { STAGED_LUCK };
         let outcome = |(m, &metric): (usize, &Metric)| {
             let unseen = |(winner, counts): (&&Entrant, &Vec<f64>)| {
                 let loss = winner.1[m].loss_outside(counts);
                 (loss, loss - chosen[m].loss_outside(counts))
             };
             let (unseen_losses, gaps): (Vec<f64>, Vec<f64>) = winners.par_iter().zip(draws).map(unseen).unzip();
-            let optimism = mean(gaps.into_iter().filter(|gap| gap.is_finite())).max(0.0);
+            let optimism = mean(gaps.into_iter().filter(|gap| gap.is_finite())).max(0.0) * unseen_luck;
             Outcome { metric, loss: chosen[m].loss + optimism, optimism, unseen_losses }
         };
         Self { out_of_fold, outcomes: metrics.iter().enumerate().map(outcome).collect(), draws }

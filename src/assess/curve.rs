@@ -12,10 +12,6 @@ use crate::{
     sample::Predictions,
 };
 
-/// Rows that are each other's neighbours are right or wrong together, so gaps vary more than resampling shows.
-/// This is the room that the estimate leaves for it too, by scoring only the rows that a resample left out.
-const DEPENDENCE: f64 = 1.3;
-
 /// The curve, where `model` is the chosen candidate fitted on the training rows.
 pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let OutOfFold { study, family, thumbs, bootstrap, .. } = out_of_fold;
@@ -53,8 +49,9 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         wins: wins[i],
     };
     let points: Vec<CurvePoint> = training.into_iter().enumerate().map(point).collect();
-    let mut good = points.iter().filter(|point| point.against_best.as_good).map(|point| point.k);
-    let ends = [good.clone().next(), good.next_back()];
+    let as_good = |point: &&CurvePoint| point.against_best.as_good;
+    let ends =
+        [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
     let rules_of_thumb = (ks.len()..).zip(thumbs).map(|(i, &(rule, k, _))| RuleOfThumb {
         rule,
         k,
@@ -62,7 +59,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         against_best: against_best(i, k),
     });
     Curve {
-        good_range: ends.map(|end| end.unwrap_or(ks[best])),
+        good_range: ends.map(|end| end.map_or(ks[best], |point| point.k)),
         rules_of_thumb: rules_of_thumb.collect(),
         points,
         compared_rows: out_of_fold.rows.len(),
@@ -97,7 +94,7 @@ fn widening(resampled: &[Vec<f64>], best: usize) -> f64 {
         let Moments { mean, sd, .. } = Moments::of(&gaps);
         largest.iter_mut().zip(gaps).for_each(|(largest, gap)| *largest = largest.max((mean - gap) / sd));
     }
-    (quantile(&sorted(largest), 0.95) / 1.96).max(1.0) * DEPENDENCE
+    (quantile(&sorted(largest), 0.95) / 1.96).max(1.0)
 }
 
 /// The share of the resamples that each K wins. Equal scores share a win.

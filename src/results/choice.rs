@@ -48,7 +48,7 @@ pub struct Stage {
 pub struct Curve {
     /// In rising K.
     pub points: Vec<CurvePoint>,
-    /// The smallest and the largest K that cannot be told from the best.
+    /// The first and last K of the unbroken range around the best that cannot be told from it.
     pub good_range: [usize; 2],
     /// Where the rules of thumb would have landed.
     pub rules_of_thumb: Vec<RuleOfThumb>,

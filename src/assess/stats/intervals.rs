@@ -6,6 +6,9 @@ use super::{
 };
 use crate::metrics::Metric;
 
+/// The skew that single errors are taken to have at least, as a few dozen of them cannot show a long tail.
+const LEAST_SKEW: f64 = 4.0;
+
 /// How a loss varied under resampling.
 #[derive(Debug, Clone, Copy)]
 pub struct Noise {
@@ -36,7 +39,8 @@ impl Noise {
             None if loss == 0.0 => [0.0, reach],
             None => {
                 // Errors are skewed: a sample that missed the large ones also looks steadier than it is.
-                let lean = self.losses.skew.max(0.0) * (2.0 * NORMAL_95 * NORMAL_95 + 1.0) / 6.0 * self.losses.sd;
+                let least = if metric == Metric::MedianAe { 0.0 } else { LEAST_SKEW / (self.cases as f64).sqrt() };
+                let lean = self.losses.skew.max(least) * (2.0 * NORMAL_95 * NORMAL_95 + 1.0) / 6.0 * self.losses.sd;
                 let factor = |reach: f64| libm::exp((reach / loss).min(20.0));
                 [loss / factor(reach), loss * factor(reach + lean)]
             }
@@ -85,6 +89,12 @@ mod tests {
         assert!(noise(5.0, 3).interval(Metric::Mae, 1.0).unwrap()[0] > 0.0);
         assert!(noise(5.0, 3).interval(Metric::R2, 0.9).unwrap()[1] < 1.0);
         assert!(noise(5.0, 3).interval(Metric::Mcc, -0.9).unwrap()[0] >= -1.0);
+    }
+
+    #[test]
+    fn a_few_errors_leave_more_room_above_than_below() {
+        let [low, high] = noise(0.1, 10).interval(Metric::Mae, 1.0).unwrap();
+        assert!(high > 1.15 / low, "{low}, {high}");
     }
 
     #[test]
