@@ -60,7 +60,7 @@ pub fn compare(contest: &Contest) -> Vec<Baseline> {
 pub fn knn_better_by(contest: &Contest, repeats: &[Predictions], loss: f64) -> Option<Interval> {
     let (out_of_fold, knn) = (contest.out_of_fold, &contest.outcomes[0]);
     let losses = contest.unseen_losses(&out_of_fold.rival(knn.metric, repeats, loss));
-    out_of_fold.bootstrap.difference(loss - knn.loss, &losses, &knn.unseen_losses)
+    out_of_fold.bootstrap.lopsided_difference(loss - knn.loss, &losses, &knn.unseen_losses)
 }
 
 /// `predictions` are for every cross-validated row.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Moments, Noise};
+use super::{Moments, Noise, distributions::NORMAL_95, quantile, sorted};
 use crate::{
     basics::Random,
     metrics::{Metric, Scorer},
@@ -90,6 +90,17 @@ impl<'a> Bootstrap<'a> {
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
 
+    /// The same, with ends that follow the resamples' percentiles. A single wild error then stretches only the end
+    /// that it lies towards, and casts no doubt on which model is better.
+    pub fn lopsided_difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
+        let reach = self.difference(value, a, b)?.high - value;
+        let differences = sorted(a.iter().zip(b).map(|(a, b)| a - b).filter(|gap| gap.is_finite()));
+        let Moments { mean, sd, .. } = Moments::of(&differences);
+        let end =
+            |share| if sd > 0.0 { (quantile(&differences, share) - mean) / (NORMAL_95 * sd) * reach } else { 0.0 };
+        Some(Interval { value, low: value + end(0.025).min(0.0), high: value + end(0.975).max(0.0) })
+    }
+
     /// The rows that a score hangs on: a metric that looks at classes one by one is as firm as its rarest class.
     fn deciding_rows(&self, metric: Metric) -> usize {
         let Target::Classes { labels, count, positive } = self.target else { return self.rows.len() };
@@ -167,6 +178,17 @@ mod tests {
     fn pooled_rows_give_the_standard_error_of_single_ones() {
         let errors: Vec<f64> = (0..10_000).map(|i| f64::from(i % 2)).collect();
         assert!((spread_of_mae(&errors, Bond::None, 1) / 0.005 - 1.0).abs() < 0.12);
+    }
+
+    #[test]
+    fn one_wild_error_casts_no_doubt_on_the_better_model() {
+        let (target, rows) = (Target::Values(vec![0.0; 200]), (0..200).collect::<Vec<_>>());
+        let bootstrap = Bootstrap::new(&target, &rows, Bond::None, &mut Random::new(0, "test"));
+        let [wild, steady] = [[vec![2.0; 199], vec![2000.0]].concat(), vec![1.0; 200]]
+            .map(|values| bootstrap.rival(Metric::Mae, &[Predictions { values, ..Predictions::default() }]));
+        let losses = bootstrap.losses(&[&wild, &steady]);
+        let gap = bootstrap.lopsided_difference(wild.loss - steady.loss, &losses[0], &losses[1]).unwrap();
+        assert!(gap.low > 0.0 && gap.high > 25.0, "{gap:?}");
     }
 
     #[test]
