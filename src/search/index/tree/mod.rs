@@ -11,7 +11,10 @@ use super::{
     keepers::Keepers,
     order::{Cloud, Cut, LEAF, caps, halfway, place_codes},
 };
-use crate::search::{Points, simd::Level};
+use crate::{
+    sample::gather,
+    search::{Points, simd::Level},
+};
 use walk::{GROUP, Walk};
 
 #[derive(Debug)]
@@ -19,6 +22,8 @@ pub(super) struct Tree {
     frame: Frame,
     /// The point in each slot. Slots count through the leaves.
     pub points: Vec<u32>,
+    /// For each slot, how far rounding may have moved a distance from its point.
+    slacks: Vec<f64>,
     /// Each leaf's columns.
     leaves: Vec<[f32; LEAF]>,
     /// The lowest and highest value in each column of each node. Node i has children 2i and 2i + 1.
@@ -87,7 +92,7 @@ impl Tree {
     pub fn new(bound: Bound, points: &Points, ids: &[u32]) -> Self {
         let frame = Frame::new(bound, points, ids);
         let width = frame.width();
-        let (cells, _) = frame.place(points, ids);
+        let (cells, slacks) = frame.place(points, ids);
         let (order, cuts) = Cloud { cells: &cells, caps: &frame.caps }.arrange();
         let mut leaves = vec![[0.0; LEAF]; cuts.len() * width];
         leaves.par_chunks_mut(width).zip(order.par_chunks(LEAF)).with_min_len(64).for_each(|(leaf, rows)| {
@@ -97,8 +102,8 @@ impl Tree {
             }
         });
         let boxes = vec![[0.0; 2]; 2 * cuts.len().next_power_of_two() * width];
-        let points = order.iter().map(|&row| ids[row as usize]).collect();
-        let mut tree = Self { frame, points, leaves, boxes, cuts };
+        let points = gather(ids, &order);
+        let mut tree = Self { frame, points, slacks: gather(&slacks, &order), leaves, boxes, cuts };
         tree.enclose(1, 0, tree.cuts.len());
         tree
     }
@@ -110,7 +115,12 @@ impl Tree {
         if end - start == 1 {
             for j in 0..width {
                 let column = &self.leaves[start * width + j];
-                self.boxes[node * width + j] = column.iter().map(|&x| [x, x]).fold([column[0]; 2], join);
+                // In eight lanes, so that it vectorises.
+                let (mut low, mut high) = ([column[0]; 8], [column[0]; 8]);
+                for eight in column.as_chunks::<8>().0 {
+                    (0..8).for_each(|i| [low[i], high[i]] = join([low[i], high[i]], [eight[i]; 2]));
+                }
+                self.boxes[node * width + j] = (0..8).map(|i| [low[i], high[i]]).fold([column[0]; 2], join);
             }
             return;
         }
@@ -135,6 +145,9 @@ impl Tree {
 
     /// Searches, and returns how many leaves the queries read in all.
     pub fn search(&self, level: Level, request: &Request) -> usize {
+        if request.are_the_points {
+            return self.search_own_leaves(level, request);
+        }
         let width = self.frame.width();
         let (cells, slacks) = self.frame.place(request.queries, request.ids);
         if let [_] = request.ids {
@@ -153,6 +166,20 @@ impl Tree {
             self.search_group(level, request, &queries, &rows, &members().map(|i| slacks[i]).collect::<Vec<f64>>())
         };
         groups.into_par_iter().with_max_len(16).map(search_group).sum()
+    }
+
+    /// The points are already placed and in order.
+    fn search_own_leaves(&self, level: Level, request: &Request) -> usize {
+        let width = self.frame.width();
+        let search = |(i, queries): (usize, &[u32])| {
+            let slots = i * GROUP..i * GROUP + queries.len();
+            let mut rows = Vec::with_capacity(GROUP * width);
+            for slot in slots.clone() {
+                rows.extend(self.leaves[slot / LEAF * width..][..width].iter().map(|column| column[slot % LEAF]));
+            }
+            self.search_group(level, request, queries, &rows, &self.slacks[slots])
+        };
+        self.points.par_chunks(GROUP).enumerate().with_max_len(16).map(search).sum()
     }
 
     fn search_group(&self, level: Level, request: &Request, queries: &[u32], rows: &[f32], slacks: &[f64]) -> usize {
