@@ -108,12 +108,10 @@ fn lone_k(results: &Results, measure: Measure, lines: &Lines) -> Vec<Bar> {
 
 fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lines, width: f64) -> Option<Scene> {
     let notation = Notation::of(measure.metric, results);
-    let good_range = Some(results.curve.as_ref()?.good_range).filter(|[from, to]| from < to);
+    let [from, to] = results.curve.as_ref()?.good_range;
     let mut legend = vec![(Key::Line(Ink::ACCENT), "Unseen rows (cross-validated)".to_owned())];
     legend.extend(lines.training.first().map(|_| (Key::Line(Ink::CONTRAST), "Training rows".to_owned())));
-    legend.extend(
-        good_range.map(|[from, to]| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), format!("As good: K = {from} to {to}"))),
-    );
+    legend.extend((from < to).then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), "As good as the best".to_owned())));
     let mut notes = Vec::new();
     let (mut near, mut beyond) = (None, None);
     if let Some((name, score)) = baseline(results, measure) {
@@ -135,8 +133,8 @@ fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lin
     let y = Axis::new(measure.axis_title(), lines.heights().chain(near), notation).padded(0.03, 0.14);
     let y = y.reaching(beyond.map(|score| notation.write(score)));
     let plot = Plot::new(width, if width == FULL { 280.0 } else { 250.0 }, &legend, k_axis(&ks), y);
-    if let Some([left, right]) = good_range.map(|ends| ends.map(|k| plot.along(k as f64))) {
-        plot.canvas.rect(Rect { left, right, ..plot.area }, Ink::GOOD.at(GOOD));
+    if from < to {
+        shade_good(&plot, results);
     }
     near.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
     draw_lines(&plot, lines);
@@ -167,6 +165,21 @@ fn reading(lines: &Lines) -> String {
             "{blue}: it is the line that counts. Where orange is far better than blue, the model is memorising its \
              rows (K too small). Where both get worse, it is blurring real differences (K too large)."
         ),
+    }
+}
+
+/// Shades the stretch around each K that is as good as the best, so that one between them that is not stays clear.
+fn shade_good(plot: &Plot, results: &Results) {
+    let Some(curve) = &results.curve else { return };
+    let place = |i: usize| plot.along(curve.points[i.min(curve.points.len() - 1)].k as f64);
+    let mut start = 0;
+    for run in curve.points.chunk_by(|a, b| a.against_best.as_good == b.against_best.as_good) {
+        let end = start + run.len();
+        if run[0].against_best.as_good {
+            let (left, right) = ((place(start.max(1) - 1) + place(start)) / 2.0, (place(end - 1) + place(end)) / 2.0);
+            plot.canvas.rect(Rect { left, right, ..plot.area }, Ink::GOOD.at(GOOD));
+        }
+        start = end;
     }
 }
 

@@ -144,12 +144,14 @@ impl Canvas {
     }
 
     pub fn marker(&self, (x, y): Point, radius: f64, paint: impl Into<Paint>, marker: Marker) {
-        let corners: &[Point] = match marker.0 % 5 {
+        let corners: &[Point] = match marker.0 % 7 {
             0 => return self.dot((x, y), radius, paint),
             1 => &[(0.0, -1.3), (1.2, 0.9), (-1.2, 0.9)],
             2 => &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
             3 => &[(0.0, -1.3), (1.3, 0.0), (0.0, 1.3), (-1.3, 0.0)],
-            _ => &[(-1.2, -0.9), (1.2, -0.9), (0.0, 1.3)],
+            4 => &[(-1.2, -0.9), (1.2, -0.9), (0.0, 1.3)],
+            5 => &[(-0.9, -1.2), (1.3, 0.0), (-0.9, 1.2)],
+            _ => &[(0.9, -1.2), (0.9, 1.2), (-1.3, 0.0)],
         };
         self.polygon(&corners.iter().map(|(dx, dy)| (x + dx * radius, y + dy * radius)).collect::<Vec<_>>(), paint);
     }

@@ -140,7 +140,7 @@ fn ranking(results: &Results, families: &[Family]) -> Markup {
         table.row(if is_chosen(family) { "chosen" } else { "" }, cells);
     }
     html! {
-        div.card {
+        div.card #ranking {
             h3 { "The settings, ranked" }
             p.basis { "Each combination at its best K, cross-validated, give or take one standard error" }
             (table.finish("Settings, ranked"))

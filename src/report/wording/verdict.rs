@@ -1,7 +1,7 @@
 //! The answer, in sentences.
 
 use super::{
-    metrics::{Notation, name},
+    metrics::{Notation, cv_score, name},
     numbers::{capitalised, count, counted, listed},
 };
 use crate::{
@@ -44,15 +44,19 @@ pub fn basis(estimate: &Estimate) -> String {
 pub fn good_range(results: &Results) -> Option<String> {
     let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
     let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
-    Some(match curve.good_range {
-        [low, high] if low == high && curve.points.iter().any(|point| point.k != low && point.against_best.as_good) => {
-            format!("K = {low} is clearly better than the values next to it.")
-        }
-        [low, high] if low == high => format!("K = {low} is clearly better than every other K tried."),
-        range if range == [first, last] => {
-            format!("K hardly matters here: no value from {first} to {last} is clearly worse than the best.")
-        }
-        [low, high] => format!("Any K from {low} to {high} is as good: these rows cannot tell them from the best."),
+    let [low, high] = curve.good_range;
+    let within = || curve.points.iter().filter(|point| (low..=high).contains(&point.k));
+    let (all, good) = (within().count(), within().filter(|point| point.against_best.as_good).count());
+    Some(if low == high {
+        format!("K = {low} is clearly better than every other K tried.")
+    } else if good < all {
+        format!(
+            "Of the {all} values of K from {low} to {high}, {good} are as good: these rows cannot tell them from the best."
+        )
+    } else if [low, high] == [first, last] {
+        format!("No K tried, from {first} to {last}, is clearly worse than the best.")
+    } else {
+        format!("Any K from {low} to {high} is as good: these rows cannot tell them from the best.")
     })
 }
 
@@ -71,7 +75,9 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
 /// How KNN stands against the baselines; `None` if none was compared.
 pub fn standing(results: &Results) -> Option<String> {
     let clauses = standings(results);
-    (!clauses.is_empty()).then(|| format!("On the same folds, KNN {}.", clauses.join("; it ")))
+    let own =
+        Notation::of(results.metric(), results).write(cv_score(results, results.chosen_candidate, results.metric()));
+    (!clauses.is_empty()).then(|| format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it ")))
 }
 
 /// Such as "beats a random forest (94.2%)", for each way in which KNN stands against some baseline.

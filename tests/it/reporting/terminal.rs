@@ -15,6 +15,24 @@ fn the_summary_leads_with_the_answer_and_then_has_the_tables() {
 }
 
 #[test]
+fn a_range_with_a_gap_is_not_called_good_throughout() {
+    let sandbox = three_classes();
+    sandbox.run(&format!("{EXPERIMENT}search.k = [1, 3, 5, 7]"), &[]).succeeded();
+    let mut results = results_in(&sandbox);
+    for (middle, words) in [(true, "Any K from 1 to 5 is as good"), (false, "3 values of K from 1 to 5, 2 are as good")]
+    {
+        let curve = results.curve.as_mut().unwrap();
+        curve.good_range = [1, 5];
+        curve
+            .points
+            .iter_mut()
+            .zip([true, middle, true, false])
+            .for_each(|(point, is)| point.against_best.as_good = is);
+        assert!(summary(&results, false).contains(words), "{words}");
+    }
+}
+
+#[test]
 fn names_cannot_steer_the_terminal() {
     let sandbox = awkward_classes();
     let ended = sandbox.run(EXPERIMENT, &["--scores-only"]).succeeded();
