@@ -45,18 +45,17 @@ pub fn good_range(results: &Results) -> Option<String> {
     let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
     let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
     let [low, high] = curve.good_range;
-    let within = || curve.points.iter().filter(|point| (low..=high).contains(&point.k));
-    let (all, good) = (within().count(), within().filter(|point| point.against_best.as_good).count());
-    Some(if low == high {
-        format!("K = {low} is clearly better than every other K tried.")
-    } else if good < all {
-        format!(
-            "Of the {all} values of K from {low} to {high}, {good} are as good: these rows cannot tell them from the best."
-        )
-    } else if [low, high] == [first, last] {
-        format!("No K tried, from {first} to {last}, is clearly worse than the best.")
-    } else {
-        format!("Any K from {low} to {high} is as good: these rows cannot tell them from the best.")
+    let worse = curve.points.iter().filter(|point| (low..=high).contains(&point.k) && !point.against_best.as_good);
+    let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
+    let reason = "these rows cannot tell them from the best";
+    Some(match worse.len() {
+        _ if low == high => format!("K = {low} is clearly better than every other K tried."),
+        0 if [low, high] == [first, last] => {
+            format!("No K tried, from {first} to {last}, is clearly worse than the best.")
+        }
+        0 => format!("Any K from {low} to {high} is as good: {reason}."),
+        1..=4 => format!("Any K from {low} to {high}, except {}, is as good: {reason}.", listed(&worse)),
+        many => format!("All but {many} of the K tried from {low} to {high} are as good: {reason}."),
     })
 }
 

@@ -19,8 +19,7 @@ fn a_range_with_a_gap_is_not_called_good_throughout() {
     let sandbox = three_classes();
     sandbox.run(&format!("{EXPERIMENT}search.k = [1, 3, 5, 7]"), &[]).succeeded();
     let mut results = results_in(&sandbox);
-    for (middle, words) in [(true, "Any K from 1 to 5 is as good"), (false, "3 values of K from 1 to 5, 2 are as good")]
-    {
+    for (middle, words) in [(true, "Any K from 1 to 5 is as good"), (false, "from 1 to 5, except 3, is as good")] {
         let curve = results.curve.as_mut().unwrap();
         curve.good_range = [1, 5];
         curve
