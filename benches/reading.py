@@ -24,7 +24,7 @@ import pyarrow.dataset
 import pyarrow.parquet  # noqa: F401  (pandas would import these while it is being timed)
 
 EXPERIMENT = 'data = {{ path = "{}", target = "price" }}\nsplit.test = 0\ncv.folds = 0\nsearch.k = 1\n'
-OFFICE = "http://schemas.openxmlformats.org"
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 ODS = "application/vnd.oasis.opendocument.spreadsheet"
 
 
@@ -50,7 +50,7 @@ def xml_rows(frame: pd.DataFrame, row: str, number: str, text: str) -> list[str]
 
 def write_xlsx(frame: pd.DataFrame, path: Path) -> None:
     rows = xml_rows(frame, "<row>{}</row>", "<c><v>{}</v></c>", '<c t="inlineStr"><is><t>{}</t></is></c>')
-    link = f'<Relationships><Relationship Id="r1" Type="{OFFICE}/officeDocument/2006/relationships/{{}}" Target="{{}}"/>'
+    link = f'<Relationships><Relationship Id="r1" Type="{LINKS}/{{}}" Target="{{}}"/>'
     files: dict[str, Iterable[str]] = {
         "[Content_Types].xml": ["<Types/>"],
         "_rels/.rels": [link.format("officeDocument", "xl/workbook.xml"), "</Relationships>"],
