@@ -269,7 +269,7 @@ fn laid_out<T: Cell>(columns: &Columns) -> Option<Vec<[T; 4]>> {
     };
     // A task's rows are written column by column, so they must all stay in the cache.
     let per_task = (4096 / quads.max(1)).clamp(32, ROWS_PER_TASK);
-    if columns.rows.len() <= per_task {
+    if (1..=per_task).contains(&columns.rows.len()) {
         return fill((&mut cells, columns.rows)).map(|()| cells);
     }
     let blocks = cells.par_chunks_mut(per_task * quads.max(1));

@@ -154,6 +154,13 @@ fn a_fitted_model_predicts_by_the_book_under_cosine_with_categories() {
 }
 
 #[test]
+fn no_rows_get_no_predictions() {
+    let study = Study::new(Shape::Mixed, 50, 2, FoldKind::Rotating);
+    let knn = Knn::fit(study.validation().sample, &Settings::new(3), 0);
+    assert_eq!(knn.predict(&study.features, &[]), Predictions::default());
+}
+
+#[test]
 fn threads_change_no_bit() {
     for (shape, classes, kind) in [(Shape::Gaps, 0, FoldKind::Rotating), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
         let study = Study::new(shape, 2500, classes, kind);
