@@ -11,9 +11,9 @@ fn main() -> ksweep::Result<()> {
 
     let model = ksweep::Model::load("target/examples-output/iris/model.ksweep")?;
     let flower = [
-        ("sepal.length", Number(6.1)),
+        ("sepal.length", Number(6.4)),
         ("sepal.width", Number(2.9)),
-        ("petal.length", Number(4.9)),
+        ("petal.length", Number(5.1)),
         ("petal.width", Number(1.6)),
     ];
     let prediction = model.predict_row(&flower)?;

@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
     let model = Model::load(&args.request.model)?;
     let k = args.k.unwrap_or(model.settings().k);
     // A wrong K is refused before any input is waited for or any output written.
-    model.neighbors(&model.training().features.take(&[]), k)?;
+    model.check_k(k)?;
     args.request.answer(&model, &|has_ids| columns(&model, has_ids), &mut |batch, records| {
         batch.features.all_rows().chunks(ROWS_AT_ONCE).try_for_each(|rows| write(&model, k, batch, rows, records))
     })

@@ -15,6 +15,7 @@ pub(crate) struct Collector {
     outcomes: u32,
     values: Vec<f64>,
     shares: Shares,
+    nearest: Vec<f64>,
 }
 
 impl Sink for Collector {
@@ -22,6 +23,7 @@ impl Sink for Collector {
         self.rows.extend(positions.iter().map(|&position| (view.repeat, position, self.outcomes)));
         self.outcomes += 1;
         self.values.extend(&outcome.values);
+        self.nearest.push(outcome.nearest);
         if outcome.has_shares() {
             (0..outcome.values.len()).for_each(|output| self.shares.push(outcome.shares(output).iter().copied()));
         }
@@ -41,6 +43,11 @@ impl Whereabouts {
             }
         }
         Self(found)
+    }
+
+    /// Each row's distance to the nearest training row.
+    pub fn nearest(&self, collectors: &[Collector]) -> Vec<f64> {
+        self.0.iter().map(|&(collector, outcome)| collectors[collector as usize].nearest[outcome as usize]).collect()
     }
 
     /// The rows' predictions for each of the `outputs` that every outcome has.

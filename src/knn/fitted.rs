@@ -4,7 +4,7 @@ use super::{
     Polls, Sink,
     census::Census,
     collect::{Collector, Whereabouts},
-    poll::Constituency,
+    poll::{Constituency, Spares},
 };
 use crate::{
     preprocess::Space,
@@ -36,6 +36,8 @@ pub struct Knn {
     electorate: Electorate,
     census: Census,
     cache: IndexCache,
+    /// For its own K and voting, with shares.
+    spares: Spares,
 }
 
 impl Knn {
@@ -54,6 +56,7 @@ impl Knn {
             electorate: Electorate::new(sample, &points),
             census: Census::default(),
             cache: IndexCache::default(),
+            spares: Spares::default(),
             points,
             space,
         }
@@ -71,7 +74,17 @@ impl Knn {
 
     /// Predictions, with vote shares, for these rows of `features`.
     pub fn predict(&self, features: &Features, rows: &[u32]) -> Predictions {
-        self.predict_each(features, rows, &[(self.settings.k, self.settings.voting)], true).swap_remove(0)
+        self.predict_with_nearest(features, rows).0
+    }
+
+    /// What [`Knn::predict`] gives, and each row's distance to the nearest training row.
+    pub fn predict_with_nearest(&self, features: &Features, rows: &[u32]) -> (Predictions, Vec<f64>) {
+        let each = [(self.settings.k, self.settings.voting)];
+        let polls = Polls::new(&each, true, &Collector::default).with_spares(Some(&self.spares));
+        self.poll(features, rows, &polls, None);
+        let collectors = polls.into_sinks();
+        let found = Whereabouts::find(&collectors, 0, rows.len(), &|position| Some(position as usize));
+        (found.predictions(&collectors, 1).swap_remove(0), found.nearest(&collectors))
     }
 
     /// Predictions for each of several K and votings, from one search.
@@ -99,9 +112,14 @@ impl Knn {
         digest: impl Fn(&[Neighbor]) -> T + Sync,
     ) -> (Predictions, Vec<T>) {
         let each = [(k, self.settings.voting)];
-        let new_sink =
-            || Explainer { collector: Collector::default(), digests: Vec::new(), rows: &self.rows, digest: &digest };
-        let polls = Polls::new(&each, true, &new_sink);
+        let new_sink = || Explainer {
+            collector: Collector::default(),
+            digests: Vec::new(),
+            neighbors: Vec::new(),
+            rows: &self.rows,
+            digest: &digest,
+        };
+        let polls = Polls::new(&each, true, &new_sink).with_spares((k == self.settings.k).then_some(&self.spares));
         self.poll(features, rows, &polls, None);
         let (collectors, digests): (Vec<_>, Vec<_>) =
             polls.into_sinks().into_iter().map(|sink| (sink.collector, sink.digests)).unzip();
@@ -163,6 +181,8 @@ struct Explainer<'a, T> {
     collector: Collector,
     /// One for each of the collector's outcomes.
     digests: Vec<T>,
+    /// Those of the latest query.
+    neighbors: Vec<Neighbor>,
     rows: &'a [u32],
     digest: &'a (dyn Fn(&[Neighbor]) -> T + Sync),
 }
@@ -173,12 +193,13 @@ impl<T: Send> Sink for Explainer<'_, T> {
     }
 
     fn inquire(&mut self, election: &mut Election, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) {
-        let neighbor = |(voter, weight): (Voter, f64)| Neighbor {
+        let neighbor = |&(voter, weight): &(Voter, f64)| Neighbor {
             row: self.rows[voter.position as usize],
             distance: voter.distance,
             weight,
         };
-        let neighbors: Vec<Neighbor> = election.explain(gather, context).into_iter().map(neighbor).collect();
-        self.digests.push((self.digest)(&neighbors));
+        self.neighbors.clear();
+        self.neighbors.extend(election.explain(gather, context).iter().map(neighbor));
+        self.digests.push((self.digest)(&self.neighbors));
     }
 }

@@ -1,5 +1,7 @@
 //! Joins a search to the vote: each answer becomes predictions, which go to a sink.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use super::census::Census;
 use crate::{
     basics::algebra::Matrix,
@@ -23,15 +25,35 @@ pub(crate) struct Polls<'a, S> {
     with_shares: bool,
     new_sink: &'a (dyn Fn() -> S + Sync),
     booths: Pool<(Election, S)>,
+    spares: Option<&'a Spares>,
+}
+
+/// Idle elections that were all made for the same predictions. Making one costs as much as a search of a small model.
+#[derive(Debug, Default)]
+pub(super) struct Spares(Mutex<Vec<Election>>);
+
+impl Spares {
+    fn idle(&self) -> MutexGuard<'_, Vec<Election>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl<'a, S> Polls<'a, S> {
     pub fn new(each: &'a [(usize, Voting)], with_shares: bool, new_sink: &'a (dyn Fn() -> S + Sync)) -> Self {
-        Self { each, with_shares, new_sink, booths: Pool::default() }
+        Self { each, with_shares, new_sink, booths: Pool::default(), spares: None }
+    }
+
+    /// Takes its elections from `spares`, and leaves them there.
+    pub(super) fn with_spares(self, spares: Option<&'a Spares>) -> Self {
+        Self { spares, ..self }
     }
 
     pub fn into_sinks(self) -> Vec<S> {
-        self.booths.into_values().into_iter().map(|booth| booth.1).collect()
+        let close = |(election, sink)| {
+            self.spares.inspect(|spares| spares.idle().push(election));
+            sink
+        };
+        self.booths.into_values().into_iter().map(close).collect()
     }
 }
 
@@ -56,7 +78,8 @@ impl<S: Sink> Listeners for (Constituency<'_>, &Polls<'_, S>) {
         let dimensions =
             constituency.points.dimensions() - usize::from(constituency.rulers.get(0).norm == Norm::Cosine);
         let new_election = || Election::new(polls.each, classes, polls.with_shares, dimensions);
-        let mut booth = polls.booths.take(|| (new_election(), (polls.new_sink)()));
+        let election = || polls.spares.and_then(|spares| spares.idle().pop()).unwrap_or_else(new_election);
+        let mut booth = polls.booths.take(|| (election(), (polls.new_sink)()));
         let (election, sink) = &mut *booth;
         work(&mut Booth { constituency, election, sink, positions: Vec::new() });
     }

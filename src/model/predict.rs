@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     dataset::Value,
     knn::Neighbor,
-    sample::{Column, Features, LARGEST_NUMBER, Target},
+    sample::{Column, Features, LARGEST_NUMBER, Predictions, Target},
 };
 
 /// A class or a number.
@@ -75,31 +75,47 @@ impl Model {
     /// Predicts rows that [`Model::schema`] has encoded. No answer depends on the other rows of the batch.
     pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
         self.check_encoded(rows)?;
-        let (reach, training) = (self.reach(), &self.training);
-        let digest = |neighbors: &[Neighbor]| (nearest_distance(neighbors), spread(neighbors, &training.target));
-        let (predictions, digests) = self.knn.explain(rows, &rows.all_rows(), self.settings().k, digest);
-        let answer = |(i, (distance, spread)): (usize, (f64, Option<f64>))| Prediction {
-            value: training.outcome(predictions.values[i]),
-            probabilities: match training.target {
-                Target::Classes { .. } => training.probabilities(predictions.shares.of(i)),
-                Target::Values(_) => Vec::new(),
-            },
-            spread,
-            interval: self.residuals.interval(predictions.values[i], self.level),
+        let (reach, training, all) = (self.reach(), &self.training, &rows.all_rows());
+        let plain = |value: f64, distance: f64| Prediction {
+            value: training.outcome(value),
+            probabilities: Vec::new(),
+            spread: None,
+            interval: None,
             distance,
             far: reach::is_far(distance, reach),
         };
-        Ok(digests.into_iter().enumerate().map(answer).collect())
+        // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
+        let Target::Values(targets) = &training.target else {
+            let (Predictions { values, shares }, distances) = self.knn.predict_with_nearest(rows, all);
+            let answer = |i| Prediction {
+                probabilities: training.probabilities(shares.of(i)),
+                ..plain(values[i], distances[i])
+            };
+            return Ok((0..all.len()).map(answer).collect());
+        };
+        let digest = |neighbors: &[Neighbor]| (nearest_distance(neighbors), spread(neighbors, targets));
+        let (predictions, digests) = self.knn.explain(rows, all, self.settings().k, digest);
+        let answer = |(value, (distance, spread))| Prediction {
+            spread: Some(spread),
+            interval: self.residuals.interval(value, self.level),
+            ..plain(value, distance)
+        };
+        Ok(predictions.values.into_iter().zip(digests).map(answer).collect())
     }
 
     /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,
     /// all that tie with the `k`-th are listed too.
     pub fn neighbors(&self, rows: &Features, k: usize) -> Result<Vec<Vec<Similar<'_>>>> {
         self.check_encoded(rows)?;
+        self.check_k(k)?;
         let training = &self.training;
-        check_k(k, training.row_numbers.len())?;
         let list = |neighbors: &[Neighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
         Ok(self.knn.explain(rows, &rows.all_rows(), k, list).1)
+    }
+
+    /// Refuses a number of neighbours that the model does not have.
+    pub fn check_k(&self, k: usize) -> Result<()> {
+        check_k(k, self.training.row_numbers.len())
     }
 
     /// Callers can make `Features` by hand, and the search trusts what it is given.
@@ -132,8 +148,7 @@ fn nearest_distance(neighbors: &[Neighbor]) -> f64 {
     neighbors.iter().map(|neighbor| neighbor.distance).fold(f64::INFINITY, f64::min)
 }
 
-fn spread(neighbors: &[Neighbor], target: &Target) -> Option<f64> {
-    let Target::Values(values) = target else { return None };
+fn spread(neighbors: &[Neighbor], values: &[f64]) -> f64 {
     // Measured from one of the values, so that equal ones give exactly 0.
     let offset = |neighbor: &Neighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
     // A linear adjustment makes some weights negative, so their sizes are used.
@@ -141,7 +156,7 @@ fn spread(neighbors: &[Neighbor], target: &Target) -> Option<f64> {
     let mean_of =
         |term: &dyn Fn(f64) -> f64| neighbors.iter().map(|n| n.weight.abs() * term(offset(n))).sum::<f64>() / total;
     let mean = mean_of(&|offset| offset);
-    Some(mean_of(&|offset| (offset - mean).powi(2)).sqrt())
+    mean_of(&|offset| (offset - mean).powi(2)).sqrt()
 }
 
 impl Training {

@@ -30,6 +30,7 @@ pub struct Election {
     /// For regression: the weight, and the weighted sum, of the voters before each.
     running: Vec<[f64; 2]>,
     outcome: Outcome,
+    explained: Vec<(Voter, f64)>,
 }
 
 /// The values of K that are asked of one voting.
@@ -50,6 +51,8 @@ struct Ballot {
 pub struct Outcome {
     /// The predicted value, or the predicted class's index.
     pub values: Vec<f64>,
+    /// The distance to the nearest training row.
+    pub nearest: f64,
     /// Each prediction's part of `shares`; empty unless shares were asked for.
     spans: Vec<(u32, u32)>,
     shares: Vec<(u32, f64)>,
@@ -109,7 +112,8 @@ impl Election {
             places: Vec::new(),
             weights: Vec::new(),
             running: Vec::new(),
-            outcome: Outcome { values: vec![0.0; each.len()], spans, shares: Vec::new() },
+            outcome: Outcome { values: vec![0.0; each.len()], nearest: 0.0, spans, shares: Vec::new() },
+            explained: Vec::new(),
         }
     }
 
@@ -155,25 +159,28 @@ impl Election {
                 }
             }
         }
+        outcome.nearest = voters.first().map_or(0.0, |voter| voter.distance);
         outcome
     }
 
     /// The rows in the K places of the first prediction, and their weights: nearest first, ties in row order.
-    pub(crate) fn explain(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) -> Vec<(Voter, f64)> {
-        let Self { first: Some(first), voters, places, scales, .. } = self else { return Vec::new() };
+    pub(crate) fn explain(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) -> &[(Voter, f64)] {
+        let Self { first: Some(first), voters, places, scales, weights: parts, explained: rows, .. } = self else {
+            return &[];
+        };
         let detail = detail_for(&first.voting, first.k, 0);
         voters.clear();
         gather(detail, voters);
         Places::for_each_k(voters, &[first.k], places);
-        let mut parts = Vec::new();
-        counted(voters, places[0], first.voting.ties, &mut parts);
+        counted(voters, places[0], first.voting.ties, parts);
         scales.clear();
         scales.weigh(first, (voters, detail), places[0], context);
-        let all = voters.iter().copied().zip(scales.weights.iter().copied()).zip(parts);
-        let mut rows: Vec<(Voter, f64)> = all.filter(|row| row.1 > 0.0).map(|row| row.0).collect();
+        let all = voters.iter().copied().zip(scales.weights.iter().copied()).zip(&*parts);
+        rows.clear();
+        rows.extend(all.filter(|row| *row.1 > 0.0).map(|row| row.0));
         let mut start = 0;
         while let Some(nearest) = rows.get(start).map(|row| row.0.distance) {
-            let tied = rows[start..].partition_point(|row| row.0.distance - nearest <= TIE * nearest);
+            let tied = 1 + rows[start + 1..].iter().take_while(|row| row.0.distance - nearest <= TIE * nearest).count();
             rows[start..start + tied].sort_unstable_by_key(|row| row.0.position);
             start += tied;
         }

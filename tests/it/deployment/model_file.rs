@@ -54,11 +54,14 @@ fn a_reloaded_model_answers_as_the_fitted_one_alone_and_in_any_batch() {
         let reloaded = Model::from_bytes(&bytes).unwrap();
         let mut order = new.all_rows();
         random.shuffle(&mut order);
-        for batch in [&order[..1], &order[1..2], &order[2..9], &order[..], &order[..1]] {
+        for batch in [&order[..0], &order[..1], &order[1..2], &order[2..9], &order[..], &order[..1]] {
             let expected: Vec<_> = batch.iter().map(|&row| expected[row as usize].clone()).collect();
             assert_eq!(reloaded.predict(&new.take(batch)).unwrap(), expected, "{settings:?}");
         }
         assert_eq!(reloaded.neighbors(&new, 3).unwrap(), model.neighbors(&new, 3).unwrap(), "{settings:?}");
+        for (prediction, nearest) in expected.iter().zip(model.neighbors(&new, 1).unwrap()) {
+            assert!((prediction.distance - nearest[0].distance).abs() <= 1e-9 * prediction.distance, "{settings:?}");
+        }
         assert!(reloaded.to_bytes() == bytes, "{settings:?}");
     }
 }
