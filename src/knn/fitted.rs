@@ -162,6 +162,9 @@ impl Knn {
         polls: &Polls<S>,
         fold: Option<(View, &[u32])>,
     ) {
+        if rows.is_empty() {
+            return;
+        }
         let Self { points, rulers, electorate, census, cache, .. } = self;
         let queries = self.space.place(features, rows);
         Searcher { points, rulers, seats: None, cache, strategy: Strategy::default() }.sweep(Sweep {
