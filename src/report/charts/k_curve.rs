@@ -168,14 +168,16 @@ fn reading(lines: &Lines) -> String {
     }
 }
 
-/// Shades the stretch around each K that is as good as the best, so that one between them that is not stays clear.
+/// Shades the range that the verdict names, but for any K within it that is clearly worse than the best.
 fn shade_good(plot: &Plot, results: &Results) {
     let Some(curve) = &results.curve else { return };
     let place = |i: usize| plot.along(curve.points[i.min(curve.points.len() - 1)].k as f64);
+    let [from, to] = curve.good_range;
+    let is_good = |point: &CurvePoint| point.against_best.as_good && (from..=to).contains(&point.k);
     let mut start = 0;
-    for run in curve.points.chunk_by(|a, b| a.against_best.as_good == b.against_best.as_good) {
+    for run in curve.points.chunk_by(|a, b| is_good(a) == is_good(b)) {
         let end = start + run.len();
-        if run[0].against_best.as_good {
+        if is_good(&run[0]) {
             let (left, right) = ((place(start.max(1) - 1) + place(start)) / 2.0, (place(end - 1) + place(end)) / 2.0);
             plot.canvas.rect(Rect { left, right, ..plot.area }, Ink::GOOD.at(GOOD));
         }

@@ -49,6 +49,9 @@ pub fn good_range(results: &Results) -> Option<String> {
     let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
     let reason = "these rows cannot tell them from the best";
     Some(match worse.len() {
+        _ if low == high && curve.points.iter().any(|point| point.k != low && point.against_best.as_good) => {
+            format!("K = {low} is clearly better than the values next to it.")
+        }
         _ if low == high => format!("K = {low} is clearly better than every other K tried."),
         0 if [low, high] == [first, last] => {
             format!("No K tried, from {first} to {last}, is clearly worse than the best.")
