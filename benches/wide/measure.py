@@ -1,8 +1,7 @@
-"""Measure the wide search: its loss on unseen rows, its time, and its estimate on noise.
+"""Measure the wide search: its loss on unseen rows, and its time.
 
     python benches/wide/measure.py BINARY loss [FILE.csv:TARGET:TASK ...]
     python benches/wide/measure.py BINARY time
-    python benches/wide/measure.py BINARY noise [DATA_SETS]
 
 Without files, `loss` uses generated data and the sets that come with scikit-learn.
 """
@@ -31,14 +30,14 @@ def table(x: Any, y: Any) -> pd.DataFrame:
     return pd.DataFrame(x).add_prefix("x").assign(y=y)
 
 
-def wide_search(binary: str, rows: pd.DataFrame, task: str, keys: str, *flags: str) -> Any:
+def wide_search(binary: str, rows: pd.DataFrame, task: str, keys: str) -> Any:
     """The results for the target `y`, with these further lines in the experiment."""
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(Path(folder, "rows.csv"), index=False)
         experiment = Path(folder, "wide.toml")
         data = f'data = {{ path = "rows.csv", target = "y", task = "{task}" }}'
         experiment.write_text(f'{data}\nsearch.preset = "wide"\n{keys}\n')
-        command = [binary, str(experiment), "--out", f"{folder}/out", "--json", "--quiet", *flags]
+        command = [binary, str(experiment), "--out", f"{folder}/out", "--json", "--quiet", "--scores-only"]
         started, before = time.perf_counter(), os.times()
         results = json.loads(subprocess.check_output(command))
         used = sum(os.times()[2:4]) - sum(before[2:4])
@@ -50,7 +49,7 @@ def both_losses(binary: str, rows: pd.DataFrame, task: str) -> tuple[float, floa
     known = min(1000, len(rows) // 2)
     # Rounded down, so that the number of test rows is rounded up to all the others.
     share = (len(rows) - known) * 10**6 // len(rows) / 10**6
-    results = wide_search(binary, rows, task, f"split = {{ test = {share}, shuffle = false }}", "--scores-only")
+    results = wide_search(binary, rows, task, f"split = {{ test = {share}, shuffle = false }}")
     metrics = results["test"]["metrics"]
     x, y = pd.get_dummies(rows.drop(columns="y")), rows["y"]
     numbers = x.select_dtypes("number")
@@ -86,22 +85,8 @@ def measure_time(binary: str) -> None:
         classes = table(*datasets.make_classification(count, 20, n_informative=15, n_classes=3, random_state=0))
         cases = [("values", values, VALUES), ("values, 8 categories", mixed, VALUES), ("classes", classes, CLASSES)]
         for name, rows, task in cases:
-            results = wide_search(binary, rows, task, "split.test = 0", "--scores-only")
+            results = wide_search(binary, rows, task, "split.test = 0")
             print(f"{count} rows, {name}: {results['seconds']:.1f} s, {results['cpu']:.1f} s of CPU", flush=True)
-
-
-def measure_noise(binary: str, count: int) -> None:
-    """On 100 rows of 200 columns that say nothing of two equal classes, any accuracy above 0.5 is luck."""
-    for test in (0, 0.2):
-        estimates, best = [], []
-        for seed in range(count):
-            random = np.random.default_rng(seed)
-            rows = table(random.normal(size=(100, 200)), random.permutation(100) % 2)
-            results = wide_search(binary, rows, CLASSES, f"split.test = {test}\nevaluate.baselines = false")
-            estimates.append(results["estimate"]["value"])
-            best.append(max(candidate["cv"]["accuracy"]["score"] for candidate in results["candidates"]))
-        error = statistics.stdev(estimates) / count**0.5
-        print(f"test = {test}: estimate {np.mean(estimates):.3f} ± {error:.3f}, best score {np.mean(best):.3f}")
 
 
 if __name__ == "__main__":
@@ -110,7 +95,5 @@ if __name__ == "__main__":
             measure_loss(program, files)
         case [program, "time"]:
             measure_time(program)
-        case [program, "noise", *count]:
-            measure_noise(program, int(count[0]) if count else 100)
         case _:
             sys.exit(__doc__)

@@ -96,6 +96,13 @@ impl Geometry {
                 format!("PCA takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"),
                 "name fewer in `data.features`",
             ),
+            (_, None) if mixes && numbers.min(rows) > MOST_COVARYING => refuse(
+                "search.projection",
+                format!(
+                    "a projection takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"
+                ),
+                "name fewer in `data.features`",
+            ),
             (Distance::Mahalanobis, None) if numbers > MOST_COVARYING => refuse(
                 "search.distance",
                 format!("\"mahalanobis\" takes at most {MOST_COVARYING} number features, not {numbers}"),

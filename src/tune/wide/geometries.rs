@@ -20,8 +20,10 @@ pub(super) const STEPS: [(&str, Step); 4] = [
 /// Selection is tried on few rows, where it is cheap, and among many features, where weights do not do its job.
 const FEW_ROWS: usize = 500;
 const MANY_FEATURES: usize = 25;
-/// Whitening is tried up to this many features.
+/// The most features for which each is tried. Their cost in every fold grows faster than a search's.
 const MOST_WHITENED: usize = 40;
+const MOST_PROJECTED: usize = 300;
+const MOST_WEIGHED: usize = 1000;
 /// With more folds than this over all repeats, as in leave-one-out, learning in each costs too much.
 const MOST_LEARNINGS: usize = 250;
 
@@ -98,7 +100,8 @@ fn feature_weights(search: &Search) -> Vec<Geometry> {
     if search.features() == 1 {
         return codings.into_iter().flat_map(|coding| weigh(coding, &[FeatureWeights::Equal])).collect();
     }
-    let mut geometries = weigh(codings[0], &[FeatureWeights::Learned]);
+    let mut geometries =
+        weigh(codings[0], if search.features() <= MOST_WEIGHED { &[FeatureWeights::Learned] } else { &[] });
     geometries.extend(codings.into_iter().flat_map(|coding| weigh(coding, &[FeatureWeights::Forest])));
     geometries
 }
@@ -106,7 +109,8 @@ fn feature_weights(search: &Search) -> Vec<Geometry> {
 /// From the leader's scaling, and from whitened columns: the steps are too few to get from one to the other.
 fn projections(search: &Search) -> Vec<Geometry> {
     let (grid, mut geometry) = (search.grid, search.leader().geometry.clone());
-    if search.features() == 1 || !(grid.projection.is_empty() || grid.projection.contains(&Projection::Learned)) {
+    let ours = if (2..=MOST_PROJECTED).contains(&search.features()) { Projection::Learned } else { Projection::None };
+    if !listed_or(&grid.projection, &[ours]).contains(&Projection::Learned) {
         return Vec::new();
     }
     (geometry.projection, geometry.categories) = (Projection::Learned, search.codings()[0]);

@@ -98,6 +98,16 @@ fn on_much_data_the_leaders_are_scored_again_on_all_of_it() {
 }
 
 #[test]
+fn a_test_row_without_a_logarithm_does_not_stop_a_log_model() {
+    let rows: String = (0..40).map(|i| (i * 7) % 40).map(|x| format!("{x},{}\n", 1.3f64.powi(x))).collect();
+    let sandbox = Sandbox::with_data(format!("x,y\n{rows}3.5,0\n"));
+    let experiment = "data = { path = 'data.csv', target = 'y' }\nsplit.shuffle = false\n\
+        cv = { folds = 3, repeats = 1 }\nsearch = { preset = 'wide', k = 4 }\nevaluate.baselines = false";
+    assert_eq!(sandbox.results(experiment, &[])["chosen"]["target_scale"], "log");
+    sandbox.ksweep(&["predict", "out/model.ksweep", "data.csv"]).succeeded();
+}
+
+#[test]
 fn its_results_are_the_same_bytes_on_any_number_of_threads() {
     let sandbox = Sandbox::with_data(regression_csv(60, 3, 7));
     let experiment =
