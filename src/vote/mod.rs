@@ -35,6 +35,7 @@ pub(crate) struct Context<'a> {
     /// The training rows of a class.
     pub class_size: &'a dyn Fn(u32) -> f64,
     /// Makes the matrix hold the step from the query to each voter, who were gathered in this detail.
+    #[allow(clippy::type_complexity)]
     pub offsets: &'a dyn Fn(Detail, &[Voter], &mut Matrix<f64>),
 }
 
