@@ -35,9 +35,10 @@ pub(crate) struct Context<'a> {
     /// The training rows of a class.
     pub class_size: &'a dyn Fn(u32) -> f64,
     /// Makes the matrix hold the step from the query to each voter, who were gathered in this detail.
-    #[allow(clippy::type_complexity)]
-    pub offsets: &'a dyn Fn(Detail, &[Voter], &mut Matrix<f64>),
+    pub offsets: &'a Offsets<'a>,
 }
+
+type Offsets<'a> = dyn Fn(Detail, &[Voter], &mut Matrix<f64>) + 'a;
 
 /// How finely voters must be told apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
