@@ -52,7 +52,9 @@ def quickest(job: Callable[[], float]) -> tuple[float, float]:
 def time_ksweep(binary: str, work: Workload, folder: Path, *flags: str) -> tuple[float, float]:
     """Seconds, and the lowest loss."""
     task, metric = ("regression", "mae") if work.is_regression else ("classification", "error")
-    (folder / "job.toml").write_text(EXPERIMENT.format(work=work, task=task, metric=metric, folds=work.folds or '"loo"'))
+    (folder / "job.toml").write_text(
+        EXPERIMENT.format(work=work, task=task, metric=metric, folds=work.folds or '"loo"')
+    )
     command = [binary, str(folder / "job.toml"), "--out", str(folder / "out"), "--scores-only", "--quiet", *flags]
     seconds, _ = quickest(lambda: subprocess.check_call(command))
     candidates = json.loads((folder / "out" / "results.json").read_text())["candidates"]
@@ -102,8 +104,8 @@ def growth(binary: str, folder: Path) -> None:
         return Workload(lambda: labelled(cloud(rows, columns, 4)))
 
     steps = {
-        "Rows": {f"{rows:,}": job(rows) for rows in (10_000, 100_000, 1_000_000, 10_000_000)},
-        "Columns": {str(columns): job(columns=columns) for columns in (8, 32, 128, 512)},
+        "Rows": {f"{rows:,}": job(rows) for rows in (10_000, 100_000, 1_000_000)},
+        "Columns": {str(columns): job(columns=columns) for columns in (8, 32, 128)},
         "Largest K": {str(k): replace(job(), k=k) for k in (5, 50, 500)},
         "Folds": {str(folds or "leave-one-out"): replace(job(), folds=folds) for folds in (2, 10, 100, 0)},
         "Repeats": {str(repeats): replace(job(), repeats=repeats) for repeats in (1, 3, 11)},

@@ -40,7 +40,9 @@ def labelled(points: Array, classes: int = 2) -> pd.DataFrame:
     """The target follows the first three columns, with noise. 0 classes gives a number."""
     random = np.random.default_rng(classes)
     leading = np.tanh(points[:, :3] / points[:, :3].std(axis=0))
-    scores = leading @ random.normal(size=(3, max(classes, 1))) + 0.3 * random.normal(size=(len(points), max(classes, 1)))
+    scores = leading @ random.normal(size=(3, max(classes, 1))) + 0.3 * random.normal(
+        size=(len(points), max(classes, 1))
+    )
     target = scores.argmax(axis=1) if classes else scores[:, 0].round(4)
     return pd.concat([pd.DataFrame(points.round(4)).add_prefix("x"), pd.Series(target, name="y")], axis=1)
 
@@ -94,7 +96,7 @@ AWKWARD = {
     "cosine-384-scaled": Workload(lambda: embeddings(10_000, 384), distance="cosine"),
     "chebyshev": Workload(lambda: labelled(cloud(20_000, 12)), distance="chebyshev"),
     "minkowski": Workload(lambda: labelled(cloud(20_000, 12, 6)), distance="minkowski:3"),
-    "zeros-and-ones": Workload(lambda: labelled((cloud(20_000, 40) > 0.8) * 1.0)),
+    "zeros-and-ones": Workload(lambda: labelled((cloud(20_000, 40) > 0.8).astype(np.float64))),
     "mixed-with-gaps": Workload(mixed),
     "outliers": Workload(lambda: labelled(np.random.default_rng(4).standard_cauchy((20_000, 20)))),
     "k-500": Workload(lambda: labelled(cloud(20_000, 8)), k=500),

@@ -53,9 +53,9 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
             Shape::Magnitudes => random.normal() * 10f64.powi([60, -60, 0][j % 3]),
             Shape::Outliers if row == rare && j < 3 => 1e7,
             Shape::Outliers => random.normal() / random.uniform().max(0.01),
-            Shape::RareValues if j % 2 == 0 => 0.1 + 5.0 * f64::from(row == rare),
+            Shape::RareValues if j.is_multiple_of(2) => 0.1 + 5.0 * f64::from(row == rare),
             Shape::Gaps | Shape::Mixed if random.below(5) == 0 => f64::NAN,
-            Shape::Gaps if j % 2 == 0 => random.below(2) as f64,
+            Shape::Gaps if j.is_multiple_of(2) => random.below(2) as f64,
             Shape::Pixels => {
                 let centre = 50.0 * ((row % 4 * (j / 16 + 1)) % 5) as f64;
                 (30.0 + centre + 12.0 * hidden[row][j / 4] + 0.3 * random.normal()).round().clamp(0.0, 255.0)
