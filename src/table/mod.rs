@@ -1,7 +1,7 @@
 //! A file, a URL or standard input becomes named columns of cells. Knows nothing of features or targets.
 //!
-//! Reading has two steps. [`Reader::open`] finds the form, the header and a sample of rows. The caller
-//! then says how each column is to be read, and gets [`Cells`]: numbers as they are, and whatever else as
+//! Reading has two steps. `Reader::open` finds the form, the header and a sample of rows. The caller
+//! then says how each column is to be read, and gets `Cells`: numbers as they are, and whatever else as
 //! an index into the column's distinct words, so that each word is looked at once.
 
 #[cfg(feature = "formats")]

@@ -156,7 +156,7 @@ fn a_linear_model_wins_on_a_line_and_loses_on_a_ring() {
 
 #[test]
 fn slow_baselines_are_skipped_by_size_and_say_so() {
-    let sandbox = Sandbox::with_data(regression_csv(4000, 2, 0));
+    let sandbox = Sandbox::with_data(regression_csv(40_000, 2, 0));
     let results = sandbox.results("data = { path = \"data.csv\", target = \"y\" }\nsearch.k = 3\ncv.repeats = 1", &[]);
     assert!(results["baselines"][2]["skipped"].as_str().unwrap().contains("evaluate.baselines = true"));
 }
