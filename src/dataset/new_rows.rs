@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, Result,
     basics::Silent,
-    sample::Features,
+    sample::{Column, Features},
     table::{
         Clues, Heading, Layout, Local, Reader, Reading, Source, Table, Texts,
         names::{NameIndex, fold, listed, quoted, tidy},
@@ -41,6 +41,25 @@ pub struct Batch {
     pub features: Features,
     /// The rows' ids, if the schema has an id column and so has the table.
     pub ids: Option<Texts>,
+}
+
+/// A block of a wide file has too few rows to keep all cores searching, so blocks are joined up to this size.
+const BATCH_ROWS: usize = 4096;
+const BATCH_CELLS: usize = 2 << 20;
+
+impl Batch {
+    fn append(&mut self, later: Self) {
+        for pair in self.features.columns.iter_mut().zip(later.features.columns) {
+            match pair {
+                (Column::Numbers(values), Column::Numbers(more)) => values.extend(more),
+                (Column::Categories(codes), Column::Categories(more)) => codes.extend(more),
+                _ => unreachable!("one schema encoded both"),
+            }
+        }
+        if let Some((ids, more)) = self.ids.as_mut().zip(later.ids) {
+            more.iter().for_each(|id| ids.push(id));
+        }
+    }
 }
 
 impl Schema {
@@ -77,7 +96,10 @@ impl Schema {
         let plan = self.plan(&sampled, &wanted, id, headings.len());
         let encoders = self.encoders();
         let mut first_row = 1;
-        reader.stream(&plan, &mut |Table { columns, rows, places, .. }| {
+        // Whoever writes to a pipe may be waiting for the answers.
+        let enough = if matches!(source, Source::File(_)) { BATCH_ROWS.min(BATCH_CELLS / wanted.len()) } else { 0 };
+        let mut gathered: Option<Batch> = None;
+        let read = reader.stream(&plan, &mut |Table { columns, rows, places, .. }| {
             let raw = |((heading, &reading), cells): ((&Heading, &Reading), _)| Raw {
                 heading: heading.clone(),
                 reading,
@@ -90,8 +112,13 @@ impl Schema {
             let context = Context { given_decimal, delimiter, ..Context::new(&self.spelling, &places, rows) };
             let batch = Batch { first_row, features: self.encode(pick(columns, &wanted), &encoders, &context)?, ids };
             first_row += rows as u64;
-            if rows > 0 { each(batch) } else { Ok(()) }
-        })
+            match &mut gathered {
+                Some(earlier) => earlier.append(batch),
+                None => gathered = Some(batch).filter(|_| rows > 0),
+            }
+            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
+        });
+        gathered.map_or(Ok(()), each).and(read)
     }
 
     /// The values in the order of the features.

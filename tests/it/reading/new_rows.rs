@@ -106,3 +106,20 @@ fn a_long_text_comes_in_batches_that_follow_on() {
     }
     assert_eq!(next, 150_001);
 }
+
+#[test]
+fn the_blocks_of_a_wide_file_are_joined_in_order() {
+    let padding = "x".repeat(400);
+    let rows: String = (0..9000).map(|i| format!("r{i};{i};Bonn;1;S;{padding}\n")).collect();
+    let batches = read(&trained().schema, format!("id;cost;town;zone;size;note\n{rows}")).unwrap();
+    assert!(batches[0].features.rows() >= 4096);
+    let mut next = 0;
+    for Batch { first_row, features, ids } in batches {
+        let (expected, ids) = (next..next + features.rows(), ids.unwrap());
+        assert_eq!(first_row, next as u64 + 1);
+        assert_eq!(features.columns[0], Column::Numbers(expected.clone().map(|i| i as f64).collect()));
+        assert!(ids.iter().eq(expected.clone().map(|i| format!("r{i}"))));
+        next = expected.end;
+    }
+    assert_eq!(next, 9000);
+}
