@@ -19,7 +19,7 @@ pub(crate) struct Collector {
 }
 
 impl Sink for Collector {
-    fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome) {
+    fn take(&mut self, view: View, positions: &[u32], _: Option<f64>, outcome: &Outcome) {
         self.rows.extend(positions.iter().map(|&position| (view.repeat, position, self.outcomes)));
         self.outcomes += 1;
         self.values.extend(&outcome.values);

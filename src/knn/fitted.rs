@@ -162,9 +162,6 @@ impl Knn {
         polls: &Polls<S>,
         fold: Option<(View, &[u32])>,
     ) {
-        if rows.is_empty() {
-            return;
-        }
         let Self { points, rulers, electorate, census, cache, .. } = self;
         let queries = self.space.place(features, rows);
         Searcher { points, rulers, seats: None, cache, strategy: Strategy::default() }.sweep(Sweep {
@@ -191,8 +188,8 @@ struct Explainer<'a, T> {
 }
 
 impl<T: Send> Sink for Explainer<'_, T> {
-    fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome) {
-        self.collector.take(view, positions, outcome);
+    fn take(&mut self, view: View, positions: &[u32], truth: Option<f64>, outcome: &Outcome) {
+        self.collector.take(view, positions, truth, outcome);
     }
 
     fn inquire(&mut self, election: &mut Election, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) {

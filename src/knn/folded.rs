@@ -12,7 +12,7 @@ use super::{
 use crate::{
     preprocess::{Space, shared_by_folds},
     sample::{Predictions, Sample, gather},
-    search::{IndexCache, Points, Rulers, Searcher, Seats, Strategy, Sweep, View, one_at_a_time},
+    search::{Depth, IndexCache, Points, Rulers, Searcher, Seats, Strategy, Sweep, View, one_at_a_time},
     settings::{Geometry, Settings, Voting},
     split::Folds,
     vote::{Election, Electorate},
@@ -44,12 +44,22 @@ pub(crate) enum Scope<'a> {
 }
 
 impl<'a> FoldedKnn<'a> {
-    pub fn new(sample: Sample<'a>, folds: &'a Folds, geometry: &'a Geometry, seed: u64) -> Self {
-        let shared = shared_by_folds(geometry, sample, folds).map(|(points, rulers)| Shared {
-            electorate: Electorate::new(sample, &points),
-            cache: IndexCache::default(),
-            points,
-            rulers,
+    /// About `asked` rows are going to be predicted, with lists of this depth.
+    pub fn new(
+        sample: Sample<'a>,
+        folds: &'a Folds,
+        geometry: &'a Geometry,
+        seed: u64,
+        asked: usize,
+        depth: Depth,
+    ) -> Self {
+        let shared = shared_by_folds(geometry, sample, folds).map(|(mut points, rulers)| {
+            let cache = if 4 * asked >= points.rows() {
+                IndexCache::arranging(&mut points, &rulers, folds, depth, Strategy::default())
+            } else {
+                IndexCache::default()
+            };
+            Shared { electorate: Electorate::new(sample, &points), points, rulers, cache }
         });
         Self { sample, folds, geometry, seed, shared, memory: None }
     }

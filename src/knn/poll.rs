@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::census::Census;
 use crate::{
     basics::algebra::Matrix,
-    search::{Answer, Listener, Listeners, Norm, Points, Pool, Rulers, Seats, View},
+    search::{Answer, Listener, Listeners, Points, Pool, Rulers, Seats, View},
     settings::Voting,
     vote::{Context, Detail, Election, Electorate, Outcome, Voter},
 };
@@ -13,7 +13,8 @@ use crate::{
 /// Takes predictions, on one thread and in no set order.
 pub(crate) trait Sink: Send {
     /// The rows at these positions are equal, and in the same fold, so they have the same predictions.
-    fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome);
+    /// `truth` is their target, if they share one and it is at hand; looking it up would miss the cache.
+    fn take(&mut self, view: View, positions: &[u32], truth: Option<f64>, outcome: &Outcome);
 
     /// A chance to ask the election about the same voters, just after [`Sink::take`].
     fn inquire(&mut self, _election: &mut Election, _gather: &dyn Fn(Detail, &mut Vec<Voter>), _context: &Context) {}
@@ -74,9 +75,7 @@ impl<S: Sink> Listeners for (Constituency<'_>, &Polls<'_, S>) {
     fn lend(&self, work: &mut dyn FnMut(&mut dyn Listener)) {
         let (constituency, polls) = *self;
         let classes = constituency.electorate.classes;
-        // The last column of a point under cosine is no feature.
-        let dimensions =
-            constituency.points.dimensions() - usize::from(constituency.rulers.get(0).norm == Norm::Cosine);
+        let dimensions = constituency.points.dimensions();
         let new_election = || Election::new(polls.each, classes, polls.with_shares, dimensions);
         let election = || polls.spares.and_then(|spares| spares.idle().pop()).unwrap_or_else(new_election);
         let mut booth = polls.booths.take(|| (election(), (polls.new_sink)()));
@@ -91,9 +90,8 @@ impl Constituency<'_> {
         let ruler = self.rulers.get(self.seats.map_or(0, |seats| answer.view.number(seats.folds)));
         (to.rows, to.columns) = (voters.len(), self.points.dimensions());
         to.cells.resize(to.rows * to.columns, 0.0);
-        let mut located = vec![0.0; to.columns];
-        ruler.locate(self.queries, answer.query, &mut located);
-        let query = (&located[..], self.queries.codes(answer.query));
+        let mut numbers = vec![0.0; to.columns];
+        let query = ruler.locate(self.queries, answer.query, &mut numbers);
         let mut voters = voters.iter().enumerate();
         for near in answer.neighbors {
             let mut left =
@@ -129,11 +127,14 @@ impl Listener for Booth<'_> {
         };
         let outcome = self.election.hold(&gather, &context);
         match fold {
-            None => self.sink.take(answer.view, answer.positions, outcome),
+            None => {
+                let truth = seats.and_then(|_| electorate.agreed(answer.query));
+                self.sink.take(answer.view, answer.positions, truth, outcome);
+            }
             Some((view, positions)) => {
                 self.positions.clear();
                 self.positions.extend(answer.positions.iter().map(|&query| positions[query as usize]));
-                self.sink.take(view, &self.positions, outcome);
+                self.sink.take(view, &self.positions, None, outcome);
             }
         }
         self.sink.inquire(self.election, &gather, &context);

@@ -1,6 +1,7 @@
 //! The metrics that follow from counting classes.
 
 use super::Metric;
+use crate::basics::algebra::dot;
 
 /// Three counts for each class, which are all that any metric but `roc-auc` and `brier` needs.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -85,8 +86,4 @@ pub fn brier(shares: &[(u32, f64)], truth: u32) -> f64 {
 
 fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

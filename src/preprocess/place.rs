@@ -88,9 +88,8 @@ impl Space {
         if self.centres_rows {
             centre_rows(&mut numbers, rows.len());
         }
-        if self.norm == Norm::Cosine {
-            let reciprocals = to_unit_length(&mut numbers, rows.len(), self.one_hot_square());
-            numbers.push(reciprocals);
+        if self.norm == Norm::Cosine && self.gaps().is_empty() {
+            to_unit_length(&mut numbers, rows.len());
         }
         Points::new(&Columns {
             numbers: numbers.iter().map(Vec::as_slice).collect(),
@@ -104,24 +103,15 @@ impl Space {
         let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
         if !self.is_diagonal() {
             factors = vec![1.0; self.mix.as_ref().map_or(factors.len() + self.effects.len(), |mix| mix.axes.len())];
-            factors.extend((self.norm == Norm::Cosine).then(|| self.one_hot_square().sqrt()));
             fills = vec![0.0; factors.len()];
         }
-        Rulers::one(Ruler { norm: self.norm, fills: &fills, factors: &factors, gaps: &self.gaps() })
+        Rulers::one(Ruler { norm: self.norm, fills: &fills, centres: &[], factors: &factors, gaps: &self.gaps() })
     }
 
     /// The difference that a mismatch makes in each of [`Space::codes`].
     pub(super) fn gaps(&self) -> Vec<f64> {
-        self.one_hot_factors().map(|factor| factor * self.norm.one_hot_gap()).collect()
-    }
-
-    /// What the 0/1 columns add to every row's squared length.
-    fn one_hot_square(&self) -> f64 {
-        self.one_hot_factors().map(|factor| factor * factor).sum()
-    }
-
-    fn one_hot_factors(&self) -> impl Iterator<Item = f64> {
-        self.scales().skip(self.numbers.len() + self.effects.len()).map(|scale| scale.1)
+        let one_hot = self.scales().skip(self.numbers.len() + self.effects.len());
+        one_hot.map(|(_, factor)| factor * self.norm.one_hot_gap()).collect()
     }
 }
 
@@ -143,17 +133,14 @@ fn centre_rows(columns: &mut [Vec<f64>], rows: usize) {
     columns.iter_mut().for_each(|column| column.iter_mut().zip(&sums).for_each(|(x, sum)| *x -= sum / count));
 }
 
-/// Divides each row by its length, and returns the last column that [`Norm::Cosine`] asks for.
-fn to_unit_length(columns: &mut [Vec<f64>], rows: usize, one_hot_square: f64) -> Vec<f64> {
-    let mut lengths = vec![one_hot_square; rows];
-    for column in columns.iter_mut() {
-        lengths.iter_mut().zip(column).for_each(|(square, x)| *square += *x * *x);
+/// Divides each row by its length. That changes no cosine, but makes rows of one direction equal, and so one point.
+fn to_unit_length(columns: &mut [Vec<f64>], rows: usize) {
+    let mut lengths = vec![0.0; rows];
+    for column in columns.iter() {
+        lengths.iter_mut().zip(column).for_each(|(square, x)| *square += x * x);
     }
-    let reciprocals: Vec<f64> =
-        lengths.iter().map(|&square| if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 }).collect();
-    columns
-        .iter_mut()
-        .for_each(|column| column.iter_mut().zip(&reciprocals).for_each(|(x, reciprocal)| *x *= reciprocal));
-    // Without categories only a zero matters there, and rows of one direction can then be merged.
-    if one_hot_square > 0.0 { reciprocals } else { reciprocals.iter().map(|&r| f64::from(u8::from(r > 0.0))).collect() }
+    lengths.iter_mut().for_each(|square| *square = if *square > 0.0 { square.sqrt() } else { 1.0 });
+    for column in columns {
+        column.iter_mut().zip(&lengths).for_each(|(x, length)| *x /= length);
+    }
 }

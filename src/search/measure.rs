@@ -4,6 +4,7 @@
 //! Nothing is fused, so every processor gives the same bits.
 
 use super::{
+    offsets::{Located, reciprocal_root},
     points::{Cell, Points, with_cells},
     ruler::{Norm, Ruler},
     simd::{Quads, prefetch},
@@ -12,17 +13,12 @@ use super::{
 /// A cosine distance below this is rounding noise.
 const COSINE_NOISE: f64 = 1e-24;
 
-/// A row to measure from.
-#[derive(Clone, Copy)]
-pub(super) struct Query<'a> {
-    /// With gaps filled, and padded like the points.
-    pub numbers: &'a [f64],
-    pub codes: &'a [u32],
-}
+/// Below this, 1 minus a dot product has lost digits, and the distance is taken from differences instead.
+const COSINE_NEAR: f64 = 1e-3;
 
-/// Writes the distance to each of the points `ids`, which come in fours.
+/// Writes the distance to each of the points `ids`, which come in fours. The query's numbers are padded like theirs.
 #[inline(always)]
-pub(super) fn measure<Q: Quads>(quads: Q, ruler: Ruler, query: Query, points: &Points, ids: &[u32], to: &mut [f64]) {
+pub(super) fn measure<Q: Quads>(quads: Q, ruler: Ruler, query: Located, points: &Points, ids: &[u32], to: &mut [f64]) {
     let pairs = Pairs { ruler, query, points, ids };
     match ruler.norm {
         Norm::Euclidean => {
@@ -44,10 +40,7 @@ pub(super) fn measure<Q: Quads>(quads: Q, ruler: Ruler, query: Query, points: &P
             pairs.join_numbers(quads, Powers(p), to);
             pairs.finish_minkowski(p, to);
         }
-        Norm::Cosine => {
-            pairs.join_numbers(quads, Squares, to);
-            pairs.finish_cosine(to);
-        }
+        Norm::Cosine => with_cells!(&points.cells, cells => pairs.cosines(quads, cells, to)),
     }
     for distance in to {
         // A row far outside a tiny scale overflows. It is then as far as can be, and never NaN.
@@ -122,9 +115,43 @@ fn powers(sizes: [f64; 4], p: f64) -> [f64; 4] {
     sizes.map(|size| libm::pow(size, p))
 }
 
+/// Each of four points' sums, from its four lanes.
+#[inline(always)]
+fn join_lanes<Q: Quads>(quads: Q, terms: impl Terms, sums: [Q::Q; 4]) -> Q::Q {
+    let [a, b, c, d] = quads.transpose(sums);
+    terms.join(quads, terms.join(quads, a, b), terms.join(quads, c, d))
+}
+
+/// Four points are measured at a time, so that their sums overlap in the processor.
+struct Four<'a, T> {
+    rows: [&'a [[T; 4]]; 4],
+    fills: Option<&'a [[f64; 4]]>,
+    /// If rows are long, the next four, to be fetched meanwhile.
+    soon: Option<[*const [T; 4]; 4]>,
+}
+
+impl<T: Cell> Four<'_, T> {
+    /// Each point's `j`-th four cells, with gaps filled.
+    #[inline(always)]
+    fn cells<Q: Quads>(&self, quads: Q, j: usize) -> [Q::Q; 4] {
+        if let Some(soon) = &self.soon {
+            prefetch(soon[j % 2].wrapping_add(j));
+            prefetch(soon[j % 2 + 2].wrapping_add(j));
+        }
+        let [a, b, c, d] = self.rows;
+        let mut cells = [T::load(quads, &a[j]), T::load(quads, &b[j]), T::load(quads, &c[j]), T::load(quads, &d[j])];
+        if let Some(fills) = self.fills {
+            for cell in &mut cells {
+                *cell = quads.filled(*cell, quads.load(&fills[j]));
+            }
+        }
+        cells
+    }
+}
+
 struct Pairs<'a> {
     ruler: Ruler<'a>,
-    query: Query<'a>,
+    query: Located<'a>,
     points: &'a Points,
     ids: &'a [u32],
 }
@@ -135,40 +162,34 @@ impl Pairs<'_> {
         with_cells!(&self.points.cells, cells => self.join_cells(quads, terms, cells, to));
     }
 
-    /// Four points at a time, so that their sums overlap in the processor.
     #[inline(always)]
     fn join_cells<Q: Quads, T: Cell>(&self, quads: Q, terms: impl Terms, cells: &[[T; 4]], to: &mut [f64]) {
         let length = self.points.quads();
         let query = &self.query.numbers.as_chunks().0[..length];
         let factors = &self.ruler.factors.as_chunks().0[..length];
-        let fills = &self.ruler.fills.as_chunks().0[..length];
-        let has_gaps = self.points.has_gaps;
-        let fours = self.ids.as_chunks::<4>().0;
-        let is_long = length * size_of::<[T; 4]>() >= 1024;
-        for (at, (ids, to)) in fours.iter().zip(to.as_chunks_mut().0).enumerate() {
-            let next = fours.get(at + 1).unwrap_or(ids);
-            let mut rows = [cells; 4];
-            for i in 0..4 {
-                rows[i] = &cells[ids[i] as usize * length..][..length];
-            }
-            let mut sums = [quads.load(&[0.0; 4]); 4];
+        for (at, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
+            let (four, mut sums) = (self.four(cells, at), [quads.load(&[0.0; 4]); 4]);
             for j in 0..length {
                 let (from, factor) = (quads.load(&query[j]), quads.load(&factors[j]));
-                if is_long {
-                    for id in [next[j % 2], next[j % 2 + 2]] {
-                        prefetch(cells.as_ptr().wrapping_add(id as usize * length + j));
-                    }
-                }
-                for i in 0..4 {
-                    let mut cell = T::load(quads, &rows[i][j]);
-                    if has_gaps {
-                        cell = quads.filled(cell, quads.load(&fills[j]));
-                    }
-                    sums[i] = terms.join(quads, sums[i], terms.term(quads, quads.mul(quads.sub(cell, from), factor)));
+                for (sum, cell) in sums.iter_mut().zip(four.cells(quads, j)) {
+                    *sum = terms.join(quads, *sum, terms.term(quads, quads.mul(quads.sub(cell, from), factor)));
                 }
             }
-            let [a, b, c, d] = quads.transpose(sums);
-            *to = quads.values(terms.join(quads, terms.join(quads, a, b), terms.join(quads, c, d)));
+            *to = quads.values(join_lanes(quads, terms, sums));
+        }
+    }
+
+    /// The `at`-th four of the points.
+    #[inline(always)]
+    fn four<'c, T: Cell>(&'c self, cells: &'c [[T; 4]], at: usize) -> Four<'c, T> {
+        let (length, fours) = (self.points.quads(), self.ids.as_chunks::<4>().0);
+        let (ids, next) = (fours[at], fours[(at + 1).min(fours.len() - 1)]);
+        let row = |i: usize| &cells[ids[i] as usize * length..][..length];
+        let soon = |i: usize| cells.as_ptr().wrapping_add(next[i] as usize * length);
+        Four {
+            rows: [row(0), row(1), row(2), row(3)],
+            fills: self.points.has_gaps.then_some(&self.ruler.fills.as_chunks().0[..length]),
+            soon: (length * size_of::<[T; 4]>() >= 1024).then_some([soon(0), soon(1), soon(2), soon(3)]),
         }
     }
 
@@ -188,19 +209,52 @@ impl Pairs<'_> {
         }
     }
 
-    #[inline(never)]
-    fn finish_cosine(&self, to: &mut [f64]) {
-        let last = self.points.width - 1;
-        for (sum, &id) in to.iter_mut().zip(self.ids) {
-            let (ours, theirs) = (self.query.numbers[last], self.points.number(id, last));
-            let half = (*sum + ours * theirs * self.mismatches(id).map(|gap| gap * gap).sum::<f64>()) / 2.0;
-            *sum = if ours == 0.0 || theirs == 0.0 {
-                1.0
-            } else if half < COSINE_NOISE {
-                0.0
-            } else {
-                half
-            };
+    #[inline(always)]
+    fn cosines<Q: Quads, T: Cell>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
+        let (length, one_hot_square, ours) = (self.points.quads(), self.ruler.one_hot_square(), self.query.reciprocal);
+        let query = &self.query.numbers.as_chunks().0[..length];
+        let centres = &self.ruler.centres.as_chunks().0[..length];
+        let factors = &self.ruler.factors.as_chunks().0[..length];
+        let zeros = [quads.load(&[0.0; 4]); 4];
+        for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let (four, mut squares, mut dots) = (self.four(cells, at), zeros, zeros);
+            for j in 0..length {
+                let (unit, centre, factor) = (quads.load(&query[j]), quads.load(&centres[j]), quads.load(&factors[j]));
+                for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
+                    let scaled = quads.mul(quads.sub(cell, centre), factor);
+                    squares[i] = quads.add(squares[i], quads.mul(scaled, scaled));
+                    dots[i] = quads.add(dots[i], quads.mul(scaled, unit));
+                }
+            }
+            let theirs = quads.values(join_lanes(quads, Squares, squares)).map(|s| reciprocal_root(s + one_hot_square));
+            let dots = quads.values(join_lanes(quads, Squares, dots));
+            let mut mismatches = [0.0; 4];
+            for i in 0..if self.points.categories > 0 { 4 } else { 0 } {
+                mismatches[i] = self.mismatches(self.ids[4 * at + i]).map(|gap| gap * gap).sum();
+            }
+            for i in 0..4 {
+                to[i] = 1.0 - (dots[i] + ours * (one_hot_square - mismatches[i] / 2.0)) * theirs[i];
+            }
+            if to.iter().any(|&distance| distance < COSINE_NEAR) {
+                let mut sums = zeros;
+                for j in 0..length {
+                    let (centre, factor) = (quads.load(&centres[j]), quads.load(&factors[j]));
+                    for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
+                        let unit = quads.mul(quads.mul(quads.sub(cell, centre), factor), quads.load(&[theirs[i]; 4]));
+                        sums[i] = quads.add(sums[i], Squares.term(quads, quads.sub(unit, quads.load(&query[j]))));
+                    }
+                }
+                for (i, sum) in quads.values(join_lanes(quads, Squares, sums)).into_iter().enumerate() {
+                    let step = ours - theirs[i];
+                    let half = (sum + one_hot_square * step * step + ours * theirs[i] * mismatches[i]) / 2.0;
+                    if to[i] < COSINE_NEAR {
+                        to[i] = if half < COSINE_NOISE { 0.0 } else { half };
+                    }
+                }
+            }
+            for i in 0..4 {
+                to[i] = if ours == 0.0 || theirs[i] == 0.0 { 1.0 } else { to[i] };
+            }
         }
     }
 

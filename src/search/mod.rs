@@ -53,14 +53,6 @@ pub struct Near {
     pub rows: u32,
 }
 
-impl Near {
-    /// By distance, and then by first row.
-    #[inline]
-    fn order(&self) -> (u64, u32) {
-        (self.distance.to_bits(), self.point)
-    }
-}
-
 /// One query's neighbours in one view.
 #[derive(Debug, Clone, Copy)]
 pub struct Answer<'a> {
@@ -70,7 +62,7 @@ pub struct Answer<'a> {
     pub query: u32,
     /// The positions of the query's rows in that fold. Being equal, they have the same neighbours.
     pub positions: &'a [u32],
-    /// Nearest first.
+    /// Nearest first, and at equal distances by first row.
     pub neighbors: &'a [Near],
 }
 

@@ -1,6 +1,7 @@
-//! The step from one point to another, column by column.
+//! Where a ruler puts a point, and the step from one point to another, column by column.
 
-use super::{Points, Ruler};
+use super::{Norm, Points, Ruler};
+use crate::basics::algebra::dot;
 
 impl Points {
     /// How many columns a step has: the numbers, then the categories.
@@ -9,26 +10,60 @@ impl Points {
     }
 }
 
+/// A row to measure from.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    /// With gaps filled. Under cosine they are also centred, scaled and divided by the row's length.
+    pub(super) numbers: &'a [f64],
+    pub(super) codes: &'a [u32],
+    /// Under cosine 1 over that length, or 0 for a row without a direction. Otherwise 1.
+    pub(super) reciprocal: f64,
+}
+
 impl Ruler<'_> {
-    /// Writes a point's numbers, with the gaps filled, to the start of `to`.
-    #[inline]
-    pub fn locate(&self, points: &Points, point: u32, to: &mut [f64]) {
-        points.read(point, &mut to[..points.width]);
+    /// Locates a point, with its numbers at the start of `room`.
+    #[inline(always)]
+    pub fn locate<'a>(&self, points: &'a Points, point: u32, room: &'a mut [f64]) -> Located<'a> {
+        let numbers = &mut room[..points.width];
+        points.read(point, numbers);
         if points.has_gaps {
-            to.iter_mut()
-                .zip(&self.fills[..points.width])
-                .for_each(|(x, &fill)| *x = if x.is_nan() { fill } else { *x });
+            numbers.iter_mut().zip(self.fills).for_each(|(x, &fill)| *x = if x.is_nan() { fill } else { *x });
         }
+        let reciprocal = if self.norm == Norm::Cosine { self.to_unit_length(numbers) } else { 1.0 };
+        Located { numbers: room, codes: points.codes(point), reciprocal }
+    }
+
+    #[inline(always)]
+    fn to_unit_length(self, numbers: &mut [f64]) -> f64 {
+        numbers.iter_mut().zip(self.centres).zip(self.factors).for_each(|((x, c), factor)| *x = (*x - c) * factor);
+        let reciprocal = reciprocal_root(dot(numbers, numbers) + self.one_hot_square());
+        numbers.iter_mut().for_each(|x| *x = if reciprocal > 0.0 { *x * reciprocal } else { 0.0 });
+        reciprocal
+    }
+
+    /// Under cosine, what the categories' 0/1 columns add to every row's squared length.
+    #[inline(always)]
+    pub(super) fn one_hot_square(&self) -> f64 {
+        self.gaps.iter().map(|gap| gap * gap / 2.0).sum()
     }
 
     /// Writes the scaled differences from a located query to a point. A category's is its gap, or 0 for a match.
     #[inline]
-    pub fn offset(&self, (numbers, codes): (&[f64], &[u32]), points: &Points, point: u32, to: &mut [f64]) {
-        self.locate(points, point, to);
+    pub fn offset(&self, query: Located, points: &Points, point: u32, to: &mut [f64]) {
         let (differences, mismatches) = to.split_at_mut(points.width);
-        differences.iter_mut().zip(numbers).zip(self.factors).for_each(|((x, from), factor)| *x = (*x - from) * factor);
-        for (((to, a), b), &gap) in mismatches.iter_mut().zip(codes).zip(points.codes(point)).zip(self.gaps) {
-            *to = if a == b { 0.0 } else { gap };
+        let shrink = (query.reciprocal * self.locate(points, point, differences).reciprocal).sqrt();
+        differences.iter_mut().zip(query.numbers).for_each(|(x, from)| *x -= from);
+        if self.norm != Norm::Cosine {
+            differences.iter_mut().zip(self.factors).for_each(|(x, factor)| *x *= factor);
+        }
+        for (((to, a), b), &gap) in mismatches.iter_mut().zip(query.codes).zip(points.codes(point)).zip(self.gaps) {
+            *to = if a == b { 0.0 } else { gap * shrink };
         }
     }
+}
+
+/// 0 for a length of 0, and for one that overflowed.
+#[inline(always)]
+pub(super) fn reciprocal_root(square: f64) -> f64 {
+    if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 }
 }

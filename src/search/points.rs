@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::simd::Quads;
+use crate::sample::gather;
 
 /// Some rows of some columns. A row is known by its *position* in `rows`.
 #[derive(Debug, Clone)]
@@ -16,7 +17,8 @@ pub struct Columns<'a> {
     pub rows: &'a [u32],
 }
 
-/// The distinct rows of some [`Columns`], numbered in the order in which they first appear.
+/// The distinct rows of some [`Columns`], numbered in the order in which they first appear, unless an index has put
+/// them in its own.
 #[derive(Debug)]
 pub struct Points {
     count: usize,
@@ -87,11 +89,12 @@ impl Points {
     pub fn new(columns: &Columns) -> Self {
         let width = columns.numbers.len();
         let rows = columns.rows;
-        let (gaps, cells) = match (width > NARROW_ABOVE).then(|| laid_out(columns)).flatten() {
+        let is_bulky = width > NARROW_ABOVE;
+        let (gaps, cells) = match is_bulky.then(|| laid_out(columns)).flatten() {
             Some(bytes) => (vec![false; width], Cells::Bytes(bytes)),
             None => {
                 let has_gap = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
-                let singles = (width > NARROW_ABOVE).then(|| laid_out(columns)).flatten().map(Cells::Singles);
+                let singles = is_bulky.then(|| laid_out(columns)).flatten().map(Cells::Singles);
                 let cells = singles.unwrap_or_else(|| Cells::Doubles(laid_out(columns).unwrap_or_default()));
                 let is_large = rows.len() * width > 100_000;
                 let gaps = if is_large {
@@ -130,7 +133,7 @@ impl Points {
         self.members.len()
     }
 
-    /// Whether no two rows are equal, so that a point's number is its row's position.
+    /// Whether no two rows are equal.
     #[inline]
     pub fn are_distinct(&self) -> bool {
         self.starts.is_empty()
@@ -139,11 +142,46 @@ impl Points {
     /// The positions of the rows that are this point, rising.
     #[inline]
     pub fn members(&self, point: u32) -> &[u32] {
+        &self.members[self.span(point)]
+    }
+
+    /// Every point's members, one after another.
+    pub(super) fn all_members(&self) -> &[u32] {
+        &self.members
+    }
+
+    /// A point's part of [`Points::all_members`].
+    #[inline]
+    pub(super) fn span(&self, point: u32) -> std::ops::Range<usize> {
         let point = point as usize;
         if self.are_distinct() {
-            return &self.members[point..=point];
+            point..point + 1
+        } else {
+            self.starts[point] as usize..self.starts[point + 1] as usize
         }
-        &self.members[self.starts[point] as usize..self.starts[point + 1] as usize]
+    }
+
+    /// The position of a point's first row. Unlike the point's number, it is the same for every index.
+    #[inline]
+    pub fn first_row(&self, point: u32) -> u32 {
+        self.members[if self.are_distinct() { point } else { self.starts[point as usize] } as usize]
+    }
+
+    /// Makes point `order[i]` point `i`.
+    pub(super) fn renumber(&mut self, order: &[u32]) {
+        let quads = self.quads();
+        with_cells!(&mut self.cells, cells => *cells = rows_in_order(cells, quads, order));
+        self.codes = rows_in_order(&self.codes, self.categories, order);
+        if self.are_distinct() {
+            self.members = gather(&self.members, order);
+            return;
+        }
+        let (mut members, mut starts) = (Vec::with_capacity(self.rows()), vec![0]);
+        for &point in order {
+            members.extend(self.members(point));
+            starts.push(members.len() as u32);
+        }
+        (self.members, self.starts) = (members, starts);
     }
 
     /// One of `count` equal parts of the points. They are cut across the first column, as queries that
@@ -151,8 +189,10 @@ impl Points {
     pub fn slab(&self, index: usize, count: usize) -> Vec<u32> {
         let mut ids: Vec<u32> = (0..self.count as u32).collect();
         let (start, end) = (self.count * index / count, self.count * (index + 1) / count);
-        if self.width > 0 && count > 1 && start < end {
-            let order = |a: &u32, b: &u32| self.number(*a, 0).total_cmp(&self.number(*b, 0)).then(a.cmp(b));
+        if count > 1 && start < end {
+            let number = |id: u32| if self.width > 0 { self.number(id, 0) } else { 0.0 };
+            let by_row = |a: u32, b: u32| self.first_row(a).cmp(&self.first_row(b));
+            let order = |&a: &u32, &b: &u32| number(a).total_cmp(&number(b)).then_with(|| by_row(a, b));
             ids.select_nth_unstable_by(end - 1, order);
             ids[..end].select_nth_unstable_by(start, order);
         }
@@ -277,6 +317,14 @@ fn laid_out<T: Cell>(columns: &Columns) -> Option<Vec<[T; 4]>> {
     Some(cells)
 }
 
+fn rows_in_order<T: Copy + Default + Send + Sync>(cells: &[T], width: usize, rows: &[u32]) -> Vec<T> {
+    let mut ordered = vec![T::default(); rows.len() * width];
+    let pairs = ordered.par_chunks_mut(width.max(1)).zip(rows).with_min_len(ROWS_PER_TASK);
+    pairs.for_each(|(to, &row)| to.copy_from_slice(&cells[row as usize * width..][..width]));
+    ordered
+}
+
+/// As [`rows_in_order`] for rising rows, in place.
 fn keep_rows<T: Copy>(cells: &mut Vec<T>, width: usize, rows: &[u32]) {
     for (to, &from) in rows.iter().enumerate() {
         cells.copy_within(from as usize * width..(from as usize + 1) * width, to * width);

@@ -2,7 +2,7 @@
 
 use super::{
     Depth, Near, Points, Ruler, Seats, TIE, View,
-    measure::{Query, measure},
+    measure::measure,
     simd::{Kernel, Lanes, WIDEST},
 };
 
@@ -67,21 +67,23 @@ impl Kernel for Ranking<'_> {
         };
         ranker.ids[count..count + 3].fill(0);
         ranker.numbers.resize(ruler.fills.len(), 0.0);
-        self.queries.read(self.query, &mut ranker.numbers);
-        if self.queries.has_gaps {
-            ranker.numbers.iter_mut().zip(ruler.fills).for_each(|(x, &fill)| *x = if x.is_nan() { fill } else { *x });
-        }
-        let query = Query { numbers: &ranker.numbers, codes: self.queries.codes(self.query) };
+        let query = ruler.locate(self.queries, self.query, &mut ranker.numbers);
         let padded = count.next_multiple_of(4);
         measure(lanes.quads(), ruler, query, points, &ranker.ids[..padded], &mut ranker.distances[..padded]);
         let count = if count > 2 * self.depth.k + 32 { ranker.drop_the_far(count, self.depth) } else { count };
         if count <= COUNTED {
-            ranker.sort_by_counting(lanes, count);
+            ranker.sort_by_counting(lanes, points, count);
         } else {
-            ranker.sort_long(count);
+            ranker.sort_long(points, count);
         }
         ranker.cut(count, self.depth)
     }
+}
+
+/// By distance, and then by first row.
+#[inline(always)]
+fn order(points: &Points, near: &Near) -> u128 {
+    u128::from(near.distance.to_bits()) << 64 | u128::from(points.first_row(near.point))
 }
 
 impl Ranker {
@@ -122,7 +124,7 @@ impl Ranker {
 
     /// Ranks by the leading bits of each distance, then mends the few places where those were not enough.
     #[inline(always)]
-    fn sort_by_counting<L: Lanes>(&mut self, lanes: L, count: usize) {
+    fn sort_by_counting<L: Lanes>(&mut self, lanes: L, points: &Points, count: usize) {
         let room = COUNTED + 4 * WIDEST;
         self.keys.resize(room, 0);
         self.ranks.resize(room, 0);
@@ -151,7 +153,8 @@ impl Ranker {
         for i in 1..count {
             if sorted[i].distance <= sorted[i - 1].distance {
                 let (near, mut at) = (sorted[i], i);
-                while at > 0 && near.order() < sorted[at - 1].order() {
+                let place = order(points, &near);
+                while at > 0 && place < order(points, &sorted[at - 1]) {
                     sorted[at] = sorted[at - 1];
                     at -= 1;
                 }
@@ -161,9 +164,12 @@ impl Ranker {
     }
 
     #[inline(never)]
-    fn sort_long(&mut self, count: usize) {
+    fn sort_long(&mut self, points: &Points, count: usize) {
         (0..count).for_each(|i| self.sorted[i] = self.near(i));
-        self.sorted[..count].sort_unstable_by_key(Near::order);
+        let sorted = &mut self.sorted[..count];
+        sorted.sort_unstable_by_key(|near| near.distance.to_bits());
+        let ties = sorted.chunk_by_mut(|a, b| a.distance == b.distance).filter(|tied| tied.len() > 1);
+        ties.for_each(|tied| tied.sort_unstable_by_key(|near| points.first_row(near.point)));
     }
 
     #[inline(always)]

@@ -12,8 +12,7 @@ pub enum Norm {
     Chebyshev,
     /// The p-th root of the sum of p-th powers, for a p of at least 1.
     Minkowski(f64),
-    /// Half the sum of squares, between rows that were divided by their lengths. The last number column
-    /// holds 1 over that length, which also scales a category's mismatch; 0 there marks a zero vector.
+    /// Half the sum of squares, between rows that are centred, scaled and divided by their lengths.
     Cosine,
 }
 
@@ -36,6 +35,8 @@ pub struct Ruler<'a> {
     pub norm: Norm,
     /// For each number column, the value of a missing cell.
     pub fills: &'a [f64],
+    /// Under cosine, for each number column, the value from which directions are taken. Otherwise unused.
+    pub centres: &'a [f64],
     /// For each number column, what a difference is multiplied by. None is negative.
     pub factors: &'a [f64],
     /// For each category column, the difference that a mismatch makes.
@@ -52,29 +53,27 @@ pub struct Rulers {
     categories: usize,
     /// The first ruler's alone, for as long as all agree.
     fills: Vec<f64>,
+    centres: Vec<f64>,
     factors: Vec<f64>,
     gaps: Vec<f64>,
 }
 
 impl Rulers {
-    /// No rulers yet, for so many number and category columns.
-    pub fn new(norm: Norm, numbers: usize, categories: usize) -> Self {
-        let stride = numbers.next_multiple_of(4);
-        Self { norm, count: 0, stride, categories, fills: Vec::new(), factors: Vec::new(), gaps: Vec::new() }
-    }
-
     /// Just this ruler.
     pub fn one(ruler: Ruler) -> Self {
-        let mut rulers = Self::new(ruler.norm, ruler.factors.len(), ruler.gaps.len());
-        rulers.push(ruler.fills, ruler.factors, ruler.gaps);
+        let [fills, centres, factors, gaps] = Default::default();
+        let (stride, categories) = (ruler.factors.len().next_multiple_of(4), ruler.gaps.len());
+        let mut rulers = Self { norm: ruler.norm, count: 0, stride, categories, fills, centres, factors, gaps };
+        rulers.push(ruler);
         rulers
     }
 
-    /// Adds the next ruler.
-    pub fn push(&mut self, fills: &[f64], factors: &[f64], gaps: &[f64]) {
-        push_row(&mut self.fills, fills, self.stride, self.count);
-        push_row(&mut self.factors, factors, self.stride, self.count);
-        push_row(&mut self.gaps, gaps, self.categories, self.count);
+    /// Adds the next ruler, which has the first one's norm.
+    pub fn push(&mut self, ruler: Ruler) {
+        push_row(&mut self.fills, ruler.fills, self.stride, self.count);
+        push_row(&mut self.centres, ruler.centres, self.stride, self.count);
+        push_row(&mut self.factors, ruler.factors, self.stride, self.count);
+        push_row(&mut self.gaps, ruler.gaps, self.categories, self.count);
         self.count += 1;
     }
 
@@ -87,6 +86,7 @@ impl Rulers {
         Ruler {
             norm: self.norm,
             fills: row(&self.fills, self.stride, index),
+            centres: row(&self.centres, self.stride, index),
             factors: row(&self.factors, self.stride, index),
             gaps: row(&self.gaps, self.categories, index),
         }

@@ -27,103 +27,107 @@ impl View {
 pub struct Seats<'a> {
     pub(crate) folds: &'a Folds,
     points: &'a Points,
-    /// For each view and point, how many of its rows the view sees, up to `MANY`. Empty if all rows are
-    /// distinct, or the folds are too many.
-    visible: Vec<Vec<u8>>,
-    /// Without that table: for each repeat and point, the fold of its one row, or `SEVERAL`.
-    lone: Vec<Vec<u32>>,
-    /// For each repeat, the rows of the points that have several, by point and then fold.
-    seated: Vec<Vec<u32>>,
-    /// Where each point's rows start in `seated`.
-    starts: Vec<u32>,
+    repeats: Vec<Seating>,
 }
 
-const SEVERAL: u32 = u32::MAX;
+/// One repeat. Everything is listed point by point, so that near points are near in memory.
+#[derive(Debug, Default)]
+struct Seating {
+    /// Each point's rows, by fold.
+    rows: Vec<u32>,
+    /// The folds of those rows.
+    folds: Vec<u32>,
+    /// For each point and fold, how many of the point's rows the fold sees, up to `MANY`. Empty if all rows are
+    /// distinct, or the folds are too many.
+    visible: Vec<u8>,
+}
+
 const MANY: u8 = u8::MAX;
 const MOST_TABLED_VIEWS: usize = 128;
+
+impl Seating {
+    fn new(points: &Points, folds: &Folds, fold_of: &[u32]) -> Self {
+        let spans = || (0..points.count() as u32).map(|point| points.span(point));
+        let seat = |&row: &u32| u64::from(fold_of[row as usize]) << 32 | u64::from(row);
+        let mut seats: Vec<u64> = points.all_members().iter().map(seat).collect();
+        spans().filter(|span| span.len() > 1).for_each(|span| seats[span].sort_unstable());
+        let mut seating = Self::default();
+        (seating.folds, seating.rows) = seats.iter().map(|&seat| ((seat >> 32) as u32, seat as u32)).unzip();
+        if points.are_distinct() || folds.repeats.len() * folds.count > MOST_TABLED_VIEWS {
+            return seating;
+        }
+        seating.visible = vec![0; points.count() * folds.count];
+        for (visible, span) in seating.visible.chunks_exact_mut(folds.count).zip(spans()) {
+            let capped = |rows: usize| rows.min(MANY.into()) as u8;
+            visible.fill(if folds.kind == FoldKind::Forward { 0 } else { capped(span.len()) });
+            let mut so_far = 0;
+            for of_fold in seating.folds[span.clone()].chunk_by(|a, b| a == b) {
+                so_far += of_fold.len();
+                match folds.kind {
+                    FoldKind::Forward => visible[of_fold[0] as usize + 1..].fill(capped(so_far)),
+                    _ => visible[of_fold[0] as usize] = capped(span.len() - of_fold.len()),
+                }
+            }
+        }
+        seating
+    }
+}
 
 impl<'a> Seats<'a> {
     /// `points` holds the rows that `folds` divides.
     pub fn new(points: &'a Points, folds: &'a Folds) -> Self {
-        let mut seats =
-            Self { folds, points, visible: Vec::new(), lone: Vec::new(), seated: Vec::new(), starts: Vec::new() };
-        if points.are_distinct() {
-            return seats;
-        }
-        let all = || (0..points.count() as u32).map(|point| points.members(point));
-        seats.starts = all().scan(0, |end, rows| Some(std::mem::replace(end, *end + rows.len() as u32))).collect();
-        let seat = |fold_of: &Vec<u32>| {
-            let lone = all().map(|rows| if let [row] = rows { fold_of[*row as usize] } else { SEVERAL }).collect();
-            let mut seated = Vec::with_capacity(points.rows());
-            let mut keys = Vec::new();
-            for rows in all() {
-                keys.clear();
-                keys.extend(rows.iter().map(|&row| u64::from(fold_of[row as usize]) << 32 | u64::from(row)));
-                keys.sort_unstable();
-                seated.extend(keys.iter().map(|&key| key as u32));
-            }
-            (lone, seated)
-        };
-        (seats.lone, seats.seated) = folds.repeats.par_iter().map(seat).unzip();
-        let views = folds.repeats.len() * folds.count;
-        if views <= MOST_TABLED_VIEWS {
-            let table = |number: usize| {
-                let view = View { repeat: (number / folds.count) as u32, fold: (number % folds.count) as u32 };
-                let seen = |rows: &[u32]| rows.iter().map(|&row| usize::from(seats.sees(view, row))).sum::<usize>();
-                all().map(|rows| seen(rows).min(MANY.into()) as u8).collect()
-            };
-            seats.visible = (0..views).into_par_iter().map(table).collect();
-        }
-        seats
+        let repeats = folds.repeats.par_iter().map(|fold_of| Seating::new(points, folds, fold_of)).collect();
+        Self { folds, points, repeats }
     }
 
     /// A point's rows, ordered by their fold in this repeat.
     #[inline]
     pub fn by_fold(&self, repeat: u32, point: u32) -> &[u32] {
-        let members = self.points.members(point);
-        if members.len() == 1 {
-            return members;
-        }
-        &self.seated[repeat as usize][self.starts[point as usize] as usize..][..members.len()]
+        &self.repeats[repeat as usize].rows[self.points.span(point)]
+    }
+
+    /// The folds of [`Seats::by_fold`].
+    #[inline]
+    pub(super) fn folds_of(&self, repeat: u32, point: u32) -> &[u32] {
+        &self.repeats[repeat as usize].folds[self.points.span(point)]
     }
 
     /// The part of [`Seats::by_fold`] that the view may not see.
     #[inline]
     pub fn hidden(&self, view: View, point: u32) -> std::ops::Range<usize> {
-        let (rows, fold_of) = (self.by_fold(view.repeat, point), &self.folds.repeats[view.repeat as usize]);
-        let start = rows.partition_point(|&row| fold_of[row as usize] < view.fold);
+        let folds = self.folds_of(view.repeat, point);
+        let start = folds.partition_point(|&fold| fold < view.fold);
         if self.folds.kind == FoldKind::Forward {
-            return start..rows.len();
+            return start..folds.len();
         }
-        start..start + rows[start..].partition_point(|&row| fold_of[row as usize] == view.fold)
+        start..start + folds[start..].partition_point(|&fold| fold == view.fold)
     }
 
     /// Whether the view learns from the row at this position.
     #[inline]
     pub fn sees(&self, view: View, position: u32) -> bool {
-        self.folds.learns_from(view.fold, self.fold_of(view.repeat, position))
-    }
-
-    #[inline]
-    pub(super) fn fold_of(&self, repeat: u32, position: u32) -> u32 {
-        self.folds.repeats[repeat as usize][position as usize]
+        self.folds.learns_from(view.fold, self.folds.repeats[view.repeat as usize][position as usize])
     }
 
     /// Writes the points of `list` that the view sees, and how many of each one's rows. Returns how many.
     #[inline]
     pub(super) fn keep_visible(&self, view: View, list: &[u32], ids: &mut [u32], counts: &mut [u32]) -> usize {
-        let counted = |point: u32| (self.points.members(point).len() - self.hidden(view, point).len()) as u32;
-        let repeat = view.repeat as usize;
-        if let Some(visible) = self.visible.get(view.number(self.folds)) {
-            return keep(list, ids, counts, |point| match visible[point as usize] {
-                MANY => counted(point),
-                rows => u32::from(rows),
+        let Seating { folds, visible, .. } = &self.repeats[view.repeat as usize];
+        let counted = |point: u32| (self.points.span(point).len() - self.hidden(view, point).len()) as u32;
+        let lone = |fold: u32| u32::from(self.folds.learns_from(view.fold, fold));
+        if self.points.are_distinct() {
+            return keep(list, ids, counts, |point| lone(folds[point as usize]));
+        }
+        if visible.is_empty() {
+            return keep(list, ids, counts, |point| match folds[self.points.span(point)] {
+                [fold] => lone(fold),
+                _ => counted(point),
             });
         }
-        let lone = self.lone.get(repeat).unwrap_or(&self.folds.repeats[repeat]);
-        keep(list, ids, counts, |point| match lone[point as usize] {
-            SEVERAL => counted(point),
-            fold => u32::from(self.folds.learns_from(view.fold, fold)),
+        let (of_view, stride) = (&visible[view.fold as usize..], self.folds.count);
+        keep(list, ids, counts, |point| match of_view[point as usize * stride] {
+            MANY => counted(point),
+            rows => u32::from(rows),
         })
     }
 }

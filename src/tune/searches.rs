@@ -20,6 +20,7 @@ use crate::{
     sample::Predictions,
     search::one_at_a_time,
     settings::{Settings, Voting},
+    vote::Election,
 };
 
 /// Candidates whose tallies would take more memory than this, and so much more for each row, are
@@ -57,7 +58,7 @@ impl<'a> Searches<'a> {
     pub fn score(&self, memory: Option<&Memory>) -> Result<Vec<Candidate>> {
         let Self { validation, bins, .. } = self;
         let score_group = |group: &Vec<usize>| {
-            let knn = LazyCell::new(|| validation.folded(&self.candidates[group[0]]).remembering(memory));
+            let knn = LazyCell::new(|| validation.folded(self.candidates, group, usize::MAX).remembering(memory));
             let mut scored = Vec::new();
             for batch in group.chunks(self.batch_size) {
                 let layout = self.layout_of(batch);
@@ -82,7 +83,7 @@ impl<'a> Searches<'a> {
         let parts = self.work.as_ref().map_or(1, |work| work.parts);
         let mut turns = (0..count).cycle();
         for group in &self.groups {
-            let knn = LazyCell::new(|| self.validation.folded(&self.candidates[group[0]]));
+            let knn = LazyCell::new(|| self.validation.folded(self.candidates, group, usize::MAX));
             for (batch, part) in
                 group.chunks(self.batch_size).flat_map(|batch| (0..parts).map(move |part| (batch, part)))
             {
@@ -139,7 +140,11 @@ impl<'a> Validation<'a> {
     pub fn out_of_fold(&self, candidates: &[Settings], positions: &[u32], with_shares: bool) -> Vec<Vec<Predictions>> {
         let groups = by_geometry(candidates);
         let predict = |group: &Vec<usize>| {
-            self.folded(&candidates[group[0]]).predict(&votes_of(candidates, group), positions, with_shares)
+            self.folded(candidates, group, positions.len()).predict(
+                &votes_of(candidates, group),
+                positions,
+                with_shares,
+            )
         };
         let by_group: Vec<_> = groups.par_iter().with_min_len(self.at_a_time()).map(predict).collect();
         let mut all = vec![vec![Predictions::default(); candidates.len()]; self.folds.repeats.len()];
@@ -151,8 +156,10 @@ impl<'a> Validation<'a> {
         all
     }
 
-    fn folded(&self, settings: &'a Settings) -> FoldedKnn<'a> {
-        FoldedKnn::new(self.sample, self.folds, &settings.geometry, self.seed)
+    /// The folds' models for a group of candidates, and for at most so many rows to predict.
+    fn folded(&self, candidates: &'a [Settings], group: &[usize], asked: usize) -> FoldedKnn<'a> {
+        let (geometry, depth) = (&candidates[group[0]].geometry, Election::depth(&votes_of(candidates, group)));
+        FoldedKnn::new(self.sample, self.folds, geometry, self.seed, asked.min(self.sample.rows.len()), depth)
     }
 
     fn at_a_time(&self) -> usize {

@@ -5,8 +5,9 @@
 
 use super::bins::Bins;
 use crate::{
+    basics::algebra::with_wide_vectors,
     knn::Sink,
-    metrics::{Metric, brier, rank_of_share},
+    metrics::{ErrorSums, Metric, brier, rank_of_share},
     sample::Sample,
     search::View,
     vote::Outcome,
@@ -171,19 +172,21 @@ impl<'a> Clerk<'a> {
         Self { tally: Tally::new(layout), layout, bins, sample, terms, labels }
     }
 
-    fn add_counts(&mut self, bin: usize, truth: u32) {
+    #[inline(always)]
+    fn add_counts(&mut self, bin: usize, truth: u32, rows: u32) {
         let Layout { candidates, classes, by_class, .. } = *self.layout;
         let counts = &mut self.tally.counts[bin * self.layout.counts()..][..self.layout.counts()];
         let hits = &mut counts[if by_class { truth as usize * candidates } else { 0 }..];
-        hits.iter_mut().zip(&self.labels).for_each(|(hits, &label)| *hits += u32::from(label == truth));
+        hits.iter_mut().zip(&self.labels).for_each(|(hits, &label)| *hits += if label == truth { rows } else { 0 });
         if by_class {
             self.labels
                 .iter()
                 .enumerate()
-                .for_each(|(i, &label)| counts[(classes + label as usize) * candidates + i] += 1);
+                .for_each(|(i, &label)| counts[(classes + label as usize) * candidates + i] += rows);
         }
     }
 
+    #[inline(always)]
     fn add_sums(&mut self, bin: usize, truth: f64, outcome: &Outcome) {
         let mut grids = self.tally.sums[bin * self.layout.sums()..].chunks_exact_mut(self.layout.candidates);
         for &(term, rounders) in &self.layout.terms {
@@ -191,9 +194,7 @@ impl<'a> Clerk<'a> {
             match term {
                 Term::Absolute => each.for_each(|(to, value)| *to = (value - truth).abs()),
                 Term::Squared => each.for_each(|(to, value)| *to = (value - truth) * (value - truth)),
-                Term::Relative => {
-                    each.for_each(|(to, value)| *to = (value - truth).abs() / truth.abs().max(f64::EPSILON))
-                }
+                Term::Relative => each.for_each(|(to, value)| *to = ErrorSums::relative_error(value - truth, truth)),
                 Term::Brier => each.enumerate().for_each(|(i, (to, _))| *to = brier(outcome.shares(i), truth as u32)),
             }
             for (rounder, sums) in rounders.into_iter().zip(&mut grids) {
@@ -220,17 +221,30 @@ impl<'a> Clerk<'a> {
 }
 
 impl Sink for Clerk<'_> {
-    fn take(&mut self, view: View, positions: &[u32], outcome: &Outcome) {
-        let bin = self.bins.of(view);
+    fn take(&mut self, view: View, positions: &[u32], truth: Option<f64>, outcome: &Outcome) {
+        with_wide_vectors(
+            #[inline(always)]
+            || self.add(self.bins.of(view), positions, truth, outcome),
+        );
+    }
+}
+
+impl Clerk<'_> {
+    #[inline(always)]
+    fn add(&mut self, bin: usize, positions: &[u32], common_truth: Option<f64>, outcome: &Outcome) {
         if self.layout.classes > 0 {
             // Adding 2^52 leaves a whole number in the lowest bits, which vectorises where `as` does not.
             let label = |value: f64| (value + (1u64 << 52) as f64).to_bits() as u32;
             self.labels.iter_mut().zip(&outcome.values).for_each(|(to, &value)| *to = label(value));
         }
+        let counted_at_once = common_truth.filter(|_| self.layout.classes > 0);
+        if let Some(truth) = counted_at_once {
+            self.add_counts(bin, truth as u32, positions.len() as u32);
+        }
         for &position in positions {
-            let truth = self.sample.target.of(self.sample.rows[position as usize]);
-            if self.layout.classes > 0 {
-                self.add_counts(bin, truth as u32);
+            let truth = common_truth.unwrap_or_else(|| self.sample.target.of(self.sample.rows[position as usize]));
+            if self.layout.classes > 0 && counted_at_once.is_none() {
+                self.add_counts(bin, truth as u32, 1);
             }
             if !self.layout.terms.is_empty() {
                 self.add_sums(bin, truth, outcome);

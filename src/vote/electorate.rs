@@ -12,7 +12,7 @@ pub(crate) struct Electorate {
     pub positive: Option<u32>,
     /// By position.
     pub values: Vec<f64>,
-    /// By point: the value that all its rows share, or NaN. Empty if all rows are distinct.
+    /// By point: the value that all its rows share, or NaN.
     agreed: Vec<f64>,
     /// For each large point whose rows disagree, by point: its rows of each class, or its sum of targets.
     totals: Vec<(u32, Vec<(f64, u32)>)>,
@@ -32,7 +32,12 @@ impl Electorate {
             agreed: Vec::new(),
             totals: Vec::new(),
         };
-        for point in 0..if points.are_distinct() { 0 } else { points.count() as u32 } {
+        electorate.agreed.reserve_exact(points.count());
+        for point in 0..points.count() as u32 {
+            if let [position] = *points.members(point) {
+                electorate.agreed.push(electorate.values[position as usize]);
+                continue;
+            }
             let mut values = points.members(point).iter().map(|&position| electorate.values[position as usize]);
             let first = values.clone().next().unwrap_or(f64::NAN);
             if values.len() > FEW && values.clone().any(|value| value != first) {
@@ -41,6 +46,12 @@ impl Electorate {
             electorate.agreed.push(if values.all(|value| value == first) { first } else { f64::NAN });
         }
         electorate
+    }
+
+    /// The target that all of a point's rows share, if they do.
+    #[inline]
+    pub fn agreed(&self, point: u32) -> Option<f64> {
+        Some(self.agreed[point as usize]).filter(|value| !value.is_nan())
     }
 
     /// Appends the voters for these neighbours. `seen` is the fold that is held out, if one is.
@@ -52,16 +63,26 @@ impl Electorate {
         detail: Detail,
         to: &mut Vec<Voter>,
     ) {
-        if points.are_distinct() {
-            return to.extend(neighbors.iter().map(|near| self.single(near, near.point)));
+        let agreed = |near: &Near| self.agreed[near.point as usize];
+        let as_one =
+            |near: &Near, position| Voter { distance: near.distance, value: agreed(near), rows: near.rows, position };
+        if detail == Detail::Totals {
+            let (start, mut all_agree) = (to.len(), true);
+            to.extend(neighbors.iter().map(|near| {
+                all_agree &= !agreed(near).is_nan();
+                as_one(near, 0)
+            }));
+            if all_agree {
+                return;
+            }
+            to.truncate(start);
+        } else if points.are_distinct() {
+            return to.extend(neighbors.iter().map(|near| as_one(near, points.first_row(near.point))));
         }
         for near in neighbors {
-            let agreed = self.agreed[near.point as usize];
             match detail {
-                Detail::Totals if agreed.is_nan() => self.mixed(points, seen, near, to),
-                Detail::Totals => {
-                    to.push(Voter { distance: near.distance, value: agreed, rows: near.rows, position: 0 })
-                }
+                Detail::Totals if agreed(near).is_nan() => self.mixed(points, seen, near, to),
+                Detail::Totals => to.push(as_one(near, 0)),
                 Detail::Rows(most) => {
                     let is_seen = |&&row: &&u32| seen.is_none_or(|(seats, view)| seats.sees(view, row));
                     to.extend(

@@ -57,7 +57,12 @@ impl<T: Copy + From<bool>> Matrix<T> {
     }
 }
 
-impl<T> View<'_, T> {
+impl<'a, T> View<'a, T> {
+    /// Rows of this many cells each, which is at least 1.
+    pub fn of_rows(cells: &'a [T], columns: usize) -> Self {
+        Self { cells, shape: [cells.len() / columns, columns], strides: [columns as isize, 1] }
+    }
+
     /// At most so many of the first rows.
     pub fn top(mut self, rows: usize) -> Self {
         self.shape[0] = self.shape[0].min(rows);

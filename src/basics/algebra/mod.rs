@@ -4,7 +4,7 @@ mod eigen;
 mod matrix;
 
 pub use eigen::eigen;
-pub use matrix::Matrix;
+pub use matrix::{Matrix, View};
 
 const LANES: usize = 8;
 

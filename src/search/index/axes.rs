@@ -1,6 +1,9 @@
 //! Rough principal axes. They only speed a search up, so they need to be orthonormal but not accurate.
 
-use crate::basics::Random;
+use crate::basics::{
+    Random,
+    algebra::{View, add_scaled, dot},
+};
 
 /// Orthonormal directions, those of most variance first.
 #[derive(Debug, Clone)]
@@ -14,16 +17,16 @@ impl Axes {
     pub fn find(mut rows: Vec<f64>, width: usize, count: usize, rounds: usize) -> Self {
         let sampled = rows.len() / width;
         let mut mean = vec![0.0; width];
-        rows.chunks_exact(width).for_each(|row| add_scaled(&mut mean, row, 1.0 / sampled as f64));
-        rows.chunks_exact_mut(width).for_each(|row| add_scaled(row, &mean, -1.0));
+        rows.chunks_exact(width).for_each(|row| add_scaled(&mut mean, 1.0 / sampled as f64, row));
+        rows.chunks_exact_mut(width).for_each(|row| add_scaled(row, -1.0, &mean));
         // The shift keeps the directions independent where the sample spans fewer of them.
         let shift = 1e-6 * dot(&rows, &rows) + 1e-30;
         let mut random = Random::new(0, "axes");
         let mut axes = Self { width, directions: (0..count * width).map(|_| random.uniform() - 0.5).collect() };
         for _ in 0..rounds {
             let along = axes.project(&rows);
-            let mut next = product(Matrix::columns(&along, count), Matrix::rows(&rows, width), count, sampled, width);
-            add_scaled(&mut next, &axes.directions, shift);
+            let mut next = View::of_rows(&along, count).transposed().times(View::of_rows(&rows, width)).cells;
+            add_scaled(&mut next, shift, &axes.directions);
             axes.directions = next;
             axes.orthonormalise();
         }
@@ -46,7 +49,7 @@ impl Axes {
             // A matrix product takes longer than this to set up.
             return self.directions.chunks_exact(self.width).map(|direction| dot(direction, rows)).collect();
         }
-        dots(rows, &self.directions, self.width)
+        View::of_rows(rows, self.width).times(View::of_rows(&self.directions, self.width).transposed()).cells
     }
 
     fn orthonormalise(&mut self) {
@@ -54,58 +57,10 @@ impl Axes {
             let (earlier, rest) = self.directions.split_at_mut(i * self.width);
             let direction = &mut rest[..self.width];
             for other in earlier.chunks_exact(self.width) {
-                add_scaled(direction, other, -dot(direction, other));
+                add_scaled(direction, -dot(direction, other), other);
             }
             let length = dot(direction, direction).sqrt();
             direction.iter_mut().for_each(|x| *x = if length > 0.0 { *x / length } else { 0.0 });
         }
     }
-}
-
-/// The dot product of each row of `a` with each row of `b`.
-pub(super) fn dots(a: &[f64], b: &[f64], width: usize) -> Vec<f64> {
-    product(Matrix::rows(a, width), Matrix::columns(b, width), a.len() / width, width, b.len() / width)
-}
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_eights, a_rest), (b_eights, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    a_eights.iter().zip(b_eights).for_each(|(a, b)| sums = std::array::from_fn(|i| sums[i] + a[i] * b[i]));
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-fn add_scaled(to: &mut [f64], from: &[f64], factor: f64) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
-}
-
-#[derive(Clone, Copy)]
-struct Matrix<'a> {
-    cells: &'a [f64],
-    down: isize,
-    across: isize,
-}
-
-impl<'a> Matrix<'a> {
-    fn rows(cells: &'a [f64], length: usize) -> Self {
-        Self { cells, down: length as isize, across: 1 }
-    }
-
-    fn columns(cells: &'a [f64], length: usize) -> Self {
-        Self { cells, down: 1, across: length as isize }
-    }
-}
-
-/// An `m` by `k` matrix times a `k` by `n` one, row by row.
-fn product(a: Matrix, b: Matrix, m: usize, k: usize, n: usize) -> Vec<f64> {
-    assert!(a.cells.len() == m * k && [(k as isize, 1), (1, m as isize)].contains(&(a.down, a.across)));
-    assert!(b.cells.len() == k * n && [(n as isize, 1), (1, k as isize)].contains(&(b.down, b.across)));
-    let mut c = vec![0.0; m * n];
-    let (a_cells, b_cells, c_cells) = (a.cells.as_ptr(), b.cells.as_ptr(), c.as_mut_ptr());
-    // SAFETY: each of the three is a dense matrix of the size that it is given as.
-    unsafe {
-        matrixmultiply::dgemm(
-            m, k, n, 1.0, a_cells, a.down, a.across, b_cells, b.down, b.across, 0.0, c_cells, n as isize, 1,
-        );
-    }
-    c
 }

@@ -2,8 +2,9 @@
 //!
 //! Each column takes its smallest factor. A column with gaps has the interval of its fills collapsed to
 //! one value, so a missing cell lies at that value whichever ruler fills it. Clamping keeps 32-bit sums
-//! finite. None of these steps can lengthen a difference.
+//! finite. None of these steps can lengthen a difference. Under cosine they start from a [`Sphere`]'s directions.
 
+use super::sphere::Sphere;
 use crate::search::{Norm, Points, Rulers};
 
 /// How an index adds up differences.
@@ -59,8 +60,23 @@ pub(super) struct Bound {
     limit: f64,
     /// What all factors were multiplied by, to bring a typical coordinate near 1.
     scale: f64,
-    /// Under cosine, the smallest of the points' reciprocal lengths.
-    reciprocal: Option<f64>,
+    sphere: Option<Sphere>,
+}
+
+/// Turns one query's distances in a bound's coordinates into the least that they can be under any ruler.
+#[derive(Clone, Copy)]
+pub(super) struct Discount {
+    factor: f64,
+    less: f64,
+    is_chord: bool,
+}
+
+impl Discount {
+    #[inline]
+    pub fn apply(self, distance: f64) -> f64 {
+        let least = (distance * self.factor - self.less).max(0.0);
+        if self.is_chord { (least * least / 2.0 - 1e-24).max(0.0) } else { least }
+    }
 }
 
 /// Enough points to find the bulk of the data.
@@ -68,39 +84,51 @@ const SAMPLE: usize = 63;
 
 impl Bound {
     pub fn new(points: &Points, ids: &[u32], rulers: &Rulers) -> Self {
-        let (width, first) = (points.width, rulers.get(0));
-        let shape = Shape::of(rulers.norm);
+        let sphere = (rulers.norm == Norm::Cosine).then(|| Sphere::new(points, ids, rulers));
+        let width = if sphere.is_some() { Sphere::width(points) } else { points.width };
         let mut bound = Self {
-            shape,
-            gaps: first.gaps.to_vec(),
-            lows: first.fills[..width].to_vec(),
-            highs: first.fills[..width].to_vec(),
+            shape: Shape::of(rulers.norm),
+            gaps: rulers.get(0).gaps.to_vec(),
+            lows: vec![0.0; width],
+            highs: vec![0.0; width],
             missing: vec![0.0; width],
-            factors: first.factors[..width].to_vec(),
+            factors: vec![1.0; width],
             limit: f64::MAX,
             scale: 1.0,
-            reciprocal: None,
+            sphere,
         };
-        for ruler in (1..rulers.count()).map(|index| rulers.get(index)) {
-            narrow(&mut bound.gaps, ruler.gaps, f64::min);
-            narrow(&mut bound.factors, ruler.factors, f64::min);
-            if points.has_gaps {
-                narrow(&mut bound.lows, ruler.fills, f64::min);
-                narrow(&mut bound.highs, ruler.fills, f64::max);
-            }
-        }
         let sample = spread_out(ids, SAMPLE);
-        for j in (0..width).filter(|&j| !points.gaps[j]) {
-            let centre = middle(sample.iter().map(|&id| points.number(id, j)).collect());
-            (bound.lows[j], bound.highs[j], bound.missing[j]) = (centre, centre, first.fills[j] - centre);
-        }
-        if rulers.norm == Norm::Cosine {
-            let smallest = ids.iter().map(|&id| points.number(id, width - 1)).fold(f64::MAX, f64::min);
-            bound.gaps.iter_mut().for_each(|gap| *gap *= smallest);
-            bound.reciprocal = Some(smallest);
+        let rows = bound.place_all(points, &sample);
+        let centre = |j: usize| middle(rows.iter().copied().skip(j).step_by(width).collect());
+        bound.lows = (0..width).map(centre).collect();
+        bound.highs = bound.lows.clone();
+        match &bound.sphere {
+            Some(sphere) => bound.gaps.iter_mut().for_each(|gap| *gap *= sphere.least_reciprocal),
+            None => bound.lower_to(points, rulers),
         }
         bound.normalise(points, &sample);
         bound
+    }
+
+    fn lower_to(&mut self, points: &Points, rulers: &Rulers) {
+        let first = rulers.get(0);
+        self.factors.copy_from_slice(&first.factors[..points.width]);
+        let (mut lows, mut highs) = (first.fills.to_vec(), first.fills.to_vec());
+        for ruler in (1..rulers.count()).map(|index| rulers.get(index)) {
+            narrow(&mut self.gaps, ruler.gaps, f64::min);
+            narrow(&mut self.factors, ruler.factors, f64::min);
+            if points.has_gaps {
+                narrow(&mut lows, ruler.fills, f64::min);
+                narrow(&mut highs, ruler.fills, f64::max);
+            }
+        }
+        for j in 0..points.width {
+            if points.gaps[j] {
+                (self.lows[j], self.highs[j]) = (lows[j], highs[j]);
+            } else {
+                self.missing[j] = first.fills[j] - self.lows[j];
+            }
+        }
     }
 
     fn normalise(&mut self, points: &Points, sample: &[u32]) {
@@ -125,7 +153,10 @@ impl Bound {
     /// Writes a point's coordinates.
     #[inline]
     pub fn place(&self, points: &Points, id: u32, to: &mut [f64]) {
-        points.read(id, to);
+        match &self.sphere {
+            Some(sphere) => sphere.place(points, id, to),
+            None => points.read(id, to),
+        }
         let n = to.len();
         let (lows, highs, missing, factors) =
             (&self.lows[..n], &self.highs[..n], &self.missing[..n], &self.factors[..n]);
@@ -146,15 +177,27 @@ impl Bound {
         rows
     }
 
-    /// The least that a query's distance can be under any ruler, if it is `distance` in these coordinates.
     #[inline]
-    pub fn under_rulers(&self, distance: f64, queries: &Points, query: u32) -> f64 {
+    pub fn discount(&self, queries: &Points, query: u32) -> Discount {
         // The exact distances have rounding errors of their own, and squares below 1e-300 vanish.
-        let distance = (distance / self.scale * (1.0 - 1e-10) - 1e-150).max(0.0);
-        let Some(smallest) = self.reciprocal else { return distance };
-        let own = queries.number(query, self.width() - 1);
-        let shrunk = if own < smallest && !self.gaps.is_empty() { own / smallest } else { 1.0 };
-        (distance * distance / 2.0 * shrunk - 1e-24).max(0.0)
+        let factor = (1.0 - 1e-10) / self.scale;
+        let Some(sphere) = &self.sphere else { return Discount { factor, less: 1e-150, is_chord: false } };
+        let (shrink, turns) = sphere.allowance(queries, query);
+        Discount { factor: factor * shrink, less: turns + 1e-14, is_chord: true }
+    }
+
+    /// Makes point `order[i]` point `i`, in the bound and in `order` itself.
+    pub fn renumber(&mut self, order: &mut [u32]) {
+        if let Some(Sphere { strays, .. }) = &mut self.sphere {
+            *strays = (0..order.len() as u32).filter(|&i| strays.binary_search(&order[i as usize]).is_ok()).collect();
+        }
+        order.iter_mut().zip(0..).for_each(|(point, i)| *point = i);
+    }
+
+    /// The points, rising, for which the bound does not hold.
+    #[inline]
+    pub fn strays(&self) -> &[u32] {
+        self.sphere.as_ref().map_or(&[], |sphere| &sphere.strays)
     }
 }
 

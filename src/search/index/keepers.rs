@@ -11,7 +11,8 @@ pub(super) struct Keepers {
     wanted: usize,
     /// With more than this many, it is time to tighten.
     crowded: usize,
-    capacity: usize,
+    /// Where each query's keys and slots begin.
+    starts: Vec<usize>,
     keys: Vec<f32>,
     slots: Vec<i32>,
     lengths: Vec<usize>,
@@ -22,21 +23,55 @@ impl Keepers {
     /// `burst` is the most that is appended between two looks at [`Keepers::is_crowded`].
     pub fn new(queries: usize, wanted: usize, burst: usize) -> Self {
         let crowded = wanted + wanted / 2 + 8;
-        let capacity = crowded + burst + WIDEST;
+        Self { crowded, ..Self::with_room(std::iter::repeat_n(crowded + burst, queries), wanted) }
+    }
+
+    /// Keepers that were offered these queries, keys and slots, all of which are below their query's cut-off.
+    pub fn dealt(
+        cutoffs: &[f32],
+        wanted: usize,
+        finds: impl ExactSizeIterator<Item = (usize, f32, i32)> + Clone,
+    ) -> Self {
+        // Counting first, and placing afterwards, keeps each store's address from waiting on the last.
+        let mut lengths = vec![0; cutoffs.len()];
+        let next_place = |(query, ..): (usize, f32, i32)| {
+            lengths[query] += 1;
+            lengths[query] as u32 - 1
+        };
+        let places: Vec<u32> = finds.clone().map(next_place).collect();
+        let mut keepers = Self::with_room(lengths.iter().copied(), wanted);
+        let (starts, keys, slots) = (&keepers.starts[..], &mut keepers.keys[..], &mut keepers.slots[..]);
+        for ((query, key, slot), place) in finds.zip(places) {
+            let at = starts[query] + place as usize;
+            (keys[at], slots[at]) = (key, slot);
+        }
+        keepers.cutoffs[..cutoffs.len()].copy_from_slice(cutoffs);
+        Self { lengths, ..keepers }
+    }
+
+    fn with_room(rooms: impl Iterator<Item = usize>, wanted: usize) -> Self {
+        let mut end = 0;
+        // Whole vectors are read and written past the end of a list.
+        let starts: Vec<usize> = rooms
+            .map(|room| {
+                let next = end + room + WIDEST;
+                std::mem::replace(&mut end, next)
+            })
+            .collect();
         Self {
             wanted,
-            crowded,
-            capacity,
-            keys: vec![0.0; queries * capacity],
-            slots: vec![0; queries * capacity],
-            lengths: vec![0; queries],
-            cutoffs: vec![f32::INFINITY; queries.next_multiple_of(2 * WIDEST)],
+            crowded: usize::MAX,
+            keys: vec![0.0; end],
+            slots: vec![0; end],
+            lengths: vec![0; starts.len()],
+            cutoffs: vec![f32::INFINITY; starts.len().next_multiple_of(2 * WIDEST)],
+            starts,
         }
     }
 
     /// The keys and slots that a query holds.
     pub fn kept(&self, query: usize) -> (&[f32], &[i32]) {
-        let (start, length) = (query * self.capacity, self.lengths[query]);
+        let (start, length) = (self.starts[query], self.lengths[query]);
         (&self.keys[start..][..length], &self.slots[start..][..length])
     }
 
@@ -44,7 +79,7 @@ impl Keepers {
     #[inline(always)]
     pub fn room(&mut self, query: usize, size: usize) -> (&mut [f32], &mut [i32], &mut usize) {
         let length = &mut self.lengths[query];
-        let end = query * self.capacity + *length;
+        let end = self.starts[query] + *length;
         (&mut self.keys[end..end + size], &mut self.slots[end..end + size], length)
     }
 
@@ -80,7 +115,7 @@ impl Keepers {
 
     #[inline(always)]
     fn tighten_to<L: Lanes>(&mut self, lanes: L, query: usize, most: usize) {
-        let (start, length) = (query * self.capacity, self.lengths[query]);
+        let (start, length) = (self.starts[query], self.lengths[query]);
         let padded = length.next_multiple_of(L::WIDTH);
         let keys = &mut self.keys[start..][..length + L::WIDTH];
         let slots = &mut self.slots[start..][..length + L::WIDTH];

@@ -6,6 +6,7 @@ mod axes;
 mod bound;
 mod keepers;
 mod order;
+mod sphere;
 mod tiles;
 mod tree;
 
@@ -15,7 +16,7 @@ use super::{Points, Rulers, Strategy, simd::Level};
 pub(super) use bound::spread_out;
 use bound::{Bound, Shape};
 use keepers::Keepers;
-use tiles::Tiles;
+use tiles::{Rows, Tiles};
 use tree::Tree;
 
 /// A way to shortlist. All give the same neighbours.
@@ -44,14 +45,22 @@ impl Workload {
     }
 }
 
+/// Whether the queries were searched before.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Attempt {
+    First,
+    Second,
+    /// With lists far longer than most queries need.
+    Long,
+}
+
 pub(super) struct Request<'a> {
     pub queries: &'a Points,
     pub ids: &'a [u32],
     /// Whether the queries are exactly the index's points.
     pub are_the_points: bool,
     pub length: usize,
-    /// Whether the lists are far longer than most queries need.
-    pub is_retry: bool,
+    pub attempt: Attempt,
     /// Called from any thread, in any order.
     pub receive: &'a (dyn Fn(&Batch) + Sync),
     /// Hears how many more queries' worth of work is done.
@@ -68,7 +77,8 @@ pub(super) struct Index {
 enum Kind {
     Scan(Vec<u32>),
     Tree(Box<Tree>),
-    Tiles(Box<Tiles>),
+    /// With the tree that was tried and found slower, if one was.
+    Tiles(Box<Tiles>, Option<Box<Tree>>),
 }
 
 /// Building an index costs about as much as scanning for this many queries.
@@ -87,18 +97,23 @@ impl Index {
         }
         let bound = Bound::new(points, ids, rulers);
         let tree = || Box::new(Tree::new(bound.clone(), points, ids));
-        let tiles = |workload| Box::new(Tiles::new(level, bound.clone(), points, ids, workload));
+        let tiles = |rows, workload| Box::new(Tiles::new(level, bound.clone(), points, rows, workload));
         let kind = match strategy.engine {
             _ if !Tiles::can_measure(bound.shape) => Kind::Tree(tree()),
             // Whoever insists on tiles gets them as for endless queries, with every device in use.
-            Some(Engine::Tiles) => Kind::Tiles(tiles(Workload { queries: usize::MAX, ..workload })),
+            Some(Engine::Tiles) => {
+                Kind::Tiles(tiles(Rows::Scattered(ids), Workload { queries: usize::MAX, ..workload }), None)
+            }
             None if columns > TREE_COLUMNS.0 && workload.pairs(ids.len()) > 1e5 * (16.0 / columns as f64).powi(4) => {
                 match (columns <= TREE_COLUMNS.1).then(tree) {
                     Some(tree) if prunes_enough(level, &tree, &bound, points, ids, workload) => Kind::Tree(tree),
-                    tried => match tiles(workload) {
-                        tiles if tiles.resolves(level, points, workload.length) => Kind::Tiles(tiles),
-                        _ => Kind::Tree(tried.unwrap_or_else(tree)),
-                    },
+                    tried => {
+                        let rows = tried.as_ref().map_or(Rows::Scattered(ids), |tree| Rows::InOrder(&tree.points));
+                        match tiles(rows, workload) {
+                            tiles if tiles.resolves(level, points, workload.length) => Kind::Tiles(tiles, tried),
+                            _ => Kind::Tree(tried.unwrap_or_else(tree)),
+                        }
+                    }
                 }
             }
             _ => Kind::Tree(tree()),
@@ -106,22 +121,70 @@ impl Index {
         Self { level, kind }
     }
 
+    /// An index of some of this one's points, under one ruler. Where a tree lost to tiles among few points,
+    /// trying it again would be much of the time.
+    pub fn narrowed(
+        &self,
+        strategy: Strategy,
+        points: &Points,
+        ids: &[u32],
+        rulers: &Rulers,
+        workload: Workload,
+    ) -> Self {
+        if let Kind::Tiles(_, Some(_)) = self.kind
+            && ids.len() < 50_000
+            && workload.queries > SCANS_PER_BUILD
+        {
+            let tiles = Tiles::new(self.level, Bound::new(points, ids, rulers), points, Rows::InOrder(ids), workload);
+            if tiles.resolves(self.level, points, workload.length) {
+                return Self { level: self.level, kind: Kind::Tiles(Box::new(tiles), None) };
+            }
+        }
+        Self::new(strategy, points, ids, rulers, workload)
+    }
+
     pub fn is_scan(&self) -> bool {
         matches!(self.kind, Kind::Scan(_))
     }
 
-    /// Keeping much of the data costs more than measuring all of it. That comes sooner for the few queries
-    /// that tiles leave unsettled, as they tend to lie where the integers cannot follow.
+    /// Numbers the points, which must be all of the index's, in its tree's order. Wide rows have no tree, and
+    /// would gain little for the memory that moving them takes.
+    pub fn arrange(&mut self, points: &mut Points) {
+        let (tree, tiles) = match &mut self.kind {
+            Kind::Tree(tree) => (tree, None),
+            Kind::Tiles(tiles, Some(tree)) => (tree, Some(tiles)),
+            _ => return,
+        };
+        if points.dimensions() <= TREE_COLUMNS.1 {
+            points.renumber(&tree.points);
+            tree.number_by_slot();
+            tiles.into_iter().for_each(|tiles| tiles.number_by_slot());
+        }
+    }
+
+    /// The few queries that tiles leave unsettled tend to lie where the integers cannot follow, so they go to the
+    /// tree, or else sooner to a scan: keeping much of the data costs more than measuring all of it.
     pub fn search(&self, request: &Request) {
-        let (points, parts) = match &self.kind {
-            Kind::Scan(points) => (&points[..], 1),
-            Kind::Tree(tree) => (&tree.points[..], 2),
-            Kind::Tiles(tiles) => (tiles.points(), if request.is_retry && request.ids.len() <= 64 { 16 } else { 3 }),
+        let is_straggling = |count: usize| request.attempt != Attempt::First && 64 * request.ids.len() < count;
+        let by_tree = |tree: &Tree| {
+            if 2 * request.length <= tree.points.len() {
+                tree.search(self.level, request);
+            } else {
+                scan(&tree.points, request);
+            }
         };
         match &self.kind {
-            Kind::Tree(tree) if request.length <= points.len() / parts => _ = tree.search(self.level, request),
-            Kind::Tiles(tiles) if request.length <= points.len() / parts => tiles.search(self.level, request),
-            _ => scan(points, request),
+            Kind::Scan(points) => scan(points, request),
+            Kind::Tree(tree) => by_tree(tree),
+            Kind::Tiles(_, Some(tree)) if is_straggling(tree.points.len()) => by_tree(tree),
+            Kind::Tiles(tiles, _) => {
+                let parts = if request.attempt == Attempt::Long && request.ids.len() <= 64 { 16 } else { 3 };
+                if parts * request.length <= tiles.points().len() {
+                    tiles.search(self.level, request);
+                } else {
+                    scan(tiles.points(), request);
+                }
+            }
         }
     }
 }
@@ -141,7 +204,7 @@ fn prunes_enough(level: Level, tree: &Tree, bound: &Bound, points: &Points, ids:
         queries: points,
         ids: &tried,
         are_the_points: false,
-        is_retry: false,
+        attempt: Attempt::First,
         length,
         receive: &|_| {},
         advance: &|_| {},
@@ -165,6 +228,18 @@ struct Floor<'a> {
     queries: &'a Points,
 }
 
+impl Floor<'_> {
+    /// For the `i`-th query of a batch.
+    #[inline]
+    fn of(self, i: usize, query: u32) -> impl Fn(f32) -> f64 {
+        let (shape, discount, slack) = (self.bound.shape, self.bound.discount(self.queries, query), self.slacks[i]);
+        let factor = self.factor;
+        // The smallest 32-bit floats lose their relative precision.
+        let rough = move |key: f32| shape.root((f64::from(key) - 1e-36).max(0.0));
+        move |key| if key.is_finite() { discount.apply(rough(key) * factor - slack) } else { f64::INFINITY }
+    }
+}
+
 /// The shortlists of some queries.
 pub(super) struct Batch<'a> {
     pub queries: &'a [u32],
@@ -183,25 +258,22 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn shortlist(&self, i: usize, to: &mut Vec<u32>) -> f64 {
         to.clear();
-        let Some((keepers, _)) = self.kept else {
+        let Some((keepers, floor)) = self.kept else {
             to.extend(self.points);
             return f64::INFINITY;
         };
         to.extend(keepers.kept(i).1.iter().map(|&slot| self.points[slot as usize]));
-        self.floor(i, keepers.cutoffs[i])
+        if let strays @ [_, ..] = floor.bound.strays() {
+            to.retain(|point| strays.binary_search(point).is_err());
+            to.extend(strays);
+        }
+        floor.of(i, self.queries[i])(keepers.cutoffs[i])
     }
 
     /// How long the `i`-th query's list had to be to reach beyond `distance`.
     pub fn length_to_reach(&self, i: usize, distance: f64) -> usize {
-        let keys = self.kept.map_or(&[][..], |(keepers, _)| keepers.kept(i).0);
-        1 + keys.iter().filter(|&&key| self.floor(i, key) <= distance).count()
-    }
-
-    #[inline]
-    fn floor(&self, i: usize, key: f32) -> f64 {
-        let Some((_, floor)) = self.kept.filter(|_| key.is_finite()) else { return f64::INFINITY };
-        // The smallest 32-bit floats lose their relative precision.
-        let rough = floor.bound.shape.root((f64::from(key) - 1e-36).max(0.0));
-        floor.bound.under_rulers(rough * floor.factor - floor.slacks[i], floor.queries, self.queries[i])
+        let Some((keepers, floor)) = self.kept else { return 1 };
+        let floor = floor.of(i, self.queries[i]);
+        1 + keepers.kept(i).0.iter().filter(|&&key| floor(key) <= distance).count()
     }
 }

@@ -96,6 +96,12 @@ impl Lanes for Avx2 {
         fn below_int(a: __m256i, b: __m256i) -> u32 {
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b, a))) as u32
         }
+        fn four_below_int(a: [__m256i; 4], b: [__m256i; 4]) -> u64 {
+            let first = _mm256_packs_epi32(_mm256_cmpgt_epi32(b[0], a[0]), _mm256_cmpgt_epi32(b[1], a[1]));
+            let second = _mm256_packs_epi32(_mm256_cmpgt_epi32(b[2], a[2]), _mm256_cmpgt_epi32(b[3], a[3]));
+            let in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+            u64::from(_mm256_movemask_epi8(_mm256_permutevar8x32_epi32(_mm256_packs_epi16(first, second), in_order)) as u32)
+        }
         fn count_below(count: __m256i, a: __m256i, b: __m256i) -> __m256i {
             _mm256_sub_epi32(count, _mm256_cmpgt_epi32(b, a))
         }

@@ -62,6 +62,15 @@ pub(super) trait Lanes: Copy {
     fn sub_int(self, a: Self::I, b: Self::I) -> Self::I;
     fn max_int(self, a: Self::I, b: Self::I) -> Self::I;
     fn below_int(self, a: Self::I, b: Self::I) -> u32;
+    /// [`Lanes::below_int`] of four vectors, one after another.
+    #[inline(always)]
+    fn four_below_int(self, a: [Self::I; 4], b: [Self::I; 4]) -> u64 {
+        let mut bits = 0;
+        for v in 0..4 {
+            bits |= u64::from(self.below_int(a[v], b[v])) << (v * Self::WIDTH);
+        }
+        bits
+    }
     /// `count`, plus 1 in each lane in which `a < b`.
     fn count_below(self, count: Self::I, a: Self::I, b: Self::I) -> Self::I;
     fn total(self, a: Self::I) -> i32;

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::{
     Answer, Depth, Listeners, Points, Rulers, Seats, Strategy, View,
-    index::{Batch, Index, Request, Workload},
+    index::{Attempt, Batch, Index, Request, Workload},
     locked,
     pool::Pool,
     rank::{Ranker, Ranking},
 };
-use crate::split::FoldKind;
+use crate::split::{FoldKind, Folds};
 
 /// Points to search, and how to measure them.
 #[derive(Clone, Copy)]
@@ -39,6 +39,18 @@ pub struct IndexCache {
     scanned: Mutex<usize>,
     /// Kept as well, since making them anew would be much of the time for a single query.
     rankers: Pool<(Ranker, Vec<u32>)>,
+}
+
+impl IndexCache {
+    /// For cross-validating all the points: builds their index now, and numbers them in its order. A query's
+    /// neighbours then lie together in every table that is kept by point.
+    pub fn arranging(points: &mut Points, rulers: &Rulers, folds: &Folds, depth: Depth, strategy: Strategy) -> Self {
+        let (queries, length) = (points.count(), first_length(depth, Some(folds)));
+        let all: Vec<u32> = (0..queries as u32).collect();
+        let mut index = Index::new(strategy, points, &all, rulers, Workload { queries, are_the_points: true, length });
+        index.arrange(points);
+        Self { index: if index.is_scan() { OnceLock::new() } else { index.into() }, ..Self::default() }
+    }
 }
 
 /// What is asked, and who hears the answers.
@@ -67,6 +79,23 @@ enum Asks<'a> {
     Listed(&'a [Ask]),
 }
 
+/// The shortlists of one pass.
+#[derive(Clone, Copy)]
+struct Lists {
+    attempt: Attempt,
+    length: usize,
+}
+
+impl Lists {
+    /// What a second try left is seldom near to being settled.
+    fn longer(self) -> Self {
+        match self.attempt {
+            Attempt::First => Self { attempt: Attempt::Second, length: self.length * GROWTH },
+            _ => Self { attempt: Attempt::Long, length: self.length * GROWTH * GROWTH },
+        }
+    }
+}
+
 /// With fewer queries, a pilot would cost more than it saves.
 const PILOT_FROM: usize = 1500;
 const GROWTH: usize = 3;
@@ -92,20 +121,24 @@ impl Searcher<'_> {
         if sweep.ids.len() >= PILOT_FROM && !index.is_scan() && 8 * length < self.points.count() {
             match run.pilot(length) {
                 Some(enough) => length = enough,
-                None => return run.fold_by_fold(run.every_ask(), length, sweep.advance),
+                None => return run.fold_by_fold(run.every_ask(), sweep.advance),
             }
         }
         let advance = |queries: f64| (sweep.advance)(queries / sweep.ids.len() as f64);
-        let unsettled = run.pass(sweep.ids, Asks::All, are_the_points, length, &advance);
-        run.settle(unsettled, length);
+        let lists = Lists { attempt: Attempt::First, length };
+        run.settle(run.pass(sweep.ids, Asks::All, are_the_points, lists, &advance), lists);
     }
 
-    /// Long enough that K rows are nearly always left once a fold is taken out.
     fn first_length(&self, depth: Depth) -> usize {
-        let k = (depth.k + usize::from(depth.and_next)) as f64;
-        let hidden = self.seats.map_or(0.0, |seats| 1.0 / seats.folds.count as f64);
-        ((k + 2.5 * (k * hidden).sqrt()) / (1.0 - hidden) + k / 25.0 + 3.0) as usize
+        first_length(depth, self.seats.map(|seats| seats.folds))
     }
+}
+
+/// Long enough that K rows are nearly always left once a fold is taken out.
+fn first_length(depth: Depth, folds: Option<&Folds>) -> usize {
+    let k = (depth.k + usize::from(depth.and_next)) as f64;
+    let hidden = folds.map_or(0.0, |folds| 1.0 / folds.count as f64);
+    ((k + 2.5 * (k * hidden).sqrt()) / (1.0 - hidden) + k / 25.0 + 3.0) as usize
 }
 
 struct Run<'a> {
@@ -119,9 +152,9 @@ impl Run<'_> {
     fn views(&self, query: u32, mut each: impl FnMut(View, &[u32])) {
         let Some(seats) = self.searcher.seats else { return each(View::default(), self.sweep.queries.members(query)) };
         for repeat in 0..seats.folds.repeats.len() as u32 {
-            let fold_of = |position: &u32| seats.fold_of(repeat, *position);
-            for rows in seats.by_fold(repeat, query).chunk_by(|a, b| fold_of(a) == fold_of(b)) {
-                let fold = fold_of(&rows[0]);
+            let mut rest = seats.by_fold(repeat, query);
+            for folds in seats.folds_of(repeat, query).chunk_by(|a, b| a == b) {
+                let (fold, rows) = (folds[0], rest.split_off(..folds.len()).unwrap_or_default());
                 if seats.folds.validated().contains(&fold) {
                     each(View { repeat, fold }, rows);
                 }
@@ -149,7 +182,7 @@ impl Run<'_> {
         ids: &[u32],
         asks: Asks,
         are_the_points: bool,
-        length: usize,
+        Lists { attempt, length }: Lists,
         advance: &(dyn Fn(f64) + Sync),
     ) -> Vec<Ask> {
         let unsettled = Mutex::new(Vec::new());
@@ -174,7 +207,7 @@ impl Run<'_> {
         };
         self.index.search(&Request {
             queries: self.sweep.queries,
-            is_retry: length > GROWTH * self.searcher.first_length(self.sweep.depth),
+            attempt,
             ids,
             are_the_points,
             length,
@@ -185,30 +218,30 @@ impl Run<'_> {
     }
 
     /// Lengthens the lists until all is answered. A fold that the shared bound fits badly gets its own index.
-    fn settle(&self, mut unsettled: Vec<Ask>, mut length: usize) {
-        let (first_length, mut growth) = (self.searcher.first_length(self.sweep.depth), GROWTH);
+    fn settle(&self, mut unsettled: Vec<Ask>, mut lists: Lists) {
         while !unsettled.is_empty() {
-            // What a second try left is seldom near to being settled.
-            (length, growth) = ((length * growth).max(first_length), GROWTH * GROWTH);
+            lists = lists.longer();
+            lists.length = lists.length.max(self.searcher.first_length(self.sweep.depth));
             if self.can_part_folds() {
                 unsettled.sort_unstable_by_key(|ask| ask.1);
                 let is_costly =
-                    |asks: &&[Ask]| asks.len() * length > 6 * self.searcher.points.count() && asks.len() > 32;
+                    |asks: &&[Ask]| asks.len() * lists.length > 6 * self.searcher.points.count() && asks.len() > 32;
                 let (apart, shared): (Vec<&[Ask]>, _) = unsettled.chunk_by(|a, b| a.1 == b.1).partition(is_costly);
-                self.fold_by_fold(apart.concat(), first_length, &|_| {});
+                self.fold_by_fold(apart.concat(), &|_| {});
                 unsettled = shared.concat();
             }
-            unsettled = self.listed_pass(unsettled, length);
+            unsettled = self.listed_pass(unsettled, lists);
         }
     }
 
-    fn listed_pass(&self, mut asks: Vec<Ask>, length: usize) -> Vec<Ask> {
+    fn listed_pass(&self, mut asks: Vec<Ask>, lists: Lists) -> Vec<Ask> {
         asks.sort_unstable();
         let mut ids: Vec<u32> = asks.iter().map(|ask| ask.0).collect();
         ids.dedup();
         // A few queries would make one batch, and so keep one thread busy.
         let share = ids.len().div_ceil(if ids.len() < 512 { rayon::current_num_threads() } else { 1 }).max(1);
-        ids.par_chunks(share).flat_map_iter(|ids| self.pass(ids, Asks::Listed(&asks), false, length, &|_| {})).collect()
+        let pass = |ids| self.pass(ids, Asks::Listed(&asks), false, lists, &|_| {});
+        ids.par_chunks(share).flat_map_iter(pass).collect()
     }
 
     fn can_part_folds(&self) -> bool {
@@ -216,23 +249,28 @@ impl Run<'_> {
     }
 
     /// Answers the asks of each view from an index of just the points that it sees, under its own ruler.
-    fn fold_by_fold(&self, mut asks: Vec<Ask>, first_length: usize, advance: &(dyn Fn(f64) + Sync)) {
+    fn fold_by_fold(&self, mut asks: Vec<Ask>, advance: &(dyn Fn(f64) + Sync)) {
         let Searcher { points, rulers, seats: Some(seats), strategy, .. } = self.searcher else { return };
         asks.sort_unstable_by_key(|ask| ask.1);
-        let total = asks.len() as f64;
+        // Folds part on awkward data, and without a pilot it is cheaper to start long than to try again.
+        let (total, length) = (asks.len() as f64, first_length(self.sweep.depth, None) * 3 / 2);
         let views: Vec<&[Ask]> = asks.chunk_by(|a, b| a.1 == b.1).collect();
         views.par_iter().with_min_len(super::one_at_a_time(points.count(), points.width)).for_each(|asks| {
             let view = asks[0].1;
             let sees = |&point: &u32| seats.hidden(view, point).len() < points.members(point).len();
             let visible: Vec<u32> = (0..points.count() as u32).filter(sees).collect();
-            let workload = Workload { queries: asks.len(), are_the_points: false, length: first_length };
-            let index =
-                Index::new(strategy, points, &visible, &Rulers::one(rulers.get(view.number(seats.folds))), workload);
+            let workload = Workload { queries: asks.len(), are_the_points: false, length };
+            let index = self.index.narrowed(
+                strategy,
+                points,
+                &visible,
+                &Rulers::one(rulers.get(view.number(seats.folds))),
+                workload,
+            );
             let run = Run { index: &index, ..*self };
-            let (mut unsettled, mut length) = (run.listed_pass(asks.to_vec(), first_length), GROWTH * first_length);
+            let (mut unsettled, mut lists) = (asks.to_vec(), Lists { attempt: Attempt::First, length });
             while !unsettled.is_empty() {
-                unsettled = run.listed_pass(unsettled, length);
-                length *= GROWTH * GROWTH;
+                (unsettled, lists) = (run.listed_pass(unsettled, lists), lists.longer());
             }
             advance(asks.len() as f64 / total);
         });

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::{GROWTH, Run};
 use crate::search::{
-    index::{Batch, Request, spread_out},
+    index::{Attempt, Batch, Request, spread_out},
     locked,
 };
 
@@ -65,7 +65,7 @@ impl Run<'_> {
         self.index.search(&Request {
             queries,
             ids,
-            is_retry: false,
+            attempt: Attempt::First,
             are_the_points: false,
             length,
             receive: &receive,

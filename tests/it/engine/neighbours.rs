@@ -6,8 +6,8 @@ use ksweep::{
     basics::Random,
     sample::{Column, Features},
     search::{
-        Answer, Columns, Depth, Engine, IndexCache, Level, Listener, Listeners, Norm, Points, Rulers, Searcher, Seats,
-        Strategy, Sweep, TIE, View,
+        Answer, Columns, Depth, Engine, IndexCache, Level, Listener, Listeners, Near, Norm, Points, Ruler, Rulers,
+        Searcher, Seats, Strategy, Sweep, TIE, View,
     },
     split::{FoldKind, Folds},
 };
@@ -22,8 +22,8 @@ struct Case {
     rows: Vec<u32>,
     folds: Folds,
     norm: Norm,
-    /// Each view's fills, factors and gaps.
-    rulers: Vec<[Vec<f64>; 3]>,
+    /// Each view's fills, centres, factors and gaps.
+    rulers: Vec<[Vec<f64>; 4]>,
     k: usize,
 }
 
@@ -40,10 +40,15 @@ impl Case {
                 let values: Vec<f64> = known.iter().map(|&row| column[row as usize]).filter(|x| !x.is_nan()).collect();
                 let mean = values.iter().sum::<f64>() / values.len() as f64;
                 let spread = values.iter().map(|x| (x - mean).abs()).sum::<f64>() / values.len() as f64;
-                (mean.round(), if is_scaled && spread > 1e-9 * mean.abs() { 1.0 / spread } else { 1.0 })
+                (mean, if is_scaled && spread > 1e-9 * mean.abs() { 1.0 / spread } else { 1.0 })
             };
-            let (fills, factors) = case.columns().numbers.iter().map(learn).unzip();
-            [fills, factors, vec![norm.one_hot_gap(); case.columns().categories.len()]]
+            let (centres, factors): (Vec<f64>, _) = case.columns().numbers.iter().map(learn).unzip();
+            [
+                centres.iter().map(|mean| mean.round()).collect(),
+                centres,
+                factors,
+                vec![norm.one_hot_gap(); case.columns().categories.len()],
+            ]
         };
         case.rulers = (0..case.folds.repeats.len() * case.folds.count).map(ruler).collect();
         case
@@ -62,7 +67,7 @@ impl Case {
 
     /// The definition, spelled out: four running sums, joined in pairs, then the categories.
     fn distance(&self, columns: &Columns, view: usize, a: usize, b: usize) -> f64 {
-        let [fills, factors, gaps] = &self.rulers[view];
+        let [fills, _, factors, gaps] = &self.rulers[view];
         let join = |sum: f64, term: f64| if self.norm == Norm::Chebyshev { sum.max(term) } else { sum + term };
         let term = |size: f64| match self.norm {
             Norm::Euclidean => size * size,
@@ -105,31 +110,44 @@ impl Case {
         found
     }
 
-    fn by_searching(&self, strategy: Strategy) -> Found {
-        let points = &Points::new(&self.columns());
+    /// If `arranges`, the points are first numbered in the index's order.
+    fn by_searching(&self, strategy: Strategy, arranges: bool) -> Found {
+        let (mut points, depth) = (Points::new(&self.columns()), Depth { k: self.k, and_next: false });
+        let mut each = self.rulers.iter().map(|[fills, centres, factors, gaps]| Ruler {
+            norm: self.norm,
+            fills,
+            centres,
+            factors,
+            gaps,
+        });
+        let mut rulers = Rulers::one(each.next().unwrap());
+        each.for_each(|ruler| rulers.push(ruler));
+        let cache = &match arranges {
+            true => IndexCache::arranging(&mut points, &rulers, &self.folds, depth, strategy),
+            false => IndexCache::default(),
+        };
+        let points = &points;
         let seats = &Seats::new(points, &self.folds);
-        let mut rulers = Rulers::new(self.norm, self.rulers[0][0].len(), self.rulers[0][2].len());
-        self.rulers.iter().for_each(|[fills, factors, gaps]| rulers.push(fills, factors, gaps));
         let recorder = Recorder { points, seats, found: Mutex::default() };
-        Searcher { points, rulers: &rulers, seats: Some(seats), cache: &IndexCache::default(), strategy }.sweep(
-            Sweep {
-                queries: points,
-                ids: &(0..points.count() as u32).collect::<Vec<u32>>(),
-                depth: Depth { k: self.k, and_next: false },
-                listeners: &recorder,
-                advance: &|_| {},
-            },
-        );
+        Searcher { points, rulers: &rulers, seats: Some(seats), cache, strategy }.sweep(Sweep {
+            queries: points,
+            ids: &(0..points.count() as u32).collect::<Vec<u32>>(),
+            depth,
+            listeners: &recorder,
+            advance: &|_| {},
+        });
         recorder.found.into_inner().unwrap()
     }
 
     fn check(&self, what: &str, engines: &[Option<Engine>], step: usize) {
-        let expected = self.by_sorting(step);
+        // A scan trusts no bound. That its cosines are the book's is tested with the scores.
+        let scan = Strategy { engine: Some(Engine::Scan), level: *Level::available().last().unwrap() };
+        let expected = if self.norm == Norm::Cosine { self.by_searching(scan, false) } else { self.by_sorting(step) };
         let strategies = engines
             .iter()
             .flat_map(|&engine| Level::available().into_iter().map(move |level| Strategy { engine, level }));
         for (i, strategy) in strategies.enumerate() {
-            let found = on_threads(1 + i % 3, || self.by_searching(strategy));
+            let found = on_threads(1 + i % 3, || self.by_searching(strategy, (i + self.k).is_multiple_of(2)));
             assert_eq!(found.len(), self.rows.len() * self.folds.repeats.len(), "{what}, {strategy:?}");
             for (query, neighbours) in &expected {
                 assert!(found[query] == *neighbours, "{what}, {strategy:?}, query {query:?}");
@@ -152,13 +170,14 @@ impl Listeners for Recorder<'_> {
 
 impl Listener for &Recorder<'_> {
     fn hear(&mut self, answer: &Answer) {
+        let first_row = |near: &Near| self.points.members(near.point)[0];
+        assert!(answer.neighbors.is_sorted_by_key(|near| (near.distance, first_row(near))));
         let mut rows = Vec::new();
         for near in answer.neighbors {
             let seen = self.points.members(near.point).iter().filter(|&&row| self.seats.sees(answer.view, row));
             assert_eq!(seen.clone().count(), near.rows as usize);
             rows.extend(seen.map(|&row| (near.distance.to_bits(), row)));
         }
-        assert!(rows.is_sorted_by_key(|row| row.0));
         rows.sort_unstable();
         for &position in answer.positions {
             let earlier = self.found.lock().unwrap().insert((answer.view.repeat, position), rows.clone());
@@ -187,6 +206,27 @@ fn euclidean_neighbours_are_exact() {
 #[test]
 fn manhattan_neighbours_are_exact() {
     check_every_shape(Norm::Manhattan, &ENGINES);
+}
+
+#[test]
+fn cosine_neighbours_are_exact() {
+    check_every_shape(Norm::Cosine, &ENGINES);
+}
+
+/// With this many rows the folds' centres lie close, so the bound settles most queries, and a few rows stray.
+#[test]
+fn folds_that_turn_directions_lose_no_neighbour() {
+    use {FoldKind::*, Shape::*};
+    for (shape, width, kind) in [
+        (Noise, 3, LeaveOneOut),
+        (Noise, 12, Rotating),
+        (Gaps, 7, LeaveOneOut),
+        (RareValues, 9, LeaveOneOut),
+        (Mixed, 5, Rotating),
+    ] {
+        let case = Case::new(shape, (1600, width), Norm::Cosine, kind, 5);
+        case.check(&format!("{shape:?}, {width} columns"), &ENGINES[1..], 1);
+    }
 }
 
 #[test]
@@ -228,8 +268,9 @@ fn larger_data_is_exact_too() {
 /// Long lists among this many points start from a guessed cut-off, which is now and then too low.
 #[test]
 fn a_guessed_cutoff_loses_no_neighbour() {
-    for (shape, norm) in [(Shape::Noise, Norm::Euclidean), (Shape::Grid, Norm::Manhattan)] {
-        Case::new(shape, (2600, 14), norm, FoldKind::Rotating, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
+    use {Norm::*, Shape::*};
+    for (shape, width, norm) in [(Noise, 14, Euclidean), (Grid, 14, Manhattan), (Categories, 50, Euclidean)] {
+        Case::new(shape, (2600, width), norm, FoldKind::Rotating, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
 
 /// One search that folds share, and one that they cannot.
 fn both_kinds() -> Grid {
-    Grid { distance: vec![Distance::Euclidean, Distance::Cosine], ..grid(Scaling::ZScore, Distance::Euclidean) }
+    Grid { distance: vec![Distance::Euclidean, Distance::Mahalanobis], ..grid(Scaling::ZScore, Distance::Euclidean) }
 }
 
 fn scored(study: &Study, work: Option<&Path>) -> String {

@@ -129,6 +129,35 @@ fn scores_are_those_of_refitting_everything() {
 }
 
 #[test]
+fn cosines_of_scaled_rows_are_those_of_refitting_everything() {
+    let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
+    for (i, shape) in [Shape::Noise, Shape::Outliers, Shape::Gaps, Shape::Mixed].into_iter().enumerate() {
+        for (j, scaling) in scalings.into_iter().enumerate() {
+            let kind = [FoldKind::Rotating, FoldKind::LeaveOneOut][(i + j) % 2];
+            let candidates = grid(scaling, Distance::Cosine).candidates(0);
+            Study::new(shape, 130, 0, kind).check(&candidates, &format!("{shape:?}, {kind:?}"));
+        }
+    }
+}
+
+/// A row at its fold's very centre has no direction, and rounding in the fold's sums must not give it one.
+#[test]
+fn a_row_at_the_centre_is_at_1_from_every_other() {
+    let mut study = Study::new(Shape::Noise, 51, 0, FoldKind::LeaveOneOut);
+    // The 41 training rows lie evenly around the last of them.
+    let column = |step: usize| {
+        let mut values = vec![0.0; 51];
+        for (i, pair) in study.rows.chunks(2).enumerate() {
+            let away = if pair.len() == 2 { (i * step % 23 + 1) as f64 } else { 0.0 };
+            pair.iter().zip([away, -away]).for_each(|(&row, away)| values[row as usize] = 7.0 + away);
+        }
+        Column::Numbers(values)
+    };
+    study.features.columns = [1, 5, 7].map(column).into();
+    study.check(&grid(Scaling::ZScore, Distance::Cosine).candidates(0), "centred");
+}
+
+#[test]
 fn winners_alone_are_found_as_when_shares_are_counted() {
     for (shape, classes) in [(Shape::Noise, 2), (Shape::Grid, 3), (Shape::NearTies, 2), (Shape::Copies, 4)] {
         let study = Study::new(shape, 400, classes, FoldKind::Rotating);

@@ -1,20 +1,38 @@
-//! Guesses each query's cut-off from a sample of the points. With few columns a search spends most of
+//! Guesses each query's cut-off from a sample of the points. A search spends much of
 //! its time keeping points that nearer ones later replace, and a good first cut-off spares it that.
 
 use super::{
-    meet::{BLOCK, Side, slots},
+    meet::{BLOCK, slots},
     packed::Packed,
+    side::Side,
     tile::{Keying, Panels, ROWS},
 };
 use crate::search::simd::{Kernel, Lanes};
 
-/// The sample is dealt into groups, and the guess is the least key of the group in a set place.
 const GROUPS: usize = 32;
-const PLACE: usize = 10;
 
-/// The sample for which a guess leaves about twice the wanted points, and seldom too few.
-pub(super) fn sample_size(points: usize, wanted: usize) -> usize {
-    points / (5 * wanted) * GROUPS
+/// The sample is dealt into groups, and the guess is the least key of the group in a set place. It leaves too few
+/// points for about one query in a hundred.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// How many of a query's wanted points the sample should hold.
+    held: f64,
+    place: usize,
+}
+
+impl Plan {
+    /// For rows of so many words. The longer they are, the smaller the sample and the looser the guess that pay.
+    pub fn for_depth(depth: usize) -> Option<Self> {
+        match depth {
+            0..=48 => Some(Self { held: 6.4, place: 10 }),
+            49..=320 => Some(Self { held: 2.2, place: 6 }),
+            _ => None,
+        }
+    }
+
+    pub fn sample_size(self, points: usize, wanted: usize) -> usize {
+        (self.held * points as f64 / wanted as f64) as usize / GROUPS * GROUPS
+    }
 }
 
 pub(super) struct Guess<'a> {
@@ -31,6 +49,7 @@ impl Kernel for Guess<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let (stride, rows) = (self.sample.depth * L::WIDTH, slots(self.queries, self.block));
+        let Some(Plan { place, .. }) = Plan::for_depth(self.sample.depth) else { return };
         // Keys are negated, so that the least is a maximum.
         let mut least = [[i32::MIN + 1; GROUPS]; BLOCK];
         for (pair, panels) in self.sample.panels.chunks_exact(2 * stride).enumerate() {
@@ -47,8 +66,8 @@ impl Kernel for Guess<'_> {
         }
         for (query, least) in least[..rows.len()].iter_mut().enumerate() {
             // The margin keeps the guessed key's ties, which come in large groups on a grid.
-            let guess = -*least.select_nth_unstable(GROUPS - PLACE).1;
-            self.side.start_at(query, guess.max(0) as f32 * 1.02 + 1.0);
+            let guess = -*least.select_nth_unstable(GROUPS - place).1;
+            self.side.lower(query, guess.max(0) as f32 * 1.004 + 1.0);
         }
     }
 }

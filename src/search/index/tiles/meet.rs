@@ -1,55 +1,76 @@
-//! Compares every row of one block with every row of another, and offers the near pairs to the keepers.
+//! Compares every row of one block with every row of another, and offers the near pairs to both.
 
 use std::ops::Range;
 
 use super::{
     packed::Packed,
+    side::Side,
     tile::{Keying, Panels, ROWS, Tile},
 };
-use crate::search::{
-    index::keepers::Keepers,
-    simd::{Kernel, Lanes, WIDEST, prefetch},
-};
+use crate::search::simd::{Kernel, Lanes, prefetch};
 
 /// Slots in a block. Two blocks' rows stay in the processor's cache while they meet.
 pub(super) const BLOCK: usize = 128;
 
-/// The queries of one block, and what they have kept so far.
-#[derive(Debug)]
-pub(super) struct Side {
-    pub keepers: Keepers,
-    /// A tile's key must be below a query's gate to have a chance against its cut-off.
-    gates: [i32; BLOCK],
+/// A query's slot, a point's, and their key.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Pair {
+    pub slots: [u32; 2],
+    pub key: i32,
 }
 
-impl Side {
-    pub fn new(queries: usize, wanted: usize) -> Self {
-        let gates = std::array::from_fn(|query| if query < queries { i32::MAX } else { i32::MIN });
-        Self { keepers: Keepers::new(queries, wanted, 1), gates }
-    }
+/// Keys wait in pieces of a tile, with a bit for each, until this many pieces have a hit.
+const PIECE: usize = 64;
+const WAITING: usize = 32;
 
+/// Whether a tile has a hit, and how many, cannot be predicted. So hits are put by, and then taken
+/// in rounds of one from each piece, without a branch.
+struct Waiting {
+    count: usize,
+    hits: [u64; WAITING],
+    /// The slots of each piece's first pair.
+    corners: [[u32; 2]; WAITING],
+    keys: [[i32; PIECE]; WAITING],
+}
+
+impl Waiting {
     #[inline(always)]
-    fn offer<L: Lanes>(&mut self, lanes: L, query: usize, key: f32, slot: usize, excess: Option<f64>) {
-        let passes = key < self.keepers.cutoffs[query];
-        let (keys, slots, length) = self.keepers.room(query, 1);
-        (keys[0], slots[0]) = (key, slot as i32);
-        *length += usize::from(passes);
-        if self.keepers.is_crowded(query) {
-            self.keepers.tighten(lanes, query);
-            self.set_gate(query, excess);
+    fn put_by<L: Lanes>(&mut self, lanes: L, tile: Tile<L>, hits: u128, row: usize, column: usize) {
+        for (piece, vectors) in tile.as_flattened().chunks(PIECE / L::WIDTH).enumerate() {
+            let (at, hits) = (self.count % WAITING, (hits >> (piece * PIECE)) as u64);
+            for (i, &key) in vectors.iter().enumerate() {
+                lanes.store_int(key, &mut self.keys[at][i * L::WIDTH..]);
+            }
+            self.hits[at] = hits;
+            self.corners[at] = [(row + piece * PIECE / (2 * L::WIDTH)) as u32, column as u32];
+            self.count += usize::from(hits != 0);
         }
     }
 
-    /// Starts a query with this cut-off. One that is too low only makes its list too short.
-    pub fn start_at(&mut self, query: usize, cutoff: f32) {
-        self.keepers.cutoffs[query] = cutoff;
-        self.set_gate(query, None);
+    /// Whether the next tile, which may be two pieces, might not fit.
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.count + 2 > WAITING
     }
 
     #[inline(always)]
-    fn set_gate(&mut self, query: usize, excess: Option<f64>) {
-        let cutoff = f64::from(self.keepers.cutoffs[query]);
-        self.gates[query] = (excess.map_or(cutoff, |excess| (cutoff.sqrt() + excess).powi(2)) + 1.0) as i32;
+    fn take<L: Lanes>(&mut self, pairs: &mut Vec<Pair>) {
+        let mut pieces: [u8; WAITING] = std::array::from_fn(|piece| piece as u8);
+        let (across, mut count) = (2 * L::WIDTH as u32, std::mem::take(&mut self.count));
+        while count > 0 {
+            let (start, mut left) = (pairs.len(), 0);
+            pairs.resize(start + count, Pair { slots: [0; 2], key: 0 });
+            for (i, pair) in pairs[start..].iter_mut().enumerate() {
+                let piece = usize::from(pieces[i % WAITING]) % WAITING;
+                let (hits, [row, column]) = (self.hits[piece], self.corners[piece]);
+                let at = hits.trailing_zeros() % PIECE as u32;
+                *pair = Pair { slots: [row + at / across, column + at % across], key: self.keys[piece][at as usize] };
+                self.hits[piece] = hits & (hits - 1);
+                pieces[left % WAITING] = piece as u8;
+                left += usize::from(self.hits[piece] != 0);
+            }
+            count = left;
+        }
     }
 }
 
@@ -75,86 +96,84 @@ impl Kernel for Meeting<'_> {
     fn run<L: Lanes>(mut self, lanes: L) {
         let stride = self.points.depth * L::WIDTH;
         let (rows, columns) = (slots(self.queries, self.query_block), slots(self.points, self.point_block));
-        let mut keys = [0; ROWS * 2 * WIDEST];
         let mut screen_credit = if self.points.screen_words > 0 { 48 } else { 0 };
-        let mut passed = Vec::with_capacity(BLOCK * 2 * L::WIDTH);
+        let mut waiting =
+            Waiting { count: 0, hits: [0; WAITING], corners: [[0; 2]; WAITING], keys: [[0; PIECE]; WAITING] };
+        let our_gates = self.query_side.gates;
+        let their_gates = self.point_side.as_ref().map_or([i32::MIN; BLOCK], |side| side.gates);
+        let mut pairs = Vec::with_capacity(8 * WAITING);
         for column in columns.clone().step_by(2 * L::WIDTH) {
             let theirs = self.points.panels[column * self.points.depth..][..2 * stride].split_at(stride);
-            let filled = u32::MAX >> (32 - (columns.end - column).min(2 * L::WIDTH));
+            let their_gates = &their_gates[column % BLOCK..][..2 * L::WIDTH];
+            let across = u128::MAX >> (128 - (columns.end - column).min(2 * L::WIDTH));
+            let filled = (0..ROWS).fold(0, |filled, i| filled | across << (2 * i * L::WIDTH));
             for row in rows.clone().step_by(ROWS) {
                 let ours = &self.queries.panels[row / L::WIDTH * stride..][..stride];
                 let panels = Panels { ours, lane: row & (L::WIDTH - ROWS), theirs: [theirs.0, theirs.1] };
+                let our_gates = &our_gates[row & (BLOCK - ROWS)..][..ROWS];
                 // A screen that lets most tiles through is given up for this meeting.
                 if screen_credit > 0 {
                     let is_ruled_out =
-                        self.hits(lanes, self.keying.screen(lanes, self.points, panels), row, column, filled) == 0;
+                        hits(lanes, self.keying.screen(lanes, self.points, panels), our_gates, their_gates) == 0;
                     screen_credit += if is_ruled_out { 3 } else { -1 };
                     if is_ruled_out {
                         continue;
                     }
                 }
                 let tile = self.keying.tile(lanes, self.points, panels);
-                let mut hits = self.hits(lanes, tile, row, column, filled);
-                for (i, &key) in tile.as_flattened().iter().enumerate() {
-                    lanes.store_int(key, &mut keys[i * L::WIDTH..]);
+                let mut hits = hits(lanes, tile, our_gates, their_gates) & filled;
+                if row + ROWS > rows.end {
+                    hits &= (1 << (2 * L::WIDTH * (rows.end - row))) - 1;
                 }
-                while hits != 0 {
-                    let at = hits.trailing_zeros() as usize;
-                    hits &= hits - 1;
-                    let (query, point) = (row + at / (2 * L::WIDTH), column + at % (2 * L::WIDTH));
-                    if query < rows.end {
-                        passed.push((query as u32, point as u32, keys[at]));
-                    }
+                waiting.put_by(lanes, tile, hits, row, column);
+                if waiting.is_full() {
+                    self.offer(lanes, &mut waiting, &mut pairs);
                 }
             }
-            self.offer_all(lanes, &passed);
-            passed.clear();
         }
+        self.offer(lanes, &mut waiting, &mut pairs);
     }
 }
 
-impl Meeting<'_> {
-    /// One bit for each key that is below either of its rows' gates.
-    #[inline(always)]
-    fn hits<L: Lanes>(&self, lanes: L, tile: Tile<L>, row: usize, column: usize, filled: u32) -> u128 {
-        let mut hits = 0;
-        for (i, vectors) in tile.iter().enumerate() {
-            let mut row_hits = 0;
-            for (v, &key) in vectors.iter().enumerate() {
-                let mut gate = lanes.splat_int(self.query_side.gates[(row + i) % BLOCK]);
-                if let Some(side) = &self.point_side {
-                    gate = lanes.max_int(gate, lanes.load_int(&side.gates[column % BLOCK + v * L::WIDTH..]));
-                }
-                row_hits |= lanes.below_int(key, gate) << (v * L::WIDTH);
-            }
-            hits |= u128::from(row_hits & filled) << (2 * i * L::WIDTH);
+/// One bit for each key that is below either of its rows' gates.
+#[inline(always)]
+fn hits<L: Lanes>(lanes: L, tile: Tile<L>, ours: &[i32], theirs: &[i32]) -> u128 {
+    let (theirs, mut hits) = ([lanes.load_int(theirs), lanes.load_int(&theirs[L::WIDTH..])], 0);
+    for i in (0..ROWS).step_by(2) {
+        let (mut keys, mut gates) = ([theirs[0]; 4], [theirs[0]; 4]);
+        for v in 0..4 {
+            (keys[v], gates[v]) =
+                (tile[i + v / 2][v % 2], lanes.max_int(lanes.splat_int(ours[i + v / 2]), theirs[v % 2]));
         }
-        hits
+        hits |= u128::from(lanes.four_below_int(keys, gates)) << (2 * i * L::WIDTH);
     }
+    hits
+}
 
-    /// Offers pairs that passed a gate, by their full rows if the tiles held short ones.
+impl Meeting<'_> {
+    /// Offers the pairs that passed a gate, by their full rows if the tiles held short ones.
     #[inline(always)]
-    fn offer_all<L: Lanes>(&mut self, lanes: L, passed: &[(u32, u32, i32)]) {
-        let excess = self.keying.excess;
-        for (i, &(query, point, mut key)) in passed.iter().enumerate() {
-            let (query, point) = (query as usize, point as usize);
-            if excess.is_some() {
-                let next = passed.get(i + 2).map_or((query, point), |next| (next.0 as usize, next.1 as usize));
-                key = self.full_key(lanes, (query, point), next);
+    fn offer<L: Lanes>(&mut self, lanes: L, waiting: &mut Waiting, pairs: &mut Vec<Pair>) {
+        pairs.clear();
+        waiting.take::<L>(pairs);
+        if self.keying.excess.is_some() {
+            for i in 0..pairs.len() {
+                pairs[i].key = self.full_key(lanes, pairs[i].slots, pairs[(i + 2).min(pairs.len() - 1)].slots);
             }
-            self.query_side.offer(lanes, query % BLOCK, key.max(0) as f32, point, excess);
-            if let Some(side) = &mut self.point_side {
-                side.offer(lanes, point % BLOCK, key.max(0) as f32, query, excess);
-            }
+        }
+        self.query_side.offer::<0>(pairs);
+        if let Some(side) = &mut self.point_side {
+            side.offer::<1>(pairs);
         }
     }
 
     /// Full rows are seldom in the cache, so those of a pair that comes soon are fetched meanwhile.
     #[inline(always)]
-    fn full_key<L: Lanes>(&self, lanes: L, (query, point): (usize, usize), soon: (usize, usize)) -> i32 {
+    fn full_key<L: Lanes>(&self, lanes: L, pair: [u32; 2], soon: [u32; 2]) -> i32 {
+        let ([query, point], soon) = (pair.map(|slot| slot as usize), soon.map(|slot| slot as usize));
         let ((ours, our_square), (theirs, their_square)) = (self.queries.full_row(query), self.points.full_row(point));
         let mut sums = [lanes.splat_int(0); 2];
-        let soon = [self.queries.full_row(soon.0).0.as_ptr(), self.points.full_row(soon.1).0.as_ptr()];
+        let soon = [self.queries.full_row(soon[0]).0.as_ptr(), self.points.full_row(soon[1]).0.as_ptr()];
         for (i, (a, b)) in ours.chunks_exact(2 * L::WIDTH).zip(theirs.chunks_exact(2 * L::WIDTH)).enumerate() {
             for at in (0..2 * L::WIDTH).step_by(16) {
                 prefetch(soon[0].wrapping_add(i * 2 * L::WIDTH + at));

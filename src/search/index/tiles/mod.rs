@@ -6,6 +6,7 @@ mod guess;
 mod meet;
 mod packed;
 mod shorts;
+mod side;
 mod tile;
 
 use std::sync::Mutex;
@@ -15,19 +16,20 @@ use rayon::prelude::*;
 use super::{
     Batch, Floor, Request, Workload,
     bound::{Bound, Shape, spread_out},
+    keepers::Keepers,
 };
 use crate::search::{Points, locked, simd::Level};
 use guess::Guess;
-use meet::{BLOCK, Meeting, Side, slots};
+use meet::{BLOCK, Meeting, slots};
+pub(super) use packed::Rows;
 use packed::{Grid, Packed};
+use side::Side;
 use tile::Keying;
 
 /// The most that all categories together may add to a key.
 const CATEGORY_BUDGET: f64 = 1e9;
 /// Blocks this close in the order meet first, so that cut-offs are tight when the rest do.
 const NEAR_BLOCKS: usize = 6;
-/// With more words in a row, a guess costs more than it saves.
-const MOST_WORDS_TO_GUESS: usize = 72;
 /// With longer lists, holding every query's at once would take too much memory.
 const MOST_KEPT_AT_ONCE: usize = 1 << 26;
 
@@ -44,7 +46,8 @@ impl Tiles {
         matches!(shape, Shape::Squares | Shape::Sizes)
     }
 
-    pub fn new(level: Level, bound: Bound, points: &Points, ids: &[u32], workload: Workload) -> Self {
+    pub fn new(level: Level, bound: Bound, points: &Points, rows: Rows, workload: Workload) -> Self {
+        let ids = rows.ids();
         let (grid, power) = if bound.shape == Shape::Sizes {
             (Grid::Bytes(bytes::Bytes::new(&bound, points, ids)), 1)
         } else {
@@ -52,12 +55,17 @@ impl Tiles {
             (Grid::Shorts(shorts::Shorts::new(&bound, points, ids, workload.pairs(ids.len()), share)), 2)
         };
         let costs = bound.gaps.iter().map(|gap| (gap * grid.scale()).powi(power) as i32).collect();
-        let packed = Packed::new(&grid, &bound, points, ids, level.width());
+        let packed = Packed::new(&grid, &bound, points, rows, level.width());
         Self { bound, grid, costs, packed }
     }
 
     pub fn points(&self) -> &[u32] {
         &self.packed.points
+    }
+
+    /// For points that have been given their slots' numbers.
+    pub fn number_by_slot(&mut self) {
+        self.bound.renumber(&mut self.packed.points);
     }
 
     fn keying(&self) -> Keying<'_> {
@@ -71,15 +79,15 @@ impl Tiles {
 
     /// Whether the integers are fine enough to tell neighbours from the rest, for most of a few points.
     pub fn resolves(&self, level: Level, points: &Points, length: usize) -> bool {
+        // A key of bytes allows for their rounding.
+        if self.keying().in_bytes {
+            return true;
+        }
         let ids = spread_out(&self.packed.points, 8);
-        let queries = Packed::new(&self.grid, &self.bound, points, &ids, level.width());
-        let side = self.against_all(level, &queries, 0, self.new_side(level, &queries, 0, length, None));
-        let rounding = match &self.grid {
-            Grid::Shorts(_) => 2.0 * self.packed.moved,
-            Grid::Bytes(_) => 0.0,
-        };
-        let clear = |&&cutoff: &&f32| self.bound.shape.root(f64::from(cutoff)) > 8.0 * rounding;
-        2 * side.keepers.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
+        let queries = Packed::new(&self.grid, &self.bound, points, Rows::InOrder(&ids), level.width());
+        let keepers = self.against_all(level, &queries, 0, self.new_side(level, &queries, 0, length, None));
+        let clear = |&&cutoff: &&f32| f64::from(cutoff).sqrt() > 16.0 * self.packed.moved;
+        2 * keepers.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
     }
 
     pub fn search(&self, level: Level, request: &Request) {
@@ -88,7 +96,8 @@ impl Tiles {
         if request.are_the_points && request.length * count <= MOST_KEPT_AT_ONCE.max(100 * count) {
             return self.search_each_other(level, request, sample.as_ref());
         }
-        let queries = Packed::new(&self.grid, &self.bound, request.queries, request.ids, level.width());
+        let queries =
+            Packed::new(&self.grid, &self.bound, request.queries, Rows::Scattered(request.ids), level.width());
         (0..request.ids.len().div_ceil(BLOCK)).into_par_iter().with_max_len(1).for_each(|block| {
             let side = self.new_side(level, &queries, block, request.length, sample.as_ref());
             self.hand_over(request, &queries, block, &self.against_all(level, &queries, block, side));
@@ -98,30 +107,41 @@ impl Tiles {
 
     /// The points to guess cut-offs from, where guessing pays.
     fn sample(&self, level: Level, request: &Request) -> Option<Packed> {
-        let size = guess::sample_size(self.packed.points.len(), request.length);
-        let is_cheap = self.packed.depth <= MOST_WORDS_TO_GUESS && self.keying().excess.is_none();
-        let pays = is_cheap && request.length >= 32 && request.ids.len() > 2 * BLOCK && size >= 2 * BLOCK;
+        let plan = guess::Plan::for_depth(self.packed.depth).filter(|_| self.keying().excess.is_none())?;
+        let size = plan.sample_size(self.packed.points.len(), request.length);
+        let pays = request.length >= 32 && request.ids.len() > 2 * BLOCK && size >= BLOCK;
         pays.then(|| self.packed.sample(size, level.width(), self.keying().in_bytes))
     }
 
     fn new_side(&self, level: Level, queries: &Packed, block: usize, length: usize, sample: Option<&Packed>) -> Side {
-        let mut side = Side::new(slots(queries, block).len(), length.min(self.packed.points.len()));
+        let (count, excess) = (self.packed.points.len(), self.keying().excess);
+        let wanted = length.min(count);
+        // A stale cut-off costs much where each find takes full rows, and so does room among many points.
+        let quarters = if excess.is_some() {
+            5
+        } else if count > 50_000 {
+            6
+        } else {
+            10
+        };
+        let room = 8 + wanted * quarters / 4;
+        let mut side = Side::new(slots(queries, block).len(), wanted, room, excess);
         if let Some(sample) = sample {
             level.run(Guess { keying: self.keying(), queries, block, side: &mut side, sample });
         }
         side
     }
 
-    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, mut side: Side) -> Side {
+    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, mut side: Side) -> Keepers {
         // In reversed-bit order the first blocks are spread over the data, so cut-offs fall early.
         let span = self.blocks().next_power_of_two().max(2);
         let scattered = (0..span).map(|i| i.reverse_bits() >> (usize::BITS - span.ilog2()));
         for point_block in scattered.filter(|&block| block < self.blocks()) {
             let (keying, points, query_side) = (self.keying(), &self.packed, &mut side);
             level.run(Meeting { keying, queries, query_block, query_side, points, point_block, point_side: None });
+            side.thin_out(level);
         }
-        side.keepers.finish(level);
-        side
+        side.sort_out(level)
     }
 
     fn search_each_other(&self, level: Level, request: &Request, sample: Option<&Packed>) {
@@ -143,6 +163,8 @@ impl Tiles {
                 point_block,
                 point_side,
             });
+            query_side.thin_out(level);
+            other.iter_mut().for_each(|side| side.thin_out(level));
         };
         for offset in 0..NEAR_BLOCKS.min(blocks) {
             (0..blocks - offset).into_par_iter().for_each(|block| meet(block, block + offset));
@@ -166,23 +188,16 @@ impl Tiles {
             }
         });
         sides.into_par_iter().enumerate().with_max_len(1).for_each(|(block, side)| {
-            let side = &mut *locked(&side);
-            side.keepers.finish(level);
-            self.hand_over(request, packed, block, side);
+            self.hand_over(request, packed, block, &locked(&side).sort_out(level));
         });
     }
 
-    fn hand_over(&self, request: &Request, queries: &Packed, block: usize, side: &Side) {
+    fn hand_over(&self, request: &Request, queries: &Packed, block: usize, keepers: &Keepers) {
         let slacks = [(queries.moved + self.packed.moved + 1e-3) / self.grid.scale(); BLOCK];
         // A key is rounded once, on becoming a 32-bit float.
         let factor = (1.0 - f64::from(f32::EPSILON)) / self.grid.scale();
         let floor = Floor { bound: &self.bound, factor, slacks: &slacks, queries: request.queries };
-        (request.receive)(&Batch::kept(
-            &queries.points[slots(queries, block)],
-            &side.keepers,
-            &self.packed.points,
-            floor,
-        ));
+        (request.receive)(&Batch::kept(&queries.points[slots(queries, block)], keepers, &self.packed.points, floor));
     }
 }
 

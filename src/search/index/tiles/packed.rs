@@ -31,6 +31,21 @@ impl Grid {
     }
 }
 
+/// The points to pack.
+#[derive(Clone, Copy)]
+pub(in crate::search::index) enum Rows<'a> {
+    Scattered(&'a [u32]),
+    /// Near points already come together.
+    InOrder(&'a [u32]),
+}
+
+impl<'a> Rows<'a> {
+    pub fn ids(self) -> &'a [u32] {
+        let (Self::Scattered(ids) | Self::InOrder(ids)) = self;
+        ids
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Packed {
     /// The point in each slot. Near points have near slots.
@@ -63,12 +78,12 @@ struct Outputs<'a> {
     words: &'a mut [i32],
     full: &'a mut [i32],
     full_squares: &'a mut [i32],
-    sketch: &'a mut [f32],
+    sketch: Option<&'a mut [f32]>,
 }
 
 impl Packed {
-    pub fn new(grid: &Grid, bound: &Bound, points: &Points, ids: &[u32], lanes: usize) -> Self {
-        let (width, categories) = (bound.width(), bound.gaps.len());
+    pub fn new(grid: &Grid, bound: &Bound, points: &Points, rows: Rows, lanes: usize) -> Self {
+        let (ids, width, categories) = (rows.ids(), bound.width(), bound.gaps.len());
         let (number_words, full_words) = match grid {
             Grid::Bytes(bytes) => (bytes.words(), 0),
             Grid::Shorts(Shorts { axes: None, .. }) => (width.div_ceil(2), 0),
@@ -81,7 +96,8 @@ impl Packed {
             Grid::Shorts(shorts) => shorts.screen_words(),
         };
         let depth = number_words + screen_words + categories + 2;
-        let caps = caps(width.min(SKETCH), &bound.gaps);
+        let is_scattered = matches!(rows, Rows::Scattered(_));
+        let caps = if is_scattered { caps(width.min(SKETCH), &bound.gaps) } else { vec![0.0] };
         let mut packed = Self { number_words, screen_words, depth, full_words, ..Self::default() };
         let mut words = vec![0; ids.len() * depth];
         let mut full = vec![0; ids.len() * full_words.max(1)];
@@ -95,11 +111,15 @@ impl Packed {
             sketch.par_chunks_mut(ROWS_PER_TASK * caps.len()),
         );
         let encode = |(ids, words, full, full_squares, sketch)| {
+            let sketch = is_scattered.then_some(sketch);
             packed.encode(grid, bound, points, ids, Outputs { words, full, full_squares, sketch })
         };
         packed.moved = tasks.into_par_iter().map(encode).reduce(|| 0.0, f64::max);
         (packed.full, packed.full_squares) = (full, full_squares);
-        packed.order = Cloud { cells: &sketch, caps: &caps }.arrange().0;
+        packed.order = match rows {
+            Rows::Scattered(_) => Cloud { cells: &sketch, caps: &caps }.arrange().0,
+            Rows::InOrder(_) => (0..ids.len() as u32).collect(),
+        };
         packed.points = packed.order.iter().map(|&row| ids[row as usize]).collect();
         packed.lay_out(&words, lanes, matches!(grid, Grid::Bytes(_)));
         packed
@@ -115,8 +135,8 @@ impl Packed {
             along = shorts.axes.as_ref().map_or(Vec::new(), |axes| axes.project(&rows));
             unit = 1.0 / grid.scale();
         }
-        let sketches = to.sketch.chunks_exact_mut(width.min(SKETCH) + bound.gaps.len());
-        for (i, (words, sketch)) in to.words.chunks_exact_mut(self.depth).zip(sketches).enumerate() {
+        let mut sketches = to.sketch.unwrap_or_default().chunks_exact_mut(width.min(SKETCH) + bound.gaps.len());
+        for (i, words) in to.words.chunks_exact_mut(self.depth).enumerate() {
             let (row, axes) = (&rows[i * width..][..width], along.len() / ids.len());
             let along = &along[i * axes..][..axes];
             let (words, own_terms) = words.split_at_mut(self.depth - 2);
@@ -137,6 +157,7 @@ impl Packed {
                     }
                 }
             }
+            let Some(sketch) = sketches.next() else { continue };
             let (sketch, codes) = sketch.split_at_mut(width.min(SKETCH));
             place_codes(points.codes(ids[i]), codes);
             // Without axes, sums of neighbouring columns stand in for them.

@@ -5,10 +5,11 @@
 //! most of the variance, a row's coordinates on them and the length of the rest make a short row, whose
 //! distances are lower bounds of the full ones and rule most pairs out.
 
+use crate::basics::algebra::{View, dot};
 use crate::search::{
     Points,
     index::{
-        axes::{Axes, dot, dots},
+        axes::Axes,
         bound::{Bound, middle, spread_out},
     },
 };
@@ -30,7 +31,7 @@ impl Shorts {
         let sample = bound.place_all(points, &spread_out(ids, 512));
         let lengths: Vec<f64> = sample.chunks(width).map(|row| dot(row, row).sqrt()).filter(|&l| l > 0.0).collect();
         let longest = lengths.iter().copied().fold(0.0, f64::max);
-        let radius = if lengths.is_empty() { 1.0 } else { (2.0 * longest).min(24.0 * middle(lengths)) };
+        let radius = if lengths.is_empty() { 1.0 } else { (2.0 * longest).min(36.0 * middle(lengths)) };
         let gaps = dot(&bound.gaps, &bound.gaps);
         let scale = (RADIUS / radius).min((super::CATEGORY_BUDGET / gaps).sqrt());
         let worth_trying = width >= 96 && pairs >= 2e7;
@@ -105,7 +106,8 @@ fn useful_axes(sample: &[f64], width: usize, share: f64) -> Option<Axes> {
     let count = squares.len() - TRIED;
     let counts: Vec<usize> = (15..=most).step_by(16).collect();
     let mut passed = vec![0.0; counts.len()];
-    for (i, products) in dots(tried, others, width).chunks_exact(count).enumerate() {
+    let products = View::of_rows(tried, width).times(View::of_rows(others, width).transposed());
+    for (i, products) in products.cells.chunks_exact(count).enumerate() {
         let mut full: Vec<f64> =
             products.iter().zip(&squares[TRIED..]).map(|(p, s)| squares[i] + s - 2.0 * p).collect();
         // Cut-offs are looser than their final value for much of a search.

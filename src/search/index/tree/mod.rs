@@ -88,6 +88,17 @@ impl Frame {
     }
 }
 
+/// By halves, so that it vectorises.
+#[inline]
+fn least(mut column: [f32; LEAF]) -> f32 {
+    for half in [16, 8, 4, 2, 1] {
+        for i in 0..half {
+            column[i] = std::hint::select_unpredictable(column[i] < column[i + half], column[i], column[i + half]);
+        }
+    }
+    column[0]
+}
+
 impl Tree {
     pub fn new(bound: Bound, points: &Points, ids: &[u32]) -> Self {
         let frame = Frame::new(bound, points, ids);
@@ -108,27 +119,24 @@ impl Tree {
         tree
     }
 
+    /// For points that have been given their slots' numbers.
+    pub fn number_by_slot(&mut self) {
+        self.frame.bound.renumber(&mut self.points);
+    }
+
     fn enclose(&mut self, node: usize, start: usize, end: usize) {
         let width = self.frame.width();
-        let join =
-            |a: [f32; 2], b: [f32; 2]| [if a[0] < b[0] { a[0] } else { b[0] }, if a[1] > b[1] { a[1] } else { b[1] }];
         if end - start == 1 {
-            for j in 0..width {
-                let column = &self.leaves[start * width + j];
-                // In eight lanes, so that it vectorises.
-                let (mut low, mut high) = ([column[0]; 8], [column[0]; 8]);
-                for eight in column.as_chunks::<8>().0 {
-                    (0..8).for_each(|i| [low[i], high[i]] = join([low[i], high[i]], [eight[i]; 2]));
-                }
-                self.boxes[node * width + j] = (0..8).map(|i| [low[i], high[i]]).fold([column[0]; 2], join);
-            }
+            let sides =
+                self.leaves[start * width..][..width].iter().map(|column| [least(*column), -least(column.map(|x| -x))]);
+            self.boxes[node * width..].iter_mut().zip(sides).for_each(|(to, sides)| *to = sides);
             return;
         }
         self.enclose(2 * node, start, halfway(start, end));
         self.enclose(2 * node + 1, halfway(start, end), end);
         for j in 0..width {
-            self.boxes[node * width + j] =
-                join(self.boxes[2 * node * width + j], self.boxes[(2 * node + 1) * width + j]);
+            let (low, high) = (self.boxes[2 * node * width + j], self.boxes[(2 * node + 1) * width + j]);
+            self.boxes[node * width + j] = [low[0].min(high[0]), low[1].max(high[1])];
         }
     }
 
