@@ -36,6 +36,10 @@ pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
 
 /// For each row, whether it has no target.
 pub fn gaps(raw: &Raw, context: &Context) -> Vec<bool> {
+    let is_mark = |word| context.marks.hides_number(&raw.word(word));
+    if context.marks.numbers.is_empty() && !(0..raw.cells.words().len()).any(is_mark) {
+        return raw.gaps(|_| false).collect();
+    }
     let profile = Profile::of(raw, context);
     if profile.content == Content::Text {
         raw.label_gaps(&context.marks).collect()
@@ -46,10 +50,12 @@ pub fn gaps(raw: &Raw, context: &Context) -> Vec<bool> {
 
 /// The column must have no gaps left.
 pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Typed> {
+    if task == Some(Task::Classification) {
+        return classes(raw, false, options, context);
+    }
     let profile = Profile::of(&raw, context);
-    let is_guessed = task.is_none();
     match task.map_or_else(|| task_of(&raw, &profile), Ok)? {
-        Task::Classification => classes(raw, is_guessed, options, context),
+        Task::Classification => classes(raw, true, options, context),
         Task::Regression if options.positive.is_some() => Err(Error::input("a regression has no positive class")
             .help("remove this key")
             .key("data.positive", None)

@@ -125,6 +125,9 @@ impl Cells {
 
     /// Turns each number into the word that spells it.
     pub fn spell_numbers(&mut self) {
+        if self.packed.iter().fold(true, |none, value| none & value.is_nan()) {
+            return;
+        }
         let mut spelled = foldhash::HashMap::default();
         for row in 0..self.len() {
             if let Cell::Number(value) = self.get(row) {
@@ -230,7 +233,7 @@ impl Cells {
         // The table reads both ends of a hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = self.hasher.hash_one(text) as u32;
-        let same = |entry: &(u32, u32)| entry.0 == hash && self.words[entry.1 as usize].as_bytes() == text;
+        let same = |entry: &(u32, u32)| entry.0 == hash && self.words.holds(entry.1 as usize, text);
         if let Some(&(_, word)) = self.index.find(widen(hash), same) {
             return Some(Cell::Word(word as usize).pack());
         }

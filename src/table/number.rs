@@ -174,6 +174,20 @@ pub fn plain_prefix(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
     }
 }
 
+/// The fast lane for a cell whose `length` is known. `text` begins with the cell, and may run on.
+#[inline(always)]
+pub fn plain_cell(text: &[u8], length: usize, mark: Option<u8>) -> Option<f64> {
+    if let (1..=4, Some(&start)) = (length, text.first_chunk()) {
+        // Pixels, counts and scores: a few digits, which take half the work of eight.
+        let digits = (u32::from_le_bytes(start) ^ 0x3030_3030) << (32 - 8 * length);
+        if (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080 == 0 {
+            let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff;
+            return Some(f64::from(pairs.wrapping_mul(1 + (100 << 16)) >> 16));
+        }
+    }
+    plain_prefix(text, mark).filter(|found| found.1 == length).map(|found| found.0)
+}
+
 fn long_prefix(text: &[u8]) -> Option<(f64, usize)> {
     let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
     (value.abs() <= crate::sample::LARGEST_NUMBER).then_some((value + 0.0, length))

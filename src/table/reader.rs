@@ -1,11 +1,11 @@
 //! Opens a table in whichever form it has, and reads its rows.
 
 use super::{
-    Cells, Clues, Decimal, Delimiter, Heading, Layout, Local, Places, Texts,
+    Cell, Cells, Clues, Decimal, Delimiter, Heading, Layout, Local, Places, Texts,
     input::{Form, Input},
-    limits, text,
+    limits, number, text,
 };
-use crate::{Error, Result, basics::Progress};
+use crate::{Error, Result, basics::Progress, sample::LARGEST_NUMBER};
 
 /// What is known of a table before its rows are read.
 #[derive(Debug, Clone)]
@@ -26,6 +26,23 @@ pub enum Reading {
     Text,
     /// Numbers with this mark, and this unit or none, are parsed on the way. Other cells keep their spelling.
     Numbers { decimal: Option<Decimal>, unit: &'static str },
+}
+
+impl Reading {
+    /// The cell that a text becomes, unless it is to keep its spelling.
+    #[inline]
+    pub(super) fn parse(self, text: &[u8]) -> Option<Cell> {
+        match self {
+            _ if text.is_empty() => Some(Cell::Empty),
+            Self::Skip => Some(Cell::Empty),
+            Self::Text => None,
+            Self::Numbers { decimal, unit } => {
+                let number = number::parse(text, decimal)?;
+                let fits = (number.unit.is_empty() || number.unit == unit) && number.value.abs() <= LARGEST_NUMBER;
+                fits.then_some(Cell::Number(number.value))
+            }
+        }
+    }
 }
 
 /// Some or all rows of a table.

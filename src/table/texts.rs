@@ -1,6 +1,6 @@
 //! Many short texts in one allocation.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -21,6 +21,19 @@ impl Texts {
     /// The `i`-th text, if there are so many.
     pub fn get(&self, i: usize) -> Option<&str> {
         (i < self.len()).then(|| &self[i])
+    }
+
+    /// Whether the `i`-th text is these bytes.
+    #[inline]
+    pub(super) fn holds(&self, i: usize, bytes: &[u8]) -> bool {
+        let text = &self.joined.as_bytes()[self.span(i)];
+        // For a short label, a call to `memcmp` costs more than the comparison.
+        if bytes.len() <= 4 { text.iter().eq(bytes) } else { text == bytes }
+    }
+
+    #[inline]
+    fn span(&self, i: usize) -> Range<usize> {
+        (if i == 0 { 0 } else { self.ends[i - 1] })..self.ends[i]
     }
 
     /// The number of texts.
@@ -44,7 +57,7 @@ impl Index<usize> for Texts {
 
     #[inline]
     fn index(&self, i: usize) -> &str {
-        &self.joined[if i == 0 { 0 } else { self.ends[i - 1] }..self.ends[i]]
+        &self.joined[self.span(i)]
     }
 }
 

@@ -1,15 +1,15 @@
-//! The rows of one block, row by row, until they are added to the columns.
+//! The rows of one block, until they are added to the columns.
 
-use super::{Syntax, cursor::Fault};
-use crate::{
-    sample::LARGEST_NUMBER,
-    table::{Cell, Cells, Reading, number},
-};
+use super::{Syntax, cursor::Fault, grid::Grid};
+use crate::table::{Cell, Cells, Delimiter, Reading};
 
 pub struct Chunk {
     width: usize,
     rows: usize,
-    /// Packed cells. Past the rows that are done, it holds what an earlier block left.
+    /// Where the cells are, if `is_grid`. They are then left in the block's text.
+    grid: Grid,
+    is_grid: bool,
+    /// Packed cells, row by row. Past the rows that are done, it holds what an earlier block left.
     cells: Vec<f64>,
     /// The text of every cell that is no number, and where each ends.
     text: Vec<u8>,
@@ -24,8 +24,8 @@ pub struct Chunk {
 
 impl Chunk {
     pub fn new(width: usize) -> Self {
-        let (cells, text, text_ends, jumps) = Default::default();
-        Self { width, rows: 0, cells, text, text_ends, jumps, outcome: Ok(0), footer: None }
+        let (grid, cells, text, text_ends, jumps) = Default::default();
+        Self { width, rows: 0, grid, is_grid: false, cells, text, text_ends, jumps, outcome: Ok(0), footer: None }
     }
 
     /// Replaces the rows with those of a block.
@@ -34,7 +34,16 @@ impl Chunk {
         self.text.clear();
         self.text_ends.clear();
         self.jumps.clear();
-        self.outcome = syntax.parse(block, plan, self);
+        let grid_rows = syntax.grid_delimiter().and_then(|delimiter| self.grid.survey(block, delimiter, self.width));
+        self.is_grid = grid_rows.is_some();
+        self.outcome = match grid_rows {
+            Some(rows) => {
+                self.rows = rows;
+                self.jumps.push((0, 0));
+                Ok(rows as u64)
+            }
+            None => syntax.parse(block, plan, self),
+        };
     }
 
     pub fn rows(&self) -> usize {
@@ -58,16 +67,7 @@ impl Chunk {
     /// Sets a cell of the row in the making.
     #[inline]
     pub fn set(&mut self, column: usize, text: &[u8], reading: Reading) {
-        let cell = match reading {
-            _ if text.is_empty() => Cell::Empty,
-            Reading::Skip => Cell::Empty,
-            Reading::Text => self.word(text),
-            Reading::Numbers { decimal, unit } => number::parse(text, decimal)
-                .filter(|number| {
-                    (number.unit.is_empty() || number.unit == unit) && number.value.abs() <= LARGEST_NUMBER
-                })
-                .map_or_else(|| self.word(text), |number| Cell::Number(number.value)),
-        };
+        let cell = reading.parse(text).unwrap_or_else(|| self.word(text));
         self.row()[column] = cell.pack();
     }
 
@@ -85,7 +85,10 @@ impl Chunk {
     }
 
     /// Adds a column's cells to `cells`. Fails with the first row whose text is not UTF-8.
-    pub fn copy_column(&self, column: usize, cells: &mut Cells) -> Result<(), usize> {
+    pub fn copy_column(&self, block: &[u8], column: usize, reading: Reading, cells: &mut Cells) -> Result<(), usize> {
+        if self.is_grid {
+            return self.grid.copy_column(block, column, reading, cells);
+        }
         let packed = self.cells[..self.rows * self.width].chunks_exact(self.width).map(|row| row[column]);
         cells.extend(packed, |word| {
             &self.text[if word == 0 { 0 } else { self.text_ends[word - 1] }..self.text_ends[word]]
@@ -107,12 +110,12 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn new(plan: &[Reading], delimiter: crate::table::Delimiter) -> Self {
+    pub fn new(plan: &[Reading], delimiter: Delimiter) -> Self {
         let mark = |reading: &Reading| match reading {
             Reading::Numbers { decimal: Some(decimal), .. } => Some(decimal.byte()),
             _ => None,
         };
-        let usable = |mark: &u8| delimiter != crate::table::Delimiter::Byte(*mark);
+        let usable = |mark: &u8| delimiter != Delimiter::Byte(*mark);
         let mut ends = vec![plan.len(); plan.len() + 1];
         for (column, reading) in plan.iter().enumerate().rev() {
             ends[column] = if matches!(reading, Reading::Numbers { .. }) { ends[column + 1] } else { column };

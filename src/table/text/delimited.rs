@@ -30,6 +30,10 @@ impl Syntax for Delimited {
         cursor::whole_rows(text, self.delimiter)
     }
 
+    fn grid_delimiter(&self) -> Option<u8> {
+        if let Delimiter::Byte(byte) = self.delimiter { Some(byte) } else { None }
+    }
+
     fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault> {
         let lanes = Lanes::new(plan, self.delimiter);
         let mut cursor = Cursor::new(block, self.delimiter);

@@ -11,6 +11,7 @@ mod cursor;
 mod decode;
 mod delimited;
 mod dialect;
+mod grid;
 
 use std::sync::{
     Arc,
@@ -32,6 +33,11 @@ use crate::{Result, basics::Progress};
 trait Syntax: Send + Sync {
     /// The length of the whole rows that `text` begins with; 0 if there is none.
     fn whole_rows(&self, text: &[u8]) -> usize;
+
+    /// The byte between cells, if a block without quotes may be read as a [`grid::Grid`].
+    fn grid_delimiter(&self) -> Option<u8> {
+        None
+    }
 
     /// Adds the rows of a block to the chunk, and gives the number of lines that they took.
     fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault>;
@@ -164,7 +170,7 @@ impl TextBody {
         let chunks = &mut chunks[..blocks.len()];
         let parse = || {
             chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| chunk.fill(syntax, block, plan));
-            self.rows.add(chunks, plan, table)
+            self.rows.add(chunks, blocks, plan, table)
         };
         let (cut, added) = rayon::join(|| self.blocks.cut(syntax, count, spare), parse);
         std::mem::swap(blocks, spare);
@@ -186,7 +192,7 @@ impl Rows {
         Table::new(plan.len(), format!("{}, line", self.label))
     }
 
-    fn add(&mut self, chunks: &mut [Chunk], plan: &[Reading], table: &mut Table) -> Result<()> {
+    fn add(&mut self, chunks: &mut [Chunk], blocks: &[Vec<u8>], plan: &[Reading], table: &mut Table) -> Result<()> {
         let first_row = table.rows;
         for chunk in chunks.iter_mut() {
             self.place(chunk, table)?;
@@ -195,9 +201,10 @@ impl Rows {
         let (chunks, places, added) = (&*chunks, &table.places, table.rows - first_row);
         let fill = |(column, cells): (usize, &mut Cells)| {
             cells.reserve(added)?;
-            chunks.iter().try_for_each(|chunk| {
+            chunks.iter().zip(blocks).try_for_each(|(chunk, block)| {
                 let start = cells.len();
-                chunk.copy_column(column, cells).map_err(|row| decode::not_utf8().at(places.row(start + row)))
+                let copied = chunk.copy_column(block, column, plan[column], cells);
+                copied.map_err(|row| decode::not_utf8().at(places.row(start + row)))
             })
         };
         // Neighbouring columns share cache lines in a chunk.
