@@ -42,28 +42,34 @@
 #![warn(missing_docs)]
 
 // Data flows down this list: a module imports only from those above it.
+// Hidden ones are public for the tests alone, and may change in any release.
 pub mod basics;
 
 pub mod sample;
 
 pub mod settings;
 
-pub mod table;
+mod table;
 
 pub mod dataset;
 
 pub mod split;
 
+#[doc(hidden)]
 pub mod search;
 
+#[doc(hidden)]
 pub mod preprocess;
 
-pub mod vote;
+mod vote;
 
+#[doc(hidden)]
 pub mod metrics;
 
+#[doc(hidden)]
 pub mod knn;
 
+#[doc(hidden)]
 pub mod tune;
 
 pub mod model;
@@ -72,6 +78,7 @@ pub mod results;
 
 pub mod experiment;
 
+#[doc(hidden)]
 pub mod assess;
 
 pub mod report;
@@ -81,6 +88,8 @@ pub mod run;
 pub use basics::{Error, Result};
 pub use dataset::{Dataset, Value, Values};
 pub use experiment::{Experiment, Overrides, Recipe};
+#[doc(inline)]
+pub use metrics::Metric;
 pub use model::Model;
 pub use results::Results;
 pub use run::{Outcome, Run, run_experiment, tune_dataset};

@@ -15,8 +15,7 @@ use ksweep::{
 
 use super::{
     console,
-    neighbors::push_features,
-    predict::records::{Format, Records, Style},
+    rows::{Format, Records, Style, push_features},
 };
 
 const EXAMPLES: &str = "Example:
@@ -28,7 +27,7 @@ const EXAMPLES: &str = "Example:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The model.ksweep of a run
+    /// The model.ksweep of a run, or its folder
     model: PathBuf,
     /// What to print
     #[arg(long, value_enum)]

@@ -7,6 +7,7 @@ mod init;
 mod neighbors;
 mod predict;
 mod progress;
+mod rows;
 mod run;
 
 use std::{panic, process::ExitCode, sync::Mutex};

@@ -2,17 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ksweep::{
-    Result,
-    dataset::{Batch, Feature, Kind},
-    model::{Model, Training},
-    sample::Column,
-};
+use ksweep::{Model, Result, dataset::Batch};
 
-use super::predict::{
-    records::{Cell, Record, Records},
-    request::Request,
-};
+use super::rows::{Cell, Records, Request, push_features};
 
 /// New rows whose neighbours are held at one time. Where rows tie, each may have thousands.
 const ROWS_AT_ONCE: usize = 512;
@@ -34,7 +26,7 @@ pub struct Args {
 
 /// Writes one record for each pair of a new row and a neighbour.
 pub fn run(args: &Args) -> Result<()> {
-    let model = Model::load(&args.request.model)?;
+    let model = args.request.load_model()?;
     let k = args.k.unwrap_or(model.settings().k);
     // A wrong K is refused before any input is waited for or any output written.
     model.check_k(k)?;
@@ -75,23 +67,4 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
         record.push(similar.target.into());
         push_features(record, model.training(), similar.index);
     })
-}
-
-/// Adds a training row's features, unscaled. Numbers are written without their units, so that programs can read them.
-pub fn push_features(record: &mut Record, training: &Training, index: u32) {
-    for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
-        record.push(original(feature, column, index as usize));
-    }
-}
-
-fn original<'a>(feature: &'a Feature, column: &Column, row: usize) -> Cell<'a> {
-    let text = match (&feature.kind, column) {
-        (Kind::Ordered(levels), Column::Numbers(values)) if !values[row].is_nan() => {
-            levels.get(values[row] as usize).map(String::as_str)
-        }
-        (Kind::Category(categories), Column::Categories(codes)) => categories.values.get(codes[row] as usize),
-        (_, Column::Numbers(values)) => return Cell::Number(values[row]),
-        (_, Column::Categories(_)) => None,
-    };
-    text.map_or(Cell::Missing, Cell::Text)
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, Result,
     sample::{Column, Features},
-    table::{Cell, Texts, names::quoted, number},
+    table::{names::quoted, retain},
 };
 
 /// The columns with a role other than that of a feature.
@@ -70,7 +70,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         target: typed.target,
         rows_read: rows,
         first_file_rows,
-        ids: others.id.map(|raw| ids(&raw)),
+        ids: others.id.map(|raw| raw.texts()),
         groups: others.group.map(|raw| codes(raw, context.row_numbers.len(), &context)).transpose()?,
         times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
         folds: others.fold.map(|raw| codes(raw, first_file_rows, &context)).transpose()?,
@@ -91,11 +91,6 @@ fn drop_rows(gaps: &[bool], context: &mut Context, raws: &mut [&mut Raw], number
         retain(&mut context.row_numbers, &keep);
     }
     count
-}
-
-fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
-    let mut keep = keep.iter();
-    values.retain(|_| keep.next() == Some(&true));
 }
 
 /// Moves each column to its role. One with two roles is copied.
@@ -182,20 +177,11 @@ fn finish_features(
     Ok(features.into_iter().unzip())
 }
 
-pub fn ids(raw: &Raw) -> Texts {
-    let text = |cell| match cell {
-        Cell::Empty => "".into(),
-        Cell::Number(value) => number::shortest(value).into(),
-        Cell::Word(word) => raw.word(word),
-    };
-    raw.cells.iter().map(text).collect()
-}
-
 /// The codes of the first `rows` rows, none of which may lack a value.
 fn codes(mut raw: Raw, rows: usize, context: &Context) -> Refusable<Vec<u32>> {
     raw.cells.truncate(rows);
     if let Some(row) = raw.label_gaps(&context.marks).position(|gap| gap) {
-        return Err(times::unplaceable(context.place(&raw, row)).into());
+        return Err(context.unplaceable(&raw, row).into());
     }
     Ok(labels::of(raw, context)?.codes)
 }

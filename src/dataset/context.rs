@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 
 use super::{Case, Spelling, marks::Marks};
-use crate::table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, names::tidy};
+use crate::{
+    Error,
+    table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, names::tidy, number},
+};
 
 /// A column as it was read.
 #[derive(Debug, Clone)]
@@ -45,6 +48,13 @@ impl<'a> Context<'a> {
         self.places.cell(self.row_numbers[row] as usize - 1, raw.name())
     }
 
+    /// The error for a row that has no group, time or fold.
+    pub fn unplaceable(&self, raw: &Raw, row: usize) -> Error {
+        Error::input("the value is missing, and the row cannot be placed in a split without it")
+            .at(self.place(raw, row))
+            .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out")
+    }
+
     /// The place and the text of the first cell whose word passes the test. There must be one.
     pub fn first<'r>(&self, raw: &'r Raw, test: impl Fn(usize) -> bool) -> (String, Cow<'r, str>) {
         let passes = |(row, cell)| if let Cell::Word(word) = cell { test(word).then_some((row, word)) } else { None };
@@ -54,6 +64,12 @@ impl<'a> Context<'a> {
 }
 
 impl Raw {
+    /// The columns of a table that was read by this plan.
+    pub fn all(headings: Vec<Heading>, plan: Vec<Reading>, columns: Vec<Cells>) -> Vec<Self> {
+        let raw = |((heading, reading), cells)| Self { heading, reading, cells };
+        headings.into_iter().zip(plan).zip(columns).map(raw).collect()
+    }
+
     pub fn name(&self) -> &str {
         &self.heading.name
     }
@@ -61,6 +77,16 @@ impl Raw {
     /// A word, tidied.
     pub fn word(&self, word: usize) -> Cow<'_, str> {
         tidy(&self.cells.words()[word])
+    }
+
+    /// Each cell as text.
+    pub fn texts(&self) -> Texts {
+        let text = |cell| match cell {
+            Cell::Empty => "".into(),
+            Cell::Number(value) => number::shortest(value).into(),
+            Cell::Word(word) => self.word(word),
+        };
+        self.cells.iter().map(text).collect()
     }
 
     /// For each row, whether it lacks a value. `is_missing` is asked once about each word.

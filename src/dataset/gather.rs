@@ -3,9 +3,9 @@
 use super::{
     DataOptions,
     context::Raw,
-    margins,
+    margins::Margins,
     marks::Marks,
-    notation::{self, Evidence, Sampled},
+    notation::Sampled,
     roles::{Demand, Roles},
     target,
 };
@@ -66,9 +66,8 @@ pub fn files(
     let roles = Roles::new(options, &reader.head.columns, &first.label)?;
     let wants = wants(&roles, &reader.head, options);
     let Part { head, plan, table, decimal, remarks } = read(reader, first, &wants, options, &marks, progress)?;
-    let raw = |((heading, reading), cells)| Raw { heading, reading, cells };
     let mut gathered = Gathered {
-        columns: head.columns.into_iter().zip(plan).zip(table.columns).map(raw).collect(),
+        columns: Raw::all(head.columns, plan, table.columns),
         roles,
         rows: table.rows,
         first_file_rows: table.rows,
@@ -137,11 +136,8 @@ fn read(
         }
         table = reader.read(&plan, progress)?;
     }
-    let decimal = sampled.decimal.or_else(|| {
-        let evidence = |cells: &Cells| Evidence::of(cells.words().iter().take(1000), marks);
-        notation::agreed(&table.columns.iter().map(evidence).collect::<Vec<_>>())
-    });
-    let remarks = local.remark.iter().cloned().chain(margins::remove(&mut table, decimal)).collect();
+    let decimal = sampled.decimal.or_else(|| Sampled::of_words(&table.columns, marks).decimal);
+    let remarks = local.remark.iter().cloned().chain(Margins::new(decimal, marks).remove(&mut table, true)).collect();
     if table.rows == 0 {
         return Err(Error::input("has a header, but no rows").at(&local.label));
     }

@@ -2,9 +2,9 @@
 
 use crate::table::{Decimal, names::tidy, number};
 
-const USUAL: [&str; 7] = ["", "NA", "N/A", "NaN", "null", "#N/A", "?"];
-/// How NumPy, databases and pandas spell the same. `Na` and `Nan` may well be labels.
-const ALSO_USUAL: [&str; 4] = ["n/a", "nan", "NULL", "<NA>"];
+/// The marks that need no mention. The last four are how NumPy, databases and pandas spell others.
+/// Their case counts, as `Na` and `Nan` may well be labels.
+pub const USUALLY_MISSING: [&str; 11] = ["", "NA", "N/A", "NaN", "null", "#N/A", "?", "n/a", "nan", "NULL", "<NA>"];
 
 /// The usual marks, and those of `data.missing_values`.
 #[derive(Debug, Default)]
@@ -25,15 +25,14 @@ impl Marks {
 
     /// Whether this tidy text is missing, in a column of labels.
     pub fn hides_label(&self, text: &str) -> bool {
-        USUAL.contains(&text)
-            || ALSO_USUAL.contains(&text)
+        USUALLY_MISSING.contains(&text)
             || self.words.iter().any(|word| word == text)
             || (!self.numbers.is_empty() && number::value_of(text).is_some_and(|value| self.numbers.contains(&value)))
     }
 
     /// Whether this tidy text is missing, in a column of numbers, where its case cannot matter.
     pub fn hides_number(&self, text: &str) -> bool {
-        let mut marks = USUAL.into_iter().chain(ALSO_USUAL).chain(self.words.iter().map(String::as_str));
+        let mut marks = USUALLY_MISSING.into_iter().chain(self.words.iter().map(String::as_str));
         marks.any(|mark| mark.eq_ignore_ascii_case(text))
     }
 }

@@ -2,8 +2,9 @@
 //! Knows no file format, and nothing of splits or KNN.
 //!
 //! `roles` matches the options to the columns, `gather` reads them, and `build` turns them into a
-//! [`Dataset`] with the help of the rest. `new_rows` then reads new rows by the [`Schema`] that came of it.
+//! [`Dataset`] with the help of the rest. `new_rows` and `batches` then read new rows by its [`Schema`].
 
+mod batches;
 mod build;
 mod context;
 mod dates;
@@ -28,15 +29,17 @@ mod target;
 mod times;
 mod usable;
 
+pub use batches::Batch;
+pub(crate) use marks::USUALLY_MISSING;
 pub use memory::Values;
-pub use new_rows::{Batch, Value};
+pub use new_rows::Value;
 pub use notes::{Dropped, LeftOut, Unusable};
 pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use refusal::{Guess, Remedy};
 pub use schema::{Categories, Feature, Kind, NumberStyle, Schema};
 pub use survey::Survey;
 
-pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts};
+pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{
     Result,
     basics::Progress,

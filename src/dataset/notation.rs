@@ -1,7 +1,7 @@
 //! Which decimal mark a file uses, and from that how each column is to be read.
 
 use super::marks::Marks;
-use crate::table::{Decimal, Head, Reading, Texts, number};
+use crate::table::{Cells, Decimal, Head, Reading, Texts, number};
 
 /// What some cells of one column show.
 #[derive(Debug, Default)]
@@ -58,8 +58,8 @@ impl Evidence {
 }
 
 /// The mark that the columns agree on, if any shows one.
-pub fn agreed<'a>(columns: impl IntoIterator<Item = &'a Evidence>) -> Option<Decimal> {
-    let mut shown = columns.into_iter().filter(|column| column.speaks_for_the_file()).filter_map(Evidence::decimal);
+fn agreed(columns: &[Evidence]) -> Option<Decimal> {
+    let mut shown = columns.iter().filter(|column| column.speaks_for_the_file()).filter_map(Evidence::decimal);
     let first = shown.next()?;
     shown.all(|other| other == first).then_some(first)
 }
@@ -79,6 +79,13 @@ impl Sampled {
         Self { decimal: agreed(&columns), columns, given }
     }
 
+    /// What the first cells show that were not read as numbers.
+    pub fn of_words(columns: &[Cells], marks: &Marks) -> Self {
+        let columns: Vec<_> =
+            columns.iter().map(|cells| Evidence::of(cells.words().iter().take(1000), marks)).collect();
+        Self { decimal: agreed(&columns), columns, given: None }
+    }
+
     /// How to read a column that may hold anything.
     pub fn reading(&self, column: usize) -> Reading {
         if self.columns[column].is_mostly_numbers() { self.numbers(column, None, "") } else { Reading::Text }
@@ -94,6 +101,6 @@ impl Sampled {
     }
 }
 
-pub fn cells_of(rows: &[Texts], column: usize) -> impl Iterator<Item = &str> {
+fn cells_of(rows: &[Texts], column: usize) -> impl Iterator<Item = &str> {
     rows.iter().filter_map(move |row| row.get(column))
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     sample::Task,
+    settings::named,
     table::{Decimal, Layout, Source},
 };
 
@@ -90,37 +91,34 @@ pub struct Spelling {
     pub case: Option<Case>,
 }
 
-/// What becomes of rows that lack a feature.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Missing {
-    /// They are kept, and their gaps are filled later.
-    #[default]
-    Impute,
-    /// They are left out.
-    Drop,
+named! {
+    /// What becomes of rows that lack a feature.
+    Missing, "way to treat missing values" {
+        /// They are kept, and their gaps are filled later.
+        Impute = "impute",
+        /// They are left out.
+        Drop = "drop",
+    }
 }
 
-/// Whether `Yes` and `yes` are one label.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Case {
-    /// They are one.
-    Ignore,
-    /// They are two.
-    Keep,
+named! {
+    /// Whether `Yes` and `yes` are one label.
+    Case, "way to treat case" {
+        /// They are one.
+        Ignore = "ignore",
+        /// They are two.
+        Keep = "keep",
+    }
 }
 
-/// The order of the parts of a date such as `01/02/03`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum DateOrder {
-    /// 1 February 2003.
-    #[serde(rename = "day-first")]
-    Day,
-    /// 2 January 2003.
-    #[serde(rename = "month-first")]
-    Month,
-    /// 3 February 2001.
-    #[serde(rename = "year-first")]
-    Year,
+named! {
+    /// The order of the parts of a date such as `01/02/03`.
+    DateOrder, "date order" {
+        /// 1 February 2003.
+        Day = "day-first",
+        /// 2 January 2003.
+        Month = "month-first",
+        /// 3 February 2001.
+        Year = "year-first",
+    }
 }

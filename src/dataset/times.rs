@@ -15,7 +15,7 @@ use crate::{Error, Result, table::names::quoted};
 pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {
     let profile = Profile::of(&raw, context);
     if let Some(row) = raw.gaps(|word| profile.is_missing(word)).position(|gap| gap) {
-        return Err(unplaceable(context.place(&raw, row)).into());
+        return Err(context.unplaceable(&raw, row).into());
     }
     if profile.content != Content::Text {
         return Ok(profile.into_numbers(raw, context, "")?.0);
@@ -23,13 +23,6 @@ pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusabl
     raw.cells.spell_numbers();
     let seconds = seconds_of_words(&raw, order, context)?;
     Ok(raw.cells.into_numbers(&seconds))
-}
-
-/// The error for a row that has no group, time or fold.
-pub fn unplaceable(place: String) -> Error {
-    Error::input("the value is missing, and the row cannot be placed in a split without it")
-        .at(place)
-        .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out")
 }
 
 fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> Result<Vec<f64>> {
@@ -61,8 +54,7 @@ fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> R
     let differs = |word: usize| fitting.iter().any(|&tried| seconds[word][tried] != seconds[word][best]);
     if (0..seconds.len()).any(differs) {
         let (place, text) = context.first(raw, differs);
-        let orders: Vec<&str> =
-            fitting.iter().map(|&tried| ["\"day-first\"", "\"month-first\"", "\"year-first\""][tried]).collect();
+        let orders: Vec<String> = fitting.iter().map(|&tried| format!("\"{}\"", ORDERS[tried])).collect();
         return Err(Error::input(format!(
             "{} is ambiguous: no date in the column tells day from month or year",
             quoted(&text)

@@ -4,10 +4,7 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
-use crate::{
-    basics::{Error, Result},
-    settings::unknown_name,
-};
+use crate::basics::{Error, Result};
 
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
@@ -107,13 +104,6 @@ impl<'a> Field<'a> {
 
     pub fn word<T: FromStr<Err = Error>>(self) -> Result<T> {
         self.text()?.parse().map_err(|error| self.fault(error))
-    }
-
-    /// One of a few words, for a type that has no spelling of its own.
-    pub fn one_of<T: Copy, const N: usize>(self, choices: [(&str, T); N]) -> Result<T> {
-        let word = self.text()?;
-        let found = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
-        found.ok_or_else(|| self.fault(unknown_name(self.key, word, &choices.map(|choice| choice.0))))
     }
 
     /// `None` for the word "none".

@@ -21,7 +21,7 @@ impl Recipe {
     }
 
     /// The metrics to compute: those listed or else the usual ones, then any others that are required.
-    pub fn metrics_for(&self, target: &Target) -> Vec<Metric> {
+    pub(crate) fn metrics_for(&self, target: &Target) -> Vec<Metric> {
         let mut metrics = self.metrics.clone();
         if metrics.is_empty() {
             metrics = Metric::defaults(target.task(), target.positive().is_some());
@@ -35,7 +35,7 @@ impl Recipe {
     }
 
     /// Refuses what cannot be done with this data, split this way.
-    pub fn check(&self, dataset: &Dataset, split: &Split) -> Result<()> {
+    pub(crate) fn check(&self, dataset: &Dataset, split: &Split) -> Result<()> {
         self.check_metrics(dataset)?;
         self.check_requirements(split)?;
         check_size(&self.grid, split)?;
@@ -78,13 +78,10 @@ impl Recipe {
 }
 
 fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {
-    if dataset.target.task() == metric.task() {
+    let (wanted, found) = (metric.task(), dataset.target.task());
+    if wanted == found {
         return Ok(());
     }
-    let (wanted, found) = match metric.task() {
-        Task::Classification => ("classification", "regression"),
-        Task::Regression => ("regression", "classification"),
-    };
     Err(Error::input(format!("{metric} is for {wanted}, but predicting \"{}\" is {found}", dataset.schema.target))
         .help(format!("remove it, or set data.task = \"{wanted}\"")))
 }

@@ -5,8 +5,10 @@ use toml::{Table, Value};
 use super::Duplicates;
 use crate::{
     basics::{Error, Result, nearest_name},
+    dataset::{Case, DateOrder, Missing},
     metrics::Metric,
     results::Code,
+    sample::Task,
     settings::{
         Adjustment, Average, CategoryCoding, ClassWeights, FeatureWeights, Named, Preset, Projection, Rule, Scaling,
         Selection, TargetScale, Ties, VoteTies, Weights,
@@ -54,17 +56,17 @@ pub const KEYS: &[(&str, Shape, &str)] = &[
     ("data.categorical", LABELS, "Number-like columns to treat as categories."),
     ("data.ordered", Shape::Table(&LABELS), "Columns of ordered categories, each with its levels from low to high."),
     ("data.id", Label, "The column that names rows in outputs; never a feature."),
-    ("data.task", Word(&["classification", "regression"]), "Default: by the metrics, or else the target's values."),
+    ("data.task", Word(Task::NAMES), "Default: by the metrics, or else the target's values."),
     ("data.positive", Label, "The class that precision, recall, f1 and a threshold refer to."),
-    ("data.missing", Word(&["impute", "drop"]), "What becomes of rows that lack a feature. Default: impute."),
+    ("data.missing", Word(Missing::NAMES), "What becomes of rows that lack a feature. Default: impute."),
     ("data.missing_values", LABELS, "Marks of a missing value, besides the usual ones."),
     ("data.columns", LABELS, "Names for the columns of a file that has no header."),
     ("data.delimiter", Text, "One character, \"tab\" or \"spaces\". Default: detected."),
     ("data.decimal", Text, "\".\" or \",\". Default: detected."),
     ("data.encoding", Text, "Such as \"windows-1252\". Default: detected."),
     ("data.sheet", Label, "A workbook's sheet, by name or by its number from 1."),
-    ("data.date_order", Word(&["day-first", "month-first", "year-first"]), "How to read a date such as 01/02/03."),
-    ("data.case", Word(&["ignore", "keep"]), "Whether labels that differ by case alone are one label."),
+    ("data.date_order", Word(DateOrder::NAMES), "How to read a date such as 01/02/03."),
+    ("data.case", Word(Case::NAMES), "Whether labels that differ by case alone are one label."),
 
     ("split.test", Share, "The share of the rows held out for the test; 0 for none. Default: 0.2."),
     ("split.path", Text, "A second table that holds the test rows."),
@@ -141,14 +143,14 @@ pub fn parts(path: &str) -> (&str, &str) {
 pub fn refuse_unknown(root: &Table) -> Result<()> {
     for (name, value) in root {
         if !names_in("").contains(&name.as_str()) {
-            return Err(unknown("", name));
+            return Err(unknown("", name, value));
         }
         let known = names_in(name);
         match value {
             _ if known.is_empty() => {}
             Value::Table(table) => {
-                if let Some(stray) = table.keys().find(|key| !known.contains(&key.as_str())) {
-                    return Err(unknown(name, stray));
+                if let Some((stray, value)) = table.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+                    return Err(unknown(name, stray, value));
                 }
             }
             _ => {
@@ -171,13 +173,16 @@ fn names_in(table: &str) -> Vec<&'static str> {
     names
 }
 
-fn unknown(table: &str, name: &str) -> Error {
+fn unknown(table: &str, name: &str, value: &Value) -> Error {
     let paths = || KEYS.iter().map(|key| key.0);
-    let elsewhere = paths().find(|&path| path == name || parts(path).1 == name);
+    // Under [search], TOML takes `data.exclude = ...` for a table named data.
+    let dotted = value.as_table().and_then(|inner| inner.keys().next()).map(|key| format!("{name}.{key}"));
+    let elsewhere = paths().find(|&path| path == name || Some(path) == dotted.as_deref() || parts(path).1 == name);
     let synonyms = || SYNONYMS.iter().filter(|pair| pair.0 == name).map(|pair| pair.1);
     let synonym = || synonyms().min_by_key(|path| parts(path).0 != table);
     let known = names_in(table);
     let help = match (elsewhere.or_else(synonym).map(parts), nearest_name(name, known.iter().copied())) {
+        (Some((home, key)), _) if home == name => format!("write {key} = ... under [{home}], without \"{home}.\""),
         (Some((home, key)), _) if home == table => format!("did you mean {key}?"),
         (Some(("", key)), _) => format!("{key} belongs at the top, above the first [table]"),
         (Some((home, key)), _) => format!("did you mean {home}.{key}? Write {key} under [{home}]"),

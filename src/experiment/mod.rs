@@ -20,7 +20,7 @@ mod tests;
 
 use std::path::Path;
 
-pub use fit::MAX_CANDIDATES;
+use fit::MAX_CANDIDATES;
 pub use overrides::Overrides;
 pub use recipe::{Duplicates, Recipe};
 pub use schema::json_schema;
@@ -72,12 +72,12 @@ impl Experiment {
     }
 
     /// What it does with data of this schema.
-    pub fn recipe(&self, schema: &Schema) -> Result<Recipe> {
+    pub(crate) fn recipe(&self, schema: &Schema) -> Result<Recipe> {
         Ok(Recipe { grid: self.by_name.complete(&self.recipe.grid, schema)?, ..self.recipe.clone() })
     }
 
     /// Its `[[predict]]` rows, encoded by this schema.
-    pub fn questions(&self, schema: &Schema) -> Result<Vec<Features>> {
+    pub(crate) fn questions(&self, schema: &Schema) -> Result<Vec<Features>> {
         self.by_name.questions(schema)
     }
 

@@ -48,7 +48,9 @@ impl Assignment {
                 Err(Error::input("predict is a list of rows, so this names no one value").at(written).help(help))
             }
             Some((path, value)) => Ok(Self { written, path, value: value_of(value) }),
-            None => Err(Error::input("expected KEY=VALUE").at(written).help("write it as in --set search.k=9")),
+            None => Err(Error::input("expected KEY=VALUE")
+                .at(written)
+                .help("write it as in --set search.k=9; if it has spaces, put all of it in quotes")),
         }
     }
 

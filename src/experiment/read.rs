@@ -10,9 +10,8 @@ use super::{
 };
 use crate::{
     basics::{Error, Result},
-    dataset::{Case, DataOptions, DateOrder, Layout, Missing, Spelling},
+    dataset::{DataOptions, Layout, Spelling},
     metrics::Metric,
-    sample::Task,
     split::{FoldCount, Plan},
 };
 
@@ -46,10 +45,6 @@ fn data(origin: &Origin) -> Result<DataOptions> {
     let labels = |key| fields.list(key, Field::label);
     let some_labels = |key| fields.optional(key, |field| field.filled_list(Field::label));
     let label = |key| fields.optional(key, Field::label);
-    let tasks =
-        |field: Field| field.one_of([("classification", Task::Classification), ("regression", Task::Regression)]);
-    let gaps = |field: Field| field.one_of([("impute", Missing::Impute), ("drop", Missing::Drop)]);
-    let cases = |field: Field| field.one_of([("ignore", Case::Ignore), ("keep", Case::Keep)]);
     let levels = |field: Field| field.entries(r#"{ size = ["S", "M", "L"] }"#, |field| field.filled_list(Field::label));
     Ok(DataOptions {
         features: some_labels("data.features")?,
@@ -57,9 +52,9 @@ fn data(origin: &Origin) -> Result<DataOptions> {
         categorical: labels("data.categorical")?,
         ordered: fields.optional("data.ordered", levels)?.unwrap_or_default(),
         id: label("data.id")?,
-        task: fields.optional("data.task", tasks)?,
+        task: fields.optional("data.task", Field::word)?,
         positive: label("data.positive")?,
-        missing: fields.optional("data.missing", gaps)?.unwrap_or_default(),
+        missing: fields.optional("data.missing", Field::word)?.unwrap_or_default(),
         layout: Layout {
             columns: some_labels("data.columns")?,
             delimiter: fields.optional("data.delimiter", Field::word)?,
@@ -69,19 +64,15 @@ fn data(origin: &Origin) -> Result<DataOptions> {
         spelling: Spelling {
             missing_values: labels("data.missing_values")?,
             decimal: fields.optional("data.decimal", Field::word)?,
-            case: fields.optional("data.case", cases)?,
+            case: fields.optional("data.case", Field::word)?,
         },
         test_path: fields.get("split.path").map(|field| origin.source(field)).transpose()?,
         group: label("split.group")?,
         time: label("split.time")?,
-        date_order: fields.optional("data.date_order", date_order)?,
+        date_order: fields.optional("data.date_order", Field::word)?,
         fold: label("cv.column")?,
         ..DataOptions::new(path, target)
     })
-}
-
-fn date_order(field: Field) -> Result<DateOrder> {
-    field.one_of([("day-first", DateOrder::Day), ("month-first", DateOrder::Month), ("year-first", DateOrder::Year)])
 }
 
 fn recipe(origin: &Origin) -> Result<Recipe> {

@@ -20,7 +20,7 @@ const LINE_WIDTH: usize = 100;
 
 impl Experiment {
     /// The text of the experiment, with the defaults that this data and split gave it filled in.
-    pub fn filled_in(&self, dataset: &Dataset, split: &Split) -> String {
+    pub(crate) fn filled_in(&self, dataset: &Dataset, split: &Split) -> String {
         let mut defaults = self.data_defaults(dataset);
         defaults.extend(self.split_defaults(dataset, split));
         defaults.extend(search_defaults(&self.recipe, dataset.target.task(), split));
@@ -44,13 +44,12 @@ impl Experiment {
     }
 
     fn data_defaults(&self, dataset: &Dataset) -> Vec<(&'static str, Value)> {
-        let task = if dataset.target.task() == Task::Regression { "regression" } else { "classification" };
         vec![
             ("name", self.name().into()),
             ("seed", whole(0)),
             ("data.features", words(dataset.schema.features.iter().map(|feature| &feature.name))),
-            ("data.task", task.into()),
-            ("data.missing", "impute".into()),
+            ("data.task", dataset.target.task().to_string().into()),
+            ("data.missing", self.data.missing.to_string().into()),
         ]
     }
 

@@ -60,6 +60,8 @@ fn a_key_in_the_wrong_place_or_from_another_tool_is_pointed_home() {
     refuses("[search]\nn_neighbors = 3", "did you mean k?");
     refuses("[search]\nmetric = 'cosine'", "did you mean distance?");
     refuses("[evaluate]\nmetric = 'f1'", "did you mean metrics?");
+    refuses("[search]\ndata.exclude = ['a']", "write exclude = ... under [data]");
+    refuses("[search]\nsearch.k = 3", "write k = ... under [search]");
     refuses("[serach]\nk = 3", "did you mean search?");
     refuses("cv = 5", "cv must be one table");
 }

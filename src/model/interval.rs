@@ -51,7 +51,7 @@ impl Residuals {
     }
 
     /// Whether every prediction gets an interval at this level.
-    pub fn supports(&self, level: f64) -> bool {
+    fn supports(&self, level: f64) -> bool {
         !self.0.is_empty() && self.0.iter().all(|band| band.bounds(level).is_some())
     }
 

@@ -11,6 +11,8 @@ mod reach;
 
 use std::sync::OnceLock;
 
+#[doc(hidden)]
+pub use file::replace_file;
 use interval::Residuals;
 pub use predict::{Outcome, Prediction, Probability, Similar};
 
@@ -63,6 +65,7 @@ impl Model {
     }
 
     /// Joins a dataset and a `knn` that was fitted on all of its rows.
+    #[doc(hidden)]
     pub fn new(dataset: Dataset, knn: Knn) -> Self {
         let Dataset { schema, features, target, row_numbers, ids, .. } = dataset;
         Self::of(Training { schema, features, target, row_numbers, ids }, knn)
@@ -88,11 +91,6 @@ impl Model {
         Ok(self)
     }
 
-    /// Whether predictions come with an interval.
-    pub fn has_interval(&self) -> bool {
-        self.residuals.supports(self.level)
-    }
-
     /// The names and kinds of the columns. It encodes new rows for [`Model::predict`].
     pub fn schema(&self) -> &Schema {
         &self.training.schema
@@ -104,6 +102,7 @@ impl Model {
     }
 
     /// What was learned from the training rows: fills, centres and factors.
+    #[doc(hidden)]
     pub fn space(&self) -> &Space {
         self.knn.space()
     }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Named, is_default, named, unknown_name};
+use super::{Named, is_default, named, named::parse_among, unknown_name};
 use crate::basics::Error;
 
 /// Which features count, how they are scaled, and how distance is measured.
@@ -125,8 +125,7 @@ impl FromStr for FeatureWeights {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Self, Error> {
-        let found = [Self::Equal, Self::Forest, Self::Learned].into_iter().find(|kind| kind.to_string() == word);
-        found.ok_or_else(|| unknown_name("feature weighting", word, Self::NAMES))
+        parse_among([Self::Equal, Self::Forest, Self::Learned], "feature weighting", word)
     }
 }
 

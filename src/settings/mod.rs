@@ -8,8 +8,8 @@ mod voting;
 
 pub use geometry::{CategoryCoding, Distance, FeatureSet, FeatureWeights, Geometry, Projection, Scaling, Selection};
 pub use grid::{Grid, Preset, Rule};
-pub(crate) use named::named;
-pub use named::{Named, unknown_name};
+pub use named::Named;
+pub(crate) use named::{named, unknown_name};
 pub use voting::{Adjustment, Average, ClassWeights, TargetScale, Ties, VoteTies, Voting, Weights};
 
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,14 @@
 //! Choices that are spelled as words in experiments and results.
 
-use crate::basics::{Error, nearest_name};
+use std::{fmt, str::FromStr};
+
+use crate::{
+    basics::{Error, nearest_name},
+    sample::Task,
+};
 
 /// A choice with a fixed list of spellings.
-pub trait Named: std::str::FromStr<Err = Error> + std::fmt::Display {
+pub trait Named: FromStr<Err = Error> + fmt::Display {
     /// Every spelling, for suggestions and for the schema.
     const NAMES: &'static [&'static str];
 }
@@ -15,6 +20,29 @@ pub fn unknown_name(what: &str, word: &str, names: &[&str]) -> Error {
         Some(name) => format!("did you mean \"{name}\"? The choices are {list}"),
         None => format!("the choices are {list}"),
     })
+}
+
+impl Named for Task {
+    const NAMES: &'static [&'static str] = &["classification", "regression"];
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize])
+    }
+}
+
+impl FromStr for Task {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        parse_among([Self::Classification, Self::Regression], "task", word)
+    }
+}
+
+/// The one of some `choices` that is spelled so.
+pub fn parse_among<T: Named>(choices: impl IntoIterator<Item = T>, what: &str, word: &str) -> Result<T, Error> {
+    choices.into_iter().find(|choice| choice.to_string() == word).ok_or_else(|| unknown_name(what, word, T::NAMES))
 }
 
 /// Declares an enum whose variants are spelled as words. The first is the default.

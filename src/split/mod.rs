@@ -1,15 +1,17 @@
 //! Test rows and folds, as row numbers. Looks at features only to tell which rows are copies.
 
 mod copies;
+mod folding;
 mod folds;
 mod given;
 mod grouped;
 mod ordered;
 mod plan;
 mod shuffled;
+mod test_rows;
 #[cfg(test)]
 mod tests;
 
-pub use copies::copy_groups;
+pub(crate) use copies::copy_groups;
 pub use folds::{FoldKind, Folds};
 pub use plan::{Bond, FoldCount, Plan, Rows, Split};

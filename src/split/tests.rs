@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{plan::share_of, *};
+use super::{test_rows::share_of, *};
 use crate::{
     basics::Random,
     sample::{Column, Features, Target, gather},

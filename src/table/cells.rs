@@ -50,6 +50,12 @@ pub fn spelled(value: bool) -> &'static str {
     if value { "True" } else { "False" }
 }
 
+/// Keeps the values that are marked.
+pub fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
+    let mut keep = keep.iter();
+    values.retain(|_| keep.next() == Some(&true));
+}
+
 /// A column of cells, in which each distinct text is stored once.
 #[derive(Debug, Clone, Default)]
 pub struct Cells {
@@ -144,8 +150,7 @@ impl Cells {
 
     /// Keeps the rows that are marked.
     pub fn retain(&mut self, keep: &[bool]) {
-        let mut keep = keep.iter();
-        self.packed.retain(|_| keep.next() == Some(&true));
+        retain(&mut self.packed, keep);
     }
 
     /// Makes room for more rows. A table too large for the memory is then an error, and no abort.

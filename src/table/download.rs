@@ -11,7 +11,11 @@ use std::{
     time::Duration,
 };
 
-use ureq::{Agent, Body, http::Response, tls::TlsConfig};
+use ureq::{
+    Agent, Body,
+    http::Response,
+    tls::{self, PemItem, RootCerts, TlsConfig},
+};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::limits;
@@ -34,13 +38,26 @@ struct Downloader {
     patience: Duration,
     most_bytes: u64,
     proxy: Option<ureq::Proxy>,
+    roots: RootCerts,
 }
 
 pub fn fetch(url: &str, progress: &dyn Progress) -> Result<Copy> {
     let cache = std::env::var_os("KSWEEP_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ksweep")));
     let folder = cache.ok_or_else(|| Error::failure("there is no cache folder").help("name one in KSWEEP_CACHE"))?;
     let (patience, proxy) = (Duration::from_secs(30), ureq::Proxy::try_from_env());
-    Downloader { folder, patience, most_bytes: limits::DOWNLOAD_BYTES, proxy }.fetch(url, progress)
+    Downloader { folder, patience, most_bytes: limits::DOWNLOAD_BYTES, proxy, roots: roots()? }.fetch(url, progress)
+}
+
+/// The authorities that are trusted: Mozilla's, unless the user's organisation has its own.
+fn roots() -> Result<RootCerts> {
+    let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) else {
+        return Ok(RootCerts::WebPki);
+    };
+    let unreadable =
+        |error| Error::input(format!("SSL_CERT_FILE is {}, which cannot be read: {error}", path.display()));
+    let pem = fs::read(&path).map_err(unreadable)?;
+    let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };
+    Ok(tls::parse_pem(&pem).filter_map(certificate).into())
 }
 
 impl Downloader {
@@ -58,7 +75,13 @@ impl Downloader {
             Ok(response) => return Err(Error::input(format!("the server answered {}", response.status()))),
             Err(error) if version.is_some() => return Ok(Copy { path, unchecked: Some(self.unreachable(&error)) }),
             Err(error) => {
-                return Err(Error::input(self.unreachable(&error)).help("check the address and the connection"));
+                let cause = self.unreachable(&error);
+                let help = if cause.contains("UnknownIssuer") {
+                    "if your organisation signs its own certificates, name their PEM file in SSL_CERT_FILE"
+                } else {
+                    "check the address and the connection"
+                };
+                return Err(Error::input(cause).help(help));
             }
         };
         let validators: String = (VALIDATORS.iter())
@@ -75,8 +98,9 @@ impl Downloader {
     fn agent(&self) -> Agent {
         #[allow(deprecated, reason = "the provider that replaces ring takes minutes to build")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().root_certs(self.roots.clone()).unversioned_rustls_crypto_provider(crypto);
         let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+            .tls_config(tls.build())
             .user_agent(concat!("ksweep/", env!("CARGO_PKG_VERSION")))
             .proxy(self.proxy.clone())
             .http_status_as_error(false)
@@ -169,7 +193,8 @@ mod tests {
     }
 
     fn downloader(folder: &tempfile::TempDir) -> Downloader {
-        Downloader { folder: folder.path().to_owned(), patience: Duration::from_secs(20), most_bytes: 100, proxy: None }
+        let (folder, patience) = (folder.path().to_owned(), Duration::from_secs(20));
+        Downloader { folder, patience, most_bytes: 100, proxy: None, roots: RootCerts::WebPki }
     }
 
     #[test]

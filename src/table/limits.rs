@@ -16,6 +16,8 @@ pub const ROWS: usize = 250_000_000;
 pub const COLUMNS: usize = 100_000;
 /// Rows times the columns that are read.
 pub const CELLS: u64 = 4_000_000_000;
+/// Cells, empty ones included, of an OpenDocument workbook. calamine has the same limit for `.xls` and `.xlsb`.
+pub const SHEET_CELLS: u64 = 100_000_000;
 /// Classes of the target.
 pub const CLASSES: usize = 5_000;
 /// Values of one category.

@@ -25,7 +25,7 @@ mod texts;
 #[cfg(feature = "formats")]
 mod workbook;
 
-pub(crate) use cells::{Cell, Cells};
+pub(crate) use cells::{Cell, Cells, retain};
 pub(crate) use header::{Clues, Heading, Holds, headings};
 pub(crate) use input::Local;
 pub use options::{Decimal, Delimiter, Layout};

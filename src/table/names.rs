@@ -73,8 +73,13 @@ impl<'a> NameIndex<'a> {
         }
         match nearest_name(wrong, names().filter(|name| name.len() < 200)) {
             Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-            None => format!("the {things} are {}", listed(names())),
+            None => self.all(things),
         }
+    }
+
+    /// Says what the names are.
+    pub fn all(&self, things: &str) -> String {
+        format!("the {things} are {}", listed(self.names.iter().copied()))
     }
 
     fn folded(&self) -> &HashMap<Cow<'a, str>, Option<usize>> {

@@ -63,14 +63,17 @@ impl Table {
     }
 }
 
+/// Takes some rows, and whether they are the last.
+pub type EachPart<'a> = dyn FnMut(Table, bool) -> Result<()> + 'a;
+
 /// The rows of one form of file.
 pub(super) trait Body: Send {
     /// Reads all rows.
     fn read(self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table>;
 
     /// Hands the rows to `each` in order, a few at a time if the form allows it.
-    fn stream(self: Box<Self>, plan: &[Reading], each: &mut dyn FnMut(Table) -> Result<()>) -> Result<()> {
-        each(self.read(plan, &crate::basics::Silent)?)
+    fn stream(self: Box<Self>, plan: &[Reading], each: &mut EachPart) -> Result<()> {
+        each(self.read(plan, &crate::basics::Silent)?, true)
     }
 }
 
@@ -96,10 +99,11 @@ impl Reader {
     }
 
     /// Hands the rows to `each` in order; those of a text file in bounded memory.
-    pub fn stream(self, plan: &[Reading], each: &mut dyn FnMut(Table) -> Result<()>) -> Result<()> {
+    pub fn stream(self, plan: &[Reading], each: &mut EachPart) -> Result<()> {
         // An error of the caller's, such as a closed pipe, is not the file's fault.
         let mut callers = false;
-        let outcome = self.body.stream(plan, &mut |table| each(table).inspect_err(|_| callers = true));
+        let outcome =
+            self.body.stream(plan, &mut |table, is_last| each(table, is_last).inspect_err(|_| callers = true));
         outcome.map_err(|error| if callers { error } else { placed(error, &self.label) })
     }
 }

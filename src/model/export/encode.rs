@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Export, language::Language};
 use crate::{
-    dataset::{Case, Feature, Kind, Schema},
+    dataset::{Case, Feature, Kind, Schema, USUALLY_MISSING},
     preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Space},
 };
-
-/// What a cell may hold in place of a value, besides the experiment's own marks.
-const USUALLY_MISSING: [&str; 7] = ["", "NA", "N/A", "NaN", "null", "#N/A", "?"];
 
 /// The constants that describe the columns.
 pub fn constants(export: &Export, language: Language) -> String {
@@ -34,8 +31,8 @@ pub fn constants(export: &Export, language: Language) -> String {
 
 /// The function `encode`, and those that it calls.
 pub fn functions(export: &Export, language: Language) -> String {
-    let space = &export.space;
-    let mut encoder = Encoder { language, schema: export.model.schema(), helpers: BTreeSet::new() };
+    let (space, schema) = (&export.space, export.model.schema());
+    let mut encoder = Encoder { language, schema, ignores_case: ignores_case(schema), helpers: BTreeSet::new() };
     let mut numbers: Vec<String> = space.numbers.iter().map(|scale| encoder.number(scale)).collect();
     numbers.extend(space.effects.iter().map(|scale| encoder.effect(scale)));
     let numbers: String = numbers.iter().map(|number| format!("        {number},\n")).collect();
@@ -53,7 +50,7 @@ pub fn functions(export: &Export, language: Language) -> String {
     steps.extend(space.categories.iter().map(|scale| encoder.one_hot(scale)));
 
     let mut code = language.section("encode", &[("numbers", &numbers), ("steps", &steps)]);
-    let fold = if encoder.ignores_case() { language.pick(".str.lower()", ".to_lowercase()") } else { "" };
+    let fold = if encoder.ignores_case { language.pick(".str.lower()", ".to_lowercase()") } else { "" };
     code.extend(encoder.helpers.iter().map(|helper| language.section(helper, &[("fold", fold)])));
     code + &language.section("missing", &[])
 }
@@ -70,6 +67,7 @@ fn used_features(space: &Space) -> BTreeSet<usize> {
 struct Encoder<'a> {
     language: Language,
     schema: &'a Schema,
+    ignores_case: bool,
     /// The template's sections that the expressions call.
     helpers: BTreeSet<&'static str>,
 }
@@ -114,7 +112,7 @@ impl Encoder<'_> {
     }
 
     fn code(&mut self, feature: &Feature) -> String {
-        let folded = |label: &str| if self.ignores_case() { label.to_lowercase() } else { label.to_owned() };
+        let folded = |label: &str| if self.ignores_case { label.to_lowercase() } else { label.to_owned() };
         let labels = self.language.texts(labels(feature).into_iter().map(folded));
         let by_value = self.language.flag(!matches!(&feature.kind, Kind::Category(category) if !category.numeric));
         self.call("code", format!("{}, {labels}, {by_value}", self.cell(feature)))
@@ -128,10 +126,15 @@ impl Encoder<'_> {
         self.helpers.insert(helper);
         format!("{helper}({arguments})")
     }
+}
 
-    fn ignores_case(&self) -> bool {
-        self.schema.spelling.case == Some(Case::Ignore)
-    }
+/// Whether new labels match despite their case, as in ksweep: unless the user or some levels tell cases apart.
+fn ignores_case(schema: &Schema) -> bool {
+    let differ_anyway = |feature| {
+        let mut seen = BTreeSet::new();
+        labels(feature).into_iter().all(|label| seen.insert(label.to_lowercase()))
+    };
+    schema.spelling.case != Some(Case::Keep) && schema.features.iter().all(differ_anyway)
 }
 
 /// A feature's labels in the order of their codes. "Missing" is the empty one.

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod envelope;
+mod replace;
 mod soundness;
 
 use std::{fs::File, io::Write, path::Path};
@@ -11,6 +12,7 @@ use std::{fs::File, io::Write, path::Path};
 use serde::{Deserialize, Serialize};
 
 use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts};
+pub use self::replace::replace_file;
 use super::{Model, Residuals, Training};
 use crate::{
     Error, Result,
@@ -35,9 +37,10 @@ struct Header {
 }
 
 impl Model {
-    /// Opens a model file. One that is damaged, cut short or of a newer format is refused.
+    /// Opens a model file, or the one in a run's folder. One that is damaged, cut short or of a newer format is refused.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        let path = &if path.is_dir() { path.join("model.ksweep") } else { path.to_owned() };
         let bytes = File::open(path).and_then(envelope::read).map_err(|error| Error::reading(path, &error))?;
         let contents = Self::unpack(&bytes).map_err(|error| error.at(path.display()))?;
         drop(bytes); // Fitting copies the rows once more.
@@ -49,17 +52,11 @@ impl Model {
         Self::unpack(bytes).map(Self::restore)
     }
 
-    /// Writes the model file. A file that is there already stays whole until the new one is.
+    /// Writes the model file. A file that is there already stays whole until the new one is, and
+    /// passes its permissions on.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let write = || {
-            // Created by us, as the crate's own files are for their owner alone, and a service may run as another.
-            let mut file =
-                tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |new| File::create_new(new))?;
-            file.write_all(&self.to_bytes())?;
-            file.persist(path).map(drop).map_err(|refused| refused.error)
-        };
-        write().map_err(|error| Error::writing(path, &error))
+        replace_file(path, &mut |file| file.write_all(&self.to_bytes()).map_err(|error| Error::writing(path, &error)))
     }
 
     /// The bytes of the model file. They hold the training rows.

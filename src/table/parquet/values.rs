@@ -159,7 +159,7 @@ fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
                 None => cells.push_text("a decimal of over 38 digits"),
             }
         }
-        (Meaning::Half, &[low, high]) => cells.push_number(half(u16::from_le_bytes([low, high]))),
+        (Meaning::Half, &[low, high]) => cells.push_number(half::f16::from_le_bytes([low, high]).into()),
         (Meaning::Uuid, _) => {
             let hyphen = |i| if matches!(i, 4 | 6 | 8 | 10) { "-" } else { "" };
             cells.push_text(
@@ -168,16 +168,4 @@ fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
         }
         _ => cells.push_bytes(bytes),
     }
-}
-
-/// The value of an IEEE 754 16-bit float.
-fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let size = match exponent {
-        0 => libm::ldexp(fraction, -24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => libm::ldexp(1024.0 + fraction, exponent - 25),
-    };
-    if bits >> 15 == 1 { -size } else { size }
 }

@@ -41,6 +41,8 @@ impl Blocks {
         }
         let wanted = self.pending.len().max(BLOCK_BYTES);
         self.ended = self.stream.read(&mut self.pending, wanted)?;
+        // DOS ends a file with Ctrl-Z.
+        self.pending.pop_if(|last| self.ended && *last == 0x1a);
         Ok(true)
     }
 

@@ -25,7 +25,7 @@ use super::{
     Cells, Clues, Head, Layout, Reading, Table,
     input::{self, Input},
     limits,
-    reader::Body,
+    reader::{Body, EachPart},
 };
 use crate::{Result, basics::Progress};
 
@@ -77,6 +77,9 @@ fn refuse_foreign(text: &[u8]) -> Result<()> {
         Err(input::not_a_table("a web page or XML").help("download the table itself, or save it as CSV"))
     } else if opens(&["{\"", "[{", "{\n", "[\n", "{\r", "[\r"]) {
         Err(input::not_a_table("JSON"))
+    } else if start.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"target = \"")) {
+        Err(crate::Error::input("is an experiment, and no table")
+            .help("name the data file, or run this one with `ksweep run`"))
     } else if opens(&["version https://git-lfs"]) {
         Err(input::not_a_table("a Git LFS pointer").help("fetch the file itself with `git lfs pull`"))
     } else {
@@ -116,18 +119,20 @@ impl Body for TextBody {
             }
             Ok(())
         })?;
-        table.footer = self.rows.footer.map(|fault| format!("{}, line {}", self.rows.label, fault.line));
+        table.footer = self.rows.footer_place();
         Ok(table)
     }
 
-    fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut dyn FnMut(Table) -> Result<()>) -> Result<()> {
+    fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut EachPart) -> Result<()> {
         let mut round = self.first_round(plan)?;
-        while !round.blocks.is_empty() {
+        loop {
             let mut table = self.rows.empty_table(plan);
             self.advance(&mut round, plan, &mut table)?;
-            each(table)?;
+            if round.blocks.is_empty() {
+                return each(Table { footer: self.rows.footer_place(), ..table }, true);
+            }
+            each(table, false)?;
         }
-        Ok(())
     }
 }
 
@@ -190,6 +195,10 @@ struct Rows {
 impl Rows {
     fn empty_table(&self, plan: &[Reading]) -> Table {
         Table::new(plan.len(), format!("{}, line", self.label))
+    }
+
+    fn footer_place(&self) -> Option<String> {
+        self.footer.as_ref().map(|fault| format!("{}, line {}", self.label, fault.line))
     }
 
     fn add(&mut self, chunks: &mut [Chunk], blocks: &[Vec<u8>], plan: &[Reading], table: &mut Table) -> Result<()> {

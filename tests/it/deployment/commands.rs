@@ -68,6 +68,26 @@ fn a_table_without_rows_gives_a_header_alone() {
 }
 
 #[test]
+fn a_folder_stands_for_its_model_and_a_swap_is_named() {
+    let (sandbox, rows) = (flats("k = 2"), "name,rooms,weight,area\n");
+    let header = sandbox.ksweep_with_input(&["predict", "out", "-"], rows.as_bytes()).succeeded().stdout;
+    assert!(header.starts_with("row,prediction,id,"), "{header}");
+    sandbox.ksweep(&["predict", "data.csv", MODEL]).refused(&["model first"]);
+    sandbox.ksweep(&["predict", "out", "data.csv", "--out", MODEL]).refused(&["overwritten"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_that_is_saved_again_stays_as_private_as_it_was() {
+    use std::{fs, os::unix::fs::PermissionsExt};
+    let sandbox = flats("k = 2");
+    let path = sandbox.path(MODEL);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    ksweep::Model::load(&path).unwrap().save(&path).unwrap();
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn bad_requests_are_refused_with_their_cause() {
     let sandbox = flats("k = 2");
     let refused = |args: &[&str], input: &str, words: &[&str]| {

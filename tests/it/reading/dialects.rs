@@ -186,6 +186,7 @@ fn what_surrounds_a_table_is_passed_over() {
         format!("{comments}x,z,y\n# a remark\n{rows}"),
         format!("```csv\nx,z,y\n{rows}```\n"),
         format!("x,z,y\n{rows}\nSource: generated\n\x1a"),
+        format!("x,z,y\n{}\x1a", rows.trim_end()),
         format!("x,z,y\n{rows}16,13,Total\n"),
         format!("x,z,y\nkg,[m/s],\n{rows}"),
         format!("# x,z,y\n{rows}"),

@@ -1,8 +1,7 @@
 //! One table saved in each form gives one dataset.
 
 use std::{
-    io::{BufRead, BufReader, Cursor, Write},
-    net::TcpListener,
+    io::{Cursor, Write},
     sync::Arc,
 };
 
@@ -98,7 +97,10 @@ pub fn ods() -> Vec<u8> {
     let row = |record: csv::StringRecord| {
         format!("<table:table-row>{}</table:table-row>", record.iter().map(cell).collect::<String>())
     };
-    let rows: String = records.map(Result::unwrap).map(row).collect();
+    ods_of(&records.map(Result::unwrap).map(row).collect::<String>())
+}
+
+fn ods_of(rows: &str) -> Vec<u8> {
     let content = format!(
         "<office:document-content><office:body><office:spreadsheet><table:table table:name=\"Sales\">{rows}\
          </table:table></office:spreadsheet></office:body></office:document-content>"
@@ -185,6 +187,19 @@ fn what_a_form_declares_is_honoured() {
 }
 
 #[test]
+fn the_repeats_of_an_ods_workbook_are_held_to_the_limits() {
+    let row = |down: u32, gap: u32, across: u32| {
+        format!(
+            r#"<table:table-row table:number-rows-repeated="{down}"><table:table-cell table:number-columns-repeated="{gap}"/>
+            <table:table-cell table:number-columns-repeated="{across}" office:value="1"/></table:table-row>"#
+        )
+    };
+    refused(load_with(ods_of(&row(1_000_000, 1, 96)), |_| {}), &["limit"]);
+    refused(load_with(ods_of(&row(100_000, 1, 96)), |_| {}), &["250 times"]);
+    refused(load_with(ods_of(&row(10_000, 16_000, 1)), |_| {}), &["100000000 cells", "stray cell"]);
+}
+
+#[test]
 fn sparse_rows_of_a_wide_table_keep_their_order() {
     let attributes: String = (0..3000).map(|i| format!("@attribute x{i} real\r\n")).collect();
     let rows: String = (0..1500).map(|i| format!("{{7 {i}.5, 3000 {}}}\r\n", class(i))).collect();
@@ -192,29 +207,4 @@ fn sparse_rows_of_a_wide_table_keep_their_order() {
     let only = |options: &mut DataOptions| options.features = Some(strings(&["x7"]));
     assert_eq!(shown(&load_with(&text, only).unwrap(), "x7"), (0..1500).map(|i| format!("{i}.5")).collect::<Vec<_>>());
     refused(load_with(text + "{3001 1}", only), &["line 4504", "up to 3000"]);
-}
-
-#[test]
-fn a_url_is_read_like_a_file() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/files/sales.xlsx?key=hidden", listener.local_addr().unwrap());
-    let server = std::thread::spawn(move || {
-        let body = xlsx(&["Sales"]);
-        for socket in listener.incoming().take(2) {
-            let mut socket = socket.unwrap();
-            BufReader::new(&socket).lines().map(Result::unwrap).find(String::is_empty);
-            write!(socket, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
-            socket.write_all(&body).unwrap();
-        }
-    });
-    let sandbox = Sandbox::new();
-    let ksweep = |args: &[&str]| {
-        let output = sandbox.command(args).env_clear().env("KSWEEP_CACHE", sandbox.path("cache")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    };
-    ksweep(&["init", &url, "--target", "y"]);
-    let checked = ksweep(&["check", "sales.toml"]);
-    assert!(checked.contains("3 read") && !checked.contains("hidden"), "{checked}");
-    server.join().unwrap();
 }

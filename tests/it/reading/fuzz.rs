@@ -78,7 +78,7 @@ fn fuzz(name: &str, sound: &[u8], is_text: bool) {
         let source = Source::File(sandbox.write("damaged", damaged(sound, is_text, random)));
         let mut options = DataOptions::new(source.clone(), "y");
         let outcome = match random.below(6) {
-            0 => schema.read_rows(&source, &Layout::default(), &mut |_| Ok(())),
+            0 => schema.read_rows(&source, &Layout::default(), &mut |_| Ok(())).map(drop),
             1 => Survey::take(options, &Silent).map(drop),
             way => {
                 options.time = (way == 2).then(|| "sold".to_owned());

@@ -2,6 +2,7 @@
 
 mod columns;
 mod dialects;
+mod downloads;
 mod forms;
 mod fuzz;
 mod init;

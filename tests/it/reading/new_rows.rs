@@ -123,3 +123,33 @@ fn the_blocks_of_a_wide_file_are_joined_in_order() {
     }
     assert_eq!(next, 9000);
 }
+
+#[test]
+fn units_totals_and_notes_are_passed_over_and_reported_however_long_the_table() {
+    let dash = |options: &mut DataOptions| options.spelling.missing_values = strings(&["-"]);
+    let schema = load_with("x,z,y\n1.5,2,a\n2.5,3,b\n", dash).unwrap().schema;
+    let read = |text: String| {
+        let (sandbox, mut rows) = (Sandbox::with_data(text), 0);
+        let mut count = |batch: Batch| {
+            rows += batch.features.rows();
+            Ok(())
+        };
+        let remarks = schema.read_rows(&Source::File(sandbox.path("data.csv")), &Layout::default(), &mut count);
+        (rows, remarks.unwrap().len())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    for rows in [12, 200_000] {
+        let (body, total) = ("1.5,2\n".repeat(rows), 2 * rows);
+        let with_last = |x: usize| pool.install(|| read(format!("x,z\nkg,cm\n{body}{x},{total}\nSource: generated\n")));
+        assert_eq!((with_last(rows * 3 / 2), with_last(rows * 3)), ((rows, 3), (rows + 1, 2)));
+    }
+    assert_eq!(read("x,z\n-,-\n1,2\n".to_owned()), (2, 0));
+}
+
+#[test]
+fn a_workbook_may_show_another_decimal_mark_in_its_text() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook.add_worksheet().write_column(0, 0, ["x", "1,250", "2,5"]).unwrap();
+    let batches = read(&load("x,y\n1.5,a\n2.5,b\n").schema, workbook.save_to_buffer().unwrap()).unwrap();
+    assert_eq!(batches[0].features.columns, [Column::Numbers(vec![1.25, 2.5])]);
+}

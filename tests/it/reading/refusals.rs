@@ -3,7 +3,7 @@
 use std::{fs::File, io::Write};
 
 use flate2::{Compression, write::GzEncoder};
-use ksweep::{sample::Task, table::limits};
+use ksweep::{dataset::limits, sample::Task};
 
 use super::*;
 
@@ -117,4 +117,9 @@ fn a_gzip_file_that_is_cut_short_gives_no_rows() {
     let bytes = gzip.finish().unwrap();
     assert_eq!(load(&bytes).rows_read, 500);
     refuses(&bytes[..bytes.len() - 20], &["cut-short gzip"]);
+}
+
+#[test]
+fn an_experiment_is_not_taken_for_a_table() {
+    refuses("[data]\npath = \"a.csv\"\ntarget = \"y\"\n", &["is an experiment"]);
 }

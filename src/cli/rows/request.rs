@@ -1,24 +1,25 @@
 //! What `predict` and `neighbors` share: a model, new rows to read, and where the answers go.
 
 use std::{
-    fs::{self, File},
     io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
 use ksweep::{
     Error, Result,
+    basics::printable,
     dataset::{Batch, Delimiter, Layout, Source},
-    model::Model,
+    model::{Model, replace_file},
 };
 
 use super::records::{Format, Records, Style};
+use crate::cli::console;
 
 /// The arguments of both commands.
 #[derive(Debug, clap::Args)]
 pub struct Request {
-    /// The model.ksweep of a run
-    pub model: PathBuf,
+    /// The model.ksweep of a run, or its folder
+    model: PathBuf,
     /// The new rows: any table that a run can read, or - for standard input
     data: Option<String>,
     /// The form of the output [default: csv, or jsonl if --out ends in .jsonl]
@@ -47,6 +48,13 @@ type Columns<'a> = &'a dyn Fn(bool) -> Vec<String>;
 type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records) -> Result<()>;
 
 impl Request {
+    pub fn load_model(&self) -> Result<Model> {
+        let is_swapped = self.data.as_ref().is_some_and(|data| data.ends_with(".ksweep"));
+        let mend =
+            |error: Error| if is_swapped { error.help("name the model first, and then the new rows") } else { error };
+        Model::load(&self.model).map_err(mend)
+    }
+
     /// Reads the new rows, and writes the answers to each batch before the next is read.
     pub fn answer(&self, model: &Model, columns: Columns, answer: Answer) -> Result<()> {
         let source = self.source()?;
@@ -56,14 +64,15 @@ impl Request {
                 records.begin(|| columns(batch.ids.is_some()))?;
                 answer(&batch, &mut records)
             });
-            let outcome = read.and_then(|()| records.begin(|| columns(false)));
+            let note = |remark: &String| console::note(|_| format!("note: {}\n", printable(remark)));
+            let outcome = read.map(|remarks| remarks.iter().for_each(note));
             if records.reader_left() { Ok(()) } else { outcome }
         };
         let Some(path) = &self.out else {
             return stream(&mut io::stdout().lock(), Path::new("standard output"), io::stdout().is_terminal());
         };
         self.protect_inputs(path, &source)?;
-        replace(path, &mut |file| stream(file, path, self.format() == Format::Csv))
+        replace_file(path, &mut |file| stream(file, path, self.format() == Format::Csv))
     }
 
     fn source(&self) -> Result<Source> {
@@ -89,28 +98,13 @@ impl Request {
 
     fn protect_inputs(&self, out: &Path, source: &Source) -> Result<()> {
         let is_out = |input: &Path| out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out));
-        if is_out(&self.model) || matches!(source, Source::File(data) if is_out(data)) {
+        if is_out(&self.model)
+            || is_out(&self.model.join("model.ksweep"))
+            || matches!(source, Source::File(data) if is_out(data))
+        {
             let refusal = Error::input("is read by this command, and would be overwritten");
             return Err(refusal.at(out.display()).help("name another file with --out"));
         }
         Ok(())
     }
-}
-
-/// Gives `path` what `write` writes. If that fails, an earlier file stays as it was.
-fn replace(path: &Path, write: &mut dyn FnMut(&mut File) -> Result<()>) -> Result<()> {
-    let refused = |error: io::Error| Error::input(format!("cannot be written: {error}")).at(path.display());
-    let earlier = fs::metadata(path).ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        // A device or a named pipe is written to, never replaced.
-        return write(&mut File::create(path).map_err(refused)?);
-    }
-    let behind_links = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = behind_links.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new().make_in(folder, |new| File::create_new(new)).map_err(refused)?;
-    if let Some(earlier) = earlier {
-        file.as_file().set_permissions(earlier.permissions()).map_err(refused)?;
-    }
-    write(file.as_file_mut())?;
-    file.persist(&behind_links).map(drop).map_err(|failed| Error::writing(path, &failed.error))
 }

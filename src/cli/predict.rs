@@ -1,8 +1,5 @@
 //! `ksweep predict`: a model's answer for each new row.
 
-pub mod records;
-pub mod request;
-
 use ksweep::{
     Result,
     dataset::Batch,
@@ -10,10 +7,7 @@ use ksweep::{
     sample::Task,
 };
 
-use self::{
-    records::{Cell, Record, Records},
-    request::Request,
-};
+use super::rows::{Cell, Record, Records, Request};
 
 const EXAMPLES: &str = "Examples:
   ksweep predict reports/iris/model.ksweep flowers.csv
@@ -33,7 +27,7 @@ pub struct Args {
 
 /// Writes one record for each new row.
 pub fn run(args: &Args) -> Result<()> {
-    let mut model = Model::load(&args.request.model)?;
+    let mut model = args.request.load_model()?;
     if let Some(level) = args.level {
         model = model.with_level(level)?;
     }

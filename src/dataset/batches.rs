@@ -1,0 +1,142 @@
+//! A table of new rows is read a few at a time, as the training table was read whole.
+
+use super::{
+    Kind, Schema,
+    context::{Context, Raw},
+    encoder::Encoder,
+    margins::Margins,
+    marks::Marks,
+    new_rows::{encode, names_of},
+    notation::Sampled,
+};
+use crate::{
+    Result,
+    basics::Silent,
+    sample::{Column, Features},
+    table::{Clues, Head, Layout, Local, Reader, Reading, Source, Table, Texts, names::tidy, number},
+};
+
+/// Some new rows, encoded as the training rows were.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Batch {
+    /// The number of the first row, from 1. The others follow on; none is dropped.
+    pub first_row: u64,
+    /// The features.
+    pub features: Features,
+    /// The rows' ids, if the schema has an id column and so has the table.
+    pub ids: Option<Texts>,
+}
+
+/// A block of a wide file has too few rows to keep all cores searching, so blocks are joined up to this size.
+const BATCH_ROWS: usize = 4096;
+const BATCH_CELLS: usize = 2 << 20;
+
+impl Batch {
+    fn append(&mut self, later: Self) {
+        for pair in self.features.columns.iter_mut().zip(later.features.columns) {
+            match pair {
+                (Column::Numbers(values), Column::Numbers(more)) => values.extend(more),
+                (Column::Categories(codes), Column::Categories(more)) => codes.extend(more),
+                _ => unreachable!("one schema encoded both"),
+            }
+        }
+        if let Some((ids, more)) = self.ids.as_mut().zip(later.ids) {
+            more.iter().for_each(|id| ids.push(id));
+        }
+    }
+}
+
+impl Schema {
+    /// Reads a table of new rows, and hands them to `each` in order. Text is read in bounded memory. A table
+    /// without rows gives one empty batch.
+    ///
+    /// `layout` is what the user says of this table; the rest is detected, or as in training. Gives a sentence on
+    /// each thing that was passed over, as [`Dataset::skipped_lines`](super::Dataset::skipped_lines) has them.
+    pub fn read_rows(
+        &self,
+        source: &Source,
+        layout: &Layout,
+        each: &mut dyn FnMut(Batch) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let local = Local::fetch(source, &Silent)?;
+        let reader = Reader::open(&local, layout, &self.clues())?;
+        let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
+        let mut margins = Margins::new(columns.sampled.decimal, &columns.marks);
+        let is_file = matches!(source, Source::File(_));
+        // Whoever writes to a pipe may be waiting for the answers.
+        let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.features.len()) } else { 0 };
+        let (mut first_row, mut remarks, mut gathered) = (1, Vec::from_iter(local.remark), None::<Batch>);
+        let read = reader.stream(&columns.plan(&columns.sampled), &mut |mut table, is_last| {
+            remarks.extend(margins.remove(&mut table, is_last));
+            let batch = columns.encode(table, first_row)?;
+            first_row += batch.features.rows() as u64;
+            let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
+            match &mut gathered {
+                Some(earlier) => earlier.append(batch),
+                None => gathered = is_news.then_some(batch),
+            }
+            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
+        });
+        gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
+    }
+
+    fn clues(&self) -> Clues<'_> {
+        let names = self.features.iter().map(|feature| feature.name.as_str()).take(20).collect();
+        // A model that learned from a file without a header takes such files, with the target or without.
+        let all: Option<Vec<&str>> =
+            self.layout.columns.as_ref().map(|names| names.iter().map(String::as_str).collect());
+        let others = all.as_ref().map(|all| all.iter().copied().filter(|name| tidy(name) != self.target).collect());
+        Clues { names, unheaded: all.into_iter().chain(others).collect(), like: Some(&self.layout) }
+    }
+}
+
+/// The columns of a table that a schema needs.
+struct Columns<'a> {
+    schema: &'a Schema,
+    head: Head,
+    /// The column of each feature.
+    wanted: Vec<usize>,
+    id: Option<usize>,
+    marks: Marks,
+    sampled: Sampled,
+    encoders: Vec<Encoder<'a>>,
+}
+
+impl<'a> Columns<'a> {
+    fn find(schema: &'a Schema, head: Head) -> Result<Self> {
+        let marks = Marks::new(&schema.spelling.missing_values, None);
+        Ok(Self {
+            wanted: schema.find_features(head.columns.iter())?,
+            id: schema.id.as_ref().and_then(|id| names_of(head.columns.iter()).find(id)),
+            sampled: Sampled::new(&head, &marks, None),
+            encoders: schema.encoders(),
+            schema,
+            head,
+            marks,
+        })
+    }
+
+    /// The table may show another decimal mark than the training table had.
+    fn plan(&self, sampled: &Sampled) -> Vec<Reading> {
+        let mut plan = vec![Reading::Skip; self.head.columns.len()];
+        for (feature, &column) in self.schema.features.iter().zip(&self.wanted) {
+            plan[column] = match &feature.kind {
+                Kind::Number(style) => sampled.numbers(column, style.decimal, number::unit_named(&style.unit)),
+                Kind::Ordered(_) | Kind::Category(_) => Reading::Text,
+            };
+        }
+        self.id.into_iter().for_each(|id| plan[id] = Reading::Text);
+        plan
+    }
+
+    fn encode(&self, Table { columns, rows, places, .. }: Table, first_row: u64) -> Result<Batch> {
+        // A workbook has no sample, as it says itself what is a number. But some of its numbers may be typed as text.
+        let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.marks));
+        let sampled = of_words.as_ref().unwrap_or(&self.sampled);
+        let columns = Raw::all(self.head.columns.clone(), self.plan(sampled), columns);
+        let (spelling, ids) = (&self.schema.spelling, self.id.map(|id| columns[id].texts()));
+        let (given_decimal, delimiter) = (sampled.decimal.or(spelling.decimal), self.head.delimiter);
+        let context = Context { given_decimal, delimiter, ..Context::new(spelling, &places, rows) };
+        Ok(Batch { first_row, features: encode(columns, &self.wanted, &self.encoders, &context)?, ids })
+    }
+}

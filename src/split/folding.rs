@@ -1,0 +1,130 @@
+//! How the training rows are dealt into folds, and whether there are enough of them.
+
+use rayon::prelude::*;
+
+use super::{
+    Bond, FoldCount, FoldKind, Folds, Plan, Rows,
+    grouped::{Groups, renumber},
+    ordered::Line,
+    shuffled::{Strata, deal},
+};
+use crate::{
+    basics::{Error, Random, Result},
+    sample::gather,
+};
+
+const USUAL_FOLDS: usize = 10;
+
+/// From this many training rows on, one repeat is the default.
+const PLENTY_OF_ROWS: usize = 10_000;
+
+const MAX_REPEATS: usize = 1_000;
+
+/// The most fold numbers, one for each row and repeat, that are kept in memory.
+const MAX_FOLD_CELLS: usize = 500_000_000;
+
+impl Plan {
+    /// The folds of the rows `train`, which are in rising order.
+    pub(crate) fn folds_of(&self, rows: &Rows, train: &[u32], seed: u64) -> Result<Option<Folds>> {
+        if self.folds == FoldCount::None {
+            return Ok(None);
+        }
+        let classes = rows.classes.filter(|_| self.stratify).map(|classes| gather(classes, train));
+        let strata = Strata::new(train.len(), classes.as_deref());
+        let of_train = |codes: &[u32]| renumber(gather(codes, train));
+        let folds = match (rows.given_folds, rows.bond) {
+            (Some(given), _) => self.given_folds(of_train(given)),
+            (None, Bond::None) => self.shuffled_folds(&strata, seed),
+            (None, Bond::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
+            (None, Bond::Times(times)) => self.forward_folds(&gather(times, train)),
+        };
+        folds.map(Some)
+    }
+
+    fn given_folds(&self, (folds, count): (Vec<u32>, usize)) -> Result<Folds> {
+        if count < 2 {
+            return Err(Error::input("all training rows are in one fold, which leaves none to learn from")
+                .key("cv.column", None)
+                .help("name a column with at least two values, or remove the key"));
+        }
+        if ![FoldCount::Usual, FoldCount::Exactly(count)].contains(&self.folds) {
+            return Err(Error::input(format!("cv.column gives {count} folds, and cv.folds asks for others"))
+                .key("cv.folds", None)
+                .help("remove one of the two keys"));
+        }
+        Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![folds] })
+    }
+
+    fn shuffled_folds(&self, strata: &Strata, seed: u64) -> Result<Folds> {
+        let rows = strata.rows();
+        let count = self.fold_count(rows, &format!("{rows} training rows"), 2)?;
+        if self.folds == FoldCount::LeaveOneOut {
+            return Ok(Folds { kind: FoldKind::LeaveOneOut, count, repeats: vec![(0..rows as u32).collect()] });
+        }
+        self.repeated(count, rows, seed, &|random| deal(strata, count, random))
+    }
+
+    fn grouped_folds(&self, (groups, distinct): (Vec<u32>, usize), strata: &Strata, seed: u64) -> Result<Folds> {
+        if distinct == groups.len() {
+            return self.shuffled_folds(strata, seed);
+        }
+        let count = self.fold_count(distinct, &format!("{distinct} groups among the training rows"), 2)?;
+        if self.folds == FoldCount::LeaveOneOut {
+            return Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![groups] });
+        }
+        let wanted = vec![groups.len() as f64 / count as f64; count];
+        let whole = Groups::new(&groups, strata);
+        self.repeated(count, groups.len(), seed, &|random| whole.place(&wanted, random))
+    }
+
+    fn forward_folds(&self, times: &[f64]) -> Result<Folds> {
+        if self.folds == FoldCount::LeaveOneOut {
+            return Err(Error::input("leave-one-out would learn from the future, which split.time forbids")
+                .key("cv.folds", None)
+                .help("give a number of folds, such as 10"));
+        }
+        let line = Line::new(times);
+        let supply = format!("{} distinct times among the training rows", line.distinct());
+        let count = self.fold_count(line.distinct() - 1, &supply, 1)? + 1;
+        let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
+        Ok(Folds { kind: FoldKind::Forward, count, repeats: vec![line.cut(&cuts)] })
+    }
+
+    /// The number of folds, where `supply` allows `most` and `least` are needed.
+    fn fold_count(&self, most: usize, supply: &str, least: usize) -> Result<usize> {
+        let count = match self.folds {
+            FoldCount::Exactly(count) => count,
+            FoldCount::Usual => USUAL_FOLDS.min(most),
+            FoldCount::LeaveOneOut | FoldCount::None => most,
+        };
+        let error = if most < least {
+            Error::input(format!("there are too few rows to cross-validate: {supply}"))
+                .help("bring more rows, or try a single K with cv.folds = 0")
+        } else if count > most {
+            Error::input(format!("{count} folds cannot be made from {supply}")).help(format!("use at most {most}"))
+        } else if count < least {
+            Error::input(format!("cross-validation needs at least {least} folds"))
+        } else {
+            return Ok(count);
+        };
+        Err(error.key("cv.folds", None))
+    }
+
+    fn repeated(
+        &self,
+        count: usize,
+        rows: usize,
+        seed: u64,
+        draw: &(dyn Fn(&mut Random) -> Vec<u32> + Sync),
+    ) -> Result<Folds> {
+        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { 5 } else { 1 });
+        let most = MAX_REPEATS.min(MAX_FOLD_CELLS / rows).max(1);
+        if !(1..=most).contains(&repeats) {
+            return Err(Error::input(format!("with {rows} training rows there can be 1 to {most} repeats"))
+                .key("cv.repeats", None)
+                .help("beyond 10 repeats, scores hardly get steadier"));
+        }
+        let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
+        Ok(Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
+    }
+}

@@ -1,0 +1,85 @@
+//! Which rows are held out for the test.
+
+use super::{
+    Bond, Plan, Rows,
+    grouped::{Groups, renumber},
+    ordered::Line,
+    shuffled::{Strata, hold_out},
+};
+use crate::basics::{Error, Random, Result};
+
+impl Plan {
+    pub(super) fn train_and_test(&self, rows: &Rows, seed: u64) -> Result<[Vec<u32>; 2]> {
+        let is_test = self.test_rows(rows, seed)?;
+        Ok([false, true].map(|part| rows_where(&is_test, part)))
+    }
+
+    fn test_rows(&self, rows: &Rows, seed: u64) -> Result<Vec<bool>> {
+        if !(0.0..1.0).contains(&self.test) {
+            return Err(Error::input("the test share must be at least 0 and below 1").key("split.test", None));
+        }
+        let from = |first: usize| (0..rows.count).map(|row| row >= first).collect();
+        let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
+        if kept == 0 {
+            return Err(Error::input(format!("of {} rows, none is left to learn from", rows.count))
+                .key("split.test", None)
+                .help("hold out a smaller share, or none with split.test = 0"));
+        }
+        if rows.first_test_row.is_some() || kept == rows.count {
+            return Ok(from(kept));
+        }
+
+        let random = &mut Random::new(seed, "test rows");
+        let strata = Strata::new(rows.count, rows.classes.filter(|_| self.stratify));
+        let parts = match rows.bond {
+            Bond::None if self.shuffle => return Ok(hold_out(&strata, rows.count - kept, random)),
+            Bond::None => return Ok(from(kept)),
+            Bond::Times(times) => {
+                let line = Line::new(times);
+                need_two(line.distinct(), "time", "split.time")?;
+                line.cut(&[kept])
+            }
+            Bond::Groups(groups) => {
+                let (groups, count) = renumber(groups.to_vec());
+                need_two(count, "group", "split.group")?;
+                if self.shuffle {
+                    Groups::new(&groups, &strata).place(&[kept as f64, (rows.count - kept) as f64], random)
+                } else {
+                    Line::new(&groups.into_iter().map(f64::from).collect::<Vec<_>>()).cut(&[kept])
+                }
+            }
+        };
+        Ok(parts.into_iter().map(|part| part == 1).collect())
+    }
+}
+
+fn rows_where(marks: &[bool], wanted: bool) -> Vec<u32> {
+    // Without a branch, as the marks are random.
+    let mut rows = vec![0; marks.iter().filter(|&&mark| mark == wanted).count() + 1];
+    let mut count = 0;
+    for (row, &mark) in (0..).zip(marks) {
+        rows[count] = row;
+        count += usize::from(mark == wanted);
+    }
+    rows.truncate(count);
+    rows
+}
+
+fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {
+    if distinct >= 2 {
+        return Ok(());
+    }
+    Err(Error::input(format!("every row has the same {what}, so no test rows can be held out"))
+        .key(key, None)
+        .help("name a column that tells rows apart, or remove the key"))
+}
+
+/// `rows` times `share`, rounded up, as exact decimals would give it: in floats, 100 x 0.07 is above 7.
+pub(super) fn share_of(rows: usize, share: f64) -> usize {
+    let text = share.to_string();
+    let digits = text.split_once('.').map_or("0", |(_, digits)| digits);
+    match (digits.parse::<u128>(), 10u128.checked_pow(digits.len() as u32)) {
+        (Ok(numerator), Some(denominator)) => (rows as u128 * numerator).div_ceil(denominator) as usize,
+        _ => rows.min(1),
+    }
+}
