@@ -13,15 +13,15 @@
 use std::process::ExitCode;
 
 use ksweep::{
-    Result,
-    assess::{About, Options, Study},
+    Recipe, Result,
+    assess::{About, Study},
     basics::{Random, Silent},
     dataset::{Dataset, Values},
     knn::Knn,
     metrics::Metric,
     results::{Curve, Estimate},
     sample::{Predictions, Sample, Target},
-    settings::{Grid, Preset, Rule},
+    settings::{Grid, Preset},
     split::{Bond, Plan, Rows},
     tune::Validation,
 };
@@ -138,12 +138,10 @@ impl Scenario {
         let sample = Sample { features, target, rows: &split.train };
         let folds = split.folds.as_ref().expect("the default plan has folds");
         let validation = Validation { sample, folds, metrics, seed, progress: &Silent, work: None };
-        let tuned = &validation.tune(&Grid { preset: self.preset, ..Grid::default() }, Rule::Best)?;
-        let (about, options) = (
-            About { preset: self.preset, ..About::default() },
-            &Options { baselines: Some(false), ..Options::default() },
-        );
-        let study = Study { about, dataset: &dataset, split, groups, tuned, metrics, seed, options, progress: &Silent };
+        let grid = Grid { preset: self.preset, ..Grid::default() };
+        let recipe = &Recipe { seed, grid, baselines: Some(false), ..Recipe::default() };
+        let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, About::default());
+        let study = Study { about, recipe, dataset: &dataset, split, groups, tuned, metrics, progress: &Silent };
 
         let winner = &tuned.candidates[tuned.chosen];
         let fresh = &features.all_rows()[self.rows()..];

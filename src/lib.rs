@@ -79,6 +79,9 @@ pub mod results;
 pub mod experiment;
 
 #[doc(hidden)]
+pub mod wording;
+
+#[doc(hidden)]
 pub mod assess;
 
 pub mod report;

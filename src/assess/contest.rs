@@ -115,5 +115,5 @@ fn winner<'e>(study: &Study, entrants: &'e [Entrant], counts: &[f64]) -> &'e Ent
         let score = Score { score: study.metric().loss(rivals[0].loss_in(counts)), ..scores[0] };
         Candidate { settings: Settings::new(settings.k), scores: vec![score] }
     };
-    &entrants[choose(&entrants.iter().map(rescored).collect::<Vec<_>>(), study.metric(), study.about.rule)]
+    &entrants[choose(&entrants.iter().map(rescored).collect::<Vec<_>>(), study.metric(), study.recipe.rule)]
 }

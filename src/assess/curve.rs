@@ -63,6 +63,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         rules_of_thumb: rules_of_thumb.collect(),
         points,
         compared_rows: out_of_fold.rows.len(),
+        sampled: out_of_fold.positions.len() < out_of_fold.validated.len(),
         training_rows,
     }
 }

@@ -11,14 +11,6 @@ use crate::{
     split::Bond,
 };
 
-impl Study<'_> {
-    /// The first metric, then the other required ones.
-    pub(super) fn estimated_metrics(&self) -> Vec<Metric> {
-        let required = self.options.require.iter().map(|entry| entry.0).filter(|&metric| metric != self.metric());
-        std::iter::once(self.metric()).chain(required).collect()
-    }
-}
-
 /// The scores on the test rows, where they are defined.
 pub fn on_test_rows(study: &Study, test: &Predicted) -> Vec<Estimate> {
     let Predicted { rows, predictions, .. } = test;
@@ -69,7 +61,7 @@ pub fn record(study: &Study, estimates: Vec<Estimate>, results: &mut Results) {
         let meets = |value: f64| if metric.lower_is_better() { value <= limit + slack } else { value >= limit - slack };
         Requirement { metric, limit, value, met: value.is_some_and(meets) }
     };
-    results.requirements = study.options.require.iter().map(judge).collect();
+    results.requirements = study.recipe.require.iter().map(judge).collect();
     results.estimate = of(study.metric()).cloned();
 }
 

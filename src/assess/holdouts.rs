@@ -2,6 +2,7 @@
 
 use super::Study;
 use crate::{
+    preprocess::only_scales,
     sample::{Predictions, gather},
     split::{FoldKind, Folds},
 };
@@ -44,7 +45,7 @@ impl Holdout {
     pub fn enough(study: &Study, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
         let folds = few_folds(study, folds);
         // Whatever a geometry learns beyond its scaling is slow, and is learned again for each holdout.
-        let learned = study.chosen().entries().len() > 3;
+        let learned = !only_scales(&study.chosen().geometry);
         let mut holdouts = Vec::new();
         for fold in folds.validated().rev() {
             if rows == 0 || (learned && holdouts.len() == 5) {

@@ -5,7 +5,6 @@
 
 mod association;
 mod baselines;
-mod budget;
 mod contest;
 mod curve;
 mod estimate;
@@ -14,90 +13,24 @@ mod findings;
 mod holdouts;
 mod out_of_fold;
 mod stats;
+mod study;
 mod summary;
 
-pub use evidence::answer;
+pub(crate) use evidence::answer;
+pub use study::{About, Study};
 
 use out_of_fold::OutOfFold;
 
 use crate::{
-    basics::{Progress, Random, Silent},
-    dataset::Dataset,
     knn::Knn,
-    metrics::Metric,
-    results::{Code, Estimate, Results, Scores, Source, defined},
-    sample::{Predictions, Sample, Target, Task},
-    settings::{Preset, Rule, Settings},
-    split::{Bond, Folds, Split},
-    tune::{Tuned, Validation},
+    results::{Estimate, Results, Source},
+    sample::{Predictions, Task},
 };
-
-/// What the user asks of an assessment.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Options {
-    /// Whether to fit the linear model and the forest; `None` leaves that to the size of the data.
-    pub baselines: Option<bool>,
-    /// Findings not to raise.
-    pub mute: Vec<Code>,
-    /// A floor for each of some metrics, or a ceiling for a loss.
-    pub require: Vec<(Metric, f64)>,
-    /// Whether the results may tell of single rows.
-    pub rows: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { baselines: None, mute: Vec::new(), require: Vec::new(), rows: true }
-    }
-}
-
-/// What the results are to say of the experiment.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct About {
-    /// Its name.
-    pub name: String,
-    /// Its text, with the defaults filled in.
-    pub experiment: String,
-    /// The data file's name or URL.
-    pub file: String,
-    /// `data.exclude`, or `None` if `data.features` names the features. Findings add to whichever is in use.
-    pub excluded: Option<Vec<String>>,
-    /// The column of `split.group`.
-    pub group: Option<String>,
-    /// The column of `split.time`.
-    pub time: Option<String>,
-    /// The search's preset.
-    pub preset: Preset,
-    /// The rule that chose.
-    pub rule: Rule,
-}
-
-/// A finished search, with all that went into it.
-pub struct Study<'a> {
-    /// The experiment.
-    pub about: About,
-    /// The data.
-    pub dataset: &'a Dataset,
-    /// The test rows and the folds.
-    pub split: &'a Split,
-    /// Each row's group, if the split kept groups together.
-    pub groups: Option<&'a [u32]>,
-    /// The candidates and the choice. Without folds: one candidate, without scores.
-    pub tuned: &'a Tuned,
-    /// The metrics that were scored, every required one among them. The first one chose.
-    pub metrics: &'a [Metric],
-    /// The experiment's seed.
-    pub seed: u64,
-    /// What is asked for.
-    pub options: &'a Options,
-    /// Who is told of each step.
-    pub progress: &'a dyn Progress,
-}
 
 /// The results, and the figures for single rows that do not belong in them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Assessment {
-    /// All but the answers to `[[predict]]`, which [`answer`] adds.
+    /// All but the answers to `[[predict]]`, and what else takes the final model.
     pub results: Results,
     /// The test rows or, without any, every row that was cross-validated.
     pub predicted: Option<Predicted>,
@@ -126,7 +59,7 @@ impl Study<'_> {
             let test = self.predict_test(&self.fit(&self.split.train));
             results.test = Some(evidence::held_out(self, &test));
             estimate::record(self, estimate::on_test_rows(self, &test), &mut results);
-        } else if !self.options.require.is_empty() {
+        } else if !self.recipe.require.is_empty() {
             estimate::record(self, self.corrected_estimates(), &mut results);
         }
         results
@@ -193,79 +126,5 @@ impl Study<'_> {
                 predictions.values.iter().zip(rows).map(|(&v, &row)| (v, self.target().of(row))).collect()
             }
         }
-    }
-}
-
-/// What the parts of an assessment ask of their study.
-impl Study<'_> {
-    fn metric(&self) -> Metric {
-        self.metrics[0]
-    }
-
-    fn target(&self) -> &Target {
-        &self.dataset.target
-    }
-
-    fn chosen(&self) -> &Settings {
-        &self.tuned.candidates[self.tuned.chosen].settings
-    }
-
-    /// The candidates that differ from the chosen one in K alone, in rising K.
-    fn family(&self) -> Vec<usize> {
-        let all = &self.tuned.candidates;
-        let mut family: Vec<usize> =
-            (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
-        family.sort_by_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
-        family.dedup_by_key(|i| all[*i].settings.k);
-        family
-    }
-
-    /// The features of the chosen candidate's set, or all of them.
-    fn features_in_use(&self) -> Vec<usize> {
-        let set = self.chosen().geometry.feature_set.as_ref();
-        set.map_or_else(|| (0..self.dataset.features.columns.len()).collect(), |set| set.features.clone())
-    }
-
-    /// A candidate's cross-validated loss.
-    fn loss_of(&self, candidate: usize, metric: Metric) -> f64 {
-        let scored = self.metrics.iter().zip(&self.tuned.candidates[candidate].scores).find(|pair| *pair.0 == metric);
-        scored.map_or(f64::NAN, |(_, score)| metric.loss(score.score))
-    }
-
-    fn scores(&self, rows: &[u32], predictions: &Predictions) -> Scores {
-        let score = |&metric: &Metric| (metric, defined(metric.score(self.target(), rows, predictions, None)));
-        self.metrics.iter().map(score).collect()
-    }
-
-    fn needs_shares(&self) -> bool {
-        self.metrics.iter().any(|metric| metric.needs_shares())
-    }
-
-    fn sample<'r>(&'r self, rows: &'r [u32]) -> Sample<'r> {
-        Sample { features: &self.dataset.features, target: self.target(), rows }
-    }
-
-    /// The chosen candidate fitted on these rows, with a smaller K if they are too few for its own.
-    fn fit(&self, rows: &[u32]) -> Knn {
-        let settings = Settings { k: self.chosen().k.min(rows.len()), ..self.chosen().clone() };
-        Knn::fit(self.sample(rows), &settings, self.seed)
-    }
-
-    fn validation<'r>(&'r self, folds: &'r Folds) -> Validation<'r> {
-        let sample = self.sample(&self.split.train);
-        Validation { sample, folds, metrics: self.metrics, seed: self.seed, progress: &Silent, work: None }
-    }
-
-    fn bond(&self) -> Bond<'_> {
-        self.groups.map(Bond::Groups).or(self.dataset.times.as_deref().map(Bond::Times)).unwrap_or(Bond::None)
-    }
-
-    fn random(&self, purpose: &str) -> Random {
-        Random::new(self.seed, purpose)
-    }
-
-    /// At most `most` of the items, drawn at random and left in their order.
-    fn some_of<T: Copy>(&self, items: &[T], most: usize, purpose: &str) -> Vec<T> {
-        crate::sample::gather(items, &self.random(purpose).subset(items.len(), most))
     }
 }

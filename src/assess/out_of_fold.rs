@@ -111,7 +111,7 @@ impl<'a> OutOfFold<'a> {
 }
 
 /// The positions whose fold is scored.
-pub fn validated_positions(folds: &Folds) -> Vec<u32> {
+fn validated_positions(folds: &Folds) -> Vec<u32> {
     let scored = folds.validated();
     (0..).zip(&folds.repeats[0]).filter(|(_, fold)| scored.contains(fold)).map(|(position, _)| position).collect()
 }

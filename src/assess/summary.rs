@@ -26,8 +26,8 @@ pub fn outline(study: &Study) -> Results {
     Results {
         format: FORMAT,
         generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
-        name: study.about.name.clone(),
-        seed: study.seed,
+        name: study.recipe.name.clone(),
+        seed: study.recipe.seed,
         task: target.task(),
         target: schema.target.clone(),
         target_unit: schema.target_style.unit.clone(),
@@ -43,6 +43,7 @@ pub fn outline(study: &Study) -> Results {
         chosen: study.chosen().clone(),
         chosen_candidate: study.tuned.chosen,
         best_candidate: study.tuned.best,
+        selected_features: None,
         stages: stages(study),
         test: None,
         out_of_fold: None,
@@ -151,8 +152,8 @@ fn method(study: &Study) -> Method {
         repeats: folds.map_or(0, |folds| folds.repeats.len()),
         group: study.about.group.clone(),
         time: study.about.time.clone(),
-        preset: study.about.preset,
-        rule: study.about.rule,
+        preset: study.recipe.grid.preset,
+        rule: study.recipe.rule,
     }
 }
 

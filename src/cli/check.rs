@@ -1,14 +1,17 @@
 //! `ksweep check`: all that a run does before its slow work, and what that work would be.
 
+use std::fmt::Display;
+
 use ksweep::{
     Experiment, Result, Run,
     basics::printable,
     dataset::{Dataset, Kind},
     settings::{Preset, Settings},
     split::{FoldKind, Split},
+    wording::{count, counted, listed_up_to},
 };
 
-use super::{console, progress::watch, run::Inputs};
+use super::{console, inputs::Inputs, progress::watch};
 
 /// Longer lists are cut short.
 const LISTED: usize = 12;
@@ -24,13 +27,14 @@ pub fn run(inputs: &Inputs) -> Result<()> {
 fn describe(experiment: &Experiment, run: &Run) -> String {
     let (dataset, split, schema) = (run.dataset(), run.split(), &run.dataset().schema);
     let (read, train, test) = (dataset.rows_read, split.train.len(), split.test.len());
+    let [read, dropped, train, test] = [read, read - train - test, train, test].map(count);
     let target = match schema.classes.len() {
         0 => "regression".to_owned(),
-        count => format!("classification into {count} classes: {}", listed(&schema.classes)),
+        classes => format!("classification into {classes} classes: {}", listed(&schema.classes)),
     };
     let mut lines = vec![
         ("Data", experiment.data().path.to_string()),
-        ("Rows", format!("{read} read: {train} to train on, {test} to test on, {} dropped", read - train - test)),
+        ("Rows", format!("{read} read: {train} to train on, {test} to test on, {dropped} dropped")),
         ("Target", format!("{} ({target})", schema.target)),
     ];
     lines.extend(columns(dataset));
@@ -60,7 +64,11 @@ fn folds(split: &Split) -> String {
         (FoldKind::Rotating, 1) => "in one repeat".to_owned(),
         (FoldKind::Rotating, repeats) => format!("in each of {repeats} repeats"),
     };
-    format!("{} {kind}, each learning from at least {} rows", folds.validated().len(), folds.fewest_known())
+    format!(
+        "{} {kind}, each learning from at least {}",
+        count(folds.validated().len()),
+        counted(folds.fewest_known(), "row")
+    )
 }
 
 fn search(run: &Run) -> String {
@@ -75,13 +83,9 @@ fn search(run: &Run) -> String {
     }
     let candidates = grid.candidates(rows);
     let searches = candidates.chunk_by(|a: &Settings, b| a.geometry == b.geometry).count();
-    let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
-    let (candidates, searches) =
-        (counted(candidates.len(), "candidate", "candidates"), counted(searches, "search", "searches"));
-    format!("{candidates} ({ks}), from {searches} for neighbours")
+    format!("{} ({ks}), from {} for neighbours", counted(candidates.len(), "candidate"), counted(searches, "search"))
 }
 
-fn listed(items: &[impl ToString]) -> String {
-    let shown = items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > LISTED { format!("{shown} and {} more", items.len() - LISTED) } else { shown }
+fn listed(items: &[impl Display]) -> String {
+    listed_up_to(LISTED, items)
 }

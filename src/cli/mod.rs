@@ -4,11 +4,13 @@ mod check;
 mod console;
 mod export;
 mod init;
+mod inputs;
 mod neighbors;
 mod predict;
 mod progress;
 mod rows;
 mod run;
+mod slips;
 
 use std::{panic, process::ExitCode, sync::Mutex};
 
@@ -51,7 +53,7 @@ enum Command {
     Init(init::Args),
     /// Validate experiments and their data, and show what would be run
     #[command(after_help = "Example:\n  ksweep check sales.toml --set cv.folds=loo")]
-    Check(run::Inputs),
+    Check(inputs::Inputs),
     /// Predict new rows with a saved model
     Predict(predict::Args),
     /// List the training rows that are most like each new row
@@ -71,7 +73,7 @@ enum Command {
 
 /// Does what the arguments say.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| slips::with_tip(error).exit());
     without_panic(|| execute(cli)).unwrap_or_else(|error| {
         console::error(&error);
         ExitCode::from(if error.is_bad_input() { BAD_INPUT } else { FAILED })
@@ -83,8 +85,16 @@ fn execute(cli: Cli) -> Result<ExitCode> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Error::failure(format!("{threads} threads cannot be started: {error}")))?;
     }
-    match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(args) => return run::run(&args),
+    let command = cli.command.unwrap_or(Command::Run(cli.run));
+    if let Command::Run(run::Args { inputs, .. }) | Command::Check(inputs) = &command {
+        inputs.experiments.iter().try_for_each(|path| slips::check_experiment(path, &Cli::command()))?;
+    }
+    match command {
+        Command::Run(args) => {
+            if !run::run(&args)? {
+                return Ok(ExitCode::from(REQUIREMENT_MISSED));
+            }
+        }
         Command::Init(args) => init::run(&args)?,
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,

@@ -1,18 +1,15 @@
 //! `ksweep run`: experiments in, output folders and a summary out.
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, ValueHint};
+use clap::ValueHint;
 use ksweep::{
-    Error, Experiment, Overrides, Result, Results, Run,
-    basics::{Progress, nearest_name, printable},
+    Error, Experiment, Result, Results, Run,
+    basics::{Progress, printable},
     report::{self, Folder},
 };
 
-use super::{Cli, REQUIREMENT_MISSED, console, progress::watch};
+use super::{console, inputs::Inputs, progress::watch};
 
 pub const EXAMPLES: &str = "Examples:
   ksweep run sales.toml --set search.k=9 --out nine
@@ -20,24 +17,10 @@ pub const EXAMPLES: &str = "Examples:
   ksweep run plain.toml wide.toml           Also writes reports/index.html
   ksweep run big.toml --work parts --shard 1/8";
 
-/// Experiment files, and changes to them.
-#[derive(Debug, clap::Args)]
-pub struct Inputs {
-    /// The experiment files; `ksweep init` writes one
-    #[arg(value_name = "EXPERIMENT.toml", required = true, value_hint = ValueHint::FilePath)]
-    experiments: Vec<PathBuf>,
-    /// Another data file or URL
-    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
-    data: Option<String>,
-    /// Override a key, as in --set search.k=9
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
-}
-
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// The output folder, or the one above them for several experiments [default: reports/NAME]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: Option<PathBuf>,
@@ -65,29 +48,12 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     }
 }
 
-impl Inputs {
-    pub fn load(&self) -> Result<Vec<Experiment>> {
-        let overrides = Overrides { data: self.data.clone(), set: self.set.clone() };
-        let load = |path: &PathBuf| Experiment::load_with(path, &overrides).map_err(|error| with_command(error, path));
-        self.experiments.iter().map(load).collect()
-    }
-}
-
-/// A misspelt or misplaced command is taken for a file.
-fn with_command(error: Error, path: &Path) -> Error {
-    let cli = Cli::command();
-    let command = nearest_name(&path.to_string_lossy(), cli.get_subcommands().map(clap::Command::get_name));
-    match command.filter(|_| !path.exists() && path.extension().is_none()) {
-        Some(command) => error.help(format!("did you mean `ksweep {command}`? A command comes before any option")),
-        None => error,
-    }
-}
-
-pub fn run(args: &Args) -> Result<ExitCode> {
+/// Returns whether every requirement was met.
+pub fn run(args: &Args) -> Result<bool> {
     let experiments = args.inputs.load()?;
     if let Some(shard) = args.shard {
         experiments.iter().try_for_each(|experiment| args.search_part(experiment, shard))?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(true);
     }
     let folders = args.folders(&experiments)?;
     let several = experiments.len() > 1;
@@ -108,7 +74,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     if has_index {
         let runs: Vec<_> = folders.iter().map(Folder::path).zip(&all).collect();
-        args.point_to("Comparison", &report::write_index(args.parent(), &runs)?);
+        args.point_to("Comparison", &report::write_index(args.parent(), &report::index_page(&runs))?);
     }
     if args.json {
         let texts: Vec<_> = all.iter().map(|results| report::results_json(results).bytes).collect();
@@ -182,8 +148,8 @@ impl Args {
 }
 
 /// Names each requirement that was missed, even under `--quiet`, as the exit status needs its reason.
-fn gate(all: &[Results]) -> ExitCode {
-    let mut status = ExitCode::SUCCESS;
+fn gate(all: &[Results]) -> bool {
+    let mut all_met = true;
     for results in all {
         for missed in results.requirements.iter().filter(|requirement| !requirement.met) {
             let (metric, limit) = (missed.metric, missed.limit);
@@ -192,8 +158,8 @@ fn gate(all: &[Results]) -> ExitCode {
                 missed.value.map_or("it has no estimate".to_owned(), |value| format!("its estimate is {value}"));
             let cause = format!("{metric} is required to be {bound} {limit}, and {found}");
             console::error(&Error::failure(cause).at(&results.name));
-            status = ExitCode::from(REQUIREMENT_MISSED);
+            all_met = false;
         }
     }
-    status
+    all_met
 }

@@ -104,17 +104,22 @@ impl Folder {
         })
     }
 
+    /// Makes the moves, and takes them back if one fails before the new results stand.
     fn swap(&self, staging: &Path, files: &[OutputFile], earlier: &[&str]) -> Result<()> {
-        let mut names: Vec<&str> = files.iter().map(|file| file.name).collect();
-        // The results go first, so that a folder never holds files of ours without them.
-        names.sort_by_key(|&name| name != RESULTS_FILE);
-        for name in &names {
+        let names: Vec<&str> = files.iter().map(|file| file.name).collect();
+        let aside = |name: &str| staging.join(format!("earlier-{name}"));
+        let mut undo = Vec::new();
+        for step in moves(earlier, &names) {
+            let (Move::Out(name) | Move::In(name)) = step;
             let path = self.path.join(name);
-            fs::rename(staging.join(name), &path).map_err(|error| Error::writing(&path, &error))?;
-        }
-        for stale in earlier.iter().filter(|name| !names.contains(name)) {
-            let path = self.path.join(stale);
-            fs::remove_file(&path).map_err(|error| Error::writing(&path, &error))?;
+            let moved = match step {
+                Move::Out(_) => fs::rename(&path, aside(name)).map(|()| undo.push(name)),
+                Move::In(_) => fs::rename(staging.join(name), &path).map(|()| undo.clear()),
+            };
+            if let Err(error) = moved {
+                undo.iter().rev().for_each(|name| drop(fs::rename(aside(name), self.path.join(name))));
+                return Err(Error::writing(&path, &error));
+            }
         }
         Ok(())
     }
@@ -136,6 +141,32 @@ impl Folder {
         }
         Ok(ours)
     }
+}
+
+/// One rename, out of the folder or into it.
+#[derive(Debug, Clone, Copy)]
+enum Move<'a> {
+    Out(&'a str),
+    In(&'a str),
+}
+
+/// The earlier files leave, the new results replace the old, and the new files follow. So wherever this stops, the
+/// files are all of one run, and have their results beside them.
+fn moves<'a>(earlier: &[&'a str], new: &[&'a str]) -> Vec<Move<'a>> {
+    let others = |names: &[&'a str]| names.iter().copied().filter(|&name| name != RESULTS_FILE).collect::<Vec<_>>();
+    let results = match new.contains(&RESULTS_FILE) {
+        true => Some(Move::In(RESULTS_FILE)),
+        false => earlier.contains(&RESULTS_FILE).then_some(Move::Out(RESULTS_FILE)),
+    };
+    others(earlier).into_iter().map(Move::Out).chain(results).chain(others(new).into_iter().map(Move::In)).collect()
+}
+
+/// Writes the page that compares the runs in `parent`, and returns its path.
+pub fn write_index(parent: &Path, page: &str) -> Result<PathBuf> {
+    let path = check_index(parent)?;
+    let partial = path.with_extension("ksweep-partial");
+    let written = fs::write(&partial, page).and_then(|()| fs::rename(&partial, &path));
+    written.map_err(|error| Error::writing(&path, &error)).map(|()| path)
 }
 
 /// Makes sure that the page which compares the runs in `parent` would overwrite nobody's file, and returns its path.
@@ -173,4 +204,39 @@ fn starts_holding(path: &Path, text: &str) -> bool {
     let mut start = Vec::with_capacity(256);
     let read: io::Result<_> = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
     read.is_ok() && memchr::memmem::find(&start, text.as_bytes()).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn no_moment_mixes_two_runs() {
+        let earlier = ["report.html", RESULTS_FILE, "model.ksweep", "roc.png"];
+        for new in [&["model.ksweep", "report.html", RESULTS_FILE, "splits.csv"][..], &[RESULTS_FILE]] {
+            let mut run_of: BTreeMap<&str, u8> = earlier.map(|name| (name, 1)).into();
+            for step in moves(&earlier, new) {
+                match step {
+                    Move::Out(name) => run_of.remove(name),
+                    Move::In(name) => run_of.insert(name, 2),
+                };
+                assert!(run_of.values().all(|run| *run == run_of[RESULTS_FILE]), "{run_of:?} after {step:?}");
+            }
+            assert_eq!(run_of, new.iter().map(|&name| (name, 2)).collect());
+        }
+    }
+
+    #[test]
+    fn a_move_that_fails_puts_the_earlier_files_back() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (folder, staging) = (Folder { path: scratch.path().to_owned() }, scratch.path().join(STAGING));
+        let earlier = [RESULTS_FILE, "report.html", "model.ksweep"];
+        earlier.iter().for_each(|name| fs::write(folder.path.join(name), "earlier").unwrap());
+        fs::create_dir(&staging).unwrap();
+        // The new results were never staged, so they cannot be moved in.
+        assert!(folder.swap(&staging, &[OutputFile { name: RESULTS_FILE, bytes: Vec::new() }], &earlier).is_err());
+        assert_eq!(earlier.map(|name| fs::read_to_string(folder.path.join(name)).unwrap()), ["earlier"; 3]);
+    }
 }

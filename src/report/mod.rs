@@ -10,11 +10,11 @@ mod json;
 mod page;
 mod sheets;
 mod terminal;
-mod wording;
 
-pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index};
+pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index, write_index};
 pub use json::results_json;
 #[cfg(feature = "report")]
-pub use page::{page_and_charts, write_index};
-pub use sheets::{PredictedRows, RowFacts, candidates_csv, spreadsheet_safe};
+pub use page::{index_page, page_and_charts};
+pub(crate) use sheets::candidates_csv;
+pub use sheets::{RowFacts, spreadsheet_safe};
 pub use terminal::{findings, summary};

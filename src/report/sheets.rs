@@ -4,15 +4,13 @@ use std::{borrow::Cow, fmt::Write};
 
 use rayon::prelude::*;
 
-use super::{
-    OutputFile,
-    wording::settings::{families, keys_of},
-};
+use super::OutputFile;
 use crate::{
     basics::printable,
-    results::{Results, Score},
+    results::{Results, Score, Source},
     sample::{Predictions, Target},
     split::{FoldKind, Folds},
+    wording::settings::{families, keys_of},
 };
 
 /// Rows that one thread formats at a time.
@@ -43,17 +41,6 @@ pub struct RowFacts<'a> {
     pub target: &'a Target,
     /// The classes' names; empty for regression.
     pub classes: &'a [String],
-}
-
-/// Predictions for rows that the model had not learned from.
-#[derive(Debug, Clone, Copy)]
-pub struct PredictedRows<'a> {
-    /// `test`, or `train` for out-of-fold predictions.
-    pub part: &'static str,
-    /// The rows.
-    pub rows: &'a [u32],
-    /// One prediction for each of them.
-    pub predictions: &'a Predictions,
 }
 
 impl RowFacts<'_> {
@@ -89,23 +76,17 @@ impl RowFacts<'_> {
         OutputFile { name: "splits.csv", bytes }
     }
 
-    /// `predictions.csv`: the truth beside the prediction, in row order.
-    pub fn predictions_csv(&self, parts: &[PredictedRows]) -> OutputFile {
-        let mut order: Vec<(u32, u32, u32)> = Vec::new();
-        for (part, predicted) in (0..).zip(parts) {
-            order.extend((0..).zip(predicted.rows).map(|(i, &row)| (row, part, i)));
-        }
-        order.sort(); // Merges the parts' rising runs.
-
+    /// `predictions.csv`: the truth beside the prediction for each of these unseen rows.
+    pub fn predictions_csv(&self, source: Source, rows: &[u32], predictions: &Predictions) -> OutputFile {
+        let part = if source == Source::Test { "test" } else { "train" };
         let last = if self.classes.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
         let mut header = vec!["row".to_owned()];
         header.extend(self.ids.map(|_| "id".to_owned()));
         header.extend(["part", "actual", "prediction"].iter().chain(last).map(|&name| name.to_owned()));
         let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
-        let bytes = sheet(&header, order.len(), &|line, i| {
-            let (row, part, i) = order[i];
-            let PredictedRows { part, predictions, .. } = parts[part as usize];
-            let (actual, predicted) = (self.target.of(row), predictions.values[i as usize]);
+        let bytes = sheet(&header, rows.len(), &|line, i| {
+            let row = rows[i];
+            let (actual, predicted) = (self.target.of(row), predictions.values[i]);
             line.whole(self.numbers[row as usize]);
             if let Some(id_of) = self.ids {
                 line.text(&id_of(row));
@@ -119,7 +100,7 @@ impl RowFacts<'_> {
             line.plain(&classes[predicted as usize]);
             line.whole(u32::from(actual == predicted));
             let shares = &predictions.shares;
-            line.number(if shares.is_empty() { f64::NAN } else { shares.share(i as usize, predicted as u32) });
+            line.number(if shares.is_empty() { f64::NAN } else { shares.share(i, predicted as u32) });
         });
         OutputFile { name: "predictions.csv", bytes }
     }

@@ -52,8 +52,11 @@ pub struct Curve {
     pub good_range: [usize; 2],
     /// Where the rules of thumb would have landed.
     pub rules_of_thumb: Vec<RuleOfThumb>,
-    /// The rows that the paired comparisons rest on. Fewer than the training rows are a sample.
+    /// The rows that the paired comparisons, and the [`Slider`], rest on.
     pub compared_rows: usize,
+    /// Whether those are only a sample of the rows that were cross-validated.
+    #[serde(default)]
+    pub sampled: bool,
     /// The rows that the training scores rest on. Fewer than the training rows are a sample.
     pub training_rows: usize,
 }
@@ -108,7 +111,7 @@ pub struct RuleOfThumb {
 /// The out-of-fold predictions of the first repeat, at each of at most 60 K, the chosen one among them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Slider {
-    /// The rows predicted. Fewer than the training rows are a sample.
+    /// The rows predicted.
     pub rows: usize,
     /// The classes of the matrices: all, or the 26 commonest, which a last row and column for the rest follow.
     pub classes: Vec<usize>,

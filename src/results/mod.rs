@@ -84,6 +84,9 @@ pub struct Results {
     pub chosen_candidate: usize,
     /// The place of the candidate with the best score. It is the chosen one unless the rule is `one-se`.
     pub best_candidate: usize,
+    /// The features that the final model kept, if one was fitted and it selects among them.
+    #[serde(default)]
+    pub selected_features: Option<Vec<usize>>,
     /// The steps of a staged search, of which the first is plain KNN.
     pub stages: Vec<Stage>,
     /// The chosen candidate on the test rows, if there are any.

@@ -164,7 +164,7 @@ pub struct FeatureImportance {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outlook {
-    /// The score was still clearly improving at the largest size.
+    /// The score clearly improved over the last sizes.
     Improving,
     /// No clear gain shows from the last sizes.
     Flat,

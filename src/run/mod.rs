@@ -17,6 +17,7 @@ use crate::{
     model::Model,
     results::Results,
     sample::{Features, Sample},
+    settings::Selection,
     split::{Folds, Split},
     tune::{Candidate, Tuned, Validation},
 };
@@ -94,11 +95,8 @@ impl<'a> Run<'a> {
 
     fn study<T>(&self, tuned: &Tuned, assess: fn(Study) -> T) -> T {
         let Self { recipe, dataset, split, metrics, .. } = self;
-        let (require, mute) = (recipe.require.clone(), recipe.mute.clone());
-        let options = &assess::Options { baselines: recipe.baselines, mute, require, rows: recipe.report_rows };
         let groups = self.copies.as_deref().or(dataset.groups.as_deref());
-        let (about, seed, progress) = (self.about(), recipe.seed, self.progress);
-        assess(Study { about, dataset, split, groups, tuned, metrics, seed, options, progress })
+        assess(Study { about: self.about(), recipe, dataset, split, groups, tuned, metrics, progress: self.progress })
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.
@@ -106,6 +104,8 @@ impl<'a> Run<'a> {
         self.progress.begin("Fitting the final model", 0);
         let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
         let model = Model::new(self.dataset, knn).with_interval(residuals);
+        let selects = results.chosen.geometry.selection != Selection::All;
+        results.selected_features = selects.then(|| model.space().features());
         for question in &self.questions {
             assess::answer(results, &model, question, self.recipe.report_rows)?;
         }

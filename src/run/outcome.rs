@@ -6,8 +6,9 @@ use crate::{
     assess::Predicted,
     basics::Result,
     model::Model,
-    report::{self, Folder, OutputFile, PredictedRows, RowFacts},
+    report::{self, Folder, OutputFile, RowFacts},
     results::{Results, Source},
+    sample::Predictions,
     split::Split,
 };
 
@@ -41,15 +42,14 @@ impl Outcome {
             target: &training.target,
             classes: &training.schema.classes,
         };
-        let predicted = predicted.as_ref().map(|Predicted { source, rows, predictions }| PredictedRows {
-            part: if *source == Source::Test { "test" } else { "train" },
-            rows,
-            predictions,
-        });
+        let predictions = match predicted {
+            Some(predicted) => rows.predictions_csv(predicted.source, &predicted.rows, &predicted.predictions),
+            None => rows.predictions_csv(Source::Test, &[], &Predictions::default()),
+        };
         [
             report::results_json(results),
             report::candidates_csv(results),
-            rows.predictions_csv(predicted.as_slice()),
+            predictions,
             rows.splits_csv(&split.train, &split.test, split.folds.as_ref()),
             OutputFile { name: "model.ksweep", bytes: model.to_bytes() },
         ]

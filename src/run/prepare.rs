@@ -92,14 +92,11 @@ impl<'a> Run<'a> {
         });
         let text = self.experiment.map(|experiment| experiment.filled_in(&self.dataset, &self.split));
         About {
-            name: self.recipe.name.clone(),
             experiment: text.unwrap_or_default(),
             file: file.unwrap_or_else(|| "data in memory".to_owned()),
             group: data.and_then(|data| data.group.clone()),
             time: data.and_then(|data| data.time.clone()),
             excluded: data.filter(|data| data.features.is_none()).map(|data| data.exclude.clone()),
-            preset: self.recipe.grid.preset,
-            rule: self.recipe.rule,
         }
     }
 

@@ -136,7 +136,8 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
       const scores = await page.locator("#metrics tbody td:first-of-type").allTextContents();
       results.metrics.forEach((metric, i) => assertShows(scores[i], heldOut.metrics[metric]));
       const cells = await page.locator('[aria-label="Scores by class"] tr:not(.total) td').allTextContents();
-      const wanted = heldOut.per_class.flatMap(({ precision, recall, f1, support }) => [precision, recall, f1, support]);
+      const scored = heldOut.per_class.filter(({ support }, i) => support || heldOut.confusion.some((counts) => counts[i]));
+      const wanted = scored.flatMap(({ precision, recall, f1, support }) => [precision, recall, f1, support]);
       wanted.forEach((value, i) => assertShows(cells[i], value));
     });
 

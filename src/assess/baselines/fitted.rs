@@ -16,15 +16,16 @@ use smartcore::{
 };
 
 use super::{
-    Absence, constant,
+    Absence,
     matrix::{MOST_VALUES, Matrix, encode},
-    push_vote,
+    trivial::{self, push_vote},
 };
 use crate::{
-    assess::{Study, holdouts::collect, stats::Moments},
-    dataset::Kind,
+    assess::{Study, stats::Moments},
+    dataset::{Feature, Kind},
     results::BaselineModel,
     sample::{Predictions, Target, gather},
+    settings::Preset,
 };
 
 const TREES: usize = 50;
@@ -32,10 +33,12 @@ const TREES: usize = 50;
 const PENALTY: f64 = 1.0;
 /// The steps that each model may take by default: about half a second on two cores.
 const STEPS: f64 = 1.2e9;
+/// And after a wide search, which takes some seconds itself.
+const STEPS_AFTER_WIDE: f64 = 6e9;
 
 /// Whether the model is to run and, if each fold must learn from a sample to finish at all, the sample's size.
 pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, Absence> {
-    let width = |feature: &crate::dataset::Feature| match &feature.kind {
+    let width = |feature: &Feature| match &feature.kind {
         Kind::Category(categories) => categories.codes().min(MOST_VALUES),
         _ => 1,
     };
@@ -50,8 +53,9 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
         (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 16.0 + 25.0), 5000),
         _ => (TREES as f64 * rows * (rows * (columns.sqrt() + 3.0) / 4.0 + 60.0 * columns), 5000),
     };
-    if study.options.baselines.is_none() && steps * folds as f64 > STEPS {
-        return Err(Absence::Skipped("slow on data of this size; evaluate.baselines = true runs it".to_owned()));
+    let most_steps = if study.recipe.grid.preset == Preset::Wide { STEPS_AFTER_WIDE } else { STEPS };
+    if study.recipe.baselines.is_none() && steps * folds as f64 > most_steps {
+        return Err(Absence::Skipped("slow on data of this size; evaluate.baselines = true insists".to_owned()));
     }
     Ok((study.split.train.len() > most_rows).then_some(most_rows))
 }
@@ -60,16 +64,15 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
 pub fn predict(study: &Study, model: BaselineModel, known: &[u32], held: &[u32]) -> Result<Predictions, Absence> {
     let [x, asked] = encode(&study.dataset.features, known, held);
     let run = || match study.target() {
-        Target::Values(values) => regress(model, x, &gather(values, known), &asked, study.seed),
+        Target::Values(values) => regress(model, x, &gather(values, known), &asked, study.recipe.seed),
         Target::Classes { labels, count, .. } => {
             let labels = gather(labels, known);
             if labels.iter().all(|&label| label == labels[0]) {
-                let only = constant(study, BaselineModel::Majority, known);
-                return Ok(collect(std::iter::repeat_n((&only, 0), held.len())));
+                return Ok(trivial::predict(study, BaselineModel::Majority, known, held.len()));
             }
             let votes = match model {
                 BaselineModel::Linear => logistic_votes(&x, &labels, *count, &asked)?,
-                _ => forest_votes(&x, &labels, *count, &asked, study.seed)?,
+                _ => forest_votes(&x, &labels, *count, &asked, study.recipe.seed)?,
             };
             let mut predictions = Predictions::default();
             votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_shares()));

@@ -4,6 +4,7 @@
 mod fitted;
 #[cfg(feature = "baselines")]
 mod matrix;
+mod trivial;
 
 use rayon::prelude::*;
 
@@ -11,7 +12,6 @@ use super::{
     Study,
     contest::Contest,
     holdouts::{Holdout, collect, few_folds},
-    stats::{mean, median},
 };
 use crate::{
     metrics::Metric,
@@ -53,7 +53,7 @@ pub fn compare(contest: &Contest) -> Vec<Baseline> {
         baseline
     };
     let fitted = [BaselineModel::Linear, BaselineModel::Forest].into_iter();
-    std::iter::once(trivial).chain(fitted.filter(|_| study.options.baselines != Some(false))).map(compare).collect()
+    std::iter::once(trivial).chain(fitted.filter(|_| study.recipe.baselines != Some(false))).map(compare).collect()
 }
 
 /// How much better KNN is than a model whose loss is `loss`, from its predictions for the compared rows.
@@ -93,7 +93,7 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
         #[cfg(not(feature = "baselines"))]
         BaselineModel::Linear | BaselineModel::Forest => {
             let reason = "ksweep was built without the `baselines` feature".to_owned();
-            return Err(if study.options.baselines.is_some() {
+            return Err(if study.recipe.baselines.is_some() {
                 Absence::Failed(reason)
             } else {
                 Absence::Skipped(reason)
@@ -101,12 +101,9 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
         }
         // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
         BaselineModel::Majority if folds.kind != FoldKind::Forward => {
-            let answer = constant(study, model, &study.split.train);
-            return Ok(collect(std::iter::repeat_n((&answer, 0), study.split.train.len())));
+            return Ok(trivial::predict(study, model, &study.split.train, study.split.train.len()));
         }
-        _ => Box::new(|Holdout { known, held }| {
-            Ok(collect(std::iter::repeat_n((&constant(study, model, &known), 0), held.len())))
-        }),
+        _ => Box::new(|Holdout { known, held }| Ok(trivial::predict(study, model, &known, held.len()))),
     };
     let parts: Vec<_> =
         folds.validated().into_par_iter().map(|fold| predict(Holdout::of(study, folds, fold))).collect();
@@ -117,30 +114,4 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
         taken[part as usize] += 1;
         (&parts[part as usize], taken[part as usize] - 1)
     })))
-}
-
-/// The one prediction of a trivial model. A classifier's vote shares are the classes' shares of the rows.
-fn constant(study: &Study, model: BaselineModel, known: &[u32]) -> Predictions {
-    let mut values: Vec<f64> = known.iter().map(|&row| study.target().of(row)).collect();
-    let mut answer = Predictions::default();
-    match model {
-        BaselineModel::Mean => answer.values.push(mean(values)),
-        BaselineModel::Median => answer.values.push(median(&mut values)),
-        _ => {
-            let mut votes = vec![0.0; study.target().classes()];
-            values.iter().for_each(|&class| votes[class as usize] += 1.0);
-            push_vote(&mut answer, &votes, study.needs_shares());
-        }
-    }
-    answer
-}
-
-/// Adds the prediction that these votes for each class make. The first of equal classes wins.
-fn push_vote(predictions: &mut Predictions, votes: &[f64], with_shares: bool) {
-    let winner = (0..votes.len()).rev().max_by(|&a, &b| votes[a].total_cmp(&votes[b]));
-    predictions.values.push(winner.unwrap_or(0) as f64);
-    if with_shares {
-        let total: f64 = votes.iter().sum();
-        predictions.shares.push((0..).zip(votes).filter(|vote| *vote.1 > 0.0).map(|(class, n)| (class, n / total)));
-    }
 }

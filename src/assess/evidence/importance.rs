@@ -9,7 +9,7 @@ use crate::{
     },
     knn::Knn,
     results::{FeatureImportance, Importance, Source},
-    sample::{Features, Predictions, gather},
+    sample::{Column, Features, Predictions, gather},
 };
 
 const MOST_FEATURES: usize = 40;
@@ -22,7 +22,7 @@ const ENOUGH_TEST_ROWS: usize = 500;
 
 /// `model` is the chosen candidate, fitted on the training rows. `None` if too few rows are held out.
 pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
-    let features = worth_shuffling(study);
+    let features = worth_shuffling(study, model);
     let affordable = study.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
     let test = &study.split.test;
@@ -54,12 +54,13 @@ pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
     Some(Importance { source, rows: rows.len(), fitted_rows: holdouts[0].known.len(), sampled, shuffles, features })
 }
 
-/// The features in use or, of very many, those that tell most on their own.
-fn worth_shuffling(study: &Study) -> Vec<usize> {
+/// The features in use or, of very many, those that the model kept and that tell most on their own.
+fn worth_shuffling(study: &Study, model: &Knn) -> Vec<usize> {
     let mut features = study.features_in_use();
     if features.len() > MOST_FEATURES {
-        let explained = explained_shares(study);
+        let (explained, kept) = (explained_shares(study), model.space().features());
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
+        features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
     }
     features
@@ -93,7 +94,7 @@ fn predict(
     for Holdout { known, held } in holdouts {
         let places: Vec<u32> = (start..start + held.len() as u32).collect();
         start += held.len() as u32;
-        let column = |(j, column): (usize, &crate::sample::Column)| {
+        let column = |(j, column): (usize, &Column)| {
             let taken = |(feature, donors): &Variant| gather(if *feature == j { donors } else { rows }, &places);
             column.take(&variants.iter().flat_map(taken).collect::<Vec<_>>())
         };

@@ -28,7 +28,7 @@ pub fn gather(study: &Study, model: &Knn, predicted: Option<&Predicted>, results
     study.progress.begin("Weighing features and rows", 0);
     (results.importance, (results.learning_curve, results.regions)) = rayon::join(
         || importance::importance(study, model),
-        || (learning::learning_curve(study), regions::regions(study)),
+        || (learning::learning_curve(study), regions::regions(study, &model.space().features())),
     );
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
@@ -37,12 +37,12 @@ pub fn gather(study: &Study, model: &Knn, predicted: Option<&Predicted>, results
             Source::OutOfFold => results.out_of_fold = Some(held_out(study, predicted)),
         }
         results.diagnostics = Some(diagnostics(study, predicted));
-        if study.options.rows {
+        if study.recipe.report_rows {
             results.mistakes = examples::mistakes(study, model, predicted, &results.shown_features);
         }
     }
     let has_points = results.regions.is_some() || (predicted.is_some() && results.task == Task::Regression);
-    results.holds_rows = study.options.rows && (has_points || !results.mistakes.is_empty());
+    results.holds_rows = study.recipe.report_rows && (has_points || !results.mistakes.is_empty());
 }
 
 /// All of a few features, or the most important of many, in their own order.

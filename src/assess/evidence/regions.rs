@@ -5,6 +5,7 @@ use crate::{
         Study,
         stats::{Moments, quantile, sorted, z_scores},
     },
+    basics::algebra::{add_scaled, dot},
     dataset::Kind,
     knn::Knn,
     results::{Axis, Plane, RegionGrid, Regions},
@@ -22,13 +23,12 @@ const LARGEST_K: usize = 200;
 /// A name, each row's place, and the share of the variance.
 type Coordinate = (String, Vec<f64>, Option<f64>);
 
-/// `None` for regression, and with fewer than two number features that vary.
-pub fn regions(study: &Study) -> Option<Regions> {
+/// `None` for regression, and with fewer than two number features that vary among those `in_use`.
+pub fn regions(study: &Study, in_use: &[usize]) -> Option<Regions> {
     let chosen = study.chosen();
-    let in_use = study.features_in_use();
-    let most = (MOST_CELLS / in_use.len()).clamp(1000, MOST_ROWS).max(chosen.k);
+    let most = (MOST_CELLS / in_use.len().max(1)).clamp(1000, MOST_ROWS).max(chosen.k);
     let rows = study.some_of(&study.split.train, most, "regions");
-    let (plane, coordinates) = (study.target().classes() > 0).then(|| plane(study, &in_use, &rows)).flatten()?;
+    let (plane, coordinates) = (study.target().classes() > 0).then(|| plane(study, in_use, &rows)).flatten()?;
     let geometry = match plane {
         Plane::Features => {
             Geometry { scaling: chosen.geometry.scaling, distance: chosen.geometry.distance, ..Geometry::default() }
@@ -38,7 +38,7 @@ pub fn regions(study: &Study) -> Option<Regions> {
     let features = Features { columns: coordinates.iter().map(|axis| Column::Numbers(axis.1.clone())).collect() };
     let target = study.target().take(&rows);
     let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
-    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, study.seed);
+    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, study.recipe.seed);
 
     let [x, y] = coordinates.each_ref().map(axis);
     let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };
@@ -49,7 +49,7 @@ pub fn regions(study: &Study) -> Option<Regions> {
 
     let point = |i: u32| (coordinates[0].1[i as usize], coordinates[1].1[i as usize], target.of(i) as usize);
     let inside = |point: &(f64, f64, usize)| (x.from..=x.to).contains(&point.0) && (y.from..=y.to).contains(&point.1);
-    let shown = study.some_of(sample.rows, if study.options.rows { MOST_POINTS } else { 0 }, "region points");
+    let shown = study.some_of(sample.rows, if study.recipe.report_rows { MOST_POINTS } else { 0 }, "region points");
     let points = shown.into_iter().map(point).filter(inside).collect();
     let grids = ks.into_iter().zip(&maps).map(|(k, map)| RegionGrid { k, lines: runs(map, side) }).collect();
     Some(Regions { plane, x, y, side, rows: rows.len(), grids, points })
@@ -75,7 +75,6 @@ fn plane(study: &Study, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coord
 
 /// The rows' places along the two leading principal axes of centred columns, by power iteration.
 fn principal_axes(study: &Study, mut columns: Vec<Vec<f64>>) -> Option<[Coordinate; 2]> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let total: f64 = columns.iter().map(|column| dot(column, column)).sum();
     let mut random = study.random("principal axes");
     let axes = [1, 2].map(|number| {
@@ -86,13 +85,13 @@ fn principal_axes(study: &Study, mut columns: Vec<Vec<f64>>) -> Option<[Coordina
             let length = dot(&direction, &direction).sqrt().copysign(direction[0]);
             places = vec![0.0; columns[0].len()];
             for (column, weight) in columns.iter().zip(&direction) {
-                places.iter_mut().zip(column).for_each(|(place, value)| *place += weight / length * value);
+                add_scaled(&mut places, weight / length, column);
             }
             direction = columns.iter().map(|column| dot(column, &places)).collect();
         }
         let variation = dot(&places, &places);
         for (column, weight) in columns.iter_mut().zip(&direction) {
-            column.iter_mut().zip(&places).for_each(|(value, place)| *value -= weight / variation * place);
+            add_scaled(column, -weight / variation, &places);
         }
         (format!("principal axis {number}"), places, Some(variation / total))
     });

@@ -18,12 +18,12 @@ const SMALLEST_BAND: usize = 10;
 pub fn residuals(study: &Study, predicted: &Predicted) -> Residuals {
     let point = |(&row, &said): (&u32, &f64)| [study.target().of(row), said, said - study.target().of(row)];
     let mut all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
-    let points = study.some_of(&all, if study.options.rows { MOST_POINTS } else { 0 }, "residual points");
+    let points = study.some_of(&all, if study.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
     let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
     all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {
         points,
-        histogram: Bins::suiting(&signed).fill(signed.iter().copied()),
+        histogram: Bins::suiting(&signed).centred_on_zero().fill(signed.iter().copied()),
         bias: mean(signed),
         half_within: quantile(&sizes, 0.5),
         nine_tenths_within: quantile(&sizes, 0.9),

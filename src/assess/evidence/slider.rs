@@ -23,7 +23,8 @@ pub fn slider(out_of_fold: &OutOfFold) -> Slider {
         given.values.iter().zip(&truth).map(|(said, truth)| said - truth).collect()
     };
     let classes = commonest_classes(&truth, study.target().classes());
-    let bins = classes.is_empty().then(|| Bins::suiting(&sorted(residuals(&out_of_fold.chosen()[0]))));
+    let bins =
+        classes.is_empty().then(|| Bins::suiting(&sorted(residuals(&out_of_fold.chosen()[0]))).centred_on_zero());
     let places: Vec<usize> =
         (0..study.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
     let side = places.len().min(MOST_CLASSES + 1);

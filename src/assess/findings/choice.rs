@@ -1,11 +1,12 @@
 //! Doubts about the choice itself: a model that learned nothing, or a K that the range held back.
 
-use super::{Alarm, Case, wording::figure};
+use super::{Alarm, Case};
 use crate::{
     assess::{baselines::knn_better_by, holdouts::collect},
     results::{BaselineModel, CurvePoint, Standing},
     sample::{Predictions, Task},
     settings::Grid,
+    wording::metrics::name,
 };
 
 pub fn no_better_than_baseline(case: &Case) -> Option<Alarm> {
@@ -17,12 +18,12 @@ pub fn no_better_than_baseline(case: &Case) -> Option<Alarm> {
         _ => ("always answering with the mean", trivial.metrics[&metric]?),
     };
     let fix = case.wide_search();
+    let [own, score] = case.written([metric.loss(contest.outcomes[0].loss), score]);
     Some(Alarm {
         message: format!(
-            "KNN is not clearly better than {rival}: its cross-validated {metric} is {} once the luck of picking the \
-             winner is taken out, against {}. The features may say little about \"{}\", or the rows be too few to show it.",
-            figure(metric.loss(contest.outcomes[0].loss)),
-            figure(score),
+            "KNN is not clearly better than {rival}: its cross-validated {} is {own} once the luck of picking the \
+             winner is taken out, against {score}. The features may say little about \"{}\", or the rows be too few to show it.",
+            name(metric),
             case.results.target,
         ),
         advice: match fix {
@@ -76,14 +77,12 @@ pub fn k_at_edge(case: &Case) -> Option<Alarm> {
         0 | 1 => String::new(),
         step => format!(", step = {step}"),
     };
-    let score = |point| figure(study.metric().loss(loss(point)));
+    let [there, near] = case.written([edge, beside].map(|point| study.metric().loss(loss(point))));
     Some(Alarm {
         message: format!(
-            "The best K, {}, is the {which} that was tried, so a better one may lie beyond it: {} is {} there and {} at K = {}.",
+            "The best K, {}, is the {which} that was tried, so a better one may lie beyond it: {} is {there} there and {near} at K = {}.",
             edge.k,
-            study.metric(),
-            score(edge),
-            score(beside),
+            name(study.metric()),
             beside.k,
         ),
         advice: "Try a wider range of K.",

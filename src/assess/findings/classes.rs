@@ -1,10 +1,10 @@
 //! Classes that are too uneven for the metric, or too small to judge.
 
-use super::{
-    Alarm, Case,
-    wording::{count, list_line, listed, percent},
+use super::{Alarm, Case, MOST_LISTED};
+use crate::{
+    metrics::Metric,
+    wording::{counted, listed_up_to, metrics::name, numbers::percent, toml_list},
 };
-use crate::metrics::Metric;
 
 /// A class with fewer training rows than this is rare, whatever the others have.
 const FEW_ROWS: usize = 5;
@@ -23,24 +23,35 @@ fn sizes<'a>(case: &Case<'a>) -> Vec<(&'a str, usize)> {
 
 pub fn imbalance(case: &Case) -> Option<Alarm> {
     let (sizes, metric, rows) = (sizes(case), case.study.metric(), case.study.split.train.len() as f64);
-    let &(largest, most) = sizes.last()?;
+    let &(largest, most) = sizes.last().filter(|_| metric.counts_hits())?;
     // A stray class of a few rows is another finding's business.
     let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
+    let found = share_found(case, smallest);
+    let is_missed = most >= 4 * fewest && found.is_some_and(|share| share < 0.1);
     let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
     let others = case.study.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
-    (uneven && metric.counts_hits()).then(|| Alarm {
+    (uneven || is_missed).then(|| Alarm {
         message: format!(
-            "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {metric}, which can \
-             look good while the small class is missed.",
+            "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
+             good while the small class is missed.{}",
             percent(most as f64 / rows),
             percent(fewest as f64 / rows),
+            name(metric),
+            found.map_or(String::new(), |share| format!(" Cross-validation finds {} of its rows.", percent(share))),
         ),
         advice: "Choose by a metric that gives every class the same say.",
-        fix: Some(list_line(
-            "evaluate.metrics",
-            [Metric::BalancedAccuracy].into_iter().chain(others).map(|m| m.to_string()),
-        )),
+        fix: Some(format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)))),
     })
+}
+
+/// The class's recall in the first repeat, if enough of its rows were predicted there.
+fn share_found(case: &Case, class: &str) -> Option<f64> {
+    let out_of_fold = case.contest?.out_of_fold;
+    let class = case.results.classes.iter().position(|name| name == class)? as f64;
+    let pairs = out_of_fold.rows.iter().zip(&out_of_fold.chosen()[0].values);
+    let said = pairs.filter(|&(&row, _)| case.study.target().of(row) == class).map(|pair| *pair.1);
+    let rows = said.clone().count();
+    (rows >= SOME_ROWS).then(|| said.filter(|&said| said == class).count() as f64 / rows as f64)
 }
 
 pub fn rare_class(case: &Case) -> Option<Alarm> {
@@ -53,7 +64,10 @@ pub fn rare_class(case: &Case) -> Option<Alarm> {
         message: format!(
             "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \
              scores are mostly luck.",
-            listed(rare.iter().map(|(name, rows)| format!("\"{name}\" has {}", count(*rows, "row")))),
+            listed_up_to(
+                MOST_LISTED,
+                rare.iter().map(|(name, rows)| format!("\"{name}\" has {}", counted(*rows, "row")))
+            ),
         ),
         advice: match can_weigh {
             true => "Collect more rows, merge it with a similar class, or let its votes count for more.",

@@ -1,9 +1,6 @@
 //! Columns that should be no features, and the rows and columns that were left out.
 
-use super::{
-    Alarm, Case,
-    wording::{count, list_line, listed, percent},
-};
+use super::{Alarm, Case, MOST_LISTED};
 use crate::{
     assess::{
         Study,
@@ -12,6 +9,7 @@ use crate::{
     },
     dataset::Dropped,
     sample::{Column, Task},
+    wording::{count, counted, listed_up_to, numbers::percent, toml_list},
 };
 
 pub fn target_leak(case: &Case) -> Option<Alarm> {
@@ -36,7 +34,8 @@ pub fn target_leak(case: &Case) -> Option<Alarm> {
             case.results.target,
             percent(next_best),
         ),
-        advice: "Unless it will be known when a prediction is needed, leave it out.",
+        advice: "If it names a patient, site or the like that has several rows, make it split.group. Otherwise leave it \
+                 out, unless it will be known when a prediction is needed.",
         fix: Some(without(case, &leaks)),
     })
 }
@@ -66,7 +65,10 @@ pub fn id_column(case: &Case) -> Option<Alarm> {
     (!ids.is_empty()).then(|| Alarm {
         message: format!(
             "{}. Rows that are close in such a column are not alike, so it blurs distances or leaks the file's order.",
-            listed(ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", case.name_of(*feature)))),
+            listed_up_to(
+                MOST_LISTED,
+                ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", case.name_of(*feature)))
+            ),
         ),
         advice: "Leave it out of the features; data.id shows it beside each row instead.",
         fix: (features.len() < case.results.features.len()).then(|| without(case, &features)),
@@ -78,11 +80,11 @@ fn without(case: &Case, unwanted: &[usize]) -> String {
     match &case.study.about.excluded {
         Some(excluded) => {
             let unwanted = unwanted.iter().map(|&feature| case.name_of(feature));
-            list_line("data.exclude", excluded.iter().map(String::as_str).chain(unwanted))
+            format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)))
         }
         None => {
             let kept = (0..case.results.features.len()).filter(|feature| !unwanted.contains(feature));
-            list_line("data.features", kept.map(|feature| case.name_of(feature)))
+            format!("data.features = {}", toml_list(kept.map(|feature| case.name_of(feature))))
         }
     }
 }
@@ -95,10 +97,10 @@ pub fn dropped_rows(case: &Case) -> Option<Alarm> {
         let reasons = [(no_target, "the target"), (incomplete, "a feature")].into_iter().filter(|reason| reason.0 > 0);
         sentences.push(format!(
             "Left out {} of {} ({}): {}. The scores hold only for rows like those that were kept.",
-            no_target + incomplete,
-            count(data.rows_read, "row"),
+            count(no_target + incomplete),
+            counted(data.rows_read, "row"),
             percent((no_target + incomplete) as f64 / data.rows_read as f64),
-            listed(reasons.map(|(rows, what)| format!("{rows} without {what}"))),
+            listed_up_to(MOST_LISTED, reasons.map(|(rows, what)| format!("{} without {what}", count(rows)))),
         ));
     }
     sentences.extend(data.skipped_lines.iter().take(5).cloned());
@@ -120,10 +122,10 @@ pub fn dropped_columns(case: &Case) -> Option<Alarm> {
     (!left_out.is_empty()).then(|| Alarm {
         message: format!(
             "Left out {}: {}.",
-            count(left_out.len(), "column"),
-            listed(left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
+            counted(left_out.len(), "column"),
+            listed_up_to(MOST_LISTED, left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
         ),
-        advice: "To use one, name it under data.features. To agree, and hear no more of it:",
-        fix: can_be_named.then(|| list_line("data.exclude", excluded.chain(names))),
+        advice: "To use one, name it under data.features. To hear no more of this, exclude what is left out.",
+        fix: can_be_named.then(|| format!("data.exclude = {}", toml_list(excluded.chain(names)))),
     })
 }

@@ -1,13 +1,11 @@
 //! Rows that are copies of each other, and so are scored against themselves.
 
-use super::{
-    Alarm, Case,
-    wording::{figure, percent},
-};
+use super::{Alarm, Case};
 use crate::{
     assess::Study,
-    sample::{Features, Target},
+    sample::{Column, Features, Target},
     split::{Bond, FoldCount, Plan, Rows, copy_groups},
+    wording::{count, metrics::name, numbers::percent},
 };
 
 /// The share of the distinct rows that must have a copy.
@@ -30,19 +28,17 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
     if share < LARGE_SHARE && scores.is_some_and(harmless) {
         return None;
     }
-    let effect = scores.map_or(String::new(), |[apart, together]| {
-        format!(
-            " With copies held out together, cross-validated {metric} is {}, against {}.",
-            figure(together),
-            figure(apart)
-        )
+    let effect = scores.map_or(String::new(), |scores| {
+        let [apart, together] = case.written(scores);
+        format!(" With copies held out together, cross-validated {} is {together}, against {apart}.", name(metric))
     });
     let free = matches!(study.bond(), Bond::None) && study.dataset.folds.is_none();
     Some(Alarm {
         message: format!(
-            "{} of {rows} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
+            "{} of {} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
              find its own copy as a neighbour, which flatters the score and a small K.{effect}",
-            rows - found.distinct,
+            count(rows - found.distinct),
+            count(rows),
             percent(share),
         ),
         advice: match free {
@@ -80,7 +76,7 @@ fn is_chance(study: &Study, found: &Census) -> bool {
     let repeats = |features: &Features, target| rows - Census::of(&copy_groups(features, target), None).distinct;
     let copies = rows - found.distinct;
     let mut random = study.random("copies by chance");
-    let mut shuffled = |column: &crate::sample::Column| {
+    let mut shuffled = |column: &Column| {
         let mut order = features.all_rows();
         random.shuffle(&mut order);
         column.take(&order)
@@ -103,7 +99,7 @@ fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
     };
     let rows = Rows { count: copies.len(), classes, bond: Bond::Groups(copies), ..Rows::default() };
     let plan = Plan { folds: FoldCount::Usual, repeats: Some(out_of_fold.folds.repeats.len()), ..Plan::default() };
-    let folds = plan.folds_of(&rows, &study.split.train, study.seed).ok()??;
+    let folds = plan.folds_of(&rows, &study.split.train, study.recipe.seed).ok()??;
     if !matches!(study.bond(), Bond::None) || folds.fewest_known() < study.chosen().k {
         return None;
     }

@@ -1,6 +1,6 @@
 //! Distances that do not tell what they should: drowned by one column, all alike, or mostly tied.
 
-use super::{Alarm, Case, wording::percent};
+use super::{Alarm, Case};
 use crate::{
     assess::{
         Study,
@@ -8,7 +8,9 @@ use crate::{
     },
     knn::{Knn, Neighbor},
     sample::Column,
-    settings::{Distance, Geometry, Scaling, Ties},
+    search::TIE,
+    settings::{Distance, Geometry, Scaling, Settings, Ties},
+    wording::numbers::rough_percent,
 };
 
 /// The share of a typical squared distance that makes one feature dominant.
@@ -44,7 +46,7 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
             "\"{}\" makes up {} of the squared distance between two rows, only because its numbers are larger. The \
              other features hardly count.",
             case.name_of(feature),
-            percent(share),
+            rough_percent(share),
         ),
         advice: "Bring the features to one scale.",
         fix: Some("search.scaling = \"z-score\"".to_owned()),
@@ -53,7 +55,7 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
 
 pub fn high_dimension(case: &Case) -> Option<Alarm> {
     let study = case.study;
-    let features = study.features_in_use().len();
+    let features = case.model.space().features().len();
     // A model that does far better than the trivial one has contrast where it matters.
     let trivial = case.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
     let works =
@@ -66,7 +68,7 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
         let farthest = |found: &[Neighbor]| found.iter().map(|near| near.distance).fold(0.0, f64::max);
         median(&mut model.explain(&study.dataset.features, &probes, place, farthest).1)
     };
-    let settings = crate::settings::Settings { k: 1, ..study.chosen().clone() };
+    let settings = Settings { k: 1, ..study.chosen().clone() };
     let among_probes = Knn::with_space(study.sample(&probes), &settings, case.model.space().clone());
     // A probe's first neighbour is itself.
     let mut ratio = median_distance(case.model, 2) / median_distance(&among_probes, probes.len() / 2);
@@ -78,7 +80,7 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
         message: format!(
             "With {features} features, a row's nearest neighbour is {} as far from it as a row picked at random. \
              Distances hardly tell near from far, so features that say nothing drown those that do.",
-            percent(ratio),
+            rough_percent(ratio),
         ),
         advice: match fix {
             Some(_) => "Name fewer features under data.features, or let the wide search select and weigh them.",
@@ -95,8 +97,8 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
         return None;
     }
     let probes = study.some_of(&study.split.train, PROBES, "ties");
-    let digest = |found: &[Neighbor]| Tie::at(study, found, k + 1);
-    let ties: Vec<Tie> =
+    let digest = |found: &[Neighbor]| telling_tie(study, found, k + 1);
+    let ties: Vec<usize> =
         case.model.explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
     let share = ties.len() as f64 / probes.len() as f64;
     let shared = study.chosen().voting.ties == Ties::Share;
@@ -104,12 +106,12 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
         message: format!(
             "In {} of predictions, rows that tie at the K-th distance and disagree fill a quarter of the {k} places or \
              more. {}",
-            percent(share),
+            rough_percent(share),
             match shared {
                 true => format!(
                     "Typically {:.0} rows tie, and they share those places. A tool that picks among them by row \
                      order will give other answers.",
-                    median(&mut ties.iter().map(|tie| tie.rows as f64).collect::<Vec<_>>()),
+                    median(&mut ties.iter().map(|&rows| rows as f64).collect::<Vec<_>>()),
                 ),
                 false => "The order of the rows in the file decides which of them count.".to_owned(),
             },
@@ -122,21 +124,12 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
     })
 }
 
-/// A tie that has a real say in a prediction.
-#[derive(Clone)]
-struct Tie {
-    rows: usize,
-}
-
-impl Tie {
-    /// The tie for the last of so many places, if rows that disagree contest a quarter of them.
-    fn at(study: &Study, found: &[Neighbor], places: usize) -> Option<Self> {
-        let last = found.get(places - 1)?.distance;
-        let closer = found.iter().filter(|near| near.distance < last - 1e-9 * last).count();
-        let tied: Vec<u32> =
-            found[closer..].iter().filter(|near| near.distance <= last + 1e-9 * last).map(|near| near.row).collect();
-        let disagree = tied.iter().any(|&row| study.target().of(row) != study.target().of(tied[0]));
-        (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree)
-            .then_some(Self { rows: tied.len() })
-    }
+/// The rows that tie for the last of so many places, if they disagree and contest a quarter of them.
+fn telling_tie(study: &Study, found: &[Neighbor], places: usize) -> Option<usize> {
+    let last = found.get(places - 1)?.distance;
+    let closer = found.iter().filter(|near| near.distance < last - TIE * last).count();
+    let tied: Vec<u32> =
+        found[closer..].iter().filter(|near| near.distance <= last + TIE * last).map(|near| near.row).collect();
+    let disagree = tied.iter().any(|&row| study.target().of(row) != study.target().of(tied[0]));
+    (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree).then_some(tied.len())
 }

@@ -5,7 +5,6 @@ mod classes;
 mod columns;
 mod copies;
 mod distances;
-mod wording;
 
 use rayon::prelude::*;
 
@@ -13,7 +12,12 @@ use super::{Study, contest::Contest};
 use crate::{
     knn::Knn,
     results::{Code, Finding, Results},
+    settings::Preset,
+    wording::{metrics::Notation, toml_list},
 };
+
+/// The names that a message lists before it counts the rest.
+const MOST_LISTED: usize = 5;
 
 /// What a check may look at.
 struct Case<'a> {
@@ -52,10 +56,10 @@ const CHECKS: [(Code, Check); 12] = [
 /// The findings that are not muted, the gravest first.
 pub fn examine(study: &Study, model: &Knn, contest: Option<&Contest>, results: &Results) -> Vec<Finding> {
     let case = Case { study, model, contest, results };
-    let muted = &study.options.mute;
+    let muted = &study.recipe.mute;
     let run = |&(code, check): &(Code, Check)| {
         let Alarm { message, advice, fix } = check(&case)?;
-        let mute = || wording::list_line("evaluate.mute", muted.iter().chain([&code]).map(Code::to_string));
+        let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
         Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
     };
     CHECKS.par_iter().filter(|check| !muted.contains(&check.0)).filter_map(run).collect()
@@ -66,8 +70,13 @@ impl Case<'_> {
         &self.study.dataset.schema.features[feature].name
     }
 
+    /// Two scores on the first metric, with the digits that tell them apart.
+    fn written(&self, scores: [f64; 2]) -> [String; 2] {
+        Notation::of(self.study.metric(), self.results).apart(scores)
+    }
+
     /// The line that turns on the wide search, unless it is on.
     fn wide_search(&self) -> Option<String> {
-        (self.study.about.preset != crate::settings::Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
+        (self.study.recipe.grid.preset != Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
     }
 }

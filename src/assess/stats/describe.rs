@@ -97,11 +97,16 @@ impl Bins {
         Self { first, width, count: ((to / width).floor() - first) as usize + 1 }
     }
 
+    /// The same with 0 in the middle of a bin, so that an exact prediction is not counted as one that is too high.
+    pub fn centred_on_zero(self) -> Self {
+        Self { first: self.first - 0.5, count: self.count + 1, ..self }
+    }
+
     pub fn fill(&self, values: impl IntoIterator<Item = f64>) -> Histogram {
         let edges = (0..=self.count).map(|i| (self.first + i as f64) * self.width).collect();
         let mut histogram = Histogram { edges, counts: vec![0; self.count], below: 0, above: 0 };
         for value in values {
-            match (value / self.width).floor() - self.first {
+            match (value / self.width - self.first.fract()).floor() - self.first.trunc() {
                 bin if bin < 0.0 => histogram.below += 1,
                 bin if bin < self.count as f64 => histogram.counts[bin as usize] += 1,
                 _ => histogram.above += 1,
@@ -133,6 +138,14 @@ mod tests {
         let values = sorted((0..200).map(f64::from).chain([1e9]));
         let histogram = Bins::suiting(&values).fill(values);
         assert_eq!((histogram.edges[1], histogram.counts[0], histogram.above), (20.0, 20, 1));
+    }
+
+    #[test]
+    fn exact_predictions_lie_in_the_middle_of_a_bin() {
+        let values = [-3.0, -0.4, 0.0, 0.0, 0.0, 0.4, 2.9];
+        let Histogram { edges, counts, below, above } = Bins::suiting(&values).centred_on_zero().fill(values);
+        assert_eq!((edges[3], edges[4], below + above), (-0.5, 0.5, 0));
+        assert_eq!(counts, [1, 0, 0, 5, 0, 0, 1]);
     }
 
     #[test]

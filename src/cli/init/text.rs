@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use ksweep::{
     basics::printable,
-    dataset::{Case, Guess, Kind, Remedy, Survey},
+    dataset::{Guess, Kind, Remedy, Survey, Unusable},
     sample::Task,
+    wording::{counted, toml_list, toml_string},
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -23,8 +24,8 @@ pub fn experiment(survey: &Survey, path: &str) -> String {
         format!("# Written by `ksweep init`: {}.", summary(survey)),
         "# `ksweep check` on this file shows what would be run. Look over the lines marked as guesses.".to_owned(),
         "\n[data]".to_owned(),
-        format!("path = {}", string(path)),
-        format!("target = {}", string(&survey.dataset.schema.target)),
+        format!("path = {}", toml_string(path)),
+        format!("target = {}", toml_string(&survey.dataset.schema.target)),
     ];
     lines.extend(data_settings(survey));
     lines.push(
@@ -38,9 +39,8 @@ pub fn experiment(survey: &Survey, path: &str) -> String {
 
 pub fn summary(survey: &Survey) -> String {
     let dataset = &survey.dataset;
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut parts = vec![
-        task_name(dataset.schema.task()).to_owned(),
+        dataset.schema.task().to_string(),
         counted(dataset.row_numbers.len(), "row"),
         counted(dataset.schema.features.len(), "feature"),
     ];
@@ -52,13 +52,13 @@ pub fn summary(survey: &Survey) -> String {
 /// A guess as the setting that it makes, and its reason.
 pub fn explained(guess: &Guess) -> String {
     let value = match &guess.remedy {
-        Remedy::Task(task) => string(task_name(*task)),
-        Remedy::Decimal(mark) => string(&mark.to_string()),
-        Remedy::Case(case) => case_name(*case),
-        Remedy::Sheet(name) => string(name),
+        Remedy::Task(task) => toml_string(task),
+        Remedy::Decimal(mark) => toml_string(mark),
+        Remedy::Case(case) => toml_string(case),
+        Remedy::Sheet(name) => toml_string(name),
         Remedy::Columns(names) => format!("[\"c1\", ..., \"c{}\"]", names.len()),
-        Remedy::MissingValues(marks) => list(marks),
-        Remedy::Categorical(name) | Remedy::Exclude(name) => format!("[{}]", string(name)),
+        Remedy::MissingValues(marks) => toml_list(marks),
+        Remedy::Categorical(name) | Remedy::Exclude(name) => format!("[{}]", toml_string(name)),
     };
     format!("{} = {value}, as {}", key_of(&guess.remedy), guess.reason)
 }
@@ -76,17 +76,6 @@ fn key_of(remedy: &Remedy) -> &'static str {
     }
 }
 
-fn case_name(case: Case) -> String {
-    string(if case == Case::Ignore { "ignore" } else { "keep" })
-}
-
-fn task_name(task: Task) -> &'static str {
-    match task {
-        Task::Classification => "classification",
-        Task::Regression => "regression",
-    }
-}
-
 fn data_settings(survey: &Survey) -> Vec<String> {
     let (options, schema) = (&survey.options, &survey.dataset.schema);
     let (layout, spelling) = (&options.layout, &options.spelling);
@@ -95,22 +84,22 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         Task::Regression => (Task::Classification, "amounts".to_owned()),
     };
     let task = match options.task {
-        Some(_) => format!("or \"{}\"", task_name(other_task)),
+        Some(_) => format!("or \"{other_task}\""),
         None => format!("a guess: the target holds {holds}"),
     };
-    let some = |items: &[String]| (!items.is_empty()).then(|| list(items));
+    let some = |items: &[String]| (!items.is_empty()).then(|| toml_list(items));
     let settings = [
-        ("task", Some(string(task_name(schema.task()))), &*task),
-        ("id", survey.id().map(string), "names the rows in the outputs"),
-        ("sheet", layout.sheet.as_deref().map(string), ""),
-        ("delimiter", layout.delimiter.map(|delimiter| string(&delimiter.to_string())), ""),
-        ("encoding", layout.encoding.as_deref().map(string), ""),
-        ("columns", layout.columns.as_deref().map(list), ""),
-        ("decimal", spelling.decimal.map(|mark| string(&mark.to_string())), "the decimal mark: \".\" or \",\""),
-        ("case", spelling.case.map(case_name), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
+        ("task", Some(toml_string(schema.task())), &*task),
+        ("id", survey.id().map(toml_string), "names the rows in the outputs"),
+        ("sheet", layout.sheet.as_deref().map(toml_string), ""),
+        ("delimiter", layout.delimiter.map(toml_string), ""),
+        ("encoding", layout.encoding.as_deref().map(toml_string), ""),
+        ("columns", layout.columns.as_deref().map(toml_list), ""),
+        ("decimal", spelling.decimal.map(toml_string), "the decimal mark: \".\" or \",\""),
+        ("case", spelling.case.map(toml_string), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
         ("missing_values", some(&spelling.missing_values), "cells that count as gaps, in every column"),
         ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
-        ("exclude", Some(list(&options.exclude)), "add any column that will not be known when you predict"),
+        ("exclude", Some(toml_list(excluded(survey))), "add any column that will not be known when you predict"),
     ];
     let mut lines = Vec::new();
     for (key, value, comment) in settings {
@@ -121,6 +110,21 @@ fn data_settings(survey: &Survey) -> Vec<String> {
     lines
 }
 
+/// What the guesses exclude, and the columns that this file shows to be no features, so that no run warns of them again.
+fn excluded(survey: &Survey) -> impl Iterator<Item = &String> {
+    let left_out = &survey.dataset.left_out;
+    // Numbers that could not be read as such are a loss, which stays worth a warning.
+    let settled = left_out.iter().filter(|column| !matches!(column.reason, Unusable::Mixed | Unusable::Measures));
+    let names = settled.map(|column| &column.name).filter(|&name| Some(name.as_str()) != survey.id());
+    survey.options.exclude.iter().chain(names.filter(|_| left_out.len() <= LONG_LIST))
+}
+
+/// The first column that was left out for this reason, or else a made-up one.
+fn example(survey: &Survey, reason: Unusable, made_up: &str) -> String {
+    let mut columns = survey.dataset.left_out.iter().filter(|column| Some(column.name.as_str()) != survey.id());
+    toml_string(columns.find(|column| column.reason == reason).map_or(made_up, |column| &column.name))
+}
+
 fn other_tables(survey: &Survey) -> String {
     let (rows, features) = (survey.dataset.row_numbers.len(), survey.dataset.schema.features.len());
     let mut lines = vec!["\n[split]".to_owned()];
@@ -129,8 +133,16 @@ fn other_tables(survey: &Survey) -> String {
         lines.push(setting("folds", "\"loo\"", "each row is predicted from all the others"));
     } else {
         lines.push(setting("test", "0.2", "the share of rows held out for the final score"));
-        lines.push(setting("# group", "\"patient\"", "if rows belong together, keep them on one side"));
-        lines.push(setting("# time", "\"date\"", "or, to predict the future, test on the latest rows"));
+        lines.push(setting(
+            "# group",
+            &example(survey, Unusable::Identifier, "patient"),
+            "if rows belong together, keep them on one side",
+        ));
+        lines.push(setting(
+            "# time",
+            &example(survey, Unusable::Dates, "date"),
+            "or, to predict the future, test on the latest rows",
+        ));
     }
     lines.push("\n[search]".to_owned());
     lines.push(if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
@@ -163,8 +175,7 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
     let dataset = &survey.dataset;
     let gaps = |count: usize| match count {
         0 => "no gaps".to_owned(),
-        1 => "1 gap".to_owned(),
-        _ => format!("{count} gaps"),
+        _ => counted(count, "gap"),
     };
     let mut described = HashMap::new();
     for (feature, column) in dataset.schema.features.iter().zip(&dataset.features.columns) {
@@ -185,13 +196,4 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
 fn setting(key: &str, value: &str, comment: &str) -> String {
     let assignment = format!("{key} = {value}");
     if comment.is_empty() { assignment } else { format!("{assignment:<26}  # {comment}") }
-}
-
-fn list(items: &[String]) -> String {
-    format!("[{}]", items.iter().map(|item| string(item)).collect::<Vec<_>>().join(", "))
-}
-
-/// A TOML string. JSON's escapes are TOML's too, and keep it on one line; only DEL is left to escape.
-fn string(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
 }

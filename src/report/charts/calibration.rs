@@ -2,15 +2,9 @@
 
 use super::{Chart, curves::share_axis};
 use crate::{
-    report::{
-        drawing::{Ink, Key, Marker, Plot},
-        wording::{
-            metrics::Notation,
-            numbers::{counted, percent},
-            verdict::unseen_rows,
-        },
-    },
+    report::drawing::{Ink, Key, Marker, Plot},
     results::{CalibrationBin, Results},
+    wording::{counted, metrics::Notation, numbers::percent, verdict::unseen_rows},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

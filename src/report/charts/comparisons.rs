@@ -5,15 +5,14 @@ use super::{
     bars::{Bar, bars, spoken},
 };
 use crate::{
-    report::{
-        drawing::Ink,
-        wording::{
-            metrics::{Notation, cv_score, direction, name},
-            numbers::{capitalised, percent},
-            verdict::{baseline_name, interval, lead_over},
-        },
-    },
+    report::drawing::Ink,
     results::{Baseline, Results, Stage},
+    wording::{
+        capitalised,
+        metrics::{Notation, cv_score, direction, name},
+        numbers::percent,
+        verdict::{baseline_name, interval, lead_over},
+    },
 };
 
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {

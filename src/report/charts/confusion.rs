@@ -2,14 +2,14 @@
 
 use super::Chart;
 use crate::{
-    report::{
-        drawing::{Canvas, Ink, Label, Point, Rect, Scene},
-        wording::{
-            numbers::{count, counted, percent, rough_percent},
-            verdict::{held_out_source, mix_ups, unseen_rows},
-        },
-    },
+    report::drawing::{Canvas, Ink, Label, Point, Rect, Scene},
     results::{HeldOut, Results},
+    wording::{
+        classes::mix_ups,
+        counted,
+        numbers::{count, percent, rough_percent},
+        verdict::{held_out_source, unseen_rows},
+    },
 };
 
 /// The most classes that are all shown.

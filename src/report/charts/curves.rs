@@ -2,15 +2,13 @@
 
 use super::Chart;
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Key, Label, Plot, Point, Rect, Scene},
-        wording::{
-            metrics::Notation,
-            numbers::{percent, ratio},
-            verdict::unseen_rows,
-        },
-    },
+    report::drawing::{Axis, Ink, Key, Label, Plot, Point, Rect, Scene},
     results::{ClassCurves, Diagnostics, Results},
+    wording::{
+        metrics::Notation,
+        numbers::{percent, ratio},
+        verdict::unseen_rows,
+    },
 };
 
 /// An axis from none to all.

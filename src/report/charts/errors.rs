@@ -5,15 +5,14 @@ use super::{
     histogram::{columns, outliers, plot_for},
 };
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
-        wording::{
-            metrics::{Notation, target_amount},
-            numbers::{amount, counted, signed},
-            verdict::unseen_rows,
-        },
-    },
+    report::drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
     results::{ErrorBand, Residuals, Results},
+    wording::{
+        counted,
+        metrics::{Notation, target_amount},
+        numbers::{amount, signed},
+        verdict::unseen_rows,
+    },
 };
 
 type Height = fn(&ErrorBand) -> f64;

@@ -2,14 +2,13 @@
 
 use super::Chart;
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Plot, Rect},
-        wording::{
-            metrics::{Notation, target_amount},
-            numbers::{amount_among, counted},
-        },
-    },
+    report::drawing::{Axis, Ink, Plot, Rect},
     results::{Histogram, Results},
+    wording::{
+        counted,
+        metrics::{Notation, target_amount},
+        numbers::amount_among,
+    },
 };
 
 /// Axes that hold any of these histograms, which share their bins.
@@ -52,7 +51,7 @@ pub fn target(results: &Results, width: f64) -> Option<Chart> {
     let plot = plot_for(&[histogram], &results.target, unit, width, 150.0)?;
     columns(&plot, histogram, Some(unit));
     let [min, median, max] = [spread.min, spread.median, spread.max].map(|value| target_amount(value, results));
-    let summary = format!("It runs from {min} to {max}, and half of the rows lie below {median}.");
+    let summary = format!("It runs from {min} to {max}, and its median is {median}.");
     Some(Chart {
         title: "The target".to_owned(),
         basis: "All rows kept".to_owned(),

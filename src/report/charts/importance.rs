@@ -5,15 +5,13 @@ use super::{
     bars::{Bar, bars, spoken},
 };
 use crate::{
-    report::{
-        drawing::Ink,
-        wording::{
-            metrics::{Notation, name},
-            numbers::count,
-            verdict::unseen_rows,
-        },
-    },
+    report::drawing::Ink,
     results::{FeatureImportance, Interval, Results},
+    wording::{
+        metrics::{Notation, name},
+        numbers::count,
+        verdict::unseen_rows,
+    },
 };
 
 const SHOWN: usize = 12;

@@ -2,14 +2,12 @@
 
 use crate::{
     metrics::Metric,
-    report::{
-        drawing::{Axis, extent},
-        wording::{
-            metrics::{direction, name},
-            numbers::capitalised,
-        },
-    },
+    report::drawing::{Axis, extent},
     results::Results,
+    wording::{
+        capitalised,
+        metrics::{direction, name},
+    },
 };
 
 /// A metric as it is plotted: as it is, or as its shortfall from a perfect 1.

@@ -7,15 +7,14 @@ use super::{
 };
 use crate::{
     metrics::Metric,
-    report::{
-        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, Scene, extent},
-        wording::{
-            metrics::{Notation, cv_score},
-            numbers::{capitalised, count},
-            verdict::{baseline_name, validation},
-        },
-    },
+    report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, Scene, extent},
     results::{CurvePoint, Results},
+    wording::{
+        capitalised,
+        metrics::{Notation, cv_score},
+        numbers::count,
+        verdict::{baseline_name, validation},
+    },
 };
 
 const GOOD: f64 = 0.1;

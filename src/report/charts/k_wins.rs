@@ -2,14 +2,9 @@
 
 use super::{Chart, k_axes::k_axis};
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Plot, Rect, extent},
-        wording::{
-            metrics::Notation,
-            numbers::{counted, percent},
-        },
-    },
+    report::drawing::{Axis, Ink, Plot, Rect, extent},
     results::{CurvePoint, Results},
+    wording::{counted, metrics::Notation, numbers::percent},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -27,7 +22,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     }
     let told = |point: &CurvePoint| format!("K = {} wins {} of the time", point.k, percent(point.wins));
     plot.hover_strips(curve.points.iter().map(|point| (point.k as f64, told(point))).collect());
-    let sample = if curve.compared_rows < results.rows.train { "a sample of " } else { "" };
+    let sample = if curve.sampled { "a sample of " } else { "" };
     Some(Chart {
         title: "How firm is the choice?".to_owned(),
         basis: format!("The best K in resamples of {sample}{}", counted(curve.compared_rows, "row")),

@@ -2,14 +2,12 @@
 
 use super::Chart;
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Label, Plot},
-        wording::{
-            metrics::{Notation, direction, name},
-            numbers::{capitalised, counted},
-        },
-    },
+    report::drawing::{Axis, Ink, Label, Plot},
     results::{LearningPoint, Outlook, Results},
+    wording::{
+        capitalised, counted,
+        metrics::{Notation, direction, name},
+    },
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -42,7 +40,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let tip = |p: &LearningPoint| format!("{}\n95% interval {}", told(p), notation.range(p.score.low, p.score.high));
     plot.hover_strips(curve.points.iter().map(|point| (point.rows as f64, tip(point))).collect());
     let outlook = match curve.outlook {
-        Outlook::Improving => "The score is still improving at the largest size, so more rows would probably help.",
+        Outlook::Improving => "The score clearly improved over the last sizes, so more rows would probably help.",
         Outlook::Flat => "The last sizes show no clear gain, so more rows of the same kind may not help much.",
     };
     let sample = if curve.sampled { ", from a sample" } else { "" };

@@ -4,14 +4,9 @@ use std::cmp::{Ordering, Reverse};
 
 use super::Chart;
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
-        wording::{
-            metrics::Notation,
-            numbers::{capitalised, counted, rough_percent},
-        },
-    },
+    report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
     results::{self, Plane, RegionGrid, Regions, Results},
+    wording::{capitalised, counted, metrics::Notation, numbers::rough_percent},
 };
 
 /// The map whose K stands so to the chosen one.

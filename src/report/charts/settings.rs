@@ -5,15 +5,13 @@ use super::{
     k_axes::{k_axis, loss, thinned},
 };
 use crate::{
-    report::{
-        drawing::{Axis, Ink, Key, Marker, Plot, Point, extent},
-        wording::{
-            metrics::{Notation, cv_score},
-            numbers::counted,
-            settings::{Family, families, varied_keys},
-        },
-    },
+    report::drawing::{Axis, Ink, Key, Marker, Plot, Point, extent},
     results::Results,
+    wording::{
+        counted,
+        metrics::{Notation, cv_score},
+        settings::{Family, families, varied_keys},
+    },
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

@@ -1,6 +1,6 @@
 //! An axis: its range, and round values to mark on it.
 
-use crate::report::wording::{
+use crate::wording::{
     metrics::Notation,
     numbers::{count, in_unit, short},
 };

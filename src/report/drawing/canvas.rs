@@ -15,7 +15,7 @@ use super::{
     recorder::{Recorder, UNITS, to_colour, to_units},
     scene::{Point, Rect, Scene, Shape},
 };
-use crate::{basics::printable, report::wording::names::shortened};
+use crate::{basics::printable, wording::names::shortened};
 
 /// How a piece of text is set.
 #[derive(Clone, Copy)]

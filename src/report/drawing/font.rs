@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
-use crate::{basics::printable, report::wording::names::cut};
+use crate::{basics::printable, wording::names::cut};
 
 /// The page uses the reader's own fonts, which can be this much wider than ours.
 const ALLOWANCE: f64 = 1.08;

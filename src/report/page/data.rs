@@ -1,17 +1,16 @@
-//! The data in summary, and all that is needed to run the experiment again.
+//! The data in summary.
 
 use maud::{Markup, html};
 
 use super::parts::{Table, card};
 use crate::{
-    report::{
-        charts::{Figure, HALF, target},
-        wording::{
-            numbers::{amount_among, count, counted, percent, rough_percent},
-            verdict::validation,
-        },
-    },
+    report::charts::{Figure, HALF, target},
     results::{Feature, FeatureKind, Results},
+    wording::{
+        counted,
+        numbers::{amount_among, count, percent, rough_percent, unmark_if_small},
+        verdict::validation,
+    },
 };
 
 /// The most features or columns in a table.
@@ -102,7 +101,9 @@ fn numbers(results: &Results) -> Markup {
                 amount_among(value, &feature.unit, feature.spread.map(|spread| spread.sd))
             })
         };
-        [feature.mean].into_iter().chain(spread).map(shown).collect()
+        let mut cells: Vec<_> = [feature.mean].into_iter().chain(spread).map(shown).collect();
+        unmark_if_small(&mut cells);
+        cells
     })
 }
 
@@ -113,29 +114,4 @@ fn categories(results: &Results) -> Markup {
             feature.commonest.iter().map(|tally| format!("{} ({})", tally.value, rough_percent(tally.share)));
         vec![count(feature.categories.unwrap_or(0)), commonest.collect::<Vec<_>>().join(", ")]
     })
-}
-
-pub fn run(results: &Results) -> Markup {
-    let facts = [
-        ("Data", results.data.file.clone()),
-        ("Data hash", results.data.hash.clone()),
-        ("Seed", results.seed.to_string()),
-        ("Version", results.generator.clone()),
-    ];
-    html! {
-        div.card {
-            dl.terms { @for (name, value) in facts { div { dt { (name) } dd { code { (value) } } } } }
-            details open {
-                summary { "The experiment, with its defaults filled in" }
-                pre { (results.experiment) }
-            }
-            p.note {
-                "The same data, experiment and version give the same report. "
-                @if results.holds_rows {
-                    "This one shows values from single rows of the data. For a report to share without them, set "
-                    code { "report.rows = false" } "."
-                }
-            }
-        }
-    }
 }

@@ -4,12 +4,13 @@ use maud::{Markup, html};
 
 use super::parts::Table;
 use crate::{
-    report::wording::{
+    results::{Answer, Mistake, Neighbor, Results},
+    wording::{
+        counted,
         metrics::{predicted, target_amount},
         neighbors::{self, Subject, cell},
-        numbers::{amount, count, counted, rough_percent},
+        numbers::{amount, count, rough_percent},
     },
-    results::{Answer, Mistake, Neighbor, Results},
 };
 
 /// The most answers that are shown, and the most neighbours of each.

@@ -1,37 +1,24 @@
 //! The page that compares several experiments.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use maud::{Markup, PreEscaped, html};
 
 use super::parts::{card, document, scroller};
 use crate::{
-    basics::{Error, Result},
-    report::{
-        charts::{FULL, Figure, estimates},
-        folder::check_index,
-        wording::{
-            metrics::{Notation, name},
-            numbers::{capitalised, count, counted},
-            settings::Words,
-            verdict,
-        },
-    },
+    report::charts::{FULL, Figure, estimates},
     results::Results,
+    wording::{
+        capitalised, counted,
+        metrics::{Notation, name},
+        numbers::count,
+        settings::Words,
+        verdict,
+    },
 };
 
-/// Writes `index.html` in `parent`, for runs whose folders lie directly in it, and returns its path.
-pub fn write_index(parent: &Path, runs: &[(&Path, &Results)]) -> Result<PathBuf> {
-    let path = check_index(parent)?;
-    let partial = path.with_extension("ksweep-partial");
-    let written = fs::write(&partial, index(runs)).and_then(|()| fs::rename(&partial, &path));
-    written.map_err(|error| Error::writing(&path, &error)).map(|()| path)
-}
-
-fn index(runs: &[(&Path, &Results)]) -> String {
+/// The page that compares these runs, whose folders lie beside it.
+pub fn index_page(runs: &[(&Path, &Results)]) -> String {
     // Only scores of one target by one metric can share an axis.
     let mut groups: Vec<Vec<&Results>> = Vec::new();
     for &(_, results) in runs {

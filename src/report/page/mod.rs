@@ -3,23 +3,25 @@
 
 mod choice;
 mod data;
+mod dependence;
 mod examples;
 mod glossary;
 mod index;
 mod parts;
+mod rerun;
 mod scores;
+mod settings;
 mod slider;
 mod verdict;
 
-pub use index::write_index;
+pub use index::index_page;
 use maud::{Markup, PreEscaped, html};
 
 use super::{
     OutputFile,
     charts::{Gallery, pictures},
-    wording::numbers::counted,
 };
-use crate::results::Results;
+use crate::{results::Results, wording::counted};
 
 /// `report.html`, and a PNG of each of its charts.
 pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
@@ -31,13 +33,13 @@ pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
 
 fn page(results: &Results, gallery: &Gallery) -> String {
     let sections = [
-        ("choice", "Choosing K", choice::k(results, gallery)),
-        ("settings", "The settings", Some(choice::settings(results, gallery))),
+        ("choice", "Choosing K", choice::section(results, gallery)),
+        ("settings", "The settings", Some(settings::section(results, gallery))),
         ("scores", "How well it predicts", scores::section(results, gallery)),
-        ("model", "What it depends on", scores::dependence(results, gallery)),
+        ("model", "What it depends on", dependence::section(results, gallery)),
         ("examples", "Single predictions", examples::section(results)),
         ("data", "The data", Some(data::section(results))),
-        ("run", "Repeating this run", Some(data::run(results))),
+        ("run", "Repeating this run", Some(rerun::section(results))),
     ];
     let sections: Vec<_> = sections.into_iter().filter_map(|(id, title, body)| Some((id, title, body?))).collect();
     let body = html! {

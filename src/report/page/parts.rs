@@ -8,8 +8,8 @@ use crate::{
         charts::{Figure, HALF},
         drawing::{svg, theme_css},
         folder::MARK,
-        wording::names::cut,
     },
+    wording::names::cut,
 };
 
 /// Whatever its text holds, the browser lets the page fetch nothing.

@@ -1,18 +1,19 @@
-//! How the chosen model did on unseen rows, and what it depends on.
+//! How the chosen model did on unseen rows.
 
 use maud::{Markup, html};
 
 use super::parts::{Table, card, figure};
 use crate::{
-    report::{
-        charts::{Gallery, HALF},
-        wording::{
-            metrics::{Notation, cv_score, meaning, name},
-            numbers::{capitalised, count, counted, percent, ratio},
-            verdict::{baseline_name, held_out_source, lead_over, mix_ups, unseen_rows},
-        },
+    report::charts::{Gallery, HALF},
+    results::{ClassScores, HeldOut, Results, Source},
+    wording::{
+        capitalised,
+        classes::{self, mix_ups},
+        counted,
+        metrics::{Notation, cv_score, meaning, name},
+        numbers::{count, percent},
+        verdict::{baseline_name, held_out_source, lead_over, unseen_rows},
     },
-    results::{ClassScores, HeldOut, Plane, Results, Source},
 };
 
 /// The most classes that are listed before the reader asks for all.
@@ -37,7 +38,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
         @if is_large { (card(matrix)) }
         div.cards {
             @if !is_large { (card(matrix)) }
-            @if !held_out.per_class.is_empty() { (classes(held_out)) }
+            @if !held_out.per_class.is_empty() { (by_class(held_out)) }
             @if is_large { (commonest_mistakes(results, held_out)) }
             @for chart in charts { (card(gallery.get(chart))) }
             (baselines(results, gallery))
@@ -62,25 +63,16 @@ fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
     html! { div.card #metrics { (table.finish("Scores on unseen rows")) } }
 }
 
-fn classes(held_out: &HeldOut) -> Markup {
-    let table = |classes: &[&ClassScores], label: &str| {
+fn by_class(held_out: &HeldOut) -> Markup {
+    let table = |listed: &[&ClassScores], label: &str| {
         let mut table = Table::new(["Class", "Precision", "Recall", "F1", "Support"], 1);
-        let mut add = |class: &str, name: &str, scores: &ClassScores| {
-            let ratios = [scores.precision, scores.recall, scores.f1].map(ratio);
-            table.row(class, [name.to_owned()].into_iter().chain(ratios).chain([count(scores.support)]));
-        };
-        classes.iter().for_each(|scores| add("", &scores.class, scores));
-        if let Some(averages) = &held_out.averages {
-            add("total", "Micro average", &averages.micro);
-            add("total", "Macro average", &averages.r#macro);
-            add("total", "Weighted average", &averages.weighted);
+        listed.iter().for_each(|scores| table.row("", classes::cells(&scores.class, scores)));
+        for (name, scores) in classes::averages(held_out) {
+            table.row("total", classes::cells(&capitalised(&name), scores));
         }
         table.finish(label)
     };
-    let all: Vec<_> = held_out.per_class.iter().collect();
-    let mut weakest: Vec<_> = all.iter().copied().filter(|scores| scores.support > 0).collect();
-    weakest.sort_by(|a, b| a.f1.total_cmp(&b.f1));
-    weakest.truncate(12);
+    let (all, weakest) = (classes::scored(held_out), classes::weakest(held_out, 12));
     html! {
         div.card #classes {
             h3 { "Class by class" }
@@ -94,6 +86,7 @@ fn classes(held_out: &HeldOut) -> Markup {
                 }
             }
             p.note {
+                @if let Some(absent) = classes::unscored(held_out) { (absent) " " }
                 "Precision: when it names this class, how often is it right? Recall: of this class’s rows, how many does it find? "
                 "F1 blends the two, and support counts the rows. Micro pools all rows, macro counts each class alike, "
                 "and weighted counts each by its support."
@@ -141,33 +134,4 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
             }
         }
     }
-}
-
-pub fn dependence(results: &Results, gallery: &Gallery) -> Option<Markup> {
-    let charts = ["importance", "learning-curve"].map(|chart| gallery.get(chart));
-    let regions = regions(results, gallery);
-    (charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
-        html! {
-            div.cards { @for chart in charts { (card(chart)) } }
-            @if let Some(regions) = regions { (regions) }
-        }
-    })
-}
-
-fn regions(results: &Results, gallery: &Gallery) -> Option<Markup> {
-    let regions = results.regions.as_ref()?;
-    let maps = ["regions-small-k", "regions-chosen-k", "regions-large-k"].map(|map| gallery.get(map));
-    Some(html! {
-        div.card #regions {
-            h3 { "Where each class wins" }
-            p.basis { (maps.iter().flatten().next()?.chart.basis) }
-            div.maps { @for map in maps.into_iter().flatten() { (figure(map)) } }
-            p.note {
-                "The background is the class that a new row would get at that spot"
-                @if regions.points.is_empty() { ". " } @else { ", and the marks are training rows. " }
-                @if regions.plane == Plane::PrincipalAxes { "The axes are the two blends of the number features along which the rows differ most. " }
-                @if results.features.len() > 2 { "These maps come from models that see only these two axes, so they illustrate the effect of K and are not the full model." }
-            }
-        }
-    })
 }

@@ -8,12 +8,13 @@ use crate::{
     report::{
         charts::{FULL, Figure, residuals_by_k, shade},
         drawing::Label,
-        wording::{
-            metrics::{Notation, name},
-            numbers::{capitalised, count, counted, rough_percent},
-        },
     },
     results::{Results, Slider, SliderStep},
+    wording::{
+        capitalised, counted,
+        metrics::{Notation, name},
+        numbers::{count, rough_percent},
+    },
 };
 
 /// With more classes than this, cells have room for a count alone.
@@ -24,7 +25,7 @@ pub fn panel(results: &Results) -> Option<Markup> {
     let place = slider.steps.iter().position(|step| step.k == results.chosen.k)?;
     let chosen = &slider.steps[place];
     let steps: Vec<_> = slider.steps.iter().map(|step| step_json(results, step)).collect();
-    let sample = if slider.rows < results.rows.train { "a sample of " } else { "" };
+    let sample = if results.curve.as_ref()?.sampled { "a sample of " } else { "" };
     let repeat = if results.method.repeats > 1 { ", in the first repeat" } else { "" };
     Some(html! {
         div #explorer {

@@ -3,15 +3,16 @@
 use maud::{Markup, html};
 
 use crate::{
-    report::wording::{
-        metrics::{Notation, meaning, name},
-        numbers::{capitalised, count, counted},
-        settings::Words,
-        verdict,
-    },
     results::{Code, Results},
     sample::Task,
     settings::Rule,
+    wording::{
+        capitalised, counted,
+        metrics::{Notation, meaning, name},
+        numbers::count,
+        settings::{Words, placed},
+        verdict,
+    },
 };
 
 pub fn section(results: &Results) -> Markup {
@@ -20,6 +21,7 @@ pub fn section(results: &Results) -> Markup {
             div.answers { (what_to_use(results)) (what_to_expect(results)) }
             dl.facts {
                 @if let Some(range) = verdict::good_range(results) { div { dt { "Other K" } dd { (range) } } }
+                @if let Some(kept) = verdict::selection(results) { div { dt { "Features" } dd { (kept) } } }
                 @if let Some(standing) = verdict::standing(results) { div { dt { "Other models" } dd { (standing) } } }
                 @if let Some(gain) = verdict::search_gain(results) { div { dt { "Wide search" } dd { (gain) } } }
                 @for requirement in &results.requirements {
@@ -49,7 +51,7 @@ fn what_to_use(results: &Results) -> Markup {
             format!("A new row is classed by a vote of the {} known rows most like it.", count(k))
         }
         (_, Task::Regression) => {
-            format!("A new row’s value is averaged from the {} known rows most like it.", count(k))
+            format!("A new row’s value is worked out from the {} known rows most like it.", count(k))
         }
     };
     let words = Words::of(&results.chosen);
@@ -98,7 +100,10 @@ pub fn findings(results: &Results) -> Markup {
                     div.card.finding {
                         h3 { (headline(finding.code)) " " code { (finding.code.to_string()) } }
                         p { (finding.message) " " (finding.advice) }
-                        @if let Some(fix) = &finding.fix { pre { (fix) } }
+                        @if let Some((place, line)) = finding.fix.as_deref().map(placed) {
+                            p.note { "In the experiment, " (place) }
+                            pre { (line) }
+                        }
                     }
                 }
             }
@@ -111,7 +116,7 @@ fn headline(code: Code) -> &'static str {
         Code::TargetLeak => "A feature may give the answer away",
         Code::DuplicateRows => "Repeated rows flatter the score",
         Code::IdColumn => "A feature looks like an identifier",
-        Code::NoBetterThanBaseline => "No better than guessing",
+        Code::NoBetterThanBaseline => "Not clearly better than guessing",
         Code::DominantFeature => "One feature drowns out the others",
         Code::HighDimension => "Too many features to tell near from far",
         Code::Imbalance => "The classes are very unequal",

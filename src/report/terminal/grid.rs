@@ -2,13 +2,13 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::{basics::printable, report::wording::names::cut};
+use crate::{basics::printable, wording::names::cut};
 
 /// The columns that a line should stay within.
 pub const WIDTH: usize = 100;
 
 /// The most columns that one cell takes.
-const CELL_WIDTH: usize = 32;
+pub const CELL_WIDTH: usize = 32;
 
 /// Lines of cells in aligned columns. The first `left` columns are aligned left, and the others right.
 /// Columns that would make a line too long are left out, and a mark says so.

@@ -3,12 +3,15 @@
 mod grid;
 mod tables;
 
-use super::wording::{
-    metrics::{Notation, name},
-    settings::Words,
-    verdict,
+use crate::{
+    basics::printable,
+    results::Results,
+    wording::{
+        metrics::{Notation, name},
+        settings::{Words, placed},
+        verdict,
+    },
 };
-use crate::{basics::printable, results::Results};
 
 const BOLD: &str = "1";
 const FAINT: &str = "2";
@@ -32,9 +35,10 @@ pub fn findings(results: &Results, colour: bool) -> String {
     let mut screen = Screen { text: String::new(), colour };
     for finding in &results.findings {
         let head = screen.styled(BOLD_YELLOW, &format!("finding: {}", finding.code));
-        screen.text += &format!("{head}\n  {}\n", grid::wrapped(&format!("{} {}", finding.message, finding.advice), 2));
-        if let Some(fix) = &finding.fix {
-            screen.text += &format!("      {}\n", screen.styled(BOLD, &printable(fix)));
+        screen.text +=
+            &format!("\n{head}\n  {}\n", grid::wrapped(&format!("{} {}", finding.message, finding.advice), 2));
+        if let Some((place, line)) = finding.fix.as_deref().map(placed) {
+            screen.text += &format!("      {place}  {}\n", screen.styled(BOLD, &printable(line)));
         }
     }
     screen.text
@@ -44,6 +48,7 @@ fn answer(screen: &mut Screen, results: &Results) {
     let headline = format!("{}: use K = {}", printable(&results.name), results.chosen.k);
     screen.text += &format!("{}\n", screen.styled(BOLD_GREEN, &headline));
     screen.entry("With", BOLD, &Words::of(&results.chosen).phrase());
+    verdict::selection(results).inspect(|kept| screen.entry("", BOLD, kept));
     let expectation = results.estimate.as_ref().map(|estimate| {
         let value = Notation::of(estimate.metric, results).write(estimate.value);
         let interval = verdict::interval(estimate, results);

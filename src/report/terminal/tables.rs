@@ -4,15 +4,16 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Screen, grid};
 use crate::{
-    report::wording::{
+    results::{HeldOut, Results},
+    wording::{
+        classes, counted,
         metrics::{Notation, cv_score, name, predicted, target_amount},
         names::shortened,
         neighbors::{self, Subject},
-        numbers::{count, counted, ratio, rough_percent},
+        numbers::{count, rough_percent},
         settings::{Words, by_rank, families, label, varied_keys},
         verdict,
     },
-    results::{ClassScores, HeldOut, Results},
 };
 
 const CANDIDATES: usize = 5;
@@ -78,7 +79,7 @@ pub fn held_out(screen: &mut Screen, results: &Results) {
     }
     if !held_out.per_class.is_empty() {
         confusion(screen, results, held_out);
-        classes(screen, held_out);
+        by_class(screen, held_out);
     }
 }
 
@@ -98,7 +99,8 @@ fn confusion(screen: &mut Screen, results: &Results, held_out: &HeldOut) {
         rows
     };
     let fits = |rows: &Vec<Vec<String>>| {
-        let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(32);
+        let widest =
+            |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(grid::CELL_WIDTH);
         grid::span(&(0..rows[0].len()).map(widest).collect::<Vec<_>>()) <= grid::WIDTH
     };
     if let Some(rows) = [false, true].into_iter().map(table).find(fits) {
@@ -107,30 +109,21 @@ fn confusion(screen: &mut Screen, results: &Results, held_out: &HeldOut) {
     }
 }
 
-fn classes(screen: &mut Screen, held_out: &HeldOut) {
-    let row = |label: &str, scores: &ClassScores| {
-        let ratios = [scores.precision, scores.recall, scores.f1].map(ratio);
-        [label.to_owned()].into_iter().chain(ratios).chain([count(scores.support)]).collect::<Vec<_>>()
-    };
-    let mut shown: Vec<_> = held_out.per_class.iter().collect();
-    let is_cut = shown.len() > CLASSES;
-    if is_cut {
-        shown.retain(|scores| scores.support > 0);
-        shown.sort_by(|a, b| a.f1.total_cmp(&b.f1));
-        shown.truncate(10);
-    }
+fn by_class(screen: &mut Screen, held_out: &HeldOut) {
+    let scored = classes::scored(held_out);
+    let is_cut = scored.len() > CLASSES;
+    let shown = if is_cut { classes::weakest(held_out, 10) } else { scored };
     let mut rows = vec![["class", "precision", "recall", "F1", "support"].map(str::to_owned).to_vec()];
     let names = shortened(&shown.iter().map(|scores| scores.class.as_str()).collect::<Vec<_>>(), &grid::clipped);
-    rows.extend(names.iter().zip(&shown).map(|(name, scores)| row(name, scores)));
-    if let Some(averages) = &held_out.averages {
-        let named = [("micro", &averages.micro), ("macro", &averages.r#macro), ("weighted", &averages.weighted)];
-        rows.extend(named.map(|(kind, scores)| row(&format!("{kind} average"), scores)));
-    }
+    rows.extend(names.iter().zip(&shown).map(|(name, scores)| classes::cells(name, scores)));
+    rows.extend(classes::averages(held_out).map(|(name, scores)| classes::cells(&name, scores)));
     screen.text.push('\n');
     screen.table(&rows, 1);
     if is_cut {
         let all = count(held_out.per_class.len());
         screen.note(&format!("These are the {} classes with the lowest F1; results.json has all {all}.", shown.len()));
+    } else if let Some(absent) = classes::unscored(held_out) {
+        screen.note(&absent);
     }
 }
 

@@ -135,3 +135,11 @@ fn many_classes_fold_into_a_bounded_slider() {
     assert_eq!(slider.steps[0].confusion.iter().flatten().sum::<usize>(), results.rows.train);
     assert_eq!(results.diagnostics.unwrap().curves.len(), 6);
 }
+
+#[test]
+fn rows_that_a_time_split_never_validates_make_no_sample() {
+    let csv = super::table("t,x,y", 110, 0, |row, r| format!("{row},{},{}", r.normal(), r.normal()));
+    let results = assess(&csv, "split.time = \"t\"");
+    let curve = results.curve.unwrap();
+    assert!(curve.compared_rows < results.rows.train && !curve.sampled);
+}

@@ -67,8 +67,8 @@ fn copies_are_scored_apart_and_together() {
     assert_eq!(raises(&twice, "", Code::DuplicateRows, "80 of 160 rows"), "split.duplicates = \"together\"");
     let message = finding(&twice, "", Code::DuplicateRows).unwrap().message;
     let scores: Vec<f64> =
-        message.split([' ', ',']).filter_map(|word| word.trim_end_matches('.').parse().ok()).collect();
-    assert!(matches!(scores[..], [.., together, apart] if together < 0.65 && apart > 0.75), "{message}");
+        message.split([' ', ',']).filter_map(|word| word.trim_end_matches(['.', '%']).parse().ok()).collect();
+    assert!(matches!(scores[..], [.., together, apart] if together < 65.0 && apart > 75.0), "{message}");
 }
 
 #[test]
@@ -121,10 +121,23 @@ fn small_classes_are_pointed_out() {
             format!("{},{},{}", r.normal() + 2.0 * f64::from(positive), r.normal(), if positive { "yes" } else { "no" })
         })
     };
-    assert!(raises(&with_positives(12), "", Code::Imbalance, "92%").contains("[\"balanced-accuracy\""));
+    assert!(raises(&with_positives(12), "", Code::Imbalance, "91.7%").contains("[\"balanced-accuracy\""));
     assert_eq!(finding(&with_positives(12), "", Code::RareClass), None);
     assert_eq!(finding(&with_positives(3), "", Code::Imbalance), None);
     assert!(finding(&with_positives(48), "", Code::RareClass).unwrap().message.contains("\"yes\" has 4 rows"));
+}
+
+#[test]
+fn a_smaller_class_is_pointed_out_only_if_it_is_missed() {
+    let shifted_by = |shift: f64| {
+        table("a,b,y", 350, 0, |row, r| {
+            let class = [0, 0, 0, 0, 0, 1, 2][row % 7];
+            let centre = [0.0, shift, 9.0][class];
+            format!("{},{},c{class}", r.normal() + centre, r.normal())
+        })
+    };
+    raises(&shifted_by(0.0), "", Code::Imbalance, "Cross-validation finds");
+    assert_eq!(finding(&shifted_by(-4.0), "", Code::Imbalance), None);
 }
 
 #[test]

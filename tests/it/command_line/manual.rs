@@ -7,6 +7,7 @@
 use std::{fs, path::Path, process::Command};
 
 use ksweep::{Experiment, Overrides, dataset::Source};
+use rayon::prelude::*;
 
 use super::{files_in, with_examples};
 use crate::common::{Sandbox, in_repository};
@@ -17,12 +18,19 @@ fn pages() -> Vec<(std::path::PathBuf, String)> {
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
+/// `cargo run --` stands for the binary; building and testing are not done again from within a test. A wide search
+/// gets 3 folds in place of 50, on which a test build would spend minutes.
+const PRELUDE: &str = r#"
+ksweep() {
+    if [[ $1 == *.toml ]] && grep -q '^preset = "wide"' "$1"; then set -- "$@" --set cv.folds=3 --set cv.repeats=1; fi
+    "$KSWEEP" "$@"
+}
+cargo() { if [[ "$1 $2" == "run --" ]]; then ksweep "${@:3}"; fi; }
+"#;
+
 fn run_shell(sandbox: &Sandbox, script: &str) -> Result<(), String> {
-    // `cargo run --` stands for the binary; building and testing are not done again from within a test.
-    let prelude =
-        r#"ksweep() { "$KSWEEP" "$@"; }; cargo() { if [[ "$1 $2" == "run --" ]]; then ksweep "${@:3}"; fi; }"#;
     let mut bash = Command::new("bash");
-    bash.args(["-eo", "pipefail", "-c", &format!("{prelude}\n{script}")]).env("KSWEEP", env!("CARGO_BIN_EXE_ksweep"));
+    bash.args(["-eo", "pipefail", "-c", &format!("{PRELUDE}{script}")]).env("KSWEEP", env!("CARGO_BIN_EXE_ksweep"));
     let ended = bash.current_dir(sandbox.path("")).output().unwrap();
     if ended.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&ended.stderr).into_owned()) }
 }
@@ -41,22 +49,25 @@ fn run_experiment(sandbox: &Sandbox, text: &str) -> Result<(), String> {
     }
 }
 
+/// For each block of the page that is run, what went wrong with it, if anything.
+fn try_page(page: &Path, text: &str) -> Vec<Option<String>> {
+    let sandbox = with_examples();
+    let try_block = |(language, code): (&str, &str)| {
+        let outcome = match language.trim() {
+            "sh" => run_shell(&sandbox, code),
+            "toml" if !code.contains("dependencies") => run_experiment(&sandbox, code),
+            _ => return None,
+        };
+        Some(outcome.err().map(|fault| format!("{}:\n{code}\n{fault}", page.display())))
+    };
+    text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).filter_map(try_block).collect()
+}
+
 #[test]
 fn the_commands_and_experiments_work() {
-    let (mut tried, mut faults) = (0, Vec::new());
-    for (page, text) in pages() {
-        let sandbox = with_examples();
-        for (language, code) in text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
-            let outcome = match language.trim() {
-                "sh" => run_shell(&sandbox, code),
-                "toml" if !code.contains("dependencies") => run_experiment(&sandbox, code),
-                _ => continue,
-            };
-            tried += 1;
-            faults.extend(outcome.err().map(|fault| format!("{}:\n{code}\n{fault}", page.display())));
-        }
-    }
-    assert!(tried > 10 && faults.is_empty(), "{}", faults.join("\n"));
+    let tried: Vec<_> = pages().par_iter().flat_map_iter(|(page, text)| try_page(page, text)).collect();
+    let faults: Vec<_> = tried.iter().flatten().cloned().collect();
+    assert!(tried.len() > 10 && faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]

@@ -87,6 +87,9 @@ fn slips_on_the_command_line_get_their_way_out() {
     sandbox.ksweep(&[]).refused(&["Usage"]);
     sandbox.ksweep(&["data.csv"]).refused(&["ksweep init data.csv"]);
     sandbox.ksweep(&["chek", "case.toml"]).refused(&["ksweep check"]);
+    sandbox.ksweep(&["check", "case"]).refused(&["did you mean case.toml?"]);
+    sandbox.ksweep(&["data.csv", "--target", "y"]).refused(&["ksweep init DATA --target"]);
+    sandbox.ksweep(&["run", "case.toml", "--k", "5"]).refused(&["--set search.k="]);
     sandbox.ksweep(&["case.toml", "--threads", "0"]).refused(&["--threads"]);
     sandbox.ksweep(&["case.toml", "--shard", "1/2"]).refused(&["--work"]);
     sandbox.ksweep(&["case.toml", "--work", "w", "--shard", "0/2"]).refused(&["from 1 to N"]);

@@ -146,11 +146,28 @@ fn check_shows_the_work_and_does_none() {
     let sandbox = three_classes();
     sandbox.write("case.toml", experiment("search = { k = [1, 3, 5], scaling = ['none', 'robust'] }"));
     let shown = sandbox.ksweep(&["check", "case.toml"]).succeeded().stdout;
-    for words in ["72 to train on", "3 classes", "x1, x2, x3", "6 candidates", "2 searches"] {
+    for words in ["72 to train on", "3 classes", "x1, x2 and x3", "6 candidates", "2 searches"] {
         assert!(shown.contains(words), "no {words:?} in {shown}");
     }
     sandbox.ksweep(&["check", "case.toml", "--set", "search.k=80"]).refused(&["80"]);
     assert!(!sandbox.path("reports").exists());
+}
+
+#[test]
+fn what_init_showed_to_be_left_out_is_no_finding() {
+    let csv = classification_csv(60, 2, 2, 1);
+    let line = |(i, line)| match i {
+        0 => format!(",sold,{line}\n"),
+        _ => format!("{i},2024-01-{:02},{line}\n", i % 28 + 1),
+    };
+    let sandbox = Sandbox::with_data(csv.lines().enumerate().map(line).collect::<String>());
+    sandbox.ksweep(&["init", "data.csv", "--target", "y"]).succeeded();
+    let written = sandbox.read("data.toml");
+    assert!(written.contains("# time = \"sold\""), "{written}");
+    for experiment in [written.clone(), written.replace("# time", "time")] {
+        let results = sandbox.results(&experiment, &["--set", "search.preset=plain"]);
+        assert!(!results["findings"].to_string().contains("dropped-columns"));
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use ksweep::{
-    report::{PredictedRows, RowFacts, spreadsheet_safe},
+    report::{RowFacts, spreadsheet_safe},
+    results::Source,
     sample::{Predictions, Target},
     split::{FoldKind, Folds},
 };
@@ -35,7 +36,7 @@ fn every_row_read_has_its_part_and_folds() {
     assert_eq!(splits(FoldKind::Forward), "row,part,fold_1\n1,train,1\n2,test,\n3,dropped,\n4,test,\n5,train,0\n");
 
     let predictions = Predictions { values: vec![-3.0, 3.25], ..Predictions::default() };
-    let csv = rows.predictions_csv(&[PredictedRows { part: "test", rows: &[1, 2], predictions: &predictions }]);
+    let csv = rows.predictions_csv(Source::Test, &[1, 2], &predictions);
     let wanted = "row,id,part,actual,prediction,error\n2,'=b,test,-2.5,-3,-0.5\n4,\"c,d\",test,3,3.25,0.25\n";
     assert_eq!(String::from_utf8(csv.bytes).unwrap(), wanted);
 }

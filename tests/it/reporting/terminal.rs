@@ -47,3 +47,42 @@ fn many_classes_still_fit_a_screen() {
     assert!(text.lines().count() < 45 && text.lines().all(|line| line.chars().count() <= 120), "{text}");
     assert!(text.contains("results.json has all 100"));
 }
+
+#[test]
+fn a_class_with_no_row_and_no_prediction_gets_no_scores() {
+    let sandbox = Sandbox::with_data(classification_csv(60, 2, 2, 1) + "99,99,stray\n");
+    let text = sandbox.run(EXPERIMENT, &["--set", "search.k=5"]).succeeded().stdout;
+    assert!(!text.contains("0.000") && text.contains("Not listed: 1 class"), "{text}");
+    assert!(sandbox.read("out/report.html").contains("Not listed: 1 class"));
+}
+
+#[test]
+fn the_features_that_selection_kept_are_named() {
+    let line = |i: usize| format!("{},{},{},c{}\n", i * 7 % 11, i % 2 * 9 + i % 3, i * 5 % 13, i % 2);
+    let sandbox = Sandbox::with_data(format!("idle,telling,spare,y\n{}", (0..60).map(line).collect::<String>()));
+    let text = sandbox.run(EXPERIMENT, &["--set", "search.selection=forward"]).succeeded().stdout;
+    assert_eq!(results_in(&sandbox).selected_features, Some(vec![1]));
+    for shown in [text, sandbox.read("out/report.html")] {
+        assert!(shown.contains("keeps 1 of 3 features: telling."));
+    }
+}
+
+#[test]
+fn baselines_that_were_not_run_are_named() {
+    let sandbox = three_classes();
+    sandbox.run(EXPERIMENT, &["--set", "search.k=5"]).succeeded();
+    let mut results = results_in(&sandbox);
+    assert!(!summary(&results, false).contains("Not run"));
+    (results.baselines[2].standing, results.baselines[2].skipped) = (None, Some("slow".to_owned()));
+    let words: Vec<_> = summary(&results, false).split_whitespace().map(str::to_owned).collect();
+    assert!(words.join(" ").contains("Not run: a random forest (slow)."), "{words:?}");
+}
+
+#[test]
+fn a_finding_shows_its_line_as_it_stands_in_the_experiment() {
+    let sandbox = Sandbox::with_data(classification_csv(60, 2, 2, 1) + "1,1,\n");
+    let said = sandbox.run(EXPERIMENT, &[]).succeeded().stderr;
+    let (table, line) = said.split_once("under ").and_then(|(_, rest)| rest.lines().next()?.split_once(':')).unwrap();
+    sandbox.run(&format!("{EXPERIMENT}{table}\n{line}"), &[]).succeeded();
+    assert_eq!(results_in(&sandbox).findings, []);
+}

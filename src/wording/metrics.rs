@@ -42,6 +42,24 @@ impl<'a> Notation<'a> {
         }
     }
 
+    /// Two values, with more digits if it takes more to tell them apart.
+    pub fn apart(self, values: [f64; 2]) -> [String; 2] {
+        let usual = values.map(|value| self.write(value));
+        let longer =
+            (4..=12).map(|digits| values.map(|value| in_unit(value, self.unit(), |value| significant(value, digits))));
+        // "$40" and "$40.00" are not apart.
+        let number = |text: &str| text.replace(self.unit(), "").replace(',', "").parse::<f64>();
+        [usual.clone()].into_iter().chain(longer).find(|[a, b]| number(a) != number(b)).unwrap_or(usual)
+    }
+
+    fn unit(self) -> &'a str {
+        match self {
+            Self::Percent => "%",
+            Self::Ratio => "",
+            Self::Amount(unit) => unit,
+        }
+    }
+
     /// A gap between two values. That between two percentages is in points.
     pub fn difference(self, value: f64) -> String {
         if self == Self::Percent { percent(value).replace('%', " points") } else { self.write(value) }
@@ -54,11 +72,7 @@ impl<'a> Notation<'a> {
 
     /// A mark on an axis whose marks are `step` apart, and reach the size `largest`.
     pub fn tick(self, value: f64, step: f64, largest: f64) -> String {
-        let unit = match self {
-            Self::Percent => "%",
-            Self::Ratio => "",
-            Self::Amount(unit) => unit,
-        };
+        let unit = self.unit();
         let factor = if unit == "%" { 100.0 } else { 1.0 };
         let (step, largest) = (step * factor, largest * factor);
         let decimals = |step: f64| (-(libm::log10(step) + 1e-6).floor()).max(0.0) as usize;
@@ -150,5 +164,19 @@ pub fn predicted(value: &Value, results: &Results) -> String {
     match value {
         Value::Number(number) => target_amount(*number, results),
         _ => cell(value, ""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_differ_are_written_differently() {
+        assert_eq!(Notation::Amount("").apart([0.408_12, 0.408_14]), ["0.40812", "0.40814"]);
+        assert_eq!(Notation::Amount("$").apart([40.0, 40.001]), ["$40.000", "$40.001"]);
+        assert_eq!(Notation::Percent.apart([0.9, 0.899_96]), ["90.000%", "89.996%"]);
+        assert_eq!(Notation::Ratio.apart([0.5, 0.25]), ["0.500", "0.250"]);
+        assert_eq!(Notation::Ratio.apart([0.5, 0.5]), ["0.500", "0.500"]);
     }
 }

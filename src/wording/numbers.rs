@@ -8,16 +8,6 @@ pub fn count(value: usize) -> String {
     grouped(&value.to_string())
 }
 
-/// Such as "1 row" or "1,200 rows".
-pub fn counted(value: usize, noun: &str) -> String {
-    let ending = match value {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", count(value))
-}
-
 /// With so many decimals, and never "-0.0".
 pub fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());
@@ -103,28 +93,21 @@ pub fn amount_among(value: f64, unit: &str, spread: Option<f64>) -> String {
 
 /// A number from the data, with all the digits that it is likely to have had.
 pub fn original(value: f64, unit: &str) -> String {
-    // Years and codes look wrong with a thousands mark.
-    let is_marked = !unit.is_empty() || value.abs() >= 10_000.0;
-    in_unit(value, unit, |value| if is_marked { short(value, 9) } else { short(value, 9).replace(',', "") })
+    in_unit(value, unit, |value| short(value, 9))
+}
+
+/// Takes the thousands marks out of one column's numbers if they may be years or codes: all small, and without a unit.
+pub fn unmark_if_small<'a>(numbers: impl IntoIterator<Item = &'a mut String>) {
+    let numbers: Vec<_> = numbers.into_iter().collect();
+    let is_small = |text: &&mut String| text.replace(',', "").parse().is_ok_and(|value: f64| value.abs() < 10_000.0);
+    if numbers.iter().all(is_small) {
+        numbers.into_iter().for_each(|text| text.retain(|letter| letter != ','));
+    }
 }
 
 /// The text with a plus sign if `value` is above 0.
 pub fn signed(value: f64, text: String) -> String {
     if value > 0.0 { format!("+{text}") } else { text }
-}
-
-/// Such as "a, b and c".
-pub fn listed(items: &[String]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-/// The text with its first letter in upper case.
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn grouped(digits: &str) -> String {
@@ -154,12 +137,24 @@ mod tests {
     }
 
     #[test]
+    fn a_column_has_thousands_marks_throughout_or_not_at_all() {
+        let column = |texts: [&str; 2]| {
+            let mut texts = texts.map(str::to_owned);
+            unmark_if_small(&mut texts);
+            texts.join(" ")
+        };
+        assert_eq!(column(["1,978", "1,986.5"]), "1978 1986.5");
+        assert_eq!(column(["9,985.3", "10,574"]), "9,985.3 10,574");
+        assert_eq!(column(["$1,200", "$900"]), "$1,200 $900");
+    }
+
+    #[test]
     fn amounts_keep_their_unit_and_size() {
         assert_eq!(amount(-53.159, "$"), "-$53.16");
         assert_eq!(amount(1_234_567.8, "€"), "€1,234,568");
         assert_eq!(amount(0.925, "%"), "92.5%");
         assert_eq!([1.5e-9, 2e100, 100.0].map(|value| amount(value, "")), ["1.5e-9", "2e100", "100"]);
-        assert_eq!([2015.0, -77.002808].map(|value| original(value, "")), ["2015", "-77.002808"]);
+        assert_eq!([2015.0, -77.002808].map(|value| original(value, "")), ["2,015", "-77.002808"]);
         assert_eq!(fixed(-0.001, 1), "0.0");
         assert_eq!(amount_among(38.912341, "", Some(0.02)), "38.91234");
     }

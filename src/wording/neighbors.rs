@@ -1,6 +1,6 @@
 //! A row and its neighbours, as the cells of a table.
 
-use super::numbers::{UNDEFINED, original, percent, significant};
+use super::numbers::{UNDEFINED, original, percent, significant, unmark_if_small};
 use crate::results::{Neighbor, Results, Value};
 
 /// The row that was predicted.
@@ -50,7 +50,8 @@ fn column(values: &[Option<&Value>], unit: &str) -> Vec<String> {
     let mut cells: Vec<_> = values.iter().map(|value| value.map_or(String::new(), |value| cell(value, unit))).collect();
     let is_number = |value: &Option<&Value>| matches!(value, Some(Value::Number(_)));
     let numbers = cells.iter_mut().zip(values).filter(|pair| is_number(pair.1)).map(|pair| pair.0);
-    let numbers: Vec<_> = numbers.filter(|text| !text.contains(['e', '%'])).collect();
+    let mut numbers: Vec<_> = numbers.filter(|text| !text.contains(['e', '%'])).collect();
+    unmark_if_small(numbers.iter_mut().map(|text| &mut **text));
     let decimals = |text: &str| text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     let most = numbers.iter().map(|text| decimals(text)).max().unwrap_or(0);
     for text in numbers.into_iter().filter(|_| most > 0) {

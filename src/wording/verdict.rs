@@ -1,13 +1,12 @@
 //! The answer, in sentences.
 
 use super::{
+    capitalised, counted, listed, listed_up_to,
     metrics::{Notation, cv_score, name},
-    numbers::{capitalised, count, counted, listed},
+    numbers::count,
 };
 use crate::{
-    results::{
-        Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, HeldOut, Requirement, Results, Source, Standing,
-    },
+    results::{Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
     sample::Task,
 };
 
@@ -79,7 +78,16 @@ pub fn standing(results: &Results) -> Option<String> {
     let clauses = standings(results);
     let own =
         Notation::of(results.metric(), results).write(cv_score(results, results.chosen_candidate, results.metric()));
-    (!clauses.is_empty()).then(|| format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it ")))
+    let compared = format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it "));
+    (!clauses.is_empty()).then(|| compared + &not_run(results).unwrap_or_default())
+}
+
+/// A further sentence on the baselines that were skipped, so that none is taken for beaten.
+fn not_run(results: &Results) -> Option<String> {
+    let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
+    let reason = skipped.clone().next()?.skipped.as_ref()?;
+    let names: Vec<_> = skipped.map(|baseline| baseline_name(baseline.model, results.task).to_owned()).collect();
+    Some(format!(" Not run: {} ({reason}).", listed(&names)))
 }
 
 /// Such as "beats a random forest (94.2%)", for each way in which KNN stands against some baseline.
@@ -97,6 +105,17 @@ pub fn standings(results: &Results) -> Vec<String> {
         (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
     });
     clauses.collect()
+}
+
+/// The features that the final model's selection kept; `None` if it selects none.
+pub fn selection(results: &Results) -> Option<String> {
+    let kept = results.selected_features.as_ref()?;
+    let names = listed_up_to(20, kept.iter().map(|&feature| &results.features[feature].name));
+    Some(format!(
+        "The final model keeps {} of {}: {names}.",
+        count(kept.len()),
+        counted(results.features.len(), "feature")
+    ))
 }
 
 /// What a staged search gained; `None` if the search was not one.
@@ -128,27 +147,19 @@ pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
     })
 }
 
-/// Each (true class, wrong class) that occurs, the commonest first.
-pub fn mix_ups(held_out: &HeldOut) -> Vec<(usize, usize)> {
-    let mut pairs = Vec::new();
-    for (actual, counts) in held_out.confusion.iter().enumerate() {
-        pairs.extend(
-            (0..counts.len()).filter(|&other| other != actual && counts[other] > 0).map(|other| (actual, other)),
-        );
-    }
-    pairs.sort_by_key(|&(actual, predicted)| std::cmp::Reverse(held_out.confusion[actual][predicted]));
-    pairs
-}
-
 /// Such as "Accuracy must be at least 90.0%, and is 96.7%."
 pub fn requirement(requirement: &Requirement, results: &Results) -> String {
     let notation = Notation::of(requirement.metric, results);
     let bound = if requirement.metric.lower_is_better() { "at most" } else { "at least" };
-    let (limit, value) = (notation.write(requirement.limit), notation.write(requirement.value));
-    let found = match requirement.value {
-        None => "but has no estimate".to_owned(),
-        Some(exact) if !requirement.met && value == limit => format!("but is {exact}"),
-        Some(_) => format!("{} is {value}", if requirement.met { "and" } else { "but" }),
+    let (limit, found) = match requirement.value {
+        None => (notation.write(requirement.limit), "but has no estimate".to_owned()),
+        Some(value) if requirement.met => {
+            (notation.write(requirement.limit), format!("and is {}", notation.write(value)))
+        }
+        Some(value) => {
+            let [limit, value] = notation.apart([requirement.limit, value]);
+            (limit, format!("but is {value}"))
+        }
     };
     format!("{} must be {bound} {limit}, {found}.", capitalised(&name(requirement.metric)))
 }

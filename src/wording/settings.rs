@@ -51,6 +51,12 @@ impl Words {
     }
 }
 
+/// Where a finding's line goes in an experiment, and the line as it is written there.
+pub fn placed(fix: &str) -> (String, &str) {
+    let (table, line) = fix.split_once('.').unwrap_or(("", fix));
+    (format!("under [{table}]:"), line)
+}
+
 /// A setting's key as a label.
 pub fn label(key: &str) -> String {
     if key == "pca" { "PCA".to_owned() } else { key.replace('_', " ") }

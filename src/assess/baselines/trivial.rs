@@ -1,0 +1,42 @@
+//! The models that ignore the features.
+
+use crate::{
+    assess::{
+        Study,
+        holdouts::collect,
+        stats::{mean, median},
+    },
+    results::BaselineModel,
+    sample::Predictions,
+};
+
+/// The same prediction for so many rows.
+pub fn predict(study: &Study, model: BaselineModel, known: &[u32], rows: usize) -> Predictions {
+    collect(std::iter::repeat_n((&constant(study, model, known), 0), rows))
+}
+
+/// The one prediction of a trivial model. A classifier's vote shares are the classes' shares of the rows.
+fn constant(study: &Study, model: BaselineModel, known: &[u32]) -> Predictions {
+    let mut values: Vec<f64> = known.iter().map(|&row| study.target().of(row)).collect();
+    let mut answer = Predictions::default();
+    match model {
+        BaselineModel::Mean => answer.values.push(mean(values)),
+        BaselineModel::Median => answer.values.push(median(&mut values)),
+        _ => {
+            let mut votes = vec![0.0; study.target().classes()];
+            values.iter().for_each(|&class| votes[class as usize] += 1.0);
+            push_vote(&mut answer, &votes, study.needs_shares());
+        }
+    }
+    answer
+}
+
+/// Adds the prediction that these votes for each class make. The first of equal classes wins.
+pub fn push_vote(predictions: &mut Predictions, votes: &[f64], with_shares: bool) {
+    let winner = (0..votes.len()).rev().max_by(|&a, &b| votes[a].total_cmp(&votes[b]));
+    predictions.values.push(winner.unwrap_or(0) as f64);
+    if with_shares {
+        let total: f64 = votes.iter().sum();
+        predictions.shares.push((0..).zip(votes).filter(|vote| *vote.1 > 0.0).map(|(class, n)| (class, n / total)));
+    }
+}

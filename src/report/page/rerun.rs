@@ -1,0 +1,30 @@
+//! All that is needed to run the experiment again.
+
+use maud::{Markup, html};
+
+use crate::results::Results;
+
+pub fn section(results: &Results) -> Markup {
+    let facts = [
+        ("Data", results.data.file.clone()),
+        ("Data hash", results.data.hash.clone()),
+        ("Seed", results.seed.to_string()),
+        ("Version", results.generator.clone()),
+    ];
+    html! {
+        div.card {
+            dl.terms { @for (name, value) in facts { div { dt { (name) } dd { code { (value) } } } } }
+            details open {
+                summary { "The experiment, with its defaults filled in" }
+                pre { (results.experiment) }
+            }
+            p.note {
+                "The same data, experiment and version give the same report. "
+                @if results.holds_rows {
+                    "This one shows values from single rows of the data. For a report to share without them, set "
+                    code { "report.rows = false" } "."
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Numbers, settings and the verdict in plain words, alike in findings, in the terminal and on the page. Knows no layout.
+// Without the page, some of the words go unused.
+#![cfg_attr(not(feature = "report"), allow(dead_code))]
+
+pub(crate) mod classes;
+pub(crate) mod metrics;
+pub(crate) mod names;
+pub(crate) mod neighbors;
+pub(crate) mod numbers;
+mod phrases;
+pub(crate) mod settings;
+mod toml;
+pub(crate) mod verdict;
+
+pub use self::toml::{toml_list, toml_string};
+pub use numbers::count;
+pub(crate) use phrases::{capitalised, listed};
+pub use phrases::{counted, listed_up_to};
