@@ -21,6 +21,8 @@ use crate::{
 /// any number of shards fits them.
 const PART_ROWS: usize = 50_000;
 const PARTS: (usize, usize) = (16, 2048);
+/// Raise this whenever rows are dealt to parts in another way, so that older parts are not mixed in.
+const DEALING: u32 = 2;
 
 pub(super) struct Work<'a> {
     folder: &'a Path,
@@ -42,7 +44,7 @@ impl<'a> Work<'a> {
         let mut hasher = Xxh3::new();
         let classes = (sample.target.classes(), sample.target.positive());
         let shape = (sample.rows.len(), sample.features.columns.len(), classes, folds.kind, folds.count);
-        hasher.update(format!("{} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
+        hasher.update(format!("{} {DEALING} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
         let mut add = |kind: u8, words: &mut dyn Iterator<Item = u64>| {
             hasher.update(&[kind]);
             hasher.update(&words.flat_map(u64::to_le_bytes).collect::<Vec<u8>>());
