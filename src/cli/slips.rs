@@ -24,7 +24,8 @@ pub fn check_experiment(path: &Path, cli: &clap::Command) -> Result<()> {
 pub fn with_tip(mut error: clap::Error) -> clap::Error {
     let text = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (option, usage) = (text(ContextKind::InvalidArg), text(ContextKind::Usage));
-    if error.kind() == ErrorKind::UnknownArgument && usage.contains("EXPERIMENT.toml") {
+    let is_misspelt = error.get(ContextKind::SuggestedArg).is_some();
+    if error.kind() == ErrorKind::UnknownArgument && !is_misspelt && usage.contains("EXPERIMENT.toml") {
         let tip = match option.as_str() {
             "--target" => "to start from a table, write its experiment first: ksweep init DATA --target COLUMN",
             _ => "a key of the experiment is changed with --set, as in --set search.k=9",

@@ -39,6 +39,20 @@ pub fn basis(estimate: &Estimate) -> String {
     }
 }
 
+/// A warning, if cross-validation loses a quarter more than even the bad end of the test rows' interval.
+///
+/// A few test rows or groups can miss the hard cases altogether, and then their interval does not show it.
+pub fn doubt(results: &Results) -> Option<String> {
+    let estimate = results.estimate.as_ref().filter(|estimate| estimate.method == EstimateMethod::Test)?;
+    let metric = estimate.metric;
+    let validated = cv_score(results, results.chosen_candidate, metric)?;
+    let bad_end = metric.loss(estimate.low?).max(metric.loss(estimate.high?));
+    (metric.loss(validated) > 1.25 * bad_end).then(|| {
+        let score = Notation::of(metric, results).write(validated);
+        format!("Cross-validation gave a much worse {}, {score}. The test rows may be easier than most.", name(metric))
+    })
+}
+
 /// The range of K that is as good as the best; `None` if K was not compared.
 pub fn good_range(results: &Results) -> Option<String> {
     let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;

@@ -55,7 +55,9 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
     };
     let most_steps = if study.recipe.grid.preset == Preset::Wide { STEPS_AFTER_WIDE } else { STEPS };
     if study.recipe.baselines.is_none() && steps * folds as f64 > most_steps {
-        return Err(Absence::Skipped("slow on data of this size; evaluate.baselines = true insists".to_owned()));
+        return Err(Absence::Skipped(
+            "slow on data of this size; to run anyway, set evaluate.baselines = true".to_owned(),
+        ));
     }
     Ok((study.split.train.len() > most_rows).then_some(most_rows))
 }

@@ -66,7 +66,7 @@ pub fn rare_class(case: &Case) -> Option<Alarm> {
              scores are mostly luck.",
             listed_up_to(
                 MOST_LISTED,
-                rare.iter().map(|(name, rows)| format!("\"{name}\" has {}", counted(*rows, "row")))
+                rare.iter().map(|(name, rows)| format!("\"{name}\" ({})", counted(*rows, "row")))
             ),
         ),
         advice: match can_weigh {

@@ -119,12 +119,6 @@ fn excluded(survey: &Survey) -> impl Iterator<Item = &String> {
     survey.options.exclude.iter().chain(names.filter(|_| left_out.len() <= LONG_LIST))
 }
 
-/// The first column that was left out for this reason, or else a made-up one.
-fn example(survey: &Survey, reason: Unusable, made_up: &str) -> String {
-    let mut columns = survey.dataset.left_out.iter().filter(|column| Some(column.name.as_str()) != survey.id());
-    toml_string(columns.find(|column| column.reason == reason).map_or(made_up, |column| &column.name))
-}
-
 fn other_tables(survey: &Survey) -> String {
     let (rows, features) = (survey.dataset.row_numbers.len(), survey.dataset.schema.features.len());
     let mut lines = vec!["\n[split]".to_owned()];
@@ -132,17 +126,11 @@ fn other_tables(survey: &Survey) -> String {
         lines.extend([setting("test", "0", "too few rows to hold any out"), "\n[cv]".to_owned()]);
         lines.push(setting("folds", "\"loo\"", "each row is predicted from all the others"));
     } else {
+        let dates = survey.dataset.left_out.iter().find(|column| column.reason == Unusable::Dates);
+        let time = toml_string(dates.map_or("date", |column| &column.name));
         lines.push(setting("test", "0.2", "the share of rows held out for the final score"));
-        lines.push(setting(
-            "# group",
-            &example(survey, Unusable::Identifier, "patient"),
-            "if rows belong together, keep them on one side",
-        ));
-        lines.push(setting(
-            "# time",
-            &example(survey, Unusable::Dates, "date"),
-            "or, to predict the future, test on the latest rows",
-        ));
+        lines.push(setting("# group", "\"patient\"", "if rows belong together, keep them on one side"));
+        lines.push(setting("# time", &time, "or, to predict the future, test on the latest rows"));
     }
     lines.push("\n[search]".to_owned());
     lines.push(if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {

@@ -20,6 +20,7 @@ pub fn section(results: &Results) -> Markup {
         section #verdict aria-label="The verdict" {
             div.answers { (what_to_use(results)) (what_to_expect(results)) }
             dl.facts {
+                @if let Some(doubt) = verdict::doubt(results) { div { dt.missed { "Caution" } dd { (doubt) } } }
                 @if let Some(range) = verdict::good_range(results) { div { dt { "Other K" } dd { (range) } } }
                 @if let Some(kept) = verdict::selection(results) { div { dt { "Features" } dd { (kept) } } }
                 @if let Some(standing) = verdict::standing(results) { div { dt { "Other models" } dd { (standing) } } }

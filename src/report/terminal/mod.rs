@@ -58,12 +58,13 @@ fn answer(screen: &mut Screen, results: &Results) {
     });
     screen.entry("Expect", BOLD, &expectation.unwrap_or_else(|| verdict::no_estimate(results)));
     let entries = [
-        ("", results.estimate.as_ref().map(verdict::basis)),
-        ("Range", verdict::good_range(results)),
-        ("Baselines", verdict::standing(results)),
+        ("", BOLD, results.estimate.as_ref().map(verdict::basis)),
+        ("Caution", BOLD_YELLOW, verdict::doubt(results)),
+        ("Range", BOLD, verdict::good_range(results)),
+        ("Baselines", BOLD, verdict::standing(results)),
     ];
-    for (label, text) in entries {
-        text.inspect(|text| screen.entry(label, BOLD, text));
+    for (label, style, text) in entries {
+        text.inspect(|text| screen.entry(label, style, text));
     }
     for requirement in &results.requirements {
         let (label, style) = if requirement.met { ("Met", BOLD_GREEN) } else { ("Missed", BOLD_RED) };

@@ -124,7 +124,7 @@ fn small_classes_are_pointed_out() {
     assert!(raises(&with_positives(12), "", Code::Imbalance, "91.7%").contains("[\"balanced-accuracy\""));
     assert_eq!(finding(&with_positives(12), "", Code::RareClass), None);
     assert_eq!(finding(&with_positives(3), "", Code::Imbalance), None);
-    assert!(finding(&with_positives(48), "", Code::RareClass).unwrap().message.contains("\"yes\" has 4 rows"));
+    assert!(finding(&with_positives(48), "", Code::RareClass).unwrap().message.contains("\"yes\" (4 rows)"));
 }
 
 #[test]

@@ -86,3 +86,13 @@ fn a_finding_shows_its_line_as_it_stands_in_the_experiment() {
     sandbox.run(&format!("{EXPERIMENT}{table}\n{line}"), &[]).succeeded();
     assert_eq!(results_in(&sandbox).findings, []);
 }
+
+#[test]
+fn test_rows_that_are_far_easier_than_the_rest_get_a_caution() {
+    for (noisy_rows, is_doubted) in [(0..80, true), (0..100, false), (80..100, false)] {
+        let line = |i: usize| format!("{},{}.5\n", i % 7, if noisy_rows.contains(&i) { i * i % 53 } else { 25 });
+        let sandbox = Sandbox::with_data(format!("x,y\n{}", (0..100).map(line).collect::<String>()));
+        let text = sandbox.run(&format!("{EXPERIMENT}split.shuffle = false"), &["--scores-only"]).succeeded().stdout;
+        assert_eq!(text.contains("may be easier"), is_doubted, "{text}");
+    }
+}
