@@ -4,7 +4,8 @@ use linfa_nn::{
     KdTree, NearestNeighbour,
     distance::{Distance as _, L1Dist, L2Dist, LInfDist, LpDist},
 };
-use ndarray::{Array2, ArrayView, Dimension};
+use ndarray::{Array2, ArrayView, ArrayView2, Dimension, s};
+use rayon::prelude::*;
 use smartcore::{
     algorithm::neighbour::KNNAlgorithmName::LinearSearch,
     error::Failed,
@@ -115,19 +116,25 @@ impl Export<'_> {
         queries: Array2<f64>,
     ) -> Result<Vec<f64>, Failed> {
         let matrix =
-            |rows: Array2<f64>| DenseMatrix::new(rows.nrows(), rows.ncols(), rows.into_iter().collect(), false);
-        let (points, queries, settings) = (matrix(points)?, matrix(queries)?, self.model.settings());
+            |rows: ArrayView2<f64>| DenseMatrix::new(rows.nrows(), rows.ncols(), rows.iter().copied().collect(), false);
+        let (points, settings) = (matrix(points.view())?, self.model.settings());
+        // smartcore predicts on one thread.
+        let each_query = |predict: &(dyn Fn(&DenseMatrix<f64>) -> Result<f64, Failed> + Sync)| {
+            (0..queries.nrows()).into_par_iter().map(|i| predict(&matrix(queries.slice(s![i..=i, ..]))?)).collect()
+        };
         let is_uniform = settings.voting.weights == Weights::Uniform;
         let weight = if is_uniform { KNNWeightFunction::Uniform } else { KNNWeightFunction::Distance };
         if !self.is_classifier() {
             let parameters = KNNRegressorParameters::default().with_k(settings.k).with_weight(weight);
             let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.measure);
-            return KNNRegressor::fit(&points, &targets, parameters)?.predict(&queries);
+            let regressor = KNNRegressor::fit(&points, &targets, parameters)?;
+            return each_query(&|query| Ok(regressor.predict(query)?[0]));
         }
         let labels: Vec<u32> = targets.iter().map(|&class| class as u32).collect();
         let parameters = KNNClassifierParameters::default().with_k(settings.k).with_weight(weight);
         let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.measure);
-        Ok(KNNClassifier::fit(&points, &labels, parameters)?.predict(&queries)?.into_iter().map(f64::from).collect())
+        let classifier = KNNClassifier::fit(&points, &labels, parameters)?;
+        each_query(&|query| Ok(classifier.predict(query)?[0].into()))
     }
 
     fn through_linfa_nn(
@@ -135,21 +142,21 @@ impl Export<'_> {
         points: &Array2<f64>,
         targets: &[f64],
         queries: &Array2<f64>,
-    ) -> Result<Vec<f64>, Box<dyn std::error::Error>> {
+    ) -> Result<Vec<f64>, Box<dyn std::error::Error + Send + Sync>> {
         let (settings, tree) = (self.model.settings(), KdTree.from_batch(points, self.measure)?);
-        let mut predictions = Vec::new();
-        for query in queries.rows() {
+        let predict = |i: usize| {
+            let query = queries.row(i);
             let found = tree.k_nearest(query, settings.k)?.into_iter();
             let neighbors = found.map(|(point, row)| (self.measure.distance(point, query), targets[row]));
-            predictions.push(if self.is_classifier() {
+            Ok(if self.is_classifier() {
                 let neighbors: Vec<_> = neighbors.map(|(distance, class)| (distance, class as usize)).collect();
                 vote::winner(&neighbors, power_of(settings.voting), settings.voting.vote_ties == VoteTies::Nearest)
                     as f64
             } else {
                 vote::mean(&neighbors.collect::<Vec<_>>(), power_of(settings.voting))
-            });
-        }
-        Ok(predictions)
+            })
+        };
+        (0..queries.nrows()).into_par_iter().map(predict).collect()
     }
 }
 
