@@ -18,6 +18,7 @@ pub(super) struct Ranker {
     distances: Vec<f64>,
     keys: Vec<i32>,
     ranks: Vec<i32>,
+    long_keys: Vec<u64>,
     sorted: Vec<Near>,
     /// How many of `sorted` are the answer.
     length: usize,
@@ -163,13 +164,19 @@ impl Ranker {
         }
     }
 
+    /// Likewise by the leading bits, as single words sort much faster than whole entries.
     #[inline(never)]
     fn sort_long(&mut self, points: &Points, count: usize) {
-        (0..count).for_each(|i| self.sorted[i] = self.near(i));
-        let sorted = &mut self.sorted[..count];
-        sorted.sort_unstable_by_key(|near| near.distance.to_bits());
-        let ties = sorted.chunk_by_mut(|a, b| a.distance == b.distance).filter(|tied| tied.len() > 1);
-        ties.for_each(|tied| tied.sort_unstable_by_key(|near| points.first_row(near.point)));
+        let places = count.next_power_of_two() as u64 - 1;
+        let leading = |distance: f64| distance.to_bits() & !places;
+        self.long_keys.clear();
+        self.long_keys.extend(self.distances[..count].iter().zip(0..).map(|(&distance, i)| leading(distance) | i));
+        self.long_keys.sort_unstable();
+        for rank in 0..count {
+            self.sorted[rank] = self.near((self.long_keys[rank] & places) as usize);
+        }
+        let alike = self.sorted[..count].chunk_by_mut(|a, b| leading(a.distance) == leading(b.distance));
+        alike.filter(|run| run.len() > 1).for_each(|run| run.sort_unstable_by_key(|near| order(points, near)));
     }
 
     #[inline(always)]

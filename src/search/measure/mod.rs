@@ -3,18 +3,14 @@
 //! Column j's term goes to lane j mod 4, the lanes are joined as (0 + 1) + (2 + 3), and categories follow.
 //! Nothing is fused, so every processor gives the same bits.
 
+mod cosine;
+
 use super::{
-    offsets::{Located, reciprocal_root},
+    offsets::Located,
     points::{Cell, Points, with_cells},
     ruler::{Norm, Ruler},
     simd::{Quads, prefetch},
 };
-
-/// A cosine distance below this is rounding noise.
-const COSINE_NOISE: f64 = 1e-24;
-
-/// Below this, 1 minus a dot product has lost digits, and the distance is taken from differences instead.
-const COSINE_NEAR: f64 = 1e-3;
 
 /// Writes the distance to each of the points `ids`, which come in fours. The query's numbers are padded like theirs.
 #[inline(always)]
@@ -205,55 +201,6 @@ impl Pairs<'_> {
         if self.points.categories > 0 {
             for (sum, &id) in to.iter_mut().zip(self.ids) {
                 *sum = self.mismatches(id).fold(*sum, &join);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn cosines<Q: Quads, T: Cell>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
-        let (length, one_hot_square, ours) = (self.points.quads(), self.ruler.one_hot_square(), self.query.reciprocal);
-        let query = &self.query.numbers.as_chunks().0[..length];
-        let centres = &self.ruler.centres.as_chunks().0[..length];
-        let factors = &self.ruler.factors.as_chunks().0[..length];
-        let zeros = [quads.load(&[0.0; 4]); 4];
-        for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let (four, mut squares, mut dots) = (self.four(cells, at), zeros, zeros);
-            for j in 0..length {
-                let (unit, centre, factor) = (quads.load(&query[j]), quads.load(&centres[j]), quads.load(&factors[j]));
-                for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
-                    let scaled = quads.mul(quads.sub(cell, centre), factor);
-                    squares[i] = quads.add(squares[i], quads.mul(scaled, scaled));
-                    dots[i] = quads.add(dots[i], quads.mul(scaled, unit));
-                }
-            }
-            let theirs = quads.values(join_lanes(quads, Squares, squares)).map(|s| reciprocal_root(s + one_hot_square));
-            let dots = quads.values(join_lanes(quads, Squares, dots));
-            let mut mismatches = [0.0; 4];
-            for i in 0..if self.points.categories > 0 { 4 } else { 0 } {
-                mismatches[i] = self.mismatches(self.ids[4 * at + i]).map(|gap| gap * gap).sum();
-            }
-            for i in 0..4 {
-                to[i] = 1.0 - (dots[i] + ours * (one_hot_square - mismatches[i] / 2.0)) * theirs[i];
-            }
-            if to.iter().any(|&distance| distance < COSINE_NEAR) {
-                let mut sums = zeros;
-                for j in 0..length {
-                    let (centre, factor) = (quads.load(&centres[j]), quads.load(&factors[j]));
-                    for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
-                        let unit = quads.mul(quads.mul(quads.sub(cell, centre), factor), quads.load(&[theirs[i]; 4]));
-                        sums[i] = quads.add(sums[i], Squares.term(quads, quads.sub(unit, quads.load(&query[j]))));
-                    }
-                }
-                for (i, sum) in quads.values(join_lanes(quads, Squares, sums)).into_iter().enumerate() {
-                    let step = ours - theirs[i];
-                    let half = (sum + one_hot_square * step * step + ours * theirs[i] * mismatches[i]) / 2.0;
-                    if to[i] < COSINE_NEAR {
-                        to[i] = if half < COSINE_NOISE { 0.0 } else { half };
-                    }
-                }
-            }
-            for i in 0..4 {
-                to[i] = if ours == 0.0 || theirs[i] == 0.0 { 1.0 } else { to[i] };
             }
         }
     }

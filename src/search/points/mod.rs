@@ -1,10 +1,12 @@
 //! Rows laid out for measuring. Equal rows are one point.
 
-use hashbrown::HashTable;
+mod cells;
+mod merge;
+
 use rayon::prelude::*;
 
-use super::simd::Quads;
 use crate::sample::gather;
+pub(super) use cells::{Cell, Cells, with_cells};
 
 /// Some rows of some columns. A row is known by its *position* in `rows`.
 #[derive(Debug, Clone)]
@@ -37,51 +39,6 @@ pub struct Points {
     starts: Vec<u32>,
 }
 
-/// The numbers, point by point and padded with zeros to fours, in the narrowest type that holds them
-/// exactly: with many columns, measuring is bound by memory.
-#[derive(Debug)]
-pub(super) enum Cells {
-    Bytes(Vec<[u8; 4]>),
-    Singles(Vec<[f32; 4]>),
-    Doubles(Vec<[f64; 4]>),
-}
-
-/// Evaluates the body with the vector inside [`Cells`], whatever its type.
-macro_rules! with_cells {
-    ($cells:expr, $name:ident => $body:expr) => {
-        match $cells {
-            $crate::search::points::Cells::Bytes($name) => $body,
-            $crate::search::points::Cells::Singles($name) => $body,
-            $crate::search::points::Cells::Doubles($name) => $body,
-        }
-    };
-}
-pub(super) use with_cells;
-
-pub(super) trait Cell: Copy + Default + Into<f64> + Send + Sync {
-    fn narrowed(value: f64) -> Self;
-    fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q;
-}
-
-macro_rules! cell {
-    ($($kind:ty: $load:ident),*) => {$(
-        impl Cell for $kind {
-            #[inline(always)]
-            fn narrowed(value: f64) -> Self {
-                value as $kind
-            }
-
-            #[inline(always)]
-            fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q {
-                quads.$load(from)
-            }
-        }
-    )*};
-}
-cell!(u8: load_bytes, f32: load_singles, f64: load);
-
-/// Up to this many columns, converting a narrow cell costs more than its size saves.
-const NARROW_ABOVE: usize = 16;
 const ROWS_PER_TASK: usize = 512;
 
 impl Points {
@@ -89,21 +46,12 @@ impl Points {
     pub fn new(columns: &Columns) -> Self {
         let width = columns.numbers.len();
         let rows = columns.rows;
-        let is_bulky = width > NARROW_ABOVE;
-        let (gaps, cells) = match is_bulky.then(|| laid_out(columns)).flatten() {
-            Some(bytes) => (vec![false; width], Cells::Bytes(bytes)),
-            None => {
-                let has_gap = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
-                let singles = is_bulky.then(|| laid_out(columns)).flatten().map(Cells::Singles);
-                let cells = singles.unwrap_or_else(|| Cells::Doubles(laid_out(columns).unwrap_or_default()));
-                let is_large = rows.len() * width > 100_000;
-                let gaps = if is_large {
-                    columns.numbers.par_iter().map(has_gap).collect()
-                } else {
-                    columns.numbers.iter().map(has_gap).collect()
-                };
-                (gaps, cells)
-            }
+        let cells = Cells::narrowest(columns);
+        let has_gap = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
+        let gaps = match cells {
+            Cells::Bytes(_) => vec![false; width],
+            _ if rows.len() * width > 100_000 => columns.numbers.par_iter().map(has_gap).collect(),
+            _ => columns.numbers.iter().map(has_gap).collect(),
         };
         let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
         let mut points = Self {
@@ -232,89 +180,6 @@ impl Points {
     pub fn codes(&self, point: u32) -> &[u32] {
         &self.codes[point as usize * self.categories..][..self.categories]
     }
-
-    fn merge_equal_rows(&mut self) {
-        let (point_of, firsts) = with_cells!(&self.cells, cells => self.find_equal_rows(cells));
-        if firsts.len() == self.count {
-            return;
-        }
-        let quads = self.quads();
-        with_cells!(&mut self.cells, cells => keep_rows(cells, quads, &firsts));
-        keep_rows(&mut self.codes, self.categories, &firsts);
-        self.count = firsts.len();
-        self.starts = vec![0; self.count + 1];
-        point_of.iter().for_each(|&point| self.starts[point as usize + 1] += 1);
-        (0..self.count).for_each(|point| self.starts[point + 1] += self.starts[point]);
-        let mut next = self.starts.clone();
-        for (position, &point) in (0..).zip(&point_of) {
-            self.members[next[point as usize] as usize] = position;
-            next[point as usize] += 1;
-        }
-    }
-
-    /// Each row's point, and each point's first row.
-    fn find_equal_rows<T: Cell>(&self, cells: &[[T; 4]]) -> (Vec<u32>, Vec<u32>) {
-        let row = |position: u32| &cells[position as usize * self.quads()..][..self.quads()];
-        let bits = |cell: T| cell.into().to_bits();
-        let hash = |position: u32| {
-            let mut lanes = [1, 2, 3, 4];
-            row(position).iter().for_each(|quad| lanes = std::array::from_fn(|i| mix(lanes[i], bits(quad[i]))));
-            lanes.into_iter().chain(self.codes(position).iter().map(|&code| u64::from(code))).fold(5, mix)
-        };
-        let equal = |a: u32, b: u32| {
-            let mut cells = row(a).as_flattened().iter().zip(row(b).as_flattened());
-            cells.all(|(&x, &y)| bits(x) == bits(y)) && self.codes(a).iter().eq(self.codes(b))
-        };
-        let hashes: Vec<u64> = (0..self.count as u32).into_par_iter().with_min_len(ROWS_PER_TASK).map(hash).collect();
-        let mut seen = HashTable::<u32>::with_capacity(self.count);
-        let mut firsts = Vec::new();
-        let mut point_of = Vec::with_capacity(self.count);
-        for (position, &hash) in (0..).zip(&hashes) {
-            let point = match seen.find(hash, |&first| equal(first, position)) {
-                Some(&first) => point_of[first as usize],
-                None => {
-                    seen.insert_unique(hash, position, |&first| hashes[first as usize]);
-                    firsts.push(position);
-                    firsts.len() as u32 - 1
-                }
-            };
-            point_of.push(point);
-        }
-        (point_of, firsts)
-    }
-}
-
-#[inline]
-fn mix(state: u64, word: u64) -> u64 {
-    let product = u128::from(state ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// The numbers row by row, or `None` if one of them does not fit the type.
-fn laid_out<T: Cell>(columns: &Columns) -> Option<Vec<[T; 4]>> {
-    let quads = columns.numbers.len().div_ceil(4);
-    let mut cells = vec![[T::default(); 4]; quads * columns.rows.len()];
-    let fill = |(block, rows): (&mut [[T; 4]], &[u32])| {
-        for (j, column) in columns.numbers.iter().enumerate() {
-            let mut fits = true;
-            for (cell, &row) in block.as_flattened_mut()[j..].chunks_mut(quads * 4).zip(rows) {
-                let value = column[row as usize];
-                cell[0] = T::narrowed(value);
-                let kept: f64 = cell[0].into();
-                fits &= (kept == value) | kept.is_nan();
-            }
-            fits.then_some(())?;
-        }
-        Some(())
-    };
-    // A task's rows are written column by column, so they must all stay in the cache.
-    let per_task = (4096 / quads.max(1)).clamp(32, ROWS_PER_TASK);
-    if (1..=per_task).contains(&columns.rows.len()) {
-        return fill((&mut cells, columns.rows)).map(|()| cells);
-    }
-    let blocks = cells.par_chunks_mut(per_task * quads.max(1));
-    blocks.zip(columns.rows.par_chunks(per_task)).try_for_each(fill)?;
-    Some(cells)
 }
 
 fn rows_in_order<T: Copy + Default + Send + Sync>(cells: &[T], width: usize, rows: &[u32]) -> Vec<T> {
@@ -322,13 +187,4 @@ fn rows_in_order<T: Copy + Default + Send + Sync>(cells: &[T], width: usize, row
     let pairs = ordered.par_chunks_mut(width.max(1)).zip(rows).with_min_len(ROWS_PER_TASK);
     pairs.for_each(|(to, &row)| to.copy_from_slice(&cells[row as usize * width..][..width]));
     ordered
-}
-
-/// As [`rows_in_order`] for rising rows, in place.
-fn keep_rows<T: Copy>(cells: &mut Vec<T>, width: usize, rows: &[u32]) {
-    for (to, &from) in rows.iter().enumerate() {
-        cells.copy_within(from as usize * width..(from as usize + 1) * width, to * width);
-    }
-    cells.truncate(rows.len() * width);
-    cells.shrink_to_fit();
 }

@@ -6,73 +6,12 @@ use super::{
     packed::Packed,
     side::Side,
     tile::{Keying, Panels, ROWS, Tile},
+    waiting::{Pair, WAITING, Waiting},
 };
 use crate::search::simd::{Kernel, Lanes, prefetch};
 
 /// Slots in a block. Two blocks' rows stay in the processor's cache while they meet.
 pub(super) const BLOCK: usize = 128;
-
-/// A query's slot, a point's, and their key.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Pair {
-    pub slots: [u32; 2],
-    pub key: i32,
-}
-
-/// Keys wait in pieces of a tile, with a bit for each, until this many pieces have a hit.
-const PIECE: usize = 64;
-const WAITING: usize = 32;
-
-/// Whether a tile has a hit, and how many, cannot be predicted. So hits are put by, and then taken
-/// in rounds of one from each piece, without a branch.
-struct Waiting {
-    count: usize,
-    hits: [u64; WAITING],
-    /// The slots of each piece's first pair.
-    corners: [[u32; 2]; WAITING],
-    keys: [[i32; PIECE]; WAITING],
-}
-
-impl Waiting {
-    #[inline(always)]
-    fn put_by<L: Lanes>(&mut self, lanes: L, tile: Tile<L>, hits: u128, row: usize, column: usize) {
-        for (piece, vectors) in tile.as_flattened().chunks(PIECE / L::WIDTH).enumerate() {
-            let (at, hits) = (self.count % WAITING, (hits >> (piece * PIECE)) as u64);
-            for (i, &key) in vectors.iter().enumerate() {
-                lanes.store_int(key, &mut self.keys[at][i * L::WIDTH..]);
-            }
-            self.hits[at] = hits;
-            self.corners[at] = [(row + piece * PIECE / (2 * L::WIDTH)) as u32, column as u32];
-            self.count += usize::from(hits != 0);
-        }
-    }
-
-    /// Whether the next tile, which may be two pieces, might not fit.
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.count + 2 > WAITING
-    }
-
-    #[inline(always)]
-    fn take<L: Lanes>(&mut self, pairs: &mut Vec<Pair>) {
-        let mut pieces: [u8; WAITING] = std::array::from_fn(|piece| piece as u8);
-        let (across, mut count) = (2 * L::WIDTH as u32, std::mem::take(&mut self.count));
-        while count > 0 {
-            let (start, mut left) = (pairs.len(), 0);
-            pairs.resize(start + count, Pair { slots: [0; 2], key: 0 });
-            for (i, pair) in pairs[start..].iter_mut().enumerate() {
-                let piece = usize::from(pieces[i % WAITING]) % WAITING;
-                let (hits, [row, column]) = (self.hits[piece], self.corners[piece]);
-                let at = hits.trailing_zeros() % PIECE as u32;
-                *pair = Pair { slots: [row + at / across, column + at % across], key: self.keys[piece][at as usize] };
-                self.hits[piece] = hits & (hits - 1);
-                pieces[left % WAITING] = piece as u8;
-                left += usize::from(self.hits[piece] != 0);
-            }
-            count = left;
-        }
-    }
-}
 
 pub(super) struct Meeting<'a> {
     pub keying: Keying<'a>,
@@ -97,18 +36,18 @@ impl Kernel for Meeting<'_> {
         let stride = self.points.depth * L::WIDTH;
         let (rows, columns) = (slots(self.queries, self.query_block), slots(self.points, self.point_block));
         let mut screen_credit = if self.points.screen_words > 0 { 48 } else { 0 };
-        let mut waiting =
-            Waiting { count: 0, hits: [0; WAITING], corners: [[0; 2]; WAITING], keys: [[0; PIECE]; WAITING] };
+        let (query_panels, point_panels) = (&*self.queries.panels, &*self.points.panels);
+        let mut waiting = Waiting::new();
         let our_gates = self.query_side.gates;
         let their_gates = self.point_side.as_ref().map_or([i32::MIN; BLOCK], |side| side.gates);
         let mut pairs = Vec::with_capacity(8 * WAITING);
         for column in columns.clone().step_by(2 * L::WIDTH) {
-            let theirs = self.points.panels[column * self.points.depth..][..2 * stride].split_at(stride);
+            let theirs = point_panels[column * self.points.depth..][..2 * stride].split_at(stride);
             let their_gates = &their_gates[column % BLOCK..][..2 * L::WIDTH];
             let across = u128::MAX >> (128 - (columns.end - column).min(2 * L::WIDTH));
             let filled = (0..ROWS).fold(0, |filled, i| filled | across << (2 * i * L::WIDTH));
             for row in rows.clone().step_by(ROWS) {
-                let ours = &self.queries.panels[row / L::WIDTH * stride..][..stride];
+                let ours = &query_panels[row / L::WIDTH * stride..][..stride];
                 let panels = Panels { ours, lane: row & (L::WIDTH - ROWS), theirs: [theirs.0, theirs.1] };
                 let our_gates = &our_gates[row & (BLOCK - ROWS)..][..ROWS];
                 // A screen that lets most tiles through is given up for this meeting.

@@ -1,6 +1,7 @@
 //! For many columns: every pair is compared, in small integers and in tiles. When the queries are the
 //! points themselves, each pair is compared once.
 
+mod aligned;
 mod bytes;
 mod guess;
 mod meet;
@@ -8,6 +9,7 @@ mod packed;
 mod shorts;
 mod side;
 mod tile;
+mod waiting;
 
 use std::sync::Mutex;
 

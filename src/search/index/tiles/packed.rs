@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
+    aligned::Aligned,
     bytes::{self, Bytes},
     shorts::{self, Shorts},
 };
@@ -53,14 +54,14 @@ pub(super) struct Packed {
     /// For each vector's worth of slots: the words of the numbers, those of the screen, a word for each
     /// category, and the row's own terms of the screen's key and of the key (its squared length, or minus
     /// its rounding).
-    pub panels: Vec<i32>,
+    pub panels: Aligned,
     pub number_words: usize,
     /// A screen is a few words whose key is a lower bound, by which a whole tile may be passed over.
     pub screen_words: usize,
     /// All of a row's words.
     pub depth: usize,
     /// If the panels hold short rows: the full ones, and their squared lengths.
-    full: Vec<i32>,
+    full: Aligned,
     full_squares: Vec<i32>,
     full_words: usize,
     /// Each slot's row in `full`.
@@ -100,7 +101,7 @@ impl Packed {
         let caps = if is_scattered { caps(width.min(SKETCH), &bound.gaps) } else { vec![0.0] };
         let mut packed = Self { number_words, screen_words, depth, full_words, ..Self::default() };
         let mut words = vec![0; ids.len() * depth];
-        let mut full = vec![0; ids.len() * full_words.max(1)];
+        let mut full = Aligned::zeros(ids.len() * full_words.max(1));
         let mut full_squares = vec![0; ids.len()];
         let mut sketch = vec![0.0; ids.len() * caps.len()];
         let tasks = (
@@ -171,7 +172,7 @@ impl Packed {
 
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
         let (depth, paired) = (self.depth, self.paired_words(in_pairs));
-        self.panels = vec![0; self.order.len().next_multiple_of(2 * lanes) * depth];
+        self.panels = Aligned::zeros(self.order.len().next_multiple_of(2 * lanes) * depth);
         let panels = self.panels.par_chunks_mut(lanes * depth).zip(self.order.par_chunks(lanes));
         panels.with_min_len(64).for_each(|(panel, rows)| {
             for (lane, &row) in rows.iter().enumerate() {
@@ -191,7 +192,7 @@ impl Packed {
         let place = |slot: usize, w: usize| {
             slot / lanes * lanes * self.depth + place_in_panel(w, slot % lanes, lanes, self.paired_words(in_pairs))
         };
-        let mut panels = vec![0; size * self.depth];
+        let mut panels = Aligned::zeros(size * self.depth);
         for to in 0..size {
             let from = to * self.points.len() / size;
             (0..self.depth).for_each(|w| panels[place(to, w)] = self.panels[place(from, w)]);

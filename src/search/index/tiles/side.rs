@@ -3,7 +3,7 @@
 //! Finds go to one log for the whole block, as appending to it stays in the cache where a list for each
 //! query would not. Now and then the log is sorted out by query, and the cut-offs are lowered.
 
-use super::meet::{BLOCK, Pair};
+use super::{meet::BLOCK, waiting::Pair};
 use crate::search::{index::keepers::Keepers, simd::Level};
 
 #[derive(Debug)]

@@ -1,0 +1,86 @@
+//! Cosine distance: 1 minus the dot product of two unit vectors, which is also half their squared difference.
+
+use super::{Four, Pairs, Squares, Terms, join_lanes};
+use crate::search::{offsets::reciprocal_root, points::Cell, simd::Quads};
+
+/// A cosine distance below this is rounding noise.
+const NOISE: f64 = 1e-24;
+
+/// Below this, 1 minus a dot product has lost digits, and the distance is taken from differences instead.
+const NEAR: f64 = 1e-3;
+
+impl Pairs<'_> {
+    #[inline(always)]
+    pub(super) fn cosines<Q: Quads, T: Cell>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
+        let (one_hot_square, ours) = (self.ruler.one_hot_square(), self.query.reciprocal);
+        for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let four = self.four(cells, at);
+            let (squares, dots) = self.squares_and_dots(quads, &four);
+            let theirs = squares.map(|square| reciprocal_root(square + one_hot_square));
+            let mut mismatches = [0.0; 4];
+            if self.points.categories > 0 {
+                for (sum, &id) in mismatches.iter_mut().zip(&self.ids[4 * at..]) {
+                    *sum = self.mismatches(id).map(|gap| gap * gap).sum();
+                }
+            }
+            for i in 0..4 {
+                to[i] = 1.0 - (dots[i] + ours * (one_hot_square - mismatches[i] / 2.0)) * theirs[i];
+            }
+            if to.iter().any(|&distance| distance < NEAR) {
+                for (i, sum) in self.squared_differences(quads, &four, theirs).into_iter().enumerate() {
+                    let step = ours - theirs[i];
+                    let half = (sum + one_hot_square * step * step + ours * theirs[i] * mismatches[i]) / 2.0;
+                    if to[i] < NEAR {
+                        to[i] = if half < NOISE { 0.0 } else { half };
+                    }
+                }
+            }
+            for i in 0..4 {
+                to[i] = if ours == 0.0 || theirs[i] == 0.0 { 1.0 } else { to[i] };
+            }
+        }
+    }
+
+    /// The numbers of the query's unit vector, the ruler's centres and its factors, all of one length.
+    #[inline(always)]
+    fn frame(&self) -> [&[[f64; 4]]; 3] {
+        let length = self.points.quads();
+        let Self { query, ruler, .. } = self;
+        [
+            &query.numbers.as_chunks().0[..length],
+            &ruler.centres.as_chunks().0[..length],
+            &ruler.factors.as_chunks().0[..length],
+        ]
+    }
+
+    /// Of each point's scaled numbers: their squared length, and their dot product with the query's.
+    #[inline(always)]
+    fn squares_and_dots<Q: Quads, T: Cell>(&self, quads: Q, four: &Four<T>) -> ([f64; 4], [f64; 4]) {
+        let [query, centres, factors] = self.frame();
+        let [mut squares, mut dots] = [[quads.load(&[0.0; 4]); 4]; 2];
+        for j in 0..query.len() {
+            let (unit, centre, factor) = (quads.load(&query[j]), quads.load(&centres[j]), quads.load(&factors[j]));
+            for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
+                let scaled = quads.mul(quads.sub(cell, centre), factor);
+                squares[i] = quads.add(squares[i], quads.mul(scaled, scaled));
+                dots[i] = quads.add(dots[i], quads.mul(scaled, unit));
+            }
+        }
+        (quads.values(join_lanes(quads, Squares, squares)), quads.values(join_lanes(quads, Squares, dots)))
+    }
+
+    /// Between the numbers of the query's unit vector and of each point's, given the reciprocals of their lengths.
+    #[inline(always)]
+    fn squared_differences<Q: Quads, T: Cell>(&self, quads: Q, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
+        let [query, centres, factors] = self.frame();
+        let mut sums = [quads.load(&[0.0; 4]); 4];
+        for j in 0..query.len() {
+            let (centre, factor) = (quads.load(&centres[j]), quads.load(&factors[j]));
+            for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
+                let unit = quads.mul(quads.mul(quads.sub(cell, centre), factor), quads.load(&[reciprocals[i]; 4]));
+                sums[i] = quads.add(sums[i], Squares.term(quads, quads.sub(unit, quads.load(&query[j]))));
+            }
+        }
+        quads.values(join_lanes(quads, Squares, sums))
+    }
+}
