@@ -8,6 +8,7 @@ use super::{
     marks::Marks,
     new_rows::{encode, names_of},
     notation::Sampled,
+    unseen::Unseen,
 };
 use crate::{
     Result,
@@ -51,7 +52,8 @@ impl Schema {
     /// without rows gives one empty batch.
     ///
     /// `layout` is what the user says of this table; the rest is detected, or as in training. Gives a sentence on
-    /// each thing that was passed over, as [`Dataset::skipped_lines`](super::Dataset::skipped_lines) has them.
+    /// each thing that was passed over, as [`Dataset::skipped_lines`](super::Dataset::skipped_lines) has them,
+    /// and on each category with values that training never saw.
     pub fn read_rows(
         &self,
         source: &Source,
@@ -66,9 +68,11 @@ impl Schema {
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.features.len()) } else { 0 };
         let (mut first_row, mut remarks, mut gathered) = (1, Vec::from_iter(local.remark), None::<Batch>);
+        let mut unseen = Unseen::new(self);
         let read = reader.stream(&columns.plan(&columns.sampled), &mut |mut table, is_last| {
             remarks.extend(margins.remove(&mut table, is_last));
             let batch = columns.encode(table, first_row)?;
+            unseen.count(&batch);
             first_row += batch.features.rows() as u64;
             let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
             match &mut gathered {
@@ -77,6 +81,7 @@ impl Schema {
             }
             gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
         });
+        remarks.extend(unseen.remarks(self));
         gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
     }
 

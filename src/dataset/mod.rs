@@ -27,6 +27,7 @@ mod schema;
 mod survey;
 mod target;
 mod times;
+mod unseen;
 mod usable;
 
 pub use batches::Batch;

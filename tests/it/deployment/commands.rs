@@ -51,6 +51,21 @@ fn a_classifier_gives_each_class_its_share() {
 }
 
 #[test]
+fn categories_that_training_never_saw_are_counted() {
+    let sandbox = flats("k = 2");
+    let notes = |areas: &[&str]| {
+        let rows: String = areas.iter().map(|area| format!("1,10%,{area}\n")).collect();
+        let input = format!("rooms,weight,area\n{rows}");
+        sandbox.ksweep_with_input(&["predict", MODEL, "-"], input.as_bytes()).succeeded().stderr
+    };
+    assert_eq!(notes(&["North", "", "south"]), "");
+    assert_eq!(
+        notes(&["north", "nroth", "south", "east"]),
+        "note: \"area\" has a value or a gap that training never saw, in 2 of the rows; the first is row 2\n"
+    );
+}
+
+#[test]
 fn columns_come_in_any_order_and_numbers_are_read_as_in_training() {
     let sandbox = flats("k = 2");
     let expected = "row,prediction,id,spread,low,high,distance,far\n1,600,mine,400,,,0,false\n";
