@@ -27,6 +27,9 @@ const LIKELY_MISSING: [&str; 16] = [
 /// Each round mends every column's first fault, and a column has only so many kinds of fault.
 const MOST_ROUNDS: usize = 12;
 
+/// Fewer would not fill a test share and ten folds.
+const FEWEST_GROUPS: usize = 20;
+
 /// A table, and options under which it can be read.
 #[derive(Debug, Clone)]
 pub struct Survey {
@@ -38,6 +41,8 @@ pub struct Survey {
     pub columns: Vec<String>,
     /// The data, as the options read it.
     pub dataset: Dataset,
+    /// A column that was left out and would serve as `split.group`, and the number of its groups.
+    pub group: Option<(String, usize)>,
 }
 
 impl Survey {
@@ -47,7 +52,7 @@ impl Survey {
         let (mut guesses, mut rounds) = (Vec::new(), 0);
         loop {
             match attempt(&local, &options, progress) {
-                Ok((columns, dataset)) => return Ok(Self { options, guesses, columns, dataset }),
+                Ok(survey) => return Ok(Self { guesses, ..survey }.with_sound_group(&local, progress)),
                 Err(refusal) => {
                     let before = guesses.len();
                     guesses.extend(refusal.guesses.into_iter().filter(|guess| apply(&guess.remedy, &mut options)));
@@ -58,6 +63,15 @@ impl Survey {
                 }
             }
         }
+    }
+
+    /// Keeps the group only if it is no feature, and the table can be read with it: a gap in it would stop a run.
+    fn with_sound_group(mut self, local: &Local, progress: &dyn Progress) -> Self {
+        self.group = self.group.filter(|(name, _)| {
+            self.dataset.left_out.iter().any(|column| column.name == *name)
+                && attempt(local, &DataOptions { group: Some(name.clone()), ..self.options.clone() }, progress).is_ok()
+        });
+        self
     }
 
     /// A column that was left out and would serve as `data.id`.
@@ -71,7 +85,7 @@ impl Survey {
     }
 }
 
-fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<(Vec<String>, Dataset)> {
+fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<Survey> {
     let gathered = gather::files(local, None, options, progress).map_err(|error| {
         let guess = match error.key_at_fault() {
             Some(("data.sheet", Some(first))) => Some(Guess {
@@ -88,8 +102,9 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
         return Err(Refusal { error: Error::input("marks of missing values remain"), guesses: guesses.to_vec() });
     }
     let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
-    let labels = Labels::of(&gathered);
-    build::dataset(gathered, options).map(|dataset| (columns, dataset)).map_err(|mut refusal| {
+    let (labels, group) = (Labels::of(&gathered), repeating_id(&gathered));
+    let survey = |dataset| Survey { options: options.clone(), guesses: Vec::new(), columns, dataset, group };
+    build::dataset(gathered, options).map(survey).map_err(|mut refusal| {
         for guess in &mut refusal.guesses {
             if let (Remedy::MissingValues(marks), Some(column)) = (&guess.remedy, &guess.column)
                 && marks.iter().any(|mark| labels.would_lose(mark))
@@ -99,6 +114,21 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
         }
         refusal
     })
+}
+
+/// Of the identifiers that have two rows or more to a value, the one with most values.
+fn repeating_id(gathered: &Gathered) -> Option<(String, usize)> {
+    let groups = |raw: &Raw| {
+        let key = |cell| match cell {
+            Cell::Empty => None,
+            Cell::Number(number) => Some((0, number.to_bits())),
+            Cell::Word(word) => Some((1, word as u64)),
+        };
+        let count = raw.cells.iter().filter_map(key).collect::<foldhash::HashSet<_>>().len();
+        (FEWEST_GROUPS..=raw.cells.len() / 2).contains(&count).then(|| (raw.name().to_owned(), count))
+    };
+    let ids = gathered.columns.iter().filter(|raw| usable::is_named_as_id(raw.name()));
+    ids.filter_map(groups).max_by_key(|group| group.1)
 }
 
 /// The words of the columns that hold text. A mark of a gap counts in every column, and must not take these.

@@ -129,7 +129,14 @@ fn other_tables(survey: &Survey) -> String {
         let dates = survey.dataset.left_out.iter().find(|column| column.reason == Unusable::Dates);
         let time = toml_string(dates.map_or("date", |column| &column.name));
         lines.push(setting("test", "0.2", "the share of rows held out for the final score"));
-        lines.push(setting("# group", "\"patient\"", "if rows belong together, keep them on one side"));
+        lines.push(match &survey.group {
+            Some((name, groups)) => setting(
+                "group",
+                &toml_string(name),
+                &format!("a guess: its {groups} values repeat; each stays on one side"),
+            ),
+            None => setting("# group", "\"patient\"", "if rows belong together, keep them on one side"),
+        });
         lines.push(setting("# time", &time, "or, to predict the future, test on the latest rows"));
     }
     lines.push("\n[search]".to_owned());

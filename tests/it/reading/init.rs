@@ -61,6 +61,21 @@ fn a_mark_of_a_gap_never_takes_a_class_or_a_category_with_it() {
 }
 
 #[test]
+fn an_identifier_that_repeats_becomes_the_group() {
+    let written = |id: &dyn Fn(usize) -> String| {
+        let row = |i: usize| format!("{},{},{}.5,{}", id(i), i % 21 * 3, i * 7 % 31, class(i));
+        initialised(table("patient_id,ward,x,y", 120, row), "y")
+    };
+    for id in [&|i| (i % 40 * 3).to_string(), &|i| format!("P{}", i % 40)] as [&dyn Fn(usize) -> String; 2] {
+        assert_has(&written(id), &["\ngroup = \"patient_id\" # a guess: its 40 values repeat"]);
+    }
+    let with_a_gap = |i| if i == 50 { String::new() } else { format!("P{}", i % 40) };
+    for id in [&|i| format!("P{}", i % 61), &|i| format!("P{}", i % 19), &with_a_gap] as [&dyn Fn(usize) -> String; 3] {
+        assert_has(&written(id), &["# group = \"patient\""]);
+    }
+}
+
+#[test]
 fn odd_files_get_experiments_that_run() {
     assert_has(&initialised("1.5,2,a\n2.5,3,b\n3.5,1,a\n", "c3"), &["columns = [\"c1\", \"c2\", \"c3\"]", "\"loo\""]);
     assert_has(&initialised(forms::xlsx(&["2023", "2024"]), "y"), &["sheet = \"2023\"", "several sheets"]);
