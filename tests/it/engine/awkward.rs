@@ -17,6 +17,8 @@ pub enum Shape {
     Copies,
     /// Differences that 32-bit floats cannot hold.
     LargeOffsets,
+    /// Differences that they round by about the distance between neighbours.
+    MiddlingOffsets,
     /// Columns from 1e-60 to 1e60.
     Magnitudes,
     /// A few huge cells, which move the scaler of every fold but one.
@@ -31,9 +33,23 @@ pub enum Shape {
     Pixels,
 }
 
-pub const SHAPES: [Shape; 12] = {
+pub const SHAPES: [Shape; 13] = {
     use Shape::*;
-    [Noise, Grid, NearTies, Copies, LargeOffsets, Magnitudes, Outliers, RareValues, Gaps, Mixed, Categories, Pixels]
+    [
+        Noise,
+        Grid,
+        NearTies,
+        Copies,
+        LargeOffsets,
+        Magnitudes,
+        Outliers,
+        RareValues,
+        Gaps,
+        Mixed,
+        Categories,
+        Pixels,
+        MiddlingOffsets,
+    ]
 };
 
 pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) -> Features {
@@ -50,6 +66,7 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
             Shape::NearTies => random.below(3) as f64 + random.below(4) as f64 * 4e-10,
             Shape::Copies => (originals[row] * (j + 2) % 7) as f64 / 10.0,
             Shape::LargeOffsets => 1.7e9 * random.below(2) as f64 + random.uniform(),
+            Shape::MiddlingOffsets => 6e5 * random.below(2) as f64 + random.uniform(),
             Shape::Magnitudes => random.normal() * 10f64.powi([60, -60, 0][j % 3]),
             Shape::Outliers if row == rare && j < 3 => 1e7,
             Shape::Outliers => random.normal() / random.uniform().max(0.01),

@@ -253,6 +253,14 @@ fn k_may_be_every_row_that_a_fold_knows() {
     }
 }
 
+/// Such lists are sorted another way.
+#[test]
+fn long_lists_keep_their_ties_in_order() {
+    for shape in [Shape::Grid, Shape::NearTies] {
+        Case::new(shape, (420, 8), Norm::Euclidean, FoldKind::Rotating, 280).check("long lists", &ENGINES[..1], 5);
+    }
+}
+
 /// From this size on, the tree rotates, a pilot sets the lists' length, and tiles meet far blocks.
 #[test]
 fn larger_data_is_exact_too() {

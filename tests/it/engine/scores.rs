@@ -171,13 +171,24 @@ fn winners_alone_are_found_as_when_shares_are_counted() {
 
 #[test]
 fn a_fitted_model_predicts_by_the_book_under_cosine_with_categories() {
-    let study = Study::new(Shape::Mixed, 700, 0, FoldKind::Rotating);
+    let mut study = Study::new(Shape::Mixed, 700, 0, FoldKind::Rotating);
     let asked: Vec<u32> = (2..700).step_by(5).collect();
+    assert_cosines_by_the_book(&study, &asked);
+
+    // A category counts for less in a row that is far longer than any training row.
+    let length = |row: u32| if asked.contains(&row) { 1000.0 } else { 1.0 };
+    let around = |f: fn(f64) -> f64| Column::Numbers((0..700).map(|row| length(row) * f(row.into())).collect());
+    let categories = Column::Categories((0..700).map(|row| row % 9).collect());
+    study.features.columns = vec![around(f64::sin), around(f64::cos), categories];
+    assert_cosines_by_the_book(&study, &asked);
+}
+
+fn assert_cosines_by_the_book(study: &Study, asked: &[u32]) {
     let candidates = grid(Scaling::ZScore, Distance::Cosine).candidates(0);
     let mut expected = vec![Predictions::default(); candidates.len()];
-    plain::predict(&study.features, &study.target, &study.rows, &asked, &candidates, &mut expected);
+    plain::predict(&study.features, &study.target, &study.rows, asked, &candidates, &mut expected);
     for (settings, expected) in candidates.iter().zip(expected) {
-        let found = Knn::fit(study.validation().sample, settings, 0).predict(&study.features, &asked);
+        let found = Knn::fit(study.validation().sample, settings, 0).predict(&study.features, asked);
         found.values.iter().zip(expected.values).for_each(|(&found, expected)| assert_close(found, expected, "cosine"));
     }
 }
