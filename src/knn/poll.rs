@@ -87,7 +87,8 @@ impl<S: Sink> Listeners for (Constituency<'_>, &Polls<'_, S>) {
 impl Constituency<'_> {
     /// The step from the answer's query to each of the voters that its neighbours gave.
     fn offsets(&self, answer: &Answer, detail: Detail, voters: &[Voter], to: &mut Matrix<f64>) {
-        let ruler = self.rulers.get(self.seats.map_or(0, |seats| answer.view.number(seats.folds)));
+        let (view, room) = (self.seats.map_or(0, |seats| answer.view.number(seats.folds)), &mut Vec::new());
+        let ruler = self.rulers.of_view(view, self.queries, answer.query, room);
         (to.rows, to.columns) = (voters.len(), self.points.dimensions());
         to.cells.resize(to.rows * to.columns, 0.0);
         let mut numbers = vec![0.0; to.columns];

@@ -1,7 +1,7 @@
 //! Turns a shortlist into neighbours: measures it exactly, sorts it, and cuts it after the K-th's ties.
 
 use super::{
-    Depth, Near, Points, Ruler, Seats, TIE, View,
+    Depth, Near, Points, Rulers, Seats, TIE, View,
     measure::measure,
     simd::{Kernel, Lanes, WIDEST},
 };
@@ -12,6 +12,7 @@ const COUNTED: usize = 256;
 /// One thread's working memory.
 #[derive(Debug, Default)]
 pub(super) struct Ranker {
+    ruler_room: Vec<f64>,
     numbers: Vec<f64>,
     ids: Vec<u32>,
     counts: Vec<u32>,
@@ -36,7 +37,7 @@ pub(super) struct Ranking<'a> {
     pub points: &'a Points,
     pub seats: Option<&'a Seats<'a>>,
     pub view: View,
-    pub ruler: Ruler<'a>,
+    pub rulers: &'a Rulers,
     pub queries: &'a Points,
     pub query: u32,
     pub shortlist: &'a [u32],
@@ -50,7 +51,7 @@ impl Kernel for Ranking<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> f64 {
-        let Self { ranker, points, ruler, shortlist, .. } = self;
+        let Self { ranker, points, shortlist, .. } = self;
         let room = shortlist.len() + 4;
         if ranker.ids.len() < room {
             ranker.ids.resize(room, 0);
@@ -67,6 +68,8 @@ impl Kernel for Ranking<'_> {
             }
         };
         ranker.ids[count..count + 3].fill(0);
+        let view = self.seats.map_or(0, |seats| self.view.number(seats.folds));
+        let ruler = self.rulers.of_view(view, self.queries, self.query, &mut ranker.ruler_room);
         ranker.numbers.resize(ruler.fills.len(), 0.0);
         let query = ruler.locate(self.queries, self.query, &mut ranker.numbers);
         let padded = count.next_multiple_of(4);

@@ -1,5 +1,11 @@
 //! What a distance is made of.
 
+use std::{fmt::Debug, sync::Arc};
+
+use rayon::prelude::*;
+
+use super::Points;
+
 /// How the columns' differences make one distance.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,6 +49,12 @@ pub struct Ruler<'a> {
     pub gaps: &'a [f64],
 }
 
+/// Makes the ruler that is learned from all rows but one. A table of them all would be up to three times the data.
+pub(crate) trait LeaveOneOut: Debug + Send + Sync {
+    /// Writes the fills, centres and factors, given the numbers of the row that is left out.
+    fn learn_without(&self, row: &[f64], to: [&mut [f64]; 3]);
+}
+
 /// Rulers of one norm over the same columns: one for each fold of each repeat, or just one.
 #[derive(Debug, Clone)]
 pub struct Rulers {
@@ -56,14 +68,19 @@ pub struct Rulers {
     centres: Vec<f64>,
     factors: Vec<f64>,
     gaps: Vec<f64>,
+    /// With this, the tables hold only the first ruler.
+    one_out: Option<Arc<dyn LeaveOneOut>>,
 }
+
+const RULERS_PER_TASK: usize = 256;
 
 impl Rulers {
     /// Just this ruler.
     pub fn one(ruler: Ruler) -> Self {
         let [fills, centres, factors, gaps] = Default::default();
         let (stride, categories) = (ruler.factors.len().next_multiple_of(4), ruler.gaps.len());
-        let mut rulers = Self { norm: ruler.norm, count: 0, stride, categories, fills, centres, factors, gaps };
+        let mut rulers =
+            Self { norm: ruler.norm, count: 0, stride, categories, fills, centres, factors, gaps, one_out: None };
         rulers.push(ruler);
         rulers
     }
@@ -77,12 +94,65 @@ impl Rulers {
         self.count += 1;
     }
 
+    /// A ruler for each of the points, with the norm and the gaps of `like`.
+    pub(crate) fn leaving_out(points: &Points, like: Ruler, learner: impl LeaveOneOut + 'static) -> Self {
+        let one_out: Option<Arc<dyn LeaveOneOut>> = Some(Arc::new(learner));
+        let draft = Self { one_out: one_out.clone(), ..Self::one(like) };
+        Self { count: points.count(), one_out, ..Self::one(draft.nth(0, points, &mut Vec::new())) }
+    }
+
     pub(super) fn count(&self) -> usize {
         self.count
     }
 
     #[inline]
-    pub(crate) fn get(&self, index: usize) -> Ruler<'_> {
+    pub(super) fn first(&self) -> Ruler<'_> {
+        self.tabled(0)
+    }
+
+    /// The ruler of the view with this number, in which `query` is asked. It may be made in `room`.
+    #[inline]
+    pub(crate) fn of_view<'a>(
+        &'a self,
+        view: usize,
+        queries: &Points,
+        query: u32,
+        room: &'a mut Vec<f64>,
+    ) -> Ruler<'a> {
+        let Some(learner) = &self.one_out else { return self.tabled(view) };
+        room.resize(4 * self.stride, 0.0);
+        let (fills, rest) = room.split_at_mut(self.stride);
+        let (centres, rest) = rest.split_at_mut(self.stride);
+        let (factors, row) = rest.split_at_mut(self.stride);
+        queries.read(query, row);
+        learner.learn_without(row, [&mut *fills, &mut *centres, &mut *factors]);
+        Ruler { fills, centres, factors, ..self.first() }
+    }
+
+    /// Any of the [`Rulers::count`] rulers, in no set order.
+    pub(super) fn nth<'a>(&'a self, index: usize, points: &Points, room: &'a mut Vec<f64>) -> Ruler<'a> {
+        self.of_view(index, points, index as u32, room)
+    }
+
+    /// Adds every ruler to a copy of `start`, and joins the copies.
+    pub(super) fn summarise<T: Clone + Send + Sync>(
+        &self,
+        points: &Points,
+        start: T,
+        add: impl Fn(&mut T, Ruler) + Sync,
+        join: impl Fn(T, T) -> T + Sync + Send,
+    ) -> T {
+        let summarise_from = |first: usize| {
+            let (mut summary, mut room) = (start.clone(), Vec::new());
+            (first..self.count.min(first + RULERS_PER_TASK))
+                .for_each(|i| add(&mut summary, self.nth(i, points, &mut room)));
+            summary
+        };
+        (0..self.count).into_par_iter().step_by(RULERS_PER_TASK).map(summarise_from).reduce_with(join).unwrap_or(start)
+    }
+
+    #[inline]
+    fn tabled(&self, index: usize) -> Ruler<'_> {
         Ruler {
             norm: self.norm,
             fills: row(&self.fills, self.stride, index),

@@ -88,7 +88,7 @@ impl Bound {
         let width = if sphere.is_some() { Sphere::width(points) } else { points.width };
         let mut bound = Self {
             shape: Shape::of(rulers.norm),
-            gaps: rulers.get(0).gaps.to_vec(),
+            gaps: rulers.first().gaps.to_vec(),
             lows: vec![0.0; width],
             highs: vec![0.0; width],
             missing: vec![0.0; width],
@@ -111,17 +111,25 @@ impl Bound {
     }
 
     fn lower_to(&mut self, points: &Points, rulers: &Rulers) {
-        let first = rulers.get(0);
-        self.factors.copy_from_slice(&first.factors[..points.width]);
-        let (mut lows, mut highs) = (first.fills.to_vec(), first.fills.to_vec());
-        for ruler in (1..rulers.count()).map(|index| rulers.get(index)) {
-            narrow(&mut self.gaps, ruler.gaps, f64::min);
-            narrow(&mut self.factors, ruler.factors, f64::min);
+        let first = rulers.first();
+        let narrow_all = |kept: &mut [Vec<f64>; 4], [gaps, factors, lows, highs]: [&[f64]; 4]| {
+            narrow(&mut kept[0], gaps, f64::min);
+            narrow(&mut kept[1], factors, f64::min);
             if points.has_gaps {
-                narrow(&mut lows, ruler.fills, f64::min);
-                narrow(&mut highs, ruler.fills, f64::max);
+                narrow(&mut kept[2], lows, f64::min);
+                narrow(&mut kept[3], highs, f64::max);
             }
-        }
+        };
+        let [gaps, factors, lows, highs] = rulers.summarise(
+            points,
+            [first.gaps, &first.factors[..points.width], first.fills, first.fills].map(Vec::from),
+            |kept, ruler| narrow_all(kept, [ruler.gaps, ruler.factors, ruler.fills, ruler.fills]),
+            |mut kept, other| {
+                narrow_all(&mut kept, other.each_ref().map(Vec::as_slice));
+                kept
+            },
+        );
+        (self.gaps, self.factors) = (gaps, factors);
         for j in 0..points.width {
             if points.gaps[j] {
                 (self.lows[j], self.highs[j]) = (lows[j], highs[j]);
@@ -201,7 +209,7 @@ impl Bound {
     }
 }
 
-fn narrow(kept: &mut [f64], others: &[f64], pick: impl Fn(f64, f64) -> f64) {
+pub(super) fn narrow(kept: &mut [f64], others: &[f64], pick: impl Fn(f64, f64) -> f64) {
     kept.iter_mut().zip(others).for_each(|(kept, &other)| *kept = pick(*kept, other));
 }
 

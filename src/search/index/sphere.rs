@@ -6,6 +6,7 @@
 
 use rayon::prelude::*;
 
+use super::bound::narrow;
 use crate::{
     basics::algebra::dot,
     search::{Points, Ruler, Rulers},
@@ -39,9 +40,9 @@ const MOST_STRAYS: usize = 32;
 
 impl Sphere {
     pub fn new(points: &Points, ids: &[u32], rulers: &Rulers) -> Self {
-        let [fills, centres, factors] = middle(rulers);
-        let middle = Ruler { fills: &fills, centres: &centres, factors: &factors, ..rulers.get(0) };
-        let drift = (rulers.count() > 1).then(|| Drift::new(middle, rulers));
+        let [fills, centres, factors] = middle(rulers, points);
+        let middle = Ruler { fills: &fills, centres: &centres, factors: &factors, ..rulers.first() };
+        let drift = (rulers.count() > 1).then(|| Drift::new(middle, rulers, points));
         let mut sphere =
             Self { middle: Rulers::one(middle), drift, strays: Vec::new(), turn: 0.0, least_reciprocal: 0.0 };
         if sphere.drift.is_none() && points.categories == 0 {
@@ -74,7 +75,7 @@ impl Sphere {
     /// Writes a point's direction. A row without one lies at the origin, and so is nearer than it is.
     #[inline]
     pub fn place(&self, points: &Points, id: u32, to: &mut [f64]) {
-        let middle = self.middle.get(0);
+        let middle = self.middle.first();
         let reciprocal = middle.locate(points, id, to).reciprocal;
         to[points.width..].fill(reciprocal * middle.one_hot_square().sqrt());
     }
@@ -92,7 +93,7 @@ impl Sphere {
     /// The longest chord by which a ruler moves the point's direction, and 1 over the point's length.
     fn survey(&self, points: &Points, id: u32, room: &mut [f64]) -> (f64, f64) {
         let (moves, cells) = room.split_at_mut(points.width);
-        let reciprocal = self.middle.get(0).locate(points, id, moves).reciprocal;
+        let reciprocal = self.middle.first().locate(points, id, moves).reciprocal;
         let Some(drift) = &self.drift else { return (0.0, reciprocal) };
         moves.iter_mut().zip(&drift.stretches).for_each(|(x, stretch)| *x = x.abs() * stretch);
         if points.has_gaps {
@@ -107,31 +108,41 @@ impl Sphere {
 }
 
 /// Each column's median fill, centre and factor among some of the rulers.
-fn middle(rulers: &Rulers) -> [Vec<f64>; 3] {
-    let some: Vec<Ruler> = (0..rulers.count()).step_by(rulers.count().div_ceil(15)).map(|i| rulers.get(i)).collect();
+fn middle(rulers: &Rulers, points: &Points) -> [Vec<f64>; 3] {
+    let parts = |i: usize| {
+        let room = &mut Vec::new();
+        let Ruler { fills, centres, factors, .. } = rulers.nth(i, points, room);
+        [fills, centres, factors].map(Vec::from)
+    };
+    let some: Vec<_> = (0..rulers.count()).step_by(rulers.count().div_ceil(15)).map(parts).collect();
     std::array::from_fn(|part| {
-        let of = |ruler: &Ruler, j: usize| [ruler.fills, ruler.centres, ruler.factors][part][j];
-        let median = |j| super::bound::middle(some.iter().map(|ruler| of(ruler, j)).collect());
-        (0..some[0].factors.len()).map(median).collect()
+        let median = |j: usize| super::bound::middle(some.iter().map(|parts| parts[part][j]).collect());
+        (0..some[0][part].len()).map(median).collect()
     })
 }
 
 impl Drift {
-    fn new(middle: Ruler, rulers: &Rulers) -> Self {
+    fn new(middle: Ruler, rulers: &Rulers, points: &Points) -> Self {
         let width = middle.factors.len();
-        let mut drift = Self { stretches: vec![0.0; width], refills: vec![0.0; width], shift: 0.0 };
-        for ruler in (0..rulers.count()).map(|i| rulers.get(i)) {
-            // The bound on the categories' part holds only if they weigh the same under every ruler.
-            let mut square = if ruler.gaps == middle.gaps { 0.0 } else { f64::INFINITY };
-            for j in 0..width {
-                let factor = ruler.factors[j];
-                // The padding's factors are all 0, and `max` passes over their NaN.
-                drift.stretches[j] = drift.stretches[j].max((factor / middle.factors[j] - 1.0).abs());
-                drift.refills[j] = drift.refills[j].max(((ruler.fills[j] - middle.fills[j]) * factor).abs());
-                square += ((ruler.centres[j] - middle.centres[j]) * factor).powi(2);
-            }
-            drift.shift = drift.shift.max(square.sqrt());
+        let none = Self { stretches: vec![0.0; width], refills: vec![0.0; width], shift: 0.0 };
+        rulers.summarise(points, none, |drift, ruler| drift.cover(middle, ruler), Self::join)
+    }
+
+    fn cover(&mut self, middle: Ruler, ruler: Ruler) {
+        // The bound on the categories' part holds only if they weigh the same under every ruler.
+        let mut square = if ruler.gaps == middle.gaps { 0.0 } else { f64::INFINITY };
+        for (j, &factor) in ruler.factors.iter().enumerate() {
+            // The padding's factors are all 0, and `max` passes over their NaN.
+            self.stretches[j] = self.stretches[j].max((factor / middle.factors[j] - 1.0).abs());
+            self.refills[j] = self.refills[j].max(((ruler.fills[j] - middle.fills[j]) * factor).abs());
+            square += ((ruler.centres[j] - middle.centres[j]) * factor).powi(2);
         }
-        drift
+        self.shift = self.shift.max(square.sqrt());
+    }
+
+    fn join(mut self, other: Self) -> Self {
+        narrow(&mut self.stretches, &other.stretches, f64::max);
+        narrow(&mut self.refills, &other.refills, f64::max);
+        Self { shift: self.shift.max(other.shift), ..self }
     }
 }

@@ -171,9 +171,8 @@ impl Run<'_> {
     /// Returns how far the shortlist must reach for the ranker's neighbours to be right.
     fn rank(&self, ranker: &mut Ranker, shortlist: &[u32], (query, view): Ask) -> f64 {
         let Searcher { points, rulers, seats, strategy, .. } = self.searcher;
-        let ruler = rulers.get(seats.map_or(0, |seats| view.number(seats.folds)));
         let Sweep { queries, depth, .. } = self.sweep;
-        strategy.level.run(Ranking { ranker, points, seats, view, ruler, queries, query, shortlist, depth })
+        strategy.level.run(Ranking { ranker, points, seats, view, rulers, queries, query, shortlist, depth })
     }
 
     /// Answers what shortlists of this length settle, and returns the rest.
@@ -264,7 +263,7 @@ impl Run<'_> {
                 strategy,
                 points,
                 &visible,
-                &Rulers::one(rulers.get(view.number(seats.folds))),
+                &Rulers::one(rulers.of_view(view.number(seats.folds), points, asks[0].0, &mut Vec::new())),
                 workload,
             );
             let run = Run { index: &index, ..*self };
