@@ -15,11 +15,13 @@ mod out_of_fold;
 mod stats;
 mod study;
 mod summary;
+mod trained;
 
 pub(crate) use evidence::answer;
 pub use study::{About, Study};
 
 use out_of_fold::OutOfFold;
+use trained::Trained;
 
 use crate::{
     knn::Knn,
@@ -79,20 +81,20 @@ impl Study<'_> {
     pub fn full(&self) -> Assessment {
         let mut results = summary::outline(self);
         summary::describe(self, &mut results);
-        let model = self.fit(&self.split.train);
+        let model = Trained::new(self);
 
         self.progress.begin("Comparing the candidates", 0);
         let out_of_fold = OutOfFold::new(self);
         let contest = out_of_fold.as_ref().map(contest::Contest::new);
         if let Some(contest) = &contest {
-            results.curve = Some(curve::curve(contest.out_of_fold, &model));
+            results.curve = Some(curve::curve(contest.out_of_fold, &model.knn()));
             results.slider = Some(evidence::slider(contest.out_of_fold));
             self.progress.begin("Fitting the baselines", 0);
             results.baselines = baselines::compare(contest);
         }
 
         self.progress.begin("Scoring unseen rows", 0);
-        let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model));
+        let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model.knn()));
         let estimates = match &test {
             Some(test) => estimate::on_test_rows(self, test),
             None => contest.as_ref().map_or(Vec::new(), estimate::corrected),

@@ -72,6 +72,11 @@ impl Knn {
         &self.space
     }
 
+    /// The memory that its copy of the rows' numbers takes.
+    pub(crate) fn bytes(&self) -> usize {
+        self.points.bytes()
+    }
+
     /// Predictions, with vote shares, for these rows of `features`.
     pub fn predict(&self, features: &Features, rows: &[u32]) -> Predictions {
         self.predict_with_nearest(features, rows).0

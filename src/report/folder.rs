@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -57,6 +57,9 @@ pub struct OutputFile {
     pub bytes: Vec<u8>,
 }
 
+/// A file's name, and what writes it.
+pub(crate) type Stream<'a> = (&'static str, &'a dyn Fn(&mut File) -> io::Result<()>);
+
 /// A folder that a run may write to.
 #[derive(Debug, Clone)]
 pub struct Folder {
@@ -82,34 +85,41 @@ impl Folder {
 
     /// Puts these files in place of all those of an earlier run, which stay whole if one cannot be written.
     pub fn write(&self, files: &[OutputFile]) -> Result<()> {
-        if let Some(file) = files.iter().find(|file| !RESERVED.contains(&file.name) && !MARKED.contains(&file.name)) {
-            return Err(Error::failure(format!("\"{}\" is not one of ksweep's output files", file.name)));
+        self.write_with(files, None)
+    }
+
+    /// As [`Folder::write`], with one more file that is too large to make in memory.
+    pub(crate) fn write_with(&self, files: &[OutputFile], large: Option<Stream>) -> Result<()> {
+        let names: Vec<&str> = files.iter().map(|file| file.name).chain(large.map(|(name, _)| name)).collect();
+        if let Some(name) = names.iter().find(|name| !RESERVED.contains(name) && !MARKED.contains(name)) {
+            return Err(Error::failure(format!("\"{name}\" is not one of ksweep's output files")));
         }
         fs::create_dir_all(self.path()).map_err(|error| Error::writing(self.path(), &error))?;
         // Two runs take turns, where the system can lock a folder.
         let _turn = File::open(self.path()).and_then(|folder| folder.lock().map(|()| folder));
         let earlier = self.our_files()?;
         let staging = self.path.join(STAGING);
-        let outcome = self.stage(&staging, files).and_then(|()| self.swap(&staging, files, &earlier));
+        let outcome = self.stage(&staging, files, large).and_then(|()| self.swap(&staging, &names, &earlier));
         let _ = fs::remove_dir_all(&staging);
         outcome
     }
 
-    fn stage(&self, staging: &Path, files: &[OutputFile]) -> Result<()> {
+    fn stage(&self, staging: &Path, files: &[OutputFile], large: Option<Stream>) -> Result<()> {
         let _ = fs::remove_dir_all(staging); // A killed run may have left it.
         fs::create_dir(staging).map_err(|error| Error::writing(self.path(), &error))?;
-        files.iter().try_for_each(|file| {
-            fs::write(staging.join(file.name), &file.bytes)
-                .map_err(|error| Error::writing(&self.path.join(file.name), &error))
-        })
+        let stage = |(name, write): Stream| {
+            let written = File::create(staging.join(name)).and_then(|mut file| write(&mut file));
+            written.map_err(|error| Error::writing(&self.path.join(name), &error))
+        };
+        files.iter().try_for_each(|file| stage((file.name, &|out| out.write_all(&file.bytes))))?;
+        large.map_or(Ok(()), stage)
     }
 
     /// Makes the moves, and takes them back if one fails before the new results stand.
-    fn swap(&self, staging: &Path, files: &[OutputFile], earlier: &[&str]) -> Result<()> {
-        let names: Vec<&str> = files.iter().map(|file| file.name).collect();
+    fn swap(&self, staging: &Path, names: &[&str], earlier: &[&str]) -> Result<()> {
         let aside = |name: &str| staging.join(format!("earlier-{name}"));
         let mut undo = Vec::new();
-        for step in moves(earlier, &names) {
+        for step in moves(earlier, names) {
             let (Move::Out(name) | Move::In(name)) = step;
             let path = self.path.join(name);
             let moved = match step {
@@ -236,7 +246,7 @@ mod tests {
         earlier.iter().for_each(|name| fs::write(folder.path.join(name), "earlier").unwrap());
         fs::create_dir(&staging).unwrap();
         // The new results were never staged, so they cannot be moved in.
-        assert!(folder.swap(&staging, &[OutputFile { name: RESULTS_FILE, bytes: Vec::new() }], &earlier).is_err());
+        assert!(folder.swap(&staging, &[RESULTS_FILE], &earlier).is_err());
         assert_eq!(earlier.map(|name| fs::read_to_string(folder.path.join(name)).unwrap()), ["earlier"; 3]);
     }
 }

@@ -2,6 +2,8 @@
 
 mod outcome;
 mod prepare;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -28,10 +28,11 @@ impl Outcome {
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = Folder::check(folder.as_ref())?;
         let (pictures, tables) = rayon::join(|| pictures(&self.results), || self.tables());
-        folder.write(&pictures.into_iter().chain(tables).collect::<Vec<_>>())
+        let files: Vec<_> = pictures.into_iter().chain(tables).collect();
+        folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }
 
-    fn tables(&self) -> [OutputFile; 5] {
+    fn tables(&self) -> [OutputFile; 4] {
         let Self { results, model, split, predicted } = self;
         let training = model.training();
         let id_of = training.ids.as_ref().map(|ids| |row: u32| ids[row as usize].to_owned());
@@ -51,7 +52,6 @@ impl Outcome {
             report::candidates_csv(results),
             predictions,
             rows.splits_csv(&split.train, &split.test, split.folds.as_ref()),
-            OutputFile { name: "model.ksweep", bytes: model.to_bytes() },
         ]
     }
 }

@@ -94,8 +94,9 @@ impl Layout {
 
     /// About the memory that a few threads' tallies take together, for so many predictions by each candidate.
     pub fn bytes(&self, predictions: usize) -> usize {
-        let ranked =
-            if self.ranks { 12 * predictions * if self.classes > 2 { self.classes.min(6) } else { 1 } } else { 0 };
+        // A prediction ranks the share of each class that got a vote. The more classes, the more of them do.
+        let shares = if self.classes > 2 { self.classes.min(6 + self.classes / 12).min(30) } else { 1 };
+        let ranked = if self.ranks { 12 * predictions * shares } else { 0 };
         4 * self.bins * (4 * self.counts() + 8 * self.sums()) + ranked * self.candidates
     }
 }

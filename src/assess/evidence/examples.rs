@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    assess::{Predicted, Study, holdouts::Holdout},
+    assess::{Predicted, Study, Trained, holdouts::Holdout},
     dataset::{Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
@@ -103,15 +103,16 @@ pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows:
     Ok(())
 }
 
-/// The worst of these predictions. `model` is the one that predicted the test rows.
-pub fn mistakes(study: &Study, model: &Knn, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
+/// The worst of these predictions.
+pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
     let data = study.dataset;
     let (schema, features, target) = (&data.schema, &data.features, &data.target);
     let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
+    let of_test_rows = (predicted.source == Source::Test).then(|| trained.knn());
     let mistake = |i: usize| {
         let (row, said) = (predicted.rows[i], predicted.predictions.values[i]);
-        let of_fold = (predicted.source == Source::OutOfFold).then(|| model_without(study, row)).flatten();
-        let model = of_fold.as_ref().unwrap_or(model);
+        let model = of_test_rows.clone().or_else(|| model_without(study, row).map(Into::into));
+        let model = model.unwrap_or_else(|| trained.knn());
         let digest = |all: &[crate::knn::Neighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
@@ -136,7 +137,8 @@ pub fn mistakes(study: &Study, model: &Knn, predicted: &Predicted, by: &[usize])
         Source::Test => MOST_MISTAKES,
         Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.columns.len()),
     };
-    worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES)).map(mistake).collect()
+    let chosen = worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES));
+    chosen.with_min_len(trained.jobs_per_task()).map(mistake).collect()
 }
 
 /// The indices of the largest errors, or of the wrong classes that won by the widest margins.

@@ -2,7 +2,7 @@
 
 use crate::{
     assess::{
-        Study,
+        Study, Trained,
         association::explained_shares,
         holdouts::{Holdout, collect},
         stats::{Bootstrap, Rival},
@@ -20,8 +20,8 @@ const MOST_PREDICTIONS: usize = 30_000;
 /// Fewer test rows than this say less than the folds do.
 const ENOUGH_TEST_ROWS: usize = 500;
 
-/// `model` is the chosen candidate, fitted on the training rows. `None` if too few rows are held out.
-pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
+/// `None` if too few rows are held out.
+pub fn importance(study: &Study, model: &Trained) -> Option<Importance> {
     let features = worth_shuffling(study, model);
     let affordable = study.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
@@ -40,7 +40,8 @@ pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
     }
 
     let variants = variants(study, &rows, &features, shuffles);
-    let predictions = predict(study, (source == Source::Test).then_some(model), &holdouts, &rows, &variants);
+    let predictions =
+        predict(study, (source == Source::Test).then(|| model.knn()).as_deref(), &holdouts, &rows, &variants);
     let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("importance resamples"));
     let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
     let rivals: Vec<Rival> = sets.map(|repeats| bootstrap.rival(study.metric(), repeats)).collect();
@@ -55,10 +56,10 @@ pub fn importance(study: &Study, model: &Knn) -> Option<Importance> {
 }
 
 /// The features in use or, of very many, those that the model kept and that tell most on their own.
-fn worth_shuffling(study: &Study, model: &Knn) -> Vec<usize> {
+fn worth_shuffling(study: &Study, model: &Trained) -> Vec<usize> {
     let mut features = study.features_in_use();
     if features.len() > MOST_FEATURES {
-        let (explained, kept) = (explained_shares(study), model.space().features());
+        let (explained, kept) = (explained_shares(study), model.space.features());
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);

@@ -13,9 +13,8 @@ pub use examples::answer;
 pub use slider::slider;
 pub use table::held_out;
 
-use super::{Predicted, Study};
+use super::{Predicted, Study, Trained};
 use crate::{
-    knn::Knn,
     results::{Diagnostics, Importance, Results, Source},
     sample::Task,
 };
@@ -23,13 +22,14 @@ use crate::{
 /// The features that a row is shown by.
 const MOST_SHOWN: usize = 12;
 
-/// Adds all the evidence but the slider. `model` is the chosen candidate, fitted on the training rows.
-pub fn gather(study: &Study, model: &Knn, predicted: Option<&Predicted>, results: &mut Results) {
+/// Adds all the evidence but the slider.
+pub fn gather(study: &Study, model: &Trained, predicted: Option<&Predicted>, results: &mut Results) {
     study.progress.begin("Weighing features and rows", 0);
-    (results.importance, (results.learning_curve, results.regions)) = rayon::join(
-        || importance::importance(study, model),
-        || (learning::learning_curve(study), regions::regions(study, &model.space().features())),
-    );
+    let weigh = || importance::importance(study, model);
+    let others =
+        || (learning::learning_curve(study, model.jobs_per_task()), regions::regions(study, &model.space.features()));
+    (results.importance, (results.learning_curve, results.regions)) =
+        if model.is_bulky() { (weigh(), others()) } else { rayon::join(weigh, others) };
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
         match predicted.source {

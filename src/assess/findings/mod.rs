@@ -8,9 +8,8 @@ mod distances;
 
 use rayon::prelude::*;
 
-use super::{Study, contest::Contest};
+use super::{Study, Trained, contest::Contest};
 use crate::{
-    knn::Knn,
     results::{Code, Finding, Results},
     settings::Preset,
     wording::{metrics::Notation, toml_list},
@@ -22,8 +21,7 @@ const MOST_LISTED: usize = 5;
 /// What a check may look at.
 struct Case<'a> {
     study: &'a Study<'a>,
-    /// The chosen candidate, fitted on the training rows.
-    model: &'a Knn,
+    model: &'a Trained<'a>,
     contest: Option<&'a Contest<'a>>,
     results: &'a Results,
 }
@@ -54,7 +52,7 @@ const CHECKS: [(Code, Check); 12] = [
 ];
 
 /// The findings that are not muted, the gravest first.
-pub fn examine(study: &Study, model: &Knn, contest: Option<&Contest>, results: &Results) -> Vec<Finding> {
+pub fn examine(study: &Study, model: &Trained, contest: Option<&Contest>, results: &Results) -> Vec<Finding> {
     let case = Case { study, model, contest, results };
     let muted = &study.recipe.mute;
     let run = |&(code, check): &(Code, Check)| {
@@ -62,7 +60,12 @@ pub fn examine(study: &Study, model: &Knn, contest: Option<&Contest>, results: &
         let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
         Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
     };
-    CHECKS.par_iter().filter(|check| !muted.contains(&check.0)).filter_map(run).collect()
+    CHECKS
+        .par_iter()
+        .with_min_len(model.jobs_per_task())
+        .filter(|check| !muted.contains(&check.0))
+        .filter_map(run)
+        .collect()
 }
 
 impl Case<'_> {

@@ -2,10 +2,10 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Read, Write},
 };
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::{Error, Result};
 
@@ -17,15 +17,16 @@ const FORMAT: u32 = 1;
 const OPENING: usize = 8 + 4 + 8;
 const CHECKSUM: usize = 8;
 
-/// A whole file around what `write_contents` appends.
-pub fn seal(write_contents: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let mut bytes = [&SIGNATURE[..], &FORMAT.to_le_bytes(), &[0; 8]].concat();
-    write_contents(&mut bytes);
-    let length = (bytes.len() + CHECKSUM) as u64;
-    bytes[OPENING - 8..OPENING].copy_from_slice(&length.to_le_bytes());
-    let checksum = xxh3_64(&bytes);
-    bytes.extend(checksum.to_le_bytes());
-    bytes
+/// Writes a whole file around the contents. They are made twice, to be measured and to be written, and never held whole.
+pub fn seal(contents: impl Iterator<Item = Vec<u8>> + Clone, out: &mut dyn Write) -> io::Result<()> {
+    let length = OPENING + contents.clone().map(|piece| piece.len()).sum::<usize>() + CHECKSUM;
+    let opening = [&SIGNATURE[..], &FORMAT.to_le_bytes(), &(length as u64).to_le_bytes()].concat();
+    let mut hasher = Xxh3::new();
+    for piece in std::iter::once(opening).chain(contents) {
+        hasher.update(&piece);
+        out.write_all(&piece)?;
+    }
+    out.write_all(&hasher.digest().to_le_bytes())
 }
 
 /// The file's bytes. Only the first few if it is no model, as it may then be of any size.

@@ -7,7 +7,12 @@ mod envelope;
 mod replace;
 mod soundness;
 
-use std::{fs::File, io::Write, path::Path};
+use std::{
+    fs::File,
+    io::{self, Write},
+    iter::once,
+    path::Path,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -56,11 +61,17 @@ impl Model {
     /// passes its permissions on.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        replace_file(path, &mut |file| file.write_all(&self.to_bytes()).map_err(|error| Error::writing(path, &error)))
+        replace_file(path, &mut |file| self.write_to(file).map_err(|error| Error::writing(path, &error)))
     }
 
     /// The bytes of the model file. They hold the training rows.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).expect("memory takes any bytes");
+        bytes
+    }
+
+    pub(crate) fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let Training { schema, features, target, row_numbers, ids } = &self.training;
         let header = Header {
             rows: row_numbers.len() as u32,
@@ -72,14 +83,12 @@ impl Model {
             reach: self.reach(),
             residuals: self.residuals.clone(),
         };
-        envelope::seal(|out| {
-            put_text(out, &serde_json::to_string(&header).expect("the header has no map and no fallible field"));
-            for column in &features.columns {
-                match column {
-                    Column::Numbers(values) => put_numbers(out, values),
-                    Column::Categories(codes) => put_codes(out, codes),
-                }
-            }
+        let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
+        let columns = features.columns.iter().map(|column| match column {
+            Column::Numbers(values) => piece(|out| put_numbers(out, values)),
+            Column::Categories(codes) => piece(|out| put_codes(out, codes)),
+        });
+        let last = piece(|out| {
             match target {
                 Target::Classes { labels, .. } => put_codes(out, labels),
                 Target::Values(values) => put_numbers(out, values),
@@ -88,7 +97,8 @@ impl Model {
             if let Some(ids) = ids {
                 put_texts(out, ids);
             }
-        })
+        });
+        envelope::seal(once(piece(|out| put_text(out, &header))).chain(columns).chain(once(last)), out)
     }
 
     fn unpack(bytes: &[u8]) -> Result<(Header, Training)> {
@@ -107,6 +117,12 @@ impl Model {
         let knn = Knn::with_space(sample, &header.settings, header.space);
         Self { reach: header.reach.into(), residuals: header.residuals, ..Self::of(training, knn) }
     }
+}
+
+fn piece(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    bytes
 }
 
 fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {

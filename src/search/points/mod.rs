@@ -81,6 +81,11 @@ impl Points {
         self.members.len()
     }
 
+    /// The memory that the numbers take.
+    pub(crate) fn bytes(&self) -> usize {
+        with_cells!(&self.cells, cells => size_of_val(&cells[..]))
+    }
+
     /// Whether no two rows are equal.
     #[inline]
     pub fn are_distinct(&self) -> bool {
