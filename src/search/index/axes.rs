@@ -2,7 +2,7 @@
 
 use crate::basics::{
     Random,
-    algebra::{View, add_scaled, dot},
+    algebra::{View, add_scaled, dot, with_wide_vectors},
 };
 
 /// Orthonormal directions, those of most variance first.
@@ -56,9 +56,14 @@ impl Axes {
         for i in 0..self.count() {
             let (earlier, rest) = self.directions.split_at_mut(i * self.width);
             let direction = &mut rest[..self.width];
-            for other in earlier.chunks_exact(self.width) {
-                add_scaled(direction, -dot(direction, other), other);
-            }
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    for other in earlier.chunks_exact(self.width) {
+                        add_scaled(direction, -dot(direction, other), other);
+                    }
+                },
+            );
             let length = dot(direction, direction).sqrt();
             direction.iter_mut().for_each(|x| *x = if length > 0.0 { *x / length } else { 0.0 });
         }

@@ -34,7 +34,8 @@ impl Shorts {
         let radius = if lengths.is_empty() { 1.0 } else { (2.0 * longest).min(36.0 * middle(lengths)) };
         let gaps = dot(&bound.gaps, &bound.gaps);
         let scale = (RADIUS / radius).min((super::CATEGORY_BUDGET / gaps).sqrt());
-        let worth_trying = width >= 96 && pairs >= 2e7;
+        // The trial grows with the axes that it tries, and is to stay a small part of comparing the full rows.
+        let worth_trying = width >= 96 && pairs >= 6e5 * most_axes(width) as f64;
         let axes = worth_trying.then(|| {
             let mut sample = bound.place_all(points, &spread_out(ids, if pairs > 2e8 { 2048 } else { 1024 }));
             sample.chunks_exact_mut(width).for_each(|row| pull_in(row, radius));
@@ -94,12 +95,16 @@ pub(super) fn pack(row: &[f64], words: &mut [i32]) -> i32 {
     dot(row, row) as i32
 }
 
+fn most_axes(width: usize) -> usize {
+    (width / 3).min(256).next_multiple_of(16) - 1
+}
+
 /// The number of axes that a trial on the sample finds cheapest, if that beats using none.
 fn useful_axes(sample: &[f64], width: usize, share: f64) -> Option<Axes> {
     const TRIED: usize = 32;
     // The trial rows take no part in finding the axes, or they would seem to fit them too well.
     let (tried, others) = sample.split_at_checked(TRIED * width).filter(|parts| parts.1.len() >= 256 * width)?;
-    let most = (width / 3).min(256).next_multiple_of(16) - 1;
+    let most = most_axes(width);
     let mut axes = Axes::find(others.to_vec(), width, most, 2);
     let along = axes.project(sample);
     let squares: Vec<f64> = sample.chunks_exact(width).map(|row| dot(row, row)).collect();
