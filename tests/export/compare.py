@@ -63,7 +63,8 @@ def write_table(path, rows, seed, colours):
             colour, size = draw.randrange(len(colours)), draw.randrange(len(SIZES))
             signal = a + 0.3 * math.log(b) + 0.1 * (c + 5) + 0.3 * (colour + size - 2.5) + draw.gauss(0, 0.7)
             features = [a, b, draw.choice([c] * 18 + [draw.choice(["NA", "NULL", "n/a"]), "-200.0"])]
-            features += [draw.choice([str, str.upper])(colours[colour]), draw.choice([SIZES[size]] * 9 + [draw.choice(["", "<NA>"])])]
+            features += [draw.choice([str, str.upper])(colours[colour])]
+            features += [draw.choice([SIZES[size]] * 9 + [draw.choice(["", "<NA>"])])]
             features += [draw.choice(["7", "7.0", "12", "300"])]
             targets = [CLASSES[(signal > -0.5) + (signal > 0.5)], "yes" if signal > 0.8 else "no", math.exp(signal)]
             out.writerow(features + targets)
