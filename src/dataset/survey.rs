@@ -119,12 +119,8 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
 /// Of the identifiers that have two rows or more to a value, the one with most values.
 fn repeating_id(gathered: &Gathered) -> Option<(String, usize)> {
     let groups = |raw: &Raw| {
-        let key = |cell| match cell {
-            Cell::Empty => None,
-            Cell::Number(number) => Some((0, number.to_bits())),
-            Cell::Word(word) => Some((1, word as u64)),
-        };
-        let count = raw.cells.iter().filter_map(key).collect::<foldhash::HashSet<_>>().len();
+        let filled = raw.cells.iter().filter(|&cell| cell != Cell::Empty);
+        let count = filled.map(|cell| cell.pack().to_bits()).collect::<foldhash::HashSet<_>>().len();
         (FEWEST_GROUPS..=raw.cells.len() / 2).contains(&count).then(|| (raw.name().to_owned(), count))
     };
     let ids = gathered.columns.iter().filter(|raw| usable::is_named_as_id(raw.name()));

@@ -27,7 +27,8 @@ impl Outcome {
     /// Writes the output folder. The page and its charts need the `report` feature.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = Folder::check(folder.as_ref())?;
-        let (pictures, tables) = rayon::join(|| pictures(&self.results), || self.tables());
+        // The model file holds the reach, whose search is better done now than while the folder is locked.
+        let (pictures, (tables, _)) = rayon::join(|| pictures(&self.results), || (self.tables(), self.model.reach()));
         let files: Vec<_> = pictures.into_iter().chain(tables).collect();
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }

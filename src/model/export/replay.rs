@@ -4,7 +4,7 @@ use linfa_nn::{
     KdTree, NearestNeighbour,
     distance::{Distance as _, L1Dist, L2Dist, LInfDist, LpDist},
 };
-use ndarray::{Array2, ArrayView, ArrayView2, Dimension, s};
+use ndarray::{Array2, ArrayView, Dimension, s};
 use rayon::prelude::*;
 use smartcore::{
     algorithm::neighbour::KNNAlgorithmName::LinearSearch,
@@ -116,11 +116,14 @@ impl Export<'_> {
         queries: Array2<f64>,
     ) -> Result<Vec<f64>, Failed> {
         let matrix =
-            |rows: ArrayView2<f64>| DenseMatrix::new(rows.nrows(), rows.ncols(), rows.iter().copied().collect(), false);
-        let (points, settings) = (matrix(points.view())?, self.model.settings());
+            |rows: Array2<f64>| DenseMatrix::new(rows.nrows(), rows.ncols(), rows.into_iter().collect(), false);
+        let (points, settings) = (matrix(points)?, self.model.settings());
         // smartcore predicts on one thread.
         let each_query = |predict: &(dyn Fn(&DenseMatrix<f64>) -> Result<f64, Failed> + Sync)| {
-            (0..queries.nrows()).into_par_iter().map(|i| predict(&matrix(queries.slice(s![i..=i, ..]))?)).collect()
+            (0..queries.nrows())
+                .into_par_iter()
+                .map(|i| predict(&matrix(queries.slice(s![i..=i, ..]).to_owned())?))
+                .collect()
         };
         let is_uniform = settings.voting.weights == Weights::Uniform;
         let weight = if is_uniform { KNNWeightFunction::Uniform } else { KNNWeightFunction::Distance };

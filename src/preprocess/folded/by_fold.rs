@@ -9,6 +9,14 @@ use crate::{
     split::Folds,
 };
 
+/// What one column learned in each view. A list that nothing will read is empty, as the views may be thousands.
+#[derive(Default)]
+pub(super) struct Learned {
+    pub fills: Vec<f64>,
+    pub centres: Vec<f64>,
+    pub factors: Vec<f64>,
+}
+
 pub(super) struct FoldedColumn<'a> {
     values: &'a [f64],
     pivot: f64,
@@ -23,9 +31,9 @@ impl<'a> FoldedColumn<'a> {
         Self { values, pivot: pivot_of(values), extremes: OnceCell::new(), sorted: OnceCell::new() }
     }
 
-    /// A scaler for each view.
-    pub fn learn(&self, scaling: Scaling, folds: &Folds) -> Vec<Scaler> {
-        let mut scalers = Vec::with_capacity(folds.repeats.len() * folds.count);
+    pub fn learn(&self, scaling: Scaling, folds: &Folds, with_centres: bool) -> Learned {
+        let mut learned = Learned::default();
+        learned.factors.reserve(folds.repeats.len() * folds.count);
         for fold_of in &folds.repeats {
             let mut parts = vec![Sums::default(); folds.count];
             for (&x, &fold) in self.values.iter().zip(fold_of) {
@@ -41,14 +49,14 @@ impl<'a> FoldedColumn<'a> {
                     }
                     self.ranked(&ranks.get_or_init(|| self.ranks_by_fold(fold_of, folds.count))[fold as usize], rank)
                 };
-                scalers.push(Scaler::learn(
-                    Cells { observed, missing: whole.missing - part.missing, ranked },
-                    whole,
-                    scaling,
-                ));
+                let cells = Cells { observed, missing: whole.missing - part.missing, ranked };
+                let Scaler { fill, centre, factor } = Scaler::learn(cells, whole, scaling);
+                learned.fills.extend((whole.missing > 0).then_some(fill));
+                learned.centres.extend(with_centres.then_some(centre));
+                learned.factors.push(factor);
             }
         }
-        scalers
+        learned
     }
 
     fn outside(&self, fold_of: &[u32], fold: u32) -> impl Iterator<Item = f64> {

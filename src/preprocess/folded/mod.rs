@@ -19,9 +19,8 @@ use crate::{
     settings::{Geometry, Scaling},
     split::{FoldKind, Folds},
 };
-use by_fold::FoldedColumn;
+use by_fold::{FoldedColumn, Learned};
 use one_out::OneOut;
-use sums::Scaler;
 
 /// The sample's points and a ruler for each fold, if the folds differ in nothing but their scalers.
 pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<(Points, Rulers)> {
@@ -32,7 +31,8 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     let columns = space.columns(sample.features, sample.rows);
     let has_gaps = || columns.numbers.iter().any(|column| sample.rows.iter().any(|&row| column[row as usize].is_nan()));
     let is_fixed = scaling_of(geometry) == Scaling::None && !has_gaps();
-    if space.norm == Norm::Cosine && (space.centres_rows || repeats_directions(geometry, sample)) {
+    let is_cosine = space.norm == Norm::Cosine;
+    if is_cosine && (space.centres_rows || repeats_directions(geometry, sample)) {
         return is_fixed.then(|| (space.place(sample.features, sample.rows), space.rulers()));
     }
     let gaps = space.gaps();
@@ -53,19 +53,20 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
         let rulers = Rulers::leaving_out(&points, unscaled, learner);
         return Some((points, rulers));
     }
-    let learned = values.map(|values| FoldedColumn::new(&values).learn(scaling, folds)).collect();
+    let learned = values.map(|values| FoldedColumn::new(&values).learn(scaling, folds, is_cosine)).collect();
     let rulers = tabled(learned, unscaled, folds.repeats.len() * folds.count)?;
     Some((Points::new(&columns), rulers))
 }
 
 /// The factors of `unscaled` are the columns' weights.
-fn tabled(columns: Vec<Vec<Scaler>>, unscaled: Ruler, views: usize) -> Option<Rulers> {
+fn tabled(columns: Vec<Learned>, unscaled: Ruler, views: usize) -> Option<Rulers> {
     let [mut fills, mut centres, mut factors] = [(); 3].map(|()| vec![0.0; columns.len()]);
     let mut rulers: Option<Rulers> = None;
     for view in 0..views {
         for (j, column) in columns.iter().enumerate() {
-            let Scaler { fill, centre, factor } = column[view];
-            (fills[j], centres[j], factors[j]) = (fill, centre, factor * unscaled.factors[j]);
+            fills[j] = column.fills.get(view).copied().unwrap_or(0.0);
+            centres[j] = column.centres.get(view).copied().unwrap_or(0.0);
+            factors[j] = column.factors[view] * unscaled.factors[j];
         }
         let ruler = Ruler { fills: &fills, centres: &centres, factors: &factors, ..unscaled };
         match &mut rulers {

@@ -5,7 +5,7 @@
 //! finite. None of these steps can lengthen a difference. Under cosine they start from a [`Sphere`]'s directions.
 
 use super::sphere::Sphere;
-use crate::search::{Norm, Points, Rulers};
+use crate::search::{Norm, Points, Ruler, Rulers};
 
 /// How an index adds up differences.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -112,23 +112,7 @@ impl Bound {
 
     fn lower_to(&mut self, points: &Points, rulers: &Rulers) {
         let first = rulers.first();
-        let narrow_all = |kept: &mut [Vec<f64>; 4], [gaps, factors, lows, highs]: [&[f64]; 4]| {
-            narrow(&mut kept[0], gaps, f64::min);
-            narrow(&mut kept[1], factors, f64::min);
-            if points.has_gaps {
-                narrow(&mut kept[2], lows, f64::min);
-                narrow(&mut kept[3], highs, f64::max);
-            }
-        };
-        let [gaps, factors, lows, highs] = rulers.summarise(
-            points,
-            [first.gaps, &first.factors[..points.width], first.fills, first.fills].map(Vec::from),
-            |kept, ruler| narrow_all(kept, [ruler.gaps, ruler.factors, ruler.fills, ruler.fills]),
-            |mut kept, other| {
-                narrow_all(&mut kept, other.each_ref().map(Vec::as_slice));
-                kept
-            },
-        );
+        let Extremes { gaps, factors, lows, highs } = Extremes::among(rulers, points);
         (self.gaps, self.factors) = (gaps, factors);
         for j in 0..points.width {
             if points.gaps[j] {
@@ -206,6 +190,39 @@ impl Bound {
     #[inline]
     pub fn strays(&self) -> &[u32] {
         self.sphere.as_ref().map_or(&[], |sphere| &sphere.strays)
+    }
+}
+
+/// For each column, the smallest gap or factor that any ruler has, and the lowest and highest fill.
+#[derive(Clone)]
+struct Extremes {
+    gaps: Vec<f64>,
+    factors: Vec<f64>,
+    lows: Vec<f64>,
+    highs: Vec<f64>,
+}
+
+impl Extremes {
+    fn among(rulers: &Rulers, points: &Points) -> Self {
+        let Ruler { gaps, factors, fills, .. } = rulers.first();
+        let first = Self {
+            gaps: gaps.into(),
+            factors: factors[..points.width].into(),
+            lows: fills.into(),
+            highs: fills.into(),
+        };
+        let cover = |kept: &mut Self, ruler: Ruler| kept.cover(ruler.gaps, ruler.factors, ruler.fills, ruler.fills);
+        rulers.summarise(points, first, cover, |mut kept, other| {
+            kept.cover(&other.gaps, &other.factors, &other.lows, &other.highs);
+            kept
+        })
+    }
+
+    fn cover(&mut self, gaps: &[f64], factors: &[f64], lows: &[f64], highs: &[f64]) {
+        narrow(&mut self.gaps, gaps, f64::min);
+        narrow(&mut self.factors, factors, f64::min);
+        narrow(&mut self.lows, lows, f64::min);
+        narrow(&mut self.highs, highs, f64::max);
     }
 }
 
