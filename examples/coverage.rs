@@ -22,7 +22,7 @@ use ksweep::{
     results::{Curve, Estimate},
     sample::{Predictions, Sample, Target},
     settings::{Grid, Preset},
-    split::{Bond, Plan, Rows},
+    split::{Constraint, Plan, Rows},
     tune::Validation,
 };
 use rayon::prelude::*;
@@ -129,8 +129,12 @@ impl Scenario {
             Target::Values(_) => None,
         };
         let groups = self.groups.then_some(&groups[..self.rows()]);
-        let rows =
-            Rows { count: self.rows(), classes, bond: groups.map_or(Bond::None, Bond::Groups), ..Rows::default() };
+        let rows = Rows {
+            count: self.rows(),
+            classes,
+            constraint: groups.map_or(Constraint::None, Constraint::Groups),
+            ..Rows::default()
+        };
         let repeats = (self.preset == Preset::Wide).then_some(1);
         let split =
             &Plan { test: if self.test_rows { 0.2 } else { 0.0 }, repeats, ..Plan::default() }.split(&rows, seed)?;

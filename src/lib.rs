@@ -55,6 +55,8 @@ pub mod dataset;
 
 pub mod split;
 
+mod scaler;
+
 #[doc(hidden)]
 pub mod search;
 

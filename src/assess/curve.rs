@@ -115,6 +115,6 @@ fn training_scores(study: &Study, model: &Knn, ks: &[usize]) -> (usize, Vec<Scor
     let most = study.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 5000);
     let rows = study.some_of(&study.split.train, most, "training scores");
     let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
-    let predictions = model.predict_each(&study.dataset.features, &rows, &each, study.needs_shares());
+    let predictions = model.predict_each(&study.dataset.features, &rows, &each, study.needs_probabilities());
     (rows.len(), predictions.par_iter().map(|given| study.scores(&rows, given)).collect())
 }

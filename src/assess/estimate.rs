@@ -8,7 +8,7 @@ use super::{
 use crate::{
     metrics::Metric,
     results::{Estimate, EstimateMethod, Requirement, Results, defined},
-    split::Bond,
+    split::Constraint,
 };
 
 /// The scores on the test rows, where they are defined.
@@ -16,10 +16,11 @@ pub fn on_test_rows(study: &Study, test: &Predicted) -> Vec<Estimate> {
     let Predicted { rows, predictions, .. } = test;
     let estimate = |metric: Metric| {
         let value = defined(metric.score(study.target(), rows, predictions, None))?;
-        let (ends, groups) = if metric.counts_hits() && matches!(study.bond(), Bond::None) {
+        let (ends, groups) = if metric.counts_hits() && matches!(study.constraint(), Constraint::None) {
             (Some(share_interval(value, rows.len() as f64)), None)
         } else {
-            let bootstrap = Bootstrap::new(study.target(), rows, study.bond(), &mut study.random("test resamples"));
+            let bootstrap =
+                Bootstrap::new(study.target(), rows, study.constraint(), &mut study.random("test resamples"));
             let losses = bootstrap.losses(&[&bootstrap.rival(metric, std::slice::from_ref(predictions))]);
             (bootstrap.noise(metric, &losses[0]).interval(metric, value), study.groups.map(|_| bootstrap.independent()))
         };

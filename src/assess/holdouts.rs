@@ -24,12 +24,12 @@ pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
     }
     let count = scored.min(MOST_FOLDS / 2);
     let mut merged: Vec<u32> = (0..scored).map(|fold| (fold * count / scored) as u32).collect();
-    let (kind, count) = if folds.kind == FoldKind::Forward {
+    let (kind, count) = if folds.kind == FoldKind::TimeSeries {
         merged = std::iter::once(0).chain(merged.into_iter().map(|fold| fold + 1)).collect();
-        (FoldKind::Forward, count + 1)
+        (FoldKind::TimeSeries, count + 1)
     } else {
         study.random("merged folds").shuffle(&mut merged);
-        (FoldKind::Rotating, count)
+        (FoldKind::KFold, count)
     };
     Folds { kind, count, repeats: vec![gather(&merged, &folds.repeats[0])] }
 }
@@ -38,7 +38,7 @@ impl Holdout {
     /// One fold of the first repeat.
     pub fn of(study: &Study, folds: &Folds, fold: u32) -> Self {
         let rows = |positions: Vec<u32>| gather(&study.split.train, &positions);
-        Self { known: rows(folds.known(0, fold)), held: rows(folds.held_out(0, fold)) }
+        Self { known: rows(folds.train(0, fold)), held: rows(folds.validation(0, fold)) }
     }
 
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
@@ -67,8 +67,8 @@ pub fn collect<'a>(places: impl IntoIterator<Item = (&'a Predictions, usize)>) -
     let mut all = Predictions::default();
     for (part, i) in places {
         all.values.push(part.values[i]);
-        if !part.shares.is_empty() {
-            all.shares.push(part.shares.of(i).iter().copied());
+        if !part.probabilities.is_empty() {
+            all.probabilities.push(part.probabilities.of(i).iter().copied());
         }
     }
     all

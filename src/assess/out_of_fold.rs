@@ -9,7 +9,7 @@ use crate::{
     results::{Source, Thumb},
     sample::{Predictions, gather},
     settings::Settings,
-    split::{Bond, Folds},
+    split::{Constraint, Folds},
 };
 
 const MOST_ROWS: usize = 20_000;
@@ -50,10 +50,11 @@ impl<'a> OutOfFold<'a> {
         let repeats = all.repeats[..(room / positions.len()).clamp(1, all.repeats.len())].to_vec();
         let folds = Folds { kind: all.kind, count: all.count, repeats };
         let rows = gather(&study.split.train, &positions);
-        let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("out-of-fold resamples"));
+        let bootstrap =
+            Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("out-of-fold resamples"));
         let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], thumbs: vec![] };
 
-        let most_k = all.fewest_known();
+        let most_k = all.fewest_train_rows();
         let thumbs: Vec<_> =
             [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
         let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(thumbs.iter().map(|t| t.1));
@@ -68,7 +69,7 @@ impl<'a> OutOfFold<'a> {
     pub fn predict(&self, candidates: &[Settings]) -> Vec<Vec<Predictions>> {
         let validation = self.study.validation(&self.folds);
         let mut by_candidate = vec![Vec::new(); candidates.len()];
-        for repeat in validation.out_of_fold(candidates, &self.positions, self.study.needs_shares()) {
+        for repeat in validation.out_of_fold(candidates, &self.positions, self.study.needs_probabilities()) {
             by_candidate.iter_mut().zip(repeat).for_each(|(repeats, predictions)| repeats.push(predictions));
         }
         by_candidate
@@ -93,7 +94,7 @@ impl<'a> OutOfFold<'a> {
     /// The rows that the noise of a [`OutOfFold::rival`] is that of.
     pub fn evidence_rows(&self) -> usize {
         // More rows of the same groups or times need not make a score any firmer.
-        if matches!(self.study.bond(), Bond::None) { self.validated.len() } else { self.rows.len() }
+        if matches!(self.study.constraint(), Constraint::None) { self.validated.len() } else { self.rows.len() }
     }
 
     /// The noise of a score on those rows, as a share of that on the compared ones.
@@ -117,5 +118,5 @@ fn validated_positions(folds: &Folds) -> Vec<u32> {
 }
 
 fn most_predictions(study: &Study) -> usize {
-    MOST_PREDICTIONS / if study.needs_shares() { 2 * study.target().classes().min(8) } else { 1 }
+    MOST_PREDICTIONS / if study.needs_probabilities() { 2 * study.target().classes().min(8) } else { 1 }
 }

@@ -9,7 +9,7 @@ use crate::{
     results::{Scores, defined},
     sample::{Predictions, Sample, Target, gather},
     settings::{Distance, Settings},
-    split::{Bond, Folds, Split},
+    split::{Constraint, Folds, Split},
     tune::{Tuned, Validation},
 };
 
@@ -97,8 +97,8 @@ impl Study<'_> {
         self.metrics.iter().map(score).collect()
     }
 
-    pub(super) fn needs_shares(&self) -> bool {
-        self.metrics.iter().any(|metric| metric.needs_shares())
+    pub(super) fn needs_probabilities(&self) -> bool {
+        self.metrics.iter().any(|metric| metric.needs_probabilities())
     }
 
     pub(super) fn sample<'r>(&'r self, rows: &'r [u32]) -> Sample<'r> {
@@ -116,8 +116,11 @@ impl Study<'_> {
         Validation { sample, folds, metrics: self.metrics, seed: self.recipe.seed, progress: &Silent, work: None }
     }
 
-    pub(super) fn bond(&self) -> Bond<'_> {
-        self.groups.map(Bond::Groups).or(self.dataset.times.as_deref().map(Bond::Times)).unwrap_or(Bond::None)
+    pub(super) fn constraint(&self) -> Constraint<'_> {
+        self.groups
+            .map(Constraint::Groups)
+            .or(self.dataset.times.as_deref().map(Constraint::Times))
+            .unwrap_or(Constraint::None)
     }
 
     pub(super) fn random(&self, purpose: &str) -> Random {

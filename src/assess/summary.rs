@@ -144,9 +144,9 @@ fn method(study: &Study) -> Method {
     let folds = study.split.folds.as_ref();
     Method {
         scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
-            FoldKind::Rotating => FoldScheme::Rotating,
+            FoldKind::KFold => FoldScheme::Rotating,
             FoldKind::LeaveOneOut => FoldScheme::LeaveOneOut,
-            FoldKind::Forward => FoldScheme::Forward,
+            FoldKind::TimeSeries => FoldScheme::Forward,
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),

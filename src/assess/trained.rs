@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Study;
-use crate::{knn::Knn, preprocess::Space};
+use crate::{knn::Knn, preprocess::Preprocessor};
 
 /// A model whose copy of the rows takes more bytes than this, and so many more for each row, is bulky.
 const BULKY: (usize, usize) = if cfg!(test) { (20_000, 0) } else { (40 << 20, 250) };
@@ -11,7 +11,7 @@ const BULKY: (usize, usize) = if cfg!(test) { (20_000, 0) } else { (40 << 20, 25
 /// A bulky model is held only while it is used, since most evidence needs a search with its own copy of the rows.
 pub struct Trained<'a> {
     study: &'a Study<'a>,
-    pub space: Space,
+    pub preprocessor: Preprocessor,
     kept: Option<Arc<Knn>>,
 }
 
@@ -19,12 +19,12 @@ impl<'a> Trained<'a> {
     pub fn new(study: &'a Study<'a>) -> Self {
         let knn = study.fit(&study.split.train);
         let is_bulky = knn.bytes() > BULKY.0 + BULKY.1 * study.split.train.len();
-        Self { study, space: knn.space().clone(), kept: (!is_bulky).then(|| Arc::new(knn)) }
+        Self { study, preprocessor: knn.preprocessor().clone(), kept: (!is_bulky).then(|| Arc::new(knn)) }
     }
 
     pub fn knn(&self) -> Arc<Knn> {
-        let Self { study, space, .. } = self;
-        let again = || Knn::with_space(study.sample(&study.split.train), study.chosen(), space.clone());
+        let Self { study, preprocessor, .. } = self;
+        let again = || Knn::with_preprocessor(study.sample(&study.split.train), study.chosen(), preprocessor.clone());
         self.kept.clone().unwrap_or_else(|| Arc::new(again()))
     }
 

@@ -60,19 +60,19 @@ fn folds(split: &Split) -> String {
     let Some(folds) = &split.folds else { return "none".to_owned() };
     let kind = match (folds.kind, folds.repeats.len()) {
         (FoldKind::LeaveOneOut, _) => "of one row each".to_owned(),
-        (FoldKind::Forward, _) => "in order of time".to_owned(),
-        (FoldKind::Rotating, 1) => "in one repeat".to_owned(),
-        (FoldKind::Rotating, repeats) => format!("in each of {repeats} repeats"),
+        (FoldKind::TimeSeries, _) => "in order of time".to_owned(),
+        (FoldKind::KFold, 1) => "in one repeat".to_owned(),
+        (FoldKind::KFold, repeats) => format!("in each of {repeats} repeats"),
     };
     format!(
         "{} {kind}, each learning from at least {}",
         count(folds.validated().len()),
-        counted(folds.fewest_known(), "row")
+        counted(folds.fewest_train_rows(), "row")
     )
 }
 
 fn search(run: &Run) -> String {
-    let (grid, rows) = (&run.recipe().grid, run.split().fewest_known());
+    let (grid, rows) = (&run.recipe().grid, run.split().fewest_train_rows());
     let ks = grid.ks(rows);
     let ks = match (ks.iter().min(), ks.iter().max()) {
         (Some(least), Some(most)) if least < most => format!("{} values of K from {least} to {most}", ks.len()),

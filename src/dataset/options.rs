@@ -23,6 +23,10 @@ pub struct DataOptions {
     pub exclude: Vec<String>,
     /// Number-like columns to treat as categories.
     pub categorical: Vec<String>,
+    /// Columns whose labels are read exactly as written: only an empty cell is missing.
+    pub literal: Vec<String>,
+    /// `missing_values` given by column: each column, and the values that are missing in it alone.
+    pub missing_values_by_column: Vec<(String, Vec<String>)>,
     /// Columns of ordered categories, each with its levels from lowest to highest.
     pub ordered: Vec<(String, Vec<String>)>,
     /// The column that names rows in outputs.
@@ -62,6 +66,8 @@ impl DataOptions {
             features: None,
             exclude: Vec::new(),
             categorical: Vec::new(),
+            literal: Vec::new(),
+            missing_values_by_column: Vec::new(),
             ordered: Vec::new(),
             id: None,
             task: None,

@@ -87,7 +87,7 @@ fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {
 }
 
 fn check_size(grid: &Grid, split: &Split) -> Result<()> {
-    let rows = split.fewest_known();
+    let rows = split.fewest_train_rows();
     if let Some(k) = grid.k.iter().copied().filter(|k| !(1..=rows).contains(k)).max() {
         let learner = if split.folds.is_some() { "a fold" } else { "the model" };
         return Err(Error::input(format!("K = {k} is not possible: {learner} learns from {rows} rows"))

@@ -46,7 +46,11 @@ fn data(origin: &Origin) -> Result<DataOptions> {
     let some_labels = |key| fields.optional(key, |field| field.filled_list(Field::label));
     let label = |key| fields.optional(key, Field::label);
     let levels = |field: Field| field.entries(r#"{ size = ["S", "M", "L"] }"#, |field| field.filled_list(Field::label));
+    let by_column = fields.get("data.missing_values").filter(|field| field.value.is_table());
+    let of_columns = |field: Field| field.entries("{ glucose = [0] }", |field| field.filled_list(Field::label));
     Ok(DataOptions {
+        literal: labels("data.literal")?,
+        missing_values_by_column: by_column.map(of_columns).transpose()?.unwrap_or_default(),
         features: some_labels("data.features")?,
         exclude: labels("data.exclude")?,
         categorical: labels("data.categorical")?,
@@ -62,7 +66,7 @@ fn data(origin: &Origin) -> Result<DataOptions> {
             sheet: label("data.sheet")?,
         },
         spelling: Spelling {
-            missing_values: labels("data.missing_values")?,
+            missing_values: if by_column.is_some() { Vec::new() } else { labels("data.missing_values")? },
             decimal: fields.optional("data.decimal", Field::word)?,
             case: fields.optional("data.case", Field::word)?,
         },

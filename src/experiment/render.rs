@@ -62,7 +62,7 @@ impl Experiment {
                 .then(|| ("split.stratify", plan.stratify.into())),
         ];
         if let Some(folds) = split.folds.as_ref().filter(|_| self.data.fold.is_none()) {
-            let is_repeated = folds.kind == FoldKind::Rotating && plan.folds != FoldCount::LeaveOneOut;
+            let is_repeated = folds.kind == FoldKind::KFold && plan.folds != FoldCount::LeaveOneOut;
             defaults.push(Some(("cv.folds", whole(folds.validated().len()))));
             defaults.push(is_repeated.then(|| ("cv.repeats", whole(folds.repeats.len()))));
         }
@@ -87,8 +87,8 @@ fn search_defaults(recipe: &Recipe, task: Task, split: &Split) -> Vec<(&'static 
         named.push(("search.distance", &geometry.distance));
         named.push(("search.weights", &voting.weights));
     }
-    let ks =
-        is_plain.then(|| ("search.k", Value::Array(grid.ks(split.fewest_known()).into_iter().map(whole).collect())));
+    let ks = is_plain
+        .then(|| ("search.k", Value::Array(grid.ks(split.fewest_train_rows()).into_iter().map(whole).collect())));
     named.into_iter().map(|(key, word)| (key, word.to_string().into())).chain(ks).collect()
 }
 

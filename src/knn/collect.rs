@@ -2,7 +2,7 @@
 
 use super::Sink;
 use crate::{
-    sample::{Predictions, Shares},
+    sample::{Predictions, Probabilities},
     search::View,
     vote::Outcome,
 };
@@ -14,7 +14,7 @@ pub(crate) struct Collector {
     rows: Vec<(u32, u32, u32)>,
     outcomes: u32,
     values: Vec<f64>,
-    shares: Shares,
+    probabilities: Probabilities,
     nearest: Vec<f64>,
 }
 
@@ -24,8 +24,9 @@ impl Sink for Collector {
         self.outcomes += 1;
         self.values.extend(&outcome.values);
         self.nearest.push(outcome.nearest);
-        if outcome.has_shares() {
-            (0..outcome.values.len()).for_each(|output| self.shares.push(outcome.shares(output).iter().copied()));
+        if outcome.has_probabilities() {
+            (0..outcome.values.len())
+                .for_each(|output| self.probabilities.push(outcome.probabilities(output).iter().copied()));
         }
     }
 }
@@ -52,14 +53,15 @@ impl Whereabouts {
 
     /// The rows' predictions for each of the `outputs` that every outcome has.
     pub fn predictions(&self, collectors: &[Collector], outputs: usize) -> Vec<Predictions> {
-        let empty = |_| Predictions { values: Vec::with_capacity(self.0.len()), shares: Shares::default() };
+        let empty =
+            |_| Predictions { values: Vec::with_capacity(self.0.len()), probabilities: Probabilities::default() };
         let mut all: Vec<Predictions> = (0..outputs).map(empty).collect();
         for &(collector, outcome) in &self.0 {
             let collector = &collectors[collector as usize];
             for (at, predictions) in (outcome as usize * outputs..).zip(&mut all) {
                 predictions.values.push(collector.values[at]);
-                if !collector.shares.is_empty() {
-                    predictions.shares.push(collector.shares.of(at).iter().copied());
+                if !collector.probabilities.is_empty() {
+                    predictions.probabilities.push(collector.probabilities.of(at).iter().copied());
                 }
             }
         }

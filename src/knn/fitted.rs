@@ -7,7 +7,7 @@ use super::{
     poll::{Constituency, Spares},
 };
 use crate::{
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::{Features, Predictions, Sample},
     search::{Answer, IndexCache, Listeners, Near, Points, Rulers, Searcher, Strategy, Sweep, TIE, View},
     settings::{Settings, Voting},
@@ -29,7 +29,7 @@ pub struct Neighbor {
 #[derive(Debug)]
 pub struct Knn {
     settings: Settings,
-    space: Space,
+    preprocessor: Preprocessor,
     rows: Vec<u32>,
     points: Points,
     rulers: Rulers,
@@ -43,22 +43,22 @@ pub struct Knn {
 impl Knn {
     /// Learns from the sample, which must have at least `settings.k` rows.
     pub fn fit(sample: Sample, settings: &Settings, seed: u64) -> Self {
-        Self::with_space(sample, settings, Space::learn(&settings.geometry, sample, seed))
+        Self::with_preprocessor(sample, settings, Preprocessor::learn(&settings.geometry, sample, seed))
     }
 
-    /// The same model again, from what [`Knn::space`] returned. Learns nothing.
-    pub fn with_space(sample: Sample, settings: &Settings, space: Space) -> Self {
-        let points = space.place(sample.features, sample.rows);
+    /// The same model again, from what [`Knn::preprocessor`] returned. Learns nothing.
+    pub fn with_preprocessor(sample: Sample, settings: &Settings, preprocessor: Preprocessor) -> Self {
+        let points = preprocessor.place(sample.features, sample.rows);
         Self {
             settings: settings.clone(),
             rows: sample.rows.to_vec(),
-            rulers: space.rulers(),
+            rulers: preprocessor.rulers(),
             electorate: Electorate::new(sample, &points),
             census: Census::default(),
             cache: IndexCache::default(),
             spares: Spares::default(),
             points,
-            space,
+            preprocessor,
         }
     }
 
@@ -68,8 +68,8 @@ impl Knn {
     }
 
     /// What its geometry learned.
-    pub fn space(&self) -> &Space {
-        &self.space
+    pub fn preprocessor(&self) -> &Preprocessor {
+        &self.preprocessor
     }
 
     /// The memory that its copy of the rows' numbers takes.
@@ -98,9 +98,9 @@ impl Knn {
         features: &Features,
         rows: &[u32],
         each: &[(usize, Voting)],
-        with_shares: bool,
+        with_probabilities: bool,
     ) -> Vec<Predictions> {
-        let polls = Polls::new(each, with_shares, &Collector::default);
+        let polls = Polls::new(each, with_probabilities, &Collector::default);
         self.poll(features, rows, &polls, None);
         let collectors = polls.into_sinks();
         Whereabouts::find(&collectors, 0, rows.len(), &|position| Some(position as usize))
@@ -138,7 +138,7 @@ impl Knn {
     /// `distance` takes an index into `rows` and a training row's position. It gives no NaN, and nothing below 0.
     pub fn predict_by(&self, features: &Features, rows: &[u32], distance: &dyn Fn(usize, usize) -> f64) -> Predictions {
         let Self { points, rulers, electorate, census, .. } = self;
-        let (each, queries) = ([(self.settings.k, self.settings.voting)], &self.space.place(features, rows));
+        let (each, queries) = ([(self.settings.k, self.settings.voting)], &self.preprocessor.place(features, rows));
         let polls = Polls::new(&each, true, &Collector::default);
         let constituency = Constituency { points, queries, rulers, electorate, census, seats: None, fold: None };
         (constituency, &polls).lend(&mut |listener| {
@@ -168,7 +168,7 @@ impl Knn {
         fold: Option<(View, &[u32])>,
     ) {
         let Self { points, rulers, electorate, census, cache, .. } = self;
-        let queries = self.space.place(features, rows);
+        let queries = self.preprocessor.place(features, rows);
         Searcher { points, rulers, seats: None, cache, strategy: Strategy::default() }.sweep(Sweep {
             queries: &queries,
             ids: &(0..queries.count() as u32).collect::<Vec<u32>>(),

@@ -10,7 +10,7 @@ use super::{
     poll::Constituency,
 };
 use crate::{
-    preprocess::{Space, shared_by_folds},
+    preprocess::{Preprocessor, shared_by_folds},
     sample::{Predictions, Sample, gather},
     search::{Depth, IndexCache, Points, Rulers, Searcher, Seats, Strategy, Sweep, View, one_at_a_time},
     settings::{Geometry, Settings, Voting},
@@ -70,10 +70,15 @@ impl<'a> FoldedKnn<'a> {
     }
 
     /// Predictions by repeat and then by K and voting, for these rising positions.
-    pub fn predict(&self, each: &[(usize, Voting)], positions: &[u32], with_shares: bool) -> Vec<Vec<Predictions>> {
+    pub fn predict(
+        &self,
+        each: &[(usize, Voting)],
+        positions: &[u32],
+        with_probabilities: bool,
+    ) -> Vec<Vec<Predictions>> {
         let mut marked = vec![false; self.sample.rows.len()];
         positions.iter().for_each(|&position| marked[position as usize] = true);
-        let polls = Polls::new(each, with_shares, &Collector::default);
+        let polls = Polls::new(each, with_probabilities, &Collector::default);
         self.poll(&polls, Scope::Marked(&marked), &|_| {});
         let collectors = polls.into_sinks();
         let of_repeat = |repeat| {
@@ -139,12 +144,13 @@ impl<'a> FoldedKnn<'a> {
         views.par_iter().with_min_len(one_at_a_time(sample.rows.len(), sample.features.columns.len())).for_each(
             |asked| {
                 let view = asked[0].0;
-                let rows = gather(sample.rows, &folds.known(view.repeat as usize, view.fold));
+                let rows = gather(sample.rows, &folds.train(view.repeat as usize, view.fold));
                 let positions: Vec<u32> = asked.iter().map(|entry| entry.1).collect();
                 let known = Sample { rows: &rows, ..sample };
-                let learn = || Space::learn(self.geometry, known, self.seed);
-                let space = self.memory.map_or_else(learn, |memory| memory.space(self.geometry, view, &learn));
-                work(&Knn::with_space(known, &settings, space), view, &positions);
+                let learn = || Preprocessor::learn(self.geometry, known, self.seed);
+                let preprocessor =
+                    self.memory.map_or_else(learn, |memory| memory.preprocessor(self.geometry, view, &learn));
+                work(&Knn::with_preprocessor(known, &settings, preprocessor), view, &positions);
                 advance(1.0 / views.len() as f64);
             },
         );

@@ -23,7 +23,7 @@ pub(crate) trait Sink: Send {
 /// The predictions that are asked for, and the sinks that threads borrow to take them.
 pub(crate) struct Polls<'a, S> {
     pub each: &'a [(usize, Voting)],
-    with_shares: bool,
+    with_probabilities: bool,
     new_sink: &'a (dyn Fn() -> S + Sync),
     booths: Pool<(Election, S)>,
     spares: Option<&'a Spares>,
@@ -40,8 +40,8 @@ impl Spares {
 }
 
 impl<'a, S> Polls<'a, S> {
-    pub fn new(each: &'a [(usize, Voting)], with_shares: bool, new_sink: &'a (dyn Fn() -> S + Sync)) -> Self {
-        Self { each, with_shares, new_sink, booths: Pool::default(), spares: None }
+    pub fn new(each: &'a [(usize, Voting)], with_probabilities: bool, new_sink: &'a (dyn Fn() -> S + Sync)) -> Self {
+        Self { each, with_probabilities, new_sink, booths: Pool::default(), spares: None }
     }
 
     /// Takes its elections from `spares`, and leaves them there.
@@ -76,7 +76,7 @@ impl<S: Sink> Listeners for (Constituency<'_>, &Polls<'_, S>) {
         let (constituency, polls) = *self;
         let classes = constituency.electorate.classes;
         let dimensions = constituency.points.dimensions();
-        let new_election = || Election::new(polls.each, classes, polls.with_shares, dimensions);
+        let new_election = || Election::new(polls.each, classes, polls.with_probabilities, dimensions);
         let election = || polls.spares.and_then(|spares| spares.idle().pop()).unwrap_or_else(new_election);
         let mut booth = polls.booths.take(|| (election(), (polls.new_sink)()));
         let (election, sink) = &mut *booth;

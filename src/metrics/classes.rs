@@ -72,9 +72,9 @@ impl ClassCounts {
 
 /// One row's Brier score: half the squared distance from its (class, share) pairs to the true class's indicator.
 #[inline]
-pub fn brier(shares: &[(u32, f64)], truth: u32) -> f64 {
+pub fn brier(probabilities: &[(u32, f64)], truth: u32) -> f64 {
     let (mut others, mut own) = (0.0, 0.0);
-    for &(class, share) in shares {
+    for &(class, share) in probabilities {
         if class == truth {
             own = share;
         } else {

@@ -11,7 +11,7 @@ mod tests;
 
 pub use classes::{ClassCounts, brier};
 pub use errors::ErrorSums;
-pub use ranks::{auc, rank_of_share, weighted_median};
+pub use ranks::{auc, rank_of_probability, weighted_median};
 pub use scorer::Scorer;
 
 use std::cmp::Ordering;
@@ -63,7 +63,7 @@ impl Metric {
     }
 
     /// Whether it reads vote shares.
-    pub fn needs_shares(self) -> bool {
+    pub fn needs_probabilities(self) -> bool {
         matches!(self, Self::RocAuc | Self::Brier)
     }
 

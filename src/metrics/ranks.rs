@@ -2,7 +2,7 @@
 
 /// A vote share rounded to 9 places, as a whole number, so that rounding noise breaks no tie.
 #[inline]
-pub fn rank_of_share(share: f64) -> u32 {
+pub fn rank_of_probability(share: f64) -> u32 {
     // Adding 2^52 leaves no room for a fraction, so it rounds half to even without a library call.
     const WHOLE: f64 = (1u64 << 52) as f64;
     (share * 1e9 + WHOLE).to_bits() as u32

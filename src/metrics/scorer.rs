@@ -1,6 +1,6 @@
 //! Predictions, reduced to what one metric needs, so that many resamples of them can be scored cheaply.
 
-use super::{ClassCounts, ErrorSums, Metric, auc, brier, rank_of_share, weighted_median};
+use super::{ClassCounts, ErrorSums, Metric, auc, brier, rank_of_probability, weighted_median};
 use crate::sample::{Predictions, Target};
 
 /// Scores predictions whose rows are bundled into *units*, each of which counts some number of times.
@@ -19,7 +19,7 @@ enum Parts {
     /// (unit, class, [support, predicted, hits]) wherever one of those is not 0.
     Classes { entries: Vec<(u32, u32, [f64; 3])>, classes: usize, positive: Option<u32> },
     /// For each class (rank, is of the class, unit) in rising rank, and every prediction's (unit, true class).
-    Shares { ranked: Vec<Vec<(u32, bool, u32)>>, truths: Vec<(u32, u32)> },
+    Probabilities { ranked: Vec<Vec<(u32, bool, u32)>>, truths: Vec<(u32, u32)> },
     /// (size of the error, unit) in rising size, and the predictions in each unit.
     Errors { rising: Vec<(f64, u32)>, sizes: Vec<[f64; 1]> },
 }
@@ -45,10 +45,12 @@ impl Scorer {
             Metric::Mape => Parts::Sums(
                 scored.sums(|truth, given, i| [1.0, ErrorSums::relative_error(given.values[i] - truth, truth)]),
             ),
-            Metric::Brier => Parts::Sums(scored.sums(|truth, given, i| [1.0, brier(given.shares.of(i), truth as u32)])),
+            Metric::Brier => {
+                Parts::Sums(scored.sums(|truth, given, i| [1.0, brier(given.probabilities.of(i), truth as u32)]))
+            }
             Metric::R2 => scored.explained(),
             Metric::MedianAe => scored.errors(),
-            Metric::RocAuc => scored.shares(),
+            Metric::RocAuc => scored.probabilities(),
             _ if metric.counts_hits() => {
                 let wrong = metric.lower_is_better();
                 Parts::Sums(scored.sums(|truth, given, i| [1.0, f64::from((given.values[i] == truth) != wrong)]))
@@ -84,7 +86,7 @@ impl Scorer {
                 }
                 all.score(self.metric, *positive)
             }
-            Parts::Shares { ranked, truths } => macro_auc(ranked, truths, counts),
+            Parts::Probabilities { ranked, truths } => macro_auc(ranked, truths, counts),
             Parts::Errors { rising, sizes } => {
                 let weighted = rising.iter().map(|&(error, unit)| (error, counts[unit as usize]));
                 weighted_median(weighted, total(sizes, counts)[0])
@@ -98,7 +100,7 @@ impl Scorer {
             Parts::Sums(sums) => sums.len(),
             Parts::Explained { sums, .. } => 2 * sums.len(),
             Parts::Classes { entries, classes, .. } => 3 * entries.len() + 10 * classes,
-            Parts::Shares { ranked, truths } => 3 * (truths.len() + ranked.iter().map(Vec::len).sum::<usize>()),
+            Parts::Probabilities { ranked, truths } => 3 * (truths.len() + ranked.iter().map(Vec::len).sum::<usize>()),
             Parts::Errors { rising, .. } => rising.len(),
         }
     }
@@ -149,18 +151,18 @@ impl Scored<'_> {
         Parts::Classes { entries, classes, positive: self.target.positive() }
     }
 
-    fn shares(&self) -> Parts {
+    fn probabilities(&self) -> Parts {
         let (mut ranked, mut truths) = (vec![Vec::new(); self.target.classes()], Vec::new());
         for (index, unit) in (0..).zip(self.units) {
             self.visit(unit, |truth, given, i| {
                 truths.push((index, truth as u32));
-                for &(class, share) in given.shares.of(i) {
-                    ranked[class as usize].push((rank_of_share(share), class == truth as u32, index));
+                for &(class, share) in given.probabilities.of(i) {
+                    ranked[class as usize].push((rank_of_probability(share), class == truth as u32, index));
                 }
             });
         }
         ranked.iter_mut().for_each(|entries| entries.sort_unstable_by_key(|entry| entry.0));
-        Parts::Shares { ranked, truths }
+        Parts::Probabilities { ranked, truths }
     }
 
     fn errors(&self) -> Parts {

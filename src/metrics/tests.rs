@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
     basics::Random,
-    sample::{Shares, gather},
+    sample::{Probabilities, gather},
     settings::Named,
 };
 
@@ -10,13 +10,14 @@ fn close(a: f64, b: f64) -> bool {
 }
 
 fn from_votes(votes: &[[u32; 5]]) -> Predictions {
-    let mut shares = Shares::default();
+    let mut probabilities = Probabilities::default();
     for row in votes {
         let total = f64::from(row.iter().sum::<u32>());
-        shares.push((0..).zip(row).filter(|entry| *entry.1 > 0).map(|(class, &n)| (class, f64::from(n) / total)));
+        probabilities
+            .push((0..).zip(row).filter(|entry| *entry.1 > 0).map(|(class, &n)| (class, f64::from(n) / total)));
     }
     let values = votes.iter().map(|row| (0..5).max_by_key(|&class| row[class]).unwrap() as f64).collect();
-    Predictions { values, shares }
+    Predictions { values, probabilities }
 }
 
 fn plain(metric: &str, target: &Target, predictions: &Predictions) -> f64 {
@@ -104,7 +105,7 @@ fn degenerate_cases_equal_those_of_scikit_learn() {
 
 #[test]
 fn shares_are_rounded_half_to_even() {
-    assert_eq!([0.0, 0.1 + 0.2, 1.0, 2.5e-9, 3.5e-9].map(rank_of_share), [0, 300_000_000, 1_000_000_000, 2, 4]);
+    assert_eq!([0.0, 0.1 + 0.2, 1.0, 2.5e-9, 3.5e-9].map(rank_of_probability), [0, 300_000_000, 1_000_000_000, 2, 4]);
 }
 
 #[test]

@@ -20,7 +20,7 @@ use crate::{
     Error, Result,
     dataset::{Dataset, Schema, Texts},
     knn::Knn,
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::{Features, Sample, Target},
     settings::Settings,
 };
@@ -103,8 +103,8 @@ impl Model {
 
     /// What was learned from the training rows: fills, centres and factors.
     #[doc(hidden)]
-    pub fn space(&self) -> &Space {
-        self.knn.space()
+    pub fn preprocessor(&self) -> &Preprocessor {
+        self.knn.preprocessor()
     }
 
     /// The training rows.

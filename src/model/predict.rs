@@ -86,9 +86,9 @@ impl Model {
         };
         // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
         let Target::Values(targets) = &training.target else {
-            let (Predictions { values, shares }, distances) = self.knn.predict_with_nearest(rows, all);
+            let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all);
             let answer = |i| Prediction {
-                probabilities: training.probabilities(shares.of(i)),
+                probabilities: training.probabilities(probabilities.of(i)),
                 ..plain(values[i], distances[i])
             };
             return Ok((0..all.len()).map(answer).collect());
@@ -172,13 +172,13 @@ impl Training {
         }
     }
 
-    fn probabilities(&self, shares: &[(u32, f64)]) -> Vec<Probability<'_>> {
+    fn probabilities(&self, probabilities: &[(u32, f64)]) -> Vec<Probability<'_>> {
         let named = |&(index, share): &(u32, f64)| Probability {
             class: &self.schema.classes[index as usize],
             index: index as usize,
             share,
         };
-        let mut probabilities: Vec<_> = shares.iter().filter(|entry| entry.1 > 0.0).map(named).collect();
+        let mut probabilities: Vec<_> = probabilities.iter().filter(|entry| entry.1 > 0.0).map(named).collect();
         probabilities.sort_unstable_by_key(|probability| probability.index);
         probabilities
     }

@@ -3,15 +3,15 @@
 use rayon::prelude::*;
 
 use super::{
-    CategoryScale, Curve, EffectScale, LevelScale, Mix, NumberScale, Space,
+    CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
     axes::{principal_axes, whitening},
-    place::numbers_of,
     relevance::{Teacher, category_effects, forest_importances, learn_factors, learn_projection, select_forward},
-    scaler::{Moments, cells_of},
+    transform::numbers_of,
 };
 use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, Sample, gather},
+    scaler::{Moments, summarise},
     search::Norm,
     settings::{CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection},
 };
@@ -22,30 +22,30 @@ const EFFECT_ROWS: usize = 30_000;
 /// More numbers than this are reduced to their principal components before a projection is learned.
 const MOST_PROJECTED: usize = 64;
 
-impl Space {
+impl Preprocessor {
     /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
     pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
-        let mut space = Self::unscaled(geometry, sample.features);
-        let scales = space.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
+        let mut preprocessor = Self::unscaled(geometry, sample.features);
+        let scales = preprocessor.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
         scales.for_each(|scale| scale.learn(scaling_of(geometry), sample));
-        let teacher = Teacher::new(sample, space.features(), seed);
+        let teacher = Teacher::new(sample, preprocessor.features(), seed);
         if geometry.distance == Distance::Hamming {
-            space.match_numbers(sample);
+            preprocessor.match_numbers(sample);
         }
         if geometry.selection == Selection::Forward {
-            space.select(&teacher, seed);
+            preprocessor.select(&teacher, seed);
         }
-        if codes_by_effect(geometry) && !space.categories.is_empty() {
-            space.code_by_effect(&teacher);
+        if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
+            preprocessor.code_by_effect(&teacher);
         }
-        space.weigh(&geometry.feature_weights, &teacher, seed);
-        if !space.numbers.is_empty() || !space.effects.is_empty() {
-            space.find_axes(geometry, sample);
+        preprocessor.weigh(&geometry.feature_weights, &teacher, seed);
+        if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
+            preprocessor.find_axes(geometry, sample);
         }
         if geometry.projection == Projection::Learned {
-            space.project(&teacher, seed);
+            preprocessor.project(&teacher, seed);
         }
-        space
+        preprocessor
     }
 
     /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
@@ -79,7 +79,7 @@ impl Space {
             }
         }
         let centres_rows = geometry.distance == Distance::Correlation;
-        Self { norm, numbers, categories, effects: Vec::new(), levels: Vec::new(), mix: None, centres_rows }
+        Self { norm, numbers, categories, effects: Vec::new(), levels: Vec::new(), projection: None, centres_rows }
     }
 
     fn match_numbers(&mut self, sample: Sample) {
@@ -151,7 +151,7 @@ impl Space {
             Some(axes) => axes,
             None => whitening(&rows),
         };
-        self.mix = Some(Mix::new(means, &map));
+        self.projection = Some(ProjectionMatrix::new(means, &map));
     }
 
     fn project(&mut self, teacher: &Teacher, seed: u64) {
@@ -168,14 +168,16 @@ impl Space {
             map.row_mut(column).copy_from_slice(learned.row(i));
             means[column] = Moments::of(&lesson.numbers[i]).mean;
         }
-        self.mix = Some(match self.mix.take() {
-            Some(before) => Mix::new(before.means.clone(), &before.matrix().view().transposed().times(map.view())),
-            None => Mix::new(means, &map),
+        self.projection = Some(match self.projection.take() {
+            Some(before) => {
+                ProjectionMatrix::new(before.means.clone(), &before.matrix().view().transposed().times(map.view()))
+            }
+            None => ProjectionMatrix::new(means, &map),
         });
     }
 }
 
-impl Mix {
+impl ProjectionMatrix {
     /// `map` has one axis in each column.
     fn new(means: Vec<f64>, map: &Matrix<f64>) -> Self {
         Self { means, axes: (0..map.columns).map(|j| (0..map.rows).map(|i| map.row(i)[j]).collect()).collect() }
@@ -184,7 +186,7 @@ impl Mix {
 
 impl NumberScale {
     fn learn(&mut self, scaling: Scaling, sample: Sample) {
-        let mut cells = cells_of(gather(numbers_of(sample.features, self.feature), sample.rows));
+        let mut cells = summarise(gather(numbers_of(sample.features, self.feature), sample.rows));
         self.fill = cells.median();
         let (mut centre, mut factor) = cells.centre_and_factor(scaling, self.fill);
         if scaling == Scaling::Rank {
@@ -192,7 +194,7 @@ impl NumberScale {
         } else if scaling == Scaling::Power {
             // Summed in rising order, the moments do not depend on the order of the rows.
             let sorted = self.sorted_cells(sample);
-            let z_score = |values: Vec<f64>| cells_of(values).centre_and_factor(Scaling::ZScore, 0.0);
+            let z_score = |values: Vec<f64>| summarise(values).centre_and_factor(Scaling::ZScore, 0.0);
             let before = z_score(sorted.clone());
             let curve = Curve::power(&sorted, before.0, before.1);
             (centre, factor) = z_score(sorted.iter().map(|&x| curve.at(x)).collect());

@@ -2,14 +2,13 @@
 
 mod axes;
 mod curve;
-mod folded;
+mod fitted;
+mod folds;
 mod learn;
-mod place;
 mod relevance;
-mod scaler;
-mod space;
+mod transform;
 
 pub use curve::Curve;
-pub(crate) use folded::shared_by_folds;
+pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
+pub(crate) use folds::shared_by_folds;
 pub(crate) use learn::only_scales;
-pub use space::{CategoryScale, EffectScale, LevelScale, Mix, NumberScale, Space};

@@ -55,7 +55,7 @@ impl RowFacts<'_> {
 
         let repeats = folds.map_or(&[][..], |folds| &folds.repeats);
         // Fold 0 is only ever the block that is never validated.
-        let first_fold = u32::from(folds.is_some_and(|folds| folds.kind != FoldKind::Forward));
+        let first_fold = u32::from(folds.is_some_and(|folds| folds.kind != FoldKind::TimeSeries));
         let mut header = vec!["row".to_owned(), "part".to_owned()];
         header.extend((1..=repeats.len()).map(|repeat| format!("fold_{repeat}")));
         let bytes = sheet(&header, self.read, &|line, i| {
@@ -99,8 +99,8 @@ impl RowFacts<'_> {
             line.plain(&classes[actual as usize]);
             line.plain(&classes[predicted as usize]);
             line.whole(u32::from(actual == predicted));
-            let shares = &predictions.shares;
-            line.number(if shares.is_empty() { f64::NAN } else { shares.share(i, predicted as u32) });
+            let probabilities = &predictions.probabilities;
+            line.number(if probabilities.is_empty() { f64::NAN } else { probabilities.of_class(i, predicted as u32) });
         });
         OutputFile { name: "predictions.csv", bytes }
     }

@@ -107,7 +107,7 @@ impl<'a> Run<'a> {
         let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
         let model = Model::new(self.dataset, knn).with_interval(residuals);
         let selects = results.chosen.geometry.selection != Selection::All;
-        results.selected_features = selects.then(|| model.space().features());
+        results.selected_features = selects.then(|| model.preprocessor().features());
         for question in &self.questions {
             assess::answer(results, &model, question, self.recipe.report_rows)?;
         }

@@ -8,7 +8,7 @@ use crate::{
     experiment::{Duplicates, Experiment, Recipe},
     metrics::Metric,
     sample::Target,
-    split::{Bond, Rows, Split, copy_groups},
+    split::{Constraint, Rows, Split, copy_groups},
 };
 
 impl<'a> Run<'a> {
@@ -38,10 +38,10 @@ impl<'a> Run<'a> {
                 Target::Classes { labels, .. } => Some(labels),
                 Target::Values(_) => None,
             },
-            bond: match (copies.as_ref().or(dataset.groups.as_ref()), &dataset.times) {
-                (Some(groups), _) => Bond::Groups(groups),
-                (None, Some(times)) => Bond::Times(times),
-                (None, None) => Bond::None,
+            constraint: match (copies.as_ref().or(dataset.groups.as_ref()), &dataset.times) {
+                (Some(groups), _) => Constraint::Groups(groups),
+                (None, Some(times)) => Constraint::Times(times),
+                (None, None) => Constraint::None,
             },
             given_folds: dataset.folds.as_deref(),
             first_test_row: has_test_file.then_some(dataset.first_file_rows),

@@ -148,17 +148,17 @@ pub struct Predictions {
     /// The predicted value, or the predicted class's index.
     pub values: Vec<f64>,
     /// Each class's share of the vote. Empty for regression, and where nobody asked for it.
-    pub shares: Shares,
+    pub probabilities: Probabilities,
 }
 
 /// Vote shares, row by row. Classes without a vote are left out, so many classes cost nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Shares {
+pub struct Probabilities {
     ends: Vec<usize>,
     entries: Vec<(u32, f64)>,
 }
 
-impl Shares {
+impl Probabilities {
     /// Adds a row of (class, share) pairs that sum to 1.
     pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
         self.entries.extend(row);
@@ -171,7 +171,7 @@ impl Shares {
     }
 
     /// One class's share in the `i`-th prediction.
-    pub fn share(&self, i: usize, class: u32) -> f64 {
+    pub fn of_class(&self, i: usize, class: u32) -> f64 {
         self.of(i).iter().find(|entry| entry.0 == class).map_or(0.0, |entry| entry.1)
     }
 

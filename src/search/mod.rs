@@ -25,7 +25,6 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 pub use index::Engine;
 pub use points::{Columns, Points};
 pub(crate) use pool::Pool;
-pub(crate) use ruler::LeaveOneOut;
 pub use ruler::{Norm, Ruler, Rulers};
 pub use seats::{Seats, View};
 pub use simd::Level;

@@ -1,10 +1,11 @@
 //! What a distance is made of.
 
-use std::{fmt::Debug, sync::Arc};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Points;
+use crate::scaler::{LeaveOneOutScaler, Scaler};
 
 /// How the columns' differences make one distance.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -49,12 +50,6 @@ pub struct Ruler<'a> {
     pub gaps: &'a [f64],
 }
 
-/// Makes the ruler that is learned from all rows but one. A table of them all would be up to three times the data.
-pub(crate) trait LeaveOneOut: Debug + Send + Sync {
-    /// Writes the fills, centres and factors, given the numbers of the row that is left out.
-    fn learn_without(&self, row: &[f64], to: [&mut [f64]; 3]);
-}
-
 /// Rulers of one norm over the same columns: one for each fold of each repeat, or just one.
 #[derive(Debug, Clone)]
 pub struct Rulers {
@@ -69,7 +64,7 @@ pub struct Rulers {
     factors: Vec<f64>,
     gaps: Vec<f64>,
     /// With this, the tables hold only the first ruler.
-    one_out: Option<Arc<dyn LeaveOneOut>>,
+    one_out: Option<Arc<Vec<LeaveOneOutScaler>>>,
 }
 
 const RULERS_PER_TASK: usize = 256;
@@ -95,8 +90,8 @@ impl Rulers {
     }
 
     /// A ruler for each of the points, with the norm and the gaps of `like`.
-    pub(crate) fn leaving_out(points: &Points, like: Ruler, learner: impl LeaveOneOut + 'static) -> Self {
-        let one_out: Option<Arc<dyn LeaveOneOut>> = Some(Arc::new(learner));
+    pub(crate) fn leaving_out(points: &Points, like: Ruler, learner: Vec<LeaveOneOutScaler>) -> Self {
+        let one_out: Option<Arc<Vec<LeaveOneOutScaler>>> = Some(Arc::new(learner));
         let draft = Self { one_out: one_out.clone(), ..Self::one(like) };
         Self { count: points.count(), one_out, ..Self::one(draft.nth(0, points, &mut Vec::new())) }
     }
@@ -125,7 +120,9 @@ impl Rulers {
         let (centres, rest) = rest.split_at_mut(self.stride);
         let (factors, row) = rest.split_at_mut(self.stride);
         queries.read(query, row);
-        learner.learn_without(row, [&mut *fills, &mut *centres, &mut *factors]);
+        for (j, column) in learner.iter().enumerate() {
+            Scaler { fill: fills[j], centre: centres[j], factor: factors[j] } = column.without(row[j]);
+        }
         Ruler { fills, centres, factors, ..self.first() }
     }
 

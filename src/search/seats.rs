@@ -59,12 +59,12 @@ impl Seating {
         seating.visible = vec![0; points.count() * folds.count];
         for (visible, span) in seating.visible.chunks_exact_mut(folds.count).zip(spans()) {
             let capped = |rows: usize| rows.min(MANY.into()) as u8;
-            visible.fill(if folds.kind == FoldKind::Forward { 0 } else { capped(span.len()) });
+            visible.fill(if folds.kind == FoldKind::TimeSeries { 0 } else { capped(span.len()) });
             let mut so_far = 0;
             for of_fold in seating.folds[span.clone()].chunk_by(|a, b| a == b) {
                 so_far += of_fold.len();
                 match folds.kind {
-                    FoldKind::Forward => visible[of_fold[0] as usize + 1..].fill(capped(so_far)),
+                    FoldKind::TimeSeries => visible[of_fold[0] as usize + 1..].fill(capped(so_far)),
                     _ => visible[of_fold[0] as usize] = capped(span.len() - of_fold.len()),
                 }
             }
@@ -97,7 +97,7 @@ impl<'a> Seats<'a> {
     pub fn hidden(&self, view: View, point: u32) -> std::ops::Range<usize> {
         let folds = self.folds_of(view.repeat, point);
         let start = folds.partition_point(|&fold| fold < view.fold);
-        if self.folds.kind == FoldKind::Forward {
+        if self.folds.kind == FoldKind::TimeSeries {
             return start..folds.len();
         }
         start..start + folds[start..].partition_point(|&fold| fold == view.fold)

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    Bond, FoldCount, FoldKind, Folds, Plan, Rows,
+    Constraint, FoldCount, FoldKind, Folds, Plan, Rows,
     grouped::{Groups, renumber},
     ordered::Line,
     shuffled::{Strata, deal},
@@ -32,11 +32,11 @@ impl Plan {
         let classes = rows.classes.filter(|_| self.stratify).map(|classes| gather(classes, train));
         let strata = Strata::new(train.len(), classes.as_deref());
         let of_train = |codes: &[u32]| renumber(gather(codes, train));
-        let folds = match (rows.given_folds, rows.bond) {
+        let folds = match (rows.given_folds, rows.constraint) {
             (Some(given), _) => self.given_folds(of_train(given)),
-            (None, Bond::None) => self.shuffled_folds(&strata, seed),
-            (None, Bond::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
-            (None, Bond::Times(times)) => self.forward_folds(&gather(times, train)),
+            (None, Constraint::None) => self.shuffled_folds(&strata, seed),
+            (None, Constraint::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
+            (None, Constraint::Times(times)) => self.forward_folds(&gather(times, train)),
         };
         folds.map(Some)
     }
@@ -52,7 +52,7 @@ impl Plan {
                 .key("cv.folds", None)
                 .help("remove one of the two keys"));
         }
-        Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![folds] })
+        Ok(Folds { kind: FoldKind::KFold, count, repeats: vec![folds] })
     }
 
     fn shuffled_folds(&self, strata: &Strata, seed: u64) -> Result<Folds> {
@@ -70,7 +70,7 @@ impl Plan {
         }
         let count = self.fold_count(distinct, &format!("{distinct} groups among the training rows"), 2)?;
         if self.folds == FoldCount::LeaveOneOut {
-            return Ok(Folds { kind: FoldKind::Rotating, count, repeats: vec![groups] });
+            return Ok(Folds { kind: FoldKind::KFold, count, repeats: vec![groups] });
         }
         let wanted = vec![groups.len() as f64 / count as f64; count];
         let whole = Groups::new(&groups, strata);
@@ -87,7 +87,7 @@ impl Plan {
         let supply = format!("{} distinct times among the training rows", line.distinct());
         let count = self.fold_count(line.distinct() - 1, &supply, 1)? + 1;
         let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
-        Ok(Folds { kind: FoldKind::Forward, count, repeats: vec![line.cut(&cuts)] })
+        Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![line.cut(&cuts)] })
     }
 
     /// The number of folds, where `supply` allows `most` and `least` are needed.
@@ -125,6 +125,6 @@ impl Plan {
                 .help("beyond 10 repeats, scores hardly get steadier"));
         }
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
-        Ok(Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
+        Ok(Folds { kind: FoldKind::KFold, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
     }
 }

@@ -4,11 +4,11 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FoldKind {
     /// All the other folds: shuffled, grouped or given ones.
-    Rotating,
+    KFold,
     /// All the other rows. Each row is the fold numbered by its position, in one repeat.
     LeaveOneOut,
     /// The folds below it, in one repeat. Fold 0 is never validated.
-    Forward,
+    TimeSeries,
 }
 
 /// The folds of the training rows.
@@ -25,32 +25,32 @@ pub struct Folds {
 impl Folds {
     /// The folds that are scored.
     pub fn validated(&self) -> std::ops::Range<u32> {
-        u32::from(self.kind == FoldKind::Forward)..self.count as u32
+        u32::from(self.kind == FoldKind::TimeSeries)..self.count as u32
     }
 
     /// Whether `fold` learns from the rows of fold `other`.
     #[inline]
     pub fn learns_from(&self, fold: u32, other: u32) -> bool {
-        if self.kind == FoldKind::Forward { other < fold } else { other != fold }
+        if self.kind == FoldKind::TimeSeries { other < fold } else { other != fold }
     }
 
     /// The positions that a fold learns from.
-    pub fn known(&self, repeat: usize, fold: u32) -> Vec<u32> {
+    pub fn train(&self, repeat: usize, fold: u32) -> Vec<u32> {
         self.positions(repeat, |other| self.learns_from(fold, other))
     }
 
     /// The positions in a fold.
-    pub fn held_out(&self, repeat: usize, fold: u32) -> Vec<u32> {
+    pub fn validation(&self, repeat: usize, fold: u32) -> Vec<u32> {
         self.positions(repeat, |other| other == fold)
     }
 
     /// The fewest rows that any validated fold learns from, which is the largest K there can be.
-    pub fn fewest_known(&self) -> usize {
+    pub fn fewest_train_rows(&self) -> usize {
         let of_repeat = |folds: &Vec<u32>| {
             let mut sizes = vec![0; self.count];
             folds.iter().for_each(|&fold| sizes[fold as usize] += 1);
             match self.kind {
-                FoldKind::Forward => sizes[0],
+                FoldKind::TimeSeries => sizes[0],
                 _ => folds.len() - sizes.iter().max().unwrap_or(&0),
             }
         };

@@ -1,6 +1,6 @@
 //! Whether the test rows or folds that the user gave keep groups whole and time in order.
 
-use super::{Bond, Rows, Split};
+use super::{Constraint, Rows, Split};
 use crate::basics::{Error, Result};
 
 impl Split {
@@ -11,8 +11,8 @@ impl Split {
         if has_test_file && self.test.is_empty() {
             return Err(Error::input("the test file has no row that can be used").key("split.path", None));
         }
-        match rows.bond {
-            Bond::Groups(groups) => {
+        match rows.constraint {
+            Constraint::Groups(groups) => {
                 let sides = || self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
                 if has_test_file && let Some((known, tested)) = parted(groups, sides()) {
                     let (known, tested) = (number(known), number(tested));
@@ -29,7 +29,7 @@ impl Split {
                         .help("give each group one fold, or let cv.folds draw the folds"));
                 }
             }
-            Bond::Times(times) if has_test_file => {
+            Constraint::Times(times) if has_test_file => {
                 let latest = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
                 if let Some(&early) = self.test.iter().find(|&&row| times[row as usize] <= latest) {
                     return Err(Error::input(format!(
@@ -40,7 +40,7 @@ impl Split {
                     .help("keep the latest rows in the test file, or let split.test hold them out"));
                 }
             }
-            Bond::Times(_) | Bond::None => {}
+            Constraint::Times(_) | Constraint::None => {}
         }
         Ok(())
     }

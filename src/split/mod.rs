@@ -14,4 +14,4 @@ mod tests;
 
 pub(crate) use copies::copy_groups;
 pub use folds::{FoldKind, Folds};
-pub use plan::{Bond, FoldCount, Plan, Rows, Split};
+pub use plan::{Constraint, FoldCount, Plan, Rows, Split};

@@ -39,7 +39,7 @@ pub enum FoldCount {
 
 /// What ties rows to each other.
 #[derive(Debug, Clone, Copy, Default)]
-pub enum Bond<'a> {
+pub enum Constraint<'a> {
     /// Nothing.
     #[default]
     None,
@@ -57,7 +57,7 @@ pub struct Rows<'a> {
     /// Their classes, for classification.
     pub classes: Option<&'a [u32]>,
     /// What ties them to each other.
-    pub bond: Bond<'a>,
+    pub constraint: Constraint<'a>,
     /// Their folds, if those are given. They need not all occur.
     pub given_folds: Option<&'a [u32]>,
     /// If the test rows are given: the first of them. They run to the end.
@@ -77,8 +77,8 @@ pub struct Split {
 
 impl Split {
     /// The fewest rows that any model of this split learns from, which is the largest K there can be.
-    pub fn fewest_known(&self) -> usize {
-        self.folds.as_ref().map_or(self.train.len(), Folds::fewest_known)
+    pub fn fewest_train_rows(&self) -> usize {
+        self.folds.as_ref().map_or(self.train.len(), Folds::fewest_train_rows)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which rows are held out for the test.
 
 use super::{
-    Bond, Plan, Rows,
+    Constraint, Plan, Rows,
     grouped::{Groups, renumber},
     ordered::Line,
     shuffled::{Strata, hold_out},
@@ -31,15 +31,15 @@ impl Plan {
 
         let random = &mut Random::new(seed, "test rows");
         let strata = Strata::new(rows.count, rows.classes.filter(|_| self.stratify));
-        let parts = match rows.bond {
-            Bond::None if self.shuffle => return Ok(hold_out(&strata, rows.count - kept, random)),
-            Bond::None => return Ok(from(kept)),
-            Bond::Times(times) => {
+        let parts = match rows.constraint {
+            Constraint::None if self.shuffle => return Ok(hold_out(&strata, rows.count - kept, random)),
+            Constraint::None => return Ok(from(kept)),
+            Constraint::Times(times) => {
                 let line = Line::new(times);
                 need_two(line.distinct(), "time", "split.time")?;
                 line.cut(&[kept])
             }
-            Bond::Groups(groups) => {
+            Constraint::Groups(groups) => {
                 let (groups, count) = renumber(groups.to_vec());
                 need_two(count, "group", "split.group")?;
                 if self.shuffle {

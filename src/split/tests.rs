@@ -68,7 +68,7 @@ fn unshuffled_and_given_test_rows_are_the_last() {
     assert_eq!(plan.split(&Rows { count: 11, ..Rows::default() }, 0).unwrap().test, [8, 9, 10]);
     let given = Rows { count: 11, first_test_row: Some(9), ..Rows::default() };
     assert_eq!(Plan::default().split(&given, 0).unwrap().test, [9, 10]);
-    let groups = Rows { count: 8, bond: Bond::Groups(&[7, 7, 3, 3, 5, 1, 5, 1]), ..Rows::default() };
+    let groups = Rows { count: 8, constraint: Constraint::Groups(&[7, 7, 3, 3, 5, 1, 5, 1]), ..Rows::default() };
     assert_eq!(plan.split(&groups, 0).unwrap().test, [5, 7]);
 }
 
@@ -78,7 +78,8 @@ fn groups_stay_whole_and_no_fold_is_empty() {
     for seed in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(60));
         let (groups, classes) = (codes(random, rows, distinct), codes(random, rows, 3));
-        let known = Rows { count: rows, classes: Some(&classes), bond: Bond::Groups(&groups), ..Rows::default() };
+        let known =
+            Rows { count: rows, classes: Some(&classes), constraint: Constraint::Groups(&groups), ..Rows::default() };
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&known, seed).unwrap();
 
         let held_out: BTreeSet<u32> = gather(&groups, &split.test).into_iter().collect();
@@ -99,14 +100,14 @@ fn groups_stay_whole_and_no_fold_is_empty() {
 fn groups_of_a_rare_class_reach_every_fold() {
     let groups: Vec<u32> = (0..500).map(|row| row / 5).collect();
     let classes: Vec<u32> = groups.iter().map(|&group| u32::from(group < 10)).collect();
-    let rows = Rows { count: 500, classes: Some(&classes), bond: Bond::Groups(&groups), ..Rows::default() };
+    let rows = Rows { count: 500, classes: Some(&classes), constraint: Constraint::Groups(&groups), ..Rows::default() };
     for seed in 0..20 {
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&rows, seed).unwrap();
         assert_eq!((split.test.len(), gather(&classes, &split.test).iter().sum::<u32>()), (100, 10));
         let (learnt, folds) = (gather(&classes, &split.train), split.folds.unwrap());
         assert_ne!(folds.repeats[0], folds.repeats[1]);
         for fold in 0..4 {
-            assert_eq!(gather(&learnt, &folds.held_out(0, fold)).iter().sum::<u32>(), 10);
+            assert_eq!(gather(&learnt, &folds.validation(0, fold)).iter().sum::<u32>(), 10);
         }
     }
 }
@@ -117,15 +118,15 @@ fn folds_and_test_rows_follow_time() {
     for _ in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(100));
         let times: Vec<f64> = codes(random, rows, distinct).into_iter().map(f64::from).collect();
-        let known = Rows { count: rows, bond: Bond::Times(&times), ..Rows::default() };
+        let known = Rows { count: rows, constraint: Constraint::Times(&times), ..Rows::default() };
         let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&known, 0).unwrap();
 
         let miss = |held_out: usize| held_out.abs_diff(rows.div_ceil(5));
         let nearest = times.iter().map(|cut| miss(count(times.iter().map(|time| time >= cut)))).min();
         assert_eq!(Some(miss(split.test.len())), nearest);
         let folds = split.folds.unwrap();
-        assert_eq!((folds.kind, folds.count, folds.repeats.len()), (FoldKind::Forward, 4, 1));
-        let mut blocks: Vec<_> = (0..4).map(|fold| gather(&split.train, &folds.held_out(0, fold))).collect();
+        assert_eq!((folds.kind, folds.count, folds.repeats.len()), (FoldKind::TimeSeries, 4, 1));
+        let mut blocks: Vec<_> = (0..4).map(|fold| gather(&split.train, &folds.validation(0, fold))).collect();
         blocks.push(split.test);
         for pair in blocks.windows(2) {
             let latest = gather(&times, &pair[0]).into_iter().reduce(f64::max).unwrap();
@@ -137,10 +138,13 @@ fn folds_and_test_rows_follow_time() {
 #[test]
 fn leave_one_out_leaves_out_a_row_or_a_group() {
     let plan = Plan { test: 0.0, folds: FoldCount::LeaveOneOut, repeats: Some(3), ..Plan::default() };
-    let folds = |bond| plan.split(&Rows { count: 4, bond, ..Rows::default() }, 0).unwrap().folds.unwrap();
-    assert_eq!(folds(Bond::None), Folds { kind: FoldKind::LeaveOneOut, count: 4, repeats: vec![vec![0, 1, 2, 3]] });
-    let by_group = Folds { kind: FoldKind::Rotating, count: 3, repeats: vec![vec![0, 1, 0, 2]] };
-    assert_eq!(folds(Bond::Groups(&[5, 2, 5, 9])), by_group);
+    let folds = |constraint| plan.split(&Rows { count: 4, constraint, ..Rows::default() }, 0).unwrap().folds.unwrap();
+    assert_eq!(
+        folds(Constraint::None),
+        Folds { kind: FoldKind::LeaveOneOut, count: 4, repeats: vec![vec![0, 1, 2, 3]] }
+    );
+    let by_group = Folds { kind: FoldKind::KFold, count: 3, repeats: vec![vec![0, 1, 0, 2]] };
+    assert_eq!(folds(Constraint::Groups(&[5, 2, 5, 9])), by_group);
 }
 
 #[test]
@@ -155,15 +159,15 @@ fn the_defaults_suit_the_number_of_rows() {
 
 #[test]
 fn splits_that_cannot_be_made_are_refused() {
-    let rows = |count, bond| Rows { count, bond, ..Rows::default() };
+    let rows = |count, constraint| Rows { count, constraint, ..Rows::default() };
     let five = Plan { test: 0.0, folds: FoldCount::Exactly(5), ..Plan::default() };
-    assert!(refusal(five, rows(4, Bond::None)).contains("5 folds cannot be made from 4 training rows"));
-    assert!(refusal(five, rows(6, Bond::Groups(&[0, 0, 1, 1, 2, 2]))).contains("3 groups"));
-    assert!(refusal(five, rows(5, Bond::Times(&[1.0, 2.0, 3.0, 4.0, 5.0]))).contains("at most 4"));
-    assert!(refusal(five, Rows { given_folds: Some(&[3, 3]), ..rows(2, Bond::None) }).contains("one fold"));
-    assert!(refusal(Plan::default(), rows(1, Bond::None)).contains("none is left"));
-    assert!(refusal(Plan::default(), rows(3, Bond::Times(&[1.0; 3]))).contains("same time"));
-    assert!(refusal(Plan::default(), rows(3, Bond::Groups(&[1; 3]))).contains("same group"));
+    assert!(refusal(five, rows(4, Constraint::None)).contains("5 folds cannot be made from 4 training rows"));
+    assert!(refusal(five, rows(6, Constraint::Groups(&[0, 0, 1, 1, 2, 2]))).contains("3 groups"));
+    assert!(refusal(five, rows(5, Constraint::Times(&[1.0, 2.0, 3.0, 4.0, 5.0]))).contains("at most 4"));
+    assert!(refusal(five, Rows { given_folds: Some(&[3, 3]), ..rows(2, Constraint::None) }).contains("one fold"));
+    assert!(refusal(Plan::default(), rows(1, Constraint::None)).contains("none is left"));
+    assert!(refusal(Plan::default(), rows(3, Constraint::Times(&[1.0; 3]))).contains("same time"));
+    assert!(refusal(Plan::default(), rows(3, Constraint::Groups(&[1; 3]))).contains("same group"));
 }
 
 #[test]

@@ -81,10 +81,10 @@ pub struct Tuned {
 }
 
 impl Validation<'_> {
-    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_known`].
+    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`].
     pub fn tune(&self, grid: &Grid, rule: Rule) -> Result<Tuned> {
         let (candidates, stages) = match grid.preset {
-            Preset::Plain => (self.score(&grid.candidates(self.folds.fewest_known()))?, Vec::new()),
+            Preset::Plain => (self.score(&grid.candidates(self.folds.fewest_train_rows()))?, Vec::new()),
             Preset::Wide => wide::search(self, grid)?,
         };
         let [best, chosen] = [Rule::Best, rule].map(|rule| choose(&candidates, self.metrics[0], rule));
@@ -105,6 +105,6 @@ impl Validation<'_> {
             .help("run it whole (--work alone still lets it resume), or list the settings to try under [search]")
             .key("search.preset", None));
         }
-        Searches::new(self, &grid.candidates(self.folds.fewest_known()))?.shard(index, count)
+        Searches::new(self, &grid.candidates(self.folds.fewest_train_rows()))?.shard(index, count)
     }
 }

@@ -206,9 +206,9 @@ fn mean_area<T>(sorted: &[T], read: impl Fn(&T) -> (RankedShare, f64), truth: &T
     let listed = usize::from(truth.support.len() == 2)..truth.support.len();
     mean(listed.filter(|&class| truth.support[class] > 0.0).map(|class| {
         let from = sorted.partition_point(|entry| read(entry).0.class() < class);
-        let shares = sorted[from..].iter().map(&read).take_while(|entry| entry.0.class() == class);
+        let probabilities = sorted[from..].iter().map(&read).take_while(|entry| entry.0.class() == class);
         auc(
-            shares.map(|(share, times)| (share.rank(), share.is_true(), times)),
+            probabilities.map(|(share, times)| (share.rank(), share.is_true(), times)),
             truth.support[class],
             truth.rows - truth.support[class],
         )

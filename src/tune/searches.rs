@@ -125,7 +125,7 @@ impl<'a> Searches<'a> {
             progress.advance((before + step) / 1_000_000 - before / 1_000_000);
         };
         let (each, new_clerk) = (votes_of(self.candidates, batch), || Clerk::new(&layout, &self.bins, sample));
-        let polls = Polls::new(&each, layout.with_shares, &new_clerk);
+        let polls = Polls::new(&each, layout.with_probabilities, &new_clerk);
         knn().poll(&polls, Scope::Part { index, count }, &advance);
         let tallies = polls.into_sinks().into_iter().map(|clerk| clerk.tally);
         let tally = tallies.reduce(Tally::merge).unwrap_or_else(|| Tally::new(&layout));
@@ -137,13 +137,18 @@ impl<'a> Searches<'a> {
 impl<'a> Validation<'a> {
     /// Out-of-fold predictions by repeat and then candidate, for the training rows at these positions
     /// (rising, all in validated folds). Costs a search for those rows only.
-    pub fn out_of_fold(&self, candidates: &[Settings], positions: &[u32], with_shares: bool) -> Vec<Vec<Predictions>> {
+    pub fn out_of_fold(
+        &self,
+        candidates: &[Settings],
+        positions: &[u32],
+        with_probabilities: bool,
+    ) -> Vec<Vec<Predictions>> {
         let groups = by_geometry(candidates);
         let predict = |group: &Vec<usize>| {
             self.folded(candidates, group, positions.len()).predict(
                 &votes_of(candidates, group),
                 positions,
-                with_shares,
+                with_probabilities,
             )
         };
         let by_group: Vec<_> = groups.par_iter().with_min_len(self.at_a_time()).map(predict).collect();

@@ -7,7 +7,7 @@ use super::bins::Bins;
 use crate::{
     basics::algebra::with_wide_vectors,
     knn::Sink,
-    metrics::{ErrorSums, Metric, brier, rank_of_share},
+    metrics::{ErrorSums, Metric, brier, rank_of_probability},
     sample::Sample,
     search::View,
     vote::Outcome,
@@ -49,7 +49,7 @@ pub(super) struct Layout {
     pub terms: Vec<(Term, [f64; GRIDS])>,
     /// Whether each prediction's error, or each vote share, is kept to be ranked.
     pub ranks: bool,
-    pub with_shares: bool,
+    pub with_probabilities: bool,
 }
 
 impl Layout {
@@ -75,10 +75,10 @@ impl Layout {
             candidates: 1,
             bins,
             classes,
-            by_class: classes > 0 && metrics.iter().any(|m| !m.counts_hits() && !m.needs_shares()),
+            by_class: classes > 0 && metrics.iter().any(|m| !m.counts_hits() && !m.needs_probabilities()),
             terms,
             ranks: metrics.iter().any(|metric| matches!(metric, Metric::RocAuc | Metric::MedianAe)),
-            with_shares: metrics.iter().any(|metric| metric.needs_shares()),
+            with_probabilities: metrics.iter().any(|metric| metric.needs_probabilities()),
         }
     }
 
@@ -95,8 +95,8 @@ impl Layout {
     /// About the memory that a few threads' tallies take together, for so many predictions by each candidate.
     pub fn bytes(&self, predictions: usize) -> usize {
         // A prediction ranks the share of each class that got a vote. The more classes, the more of them do.
-        let shares = if self.classes > 2 { self.classes.min(6 + self.classes / 12).min(30) } else { 1 };
-        let ranked = if self.ranks { 12 * predictions * shares } else { 0 };
+        let probabilities = if self.classes > 2 { self.classes.min(6 + self.classes / 12).min(30) } else { 1 };
+        let ranked = if self.ranks { 12 * predictions * probabilities } else { 0 };
         4 * self.bins * (4 * self.counts() + 8 * self.sums()) + ranked * self.candidates
     }
 }
@@ -113,7 +113,7 @@ pub(super) struct RankedShare(pub u64);
 
 impl RankedShare {
     fn new(class: u32, share: f64, is_true: bool) -> Self {
-        Self(u64::from(class) << 32 | u64::from(rank_of_share(share)) << 1 | u64::from(is_true))
+        Self(u64::from(class) << 32 | u64::from(rank_of_probability(share)) << 1 | u64::from(is_true))
     }
 
     pub fn class(self) -> usize {
@@ -196,7 +196,9 @@ impl<'a> Clerk<'a> {
                 Term::Absolute => each.for_each(|(to, value)| *to = (value - truth).abs()),
                 Term::Squared => each.for_each(|(to, value)| *to = (value - truth) * (value - truth)),
                 Term::Relative => each.for_each(|(to, value)| *to = ErrorSums::relative_error(value - truth, truth)),
-                Term::Brier => each.enumerate().for_each(|(i, (to, _))| *to = brier(outcome.shares(i), truth as u32)),
+                Term::Brier => {
+                    each.enumerate().for_each(|(i, (to, _))| *to = brier(outcome.probabilities(i), truth as u32))
+                }
             }
             for (rounder, sums) in rounders.into_iter().zip(&mut grids) {
                 for (sum, rest) in sums.iter_mut().zip(&mut self.terms) {
@@ -215,8 +217,8 @@ impl<'a> Clerk<'a> {
                 continue;
             }
             // Of two classes, each ranks the rows in the other's reverse order, and has the same area.
-            let shares = outcome.shares(i).iter().filter(|share| classes > 2 || share.0 == 1);
-            ranked.extend(shares.map(|&(class, share)| RankedShare::new(class, share, class == truth as u32).0));
+            let probabilities = outcome.probabilities(i).iter().filter(|share| classes > 2 || share.0 == 1);
+            ranked.extend(probabilities.map(|&(class, share)| RankedShare::new(class, share, class == truth as u32).0));
         }
     }
 }

@@ -60,8 +60,8 @@ impl Count {
         outputs: &[usize],
         outcome: &mut Outcome,
     ) {
-        let with_shares = outcome.has_shares();
-        if self.slots.len() == 1 && !with_shares {
+        let with_probabilities = outcome.has_probabilities();
+        if self.slots.len() == 1 && !with_probabilities {
             return outputs.iter().for_each(|&output| outcome.values[output] = f64::from(self.slots[0].0));
         }
         let mut lead = self.start(weights);
@@ -80,7 +80,7 @@ impl Count {
             }
             let (share, margin) =
                 (if is_shared { place.share } else { 0.0 }, lead.first * (1.0 - 4.0 * TIE) - lead.second);
-            if !with_shares && margin > share * tied_weight {
+            if !with_probabilities && margin > share * tied_weight {
                 let winner = f64::from(self.slots[lead.slot as usize].0);
                 outcome.values[output] = winner;
                 // Nobody who is left can change it. The last one counted may yet lose part of a place.
@@ -151,7 +151,7 @@ impl Count {
         let reach = if rule == VoteTies::Nearest { nearest * (1.0 + TIE) } else { f64::INFINITY };
         outcome.values[output] =
             f64::from(leading.take_while(|slot| slot.1 <= reach).map(|slot| slot.0).fold(first, u32::min));
-        if outcome.has_shares() {
+        if outcome.has_probabilities() {
             let total: f64 = self.votes.iter().sum();
             let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);
             outcome.set_shares(output, voted.map(|(slot, vote)| (slot.0, vote / total)));

@@ -53,32 +53,32 @@ pub struct Outcome {
     pub values: Vec<f64>,
     /// The distance to the nearest training row.
     pub nearest: f64,
-    /// Each prediction's part of `shares`; empty unless shares were asked for.
+    /// Each prediction's part of `probabilities`; empty unless shares were asked for.
     spans: Vec<(u32, u32)>,
-    shares: Vec<(u32, f64)>,
+    probabilities: Vec<(u32, f64)>,
 }
 
 impl Outcome {
     /// Whether vote shares were asked for.
-    pub fn has_shares(&self) -> bool {
+    pub fn has_probabilities(&self) -> bool {
         !self.spans.is_empty()
     }
 
     /// The (class, share) pairs of one prediction, without the classes that got no vote.
-    pub fn shares(&self, output: usize) -> &[(u32, f64)] {
-        &self.shares[self.spans[output].0 as usize..self.spans[output].1 as usize]
+    pub fn probabilities(&self, output: usize) -> &[(u32, f64)] {
+        &self.probabilities[self.spans[output].0 as usize..self.spans[output].1 as usize]
     }
 
-    pub(super) fn set_shares(&mut self, output: usize, shares: impl Iterator<Item = (u32, f64)>) {
-        let start = self.shares.len() as u32;
-        self.shares.extend(shares);
-        self.spans[output] = (start, self.shares.len() as u32);
+    pub(super) fn set_shares(&mut self, output: usize, probabilities: impl Iterator<Item = (u32, f64)>) {
+        let start = self.probabilities.len() as u32;
+        self.probabilities.extend(probabilities);
+        self.spans[output] = (start, self.probabilities.len() as u32);
     }
 }
 
 impl Election {
     /// For each K and voting in `each`. `classes` is 0 for regression; the points have so many `dimensions`.
-    pub(crate) fn new(each: &[(usize, Voting)], classes: usize, with_shares: bool, dimensions: usize) -> Self {
+    pub(crate) fn new(each: &[(usize, Voting)], classes: usize, with_probabilities: bool, dimensions: usize) -> Self {
         let mut by_k: Vec<usize> = (0..each.len()).collect();
         by_k.sort_by_key(|&output| each[output].0);
         let largest_k = Self::depth(each).k;
@@ -101,7 +101,7 @@ impl Election {
             ballots[i].repeats_places =
                 ballots[i].detail == ballots[i - 1].detail && ballots[i].ks == ballots[i - 1].ks;
         }
-        let spans = vec![(0, 0); if with_shares && classes > 0 { each.len() } else { 0 }];
+        let spans = vec![(0, 0); if with_probabilities && classes > 0 { each.len() } else { 0 }];
         Self {
             ballots,
             panel,
@@ -112,7 +112,7 @@ impl Election {
             places: Vec::new(),
             weights: Vec::new(),
             running: Vec::new(),
-            outcome: Outcome { values: vec![0.0; each.len()], nearest: 0.0, spans, shares: Vec::new() },
+            outcome: Outcome { values: vec![0.0; each.len()], nearest: 0.0, spans, probabilities: Vec::new() },
             explained: Vec::new(),
         }
     }
@@ -126,7 +126,7 @@ impl Election {
     /// Makes every prediction. `gather` appends the voters, nearest first, to [`Election::depth`] or beyond.
     pub(crate) fn hold(&mut self, gather: &dyn Fn(Detail, &mut Vec<Voter>), context: &Context) -> &Outcome {
         let Self { ballots, panel, scales, count, voters, places, weights, running, outcome, .. } = self;
-        outcome.shares.clear();
+        outcome.probabilities.clear();
         if !panel.is_empty() {
             panel.hold(gather, context, Desk { count: count.as_mut(), voters, places, scales, outcome });
         }

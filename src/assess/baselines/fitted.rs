@@ -77,7 +77,7 @@ pub fn predict(study: &Study, model: BaselineModel, known: &[u32], held: &[u32])
                 _ => forest_votes(&x, &labels, *count, &asked, study.recipe.seed)?,
             };
             let mut predictions = Predictions::default();
-            votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_shares()));
+            votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_probabilities()));
             Ok(predictions)
         }
     };

@@ -100,7 +100,7 @@ fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Resu
             });
         }
         // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
-        BaselineModel::Majority if folds.kind != FoldKind::Forward => {
+        BaselineModel::Majority if folds.kind != FoldKind::TimeSeries => {
             return Ok(trivial::predict(study, model, &study.split.train, study.split.train.len()));
         }
         _ => Box::new(|Holdout { known, held }| Ok(trivial::predict(study, model, &known, held.len()))),

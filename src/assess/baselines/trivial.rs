@@ -25,18 +25,20 @@ fn constant(study: &Study, model: BaselineModel, known: &[u32]) -> Predictions {
         _ => {
             let mut votes = vec![0.0; study.target().classes()];
             values.iter().for_each(|&class| votes[class as usize] += 1.0);
-            push_vote(&mut answer, &votes, study.needs_shares());
+            push_vote(&mut answer, &votes, study.needs_probabilities());
         }
     }
     answer
 }
 
 /// Adds the prediction that these votes for each class make. The first of equal classes wins.
-pub fn push_vote(predictions: &mut Predictions, votes: &[f64], with_shares: bool) {
+pub fn push_vote(predictions: &mut Predictions, votes: &[f64], with_probabilities: bool) {
     let winner = (0..votes.len()).rev().max_by(|&a, &b| votes[a].total_cmp(&votes[b]));
     predictions.values.push(winner.unwrap_or(0) as f64);
-    if with_shares {
+    if with_probabilities {
         let total: f64 = votes.iter().sum();
-        predictions.shares.push((0..).zip(votes).filter(|vote| *vote.1 > 0.0).map(|(class, n)| (class, n / total)));
+        predictions
+            .probabilities
+            .push((0..).zip(votes).filter(|vote| *vote.1 > 0.0).map(|(class, n)| (class, n / total)));
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     assess::{Predicted, stats::share_interval},
-    metrics::{auc, rank_of_share},
+    metrics::{auc, rank_of_probability},
     results::{Calibration, CalibrationBin, ClassCurves},
     sample::Target,
 };
@@ -18,8 +18,8 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     for (i, &row) in predicted.rows.iter().enumerate() {
         let truth = target.of(row) as u32;
         support[truth as usize] += 1.0;
-        for &(class, share) in predicted.predictions.shares.of(i) {
-            votes[class as usize].push((rank_of_share(share), class == truth));
+        for &(class, share) in predicted.predictions.probabilities.of(i) {
+            votes[class as usize].push((rank_of_probability(share), class == truth));
         }
     }
     let rows = predicted.rows.len() as f64;
@@ -94,8 +94,8 @@ pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
     let mut tenths = [(0, 0.0, 0.0); 10];
     for (i, &row) in predicted.rows.iter().enumerate() {
         let class = class.unwrap_or(predicted.predictions.values[i] as u32);
-        let share = predicted.predictions.shares.share(i, class);
-        let (rows, shares, came_true) = &mut tenths[(rank_of_share(share) as usize / 100_000_000).min(9)];
+        let share = predicted.predictions.probabilities.of_class(i, class);
+        let (rows, shares, came_true) = &mut tenths[(rank_of_probability(share) as usize / 100_000_000).min(9)];
         *rows += 1;
         *shares += share;
         *came_true += f64::from(target.of(row) as u32 == class);

@@ -126,7 +126,7 @@ pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[u
             values: shown.values(features, row),
             actual: shown.outcome(target.of(row)),
             predicted: shown.outcome(said),
-            share: is_class.then(|| predicted.predictions.shares.share(i, said as u32)),
+            share: is_class.then(|| predicted.predictions.probabilities.of_class(i, said as u32)),
             residual: (!is_class).then(|| said - target.of(row)),
             neighbor_count,
             neighbors,
@@ -148,7 +148,11 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
         let (said, truth) = (predictions.values[i], target.of(rows[i]));
         (said != truth).then(|| match target {
             Target::Values(_) => ((said - truth).abs(), i),
-            _ => (predictions.shares.share(i, said as u32) - predictions.shares.share(i, truth as u32), i),
+            _ => (
+                predictions.probabilities.of_class(i, said as u32)
+                    - predictions.probabilities.of_class(i, truth as u32),
+                i,
+            ),
         })
     };
     let mut wrong: Vec<(f64, usize)> = (0..rows.len()).filter_map(badness).collect();

@@ -42,7 +42,8 @@ pub fn importance(study: &Study, model: &Trained) -> Option<Importance> {
     let variants = variants(study, &rows, &features, shuffles);
     let predictions =
         predict(study, (source == Source::Test).then(|| model.knn()).as_deref(), &holdouts, &rows, &variants);
-    let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("importance resamples"));
+    let bootstrap =
+        Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("importance resamples"));
     let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
     let rivals: Vec<Rival> = sets.map(|repeats| bootstrap.rival(study.metric(), repeats)).collect();
     let losses = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
@@ -59,7 +60,7 @@ pub fn importance(study: &Study, model: &Trained) -> Option<Importance> {
 fn worth_shuffling(study: &Study, model: &Trained) -> Vec<usize> {
     let mut features = study.features_in_use();
     if features.len() > MOST_FEATURES {
-        let (explained, kept) = (explained_shares(study), model.space.features());
+        let (explained, kept) = (explained_shares(study), model.preprocessor.features());
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
@@ -102,7 +103,7 @@ fn predict(
         let asked = Features { columns: study.dataset.features.columns.iter().enumerate().map(column).collect() };
         let ask = |model: &Knn| {
             let each = [(model.settings().k, model.settings().voting)];
-            model.predict_each(&asked, &asked.all_rows(), &each, study.metric().needs_shares()).remove(0)
+            model.predict_each(&asked, &asked.all_rows(), &each, study.metric().needs_probabilities()).remove(0)
         };
         parts.push((fitted.map_or_else(|| ask(&study.fit(known)), ask), held.len()));
     }

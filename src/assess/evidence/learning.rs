@@ -11,7 +11,7 @@ use crate::{
     },
     results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
     sample::Predictions,
-    split::Bond,
+    split::Constraint,
 };
 
 /// The known rows are halved up to so many times.
@@ -33,7 +33,7 @@ pub fn learning_curve(study: &Study, fits_per_task: usize) -> Option<LearningCur
     }
 
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.held.iter().copied()).collect();
-    let bootstrap = Bootstrap::new(study.target(), &rows, study.bond(), &mut study.random("learning resamples"));
+    let bootstrap = Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("learning resamples"));
     let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| in_order_of_arrival(study, &holdout.known)).collect();
     let best_at = |&halvings: &u32| {
         let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
@@ -73,10 +73,10 @@ pub fn learning_curve(study: &Study, fits_per_task: usize) -> Option<LearningCur
 fn in_order_of_arrival(study: &Study, known: &[u32]) -> Vec<u32> {
     let mut random = study.random("learning order");
     let mut rows = known.to_vec();
-    match study.bond() {
-        Bond::None => random.shuffle(&mut rows),
-        Bond::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
-        Bond::Groups(groups) => {
+    match study.constraint() {
+        Constraint::None => random.shuffle(&mut rows),
+        Constraint::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
+        Constraint::Groups(groups) => {
             let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
             random.shuffle(&mut turns);
             rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
@@ -89,7 +89,7 @@ fn predict(study: &Study, known: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec
     let mut known = known.to_vec();
     known.sort_unstable();
     let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
-    study.fit(&known).predict_each(&study.dataset.features, &holdout.held, &each, study.metric().needs_shares())
+    study.fit(&known).predict_each(&study.dataset.features, &holdout.held, &each, study.metric().needs_probabilities())
 }
 
 /// Each loss averaged with those beside it, so that the best K is a trend rather than one lucky value.

@@ -60,7 +60,7 @@ pub fn k_at_edge(case: &Case) -> Option<Alarm> {
     let beats = |edge: &CurvePoint, others: &[CurvePoint]| {
         !others.is_empty() && others.iter().all(|other| loss(edge) < loss(other) - 1e-12 * loss(other).abs())
     };
-    let most = study.split.fewest_known();
+    let most = study.split.fewest_train_rows();
     let ((first, later), (last, earlier)) = (points.split_first()?, points.split_last()?);
     // On a long, flat curve the last K often wins by luck, and a larger one would gain nothing.
     let cut_short = last.k < *Grid::default().ks(most).last()?;

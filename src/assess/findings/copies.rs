@@ -4,7 +4,7 @@ use super::{Alarm, Case};
 use crate::{
     assess::Study,
     sample::{Column, Features, Target},
-    split::{Bond, FoldCount, Plan, Rows, copy_groups},
+    split::{Constraint, FoldCount, Plan, Rows, copy_groups},
     wording::{count, metrics::name, numbers::percent},
 };
 
@@ -32,7 +32,7 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
         let [apart, together] = case.written(scores);
         format!(" With copies held out together, cross-validated {} is {together}, against {apart}.", name(metric))
     });
-    let free = matches!(study.bond(), Bond::None) && study.dataset.folds.is_none();
+    let free = matches!(study.constraint(), Constraint::None) && study.dataset.folds.is_none();
     Some(Alarm {
         message: format!(
             "{} of {} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
@@ -97,14 +97,15 @@ fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
         Target::Classes { labels, .. } => Some(&labels[..]),
         Target::Values(_) => None,
     };
-    let rows = Rows { count: copies.len(), classes, bond: Bond::Groups(copies), ..Rows::default() };
+    let rows = Rows { count: copies.len(), classes, constraint: Constraint::Groups(copies), ..Rows::default() };
     let plan = Plan { folds: FoldCount::Usual, repeats: Some(out_of_fold.folds.repeats.len()), ..Plan::default() };
     let folds = plan.folds_of(&rows, &study.split.train, study.recipe.seed).ok()??;
-    if !matches!(study.bond(), Bond::None) || folds.fewest_known() < study.chosen().k {
+    if !matches!(study.constraint(), Constraint::None) || folds.fewest_train_rows() < study.chosen().k {
         return None;
     }
     let (chosen, metric) = (std::slice::from_ref(study.chosen()), study.metric());
-    let together = study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_shares()).concat();
+    let together =
+        study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_probabilities()).concat();
     let scores =
         [out_of_fold.chosen(), &together].map(|given| metric.loss(out_of_fold.bootstrap.rival(metric, given).loss));
     scores.iter().all(|score| score.is_finite()).then_some(scores)

@@ -55,7 +55,7 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
 
 pub fn high_dimension(case: &Case) -> Option<Alarm> {
     let study = case.study;
-    let features = case.model.space.features().len();
+    let features = case.model.preprocessor.features().len();
     // A model that does far better than the trivial one has contrast where it matters.
     let trivial = case.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
     let works =
@@ -69,7 +69,7 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
         median(&mut model.explain(&study.dataset.features, &probes, place, farthest).1)
     };
     let settings = Settings { k: 1, ..study.chosen().clone() };
-    let among_probes = Knn::with_space(study.sample(&probes), &settings, case.model.space.clone());
+    let among_probes = Knn::with_preprocessor(study.sample(&probes), &settings, case.model.preprocessor.clone());
     // A probe's first neighbour is itself.
     let mut ratio = median_distance(&case.model.knn(), 2) / median_distance(&among_probes, probes.len() / 2);
     if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {

@@ -8,7 +8,7 @@ use crate::{
     metrics::{Metric, Scorer},
     results::Interval,
     sample::{Predictions, Target},
-    split::Bond,
+    split::Constraint,
 };
 
 /// More rows or groups are pooled at random into this many units, which are as independent and far cheaper.
@@ -42,8 +42,8 @@ pub struct Rival {
 }
 
 impl<'a> Bootstrap<'a> {
-    pub fn new(target: &'a Target, rows: &[u32], bond: Bond, random: &mut Random) -> Self {
-        let (units, independent) = units(rows, bond, random);
+    pub fn new(target: &'a Target, rows: &[u32], constraint: Constraint, random: &mut Random) -> Self {
+        let (units, independent) = units(rows, constraint, random);
         let draw = |_| {
             let mut counts = vec![0.0; units.len()];
             (0..units.len()).for_each(|_| counts[random.below(units.len())] += 1.0);
@@ -140,17 +140,17 @@ impl Rival {
 }
 
 /// Units as indices into `rows`, and the number of independent things in them.
-fn units(rows: &[u32], bond: Bond, random: &mut Random) -> (Vec<Vec<u32>>, usize) {
+fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<u32>>, usize) {
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
     let row = |i: &u32| rows[*i as usize] as usize;
-    let mut bundles: Vec<&[u32]> = match bond {
-        Bond::None => order.chunks(1).collect(),
-        Bond::Groups(groups) => {
+    let mut bundles: Vec<&[u32]> = match constraint {
+        Constraint::None => order.chunks(1).collect(),
+        Constraint::Groups(groups) => {
             order.sort_by_key(|i| groups[row(i)]);
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }
         // Errors that are close in time are alike, so whole spans are drawn.
-        Bond::Times(times) => {
+        Constraint::Times(times) => {
             order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
             let spans = rows.len().isqrt().clamp(10, 30);
             let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
@@ -167,9 +167,9 @@ fn units(rows: &[u32], bond: Bond, random: &mut Random) -> (Vec<Vec<u32>>, usize
 mod tests {
     use super::*;
 
-    fn spread_of_mae(errors: &[f64], bond: Bond, repeats: usize) -> f64 {
+    fn spread_of_mae(errors: &[f64], constraint: Constraint, repeats: usize) -> f64 {
         let (target, rows) = (Target::Values(vec![0.0; errors.len()]), (0..errors.len() as u32).collect::<Vec<_>>());
-        let bootstrap = Bootstrap::new(&target, &rows, bond, &mut Random::new(0, "test"));
+        let bootstrap = Bootstrap::new(&target, &rows, constraint, &mut Random::new(0, "test"));
         let predictions = vec![Predictions { values: errors.to_vec(), ..Predictions::default() }; repeats];
         Moments::of(&bootstrap.losses(&[&bootstrap.rival(Metric::Mae, &predictions)])[0]).sd
     }
@@ -177,13 +177,13 @@ mod tests {
     #[test]
     fn pooled_rows_give_the_standard_error_of_single_ones() {
         let errors: Vec<f64> = (0..10_000).map(|i| f64::from(i % 2)).collect();
-        assert!((spread_of_mae(&errors, Bond::None, 1) / 0.005 - 1.0).abs() < 0.12);
+        assert!((spread_of_mae(&errors, Constraint::None, 1) / 0.005 - 1.0).abs() < 0.12);
     }
 
     #[test]
     fn one_wild_error_casts_no_doubt_on_the_better_model() {
         let (target, rows) = (Target::Values(vec![0.0; 200]), (0..200).collect::<Vec<_>>());
-        let bootstrap = Bootstrap::new(&target, &rows, Bond::None, &mut Random::new(0, "test"));
+        let bootstrap = Bootstrap::new(&target, &rows, Constraint::None, &mut Random::new(0, "test"));
         let [wild, steady] = [[vec![2.0; 199], vec![2000.0]].concat(), vec![1.0; 200]]
             .map(|values| bootstrap.rival(Metric::Mae, &[Predictions { values, ..Predictions::default() }]));
         let losses = bootstrap.losses(&[&wild, &steady]);
@@ -196,9 +196,9 @@ mod tests {
         let groups: Vec<u32> = (0..200).map(|i| i / 20).collect();
         let times: Vec<f64> = groups.iter().map(|&group| f64::from(group)).collect();
         let errors: Vec<f64> = times.iter().map(|time| time % 2.0).collect();
-        assert_eq!(spread_of_mae(&errors, Bond::None, 5), spread_of_mae(&errors, Bond::None, 1));
-        for bond in [Bond::Groups(&groups), Bond::Times(&times)] {
-            assert!((spread_of_mae(&errors, bond, 1) / (0.5 / 10f64.sqrt()) - 1.0).abs() < 0.1);
+        assert_eq!(spread_of_mae(&errors, Constraint::None, 5), spread_of_mae(&errors, Constraint::None, 1));
+        for constraint in [Constraint::Groups(&groups), Constraint::Times(&times)] {
+            assert!((spread_of_mae(&errors, constraint, 1) / (0.5 / 10f64.sqrt()) - 1.0).abs() < 0.1);
         }
     }
 }

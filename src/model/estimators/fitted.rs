@@ -36,7 +36,7 @@ impl Fitted {
         Ok(Self { knn, width: records.ncols(), scan })
     }
 
-    pub fn predict<F: Float>(&self, records: ArrayView2<F>, with_shares: bool) -> Predictions {
+    pub fn predict<F: Float>(&self, records: ArrayView2<F>, with_probabilities: bool) -> Predictions {
         assert_eq!(records.ncols(), self.width, "records must be as wide as those that the model was fitted on");
         // linfa has no way to refuse a record, so an endless value becomes the largest that can be measured.
         let features = features_of(records, |value| value.clamp(-LARGEST_NUMBER, LARGEST_NUMBER));
@@ -44,7 +44,7 @@ impl Fitted {
             return scan.predict(&self.knn, &features);
         }
         let Settings { k, voting, .. } = *self.knn.settings();
-        self.knn.predict_each(&features, &features.all_rows(), &[(k, voting)], with_shares).swap_remove(0)
+        self.knn.predict_each(&features, &features.all_rows(), &[(k, voting)], with_probabilities).swap_remove(0)
     }
 }
 

@@ -58,10 +58,10 @@ impl<L> KnnClassifier<L> {
 
     /// Each class's share of the vote: a row for each record, and a column for each of [`Self::classes`].
     pub fn predict_proba<F: Float>(&self, records: &ArrayBase<impl Data<Elem = F>, Ix2>) -> Array2<F> {
-        let shares = self.fitted.predict(records.view(), true).shares;
+        let probabilities = self.fitted.predict(records.view(), true).probabilities;
         let mut table = Array2::zeros((records.nrows(), self.classes.len()));
         for (i, mut row) in table.rows_mut().into_iter().enumerate() {
-            shares.of(i).iter().for_each(|&(class, share)| row[class as usize] = F::cast(share));
+            probabilities.of(i).iter().for_each(|&(class, share)| row[class as usize] = F::cast(share));
         }
         table
     }

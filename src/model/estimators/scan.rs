@@ -42,10 +42,10 @@ impl Scan {
     pub fn predict(&self, knn: &Knn, features: &Features) -> Predictions {
         let blocks: Vec<_> = features.all_rows().par_chunks(BLOCK).map(|rows| self.0(knn, features, rows)).collect();
         let mut all = Predictions::default();
-        for Predictions { values, shares } in blocks {
+        for Predictions { values, probabilities } in blocks {
             (0..values.len())
-                .filter(|_| !shares.is_empty())
-                .for_each(|i| all.shares.push(shares.of(i).iter().copied()));
+                .filter(|_| !probabilities.is_empty())
+                .for_each(|i| all.probabilities.push(probabilities.of(i).iter().copied()));
             all.values.extend(values);
         }
         all
@@ -59,7 +59,7 @@ fn usable(distance: f64) -> f64 {
 
 /// These rows, one after another.
 fn scaled_records<F: Float>(knn: &Knn, features: &Features, rows: &[u32]) -> Vec<F> {
-    let columns = &knn.space().coordinates(features, rows);
+    let columns = &knn.preprocessor().coordinates(features, rows);
     (0..rows.len()).flat_map(|row| columns.iter().map(move |column| F::cast(column[row]))).collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Export, language::Language};
 use crate::{
     dataset::{Case, Feature, Kind, Schema, USUALLY_MISSING},
-    preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Space},
+    preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Preprocessor},
 };
 
 /// The constants that describe the columns.
@@ -13,7 +13,7 @@ pub fn constants(export: &Export, language: Language) -> String {
     let schema = export.model.schema();
     let marks = schema.spelling.missing_values.iter().map(|mark| mark.trim());
     let numbers = marks.clone().filter_map(|mark| mark.parse().ok()).filter(|number: &f64| number.is_finite());
-    let (features, classes) = (used_features(&export.space), language.texts(&schema.classes));
+    let (features, classes) = (used_features(&export.preprocessor), language.texts(&schema.classes));
     let classes =
         if export.is_classifier() { language.section("classes", &[("classes", &classes)]) } else { String::new() };
     language.section(
@@ -31,23 +31,23 @@ pub fn constants(export: &Export, language: Language) -> String {
 
 /// The function `encode`, and those that it calls.
 pub fn functions(export: &Export, language: Language) -> String {
-    let (space, schema) = (&export.space, export.model.schema());
+    let (preprocessor, schema) = (&export.preprocessor, export.model.schema());
     let mut encoder = Encoder { language, schema, ignores_case: ignores_case(schema), helpers: BTreeSet::new() };
-    let mut numbers: Vec<String> = space.numbers.iter().map(|scale| encoder.number(scale)).collect();
-    numbers.extend(space.effects.iter().map(|scale| encoder.effect(scale)));
+    let mut numbers: Vec<String> = preprocessor.numbers.iter().map(|scale| encoder.number(scale)).collect();
+    numbers.extend(preprocessor.effects.iter().map(|scale| encoder.effect(scale)));
     let numbers: String = numbers.iter().map(|number| format!("        {number},\n")).collect();
 
     let mut steps = String::new();
-    if let Some(mix) = &space.mix {
-        let means = language.numbers(mix.means.iter().copied());
+    if let Some(projection) = &preprocessor.projection {
+        let means = language.numbers(projection.means.iter().copied());
         let axes: String =
-            mix.axes.iter().map(|axis| format!("        {},\n", language.numbers(axis.clone()))).collect();
+            projection.axes.iter().map(|axis| format!("        {},\n", language.numbers(axis.clone()))).collect();
         steps += &language.section("mix", &[("means", &means), ("axes", &axes)]);
     }
-    if space.centres_rows {
+    if preprocessor.centres_rows {
         steps += &language.section("centre", &[]);
     }
-    steps.extend(space.categories.iter().map(|scale| encoder.one_hot(scale)));
+    steps.extend(preprocessor.categories.iter().map(|scale| encoder.one_hot(scale)));
 
     let mut code = language.section("encode", &[("numbers", &numbers), ("steps", &steps)]);
     let fold = if encoder.ignores_case { language.pick(".str.lower()", ".to_lowercase()") } else { "" };
@@ -55,11 +55,11 @@ pub fn functions(export: &Export, language: Language) -> String {
     code + &language.section("missing", &[])
 }
 
-fn used_features(space: &Space) -> BTreeSet<usize> {
-    let numbers = space.numbers.iter().map(|scale| scale.feature);
+fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
+    let numbers = preprocessor.numbers.iter().map(|scale| scale.feature);
     numbers
-        .chain(space.effects.iter().map(|it| it.feature))
-        .chain(space.categories.iter().map(|it| it.feature))
+        .chain(preprocessor.effects.iter().map(|it| it.feature))
+        .chain(preprocessor.categories.iter().map(|it| it.feature))
         .collect()
 }
 

@@ -5,7 +5,7 @@ use super::Library;
 use crate::{
     Error, Result,
     model::Model,
-    preprocess::{EffectScale, NumberScale, Space},
+    preprocess::{EffectScale, NumberScale, Preprocessor},
     sample::{Column, Target},
     settings::{Adjustment, Average, ClassWeights, Distance, Geometry, TargetScale, Voting, Weights},
 };
@@ -45,7 +45,7 @@ pub fn check(model: &Model, library: Library) -> Result<Measure> {
     let mut faults = Vec::new();
     if !has_measure(library, measure) {
         faults.push((format!("distance = \"{distance}\""), "distance=manhattan"));
-    } else if measure == Measure::Hamming && !weighs_alike(model.space()) {
+    } else if measure == Measure::Hamming && !weighs_alike(model.preprocessor()) {
         faults.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
     }
     faults.extend(voting_faults(model, library));
@@ -68,9 +68,9 @@ fn has_measure(library: Library, measure: Measure) -> bool {
     }
 }
 
-fn weighs_alike(space: &Space) -> bool {
-    let categories = space.categories.iter().map(|scale| scale.factor);
-    let factors: Vec<f64> = space.levels.iter().map(|scale| scale.factor).chain(categories).collect();
+fn weighs_alike(preprocessor: &Preprocessor) -> bool {
+    let categories = preprocessor.categories.iter().map(|scale| scale.factor);
+    let factors: Vec<f64> = preprocessor.levels.iter().map(|scale| scale.factor).chain(categories).collect();
     factors.iter().all(|&factor| factor == factors[0])
 }
 
@@ -113,11 +113,11 @@ fn voting_faults(model: &Model, library: Library) -> Vec<(String, &'static str)>
 }
 
 /// The model's space. A library's Hamming distance compares plain numbers, so for it categories become their codes.
-pub fn space_for(measure: Measure, model: &Model) -> Space {
-    let mut space = model.space().clone();
+pub fn space_for(measure: Measure, model: &Model) -> Preprocessor {
+    let mut preprocessor = model.preprocessor().clone();
     if measure == Measure::Hamming {
-        for level in std::mem::take(&mut space.levels) {
-            space.numbers.push(NumberScale {
+        for level in std::mem::take(&mut preprocessor.levels) {
+            preprocessor.numbers.push(NumberScale {
                 feature: level.feature,
                 fill: level.fill,
                 curve: None,
@@ -125,13 +125,13 @@ pub fn space_for(measure: Measure, model: &Model) -> Space {
                 factor: 1.0,
             });
         }
-        for category in std::mem::take(&mut space.categories) {
+        for category in std::mem::take(&mut preprocessor.categories) {
             let codes = code_count(&model.training().features.columns[category.feature]);
             let places = (1..=codes).map(f64::from).collect();
-            space.effects.push(EffectScale { feature: category.feature, places, factor: 1.0 });
+            preprocessor.effects.push(EffectScale { feature: category.feature, places, factor: 1.0 });
         }
     }
-    space
+    preprocessor
 }
 
 /// One more than a category's largest code.

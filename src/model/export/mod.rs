@@ -18,7 +18,7 @@ pub use self::replay::Replay;
 use super::Model;
 use crate::{
     Result,
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::Task,
     settings::{Settings, Ties, VoteTies},
 };
@@ -41,14 +41,14 @@ pub struct Export<'m> {
     library: Library,
     measure: Measure,
     /// The model's space, in the form that `measure` takes.
-    space: Space,
+    preprocessor: Preprocessor,
 }
 
 impl<'m> Export<'m> {
     /// The error names every setting that the library cannot express.
     pub fn new(model: &'m Model, library: Library) -> Result<Self> {
         let measure = expressible::check(model, library)?;
-        Ok(Self { model, library, measure, space: expressible::space_for(measure, model) })
+        Ok(Self { model, library, measure, preprocessor: expressible::space_for(measure, model) })
     }
 
     /// A whole program, which learns from one CSV file and predicts the rows of another.

@@ -49,7 +49,7 @@ fn estimator(export: &Export) -> String {
 
 /// The body of a function that weighs the neighbours, unless scikit-learn has a word for it.
 fn weighing(export: &Export) -> Option<String> {
-    let (voting, space) = (export.model.settings().voting, &export.space);
+    let (voting, preprocessor) = (export.model.settings().voting, &export.preprocessor);
     // Only weights that ignore the distances make tied votes on data without ties.
     let favours_nearest = matches!(voting.weights, Weights::Uniform | Weights::Rank)
         && export.is_classifier()
@@ -65,8 +65,11 @@ fn weighing(export: &Export) -> Option<String> {
         Weights::Gaussian => Python.section("gaussian", &[]) + &kernel("np.exp(-0.5 * (reach * part) ** 2)"),
         Weights::Rank => Python.section("by rank", &[]),
         Weights::Optimal => {
-            let numbers = space.mix.as_ref().map_or(space.numbers.len() + space.effects.len(), |mix| mix.axes.len());
-            Python.section("optimal", &[("dimensions", &(numbers + space.categories.len()).to_string())])
+            let numbers = preprocessor
+                .projection
+                .as_ref()
+                .map_or(preprocessor.numbers.len() + preprocessor.effects.len(), |projection| projection.axes.len());
+            Python.section("optimal", &[("dimensions", &(numbers + preprocessor.categories.len()).to_string())])
         }
     };
     if favours_nearest {

@@ -55,8 +55,8 @@ impl Export<'_> {
         let Training { features, target, .. } = self.model.training();
         let (held_out, rest) = self.split()?;
         let sample = Sample { features, target, rows: &rest };
-        let ours =
-            Knn::with_space(sample, self.model.settings(), self.model.space().clone()).predict(features, &held_out);
+        let ours = Knn::with_preprocessor(sample, self.model.settings(), self.model.preprocessor().clone())
+            .predict(features, &held_out);
 
         let is_log = self.model.settings().voting.target_scale == TargetScale::Log;
         let targets: Vec<f64> =
@@ -96,12 +96,12 @@ impl Export<'_> {
     /// These rows as the program's `encode` gives them, but for the columns of unseen values, which are all 0.
     fn points(&self, rows: &[u32]) -> Array2<f64> {
         let features = &self.model.training().features;
-        let mut columns = self.space.coordinates(features, rows);
-        for i in (0..rows.len()).filter(|_| self.space.centres_rows) {
+        let mut columns = self.preprocessor.coordinates(features, rows);
+        for i in (0..rows.len()).filter(|_| self.preprocessor.centres_rows) {
             let mean = columns.iter().map(|column| column[i]).sum::<f64>() / columns.len() as f64;
             columns.iter_mut().for_each(|column| column[i] -= mean);
         }
-        for scale in &self.space.categories {
+        for scale in &self.preprocessor.categories {
             let column @ Column::Categories(codes) = &features.columns[scale.feature] else { continue };
             let mark = |code, row: u32| if codes[row as usize] == code { scale.factor } else { 0.0 };
             columns.extend((0..code_count(column)).map(|code| rows.iter().map(|&row| mark(code, row)).collect()));

@@ -23,7 +23,7 @@ use crate::{
     Error, Result,
     dataset::{Kind, Schema},
     knn::Knn,
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::{Column, Features, Sample, Target, Task},
     settings::Settings,
 };
@@ -36,7 +36,8 @@ struct Header {
     positive: Option<u32>,
     schema: Schema,
     settings: Settings,
-    space: Space,
+    #[serde(rename = "space")]
+    preprocessor: Preprocessor,
     reach: f64,
     residuals: Residuals,
 }
@@ -79,7 +80,7 @@ impl Model {
             positive: target.positive(),
             schema: schema.clone(),
             settings: self.settings().clone(),
-            space: self.space().clone(),
+            preprocessor: self.preprocessor().clone(),
             reach: self.reach(),
             residuals: self.residuals.clone(),
         };
@@ -114,7 +115,7 @@ impl Model {
     fn restore((header, training): (Header, Training)) -> Self {
         let sample =
             Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
-        let knn = Knn::with_space(sample, &header.settings, header.space);
+        let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
         Self { reach: header.reach.into(), residuals: header.residuals, ..Self::of(training, knn) }
     }
 }

@@ -26,7 +26,7 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };
     let checked = check_k(settings.k, features.rows()).and(settings.geometry.check(sample)).and(voting.check(sample));
     checked.map_err(|_| "its settings do not suit its rows")?;
-    if !header.space.fits(features) {
+    if !header.preprocessor.fits(features) {
         return Err("its scaling does not suit its rows".into());
     }
     if header.reach < 0.0 || !header.residuals.is_sound() {

@@ -25,13 +25,13 @@ pub fn learn_projection(lesson: &Lesson, seed: u64) -> (Matrix<f64>, Vec<f64>) {
     let state = descend(lesson, true, seed);
     let factors = state.factors();
     let count = lesson.numbers.len();
-    let matrix = Matrix::from_fn(count, count, |i, j| f64::from(factors[i] * state.mix.row(i)[j]));
+    let matrix = Matrix::from_fn(count, count, |i, j| f64::from(factors[i] * state.projection.row(i)[j]));
     (matrix, factors[count..].iter().copied().map(f64::from).collect())
 }
 
 struct State {
     log_factors: Vec<f32>,
-    mix: Matrix<f32>,
+    projection: Matrix<f32>,
 }
 
 impl State {
@@ -43,7 +43,7 @@ impl State {
 fn descend(lesson: &Lesson, mixes: bool, seed: u64) -> State {
     let (rows, count) = (lesson.rows(), lesson.numbers.len());
     let mixed = if mixes { count } else { 0 };
-    let mut state = State { log_factors: vec![0.0; lesson.inputs()], mix: Matrix::identity(mixed) };
+    let mut state = State { log_factors: vec![0.0; lesson.inputs()], projection: Matrix::identity(mixed) };
     if rows < 3 {
         return state;
     }
@@ -60,11 +60,12 @@ fn descend(lesson: &Lesson, mixes: bool, seed: u64) -> State {
         let size = 1.0 - 0.9 * step as f32 / steps as f32;
         let mut slopes = vec![0.0; count];
         if mixes {
-            let gradient = vote.gradient(&points.view().times(state.mix.view()), &mismatches, &batch);
+            let gradient = vote.gradient(&points.view().times(state.projection.view()), &mismatches, &batch);
             let on_mix = points.view().transposed().times(gradient.points.view());
-            (0..count).for_each(|i| slopes[i] = on_mix.row(i).iter().zip(state.mix.row(i)).map(|(g, a)| g * a).sum());
+            (0..count)
+                .for_each(|i| slopes[i] = on_mix.row(i).iter().zip(state.projection.row(i)).map(|(g, a)| g * a).sum());
             slopes.extend(gradient.categories);
-            step_mix(&mut state.mix, &on_mix, &mut mix_pace, size * MIX_STEP);
+            step_mix(&mut state.projection, &on_mix, &mut mix_pace, size * MIX_STEP);
         } else {
             let gradient = vote.gradient(&points, &mismatches, &batch);
             for i in 0..rows {
@@ -80,14 +81,14 @@ fn descend(lesson: &Lesson, mixes: bool, seed: u64) -> State {
 }
 
 /// Stretches the mixed points rather than the inputs, so that long and short axes change at the same rate.
-fn step_mix(mix: &mut Matrix<f32>, gradient: &Matrix<f32>, pace: &mut Pace, size: f32) {
-    let count = mix.rows;
-    let slopes = mix.view().transposed().times(gradient.view());
+fn step_mix(projection: &mut Matrix<f32>, gradient: &Matrix<f32>, pace: &mut Pace, size: f32) {
+    let count = projection.rows;
+    let slopes = projection.view().transposed().times(gradient.view());
     // The rest of the slope only turns the points, which changes no distance.
     let mut stretch = Matrix::from_fn(count, count, |i, j| (slopes.row(i)[j] + slopes.row(j)[i]) / 2.0);
     stretch.cells = pace.together(&stretch.cells, count);
-    let moves = mix.view().times(stretch.view());
-    for (i, (cell, by)) in mix.cells.iter_mut().zip(&moves.cells).enumerate() {
+    let moves = projection.view().times(stretch.view());
+    for (i, (cell, by)) in projection.cells.iter_mut().zip(&moves.cells).enumerate() {
         *cell -= size * by;
         *cell += PULL_BACK * (f32::from(i % (count + 1) == 0) - *cell);
     }

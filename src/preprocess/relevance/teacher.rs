@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use super::{Goal, Lesson};
 use crate::{
     basics::Random,
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::{Column, Sample, gather},
 };
 
@@ -25,14 +25,14 @@ impl<'a> Teacher<'a> {
     }
 
     /// At most so many rows as the space now places them; and for each input, which of its columns that is.
-    pub fn lesson(&self, space: &Space, most_rows: usize) -> (Lesson, Vec<usize>) {
+    pub fn lesson(&self, preprocessor: &Preprocessor, most_rows: usize) -> (Lesson, Vec<usize>) {
         let (rows, keys) = self.order.get_or_init(|| self.sort());
         let rows = gather(rows, &Random::new(self.seed, "lesson").subset(rows.len(), most_rows));
         let features = self.sample.features;
-        let (mut numbers, mut codes) = (space.coordinates(features, &rows), space.codes(features, &rows));
-        let (width, gaps) = (numbers.len(), space.gaps());
-        let mut keys: Vec<u64> = space.scales().map(|scale| keys[scale.0]).collect();
-        if space.mix.is_some() {
+        let (mut numbers, mut codes) = (preprocessor.coordinates(features, &rows), preprocessor.codes(features, &rows));
+        let (width, gaps) = (numbers.len(), preprocessor.gaps());
+        let mut keys: Vec<u64> = preprocessor.scales().map(|scale| keys[scale.0]).collect();
+        if preprocessor.projection.is_some() {
             // Axes have an order of their own.
             keys.splice(..keys.len() - codes.len(), vec![0; width]);
         }
@@ -49,13 +49,13 @@ impl<'a> Teacher<'a> {
 
     fn sort(&self) -> (Vec<u32>, Vec<u64>) {
         let Sample { features, target, rows } = self.sample;
-        let targets: Vec<u64> = rows.iter().map(|&row| mix(target.of(row).to_bits())).collect();
+        let targets: Vec<u64> = rows.iter().map(|&row| projection(target.of(row).to_bits())).collect();
         let mut keyed: Vec<(u64, u32)> = targets.iter().copied().zip(rows.iter().copied()).collect();
         let mut feature_keys = vec![0; features.columns.len()];
         for &feature in &self.features {
             let cells = cell_keys(&features.columns[feature], rows, &targets);
-            let key = cells.iter().zip(&targets).fold(0, |sum: u64, (cell, y)| sum.wrapping_add(mix(cell ^ y)));
-            keyed.iter_mut().zip(&cells).for_each(|(row, cell)| row.0 = row.0.wrapping_add(mix(cell ^ key)));
+            let key = cells.iter().zip(&targets).fold(0, |sum: u64, (cell, y)| sum.wrapping_add(projection(cell ^ y)));
+            keyed.iter_mut().zip(&cells).for_each(|(row, cell)| row.0 = row.0.wrapping_add(projection(cell ^ key)));
             feature_keys[feature] = key;
         }
         keyed.sort_unstable();
@@ -79,6 +79,6 @@ fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
     }
 }
 
-fn mix(bits: u64) -> u64 {
+fn projection(bits: u64) -> u64 {
     xxhash_rust::xxh3::xxh3_64(&bits.to_le_bytes())
 }

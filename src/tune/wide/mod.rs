@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
 
     /// The fewest rows that a fold learns from.
     fn rows(&self) -> usize {
-        self.validation.folds.fewest_known()
+        self.validation.folds.fewest_train_rows()
     }
 
     fn best_of(&self, candidates: &[Candidate]) -> usize {

@@ -32,7 +32,7 @@ impl Screen {
         counts.dedup();
         let folds = Folds { kind: folds.kind, count: counts[0], repeats };
         let largest_k = grid.k.iter().copied().max().unwrap_or(1);
-        let is_sound = counts.len() == 1 && folds.count > 1 && folds.fewest_known() >= largest_k;
+        let is_sound = counts.len() == 1 && folds.count > 1 && folds.fewest_train_rows() >= largest_k;
         is_sound.then(|| Self { rows: gather(rows, &positions), folds })
     }
 

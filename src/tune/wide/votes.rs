@@ -98,7 +98,7 @@ impl Search<'_> {
     /// Whether the metric can gain from favouring a class. Where every hit counts alike, the majority is best.
     fn weighs_classes(&self) -> bool {
         let metric = self.validation.metrics[0];
-        self.validation.sample.target.classes() > 0 && !metric.counts_hits() && !metric.needs_shares()
+        self.validation.sample.target.classes() > 0 && !metric.counts_hits() && !metric.needs_probabilities()
     }
 
     fn class_weights(&self) -> &[ClassWeights] {

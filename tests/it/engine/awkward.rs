@@ -105,7 +105,7 @@ pub fn folds(kind: FoldKind, rows: usize, random: &mut Random) -> Folds {
         }
         fold_of
     };
-    Folds { kind, count, repeats: (0..if kind == FoldKind::Rotating { 2 } else { 1 }).map(deal).collect() }
+    Folds { kind, count, repeats: (0..if kind == FoldKind::KFold { 2 } else { 1 }).map(deal).collect() }
 }
 
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {

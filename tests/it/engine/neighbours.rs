@@ -35,7 +35,7 @@ impl Case {
         let mut case = Self { features, rows: (0..rows as u32).collect(), folds, norm, rulers: Vec::new(), k };
         let is_scaled = !matches!(shape, Shape::Grid | Shape::NearTies | Shape::LargeOffsets);
         let ruler = |view: usize| {
-            let known = case.folds.known(view / case.folds.count, (view % case.folds.count) as u32);
+            let known = case.folds.train(view / case.folds.count, (view % case.folds.count) as u32);
             let learn = |column: &&[f64]| {
                 let values: Vec<f64> = known.iter().map(|&row| column[row as usize]).filter(|x| !x.is_nan()).collect();
                 let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -100,7 +100,7 @@ impl Case {
                 let view = View { repeat, fold }.number(&self.folds);
                 let measured = |row: u32| (self.distance(&columns, view, position, row as usize).to_bits(), row);
                 let mut all: Vec<(u64, u32)> =
-                    self.folds.known(repeat as usize, fold).into_iter().map(measured).collect();
+                    self.folds.train(repeat as usize, fold).into_iter().map(measured).collect();
                 all.sort_unstable();
                 let kth = f64::from_bits(all[self.k - 1].0);
                 all.retain(|near| f64::from_bits(near.0) - kth <= TIE * kth);
@@ -191,7 +191,7 @@ const ENGINES: [Option<Engine>; 3] = [Some(Engine::Scan), Some(Engine::Tree), So
 fn check_every_shape(norm: Norm, engines: &[Option<Engine>]) {
     for (i, shape) in SHAPES.into_iter().enumerate() {
         for (j, width) in [1, 3, 6, 19].into_iter().enumerate() {
-            let kind = if (i + j) % 3 == 0 { FoldKind::LeaveOneOut } else { FoldKind::Rotating };
+            let kind = if (i + j) % 3 == 0 { FoldKind::LeaveOneOut } else { FoldKind::KFold };
             let case = Case::new(shape, (150 + 37 * j, width), norm, kind, [1, 4, 17][(i + 2 * j) % 3]);
             case.check(&format!("{shape:?}, {width} columns, {kind:?}"), engines, 1);
         }
@@ -219,10 +219,10 @@ fn folds_that_turn_directions_lose_no_neighbour() {
     use {FoldKind::*, Shape::*};
     for (shape, width, kind) in [
         (Noise, 3, LeaveOneOut),
-        (Noise, 12, Rotating),
+        (Noise, 12, KFold),
         (Gaps, 7, LeaveOneOut),
         (RareValues, 9, LeaveOneOut),
-        (Mixed, 5, Rotating),
+        (Mixed, 5, KFold),
     ] {
         let case = Case::new(shape, (1600, width), Norm::Cosine, kind, 5);
         case.check(&format!("{shape:?}, {width} columns"), &ENGINES[1..], 1);
@@ -238,7 +238,7 @@ fn chebyshev_neighbours_are_exact() {
 fn minkowski_neighbours_are_exact() {
     check_every_shape(Norm::Minkowski(3.0), &ENGINES[1..2]);
     for (p, shape) in [(1.3, Shape::Mixed), (2.7, Shape::Outliers), (11.1, Shape::Noise)] {
-        Case::new(shape, (200, 5), Norm::Minkowski(p), FoldKind::Rotating, 6).check(
+        Case::new(shape, (200, 5), Norm::Minkowski(p), FoldKind::KFold, 6).check(
             &format!("power {p}"),
             &ENGINES[..2],
             1,
@@ -248,7 +248,7 @@ fn minkowski_neighbours_are_exact() {
 
 #[test]
 fn k_may_be_every_row_that_a_fold_knows() {
-    for (kind, k) in [(FoldKind::Rotating, 75), (FoldKind::LeaveOneOut, 99)] {
+    for (kind, k) in [(FoldKind::KFold, 75), (FoldKind::LeaveOneOut, 99)] {
         Case::new(Shape::Grid, (100, 5), Norm::Euclidean, kind, k).check("all rows", &ENGINES, 1);
     }
 }
@@ -257,7 +257,7 @@ fn k_may_be_every_row_that_a_fold_knows() {
 #[test]
 fn long_lists_keep_their_ties_in_order() {
     for shape in [Shape::Grid, Shape::NearTies] {
-        Case::new(shape, (420, 8), Norm::Euclidean, FoldKind::Rotating, 280).check("long lists", &ENGINES[..1], 5);
+        Case::new(shape, (420, 8), Norm::Euclidean, FoldKind::KFold, 280).check("long lists", &ENGINES[..1], 5);
     }
 }
 
@@ -268,7 +268,7 @@ fn larger_data_is_exact_too() {
         [Shape::Noise, Shape::Outliers, Shape::RareValues, Shape::Mixed, Shape::LargeOffsets].into_iter().enumerate()
     {
         let norm = [Norm::Euclidean, Norm::Manhattan][i / 3];
-        let case = Case::new(shape, (1800 + 130 * i, 11), norm, FoldKind::Rotating, 9);
+        let case = Case::new(shape, (1800 + 130 * i, 11), norm, FoldKind::KFold, 9);
         case.check(&format!("{shape:?}"), &[None, Some(Engine::Tree), Some(Engine::Tiles)], 13);
     }
 }
@@ -278,7 +278,7 @@ fn larger_data_is_exact_too() {
 fn a_guessed_cutoff_loses_no_neighbour() {
     use {Norm::*, Shape::*};
     for (shape, width, norm) in [(Noise, 14, Euclidean), (Grid, 14, Manhattan), (Categories, 50, Euclidean)] {
-        Case::new(shape, (2600, width), norm, FoldKind::Rotating, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
+        Case::new(shape, (2600, width), norm, FoldKind::KFold, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
     }
 }
 
@@ -286,7 +286,7 @@ fn a_guessed_cutoff_loses_no_neighbour() {
 #[test]
 fn short_rows_and_screens_lose_no_neighbour() {
     for (norm, width) in [(Norm::Euclidean, 99), (Norm::Euclidean, 391), (Norm::Manhattan, 203)] {
-        let case = Case::new(Shape::Pixels, (900, width), norm, FoldKind::Rotating, 2);
+        let case = Case::new(Shape::Pixels, (900, width), norm, FoldKind::KFold, 2);
         case.check(&format!("{norm:?}, {width} columns"), &ENGINES[2..], 7);
     }
 }

@@ -34,7 +34,7 @@ fn listing(folder: &Path) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
 
 #[test]
 fn shards_leave_nothing_to_search() {
-    for (classes, kind) in [(0, FoldKind::Rotating), (3, FoldKind::LeaveOneOut), (2, FoldKind::Forward)] {
+    for (classes, kind) in [(0, FoldKind::KFold), (3, FoldKind::LeaveOneOut), (2, FoldKind::TimeSeries)] {
         let (study, folder) = (Study::new(Shape::Gaps, 150, classes, kind), tempfile::tempdir().unwrap());
         let validation = Validation { work: Some(folder.path()), ..study.validation() };
         (0..3).for_each(|index| validation.shard(&both_kinds(), index, 3).unwrap());
@@ -46,7 +46,7 @@ fn shards_leave_nothing_to_search() {
 
 #[test]
 fn damaged_and_swapped_parts_are_done_again() {
-    let (study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::Rotating), tempfile::tempdir().unwrap());
+    let (study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
     let expected = scored(&study, Some(folder.path()));
     let files = listing(folder.path());
     for (i, (path, _)) in files.iter().enumerate() {
@@ -63,7 +63,7 @@ fn damaged_and_swapped_parts_are_done_again() {
 
 #[test]
 fn parts_of_other_data_are_not_used() {
-    let (mut study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::Rotating), tempfile::tempdir().unwrap());
+    let (mut study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
     let before = scored(&study, Some(folder.path()));
     let Target::Values(values) = &mut study.target else { unreachable!() };
     values[0] += 1.0;

@@ -121,7 +121,7 @@ pub fn predict(
                 leading.retain(|&class| nearest[class] <= least * (1.0 + 1e-9));
             }
             to.values.push(leading[0] as f64);
-            to.shares.push((0..).zip(votes).filter(|share| share.1 > 0.0));
+            to.probabilities.push((0..).zip(votes).filter(|share| share.1 > 0.0));
         }
     }
 }

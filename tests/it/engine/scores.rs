@@ -54,7 +54,7 @@ impl Study {
         let (mut asked, mut predictions) = (Vec::new(), vec![Predictions::default(); candidates.len()]);
         for fold in folds {
             let [known, held_out] =
-                [self.folds.known(repeat, fold), self.folds.held_out(repeat, fold)].map(|p| gather(&self.rows, &p));
+                [self.folds.train(repeat, fold), self.folds.validation(repeat, fold)].map(|p| gather(&self.rows, &p));
             plain::predict(&self.features, &self.target, &known, &held_out, candidates, &mut predictions);
             asked.extend(held_out);
         }
@@ -114,7 +114,7 @@ fn scores_are_those_of_refitting_everything() {
     let mut random = Random::new(0, "settings");
     for (i, (shape, scaling)) in shapes.iter().flat_map(|&shape| scalings.map(|scaling| (shape, scaling))).enumerate() {
         for classes in [0, 2 + i % 3] {
-            let kind = [FoldKind::Rotating, FoldKind::LeaveOneOut, FoldKind::Forward][(i + classes) % 3];
+            let kind = [FoldKind::KFold, FoldKind::LeaveOneOut, FoldKind::TimeSeries][(i + classes) % 3];
             // Centring leaves rounding noise in cells that should be 0, and their cosine is anyone's guess.
             let choices =
                 if matches!(shape, Grid | Copies | Magnitudes) && i % 4 < 3 || shape == Magnitudes { 4 } else { 5 };
@@ -133,7 +133,7 @@ fn cosines_of_scaled_rows_are_those_of_refitting_everything() {
     let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
     for (i, shape) in [Shape::Noise, Shape::Outliers, Shape::Gaps, Shape::Mixed].into_iter().enumerate() {
         for (j, scaling) in scalings.into_iter().enumerate() {
-            let kind = [FoldKind::Rotating, FoldKind::LeaveOneOut][(i + j) % 2];
+            let kind = [FoldKind::KFold, FoldKind::LeaveOneOut][(i + j) % 2];
             let candidates = grid(scaling, Distance::Cosine).candidates(0);
             Study::new(shape, 130, 0, kind).check(&candidates, &format!("{shape:?}, {kind:?}"));
         }
@@ -160,18 +160,18 @@ fn a_row_at_the_centre_is_at_1_from_every_other() {
 #[test]
 fn winners_alone_are_found_as_when_shares_are_counted() {
     for (shape, classes) in [(Shape::Noise, 2), (Shape::Grid, 3), (Shape::NearTies, 2), (Shape::Copies, 4)] {
-        let study = Study::new(shape, 400, classes, FoldKind::Rotating);
+        let study = Study::new(shape, 400, classes, FoldKind::KFold);
         let candidates = Grid { k: (1..60).collect(), ..grid(Scaling::None, Distance::Manhattan) }.candidates(0);
         let positions: Vec<u32> = (0..study.rows.len() as u32).collect();
-        let [quick, full] =
-            [false, true].map(|shares| study.validation().out_of_fold(&candidates, &positions, shares).concat());
+        let [quick, full] = [false, true]
+            .map(|probabilities| study.validation().out_of_fold(&candidates, &positions, probabilities).concat());
         assert!(quick.iter().zip(&full).all(|(quick, full)| quick.values == full.values), "{shape:?}");
     }
 }
 
 #[test]
 fn a_fitted_model_predicts_by_the_book_under_cosine_with_categories() {
-    let mut study = Study::new(Shape::Mixed, 700, 0, FoldKind::Rotating);
+    let mut study = Study::new(Shape::Mixed, 700, 0, FoldKind::KFold);
     let asked: Vec<u32> = (2..700).step_by(5).collect();
     assert_cosines_by_the_book(&study, &asked);
 
@@ -195,14 +195,14 @@ fn assert_cosines_by_the_book(study: &Study, asked: &[u32]) {
 
 #[test]
 fn no_rows_get_no_predictions() {
-    let study = Study::new(Shape::Mixed, 50, 2, FoldKind::Rotating);
+    let study = Study::new(Shape::Mixed, 50, 2, FoldKind::KFold);
     let knn = Knn::fit(study.validation().sample, &Settings::new(3), 0);
     assert_eq!(knn.predict(&study.features, &[]), Predictions::default());
 }
 
 #[test]
 fn threads_change_no_bit() {
-    for (shape, classes, kind) in [(Shape::Gaps, 0, FoldKind::Rotating), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
+    for (shape, classes, kind) in [(Shape::Gaps, 0, FoldKind::KFold), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
         let study = Study::new(shape, 2500, classes, kind);
         let candidates = grid(Scaling::ZScore, Distance::Euclidean).candidates(0);
         let [one, five] =
@@ -213,7 +213,7 @@ fn threads_change_no_bit() {
 
 #[test]
 fn changing_the_test_rows_changes_no_score() {
-    let mut study = Study::new(Shape::Gaps, 200, 0, FoldKind::Rotating);
+    let mut study = Study::new(Shape::Gaps, 200, 0, FoldKind::KFold);
     let scaling = vec![Scaling::ZScore, Scaling::MinMax, Scaling::Robust];
     let candidates =
         Grid { scaling, distance: vec![Distance::Euclidean, Distance::Cosine], ..Grid::default() }.candidates(20);

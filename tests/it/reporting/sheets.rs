@@ -32,8 +32,8 @@ fn every_row_read_has_its_part_and_folds() {
         let folds = Folds { kind, count: 2, repeats: vec![vec![1, 0]] };
         String::from_utf8(rows.splits_csv(&[0, 3], &[1, 2], Some(&folds)).bytes).unwrap()
     };
-    assert_eq!(splits(FoldKind::Rotating), "row,part,fold_1\n1,train,2\n2,test,\n3,dropped,\n4,test,\n5,train,1\n");
-    assert_eq!(splits(FoldKind::Forward), "row,part,fold_1\n1,train,1\n2,test,\n3,dropped,\n4,test,\n5,train,0\n");
+    assert_eq!(splits(FoldKind::KFold), "row,part,fold_1\n1,train,2\n2,test,\n3,dropped,\n4,test,\n5,train,1\n");
+    assert_eq!(splits(FoldKind::TimeSeries), "row,part,fold_1\n1,train,1\n2,test,\n3,dropped,\n4,test,\n5,train,0\n");
 
     let predictions = Predictions { values: vec![-3.0, 3.25], ..Predictions::default() };
     let csv = rows.predictions_csv(Source::Test, &[1, 2], &predictions);

@@ -81,7 +81,7 @@ impl Data {
             Random::new(seed, "folds").shuffle(&mut folds);
             folds
         };
-        Folds { kind: FoldKind::Rotating, count, repeats: (0..repeats as u64).map(repeat).collect() }
+        Folds { kind: FoldKind::KFold, count, repeats: (0..repeats as u64).map(repeat).collect() }
     }
 
     pub fn leave_one_out(&self) -> Folds {

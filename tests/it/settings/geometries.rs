@@ -4,7 +4,7 @@ use ksweep::{
     basics::Random,
     knn::Knn,
     metrics::Metric,
-    preprocess::Space,
+    preprocess::Preprocessor,
     sample::{Column, Target, UNSEEN, gather},
     settings::Settings,
 };
@@ -59,7 +59,7 @@ fn each_fold_learns_from_its_own_rows_alone() {
     let data = Data::mixed(45, 3);
     let (folds, candidates) = (data.folds(3, 1), every_geometry());
     let found = data.validation(&folds, &[Metric::Mae]).out_of_fold(&candidates, &data.rows, false).remove(0);
-    let (known, held_out) = (folds.known(0, 1), folds.held_out(0, 1));
+    let (known, held_out) = (folds.train(0, 1), folds.validation(0, 1));
     let apart = Data::new(data.features.take(&known).columns, data.target.take(&known));
     for (settings, found) in candidates.iter().zip(found) {
         let expected = apart.fit(known.len(), settings).predict(&data.features, &held_out);
@@ -85,8 +85,8 @@ fn awkward_columns_give_numbers_and_a_space_that_can_be_saved() {
             for mut settings in every_geometry() {
                 (settings.k, settings.voting.adjustment) = (known.min(5), "linear".parse().unwrap());
                 let model = data.fit(known, &settings);
-                let saved: Space = serde_json::from_value(json!(model.space())).unwrap();
-                assert!(saved == *model.space() && saved.fits(&data.features), "{settings:?} {saved:?}");
+                let saved: Preprocessor = serde_json::from_value(json!(model.preprocessor())).unwrap();
+                assert!(saved == *model.preprocessor() && saved.fits(&data.features), "{settings:?} {saved:?}");
                 assert!(data.distances(known, &settings).concat().iter().all(|d| d.is_finite()), "{settings:?}");
                 let predictions = model.predict(&data.features, &data.rows).values;
                 assert!(predictions.iter().all(|value| value.abs() < 100.0), "{settings:?} {predictions:?}");
@@ -133,7 +133,7 @@ fn weights_and_selection_find_the_two_features_that_matter() {
         for (key, value) in [("selection", "forward"), ("feature_weights", "forest"), ("feature_weights", "learned")] {
             assert!(loss(&data, json!({ key: value })) < 0.7 * plain, "{key} {value}");
         }
-        assert_eq!(data.fit(200, &settings(json!({ "selection": "forward" }))).space().features(), [3, 7]);
+        assert_eq!(data.fit(200, &settings(json!({ "selection": "forward" }))).preprocessor().features(), [3, 7]);
     }
 }
 
@@ -149,7 +149,10 @@ fn a_projection_finds_a_direction_that_weights_cannot() {
 fn a_projection_of_many_columns_has_few_axes() {
     let data = Data::normal(80, 70, 7, |x, _| x[0]);
     let model = data.fit(80, &settings(json!({ "projection": "learned" })));
-    assert_eq!(model.space().mix.as_ref().map(|mix| (mix.axes.len(), mix.means.len())), Some((64, 70)));
+    assert_eq!(
+        model.preprocessor().projection.as_ref().map(|projection| (projection.axes.len(), projection.means.len())),
+        Some((64, 70))
+    );
 }
 
 #[test]

@@ -74,15 +74,18 @@ fn predictions_equal_theirs() {
 fn balanced_shares_equal_theirs() {
     let data = Data { target: Target::Classes { labels: whole("labels"), count: 2, positive: None }, ..data() };
     let model = data.fit(KNOWN, &settings(json!({ "k": 25, "class_weights": "balanced" })));
-    let shares = model.predict(&data.features, &data.rows[KNOWN..]).shares;
-    assert_close(&[0, 1, 2].map(|i| shares.share(i, 1)), &pinned("balanced"), 1e-10, &"balanced");
+    let probabilities = model.predict(&data.features, &data.rows[KNOWN..]).probabilities;
+    assert_close(&[0, 1, 2].map(|i| probabilities.of_class(i, 1)), &pinned("balanced"), 1e-10, &"balanced");
 }
 
 #[test]
 fn forward_selection_picks_what_theirs_does() {
     let set = json!({ "name": "smooth", "features": [0, 1, 2, 4] });
     let model = data().fit(KNOWN, &settings(json!({ "selection": "forward", "feature_set": set })));
-    assert_eq!(model.space().features().iter().map(|&feature| feature as u32).collect::<Vec<_>>(), whole("forward"));
+    assert_eq!(
+        model.preprocessor().features().iter().map(|&feature| feature as u32).collect::<Vec<_>>(),
+        whole("forward")
+    );
 }
 
 /// Theirs are the mean of 2,000 trees; ours vary with the seed, so they are averaged too.
@@ -92,8 +95,9 @@ fn forest_importances_are_near_theirs() {
     let plain = data.fit(KNOWN, &settings(json!({})));
     for seed in 0..40 {
         let geometry = settings(json!({ "feature_weights": "forest" })).geometry;
-        let space = ksweep::preprocess::Space::learn(&geometry, data.sample(&data.rows[..KNOWN]), seed);
-        let weights = space.numbers.iter().zip(&plain.space().numbers).map(|(a, b)| (a.factor / b.factor).powi(2));
+        let preprocessor = ksweep::preprocess::Preprocessor::learn(&geometry, data.sample(&data.rows[..KNOWN]), seed);
+        let weights =
+            preprocessor.numbers.iter().zip(&plain.preprocessor().numbers).map(|(a, b)| (a.factor / b.factor).powi(2));
         let total: f64 = weights.clone().sum();
         mean.iter_mut().zip(weights).for_each(|(mean, weight)| *mean += weight / total / 40.0);
     }

@@ -27,7 +27,7 @@ fn tuned(data: &Data, folds: &Folds, metric: Metric, grid: &Grid) -> Tuned {
     let all: Vec<&Settings> = tuned.candidates.iter().map(|candidate| &candidate.settings).collect();
     assert!(all.iter().enumerate().all(|(i, settings)| !all[..i].contains(settings)));
     let curve = all.iter().filter(|settings| settings.same_but_for_k(all[tuned.best]));
-    assert_eq!(curve.count(), grid.ks(folds.fewest_known()).len());
+    assert_eq!(curve.count(), grid.ks(folds.fewest_train_rows()).len());
     let afresh = validation.score(&[all[tuned.best].clone()]).unwrap();
     assert_close(&[afresh[0].scores[0].score], &[tuned.candidates[tuned.best].scores[0].score], 1e-9, &"score");
     tuned
@@ -82,7 +82,8 @@ fn it_favours_a_rare_class_only_if_the_metric_does() {
 fn it_runs_on_a_handful_of_rows_and_on_every_kind_of_folds() {
     for data in [Data::mixed(4, 4), Data::normal(12, 1, 5, |x, _| x[0]).cut(&[0.0])] {
         let metric = if data.target.classes() == 0 { Metric::Mae } else { Metric::Brier };
-        for folds in [data.folds(2, 2), data.leave_one_out(), Folds { kind: FoldKind::Forward, ..data.folds(3, 1) }] {
+        for folds in [data.folds(2, 2), data.leave_one_out(), Folds { kind: FoldKind::TimeSeries, ..data.folds(3, 1) }]
+        {
             tuned(&data, &folds, metric, &wide());
         }
     }

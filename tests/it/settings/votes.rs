@@ -146,13 +146,16 @@ fn every_voting_equals_the_plain_one() {
                     assert_close(&[alone.values[i]], &[plain_value(&data, &weights, settings)], 1e-9, settings);
                     continue;
                 }
-                let shares = plain_shares(&data, &weights);
-                let found: Vec<f64> = (0..shares.len() as u32).map(|class| together.shares.share(i, class)).collect();
-                assert_close(&found, &shares, 1e-9, settings);
+                let probabilities = plain_shares(&data, &weights);
+                let found: Vec<f64> =
+                    (0..probabilities.len() as u32).map(|class| together.probabilities.of_class(i, class)).collect();
+                assert_close(&found, &probabilities, 1e-9, settings);
                 let winner = alone.values[i] as usize;
                 match settings.voting.threshold {
-                    Some(threshold) => assert_eq!(winner == 1, shares[1] > threshold - 1e-10, "{settings:?}"),
-                    None => assert!(shares.iter().all(|share| *share < shares[winner] + 1e-9), "{settings:?}"),
+                    Some(threshold) => assert_eq!(winner == 1, probabilities[1] > threshold - 1e-10, "{settings:?}"),
+                    None => {
+                        assert!(probabilities.iter().all(|share| *share < probabilities[winner] + 1e-9), "{settings:?}")
+                    }
                 }
             }
         }
@@ -172,7 +175,7 @@ fn out_of_fold_votes_are_those_of_a_model_of_the_fold() {
             let shared =
                 data.validation(&folds, &[Metric::Mae]).out_of_fold(&candidates, &data.rows, false).remove(repeat);
             for fold in 0..3 {
-                let (known, held_out) = (folds.known(repeat, fold), folds.held_out(repeat, fold));
+                let (known, held_out) = (folds.train(repeat, fold), folds.validation(repeat, fold));
                 let model = Knn::fit(data.sample(&known), &candidates[0], 0);
                 for (i, own) in model.predict_each(&data.features, &held_out, &each, false).iter().enumerate() {
                     assert_close(

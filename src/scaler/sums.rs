@@ -1,18 +1,16 @@
 //! A column's sums, from which those of any of its rows can be taken away.
 
-use crate::{
-    preprocess::scaler::{Cells, Moments, cells_of},
-    settings::Scaling,
-};
+use super::column::{Moments, Summary, summarise};
+use crate::settings::Scaling;
 
 /// Where some rows hold all but this share of a column's variation, subtracting them would leave mostly rounding.
 const SAFE_REMAINDER: f64 = 1e-3;
 
 /// A round number near the mean. Sums of whole numbers about it are exact, so a row at a fold's centre is at 0.
-pub(super) fn pivot_of(values: &[f64]) -> f64 {
+pub fn pivot_of(values: &[f64]) -> f64 {
     let mut whole = Moments::of(values);
     if whole.mean.is_nan() {
-        whole = cells_of(values.to_vec()).observed;
+        whole = summarise(values.to_vec()).observed;
     }
     let deviation = (whole.squares / whole.count as f64).sqrt();
     let step = libm::scalbn(1.0, libm::ilogb(deviation).saturating_sub(4));
@@ -21,7 +19,7 @@ pub(super) fn pivot_of(values: &[f64]) -> f64 {
 
 /// Of some cells, about a pivot.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Sums {
+pub struct Sums {
     observed: usize,
     pub missing: usize,
     sum: f64,
@@ -62,7 +60,7 @@ impl Sums {
 
 /// What one column learns in one view.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Scaler {
+pub struct Scaler {
     pub fill: f64,
     pub centre: f64,
     pub factor: f64,
@@ -71,7 +69,7 @@ pub(super) struct Scaler {
 impl Scaler {
     /// `whole` is the whole column, which needs no fill unless it has a gap.
     #[inline]
-    pub fn learn(mut cells: Cells<impl FnMut(usize) -> f64>, whole: Sums, scaling: Scaling) -> Self {
+    pub fn learn(mut cells: Summary<impl FnMut(usize) -> f64>, whole: Sums, scaling: Scaling) -> Self {
         let fill = if whole.missing > 0 { cells.median() } else { 0.0 };
         let (centre, factor) = cells.centre_and_factor(scaling, fill);
         Self { fill, centre, factor }

@@ -13,7 +13,7 @@ use crate::{
 
 /// What a geometry learned from its training rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Space {
+pub struct Preprocessor {
     /// How the scaled columns' differences add up.
     pub norm: Norm,
     /// The number features in use.
@@ -27,8 +27,8 @@ pub struct Space {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<LevelScale>,
     /// The axes that replace the scaled numbers and effects.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mix: Option<Mix>,
+    #[serde(rename = "mix", default, skip_serializing_if = "Option::is_none")]
+    pub projection: Option<ProjectionMatrix>,
     /// Whether each row's own mean is then taken from its numbers, which turns cosine into correlation.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub centres_rows: bool,
@@ -85,7 +85,7 @@ pub struct LevelScale {
 
 /// A linear map of the scaled numbers and effects.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Mix {
+pub struct ProjectionMatrix {
     /// What is first subtracted from each.
     pub means: Vec<f64>,
     /// For each new axis, how much of each it holds.
@@ -124,7 +124,7 @@ pub(super) fn bounded(x: f64) -> f64 {
     x.clamp(-LARGEST_NUMBER, LARGEST_NUMBER)
 }
 
-impl Space {
+impl Preprocessor {
     /// The features that count in a distance, in rising order.
     pub fn features(&self) -> Vec<usize> {
         let mut features: Vec<usize> = self.scales().filter(|scale| scale.1 > 0.0).map(|scale| scale.0).collect();
@@ -141,7 +141,7 @@ impl Space {
             .chain(self.levels.iter().map(|scale| (scale.feature, scale.factor)))
     }
 
-    /// The factors, in the order of [`Space::scales`].
+    /// The factors, in the order of [`Preprocessor::scales`].
     pub(super) fn factors_mut(&mut self) -> impl Iterator<Item = &mut f64> {
         (self.numbers.iter_mut().map(|scale| &mut scale.factor))
             .chain(self.effects.iter_mut().map(|scale| &mut scale.factor))
@@ -163,7 +163,9 @@ impl Space {
             && self.categories.iter().all(|scale| is_category(scale.feature))
             && self.effects.iter().all(|scale| is_category(scale.feature) && are_usual(&scale.places))
             && self.levels.iter().all(|scale| is_number(scale.feature))
-            && self.mix.iter().all(|mix| is_whole(&mix.means) && !mix.axes.is_empty() && mix.axes.iter().all(is_whole))
+            && self.projection.iter().all(|projection| {
+                is_whole(&projection.means) && !projection.axes.is_empty() && projection.axes.iter().all(is_whole)
+            })
             && !matches!(self.norm, Norm::Minkowski(p) if !(1.0..=100.0).contains(&p))
     }
 }

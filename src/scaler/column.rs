@@ -4,7 +4,7 @@ use crate::settings::Scaling;
 
 /// The count, mean and sum of squared deviations of some numbers.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Moments {
+pub struct Moments {
     pub count: usize,
     pub mean: f64,
     pub squares: f64,
@@ -36,7 +36,7 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 }
 
 /// The cells of a column that a scaler learns from.
-pub(super) struct Cells<F> {
+pub struct Summary<F> {
     /// Of those that are not missing.
     pub observed: Moments,
     pub missing: usize,
@@ -44,7 +44,7 @@ pub(super) struct Cells<F> {
     pub ranked: F,
 }
 
-impl<F: FnMut(usize) -> f64> Cells<F> {
+impl<F: FnMut(usize) -> f64> Summary<F> {
     /// The value that fills the gaps; 0 if there is nothing but gaps.
     pub fn median(&mut self) -> f64 {
         match self.observed.count {
@@ -89,10 +89,10 @@ impl<F: FnMut(usize) -> f64> Cells<F> {
 }
 
 /// The cells of a column, in any order.
-pub(super) fn cells_of(mut values: Vec<f64>) -> Cells<impl FnMut(usize) -> f64> {
+pub fn summarise(mut values: Vec<f64>) -> Summary<impl FnMut(usize) -> f64> {
     let rows = values.len();
     values.retain(|x| !x.is_nan());
-    Cells {
+    Summary {
         observed: Moments::of(&values),
         missing: rows - values.len(),
         ranked: move |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1,

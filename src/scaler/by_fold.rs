@@ -2,22 +2,29 @@
 
 use std::cell::OnceCell;
 
-use super::sums::{Scaler, Sums, pivot_of};
-use crate::{
-    preprocess::scaler::{Cells, cells_of},
-    settings::Scaling,
-    split::Folds,
+use super::{
+    column::{Summary, summarise},
+    sums::{Scaler, Sums, pivot_of},
 };
+use crate::{settings::Scaling, split::Folds};
 
 /// What one column learned in each view. A list that nothing will read is empty, as the views may be thousands.
 #[derive(Default)]
-pub(super) struct Learned {
+pub struct FoldScalers {
     pub fills: Vec<f64>,
     pub centres: Vec<f64>,
     pub factors: Vec<f64>,
 }
 
-pub(super) struct FoldedColumn<'a> {
+impl FoldScalers {
+    pub fn fit(values: &[f64], scaling: Scaling, folds: &Folds, with_centres: bool) -> Self {
+        let column =
+            FoldedColumn { values, pivot: pivot_of(values), extremes: OnceCell::new(), sorted: OnceCell::new() };
+        column.learn(scaling, folds, with_centres)
+    }
+}
+
+struct FoldedColumn<'a> {
     values: &'a [f64],
     pivot: f64,
     /// The positions of a smallest and a largest value.
@@ -26,13 +33,9 @@ pub(super) struct FoldedColumn<'a> {
     sorted: OnceCell<Vec<(f64, u32)>>,
 }
 
-impl<'a> FoldedColumn<'a> {
-    pub fn new(values: &'a [f64]) -> Self {
-        Self { values, pivot: pivot_of(values), extremes: OnceCell::new(), sorted: OnceCell::new() }
-    }
-
-    pub fn learn(&self, scaling: Scaling, folds: &Folds, with_centres: bool) -> Learned {
-        let mut learned = Learned::default();
+impl FoldedColumn<'_> {
+    fn learn(&self, scaling: Scaling, folds: &Folds, with_centres: bool) -> FoldScalers {
+        let mut learned = FoldScalers::default();
         learned.factors.reserve(folds.repeats.len() * folds.count);
         for fold_of in &folds.repeats {
             let mut parts = vec![Sums::default(); folds.count];
@@ -41,7 +44,7 @@ impl<'a> FoldedColumn<'a> {
             }
             let (whole, ranks) = (parts.iter().copied().fold(Sums::default(), Sums::plus), OnceCell::new());
             for (fold, &part) in (0..).zip(&parts) {
-                let afresh = || cells_of(self.outside(fold_of, fold).collect()).observed;
+                let afresh = || summarise(self.outside(fold_of, fold).collect()).observed;
                 let observed = whole.moments_without(part, self.pivot).unwrap_or_else(afresh);
                 let ranked = |rank: usize| {
                     if rank == 0 || rank + 1 == observed.count {
@@ -49,7 +52,7 @@ impl<'a> FoldedColumn<'a> {
                     }
                     self.ranked(&ranks.get_or_init(|| self.ranks_by_fold(fold_of, folds.count))[fold as usize], rank)
                 };
-                let cells = Cells { observed, missing: whole.missing - part.missing, ranked };
+                let cells = Summary { observed, missing: whole.missing - part.missing, ranked };
                 let Scaler { fill, centre, factor } = Scaler::learn(cells, whole, scaling);
                 learned.fills.extend((whole.missing > 0).then_some(fill));
                 learned.centres.extend(with_centres.then_some(centre));

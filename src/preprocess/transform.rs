@@ -1,6 +1,6 @@
 //! Where a learned space puts rows, and how it measures between them.
 
-use super::{Mix, Space, space::bounded};
+use super::{Preprocessor, ProjectionMatrix, fitted::bounded};
 use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, gather},
@@ -24,11 +24,11 @@ fn codes_of(features: &Features, feature: usize) -> &[u32] {
     }
 }
 
-impl Space {
+impl Preprocessor {
     /// Whether a scaled difference is a plain difference times a factor.
     fn is_diagonal(&self) -> bool {
         self.norm != Norm::Cosine
-            && self.mix.is_none()
+            && self.projection.is_none()
             && self.effects.is_empty()
             && self.levels.is_empty()
             && self.numbers.iter().all(|scale| scale.curve.is_none())
@@ -58,11 +58,11 @@ impl Space {
 
     /// The columns of numbers that distances are taken between.
     pub(crate) fn coordinates(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
-        let Some(mix) = &self.mix else { return self.scaled(features, rows) };
-        let (axes, mut columns) = (mix.matrix(), vec![Vec::with_capacity(rows.len()); mix.axes.len()]);
+        let Some(projection) = &self.projection else { return self.scaled(features, rows) };
+        let (axes, mut columns) = (projection.matrix(), vec![Vec::with_capacity(rows.len()); projection.axes.len()]);
         for rows in rows.chunks(MIXED_AT_ONCE) {
             let scaled = self.scaled(features, rows);
-            let centred = Matrix::from_fn(scaled.len(), rows.len(), |j, i| scaled[j][i] - mix.means[j]);
+            let centred = Matrix::from_fn(scaled.len(), rows.len(), |j, i| scaled[j][i] - projection.means[j]);
             let mixed = axes.view().times(centred.view());
             columns.iter_mut().enumerate().for_each(|(j, to)| to.extend(mixed.row(j).iter().copied().map(bounded)));
         }
@@ -78,7 +78,7 @@ impl Space {
         self.categories.iter().map(|scale| gather(codes_of(features, scale.feature), rows)).chain(levels).collect()
     }
 
-    /// The points that [`Space::rulers`] measures, for these rows. In a diagonal space they keep their
+    /// The points that [`Preprocessor::rulers`] measures, for these rows. In a diagonal space they keep their
     /// values, so that no precision is lost to centring.
     pub(crate) fn place(&self, features: &Features, rows: &[u32]) -> Points {
         if self.is_diagonal() {
@@ -98,24 +98,29 @@ impl Space {
         })
     }
 
-    /// How to measure between the points that [`Space::place`] gives.
+    /// How to measure between the points that [`Preprocessor::place`] gives.
     pub(crate) fn rulers(&self) -> Rulers {
         let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
         if !self.is_diagonal() {
-            factors = vec![1.0; self.mix.as_ref().map_or(factors.len() + self.effects.len(), |mix| mix.axes.len())];
+            factors = vec![
+                1.0;
+                self.projection
+                    .as_ref()
+                    .map_or(factors.len() + self.effects.len(), |projection| projection.axes.len())
+            ];
             fills = vec![0.0; factors.len()];
         }
         Rulers::one(Ruler { norm: self.norm, fills: &fills, centres: &[], factors: &factors, gaps: &self.gaps() })
     }
 
-    /// The difference that a mismatch makes in each of [`Space::codes`].
+    /// The difference that a mismatch makes in each of [`Preprocessor::codes`].
     pub(super) fn gaps(&self) -> Vec<f64> {
         let one_hot = self.scales().skip(self.numbers.len() + self.effects.len());
         one_hot.map(|(_, factor)| factor * self.norm.one_hot_gap()).collect()
     }
 }
 
-impl Mix {
+impl ProjectionMatrix {
     /// One axis in each row.
     pub(super) fn matrix(&self) -> Matrix<f64> {
         Matrix { rows: self.axes.len(), columns: self.means.len(), cells: self.axes.concat() }

@@ -1,14 +1,13 @@
 //! One column's scaler without any one row, from a summary whose size does not grow with the rows.
 
-use super::sums::{Scaler, Sums, pivot_of};
-use crate::{
-    preprocess::scaler::{Cells, Moments, cells_of},
-    search::LeaveOneOut,
-    settings::Scaling,
+use super::{
+    column::{Moments, Summary, summarise},
+    sums::{Scaler, Sums, pivot_of},
 };
+use crate::settings::Scaling;
 
-#[derive(Debug)]
-pub(super) struct OneOut {
+#[derive(Debug, Clone)]
+pub struct LeaveOneOutScaler {
     scaling: Scaling,
     weight: f64,
     pivot: f64,
@@ -19,12 +18,12 @@ pub(super) struct OneOut {
     ranks: Vec<(usize, [f64; 2])>,
 }
 
-impl OneOut {
+impl LeaveOneOutScaler {
     pub fn new(values: &[f64], scaling: Scaling, weight: f64) -> Self {
         let pivot = pivot_of(values);
         let whole = values.iter().map(|&x| Sums::of_cell(x, pivot)).fold(Sums::default(), Sums::plus);
         let is_dominant = |&i: &usize| whole.moments_without(Sums::of_cell(values[i], pivot), pivot).is_none();
-        let afresh = |i: usize| (values[i], cells_of([&values[..i], &values[i + 1..]].concat()).observed);
+        let afresh = |i: usize| (values[i], summarise([&values[..i], &values[i + 1..]].concat()).observed);
         let dominant = (0..values.len()).filter(is_dominant).map(afresh).collect();
         let mut column = Self { scaling, weight, pivot, whole, dominant, ranks: Vec::new() };
 
@@ -39,19 +38,21 @@ impl OneOut {
         asked.sort_unstable();
         asked.dedup();
         if !asked.is_empty() {
-            let Cells { observed, mut ranked, .. } = cells_of(values.to_vec());
+            let Summary { observed, mut ranked, .. } = summarise(values.to_vec());
             let pair = |rank: usize| (rank, [rank, (rank + 1).min(observed.count - 1)].map(&mut ranked));
             column.ranks = asked.into_iter().map(pair).collect();
         }
         column
     }
 
+    /// The scaler of all rows but one whose value is `x`, with the column's weight in its factor.
     #[inline]
-    fn without(&self, x: f64) -> Scaler {
-        self.learn(x, |rank| {
+    pub fn without(&self, x: f64) -> Scaler {
+        let scaler = self.learn(x, |rank| {
             let (_, [value, next]) = self.ranks.iter().find(|it| it.0 == rank).expect("`new` noted every rank");
             if x <= *value { *next } else { *value }
-        })
+        });
+        Scaler { factor: scaler.factor * self.weight, ..scaler }
     }
 
     #[inline]
@@ -59,16 +60,11 @@ impl OneOut {
         let part = Sums::of_cell(x, self.pivot);
         let noted = || self.dominant.iter().find(|it| it.0 == x).expect("`new` noted every such value").1;
         let observed = self.whole.moments_without(part, self.pivot).unwrap_or_else(noted);
-        Scaler::learn(Cells { observed, missing: self.whole.missing - part.missing, ranked }, self.whole, self.scaling)
-    }
-}
-
-impl LeaveOneOut for Vec<OneOut> {
-    fn learn_without(&self, row: &[f64], [fills, centres, factors]: [&mut [f64]; 3]) {
-        for (j, column) in self.iter().enumerate() {
-            let Scaler { fill, centre, factor } = column.without(row[j]);
-            (fills[j], centres[j], factors[j]) = (fill, centre, factor * column.weight);
-        }
+        Scaler::learn(
+            Summary { observed, missing: self.whole.missing - part.missing, ranked },
+            self.whole,
+            self.scaling,
+        )
     }
 }
 
@@ -84,9 +80,9 @@ mod tests {
         for round in 0..2000 {
             let values: Vec<f64> = (0..2 + round % 13).map(|_| kinds[random.below(1 + round % 8)]).collect();
             for scaling in [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None] {
-                let column = OneOut::new(&values, scaling, 1.0);
+                let column = LeaveOneOutScaler::new(&values, scaling, 1.0);
                 for (i, &x) in values.iter().enumerate() {
-                    let others = cells_of([&values[..i], &values[i + 1..]].concat());
+                    let others = summarise([&values[..i], &values[i + 1..]].concat());
                     let [found, expected] = [column.without(x), Scaler::learn(others, column.whole, scaling)];
                     assert_eq!(found.fill, expected.fill, "{values:?} without {x}");
                     assert!((found.factor / expected.factor - 1.0).abs() < 1e-9, "{values:?} without {x}");
