@@ -3,24 +3,24 @@
 //! Errors name the key at fault with [`Error::key`], here and in the modules below. Only `origin` knows
 //! where a key was written, and [`Experiment::locate`] turns the key into a line and a marker.
 
-mod field;
-mod fit;
+mod check;
+mod forms;
+mod key;
 mod keys;
-mod named;
 mod origin;
 mod overrides;
+mod predict;
 mod read;
 mod recipe;
 mod render;
 mod schema;
-mod search;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod unknown;
 
 use std::path::Path;
 
-use fit::MAX_CANDIDATES;
 pub use overrides::Overrides;
 pub use recipe::{Duplicates, Recipe};
 pub use schema::json_schema;
@@ -30,16 +30,14 @@ use crate::{
     dataset::{DataOptions, Schema},
     sample::Features,
 };
-use named::ByName;
 use origin::Origin;
 
 /// An experiment file: the data, and what to do with it.
 #[derive(Debug, Clone)]
 pub struct Experiment {
     data: DataOptions,
-    /// Lacks what `by_name` holds, until the features are known.
+    /// Its settings that name features are incomplete, as the data is not read yet.
     recipe: Recipe,
-    by_name: ByName,
     origin: Origin,
 }
 
@@ -57,8 +55,8 @@ impl Experiment {
     /// Reads an experiment's text, as if it stood in the file `path`.
     pub fn parse(text: &str, path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
         let origin = Origin::new(path.as_ref(), text, overrides)?;
-        let (data, recipe, by_name) = read::experiment(&origin).map_err(|error| origin.locate(error))?;
-        Ok(Self { data, recipe, by_name, origin })
+        let (data, recipe) = read::experiment(&origin).map_err(|error| origin.locate(error))?;
+        Ok(Self { data, recipe, origin })
     }
 
     /// The name that its results go by.
@@ -73,12 +71,12 @@ impl Experiment {
 
     /// What it does with data of this schema.
     pub(crate) fn recipe(&self, schema: &Schema) -> Result<Recipe> {
-        Ok(Recipe { grid: self.by_name.complete(&self.recipe.grid, schema)?, ..self.recipe.clone() })
+        read::recipe(self.origin.table(), self.origin.default_name(), Some(schema))
     }
 
     /// Its `[[predict]]` rows, encoded by this schema.
-    pub(crate) fn questions(&self, schema: &Schema) -> Result<Vec<Features>> {
-        self.by_name.questions(schema)
+    pub(crate) fn predict_rows(&self, schema: &Schema) -> Result<Vec<Features>> {
+        self.origin.field("predict").map_or(Ok(Vec::new()), |field| predict::encoded_rows(field, schema))
     }
 
     /// Adds the line and a marker to an error that names one of its keys.

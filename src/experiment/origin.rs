@@ -11,15 +11,11 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::{
-    Overrides,
-    field::{Field, Fields, spelling},
-    overrides::Assignment,
-    syntax,
-};
+use super::{Overrides, Recipe, check::is_folder_name, overrides::Assignment, syntax};
 use crate::{
     basics::{Error, Result},
-    table::Source,
+    dataset::Source,
+    settings::field::{Field, spelling},
 };
 
 /// An experiment as it was written.
@@ -40,12 +36,18 @@ impl Origin {
         Ok(Self { path: path.to_owned(), text: text.to_owned(), assignments, merged })
     }
 
-    pub fn fields(&self) -> Fields<'_> {
-        Fields(&self.merged)
+    pub fn table(&self) -> &Table {
+        &self.merged
     }
 
-    pub fn stem(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    pub fn field(&self, key: &'static str) -> Option<Field<'_>> {
+        Field::find(&self.merged, key)
+    }
+
+    /// The file's stem, if a folder can have that name.
+    pub fn default_name(&self) -> String {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        if is_folder_name(&stem) { stem.into_owned() } else { Recipe::default().name }
     }
 
     /// The file or URL that a field names.

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use crate::basics::{Error, Result};
 
 /// Keys that say the same thing in two ways. Setting one from outside takes the other's place.
-const RIVALS: [[[&str; 2]; 2]; 2] = [[["split", "test"], ["split", "path"]], [["cv", "folds"], ["cv", "column"]]];
+const ALTERNATIVES: [[[&str; 2]; 2]; 2] = [[["split", "test"], ["split", "path"]], [["cv", "folds"], ["cv", "column"]]];
 
 /// Changes to an experiment file. Paths in them are relative to the working directory.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -69,7 +69,7 @@ impl Assignment {
             }
             table = entry.as_table_mut().expect("it was just made a table");
         }
-        for [one, other] in RIVALS.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
+        for [one, other] in ALTERNATIVES.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
             if self.path == one {
                 table.remove(other[1]);
             }

@@ -4,15 +4,12 @@ use std::fmt::Write;
 
 use toml::{Table, Value};
 
-use super::{
-    Experiment, Recipe,
-    keys::{KEYS, parts},
-};
+use super::{Experiment, Recipe, key::parts, keys::KEYS};
 use crate::{
-    dataset::{Dataset, Source},
+    dataset::{DataOptions, Dataset, Source},
     sample::Task,
-    settings::{Preset, Settings},
-    split::{FoldCount, FoldKind, Split},
+    settings::Preset,
+    split::{FoldCount, FoldKind, Folds, Split},
 };
 
 /// A list longer than this is written on several lines.
@@ -21,83 +18,69 @@ const LINE_WIDTH: usize = 100;
 impl Experiment {
     /// The text of the experiment, with the defaults that this data and split gave it filled in.
     pub(crate) fn filled_in(&self, dataset: &Dataset, split: &Split) -> String {
-        let mut defaults = self.data_defaults(dataset);
-        defaults.extend(self.split_defaults(dataset, split));
-        defaults.extend(search_defaults(&self.recipe, dataset.target.task(), split));
-
+        let run = Prepared { data: &self.data, recipe: &self.recipe, dataset, split };
         let (mut text, mut open_table) = (String::new(), "");
-        for &(path, ..) in KEYS.iter().filter(|key| key.0 != "predict") {
-            let written = self.origin.fields().get(path).map(|field| field.value);
-            let default = || defaults.iter().find(|default| default.0 == path).map(|default| &default.1);
-            let Some(value) = written.or_else(default) else { continue };
-            let (table, name) = parts(path);
+        for key in KEYS.iter().filter(|key| key.path != "predict") {
+            let written = self.origin.field(key.path).map(|field| field.value.clone());
+            let Some(value) = &written.or_else(|| (key.filled_in)(&run)) else { continue };
+            let (table, name) = parts(key.path);
             if std::mem::replace(&mut open_table, table) != table {
                 let _ = writeln!(text, "\n[{table}]");
             }
             let shown = if name == "path" { without_secrets(value) } else { wrapped(value) };
             let _ = writeln!(text, "{name} = {shown}");
         }
-        if let Some(rows) = self.origin.fields().get("predict") {
+        if let Some(rows) = self.origin.field("predict") {
             let _ = write!(text, "\n{}", Table::from_iter([("predict".to_owned(), as_list(rows.value))]));
         }
         text
     }
+}
 
-    fn data_defaults(&self, dataset: &Dataset) -> Vec<(&'static str, Value)> {
-        vec![
-            ("name", self.name().into()),
-            ("seed", whole(0)),
-            ("data.features", words(dataset.schema.features.iter().map(|feature| &feature.name))),
-            ("data.task", dataset.target.task().to_string().into()),
-            ("data.missing", self.data.missing.to_string().into()),
-        ]
+/// An experiment whose data is read and split, which is all that its defaults depend on.
+pub struct Prepared<'a> {
+    pub data: &'a DataOptions,
+    pub recipe: &'a Recipe,
+    pub dataset: &'a Dataset,
+    pub split: &'a Split,
+}
+
+impl Prepared<'_> {
+    pub fn has_classes(&self) -> bool {
+        self.dataset.target.task() == Task::Classification
     }
 
-    fn split_defaults(&self, dataset: &Dataset, split: &Split) -> Vec<(&'static str, Value)> {
-        let (plan, drawn, in_time) = (&self.recipe.plan, self.data.test_path.is_none(), self.data.time.is_some());
-        let mut defaults = vec![
-            drawn.then(|| ("split.test", plan.test.into())),
-            (drawn && !in_time).then(|| ("split.shuffle", plan.shuffle.into())),
-            (dataset.target.task() == Task::Classification && !in_time)
-                .then(|| ("split.stratify", plan.stratify.into())),
-        ];
-        if let Some(folds) = split.folds.as_ref().filter(|_| self.data.fold.is_none()) {
-            let is_repeated = folds.kind == FoldKind::KFold && plan.folds != FoldCount::LeaveOneOut;
-            defaults.push(Some(("cv.folds", whole(folds.validated().len()))));
-            defaults.push(is_repeated.then(|| ("cv.repeats", whole(folds.repeats.len()))));
-        }
-        defaults.push(Some(("evaluate.metrics", words(self.recipe.metrics_for(&dataset.target).iter()))));
-        defaults.into_iter().flatten().collect()
+    pub fn is_by_time(&self) -> bool {
+        self.data.time.is_some()
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.recipe.grid.preset == Preset::Plain
+    }
+
+    pub fn ks(&self) -> Vec<usize> {
+        self.recipe.grid.ks(self.split.fewest_train_rows())
+    }
+
+    /// The folds, unless a column gives them.
+    pub fn drawn_folds(&self) -> Option<&Folds> {
+        self.split.folds.as_ref().filter(|_| self.data.fold.is_none())
+    }
+
+    /// `None` for folds that cannot be repeated.
+    pub fn repeats(&self) -> Option<usize> {
+        let folds = self.drawn_folds()?;
+        (folds.kind == FoldKind::KFold && self.recipe.plan.folds != FoldCount::LeaveOneOut)
+            .then_some(folds.repeats.len())
     }
 }
 
-fn search_defaults(recipe: &Recipe, task: Task, split: &Split) -> Vec<(&'static str, Value)> {
-    let (grid, Settings { geometry, voting, .. }) = (&recipe.grid, Settings::new(1));
-    let mut named: Vec<(&str, &dyn ToString)> = vec![
-        ("search.preset", &grid.preset),
-        ("search.ties", &grid.ties),
-        ("search.vote_ties", &grid.vote_ties),
-        ("evaluate.rule", &recipe.rule),
-    ];
-    named.retain(|default| task == Task::Classification || default.0 != "search.vote_ties");
-    // Under another preset, to name a setting would be to stop its being tuned.
-    let is_plain = grid.preset == Preset::Plain;
-    if is_plain {
-        named.push(("search.scaling", &geometry.scaling));
-        named.push(("search.distance", &geometry.distance));
-        named.push(("search.weights", &voting.weights));
-    }
-    let ks = is_plain
-        .then(|| ("search.k", Value::Array(grid.ks(split.fewest_train_rows()).into_iter().map(whole).collect())));
-    named.into_iter().map(|(key, word)| (key, word.to_string().into())).chain(ks).collect()
-}
-
-fn whole(number: usize) -> Value {
+pub fn whole(number: usize) -> Value {
     Value::Integer(number as i64)
 }
 
-fn words(items: impl Iterator<Item = impl ToString>) -> Value {
-    Value::Array(items.map(|item| item.to_string().into()).collect())
+pub fn list_of_words(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
 }
 
 fn as_list(value: &Value) -> Value {

@@ -2,26 +2,27 @@
 
 use serde_json::{Value, json};
 
-use super::keys::{KEYS, Shape, parts};
-use crate::settings::{Distance, Named};
+use super::{key::parts, keys::KEYS};
+use crate::settings::form::Shape;
 
 /// The JSON Schema (draft 7) of an experiment file.
 pub fn json_schema() -> String {
     let table = || json!({ "type": "object", "additionalProperties": false, "properties": {} });
     let mut root = table();
-    for &(path, shape, about) in KEYS {
-        let (home, name) = parts(path);
+    for key in KEYS.iter() {
+        let (home, name) = parts(key.path);
         let parent = if home.is_empty() { &mut root } else { &mut root["properties"][home] };
         if parent.is_null() {
             *parent = table();
         }
-        parent["properties"][name] = schema_of(shape);
-        parent["properties"][name]["description"] = about.into();
+        parent["properties"][name] = schema_of(key.shape);
+        parent["properties"][name]["description"] = key.about.as_str().into();
     }
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "ksweep experiment".into();
     root["required"] = json!(["data"]);
-    root["properties"]["data"]["required"] = json!(["path", "target"]);
+    root["properties"]["data"]["required"] =
+        KEYS.iter().filter(|key| key.required.is_some()).map(|key| parts(key.path).1).collect();
     format!("{root:#}\n")
 }
 
@@ -35,9 +36,11 @@ fn schema_of(shape: Shape) -> Value {
         Shape::Whole(least) => json!({ "type": "integer", "minimum": least }),
         Shape::Number => json!({ "type": "number" }),
         Shape::Share => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
-        Shape::Word(words) => json!({ "enum": words }),
-        Shape::Distance => {
-            either(json!({ "enum": Distance::NAMES }), json!({ "type": "string", "pattern": "^minkowski:[0-9.]+$" }))
+        Shape::Word(words) => {
+            let with_number = words.iter().filter_map(|word| word.split_once(':'));
+            let patterns =
+                with_number.map(|(name, _)| json!({ "type": "string", "pattern": format!("^{name}:[0-9.]+$") }));
+            patterns.fold(json!({ "enum": words }), either)
         }
         Shape::Range => {
             let part = schema_of(Shape::Whole(1));

@@ -37,7 +37,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Table> {
         }
         let span = fault.span().unwrap_or(0..0);
         let error = Error::input(format!("this is not valid TOML: {}", fault.message()));
-        let error = match usual_slip(&text[line_around(text, span.start)], fault.message()) {
+        let error = match common_mistake(&text[line_around(text, span.start)], fault.message()) {
             Some(help) => error.help(help),
             None => error,
         };
@@ -54,8 +54,8 @@ fn not_an_experiment(path: &Path, cause: &str) -> Error {
     Error::input(cause).at(path.display()).help(help)
 }
 
-/// The way out of a slip that editors, word processors and other formats lead people into.
-fn usual_slip(line: &str, message: &str) -> Option<&'static str> {
+/// The way out of a mistake that editors, word processors and other formats lead people into.
+fn common_mistake(line: &str, message: &str) -> Option<&'static str> {
     let value = line.split_once('=').map(|(_, value)| value.split('#').next().unwrap_or(value).trim());
     let is_number_with = |mark: char| {
         value.is_some_and(|value| value.contains(mark) && value.replace(mark, "").trim().parse::<f64>().is_ok())

@@ -1,4 +1,4 @@
-use super::{keys::KEYS, *};
+use super::{key::Key, keys::KEYS, *};
 use crate::{
     dataset::Source,
     metrics::Metric,
@@ -86,7 +86,7 @@ fn values_of_the_wrong_form_are_refused() {
 }
 
 #[test]
-fn usual_slips_of_syntax_get_their_way_out() {
+fn common_mistakes_of_syntax_get_their_way_out() {
     refuses("name = “iris”", "straight quotes");
     refuses("seed =\u{a0}1", "no-break");
     refuses(r#"split.path = "C:\Users\me\test.csv""#, "backslash");
@@ -136,10 +136,10 @@ fn keys_are_set_from_outside() {
 fn every_key_is_read_and_is_in_the_schema_and_the_manual() {
     let schema: serde_json::Value = serde_json::from_str(&json_schema()).unwrap();
     let manual = include_str!("../../docs/experiment.md");
-    for &(path, _, about) in KEYS {
+    for Key { path, about, .. } in KEYS.iter() {
         let error = parse(DATA, &[&format!("{path}=[[]]")]).unwrap_err();
-        assert_eq!(error.key_at_fault().map(|fault| fault.0), Some(path));
-        assert_eq!(path.split('.').fold(&schema, |schema, name| &schema["properties"][name])["description"], about);
+        assert_eq!(error.key_at_fault().map(|fault| fault.0), Some(*path));
+        assert_eq!(path.split('.').fold(&schema, |schema, name| &schema["properties"][name])["description"], *about);
         assert!(manual.contains(&format!("`{path}`")), "{path} is not in the manual");
     }
 }

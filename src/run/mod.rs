@@ -44,7 +44,7 @@ pub struct Run<'a> {
     split: Split,
     metrics: Vec<Metric>,
     /// The `[[predict]]` rows.
-    questions: Vec<Features>,
+    predict_rows: Vec<Features>,
     work: Option<&'a Path>,
     progress: &'a dyn Progress,
 }
@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
     pub fn complete(self) -> Result<Outcome> {
         let tuned = self.tune()?;
         let Assessment { mut results, predicted, residuals } = self.study(&tuned, |study| study.full());
-        let (model, split) = self.fit_and_answer(&mut results, residuals)?;
+        let (model, split) = self.fit_and_predict(&mut results, residuals)?;
         Ok(Outcome { results, model, split, predicted })
     }
 
@@ -67,8 +67,8 @@ impl<'a> Run<'a> {
     pub fn scores_only(self) -> Result<Results> {
         let tuned = self.tune()?;
         let mut results = self.study(&tuned, |study| study.scores_only());
-        if !self.questions.is_empty() {
-            self.fit_and_answer(&mut results, Vec::new())?;
+        if !self.predict_rows.is_empty() {
+            self.fit_and_predict(&mut results, Vec::new())?;
         }
         Ok(results)
     }
@@ -102,14 +102,14 @@ impl<'a> Run<'a> {
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.
-    fn fit_and_answer(self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
+    fn fit_and_predict(self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
         self.progress.begin("Fitting the final model", 0);
         let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
         let model = Model::new(self.dataset, knn).with_interval(residuals);
         let selects = results.chosen.geometry.selection != Selection::All;
         results.selected_features = selects.then(|| model.preprocessor().features());
-        for question in &self.questions {
-            assess::answer(results, &model, question, self.recipe.report_rows)?;
+        for row in &self.predict_rows {
+            assess::answer(results, &model, row, self.recipe.report_rows)?;
         }
         Ok((model, self.split))
     }

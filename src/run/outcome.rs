@@ -28,8 +28,9 @@ impl Outcome {
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = Folder::check(folder.as_ref())?;
         // The model file holds the reach, whose search is better done now than while the folder is locked.
-        let (pictures, (tables, _)) = rayon::join(|| pictures(&self.results), || (self.tables(), self.model.reach()));
-        let files: Vec<_> = pictures.into_iter().chain(tables).collect();
+        let (report_files, (tables, _)) =
+            rayon::join(|| page_and_charts(&self.results), || (self.tables(), self.model.reach()));
+        let files: Vec<_> = report_files.into_iter().chain(tables).collect();
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }
 
@@ -58,9 +59,9 @@ impl Outcome {
 }
 
 #[cfg(feature = "report")]
-use report::page_and_charts as pictures;
+use report::page_and_charts;
 
 #[cfg(not(feature = "report"))]
-fn pictures(_: &Results) -> Vec<OutputFile> {
+fn page_and_charts(_: &Results) -> Vec<OutputFile> {
     Vec::new()
 }

@@ -16,9 +16,14 @@ impl<'a> Run<'a> {
     pub fn prepare(experiment: &'a Experiment, progress: &'a dyn Progress) -> Result<Self> {
         let prepare = || {
             let dataset = Dataset::load(experiment.data(), progress)?;
-            let (recipe, questions) = (experiment.recipe(&dataset.schema)?, experiment.questions(&dataset.schema)?);
+            let (recipe, predict_rows) =
+                (experiment.recipe(&dataset.schema)?, experiment.predict_rows(&dataset.schema)?);
             let has_test_file = experiment.data().test_path.is_some();
-            Ok(Self { experiment: Some(experiment), questions, ..Self::new(dataset, recipe, has_test_file, progress)? })
+            Ok(Self {
+                experiment: Some(experiment),
+                predict_rows,
+                ..Self::new(dataset, recipe, has_test_file, progress)?
+            })
         };
         prepare().map_err(|error| experiment.locate(error))
     }
@@ -30,6 +35,8 @@ impl<'a> Run<'a> {
     }
 
     fn new(dataset: Dataset, recipe: Recipe, has_test_file: bool, progress: &'a dyn Progress) -> Result<Self> {
+        let recipe = recipe.checked()?;
+        recipe.check_before_split(&dataset)?;
         let together = recipe.duplicates == Duplicates::Together;
         let copies = together.then(|| copy_groups(&dataset.features, &dataset.target));
         let rows = Rows {
@@ -48,7 +55,7 @@ impl<'a> Run<'a> {
         };
         let split = recipe.plan.split(&rows, recipe.seed)?;
         split.check_given(&rows, &dataset.row_numbers)?;
-        recipe.check(&dataset, &split)?;
+        recipe.check_after_split(&dataset, &split)?;
         let metrics = recipe.metrics_for(&dataset.target);
         Ok(Self {
             experiment: None,
@@ -57,7 +64,7 @@ impl<'a> Run<'a> {
             copies,
             split,
             metrics,
-            questions: Vec::new(),
+            predict_rows: Vec::new(),
             work: None,
             progress,
         })

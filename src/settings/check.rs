@@ -8,7 +8,7 @@ use crate::{
     sample::{Column, Features, Sample, Target},
 };
 
-/// The most number features for which the covariance is taken apart.
+/// The most number features whose covariance matrix is decomposed.
 const MOST_COVARYING: usize = 2000;
 
 impl Settings {
@@ -22,6 +22,11 @@ impl Settings {
 impl Grid {
     /// Refuses a grid that has a candidate which [`Settings::check`] would refuse.
     pub fn check(&self, sample: Sample) -> Result<()> {
+        let mut names = std::collections::BTreeSet::new();
+        if let Some(set) = self.feature_sets.iter().find(|set| !names.insert(&set.name)) {
+            let cause = format!("two feature sets are named \"{}\"", set.name);
+            return refuse("search.feature_sets", cause, "give each its own name");
+        }
         let all = Self { k: vec![1], ..self.clone() }.candidates(1);
         let mut by_geometry = all.chunk_by(|a, b| a.geometry == b.geometry).peekable();
         by_geometry.peek().into_iter().copied().flatten().try_for_each(|settings| settings.voting.check(sample))?;
@@ -72,15 +77,15 @@ impl Geometry {
     }
 
     fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {
-        let mixes = self.pca.is_some() || self.projection != Projection::None;
+        let projects = self.pca.is_some() || self.projection != Projection::None;
         match (self.distance, self.pca) {
             (Distance::Minkowski(p), _) if !(1.0..=100.0).contains(&p) => {
                 refuse("search.distance", "a Minkowski power must be from 1 to 100", "write it as in \"minkowski:3\"")
             }
-            (Distance::Gower | Distance::Hamming, _) if mixes => refuse(
+            (Distance::Gower | Distance::Hamming, _) if projects => refuse(
                 "search.distance",
                 format!(
-                    "\"{}\" compares features one by one, so `pca` and `projection` cannot mix them",
+                    "\"{}\" compares features one by one, so `pca` and `projection` cannot combine them",
                     self.distance
                 ),
                 "try them in separate experiments",
@@ -96,7 +101,7 @@ impl Geometry {
                 format!("PCA takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"),
                 "name fewer in `data.features`",
             ),
-            (_, None) if mixes && numbers.min(rows) > MOST_COVARYING => refuse(
+            (_, None) if projects && numbers.min(rows) > MOST_COVARYING => refuse(
                 "search.projection",
                 format!(
                     "a projection takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"
@@ -138,9 +143,11 @@ impl Voting {
             _ if self.threshold.is_some() && sample.target.positive().is_none() => {
                 refuse("search.threshold", "a threshold needs a positive class", "name one in `data.positive`")
             }
-            _ if self.threshold.is_some_and(|share| !(share > 0.0 && share <= 1.0)) => {
-                refuse("search.threshold", "a threshold is a share above 0 and at most 1", "0.5 is the plain majority")
-            }
+            _ if self.threshold.is_some_and(|threshold| !(threshold > 0.0 && threshold <= 1.0)) => refuse(
+                "search.threshold",
+                "a threshold is a probability above 0 and at most 1",
+                "0.5 is the plain majority",
+            ),
             Target::Values(values) if self.target_scale == TargetScale::Log => {
                 match sample.rows.iter().map(|&row| values[row as usize]).find(|&value| value <= 0.0) {
                     Some(value) => refuse(

@@ -102,8 +102,6 @@ impl Plan {
                 .help("bring more rows, or try a single K with cv.folds = 0")
         } else if count > most {
             Error::input(format!("{count} folds cannot be made from {supply}")).help(format!("use at most {most}"))
-        } else if count < least {
-            Error::input(format!("cross-validation needs at least {least} folds"))
         } else {
             return Ok(count);
         };
@@ -119,7 +117,7 @@ impl Plan {
     ) -> Result<Folds> {
         let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { 5 } else { 1 });
         let most = MAX_REPEATS.min(MAX_FOLD_CELLS / rows).max(1);
-        if !(1..=most).contains(&repeats) {
+        if repeats > most {
             return Err(Error::input(format!("with {rows} training rows there can be 1 to {most} repeats"))
                 .key("cv.repeats", None)
                 .help("beyond 10 repeats, scores hardly get steadier"));

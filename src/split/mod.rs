@@ -15,3 +15,4 @@ mod tests;
 pub(crate) use copies::copy_groups;
 pub use folds::{FoldKind, Folds};
 pub use plan::{Constraint, FoldCount, Plan, Rows, Split};
+pub(crate) use plan::{FOLDS_HELP, TEST_HELP};

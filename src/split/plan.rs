@@ -1,7 +1,10 @@
 //! What kind of split is wanted, what it may know of the rows, and what comes of it.
 
 use super::Folds;
-use crate::basics::Result;
+use crate::basics::{Error, Result};
+
+pub(crate) const TEST_HELP: &str = "write 0.2 to hold out 20% of the rows, or 0 for none";
+pub(crate) const FOLDS_HELP: &str = "write a whole number of at least 2, or \"loo\" for leave-one-out, or 0 for none";
 
 /// How the rows are to be split.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -83,10 +86,28 @@ impl Split {
 }
 
 impl Plan {
-    /// Holds out the test rows, and deals the others into folds.
+    /// Holds out the test rows, and divides the others into folds.
     pub fn split(&self, rows: &Rows, seed: u64) -> Result<Split> {
+        self.check()?;
         let [train, test] = self.train_and_test(rows, seed)?;
         let folds = self.folds_of(rows, &train, seed)?;
         Ok(Split { train, test, folds })
+    }
+
+    /// Refuses what is wrong whatever the rows.
+    pub(crate) fn check(&self) -> Result<()> {
+        let (key, expected, found, help) = match *self {
+            Self { test, .. } if !(0.0..1.0).contains(&test) => {
+                ("split.test", "a share of at least 0 and below 1", test.to_string(), TEST_HELP)
+            }
+            Self { folds: FoldCount::Exactly(count @ ..2), .. } => {
+                ("cv.folds", "a number of folds", count.to_string(), FOLDS_HELP)
+            }
+            Self { repeats: Some(0), .. } => {
+                ("cv.repeats", "at least 1", "0".to_owned(), "leave it out for the default")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input(format!("{key}: expected {expected}, found {found}")).key(key, None).help(help))
     }
 }

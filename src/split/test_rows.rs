@@ -15,9 +15,6 @@ impl Plan {
     }
 
     fn test_rows(&self, rows: &Rows, seed: u64) -> Result<Vec<bool>> {
-        if !(0.0..1.0).contains(&self.test) {
-            return Err(Error::input("the test share must be at least 0 and below 1").key("split.test", None));
-        }
         let from = |first: usize| (0..rows.count).map(|row| row >= first).collect();
         let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
         if kept == 0 {

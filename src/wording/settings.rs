@@ -1,26 +1,15 @@
 //! Candidates' settings as words, and candidates grouped by them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use super::metrics::cv_score;
-use crate::{results::Results, settings::Settings};
+use crate::{
+    results::Results,
+    settings::{Setting, Settings},
+};
 
-/// The settings that are written only when they differ from their default, and that default.
-const DEFAULTS: [(&str, &str); 13] = [
-    ("feature_set", "all"),
-    ("selection", "all"),
-    ("feature_weights", "equal"),
-    ("categories", "one-hot"),
-    ("pca", "none"),
-    ("projection", "none"),
-    ("adjustment", "none"),
-    ("ties", "share"),
-    ("vote_ties", "nearest"),
-    ("average", "mean"),
-    ("target_scale", "plain"),
-    ("class_weights", "equal"),
-    ("threshold", "none"),
-];
+static DEFAULTS: LazyLock<BTreeMap<&str, String>> =
+    LazyLock::new(|| Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect());
 
 /// All of a candidate's settings but K, as (key, value) in the experiment's words.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +25,7 @@ impl Words {
     pub fn get(&self, key: &str) -> &str {
         match self.0.iter().find(|entry| entry.0 == key) {
             Some(entry) => &entry.1,
-            None => DEFAULTS.iter().find(|entry| entry.0 == key).map_or("default", |entry| entry.1),
+            None => DEFAULTS.get(key).map_or("default", String::as_str),
         }
     }
 
@@ -66,13 +55,8 @@ fn phrase(key: &str, value: &str) -> String {
     match (key, value) {
         ("selection" | "feature_set", "all") => "all features".to_owned(),
         (_, "none") => format!("no {}", label(key)),
-        ("pca", _) => format!("PCA to {value}"),
-        ("threshold", _) => format!("threshold {value}"),
-        ("feature_set", _) => format!("features “{value}”"),
-        ("categories", _) => format!("{value} coding of categories"),
-        ("average", _) => format!("{value} of the neighbours"),
         ("feature_weights", _) if value.contains(|c: char| c.is_ascii_digit()) => "given feature weights".to_owned(),
-        _ => format!("{value} {}", label(key)),
+        _ => Setting::named(key).map_or("{}", |setting| setting.phrase).replace("{}", value),
     }
 }
 
@@ -99,7 +83,7 @@ pub fn varied_keys(all: &[&Words]) -> Vec<&'static str> {
 pub struct Family {
     /// What they share.
     pub words: Words,
-    /// Their places among the candidates, in rising K.
+    /// Their indices among the candidates, in rising K.
     pub members: Vec<usize>,
     /// The one that scores best.
     pub leader: usize,

@@ -1,19 +1,88 @@
-//! Whether a recipe fits the data. All of it is known before the slow work.
+//! What is refused before the slow work. A recipe passes the same checks whether a file or a program made it.
 
-use super::Recipe;
+use super::{Duplicates, Recipe};
 use crate::{
     basics::{Error, Result},
     dataset::Dataset,
     metrics::Metric,
     sample::{Sample, Target, Task},
-    settings::{Grid, Preset},
-    split::Split,
+    settings::{Grid, GridValues, Preset},
+    split::{Plan, Split},
 };
 
 /// The most candidates that one experiment may try.
 pub const MAX_CANDIDATES: usize = 100_000;
 
+/// Which of the keys that decide the split are set.
+pub struct SplitKeys {
+    pub test: bool,
+    pub path: bool,
+    pub group: bool,
+    pub time: bool,
+    pub column: bool,
+}
+
 impl Recipe {
+    /// Refuses what is wrong whatever the data, and removes values that are listed twice.
+    pub(crate) fn checked(mut self) -> Result<Self> {
+        if !is_folder_name(&self.name) {
+            let error =
+                Error::input(format!("name: expected a name that a folder could have, found \"{}\"", self.name));
+            return Err(error.key("name", None).help("to choose the folder, use --out"));
+        }
+        self.plan.check()?;
+        self.grid.remove_repeats();
+        self.metrics.remove_repeats();
+        Ok(self)
+    }
+
+    /// Refuses two keys that each say how the rows are split.
+    pub(super) fn check_split_keys(&self, SplitKeys { test, path, group, time, column }: SplitKeys) -> Result<()> {
+        let together = self.duplicates == Duplicates::Together;
+        let pairs = [
+            (group && time, "split.group", "split.time"),
+            (column && time, "split.time", "cv.column"),
+            (path && test && self.plan.test > 0.0, "split.path", "split.test"),
+            (together && group, "split.group", "split.duplicates"),
+            (together && time, "split.time", "split.duplicates"),
+            (together && column, "cv.column", "split.duplicates"),
+        ];
+        match pairs.into_iter().find(|pair| pair.0) {
+            Some((_, one, other)) => Err(Error::input(format!("{one} and {other} cannot be used together"))
+                .key(other, None)
+                .help("each says how the rows are split; remove one of them")),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses data whose groups, times or folds cannot be used, or not with this recipe.
+    pub(crate) fn check_before_split(&self, dataset: &Dataset) -> Result<()> {
+        let Dataset { groups, times, folds, first_file_rows, .. } = dataset;
+        let rows = dataset.features.rows();
+        let lengths = [
+            ("groups", groups.as_ref().map(Vec::len), rows),
+            ("times", times.as_ref().map(Vec::len), rows),
+            ("folds", folds.as_ref().map(Vec::len), *first_file_rows),
+        ];
+        for (name, length, rows) in lengths {
+            if let Some(length) = length.filter(|&length| length != rows) {
+                let error = Error::input(format!("the dataset has {length} {name} for {rows} rows"));
+                return Err(error.help("give one for each row that was kept; `row_numbers` lists those"));
+            }
+        }
+        if let Some(row) = times.iter().flatten().position(|time| time.is_nan()) {
+            let error = Error::input(format!("the time of row {} is missing", dataset.row_numbers[row]));
+            return Err(error.help("fill it in, or leave the row out"));
+        }
+        self.check_split_keys(SplitKeys {
+            test: self.plan.test != Plan::default().test,
+            path: *first_file_rows < rows,
+            group: groups.is_some(),
+            time: times.is_some(),
+            column: folds.is_some(),
+        })
+    }
+
     /// Each metric that it names, with the key that does.
     pub(super) fn named_metrics(&self) -> impl Iterator<Item = (&'static str, Metric)> {
         let required = self.require.iter().map(|&(metric, _)| ("evaluate.require", metric));
@@ -35,7 +104,7 @@ impl Recipe {
     }
 
     /// Refuses what cannot be done with this data, split this way.
-    pub(crate) fn check(&self, dataset: &Dataset, split: &Split) -> Result<()> {
+    pub(crate) fn check_after_split(&self, dataset: &Dataset, split: &Split) -> Result<()> {
         self.check_metrics(dataset)?;
         self.check_requirements(split)?;
         check_size(&self.grid, split)?;
@@ -45,15 +114,15 @@ impl Recipe {
 
     fn check_metrics(&self, dataset: &Dataset) -> Result<()> {
         for (key, metric) in self.named_metrics() {
-            let blame = |error: Error| error.key(key, Some(&metric.to_string()));
-            check_task(metric, dataset).map_err(blame)?;
+            let at_key = |error: Error| error.key(key, Some(&metric.to_string()));
+            check_task(metric, dataset).map_err(at_key)?;
             if metric == Metric::Mape
                 && let Target::Values(values) = &dataset.target
                 && let Some(zero) = values.iter().position(|&value| value == 0.0)
             {
                 let row = dataset.row_numbers[zero];
                 let error = Error::input(format!("mape divides by the target, which is 0 in row {row}"));
-                return Err(blame(error).help("use mae or median-ae"));
+                return Err(at_key(error).help("use mae or median-ae"));
             }
         }
         Ok(())
@@ -65,6 +134,8 @@ impl Recipe {
             let error = if split.test.is_empty() && split.folds.is_none() {
                 Error::input("without test rows or folds there is no estimate to require anything of")
                     .help("set split.test or cv.folds")
+            } else if !limit.is_finite() {
+                Error::input(format!("{limit} is no limit for {metric}")).help("give a finite number")
             } else if is_bounded && limit > 1.0 {
                 Error::input(format!("{metric} is never above 1, so {limit} is no limit for it"))
                     .help("write a share, such as 0.9 for 90%")
@@ -75,6 +146,11 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+/// The name becomes a folder under `reports`, and must not lead out of it.
+pub fn is_folder_name(name: &str) -> bool {
+    !name.trim_matches(['.', ' ']).is_empty() && !name.contains(|c: char| c.is_control() || "/\\".contains(c))
 }
 
 fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
+use super::FeatureNames;
 use crate::basics::{Error, Result};
 
 /// A value, and the key that it stands under.
@@ -11,46 +12,22 @@ use crate::basics::{Error, Result};
 pub struct Field<'a> {
     pub key: &'a str,
     pub value: &'a Value,
+    /// `None` before the data is read. Only the form of a value that names features can be checked then.
+    pub features: Option<&'a dyn FeatureNames>,
 }
 
 /// A way to read a [`Field`].
-pub type Reader<'a, T> = fn(Field<'a>) -> Result<T>;
-
-/// All the fields of an experiment.
-#[derive(Clone, Copy)]
-pub struct Fields<'a>(pub &'a Table);
-
-impl<'a> Fields<'a> {
-    pub fn get(self, key: &'a str) -> Option<Field<'a>> {
-        let mut names = key.split('.');
-        let top = self.0.get(names.next()?)?;
-        names.try_fold(top, |value, name| value.get(name)).map(|value| Field { key, value })
-    }
-
-    pub fn optional<T>(self, key: &'a str, read: Reader<'a, T>) -> Result<Option<T>> {
-        self.get(key).map(read).transpose()
-    }
-
-    /// A list that may be empty or absent.
-    pub fn list<T>(self, key: &'a str, read: Reader<'a, T>) -> Result<Vec<T>> {
-        self.get(key).map_or(Ok(Vec::new()), |field| field.list(read))
-    }
-
-    /// Values to try, each once; none if the key is absent.
-    pub fn choices<T: PartialEq>(self, key: &'a str, read: Reader<'a, T>) -> Result<Vec<T>> {
-        let Some(field) = self.get(key) else { return Ok(Vec::new()) };
-        let mut distinct = Vec::new();
-        for value in field.filled_list(read)? {
-            if !distinct.contains(&value) {
-                distinct.push(value);
-            }
-        }
-        Ok(distinct)
-    }
-}
+type Reader<'a, T> = fn(Field<'a>) -> Result<T>;
 
 impl<'a> Field<'a> {
-    /// Blames this value.
+    /// The value under a dotted key, if there is one.
+    pub fn find(root: &'a Table, key: &'a str) -> Option<Self> {
+        let mut names = key.split('.');
+        let top = root.get(names.next()?)?;
+        names.try_fold(top, |value, name| value.get(name)).map(|value| Self { key, value, features: None })
+    }
+
+    /// Names this value as the one at fault.
     pub fn fault(self, error: Error) -> Error {
         error.key(self.key, spelling(self.value).as_deref())
     }

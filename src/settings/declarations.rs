@@ -1,0 +1,191 @@
+//! Every setting, and the words that it takes.
+//!
+//! [`Geometry`], [`Voting`] and [`Grid`] are made from this list, and so are the keys under `[search]`, their
+//! JSON Schema and their wording.
+
+use super::{
+    Distance, FeatureSet, FeatureWeights, Preset, Settings,
+    features::{FEATURE_SETS, FEATURE_WEIGHTS},
+    form::{COUNTS_OR_NONE, SHARES_OR_NONE, word, words},
+    named,
+    setting::settings,
+};
+
+// A line gives the field and its type, whose default is the setting's; the key and its type in `Grid`; the form in
+// which it is written; when results show it; and its phrase in a report. Its comment is its description in the schema.
+settings! {
+    /// Which features count, how they are scaled, and how distance is measured.
+    geometry: Geometry {
+        /// How numbers are brought to one scale.
+        scaling: Scaling = search.scaling: Vec<Scaling>, words(), Always, "{} scaling";
+        /// How differences make a distance.
+        distance: Distance = search.distance: Vec<Distance>, words(), Always, "{} distance";
+        /// The features to use, as a named set.
+        feature_set: Option<FeatureSet> = search.feature_sets: Vec<FeatureSet>,
+            FEATURE_SETS, IfChanged, "features “{}”";
+        /// Whether features are selected from the training rows.
+        selection: Selection = search.selection: Vec<Selection>, words(), IfChanged, "{} selection";
+        /// How a category enters the distance.
+        categories: CategoryCoding = search.categories: Vec<CategoryCoding>,
+            words(), IfChanged, "{} coding of categories";
+        /// How much each feature counts: a method, or a factor for each column.
+        feature_weights: FeatureWeights = search.feature_weights: Vec<FeatureWeights>,
+            FEATURE_WEIGHTS, IfChanged, "{} feature weights";
+        /// The number of principal components to keep.
+        pca: Option<usize> = search.pca: Vec<Option<usize>>, COUNTS_OR_NONE, IfChanged, "PCA to {}";
+        /// Whether the numbers are projected onto learned axes.
+        projection: Projection = search.projection: Vec<Projection>, words(), IfChanged, "{} projection";
+    }
+
+    /// How neighbours become a prediction.
+    voting: Voting + Copy {
+        /// How a neighbour's weight falls with its distance.
+        weights: Weights = search.weights: Vec<Weights>, words(), Always, "{} weights";
+        /// What happens when rows tie at the K-th distance.
+        ties: Ties = search.ties: Ties, word(), IfChanged, "{} ties";
+        /// What happens when classes tie in the vote.
+        vote_ties: VoteTies = search.vote_ties: VoteTies, word(), IfChanged, "{} vote ties";
+        /// Whether the weights allow for the target's gradient among the neighbours.
+        adjustment: Adjustment = search.adjustment: Vec<Adjustment>, words(), IfChanged, "{} adjustment";
+        /// Regression: how the neighbours' values are combined.
+        average: Average = search.average: Vec<Average>, words(), IfChanged, "{} of the neighbours";
+        /// Regression: the scale on which the neighbours' values are combined.
+        target_scale: TargetScale = search.target_scale: Vec<TargetScale>, words(), IfChanged, "{} target scale";
+        /// Classification: whether rare classes' votes count for more.
+        class_weights: ClassWeights = search.class_weights: Vec<ClassWeights>, words(), IfChanged, "{} class weights";
+        /// Two classes: the probability from which the positive class is predicted.
+        threshold: Option<f64> = search.threshold: Vec<Option<f64>>, SHARES_OR_NONE, IfChanged, "threshold {}";
+    }
+}
+
+named! {
+    /// How a number column is brought to a common scale.
+    Scaling, "scaling" {
+        /// Less the mean, over the standard deviation.
+        ZScore = "z-score",
+        /// Less the minimum, over the range.
+        MinMax = "min-max",
+        /// Less the median, over the interquartile range.
+        Robust = "robust",
+        /// The value's quantile among the training values.
+        Rank = "rank",
+        /// Made as near to normal as a Yeo-Johnson power can, then as a z-score.
+        Power = "power",
+        /// As it is.
+        None = "none",
+    }
+}
+
+named! {
+    /// Whether a subset of the features is picked.
+    Selection, "selection" {
+        /// Every feature is used.
+        All = "all",
+        /// Features are added one at a time for as long as they help.
+        Forward = "forward",
+    }
+}
+
+named! {
+    /// How a category enters the distance.
+    CategoryCoding, "coding of categories" {
+        /// Its values are all equally far from each other.
+        OneHot = "one-hot",
+        /// It becomes a number: each value's effect on the target.
+        Effect = "effect",
+    }
+}
+
+named! {
+    /// Whether the numbers are projected onto new axes.
+    Projection, "projection" {
+        /// They are not.
+        None = "none",
+        /// By the linear map under which near rows predict each other best.
+        Learned = "learned",
+    }
+}
+
+named! {
+    /// How a neighbour's weight falls with its distance.
+    Weights, "weighting" {
+        /// Every neighbour alike.
+        Uniform = "uniform",
+        /// 1 over the distance.
+        Distance = "distance",
+        /// 1 over the squared distance.
+        InverseSquare = "inverse-square",
+        /// Falls in a straight line, to 0 at the first row that does not count.
+        Triangular = "triangular",
+        /// Falls as a parabola, to 0 at the first row that does not count.
+        Epanechnikov = "epanechnikov",
+        /// Falls as a bell curve.
+        Gaussian = "gaussian",
+        /// K for the nearest, down to 1 for the K-th.
+        Rank = "rank",
+        /// Samworth's weights, by rank and the number of features.
+        Optimal = "optimal",
+    }
+}
+
+named! {
+    /// What happens when rows tie at the K-th distance.
+    Ties, "tie rule" {
+        /// They share the places that are left.
+        Share = "share",
+        /// Earlier rows win.
+        RowOrder = "row-order",
+    }
+}
+
+named! {
+    /// What happens when classes tie in the vote.
+    VoteTies, "rule for tied votes" {
+        /// The class with the nearest neighbour wins, then the first in class order.
+        Nearest = "nearest",
+        /// The first in class order wins.
+        FirstLabel = "first-label",
+    }
+}
+
+named! {
+    /// Whether the weights allow for the target's gradient among the neighbours.
+    Adjustment, "adjustment" {
+        /// They do not, and none is negative.
+        None = "none",
+        /// They are those of a linear fit to the neighbours, with a light ridge penalty. Some may be negative.
+        Linear = "linear",
+        /// The same with a heavy penalty, which suits noisy targets.
+        Damped = "damped",
+    }
+}
+
+named! {
+    /// How the neighbours' values are combined.
+    Average, "average" {
+        /// The weighted mean.
+        Mean = "mean",
+        /// The weighted median.
+        Median = "median",
+    }
+}
+
+named! {
+    /// The scale on which the neighbours' values are combined.
+    TargetScale, "target scale" {
+        /// The target's own.
+        Plain = "plain",
+        /// Its logarithm.
+        Log = "log",
+    }
+}
+
+named! {
+    /// Whether rare classes' votes count for more.
+    ClassWeights, "class weighting" {
+        /// Every row's vote counts alike.
+        Equal = "equal",
+        /// A vote is divided by its class's number of training rows.
+        Balanced = "balanced",
+    }
+}
