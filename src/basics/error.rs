@@ -20,7 +20,7 @@ struct Details {
 }
 
 impl Error {
-    /// Something the user can mend: a file, an experiment or an argument.
+    /// Something the user can fix: a file, an experiment or an argument.
     pub fn input(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { bad_input: true, cause: cause.into(), ..Details::default() }))
     }

@@ -12,15 +12,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.chars().map(spell).collect())
 }
 
-/// The name that `wrong` is most likely a slip for, if any is close.
+/// The name that `wrong` is most likely a typo for, if any is close.
 pub fn nearest_name<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
     let mut best = None;
-    let mut best_likeness = 0.72;
+    let mut best_similarity = 0.72;
     for name in names {
-        let likeness = strsim::jaro_winkler(&wrong, &name.to_lowercase());
-        if likeness > best_likeness {
-            (best, best_likeness) = (Some(name), likeness);
+        let similarity = strsim::jaro_winkler(&wrong, &name.to_lowercase());
+        if similarity > best_similarity {
+            (best, best_similarity) = (Some(name), similarity);
         }
     }
     best

@@ -1,4 +1,4 @@
-//! Scalings that bend a column: by rank, and by a power.
+//! Non-linear transforms of a column: by rank, and by a power.
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ impl Curve {
         let logs: Vec<f64> = picked.map(|value| signed_log((value - centre) * factor)).collect();
         // With two values, every power gives the same z-scores.
         let is_flat = logs.iter().all(|&log| log == logs[0] || log == logs[count - 1]);
-        let power = if is_flat { 1.0 } else { least_of(POWERS, |power| unlikelihood(&logs, power)) };
+        let power = if is_flat { 1.0 } else { minimise(POWERS, |power| negative_log_likelihood(&logs, power)) };
         Self::Power { centre, factor, power }
     }
 
@@ -67,12 +67,12 @@ fn rank_among(quantiles: &[f64], x: f64) -> f64 {
         return f64::from(x > quantiles[0]);
     }
     let above = quantiles.partition_point(|&quantile| quantile < x);
-    let place = if quantiles[above] == x {
+    let rank = if quantiles[above] == x {
         (above + quantiles.partition_point(|&quantile| quantile <= x) - 1) as f64 / 2.0
     } else {
         above as f64 - (quantiles[above] - x) / (quantiles[above] - quantiles[above - 1])
     };
-    place / last as f64
+    rank / last as f64
 }
 
 fn signed_log(x: f64) -> f64 {
@@ -86,16 +86,16 @@ fn yeo_johnson(signed_log: f64, power: f64) -> f64 {
 }
 
 /// Minus the mean log-likelihood, up to a constant.
-fn unlikelihood(signed_logs: &[f64], power: f64) -> f64 {
+fn negative_log_likelihood(signed_logs: &[f64], power: f64) -> f64 {
     let count = signed_logs.len() as f64;
-    let bent: Vec<f64> = signed_logs.iter().map(|&log| yeo_johnson(log, power)).collect();
-    let mean = bent.iter().sum::<f64>() / count;
-    let variance = bent.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count;
+    let transformed: Vec<f64> = signed_logs.iter().map(|&log| yeo_johnson(log, power)).collect();
+    let mean = transformed.iter().sum::<f64>() / count;
+    let variance = transformed.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count;
     libm::log(variance) / 2.0 - (power - 1.0) * signed_logs.iter().sum::<f64>() / count
 }
 
-/// Where a function with one trough is least, by golden sections, to a part in 10,000 of the range.
-fn least_of([mut low, mut high]: [f64; 2], function: impl Fn(f64) -> f64) -> f64 {
+/// Where a function with one minimum is least, by golden sections, to a part in 10,000 of the range.
+fn minimise([mut low, mut high]: [f64; 2], function: impl Fn(f64) -> f64) -> f64 {
     let mut best = low + (high - low) * (3.0 - 5f64.sqrt()) / 2.0;
     let mut least = function(best);
     for _ in 0..19 {

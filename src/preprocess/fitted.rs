@@ -1,7 +1,7 @@
 //! What a geometry learned from its training rows: plain data, which goes into the model file.
 //!
-//! A row passes through it in this order: gaps are filled, each feature is bent and scaled, the numbers
-//! are mixed, and for correlation each row is centred.
+//! A row passes through it in this order: missing values are imputed, each feature is transformed and scaled, the
+//! numbers are projected, and for correlation each row is centred.
 
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ pub struct CategoryScale {
     pub factor: f64,
 }
 
-/// A category's value becomes its place, times `factor`.
+/// A category's value becomes its effect, times `factor`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct EffectScale {
     /// Its index among the features.
@@ -102,10 +102,10 @@ impl NumberScale {
 }
 
 impl EffectScale {
-    /// The scaled place of a value.
+    /// The scaled effect of a value.
     #[inline]
     pub fn apply(&self, code: u32) -> f64 {
-        self.places.get(code as usize).map_or(0.0, |place| bounded(place * self.factor))
+        self.places.get(code as usize).map_or(0.0, |effect| bounded(effect * self.factor))
     }
 }
 
@@ -133,7 +133,7 @@ impl Preprocessor {
         features
     }
 
-    /// The feature and factor of each column, before any mixing: numbers, effects, categories, levels.
+    /// The feature and factor of each column, before any projection: numbers, effects, categories, levels.
     pub(super) fn scales(&self) -> impl Iterator<Item = (usize, f64)> {
         (self.numbers.iter().map(|scale| (scale.feature, scale.factor)))
             .chain(self.effects.iter().map(|scale| (scale.feature, scale.factor)))
@@ -149,7 +149,7 @@ impl Preprocessor {
             .chain(self.levels.iter_mut().map(|scale| &mut scale.factor))
     }
 
-    /// Whether it can place rows of these features. One that was read from a file may not.
+    /// Whether it can transform rows of these features. One that was read from a file may not.
     pub fn fits(&self, features: &Features) -> bool {
         let is_number = |feature: usize| matches!(features.columns.get(feature), Some(Column::Numbers(_)));
         let is_category = |feature: usize| matches!(features.columns.get(feature), Some(Column::Categories(_)));

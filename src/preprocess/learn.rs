@@ -1,15 +1,14 @@
-//! Learns a space from some rows, one step for each setting of the geometry.
+//! Fits a preprocessor to some rows, one step for each setting of the geometry.
 
 use rayon::prelude::*;
 
 use super::{
     CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
-    axes::{principal_axes, whitening},
-    relevance::{Teacher, category_effects, forest_importances, learn_factors, learn_projection, select_forward},
+    relevance::{Sampler, category_effects, forest_importances, learn_factors, learn_projection, select_forward},
     transform::numbers_of,
 };
 use crate::{
-    basics::algebra::Matrix,
+    basics::algebra::{Axes, Matrix, whitening},
     sample::{Column, Features, Sample, gather},
     scaler::{Moments, summarise},
     search::Norm,
@@ -17,7 +16,7 @@ use crate::{
 };
 
 /// The most rows from which weights and projections are learned, and the most for categories' effects.
-const LESSON_ROWS: usize = 3000;
+const SUBSAMPLE_ROWS: usize = 3000;
 const EFFECT_ROWS: usize = 30_000;
 /// More numbers than this are reduced to their principal components before a projection is learned.
 const MOST_PROJECTED: usize = 64;
@@ -28,22 +27,22 @@ impl Preprocessor {
         let mut preprocessor = Self::unscaled(geometry, sample.features);
         let scales = preprocessor.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
         scales.for_each(|scale| scale.learn(scaling_of(geometry), sample));
-        let teacher = Teacher::new(sample, preprocessor.features(), seed);
+        let sampler = Sampler::new(sample, preprocessor.features(), seed);
         if geometry.distance == Distance::Hamming {
             preprocessor.match_numbers(sample);
         }
         if geometry.selection == Selection::Forward {
-            preprocessor.select(&teacher, seed);
+            preprocessor.select(&sampler, seed);
         }
         if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
-            preprocessor.code_by_effect(&teacher);
+            preprocessor.code_by_effect(&sampler);
         }
-        preprocessor.weigh(&geometry.feature_weights, &teacher, seed);
+        preprocessor.learn_weights(&geometry.feature_weights, &sampler, seed);
         if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
             preprocessor.find_axes(geometry, sample);
         }
         if geometry.projection == Projection::Learned {
-            preprocessor.project(&teacher, seed);
+            preprocessor.project(&sampler, seed);
         }
         preprocessor
     }
@@ -90,27 +89,29 @@ impl Preprocessor {
         }
     }
 
-    fn select(&mut self, teacher: &Teacher, seed: u64) {
-        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
+    fn select(&mut self, sampler: &Sampler, seed: u64) {
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
         let features: Vec<usize> = self.scales().map(|scale| scale.0).collect();
         // One number alone correlates with nothing.
         let fewest = if self.centres_rows { 3 } else { 1 };
-        let picked: Vec<usize> = select_forward(&lesson, fewest, seed).iter().map(|&i| features[columns[i]]).collect();
+        let picked: Vec<usize> =
+            select_forward(&subsample, fewest, seed).iter().map(|&i| features[columns[i]]).collect();
         self.numbers.retain(|scale| picked.contains(&scale.feature));
         self.categories.retain(|scale| picked.contains(&scale.feature));
         self.levels.retain(|scale| picked.contains(&scale.feature));
     }
 
     /// Each category gets the spread of a typical number.
-    fn code_by_effect(&mut self, teacher: &Teacher) {
-        let (lesson, columns) = teacher.lesson(self, EFFECT_ROWS);
+    fn code_by_effect(&mut self, sampler: &Sampler) {
+        let (subsample, columns) = sampler.subsample(self, EFFECT_ROWS);
         let variance = |values: &[f64]| Moments::of(values).squares / values.len() as f64;
-        let typical = lesson.numbers.iter().map(|column| variance(column)).sum::<f64>() / lesson.numbers.len() as f64;
+        let typical =
+            subsample.numbers.iter().map(|column| variance(column)).sum::<f64>() / subsample.numbers.len() as f64;
         let categories = std::mem::take(&mut self.categories);
-        for (i, tables) in category_effects(&lesson).into_iter().enumerate() {
+        for (i, tables) in category_effects(&subsample).into_iter().enumerate() {
             let CategoryScale { feature, factor } =
-                categories[columns[lesson.numbers.len() + i] - lesson.numbers.len()];
-            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &lesson.categories[i].0))).sum();
+                categories[columns[subsample.numbers.len() + i] - subsample.numbers.len()];
+            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &subsample.categories[i].0))).sum();
             let wanted = if typical > 0.0 { typical } else { 1.0 };
             let factor = if spread > 1e-20 { factor * (wanted / spread).sqrt() } else { 0.0 };
             self.effects.extend(tables.into_iter().map(|places| EffectScale { feature, places, factor }));
@@ -118,16 +119,16 @@ impl Preprocessor {
         self.effects.sort_by_key(|scale| scale.feature);
     }
 
-    fn weigh(&mut self, how: &FeatureWeights, teacher: &Teacher, seed: u64) {
+    fn learn_weights(&mut self, how: &FeatureWeights, sampler: &Sampler, seed: u64) {
         let learn: fn(&_, u64) -> Vec<f64> = match how {
             FeatureWeights::Equal | FeatureWeights::Given(_) => return,
             FeatureWeights::Forest => {
-                |lesson, seed| forest_importances(lesson, seed).iter().map(|i| i.sqrt()).collect()
+                |subsample, seed| forest_importances(subsample, seed).iter().map(|i| i.sqrt()).collect()
             }
             FeatureWeights::Learned => learn_factors,
         };
-        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
-        let weights = learn(&lesson, seed);
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
+        let weights = learn(&subsample, seed);
         let largest = weights.iter().fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
         let mut factors: Vec<&mut f64> = self.factors_mut().collect();
         columns.iter().zip(weights).for_each(|(&column, weight)| *factors[column] *= weight / largest);
@@ -146,19 +147,22 @@ impl Preprocessor {
         let means: Vec<f64> = columns.iter().map(|column| Moments::of(column).mean).collect();
         let rows = Matrix::from_fn(sample.rows.len(), width, |i, j| columns[j][i] - means[j]);
         drop(columns);
-        let map = match components.map(|count| principal_axes(&rows, count)) {
-            Some(axes) if whitens => axes.view().times(whitening(&rows.view().times(axes.view())).view()),
-            Some(axes) => axes,
+        let map = match components.map(|count| Axes::exact(&rows, count)) {
+            Some(axes) if whitens => {
+                let axes = axes.view().transposed();
+                axes.times(whitening(&rows.view().times(axes)).view())
+            }
+            Some(axes) => axes.view().transposed().to_matrix(),
             None => whitening(&rows),
         };
         self.projection = Some(ProjectionMatrix::new(means, &map));
     }
 
-    fn project(&mut self, teacher: &Teacher, seed: u64) {
-        let (lesson, columns) = teacher.lesson(self, LESSON_ROWS);
-        let (learned, weights) = learn_projection(&lesson, seed);
-        let (width, unmixed) = (learned.rows, self.numbers.len() + self.effects.len());
-        let mut factors: Vec<&mut f64> = self.factors_mut().skip(unmixed).collect();
+    fn project(&mut self, sampler: &Sampler, seed: u64) {
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
+        let (learned, weights) = learn_projection(&subsample, seed);
+        let (width, unprojected) = (learned.rows, self.numbers.len() + self.effects.len());
+        let mut factors: Vec<&mut f64> = self.factors_mut().skip(unprojected).collect();
         columns[width..].iter().zip(weights).for_each(|(&column, weight)| *factors[column - width] *= weight);
         if width == 0 {
             return;
@@ -166,7 +170,7 @@ impl Preprocessor {
         let (mut map, mut means) = (Matrix::identity(width), vec![0.0; width]);
         for (i, &column) in columns[..width].iter().enumerate() {
             map.row_mut(column).copy_from_slice(learned.row(i));
-            means[column] = Moments::of(&lesson.numbers[i]).mean;
+            means[column] = Moments::of(&subsample.numbers[i]).mean;
         }
         self.projection = Some(match self.projection.take() {
             Some(before) => {
@@ -203,7 +207,7 @@ impl NumberScale {
         (self.centre, self.factor) = (centre, (self.factor * factor).min(f64::MAX));
     }
 
-    /// With the gaps filled.
+    /// With the missing values filled.
     fn sorted_cells(&self, sample: Sample) -> Vec<f64> {
         let mut cells = gather(numbers_of(sample.features, self.feature), sample.rows);
         cells.iter_mut().for_each(|x| *x = if x.is_nan() { self.fill } else { *x });
@@ -225,7 +229,7 @@ fn codes_by_effect(geometry: &Geometry) -> bool {
     geometry.categories == CategoryCoding::Effect && geometry.distance != Distance::Hamming
 }
 
-/// Whether rows teach this geometry nothing but a fill, a centre and a spread for each number.
+/// Whether this geometry learns nothing but a fill, a centre and a spread for each number.
 pub(crate) fn only_scales(geometry: &Geometry) -> bool {
     !matches!(scaling_of(geometry), Scaling::Rank | Scaling::Power)
         && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)

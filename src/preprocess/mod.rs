@@ -1,6 +1,5 @@
-//! Imputing, scaling and weighting: what a geometry learns from some rows, and where it puts others.
+//! Imputing, scaling and weighting: what a geometry learns from some rows, and how it transforms others.
 
-mod axes;
 mod curve;
 mod fitted;
 mod folds;

@@ -5,7 +5,7 @@ use crate::{
         Study,
         stats::{Moments, quantile, sorted, z_scores},
     },
-    basics::algebra::{add_scaled, dot},
+    basics::algebra::{Axes, Matrix, dot},
     dataset::Kind,
     knn::Knn,
     results::{Axis, Plane, RegionGrid, Regions},
@@ -20,7 +20,7 @@ const MOST_POINTS: usize = 400;
 /// Larger neighbourhoods cost much and look alike.
 const LARGEST_K: usize = 200;
 
-/// A name, each row's place, and the share of the variance.
+/// A name, each row's value, and the share of the variance.
 type Coordinate = (String, Vec<f64>, Option<f64>);
 
 /// `None` for regression, and with fewer than two number features that vary among those `in_use`.
@@ -66,44 +66,35 @@ fn plane(study: &Study, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coord
     match <[Coordinate; 2]>::try_from(in_use.iter().filter_map(number).collect::<Vec<_>>()) {
         Ok(two) => Some((Plane::Features, two)),
         Err(many) if many.len() > 2 => {
-            let columns = many.into_iter().map(|column| z_scores(column.1, rows.len())).collect();
-            Some((Plane::PrincipalAxes, principal_axes(study, columns)?))
+            let columns: Vec<_> = many.into_iter().map(|column| z_scores(column.1, rows.len())).collect();
+            Some((Plane::PrincipalAxes, principal_components(&columns)?))
         }
         Err(_) => None,
     }
 }
 
-/// The rows' places along the two leading principal axes of centred columns, by power iteration.
-fn principal_axes(study: &Study, mut columns: Vec<Vec<f64>>) -> Option<[Coordinate; 2]> {
-    let total: f64 = columns.iter().map(|column| dot(column, column)).sum();
-    let mut random = study.random("principal axes");
-    let axes = [1, 2].map(|number| {
-        let mut direction: Vec<f64> = columns.iter().map(|_| random.normal()).collect();
-        let mut places = Vec::new();
-        for _ in 0..40 {
-            // The sign is free, so the first column sets it.
-            let length = dot(&direction, &direction).sqrt().copysign(direction[0]);
-            places = vec![0.0; columns[0].len()];
-            for (column, weight) in columns.iter().zip(&direction) {
-                add_scaled(&mut places, weight / length, column);
-            }
-            direction = columns.iter().map(|column| dot(column, &places)).collect();
-        }
-        let variation = dot(&places, &places);
-        for (column, weight) in columns.iter_mut().zip(&direction) {
-            add_scaled(column, -weight / variation, &places);
-        }
-        (format!("principal axis {number}"), places, Some(variation / total))
+/// The first two principal components of centred columns; `None` if the second has no variance.
+fn principal_components(columns: &[Vec<f64>]) -> Option<[Coordinate; 2]> {
+    let rows = Matrix::from_fn(columns[0].len(), columns.len(), |i, j| columns[j][i]);
+    let total = dot(&rows.cells, &rows.cells);
+    let axes = Axes::find(rows.cells.clone(), rows.columns, 2, 40);
+    let scores = axes.view().times(rows.view().transposed());
+    let components = [0, 1].map(|axis| {
+        // The sign is free, so the first column sets it.
+        let sign = dot(&columns[0], scores.row(axis)).signum();
+        let values: Vec<f64> = scores.row(axis).iter().map(|score| sign * score).collect();
+        let share = dot(&values, &values) / total;
+        (format!("principal axis {}", axis + 1), values, Some(share))
     });
-    axes.iter().all(|axis| axis.2 > Some(1e-9)).then_some(axes)
+    components.iter().all(|component| component.2 > Some(1e-9)).then_some(components)
 }
 
 /// An axis that takes in the rows, but for far outliers, with a margin.
 fn axis((name, values, variance_share): &Coordinate) -> Axis {
     let rising = sorted(values.iter().copied());
     let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&rising, share));
-    let reach = if high > low { (high - low) / 3.0 } else { max - min };
-    let (from, to) = (min.max(low - reach), max.min(high + reach));
+    let allowance = if high > low { (high - low) / 3.0 } else { max - min };
+    let (from, to) = (min.max(low - allowance), max.min(high + allowance));
     let margin = (to - from) / 20.0;
     Axis { name: name.clone(), from: from - margin, to: to + margin, variance_share: *variance_share }
 }
@@ -120,8 +111,8 @@ fn small_chosen_and_large(study: &Study, rows: usize) -> Vec<usize> {
 
 /// The centre of every cell, line by line.
 fn centres(x: &Axis, y: &Axis, side: usize) -> Features {
-    let along = |axis: &Axis, place: fn(usize, usize) -> usize| {
-        let centre = |cell| axis.from + (axis.to - axis.from) * (place(cell, side) as f64 + 0.5) / side as f64;
+    let along = |axis: &Axis, index: fn(usize, usize) -> usize| {
+        let centre = |cell| axis.from + (axis.to - axis.from) * (index(cell, side) as f64 + 0.5) / side as f64;
         Column::Numbers((0..side * side).map(centre).collect())
     };
     Features { columns: vec![along(x, |cell, side| cell % side), along(y, |cell, side| cell / side)] }

@@ -53,8 +53,9 @@ fn reflect(matrix: &mut Matrix<f64>, vectors: &mut Matrix<f64>, from: usize) {
 
 /// One QR step with Wilkinson's shift: a turn of the first two axes makes a bulge, which is chased off the end.
 fn chase(diagonal: &mut [f64], beside: &mut [f64], vectors: &mut Matrix<f64>, first: usize, last: usize) {
-    let (half_gap, corner) = ((diagonal[last - 1] - diagonal[last]) / 2.0, beside[last - 1]);
-    let shift = diagonal[last] - corner * corner / (half_gap + libm::hypot(half_gap, corner).copysign(half_gap));
+    let (half_difference, corner) = ((diagonal[last - 1] - diagonal[last]) / 2.0, beside[last - 1]);
+    let shift = diagonal[last]
+        - corner * corner / (half_difference + libm::hypot(half_difference, corner).copysign(half_difference));
     let (mut kept, mut bulge) = (diagonal[first] - shift, beside[first]);
     for i in first..last {
         let length = libm::hypot(kept, bulge);

@@ -2,9 +2,11 @@
 
 mod eigen;
 mod matrix;
+mod pca;
 
 pub use eigen::eigen;
 pub use matrix::{Matrix, View};
+pub use pca::{Axes, whitening};
 
 const LANES: usize = 8;
 
@@ -77,9 +79,9 @@ fn eliminate(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
         let (row, mut end) = (&mut rest[..size], size);
         while end > i {
             end = match end {
-                8.. => take_away::<8>(row, end, done, &factors),
-                4.. => take_away::<4>(row, end, done, &factors),
-                _ => take_away::<1>(row, end, done, &factors),
+                8.. => subtract_rows::<8>(row, end, done, &factors),
+                4.. => subtract_rows::<4>(row, end, done, &factors),
+                _ => subtract_rows::<1>(row, end, done, &factors),
             };
         }
         inverses.push(row[i].recip());
@@ -91,7 +93,7 @@ fn eliminate(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
 
 /// Takes multiples of the rows above from the `N` cells before `end`, which stay in registers. Returns their start.
 #[inline(always)]
-fn take_away<const N: usize>(row: &mut [f64], end: usize, above: &[f64], factors: &[f64]) -> usize {
+fn subtract_rows<const N: usize>(row: &mut [f64], end: usize, above: &[f64], factors: &[f64]) -> usize {
     let mut cells: [f64; N] = std::array::from_fn(|lane| row[end - N + lane]);
     for (above, factor) in above.chunks_exact(row.len()).zip(factors) {
         cells.iter_mut().zip(&above[end - N..end]).for_each(|(cell, above)| *cell -= factor * above);

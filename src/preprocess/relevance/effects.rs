@@ -2,7 +2,7 @@
 //!
 //! A value's plain mean would mislead: poor diamonds cost more than fine ones, because they are larger.
 
-use super::{Goal, Lesson};
+use super::{Subsample, SubsampleTarget};
 use crate::basics::algebra::{add_scaled, dot};
 
 /// Ridge penalty: a value with this many rows keeps half of its effect.
@@ -11,14 +11,14 @@ const PENALTY: f64 = 10.0;
 const MOST_CLASSES: usize = 3;
 const MOST_STEPS: usize = 100;
 
-/// For each category, one or more tables of the effect of each code. Codes that the lesson lacks have none.
+/// For each category, one or more tables of the effect of each code. Codes that the subsample lacks have none.
 ///
 /// They are the coefficients of a ridge regression on the z-scored numbers and a 0/1 column for each value,
 /// found by conjugate gradients, so that those columns are never made.
-pub fn category_effects(lesson: &Lesson) -> Vec<Vec<Vec<f64>>> {
-    let design = Design::new(lesson);
-    let mut tables = vec![Vec::new(); lesson.categories.len()];
-    for response in responses(&lesson.goal) {
+pub fn category_effects(subsample: &Subsample) -> Vec<Vec<Vec<f64>>> {
+    let design = Design::new(subsample);
+    let mut tables = vec![Vec::new(); subsample.categories.len()];
+    for response in responses(&subsample.target) {
         let coefficients = design.solve(response);
         for (tables, span) in tables.iter_mut().zip(design.starts.windows(2)) {
             tables.push(coefficients[span[0]..span[1]].to_vec());
@@ -27,10 +27,10 @@ pub fn category_effects(lesson: &Lesson) -> Vec<Vec<Vec<f64>>> {
     tables
 }
 
-fn responses(goal: &Goal) -> Vec<Vec<f64>> {
-    match goal {
-        Goal::Values(values) => vec![values.clone()],
-        Goal::Classes { labels, count } => {
+fn responses(target: &SubsampleTarget) -> Vec<Vec<f64>> {
+    match target {
+        SubsampleTarget::Values(values) => vec![values.clone()],
+        SubsampleTarget::Classes { labels, count } => {
             let mut sizes = vec![0usize; *count];
             labels.iter().for_each(|&label| sizes[label as usize] += 1);
             let mut classes: Vec<u32> = (0..*count as u32).collect();
@@ -43,18 +43,18 @@ fn responses(goal: &Goal) -> Vec<Vec<f64>> {
 
 struct Design<'a> {
     numbers: Vec<Vec<f64>>,
-    lesson: &'a Lesson,
+    subsample: &'a Subsample,
     /// Where each category's coefficients start, and where the last one's end.
     starts: Vec<usize>,
 }
 
 impl<'a> Design<'a> {
-    fn new(lesson: &'a Lesson) -> Self {
-        let mut starts = vec![lesson.numbers.len()];
-        for (codes, _) in &lesson.categories {
+    fn new(subsample: &'a Subsample) -> Self {
+        let mut starts = vec![subsample.numbers.len()];
+        for (codes, _) in &subsample.categories {
             starts.push(starts[starts.len() - 1] + codes.iter().max().map_or(0, |&code| code as usize + 1));
         }
-        Self { numbers: lesson.numbers.iter().cloned().map(super::lesson::z_scores).collect(), lesson, starts }
+        Self { numbers: subsample.numbers.iter().cloned().map(super::subsample::z_scores).collect(), subsample, starts }
     }
 
     fn solve(&self, response: Vec<f64>) -> Vec<f64> {
@@ -79,9 +79,12 @@ impl<'a> Design<'a> {
     }
 
     fn predict(&self, coefficients: &[f64]) -> Vec<f64> {
-        let mut fitted = vec![0.0; self.lesson.rows()];
-        self.numbers.iter().zip(coefficients).for_each(|(column, &slope)| add_scaled(&mut fitted, slope, column));
-        for ((codes, _), start) in self.lesson.categories.iter().zip(&self.starts) {
+        let mut fitted = vec![0.0; self.subsample.rows()];
+        self.numbers
+            .iter()
+            .zip(coefficients)
+            .for_each(|(column, &coefficient)| add_scaled(&mut fitted, coefficient, column));
+        for ((codes, _), start) in self.subsample.categories.iter().zip(&self.starts) {
             fitted.iter_mut().zip(codes).for_each(|(fitted, &code)| *fitted += coefficients[start + code as usize]);
         }
         fitted
@@ -93,7 +96,7 @@ impl<'a> Design<'a> {
         values.iter_mut().for_each(|value| *value -= mean);
         let mut sums: Vec<f64> = self.numbers.iter().map(|column| dot(column, &values)).collect();
         sums.resize(self.starts[self.starts.len() - 1], 0.0);
-        for ((codes, _), start) in self.lesson.categories.iter().zip(&self.starts) {
+        for ((codes, _), start) in self.subsample.categories.iter().zip(&self.starts) {
             codes.iter().zip(&values).for_each(|(&code, value)| sums[start + code as usize] += value);
         }
         sums

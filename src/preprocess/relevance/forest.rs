@@ -1,6 +1,6 @@
 //! Importances from a small forest of extremely randomised trees (Geurts et al. 2006).
 
-use super::{Goal, Lesson};
+use super::{Subsample, SubsampleTarget};
 use crate::basics::Random;
 
 const TREES: usize = 20;
@@ -8,29 +8,29 @@ const TREES: usize = 20;
 const SMALLEST_NODE: usize = 16;
 
 /// Each input's share of the fall in squared error, or in Gini impurity. All alike if there is none.
-pub fn forest_importances(lesson: &Lesson, seed: u64) -> Vec<f64> {
+pub fn forest_importances(subsample: &Subsample, seed: u64) -> Vec<f64> {
     let mut grower = Grower {
-        lesson,
+        subsample,
         random: Random::new(seed, "forest"),
-        inputs: (0..lesson.inputs()).collect(),
-        gains: vec![0.0; lesson.inputs()],
+        inputs: (0..subsample.inputs()).collect(),
+        gains: vec![0.0; subsample.inputs()],
         sides: Vec::new(),
         best_sides: Vec::new(),
         counts: Vec::new(),
     };
     for _ in 0..TREES {
-        let mut nodes = vec![(0..lesson.rows() as u32).collect::<Vec<_>>()];
+        let mut nodes = vec![(0..subsample.rows() as u32).collect::<Vec<_>>()];
         while let Some(rows) = nodes.pop() {
             nodes.extend(grower.split(&rows).into_iter().flatten());
         }
     }
     let total: f64 = grower.gains.iter().sum();
-    grower.gains.iter().map(|gain| if total > 0.0 { gain / total } else { 1.0 / lesson.inputs() as f64 }).collect()
+    grower.gains.iter().map(|gain| if total > 0.0 { gain / total } else { 1.0 / subsample.inputs() as f64 }).collect()
 }
 
 /// Only the gains are kept: the trees never predict.
 struct Grower<'a> {
-    lesson: &'a Lesson,
+    subsample: &'a Subsample,
     random: Random,
     inputs: Vec<usize>,
     gains: Vec<f64>,
@@ -70,7 +70,7 @@ impl Grower<'_> {
     /// Cuts a number anywhere in its range, and a category between one row's value and the rest.
     fn cut(&mut self, input: usize, rows: &[u32]) {
         self.sides.clear();
-        if let Some(column) = self.lesson.numbers.get(input) {
+        if let Some(column) = self.subsample.numbers.get(input) {
             let values = rows.iter().map(|&row| column[row as usize]);
             let (mut low, mut high) = (f64::MAX, f64::MIN);
             for value in values.clone() {
@@ -80,7 +80,7 @@ impl Grower<'_> {
             let cut = low + (high - low) * self.random.uniform();
             self.sides.extend(values.map(|value| value > cut));
         } else {
-            let codes = &self.lesson.categories[input - self.lesson.numbers.len()].0;
+            let codes = &self.subsample.categories[input - self.subsample.numbers.len()].0;
             let code = codes[rows[self.random.below(rows.len())] as usize];
             self.sides.extend(rows.iter().map(|&row| codes[row as usize] == code));
         }
@@ -94,12 +94,12 @@ impl Grower<'_> {
             return None;
         }
         let of_sums = |sums: [f64; 2]| {
-            let gap = sums[0] / left - sums[1] / right;
-            gap * gap * left * right / (left + right)
+            let difference = sums[0] / left - sums[1] / right;
+            difference * difference * left * right / (left + right)
         };
         let rows = rows.iter().zip(&self.sides).map(|(&row, &side)| (row as usize, usize::from(side)));
-        Some(match &self.lesson.goal {
-            Goal::Values(values) => {
+        Some(match &self.subsample.target {
+            SubsampleTarget::Values(values) => {
                 let (mut all, mut right) = (0.0, 0.0);
                 for (row, side) in rows {
                     all += values[row];
@@ -107,7 +107,7 @@ impl Grower<'_> {
                 }
                 of_sums([all - right, right])
             }
-            Goal::Classes { labels, count } => {
+            SubsampleTarget::Classes { labels, count } => {
                 self.counts.clear();
                 self.counts.resize(*count, [0; 2]);
                 rows.for_each(|(row, side)| self.counts[labels[row] as usize][side] += 1);

@@ -1,61 +1,61 @@
-//! Forward selection, judged by how well each row is predicted from its neighbours among the others.
+//! Forward selection, scored by how well each row is predicted from its neighbours among the others.
 
-use super::{Goal, Lesson};
+use super::{Subsample, SubsampleTarget};
 use crate::basics::Random;
 
 /// The neighbours that predict a row. Rows that tie with the last of them count too.
 const NEIGHBORS: usize = 7;
 const MOST_ROWS: usize = 600;
-const MOST_JUDGED: usize = 250;
+const MOST_SCORED: usize = 250;
 /// After the first step, only this many of the inputs that did best alone are tried.
 const SHORTLIST: usize = 24;
 /// An input must take this share off the loss to be added.
 const LEAST_GAIN: f64 = 0.01;
 
 /// The inputs picked, in the order of picking. They are at least `fewest`, if there are so many.
-pub fn select_forward(lesson: &Lesson, fewest: usize, seed: u64) -> Vec<usize> {
-    let mut judge = Judge::new(lesson, seed);
-    let mut open: Vec<usize> = (0..lesson.inputs()).collect();
+pub fn select_forward(subsample: &Subsample, fewest: usize, seed: u64) -> Vec<usize> {
+    let mut scorer = Scorer::new(subsample, seed);
+    let mut open: Vec<usize> = (0..subsample.inputs()).collect();
     let (mut picked, mut loss) = (Vec::new(), f64::INFINITY);
     while !open.is_empty() {
-        let mut tried: Vec<(f64, usize)> = open.iter().map(|&input| (judge.loss_with(input), input)).collect();
+        let mut tried: Vec<(f64, usize)> = open.iter().map(|&input| (scorer.loss_with(input), input)).collect();
         tried.sort_by(|a, b| a.0.total_cmp(&b.0));
         if picked.len() >= fewest && tried[0].0 >= loss * (1.0 - LEAST_GAIN) {
             break;
         }
         loss = tried[0].0;
         picked.push(tried[0].1);
-        judge.add(tried[0].1);
+        scorer.add(tried[0].1);
         open = tried.iter().take(SHORTLIST).skip(1).map(|entry| entry.1).collect();
     }
     picked
 }
 
-struct Judge<'a> {
-    lesson: &'a Lesson,
-    /// The rows of the lesson in use. The first of them are the ones predicted.
+struct Scorer<'a> {
+    subsample: &'a Subsample,
+    /// The rows of the subsample in use. The first of them are the ones predicted.
     rows: Vec<u32>,
     /// From each row that is predicted to each row in use, over the inputs picked so far.
     squares: Vec<Vec<f64>>,
 }
 
-impl<'a> Judge<'a> {
-    fn new(lesson: &'a Lesson, seed: u64) -> Self {
+impl<'a> Scorer<'a> {
+    fn new(subsample: &'a Subsample, seed: u64) -> Self {
         let mut random = Random::new(seed, "forward selection");
-        let mut rows = random.subset(lesson.rows(), MOST_ROWS);
+        let mut rows = random.subset(subsample.rows(), MOST_ROWS);
         random.shuffle(&mut rows);
-        let mut squares = vec![vec![0.0; rows.len()]; rows.len().min(MOST_JUDGED)];
+        let mut squares = vec![vec![0.0; rows.len()]; rows.len().min(MOST_SCORED)];
         squares.iter_mut().enumerate().for_each(|(own, squares)| squares[own] = f64::INFINITY);
-        Self { lesson, rows, squares }
+        Self { subsample, rows, squares }
     }
 
     /// An input's cells in the rows in use, and for a category what a mismatch adds.
     fn cells(&self, input: usize) -> (Vec<f64>, Option<f64>) {
         let rows = self.rows.iter().map(|&row| row as usize);
-        match input.checked_sub(self.lesson.numbers.len()) {
-            None => (rows.map(|row| self.lesson.numbers[input][row]).collect(), None),
+        match input.checked_sub(self.subsample.numbers.len()) {
+            None => (rows.map(|row| self.subsample.numbers[input][row]).collect(), None),
             Some(category) => {
-                let (codes, mismatch) = &self.lesson.categories[category];
+                let (codes, mismatch) = &self.subsample.categories[category];
                 (rows.map(|row| f64::from(codes[row])).collect(), Some(*mismatch))
             }
         }
@@ -77,9 +77,11 @@ impl<'a> Judge<'a> {
             nearest(&squares, &mut near);
             let count = near.len().max(1) as f64;
             let (own, near) = (self.rows[own] as usize, near.iter().map(|&i| self.rows[i] as usize));
-            loss += match &self.lesson.goal {
-                Goal::Values(values) => (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs(),
-                Goal::Classes { labels, count: classes } => {
+            loss += match &self.subsample.target {
+                SubsampleTarget::Values(values) => {
+                    (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs()
+                }
+                SubsampleTarget::Classes { labels, count: classes } => {
                     votes.clear();
                     votes.resize(*classes, 0.0);
                     near.for_each(|row| votes[labels[row] as usize] += 1.0);

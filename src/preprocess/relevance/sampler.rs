@@ -1,36 +1,37 @@
-//! Makes lessons whose rows and columns are sorted by a hash of what they hold, so that random draws
+//! Draws subsamples whose rows and columns are sorted by a hash of what they hold, so that random draws
 //! and rounding fall the same way however the file was arranged.
 
 use std::cell::OnceCell;
 
-use super::{Goal, Lesson};
+use super::{Subsample, SubsampleTarget};
 use crate::{
     basics::Random,
     preprocess::Preprocessor,
     sample::{Column, Sample, gather},
 };
 
-pub struct Teacher<'a> {
+pub struct Sampler<'a> {
     sample: Sample<'a>,
     /// The only features that are looked at.
     features: Vec<usize>,
     seed: u64,
-    /// The sample's rows in order, and a key for each feature; found when a lesson is first asked for.
+    /// The sample's rows in order, and a key for each feature; found when a subsample is first asked for.
     order: OnceCell<(Vec<u32>, Vec<u64>)>,
 }
 
-impl<'a> Teacher<'a> {
+impl<'a> Sampler<'a> {
     pub fn new(sample: Sample<'a>, features: Vec<usize>, seed: u64) -> Self {
         Self { sample, features, seed, order: OnceCell::new() }
     }
 
-    /// At most so many rows as the space now places them; and for each input, which of its columns that is.
-    pub fn lesson(&self, preprocessor: &Preprocessor, most_rows: usize) -> (Lesson, Vec<usize>) {
+    /// At most so many rows as the preprocessor now transforms them; and for each input, which of its columns that is.
+    pub fn subsample(&self, preprocessor: &Preprocessor, most_rows: usize) -> (Subsample, Vec<usize>) {
         let (rows, keys) = self.order.get_or_init(|| self.sort());
+        // The name of a stream decides its draws, so another name would change every learned model.
         let rows = gather(rows, &Random::new(self.seed, "lesson").subset(rows.len(), most_rows));
         let features = self.sample.features;
         let (mut numbers, mut codes) = (preprocessor.coordinates(features, &rows), preprocessor.codes(features, &rows));
-        let (width, gaps) = (numbers.len(), preprocessor.gaps());
+        let (width, mismatches) = (numbers.len(), preprocessor.gaps());
         let mut keys: Vec<u64> = preprocessor.scales().map(|scale| keys[scale.0]).collect();
         if preprocessor.projection.is_some() {
             // Axes have an order of their own.
@@ -38,24 +39,25 @@ impl<'a> Teacher<'a> {
         }
         let mut columns: Vec<usize> = (0..keys.len()).collect();
         columns.sort_by_key(|&column| (column >= width, keys[column]));
-        let category = |&column: &usize| (std::mem::take(&mut codes[column - width]), gaps[column - width].powi(2));
-        let lesson = Lesson {
+        let category =
+            |&column: &usize| (std::mem::take(&mut codes[column - width]), mismatches[column - width].powi(2));
+        let subsample = Subsample {
             numbers: columns[..width].iter().map(|&column| std::mem::take(&mut numbers[column])).collect(),
             categories: columns[width..].iter().map(category).collect(),
-            goal: Goal::of(self.sample.target, &rows),
+            target: SubsampleTarget::of(self.sample.target, &rows),
         };
-        (lesson, columns)
+        (subsample, columns)
     }
 
     fn sort(&self) -> (Vec<u32>, Vec<u64>) {
         let Sample { features, target, rows } = self.sample;
-        let targets: Vec<u64> = rows.iter().map(|&row| projection(target.of(row).to_bits())).collect();
+        let targets: Vec<u64> = rows.iter().map(|&row| hash(target.of(row).to_bits())).collect();
         let mut keyed: Vec<(u64, u32)> = targets.iter().copied().zip(rows.iter().copied()).collect();
         let mut feature_keys = vec![0; features.columns.len()];
         for &feature in &self.features {
             let cells = cell_keys(&features.columns[feature], rows, &targets);
-            let key = cells.iter().zip(&targets).fold(0, |sum: u64, (cell, y)| sum.wrapping_add(projection(cell ^ y)));
-            keyed.iter_mut().zip(&cells).for_each(|(row, cell)| row.0 = row.0.wrapping_add(projection(cell ^ key)));
+            let key = cells.iter().zip(&targets).fold(0, |sum: u64, (cell, y)| sum.wrapping_add(hash(cell ^ y)));
+            keyed.iter_mut().zip(&cells).for_each(|(row, cell)| row.0 = row.0.wrapping_add(hash(cell ^ key)));
             feature_keys[feature] = key;
         }
         keyed.sort_unstable();
@@ -79,6 +81,6 @@ fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
     }
 }
 
-fn projection(bits: u64) -> u64 {
+fn hash(bits: u64) -> u64 {
     xxhash_rust::xxh3::xxh3_64(&bits.to_le_bytes())
 }

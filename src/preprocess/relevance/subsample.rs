@@ -2,22 +2,22 @@
 
 use crate::sample::{Target, gather};
 
-/// Scaled columns without gaps, and what they are to predict.
+/// Scaled columns without missing values, and what they are to predict.
 ///
 /// An *input* is a column of either kind. Answers hold one entry for each: numbers first, then categories.
 #[derive(Debug, Clone)]
-pub struct Lesson {
+pub struct Subsample {
     pub numbers: Vec<Vec<f64>>,
     /// Each category's codes, and the squared distance that a mismatch adds.
     pub categories: Vec<(Vec<u32>, f64)>,
-    pub goal: Goal,
+    pub target: SubsampleTarget,
 }
 
-impl Lesson {
+impl Subsample {
     pub fn rows(&self) -> usize {
-        match &self.goal {
-            Goal::Values(values) => values.len(),
-            Goal::Classes { labels, .. } => labels.len(),
+        match &self.target {
+            SubsampleTarget::Values(values) => values.len(),
+            SubsampleTarget::Classes { labels, .. } => labels.len(),
         }
     }
 
@@ -28,7 +28,7 @@ impl Lesson {
 
 /// The target, in the form that learners want.
 #[derive(Debug, Clone)]
-pub enum Goal {
+pub enum SubsampleTarget {
     /// z-scores: of the logarithms, if the values are positive and those are far less skewed.
     Values(Vec<f64>),
     Classes {
@@ -37,7 +37,7 @@ pub enum Goal {
     },
 }
 
-impl Goal {
+impl SubsampleTarget {
     pub fn of(target: &Target, rows: &[u32]) -> Self {
         match target {
             Target::Classes { labels, count, .. } => Self::Classes { labels: gather(labels, rows), count: *count },
