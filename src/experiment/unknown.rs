@@ -34,18 +34,18 @@ pub fn refuse_unknown(root: &Table) -> Result<()> {
         if !names_in("").contains(&name.as_str()) {
             return Err(unknown("", name, value));
         }
-        let known = names_in(name);
+        let names = names_in(name);
         match value {
-            _ if known.is_empty() => {}
+            _ if names.is_empty() => {}
             Value::Table(table) => {
-                if let Some((stray, value)) = table.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+                if let Some((stray, value)) = table.iter().find(|(key, _)| !names.contains(&key.as_str())) {
                     return Err(unknown(name, stray, value));
                 }
             }
             _ => {
                 return Err(Error::input(format!("{name} must be one table"))
                     .key(name, None)
-                    .help(format!("write a line [{name}], and under it keys such as {}", known[0])));
+                    .help(format!("write a line [{name}], and under it keys such as {}", names[0])));
             }
         }
     }
@@ -69,14 +69,14 @@ fn unknown(table: &str, name: &str, value: &Value) -> Error {
     let elsewhere = paths().find(|&path| path == name || Some(path) == dotted.as_deref() || parts(path).1 == name);
     let synonyms = || SYNONYMS.iter().filter(|pair| pair.0 == name).map(|pair| pair.1);
     let synonym = || synonyms().min_by_key(|path| parts(path).0 != table);
-    let known = names_in(table);
-    let help = match (elsewhere.or_else(synonym).map(parts), nearest_name(name, known.iter().copied())) {
+    let names = names_in(table);
+    let help = match (elsewhere.or_else(synonym).map(parts), nearest_name(name, names.iter().copied())) {
         (Some((home, key)), _) if home == name => format!("write {key} = ... under [{home}], without \"{home}.\""),
         (Some((home, key)), _) if home == table => format!("did you mean {key}?"),
         (Some(("", key)), _) => format!("{key} belongs at the top, above the first [table]"),
         (Some((home, key)), _) => format!("did you mean {home}.{key}? Write {key} under [{home}]"),
         (None, Some(near)) => format!("did you mean {near}?"),
-        (None, None) => format!("the keys here are {}", known.join(", ")),
+        (None, None) => format!("the keys here are {}", names.join(", ")),
     };
     let within = if table.is_empty() { String::new() } else { format!(" in [{table}]") };
     Error::input(format!("unknown key \"{name}\"{within}")).key(table, Some(name)).help(help)

@@ -1,12 +1,12 @@
-//! How the training rows are dealt into folds, and whether there are enough of them.
+//! How the training rows are divided into folds, and whether there are enough of them.
 
 use rayon::prelude::*;
 
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, Rows,
     grouped::{Groups, renumber},
-    ordered::Line,
-    shuffled::{Strata, deal},
+    ordered::SortedKeys,
+    shuffled::{Strata, assign_folds},
 };
 use crate::{
     basics::{Error, Random, Result},
@@ -36,7 +36,7 @@ impl Plan {
             (Some(given), _) => self.given_folds(of_train(given)),
             (None, Constraint::None) => self.shuffled_folds(&strata, seed),
             (None, Constraint::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
-            (None, Constraint::Times(times)) => self.forward_folds(&gather(times, train)),
+            (None, Constraint::Times(times)) => self.time_series_folds(&gather(times, train)),
         };
         folds.map(Some)
     }
@@ -61,7 +61,7 @@ impl Plan {
         if self.folds == FoldCount::LeaveOneOut {
             return Ok(Folds { kind: FoldKind::LeaveOneOut, count, repeats: vec![(0..rows as u32).collect()] });
         }
-        self.repeated(count, rows, seed, &|random| deal(strata, count, random))
+        self.repeated(count, rows, seed, &|random| assign_folds(strata, count, random))
     }
 
     fn grouped_folds(&self, (groups, distinct): (Vec<u32>, usize), strata: &Strata, seed: u64) -> Result<Folds> {
@@ -74,34 +74,34 @@ impl Plan {
         }
         let wanted = vec![groups.len() as f64 / count as f64; count];
         let whole = Groups::new(&groups, strata);
-        self.repeated(count, groups.len(), seed, &|random| whole.place(&wanted, random))
+        self.repeated(count, groups.len(), seed, &|random| whole.assign(&wanted, random))
     }
 
-    fn forward_folds(&self, times: &[f64]) -> Result<Folds> {
+    fn time_series_folds(&self, times: &[f64]) -> Result<Folds> {
         if self.folds == FoldCount::LeaveOneOut {
             return Err(Error::input("leave-one-out would learn from the future, which split.time forbids")
                 .key("cv.folds", None)
                 .help("give a number of folds, such as 10"));
         }
-        let line = Line::new(times);
-        let supply = format!("{} distinct times among the training rows", line.distinct());
-        let count = self.fold_count(line.distinct() - 1, &supply, 1)? + 1;
+        let sorted = SortedKeys::new(times);
+        let available = format!("{} distinct times among the training rows", sorted.distinct());
+        let count = self.fold_count(sorted.distinct() - 1, &available, 1)? + 1;
         let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
-        Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![line.cut(&cuts)] })
+        Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![sorted.cut(&cuts)] })
     }
 
-    /// The number of folds, where `supply` allows `most` and `least` are needed.
-    fn fold_count(&self, most: usize, supply: &str, least: usize) -> Result<usize> {
+    /// The number of folds, where `available` allows `most` and `least` are needed.
+    fn fold_count(&self, most: usize, available: &str, least: usize) -> Result<usize> {
         let count = match self.folds {
             FoldCount::Exactly(count) => count,
             FoldCount::Usual => USUAL_FOLDS.min(most),
             FoldCount::LeaveOneOut | FoldCount::None => most,
         };
         let error = if most < least {
-            Error::input(format!("there are too few rows to cross-validate: {supply}"))
+            Error::input(format!("there are too few rows to cross-validate: {available}"))
                 .help("bring more rows, or try a single K with cv.folds = 0")
         } else if count > most {
-            Error::input(format!("{count} folds cannot be made from {supply}")).help(format!("use at most {most}"))
+            Error::input(format!("{count} folds cannot be made from {available}")).help(format!("use at most {most}"))
         } else {
             return Ok(count);
         };

@@ -14,15 +14,17 @@ impl Split {
         match rows.constraint {
             Constraint::Groups(groups) => {
                 let sides = || self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
-                if has_test_file && let Some((known, tested)) = parted(groups, sides()) {
-                    let (known, tested) = (number(known), number(tested));
-                    return Err(Error::input(format!("test row {tested} belongs together with training row {known}"))
-                        .key("split.path", None)
-                        .help("keep each group, or all copies of a row, in one file; or use split.test"));
+                if has_test_file && let Some((trained, tested)) = separated_pair(groups, sides()) {
+                    let (trained, tested) = (number(trained), number(tested));
+                    return Err(Error::input(format!(
+                        "test row {tested} belongs together with training row {trained}"
+                    ))
+                    .key("split.path", None)
+                    .help("keep each group, or all copies of a row, in one file; or use split.test"));
                 }
                 let given = self.folds.as_ref().filter(|_| rows.given_folds.is_some());
                 let folds = given.map(|folds| self.train.iter().copied().zip(folds.repeats[0].iter().copied()));
-                if let Some((one, other)) = folds.and_then(|folds| parted(groups, folds)) {
+                if let Some((one, other)) = folds.and_then(|folds| separated_pair(groups, folds)) {
                     let (one, other) = (number(one), number(other));
                     return Err(Error::input(format!("rows {one} and {other} are of one group, but in two folds"))
                         .key("cv.column", None)
@@ -47,7 +49,7 @@ impl Split {
 }
 
 /// Two rows of one group that are in different parts.
-fn parted(groups: &[u32], mut parts: impl Iterator<Item = (u32, u32)>) -> Option<(u32, u32)> {
+fn separated_pair(groups: &[u32], mut parts: impl Iterator<Item = (u32, u32)>) -> Option<(u32, u32)> {
     let mut firsts = foldhash::HashMap::default();
     parts.find_map(|(row, part)| {
         let (first, first_part) = *firsts.entry(groups[row as usize]).or_insert((row, part));

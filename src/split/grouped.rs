@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::shuffled::{Strata, tally};
+use super::shuffled::{Strata, counts_of};
 use crate::{basics::Random, sample::gather};
 
 /// The same groups, numbered from 0 in order of first appearance, and how many there are.
@@ -49,7 +49,7 @@ impl<'a> Groups<'a> {
             end += size as u32;
             Group { number, size: size as u32, start: end, first: 0 }
         };
-        let mut groups: Vec<Group> = (0..).zip(tally(of_row)).map(group).collect();
+        let mut groups: Vec<Group> = (0..).zip(counts_of(of_row)).map(group).collect();
         let mut sorted = vec![0; of_row.len()];
         for (row, &number) in of_row.iter().enumerate() {
             let group = &mut groups[number as usize];
@@ -62,7 +62,7 @@ impl<'a> Groups<'a> {
 
     /// A part for each row, where part `p` should get about `wanted[p]` rows. There must be a group
     /// for every part; none is left empty.
-    pub fn place(&self, wanted: &[f64], random: &mut Random) -> Vec<u32> {
+    pub fn assign(&self, wanted: &[f64], random: &mut Random) -> Vec<u32> {
         let mut order = self.groups.clone();
         random.shuffle(&mut order);
         // Groups of like size stay in random order, so that every seed gives another split.
@@ -124,9 +124,9 @@ impl<'a> Parts<'a> {
         let (mut best, mut least) = (0, (f64::INFINITY, f64::INFINITY));
         for part in (0..parts).filter(|&part| unplaced > self.empty || self.rows[part] == 0.0) {
             let overflow = (self.rows[part] + size / 2.0 - self.wanted[part]).max(0.0);
-            let harm = (overflow, self.costs[part] / self.wanted[part]);
-            if harm < least {
-                (best, least) = (part, harm);
+            let cost = (overflow, self.costs[part] / self.wanted[part]);
+            if cost < least {
+                (best, least) = (part, cost);
             }
         }
 

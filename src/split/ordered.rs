@@ -1,20 +1,20 @@
-//! Splits that follow an order, such as time, and keep equal places together.
+//! Splits that follow an order, such as time, and keep equal keys together.
 
 use rayon::slice::ParallelSliceMut;
 
-/// Rows along a line.
-pub(super) struct Line<'a> {
-    places: &'a [f64],
-    /// Each distinct place, in rising order, with the number of rows before it.
+/// Rows in the order of a key.
+pub(super) struct SortedKeys<'a> {
+    keys: &'a [f64],
+    /// Each distinct key, in rising order, with the number of rows before it.
     steps: Vec<(f64, usize)>,
 }
 
-impl<'a> Line<'a> {
-    pub fn new(places: &'a [f64]) -> Self {
-        let mut sorted = places.to_vec();
+impl<'a> SortedKeys<'a> {
+    pub fn new(keys: &'a [f64]) -> Self {
+        let mut sorted = keys.to_vec();
         sorted.par_sort_unstable_by(f64::total_cmp);
         let first_of_its_kind = |&i: &usize| i == 0 || sorted[i] != sorted[i - 1];
-        Self { places, steps: (0..sorted.len()).filter(first_of_its_kind).map(|i| (sorted[i], i)).collect() }
+        Self { keys, steps: (0..sorted.len()).filter(first_of_its_kind).map(|i| (sorted[i], i)).collect() }
     }
 
     pub fn distinct(&self) -> usize {
@@ -22,7 +22,7 @@ impl<'a> Line<'a> {
     }
 
     /// A block for each row, with the cuts as near as they can be to having `wanted` rows before them.
-    /// There must be more distinct places than cuts; no block is empty.
+    /// There must be more distinct keys than cuts; no block is empty.
     pub fn cut(&self, wanted: &[usize]) -> Vec<u32> {
         let mut starts = Vec::with_capacity(wanted.len());
         let mut earliest = 1;
@@ -34,6 +34,6 @@ impl<'a> Line<'a> {
             starts.push(self.steps[step].0);
             earliest = step + 1;
         }
-        self.places.iter().map(|place| starts.partition_point(|start| start <= place) as u32).collect()
+        self.keys.iter().map(|key| starts.partition_point(|start| start <= key) as u32).collect()
     }
 }

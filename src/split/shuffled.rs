@@ -12,7 +12,7 @@ pub(super) struct Strata<'a> {
 
 impl<'a> Strata<'a> {
     pub fn new(rows: usize, labels: Option<&'a [u32]>) -> Self {
-        Self { labels, sizes: labels.map_or_else(|| vec![rows], tally) }
+        Self { labels, sizes: labels.map_or_else(|| vec![rows], counts_of) }
     }
 
     pub fn rows(&self) -> usize {
@@ -24,26 +24,26 @@ impl<'a> Strata<'a> {
         self.labels.map_or(0, |labels| labels[row] as usize)
     }
 
-    /// Hands out `lots`, which lie stratum by stratum, at random to the rows of each stratum.
-    fn draw<T: Copy>(&self, mut lots: Vec<T>, random: &mut Random) -> Vec<T> {
+    /// Hands out `values`, which lie stratum by stratum, at random to the rows of each stratum.
+    fn draw<T: Copy>(&self, mut values: Vec<T>, random: &mut Random) -> Vec<T> {
         let mut next = Vec::with_capacity(self.sizes.len());
         let mut start = 0;
         for &size in &self.sizes {
-            random.shuffle(&mut lots[start..start + size]);
+            random.shuffle(&mut values[start..start + size]);
             next.push(start);
             start += size;
         }
-        let Some(labels) = self.labels else { return lots };
+        let Some(labels) = self.labels else { return values };
         let take = |&label: &u32| {
             next[label as usize] += 1;
-            lots[next[label as usize] - 1]
+            values[next[label as usize] - 1]
         };
         labels.iter().map(take).collect()
     }
 }
 
 /// How often each code occurs.
-pub(super) fn tally(codes: &[u32]) -> Vec<usize> {
+pub(super) fn counts_of(codes: &[u32]) -> Vec<usize> {
     let mut counts = vec![0; codes.iter().max().map_or(0, |&last| last as usize + 1)];
     codes.iter().for_each(|&code| counts[code as usize] += 1);
     counts
@@ -62,12 +62,12 @@ pub(super) fn hold_out(strata: &Strata, count: usize, random: &mut Random) -> Ve
     let short = count - taken.iter().sum::<usize>();
     order[..short].iter().for_each(|&stratum| taken[stratum] += 1);
 
-    let lots = sizes.iter().zip(&taken).flat_map(|(&size, &taken)| (0..size).map(move |i| i < taken));
-    strata.draw(lots.collect(), random)
+    let values = sizes.iter().zip(&taken).flat_map(|(&size, &taken)| (0..size).map(move |i| i < taken));
+    strata.draw(values.collect(), random)
 }
 
 /// A fold for each row. Sizes differ by at most one row, in each stratum and over all.
-pub(super) fn deal(strata: &Strata, folds: usize, random: &mut Random) -> Vec<u32> {
+pub(super) fn assign_folds(strata: &Strata, folds: usize, random: &mut Random) -> Vec<u32> {
     // Bytes shuffle faster, as more of them fit the cache.
     match u8::try_from(folds) {
         Ok(folds) => strata.draw(in_turn(0..folds, strata.rows()), random).into_iter().map(u32::from).collect(),

@@ -3,7 +3,7 @@
 use super::{
     Constraint, Plan, Rows,
     grouped::{Groups, renumber},
-    ordered::Line,
+    ordered::SortedKeys,
     shuffled::{Strata, hold_out},
 };
 use crate::basics::{Error, Random, Result};
@@ -32,17 +32,17 @@ impl Plan {
             Constraint::None if self.shuffle => return Ok(hold_out(&strata, rows.count - kept, random)),
             Constraint::None => return Ok(from(kept)),
             Constraint::Times(times) => {
-                let line = Line::new(times);
-                need_two(line.distinct(), "time", "split.time")?;
-                line.cut(&[kept])
+                let sorted = SortedKeys::new(times);
+                need_two(sorted.distinct(), "time", "split.time")?;
+                sorted.cut(&[kept])
             }
             Constraint::Groups(groups) => {
                 let (groups, count) = renumber(groups.to_vec());
                 need_two(count, "group", "split.group")?;
                 if self.shuffle {
-                    Groups::new(&groups, &strata).place(&[kept as f64, (rows.count - kept) as f64], random)
+                    Groups::new(&groups, &strata).assign(&[kept as f64, (rows.count - kept) as f64], random)
                 } else {
-                    Line::new(&groups.into_iter().map(f64::from).collect::<Vec<_>>()).cut(&[kept])
+                    SortedKeys::new(&groups.into_iter().map(f64::from).collect::<Vec<_>>()).cut(&[kept])
                 }
             }
         };
@@ -50,13 +50,13 @@ impl Plan {
     }
 }
 
-fn rows_where(marks: &[bool], wanted: bool) -> Vec<u32> {
+fn rows_where(mask: &[bool], wanted: bool) -> Vec<u32> {
     // Without a branch, as the marks are random.
-    let mut rows = vec![0; marks.iter().filter(|&&mark| mark == wanted).count() + 1];
+    let mut rows = vec![0; mask.iter().filter(|&&flag| flag == wanted).count() + 1];
     let mut count = 0;
-    for (row, &mark) in (0..).zip(marks) {
+    for (row, &flag) in (0..).zip(mask) {
         rows[count] = row;
-        count += usize::from(mark == wanted);
+        count += usize::from(flag == wanted);
     }
     rows.truncate(count);
     rows

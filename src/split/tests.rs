@@ -39,13 +39,13 @@ fn every_class_is_spread_evenly() {
         let split = plan.split(&Rows { count: rows, classes: Some(&classes), ..Rows::default() }, seed).unwrap();
         assert_eq!((split.test.len(), split.train.len() + split.test.len()), ((rows * 3).div_ceil(10), rows));
 
-        let (learnt, repeats) = (gather(&classes, &split.train), split.folds.unwrap().repeats);
+        let (trained, repeats) = (gather(&classes, &split.train), split.folds.unwrap().repeats);
         assert_ne!(repeats[0], repeats[1]);
         for class in 0..distinct as u32 {
-            let [whole, part] = [&classes, &learnt].map(|labels| count(labels.iter().map(|&label| label == class)));
-            assert!((part as f64 - (whole * learnt.len()) as f64 / rows as f64).abs() < 1.0);
+            let [whole, part] = [&classes, &trained].map(|labels| count(labels.iter().map(|&label| label == class)));
+            assert!((part as f64 - (whole * trained.len()) as f64 / rows as f64).abs() < 1.0);
             for fold in 0..folds as u32 {
-                let here = count(learnt.iter().zip(&repeats[0]).map(|pair| pair == (&class, &fold)));
+                let here = count(trained.iter().zip(&repeats[0]).map(|pair| pair == (&class, &fold)));
                 assert!((part / folds..=part.div_ceil(folds)).contains(&here));
             }
         }
@@ -78,9 +78,9 @@ fn groups_stay_whole_and_no_fold_is_empty() {
     for seed in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(60));
         let (groups, classes) = (codes(random, rows, distinct), codes(random, rows, 3));
-        let known =
+        let input =
             Rows { count: rows, classes: Some(&classes), constraint: Constraint::Groups(&groups), ..Rows::default() };
-        let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&known, seed).unwrap();
+        let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&input, seed).unwrap();
 
         let held_out: BTreeSet<u32> = gather(&groups, &split.test).into_iter().collect();
         assert!(split.train.iter().all(|&row| !held_out.contains(&groups[row as usize])));
@@ -104,10 +104,10 @@ fn groups_of_a_rare_class_reach_every_fold() {
     for seed in 0..20 {
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&rows, seed).unwrap();
         assert_eq!((split.test.len(), gather(&classes, &split.test).iter().sum::<u32>()), (100, 10));
-        let (learnt, folds) = (gather(&classes, &split.train), split.folds.unwrap());
+        let (trained, folds) = (gather(&classes, &split.train), split.folds.unwrap());
         assert_ne!(folds.repeats[0], folds.repeats[1]);
         for fold in 0..4 {
-            assert_eq!(gather(&learnt, &folds.validation(0, fold)).iter().sum::<u32>(), 10);
+            assert_eq!(gather(&trained, &folds.validation(0, fold)).iter().sum::<u32>(), 10);
         }
     }
 }
@@ -118,8 +118,8 @@ fn folds_and_test_rows_follow_time() {
     for _ in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(100));
         let times: Vec<f64> = codes(random, rows, distinct).into_iter().map(f64::from).collect();
-        let known = Rows { count: rows, constraint: Constraint::Times(&times), ..Rows::default() };
-        let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&known, 0).unwrap();
+        let input = Rows { count: rows, constraint: Constraint::Times(&times), ..Rows::default() };
+        let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&input, 0).unwrap();
 
         let miss = |held_out: usize| held_out.abs_diff(rows.div_ceil(5));
         let nearest = times.iter().map(|cut| miss(count(times.iter().map(|time| time >= cut)))).min();

@@ -1,6 +1,7 @@
 //! The command line, and the recipe behind it.
 
 mod examples;
+mod library;
 mod manual;
 mod refusals;
 mod runs;

@@ -79,7 +79,7 @@ fn a_refused_run_spoils_no_earlier_output() {
 }
 
 #[test]
-fn slips_on_the_command_line_get_their_way_out() {
+fn mistakes_on_the_command_line_get_their_way_out() {
     let sandbox = three_classes();
     sandbox.write("case.toml", experiment(""));
     sandbox.write("below/case.toml", experiment(""));
