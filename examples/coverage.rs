@@ -1,4 +1,4 @@
-//! A seeded simulation of how honest the estimate is. `docs/methods.md` gives its figures.
+//! A seeded simulation of the estimate's bias and coverage. `docs/methods.md` gives its figures.
 //!
 //! ```text
 //! cargo run --example coverage             the plain search, on 400 data sets of each kind
@@ -7,8 +7,9 @@
 //! ```
 //!
 //! Each data set is generated, tuned and assessed as a run would do it. The truth is the score of the chosen model on
-//! fresh rows from fresh groups. The exit status is 1 if intervals cover it less than 90% of the time, or if the
-//! estimate on noise is more than 0.03 from chance.
+//! fresh rows from fresh groups. The exit status is 1 if the 95% confidence intervals cover it less often than that, in
+//! one scenario or in all together, or if the estimate on noise is over 0.03 from chance. A miss within three standard errors of
+//! the simulation does not count.
 
 use std::process::ExitCode;
 
@@ -27,6 +28,12 @@ use ksweep::{
 };
 use rayon::prelude::*;
 
+/// The level of the estimate's confidence interval.
+const LEVEL: f64 = 0.95;
+/// How far the mean estimate on noise may lie from chance.
+const MOST_BIAS: f64 = 0.03;
+/// The simulation's own standard errors by which a figure may miss its limit.
+const TOLERANCE: f64 = 3.0;
 const GROUP_SIZE: usize = 5;
 const FRESH_ROWS: usize = 5000;
 
@@ -46,7 +53,7 @@ struct Scenario {
 struct Trial {
     estimate: Estimate,
     /// The winner's own cross-validated score.
-    flattered: f64,
+    cv_score: f64,
     truth: f64,
     /// How much more the worst K of the good range truly loses than the best K tried, and whether that one is in it.
     range: Option<(f64, bool)>,
@@ -62,12 +69,41 @@ fn main() -> Result<ExitCode> {
         "| Metric | Data | Test rows | Groups | Covered | Width | Truth | Estimate | Winner's CV score | Best K in range | Worst K in range |"
     );
     println!("|---|---|---|---|--:|--:|--:|--:|--:|--:|--:|");
-    let mut holds = true;
+    let (mut holds, mut all) = (true, Vec::new());
     for scenario in scenarios(preset) {
         let trials = (0..count).into_par_iter().map(|seed| scenario.run(seed)).collect::<Result<Vec<_>>>()?;
-        holds &= scenario.report(&trials);
+        scenario.print(&trials);
+        holds &= covers(&trials) & (!scenario.noise || is_unbiased(&trials));
+        all.extend(trials);
     }
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    println!("\nCovered in all: {:.1}% of {} data sets.", 100.0 * mean(&all, Trial::covered), all.len());
+    Ok(if holds & covers(&all) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn mean(trials: &[Trial], of: impl Fn(&Trial) -> f64) -> f64 {
+    trials.iter().map(of).sum::<f64>() / trials.len() as f64
+}
+
+/// Whether the intervals cover the truth as often as their level says.
+fn covers(trials: &[Trial]) -> bool {
+    let least = LEVEL - TOLERANCE * (LEVEL * (1.0 - LEVEL) / trials.len() as f64).sqrt();
+    let holds = mean(trials, Trial::covered) >= least;
+    if !holds {
+        eprintln!("error: that coverage is under {:.1}%", 100.0 * least);
+    }
+    holds
+}
+
+/// Whether the mean estimate on noise is that of chance.
+fn is_unbiased(trials: &[Trial]) -> bool {
+    let estimate = mean(trials, |trial| trial.estimate.value);
+    let variance = mean(trials, |trial| (trial.estimate.value - estimate).powi(2));
+    let most = MOST_BIAS.max(TOLERANCE * (variance / trials.len() as f64).sqrt());
+    let holds = (estimate - 0.5).abs() <= most;
+    if !holds {
+        eprintln!("error: that estimate is over {most:.3} from chance");
+    }
+    holds
 }
 
 fn scenarios(preset: Preset) -> Vec<Scenario> {
@@ -85,12 +121,12 @@ fn scenarios(preset: Preset) -> Vec<Scenario> {
 }
 
 impl Scenario {
-    /// The wide search gets fewer rows and one repeat, which is quicker and leaves more to luck.
+    /// The wide search gets fewer rows and one repeat, which is quicker and gives more selection bias.
     fn rows(&self) -> usize {
         if self.preset == Preset::Wide { 100 } else { 200 }
     }
 
-    /// The rows to study, then the fresh ones. The rows of a group lie close together and share a shift in the target.
+    /// The rows to tune on, then the fresh ones. The rows of a group lie close together and share a shift in the target.
     fn generate(&self, seed: u64) -> Result<(Dataset, Vec<u32>)> {
         let mut random = Random::new(seed, "coverage");
         let width = if self.preset == Preset::Wide { 200 } else { 4 };
@@ -143,7 +179,9 @@ impl Scenario {
         let folds = split.folds.as_ref().expect("the default plan has folds");
         let validation = Validation { sample, folds, metrics, seed, progress: &Silent, work: None };
         let grid = Grid { preset: self.preset, ..Grid::default() };
-        let recipe = &Recipe { seed, grid, baselines: Some(false), ..Recipe::default() };
+        // Without test rows, `scores_only` estimates only a metric that is required.
+        let require = vec![(self.metric, 0.0)];
+        let recipe = &Recipe { seed, grid, require, baselines: Some(false), ..Recipe::default() };
         let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, About::default());
         let study = Study { about, recipe, dataset: &dataset, split, groups, tuned, metrics, progress: &Silent };
 
@@ -151,7 +189,8 @@ impl Scenario {
         let fresh = &features.all_rows()[self.rows()..];
         let model = Knn::fit(sample, &winner.settings, seed);
         let true_score = |predictions: &Predictions| self.metric.score(target, fresh, predictions, None);
-        let range = self.with_range.then(|| study.full().results.curve).flatten().map(|curve| {
+        let results = if self.with_range { study.full().results } else { study.scores_only() };
+        let range = results.curve.map(|curve| {
             let each: Vec<_> = curve.points.iter().map(|point| (point.k, winner.settings.voting)).collect();
             let predictions = model.predict_each(features, fresh, &each, false);
             judge_range(
@@ -160,17 +199,16 @@ impl Scenario {
             )
         });
         Ok(Trial {
-            estimate: study.estimate().expect("these metrics are always defined"),
-            flattered: winner.scores[0].score,
+            estimate: results.estimate.expect("these metrics are always defined"),
+            cv_score: winner.scores[0].score,
             truth: true_score(&model.predict(features, fresh)),
             range,
         })
     }
 
-    /// Prints the scenario's line, and tells whether it is as it should be.
-    fn report(&self, trials: &[Trial]) -> bool {
-        let mean = |of: fn(&Trial) -> f64| trials.iter().map(of).sum::<f64>() / trials.len() as f64;
-        let covered = mean(|trial| f64::from((trial.low()..=trial.high()).contains(&trial.truth)));
+    /// Prints the scenario's line of the table.
+    fn print(&self, trials: &[Trial]) {
+        let mean = |of: fn(&Trial) -> f64| mean(trials, of);
         let estimate = mean(|trial| trial.estimate.value);
         let yes = |is: bool| if is { "yes" } else { "no" };
         let range = if self.with_range {
@@ -189,12 +227,11 @@ impl Scenario {
             if self.noise { "noise" } else { "signal" },
             yes(self.test_rows),
             yes(self.groups),
-            100.0 * covered,
+            100.0 * mean(Trial::covered),
             mean(|trial| trial.high() - trial.low()),
             mean(|trial| trial.truth),
-            mean(|trial| trial.flattered),
+            mean(|trial| trial.cv_score),
         );
-        covered >= 0.9 && (!self.noise || (estimate - 0.5).abs() <= 0.03)
     }
 }
 
@@ -207,6 +244,11 @@ fn judge_range(curve: &Curve, losses: &[f64]) -> (f64, bool) {
 }
 
 impl Trial {
+    /// 1 if the interval holds the truth, else 0.
+    fn covered(&self) -> f64 {
+        f64::from((self.low()..=self.high()).contains(&self.truth))
+    }
+
     fn low(&self) -> f64 {
         self.estimate.low.unwrap_or(f64::NAN)
     }

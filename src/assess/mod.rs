@@ -15,6 +15,8 @@ mod out_of_fold;
 mod stats;
 mod study;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trained;
 
 pub(crate) use evidence::answer;
@@ -25,9 +27,13 @@ use trained::Trained;
 
 use crate::{
     knn::Knn,
-    results::{Estimate, Results, Source},
+    results::{Results, Source},
     sample::{Predictions, Task},
 };
+
+/// The memory that the fitted model may hold between its uses: so much, and so much more for each training row.
+const CACHE_BYTES: usize = 40 << 20;
+const CACHE_BYTES_PER_ROW: usize = 250;
 
 /// The results, and the figures for single rows that do not belong in them.
 #[derive(Debug, Clone, PartialEq)]
@@ -62,26 +68,22 @@ impl Study<'_> {
             results.test = Some(evidence::held_out(self, &test));
             estimate::record(self, estimate::on_test_rows(self, &test), &mut results);
         } else if !self.recipe.require.is_empty() {
-            estimate::record(self, self.corrected_estimates(), &mut results);
+            let out_of_fold = OutOfFold::new(self);
+            let corrected = |out_of_fold| estimate::corrected(&contest::Contest::new(out_of_fold));
+            estimate::record(self, out_of_fold.as_ref().map_or(Vec::new(), corrected), &mut results);
         }
         results
     }
 
-    /// The headline alone, as [`Study::full`] gives it.
-    pub fn estimate(&self) -> Option<Estimate> {
-        match self.split.test.is_empty() {
-            true => self.corrected_estimates(),
-            false => estimate::on_test_rows(self, &self.predict_test(&self.fit(&self.split.train))),
-        }
-        .into_iter()
-        .find(|estimate| estimate.metric == self.metric())
+    /// The scores, the estimate, baselines, findings and evidence.
+    pub fn full(&self) -> Assessment {
+        self.assess(CACHE_BYTES + CACHE_BYTES_PER_ROW * self.split.train.len())
     }
 
-    /// Everything.
-    pub fn full(&self) -> Assessment {
+    fn assess(&self, cache_bytes: usize) -> Assessment {
         let mut results = summary::outline(self);
         summary::describe(self, &mut results);
-        let model = Trained::new(self);
+        let model = Trained::new(self, cache_bytes);
 
         self.progress.begin("Comparing the candidates", 0);
         let out_of_fold = OutOfFold::new(self);
@@ -110,10 +112,6 @@ impl Study<'_> {
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),
         };
         Assessment { results, predicted, residuals }
-    }
-
-    fn corrected_estimates(&self) -> Vec<Estimate> {
-        OutOfFold::new(self).map_or(Vec::new(), |out_of_fold| estimate::corrected(&contest::Contest::new(&out_of_fold)))
     }
 
     fn predict_test(&self, model: &Knn) -> Predicted {

@@ -8,6 +8,7 @@ use crate::{
     metrics::Metric,
     results::{Scores, defined},
     sample::{Predictions, Sample, Target, gather},
+    search::one_at_a_time,
     settings::{Distance, Settings},
     split::{Constraint, Folds, Split},
     tune::{Tuned, Validation},
@@ -114,6 +115,11 @@ impl Study<'_> {
     pub(super) fn validation<'r>(&'r self, folds: &'r Folds) -> Validation<'r> {
         let sample = self.sample(&self.split.train);
         Validation { sample, folds, metrics: self.metrics, seed: self.recipe.seed, progress: &Silent, work: None }
+    }
+
+    /// The fewest jobs for one parallel task, where each job fits a model of its own.
+    pub(super) fn jobs_per_task(&self) -> usize {
+        one_at_a_time(self.split.train.len(), self.dataset.features.columns.len())
     }
 
     pub(super) fn constraint(&self) -> Constraint<'_> {

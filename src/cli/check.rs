@@ -64,11 +64,8 @@ fn folds(split: &Split) -> String {
         (FoldKind::KFold, 1) => "in one repeat".to_owned(),
         (FoldKind::KFold, repeats) => format!("in each of {repeats} repeats"),
     };
-    format!(
-        "{} {kind}, each learning from at least {}",
-        count(folds.validated().len()),
-        counted(folds.fewest_train_rows(), "row")
-    )
+    let fewest = counted(folds.fewest_train_rows(), "row");
+    format!("{} {kind}, each learning from at least {fewest}", count(folds.validated().len()))
 }
 
 fn search(run: &Run) -> String {

@@ -50,11 +50,6 @@ impl Residuals {
         Some((prediction + below.min(0.0), prediction + above.max(0.0)))
     }
 
-    /// Whether every prediction gets an interval at this level.
-    fn supports(&self, level: f64) -> bool {
-        !self.0.is_empty() && self.0.iter().all(|band| band.bounds(level).is_some())
-    }
-
     /// Says why a level cannot be had.
     pub fn check_level(&self, level: f64) -> Result<()> {
         if !(level > 0.0 && level < 1.0) {
@@ -65,7 +60,7 @@ impl Residuals {
             return Err(Error::input("this model has no prediction interval")
                 .help("an interval needs a regression that was run with cross-validation or test rows"));
         };
-        if self.supports(level) {
+        if self.0.iter().all(|band| band.bounds(level).is_some()) {
             return Ok(());
         }
         let highest = (1000 * (fewest - 1) / (fewest + 1)) as f64 / 1000.0;
@@ -113,7 +108,7 @@ mod tests {
         assert_eq!(around_zero(19).interval(100.0, 0.9), Some((91.0, 109.0)));
         assert_eq!(around_zero(18).interval(100.0, 0.9), None);
         assert!(around_zero(18).check_level(0.9).unwrap_err().to_string().contains("0.894"));
-        assert!(around_zero(18).supports(0.894));
+        assert!(around_zero(18).check_level(0.894).is_ok());
     }
 
     #[test]

@@ -144,7 +144,7 @@ impl Folder {
         for name in RESERVED.into_iter().chain(MARKED) {
             let path = self.path.join(name);
             let Ok(entry) = path.symlink_metadata() else { continue };
-            if entry.is_dir() || !(if RESERVED.contains(&name) { holds_results } else { is_marked(&path) }) {
+            if entry.is_dir() || !(if RESERVED.contains(&name) { holds_results } else { starts_holding(&path, MARK) }) {
                 return Err(in_the_way(&path));
             }
             ours.push(name);
@@ -182,7 +182,7 @@ pub fn write_index(parent: &Path, page: &str) -> Result<PathBuf> {
 /// Makes sure that the page which compares the runs in `parent` would overwrite nobody's file, and returns its path.
 pub fn check_index(parent: &Path) -> Result<PathBuf> {
     let path = parent.join("index.html");
-    if path.symlink_metadata().is_ok() && !is_marked(&path) { Err(in_the_way(&path)) } else { Ok(path) }
+    if path.symlink_metadata().is_ok() && !starts_holding(&path, MARK) { Err(in_the_way(&path)) } else { Ok(path) }
 }
 
 fn refusal(path: &Path, cause: impl Into<String>) -> Error {
@@ -204,10 +204,6 @@ fn is_our_results(path: &Path) -> bool {
         || fs::read(path).is_ok_and(|bytes| {
             serde_json::from_slice::<Signed>(&bytes).is_ok_and(|signed| signed.generator.starts_with("ksweep "))
         })
-}
-
-fn is_marked(path: &Path) -> bool {
-    starts_holding(path, MARK)
 }
 
 fn starts_holding(path: &Path, text: &str) -> bool {

@@ -6,13 +6,17 @@ pub(crate) mod classes;
 pub(crate) mod metrics;
 pub(crate) mod names;
 pub(crate) mod neighbors;
-pub(crate) mod numbers;
+mod numbers;
 mod phrases;
 pub(crate) mod settings;
 mod toml;
 pub(crate) mod verdict;
 
 pub use self::toml::{toml_list, toml_string};
+pub(crate) use metrics::{Notation, cv_score, name, predicted, target_amount};
+#[cfg(feature = "report")]
+pub(crate) use metrics::{direction, meaning};
 pub use numbers::count;
+pub(crate) use numbers::*;
 pub(crate) use phrases::{capitalised, listed};
 pub use phrases::{counted, listed_up_to};

@@ -125,11 +125,8 @@ pub fn standings(results: &Results) -> Vec<String> {
 pub fn selection(results: &Results) -> Option<String> {
     let kept = results.selected_features.as_ref()?;
     let names = listed_up_to(20, kept.iter().map(|&feature| &results.features[feature].name));
-    Some(format!(
-        "The final model keeps {} of {}: {names}.",
-        count(kept.len()),
-        counted(results.features.len(), "feature")
-    ))
+    let all = counted(results.features.len(), "feature");
+    Some(format!("The final model keeps {} of {all}: {names}.", count(kept.len())))
 }
 
 /// What a staged search gained; `None` if the search was not one.

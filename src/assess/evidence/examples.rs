@@ -108,11 +108,10 @@ pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[u
     let data = study.dataset;
     let (schema, features, target) = (&data.schema, &data.features, &data.target);
     let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
-    let of_test_rows = (predicted.source == Source::Test).then(|| trained.knn());
+    let test_model = (predicted.source == Source::Test).then(|| trained.knn());
     let mistake = |i: usize| {
         let (row, said) = (predicted.rows[i], predicted.predictions.values[i]);
-        let model = of_test_rows.clone().or_else(|| model_without(study, row).map(Into::into));
-        let model = model.unwrap_or_else(|| trained.knn());
+        let model = test_model.clone().unwrap_or_else(|| model_without(study, row).into());
         let digest = |all: &[crate::knn::Neighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
@@ -138,24 +137,22 @@ pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[u
         Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.columns.len()),
     };
     let chosen = worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES));
-    chosen.with_min_len(trained.jobs_per_task()).map(mistake).collect()
+    chosen.with_min_len(study.jobs_per_task()).map(mistake).collect()
 }
 
 /// The indices of the largest errors, or of the wrong classes that won by the widest margins.
 fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
     let Predicted { rows, predictions, .. } = predicted;
-    let badness = |i: usize| {
+    let severity = |i: usize| {
         let (said, truth) = (predictions.values[i], target.of(rows[i]));
-        (said != truth).then(|| match target {
-            Target::Values(_) => ((said - truth).abs(), i),
-            _ => (
-                predictions.probabilities.of_class(i, said as u32)
-                    - predictions.probabilities.of_class(i, truth as u32),
-                i,
-            ),
-        })
+        let probability = |class: f64| predictions.probabilities.of_class(i, class as u32);
+        match target {
+            Target::Values(_) => (said - truth).abs(),
+            Target::Classes { .. } => probability(said) - probability(truth),
+        }
     };
-    let mut wrong: Vec<(f64, usize)> = (0..rows.len()).filter_map(badness).collect();
+    let wrong = (0..rows.len()).filter(|&i| predictions.values[i] != target.of(rows[i]));
+    let mut wrong: Vec<(f64, usize)> = wrong.map(|i| (severity(i), i)).collect();
     let worse_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     if wrong.len() > MOST_MISTAKES {
         wrong.select_nth_unstable_by(MOST_MISTAKES, worse_first);
@@ -166,8 +163,8 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
 }
 
 /// The model of the first repeat's fold that holds out this training row.
-fn model_without(study: &Study, row: u32) -> Option<Knn> {
-    let folds = study.split.folds.as_ref()?;
-    let fold = folds.repeats[0][study.split.train.binary_search(&row).ok()?];
-    Some(study.fit(&Holdout::of(study, folds, fold).known))
+fn model_without(study: &Study, row: u32) -> Knn {
+    let folds = study.split.folds.as_ref().expect("an out-of-fold prediction has folds");
+    let fold = folds.repeats[0][study.split.train.partition_point(|&other| other < row)];
+    study.fit(&Holdout::of(study, folds, fold).known)
 }

@@ -20,7 +20,7 @@ const FEWEST_KNOWN: usize = 10;
 const MOST_KS: usize = 40;
 
 /// `None` without cross-validation, or with too few rows to halve.
-pub fn learning_curve(study: &Study, fits_per_task: usize) -> Option<LearningCurve> {
+pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
     let wanted = study.affordable_rows(1).clamp(200, 3000);
     let (holdouts, sampled) = Holdout::enough(study, study.split.folds.as_ref()?, wanted);
     let fewest = holdouts.iter().map(|holdout| holdout.known.len()).min()?;
@@ -40,7 +40,7 @@ pub fn learning_curve(study: &Study, fits_per_task: usize) -> Option<LearningCur
         let predict =
             |(holdout, known): (&Holdout, &Vec<u32>)| predict(study, &known[..known.len() >> halvings], holdout, ks);
         let parts: Vec<Vec<Predictions>> =
-            holdouts.par_iter().zip(&ordered).with_min_len(fits_per_task).map(predict).collect();
+            holdouts.par_iter().zip(&ordered).with_min_len(study.jobs_per_task()).map(predict).collect();
         let rival = |i: usize| bootstrap.rival(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
         let mut rivals: Vec<Rival> = (0..ks.len()).map(rival).collect();
         let best = last_of_the_lowest(&smoothed(&rivals.iter().map(|rival| rival.loss).collect::<Vec<_>>()));

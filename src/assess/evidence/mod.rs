@@ -26,14 +26,9 @@ const MOST_SHOWN: usize = 12;
 pub fn gather(study: &Study, model: &Trained, predicted: Option<&Predicted>, results: &mut Results) {
     study.progress.begin("Weighing features and rows", 0);
     let weigh = || importance::importance(study, model);
-    let others = || {
-        (
-            learning::learning_curve(study, model.jobs_per_task()),
-            regions::regions(study, &model.preprocessor.features()),
-        )
-    };
+    let others = || (learning::learning_curve(study), regions::regions(study, &model.preprocessor.features()));
     (results.importance, (results.learning_curve, results.regions)) =
-        if model.is_bulky() { (weigh(), others()) } else { rayon::join(weigh, others) };
+        if model.is_cached() { rayon::join(weigh, others) } else { (weigh(), others()) };
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
         match predicted.source {

@@ -6,7 +6,7 @@ use crate::{
     results::{BaselineModel, CurvePoint, Standing},
     sample::{Predictions, Task},
     settings::Grid,
-    wording::metrics::name,
+    wording::name,
 };
 
 pub fn no_better_than_baseline(case: &Case) -> Option<Alarm> {

@@ -3,7 +3,7 @@
 use super::{Alarm, Case, MOST_LISTED};
 use crate::{
     metrics::Metric,
-    wording::{counted, listed_up_to, metrics::name, numbers::percent, toml_list},
+    wording::{counted, listed_up_to, name, percent, toml_list},
 };
 
 /// A class with fewer training rows than this is rare, whatever the others have.

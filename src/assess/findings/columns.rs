@@ -9,7 +9,7 @@ use crate::{
     },
     dataset::Dropped,
     sample::{Column, Task},
-    wording::{count, counted, listed_up_to, numbers::percent, toml_list},
+    wording::{count, counted, listed_up_to, percent, toml_list},
 };
 
 pub fn target_leak(case: &Case) -> Option<Alarm> {

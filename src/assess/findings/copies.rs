@@ -5,7 +5,7 @@ use crate::{
     assess::Study,
     sample::{Column, Features, Target},
     split::{Constraint, FoldCount, Plan, Rows, copy_groups},
-    wording::{count, metrics::name, numbers::percent},
+    wording::{count, name, percent},
 };
 
 /// The share of the distinct rows that must have a copy.

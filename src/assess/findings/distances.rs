@@ -10,7 +10,7 @@ use crate::{
     sample::Column,
     search::TIE,
     settings::{Distance, Geometry, Scaling, Settings, Ties},
-    wording::numbers::rough_percent,
+    wording::rough_percent,
 };
 
 /// The share of a typical squared distance that makes one feature dominant.

@@ -12,7 +12,7 @@ use super::{Study, Trained, contest::Contest};
 use crate::{
     results::{Code, Finding, Results},
     settings::Preset,
-    wording::{metrics::Notation, toml_list},
+    wording::{Notation, toml_list},
 };
 
 /// The names that a message lists before it counts the rest.
@@ -62,7 +62,7 @@ pub fn examine(study: &Study, model: &Trained, contest: Option<&Contest>, result
     };
     CHECKS
         .par_iter()
-        .with_min_len(model.jobs_per_task())
+        .with_min_len(study.jobs_per_task())
         .filter(|check| !muted.contains(&check.0))
         .filter_map(run)
         .collect()

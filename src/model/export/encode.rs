@@ -57,10 +57,8 @@ pub fn functions(export: &Export, language: Language) -> String {
 
 fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
     let numbers = preprocessor.numbers.iter().map(|scale| scale.feature);
-    numbers
-        .chain(preprocessor.effects.iter().map(|it| it.feature))
-        .chain(preprocessor.categories.iter().map(|it| it.feature))
-        .collect()
+    let effects = preprocessor.effects.iter().map(|scale| scale.feature);
+    numbers.chain(effects).chain(preprocessor.categories.iter().map(|scale| scale.feature)).collect()
 }
 
 /// Writes an expression for each part of a space.

@@ -117,13 +117,8 @@ pub fn space_for(measure: Measure, model: &Model) -> Preprocessor {
     let mut preprocessor = model.preprocessor().clone();
     if measure == Measure::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
-            preprocessor.numbers.push(NumberScale {
-                feature: level.feature,
-                fill: level.fill,
-                curve: None,
-                centre: 0.0,
-                factor: 1.0,
-            });
+            let (feature, fill) = (level.feature, level.fill);
+            preprocessor.numbers.push(NumberScale { feature, fill, curve: None, centre: 0.0, factor: 1.0 });
         }
         for category in std::mem::take(&mut preprocessor.categories) {
             let codes = code_count(&model.training().features.columns[category.feature]);

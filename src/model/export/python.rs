@@ -65,10 +65,8 @@ fn weighing(export: &Export) -> Option<String> {
         Weights::Gaussian => Python.section("gaussian", &[]) + &kernel("np.exp(-0.5 * (reach * part) ** 2)"),
         Weights::Rank => Python.section("by rank", &[]),
         Weights::Optimal => {
-            let numbers = preprocessor
-                .projection
-                .as_ref()
-                .map_or(preprocessor.numbers.len() + preprocessor.effects.len(), |projection| projection.axes.len());
+            let axes = preprocessor.projection.as_ref().map(|projection| projection.axes.len());
+            let numbers = axes.unwrap_or(preprocessor.numbers.len() + preprocessor.effects.len());
             Python.section("optimal", &[("dimensions", &(numbers + preprocessor.categories.len()).to_string())])
         }
     };

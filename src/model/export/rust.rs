@@ -9,15 +9,13 @@ pub fn program(export: &Export) -> String {
         _ => ("linfa-nn@0.9 ndarray@0.16", linfa_nn(export)),
     };
     let (summary, caveat) = (export.summary(), export.caveat());
+    let opening = [("summary", &*summary), ("caveat", &caveat), ("crates", dependencies), ("imports", &imports)];
     let is_log = export.model.settings().voting.target_scale == TargetScale::Log;
     let (forth, back) = if is_log { (".ln()", ".exp()") } else { ("", "") };
     let target =
         Rust.section(if export.is_classifier() { "class" } else { "value" }, &[("forth", forth), ("back", back)]);
     [
-        Rust.section(
-            "opening",
-            &[("summary", &summary), ("caveat", &caveat), ("crates", dependencies), ("imports", &imports)],
-        ),
+        Rust.section("opening", &opening),
         encode::constants(export, Rust),
         target,
         Rust.section("main", &[]),

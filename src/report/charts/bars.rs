@@ -1,6 +1,10 @@
 //! Named values as level bars, each under its name, so that long names have room.
 
-use crate::report::drawing::{Canvas, Ink, Label, Rect, Scene, extent};
+use super::in_words;
+use crate::{
+    report::drawing::{Canvas, Ink, Label, Rect, Scene, extent},
+    wording::Notation,
+};
 
 const ROW: f64 = 40.0;
 
@@ -13,6 +17,12 @@ pub struct Bar {
     pub ink: Ink,
     /// More about it, for the pointer.
     pub detail: String,
+}
+
+impl Bar {
+    pub fn new(name: String, value: f64, notation: Notation, ink: Ink) -> Self {
+        Self { name, value, shown: notation.write(value), interval: None, ink, detail: String::new() }
+    }
 }
 
 /// The bars, all from 0.
@@ -52,6 +62,5 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
 
 /// The bars in words.
 pub fn spoken(bars: &[Bar]) -> String {
-    let each: Vec<_> = bars.iter().map(|bar| format!("{}: {}", bar.name, bar.shown)).collect();
-    format!("Bar chart. {}.", each.join("; "))
+    format!("Bar chart. {}.", in_words(bars, |bar| format!("{}: {}", bar.name, bar.shown)))
 }

@@ -1,10 +1,10 @@
 //! Whether vote shares can be read as chances.
 
-use super::{Chart, curves::share_axis};
+use super::{Chart, curves::share_axis, in_words};
 use crate::{
     report::drawing::{Ink, Key, Marker, Plot},
     results::{CalibrationBin, Results},
-    wording::{counted, metrics::Notation, numbers::percent, verdict::unseen_rows},
+    wording::{Notation, counted, percent, verdict::unseen_rows},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -28,17 +28,13 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         plot.point((bin.share, bin.observed), 3.0 + 4.0 * (bin.rows as f64 / most).sqrt(), Ink::ACCENT);
     }
     let told = |bin: &CalibrationBin| {
-        format!(
-            "A vote of {} came true in {} of {}",
-            percent(bin.share),
-            percent(bin.observed),
-            counted(bin.rows, "row")
-        )
+        let (predicted, observed) = (percent(bin.share), percent(bin.observed));
+        format!("Predicted {predicted}, observed {observed} of {}", counted(bin.rows, "row"))
     };
     let tip =
         |bin: &CalibrationBin| format!("{}\n95% interval {}", told(bin), Notation::Percent.range(bin.low, bin.high));
     plot.hover_strips(calibration.bins.iter().map(|bin| (bin.share, tip(bin))).collect());
-    let all: Vec<_> = calibration.bins.iter().map(told).collect();
+
     Some(Chart {
         title: "Can a vote be read as a chance?".to_owned(),
         basis: format!("Calibration on {}", unseen_rows(diagnostics.rows, diagnostics.source)),
@@ -47,7 +43,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
              hold more rows, and strokes are 95% intervals. The mean gap is {}.",
             Notation::Percent.difference(calibration.mean_gap)
         ),
-        alternative: format!("{across}. {}.", all.join("; ")),
+        alternative: format!("{across}. {}.", in_words(&calibration.bins, told)),
         scene: plot.finish(),
     })
 }

@@ -8,34 +8,20 @@ use crate::{
     report::drawing::Ink,
     results::{Baseline, Results, Stage},
     wording::{
-        capitalised,
-        metrics::{Notation, cv_score, direction, name},
-        numbers::percent,
+        Notation, capitalised, cv_score, direction, name, percent,
         verdict::{baseline_name, interval, lead_over},
     },
 };
 
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
-    let metric = results.metric();
-    let bar = |name: String, value: f64, ink: Ink, detail: String| Bar {
-        name,
-        value,
-        shown: Notation::of(metric, results).write(value),
-        interval: None,
-        ink,
-        detail,
-    };
+    let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
     let other = |baseline: &Baseline| {
         let name = capitalised(baseline_name(baseline.model, results.task));
-        Some(bar(
-            name,
-            (*baseline.metrics.get(&metric)?)?,
-            Ink::FAINT,
-            lead_over(baseline, results).unwrap_or_default(),
-        ))
+        let bar = Bar::new(name, (*baseline.metrics.get(&metric)?)?, notation, Ink::FAINT);
+        Some(Bar { detail: lead_over(baseline, results).unwrap_or_default(), ..bar })
     };
     let own = cv_score(results, results.chosen_candidate, metric)?;
-    let mut all = vec![bar(format!("KNN with K = {}", results.chosen.k), own, Ink::ACCENT, String::new())];
+    let mut all = vec![Bar::new(format!("KNN with K = {}", results.chosen.k), own, notation, Ink::ACCENT)];
     all.extend(results.baselines.iter().rev().filter_map(other));
     (all.len() > 1).then(|| Chart {
         title: "Is KNN the right model?".to_owned(),
@@ -73,19 +59,13 @@ pub fn stages(results: &Results, width: f64) -> Option<Chart> {
 pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
     let bar = |results: &&Results| {
         let estimate = results.estimate.as_ref()?;
-        Some(Bar {
-            name: format!("{} (K = {})", results.name, results.chosen.k),
-            value: estimate.value,
-            shown: Notation::of(estimate.metric, results).write(estimate.value),
-            interval: estimate.low.zip(estimate.high),
-            ink: Ink::ACCENT,
-            detail: interval(estimate, results).map(|ends| format!("95% interval {ends}")).unwrap_or_default(),
-        })
+        let name = format!("{} (K = {})", results.name, results.chosen.k);
+        let bar = Bar::new(name, estimate.value, Notation::of(estimate.metric, results), Ink::ACCENT);
+        let detail = interval(estimate, results).map(|ends| format!("95% interval {ends}")).unwrap_or_default();
+        Some(Bar { interval: estimate.low.zip(estimate.high), detail, ..bar })
     };
     let (mut all, metric): (Vec<_>, _) = (runs.iter().filter_map(bar).collect(), runs.first()?.metric());
-    all.sort_by(
-        |a, b| if metric.lower_is_better() { a.value.total_cmp(&b.value) } else { b.value.total_cmp(&a.value) },
-    );
+    all.sort_by(|a, b| metric.loss(a.value).total_cmp(&metric.loss(b.value)));
     let is_one_table =
         runs.iter().all(|results| (&results.data.file, results.rows) == (&runs[0].data.file, runs[0].rows));
     let caution = if is_one_table { "" } else { ". These were not all scored on the same rows" };

@@ -6,8 +6,7 @@ use crate::{
     results::{HeldOut, Results},
     wording::{
         classes::mix_ups,
-        counted,
-        numbers::{count, percent, rough_percent},
+        count, counted, percent, rough_percent,
         verdict::{held_out_source, unseen_rows},
     },
 };
@@ -36,18 +35,17 @@ pub fn matrix(results: &Results, width: f64) -> Option<Chart> {
     let told = |&(actual, predicted): &(usize, usize)| cell_in_words(results, held_out, actual, predicted);
     let names: Vec<_> = classes.iter().map(|&class| results.classes[class].as_str()).collect();
     let worst: Vec<_> = mix_ups(held_out).iter().take(3).map(told).collect();
+    let alternative = match worst.is_empty() {
+        true => format!("Confusion matrix without a mistake, for {}.", names.join(", ")),
+        false => format!("Confusion matrix for {}. The commonest mistakes: {}.", names.join(", "), worst.join("; ")),
+    };
     Some(Chart {
         title: "Confusion matrix".to_owned(),
         basis: format!("K = {} on {rows}{which}", results.chosen.k),
         reading: "Each row is a true class, and shows what its members were taken for. Blue cells on the diagonal are \
                   right and orange ones are mistakes; the deeper the colour, the larger the share of the row."
             .to_owned(),
-        alternative: match worst.is_empty() {
-            true => format!("Confusion matrix without a mistake, for {}.", names.join(", ")),
-            false => {
-                format!("Confusion matrix for {}. The commonest mistakes: {}.", names.join(", "), worst.join("; "))
-            }
-        },
+        alternative,
         scene: grid(results, held_out, &classes, width),
     })
 }
@@ -83,10 +81,10 @@ fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) ->
     let largest = classes.iter().flat_map(|&class| &held_out.confusion[class]).max().copied().unwrap_or(0);
     let needed = (label.bold().width(&count(largest)) + 6.0).max(if classes.len() <= 12 { 40.0 } else { 28.0 });
     let cell_width = ((width - left - 1.0) / sides).floor().clamp(needed.ceil(), 130.0_f64.max(needed.ceil()));
-    let cell_height = if classes.len() <= 12 {
-        (cell_width * 0.8).clamp(if classes.len() <= 3 { 52.0 } else { 38.0 }, 84.0).floor()
-    } else {
-        24.0
+    let cell_height = match classes.len() {
+        ..=3 => (cell_width * 0.8).clamp(52.0, 84.0).floor(),
+        4..=12 => (cell_width * 0.8).clamp(38.0, 84.0).floor(),
+        _ => 24.0,
     };
     let canvas = Canvas::new(width.max(left + cell_width * sides + 1.0).ceil());
     let left = left + ((canvas.width - left - cell_width * sides) / 2.0).floor();
@@ -110,14 +108,8 @@ fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) ->
             None => canvas.text(&short[i], (x, top - 6.0), label.turned()),
         }
     }
-    draw_cells(
-        &canvas,
-        results,
-        held_out,
-        classes,
-        label,
-        Rect::between((left, top), (left + cell_width, top + cell_height)),
-    );
+    let first = Rect::between((left, top), (left + cell_width, top + cell_height));
+    draw_cells(&canvas, results, held_out, classes, label, first);
     canvas.finish(top + cell_height * sides + 1.0)
 }
 

@@ -1,14 +1,10 @@
 //! ROC and precision-recall curves.
 
-use super::Chart;
+use super::{Chart, in_words};
 use crate::{
     report::drawing::{Axis, Ink, Key, Label, Plot, Point, Rect, Scene},
     results::{ClassCurves, Diagnostics, Results},
-    wording::{
-        metrics::Notation,
-        numbers::{percent, ratio},
-        verdict::unseen_rows,
-    },
+    wording::{Notation, percent, ratio, verdict::unseen_rows},
 };
 
 /// An axis from none to all.
@@ -118,6 +114,6 @@ fn draw(
             }
         }
     }
-    let areas: Vec<_> = all.iter().map(|(_, c)| format!("{}: {}", name(c), ratio((kind.area)(c)))).collect();
-    Some((plot.finish(), format!("Line chart. Area under each curve: {}.", areas.join("; "))))
+    let areas = in_words(&all, |(_, curves)| format!("{}: {}", name(curves), ratio((kind.area)(curves))));
+    Some((plot.finish(), format!("Line chart. Area under each curve: {areas}.")))
 }

@@ -3,16 +3,12 @@
 use super::{
     Chart,
     histogram::{columns, outliers, plot_for},
+    in_words,
 };
 use crate::{
     report::drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
     results::{ErrorBand, Residuals, Results},
-    wording::{
-        counted,
-        metrics::{Notation, target_amount},
-        numbers::{amount, signed},
-        verdict::unseen_rows,
-    },
+    wording::{Notation, amount, counted, signed, target_amount, verdict::unseen_rows},
 };
 
 type Height = fn(&ErrorBand) -> f64;
@@ -82,11 +78,7 @@ pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> 
         reading: "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN \
                   averages its neighbours, so it tends to pull the extremes towards the middle."
             .to_owned(),
-        alternative: format!(
-            "Scatter plot of {}. {}.",
-            results.target,
-            bands.iter().map(told).collect::<Vec<_>>().join("; ")
-        ),
+        alternative: format!("Scatter plot of {}. {}.", results.target, in_words(bands, told)),
         scene: plot.finish(),
     })
 }
@@ -159,12 +151,8 @@ pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
     }
     let told = |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, results), amount(band.mae, unit));
     let tip = |band: &ErrorBand| {
-        format!(
-            "{}\nMean error {}\n{}",
-            told(band),
-            signed(band.bias, amount(band.bias, unit)),
-            counted(band.rows, "row")
-        )
+        let bias = signed(band.bias, amount(band.bias, unit));
+        format!("{}\nMean error {bias}\n{}", told(band), counted(band.rows, "row"))
     };
     plot.hover_strips(bands.iter().map(|band| (band.actual, tip(band))).collect());
     Some(Chart {
@@ -173,11 +161,7 @@ pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
         reading: "Each point is a band of rows with like values. Blue shows how far off they were. Where orange is \
                   above zero the predictions run high, and below zero they run low."
             .to_owned(),
-        alternative: format!(
-            "Errors by {}. {}.",
-            results.target,
-            bands.iter().map(told).collect::<Vec<_>>().join("; ")
-        ),
+        alternative: format!("Errors by {}. {}.", results.target, in_words(bands, told)),
         scene: plot.finish(),
     })
 }

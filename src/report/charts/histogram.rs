@@ -4,11 +4,7 @@ use super::Chart;
 use crate::{
     report::drawing::{Axis, Ink, Plot, Rect},
     results::{Histogram, Results},
-    wording::{
-        counted,
-        metrics::{Notation, target_amount},
-        numbers::amount_among,
-    },
+    wording::{Notation, amount_among, counted, target_amount},
 };
 
 /// Axes that hold any of these histograms, which share their bins.

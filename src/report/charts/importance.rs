@@ -7,11 +7,7 @@ use super::{
 use crate::{
     report::drawing::Ink,
     results::{FeatureImportance, Interval, Results},
-    wording::{
-        metrics::{Notation, name},
-        numbers::count,
-        verdict::unseen_rows,
-    },
+    wording::{Notation, count, name, verdict::unseen_rows},
 };
 
 const SHOWN: usize = 12;

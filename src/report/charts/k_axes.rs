@@ -4,10 +4,7 @@ use crate::{
     metrics::Metric,
     report::drawing::{Axis, extent},
     results::Results,
-    wording::{
-        capitalised,
-        metrics::{direction, name},
-    },
+    wording::{capitalised, direction, name},
 };
 
 /// A metric as it is plotted: as it is, or as its shortfall from a perfect 1.

@@ -8,11 +8,9 @@ use super::{
 use crate::{
     metrics::Metric,
     report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, Scene, extent},
-    results::{CurvePoint, Results},
+    results::{Curve, CurvePoint, Results},
     wording::{
-        capitalised,
-        metrics::{Notation, cv_score},
-        numbers::count,
+        Notation, capitalised, count, cv_score,
         verdict::{baseline_name, validation},
     },
 };
@@ -29,6 +27,7 @@ pub fn metric_by_k(results: &Results, metric: Metric, width: f64) -> Option<Char
 }
 
 /// The lines of one chart, in its measure.
+#[derive(Default)]
 struct Lines {
     validated: Vec<Point>,
     /// (K, low, high), a standard error either way.
@@ -39,7 +38,7 @@ struct Lines {
 
 impl Lines {
     fn of(results: &Results, points: &[&CurvePoint], measure: Measure) -> Self {
-        let mut lines = Self { validated: Vec::new(), band: Vec::new(), training: Vec::new() };
+        let mut lines = Self::default();
         let is_loss = measure.is_flipped || measure.metric.lower_is_better();
         let (floor, ceiling, perfect) = if is_loss { (0.0, f64::MAX, 0.0) } else { (f64::MIN, 1.0, 1.0) };
         for point in points {
@@ -94,9 +93,11 @@ fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
 
 /// One K makes no curve, so its scores are bars.
 fn lone_k(results: &Results, measure: Measure, lines: &Lines) -> Vec<Bar> {
-    let bar = |name: String, value: f64, ink: Ink, interval| {
-        let shown = Notation::of(measure.metric, results).write(value);
-        Bar { name, value, shown, interval, ink, detail: measure.axis_title() }
+    let notation = Notation::of(measure.metric, results);
+    let bar = |name, value, ink, interval| Bar {
+        interval,
+        detail: measure.axis_title(),
+        ..Bar::new(name, value, notation, ink)
     };
     let on = |rows: &str| format!("{} on {rows} rows, K = {}", measure.name(), results.chosen.k);
     let mut all = vec![bar(on("unseen"), lines.validated[0].1, Ink::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
@@ -107,7 +108,8 @@ fn lone_k(results: &Results, measure: Measure, lines: &Lines) -> Vec<Bar> {
 
 fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lines, width: f64) -> Option<Scene> {
     let notation = Notation::of(measure.metric, results);
-    let [from, to] = results.curve.as_ref()?.good_range;
+    let curve = results.curve.as_ref()?;
+    let [from, to] = curve.good_range;
     let mut legend = vec![(Key::Line(Ink::ACCENT), "Unseen rows (cross-validated)".to_owned())];
     legend.extend(lines.training.first().map(|_| (Key::Line(Ink::CONTRAST), "Training rows".to_owned())));
     legend.extend((from < to).then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), "As good as the best".to_owned())));
@@ -133,7 +135,7 @@ fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lin
     let y = y.reaching(beyond.map(|score| notation.write(score)));
     let plot = Plot::new(width, if width == FULL { 280.0 } else { 250.0 }, &legend, k_axis(&ks), y);
     if from < to {
-        shade_good(&plot, results);
+        shade_good(&plot, curve);
     }
     near.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
     draw_lines(&plot, lines);
@@ -150,10 +152,8 @@ fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lin
 /// The name and the score of the model that ignores the features.
 fn baseline(results: &Results, measure: Measure) -> Option<(String, f64)> {
     let baseline = results.baselines.first()?;
-    Some((
-        capitalised(baseline_name(baseline.model, results.task)),
-        measure.of(*baseline.metrics.get(&measure.metric)?)?,
-    ))
+    let score = measure.of(*baseline.metrics.get(&measure.metric)?)?;
+    Some((capitalised(baseline_name(baseline.model, results.task)), score))
 }
 
 fn reading(lines: &Lines) -> String {
@@ -168,8 +168,7 @@ fn reading(lines: &Lines) -> String {
 }
 
 /// Shades the range that the verdict names, but for any K within it that is clearly worse than the best.
-fn shade_good(plot: &Plot, results: &Results) {
-    let Some(curve) = &results.curve else { return };
+fn shade_good(plot: &Plot, curve: &Curve) {
     let place = |i: usize| plot.along(curve.points[i.min(curve.points.len() - 1)].k as f64);
     let [from, to] = curve.good_range;
     let is_good = |point: &CurvePoint| point.against_best.as_good && (from..=to).contains(&point.k);

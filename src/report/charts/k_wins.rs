@@ -4,7 +4,7 @@ use super::{Chart, k_axes::k_axis};
 use crate::{
     report::drawing::{Axis, Ink, Plot, Rect, extent},
     results::{CurvePoint, Results},
-    wording::{counted, metrics::Notation, numbers::percent},
+    wording::{Notation, counted, percent},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

@@ -1,13 +1,10 @@
 //! Whether more rows would help.
 
-use super::Chart;
+use super::{Chart, in_words};
 use crate::{
     report::drawing::{Axis, Ink, Label, Plot},
     results::{LearningPoint, Outlook, Results},
-    wording::{
-        capitalised, counted,
-        metrics::{Notation, direction, name},
-    },
+    wording::{Notation, capitalised, counted, direction, name},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -48,7 +45,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         title: "Would more rows help?".to_owned(),
         basis: format!("Scored on {}{sample}", counted(curve.rows, "held-out row")),
         reading: format!("Each point is the best K for that many rows, in its 95% interval. {outlook}"),
-        alternative: format!("Line chart. {}.", curve.points.iter().map(told).collect::<Vec<_>>().join("; ")),
+        alternative: format!("Line chart. {}.", in_words(&curve.points, told)),
         scene: plot.finish(),
     })
 }

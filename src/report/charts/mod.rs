@@ -47,6 +47,11 @@ pub struct Chart {
     pub scene: Scene,
 }
 
+/// Each item in words, as one list for a chart's alternative text.
+fn in_words<T>(items: &[T], told: impl Fn(&T) -> String) -> String {
+    items.iter().map(told).collect::<Vec<_>>().join("; ")
+}
+
 /// Draws a chart at a width, if the results hold what it shows.
 type Draw = fn(&Results, f64) -> Option<Chart>;
 

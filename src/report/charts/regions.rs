@@ -6,7 +6,7 @@ use super::Chart;
 use crate::{
     report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
     results::{self, Plane, RegionGrid, Regions, Results},
-    wording::{capitalised, counted, metrics::Notation, numbers::rough_percent},
+    wording::{Notation, capitalised, counted, rough_percent},
 };
 
 /// The map whose K stands so to the chosen one.

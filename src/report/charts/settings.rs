@@ -8,8 +8,7 @@ use crate::{
     report::drawing::{Axis, Ink, Key, Marker, Plot, Point, extent},
     results::Results,
     wording::{
-        counted,
-        metrics::{Notation, cv_score},
+        Notation, counted, cv_score,
         settings::{Family, families, varied_keys},
     },
 };
@@ -52,12 +51,8 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         plot.line_below_top(curve, paint, thickness);
         let leader = results.candidates[families[i].leader].settings.k as f64;
         if let Some(&best) = curve.iter().find(|point| point.0 == leader) {
-            plot.canvas.marker(
-                plot.at(best),
-                if i < COLOURED { 5.0 } else { 2.0 },
-                paint,
-                Marker(if i < COLOURED { i } else { 0 }),
-            );
+            let (radius, marker) = if i < COLOURED { (5.0, Marker(i)) } else { (2.0, Marker(0)) };
+            plot.canvas.marker(plot.at(best), radius, paint, marker);
         }
     }
     let tip = |k: usize| {

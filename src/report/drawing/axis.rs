@@ -1,9 +1,6 @@
 //! An axis: its range, and round values to mark on it.
 
-use crate::wording::{
-    metrics::Notation,
-    numbers::{count, in_unit, short},
-};
+use crate::wording::{Notation, count, in_unit, short};
 
 /// One side of a plot.
 #[derive(Debug, Clone)]

@@ -6,82 +6,16 @@ use plotters::{
     coord::Shift,
     element::{Drawable, PointCollection},
     prelude::*,
-    style::text_anchor::{HPos, Pos, VPos},
+    style::text_anchor::{Pos, VPos},
 };
 
 use super::{
-    font,
+    Label,
     ink::{Ink, Paint},
     recorder::{Recorder, UNITS, to_colour, to_units},
     scene::{Point, Rect, Scene, Shape},
 };
-use crate::{basics::printable, wording::names::shortened};
-
-/// How a piece of text is set.
-#[derive(Clone, Copy)]
-pub struct Label {
-    pub size: f64,
-    pub is_bold: bool,
-    ink: Ink,
-    align: HPos,
-    is_turned: bool,
-}
-
-impl Label {
-    /// Names and values.
-    pub const PLAIN: Self = Self { size: 13.0, is_bold: false, ink: Ink::TEXT, align: HPos::Left, is_turned: false };
-    /// Marks on axes, and notes.
-    pub const SMALL: Self = Self { size: 12.0, ink: Ink::MUTED, ..Self::PLAIN };
-
-    pub fn bold(self) -> Self {
-        Self { is_bold: true, ..self }
-    }
-
-    pub fn sized(self, size: f64) -> Self {
-        Self { size, ..self }
-    }
-
-    pub fn in_ink(self, ink: Ink) -> Self {
-        Self { ink, ..self }
-    }
-
-    pub fn centred(self) -> Self {
-        Self { align: HPos::Center, ..self }
-    }
-
-    pub fn ending(self) -> Self {
-        Self { align: HPos::Right, ..self }
-    }
-
-    pub fn turned(self) -> Self {
-        Self { is_turned: true, ..self }
-    }
-
-    /// The most room that the text takes.
-    pub fn width(self, text: &str) -> f64 {
-        font::width(text, self.size, self.is_bold)
-    }
-
-    /// The most room that any of the texts takes.
-    pub fn widest(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
-        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
-    }
-
-    /// The text, cut to fit.
-    pub fn fit(self, text: &str, room: f64) -> String {
-        font::fitted(text, self.size, self.is_bold, room)
-    }
-
-    /// Names that stand side by side, each cut to fit and still its own.
-    pub fn fit_all<'a>(self, names: impl IntoIterator<Item = &'a String>, room: f64) -> Vec<String> {
-        shortened(&names.into_iter().map(String::as_str).collect::<Vec<_>>(), &|name| self.fit(name, room))
-    }
-
-    /// The text in lines that fit.
-    pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
-        font::wrapped(text, self.size, self.is_bold, room)
-    }
-}
+use crate::basics::printable;
 
 /// The shape of a point, so that series differ by more than colour.
 #[derive(Debug, Clone, Copy)]

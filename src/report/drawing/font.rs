@@ -1,14 +1,11 @@
-//! The font that comes with ksweep, and how much room text takes.
+//! The font that comes with ksweep, and the widths of its letters.
 
 use std::sync::LazyLock;
 
 use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
-use crate::{basics::printable, wording::names::cut};
-
-/// The page uses the reader's own fonts, which can be this much wider than ours.
-const ALLOWANCE: f64 = 1.08;
+use crate::basics::printable;
 
 static FACES: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
     [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()]
@@ -37,28 +34,6 @@ pub(super) fn advance(letter: char, is_bold: bool) -> f64 {
     }
 }
 
-/// The most room that the text takes.
-pub fn width(text: &str, size: f64, is_bold: bool) -> f64 {
-    printable(text).chars().map(|letter| advance(letter, is_bold)).sum::<f64>() * size * ALLOWANCE
-}
-
-/// The text, cut to fit in `room`.
-pub fn fitted(text: &str, size: f64, is_bold: bool, room: f64) -> String {
-    cut(&printable(text), room, &|letter| advance(letter, is_bold) * size * ALLOWANCE)
-}
-
-/// The text, broken into lines that fit in `room`.
-pub fn wrapped(text: &str, size: f64, is_bold: bool, room: f64) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ').map(|word| fitted(word, size, is_bold, room)) {
-        match lines.last_mut() {
-            Some(line) if width(&format!("{line} {word}"), size, is_bold) <= room => *line += &format!(" {word}"),
-            _ => lines.push(word),
-        }
-    }
-    lines
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,11 +44,5 @@ mod tests {
             ["größe", "цена", "τιμή", "猫", "سعر", "मूल्य"].map(can_draw),
             [true, true, true, false, false, false]
         );
-    }
-
-    #[test]
-    fn a_long_name_keeps_both_ends_and_fits() {
-        let cut = fitted("average_monthly_spend_in_the_last_year_2024", 13.0, false, 120.0);
-        assert!(cut.starts_with("average") && cut.ends_with("2024") && width(&cut, 13.0, false) <= 120.0, "{cut}");
     }
 }

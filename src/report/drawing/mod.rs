@@ -8,6 +8,7 @@ mod axis;
 mod canvas;
 pub mod font;
 mod ink;
+mod label;
 mod plot;
 mod raster;
 mod recorder;
@@ -15,8 +16,9 @@ mod scene;
 mod svg;
 
 pub use axis::{Axis, extent};
-pub use canvas::{Canvas, Key, Label, Marker};
+pub use canvas::{Canvas, Key, Marker};
 pub use ink::{Ink, theme_css};
+pub use label::Label;
 pub use plot::Plot;
 pub use raster::png;
 pub use scene::{Point, Rect, Scene};

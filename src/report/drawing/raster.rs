@@ -96,12 +96,10 @@ impl Painter {
             HPos::Right => -pen,
         };
         let size = text.size as f32;
+        let turn =
+            if text.is_turned { Transform::from_row(0.0, -1.0, 1.0, 0.0, 0.0, 0.0) } else { Transform::identity() };
         let place = Transform::from_translate(text.at.0 as f32, text.at.1 as f32)
-            .pre_concat(if text.is_turned {
-                Transform::from_row(0.0, -1.0, 1.0, 0.0, 0.0, 0.0)
-            } else {
-                Transform::identity()
-            })
+            .pre_concat(turn)
             .pre_translate(start * size, text.drop() as f32)
             .pre_scale(size, size);
         line.finish()?.transform(place)

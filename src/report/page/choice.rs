@@ -10,11 +10,7 @@ use super::{
 use crate::{
     report::charts::{FULL, Figure, Gallery, loss_name, metric_by_k, own_metrics},
     results::{Curve, Results, Thumb},
-    wording::{
-        capitalised,
-        metrics::{Notation, cv_score, name},
-        numbers::count,
-    },
+    wording::{Notation, capitalised, count, cv_score, name},
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {

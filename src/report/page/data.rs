@@ -6,11 +6,7 @@ use super::parts::{Table, card};
 use crate::{
     report::charts::{Figure, HALF, target},
     results::{Feature, FeatureKind, Results},
-    wording::{
-        counted,
-        numbers::{amount_among, count, percent, rough_percent, unmark_if_small},
-        verdict::validation,
-    },
+    wording::{amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
 };
 
 /// The most features or columns in a table.

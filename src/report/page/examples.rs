@@ -6,10 +6,9 @@ use super::parts::Table;
 use crate::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
-        counted,
-        metrics::{predicted, target_amount},
+        amount, count, counted,
         neighbors::{self, Subject, cell},
-        numbers::{amount, count, rough_percent},
+        predicted, rough_percent, target_amount,
     },
 };
 

@@ -2,19 +2,13 @@
 
 use std::path::Path;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::parts::{card, document, scroller};
 use crate::{
     report::charts::{FULL, Figure, estimates},
     results::Results,
-    wording::{
-        capitalised, counted,
-        metrics::{Notation, name},
-        numbers::count,
-        settings::Words,
-        verdict,
-    },
+    wording::{Notation, capitalised, count, counted, name, settings::Words, verdict},
 };
 
 /// The page that compares these runs, whose folders lie beside it.
@@ -22,10 +16,8 @@ pub fn index_page(runs: &[(&Path, &Results)]) -> String {
     // Only scores of one target by one metric can share an axis.
     let mut groups: Vec<Vec<&Results>> = Vec::new();
     for &(_, results) in runs {
-        match groups
-            .iter_mut()
-            .find(|group| (&group[0].target, group[0].metric()) == (&results.target, results.metric()))
-        {
+        let key = (&results.target, results.metric());
+        match groups.iter_mut().find(|group| (&group[0].target, group[0].metric()) == key) {
             Some(group) => group.push(results),
             None => groups.push(vec![results]),
         }
@@ -43,7 +35,7 @@ pub fn index_page(runs: &[(&Path, &Results)]) -> String {
             section #experiments { h2 { "The verdicts" } div.card { (scroller("The experiments", table)) } }
             @for group in &groups { (card(Figure::new(FULL, &|width| estimates(group, width)).as_ref())) }
         }
-        script { (PreEscaped(include_str!("page.js"))) }
+
     };
     document(&title, body)
 }

@@ -15,7 +15,7 @@ mod slider;
 mod verdict;
 
 pub use index::index_page;
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::{
     OutputFile,
@@ -55,7 +55,7 @@ fn page(results: &Results, gallery: &Gallery) -> String {
             }
         }
         footer { "Made by " (results.generator) ". Every number here is in results.json." }
-        script { (PreEscaped(include_str!("page.js"))) }
+
     };
     parts::document(&format!("{}: use K = {}", results.name, results.chosen.k), body)
 }

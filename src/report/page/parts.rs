@@ -32,7 +32,7 @@ pub fn document(title: &str, body: Markup) -> String {
                 link rel="icon" href="data:,";
                 style { (PreEscaped(theme_css())) (PreEscaped(include_str!("page.css"))) }
             }
-            body { (body) }
+            body { (body) script { (PreEscaped(include_str!("page.js"))) } }
         }
     };
     page.into_string().lines().flat_map(|line| [printable(line), "\n".into()]).collect()

@@ -7,11 +7,9 @@ use crate::{
     report::charts::{Gallery, HALF},
     results::{ClassScores, HeldOut, Results, Source},
     wording::{
-        capitalised,
+        Notation, capitalised,
         classes::{self, mix_ups},
-        counted,
-        metrics::{Notation, cv_score, meaning, name},
-        numbers::{count, percent},
+        count, counted, cv_score, meaning, name, percent,
         verdict::{baseline_name, held_out_source, lead_over, unseen_rows},
     },
 };
@@ -102,10 +100,8 @@ fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
         pairs.iter().take(if results.classes.len() > LISTED { 15 } else { results.classes.len() })
     {
         let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
-        table.row(
-            "",
-            [results.classes[actual].clone(), results.classes[predicted].clone(), count(rows), percent(share)],
-        );
+        let [actual, predicted] = [actual, predicted].map(|class| results.classes[class].clone());
+        table.row("", [actual, predicted, count(rows), percent(share)]);
     }
     html! { @if !pairs.is_empty() { div.card { h3 { "The commonest mix-ups" } (table.finish("The commonest mix-ups")) } } }
 }

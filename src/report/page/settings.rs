@@ -10,8 +10,7 @@ use crate::{
     report::charts::Gallery,
     results::Results,
     wording::{
-        capitalised, count,
-        metrics::{Notation, cv_score, name},
+        Notation, capitalised, count, cv_score, name,
         settings::{Family, Words, families, keys_of, label, varied_keys},
     },
 };

@@ -10,11 +10,7 @@ use crate::{
         drawing::Label,
     },
     results::{Results, Slider, SliderStep},
-    wording::{
-        capitalised, counted,
-        metrics::{Notation, name},
-        numbers::{count, rough_percent},
-    },
+    wording::{Notation, capitalised, count, counted, name, rough_percent},
 };
 
 /// With more classes than this, cells have room for a count alone.

@@ -7,24 +7,27 @@ use crate::{
     sample::Task,
     settings::Rule,
     wording::{
-        capitalised, counted,
-        metrics::{Notation, meaning, name},
-        numbers::count,
+        Notation, capitalised, count, counted, meaning, name,
         settings::{Words, placed},
         verdict,
     },
 };
 
 pub fn section(results: &Results) -> Markup {
+    let facts = [
+        ("Other K", verdict::good_range(results)),
+        ("Features", verdict::selection(results)),
+        ("Other models", verdict::standing(results)),
+        ("Wide search", verdict::search_gain(results)),
+    ];
     html! {
         section #verdict aria-label="The verdict" {
             div.answers { (what_to_use(results)) (what_to_expect(results)) }
             dl.facts {
                 @if let Some(doubt) = verdict::doubt(results) { div { dt.missed { "Caution" } dd { (doubt) } } }
-                @if let Some(range) = verdict::good_range(results) { div { dt { "Other K" } dd { (range) } } }
-                @if let Some(kept) = verdict::selection(results) { div { dt { "Features" } dd { (kept) } } }
-                @if let Some(standing) = verdict::standing(results) { div { dt { "Other models" } dd { (standing) } } }
-                @if let Some(gain) = verdict::search_gain(results) { div { dt { "Wide search" } dd { (gain) } } }
+                @for (label, text) in facts {
+                    @if let Some(text) = text { div { dt { (label) } dd { (text) } } }
+                }
                 @for requirement in &results.requirements {
                     div {
                         @if requirement.met { dt.met { "✓ Required" } } @else { dt.missed { "✗ Missed" } }

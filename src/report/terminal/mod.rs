@@ -7,7 +7,7 @@ use crate::{
     basics::printable,
     results::Results,
     wording::{
-        metrics::{Notation, name},
+        Notation, name,
         settings::{Words, placed},
         verdict,
     },

@@ -6,13 +6,12 @@ use super::{Screen, grid};
 use crate::{
     results::{HeldOut, Results},
     wording::{
-        classes, counted,
-        metrics::{Notation, cv_score, name, predicted, target_amount},
+        Notation, classes, count, counted, cv_score, name,
         names::shortened,
         neighbors::{self, Subject},
-        numbers::{count, rough_percent},
+        predicted, rough_percent,
         settings::{Words, by_rank, families, label, varied_keys},
-        verdict,
+        target_amount, verdict,
     },
 };
 

@@ -1,0 +1,37 @@
+use super::*;
+use crate::{
+    Dataset, Metric, Recipe, Values,
+    basics::{Random, Silent},
+    split::{Plan, Rows},
+    tune::Validation,
+};
+
+#[test]
+fn a_model_that_is_not_cached_gives_the_same_assessment() {
+    let mut random = Random::new(0, "cache");
+    let column = |j: usize| {
+        let values = (0..200).map(|row| (random.below(60) + row % 2 * 8) as f64);
+        (format!("x{j}"), Values::Numbers(values.collect()))
+    };
+    let target = ("y".to_owned(), Values::Texts((0..200).map(|row| ["a", "b"][row % 2]).collect()));
+    let dataset = &Dataset::from_columns((0..24).map(column).collect(), target, None).unwrap();
+    let mut recipe = Recipe { baselines: Some(false), ..Recipe::default() };
+    recipe.grid.k = vec![1, 5];
+    let (recipe, metrics, progress) = (&recipe, &[Metric::Accuracy], &Silent);
+
+    for test in [0.0, 0.2] {
+        let plan = Plan { test, repeats: Some(1), ..Plan::default() };
+        let split = &plan.split(&Rows { count: 200, ..Rows::default() }, 0).unwrap();
+        let sample = crate::sample::Sample { features: &dataset.features, target: &dataset.target, rows: &split.train };
+        let folds = split.folds.as_ref().unwrap();
+        let validation = Validation { sample, folds, metrics, seed: 0, progress, work: None };
+        let tuned = &validation.tune(&recipe.grid, recipe.rule).unwrap();
+        let study = Study { about: About::default(), recipe, dataset, split, groups: None, tuned, metrics, progress };
+        assert!(Trained::new(&study, CACHE_BYTES).is_cached() && !Trained::new(&study, 0).is_cached());
+
+        let cached = study.full();
+        let Results { mistakes, importance, learning_curve, .. } = &cached.results;
+        assert!(!mistakes.is_empty() && importance.is_some() && learning_curve.is_some());
+        assert_eq!(study.assess(0), cached);
+    }
+}

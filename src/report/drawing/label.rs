@@ -1,0 +1,96 @@
+//! How text is set, and how much room it takes.
+
+use plotters_backend::text_anchor::HPos;
+
+use super::{font::advance, ink::Ink};
+use crate::{
+    basics::printable,
+    wording::names::{cut, shortened},
+};
+
+/// The page uses the reader's own fonts, which can be this much wider than ours.
+const ALLOWANCE: f64 = 1.08;
+
+/// How a piece of text is set.
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub size: f64,
+    pub is_bold: bool,
+    pub ink: Ink,
+    pub align: HPos,
+    pub is_turned: bool,
+}
+
+impl Label {
+    /// Names and values.
+    pub const PLAIN: Self = Self { size: 13.0, is_bold: false, ink: Ink::TEXT, align: HPos::Left, is_turned: false };
+    /// Marks on axes, and notes.
+    pub const SMALL: Self = Self { size: 12.0, ink: Ink::MUTED, ..Self::PLAIN };
+
+    pub fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
+    }
+
+    pub fn sized(self, size: f64) -> Self {
+        Self { size, ..self }
+    }
+
+    pub fn in_ink(self, ink: Ink) -> Self {
+        Self { ink, ..self }
+    }
+
+    pub fn centred(self) -> Self {
+        Self { align: HPos::Center, ..self }
+    }
+
+    pub fn ending(self) -> Self {
+        Self { align: HPos::Right, ..self }
+    }
+
+    pub fn turned(self) -> Self {
+        Self { is_turned: true, ..self }
+    }
+
+    /// The most room that the text takes.
+    pub fn width(self, text: &str) -> f64 {
+        printable(text).chars().map(|letter| advance(letter, self.is_bold)).sum::<f64>() * self.size * ALLOWANCE
+    }
+
+    /// The most room that any of the texts takes.
+    pub fn widest(self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
+        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
+    }
+
+    /// The text, cut to fit.
+    pub fn fit(self, text: &str, room: f64) -> String {
+        cut(&printable(text), room, &|letter| advance(letter, self.is_bold) * self.size * ALLOWANCE)
+    }
+
+    /// Names that stand side by side, each cut to fit and still its own.
+    pub fn fit_all<'a>(self, names: impl IntoIterator<Item = &'a String>, room: f64) -> Vec<String> {
+        shortened(&names.into_iter().map(String::as_str).collect::<Vec<_>>(), &|name| self.fit(name, room))
+    }
+
+    /// The text in lines that fit.
+    pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ').map(|word| self.fit(word, room)) {
+            match lines.last_mut() {
+                Some(line) if self.width(&format!("{line} {word}")) <= room => *line += &format!(" {word}"),
+                _ => lines.push(word),
+            }
+        }
+        lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_keeps_both_ends_and_fits() {
+        let cut = Label::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 120.0);
+        assert!(cut.starts_with("average") && cut.ends_with("2024") && Label::PLAIN.width(&cut) <= 120.0, "{cut}");
+    }
+}
