@@ -7,9 +7,11 @@
 //! ```
 //!
 //! Each data set is generated, tuned and assessed as a run would do it. The truth is the score of the chosen model on
-//! fresh rows from fresh groups. The exit status is 1 if the 95% confidence intervals cover it less often than that, in
-//! one scenario or in all together, or if the estimate on noise is over 0.03 from chance. A miss within three standard errors of
-//! the simulation does not count.
+//! fresh rows from fresh groups.
+//!
+//! The exit status is 1 if the 95% confidence intervals cover it less often than that, in one scenario or in all
+//! together, or if the estimate on noise is over 0.03 from chance. A miss within three standard errors of the
+//! simulation does not count.
 
 use std::process::ExitCode;
 
@@ -131,22 +133,22 @@ impl Scenario {
         let mut random = Random::new(seed, "coverage");
         let width = if self.preset == Preset::Wide { 200 } else { 4 };
         let size = if self.groups { GROUP_SIZE } else { 1 };
-        let (mut columns, mut outcomes, mut groups) = (vec![Vec::new(); width], Vec::new(), Vec::new());
+        let (mut columns, mut responses, mut groups) = (vec![Vec::new(); width], Vec::new(), Vec::new());
         for group in 0..(self.rows() + FRESH_ROWS) / size {
             let (centre, shift): (Vec<f64>, f64) = ((0..width).map(|_| random.normal()).collect(), random.normal());
             for _ in 0..size {
                 let x: Vec<f64> = centre.iter().map(|centre| centre + 0.4 * random.normal()).collect();
                 let signal = if self.noise { 0.0 } else { x[0] + (2.0 * x[1]).sin() + 0.5 * x[0] * x[2] };
-                outcomes.push(signal + 0.6 * shift + 0.4 * random.normal());
+                responses.push(signal + 0.6 * shift + 0.4 * random.normal());
                 columns.iter_mut().zip(x).for_each(|(column, x)| column.push(x));
                 groups.push(group as u32);
             }
         }
         // Even classes for accuracy, a quarter positive for F1, and skewed values, like prices, for MAE.
-        let target = outcomes.into_iter().map(|outcome| match self.metric {
-            Metric::Mae => (outcome / 2.0).exp(),
-            Metric::F1 => f64::from(outcome > 1.0),
-            _ => f64::from(outcome > 0.0),
+        let target = responses.into_iter().map(|response| match self.metric {
+            Metric::Mae => (response / 2.0).exp(),
+            Metric::F1 => f64::from(response > 1.0),
+            _ => f64::from(response > 0.0),
         });
         let named = columns.into_iter().enumerate().map(|(j, values)| (format!("x{j}"), Values::Numbers(values)));
         let target = ("y".to_owned(), Values::Numbers(target.collect()));

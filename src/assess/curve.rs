@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{
     OutOfFold, Study,
-    stats::{Bootstrap, Moments, Rival, mean, quantile, sorted},
+    stats::{Bootstrap, Moments, ResampledScorer, mean, quantile, sorted},
 };
 use crate::{
     knn::Knn,
@@ -14,25 +14,29 @@ use crate::{
 
 /// The curve, where `model` is the chosen candidate fitted on the training rows.
 pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
-    let OutOfFold { study, family, thumbs, bootstrap, .. } = out_of_fold;
+    let OutOfFold { study, family, heuristics, bootstrap, .. } = out_of_fold;
     let metric = study.metric();
     let ks: Vec<usize> = family.iter().map(|member| study.tuned.candidates[member.0].settings.k).collect();
     let mut losses: Vec<f64> = family.iter().map(|member| study.loss_of(member.0, metric)).collect();
     let best = last_of_the_lowest(&losses);
 
-    // A K that was not tried has a loss on the compared rows only, so it is placed by its gap to the best there.
+    // A K that was not tried has a loss on the compared rows only, so it is placed by its difference from the best there.
     let own_loss = |repeats: &[Predictions]| {
-        mean(repeats.iter().map(|given| metric.loss(metric.score(study.target(), &out_of_fold.rows, given, None))))
+        mean(
+            repeats
+                .iter()
+                .map(|predicted| metric.loss(metric.score(study.target(), &out_of_fold.rows, predicted, None))),
+        )
     };
     let offset = losses[best] - own_loss(&family[best].1);
-    for (_, k, repeats) in thumbs {
+    for (_, k, repeats) in heuristics {
         losses.push(ks.binary_search(k).map_or_else(|_| own_loss(repeats) + offset, |tried| losses[tried]));
     }
     let predictions: Vec<_> =
-        family.iter().map(|member| &member.1).chain(thumbs.iter().map(|thumb| &thumb.2)).collect();
-    let rival = |(repeats, &loss): (&&Vec<Predictions>, &f64)| out_of_fold.rival(metric, repeats, loss);
-    let rivals: Vec<Rival> = predictions.par_iter().zip(&losses).map(rival).collect();
-    let resampled = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
+        family.iter().map(|member| &member.1).chain(heuristics.iter().map(|heuristic| &heuristic.2)).collect();
+    let scorer = |(repeats, &loss): (&&Vec<Predictions>, &f64)| out_of_fold.scorer(metric, repeats, loss);
+    let scorers: Vec<ResampledScorer> = predictions.par_iter().zip(&losses).map(scorer).collect();
+    let resampled = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
     let widening = widening(&resampled[..ks.len()], best);
     let against_best = |i: usize, k: usize| {
         let on_a_sample = if ks.contains(&k) { 1.0 } else { 1.0 / out_of_fold.shrink() };
@@ -40,7 +44,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     };
 
     let (training_rows, training) = training_scores(study, model, &ks);
-    let wins = win_shares(&resampled[..ks.len()]);
+    let wins = win_rates(&resampled[..ks.len()]);
     let point = |(i, training): (usize, Scores)| CurvePoint {
         k: ks[i],
         candidate: family[i].0,
@@ -52,7 +56,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let as_good = |point: &&CurvePoint| point.against_best.as_good;
     let ends =
         [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
-    let rules_of_thumb = (ks.len()..).zip(thumbs).map(|(i, &(rule, k, _))| RuleOfThumb {
+    let rules_of_thumb = (ks.len()..).zip(heuristics).map(|(i, &(rule, k, _))| RuleOfThumb {
         rule,
         k,
         score: defined(metric.loss(losses[i])),
@@ -78,31 +82,34 @@ fn lowest(losses: &[f64]) -> impl Iterator<Item = usize> + Clone {
     (0..losses.len()).filter(move |&i| losses[i] <= least + 1e-12 * least.abs())
 }
 
-fn paired(bootstrap: &Bootstrap, gap: f64, [own, best]: [&[f64]; 2], widening: f64) -> Paired {
+fn paired(bootstrap: &Bootstrap, difference: f64, [own, best]: [&[f64]; 2], widening: f64) -> Paired {
     let widen = |Interval { value, high, .. }| {
-        let reach = (high - value) * widening;
-        Interval { value, low: value - reach, high: value + reach }
+        let half_width = (high - value) * widening;
+        Interval { value, low: value - half_width, high: value + half_width }
     };
-    let worse_by = bootstrap.difference(gap, own, best).map(widen);
-    Paired { worse_by, as_good: worse_by.map_or(gap.is_finite(), |interval| interval.low <= 1e-12) }
+    let worse_by = bootstrap.difference(difference, own, best).map(widen);
+    Paired { worse_by, as_good: worse_by.map_or(difference.is_finite(), |interval| interval.low <= 1e-12) }
 }
 
 /// How much wider intervals must be for all the comparisons with the best K to hold at once.
 fn widening(resampled: &[Vec<f64>], best: usize) -> f64 {
     let mut largest = vec![0.0_f64; resampled[best].len()];
     for losses in resampled {
-        let gaps: Vec<f64> = losses.iter().zip(&resampled[best]).map(|(own, best)| own - best).collect();
-        let Moments { mean, sd, .. } = Moments::of(&gaps);
-        largest.iter_mut().zip(gaps).for_each(|(largest, gap)| *largest = largest.max((mean - gap) / sd));
+        let differences: Vec<f64> = losses.iter().zip(&resampled[best]).map(|(own, best)| own - best).collect();
+        let Moments { mean, sd, .. } = Moments::of(&differences);
+        largest
+            .iter_mut()
+            .zip(differences)
+            .for_each(|(largest, difference)| *largest = largest.max((mean - difference) / sd));
     }
     (quantile(&sorted(largest), 0.95) / 1.96).max(1.0)
 }
 
 /// The share of the resamples that each K wins. Equal scores share a win.
-fn win_shares(resampled: &[Vec<f64>]) -> Vec<f64> {
+fn win_rates(resampled: &[Vec<f64>]) -> Vec<f64> {
     let mut wins = vec![0.0; resampled.len()];
-    for draw in 0..resampled[0].len() {
-        let losses: Vec<f64> = resampled.iter().map(|losses| losses[draw]).collect();
+    for resample in 0..resampled[0].len() {
+        let losses: Vec<f64> = resampled.iter().map(|losses| losses[resample]).collect();
         let share = 1.0 / lowest(&losses).count() as f64;
         lowest(&losses).for_each(|i| wins[i] += share);
     }
@@ -116,5 +123,5 @@ fn training_scores(study: &Study, model: &Knn, ks: &[usize]) -> (usize, Vec<Scor
     let rows = study.some_of(&study.split.train, most, "training scores");
     let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
     let predictions = model.predict_each(&study.dataset.features, &rows, &each, study.needs_probabilities());
-    (rows.len(), predictions.par_iter().map(|given| study.scores(&rows, given)).collect())
+    (rows.len(), predictions.par_iter().map(|predicted| study.scores(&rows, predicted)).collect())
 }

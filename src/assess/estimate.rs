@@ -2,8 +2,8 @@
 
 use super::{
     Predicted, Study,
-    contest::{Contest, Outcome},
-    stats::{Bootstrap, share_interval},
+    bias_correction::{BiasCorrection, CorrectedLoss},
+    stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
     metrics::Metric,
@@ -17,12 +17,15 @@ pub fn on_test_rows(study: &Study, test: &Predicted) -> Vec<Estimate> {
     let estimate = |metric: Metric| {
         let value = defined(metric.score(study.target(), rows, predictions, None))?;
         let (ends, groups) = if metric.counts_hits() && matches!(study.constraint(), Constraint::None) {
-            (Some(share_interval(value, rows.len() as f64)), None)
+            (Some(clopper_pearson(value, rows.len() as f64)), None)
         } else {
             let bootstrap =
                 Bootstrap::new(study.target(), rows, study.constraint(), &mut study.random("test resamples"));
-            let losses = bootstrap.losses(&[&bootstrap.rival(metric, std::slice::from_ref(predictions))]);
-            (bootstrap.noise(metric, &losses[0]).interval(metric, value), study.groups.map(|_| bootstrap.independent()))
+            let losses = bootstrap.losses(&[&bootstrap.scorer(metric, std::slice::from_ref(predictions))]);
+            (
+                bootstrap.sampling_error(metric, &losses[0]).interval(metric, value),
+                study.groups.map(|_| bootstrap.independent()),
+            )
         };
         let [low, high] = defined_ends(ends);
         let (method, rows) = (EstimateMethod::Test, rows.len());
@@ -31,28 +34,29 @@ pub fn on_test_rows(study: &Study, test: &Predicted) -> Vec<Estimate> {
     study.estimated_metrics().into_iter().filter_map(estimate).collect()
 }
 
-/// The cross-validated scores, corrected for having picked the winner, where they are defined.
-pub fn corrected(contest: &Contest) -> Vec<Estimate> {
-    let (out_of_fold, study) = (contest.out_of_fold, contest.out_of_fold.study);
+/// The cross-validated scores, corrected for selection bias, where they are defined.
+pub fn corrected(correction: &BiasCorrection) -> Vec<Estimate> {
+    let (out_of_fold, study) = (correction.out_of_fold, correction.out_of_fold.study);
     let picked = study.tuned.candidates.len() > 1;
-    let estimate = |&Outcome { metric, loss, optimism, ref unseen_losses }: &Outcome| {
+    let estimate = |&CorrectedLoss { metric, loss, optimism, ref out_of_bag_losses }: &CorrectedLoss| {
         let value = defined(metric.loss(loss))?;
-        let [low, high] = defined_ends(out_of_fold.bootstrap.noise(metric, unseen_losses).interval(metric, value));
+        let [low, high] =
+            defined_ends(out_of_fold.bootstrap.sampling_error(metric, out_of_bag_losses).interval(metric, value));
         Some(Estimate {
             metric,
             value,
             low,
             high,
             method: if picked { EstimateMethod::CorrectedCrossValidation } else { EstimateMethod::CrossValidation },
-            rows: out_of_fold.evidence_rows(),
+            rows: out_of_fold.effective_rows(),
             groups: study.groups.map(|_| out_of_fold.bootstrap.independent()),
             optimism: picked.then_some(optimism),
         })
     };
-    contest.outcomes.iter().filter_map(estimate).collect()
+    correction.losses.iter().filter_map(estimate).collect()
 }
 
-/// Writes the headline and the verdict on each requirement.
+/// Writes the estimate and the verdict on each requirement.
 pub fn record(study: &Study, estimates: Vec<Estimate>, results: &mut Results) {
     let of = |metric: Metric| estimates.iter().find(|estimate| estimate.metric == metric);
     let judge = |&(metric, limit): &(Metric, f64)| {

@@ -1,4 +1,4 @@
-//! A few cuts of the training rows into known and held-out ones, for work that needs a fitted model of its own.
+//! A few train and validation splits of the training rows, for work that needs a fitted model of its own.
 
 use super::Study;
 use crate::{
@@ -10,13 +10,13 @@ use crate::{
 /// More folds than this are merged into half as many.
 const MOST_FOLDS: usize = 20;
 
-/// Rows to learn from, and rows to predict. Both are rising.
+/// Rows to learn from, and rows to predict. Both are in ascending order.
 pub struct Holdout {
-    pub known: Vec<u32>,
-    pub held: Vec<u32>,
+    pub train: Vec<u32>,
+    pub validation: Vec<u32>,
 }
 
-/// The first repeat of the study's folds, merged into ten if they are too many to fit a model on each.
+/// The first repeat of the run's folds, merged into ten if they are too many to fit a model on each.
 pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
     let scored = folds.validated().len();
     if scored <= MOST_FOLDS && folds.kind != FoldKind::LeaveOneOut {
@@ -38,7 +38,7 @@ impl Holdout {
     /// One fold of the first repeat.
     pub fn of(study: &Study, folds: &Folds, fold: u32) -> Self {
         let rows = |positions: Vec<u32>| gather(&study.split.train, &positions);
-        Self { known: rows(folds.train(0, fold)), held: rows(folds.validation(0, fold)) }
+        Self { train: rows(folds.train(0, fold)), validation: rows(folds.validation(0, fold)) }
     }
 
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
@@ -51,9 +51,9 @@ impl Holdout {
             if rows == 0 || (learned && holdouts.len() == 5) {
                 return (holdouts, true);
             }
-            let Self { known, held } = Self::of(study, &folds, fold);
-            holdouts.push(Self { known, held: study.some_of(&held, rows, "holdout") });
-            match rows.checked_sub(held.len()) {
+            let Self { train, validation } = Self::of(study, &folds, fold);
+            holdouts.push(Self { train, validation: study.some_of(&validation, rows, "holdout") });
+            match rows.checked_sub(validation.len()) {
                 Some(left) => rows = left,
                 None => return (holdouts, true),
             }

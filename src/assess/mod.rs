@@ -1,15 +1,16 @@
-//! What a careful statistician would say of a finished search: the estimate, the range of good K, baselines,
+//! The assessment of a finished hyperparameter search: the estimate, the range of good K, baselines,
 //! findings, and every figure that the report shows. Chooses no candidate, and draws nothing.
 //!
 //! The cost of each part is bounded by sampling, and decided by sizes alone, so that results never depend on the clock.
 
 mod association;
 mod baselines;
-mod contest;
+mod bias_correction;
 mod curve;
 mod estimate;
 mod evidence;
 mod findings;
+mod fitted_model;
 mod holdouts;
 mod out_of_fold;
 mod stats;
@@ -17,13 +18,12 @@ mod study;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod trained;
 
 pub(crate) use evidence::answer;
 pub use study::{About, Study};
 
+use fitted_model::FittedModel;
 use out_of_fold::OutOfFold;
-use trained::Trained;
 
 use crate::{
     knn::Knn,
@@ -51,7 +51,7 @@ pub struct Assessment {
 pub struct Predicted {
     /// Which rows they are.
     pub source: Source,
-    /// The rows, rising.
+    /// The rows, ascending.
     pub rows: Vec<u32>,
     /// One for each.
     pub predictions: Predictions,
@@ -69,7 +69,7 @@ impl Study<'_> {
             estimate::record(self, estimate::on_test_rows(self, &test), &mut results);
         } else if !self.recipe.require.is_empty() {
             let out_of_fold = OutOfFold::new(self);
-            let corrected = |out_of_fold| estimate::corrected(&contest::Contest::new(out_of_fold));
+            let corrected = |out_of_fold| estimate::corrected(&bias_correction::BiasCorrection::new(out_of_fold));
             estimate::record(self, out_of_fold.as_ref().map_or(Vec::new(), corrected), &mut results);
         }
         results
@@ -83,30 +83,30 @@ impl Study<'_> {
     fn assess(&self, cache_bytes: usize) -> Assessment {
         let mut results = summary::outline(self);
         summary::describe(self, &mut results);
-        let model = Trained::new(self, cache_bytes);
+        let model = FittedModel::new(self, cache_bytes);
 
         self.progress.begin("Comparing the candidates", 0);
         let out_of_fold = OutOfFold::new(self);
-        let contest = out_of_fold.as_ref().map(contest::Contest::new);
-        if let Some(contest) = &contest {
-            results.curve = Some(curve::curve(contest.out_of_fold, &model.knn()));
-            results.slider = Some(evidence::slider(contest.out_of_fold));
+        let correction = out_of_fold.as_ref().map(bias_correction::BiasCorrection::new);
+        if let Some(correction) = &correction {
+            results.curve = Some(curve::curve(correction.out_of_fold, &model.knn()));
+            results.slider = Some(evidence::slider(correction.out_of_fold));
             self.progress.begin("Fitting the baselines", 0);
-            results.baselines = baselines::compare(contest);
+            results.baselines = baselines::compare(correction);
         }
 
         self.progress.begin("Scoring unseen rows", 0);
         let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model.knn()));
         let estimates = match &test {
             Some(test) => estimate::on_test_rows(self, test),
-            None => contest.as_ref().map_or(Vec::new(), estimate::corrected),
+            None => correction.as_ref().map_or(Vec::new(), estimate::corrected),
         };
         estimate::record(self, estimates, &mut results);
         let predicted = test.or_else(|| out_of_fold.as_ref().map(OutOfFold::of_every_row));
         evidence::gather(self, &model, predicted.as_ref(), &mut results);
 
         self.progress.begin("Checking the data", 0);
-        results.findings = findings::examine(self, &model, contest.as_ref(), &results);
+        results.findings = findings::examine(self, &model, correction.as_ref(), &results);
         let residuals = match &out_of_fold {
             Some(out_of_fold) => self.pairs(&out_of_fold.rows, &out_of_fold.chosen()[0]),
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),

@@ -2,11 +2,11 @@
 
 use super::{
     Predicted, Study,
-    stats::{Bootstrap, Rival},
+    stats::{Bootstrap, ResampledScorer},
 };
 use crate::{
     metrics::Metric,
-    results::{Source, Thumb},
+    results::{Heuristic, Source},
     sample::{Predictions, gather},
     settings::Settings,
     split::{Constraint, Folds},
@@ -16,13 +16,13 @@ const MOST_ROWS: usize = 20_000;
 const FEWEST_ROWS: usize = 500;
 /// The neighbours to find for the rule of thumb whose K grows with the rows.
 const MOST_NEIGHBORS: usize = 8_000_000;
-/// The predictions to hold at once. One with vote shares counts as several.
+/// The predictions to hold at once. One with probabilities counts as several.
 const MOST_PREDICTIONS: usize = 4_000_000;
 
 /// Some cross-validated rows, and what the chosen settings predicted for them at each K.
 pub struct OutOfFold<'a> {
     pub study: &'a Study<'a>,
-    /// The study's folds, with as many repeats as can be held.
+    /// The run's folds, with as many repeats as can be held.
     pub folds: Folds,
     /// Every position that is in a validated fold.
     pub validated: Vec<u32>,
@@ -34,7 +34,7 @@ pub struct OutOfFold<'a> {
     /// Each candidate of [`Study::family`], with its predictions in each repeat.
     pub family: Vec<(usize, Vec<Predictions>)>,
     /// Each rule of thumb, with its K and predictions.
-    pub thumbs: Vec<(Thumb, usize, Vec<Predictions>)>,
+    pub heuristics: Vec<(Heuristic, usize, Vec<Predictions>)>,
 }
 
 impl<'a> OutOfFold<'a> {
@@ -52,16 +52,17 @@ impl<'a> OutOfFold<'a> {
         let rows = gather(&study.split.train, &positions);
         let bootstrap =
             Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("out-of-fold resamples"));
-        let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], thumbs: vec![] };
+        let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], heuristics: vec![] };
 
         let most_k = all.fewest_train_rows();
-        let thumbs: Vec<_> =
-            [(Thumb::Five, 5), (Thumb::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
-        let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(thumbs.iter().map(|t| t.1));
+        let heuristics: Vec<_> =
+            [(Heuristic::Five, 5), (Heuristic::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
+        let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(heuristics.iter().map(|t| t.1));
         let settings: Vec<Settings> = ks.map(|k| Settings { k, ..study.chosen().clone() }).collect();
         let mut predictions = this.predict(&settings).into_iter();
         this.family = family.into_iter().zip(&mut predictions).collect();
-        this.thumbs = thumbs.into_iter().zip(predictions).map(|((rule, k), given)| (rule, k, given)).collect();
+        this.heuristics =
+            heuristics.into_iter().zip(predictions).map(|((rule, k), predicted)| (rule, k, predicted)).collect();
         Some(this)
     }
 
@@ -87,22 +88,22 @@ impl<'a> OutOfFold<'a> {
     }
 
     /// A model whose loss on all the cross-validated rows is `loss`, from its predictions for those compared.
-    pub fn rival(&self, metric: Metric, repeats: &[Predictions], loss: f64) -> Rival {
-        self.bootstrap.rival(metric, repeats).standing_for(loss, self.shrink())
+    pub fn scorer(&self, metric: Metric, repeats: &[Predictions], loss: f64) -> ResampledScorer {
+        self.bootstrap.scorer(metric, repeats).rescaled(loss, self.shrink())
     }
 
-    /// The rows that the noise of a [`OutOfFold::rival`] is that of.
-    pub fn evidence_rows(&self) -> usize {
-        // More rows of the same groups or times need not make a score any firmer.
+    /// The number of rows whose sampling error an [`OutOfFold::scorer`] has.
+    pub fn effective_rows(&self) -> usize {
+        // More rows of the same groups or times need not make a score any more precise.
         if matches!(self.study.constraint(), Constraint::None) { self.validated.len() } else { self.rows.len() }
     }
 
-    /// The noise of a score on those rows, as a share of that on the compared ones.
+    /// The standard error of a score on those rows, as a fraction of that on the compared ones.
     pub fn shrink(&self) -> f64 {
-        (self.rows.len() as f64 / self.evidence_rows() as f64).sqrt()
+        (self.rows.len() as f64 / self.effective_rows() as f64).sqrt()
     }
 
-    /// The chosen candidate's predictions for every cross-validated row, in the first repeat and with vote shares.
+    /// The chosen candidate's predictions for every cross-validated row, in the first repeat and with probabilities.
     pub fn of_every_row(&self) -> Predicted {
         let folds = Folds { repeats: self.folds.repeats[..1].to_vec(), ..self.folds };
         let chosen = std::slice::from_ref(self.study.chosen());

@@ -71,7 +71,7 @@ impl Study<'_> {
         &self.tuned.candidates[self.tuned.chosen].settings
     }
 
-    /// The candidates that differ from the chosen one in K alone, in rising K.
+    /// The candidates that differ from the chosen one in K alone, in ascending K.
     pub(super) fn family(&self) -> Vec<usize> {
         let all = &self.tuned.candidates;
         let mut family: Vec<usize> =

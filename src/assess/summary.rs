@@ -9,8 +9,8 @@ use super::{
 use crate::{
     dataset::{self, Dataset, Kind},
     results::{
-        Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, Rows, Score,
-        Spread, Stage, Tally, defined,
+        Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, RowCounts, Score,
+        Spread, Stage, ValueCount, defined,
     },
     sample::{Column, Target},
     split::FoldKind,
@@ -33,7 +33,7 @@ pub fn outline(study: &Study) -> Results {
         target_unit: schema.target_style.unit.clone(),
         classes: schema.classes.clone(),
         positive: target.positive().map(|class| class as usize),
-        rows: Rows { read: study.dataset.rows_read, dropped: study.dataset.rows_read - train - test, train, test },
+        rows: RowCounts { read: study.dataset.rows_read, dropped: study.dataset.rows_read - train - test, train, test },
         features: schema.features.par_iter().zip(&features.columns).map(|(f, column)| feature(f, column)).collect(),
         data: data(study),
         experiment: study.about.experiment.clone(),
@@ -74,16 +74,16 @@ pub fn describe(study: &Study, results: &mut Results) {
             (Kind::Number(_), Column::Numbers(values)) => summary.spread = spread(values),
             (Kind::Ordered(levels), Column::Numbers(values)) => {
                 let codes = values.iter().map(|&level| if level.is_nan() { u32::MAX } else { level as u32 });
-                summary.commonest = commonest(tallies(levels.iter().map(String::as_str), codes));
+                summary.commonest = commonest(value_counts(levels.iter().map(String::as_str), codes));
             }
             (Kind::Category(categories), Column::Categories(codes)) => {
-                summary.commonest = commonest(tallies(categories.values.iter(), codes.iter().copied()));
+                summary.commonest = commonest(value_counts(categories.values.iter(), codes.iter().copied()));
             }
             _ => {}
         }
     });
     if let Target::Values(values) = target {
-        let bins = Bins::suiting(&sorted(study.some_of(values, 20_000, "target bins")));
+        let bins = Bins::fitted_to(&sorted(study.some_of(values, 20_000, "target bins")));
         results.data.target_spread = spread(values);
         results.data.target_histogram = Some(bins.fill(values.iter().copied()));
     }
@@ -110,15 +110,21 @@ fn spread(values: &[f64]) -> Option<Spread> {
 }
 
 /// How often each name's code occurs. Other codes count only towards the whole.
-fn tallies<'a>(names: impl ExactSizeIterator<Item = &'a str>, codes: impl ExactSizeIterator<Item = u32>) -> Vec<Tally> {
+fn value_counts<'a>(
+    names: impl ExactSizeIterator<Item = &'a str>,
+    codes: impl ExactSizeIterator<Item = u32>,
+) -> Vec<ValueCount> {
     let (mut counts, total) = (vec![0; names.len()], codes.len() as f64);
     codes.for_each(|code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
-    names.zip(counts).map(|(name, rows)| Tally { value: name.to_owned(), rows, share: rows as f64 / total }).collect()
+    names
+        .zip(counts)
+        .map(|(name, rows)| ValueCount { value: name.to_owned(), rows, share: rows as f64 / total })
+        .collect()
 }
 
-fn commonest(mut tallies: Vec<Tally>) -> Vec<Tally> {
-    tallies.sort_by_key(|tally| std::cmp::Reverse(tally.rows));
-    tallies.into_iter().take(COMMONEST).filter(|tally| tally.rows > 0).collect()
+fn commonest(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
+    value_counts.sort_by_key(|count| std::cmp::Reverse(count.rows));
+    value_counts.into_iter().take(COMMONEST).filter(|count| count.rows > 0).collect()
 }
 
 fn data(study: &Study) -> DataSummary {
@@ -133,7 +139,7 @@ fn data(study: &Study) -> DataSummary {
     };
     match target {
         Target::Classes { labels, .. } => {
-            data.classes = tallies(schema.classes.iter().map(String::as_str), labels.iter().copied());
+            data.classes = value_counts(schema.classes.iter().map(String::as_str), labels.iter().copied());
         }
         Target::Values(values) => data.target_mean = defined(mean(values.iter().copied())),
     }
@@ -144,9 +150,9 @@ fn method(study: &Study) -> Method {
     let folds = study.split.folds.as_ref();
     Method {
         scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
-            FoldKind::KFold => FoldScheme::Rotating,
+            FoldKind::KFold => FoldScheme::KFold,
             FoldKind::LeaveOneOut => FoldScheme::LeaveOneOut,
-            FoldKind::TimeSeries => FoldScheme::Forward,
+            FoldKind::TimeSeries => FoldScheme::TimeSeries,
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),

@@ -27,7 +27,7 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
         let validation = Validation { sample, folds, metrics, seed: 0, progress, work: None };
         let tuned = &validation.tune(&recipe.grid, recipe.rule).unwrap();
         let study = Study { about: About::default(), recipe, dataset, split, groups: None, tuned, metrics, progress };
-        assert!(Trained::new(&study, CACHE_BYTES).is_cached() && !Trained::new(&study, 0).is_cached());
+        assert!(FittedModel::new(&study, CACHE_BYTES).is_cached() && !FittedModel::new(&study, 0).is_cached());
 
         let cached = study.full();
         let Results { mistakes, importance, learning_curve, .. } = &cached.results;

@@ -60,13 +60,13 @@ pub fn run(args: &Args) -> Result<()> {
     console::data(export.code().as_bytes())?;
     console::note(|_| format!("note: {}\n", export.caveat()));
     if library != Library::ScikitLearn {
-        let outcome = match export.replay() {
+        let written = match export.replay() {
             Ok(Replay { rows, differing }) => {
                 format!("{differing} of {rows} held-out rows get another prediction from {library}")
             }
             Err(error) => format!("not done, as {error}"),
         };
-        console::note(|_| format!("replay: {outcome}\n"));
+        console::note(|_| format!("replay: {written}\n"));
     }
     Ok(())
 }
@@ -76,11 +76,11 @@ fn print_rows(model: &Model) -> Result<()> {
     let style = Style { format: Format::Csv, guarded: out.is_terminal() };
     let mut records = Records::new(&mut out, Path::new("standard output"), style);
     let names = training.schema.features.iter().map(|feature| &feature.name).chain([&training.schema.target]);
-    let outcome = records.begin(|| names.cloned().collect()).and_then(|()| {
+    let written = records.begin(|| names.cloned().collect()).and_then(|()| {
         records.write(training.row_numbers.len(), &|record, index| {
             push_features(record, training, index as u32);
             record.push(training.target_of(index as u32).into());
         })
     });
-    if records.reader_left() { Ok(()) } else { outcome }
+    if records.reader_left() { Ok(()) } else { written }
 }

@@ -10,7 +10,7 @@ mod predict;
 mod progress;
 mod rows;
 mod run;
-mod slips;
+mod typos;
 
 use std::{panic, process::ExitCode, sync::Mutex};
 
@@ -73,7 +73,7 @@ enum Command {
 
 /// Does what the arguments say.
 pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| slips::with_tip(error).exit());
+    let cli = Cli::try_parse().unwrap_or_else(|error| typos::with_tip(error).exit());
     without_panic(|| execute(cli)).unwrap_or_else(|error| {
         console::error(&error);
         ExitCode::from(if error.is_bad_input() { BAD_INPUT } else { FAILED })
@@ -87,7 +87,7 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     }
     let command = cli.command.unwrap_or(Command::Run(cli.run));
     if let Command::Run(run::Args { inputs, .. }) | Command::Check(inputs) = &command {
-        inputs.experiments.iter().try_for_each(|path| slips::check_experiment(path, &Cli::command()))?;
+        inputs.experiments.iter().try_for_each(|path| typos::check_experiment(path, &Cli::command()))?;
     }
     match command {
         Command::Run(args) => {

@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use ksweep::basics::{Progress, Silent, printable};
 
 /// Work that ends sooner shows no bar.
-const PATIENCE: Duration = Duration::from_millis(400);
+const DELAY: Duration = Duration::from_millis(400);
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -26,7 +26,7 @@ pub fn watch<T>(quiet: bool, work: impl FnOnce(&dyn Progress) -> T) -> T {
         let _running = running;
         scope.spawn(move || {
             let goes_on = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-            if goes_on(PATIENCE) {
+            if goes_on(DELAY) {
                 bar.0.set_draw_target(ProgressDrawTarget::stderr());
                 while goes_on(TICK) {
                     bar.0.tick();

@@ -62,26 +62,26 @@ pub fn run(args: &Args) -> Result<bool> {
         report::check_index(args.parent())?;
     }
     if several {
-        // Reading twice is cheap beside finding a slip in the last experiment after the others have run.
+        // Reading twice is cheap beside finding a typo in the last experiment after the others have run.
         watch(args.quiet, |progress| experiments.iter().try_for_each(|it| Run::prepare(it, progress).map(drop)))?;
     }
 
     let mut all = Vec::new();
     for (experiment, folder) in experiments.iter().zip(&folders) {
         let results = watch(args.quiet, |progress| args.run_one(experiment, folder, progress))?;
-        args.tell(&results, folder)?;
+        args.print_summary(&results, folder)?;
         all.push(results);
     }
     if has_index {
         let runs: Vec<_> = folders.iter().map(Folder::path).zip(&all).collect();
-        args.point_to("Comparison", &report::write_index(args.parent(), &report::index_page(&runs))?);
+        args.print_path("Comparison", &report::write_index(args.parent(), &report::index_page(&runs))?);
     }
     if args.json {
         let texts: Vec<_> = all.iter().map(|results| report::results_json(results).bytes).collect();
         let joined = texts.join(&b","[..]);
         console::data(&if several { [&b"[\n"[..], &joined, b"]\n"].concat() } else { joined })?;
     }
-    Ok(gate(&all))
+    Ok(requirements_met(&all))
 }
 
 impl Args {
@@ -127,7 +127,7 @@ impl Args {
         Ok(())
     }
 
-    fn tell(&self, results: &Results, folder: &Folder) -> Result<()> {
+    fn print_summary(&self, results: &Results, folder: &Folder) -> Result<()> {
         if self.quiet {
             return Ok(());
         }
@@ -136,11 +136,11 @@ impl Args {
         }
         console::note(|colour| report::findings(results, colour));
         let (what, file) = if self.scores_only { ("Results", report::RESULTS_FILE) } else { ("Report", "report.html") };
-        self.point_to(what, &folder.path().join(file));
+        self.print_path(what, &folder.path().join(file));
         Ok(())
     }
 
-    fn point_to(&self, what: &str, path: &Path) {
+    fn print_path(&self, what: &str, path: &Path) {
         if !self.quiet {
             console::note(|_| format!("\n{what}: {}\n", printable(&path.to_string_lossy())));
         }
@@ -148,7 +148,7 @@ impl Args {
 }
 
 /// Names each requirement that was missed, even under `--quiet`, as the exit status needs its reason.
-fn gate(all: &[Results]) -> bool {
+fn requirements_met(all: &[Results]) -> bool {
     let mut all_met = true;
     for results in all {
         for missed in results.requirements.iter().filter(|requirement| !requirement.met) {

@@ -13,7 +13,7 @@ const MOST_BANDS: usize = 10;
 /// A band keeps this many of its residuals, at even steps of 0.1%.
 const MOST_KEPT: usize = 999;
 
-/// Held-out residuals, in bands of rising prediction. Empty where a model has no interval.
+/// Held-out residuals, in bands of ascending prediction. Empty where a model has no interval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct Residuals(Vec<Band>);
@@ -22,7 +22,7 @@ pub(super) struct Residuals(Vec<Band>);
 struct Band {
     /// The band's smallest prediction.
     from: f64,
-    /// Actual less predicted, in rising order.
+    /// Actual minus predicted, in ascending order.
     residuals: Vec<f64>,
 }
 
@@ -86,12 +86,12 @@ impl Band {
         Self { from: pairs[0].0, residuals }
     }
 
-    /// A new residual is as likely to fall in any of the n + 1 gaps that n residuals leave.
+    /// A new residual is as likely to fall in any of the n + 1 intervals between n residuals.
     fn bounds(&self, level: f64) -> Option<(f64, f64)> {
         let count = self.residuals.len();
         // The nudge keeps 20 x (1 - 0.9) / 2 from rounding down to 0.
-        let gaps_outside = ((count + 1) as f64 * (1.0 - level) / 2.0 + 1e-9) as usize;
-        (gaps_outside > 0).then(|| (self.residuals[gaps_outside - 1], self.residuals[count - gaps_outside]))
+        let ranks_outside = ((count + 1) as f64 * (1.0 - level) / 2.0 + 1e-9) as usize;
+        (ranks_outside > 0).then(|| (self.residuals[ranks_outside - 1], self.residuals[count - ranks_outside]))
     }
 }
 

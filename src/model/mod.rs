@@ -43,7 +43,7 @@ pub struct Model {
 pub struct Training {
     /// The names and kinds of the columns.
     pub schema: Schema,
-    /// The features, unscaled and with their gaps.
+    /// The features, unscaled and with their missing values.
     pub features: Features,
     /// The target.
     pub target: Target,

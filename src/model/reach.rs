@@ -1,4 +1,4 @@
-//! How far the training data reaches: the distance within which nearly every training row has another.
+//! The threshold of the `far` flag: the distance within which nearly every training row has another.
 
 use crate::{
     basics::Random,
@@ -7,7 +7,7 @@ use crate::{
     search::TIE,
 };
 
-/// So many rows in a hundred lie within the reach.
+/// So many rows in a hundred lie within the threshold.
 const PERCENT_WITHIN: usize = 99;
 /// Enough rows to place that quantile, however large the model is.
 const SAMPLED_ROWS: usize = 999;
@@ -15,7 +15,7 @@ const SAMPLED_ROWS: usize = 999;
 /// Where there are this many, a new row may be expected to be a copy as well.
 const MOST_COPIES: usize = 8;
 
-/// The reach of the rows that `knn` was fitted on.
+/// The threshold for the rows that `knn` was fitted on.
 pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
     let rows = Random::new(0, "reach").subset(features.rows(), SAMPLED_ROWS);
     let nearest_other =
@@ -26,7 +26,7 @@ pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
     distances[rank - 1].min(f64::MAX)
 }
 
-/// Whether a row at this distance from the nearest training row is out of reach. A tie is within it.
-pub(super) fn is_far(distance: f64, reach: f64) -> bool {
-    distance - reach > TIE * reach
+/// Whether a row at this distance from the nearest training row is beyond the threshold. A tie is not.
+pub(super) fn is_far(distance: f64, threshold: f64) -> bool {
+    distance - threshold > TIE * threshold
 }

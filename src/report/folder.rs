@@ -99,9 +99,9 @@ impl Folder {
         let _turn = File::open(self.path()).and_then(|folder| folder.lock().map(|()| folder));
         let earlier = self.our_files()?;
         let staging = self.path.join(STAGING);
-        let outcome = self.stage(&staging, files, large).and_then(|()| self.swap(&staging, &names, &earlier));
+        let result = self.stage(&staging, files, large).and_then(|()| self.swap(&staging, &names, &earlier));
         let _ = fs::remove_dir_all(&staging);
-        outcome
+        result
     }
 
     fn stage(&self, staging: &Path, files: &[OutputFile], large: Option<Stream>) -> Result<()> {

@@ -2,19 +2,19 @@
 
 #[cfg(feature = "report")]
 mod charts;
+mod csv_files;
 #[cfg(feature = "report")]
 mod drawing;
 mod folder;
 mod json;
 #[cfg(feature = "report")]
 mod page;
-mod sheets;
 mod terminal;
 
+pub(crate) use csv_files::candidates_csv;
+pub use csv_files::{RowFacts, spreadsheet_safe};
 pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index, write_index};
 pub use json::results_json;
 #[cfg(feature = "report")]
 pub use page::{index_page, page_and_charts};
-pub(crate) use sheets::candidates_csv;
-pub use sheets::{RowFacts, spreadsheet_safe};
 pub use terminal::{findings, summary};

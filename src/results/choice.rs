@@ -1,4 +1,4 @@
-//! The candidates, and how firm the choice of K is.
+//! The candidates, and how stable the choice of K is.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +46,7 @@ pub struct Stage {
 /// The chosen settings at each K tried.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
-    /// In rising K.
+    /// In ascending K.
     pub points: Vec<CurvePoint>,
     /// The first and last K of the unbroken range around the best that cannot be told from it.
     pub good_range: [usize; 2],
@@ -88,7 +88,7 @@ pub struct Paired {
 /// A way to pick K without trying any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Thumb {
+pub enum Heuristic {
     /// K = 5.
     Five,
     /// The square root of the number of training rows.
@@ -99,7 +99,7 @@ pub enum Thumb {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RuleOfThumb {
     /// The rule.
-    pub rule: Thumb,
+    pub rule: Heuristic,
     /// Its K, which may lie outside those tried.
     pub k: usize,
     /// Its cross-validated score on the first metric.
@@ -115,7 +115,7 @@ pub struct Slider {
     pub rows: usize,
     /// The classes of the matrices: all, or the 26 commonest, which a last row and column for the rest follow.
     pub classes: Vec<usize>,
-    /// In rising K.
+    /// In ascending K.
     pub steps: Vec<SliderStep>,
 }
 
@@ -130,6 +130,6 @@ pub struct SliderStep {
     pub confusion: Vec<Vec<usize>>,
     /// Each count as a share of its row, to four places.
     pub confusion_shares: Vec<Vec<f64>>,
-    /// Regression: predicted less actual, in the same bins at every K.
+    /// Regression: predicted minus actual, in the same bins at every K.
     pub residuals: Option<Histogram>,
 }

@@ -6,7 +6,7 @@ use crate::settings::{Preset, Rule};
 
 /// What became of the rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rows {
+pub struct RowCounts {
     /// All that were read.
     pub read: usize,
     /// Those without a target, or without a feature under `missing = "drop"`.
@@ -45,7 +45,7 @@ pub struct Feature {
     /// How many values a category has.
     pub categories: Option<usize>,
     /// A category's few commonest values, the commonest first.
-    pub commonest: Vec<Tally>,
+    pub commonest: Vec<ValueCount>,
 }
 
 /// How some numbers are spread.
@@ -63,7 +63,7 @@ pub struct Spread {
 
 /// How often a value occurs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
+pub struct ValueCount {
     /// The class or category.
     pub value: String,
     /// The rows that have it.
@@ -75,7 +75,7 @@ pub struct Tally {
 /// Counts in bins of one width.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
-    /// One more edge than there are counts, rising.
+    /// One more edge than there are counts, ascending.
     pub edges: Vec<f64>,
     /// The values in each bin.
     pub counts: Vec<usize>,
@@ -97,7 +97,7 @@ pub struct DataSummary {
     /// Columns that are not features, though the experiment did not exclude them.
     pub left_out: Vec<LeftOut>,
     /// Classification: each class, in class order.
-    pub classes: Vec<Tally>,
+    pub classes: Vec<ValueCount>,
     /// Regression: the target's mean.
     pub target_mean: Option<f64>,
     /// Regression: its spread; `None` under `--scores-only`.
@@ -123,11 +123,13 @@ pub enum FoldScheme {
     #[default]
     None,
     /// Each fold learns from all the others.
-    Rotating,
+    #[serde(rename = "rotating")]
+    KFold,
     /// Each row learns from all the others.
     LeaveOneOut,
     /// Each fold learns from those before it.
-    Forward,
+    #[serde(rename = "forward")]
+    TimeSeries,
 }
 
 /// How rows were split and the choice was made.

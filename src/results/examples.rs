@@ -10,7 +10,7 @@ pub enum Value {
     Number(f64),
     /// A class or a category.
     Text(String),
-    /// A gap.
+    /// A missing value.
     #[default]
     Missing,
 }
@@ -34,13 +34,14 @@ pub struct Neighbor {
     pub values: Vec<Value>,
 }
 
-/// A class's share of a vote.
+/// A class's predicted probability.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ClassShare {
+pub struct ClassProbability {
     /// The class's name.
     pub class: String,
     /// From 0 to 1.
-    pub share: f64,
+    #[serde(rename = "share")]
+    pub probability: f64,
 }
 
 /// The final model's answer to one `[[predict]]`.
@@ -50,8 +51,9 @@ pub struct Answer {
     pub values: Vec<Value>,
     /// The class or value.
     pub prediction: Value,
-    /// Classification: the classes with a vote, the largest share first.
-    pub shares: Vec<ClassShare>,
+    /// Classification: the classes with a probability above 0, the largest first.
+    #[serde(rename = "shares")]
+    pub probabilities: Vec<ClassProbability>,
     /// Regression: the ends of the model's prediction interval, if it has one.
     pub interval: Option<[f64; 2]>,
     /// How many rows count.
@@ -73,9 +75,10 @@ pub struct Mistake {
     pub actual: Value,
     /// What was predicted.
     pub predicted: Value,
-    /// Classification: the wrong class's share of the vote.
-    pub share: Option<f64>,
-    /// Regression: the prediction less the actual value.
+    /// Classification: the wrong class's probability.
+    #[serde(rename = "share")]
+    pub probability: Option<f64>,
+    /// Regression: the prediction minus the actual value.
     pub residual: Option<f64>,
     /// How many rows counted.
     pub neighbor_count: usize,
@@ -119,7 +122,7 @@ pub struct Regions {
     pub side: usize,
     /// The rows that the maps were fitted on. Fewer than the training rows are a sample.
     pub rows: usize,
-    /// At a small, the chosen and a large K, rising; fewer where these coincide.
+    /// At a small, the chosen and a large K, ascending; fewer where these coincide.
     pub grids: Vec<RegionGrid>,
     /// (x, y, class) of at most 400 training rows; none if row-level data is left out.
     pub points: Vec<(f64, f64, usize)>,

@@ -68,13 +68,13 @@ pub struct Diagnostics {
     pub curves: Vec<ClassCurves>,
     /// With over two classes: every pair of a row and a class, pooled (the micro average).
     pub pooled_curves: Option<ClassCurves>,
-    /// Classification: whether vote shares can be read as chances.
+    /// Classification: how well the probabilities are calibrated.
     pub calibration: Option<Calibration>,
     /// Regression: the errors.
     pub residuals: Option<Residuals>,
 }
 
-/// One class against the rest, as the share of the vote that it needs falls. At most 120 points a curve.
+/// One class against the rest, as the threshold on its probability falls. At most 120 points a curve.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ClassCurves {
     /// The class; `None` for all of them pooled.
@@ -83,7 +83,7 @@ pub struct ClassCurves {
     pub roc: Vec<[f64; 2]>,
     /// The area under that curve.
     pub auc: f64,
-    /// (recall, precision) in rising recall, from 0 to 1. A precision holds back to the point before it.
+    /// (recall, precision) in ascending recall, from 0 to 1. A precision holds back to the point before it.
     pub precision_recall: Vec<[f64; 2]>,
     /// The area under those steps.
     pub average_precision: f64,
@@ -91,33 +91,35 @@ pub struct ClassCurves {
     pub prevalence: f64,
 }
 
-/// Vote shares against how often they came true.
+/// Predicted probabilities against observed frequencies.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
-    /// The class whose share is binned; `None` for the share of whichever class was predicted.
+    /// The class whose probability is binned; `None` for that of whichever class was predicted.
     pub class: Option<usize>,
-    /// The tenths that hold any rows, rising.
+    /// The bins of width 0.1 that hold any rows, ascending.
     pub bins: Vec<CalibrationBin>,
-    /// The mean gap between `share` and `observed`, over rows.
-    pub mean_gap: f64,
+    /// The expected calibration error: the mean absolute difference of `probability` and `observed`, over rows.
+    #[serde(rename = "mean_gap")]
+    pub expected_error: f64,
 }
 
-/// The rows whose vote share lies in one tenth.
+/// The rows whose probability lies in one bin.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CalibrationBin {
     /// How many they are.
     pub rows: usize,
-    /// Their mean share.
-    pub share: f64,
-    /// How often it came true.
+    /// Their mean probability.
+    #[serde(rename = "share")]
+    pub probability: f64,
+    /// How often that class was the true one.
     pub observed: f64,
-    /// The low end of a 95% interval for `observed`.
+    /// The low end of a 95% confidence interval for `observed`.
     pub low: f64,
     /// Its high end.
     pub high: f64,
 }
 
-/// Errors in the target's units. A residual is the prediction less the actual value.
+/// Errors in the target's units. A residual is the prediction minus the actual value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Residuals {
     /// (actual, predicted, residual) for at most 1,500 rows; none if row-level data is left out.
@@ -130,7 +132,7 @@ pub struct Residuals {
     pub half_within: f64,
     /// Nine in ten are off by no more than this.
     pub nine_tenths_within: f64,
-    /// At most 10 bands with about as many rows in each, in rising actual value.
+    /// At most 10 bands with about as many rows in each, in ascending actual value.
     pub by_size: Vec<ErrorBand>,
 }
 

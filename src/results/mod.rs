@@ -10,15 +10,17 @@ mod examples;
 mod held_out;
 mod verdict;
 
-pub use choice::{Candidate, Curve, CurvePoint, Paired, RuleOfThumb, Score, Slider, SliderStep, Stage, Thumb};
-pub use data::{DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, Rows, Spread, Tally};
-pub use examples::{Answer, Axis, ClassShare, Mistake, Neighbor, Plane, RegionGrid, Regions, Value};
+pub use choice::{Candidate, Curve, CurvePoint, Heuristic, Paired, RuleOfThumb, Score, Slider, SliderStep, Stage};
+pub use data::{
+    DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, RowCounts, Spread, ValueCount,
+};
+pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Value};
 pub use held_out::{
     Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals, Source,
 };
 pub use verdict::{
-    Baseline, BaselineModel, Code, Estimate, EstimateMethod, FeatureImportance, Finding, Importance, Interval,
-    LearningCurve, LearningPoint, Outlook, Requirement, Standing,
+    Baseline, BaselineModel, Code, Estimate, EstimateMethod, FeatureImportance, Finding, Interval, LearningCurve,
+    LearningPoint, Outlook, PermutationImportance, Requirement, Standing,
 };
 
 use std::collections::BTreeMap;
@@ -38,7 +40,7 @@ pub const FORMAT: u32 = 1;
 /// A value for each of some metrics. [`Results::metrics`] gives their order.
 pub type Scores = BTreeMap<Metric, Option<f64>>;
 
-/// The value, unless it is NaN or endless, which JSON cannot hold.
+/// The value, unless it is NaN or infinite, which JSON cannot hold.
 pub fn defined(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
@@ -65,7 +67,7 @@ pub struct Results {
     /// The class that precision, recall and F1 refer to.
     pub positive: Option<usize>,
     /// What became of the rows.
-    pub rows: Rows,
+    pub rows: RowCounts,
     /// The columns that distances are measured on.
     pub features: Vec<Feature>,
     /// The data file, its target, and what was left out of it.
@@ -93,11 +95,11 @@ pub struct Results {
     pub test: Option<HeldOut>,
     /// Without test rows: the chosen candidate's out-of-fold predictions in the first repeat.
     pub out_of_fold: Option<HeldOut>,
-    /// The headline. `None` if no rows were held out, or the metric is not defined on them.
+    /// The score to expect on new rows. `None` if no rows were held out, or the metric is not defined on them.
     pub estimate: Option<Estimate>,
     /// The verdict on each entry of `evaluate.require`.
     pub requirements: Vec<Requirement>,
-    /// What a careful reader should know, the gravest first.
+    /// Warnings about the data and the search, the most serious first.
     pub findings: Vec<Finding>,
     /// The final model's answer to each `[[predict]]`.
     pub predictions: Vec<Answer>,
@@ -117,8 +119,8 @@ pub struct Results {
     pub mistakes: Vec<Mistake>,
     /// Classification: which class wins where.
     pub regions: Option<Regions>,
-    /// How much each feature matters.
-    pub importance: Option<Importance>,
+    /// The permutation importance of each feature.
+    pub importance: Option<PermutationImportance>,
     /// How the score and the best K move with the number of rows.
     pub learning_curve: Option<LearningCurve>,
 }

@@ -1,11 +1,11 @@
-//! What to expect of the model, what to hold it against, and what to beware of.
+//! What to expect of the model, what to compare it with, and what to beware of.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Scores, Source};
 use crate::metrics::Metric;
 
-/// A value with its 95% interval.
+/// A value with its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Interval {
     /// The value.
@@ -22,7 +22,7 @@ pub struct Interval {
 pub enum EstimateMethod {
     /// The score on the test rows.
     Test,
-    /// The cross-validated score, less what picking the winner flattered it by.
+    /// The cross-validated score, corrected for selection bias.
     CorrectedCrossValidation,
     /// The cross-validated score of the only candidate.
     CrossValidation,
@@ -35,7 +35,7 @@ pub struct Estimate {
     pub metric: Metric,
     /// The estimate.
     pub value: f64,
-    /// The low end of its 95% interval; `None` where too few rows or groups were held out to give one.
+    /// The low end of its 95% confidence interval; `None` where too few rows or groups were held out to give one.
     pub low: Option<f64>,
     /// Its high end.
     pub high: Option<f64>,
@@ -63,7 +63,7 @@ pub struct Requirement {
 }
 
 crate::settings::named! {
-    /// The kind of a finding, the gravest first.
+    /// The kind of a finding, the most serious first.
     #[allow(missing_docs)]
     Code, "finding" {
         TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", IdColumn = "id-column",
@@ -87,7 +87,7 @@ pub struct Finding {
     pub fix: Option<String>,
 }
 
-/// A model to hold KNN against.
+/// A model to compare KNN with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BaselineModel {
@@ -122,7 +122,7 @@ pub struct Baseline {
     pub model: BaselineModel,
     /// Its scores; none if it was skipped or failed.
     pub metrics: Scores,
-    /// How much better KNN is on the first metric, on the same rows and corrected for having picked the winner.
+    /// How much better KNN is on the first metric, on the same rows and corrected for selection bias.
     pub knn_better_by: Option<Interval>,
     /// What that interval says.
     pub standing: Option<Standing>,
@@ -136,7 +136,7 @@ pub struct Baseline {
 
 /// How much worse the first metric gets when a feature is shuffled among unseen rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Importance {
+pub struct PermutationImportance {
     /// Which rows they are.
     pub source: Source,
     /// How many were used.
@@ -147,7 +147,7 @@ pub struct Importance {
     pub sampled: bool,
     /// How often each feature was shuffled.
     pub shuffles: usize,
-    /// The most important first. With very many features, only those most closely tied to the target.
+    /// The most important first. With very many features, only those most strongly associated with the target.
     pub features: Vec<FeatureImportance>,
 }
 
@@ -177,7 +177,7 @@ pub struct LearningCurve {
     pub rows: usize,
     /// Whether those, or the largest size, are only a sample of the rows at hand.
     pub sampled: bool,
-    /// In rising size.
+    /// In ascending size.
     pub points: Vec<LearningPoint>,
     /// Whether more rows would help.
     pub outlook: Outlook,

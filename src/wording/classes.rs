@@ -1,4 +1,4 @@
-//! The scores of each class, as the cells of a table, and which classes are mixed up.
+//! The scores of each class, as the cells of a table, and which classes are confused.
 
 use super::{count, counted, numbers::ratio};
 use crate::results::{ClassScores, HeldOut};
@@ -14,7 +14,7 @@ pub fn scored(held_out: &HeldOut) -> Vec<&ClassScores> {
 pub fn unscored(held_out: &HeldOut) -> Option<String> {
     let absent = held_out.per_class.len() - scored(held_out).len();
     (absent > 0)
-        .then(|| format!("Not listed: {} that none of these rows has or was taken for.", counted(absent, "class")))
+        .then(|| format!("Not listed: {} that none of these rows has or was predicted as.", counted(absent, "class")))
 }
 
 /// Of the classes that have rows, at most `most`, the lowest F1 first.
@@ -38,7 +38,7 @@ pub fn cells(name: &str, scores: &ClassScores) -> Vec<String> {
 }
 
 /// Each (true class, wrong class) that occurs, the commonest first.
-pub fn mix_ups(held_out: &HeldOut) -> Vec<(usize, usize)> {
+pub fn confused_pairs(held_out: &HeldOut) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     for (actual, counts) in held_out.confusion.iter().enumerate() {
         pairs.extend(

@@ -56,13 +56,13 @@ pub fn ratio(value: f64) -> String {
     if value.abs() >= 10.0 { significant(value, 4) } else { fixed(value, decimals_of(value)) }
 }
 
-/// Three decimals, or as many as it takes to show the gap to 0 or 1.
+/// Three decimals, or as many as it takes to show the distance to 0 or 1.
 fn decimals_of(share: f64) -> usize {
-    let gap = share.abs().min((1.0 - share).abs());
-    if gap < 1e-9 { 3 } else { (-libm::log10(2.0 * gap).floor()).clamp(3.0, 7.0) as usize }
+    let distance = share.abs().min((1.0 - share).abs());
+    if distance < 1e-9 { 3 } else { (-libm::log10(2.0 * distance).floor()).clamp(3.0, 7.0) as usize }
 }
 
-/// A value in a column's unit, written by `write`. A `%` column holds shares.
+/// A value in a column's unit, written by `write`. A `%` column holds fractions.
 pub fn in_unit(value: f64, unit: &str, write: impl Fn(f64) -> String) -> String {
     if unit == "%" {
         return format!("{}%", write(value * 100.0));

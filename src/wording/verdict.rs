@@ -33,7 +33,7 @@ pub fn basis(estimate: &Estimate) -> String {
             format!("Measured on {}{groups} that took no part in the choice.", counted(estimate.rows, "test row"))
         }
         EstimateMethod::CorrectedCrossValidation => {
-            format!("Cross-validated on {rows}{groups}, and corrected for the luck of picking the winner.")
+            format!("Cross-validated on {rows}{groups}, and corrected for selection bias.")
         }
         EstimateMethod::CrossValidation => format!("Cross-validated on {rows}{groups}."),
     }
@@ -42,7 +42,7 @@ pub fn basis(estimate: &Estimate) -> String {
 /// A warning, if cross-validation loses a quarter more than even the bad end of the test rows' interval.
 ///
 /// A few test rows or groups can miss the hard cases altogether, and then their interval does not show it.
-pub fn doubt(results: &Results) -> Option<String> {
+pub fn test_score_warning(results: &Results) -> Option<String> {
     let estimate = results.estimate.as_ref().filter(|estimate| estimate.method == EstimateMethod::Test)?;
     let metric = estimate.metric;
     let validated = cv_score(results, results.chosen_candidate, metric)?;
@@ -148,8 +148,8 @@ pub fn search_gain(results: &Results) -> Option<String> {
 pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
     let (lead, notation) = (baseline.knn_better_by?, Notation::of(results.metric(), results));
     let sized = |way: &str, [value, low, high]: [f64; 3]| {
-        let [value, low, high] = [value, low, high].map(|gap| notation.difference(gap));
-        format!("KNN is {way} by {value} (95% interval {} to {high})", low.trim_end_matches(" points"))
+        let [value, low, high] = [value, low, high].map(|difference| notation.difference(difference));
+        format!("KNN is {way} by {value} (95% confidence interval {} to {high})", low.trim_end_matches(" points"))
     };
     Some(match baseline.standing? {
         Standing::Better => sized("better", [lead.value, lead.low, lead.high]),
@@ -181,9 +181,9 @@ pub fn validation(results: &Results) -> Option<String> {
     let scheme = match method.scheme {
         FoldScheme::None => return None,
         FoldScheme::LeaveOneOut => "leave-one-out".to_owned(),
-        FoldScheme::Forward => format!("{} in time order", counted(method.folds, "fold")),
-        FoldScheme::Rotating if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
-        FoldScheme::Rotating => counted(method.folds, "fold"),
+        FoldScheme::TimeSeries => format!("{} in time order", counted(method.folds, "fold")),
+        FoldScheme::KFold if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
+        FoldScheme::KFold => counted(method.folds, "fold"),
     };
     Some(format!("{} ({scheme})", counted(results.rows.train, "training row")))
 }

@@ -16,7 +16,7 @@ use smartcore::{
 };
 
 use super::{
-    Absence,
+    NotScored,
     matrix::{MOST_VALUES, Matrix, encode},
     trivial::{self, push_vote},
 };
@@ -37,7 +37,7 @@ const STEPS: f64 = 1.2e9;
 const STEPS_AFTER_WIDE: f64 = 6e9;
 
 /// Whether the model is to run and, if each fold must learn from a sample to finish at all, the sample's size.
-pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, Absence> {
+pub fn row_limit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, NotScored> {
     let width = |feature: &Feature| match &feature.kind {
         Kind::Category(categories) => categories.codes().min(MOST_VALUES),
         _ => 1,
@@ -55,26 +55,31 @@ pub fn admit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option
     };
     let most_steps = if study.recipe.grid.preset == Preset::Wide { STEPS_AFTER_WIDE } else { STEPS };
     if study.recipe.baselines.is_none() && steps * folds as f64 > most_steps {
-        return Err(Absence::Skipped(
+        return Err(NotScored::Skipped(
             "slow on data of this size; to run anyway, set evaluate.baselines = true".to_owned(),
         ));
     }
     Ok((study.split.train.len() > most_rows).then_some(most_rows))
 }
 
-/// Fits the model on the known rows, and predicts the held ones.
-pub fn predict(study: &Study, model: BaselineModel, known: &[u32], held: &[u32]) -> Result<Predictions, Absence> {
-    let [x, asked] = encode(&study.dataset.features, known, held);
+/// Fits the model on the training rows, and predicts the validation rows.
+pub fn predict(
+    study: &Study,
+    model: BaselineModel,
+    train: &[u32],
+    validation: &[u32],
+) -> Result<Predictions, NotScored> {
+    let [x, queries] = encode(&study.dataset.features, train, validation);
     let run = || match study.target() {
-        Target::Values(values) => regress(model, x, &gather(values, known), &asked, study.recipe.seed),
+        Target::Values(values) => regress(model, x, &gather(values, train), &queries, study.recipe.seed),
         Target::Classes { labels, count, .. } => {
-            let labels = gather(labels, known);
+            let labels = gather(labels, train);
             if labels.iter().all(|&label| label == labels[0]) {
-                return Ok(trivial::predict(study, BaselineModel::Majority, known, held.len()));
+                return Ok(trivial::predict(study, BaselineModel::Majority, train, validation.len()));
             }
             let votes = match model {
-                BaselineModel::Linear => logistic_votes(&x, &labels, *count, &asked)?,
-                _ => forest_votes(&x, &labels, *count, &asked, study.recipe.seed)?,
+                BaselineModel::Linear => logistic_votes(&x, &labels, *count, &queries)?,
+                _ => forest_votes(&x, &labels, *count, &queries, study.recipe.seed)?,
             };
             let mut predictions = Predictions::default();
             votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_probabilities()));
@@ -83,8 +88,8 @@ pub fn predict(study: &Study, model: BaselineModel, known: &[u32], held: &[u32])
     };
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(Ok(predictions)) if predictions.values.iter().all(|value| value.is_finite()) => Ok(predictions),
-        Ok(Err(error)) => Err(Absence::Failed(error.to_string())),
-        _ => Err(Absence::Failed("it found no solution on this data".to_owned())),
+        Ok(Err(error)) => Err(NotScored::Failed(error.to_string())),
+        _ => Err(NotScored::Failed("it found no solution on this data".to_owned())),
     }
 }
 
@@ -92,7 +97,7 @@ fn dense(matrix: &Matrix) -> Result<DenseMatrix<f64>, Failed> {
     DenseMatrix::new(matrix.rows, matrix.columns.len(), matrix.columns.concat(), true)
 }
 
-fn regress(model: BaselineModel, mut x: Matrix, y: &[f64], asked: &Matrix, seed: u64) -> Result<Predictions, Failed> {
+fn regress(model: BaselineModel, mut x: Matrix, y: &[f64], queries: &Matrix, seed: u64) -> Result<Predictions, Failed> {
     let Moments { mean, sd, .. } = Moments::of(y);
     let mut y: Vec<f64> = y.iter().map(|value| if sd > 0.0 { (value - mean) / sd } else { 0.0 }).collect();
     let columns = x.columns.len();
@@ -101,26 +106,26 @@ fn regress(model: BaselineModel, mut x: Matrix, y: &[f64], asked: &Matrix, seed:
         x.rows = x.rows.max(columns + 1);
         x.columns.iter_mut().chain([&mut y]).for_each(|column| column.resize(x.rows, 0.0));
         let parameters = RidgeRegressionParameters::default().with_alpha(PENALTY).with_normalize(false);
-        RidgeRegression::fit(&dense(&x)?, &y, parameters)?.predict(&dense(asked)?)?
+        RidgeRegression::fit(&dense(&x)?, &y, parameters)?.predict(&dense(queries)?)?
     } else {
         let parameters = RandomForestRegressorParameters::default()
             .with_n_trees(TREES)
             .with_m(columns.div_ceil(2))
             .with_min_samples_leaf(3)
             .with_seed(seed);
-        RandomForestRegressor::fit(&dense(&x)?, &y, parameters)?.predict(&dense(asked)?)?
+        RandomForestRegressor::fit(&dense(&x)?, &y, parameters)?.predict(&dense(queries)?)?
     };
     Ok(Predictions { values: scores.into_iter().map(|score| mean + score * sd).collect(), ..Predictions::default() })
 }
 
-/// For each asked row, a number in proportion to each class's chance.
-fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix) -> Result<Vec<Vec<f64>>, Failed> {
+/// For each query, a number in proportion to each class's probability.
+fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, queries: &Matrix) -> Result<Vec<Vec<f64>>, Failed> {
     let fitted =
         LogisticRegression::fit(&dense(x)?, labels, LogisticRegressionParameters::default().with_alpha(PENALTY))?;
     let (weights, intercepts, seen) = (fitted.coefficients(), fitted.intercept(), fitted.classes());
     let votes = |row: usize| {
         let logit = |line: usize| {
-            let terms = asked.columns.iter().enumerate().map(|(j, column)| weights.get((line, j)) * column[row]);
+            let terms = queries.columns.iter().enumerate().map(|(j, column)| weights.get((line, j)) * column[row]);
             intercepts.get((line, 0)) + terms.sum::<f64>()
         };
         let logits: Vec<f64> = if seen.len() == 2 { vec![0.0, logit(0)] } else { (0..seen.len()).map(logit).collect() };
@@ -129,23 +134,23 @@ fn logistic_votes(x: &Matrix, labels: &Vec<u32>, classes: usize, asked: &Matrix)
         seen.iter().zip(logits).for_each(|(&class, logit)| votes[class as usize] = libm::exp(logit - largest));
         votes
     };
-    Ok((0..asked.rows).map(votes).collect())
+    Ok((0..queries.rows).map(votes).collect())
 }
 
-/// For each asked row, the trees that vote for each class. smartcore's forest tells no shares, so each tree is one.
+/// For each query, the trees that vote for each class. smartcore's forest gives no probabilities, so each tree is one.
 fn forest_votes(
     x: &Matrix,
     labels: &Vec<u32>,
     classes: usize,
-    asked: &Matrix,
+    queries: &Matrix,
     seed: u64,
 ) -> Result<Vec<Vec<f64>>, Failed> {
-    let mut votes = vec![vec![0.0; classes]; asked.rows];
-    let (x, asked) = (dense(x)?, dense(asked)?);
+    let mut votes = vec![vec![0.0; classes]; queries.rows];
+    let (x, queries) = (dense(x)?, dense(queries)?);
     for tree in 0..TREES as u64 {
         let parameters = RandomForestClassifierParameters::default().with_n_trees(1).with_seed(seed.wrapping_add(tree));
-        let said = RandomForestClassifier::fit(&x, labels, parameters)?.predict(&asked)?;
-        votes.iter_mut().zip(said).for_each(|(votes, class)| votes[class as usize] += 1.0);
+        let prediction = RandomForestClassifier::fit(&x, labels, parameters)?.predict(&queries)?;
+        votes.iter_mut().zip(prediction).for_each(|(votes, class)| votes[class as usize] += 1.0);
     }
     Ok(votes)
 }

@@ -14,28 +14,28 @@ pub struct Matrix {
     pub columns: Vec<Vec<f64>>,
 }
 
-/// The known and the held rows, with gaps filled and every column centred by what the known rows show.
+/// The training and validation rows, imputed and centred by the statistics of the training rows.
 ///
 /// Numbers become z-scores, and a category becomes indicators.
-pub fn encode(features: &Features, known: &[u32], held: &[u32]) -> [Matrix; 2] {
-    let both = [known, held].concat();
+pub fn encode(features: &Features, train: &[u32], validation: &[u32]) -> [Matrix; 2] {
+    let both = [train, validation].concat();
     let mut columns = Vec::new();
     for column in &features.columns {
         match column {
-            Column::Numbers(values) => columns.push(z_scores(gather(values, &both), known.len())),
-            Column::Categories(codes) => columns.extend(indicators(&gather(codes, &both), known.len())),
+            Column::Numbers(values) => columns.push(z_scores(gather(values, &both), train.len())),
+            Column::Categories(codes) => columns.extend(indicators(&gather(codes, &both), train.len())),
         }
     }
-    let held_columns = columns.iter_mut().map(|column| column.split_off(known.len())).collect();
-    [Matrix { rows: known.len(), columns }, Matrix { rows: held.len(), columns: held_columns }]
+    let validation_columns = columns.iter_mut().map(|column| column.split_off(train.len())).collect();
+    [Matrix { rows: train.len(), columns }, Matrix { rows: validation.len(), columns: validation_columns }]
 }
 
-fn indicators(codes: &[u32], known: usize) -> Vec<Vec<f64>> {
-    let mut seen = codes[..known].to_vec();
+fn indicators(codes: &[u32], train: usize) -> Vec<Vec<f64>> {
+    let mut seen = codes[..train].to_vec();
     seen.sort_unstable();
     let mut runs: Vec<&[u32]> = seen.chunk_by(|a, b| a == b).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
     let indicator =
-        |run: &&[u32]| codes.iter().map(|&code| f64::from(code == run[0]) - run.len() as f64 / known as f64).collect();
+        |run: &&[u32]| codes.iter().map(|&code| f64::from(code == run[0]) - run.len() as f64 / train as f64).collect();
     runs.iter().take(MOST_VALUES).map(indicator).collect()
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{
     Study,
-    contest::Contest,
+    bias_correction::BiasCorrection,
     holdouts::{Holdout, collect, few_folds},
 };
 use crate::{
@@ -21,15 +21,15 @@ use crate::{
 };
 
 /// Why a baseline has no scores.
-enum Absence {
+enum NotScored {
     Skipped(String),
     Failed(String),
 }
 
-/// The trivial baseline, the linear model and the forest, each held against KNN.
-pub fn compare(contest: &Contest) -> Vec<Baseline> {
-    let study = contest.out_of_fold.study;
-    let folds = few_folds(study, &contest.out_of_fold.folds);
+/// The trivial baseline, the linear model and the forest, each compared with KNN.
+pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
+    let study = correction.out_of_fold.study;
+    let folds = few_folds(study, &correction.out_of_fold.folds);
     let trivial = match (study.target(), study.metric()) {
         (Target::Classes { .. }, _) => BaselineModel::Majority,
         (_, Metric::Mae | Metric::MedianAe | Metric::Mape) => BaselineModel::Median,
@@ -46,9 +46,9 @@ pub fn compare(contest: &Contest) -> Vec<Baseline> {
             failed: None,
         };
         match cross_validate(study, &folds, &mut baseline) {
-            Ok(predictions) => score(contest, &predictions, &mut baseline),
-            Err(Absence::Skipped(reason)) => baseline.skipped = Some(reason),
-            Err(Absence::Failed(reason)) => baseline.failed = Some(reason),
+            Ok(predictions) => score(correction, &predictions, &mut baseline),
+            Err(NotScored::Skipped(reason)) => baseline.skipped = Some(reason),
+            Err(NotScored::Failed(reason)) => baseline.failed = Some(reason),
         }
         baseline
     };
@@ -57,20 +57,20 @@ pub fn compare(contest: &Contest) -> Vec<Baseline> {
 }
 
 /// How much better KNN is than a model whose loss is `loss`, from its predictions for the compared rows.
-pub fn knn_better_by(contest: &Contest, repeats: &[Predictions], loss: f64) -> Option<Interval> {
-    let (out_of_fold, knn) = (contest.out_of_fold, &contest.outcomes[0]);
-    let losses = contest.unseen_losses(&out_of_fold.rival(knn.metric, repeats, loss));
-    out_of_fold.bootstrap.lopsided_difference(loss - knn.loss, &losses, &knn.unseen_losses)
+pub fn knn_better_by(correction: &BiasCorrection, repeats: &[Predictions], loss: f64) -> Option<Interval> {
+    let (out_of_fold, knn) = (correction.out_of_fold, &correction.losses[0]);
+    let losses = correction.out_of_bag_losses(&out_of_fold.scorer(knn.metric, repeats, loss));
+    out_of_fold.bootstrap.percentile_difference(loss - knn.loss, &losses, &knn.out_of_bag_losses)
 }
 
 /// `predictions` are for every cross-validated row.
-fn score(contest: &Contest, predictions: &Predictions, baseline: &mut Baseline) {
-    let (out_of_fold, study) = (contest.out_of_fold, contest.out_of_fold.study);
+fn score(correction: &BiasCorrection, predictions: &Predictions, baseline: &mut Baseline) {
+    let (out_of_fold, study) = (correction.out_of_fold, correction.out_of_fold.study);
     baseline.metrics = study.scores(&gather(&study.split.train, &out_of_fold.validated), predictions);
     let Some(score) = baseline.metrics[&study.metric()] else { return };
     let index = |position: &u32| out_of_fold.validated.partition_point(|other| other < position);
     let compared = collect(out_of_fold.positions.iter().map(|position| (predictions, index(position))));
-    baseline.knn_better_by = knn_better_by(contest, &[compared], study.metric().loss(score));
+    baseline.knn_better_by = knn_better_by(correction, &[compared], study.metric().loss(score));
     baseline.standing = baseline.knn_better_by.map(|Interval { low, high, .. }| match (low > 0.0, high < 0.0) {
         (true, _) => Standing::Better,
         (_, true) => Standing::Worse,
@@ -79,31 +79,31 @@ fn score(contest: &Contest, predictions: &Predictions, baseline: &mut Baseline) 
 }
 
 /// A prediction for every cross-validated row, in their order.
-fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Result<Predictions, Absence> {
+fn cross_validate(study: &Study, folds: &Folds, baseline: &mut Baseline) -> Result<Predictions, NotScored> {
     let model = baseline.model;
-    let predict: Box<dyn Fn(Holdout) -> Result<Predictions, Absence> + Sync> = match model {
+    let predict: Box<dyn Fn(Holdout) -> Result<Predictions, NotScored> + Sync> = match model {
         #[cfg(feature = "baselines")]
         BaselineModel::Linear | BaselineModel::Forest => {
-            baseline.sampled_to = fitted::admit(study, model, folds.validated().len())?;
+            baseline.sampled_to = fitted::row_limit(study, model, folds.validated().len())?;
             let most = baseline.sampled_to.unwrap_or(usize::MAX);
-            Box::new(move |Holdout { known, held }| {
-                fitted::predict(study, model, &study.some_of(&known, most, "baseline rows"), &held)
+            Box::new(move |Holdout { train, validation }| {
+                fitted::predict(study, model, &study.some_of(&train, most, "baseline rows"), &validation)
             })
         }
         #[cfg(not(feature = "baselines"))]
         BaselineModel::Linear | BaselineModel::Forest => {
             let reason = "ksweep was built without the `baselines` feature".to_owned();
             return Err(if study.recipe.baselines.is_some() {
-                Absence::Failed(reason)
+                NotScored::Failed(reason)
             } else {
-                Absence::Skipped(reason)
+                NotScored::Skipped(reason)
             });
         }
         // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
         BaselineModel::Majority if folds.kind != FoldKind::TimeSeries => {
             return Ok(trivial::predict(study, model, &study.split.train, study.split.train.len()));
         }
-        _ => Box::new(|Holdout { known, held }| Ok(trivial::predict(study, model, &known, held.len()))),
+        _ => Box::new(|Holdout { train, validation }| Ok(trivial::predict(study, model, &train, validation.len()))),
     };
     let parts: Vec<_> =
         folds.validated().into_par_iter().map(|fold| predict(Holdout::of(study, folds, fold))).collect();

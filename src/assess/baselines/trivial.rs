@@ -11,13 +11,13 @@ use crate::{
 };
 
 /// The same prediction for so many rows.
-pub fn predict(study: &Study, model: BaselineModel, known: &[u32], rows: usize) -> Predictions {
-    collect(std::iter::repeat_n((&constant(study, model, known), 0), rows))
+pub fn predict(study: &Study, model: BaselineModel, train: &[u32], rows: usize) -> Predictions {
+    collect(std::iter::repeat_n((&constant(study, model, train), 0), rows))
 }
 
-/// The one prediction of a trivial model. A classifier's vote shares are the classes' shares of the rows.
-fn constant(study: &Study, model: BaselineModel, known: &[u32]) -> Predictions {
-    let mut values: Vec<f64> = known.iter().map(|&row| study.target().of(row)).collect();
+/// The one prediction of a trivial model. A classifier's probabilities are the class frequencies.
+fn constant(study: &Study, model: BaselineModel, train: &[u32]) -> Predictions {
+    let mut values: Vec<f64> = train.iter().map(|&row| study.target().of(row)).collect();
     let mut answer = Predictions::default();
     match model {
         BaselineModel::Mean => answer.values.push(mean(values)),

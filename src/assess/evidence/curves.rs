@@ -1,9 +1,9 @@
-//! What vote shares are worth: ROC and precision-recall curves, and calibration.
+//! The quality of the probabilities: ROC and precision-recall curves, and calibration.
 
 use rayon::prelude::*;
 
 use crate::{
-    assess::{Predicted, stats::share_interval},
+    assess::{Predicted, stats::clopper_pearson},
     metrics::{auc, rank_of_probability},
     results::{Calibration, CalibrationBin, ClassCurves},
     sample::Target,
@@ -14,22 +14,22 @@ const MOST_POINTS: usize = 120;
 
 /// The curves of the classes worth showing and, with over two classes, of all of them pooled.
 pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Option<ClassCurves>) {
-    let (mut votes, mut support) = (vec![Vec::new(); target.classes()], vec![0.0; target.classes()]);
+    let (mut ranks, mut support) = (vec![Vec::new(); target.classes()], vec![0.0; target.classes()]);
     for (i, &row) in predicted.rows.iter().enumerate() {
         let truth = target.of(row) as u32;
         support[truth as usize] += 1.0;
-        for &(class, share) in predicted.predictions.probabilities.of(i) {
-            votes[class as usize].push((rank_of_probability(share), class == truth));
+        for &(class, probability) in predicted.predictions.probabilities.of(i) {
+            ranks[class as usize].push((rank_of_probability(probability), class == truth));
         }
     }
     let rows = predicted.rows.len() as f64;
-    let of_class = |class: usize, votes| trace(Some(class), votes, support[class], rows - support[class]);
+    let of_class = |class: usize, ranks| one_against_rest(Some(class), ranks, support[class], rows - support[class]);
     if target.classes() == 2 {
         let class = target.positive().unwrap_or(1) as usize;
-        return (of_class(class, votes.swap_remove(class)).into_iter().collect(), None);
+        return (of_class(class, ranks.swap_remove(class)).into_iter().collect(), None);
     }
-    let pooled = trace(None, votes.concat(), rows, rows * (target.classes() as f64 - 1.0));
-    let mut curves: Vec<_> = votes.into_par_iter().enumerate().filter_map(|(class, v)| of_class(class, v)).collect();
+    let pooled = one_against_rest(None, ranks.concat(), rows, rows * (target.classes() as f64 - 1.0));
+    let mut curves: Vec<_> = ranks.into_par_iter().enumerate().filter_map(|(class, v)| of_class(class, v)).collect();
     let is_other = |curve: &ClassCurves| curve.class != target.positive().map(|class| class as usize);
     curves.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
     curves.truncate(MOST_CURVES);
@@ -37,32 +37,41 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     (curves, pooled)
 }
 
-/// `votes` are (rank, is positive) for the rows with a vote. `None` if a side has no rows.
-fn trace(class: Option<usize>, mut votes: Vec<(u32, bool)>, positives: f64, negatives: f64) -> Option<ClassCurves> {
+/// `ranks` are (rank, is positive) for the rows with a probability above 0. `None` if a side has no rows.
+fn one_against_rest(
+    class: Option<usize>,
+    mut ranks: Vec<(u32, bool)>,
+    positives: f64,
+    negatives: f64,
+) -> Option<ClassCurves> {
     if positives == 0.0 || negatives == 0.0 {
         return None;
     }
-    votes.retain(|vote| vote.0 > 0);
-    votes.par_sort_unstable();
+    ranks.retain(|ranked| ranked.0 > 0);
+    ranks.par_sort_unstable();
     // The true and false positives at each threshold, from the highest down to none.
     let mut counts = Vec::new();
-    let (mut found, mut called) = (0.0, 0.0);
-    for tied in votes.chunk_by(|a, b| a.0 == b.0).rev() {
-        found += tied.iter().filter(|vote| vote.1).count() as f64;
-        called += tied.len() as f64;
-        counts.push([found, called - found]);
+    let (mut true_positives, mut predicted_positive) = (0.0, 0.0);
+    for tied in ranks.chunk_by(|a, b| a.0 == b.0).rev() {
+        true_positives += tied.iter().filter(|ranked| ranked.1).count() as f64;
+        predicted_positive += tied.len() as f64;
+        counts.push([true_positives, predicted_positive - true_positives]);
     }
-    if called < positives + negatives {
+    if predicted_positive < positives + negatives {
         counts.push([positives, negatives]);
     }
-    let roc = counts.iter().map(|[found, wrong]| [wrong / negatives, found / positives]);
-    let steps = counts.iter().map(|[found, wrong]| [found / positives, found / (found + wrong)]);
+    let roc = counts
+        .iter()
+        .map(|[true_positives, false_positives]| [false_positives / negatives, true_positives / positives]);
+    let steps = counts.iter().map(|[true_positives, false_positives]| {
+        [true_positives / positives, true_positives / (true_positives + false_positives)]
+    });
     let first_precision = counts[0][0] / (counts[0][0] + counts[0][1]);
     let steps: Vec<[f64; 2]> = std::iter::once([0.0, first_precision]).chain(steps).collect();
     Some(ClassCurves {
         class,
         roc: thinned(&std::iter::once([0.0; 2]).chain(roc).collect::<Vec<_>>()),
-        auc: auc(votes.iter().map(|&(rank, positive)| (rank, positive, 1.0)), positives, negatives),
+        auc: auc(ranks.iter().map(|&(rank, positive)| (rank, positive, 1.0)), positives, negatives),
         average_precision: steps.windows(2).map(|pair| (pair[1][0] - pair[0][0]) * pair[1][1]).sum(),
         precision_recall: thinned(&steps),
         prevalence: positives / (positives + negatives),
@@ -88,28 +97,29 @@ fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
     kept
 }
 
-/// How often the positive class of two, or else the predicted class, came true at each tenth of the vote.
+/// How often the positive class of two, or else the predicted class, was the true one, in ten bins of probability.
 pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
     let class = (target.classes() == 2).then(|| target.positive().unwrap_or(1));
-    let mut tenths = [(0, 0.0, 0.0); 10];
+    let mut bins = [(0, 0.0, 0.0); 10];
     for (i, &row) in predicted.rows.iter().enumerate() {
         let class = class.unwrap_or(predicted.predictions.values[i] as u32);
-        let share = predicted.predictions.probabilities.of_class(i, class);
-        let (rows, shares, came_true) = &mut tenths[(rank_of_probability(share) as usize / 100_000_000).min(9)];
+        let probability = predicted.predictions.probabilities.of_class(i, class);
+        let (rows, probabilities, positives) =
+            &mut bins[(rank_of_probability(probability) as usize / 100_000_000).min(9)];
         *rows += 1;
-        *shares += share;
-        *came_true += f64::from(target.of(row) as u32 == class);
+        *probabilities += probability;
+        *positives += f64::from(target.of(row) as u32 == class);
     }
-    let bin = |(rows, shares, came_true): (usize, f64, f64)| {
-        let observed = came_true / rows as f64;
-        let [low, high] = share_interval(observed, rows as f64);
-        CalibrationBin { rows, share: shares / rows as f64, observed, low, high }
+    let bin = |(rows, probabilities, positives): (usize, f64, f64)| {
+        let observed = positives / rows as f64;
+        let [low, high] = clopper_pearson(observed, rows as f64);
+        CalibrationBin { rows, probability: probabilities / rows as f64, observed, low, high }
     };
-    let gaps: f64 = tenths.iter().map(|(_, shares, came_true)| (shares - came_true).abs()).sum();
+    let differences: f64 = bins.iter().map(|(_, probabilities, positives)| (probabilities - positives).abs()).sum();
     Calibration {
         class: class.map(|class| class as usize),
-        bins: tenths.into_iter().filter(|tenth| tenth.0 > 0).map(bin).collect(),
-        mean_gap: gaps / predicted.rows.len() as f64,
+        bins: bins.into_iter().filter(|bin| bin.0 > 0).map(bin).collect(),
+        expected_error: differences / predicted.rows.len() as f64,
     }
 }
 
@@ -119,8 +129,8 @@ mod tests {
 
     #[test]
     fn curves_equal_those_of_scikit_learn() {
-        // Two more rows, one of each side, got no vote.
-        let curves = trace(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
+        // Two more rows, one of each side, have probability 0.
+        let curves = one_against_rest(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
         let third = 1.0 / 3.0;
         assert_eq!(
             curves.roc,
@@ -132,7 +142,8 @@ mod tests {
 
     #[test]
     fn a_long_curve_is_thinned_but_keeps_its_ends() {
-        let roc = trace(None, (1..=5000).map(|rank| (rank, rank % 2 == 0)).collect(), 2500.0, 2500.0).unwrap().roc;
+        let roc =
+            one_against_rest(None, (1..=5000).map(|rank| (rank, rank % 2 == 0)).collect(), 2500.0, 2500.0).unwrap().roc;
         assert!((100..=MOST_POINTS).contains(&roc.len()));
         assert_eq!((roc[0], roc[roc.len() - 1]), ([0.0; 2], [1.0; 2]));
     }

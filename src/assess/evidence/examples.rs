@@ -4,11 +4,11 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    assess::{Predicted, Study, Trained, holdouts::Holdout},
+    assess::{FittedModel, Predicted, Study, holdouts::Holdout},
     dataset::{Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
-    results::{Answer, ClassShare, Mistake, Neighbor, Results, Source, Value, defined},
+    results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
     sample::{Column, Features, Target},
 };
 
@@ -30,7 +30,7 @@ struct Shown<'a> {
 }
 
 impl Shown<'_> {
-    fn outcome(&self, value: f64) -> Value {
+    fn value_of(&self, value: f64) -> Value {
         match self.target {
             Target::Classes { .. } => Value::Text(self.schema.classes[value as usize].clone()),
             Target::Values(_) => Value::Number(value),
@@ -61,15 +61,15 @@ impl Shown<'_> {
             id: self.id(row),
             distance: defined(distance),
             weight,
-            target: self.outcome(self.target.of(row)),
+            target: self.value_of(self.target.of(row)),
             values: if place < NEIGHBORS_WITH_VALUES { self.values(self.features, row) } else { Vec::new() },
         };
         found.enumerate().map(neighbor).collect()
     }
 }
 
-/// Adds the final model's answer for each of the rows `asked`, with its neighbours if `with_rows`.
-pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows: bool) -> Result<()> {
+/// Adds the final model's answer for each of the rows `queries`, with its neighbours if `with_rows`.
+pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_rows: bool) -> Result<()> {
     let training = model.training();
     let shown = Shown {
         schema: &training.schema,
@@ -79,21 +79,21 @@ pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows:
         ids: training.ids.as_ref(),
         by: &results.shown_features,
     };
-    let neighbors = model.neighbors(asked, model.settings().k)?;
-    for ((row, prediction), mut similar) in (0..).zip(model.predict(asked)?).zip(neighbors) {
+    let neighbors = model.neighbors(queries, model.settings().k)?;
+    for ((row, prediction), mut similar) in (0..).zip(model.predict(queries)?).zip(neighbors) {
         similar.retain(|near| near.weight != 0.0);
-        let voted = prediction.probabilities.iter();
-        let mut shares: Vec<_> =
-            voted.map(|vote| ClassShare { class: vote.class.to_owned(), share: vote.share }).collect();
-        shares.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let all = prediction.probabilities.iter();
+        let mut probabilities: Vec<_> =
+            all.map(|it| ClassProbability { class: it.class.to_owned(), probability: it.share }).collect();
+        probabilities.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         let listed = similar.iter().filter(|_| with_rows).map(|near| (near.index, near.distance, near.weight));
         results.predictions.push(Answer {
-            values: shown.values(asked, row),
+            values: shown.values(queries, row),
             prediction: match prediction.value {
                 Outcome::Class(name) => Value::Text(name.to_owned()),
                 Outcome::Number(value) => Value::Number(value),
             },
-            shares,
+            probabilities,
             interval: prediction.interval.map(<[f64; 2]>::from),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed),
@@ -104,13 +104,13 @@ pub fn answer(results: &mut Results, model: &Model, asked: &Features, with_rows:
 }
 
 /// The worst of these predictions.
-pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
+pub fn mistakes(study: &Study, fitted: &FittedModel, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
     let data = study.dataset;
     let (schema, features, target) = (&data.schema, &data.features, &data.target);
     let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
-    let test_model = (predicted.source == Source::Test).then(|| trained.knn());
+    let test_model = (predicted.source == Source::Test).then(|| fitted.knn());
     let mistake = |i: usize| {
-        let (row, said) = (predicted.rows[i], predicted.predictions.values[i]);
+        let (row, prediction) = (predicted.rows[i], predicted.predictions.values[i]);
         let model = test_model.clone().unwrap_or_else(|| model_without(study, row).into());
         let digest = |all: &[crate::knn::Neighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
@@ -123,10 +123,10 @@ pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[u
             row: data.row_numbers[row as usize] as usize,
             id: shown.id(row),
             values: shown.values(features, row),
-            actual: shown.outcome(target.of(row)),
-            predicted: shown.outcome(said),
-            share: is_class.then(|| predicted.predictions.probabilities.of_class(i, said as u32)),
-            residual: (!is_class).then(|| said - target.of(row)),
+            actual: shown.value_of(target.of(row)),
+            predicted: shown.value_of(prediction),
+            probability: is_class.then(|| predicted.predictions.probabilities.of_class(i, prediction as u32)),
+            residual: (!is_class).then(|| prediction - target.of(row)),
             neighbor_count,
             neighbors,
         }
@@ -144,11 +144,11 @@ pub fn mistakes(study: &Study, trained: &Trained, predicted: &Predicted, by: &[u
 fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
     let Predicted { rows, predictions, .. } = predicted;
     let severity = |i: usize| {
-        let (said, truth) = (predictions.values[i], target.of(rows[i]));
+        let (prediction, truth) = (predictions.values[i], target.of(rows[i]));
         let probability = |class: f64| predictions.probabilities.of_class(i, class as u32);
         match target {
-            Target::Values(_) => (said - truth).abs(),
-            Target::Classes { .. } => probability(said) - probability(truth),
+            Target::Values(_) => (prediction - truth).abs(),
+            Target::Classes { .. } => probability(prediction) - probability(truth),
         }
     };
     let wrong = (0..rows.len()).filter(|&i| predictions.values[i] != target.of(rows[i]));
@@ -166,5 +166,5 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
 fn model_without(study: &Study, row: u32) -> Knn {
     let folds = study.split.folds.as_ref().expect("an out-of-fold prediction has folds");
     let fold = folds.repeats[0][study.split.train.partition_point(|&other| other < row)];
-    study.fit(&Holdout::of(study, folds, fold).known)
+    study.fit(&Holdout::of(study, folds, fold).train)
 }

@@ -2,13 +2,13 @@
 
 use crate::{
     assess::{
-        Study, Trained,
-        association::explained_shares,
+        FittedModel, Study,
+        association::explained_variation,
         holdouts::{Holdout, collect},
-        stats::{Bootstrap, Rival},
+        stats::{Bootstrap, ResampledScorer},
     },
     knn::Knn,
-    results::{FeatureImportance, Importance, Source},
+    results::{FeatureImportance, PermutationImportance, Source},
     sample::{Column, Features, Predictions, gather},
 };
 
@@ -17,23 +17,24 @@ const MOST_SHUFFLES: usize = 5;
 const FEWEST_ROWS: usize = 100;
 const MOST_ROWS: usize = 2000;
 const MOST_PREDICTIONS: usize = 30_000;
-/// Fewer test rows than this say less than the folds do.
+/// Fewer test rows than this give a noisier result than the folds do.
 const ENOUGH_TEST_ROWS: usize = 500;
 
 /// `None` if too few rows are held out.
-pub fn importance(study: &Study, model: &Trained) -> Option<Importance> {
-    let features = worth_shuffling(study, model);
+pub fn importance(study: &Study, model: &FittedModel) -> Option<PermutationImportance> {
+    let features = features_to_permute(study, model);
     let affordable = study.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
     let test = &study.split.test;
     let (source, (holdouts, sampled)) = match &study.split.folds {
         Some(folds) if test.len() < ENOUGH_TEST_ROWS => (Source::OutOfFold, Holdout::enough(study, folds, wanted)),
         _ => {
-            let holdout = Holdout { known: study.split.train.clone(), held: study.some_of(test, wanted, "importance") };
+            let holdout =
+                Holdout { train: study.split.train.clone(), validation: study.some_of(test, wanted, "importance") };
             (Source::Test, (vec![holdout], test.len() > wanted))
         }
     };
-    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.held.iter().copied()).collect();
+    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.iter().copied()).collect();
     let shuffles = (affordable / rows.len().max(1)).clamp(1, MOST_SHUFFLES);
     if rows.len() < 2 {
         return None;
@@ -45,22 +46,29 @@ pub fn importance(study: &Study, model: &Trained) -> Option<Importance> {
     let bootstrap =
         Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("importance resamples"));
     let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
-    let rivals: Vec<Rival> = sets.map(|repeats| bootstrap.rival(study.metric(), repeats)).collect();
-    let losses = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
-    let weigh = |(i, &feature): (usize, &usize)| {
-        let worse_by = bootstrap.difference(rivals[i].loss - rivals[0].loss, &losses[i], &losses[0])?;
+    let scorers: Vec<ResampledScorer> = sets.map(|repeats| bootstrap.scorer(study.metric(), repeats)).collect();
+    let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
+    let importance_of = |(i, &feature): (usize, &usize)| {
+        let worse_by = bootstrap.difference(scorers[i].loss - scorers[0].loss, &losses[i], &losses[0])?;
         Some(FeatureImportance { feature, worse_by })
     };
-    let mut features: Vec<FeatureImportance> = (1..).zip(&features).map(weigh).collect::<Option<_>>()?;
+    let mut features: Vec<FeatureImportance> = (1..).zip(&features).map(importance_of).collect::<Option<_>>()?;
     features.sort_by(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
-    Some(Importance { source, rows: rows.len(), fitted_rows: holdouts[0].known.len(), sampled, shuffles, features })
+    Some(PermutationImportance {
+        source,
+        rows: rows.len(),
+        fitted_rows: holdouts[0].train.len(),
+        sampled,
+        shuffles,
+        features,
+    })
 }
 
-/// The features in use or, of very many, those that the model kept and that tell most on their own.
-fn worth_shuffling(study: &Study, model: &Trained) -> Vec<usize> {
+/// The features in use or, of very many, those that the model kept and that explain most on their own.
+fn features_to_permute(study: &Study, model: &FittedModel) -> Vec<usize> {
     let mut features = study.features_in_use();
     if features.len() > MOST_FEATURES {
-        let (explained, kept) = (explained_shares(study), model.preprocessor.features());
+        let (explained, kept) = (explained_variation(study), model.preprocessor.features());
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
@@ -93,19 +101,19 @@ fn predict(
 ) -> Vec<Predictions> {
     let mut parts = Vec::new();
     let mut start = 0;
-    for Holdout { known, held } in holdouts {
-        let places: Vec<u32> = (start..start + held.len() as u32).collect();
-        start += held.len() as u32;
+    for Holdout { train, validation } in holdouts {
+        let places: Vec<u32> = (start..start + validation.len() as u32).collect();
+        start += validation.len() as u32;
         let column = |(j, column): (usize, &Column)| {
             let taken = |(feature, donors): &Variant| gather(if *feature == j { donors } else { rows }, &places);
             column.take(&variants.iter().flat_map(taken).collect::<Vec<_>>())
         };
-        let asked = Features { columns: study.dataset.features.columns.iter().enumerate().map(column).collect() };
+        let queries = Features { columns: study.dataset.features.columns.iter().enumerate().map(column).collect() };
         let ask = |model: &Knn| {
             let each = [(model.settings().k, model.settings().voting)];
-            model.predict_each(&asked, &asked.all_rows(), &each, study.metric().needs_probabilities()).remove(0)
+            model.predict_each(&queries, &queries.all_rows(), &each, study.metric().needs_probabilities()).remove(0)
         };
-        parts.push((fitted.map_or_else(|| ask(&study.fit(known)), ask), held.len()));
+        parts.push((fitted.map_or_else(|| ask(&study.fit(train)), ask), validation.len()));
     }
     let of_variant =
         |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));

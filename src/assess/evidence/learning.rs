@@ -7,72 +7,72 @@ use crate::{
         Study,
         curve::last_of_the_lowest,
         holdouts::{Holdout, join},
-        stats::{Bootstrap, Rival, evenly_spaced, mean},
+        stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
     results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
     sample::Predictions,
     split::Constraint,
 };
 
-/// The known rows are halved up to so many times.
+/// The training rows are halved up to so many times.
 const HALVINGS: u32 = 4;
-const FEWEST_KNOWN: usize = 10;
+const FEWEST_TRAIN: usize = 10;
 const MOST_KS: usize = 40;
 
 /// `None` without cross-validation, or with too few rows to halve.
 pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
     let wanted = study.affordable_rows(1).clamp(200, 3000);
     let (holdouts, sampled) = Holdout::enough(study, study.split.folds.as_ref()?, wanted);
-    let fewest = holdouts.iter().map(|holdout| holdout.known.len()).min()?;
+    let fewest = holdouts.iter().map(|holdout| holdout.train.len()).min()?;
     let tried: Vec<usize> = study.family().iter().map(|&i| study.tuned.candidates[i].settings.k).collect();
     let tried = evenly_spaced(&tried, MOST_KS);
-    let enough = FEWEST_KNOWN.max(tried[0]).max(2 * study.target().classes());
+    let enough = FEWEST_TRAIN.max(tried[0]).max(2 * study.target().classes());
     let halvings: Vec<u32> = (0..=HALVINGS).rev().filter(|halvings| fewest >> halvings >= enough).collect();
     if halvings.len() < 2 {
         return None;
     }
 
-    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.held.iter().copied()).collect();
+    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.iter().copied()).collect();
     let bootstrap = Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("learning resamples"));
-    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| in_order_of_arrival(study, &holdout.known)).collect();
+    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(study, &holdout.train)).collect();
     let best_at = |&halvings: &u32| {
         let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
         let predict =
-            |(holdout, known): (&Holdout, &Vec<u32>)| predict(study, &known[..known.len() >> halvings], holdout, ks);
+            |(holdout, train): (&Holdout, &Vec<u32>)| predict(study, &train[..train.len() >> halvings], holdout, ks);
         let parts: Vec<Vec<Predictions>> =
             holdouts.par_iter().zip(&ordered).with_min_len(study.jobs_per_task()).map(predict).collect();
-        let rival = |i: usize| bootstrap.rival(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
-        let mut rivals: Vec<Rival> = (0..ks.len()).map(rival).collect();
-        let best = last_of_the_lowest(&smoothed(&rivals.iter().map(|rival| rival.loss).collect::<Vec<_>>()));
-        (ks[best], rivals.swap_remove(best))
+        let scorer = |i: usize| bootstrap.scorer(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
+        let mut scorers: Vec<ResampledScorer> = (0..ks.len()).map(scorer).collect();
+        let best = last_of_the_lowest(&smoothed(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>()));
+        (ks[best], scorers.swap_remove(best))
     };
-    let (ks, rivals): (Vec<usize>, Vec<Rival>) = halvings.iter().map(best_at).unzip();
-    let losses = bootstrap.losses(&rivals.iter().collect::<Vec<_>>());
+    let (ks, scorers): (Vec<usize>, Vec<ResampledScorer>) = halvings.iter().map(best_at).unzip();
+    let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
 
     let point = |i: usize| {
-        let value = defined(study.metric().loss(rivals[i].loss))?;
-        let [low, high] = bootstrap.noise(study.metric(), &losses[i]).interval(study.metric(), value)?;
-        let size = mean(ordered.iter().map(|known| (known.len() >> halvings[i]) as f64)).round() as usize;
+        let value = defined(study.metric().loss(scorers[i].loss))?;
+        let [low, high] = bootstrap.sampling_error(study.metric(), &losses[i]).interval(study.metric(), value)?;
+        let size = mean(ordered.iter().map(|train| (train.len() >> halvings[i]) as f64)).round() as usize;
         Some(LearningPoint {
             rows: size,
             k: ks[i],
             score: Interval { value, low: defined(low)?, high: defined(high)? },
         })
     };
-    let (quarter, all) = (rivals.len().saturating_sub(3), rivals.len() - 1);
-    let gain = bootstrap.difference(rivals[quarter].loss - rivals[all].loss, &losses[quarter], &losses[all])?;
+    let (quarter, all) = (scorers.len().saturating_sub(3), scorers.len() - 1);
+    let gain = bootstrap.difference(scorers[quarter].loss - scorers[all].loss, &losses[quarter], &losses[all])?;
     Some(LearningCurve {
         rows: rows.len(),
         sampled,
-        points: (0..rivals.len()).map(point).collect::<Option<_>>()?,
+        points: (0..scorers.len()).map(point).collect::<Option<_>>()?,
         outlook: if gain.low > 0.0 { Outlook::Improving } else { Outlook::Flat },
     })
 }
 
 /// The rows in an order of which every start is a smaller data set: whole groups at random, or the latest first.
-fn in_order_of_arrival(study: &Study, known: &[u32]) -> Vec<u32> {
+fn subsample_order(study: &Study, train: &[u32]) -> Vec<u32> {
     let mut random = study.random("learning order");
-    let mut rows = known.to_vec();
+    let mut rows = train.to_vec();
     match study.constraint() {
         Constraint::None => random.shuffle(&mut rows),
         Constraint::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
@@ -85,14 +85,19 @@ fn in_order_of_arrival(study: &Study, known: &[u32]) -> Vec<u32> {
     rows
 }
 
-fn predict(study: &Study, known: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
-    let mut known = known.to_vec();
-    known.sort_unstable();
+fn predict(study: &Study, train: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
+    let mut train = train.to_vec();
+    train.sort_unstable();
     let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
-    study.fit(&known).predict_each(&study.dataset.features, &holdout.held, &each, study.metric().needs_probabilities())
+    study.fit(&train).predict_each(
+        &study.dataset.features,
+        &holdout.validation,
+        &each,
+        study.metric().needs_probabilities(),
+    )
 }
 
-/// Each loss averaged with those beside it, so that the best K is a trend rather than one lucky value.
+/// Each loss averaged with those beside it, so that the best K is a trend rather than noise.
 fn smoothed(losses: &[f64]) -> Vec<f64> {
     let at = |i: usize| losses[i.min(losses.len() - 1)];
     (0..losses.len()).map(|i| (at(i.saturating_sub(1)) + 2.0 * at(i) + at(i + 1)) / 4.0).collect()

@@ -13,9 +13,9 @@ pub use examples::answer;
 pub use slider::slider;
 pub use table::held_out;
 
-use super::{Predicted, Study, Trained};
+use super::{FittedModel, Predicted, Study};
 use crate::{
-    results::{Diagnostics, Importance, Results, Source},
+    results::{Diagnostics, PermutationImportance, Results, Source},
     sample::Task,
 };
 
@@ -23,12 +23,12 @@ use crate::{
 const MOST_SHOWN: usize = 12;
 
 /// Adds all the evidence but the slider.
-pub fn gather(study: &Study, model: &Trained, predicted: Option<&Predicted>, results: &mut Results) {
-    study.progress.begin("Weighing features and rows", 0);
-    let weigh = || importance::importance(study, model);
+pub fn gather(study: &Study, model: &FittedModel, predicted: Option<&Predicted>, results: &mut Results) {
+    study.progress.begin("Measuring importance and the learning curve", 0);
+    let importance = || importance::importance(study, model);
     let others = || (learning::learning_curve(study), regions::regions(study, &model.preprocessor.features()));
     (results.importance, (results.learning_curve, results.regions)) =
-        if model.is_cached() { rayon::join(weigh, others) } else { (weigh(), others()) };
+        if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
         match predicted.source {
@@ -45,7 +45,7 @@ pub fn gather(study: &Study, model: &Trained, predicted: Option<&Predicted>, res
 }
 
 /// All of a few features, or the most important of many, in their own order.
-pub fn shown_features(count: usize, importance: Option<&Importance>) -> Vec<usize> {
+pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) -> Vec<usize> {
     let mut shown: Vec<usize> = importance.iter().flat_map(|all| &all.features).map(|one| one.feature).collect();
     let others: Vec<usize> = (0..count).filter(|feature| !shown.contains(feature)).take(MOST_SHOWN).collect();
     shown.extend(others);

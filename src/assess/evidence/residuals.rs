@@ -16,14 +16,15 @@ const MOST_BANDS: usize = 10;
 const SMALLEST_BAND: usize = 10;
 
 pub fn residuals(study: &Study, predicted: &Predicted) -> Residuals {
-    let point = |(&row, &said): (&u32, &f64)| [study.target().of(row), said, said - study.target().of(row)];
+    let point =
+        |(&row, &prediction): (&u32, &f64)| [study.target().of(row), prediction, prediction - study.target().of(row)];
     let mut all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
     let points = study.some_of(&all, if study.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
     let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
     all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {
         points,
-        histogram: Bins::suiting(&signed).centred_on_zero().fill(signed.iter().copied()),
+        histogram: Bins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),
         bias: mean(signed),
         half_within: quantile(&sizes, 0.5),
         nine_tenths_within: quantile(&sizes, 0.9),
@@ -32,15 +33,16 @@ pub fn residuals(study: &Study, predicted: &Predicted) -> Residuals {
 }
 
 /// Bands of about equal size, in which equal actual values stay together.
-fn cut(mut rising: &[[f64; 3]]) -> Vec<&[[f64; 3]]> {
+fn cut(mut ascending: &[[f64; 3]]) -> Vec<&[[f64; 3]]> {
     let mut bands = Vec::new();
-    while !rising.is_empty() {
-        let wanted = (rising.len() / SMALLEST_BAND).clamp(1, MOST_BANDS - bands.len());
-        let last = rising[rising.len().div_ceil(wanted) - 1][0];
-        let end = rising.partition_point(|point| point[0] <= last);
-        let (band, rest) = rising.split_at(if rising.len() - end < SMALLEST_BAND / 2 { rising.len() } else { end });
+    while !ascending.is_empty() {
+        let wanted = (ascending.len() / SMALLEST_BAND).clamp(1, MOST_BANDS - bands.len());
+        let last = ascending[ascending.len().div_ceil(wanted) - 1][0];
+        let end = ascending.partition_point(|point| point[0] <= last);
+        let (band, rest) =
+            ascending.split_at(if ascending.len() - end < SMALLEST_BAND / 2 { ascending.len() } else { end });
         bands.push(band);
-        rising = rest;
+        ascending = rest;
     }
     bands
 }

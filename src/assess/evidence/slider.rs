@@ -19,29 +19,29 @@ const MOST_CLASSES: usize = 26;
 pub fn slider(out_of_fold: &OutOfFold) -> Slider {
     let OutOfFold { study, family, rows, .. } = out_of_fold;
     let truth: Vec<f64> = rows.iter().map(|&row| study.target().of(row)).collect();
-    let residuals = |given: &Predictions| -> Vec<f64> {
-        given.values.iter().zip(&truth).map(|(said, truth)| said - truth).collect()
+    let residuals = |predicted: &Predictions| -> Vec<f64> {
+        predicted.values.iter().zip(&truth).map(|(prediction, truth)| prediction - truth).collect()
     };
     let classes = commonest_classes(&truth, study.target().classes());
     let bins =
-        classes.is_empty().then(|| Bins::suiting(&sorted(residuals(&out_of_fold.chosen()[0]))).centred_on_zero());
+        classes.is_empty().then(|| Bins::fitted_to(&sorted(residuals(&out_of_fold.chosen()[0]))).centred_on_zero());
     let places: Vec<usize> =
         (0..study.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
     let side = places.len().min(MOST_CLASSES + 1);
 
     let step = |(candidate, repeats): &(usize, Vec<Predictions>)| {
-        let (given, mut confusion) = (&repeats[0], vec![vec![0; side]; side]);
+        let (predicted, mut confusion) = (&repeats[0], vec![vec![0; side]; side]);
         if side > 0 {
-            for (&truth, &said) in truth.iter().zip(&given.values) {
-                confusion[places[truth as usize]][places[said as usize]] += 1;
+            for (&truth, &prediction) in truth.iter().zip(&predicted.values) {
+                confusion[places[truth as usize]][places[prediction as usize]] += 1;
             }
         }
         SliderStep {
             k: study.tuned.candidates[*candidate].settings.k,
-            metrics: study.scores(rows, given),
+            metrics: study.scores(rows, predicted),
             confusion_shares: row_shares(&confusion),
             confusion,
-            residuals: bins.map(|bins| bins.fill(residuals(given))),
+            residuals: bins.map(|bins| bins.fill(residuals(predicted))),
         }
     };
     let shown = evenly_spaced(&family.iter().map(|member| member.0).collect::<Vec<_>>(), MOST_STEPS - 1);

@@ -12,10 +12,10 @@ pub fn held_out(study: &Study, predicted: &Predicted) -> HeldOut {
     let names = &study.dataset.schema.classes;
     let (mut confusion, mut counts) = (vec![vec![0; names.len()]; names.len()], ClassCounts::new(names.len()));
     if !names.is_empty() {
-        for (&row, &said) in rows.iter().zip(&predictions.values) {
-            let (truth, said) = (study.target().of(row) as usize, said as usize);
-            confusion[truth][said] += 1;
-            counts.add(truth, said, 1.0);
+        for (&row, &prediction) in rows.iter().zip(&predictions.values) {
+            let (truth, prediction) = (study.target().of(row) as usize, prediction as usize);
+            confusion[truth][prediction] += 1;
+            counts.add(truth, prediction, 1.0);
         }
     }
     let line = |name: &str, metrics: [_; 3], class: Option<u32>| {

@@ -1,6 +1,6 @@
 //! Classes that are too uneven for the metric, or too small to judge.
 
-use super::{Alarm, Case, MOST_LISTED};
+use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     metrics::Metric,
     wording::{counted, listed_up_to, name, percent, toml_list},
@@ -12,25 +12,25 @@ const FEW_ROWS: usize = 5;
 const SOME_ROWS: usize = 10;
 
 /// Each class's name and training rows, the smallest first.
-fn sizes<'a>(case: &Case<'a>) -> Vec<(&'a str, usize)> {
-    let mut sizes: Vec<_> = case.results.classes.iter().map(|name| (name.as_str(), 0)).collect();
+fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
+    let mut sizes: Vec<_> = inputs.results.classes.iter().map(|name| (name.as_str(), 0)).collect();
     if !sizes.is_empty() {
-        case.study.split.train.iter().for_each(|&row| sizes[case.study.target().of(row) as usize].1 += 1);
+        inputs.study.split.train.iter().for_each(|&row| sizes[inputs.study.target().of(row) as usize].1 += 1);
     }
     sizes.sort_by_key(|size| size.1);
     sizes
 }
 
-pub fn imbalance(case: &Case) -> Option<Alarm> {
-    let (sizes, metric, rows) = (sizes(case), case.study.metric(), case.study.split.train.len() as f64);
+pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
+    let (sizes, metric, rows) = (sizes(inputs), inputs.study.metric(), inputs.study.split.train.len() as f64);
     let &(largest, most) = sizes.last().filter(|_| metric.counts_hits())?;
     // A stray class of a few rows is another finding's business.
     let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
-    let found = share_found(case, smallest);
+    let found = recall_of(inputs, smallest);
     let is_missed = most >= 4 * fewest && found.is_some_and(|share| share < 0.1);
     let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
-    let others = case.study.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
-    (uneven || is_missed).then(|| Alarm {
+    let others = inputs.study.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
+    (uneven || is_missed).then(|| Warning {
         message: format!(
             "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
              good while the small class is missed.{}",
@@ -39,31 +39,31 @@ pub fn imbalance(case: &Case) -> Option<Alarm> {
             name(metric),
             found.map_or(String::new(), |share| format!(" Cross-validation finds {} of its rows.", percent(share))),
         ),
-        advice: "Choose by a metric that gives every class the same say.",
+        advice: "Choose by a metric that gives every class the same weight.",
         fix: Some(format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)))),
     })
 }
 
 /// The class's recall in the first repeat, if enough of its rows were predicted there.
-fn share_found(case: &Case, class: &str) -> Option<f64> {
-    let out_of_fold = case.contest?.out_of_fold;
-    let class = case.results.classes.iter().position(|name| name == class)? as f64;
+fn recall_of(inputs: &Inputs, class: &str) -> Option<f64> {
+    let out_of_fold = inputs.correction?.out_of_fold;
+    let class = inputs.results.classes.iter().position(|name| name == class)? as f64;
     let pairs = out_of_fold.rows.iter().zip(&out_of_fold.chosen()[0].values);
-    let said = pairs.filter(|&(&row, _)| case.study.target().of(row) == class).map(|pair| *pair.1);
-    let rows = said.clone().count();
-    (rows >= SOME_ROWS).then(|| said.filter(|&said| said == class).count() as f64 / rows as f64)
+    let prediction = pairs.filter(|&(&row, _)| inputs.study.target().of(row) == class).map(|pair| *pair.1);
+    let rows = prediction.clone().count();
+    (rows >= SOME_ROWS).then(|| prediction.filter(|&prediction| prediction == class).count() as f64 / rows as f64)
 }
 
-pub fn rare_class(case: &Case) -> Option<Alarm> {
-    let sizes = sizes(case);
+pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
+    let sizes = sizes(inputs);
     let most = sizes.last()?.1;
     let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);
     let rare: Vec<_> = sizes.iter().filter(is_rare).collect();
-    let can_weigh = case.study.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
-    (!rare.is_empty()).then(|| Alarm {
+    let can_weigh = inputs.study.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
+    (!rare.is_empty()).then(|| Warning {
         message: format!(
             "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \
-             scores are mostly luck.",
+             scores are mostly noise.",
             listed_up_to(
                 MOST_LISTED,
                 rare.iter().map(|(name, rows)| format!("\"{name}\" ({})", counted(*rows, "row")))

@@ -1,10 +1,10 @@
 //! Columns that should be no features, and the rows and columns that were left out.
 
-use super::{Alarm, Case, MOST_LISTED};
+use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     assess::{
         Study,
-        association::explained_shares,
+        association::explained_variation,
         stats::{Moments, sorted},
     },
     dataset::Dropped,
@@ -12,31 +12,31 @@ use crate::{
     wording::{count, counted, listed_up_to, percent, toml_list},
 };
 
-pub fn target_leak(case: &Case) -> Option<Alarm> {
-    let (study, explained) = (case.study, explained_shares(case.study));
+pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
+    let (study, explained) = (inputs.study, explained_variation(inputs.study));
     let is_leak =
         |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(study, feature));
     let (leaks, others): (Vec<usize>, Vec<usize>) = study.features_in_use().into_iter().partition(is_leak);
     let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
     let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
-    // Where other features are telling too, the task is merely easy. Classes that lie far apart are common.
+    // Where other features are predictive too, the task is merely easy. Classes that lie far apart are common.
     let measured = study.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(study, leak));
     let unexplained_by_others = if measured { 0.7 } else { (5.0 * (1.0 - weakest)).max(0.05) };
     if leaks.len() > others.len().min(3) || 1.0 - next_best < unexplained_by_others {
         return None;
     }
-    Some(Alarm {
+    Some(Warning {
         message: format!(
-            "On its own, {} explains {} of \"{}\", and no other feature explains over {}. A column that is made from \
-             the target, or known only after it, gives a score that will not hold in use.",
-            leaks.iter().map(|&feature| format!("\"{}\"", case.name_of(feature))).collect::<Vec<_>>().join(" or "),
+            "On its own, {} explains {} of \"{}\", and no other feature explains over {}. This may be target leakage: a \
+             column derived from the target, or known only after it, gives a score that will not hold in use.",
+            leaks.iter().map(|&feature| format!("\"{}\"", inputs.name_of(feature))).collect::<Vec<_>>().join(" or "),
             percent(weakest),
-            case.results.target,
+            inputs.results.target,
             percent(next_best),
         ),
         advice: "If it names a patient, site or the like that has several rows, make it split.group. Otherwise leave it \
                  out, unless it will be known when a prediction is needed.",
-        fix: Some(without(case, &leaks)),
+        fix: Some(without(inputs, &leaks)),
     })
 }
 
@@ -58,39 +58,39 @@ fn is_label(study: &Study, feature: usize) -> bool {
         || by_class.iter().map(variation).sum::<f64>() <= 0.015 * variation(&all)
 }
 
-pub fn id_column(case: &Case) -> Option<Alarm> {
-    let suspect = |feature: usize| Some((feature, case.study.dataset.looks_like_id(feature)?));
-    let ids: Vec<_> = case.study.features_in_use().into_iter().filter_map(suspect).collect();
+pub fn id_column(inputs: &Inputs) -> Option<Warning> {
+    let suspect = |feature: usize| Some((feature, inputs.study.dataset.looks_like_id(feature)?));
+    let ids: Vec<_> = inputs.study.features_in_use().into_iter().filter_map(suspect).collect();
     let features: Vec<usize> = ids.iter().map(|id| id.0).collect();
-    (!ids.is_empty()).then(|| Alarm {
+    (!ids.is_empty()).then(|| Warning {
         message: format!(
             "{}. Rows that are close in such a column are not alike, so it blurs distances or leaks the file's order.",
             listed_up_to(
                 MOST_LISTED,
-                ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", case.name_of(*feature)))
+                ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", inputs.name_of(*feature)))
             ),
         ),
         advice: "Leave it out of the features; data.id shows it beside each row instead.",
-        fix: (features.len() < case.results.features.len()).then(|| without(case, &features)),
+        fix: (features.len() < inputs.results.features.len()).then(|| without(inputs, &features)),
     })
 }
 
 /// The line that leaves these features out, in the way that the experiment chose the others.
-fn without(case: &Case, unwanted: &[usize]) -> String {
-    match &case.study.about.excluded {
+fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
+    match &inputs.study.about.excluded {
         Some(excluded) => {
-            let unwanted = unwanted.iter().map(|&feature| case.name_of(feature));
+            let unwanted = unwanted.iter().map(|&feature| inputs.name_of(feature));
             format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)))
         }
         None => {
-            let kept = (0..case.results.features.len()).filter(|feature| !unwanted.contains(feature));
-            format!("data.features = {}", toml_list(kept.map(|feature| case.name_of(feature))))
+            let kept = (0..inputs.results.features.len()).filter(|feature| !unwanted.contains(feature));
+            format!("data.features = {}", toml_list(kept.map(|feature| inputs.name_of(feature))))
         }
     }
 }
 
-pub fn dropped_rows(case: &Case) -> Option<Alarm> {
-    let data = case.study.dataset;
+pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
+    let data = inputs.study.dataset;
     let Dropped { no_target, incomplete } = data.dropped;
     let mut sentences = Vec::new();
     if no_target + incomplete > 0 {
@@ -104,28 +104,28 @@ pub fn dropped_rows(case: &Case) -> Option<Alarm> {
         ));
     }
     sentences.extend(data.skipped_lines.iter().take(5).cloned());
-    (!sentences.is_empty()).then(|| Alarm {
+    (!sentences.is_empty()).then(|| Warning {
         message: sentences.join(" "),
         advice: match incomplete {
             0 => "If that is as expected, mute this.",
-            _ => "To keep the rows that lack a feature, fill their gaps.",
+            _ => "To keep the rows that lack a feature, impute their missing values.",
         },
         fix: (incomplete > 0).then(|| "data.missing = \"impute\"".to_owned()),
     })
 }
 
-pub fn dropped_columns(case: &Case) -> Option<Alarm> {
-    let left_out = &case.study.dataset.left_out;
+pub fn dropped_columns(inputs: &Inputs) -> Option<Warning> {
+    let left_out = &inputs.study.dataset.left_out;
     let names = left_out.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty());
-    let excluded = case.study.about.excluded.iter().flatten().map(String::as_str);
+    let excluded = inputs.study.about.excluded.iter().flatten().map(String::as_str);
     let can_be_named = names.clone().count() == left_out.len() && left_out.len() <= 12;
-    (!left_out.is_empty()).then(|| Alarm {
+    (!left_out.is_empty()).then(|| Warning {
         message: format!(
             "Left out {}: {}.",
             counted(left_out.len(), "column"),
             listed_up_to(MOST_LISTED, left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
         ),
-        advice: "To use one, name it under data.features. To hear no more of this, exclude what is left out.",
+        advice: "To use one, name it under data.features. To silence this, exclude what is left out.",
         fix: can_be_named.then(|| format!("data.exclude = {}", toml_list(excluded.chain(names)))),
     })
 }

@@ -1,6 +1,6 @@
-//! Distances that do not tell what they should: drowned by one column, all alike, or mostly tied.
+//! Uninformative distances: dominated by one column, all alike, or mostly tied.
 
-use super::{Alarm, Case};
+use super::{Inputs, Warning};
 use crate::{
     assess::{
         Study,
@@ -19,8 +19,8 @@ const DOMINANT: f64 = 0.9;
 const NO_CONTRAST: f64 = 0.8;
 const PROBES: usize = 200;
 
-pub fn dominant_feature(case: &Case) -> Option<Alarm> {
-    let (study, geometry) = (case.study, &case.study.chosen().geometry);
+pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
+    let (study, geometry) = (inputs.study, &inputs.study.chosen().geometry);
     let as_given = Geometry { scaling: Scaling::None, distance: geometry.distance, ..Geometry::default() };
     let scales_itself = matches!(geometry.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
     let beat_a_scaling = study.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
@@ -31,21 +31,25 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
     study.random("dominant feature pairs").shuffle(&mut rows);
     let pairs = || rows.windows(2).map(|pair| (pair[0] as usize, pair[1] as usize));
     // From the mean difference rather than the variance, which one outlier can make.
-    let say = |feature: usize| match &study.dataset.features.columns[feature] {
+    let contribution = |feature: usize| match &study.dataset.features.columns[feature] {
         Column::Numbers(values) => {
-            mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|gap| !gap.is_nan())).powi(2)
+            mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|difference| !difference.is_nan())).powi(2)
         }
         Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
     };
-    let says: Vec<(usize, f64)> =
-        study.features_in_use().into_iter().map(|j| (j, say(j))).filter(|say| say.1 > 0.0).collect();
-    let &(feature, loudest) = says.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let share = loudest / says.iter().map(|say| say.1).sum::<f64>();
-    (says.len() > 1 && share >= DOMINANT).then(|| Alarm {
+    let contributions: Vec<(usize, f64)> = study
+        .features_in_use()
+        .into_iter()
+        .map(|j| (j, contribution(j)))
+        .filter(|contribution| contribution.1 > 0.0)
+        .collect();
+    let &(feature, largest) = contributions.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let share = largest / contributions.iter().map(|contribution| contribution.1).sum::<f64>();
+    (contributions.len() > 1 && share >= DOMINANT).then(|| Warning {
         message: format!(
             "\"{}\" makes up {} of the squared distance between two rows, only because its numbers are larger. The \
              other features hardly count.",
-            case.name_of(feature),
+            inputs.name_of(feature),
             rough_percent(share),
         ),
         advice: "Bring the features to one scale.",
@@ -53,13 +57,15 @@ pub fn dominant_feature(case: &Case) -> Option<Alarm> {
     })
 }
 
-pub fn high_dimension(case: &Case) -> Option<Alarm> {
-    let study = case.study;
-    let features = case.model.preprocessor.features().len();
+pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
+    let study = inputs.study;
+    let features = inputs.model.preprocessor.features().len();
     // A model that does far better than the trivial one has contrast where it matters.
-    let trivial = case.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
-    let works =
-        case.contest.zip(trivial).is_some_and(|(knn, score)| knn.outcomes[0].loss < study.metric().loss(score) / 4.0);
+    let trivial = inputs.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
+    let works = inputs
+        .correction
+        .zip(trivial)
+        .is_some_and(|(knn, score)| knn.losses[0].loss < study.metric().loss(score) / 4.0);
     if features < 20 || works || study.split.train.len() < 20 {
         return None;
     }
@@ -69,17 +75,17 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
         median(&mut model.explain(&study.dataset.features, &probes, place, farthest).1)
     };
     let settings = Settings { k: 1, ..study.chosen().clone() };
-    let among_probes = Knn::with_preprocessor(study.sample(&probes), &settings, case.model.preprocessor.clone());
+    let among_probes = Knn::with_preprocessor(study.sample(&probes), &settings, inputs.model.preprocessor.clone());
     // A probe's first neighbour is itself.
-    let mut ratio = median_distance(&case.model.knn(), 2) / median_distance(&among_probes, probes.len() / 2);
+    let mut ratio = median_distance(&inputs.model.knn(), 2) / median_distance(&among_probes, probes.len() / 2);
     if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
         ratio = ratio.sqrt();
     }
-    let fix = case.wide_search();
-    (ratio >= NO_CONTRAST).then(|| Alarm {
+    let fix = inputs.wide_search();
+    (ratio >= NO_CONTRAST).then(|| Warning {
         message: format!(
             "With {features} features, a row's nearest neighbour is {} as far from it as a row picked at random. \
-             Distances hardly tell near from far, so features that say nothing drown those that do.",
+             Distances hardly tell near from far, so irrelevant features outweigh the informative ones.",
             rough_percent(ratio),
         ),
         advice: match fix {
@@ -90,19 +96,19 @@ pub fn high_dimension(case: &Case) -> Option<Alarm> {
     })
 }
 
-pub fn many_ties(case: &Case) -> Option<Alarm> {
-    let (study, k) = (case.study, case.study.chosen().k);
+pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
+    let (study, k) = (inputs.study, inputs.study.chosen().k);
     // A probe is among its own neighbours, and one place more shows whether the K-th is contested.
     if k + 2 > study.split.train.len() {
         return None;
     }
     let probes = study.some_of(&study.split.train, PROBES, "ties");
-    let digest = |found: &[Neighbor]| telling_tie(study, found, k + 1);
+    let digest = |found: &[Neighbor]| deciding_tie(study, found, k + 1);
     let ties: Vec<usize> =
-        case.model.knn().explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
+        inputs.model.knn().explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
     let share = ties.len() as f64 / probes.len() as f64;
     let shared = study.chosen().voting.ties == Ties::Share;
-    (share >= 0.5).then(|| Alarm {
+    (share >= 0.5).then(|| Warning {
         message: format!(
             "In {} of predictions, rows that tie at the K-th distance and disagree fill a quarter of the {k} places or \
              more. {}",
@@ -125,7 +131,7 @@ pub fn many_ties(case: &Case) -> Option<Alarm> {
 }
 
 /// The rows that tie for the last of so many places, if they disagree and contest a quarter of them.
-fn telling_tie(study: &Study, found: &[Neighbor], places: usize) -> Option<usize> {
+fn deciding_tie(study: &Study, found: &[Neighbor], places: usize) -> Option<usize> {
     let last = found.get(places - 1)?.distance;
     let closer = found.iter().filter(|near| near.distance < last - TIE * last).count();
     let tied: Vec<u32> =

@@ -3,12 +3,12 @@
 mod choice;
 mod classes;
 mod columns;
-mod copies;
 mod distances;
+mod duplicates;
 
 use rayon::prelude::*;
 
-use super::{Study, Trained, contest::Contest};
+use super::{FittedModel, Study, bias_correction::BiasCorrection};
 use crate::{
     results::{Code, Finding, Results},
     settings::Preset,
@@ -19,26 +19,26 @@ use crate::{
 const MOST_LISTED: usize = 5;
 
 /// What a check may look at.
-struct Case<'a> {
+struct Inputs<'a> {
     study: &'a Study<'a>,
-    model: &'a Trained<'a>,
-    contest: Option<&'a Contest<'a>>,
+    model: &'a FittedModel<'a>,
+    correction: Option<&'a BiasCorrection<'a>>,
     results: &'a Results,
 }
 
 /// A finding, but for its code.
-struct Alarm {
+struct Warning {
     message: String,
     advice: &'static str,
-    /// `None` where no setting mends it, so that all there is to do is to mute it.
+    /// `None` where no setting fixes it, so that all there is to do is to mute it.
     fix: Option<String>,
 }
 
-type Check = fn(&Case) -> Option<Alarm>;
+type Check = fn(&Inputs) -> Option<Warning>;
 
 const CHECKS: [(Code, Check); 12] = [
     (Code::TargetLeak, columns::target_leak),
-    (Code::DuplicateRows, copies::duplicate_rows),
+    (Code::DuplicateRows, duplicates::duplicate_rows),
     (Code::IdColumn, columns::id_column),
     (Code::NoBetterThanBaseline, choice::no_better_than_baseline),
     (Code::DominantFeature, distances::dominant_feature),
@@ -51,12 +51,17 @@ const CHECKS: [(Code, Check); 12] = [
     (Code::DroppedColumns, columns::dropped_columns),
 ];
 
-/// The findings that are not muted, the gravest first.
-pub fn examine(study: &Study, model: &Trained, contest: Option<&Contest>, results: &Results) -> Vec<Finding> {
-    let case = Case { study, model, contest, results };
+/// The findings that are not muted, the most serious first.
+pub fn examine(
+    study: &Study,
+    model: &FittedModel,
+    correction: Option<&BiasCorrection>,
+    results: &Results,
+) -> Vec<Finding> {
+    let inputs = Inputs { study, model, correction, results };
     let muted = &study.recipe.mute;
     let run = |&(code, check): &(Code, Check)| {
-        let Alarm { message, advice, fix } = check(&case)?;
+        let Warning { message, advice, fix } = check(&inputs)?;
         let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
         Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
     };
@@ -68,7 +73,7 @@ pub fn examine(study: &Study, model: &Trained, contest: Option<&Contest>, result
         .collect()
 }
 
-impl Case<'_> {
+impl Inputs<'_> {
     fn name_of(&self, feature: usize) -> &str {
         &self.study.dataset.schema.features[feature].name
     }

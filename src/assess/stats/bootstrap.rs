@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Moments, Noise, distributions::NORMAL_95, quantile, sorted};
+use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
     basics::Random,
     metrics::{Metric, Scorer},
@@ -13,8 +13,8 @@ use crate::{
 
 /// More rows or groups are pooled at random into this many units, which are as independent and far cheaper.
 const MOST_UNITS: usize = 256;
-const MOST_DRAWS: usize = 1000;
-const FEWEST_DRAWS: usize = 100;
+const MOST_RESAMPLES: usize = 1000;
+const FEWEST_RESAMPLES: usize = 100;
 /// The scoring steps that one comparison may take.
 const STEPS: usize = 200_000_000;
 
@@ -26,12 +26,12 @@ pub struct Bootstrap<'a> {
     /// The rows, groups or spans of time that the units were pooled from.
     independent: usize,
     /// For each resample, how often each unit was drawn.
-    draws: Vec<Vec<f64>>,
+    resamples: Vec<Vec<f64>>,
 }
 
 /// One model's loss under any resample.
 #[derive(Debug, Clone)]
-pub struct Rival {
+pub struct ResampledScorer {
     scorer: Scorer,
     metric: Metric,
     /// Its loss without resampling.
@@ -44,13 +44,13 @@ pub struct Rival {
 impl<'a> Bootstrap<'a> {
     pub fn new(target: &'a Target, rows: &[u32], constraint: Constraint, random: &mut Random) -> Self {
         let (units, independent) = units(rows, constraint, random);
-        let draw = |_| {
+        let resample = |_| {
             let mut counts = vec![0.0; units.len()];
             (0..units.len()).for_each(|_| counts[random.below(units.len())] += 1.0);
             counts
         };
-        let draws = (0..MOST_DRAWS).map(draw).collect();
-        Self { target, rows: rows.to_vec(), units, independent, draws }
+        let resamples = (0..MOST_RESAMPLES).map(resample).collect();
+        Self { target, rows: rows.to_vec(), units, independent, resamples }
     }
 
     /// The rows, groups or spans of time that count as independent.
@@ -59,49 +59,51 @@ impl<'a> Bootstrap<'a> {
     }
 
     /// A model, by its predictions for the rows in each of some repeats. A row's repeats are drawn together.
-    pub fn rival(&self, metric: Metric, repeats: &[Predictions]) -> Rival {
+    pub fn scorer(&self, metric: Metric, repeats: &[Predictions]) -> ResampledScorer {
         let scorer = Scorer::new(metric, self.target, &self.rows, &repeats.iter().collect::<Vec<_>>(), &self.units);
         let loss = metric.loss(scorer.score(&vec![1.0; self.units.len()]));
-        Rival { scorer, metric, loss, own_loss: loss, shrink: 1.0 }
+        ResampledScorer { scorer, metric, loss, own_loss: loss, shrink: 1.0 }
     }
 
     /// As many resamples as can be afforded if each takes `cost` steps to score.
-    pub fn draws(&self, cost: usize) -> &[Vec<f64>] {
-        &self.draws[..(STEPS / cost.max(1)).clamp(FEWEST_DRAWS, MOST_DRAWS)]
+    pub fn resamples(&self, cost: usize) -> &[Vec<f64>] {
+        &self.resamples[..(STEPS / cost.max(1)).clamp(FEWEST_RESAMPLES, MOST_RESAMPLES)]
     }
 
     /// Each model's loss in each resample.
-    pub fn losses(&self, rivals: &[&Rival]) -> Vec<Vec<f64>> {
-        let draws = self.draws(rivals.iter().map(|rival| rival.cost()).sum());
-        rivals.iter().map(|rival| draws.par_iter().map(|counts| rival.loss_in(counts)).collect()).collect()
+    pub fn losses(&self, scorers: &[&ResampledScorer]) -> Vec<Vec<f64>> {
+        let resamples = self.resamples(scorers.iter().map(|scorer| scorer.cost()).sum());
+        scorers.iter().map(|scorer| resamples.par_iter().map(|counts| scorer.loss_in_bag(counts)).collect()).collect()
     }
 
     /// How these resampled losses vary.
-    pub fn noise(&self, metric: Metric, losses: &[f64]) -> Noise {
+    pub fn sampling_error(&self, metric: Metric, losses: &[f64]) -> SamplingError {
         let cases = self.independent.min(self.deciding_rows(metric));
-        Noise { losses: Moments::of(losses), units: self.units.len(), cases }
+        SamplingError { losses: Moments::of(losses), units: self.units.len(), cases }
     }
 
     /// The interval around `value`, a difference of two losses that came out as `a - b` in the resamples.
     pub fn difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
         let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
-        let reach = Noise { losses: Moments::of(&differences), units: self.units.len(), cases: 0 }.reach();
-        let interval = Interval { value, low: value - reach, high: value + reach };
+        let half_width =
+            SamplingError { losses: Moments::of(&differences), units: self.units.len(), cases: 0 }.half_width();
+        let interval = Interval { value, low: value - half_width, high: value + half_width };
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
 
-    /// The same, with ends that follow the resamples' percentiles. A single wild error then stretches only the end
-    /// that it lies towards, and casts no doubt on which model is better.
-    pub fn lopsided_difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
-        let reach = self.difference(value, a, b)?.high - value;
-        let differences = sorted(a.iter().zip(b).map(|(a, b)| a - b).filter(|gap| gap.is_finite()));
+    /// The same, with ends that follow the resamples' percentiles. A single outlier then stretches only the end
+    /// that it lies towards, and does not hide which model is better.
+    pub fn percentile_difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
+        let half_width = self.difference(value, a, b)?.high - value;
+        let differences = sorted(a.iter().zip(b).map(|(a, b)| a - b).filter(|difference| difference.is_finite()));
         let Moments { mean, sd, .. } = Moments::of(&differences);
-        let end =
-            |share| if sd > 0.0 { (quantile(&differences, share) - mean) / (NORMAL_95 * sd) * reach } else { 0.0 };
+        let end = |probability| {
+            if sd > 0.0 { (quantile(&differences, probability) - mean) / (NORMAL_95 * sd) * half_width } else { 0.0 }
+        };
         Some(Interval { value, low: value + end(0.025).min(0.0), high: value + end(0.975).max(0.0) })
     }
 
-    /// The rows that a score hangs on: a metric that looks at classes one by one is as firm as its rarest class.
+    /// The rows that a score depends on: a metric that looks at classes one by one is as precise as its rarest class.
     fn deciding_rows(&self, metric: Metric) -> usize {
         let Target::Classes { labels, count, positive } = self.target else { return self.rows.len() };
         let mut support = vec![0; *count];
@@ -117,20 +119,20 @@ impl<'a> Bootstrap<'a> {
     }
 }
 
-impl Rival {
-    /// The same model, known to have `loss` on more rows, whose noise is `shrink` times that of the bootstrap's.
-    pub fn standing_for(self, loss: f64, shrink: f64) -> Self {
+impl ResampledScorer {
+    /// The same model, known to have `loss` on more rows, whose standard error is `shrink` times that of the bootstrap's.
+    pub fn rescaled(self, loss: f64, shrink: f64) -> Self {
         Self { loss, shrink, ..self }
     }
 
     /// Its loss when each unit counts so many times.
-    pub fn loss_in(&self, counts: &[f64]) -> f64 {
+    pub fn loss_in_bag(&self, counts: &[f64]) -> f64 {
         self.loss + self.shrink * (self.metric.loss(self.scorer.score(counts)) - self.own_loss)
     }
 
     /// Its loss on the units that a resample did not draw.
-    pub fn loss_outside(&self, counts: &[f64]) -> f64 {
-        self.loss_in(&counts.iter().map(|&count| f64::from(count == 0.0)).collect::<Vec<_>>())
+    pub fn loss_out_of_bag(&self, counts: &[f64]) -> f64 {
+        self.loss_in_bag(&counts.iter().map(|&count| f64::from(count == 0.0)).collect::<Vec<_>>())
     }
 
     /// About how many steps a loss takes.
@@ -143,7 +145,7 @@ impl Rival {
 fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<u32>>, usize) {
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
     let row = |i: &u32| rows[*i as usize] as usize;
-    let mut bundles: Vec<&[u32]> = match constraint {
+    let mut clusters: Vec<&[u32]> = match constraint {
         Constraint::None => order.chunks(1).collect(),
         Constraint::Groups(groups) => {
             order.sort_by_key(|i| groups[row(i)]);
@@ -157,10 +159,10 @@ fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<
             order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()
         }
     };
-    random.shuffle(&mut bundles);
-    let mut units = vec![Vec::new(); bundles.len().min(MOST_UNITS)];
-    bundles.iter().enumerate().for_each(|(i, bundle)| units[i % MOST_UNITS].extend_from_slice(bundle));
-    (units, bundles.len())
+    random.shuffle(&mut clusters);
+    let mut units = vec![Vec::new(); clusters.len().min(MOST_UNITS)];
+    clusters.iter().enumerate().for_each(|(i, cluster)| units[i % MOST_UNITS].extend_from_slice(cluster));
+    (units, clusters.len())
 }
 
 #[cfg(test)]
@@ -171,7 +173,7 @@ mod tests {
         let (target, rows) = (Target::Values(vec![0.0; errors.len()]), (0..errors.len() as u32).collect::<Vec<_>>());
         let bootstrap = Bootstrap::new(&target, &rows, constraint, &mut Random::new(0, "test"));
         let predictions = vec![Predictions { values: errors.to_vec(), ..Predictions::default() }; repeats];
-        Moments::of(&bootstrap.losses(&[&bootstrap.rival(Metric::Mae, &predictions)])[0]).sd
+        Moments::of(&bootstrap.losses(&[&bootstrap.scorer(Metric::Mae, &predictions)])[0]).sd
     }
 
     #[test]
@@ -181,14 +183,14 @@ mod tests {
     }
 
     #[test]
-    fn one_wild_error_casts_no_doubt_on_the_better_model() {
+    fn one_outlier_does_not_hide_the_better_model() {
         let (target, rows) = (Target::Values(vec![0.0; 200]), (0..200).collect::<Vec<_>>());
         let bootstrap = Bootstrap::new(&target, &rows, Constraint::None, &mut Random::new(0, "test"));
         let [wild, steady] = [[vec![2.0; 199], vec![2000.0]].concat(), vec![1.0; 200]]
-            .map(|values| bootstrap.rival(Metric::Mae, &[Predictions { values, ..Predictions::default() }]));
+            .map(|values| bootstrap.scorer(Metric::Mae, &[Predictions { values, ..Predictions::default() }]));
         let losses = bootstrap.losses(&[&wild, &steady]);
-        let gap = bootstrap.lopsided_difference(wild.loss - steady.loss, &losses[0], &losses[1]).unwrap();
-        assert!(gap.low > 0.0 && gap.high > 25.0, "{gap:?}");
+        let difference = bootstrap.percentile_difference(wild.loss - steady.loss, &losses[0], &losses[1]).unwrap();
+        assert!(difference.low > 0.0 && difference.high > 25.0, "{difference:?}");
     }
 
     #[test]

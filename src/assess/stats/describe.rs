@@ -18,18 +18,18 @@ pub fn median(values: &mut [f64]) -> f64 {
     if count % 2 == 1 { upper } else { (below.iter().copied().fold(f64::MIN, f64::max) + upper) / 2.0 }
 }
 
-/// The values that are not NaN, rising.
+/// The values that are not NaN, in ascending order.
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.into_iter().filter(|value| !value.is_nan()).collect();
     values.sort_unstable_by(f64::total_cmp);
     values
 }
 
-/// The value that a share of the rising values lies below, interpolated; NaN of nothing.
-pub fn quantile(rising: &[f64], share: f64) -> f64 {
-    let Some(last) = rising.len().checked_sub(1) else { return f64::NAN };
-    let place = share * last as f64;
-    let (low, high) = (rising[place as usize], rising[(place as usize + 1).min(last)]);
+/// The value that a share of the sorted values lies below, interpolated; NaN of nothing.
+pub fn quantile(ascending: &[f64], probability: f64) -> f64 {
+    let Some(last) = ascending.len().checked_sub(1) else { return f64::NAN };
+    let place = probability * last as f64;
+    let (low, high) = (ascending[place as usize], ascending[(place as usize + 1).min(last)]);
     low + (high - low) * place.fract()
 }
 
@@ -41,12 +41,12 @@ pub fn evenly_spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     (0..most).map(|i| items[i * (items.len() - 1) / (most - 1)]).collect()
 }
 
-/// The values as z-scores of the first `known` of them, with their median in every gap.
-pub fn z_scores(mut values: Vec<f64>, known: usize) -> Vec<f64> {
-    let mut present: Vec<f64> = values[..known].iter().copied().filter(|value| !value.is_nan()).collect();
+/// The values as z-scores of the first `train` of them, whose median imputes the missing ones.
+pub fn z_scores(mut values: Vec<f64>, train: usize) -> Vec<f64> {
+    let mut present: Vec<f64> = values[..train].iter().copied().filter(|value| !value.is_nan()).collect();
     let fill = if present.is_empty() { 0.0 } else { median(&mut present) };
     values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = fill);
-    let Moments { mean, sd, .. } = Moments::of(&values[..known]);
+    let Moments { mean, sd, .. } = Moments::of(&values[..train]);
     values.iter_mut().for_each(|value| *value = if sd > 0.0 { ((*value - mean) / sd).clamp(-1e9, 1e9) } else { 0.0 });
     values
 }
@@ -83,12 +83,12 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// Bins for these rising values. Far outliers are left outside, so that they do not squeeze the rest into one bar.
-    pub fn suiting(rising: &[f64]) -> Self {
-        let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(rising, share));
+    /// Bins for these sorted values. Far outliers are left outside, so that they do not squeeze the rest into one bar.
+    pub fn fitted_to(ascending: &[f64]) -> Self {
+        let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|probability| quantile(ascending, probability));
         let margin = (high - low) / 2.0;
         let (from, to) = if margin > 0.0 { (min.max(low - margin), max.min(high + margin)) } else { (min, max) };
-        let wanted = (2 * rising.len().isqrt()).clamp(6, 40) as f64;
+        let wanted = (2 * ascending.len().isqrt()).clamp(6, 40) as f64;
         // A bin must be wide enough to tell its edges apart.
         let rough = if to > from { ((to - from) / wanted).max(to.abs() * 1e-12) } else { from.abs().max(1.0) / 10.0 };
         let power = libm::exp10(libm::log10(rough.max(1e-300)).floor());
@@ -124,7 +124,7 @@ mod tests {
     fn medians_and_quantiles_interpolate() {
         assert_eq!(median(&mut [9.0, 1.0, 4.0, 2.0]), 3.0);
         assert_eq!(median(&mut [9.0, 1.0, 4.0]), 4.0);
-        assert_eq!([0.0, 0.25, 1.0].map(|share| quantile(&[1.0, 2.0, 4.0, 9.0], share)), [1.0, 1.75, 9.0]);
+        assert_eq!([0.0, 0.25, 1.0].map(|probability| quantile(&[1.0, 2.0, 4.0, 9.0], probability)), [1.0, 1.75, 9.0]);
     }
 
     #[test]
@@ -136,14 +136,14 @@ mod tests {
     #[test]
     fn an_outlier_does_not_squeeze_the_bins() {
         let values = sorted((0..200).map(f64::from).chain([1e9]));
-        let histogram = Bins::suiting(&values).fill(values);
+        let histogram = Bins::fitted_to(&values).fill(values);
         assert_eq!((histogram.edges[1], histogram.counts[0], histogram.above), (20.0, 20, 1));
     }
 
     #[test]
     fn exact_predictions_lie_in_the_middle_of_a_bin() {
         let values = [-3.0, -0.4, 0.0, 0.0, 0.0, 0.4, 2.9];
-        let Histogram { edges, counts, below, above } = Bins::suiting(&values).centred_on_zero().fill(values);
+        let Histogram { edges, counts, below, above } = Bins::fitted_to(&values).centred_on_zero().fill(values);
         assert_eq!((edges[3], edges[4], below + above), (-0.5, 0.5, 0));
         assert_eq!(counts, [1, 0, 0, 5, 0, 0, 1]);
     }
@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn every_value_is_counted_whatever_its_size() {
         for values in [vec![0.0], vec![7.0; 3], vec![1e100, 1.0000000000000002e100], vec![-1e-310, 1e-310]] {
-            let histogram = Bins::suiting(&values).fill(values.clone());
+            let histogram = Bins::fitted_to(&values).fill(values.clone());
             assert_eq!(histogram.counts.iter().sum::<usize>(), values.len());
             assert!(histogram.edges.is_sorted_by(|a, b| a < b));
         }

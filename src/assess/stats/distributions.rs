@@ -10,17 +10,17 @@ pub fn student_95(freedom: usize) -> f64 {
 }
 
 /// The value that a share of the beta distribution with shapes `a` and `b` lies below.
-pub fn beta_quantile(share: f64, a: f64, b: f64) -> f64 {
+pub fn beta_quantile(probability: f64, a: f64, b: f64) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..48 {
         let middle = (low + high) / 2.0;
-        if beta_share_below(middle, a, b) < share { low = middle } else { high = middle }
+        if beta_cdf(middle, a, b) < probability { low = middle } else { high = middle }
     }
     (low + high) / 2.0
 }
 
 /// The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22).
-fn beta_share_below(x: f64, a: f64, b: f64) -> f64 {
+fn beta_cdf(x: f64, a: f64, b: f64) -> f64 {
     // The fraction settles quickly only below the mean, so the other side goes by symmetry.
     let flipped = x > (a + 1.0) / (a + b + 2.0);
     let (x, a, b) = if flipped { (1.0 - x, b, a) } else { (x, a, b) };
@@ -31,8 +31,8 @@ fn beta_share_below(x: f64, a: f64, b: f64) -> f64 {
     let depth = 40 + 2 * a.min(b).sqrt() as usize;
     let fraction = (1..=depth).rev().fold(1.0, |tail, n| 1.0 + term(n) / tail);
     let log_beta = libm::lgamma(a) + libm::lgamma(b) - libm::lgamma(a + b);
-    let share = libm::exp(a * libm::log(x) + b * libm::log1p(-x) - log_beta) / (a * fraction);
-    if flipped { 1.0 - share } else { share }
+    let probability = libm::exp(a * libm::log(x) + b * libm::log1p(-x) - log_beta) / (a * fraction);
+    if flipped { 1.0 - probability } else { probability }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A 95% interval for a score, of the shape that suits its metric.
+//! A 95% confidence interval for a score, of the shape that suits its metric.
 
 use super::{
     Moments,
@@ -11,38 +11,39 @@ const LEAST_SKEW: f64 = 4.0;
 
 /// How a loss varied under resampling.
 #[derive(Debug, Clone, Copy)]
-pub struct Noise {
+pub struct SamplingError {
     /// The moments of the resampled losses.
     pub losses: Moments,
     /// The units that were resampled.
     pub units: usize,
-    /// The independent cases behind the score. They bound what a flawless score, which never varies, can prove.
+    /// The independent cases behind the score. They bound what a perfect score, which never varies, can prove.
     pub cases: usize,
 }
 
-impl Noise {
+impl SamplingError {
     /// The ends of the interval around `score`; `None` if it rests on a single unit.
     pub fn interval(&self, metric: Metric, score: f64) -> Option<[f64; 2]> {
-        let reach = self.reach();
-        if self.units < 2 || !reach.is_finite() {
+        let half_width = self.half_width();
+        if self.units < 2 || !half_width.is_finite() {
             return None;
         }
         let loss = metric.loss(score).max(0.0);
         let ends = match worst_loss(metric) {
             Some(worst) => {
-                let share = (loss / worst).min(1.0);
-                // Korn and Graubard: as many trials as would make a plain share vary this much.
-                let trials = share * (1.0 - share) * (NORMAL_95 * worst / reach).powi(2);
+                let proportion = (loss / worst).min(1.0);
+                // Korn and Graubard: as many trials as would make a binomial proportion vary this much.
+                let trials = proportion * (1.0 - proportion) * (NORMAL_95 * worst / half_width).powi(2);
                 let trials = if trials > 0.0 && trials < 1e10 { trials } else { self.cases as f64 };
-                share_interval(share, trials).map(|end| end * worst)
+                clopper_pearson(proportion, trials).map(|end| end * worst)
             }
-            None if loss == 0.0 => [0.0, reach],
+            None if loss == 0.0 => [0.0, half_width],
             None => {
                 // Errors are skewed: a sample that missed the large ones also looks steadier than it is.
                 let least = if metric == Metric::MedianAe { 0.0 } else { LEAST_SKEW / (self.cases as f64).sqrt() };
-                let lean = self.losses.skew.max(least) * (2.0 * NORMAL_95 * NORMAL_95 + 1.0) / 6.0 * self.losses.sd;
-                let factor = |reach: f64| libm::exp((reach / loss).min(20.0));
-                [loss / factor(reach), loss * factor(reach + lean)]
+                let skew_correction =
+                    self.losses.skew.max(least) * (2.0 * NORMAL_95 * NORMAL_95 + 1.0) / 6.0 * self.losses.sd;
+                let factor = |half_width: f64| libm::exp((half_width / loss).min(20.0));
+                [loss / factor(half_width), loss * factor(half_width + skew_correction)]
             }
         };
         let [a, b] = ends.map(|end| metric.loss(end));
@@ -50,15 +51,15 @@ impl Noise {
     }
 
     /// Half the width of a symmetric interval. The bootstrap of a few units understates their variance.
-    pub fn reach(&self) -> f64 {
+    pub fn half_width(&self) -> f64 {
         let units = self.units.max(2) as f64;
         student_95(self.units.saturating_sub(1)) * self.losses.sd * (units / (units - 1.0)).sqrt()
     }
 }
 
-/// The Clopper-Pearson interval of a share of so many trials.
-pub fn share_interval(share: f64, trials: f64) -> [f64; 2] {
-    let (yes, no) = (share * trials, (1.0 - share) * trials);
+/// The Clopper-Pearson interval of a proportion of so many trials.
+pub fn clopper_pearson(proportion: f64, trials: f64) -> [f64; 2] {
+    let (yes, no) = (proportion * trials, (1.0 - proportion) * trials);
     let low = if yes > 0.0 { beta_quantile(0.025, yes, no + 1.0) } else { 0.0 };
     [low, if no > 0.0 { beta_quantile(0.975, yes + 1.0, no) } else { 1.0 }]
 }
@@ -74,31 +75,31 @@ fn worst_loss(metric: Metric) -> Option<f64> {
 mod tests {
     use super::*;
 
-    fn noise(sd: f64, units: usize) -> Noise {
-        Noise { losses: Moments { mean: 0.0, sd, skew: 0.0 }, units, cases: 10 }
+    fn sampling_error(sd: f64, units: usize) -> SamplingError {
+        SamplingError { losses: Moments { mean: 0.0, sd, skew: 0.0 }, units, cases: 10 }
     }
 
     #[test]
-    fn a_flawless_score_on_few_cases_proves_little() {
-        let [low, high] = noise(0.0, 50).interval(Metric::F1, 1.0).unwrap();
+    fn a_perfect_score_on_few_cases_has_a_wide_interval() {
+        let [low, high] = sampling_error(0.0, 50).interval(Metric::F1, 1.0).unwrap();
         assert!((low - 0.025f64.powf(0.1)).abs() < 1e-9 && high == 1.0);
     }
 
     #[test]
     fn intervals_stay_where_their_metric_can_be() {
-        assert!(noise(5.0, 3).interval(Metric::Mae, 1.0).unwrap()[0] > 0.0);
-        assert!(noise(5.0, 3).interval(Metric::R2, 0.9).unwrap()[1] < 1.0);
-        assert!(noise(5.0, 3).interval(Metric::Mcc, -0.9).unwrap()[0] >= -1.0);
+        assert!(sampling_error(5.0, 3).interval(Metric::Mae, 1.0).unwrap()[0] > 0.0);
+        assert!(sampling_error(5.0, 3).interval(Metric::R2, 0.9).unwrap()[1] < 1.0);
+        assert!(sampling_error(5.0, 3).interval(Metric::Mcc, -0.9).unwrap()[0] >= -1.0);
     }
 
     #[test]
     fn a_few_errors_leave_more_room_above_than_below() {
-        let [low, high] = noise(0.1, 10).interval(Metric::Mae, 1.0).unwrap();
+        let [low, high] = sampling_error(0.1, 10).interval(Metric::Mae, 1.0).unwrap();
         assert!(high > 1.15 / low, "{low}, {high}");
     }
 
     #[test]
     fn one_unit_gives_no_interval() {
-        assert_eq!(noise(0.0, 1).interval(Metric::Accuracy, 0.8), None);
+        assert_eq!(sampling_error(0.0, 1).interval(Metric::Accuracy, 0.8), None);
     }
 }

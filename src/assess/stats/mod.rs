@@ -5,6 +5,6 @@ mod describe;
 mod distributions;
 mod intervals;
 
-pub use bootstrap::{Bootstrap, Rival};
+pub use bootstrap::{Bootstrap, ResampledScorer};
 pub use describe::{Bins, Moments, evenly_spaced, mean, median, quantile, sorted, z_scores};
-pub use intervals::{Noise, share_interval};
+pub use intervals::{SamplingError, clopper_pearson};

@@ -11,8 +11,8 @@ use crate::{
 /// The constants that describe the columns.
 pub fn constants(export: &Export, language: Language) -> String {
     let schema = export.model.schema();
-    let marks = schema.spelling.missing_values.iter().map(|mark| mark.trim());
-    let numbers = marks.clone().filter_map(|mark| mark.parse().ok()).filter(|number: &f64| number.is_finite());
+    let na_values = schema.spelling.missing_values.iter().map(|text| text.trim());
+    let numbers = na_values.clone().filter_map(|text| text.parse().ok()).filter(|number: &f64| number.is_finite());
     let (features, classes) = (used_features(&export.preprocessor), language.texts(&schema.classes));
     let classes =
         if export.is_classifier() { language.section("classes", &[("classes", &classes)]) } else { String::new() };
@@ -23,7 +23,7 @@ pub fn constants(export: &Export, language: Language) -> String {
             ("features", &language.texts(features.iter().map(|&feature| &schema.features[feature].name))),
             ("target", &language.text(&schema.target)),
             ("classes", &classes),
-            ("missing", &language.texts(USUALLY_MISSING.into_iter().chain(marks))),
+            ("missing", &language.texts(USUALLY_MISSING.into_iter().chain(na_values))),
             ("missing numbers", &language.numbers(numbers)),
         ],
     )
@@ -61,7 +61,7 @@ fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
     numbers.chain(effects).chain(preprocessor.categories.iter().map(|scale| scale.feature)).collect()
 }
 
-/// Writes an expression for each part of a space.
+/// Writes an expression for each part of a preprocessor.
 struct Encoder<'a> {
     language: Language,
     schema: &'a Schema,
@@ -79,7 +79,7 @@ impl Encoder<'_> {
         }
         let (cell, fill) = (self.cell(feature), scale.fill);
         let filled = self.call("number", format!("{cell}, {fill:?}")) + self.language.pick("", "?");
-        let bent = match &scale.curve {
+        let transformed = match &scale.curve {
             None => filled,
             Some(Curve::Rank(quantiles)) => {
                 self.call("rank", format!("{filled}, {}", self.language.numbers(quantiles.clone())))
@@ -88,7 +88,7 @@ impl Encoder<'_> {
                 self.call("yeo_johnson", format!("{}, {power:?}", scaled(filled, *centre, *factor)))
             }
         };
-        scaled(bent, scale.centre, scale.factor)
+        scaled(transformed, scale.centre, scale.factor)
     }
 
     fn effect(&mut self, scale: &EffectScale) -> String {

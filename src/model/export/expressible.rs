@@ -12,7 +12,7 @@ use crate::{
 
 /// The distance that is left to the library once the rows are encoded.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Measure {
+pub enum LibraryDistance {
     Euclidean,
     Manhattan,
     Chebyshev,
@@ -22,8 +22,8 @@ pub enum Measure {
 }
 
 /// The library's distance, or an error that names all that it cannot express.
-pub fn check(model: &Model, library: Library) -> Result<Measure> {
-    // All but the distance is learned into the space, which the code holds as constants.
+pub fn check(model: &Model, library: Library) -> Result<LibraryDistance> {
+    // All but the distance is learned into the preprocessor, which the code holds as constants.
     let Geometry {
         distance,
         scaling: _,
@@ -34,37 +34,37 @@ pub fn check(model: &Model, library: Library) -> Result<Measure> {
         pca: _,
         projection: _,
     } = model.settings().geometry;
-    let measure = match distance {
-        Distance::Euclidean | Distance::Mahalanobis => Measure::Euclidean,
-        Distance::Manhattan | Distance::Gower => Measure::Manhattan,
-        Distance::Chebyshev => Measure::Chebyshev,
-        Distance::Minkowski(p) => Measure::Minkowski(p),
-        Distance::Cosine | Distance::Correlation => Measure::Cosine,
-        Distance::Hamming => Measure::Hamming,
+    let library_distance = match distance {
+        Distance::Euclidean | Distance::Mahalanobis => LibraryDistance::Euclidean,
+        Distance::Manhattan | Distance::Gower => LibraryDistance::Manhattan,
+        Distance::Chebyshev => LibraryDistance::Chebyshev,
+        Distance::Minkowski(p) => LibraryDistance::Minkowski(p),
+        Distance::Cosine | Distance::Correlation => LibraryDistance::Cosine,
+        Distance::Hamming => LibraryDistance::Hamming,
     };
-    let mut faults = Vec::new();
-    if !has_measure(library, measure) {
-        faults.push((format!("distance = \"{distance}\""), "distance=manhattan"));
-    } else if measure == Measure::Hamming && !weighs_alike(model.preprocessor()) {
-        faults.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
+    let mut unsupported = Vec::new();
+    if !has_distance(library, library_distance) {
+        unsupported.push((format!("distance = \"{distance}\""), "distance=manhattan"));
+    } else if library_distance == LibraryDistance::Hamming && !weighs_alike(model.preprocessor()) {
+        unsupported.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
     }
-    faults.extend(voting_faults(model, library));
-    if faults.is_empty() {
-        return Ok(measure);
+    unsupported.extend(unsupported_voting(model, library));
+    if unsupported.is_empty() {
+        return Ok(library_distance);
     }
-    let (settings, ways_out): (Vec<_>, Vec<_>) = faults.into_iter().unzip();
-    let overrides: String = ways_out.iter().map(|value| format!(" --set search.{value}")).collect();
+    let (settings, fixes): (Vec<_>, Vec<_>) = unsupported.into_iter().unzip();
+    let overrides: String = fixes.iter().map(|value| format!(" --set search.{value}")).collect();
     Err(Error::input(format!("{library} cannot express {}", settings.join(", or "))).help(format!(
         "run the experiment again with{overrides}\nor deploy this model as it is, with `ksweep predict` or the ksweep crate"
     )))
 }
 
-fn has_measure(library: Library, measure: Measure) -> bool {
-    match measure {
-        Measure::Euclidean | Measure::Manhattan => true,
-        Measure::Chebyshev => library != Library::Smartcore,
-        Measure::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
-        Measure::Cosine | Measure::Hamming => library != Library::LinfaNn,
+fn has_distance(library: Library, library_distance: LibraryDistance) -> bool {
+    match library_distance {
+        LibraryDistance::Euclidean | LibraryDistance::Manhattan => true,
+        LibraryDistance::Chebyshev => library != Library::Smartcore,
+        LibraryDistance::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
+        LibraryDistance::Cosine | LibraryDistance::Hamming => library != Library::LinfaNn,
     }
 }
 
@@ -74,8 +74,8 @@ fn weighs_alike(preprocessor: &Preprocessor) -> bool {
     factors.iter().all(|&factor| factor == factors[0])
 }
 
-/// Each setting at fault, with a value that would do.
-fn voting_faults(model: &Model, library: Library) -> Vec<(String, &'static str)> {
+/// Each unsupported setting, with a value that would do.
+fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static str)> {
     // No library has the tie rules. They only move some predictions, so they are a caveat.
     let Voting { weights, adjustment, average, target_scale, class_weights, threshold, ties: _, vote_ties: _ } =
         model.settings().voting;
@@ -109,13 +109,13 @@ fn voting_faults(model: &Model, library: Library) -> Vec<(String, &'static str)>
         (has_class_weights, format!("class_weights = \"{class_weights}\""), "class_weights=equal"),
         (threshold.is_none() || is_python, format!("threshold = {}", threshold.unwrap_or_default()), "threshold=none"),
     ];
-    settings.into_iter().filter(|setting| !setting.0).map(|(_, setting, way_out)| (setting, way_out)).collect()
+    settings.into_iter().filter(|setting| !setting.0).map(|(_, setting, fix)| (setting, fix)).collect()
 }
 
-/// The model's space. A library's Hamming distance compares plain numbers, so for it categories become their codes.
-pub fn space_for(measure: Measure, model: &Model) -> Preprocessor {
+/// The model's preprocessor. A library's Hamming distance compares plain numbers, so for it categories become their codes.
+pub fn preprocessor_for(library_distance: LibraryDistance, model: &Model) -> Preprocessor {
     let mut preprocessor = model.preprocessor().clone();
-    if measure == Measure::Hamming {
+    if library_distance == LibraryDistance::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
             let (feature, fill) = (level.feature, level.fill);
             preprocessor.numbers.push(NumberScale { feature, fill, curve: None, centre: 0.0, factor: 1.0 });

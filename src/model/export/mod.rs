@@ -12,7 +12,7 @@ mod vote;
 
 use std::fmt;
 
-use self::expressible::Measure;
+use self::expressible::LibraryDistance;
 #[cfg(all(feature = "linfa", feature = "baselines"))]
 pub use self::replay::Replay;
 use super::Model;
@@ -39,16 +39,21 @@ pub enum Library {
 pub struct Export<'m> {
     model: &'m Model,
     library: Library,
-    measure: Measure,
-    /// The model's space, in the form that `measure` takes.
+    library_distance: LibraryDistance,
+    /// The model's preprocessor, in the form that `library_distance` takes.
     preprocessor: Preprocessor,
 }
 
 impl<'m> Export<'m> {
     /// The error names every setting that the library cannot express.
     pub fn new(model: &'m Model, library: Library) -> Result<Self> {
-        let measure = expressible::check(model, library)?;
-        Ok(Self { model, library, measure, preprocessor: expressible::space_for(measure, model) })
+        let library_distance = expressible::check(model, library)?;
+        Ok(Self {
+            model,
+            library,
+            library_distance,
+            preprocessor: expressible::preprocessor_for(library_distance, model),
+        })
     }
 
     /// A whole program, which learns from one CSV file and predicts the rows of another.

@@ -1,6 +1,6 @@
 //! The program for scikit-learn.
 
-use super::{Export, encode, expressible::Measure, language::Language::Python};
+use super::{Export, encode, expressible::LibraryDistance, language::Language::Python};
 use crate::settings::{TargetScale, VoteTies, Weights};
 
 pub fn program(export: &Export) -> String {
@@ -20,7 +20,7 @@ pub fn program(export: &Export) -> String {
             .section("opening", &[("summary", &export.summary()), ("caveat", &export.caveat()), ("imports", &imports)]),
         encode::constants(export, Python),
         Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("model", &model)]),
-        weighing(export).map_or_else(String::new, |body| Python.section("weigh", &[("body", &body)])),
+        weight_function(export).map_or_else(String::new, |body| Python.section("weigh", &[("body", &body)])),
         encode::functions(export, Python),
         Python.section("main", &[]),
     ]
@@ -35,20 +35,20 @@ fn estimator(export: &Export) -> String {
     let weights = export.model.settings().voting.weights;
     let is_kernel = matches!(weights, Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian);
     let count = if is_kernel { "min(K + 1, len(table))" } else { "K" };
-    let weights = if weighing(export).is_some() { "weigh".to_owned() } else { format!("\"{weights}\"") };
-    let metric = match export.measure {
-        Measure::Euclidean => "\"euclidean\"".to_owned(),
-        Measure::Manhattan => "\"manhattan\"".to_owned(),
-        Measure::Chebyshev => "\"chebyshev\"".to_owned(),
-        Measure::Minkowski(p) => format!("\"minkowski\", p={p}"),
-        Measure::Cosine => "\"cosine\"".to_owned(),
-        Measure::Hamming => "\"hamming\"".to_owned(),
+    let weights = if weight_function(export).is_some() { "weigh".to_owned() } else { format!("\"{weights}\"") };
+    let metric = match export.library_distance {
+        LibraryDistance::Euclidean => "\"euclidean\"".to_owned(),
+        LibraryDistance::Manhattan => "\"manhattan\"".to_owned(),
+        LibraryDistance::Chebyshev => "\"chebyshev\"".to_owned(),
+        LibraryDistance::Minkowski(p) => format!("\"minkowski\", p={p}"),
+        LibraryDistance::Cosine => "\"cosine\"".to_owned(),
+        LibraryDistance::Hamming => "\"hamming\"".to_owned(),
     };
     format!("{}(n_neighbors={count}, weights={weights}, metric={metric})", class_name(export))
 }
 
 /// The body of a function that weighs the neighbours, unless scikit-learn has a word for it.
-fn weighing(export: &Export) -> Option<String> {
+fn weight_function(export: &Export) -> Option<String> {
     let (voting, preprocessor) = (export.model.settings().voting, &export.preprocessor);
     // Only weights that ignore the distances make tied votes on data without ties.
     let favours_nearest = matches!(voting.weights, Weights::Uniform | Weights::Rank)
@@ -62,7 +62,7 @@ fn weighing(export: &Export) -> Option<String> {
         Weights::InverseSquare => Python.section("inverse-square", &[]),
         Weights::Triangular => kernel("1 - part"),
         Weights::Epanechnikov => kernel("1 - part**2"),
-        Weights::Gaussian => Python.section("gaussian", &[]) + &kernel("np.exp(-0.5 * (reach * part) ** 2)"),
+        Weights::Gaussian => Python.section("gaussian", &[]) + &kernel("np.exp(-0.5 * (z * part) ** 2)"),
         Weights::Rank => Python.section("by rank", &[]),
         Weights::Optimal => {
             let axes = preprocessor.projection.as_ref().map(|projection| projection.axes.len());

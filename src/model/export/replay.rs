@@ -20,7 +20,7 @@ use smartcore::{
 
 use super::{
     Export, Library,
-    expressible::{Measure, code_count},
+    expressible::{LibraryDistance, code_count},
     rust::power_of,
     vote,
 };
@@ -103,8 +103,8 @@ impl Export<'_> {
         }
         for scale in &self.preprocessor.categories {
             let column @ Column::Categories(codes) = &features.columns[scale.feature] else { continue };
-            let mark = |code, row: u32| if codes[row as usize] == code { scale.factor } else { 0.0 };
-            columns.extend((0..code_count(column)).map(|code| rows.iter().map(|&row| mark(code, row)).collect()));
+            let indicator = |code, row: u32| if codes[row as usize] == code { scale.factor } else { 0.0 };
+            columns.extend((0..code_count(column)).map(|code| rows.iter().map(|&row| indicator(code, row)).collect()));
         }
         Array2::from_shape_fn((rows.len(), columns.len()), |(i, j)| columns[j][i])
     }
@@ -129,13 +129,13 @@ impl Export<'_> {
         let weight = if is_uniform { KNNWeightFunction::Uniform } else { KNNWeightFunction::Distance };
         if !self.is_classifier() {
             let parameters = KNNRegressorParameters::default().with_k(settings.k).with_weight(weight);
-            let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.measure);
+            let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.library_distance);
             let regressor = KNNRegressor::fit(&points, &targets, parameters)?;
             return each_query(&|query| Ok(regressor.predict(query)?[0]));
         }
         let labels: Vec<u32> = targets.iter().map(|&class| class as u32).collect();
         let parameters = KNNClassifierParameters::default().with_k(settings.k).with_weight(weight);
-        let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.measure);
+        let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.library_distance);
         let classifier = KNNClassifier::fit(&points, &labels, parameters)?;
         each_query(&|query| Ok(classifier.predict(query)?[0].into()))
     }
@@ -146,11 +146,11 @@ impl Export<'_> {
         targets: &[f64],
         queries: &Array2<f64>,
     ) -> Result<Vec<f64>, Box<dyn std::error::Error + Send + Sync>> {
-        let (settings, tree) = (self.model.settings(), KdTree.from_batch(points, self.measure)?);
+        let (settings, tree) = (self.model.settings(), KdTree.from_batch(points, self.library_distance)?);
         let predict = |i: usize| {
             let query = queries.row(i);
             let found = tree.k_nearest(query, settings.k)?.into_iter();
-            let neighbors = found.map(|(point, row)| (self.measure.distance(point, query), targets[row]));
+            let neighbors = found.map(|(point, row)| (self.library_distance.distance(point, query), targets[row]));
             Ok(if self.is_classifier() {
                 let neighbors: Vec<_> = neighbors.map(|(distance, class)| (distance, class as usize)).collect();
                 vote::winner(&neighbors, power_of(settings.voting), settings.voting.vote_ties == VoteTies::Nearest)
@@ -164,7 +164,7 @@ impl Export<'_> {
 }
 
 // Each library's own distances stand behind one type, so that its search is compiled once.
-impl smartcore::metrics::distance::Distance<Vec<f64>> for Measure {
+impl smartcore::metrics::distance::Distance<Vec<f64>> for LibraryDistance {
     fn distance(&self, a: &Vec<f64>, b: &Vec<f64>) -> f64 {
         match *self {
             Self::Euclidean => Distances::euclidian().distance(a, b),
@@ -177,7 +177,7 @@ impl smartcore::metrics::distance::Distance<Vec<f64>> for Measure {
     }
 }
 
-impl linfa_nn::distance::Distance<f64> for Measure {
+impl linfa_nn::distance::Distance<f64> for LibraryDistance {
     fn distance<D: Dimension>(&self, a: ArrayView<f64, D>, b: ArrayView<f64, D>) -> f64 {
         match *self {
             Self::Euclidean => L2Dist.distance(a, b),

@@ -1,6 +1,6 @@
 //! The programs for smartcore and linfa-nn.
 
-use super::{Export, Library, encode, expressible::Measure, language::Language::Rust};
+use super::{Export, Library, encode, expressible::LibraryDistance, language::Language::Rust};
 use crate::settings::{TargetScale, VoteTies, Voting, Weights};
 
 pub fn program(export: &Export) -> String {
@@ -11,9 +11,9 @@ pub fn program(export: &Export) -> String {
     let (summary, caveat) = (export.summary(), export.caveat());
     let opening = [("summary", &*summary), ("caveat", &caveat), ("crates", dependencies), ("imports", &imports)];
     let is_log = export.model.settings().voting.target_scale == TargetScale::Log;
-    let (forth, back) = if is_log { (".ln()", ".exp()") } else { ("", "") };
-    let target =
-        Rust.section(if export.is_classifier() { "class" } else { "value" }, &[("forth", forth), ("back", back)]);
+    let (transform, inverse) = if is_log { (".ln()", ".exp()") } else { ("", "") };
+    let target = Rust
+        .section(if export.is_classifier() { "class" } else { "value" }, &[("forth", transform), ("back", inverse)]);
     [
         Rust.section("opening", &opening),
         encode::constants(export, Rust),
@@ -30,13 +30,13 @@ pub fn program(export: &Export) -> String {
 fn smartcore(export: &Export) -> (String, String) {
     let (module, model) =
         if export.is_classifier() { ("knn_classifier", "KNNClassifier") } else { ("knn_regressor", "KNNRegressor") };
-    let (file, distance) = match export.measure {
-        Measure::Euclidean => ("euclidian", "Euclidian::new()".to_owned()),
-        Measure::Manhattan => ("manhattan", "Manhattan::new()".to_owned()),
-        Measure::Minkowski(p) => ("minkowski", format!("Minkowski::new({p})")),
-        Measure::Cosine => ("cosine", "Cosine::new()".to_owned()),
-        Measure::Hamming => ("hamming", "Hamming::new()".to_owned()),
-        Measure::Chebyshev => unreachable!("it was refused"),
+    let (file, distance) = match export.library_distance {
+        LibraryDistance::Euclidean => ("euclidian", "Euclidian::new()".to_owned()),
+        LibraryDistance::Manhattan => ("manhattan", "Manhattan::new()".to_owned()),
+        LibraryDistance::Minkowski(p) => ("minkowski", format!("Minkowski::new({p})")),
+        LibraryDistance::Cosine => ("cosine", "Cosine::new()".to_owned()),
+        LibraryDistance::Hamming => ("hamming", "Hamming::new()".to_owned()),
+        LibraryDistance::Chebyshev => unreachable!("it was refused"),
     };
     let weight = if export.model.settings().voting.weights == Weights::Uniform { "Uniform" } else { "Distance" };
     let values = [("module", module), ("model", model), ("file", file), ("distance", &distance), ("weight", weight)];
@@ -45,12 +45,12 @@ fn smartcore(export: &Export) -> (String, String) {
 
 /// The imports, and the function `predict` with the vote that it calls.
 fn linfa_nn(export: &Export) -> (String, String) {
-    let distance = match export.measure {
-        Measure::Euclidean => "L2Dist".to_owned(),
-        Measure::Manhattan => "L1Dist".to_owned(),
-        Measure::Chebyshev => "LInfDist".to_owned(),
-        Measure::Minkowski(p) => format!("LpDist({p:?})"),
-        Measure::Cosine | Measure::Hamming => unreachable!("it was refused"),
+    let distance = match export.library_distance {
+        LibraryDistance::Euclidean => "L2Dist".to_owned(),
+        LibraryDistance::Manhattan => "L1Dist".to_owned(),
+        LibraryDistance::Chebyshev => "LInfDist".to_owned(),
+        LibraryDistance::Minkowski(p) => format!("LpDist({p:?})"),
+        LibraryDistance::Cosine | LibraryDistance::Hamming => unreachable!("it was refused"),
     };
     let voting = export.model.settings().voting;
     let (vote, arguments) = match export.is_classifier() {
@@ -64,7 +64,7 @@ fn linfa_nn(export: &Export) -> (String, String) {
     (Rust.section("linfa-nn imports", &[]), predict + &functions)
 }
 
-/// The power of the distance by which a neighbour's say is divided.
+/// The power of the distance by which a neighbour's weight is divided.
 pub fn power_of(voting: Voting) -> i32 {
     match voting.weights {
         Weights::Uniform => 0,

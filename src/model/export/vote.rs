@@ -1,7 +1,7 @@
 //! The vote of the program for linfa-nn. These functions are printed into it, and the replay calls them,
 //! so they use nothing of ksweep's and hold no blank line.
 
-/// The class with the most say among (distance, class) pairs, nearest first.
+/// The class with the most weight among (distance, class) pairs, nearest first.
 pub fn winner(neighbors: &[(f64, usize)], power: i32, ties_to_nearest: bool) -> usize {
     let mut votes = std::collections::BTreeMap::new();
     for (neighbor, weight) in neighbors.iter().zip(weights(neighbors, power)) {
@@ -19,7 +19,7 @@ pub fn mean(neighbors: &[(f64, f64)], power: i32) -> f64 {
         / weights.iter().sum::<f64>()
 }
 
-/// Each neighbour's say: 1 over a power of its distance. Unless that power is 0, those at distance 0 vote alone.
+/// Each neighbour's weight: 1 over a power of its distance. Unless that power is 0, those at distance 0 vote alone.
 fn weights<T>(neighbors: &[(f64, T)], power: i32) -> Vec<f64> {
     let closeness = |distance: f64| if distance == 0.0 { 1.0 } else { neighbors[0].0 / distance };
     neighbors.iter().map(|neighbor| closeness(neighbor.0).powi(power)).collect()

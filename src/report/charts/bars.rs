@@ -1,8 +1,8 @@
-//! Named values as level bars, each under its name, so that long names have room.
+//! Named values as horizontal bars, each under its name, so that long names have room.
 
 use super::in_words;
 use crate::{
-    report::drawing::{Canvas, Ink, Label, Rect, Scene, extent},
+    report::drawing::{Canvas, Colour, Rect, Scene, TextStyle, extent},
     wording::Notation,
 };
 
@@ -14,14 +14,14 @@ pub struct Bar {
     /// The value in words.
     pub shown: String,
     pub interval: Option<(f64, f64)>,
-    pub ink: Ink,
+    pub colour: Colour,
     /// More about it, for the pointer.
     pub detail: String,
 }
 
 impl Bar {
-    pub fn new(name: String, value: f64, notation: Notation, ink: Ink) -> Self {
-        Self { name, value, shown: notation.write(value), interval: None, ink, detail: String::new() }
+    pub fn new(name: String, value: f64, notation: Notation, colour: Colour) -> Self {
+        Self { name, value, shown: notation.write(value), interval: None, colour, detail: String::new() }
     }
 }
 
@@ -34,24 +34,24 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
     let decade = libm::exp10(libm::log10(high).floor());
     let high = if high > 0.0 { (high / decade).ceil() * decade } else { high };
     let along = |value: f64| 2.0 + (value - low) / (high - low).max(f64::MIN_POSITIVE) * (width - 4.0);
-    let value_label = Label::PLAIN.bold().ending();
-    let room = width - value_label.widest(bars.iter().map(|bar| &bar.shown)) - 16.0;
-    let names = Label::PLAIN.fit_all(bars.iter().map(|bar| &bar.name), room);
+    let value_style = TextStyle::PLAIN.bold().ending();
+    let room = width - value_style.widest(bars.iter().map(|bar| &bar.shown)) - 16.0;
+    let names = TextStyle::PLAIN.fit_all(bars.iter().map(|bar| &bar.name), room);
     for (i, (bar, name)) in bars.iter().zip(names).enumerate() {
         let (top, middle) = (i as f64 * ROW, i as f64 * ROW + 26.0);
 
-        canvas.text(&name, (2.0, top + 10.0), Label::PLAIN);
-        canvas.text(&bar.shown, (width - 2.0, top + 10.0), value_label);
+        canvas.text(&name, (2.0, top + 10.0), TextStyle::PLAIN);
+        canvas.text(&bar.shown, (width - 2.0, top + 10.0), value_style);
         let span = |from: f64, to: f64| Rect::between((along(from), middle - 5.0), (along(to), middle + 5.0));
-        canvas.rect(Rect { right: width - 2.0, ..span(low, high) }, Ink::GRID.at(0.6));
-        canvas.rect(span(0.0, bar.value), bar.ink.at(if bar.interval.is_some() { 0.6 } else { 1.0 }));
+        canvas.rect(Rect { right: width - 2.0, ..span(low, high) }, Colour::GRID.at(0.6));
+        canvas.rect(span(0.0, bar.value), bar.colour.at(if bar.interval.is_some() { 0.6 } else { 1.0 }));
         if low < 0.0 {
-            canvas.line(&[(along(0.0), middle - 6.0), (along(0.0), middle + 6.0)], Ink::FAINT, 1.0);
+            canvas.line(&[(along(0.0), middle - 6.0), (along(0.0), middle + 6.0)], Colour::FAINT, 1.0);
         }
         if let Some((from, to)) = bar.interval.filter(|(from, to)| from < to) {
-            canvas.line(&[(along(from), middle), (along(to), middle)], Ink::TEXT, 1.3);
+            canvas.line(&[(along(from), middle), (along(to), middle)], Colour::TEXT, 1.3);
             for end in [from, to] {
-                canvas.line(&[(along(end), middle - 3.0), (along(end), middle + 3.0)], Ink::TEXT, 1.3);
+                canvas.line(&[(along(end), middle - 3.0), (along(end), middle + 3.0)], Colour::TEXT, 1.3);
             }
         }
         let text = format!("{}: {}\n{}", bar.name, bar.shown, bar.detail);
@@ -61,6 +61,6 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
 }
 
 /// The bars in words.
-pub fn spoken(bars: &[Bar]) -> String {
+pub fn describe(bars: &[Bar]) -> String {
     format!("Bar chart. {}.", in_words(bars, |bar| format!("{}: {}", bar.name, bar.shown)))
 }

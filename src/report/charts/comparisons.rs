@@ -1,11 +1,11 @@
-//! KNN against other models, and against its plain self.
+//! KNN against other models, and the wide search against plain KNN.
 
 use super::{
     Chart,
-    bars::{Bar, bars, spoken},
+    bars::{Bar, bars, describe},
 };
 use crate::{
-    report::drawing::Ink,
+    report::drawing::Colour,
     results::{Baseline, Results, Stage},
     wording::{
         Notation, capitalised, cv_score, direction, name, percent,
@@ -17,19 +17,20 @@ pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
     let other = |baseline: &Baseline| {
         let name = capitalised(baseline_name(baseline.model, results.task));
-        let bar = Bar::new(name, (*baseline.metrics.get(&metric)?)?, notation, Ink::FAINT);
+        let bar = Bar::new(name, (*baseline.metrics.get(&metric)?)?, notation, Colour::FAINT);
         Some(Bar { detail: lead_over(baseline, results).unwrap_or_default(), ..bar })
     };
     let own = cv_score(results, results.chosen_candidate, metric)?;
-    let mut all = vec![Bar::new(format!("KNN with K = {}", results.chosen.k), own, notation, Ink::ACCENT)];
+    let mut all = vec![Bar::new(format!("KNN with K = {}", results.chosen.k), own, notation, Colour::ACCENT)];
     all.extend(results.baselines.iter().rev().filter_map(other));
     (all.len() > 1).then(|| Chart {
         title: "Is KNN the right model?".to_owned(),
         basis: format!("Cross-validated {}; {}", name(metric), direction(metric)),
-        reading: "Each grey bar is another model on the same folds. KNN’s own bar is a little flattered by being the \
-                  best of those tried; the comparisons in words allow for that."
-            .to_owned(),
-        alternative: spoken(&all),
+        caption:
+            "Each grey bar is another model on the same folds. KNN’s own bar is a little optimistic, as it is the \
+                  best of those tried; the comparisons in words are corrected for that."
+                .to_owned(),
+        alt_text: describe(&all),
         scene: bars(&all, width),
     })
 }
@@ -39,18 +40,18 @@ pub fn stages(results: &Results, width: f64) -> Option<Chart> {
     let bar = |stage: &Stage| {
         let (gain, step_gain) = (stage.gain?, stage.step_gain.unwrap_or(0.0));
         let score = Notation::of(metric, results).write(stage.score);
-        let ink = if step_gain > 0.0 { Ink::ACCENT } else { Ink::FAINT };
+        let colour = if step_gain > 0.0 { Colour::ACCENT } else { Colour::FAINT };
         let detail = format!("This step: {}\n{}: {score}", percent(step_gain), capitalised(&name(metric)));
-        Some(Bar { name: capitalised(&stage.name), value: gain, shown: percent(gain), interval: None, ink, detail })
+        Some(Bar { name: capitalised(&stage.name), value: gain, shown: percent(gain), interval: None, colour, detail })
     };
     let all: Vec<_> = results.stages.iter().skip(1).filter_map(bar).collect();
     (!all.is_empty()).then(|| Chart {
         title: "What each step gained".to_owned(),
         basis: "Share of plain KNN’s cross-validated loss that is gone after the step".to_owned(),
-        reading: "Each step builds on the one before, and blue ones improved on it. These are the scores that guided \
-                  the search, so they run a little ahead of what new rows will show."
+        caption: "Each step builds on the one before, and blue ones improved on it. These are the scores that guided \
+                  the search, so they are a little optimistic for new rows."
             .to_owned(),
-        alternative: spoken(&all),
+        alt_text: describe(&all),
         scene: bars(&all, width),
     })
 }
@@ -60,8 +61,9 @@ pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
     let bar = |results: &&Results| {
         let estimate = results.estimate.as_ref()?;
         let name = format!("{} (K = {})", results.name, results.chosen.k);
-        let bar = Bar::new(name, estimate.value, Notation::of(estimate.metric, results), Ink::ACCENT);
-        let detail = interval(estimate, results).map(|ends| format!("95% interval {ends}")).unwrap_or_default();
+        let bar = Bar::new(name, estimate.value, Notation::of(estimate.metric, results), Colour::ACCENT);
+        let detail =
+            interval(estimate, results).map(|ends| format!("95% confidence interval {ends}")).unwrap_or_default();
         Some(Bar { interval: estimate.low.zip(estimate.high), detail, ..bar })
     };
     let (mut all, metric): (Vec<_>, _) = (runs.iter().filter_map(bar).collect(), runs.first()?.metric());
@@ -72,10 +74,11 @@ pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
     (all.len() > 1).then(|| Chart {
         title: format!("Predicting {}", runs[0].target),
         basis: format!("Expected {} on new rows; {}{caution}", name(metric), direction(metric)),
-        reading: "The strokes are 95% intervals. Where they overlap widely, the order may be chance; and the winner \
-                  of many experiments looks a little better here than it will prove."
-            .to_owned(),
-        alternative: spoken(&all),
+        caption:
+            "The strokes are 95% confidence intervals. Where they overlap widely, the order may be due to chance; \
+                  and the best score of many experiments is a little optimistic."
+                .to_owned(),
+        alt_text: describe(&all),
         scene: bars(&all, width),
     })
 }

@@ -2,10 +2,10 @@
 
 use super::Chart;
 use crate::{
-    report::drawing::{Canvas, Ink, Label, Point, Rect, Scene},
+    report::drawing::{Canvas, Colour, Point, Rect, Scene, TextStyle},
     results::{HeldOut, Results},
     wording::{
-        classes::mix_ups,
+        classes::confused_pairs,
         count, counted, percent, rough_percent,
         verdict::{held_out_source, unseen_rows},
     },
@@ -29,23 +29,23 @@ pub fn matrix(results: &Results, width: f64) -> Option<Chart> {
     let classes = shown_classes(held_out);
     let rows = unseen_rows(held_out.rows, held_out_source(results));
     let which = match results.classes.len() {
-        all if all > classes.len() => format!("; the {} most often mixed up of {} classes", classes.len(), count(all)),
+        all if all > classes.len() => format!("; the {} most often confused of {} classes", classes.len(), count(all)),
         _ => String::new(),
     };
-    let told = |&(actual, predicted): &(usize, usize)| cell_in_words(results, held_out, actual, predicted);
+    let describe = |&(actual, predicted): &(usize, usize)| cell_in_words(results, held_out, actual, predicted);
     let names: Vec<_> = classes.iter().map(|&class| results.classes[class].as_str()).collect();
-    let worst: Vec<_> = mix_ups(held_out).iter().take(3).map(told).collect();
-    let alternative = match worst.is_empty() {
+    let worst: Vec<_> = confused_pairs(held_out).iter().take(3).map(describe).collect();
+    let alt_text = match worst.is_empty() {
         true => format!("Confusion matrix without a mistake, for {}.", names.join(", ")),
         false => format!("Confusion matrix for {}. The commonest mistakes: {}.", names.join(", "), worst.join("; ")),
     };
     Some(Chart {
         title: "Confusion matrix".to_owned(),
         basis: format!("K = {} on {rows}{which}", results.chosen.k),
-        reading: "Each row is a true class, and shows what its members were taken for. Blue cells on the diagonal are \
+        caption: "Each row is a true class, and shows what its rows were predicted as. Blue cells on the diagonal are \
                   right and orange ones are mistakes; the deeper the colour, the larger the share of the row."
             .to_owned(),
-        alternative,
+        alt_text,
         scene: grid(results, held_out, &classes, width),
     })
 }
@@ -56,7 +56,8 @@ fn shown_classes(held_out: &HeldOut) -> Vec<usize> {
         return (0..all).collect();
     }
     let mut picked = std::collections::BTreeSet::new();
-    for class in mix_ups(held_out).into_iter().flat_map(|(actual, predicted)| [actual, predicted]).chain(0..all) {
+    for class in confused_pairs(held_out).into_iter().flat_map(|(actual, predicted)| [actual, predicted]).chain(0..all)
+    {
         if picked.len() < PICKED {
             picked.insert(class);
         }
@@ -66,20 +67,20 @@ fn shown_classes(held_out: &HeldOut) -> Vec<usize> {
 
 fn cell_in_words(results: &Results, held_out: &HeldOut, actual: usize, predicted: usize) -> String {
     let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
-    let outcome =
-        if actual == predicted { "right".to_owned() } else { format!("taken for {}", results.classes[predicted]) };
-    format!("{} of {} ({}) {outcome}", counted(rows, "row"), results.classes[actual], percent(share))
+    let remark =
+        if actual == predicted { "right".to_owned() } else { format!("predicted as {}", results.classes[predicted]) };
+    format!("{} of {} ({}) {remark}", counted(rows, "row"), results.classes[actual], percent(share))
 }
 
 fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) -> Scene {
     let sides = classes.len() as f64;
-    let label = if classes.len() > 6 { Label::PLAIN.sized(12.0) } else { Label::PLAIN };
+    let style = if classes.len() > 6 { TextStyle::PLAIN.sized(12.0) } else { TextStyle::PLAIN };
     let names = || classes.iter().map(|&class| &results.classes[class]);
-    let short = label.fit_all(names(), 140.0);
-    let rows = in_lines(names(), label, 110.0, classes.len()).unwrap_or_else(|| single_lines(&short));
-    let left = 24.0 + label.widest(rows.iter().flatten()) + 8.0;
+    let short = style.fit_all(names(), 140.0);
+    let rows = in_lines(names(), style, 110.0, classes.len()).unwrap_or_else(|| single_lines(&short));
+    let left = 24.0 + style.widest(rows.iter().flatten()) + 8.0;
     let largest = classes.iter().flat_map(|&class| &held_out.confusion[class]).max().copied().unwrap_or(0);
-    let needed = (label.bold().width(&count(largest)) + 6.0).max(if classes.len() <= 12 { 40.0 } else { 28.0 });
+    let needed = (style.bold().width(&count(largest)) + 6.0).max(if classes.len() <= 12 { 40.0 } else { 28.0 });
     let cell_width = ((width - left - 1.0) / sides).floor().clamp(needed.ceil(), 130.0_f64.max(needed.ceil()));
     let cell_height = match classes.len() {
         ..=3 => (cell_width * 0.8).clamp(52.0, 84.0).floor(),
@@ -89,34 +90,34 @@ fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) ->
     let canvas = Canvas::new(width.max(left + cell_width * sides + 1.0).ceil());
     let left = left + ((canvas.width - left - cell_width * sides) / 2.0).floor();
 
-    let columns = in_lines(names(), label, cell_width - 2.0, classes.len())
-        .or_else(|| (label.widest(&short) <= cell_width - 2.0).then(|| single_lines(&short)));
+    let columns = in_lines(names(), style, cell_width - 2.0, classes.len())
+        .or_else(|| (style.widest(&short) <= cell_width - 2.0).then(|| single_lines(&short)));
     let top = 32.0
         + match &columns {
             Some(columns) => LEADING * columns.iter().map(Vec::len).max().unwrap_or(1) as f64,
-            None => label.widest(&short).ceil(),
+            None => style.widest(&short).ceil(),
         };
-    let title = Label::SMALL.bold().centred();
+    let title = TextStyle::SMALL.bold().centred();
     canvas.text("Predicted class", (left + cell_width * sides / 2.0, 9.0), title);
-    let x = left - label.widest(rows.iter().flatten()) - 23.0;
+    let x = left - style.widest(rows.iter().flatten()) - 23.0;
     canvas.text("True class", (x, top + cell_height * sides / 2.0), title.turned());
     for (i, lines) in rows.iter().enumerate() {
         let (x, y) = (left + (i as f64 + 0.5) * cell_width, top + (i as f64 + 0.5) * cell_height);
-        stack(&canvas, lines, (left - 7.0, y + LEADING * (lines.len() - 1) as f64 / 2.0), label.ending());
+        stack(&canvas, lines, (left - 7.0, y + LEADING * (lines.len() - 1) as f64 / 2.0), style.ending());
         match &columns {
-            Some(columns) => stack(&canvas, &columns[i], (x, top - 11.0), label.centred()),
-            None => canvas.text(&short[i], (x, top - 6.0), label.turned()),
+            Some(columns) => stack(&canvas, &columns[i], (x, top - 11.0), style.centred()),
+            None => canvas.text(&short[i], (x, top - 6.0), style.turned()),
         }
     }
     let first = Rect::between((left, top), (left + cell_width, top + cell_height));
-    draw_cells(&canvas, results, held_out, classes, label, first);
+    draw_cells(&canvas, results, held_out, classes, style, first);
     canvas.finish(top + cell_height * sides + 1.0)
 }
 
 /// Each name whole, in the few lines that so many classes leave room for; `None` unless they all fit.
 fn in_lines<'a>(
     names: impl Iterator<Item = &'a String>,
-    label: Label,
+    style: TextStyle,
     room: f64,
     classes: usize,
 ) -> Option<Vec<Vec<String>>> {
@@ -126,7 +127,7 @@ fn in_lines<'a>(
         _ => 1,
     };
     let fits = |lines: &Vec<String>| lines.len() <= most && !lines.iter().any(|line| line.contains('…'));
-    names.map(|name| Some(label.wrap(name, room)).filter(fits)).collect()
+    names.map(|name| Some(style.wrap(name, room)).filter(fits)).collect()
 }
 
 fn single_lines(names: &[String]) -> Vec<Vec<String>> {
@@ -134,14 +135,21 @@ fn single_lines(names: &[String]) -> Vec<Vec<String>> {
 }
 
 /// Sets lines one above another, with the last at `at`.
-fn stack(canvas: &Canvas, lines: &[String], (x, y): Point, label: Label) {
+fn stack(canvas: &Canvas, lines: &[String], (x, y): Point, style: TextStyle) {
     for (rise, line) in lines.iter().rev().enumerate() {
-        canvas.text(line, (x, y - LEADING * rise as f64), label);
+        canvas.text(line, (x, y - LEADING * rise as f64), style);
     }
 }
 
 /// `first` is the room of the top left cell.
-fn draw_cells(canvas: &Canvas, results: &Results, held_out: &HeldOut, classes: &[usize], label: Label, first: Rect) {
+fn draw_cells(
+    canvas: &Canvas,
+    results: &Results,
+    held_out: &HeldOut,
+    classes: &[usize],
+    style: TextStyle,
+    first: Rect,
+) {
     let (left, top, cell_width, cell_height) = (first.left, first.top, first.width(), first.height());
     let cell = |row: usize, column: usize| {
         let (x, y) = (left + column as f64 * cell_width, top + row as f64 * cell_height);
@@ -149,23 +157,27 @@ fn draw_cells(canvas: &Canvas, results: &Results, held_out: &HeldOut, classes: &
     };
     let places = (0..classes.len()).flat_map(|row| (0..classes.len()).map(move |column| (row, column)));
     let (empty, filled): (Vec<_>, Vec<_>) = places.partition(|&(r, c)| held_out.confusion[classes[r]][classes[c]] == 0);
-    empty.into_iter().for_each(|(row, column)| canvas.rect(cell(row, column), Ink::GRID.at(0.45)));
+    empty.into_iter().for_each(|(row, column)| canvas.rect(cell(row, column), Colour::GRID.at(0.45)));
     for (row, column) in filled {
         let (actual, predicted) = (classes[row], classes[column]);
-        draw_cell(canvas, cell(row, column), label, held_out, (actual, predicted));
+        draw_cell(canvas, cell(row, column), style, held_out, (actual, predicted));
         canvas.hover(cell(row, column), cell_in_words(results, held_out, actual, predicted));
     }
 }
 
-fn draw_cell(canvas: &Canvas, area: Rect, label: Label, held_out: &HeldOut, (actual, predicted): (usize, usize)) {
+fn draw_cell(canvas: &Canvas, area: Rect, style: TextStyle, held_out: &HeldOut, (actual, predicted): (usize, usize)) {
     let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
-    canvas.rect(area, if actual == predicted { Ink::RIGHT } else { Ink::WRONG }.at(shade(share)));
+    canvas.rect(area, if actual == predicted { Colour::RIGHT } else { Colour::WRONG }.at(shade(share)));
     let (x, y) = ((area.left + area.right) / 2.0, (area.top + area.bottom) / 2.0);
     if area.height() < 30.0 {
-        return canvas.text(&count(rows), (x, y), label.centred());
+        return canvas.text(&count(rows), (x, y), style.centred());
     }
-    let is_roomy = area.height() > 50.0 && label.bold().sized(18.0).width(&count(rows)) < area.width();
-    let (size, gap) = if is_roomy { (18.0, 10.0) } else { (label.size, 8.0) };
-    canvas.text(&count(rows), (x, y - gap + 0.5), label.bold().sized(size).centred());
-    canvas.text(&rough_percent(share), (x, y + gap + 0.5), label.sized(if is_roomy { 12.0 } else { 10.5 }).centred());
+    let is_roomy = area.height() > 50.0 && style.bold().sized(18.0).width(&count(rows)) < area.width();
+    let (size, spacing) = if is_roomy { (18.0, 10.0) } else { (style.size, 8.0) };
+    canvas.text(&count(rows), (x, y - spacing + 0.5), style.bold().sized(size).centred());
+    canvas.text(
+        &rough_percent(share),
+        (x, y + spacing + 0.5),
+        style.sized(if is_roomy { 12.0 } else { 10.5 }).centred(),
+    );
 }

@@ -2,20 +2,20 @@
 
 use super::{Chart, in_words};
 use crate::{
-    report::drawing::{Axis, Ink, Key, Label, Plot, Point, Rect, Scene},
+    report::drawing::{Axis, Colour, LegendKey, Plot, Point, Rect, Scene, TextStyle},
     results::{ClassCurves, Diagnostics, Results},
     wording::{Notation, percent, ratio, verdict::unseen_rows},
 };
 
 /// An axis from none to all.
-pub fn share_axis(title: &str) -> Axis<'static> {
+pub fn percent_axis(title: &str) -> Axis<'static> {
     Axis::new(title, [0.0, 1.0], Notation::Percent).padded(0.02, 0.02)
 }
 
 /// What sets the two charts apart.
 struct Kind {
-    across: &'static str,
-    up: &'static str,
+    x_title: &'static str,
+    y_title: &'static str,
     points: fn(&ClassCurves) -> &[[f64; 2]],
     area: fn(&ClassCurves) -> f64,
     is_stepped: bool,
@@ -23,16 +23,16 @@ struct Kind {
 
 pub fn roc(results: &Results, width: f64) -> Option<Chart> {
     let diagnostics = results.diagnostics.as_ref()?;
-    let (across, up) = ("Other rows claimed (false positive rate)", "Rows of the class found (true positive rate)");
-    let kind = Kind { across, up, points: |curves| &curves.roc, area: |curves| curves.auc, is_stepped: false };
-    let (scene, alternative) = draw(results, diagnostics, width, &kind, Some([(0.0, 0.0), (1.0, 1.0)]))?;
+    let (x_title, y_title) = ("False positive rate", "True positive rate (recall)");
+    let kind = Kind { x_title, y_title, points: |curves| &curves.roc, area: |curves| curves.auc, is_stepped: false };
+    let (scene, alt_text) = draw(results, diagnostics, width, &kind, Some([(0.0, 0.0), (1.0, 1.0)]))?;
     Some(Chart {
         title: "ROC curve".to_owned(),
         basis: basis(results, diagnostics),
-        reading: "Asking for fewer votes finds more of a class, and claims more other rows by mistake. The nearer a \
+        caption: "A lower threshold finds more of a class, and gives more false positives. The nearer a \
                   curve comes to the top left, the better. The number is the area under it; 1 is perfect."
             .to_owned(),
-        alternative,
+        alt_text,
         scene,
     })
 }
@@ -40,8 +40,8 @@ pub fn roc(results: &Results, width: f64) -> Option<Chart> {
 pub fn precision_recall(results: &Results, width: f64) -> Option<Chart> {
     let diagnostics = results.diagnostics.as_ref()?;
     let kind = Kind {
-        across: "Recall: rows of the class found",
-        up: "Precision: claims that are right",
+        x_title: "Recall",
+        y_title: "Precision",
         points: |curves| &curves.precision_recall,
         area: |curves| curves.average_precision,
         is_stepped: true,
@@ -50,14 +50,14 @@ pub fn precision_recall(results: &Results, width: f64) -> Option<Chart> {
         [only] => Some([(0.0, only.prevalence), (1.0, only.prevalence)]),
         _ => None,
     };
-    let (scene, alternative) = draw(results, diagnostics, width, &kind, guessing)?;
+    let (scene, alt_text) = draw(results, diagnostics, width, &kind, guessing)?;
     Some(Chart {
-        title: "Precision against recall".to_owned(),
+        title: "Precision-recall curve".to_owned(),
         basis: basis(results, diagnostics),
-        reading: "Finding more of a class costs precision. The nearer a curve comes to the top right, the better; for \
+        caption: "Finding more of a class costs precision. The nearer a curve comes to the top right, the better; for \
                   a rare class this says more than the ROC curve. The number is the average precision."
             .to_owned(),
-        alternative,
+        alt_text,
         scene,
     })
 }
@@ -79,19 +79,21 @@ fn draw(
     guessing: Option<[Point; 2]>,
 ) -> Option<(Scene, String)> {
     diagnostics.curves.first()?;
-    let ink = |i: usize, curves: &ClassCurves| match curves.class {
-        None => Ink::TEXT,
-        Some(class) => Ink::series(if results.classes.len() <= 6 && diagnostics.curves.len() > 1 { class } else { i }),
+    let colour = |i: usize, curves: &ClassCurves| match curves.class {
+        None => Colour::TEXT,
+        Some(class) => {
+            Colour::series(if results.classes.len() <= 6 && diagnostics.curves.len() > 1 { class } else { i })
+        }
     };
     let name = |curves: &ClassCurves| curves.class.map_or("All classes", |class| &results.classes[class]);
     let all: Vec<_> = diagnostics.curves.iter().chain(&diagnostics.pooled_curves).enumerate().collect();
     let names: Vec<_> = all.iter().map(|(_, curves)| name(curves).to_owned()).collect();
     let entry = |(&(i, curves), name): (&(usize, &ClassCurves), String)| {
-        (Key::Line(ink(i, curves)), format!("{name} ({})", ratio((kind.area)(curves))))
+        (LegendKey::Line(colour(i, curves)), format!("{name} ({})", ratio((kind.area)(curves))))
     };
-    let mut legend: Vec<_> = all.iter().zip(Label::SMALL.fit_all(&names, 260.0)).map(entry).collect();
-    legend.extend(guessing.map(|_| (Key::Dashes(Ink::MUTED), "Guessing".to_owned())));
-    let plot = Plot::new(width, 260.0, &legend, share_axis(kind.across), share_axis(kind.up));
+    let mut legend: Vec<_> = all.iter().zip(TextStyle::SMALL.fit_all(&names, 260.0)).map(entry).collect();
+    legend.extend(guessing.map(|_| (LegendKey::Dashes(Colour::MUTED), "Guessing".to_owned())));
+    let plot = Plot::new(width, 260.0, &legend, percent_axis(kind.x_title), percent_axis(kind.y_title));
     guessing.inspect(|line| plot.reference(line));
     for &(i, curves) in all.iter().rev() {
         let mut path: Vec<Point> = Vec::new();
@@ -101,14 +103,15 @@ fn draw(
         }
         // Of a few good curves, one often lies on another, so those behind are wider.
         let thickness = if diagnostics.curves.len() <= 3 { 1.9 + 0.7 * i as f64 } else { 1.9 };
-        plot.line(&path, ink(i, curves), if curves.class.is_some() { thickness } else { 1.2 });
+        plot.line(&path, colour(i, curves), if curves.class.is_some() { thickness } else { 1.2 });
     }
     for &(_, curves) in &all {
         let mut last = (f64::MIN, 0.0);
         for &[x, y] in (kind.points)(curves) {
             let at = plot.at((x, y));
             if (at.0 - last.0).abs() + (at.1 - last.1).abs() >= 10.0 {
-                let tip = format!("{}\n{}: {}\n{}: {}", name(curves), kind.up, percent(y), kind.across, percent(x));
+                let tip =
+                    format!("{}\n{}: {}\n{}: {}", name(curves), kind.y_title, percent(y), kind.x_title, percent(x));
                 plot.canvas.hover(Rect::around(at, 6.0), tip);
                 last = at;
             }

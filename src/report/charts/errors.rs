@@ -6,14 +6,14 @@ use super::{
     in_words,
 };
 use crate::{
-    report::drawing::{Axis, Ink, Key, Marker, Plot, Rect, extent},
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Rect, extent},
     results::{ErrorBand, Residuals, Results},
     wording::{Notation, amount, counted, signed, target_amount, verdict::unseen_rows},
 };
 
 type Height = fn(&ErrorBand) -> f64;
 
-const RESIDUAL: &str = "Error: predicted less actual";
+const RESIDUAL: &str = "Residual: predicted minus actual";
 
 /// The residuals, and what they rest on.
 fn residuals_of(results: &Results) -> Option<(&Residuals, String)> {
@@ -43,27 +43,27 @@ pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> 
     };
     let legend = [
         match points.is_empty() {
-            true => (Key::Patch(Ink::ACCENT.at(0.2)), "8 in 10 rows".to_owned()),
-            false => (Key::Point(Ink::ACCENT, Marker(0)), "One row".to_owned()),
+            true => (LegendKey::Patch(Colour::ACCENT.at(0.2)), "8 in 10 rows".to_owned()),
+            false => (LegendKey::Point(Colour::ACCENT, Marker(0)), "One row".to_owned()),
         },
-        (Key::Line(Ink::CONTRAST), "Mean prediction".to_owned()),
-        (Key::Dashes(Ink::MUTED), "Perfect".to_owned()),
+        (LegendKey::Line(Colour::CONTRAST), "Mean prediction".to_owned()),
+        (LegendKey::Dashes(Colour::MUTED), "Perfect".to_owned()),
     ];
     let plot = Plot::new(width, 320.0, &legend, axis("Actual"), axis("Predicted"));
     if points.is_empty() {
         let spans: Vec<_> = bands.iter().map(|b| (b.actual, b.predicted_range[0], b.predicted_range[1])).collect();
-        plot.band(&spans, Ink::ACCENT.at(0.2));
+        plot.band(&spans, Colour::ACCENT.at(0.2));
     }
     let (radius, opacity) = if points.len() > 300 { (2.2, 0.3) } else { (3.0, 0.55) };
-    points.iter().for_each(|point| plot.canvas.dot(plot.at((point[0], point[1])), radius, Ink::ACCENT.at(opacity)));
+    points.iter().for_each(|point| plot.canvas.dot(plot.at((point[0], point[1])), radius, Colour::ACCENT.at(opacity)));
     let (from, to) = plot.x.ends();
     plot.reference(&[(from, from), (to, to)]);
-    plot.line(&bands.iter().map(|band| (band.actual, band.predicted)).collect::<Vec<_>>(), Ink::CONTRAST, 2.4);
+    plot.line(&bands.iter().map(|band| (band.actual, band.predicted)).collect::<Vec<_>>(), Colour::CONTRAST, 2.4);
 
-    let told = |band: &ErrorBand| {
+    let describe = |band: &ErrorBand| {
         format!("Actual {}: predicted {} on average", band_name(band, results), target_amount(band.predicted, results))
     };
-    plot.hover_strips(bands.iter().filter(|_| points.is_empty()).map(|band| (band.actual, told(band))).collect());
+    plot.hover_strips(bands.iter().filter(|_| points.is_empty()).map(|band| (band.actual, describe(band))).collect());
     for &[actual, predicted, _] in points {
         let text =
             format!("Actual {}\nPredicted {}", target_amount(actual, results), target_amount(predicted, results));
@@ -75,10 +75,10 @@ pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> 
     Some(Chart {
         title: "Predicted against actual".to_owned(),
         basis,
-        reading: "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN \
+        caption: "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN \
                   averages its neighbours, so it tends to pull the extremes towards the middle."
             .to_owned(),
-        alternative: format!("Scatter plot of {}. {}.", results.target, in_words(bands, told)),
+        alt_text: format!("Scatter plot of {}. {}.", results.target, in_words(bands, describe)),
         scene: plot.finish(),
     })
 }
@@ -96,10 +96,10 @@ pub fn residuals(results: &Results, width: f64) -> Option<Chart> {
         signed(residuals.bias, amount(residuals.bias, unit)),
     );
     Some(Chart {
-        title: "How the errors are spread".to_owned(),
+        title: "Residuals".to_owned(),
         basis,
-        reading: format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}"),
-        alternative: format!("Histogram of the residuals. {summary}"),
+        caption: format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}"),
+        alt_text: format!("Histogram of the residuals. {summary}"),
         scene: plot.finish_with_note(&outliers(&residuals.histogram)),
     })
 }
@@ -116,8 +116,8 @@ pub fn residuals_by_k(results: &Results, width: f64) -> Option<Chart> {
     Some(Chart {
         title: "Errors at this K".to_owned(),
         basis: String::new(),
-        reading: "The more rows crowd around the dashed line, the better.".to_owned(),
-        alternative: "Histogram of the cross-validated errors at the K that the slider shows.".to_owned(),
+        caption: "The more rows crowd around the dashed line, the better.".to_owned(),
+        alt_text: "Histogram of the cross-validated errors at the K that the slider shows.".to_owned(),
         scene: plot.finish(),
     })
 }
@@ -125,7 +125,7 @@ pub fn residuals_by_k(results: &Results, width: f64) -> Option<Chart> {
 fn mark_zero(plot: &Plot) {
     let (low, high) = plot.x.ends();
     if (low..=high).contains(&0.0) {
-        plot.canvas.dashes(&plot.upright(0.0), Ink::TEXT, 1.3);
+        plot.canvas.dashes(&plot.vertical(0.0), Colour::TEXT, 1.3);
     }
 }
 
@@ -136,32 +136,33 @@ pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
     let x = Axis::new(format!("Actual {}", results.target), [ends.0, ends.1], Notation::Amount(unit));
     let heights = bands.iter().flat_map(|band| [band.mae, band.bias, 0.0]);
     let legend = [
-        (Key::Point(Ink::ACCENT, Marker(0)), "Mean size of the error".to_owned()),
-        (Key::Point(Ink::CONTRAST, Marker(1)), "Mean error, with its sign".to_owned()),
+        (LegendKey::Point(Colour::ACCENT, Marker(0)), "Mean size of the error".to_owned()),
+        (LegendKey::Point(Colour::CONTRAST, Marker(1)), "Mean error, with its sign".to_owned()),
     ];
     let y = Axis::new("Error", heights, Notation::Amount(unit)).padded(0.05, 0.05);
     let plot = Plot::new(width, 220.0, &legend, x.log_if(is_skewed(residuals, ends)).padded(0.04, 0.04), y);
     plot.reference(&[(plot.x.ends().0, 0.0), (plot.x.ends().1, 0.0)]);
     let (bias, size): (Height, Height) = (|band| band.bias, |band| band.mae);
-    let series = [(Ink::CONTRAST, Marker(1), bias), (Ink::ACCENT, Marker(0), size)];
-    for (ink, marker, height) in series {
+    let series = [(Colour::CONTRAST, Marker(1), bias), (Colour::ACCENT, Marker(0), size)];
+    for (colour, marker, height) in series {
         let points: Vec<_> = bands.iter().map(|band| (band.actual, height(band))).collect();
-        plot.line(&points, ink, 2.0);
-        points.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.6, ink, marker));
+        plot.line(&points, colour, 2.0);
+        points.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.6, colour, marker));
     }
-    let told = |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, results), amount(band.mae, unit));
+    let describe =
+        |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, results), amount(band.mae, unit));
     let tip = |band: &ErrorBand| {
         let bias = signed(band.bias, amount(band.bias, unit));
-        format!("{}\nMean error {bias}\n{}", told(band), counted(band.rows, "row"))
+        format!("{}\nMean error {bias}\n{}", describe(band), counted(band.rows, "row"))
     };
     plot.hover_strips(bands.iter().map(|band| (band.actual, tip(band))).collect());
     Some(Chart {
         title: "Error by size of the target".to_owned(),
         basis,
-        reading: "Each point is a band of rows with like values. Blue shows how far off they were. Where orange is \
+        caption: "Each point is a band of rows with similar values. Blue shows how far off they were. Where orange is \
                   above zero the predictions run high, and below zero they run low."
             .to_owned(),
-        alternative: format!("Errors by {}. {}.", results.target, in_words(bands, told)),
+        alt_text: format!("Errors by {}. {}.", results.target, in_words(bands, describe)),
         scene: plot.finish(),
     })
 }

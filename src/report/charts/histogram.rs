@@ -2,7 +2,7 @@
 
 use super::Chart;
 use crate::{
-    report::drawing::{Axis, Ink, Plot, Rect},
+    report::drawing::{Axis, Colour, Plot, Rect},
     results::{Histogram, Results},
     wording::{Notation, amount_among, counted, target_amount},
 };
@@ -22,11 +22,11 @@ pub fn columns(plot: &Plot, histogram: &Histogram, unit: Option<&str>) {
             Rect::between(plot.at((edges[0], 0.0)), plot.at((edges[1], rows as f64)));
         let column =
             Rect { left: left + 0.5, top: top.min(bottom - 1.0), right: (right - 0.5).max(left + 1.5), bottom };
-        plot.canvas.rect(column, Ink::ACCENT.at(0.75));
+        plot.canvas.rect(column, Colour::ACCENT.at(0.75));
     }
     let Some(unit) = unit else { return };
     for (edges, &rows) in bins() {
-        let strip = Rect { left: plot.along(edges[0]), right: plot.along(edges[1]), ..plot.area };
+        let strip = Rect { left: plot.x_pixel(edges[0]), right: plot.x_pixel(edges[1]), ..plot.area };
         let [from, to] = [edges[0], edges[1]].map(|edge| amount_among(edge, unit, Some(edges[1] - edges[0])));
         let text = format!("{from} to {to}: {}", counted(rows, "row"));
         plot.canvas.hover(strip, text);
@@ -51,8 +51,8 @@ pub fn target(results: &Results, width: f64) -> Option<Chart> {
     Some(Chart {
         title: "The target".to_owned(),
         basis: "All rows kept".to_owned(),
-        reading: format!("Each column counts the rows with about that value. {summary}"),
-        alternative: format!("Histogram of {}. {summary}", results.target),
+        caption: format!("Each column counts the rows with about that value. {summary}"),
+        alt_text: format!("Histogram of {}. {summary}", results.target),
         scene: plot.finish_with_note(&outliers(histogram)),
     })
 }

@@ -1,11 +1,11 @@
-//! How much each feature matters.
+//! The permutation importance of each feature.
 
 use super::{
     Chart,
-    bars::{Bar, bars, spoken},
+    bars::{Bar, bars, describe},
 };
 use crate::{
-    report::drawing::Ink,
+    report::drawing::Colour,
     results::{FeatureImportance, Interval, Results},
     wording::{Notation, count, name, verdict::unseen_rows},
 };
@@ -22,8 +22,8 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
             value,
             shown: notation.difference(value),
             interval: Some((low, high)),
-            ink: if low > 0.0 { Ink::ACCENT } else { Ink::FAINT },
-            detail: format!("95% interval {} to {}", notation.difference(low), notation.difference(high)),
+            colour: if low > 0.0 { Colour::ACCENT } else { Colour::FAINT },
+            detail: format!("95% confidence interval {} to {}", notation.difference(low), notation.difference(high)),
         }
     };
     let all: Vec<_> = importance.features.iter().take(SHOWN).map(bar).collect();
@@ -34,12 +34,12 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     };
     let rows = unseen_rows(importance.rows, importance.source);
     Some(Chart {
-        title: "Which features matter".to_owned(),
+        title: "Permutation importance".to_owned(),
         basis: format!("How much worse {} gets when one is shuffled, on {rows}{sample}{among}", name(results.metric())),
-        reading: "The longer the bar, the more the model leans on that feature. Grey ones may not matter at all: \
-                  their 95% interval reaches zero. Features that repeat each other can each look small."
+        caption: "The longer the bar, the more the model relies on that feature. Grey ones may not matter at all: \
+                  their 95% confidence interval includes zero. Correlated features can each look small."
             .to_owned(),
-        alternative: spoken(&all),
+        alt_text: describe(&all),
         scene: bars(&all, width),
     })
 }

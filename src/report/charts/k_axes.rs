@@ -9,12 +9,12 @@ use crate::{
 
 /// A metric as it is plotted: as it is, or as its shortfall from a perfect 1.
 #[derive(Clone, Copy)]
-pub struct Measure {
+pub struct PlottedMetric {
     pub metric: Metric,
     pub is_flipped: bool,
 }
 
-impl Measure {
+impl PlottedMetric {
     pub fn of(self, score: Option<f64>) -> Option<f64> {
         score.map(|score| if self.is_flipped { 1.0 - score } else { score })
     }
@@ -33,8 +33,8 @@ impl Measure {
 }
 
 /// The first metric, such that lower is better.
-pub fn loss(results: &Results) -> Measure {
-    Measure { metric: results.metric(), is_flipped: !results.metric().lower_is_better() }
+pub fn loss(results: &Results) -> PlottedMetric {
+    PlottedMetric { metric: results.metric(), is_flipped: !results.metric().lower_is_better() }
 }
 
 /// What the chart of K against error measures.
@@ -45,7 +45,7 @@ pub fn loss_name(results: &Results) -> String {
 /// The metrics that the chart of K against error does not show already.
 pub fn own_metrics(results: &Results) -> impl Iterator<Item = Metric> {
     let shown = loss_name(results);
-    results.metrics.iter().copied().filter(move |&metric| Measure { metric, is_flipped: false }.name() != shown)
+    results.metrics.iter().copied().filter(move |&metric| PlottedMetric { metric, is_flipped: false }.name() != shown)
 }
 
 /// About `most` of these points or all of them, in order, so that a page of many K stays small. The first few and

@@ -2,12 +2,12 @@
 
 use super::{
     Chart, FULL,
-    bars::{Bar, bars, spoken},
-    k_axes::{Measure, k_axis, loss, thinned},
+    bars::{Bar, bars, describe},
+    k_axes::{PlottedMetric, k_axis, loss, thinned},
 };
 use crate::{
     metrics::Metric,
-    report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect, Scene, extent},
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, Scene, TextStyle, extent},
     results::{Curve, CurvePoint, Results},
     wording::{
         Notation, capitalised, count, cv_score,
@@ -23,7 +23,7 @@ pub fn error_by_k(results: &Results, width: f64) -> Option<Chart> {
 }
 
 pub fn metric_by_k(results: &Results, metric: Metric, width: f64) -> Option<Chart> {
-    by_k(results, Measure { metric, is_flipped: false }, width)
+    by_k(results, PlottedMetric { metric, is_flipped: false }, width)
 }
 
 /// The lines of one chart, in its measure.
@@ -37,18 +37,18 @@ struct Lines {
 }
 
 impl Lines {
-    fn of(results: &Results, points: &[&CurvePoint], measure: Measure) -> Self {
+    fn of(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric) -> Self {
         let mut lines = Self::default();
-        let is_loss = measure.is_flipped || measure.metric.lower_is_better();
+        let is_loss = plotted.is_flipped || plotted.metric.lower_is_better();
         let (floor, ceiling, perfect) = if is_loss { (0.0, f64::MAX, 0.0) } else { (f64::MIN, 1.0, 1.0) };
         for point in points {
-            let (k, cv) = (point.k as f64, results.candidates[point.candidate].cv.get(&measure.metric));
-            if let Some(score) = measure.of(cv.and_then(|cv| cv.score)) {
+            let (k, cv) = (point.k as f64, results.candidates[point.candidate].cv.get(&plotted.metric));
+            if let Some(score) = plotted.of(cv.and_then(|cv| cv.score)) {
                 let se = cv.and_then(|cv| cv.se).unwrap_or(0.0);
                 lines.validated.push((k, score));
                 lines.band.push((k, (score - se).max(floor), (score + se).min(ceiling)));
             }
-            lines.training.extend(training_score(point, measure).map(|score| (k, score)));
+            lines.training.extend(training_score(point, plotted).map(|score| (k, score)));
         }
         if lines.training.len() > 1 && lines.training.iter().all(|point| (point.1 - perfect).abs() < 1e-12) {
             lines.training.clear();
@@ -61,14 +61,14 @@ impl Lines {
     }
 }
 
-fn training_score(point: &CurvePoint, measure: Measure) -> Option<f64> {
-    measure.of(point.training.get(&measure.metric).copied().flatten())
+fn training_score(point: &CurvePoint, plotted: PlottedMetric) -> Option<f64> {
+    plotted.of(point.training.get(&plotted.metric).copied().flatten())
 }
 
-fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
+fn by_k(results: &Results, plotted: PlottedMetric, width: f64) -> Option<Chart> {
     let curve = results.curve.as_ref()?;
     let points = thinned(&curve.points, (1400 / results.metrics.len()).min(300), |point| point.k == results.chosen.k);
-    let lines = Lines::of(results, &points, measure);
+    let lines = Lines::of(results, &points, plotted);
     let (first, last) = (*lines.validated.first()?, *lines.validated.last()?);
     let mut basis = format!("Cross-validation on {}", validation(results)?);
     if curve.training_rows < results.rows.train {
@@ -77,99 +77,105 @@ fn by_k(results: &Results, measure: Measure, width: f64) -> Option<Chart> {
     if points.len() < curve.points.len() {
         basis += &format!("; {} of the {} values of K are drawn", points.len(), count(curve.points.len()));
     }
-    let at = |(k, score): Point| format!("{} at K = {k}", Notation::of(measure.metric, results).write(score));
-    let (reading, alternative, scene) = if lines.validated.len() == 1 {
-        let all = lone_k(results, measure, &lines);
-        let reading = "Only one K was tried. Blue, give or take one standard error, is the bar that counts; if orange \
-                       is far better, the model is memorising its rows.";
-        (reading.to_owned(), spoken(&all), bars(&all, width))
+    let at = |(k, score): Point| format!("{} at K = {k}", Notation::of(plotted.metric, results).write(score));
+    let (caption, alt_text, scene) = if lines.validated.len() == 1 {
+        let all = single_k(results, plotted, &lines);
+        let caption = "Only one K was tried. Blue, give or take one standard error, is the bar that counts; if orange \
+                       is far better, the model is overfitting.";
+        (caption.to_owned(), describe(&all), bars(&all, width))
     } else {
-        let alternative =
-            format!("{} by K: from {} to {}. K = {} is chosen.", measure.name(), at(first), at(last), results.chosen.k);
-        (reading(&lines), alternative, draw(results, &points, measure, &lines, width)?)
+        let alt_text =
+            format!("{} by K: from {} to {}. K = {} is chosen.", plotted.name(), at(first), at(last), results.chosen.k);
+        (caption(&lines), alt_text, draw(results, &points, plotted, &lines, width)?)
     };
-    Some(Chart { title: format!("{} against K", measure.name()), basis, reading, alternative, scene })
+    Some(Chart { title: format!("{} against K", plotted.name()), basis, caption, alt_text, scene })
 }
 
 /// One K makes no curve, so its scores are bars.
-fn lone_k(results: &Results, measure: Measure, lines: &Lines) -> Vec<Bar> {
-    let notation = Notation::of(measure.metric, results);
-    let bar = |name, value, ink, interval| Bar {
+fn single_k(results: &Results, plotted: PlottedMetric, lines: &Lines) -> Vec<Bar> {
+    let notation = Notation::of(plotted.metric, results);
+    let bar = |name, value, colour, interval| Bar {
         interval,
-        detail: measure.axis_title(),
-        ..Bar::new(name, value, notation, ink)
+        detail: plotted.axis_title(),
+        ..Bar::new(name, value, notation, colour)
     };
-    let on = |rows: &str| format!("{} on {rows} rows, K = {}", measure.name(), results.chosen.k);
-    let mut all = vec![bar(on("unseen"), lines.validated[0].1, Ink::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
-    all.extend(lines.training.first().map(|point| bar(on("training"), point.1, Ink::CONTRAST, None)));
-    all.extend(baseline(results, measure).map(|(name, score)| bar(name, score, Ink::FAINT, None)));
+    let on = |rows: &str| format!("{} on {rows} rows, K = {}", plotted.name(), results.chosen.k);
+    let mut all =
+        vec![bar(on("unseen"), lines.validated[0].1, Colour::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
+    all.extend(lines.training.first().map(|point| bar(on("training"), point.1, Colour::CONTRAST, None)));
+    all.extend(baseline(results, plotted).map(|(name, score)| bar(name, score, Colour::FAINT, None)));
     all
 }
 
-fn draw(results: &Results, points: &[&CurvePoint], measure: Measure, lines: &Lines, width: f64) -> Option<Scene> {
-    let notation = Notation::of(measure.metric, results);
+fn draw(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric, lines: &Lines, width: f64) -> Option<Scene> {
+    let notation = Notation::of(plotted.metric, results);
     let curve = results.curve.as_ref()?;
     let [from, to] = curve.good_range;
-    let mut legend = vec![(Key::Line(Ink::ACCENT), "Unseen rows (cross-validated)".to_owned())];
-    legend.extend(lines.training.first().map(|_| (Key::Line(Ink::CONTRAST), "Training rows".to_owned())));
-    legend.extend((from < to).then(|| (Key::Patch(Ink::GOOD.at(2.0 * GOOD)), "As good as the best".to_owned())));
+    let mut legend = vec![(LegendKey::Line(Colour::ACCENT), "Unseen rows (cross-validated)".to_owned())];
+    legend.extend(lines.training.first().map(|_| (LegendKey::Line(Colour::CONTRAST), "Training rows".to_owned())));
+    legend
+        .extend((from < to).then(|| (LegendKey::Patch(Colour::GOOD.at(2.0 * GOOD)), "As good as the best".to_owned())));
     let mut notes = Vec::new();
     let (mut near, mut beyond) = (None, None);
-    if let Some((name, score)) = baseline(results, measure) {
+    if let Some((name, score)) = baseline(results, plotted) {
         // One that lies far away would flatten the curve.
         let (low, high) = extent(lines.heights());
-        let (reach, text) = (0.5 * (high - low), format!("{name}: {}", notation.write(score)));
-        if score < low - reach {
+        let (margin, text) = (0.5 * (high - low), format!("{name}: {}", notation.write(score)));
+        if score < low - margin {
             notes.push(format!("{text}, far below the chart."));
         } else {
-            legend.push((Key::Dashes(Ink::MUTED), text));
-            *(if score > high + reach && high > low { &mut beyond } else { &mut near }) = Some(score);
+            legend.push((LegendKey::Dashes(Colour::MUTED), text));
+            *(if score > high + margin && high > low { &mut beyond } else { &mut near }) = Some(score);
         }
     }
-    if lines.training.is_empty() && points.iter().any(|point| training_score(point, measure).is_some()) {
+    if lines.training.is_empty() && points.iter().any(|point| training_score(point, plotted).is_some()) {
         notes.push("The training rows are not drawn, as their score is perfect at every K.".to_owned());
     }
 
     let ks: Vec<_> = points.iter().map(|point| point.k).collect();
-    let y = Axis::new(measure.axis_title(), lines.heights().chain(near), notation).padded(0.03, 0.14);
-    let y = y.reaching(beyond.map(|score| notation.write(score)));
+    let y = Axis::new(plotted.axis_title(), lines.heights().chain(near), notation).padded(0.03, 0.14);
+    let y = y.with_break(beyond.map(|score| notation.write(score)));
     let plot = Plot::new(width, if width == FULL { 280.0 } else { 250.0 }, &legend, k_axis(&ks), y);
     if from < to {
         shade_good(&plot, curve);
     }
-    near.inspect(|&score| plot.canvas.dashes(&plot.across(score), Ink::MUTED, 1.3));
+    near.inspect(|&score| plot.canvas.dashes(&plot.horizontal(score), Colour::MUTED, 1.3));
     draw_lines(&plot, lines);
     for step in results.slider.iter().flat_map(|slider| &slider.steps).filter(|step| step.k != results.chosen.k) {
-        plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.upright(step.k as f64), Ink::TEXT.at(0.6), 1.2));
+        plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.vertical(step.k as f64), Colour::TEXT.at(0.6), 1.2));
     }
-    if let Some(score) = measure.of(cv_score(results, results.chosen_candidate, measure.metric)) {
-        flag(&plot, (results.chosen.k as f64, score), &format!("K = {}: {}", results.chosen.k, notation.write(score)));
+    if let Some(score) = plotted.of(cv_score(results, results.chosen_candidate, plotted.metric)) {
+        annotate(
+            &plot,
+            (results.chosen.k as f64, score),
+            &format!("K = {}: {}", results.chosen.k, notation.write(score)),
+        );
     }
-    plot.hover_strips(points.iter().map(|point| (point.k as f64, tip(results, point, measure))).collect());
+    plot.hover_strips(points.iter().map(|point| (point.k as f64, tip(results, point, plotted))).collect());
     Some(plot.finish_with_note(&notes.join(" ")))
 }
 
 /// The name and the score of the model that ignores the features.
-fn baseline(results: &Results, measure: Measure) -> Option<(String, f64)> {
+fn baseline(results: &Results, plotted: PlottedMetric) -> Option<(String, f64)> {
     let baseline = results.baselines.first()?;
-    let score = measure.of(*baseline.metrics.get(&measure.metric)?)?;
+    let score = plotted.of(*baseline.metrics.get(&plotted.metric)?)?;
     Some((capitalised(baseline_name(baseline.model, results.task)), score))
 }
 
-fn reading(lines: &Lines) -> String {
+fn caption(lines: &Lines) -> String {
     let blue = "Blue is the score on rows that the model had not seen, give or take one standard error";
     match lines.training.is_empty() {
-        true => format!("{blue}. Too small a K follows noise, and too large a K blurs real differences."),
+        true => format!("{blue}. Too small a K overfits, and too large a K underfits."),
         false => format!(
-            "{blue}: it is the line that counts. Where orange is far better than blue, the model is memorising its \
-             rows (K too small). Where both get worse, it is blurring real differences (K too large)."
+            "{blue}: it is the line that counts. Where orange is far better than blue, the model is overfitting \
+             (K too small). Where both get worse, it is underfitting (K too large)."
         ),
     }
 }
 
 /// Shades the range that the verdict names, but for any K within it that is clearly worse than the best.
 fn shade_good(plot: &Plot, curve: &Curve) {
-    let place = |i: usize| plot.along(curve.points[i.min(curve.points.len() - 1)].k as f64);
+    let place = |i: usize| plot.x_pixel(curve.points[i.min(curve.points.len() - 1)].k as f64);
     let [from, to] = curve.good_range;
     let is_good = |point: &CurvePoint| point.against_best.as_good && (from..=to).contains(&point.k);
     let mut start = 0;
@@ -177,36 +183,36 @@ fn shade_good(plot: &Plot, curve: &Curve) {
         let end = start + run.len();
         if is_good(&run[0]) {
             let (left, right) = ((place(start.max(1) - 1) + place(start)) / 2.0, (place(end - 1) + place(end)) / 2.0);
-            plot.canvas.rect(Rect { left, right, ..plot.area }, Ink::GOOD.at(GOOD));
+            plot.canvas.rect(Rect { left, right, ..plot.area }, Colour::GOOD.at(GOOD));
         }
         start = end;
     }
 }
 
 fn draw_lines(plot: &Plot, lines: &Lines) {
-    plot.band(&lines.band, Ink::ACCENT.at(BAND));
-    plot.line(&lines.training, Ink::CONTRAST, 1.8);
-    plot.line(&lines.validated, Ink::ACCENT, 2.6);
+    plot.band(&lines.band, Colour::ACCENT.at(BAND));
+    plot.line(&lines.training, Colour::CONTRAST, 1.8);
+    plot.line(&lines.validated, Colour::ACCENT, 2.6);
     if lines.validated.len() <= 15 {
-        lines.training.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.2, Ink::CONTRAST, Marker(1)));
-        lines.validated.iter().for_each(|&point| plot.canvas.dot(plot.at(point), 3.4, Ink::ACCENT));
+        lines.training.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.2, Colour::CONTRAST, Marker(1)));
+        lines.validated.iter().for_each(|&point| plot.canvas.dot(plot.at(point), 3.4, Colour::ACCENT));
     }
 }
 
 /// Marks a point, with a label in the free strip at the top of the plot.
-fn flag(plot: &Plot, point: Point, text: &str) {
-    let (label, (x, y)) = (Label::PLAIN.bold().centred().in_ink(Ink::PAPER), plot.at(point));
-    let reach = label.width(text) / 2.0 + 5.0;
-    let (centre, top) = (x.min(plot.area.right - reach).max(plot.area.left + reach), plot.area.top);
-    plot.canvas.line(&[(x, top + 20.0), (x, y)], Ink::TEXT, 1.0);
-    plot.canvas.rect(Rect::between((centre - reach, top), (centre + reach, top + 22.0)), Ink::TEXT);
-    plot.canvas.text(text, (centre, top + 11.0), label);
-    plot.point(point, 5.0, Ink::TEXT);
+fn annotate(plot: &Plot, point: Point, text: &str) {
+    let (style, (x, y)) = (TextStyle::PLAIN.bold().centred().coloured(Colour::BACKGROUND), plot.at(point));
+    let half_width = style.width(text) / 2.0 + 5.0;
+    let (centre, top) = (x.min(plot.area.right - half_width).max(plot.area.left + half_width), plot.area.top);
+    plot.canvas.line(&[(x, top + 20.0), (x, y)], Colour::TEXT, 1.0);
+    plot.canvas.rect(Rect::between((centre - half_width, top), (centre + half_width, top + 22.0)), Colour::TEXT);
+    plot.canvas.text(text, (centre, top + 11.0), style);
+    plot.point(point, 5.0, Colour::TEXT);
 }
 
-fn tip(results: &Results, point: &CurvePoint, measure: Measure) -> String {
-    let notation = Notation::of(measure.metric, results);
-    let cv = results.candidates[point.candidate].cv.get(&measure.metric).copied().unwrap_or_default();
-    let (score, training) = (notation.write(measure.of(cv.score)), notation.write(training_score(point, measure)));
+fn tip(results: &Results, point: &CurvePoint, plotted: PlottedMetric) -> String {
+    let notation = Notation::of(plotted.metric, results);
+    let cv = results.candidates[point.candidate].cv.get(&plotted.metric).copied().unwrap_or_default();
+    let (score, training) = (notation.write(plotted.of(cv.score)), notation.write(training_score(point, plotted)));
     format!("K = {}\nUnseen rows: {score} ± {}\nTraining rows: {training}", point.k, notation.write(cv.se))
 }

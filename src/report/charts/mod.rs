@@ -41,15 +41,15 @@ pub struct Chart {
     /// What it rests on.
     pub basis: String,
     /// How to read it.
-    pub reading: String,
+    pub caption: String,
     /// What it shows, for those who cannot see it.
-    pub alternative: String,
+    pub alt_text: String,
     pub scene: Scene,
 }
 
 /// Each item in words, as one list for a chart's alternative text.
-fn in_words<T>(items: &[T], told: impl Fn(&T) -> String) -> String {
-    items.iter().map(told).collect::<Vec<_>>().join("; ")
+fn in_words<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
+    items.iter().map(describe).collect::<Vec<_>>().join("; ")
 }
 
 /// Draws a chart at a width, if the results hold what it shows.

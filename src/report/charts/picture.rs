@@ -6,25 +6,25 @@ use super::{Chart, Gallery};
 use crate::{
     report::{
         OutputFile,
-        drawing::{Canvas, Label, font::can_draw, png},
+        drawing::{Canvas, TextStyle, font::can_draw, png},
         folder::MARK,
     },
     results::Results,
 };
 
-const STAND_INS: &str =
+const PLACEHOLDER_NOTE: &str =
     "Names in a script that this picture cannot show are numbered, in the data’s order; report.html has them.";
 
 /// A PNG of each chart in the gallery.
 pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
-    let renamed = with_stand_ins(results).map(|results| (Gallery::of(&results), results.name));
+    let renamed = with_placeholders(results).map(|results| (Gallery::of(&results), results.name));
     let picture = |i: usize| {
         let (name, figure) = &gallery.0[i];
         let (chart, experiment) = match &renamed {
             Some((gallery, experiment)) => (&gallery.0[i].1.chart, experiment),
             None => (&figure.chart, &results.name),
         };
-        let note = (chart.alternative != figure.chart.alternative).then_some(STAND_INS);
+        let note = (chart.alt_text != figure.chart.alt_text).then_some(PLACEHOLDER_NOTE);
         OutputFile { name, bytes: titled(chart, experiment, note) }
     };
     (0..gallery.0.len()).into_par_iter().with_max_len(1).map(picture).collect()
@@ -32,20 +32,20 @@ pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
 
 fn titled(chart: &Chart, experiment: &str, note: Option<&str>) -> Vec<u8> {
     let head = Canvas::new(chart.scene.width);
-    let end = head.paragraph(&chart.title, 0.0, Label::PLAIN.bold().sized(17.0));
-    let experiment = Label::SMALL.fit(experiment, chart.scene.width - 12.0);
-    let end = head.paragraph(&format!("{experiment} · {}", chart.basis), end + 2.0, Label::SMALL);
-    let end = note.map_or(end, |note| head.paragraph(note, end, Label::SMALL));
+    let end = head.paragraph(&chart.title, 0.0, TextStyle::PLAIN.bold().sized(17.0));
+    let experiment = TextStyle::SMALL.fit(experiment, chart.scene.width - 12.0);
+    let end = head.paragraph(&format!("{experiment} · {}", chart.basis), end + 2.0, TextStyle::SMALL);
+    let end = note.map_or(end, |note| head.paragraph(note, end, TextStyle::SMALL));
     png(&[&head.finish(end + 12.0), &chart.scene], MARK)
 }
 
 /// The results with numbers for the names that a PNG cannot show; `None` if it can show them all.
-fn with_stand_ins(results: &Results) -> Option<Results> {
+fn with_placeholders(results: &Results) -> Option<Results> {
     let mut copy = results.clone();
     let mut is_changed = false;
-    let mut replace = |name: &mut String, stand_in: &dyn Fn() -> String| {
+    let mut replace = |name: &mut String, placeholder: &dyn Fn() -> String| {
         if !can_draw(name) {
-            (*name, is_changed) = (stand_in(), true);
+            (*name, is_changed) = (placeholder(), true);
         }
     };
     replace(&mut copy.name, &|| "ksweep".to_owned());

@@ -1,10 +1,10 @@
-//! Which class wins where, on a plane.
+//! Decision regions: the predicted class at each point of a plane.
 
 use std::cmp::{Ordering, Reverse};
 
 use super::Chart;
 use crate::{
-    report::drawing::{Axis, Ink, Key, Label, Marker, Plot, Point, Rect},
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, TextStyle},
     results::{self, Plane, RegionGrid, Regions, Results},
     wording::{Notation, capitalised, counted, rough_percent},
 };
@@ -16,28 +16,28 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     let chosen = regions.grids.iter().map(|grid| grid.k).min_by_key(|k| k.abs_diff(results.chosen.k))?;
     let grid = regions.grids.iter().rfind(|grid| grid.k.cmp(&chosen) == to_chosen)?;
     let coloured = coloured_classes(results, regions);
-    let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Ink::SERIES);
+    let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Colour::SERIES);
 
-    let key = |(i, name): (usize, String)| (Key::Point(Ink::series(i), Marker(i)), name);
-    let names = Label::SMALL.fit_all(coloured.iter().map(|&class| &results.classes[class]), width - 30.0);
+    let key = |(i, name): (usize, String)| (LegendKey::Point(Colour::series(i), Marker(i)), name);
+    let names = TextStyle::SMALL.fit_all(coloured.iter().map(|&class| &results.classes[class]), width - 30.0);
     let mut legend: Vec<_> = names.into_iter().enumerate().map(key).collect();
-    legend.extend((coloured.len() < results.classes.len()).then(|| key((Ink::SERIES, "Other classes".to_owned()))));
+    legend.extend((coloured.len() < results.classes.len()).then(|| key((Colour::SERIES, "Other classes".to_owned()))));
     let plot = Plot::new(width, 230.0, &legend, axis(&regions.x), axis(&regions.y));
-    plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Ink::PAPER);
+    plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Colour::BACKGROUND);
     let mut runs = runs(&plot, regions, grid);
     runs.sort_by_key(|run| series(run.0));
-    runs.iter().for_each(|&(class, area)| plot.canvas.rect(area, Ink::series(series(class)).at(0.24)));
-    borders(&plot, regions, grid).iter().for_each(|border| plot.canvas.line(border, Ink::MUTED.at(0.55), 0.6));
+    runs.iter().for_each(|&(class, area)| plot.canvas.rect(area, Colour::series(series(class)).at(0.24)));
+    borders(&plot, regions, grid).iter().for_each(|border| plot.canvas.line(border, Colour::MUTED.at(0.55), 0.6));
     let radius = if regions.points.len() > 200 { 1.9 } else { 2.5 };
     for &(x, y, class) in &regions.points {
         let at: Point = plot.at((x, y));
-        plot.canvas.marker(at, radius, Ink::series(series(class)), Marker(series(class)));
+        plot.canvas.marker(at, radius, Colour::series(series(class)), Marker(series(class)));
     }
-    let (kind, reading) = match to_chosen {
-        Ordering::Less => ("smaller", "Single rows carve out their own patches."),
+    let (kind, caption) = match to_chosen {
+        Ordering::Less => ("smaller", "Single rows get regions of their own."),
         Ordering::Equal if grid.k == results.chosen.k => ("as chosen", "The K to use."),
         Ordering::Equal => ("near the chosen one", "The closest that these rows allow."),
-        Ordering::Greater => ("larger", "Borders are smooth, and small groups get outvoted."),
+        Ordering::Greater => ("larger", "Boundaries are smooth, and small groups get outvoted."),
     };
     let plane = match regions.plane {
         Plane::Features => "two features",
@@ -47,8 +47,8 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     Some(Chart {
         title: format!("K = {}, {kind}", grid.k),
         basis: format!("Decision regions on {plane}, from {}", counted(regions.rows, "row")),
-        reading: reading.to_owned(),
-        alternative: format!(
+        caption: caption.to_owned(),
+        alt_text: format!(
             "Map of where each class wins at K = {}, over {} and {}. Coloured classes: {}.",
             grid.k,
             regions.x.name,
@@ -72,10 +72,10 @@ fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
     let mut cells = vec![0; results.classes.len()];
     regions.grids.iter().flat_map(|grid| grid.lines.iter().flatten()).for_each(|&(class, run)| cells[class] += run);
     let mut classes: Vec<usize> = (0..cells.len()).collect();
-    if classes.len() > Ink::SERIES {
+    if classes.len() > Colour::SERIES {
         classes.sort_by_key(|&class| Reverse(cells[class]));
         // The last colour is too near to the grey of the other classes.
-        classes.truncate(Ink::SERIES - 1);
+        classes.truncate(Colour::SERIES - 1);
         classes.sort();
     }
     classes

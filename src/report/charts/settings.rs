@@ -5,7 +5,7 @@ use super::{
     k_axes::{k_axis, loss, thinned},
 };
 use crate::{
-    report::drawing::{Axis, Ink, Key, Marker, Plot, Point, extent},
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, extent},
     results::Results,
     wording::{
         Notation, counted, cv_score,
@@ -19,10 +19,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     if !results.stages.is_empty() {
         return None; // A staged search tries most settings at too few K to make a curve.
     }
-    let (families, measure) = (families(results), loss(results));
+    let (families, plotted) = (families(results), loss(results));
     let points = |family: &Family| -> Vec<Point> {
         let point = |&i: &usize| {
-            Some((results.candidates[i].settings.k as f64, measure.of(cv_score(results, i, measure.metric))?))
+            Some((results.candidates[i].settings.k as f64, plotted.of(cv_score(results, i, plotted.metric))?))
         };
         thinned(&family.members, 100, |&i| i == family.leader).into_iter().filter_map(point).collect()
     };
@@ -32,22 +32,24 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let keys = varied_keys(&leaders.iter().map(|family| &family.words).collect::<Vec<_>>());
     let names: Vec<_> = (1..).zip(leaders).map(|(rank, f)| format!("{rank}. {}", f.words.phrase_of(&keys))).collect();
     let mut legend: Vec<_> =
-        (0..).zip(&names).map(|(i, name)| (Key::Point(Ink::series(i), Marker(i)), name.clone())).collect();
+        (0..).zip(&names).map(|(i, name)| (LegendKey::Point(Colour::series(i), Marker(i)), name.clone())).collect();
     legend.extend(
-        (curves.len() > COLOURED).then(|| (Key::Line(Ink::FAINT), format!("The next {}", curves.len() - COLOURED))),
+        (curves.len() > COLOURED)
+            .then(|| (LegendKey::Line(Colour::FAINT), format!("The next {}", curves.len() - COLOURED))),
     );
 
-    let notation = Notation::of(measure.metric, results);
+    let notation = Notation::of(plotted.metric, results);
     let mut ks: Vec<_> = curves.iter().flatten().map(|point| point.0 as usize).collect();
     ks.sort();
     ks.dedup();
     // The axis holds the leaders whole, and the best point of every other curve.
     let bests = curves.iter().filter(|curve| !curve.is_empty()).map(|curve| extent(curve.iter().map(|p| p.1)).0);
     let heights = curves.iter().take(COLOURED).flatten().map(|point| point.1).chain(bests);
-    let y = Axis::new(measure.axis_title(), heights, notation).padded(0.04, 0.04);
+    let y = Axis::new(plotted.axis_title(), heights, notation).padded(0.04, 0.04);
     let plot = Plot::new(width, 280.0, &legend, k_axis(&ks), y);
     for (i, curve) in curves.iter().enumerate().rev() {
-        let (paint, thickness) = if i < COLOURED { (Ink::series(i).at(1.0), 2.0) } else { (Ink::FAINT.at(0.5), 1.0) };
+        let (paint, thickness) =
+            if i < COLOURED { (Colour::series(i).at(1.0), 2.0) } else { (Colour::FAINT.at(0.5), 1.0) };
         plot.line_below_top(curve, paint, thickness);
         let leader = results.candidates[families[i].leader].settings.k as f64;
         if let Some(&best) = curve.iter().find(|point| point.0 == leader) {
@@ -65,10 +67,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     Some(Chart {
         title: "The settings compared".to_owned(),
         basis: format!("{} of settings, cross-validated", counted(families.len(), "combination")),
-        reading: "Each line is one combination of settings, with a mark at its best K. Lines that run close together \
+        caption: "Each line is one combination of settings, with a mark at its best K. Lines that run close together \
                   are much the same in practice."
             .to_owned(),
-        alternative: format!("{} by K for the best settings: {}.", measure.name(), names.join("; ")),
+        alt_text: format!("{} by K for the best settings: {}.", plotted.name(), names.join("; ")),
         scene: plot.finish(),
     })
 }

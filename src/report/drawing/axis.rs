@@ -26,8 +26,8 @@ impl<'a> Axis<'a> {
     pub fn new(title: impl Into<String>, values: impl IntoIterator<Item = f64>, notation: Notation<'a>) -> Self {
         let (mut low, mut high) = extent(values);
         if high - low <= 1e-12 * high.abs() {
-            let reach = if high == 0.0 { 0.1 } else { 0.1 * high.abs() };
-            (low, high) = (if low == 0.0 { 0.0 } else { low - reach }, high + reach);
+            let margin = if high == 0.0 { 0.1 } else { 0.1 * high.abs() };
+            (low, high) = (if low == 0.0 { 0.0 } else { low - margin }, high + margin);
         }
         Self { title: title.into(), range: low..high, is_log: false, beyond: None, notation: Some(notation) }
     }
@@ -57,7 +57,7 @@ impl<'a> Axis<'a> {
     }
 
     /// Marks a value far above the range, beyond a break in the axis. For a y axis.
-    pub fn reaching(self, beyond: Option<String>) -> Self {
+    pub fn with_break(self, beyond: Option<String>) -> Self {
         Self { beyond, ..self }
     }
 

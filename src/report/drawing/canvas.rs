@@ -10,8 +10,8 @@ use plotters::{
 };
 
 use super::{
-    Label,
-    ink::{Ink, Paint},
+    TextStyle,
+    colour::{Colour, Paint},
     recorder::{Recorder, UNITS, to_colour, to_units},
     scene::{Point, Rect, Scene, Shape},
 };
@@ -23,11 +23,11 @@ pub struct Marker(pub usize);
 
 /// The sample that stands before a name in a legend.
 #[derive(Clone, Copy)]
-pub enum Key {
-    Line(Ink),
-    Dashes(Ink),
+pub enum LegendKey {
+    Line(Colour),
+    Dashes(Colour),
     Patch(Paint),
-    Point(Ink, Marker),
+    Point(Colour, Marker),
 }
 
 /// A picture in the making.
@@ -60,8 +60,13 @@ impl Canvas {
     }
 
     pub fn dashes(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        let (dash, gap) = to_units((4.0, 5.0));
-        self.draw(&plotters::element::DashedPathElement::new(in_units(points), dash, gap, stroke(paint.into(), width)));
+        let (dash, spacing) = to_units((4.0, 5.0));
+        self.draw(&plotters::element::DashedPathElement::new(
+            in_units(points),
+            dash,
+            spacing,
+            stroke(paint.into(), width),
+        ));
     }
 
     pub fn polygon(&self, corners: &[Point], paint: impl Into<Paint>) {
@@ -91,42 +96,42 @@ impl Canvas {
     }
 
     /// `at` is level with the middle of the letters.
-    pub fn text(&self, text: &str, at: Point, label: Label) {
-        let weight = if label.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-        let turn = if label.is_turned { FontTransform::Rotate270 } else { FontTransform::None };
-        let font = FontDesc::new(FontFamily::SansSerif, label.size, weight).transform(turn);
-        let style = font.color(&to_colour(label.ink.into())).pos(Pos::new(label.align, VPos::Center));
+    pub fn text(&self, text: &str, at: Point, style: TextStyle) {
+        let weight = if style.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        let turn = if style.is_turned { FontTransform::Rotate270 } else { FontTransform::None };
+        let font = FontDesc::new(FontFamily::SansSerif, style.size, weight).transform(turn);
+        let style = font.color(&to_colour(style.colour.into())).pos(Pos::new(style.align, VPos::Center));
         self.draw(&Text::new(printable(text).into_owned(), to_units(at), style));
     }
 
     /// Sets text in lines from `top` down, and returns where they end.
-    pub fn paragraph(&self, text: &str, top: f64, label: Label) -> f64 {
-        let lines = label.wrap(text, self.width - 2.0);
-        let leading = (label.size * 1.42).round();
+    pub fn paragraph(&self, text: &str, top: f64, style: TextStyle) -> f64 {
+        let lines = style.wrap(text, self.width - 2.0);
+        let leading = (style.size * 1.42).round();
         for (i, line) in lines.iter().enumerate() {
-            self.text(line, (1.0, top + (i as f64 + 0.5) * leading), label);
+            self.text(line, (1.0, top + (i as f64 + 0.5) * leading), style);
         }
         top + lines.len() as f64 * leading
     }
 
     /// Sets a legend from the top down, and returns where it ends.
-    pub fn legend(&self, entries: &[(Key, String)]) -> f64 {
-        let label = Label::SMALL.in_ink(Ink::TEXT);
+    pub fn legend(&self, entries: &[(LegendKey, String)]) -> f64 {
+        let style = TextStyle::SMALL.coloured(Colour::TEXT);
         let (mut x, mut y) = (1.0, 10.0);
         for (key, name) in entries {
-            let sample = if matches!(key, Key::Line(_) | Key::Dashes(_)) { 22.0 } else { 12.0 };
-            let name = label.fit(name, self.width - sample - 10.0);
-            let room = sample + 6.0 + label.width(&name);
+            let sample = if matches!(key, LegendKey::Line(_) | LegendKey::Dashes(_)) { 22.0 } else { 12.0 };
+            let name = style.fit(name, self.width - sample - 10.0);
+            let room = sample + 6.0 + style.width(&name);
             if x + room > self.width {
                 (x, y) = (1.0, y + 20.0);
             }
             match *key {
-                Key::Line(ink) => self.line(&[(x + 1.0, y), (x + sample - 1.0, y)], ink, 2.5),
-                Key::Dashes(ink) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], ink, 1.6),
-                Key::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
-                Key::Point(ink, marker) => self.marker((x + 6.0, y), 4.2, ink, marker),
+                LegendKey::Line(colour) => self.line(&[(x + 1.0, y), (x + sample - 1.0, y)], colour, 2.5),
+                LegendKey::Dashes(colour) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], colour, 1.6),
+                LegendKey::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
+                LegendKey::Point(colour, marker) => self.marker((x + 6.0, y), 4.2, colour, marker),
             }
-            self.text(&name, (x + sample + 6.0, y), label);
+            self.text(&name, (x + sample + 6.0, y), style);
             x += room + 12.0;
         }
         if entries.is_empty() { 0.0 } else { y + 18.0 }

@@ -6,20 +6,20 @@
 
 mod axis;
 mod canvas;
+mod colour;
 pub mod font;
-mod ink;
-mod label;
 mod plot;
 mod raster;
 mod recorder;
 mod scene;
 mod svg;
+mod text_style;
 
 pub use axis::{Axis, extent};
-pub use canvas::{Canvas, Key, Marker};
-pub use ink::{Ink, theme_css};
-pub use label::Label;
+pub use canvas::{Canvas, LegendKey, Marker};
+pub use colour::{Colour, theme_css};
 pub use plot::Plot;
 pub use raster::png;
 pub use scene::{Point, Rect, Scene};
 pub use svg::svg;
+pub use text_style::TextStyle;

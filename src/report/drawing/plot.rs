@@ -3,8 +3,8 @@
 use plotters::coord::{CoordTranslate, cartesian::Cartesian2d, types::RangedCoordf64};
 
 use super::{
-    Axis, Canvas, Ink, Key, Label, Point, Rect, Scene,
-    ink::Paint,
+    Axis, Canvas, Colour, LegendKey, Point, Rect, Scene, TextStyle,
+    colour::Paint,
     recorder::{to_pixels, to_units},
 };
 
@@ -23,14 +23,14 @@ pub struct Plot<'a> {
 
 impl<'a> Plot<'a> {
     /// Draws the legend, the axes and the grid around an area of this height.
-    pub fn new(width: f64, height: f64, legend: &[(Key, String)], x: Axis<'a>, y: Axis<'a>) -> Self {
+    pub fn new(width: f64, height: f64, legend: &[(LegendKey, String)], x: Axis<'a>, y: Axis<'a>) -> Self {
         let canvas = Canvas::new(width);
         let top = canvas.legend(legend);
-        let title = Label::SMALL.bold();
+        let title = TextStyle::SMALL.bold();
         canvas.text(&title.fit(&y.title, width - 2.0), (1.0, top + 9.0), title);
 
         let y_ticks = y.ticks((height / 32.0) as usize);
-        let left = Label::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
+        let left = TextStyle::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
         let top = top + 28.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
         let area = Rect { left, top, right: width - 8.0, bottom: top + height };
         let (from, to) = (to_units((area.left, area.bottom)), to_units((area.right, area.top)));
@@ -38,10 +38,10 @@ impl<'a> Plot<'a> {
         let plot = Self { canvas, area, x, y, coordinates };
 
         for (value, _) in &y_ticks {
-            plot.canvas.line(&plot.across(*value), Ink::GRID, 1.0);
+            plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
         }
         for (value, text) in &y_ticks {
-            plot.canvas.text(text, (left - 8.0, plot.down(*value)), Label::SMALL.ending());
+            plot.canvas.text(text, (left - 8.0, plot.y_pixel(*value)), TextStyle::SMALL.ending());
         }
         plot.draw_x_axis();
         plot.draw_break();
@@ -51,33 +51,33 @@ impl<'a> Plot<'a> {
     fn draw_break(&self) {
         let Some(beyond) = &self.y.beyond else { return };
         let (Rect { left, right, .. }, y) = (self.area, self.area.top - BREAK + 2.0);
-        self.canvas.dashes(&[(left, y), (right, y)], Ink::MUTED, 1.3);
-        self.canvas.text(beyond, (left - 8.0, y), Label::SMALL.ending());
+        self.canvas.dashes(&[(left, y), (right, y)], Colour::MUTED, 1.3);
+        self.canvas.text(beyond, (left - 8.0, y), TextStyle::SMALL.ending());
         for drop in [12.0, 16.0] {
-            self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Ink::MUTED, 1.2);
+            self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Colour::MUTED, 1.2);
         }
     }
 
     fn draw_x_axis(&self) {
         let Rect { left, right, bottom, .. } = self.area;
-        let label = Label::SMALL.centred();
-        let centre = |(value, text): &(f64, String)| self.kept_inside(self.along(*value), label.width(text));
+        let style = TextStyle::SMALL.centred();
+        let centre = |(value, text): &(f64, String)| self.kept_inside(self.x_pixel(*value), style.width(text));
         let are_apart = |ticks: &Vec<(f64, String)>| {
-            let gap = |a, b| centre(b) - centre(a) - (label.width(&a.1) + label.width(&b.1)) / 2.0;
-            ticks.windows(2).all(|pair| gap(&pair[0], &pair[1]) >= 12.0)
+            let spacing = |a, b| centre(b) - centre(a) - (style.width(&a.1) + style.width(&b.1)) / 2.0;
+            ticks.windows(2).all(|pair| spacing(&pair[0], &pair[1]) >= 12.0)
         };
         let choices = (2..=(self.area.width() / 40.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
         let ticks = choices.into_iter().find(are_apart).unwrap_or_default();
-        self.canvas.line(&[(left, bottom), (right, bottom)], Ink::FAINT, 1.0);
+        self.canvas.line(&[(left, bottom), (right, bottom)], Colour::FAINT, 1.0);
         for &(value, _) in &ticks {
-            self.canvas.line(&[(self.along(value), bottom), (self.along(value), bottom + 4.0)], Ink::FAINT, 1.0);
+            self.canvas.line(&[(self.x_pixel(value), bottom), (self.x_pixel(value), bottom + 4.0)], Colour::FAINT, 1.0);
         }
         for tick in &ticks {
-            self.canvas.text(&tick.1, (centre(tick), bottom + 15.0), label);
+            self.canvas.text(&tick.1, (centre(tick), bottom + 15.0), style);
         }
-        let title = label.bold().fit(&self.x.title, self.canvas.width - 2.0);
-        let middle = self.kept_inside((left + right) / 2.0, label.bold().width(&title));
-        self.canvas.text(&title, (middle, bottom + 36.0), label.bold());
+        let title = style.bold().fit(&self.x.title, self.canvas.width - 2.0);
+        let middle = self.kept_inside((left + right) / 2.0, style.bold().width(&title));
+        self.canvas.text(&title, (middle, bottom + 36.0), style.bold());
     }
 
     /// The nearest place to `centre` at which something of this width stays in the picture.
@@ -92,23 +92,23 @@ impl<'a> Plot<'a> {
     }
 
     /// How far across a value of x lies.
-    pub fn along(&self, x: f64) -> f64 {
+    pub fn x_pixel(&self, x: f64) -> f64 {
         self.at((x, 0.0)).0
     }
 
     /// How far down a value of y lies.
-    pub fn down(&self, y: f64) -> f64 {
+    pub fn y_pixel(&self, y: f64) -> f64 {
         self.at((0.0, y)).1
     }
 
-    /// The ends of the level line at `y`, in pixels.
-    pub fn across(&self, y: f64) -> [Point; 2] {
-        [self.area.left, self.area.right].map(|x| (x, self.down(y)))
+    /// The ends of the horizontal line at `y`, in pixels.
+    pub fn horizontal(&self, y: f64) -> [Point; 2] {
+        [self.area.left, self.area.right].map(|x| (x, self.y_pixel(y)))
     }
 
-    /// The ends of the upright line at `x`, in pixels.
-    pub fn upright(&self, x: f64) -> [Point; 2] {
-        [self.area.top, self.area.bottom].map(|y| (self.along(x), y))
+    /// The ends of the vertical line at `x`, in pixels.
+    pub fn vertical(&self, x: f64) -> [Point; 2] {
+        [self.area.top, self.area.bottom].map(|y| (self.x_pixel(x), y))
     }
 
     fn all_at(&self, points: &[Point]) -> Vec<Point> {
@@ -125,7 +125,7 @@ impl<'a> Plot<'a> {
         let mut run = Vec::new();
         for (i, &point) in points.iter().enumerate() {
             if let Some(&before) = points[..i].last().filter(|before| (before.1 > top) != (point.1 > top)) {
-                let (from, to) = (self.along(before.0), self.along(point.0));
+                let (from, to) = (self.x_pixel(before.0), self.x_pixel(point.0));
                 run.push((from + (to - from) * (top - before.1) / (point.1 - before.1), self.area.top));
             }
             if point.1 <= top {
@@ -139,7 +139,7 @@ impl<'a> Plot<'a> {
 
     /// A dashed line to compare with.
     pub fn reference(&self, points: &[Point]) {
-        self.canvas.dashes(&self.all_at(points), Ink::MUTED, 1.3);
+        self.canvas.dashes(&self.all_at(points), Colour::MUTED, 1.3);
     }
 
     /// The area between the lows and the highs of (x, low, high).
@@ -149,14 +149,14 @@ impl<'a> Plot<'a> {
     }
 
     /// A dot that stands out from what lies under it.
-    pub fn point(&self, point: Point, radius: f64, ink: Ink) {
-        self.canvas.dot(self.at(point), radius + 1.5, Ink::PAPER);
-        self.canvas.dot(self.at(point), radius, ink);
+    pub fn point(&self, point: Point, radius: f64, colour: Colour) {
+        self.canvas.dot(self.at(point), radius + 1.5, Colour::BACKGROUND);
+        self.canvas.dot(self.at(point), radius, colour);
     }
 
-    /// Gives each (x, text), in rising x, the strip of the plot that is nearest to it.
+    /// Gives each (x, text), in ascending x, the strip of the plot that is nearest to it.
     pub fn hover_strips(&self, strips: Vec<(f64, String)>) {
-        let places: Vec<f64> = strips.iter().map(|strip| self.along(strip.0)).collect();
+        let places: Vec<f64> = strips.iter().map(|strip| self.x_pixel(strip.0)).collect();
         let mut left = self.area.left;
         for (i, (_, text)) in strips.into_iter().enumerate() {
             let right = places.get(i + 1).map_or(self.area.right, |next| (places[i] + next) / 2.0);
@@ -175,7 +175,7 @@ impl<'a> Plot<'a> {
     /// The picture, with a remark under it unless that is empty.
     pub fn finish_with_note(self, note: &str) -> Scene {
         let end = self.area.bottom + 46.0;
-        let end = if note.is_empty() { end } else { self.canvas.paragraph(note, end + 4.0, Label::SMALL) + 2.0 };
+        let end = if note.is_empty() { end } else { self.canvas.paragraph(note, end + 4.0, TextStyle::SMALL) + 2.0 };
         self.canvas.finish(end)
     }
 }

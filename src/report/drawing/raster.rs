@@ -6,8 +6,8 @@ use plotters_backend::text_anchor::HPos;
 use tiny_skia::{FillRule, LineCap, LineJoin, Path, PathBuilder, Pixmap, Stroke, Transform};
 
 use super::{
+    colour::Paint,
     font,
-    ink::Paint,
     scene::{Point, Scene, Shape, Text},
 };
 
@@ -107,7 +107,7 @@ impl Painter {
 }
 
 fn brush(paint: Paint) -> tiny_skia::Paint<'static> {
-    let [red, green, blue] = paint.ink.light();
+    let [red, green, blue] = paint.colour.light();
     let mut brush = tiny_skia::Paint::default();
     brush.set_color_rgba8(red, green, blue, (paint.opacity * 255.0).round() as u8);
     brush

@@ -9,7 +9,7 @@ use plotters_backend::{
 };
 
 use super::{
-    ink::{Ink, Paint},
+    colour::{Colour, Paint},
     scene::{Point, Shape, Text},
 };
 
@@ -33,11 +33,11 @@ pub fn to_pixels((x, y): BackendCoord) -> Point {
 
 /// plotters carries only RGB, so a colour of the theme travels as its number.
 pub fn to_colour(paint: Paint) -> RGBAColor {
-    RGBAColor(paint.ink.0, 0, 0, paint.opacity)
+    RGBAColor(paint.colour.0, 0, 0, paint.opacity)
 }
 
 fn to_paint(colour: BackendColor) -> Paint {
-    Ink(colour.rgb.0).at(colour.alpha)
+    Colour(colour.rgb.0).at(colour.alpha)
 }
 
 impl Recorder {

@@ -2,7 +2,7 @@
 
 use plotters_backend::text_anchor::HPos;
 
-use super::ink::Paint;
+use super::colour::Paint;
 
 /// (across, down) in a picture, or (x, y) in a plot.
 pub type Point = (f64, f64);
@@ -23,8 +23,8 @@ impl Rect {
     }
 
     /// The square that reaches so far from its centre.
-    pub fn around((x, y): Point, reach: f64) -> Self {
-        Self::between((x - reach, y - reach), (x + reach, y + reach))
+    pub fn around((x, y): Point, half_width: f64) -> Self {
+        Self::between((x - half_width, y - half_width), (x + half_width, y + half_width))
     }
 
     pub fn width(&self) -> f64 {

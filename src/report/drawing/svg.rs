@@ -6,15 +6,15 @@ use maud::{Markup, html};
 use plotters_backend::text_anchor::HPos;
 
 use super::{
-    ink::Paint,
+    colour::Paint,
     scene::{Point, Scene, Shape, Text},
 };
 
-/// The picture, with `alternative` for those who cannot see it.
-pub fn svg(scene: &Scene, class: &str, alternative: &str) -> Markup {
+/// The picture, with `alt_text` for those who cannot see it.
+pub fn svg(scene: &Scene, class: &str, alt_text: &str) -> Markup {
     let Scene { width, height, shapes } = scene;
     html! {
-        svg class=(class) viewBox={ "0 0 " (width) " " (height) } role="img" aria-label=(alternative)
+        svg class=(class) viewBox={ "0 0 " (width) " " (height) } role="img" aria-label=(alt_text)
             style={ "--width:" (width) "px" } {
             @for shape in shapes { (element(shape)) }
         }
@@ -22,11 +22,11 @@ pub fn svg(scene: &Scene, class: &str, alternative: &str) -> Markup {
 }
 
 fn element(shape: &Shape) -> Markup {
-    let fill = |paint: &Paint| format!("f-{}", paint.ink.name());
+    let fill = |paint: &Paint| format!("f-{}", paint.colour.name());
     let opacity = |paint: &Paint| (paint.opacity < 1.0).then(|| (paint.opacity * 100.0).round() / 100.0);
     match shape {
         Shape::Lines { lines, width, paint } => html! {
-            path class={ "s-" (paint.ink.name()) } stroke-width=(width) opacity=[opacity(paint)] d=(outline(lines, "")) {}
+            path class={ "s-" (paint.colour.name()) } stroke-width=(width) opacity=[opacity(paint)] d=(outline(lines, "")) {}
         },
         Shape::Polygons { polygons, paint } => html! {
             path class=(fill(paint)) opacity=[opacity(paint)] d=(outline(polygons, "z")) {}

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     report::charts::{FULL, Figure, Gallery, loss_name, metric_by_k, own_metrics},
-    results::{Curve, Results, Thumb},
+    results::{Curve, Heuristic, Results},
     wording::{Notation, capitalised, count, cv_score, name},
 };
 
@@ -21,7 +21,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let views = [(loss_name(results), error)].into_iter().chain(views.iter().map(|(name, view)| (name.clone(), view)));
     Some(html! {
         p.intro {
-            "Each K was tried by cross-validation: parts of the training rows are hidden in turn, and predicted from the rest."
+            "Each K was tried by cross-validation: parts of the training rows are held out in turn, and predicted from the rest."
         }
         div.card {
             // Radio buttons switch the view without a script.
@@ -45,11 +45,13 @@ fn rules_of_thumb(results: &Results, curve: &Curve) -> Markup {
     table.row("chosen", ["Chosen here".to_owned(), count(results.chosen.k), chosen, String::new()]);
     for rule in &curve.rules_of_thumb {
         let name = match rule.rule {
-            Thumb::Five => "The usual default",
-            Thumb::SquareRoot => "Square root of the rows",
+            Heuristic::Five => "The usual default",
+            Heuristic::SquareRoot => "Square root of the rows",
         };
         let verdict = match rule.against_best.worse_by {
-            Some(gap) if !rule.against_best.as_good => format!("Worse by {}", notation.difference(gap.value)),
+            Some(difference) if !rule.against_best.as_good => {
+                format!("Worse by {}", notation.difference(difference.value))
+            }
             _ if rule.against_best.as_good => "As good".to_owned(),
             _ => "Not compared".to_owned(),
         };
@@ -61,7 +63,7 @@ fn rules_of_thumb(results: &Results, curve: &Curve) -> Markup {
                 h3 { "Would a rule of thumb have done?" }
                 p.basis { "Cross-validated, with the other settings as chosen" }
                 (table.finish("Rules of thumb"))
-                p.note { "“As good” means that, compared row by row with the best K, the gap could be chance." }
+                p.note { "“As good” means that, compared row by row with the best K, the difference could be due to chance." }
             }
         }
     }

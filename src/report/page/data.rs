@@ -42,7 +42,7 @@ fn rows(results: &Results) -> Markup {
                 @if let Some(validation) = validation(results) { "Candidates were cross-validated on " (validation) ". " }
                 @if let Some(group) = &method.group { "Rows with the same “" bdi { (group) } "” always stayed on one side. " }
                 @if let Some(time) = &method.time { "Rows were only predicted from earlier ones, by “" bdi { (time) } "”. " }
-                @if results.held_out().is_some() { "Scaling and the filling of gaps were always learned without the rows being predicted. " }
+                @if results.held_out().is_some() { "Scaling and imputation were always learned without the rows being predicted. " }
                 "The final model learns from all rows."
             }
         }
@@ -70,7 +70,7 @@ fn classes(results: &Results) -> Markup {
     }
 }
 
-/// The features of one kind, in a table with these columns after the name and the gaps.
+/// The features of one kind, in a table with these columns after the name and the missing values.
 fn features(results: &Results, kind: FeatureKind, mut table: Table, cells: &dyn Fn(&Feature) -> Vec<String>) -> Markup {
     let all: Vec<_> = results.features.iter().filter(|feature| feature.kind == kind).collect();
     for feature in all.iter().take(LISTED) {
@@ -107,7 +107,7 @@ fn categories(results: &Results) -> Markup {
     let table = Table::new(["Category", "Missing", "Values", "Commonest"], 1).with_text(3);
     features(results, FeatureKind::Category, table, &|feature| {
         let commonest =
-            feature.commonest.iter().map(|tally| format!("{} ({})", tally.value, rough_percent(tally.share)));
+            feature.commonest.iter().map(|common| format!("{} ({})", common.value, rough_percent(common.share)));
         vec![count(feature.categories.unwrap_or(0)), commonest.collect::<Vec<_>>().join(", ")]
     })
 }

@@ -24,13 +24,13 @@ fn regions(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let maps = ["regions-small-k", "regions-chosen-k", "regions-large-k"].map(|map| gallery.get(map));
     Some(html! {
         div.card #regions {
-            h3 { "Where each class wins" }
+            h3 { "Decision regions" }
             p.basis { (maps.iter().flatten().next()?.chart.basis) }
             div.maps { @for map in maps.into_iter().flatten() { (figure(map)) } }
             p.note {
                 "The background is the class that a new row would get at that spot"
                 @if regions.points.is_empty() { ". " } @else { ", and the marks are training rows. " }
-                @if regions.plane == Plane::PrincipalAxes { "The axes are the two blends of the number features along which the rows differ most. " }
+                @if regions.plane == Plane::PrincipalAxes { "The axes are the first two principal components of the numeric features. " }
                 @if results.features.len() > 2 { "These maps come from models that see only these two axes, so they illustrate the effect of K and are not the full model." }
             }
         }

@@ -23,7 +23,7 @@ pub fn section(results: &Results) -> Option<Markup> {
                 div.card #answers {
                     h3 { "Your new rows" }
                     p.basis { "Answered by the final model, which has learned from all rows" }
-                    @for (i, asked) in results.predictions.iter().take(ANSWERS).enumerate() { (answer(results, i, asked)) }
+                    @for (i, answered) in results.predictions.iter().take(ANSWERS).enumerate() { (answer(results, i, answered)) }
                     @if results.predictions.len() > ANSWERS {
                         p.note { "results.json has all " (count(results.predictions.len())) " answers." }
                     }
@@ -42,14 +42,18 @@ pub fn section(results: &Results) -> Option<Markup> {
 
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
     let subject = Subject { name: "New row", actual: None, values: &answer.values };
-    let shares = answer.shares.iter().take(4).map(|share| format!("{} {}", share.class, rough_percent(share.share)));
+    let probabilities = answer
+        .probabilities
+        .iter()
+        .take(4)
+        .map(|probability| format!("{} {}", probability.class, rough_percent(probability.probability)));
     html! {
         details open[i < 2] {
             summary {
                 "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
                 span.aside {
-                    @if let Some([low, high]) = answer.interval { "90% interval " (target_amount(low, results)) " to " (target_amount(high, results)) }
-                    @if !answer.shares.is_empty() { "Votes: " (shares.collect::<Vec<_>>().join(", ")) }
+                    @if let Some([low, high]) = answer.interval { "90% prediction interval " (target_amount(low, results)) " to " (target_amount(high, results)) }
+                    @if !answer.probabilities.is_empty() { "Probabilities: " (probabilities.collect::<Vec<_>>().join(", ")) }
                 }
             }
             (neighbors(results, &subject, &answer.neighbors, answer.neighbor_count))
@@ -67,9 +71,9 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                 (results.data.id.as_deref().unwrap_or("Row")) " " bdi { (name) } " is " strong { bdi { (actual) } }
                 ", but was predicted as " strong { bdi { (predicted(&mistake.predicted, results)) } } " "
                 span.aside {
-                    @if let Some(share) = mistake.share { (rough_percent(share)) " of the vote" }
-                    @if let Some(gap) = mistake.residual {
-                        (amount(gap.abs(), &results.target_unit)) @if gap > 0.0 { " too high" } @else { " too low" }
+                    @if let Some(probability) = mistake.probability { "Probability " (rough_percent(probability)) }
+                    @if let Some(residual) = mistake.residual {
+                        (amount(residual.abs(), &results.target_unit)) @if residual > 0.0 { " too high" } @else { " too low" }
                     }
                 }
             }
@@ -90,7 +94,7 @@ fn neighbors(results: &Results, subject: &Subject, neighbors: &[Neighbor], all: 
             @if shown.is_empty() { "Its " (counted(all, "neighbour")) " are left out of this report. " }
             @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) ". " }
             @if all > results.chosen.k { "Rows that are equally near share the last places, so more than K count. " }
-            @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from allowing for the slope. " }
+            @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from the local linear adjustment. " }
             @if results.shown_features.len() < results.features.len() {
                 (results.shown_features.len()) " of the " (count(results.features.len())) " features are shown."
             }

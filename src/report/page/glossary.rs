@@ -8,7 +8,7 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("scaling", "robust") => {
             "Each number is measured against the spread of its middle half, which outliers cannot move."
         }
-        ("scaling", "rank") => "Each number is replaced by its place among the training values, which tames outliers.",
+        ("scaling", "rank") => "Each number is replaced by its place among the training values, which limits outliers.",
         ("scaling", "power") => "Each number is reshaped to be less skewed, then measured in standard deviations.",
         ("scaling", _) => "Numbers are used as they are, so those with a large spread count for more.",
         ("distance", "euclidean") => "How alike two rows are is the straight line between them.",
@@ -16,31 +16,35 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("distance", "chebyshev") => "Only the largest difference between two rows counts.",
         ("distance", "cosine") => "Rows are alike if they point the same way, whatever their size.",
         ("distance", "correlation") => "Rows are alike if their values rise and fall together.",
-        ("distance", "mahalanobis") => "A straight line, after features that repeat each other are discounted.",
+        ("distance", "mahalanobis") => "A straight line, after correlated features are discounted.",
         ("distance", "gower") => "The mean difference over features, each as a share of its range or as a mismatch.",
         ("distance", "hamming") => "The share of features in which two rows differ at all.",
         ("distance", _) => {
             "Differences are raised to this power and added: the higher it is, the more large ones count."
         }
-        ("weights", "uniform") => "Each of the K neighbours has the same say.",
-        ("weights", "distance") => "A neighbour that is half as far away has twice the say.",
-        ("weights", "inverse-square") => "A neighbour that is half as far away has four times the say.",
-        ("weights", "rank" | "optimal") => "The nearest neighbour has the most say, the next a little less, and so on.",
-        ("weights", _) => "A neighbour’s say fades smoothly with its distance.",
+        ("weights", "uniform") => "Each of the K neighbours has the same weight.",
+        ("weights", "distance") => "A neighbour that is half as far away has twice the weight.",
+        ("weights", "inverse-square") => "A neighbour that is half as far away has four times the weight.",
+        ("weights", "rank" | "optimal") => {
+            "The nearest neighbour has the most weight, the next a little less, and so on."
+        }
+        ("weights", _) => "A neighbour’s weight falls smoothly with its distance.",
         ("feature_set", _) => "Only the features of this named set are used.",
         ("selection", _) => "Features are added one at a time for as long as they help; the rest are ignored.",
-        ("categories", _) => "A category becomes a number, by its effect on the target, so like categories lie close.",
+        ("categories", _) => {
+            "A category becomes a number, by its effect on the target, so similar categories lie close."
+        }
         ("feature_weights", "forest") => "Features count for more where a small random forest finds them useful.",
         ("feature_weights", "learned") => "Each feature counts as much as makes near rows predict each other best.",
         ("feature_weights", _) => "Each feature is multiplied by the factor that the experiment gives it.",
         ("pca", _) => "The numbers are condensed to this many principal axes, along which the rows differ most.",
-        ("projection", _) => "The numbers are mixed into new axes, on which near rows predict each other best.",
+        ("projection", _) => "The numbers are projected onto new axes, on which near rows predict each other best.",
         ("adjustment", "damped") => "The answer allows, cautiously, for how the target slopes among the neighbours.",
         ("adjustment", _) => "The answer allows for how the target slopes among the neighbours.",
         ("average", _) => "The answer is the neighbours’ middle value, which one extreme neighbour cannot move.",
         ("target_scale", _) => "Values are combined as logarithms, which suits skewed targets such as prices.",
         ("class_weights", _) => "Votes for rare classes count for more, so that common ones do not always win.",
-        ("threshold", _) => "The positive class wins once it has this share of the vote.",
+        ("threshold", _) => "The positive class wins once its probability reaches this.",
         ("ties", _) => "Where rows are equally near, those earlier in the file get the last places.",
         ("vote_ties", _) => "A tied vote goes to the first class in order.",
         _ => "",

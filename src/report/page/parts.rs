@@ -46,7 +46,7 @@ pub fn figure(figure: &Figure) -> Markup {
             h3 { (chart.title) }
             @if !chart.basis.is_empty() { p.basis { (chart.basis) } }
             (picture(figure))
-            figcaption { (chart.reading) }
+            figcaption { (chart.caption) }
         }
     }
 }
@@ -55,12 +55,12 @@ pub fn figure(figure: &Figure) -> Markup {
 pub fn picture(Figure { chart, for_phones }: &Figure) -> Markup {
     html! {
         @if let Some(narrow) = for_phones {
-            (svg(&chart.scene, "chart wide", &chart.alternative))
-            (svg(narrow, "chart narrow", &chart.alternative))
+            (svg(&chart.scene, "chart wide", &chart.alt_text))
+            (svg(narrow, "chart narrow", &chart.alt_text))
         } @else if chart.scene.width > HALF {
-            (scroller(&chart.title, svg(&chart.scene, "chart large", &chart.alternative)))
+            (scroller(&chart.title, svg(&chart.scene, "chart large", &chart.alt_text)))
         } @else {
-            (svg(&chart.scene, "chart", &chart.alternative))
+            (svg(&chart.scene, "chart", &chart.alt_text))
         }
     }
 }

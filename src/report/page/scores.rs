@@ -8,7 +8,7 @@ use crate::{
     results::{ClassScores, HeldOut, Results, Source},
     wording::{
         Notation, capitalised,
-        classes::{self, mix_ups},
+        classes::{self, confused_pairs},
         count, counted, cv_score, meaning, name, percent,
         verdict::{baseline_name, held_out_source, lead_over, unseen_rows},
     },
@@ -28,7 +28,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
                 Source::Test => { "The " (counted(held_out.rows, "test row")) " were set aside first, and predicted once, after K was chosen." }
                 Source::OutOfFold => {
                     "There are no test rows, so each row here was predicted from the other folds."
-                    @if results.candidates.len() > 1 { " The same rows chose K, so these figures flatter a little; the verdict allows for that." }
+                    @if results.candidates.len() > 1 { " The same rows chose K, so these figures are a little optimistic; the verdict is corrected for that." }
                 }
             }
         }
@@ -86,7 +86,7 @@ fn by_class(held_out: &HeldOut) -> Markup {
             p.note {
                 @if let Some(absent) = classes::unscored(held_out) { (absent) " " }
                 "Precision: when it names this class, how often is it right? Recall: of this class’s rows, how many does it find? "
-                "F1 blends the two, and support counts the rows. Micro pools all rows, macro counts each class alike, "
+                "F1 is their harmonic mean, and support counts the rows. Micro pools all rows, macro counts each class alike, "
                 "and weighted counts each by its support."
             }
         }
@@ -94,8 +94,8 @@ fn by_class(held_out: &HeldOut) -> Markup {
 }
 
 fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
-    let pairs = mix_ups(held_out);
-    let mut table = Table::new(["True class", "Taken for", "Rows", "Of the class"], 2);
+    let pairs = confused_pairs(held_out);
+    let mut table = Table::new(["True class", "Predicted class", "Rows", "Of the class"], 2);
     for &(actual, predicted) in
         pairs.iter().take(if results.classes.len() > LISTED { 15 } else { results.classes.len() })
     {
@@ -103,7 +103,7 @@ fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
         let [actual, predicted] = [actual, predicted].map(|class| results.classes[class].clone());
         table.row("", [actual, predicted, count(rows), percent(share)]);
     }
-    html! { @if !pairs.is_empty() { div.card { h3 { "The commonest mix-ups" } (table.finish("The commonest mix-ups")) } } }
+    html! { @if !pairs.is_empty() { div.card { h3 { "The commonest confusions" } (table.finish("The commonest confusions")) } } }
 }
 
 fn baselines(results: &Results, gallery: &Gallery) -> Markup {
@@ -113,15 +113,15 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                 (figure(chart))
                 ul.remarks {
                     @for baseline in results.baselines.iter().rev() {
-                        @let outcome = match (&baseline.failed, &baseline.skipped) {
+                        @let remark = match (&baseline.failed, &baseline.skipped) {
                             (Some(cause), _) => Some(format!("It failed: {cause}")),
                             (_, Some(reason)) => Some(format!("Not run: {reason}")),
                             _ => lead_over(baseline, results),
                         };
-                        @if let Some(outcome) = outcome {
+                        @if let Some(remark) = remark {
                             li {
                                 strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
-                                " " (outcome.trim_end_matches('.')) "."
+                                " " (remark.trim_end_matches('.')) "."
                                 @if let Some(rows) = baseline.sampled_to { " It learned from a sample of " (counted(rows, "row")) "." }
                             }
                         }

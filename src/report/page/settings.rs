@@ -22,7 +22,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Markup {
     let families = families(results);
     html! {
         div.card {
-            h3 { "What the chosen settings mean" }
+            h3 { "What the chosen hyperparameters mean" }
             dl.terms {
                 @for (key, value) in &Words::of(&results.chosen).0 {
                     div { dt { code { (key) " = " (value) } } dd { (explanation(key, value)) } }

@@ -7,7 +7,7 @@ use super::parts::{picture, scroller};
 use crate::{
     report::{
         charts::{FULL, Figure, residuals_by_k, shade},
-        drawing::Label,
+        drawing::TextStyle,
     },
     results::{Results, Slider, SliderStep},
     wording::{Notation, capitalised, count, counted, name, rough_percent},
@@ -37,7 +37,7 @@ pub fn panel(results: &Results) -> Option<Markup> {
                     }
                 }
                 @if let Some(errors) = Figure::new(FULL, &|width| residuals_by_k(results, width)) {
-                    div.errors { (picture(&errors)) p.note { (errors.chart.reading) } }
+                    div.errors { (picture(&errors)) p.note { (errors.chart.caption) } }
                 } @else {
                     (matrix(results, slider, chosen))
                 }
@@ -69,7 +69,7 @@ fn matrix(results: &Results, slider: &Slider, step: &SliderStep) -> Markup {
     let names: Vec<_> = (0..side)
         .map(|i| slider.classes.get(i).map_or("(others)", |&class| &results.classes[class]).to_owned())
         .collect();
-    let short = Label::PLAIN.fit_all(&names, 140.0);
+    let short = TextStyle::PLAIN.fit_all(&names, 140.0);
     let is_turned = short.iter().any(|name| name.chars().count() > if side > ROOMY { 2 } else { 60 / side });
     let table = html! {
         table.matrix.dense[side > ROOMY].turned[is_turned] #k-matrix {

@@ -24,7 +24,7 @@ pub fn section(results: &Results) -> Markup {
         section #verdict aria-label="The verdict" {
             div.answers { (what_to_use(results)) (what_to_expect(results)) }
             dl.facts {
-                @if let Some(doubt) = verdict::doubt(results) { div { dt.missed { "Caution" } dd { (doubt) } } }
+                @if let Some(test_score_warning) = verdict::test_score_warning(results) { div { dt.missed { "Caution" } dd { (test_score_warning) } } }
                 @for (label, text) in facts {
                     @if let Some(text) = text { div { dt { (label) } dd { (text) } } }
                 }
@@ -50,12 +50,12 @@ pub fn section(results: &Results) -> Markup {
 fn what_to_use(results: &Results) -> Markup {
     let k = results.chosen.k;
     let how = match (k, results.task) {
-        (1, _) => "A new row gets the answer of the one known row that is most like it.".to_owned(),
+        (1, _) => "A new row gets the answer of the one training row that is most like it.".to_owned(),
         (_, Task::Classification) => {
-            format!("A new row is classed by a vote of the {} known rows most like it.", count(k))
+            format!("A new row is classed by a vote of the {} training rows most like it.", count(k))
         }
         (_, Task::Regression) => {
-            format!("A new row’s value is worked out from the {} known rows most like it.", count(k))
+            format!("A new row’s value is worked out from the {} training rows most like it.", count(k))
         }
     };
     let words = Words::of(&results.chosen);
@@ -86,7 +86,7 @@ fn what_to_expect(results: &Results) -> Markup {
             }
             p.interval {
                 @match verdict::interval(estimate, results) {
-                    Some(ends) => { "on new rows; 95% interval " strong #interval { (ends) } }
+                    Some(ends) => { "on new rows; 95% confidence interval " strong #interval { (ends) } }
                     None => "on new rows; too few were held out for an interval",
                 }
             }
@@ -117,13 +117,13 @@ pub fn findings(results: &Results) -> Markup {
 
 fn headline(code: Code) -> &'static str {
     match code {
-        Code::TargetLeak => "A feature may give the answer away",
-        Code::DuplicateRows => "Repeated rows flatter the score",
+        Code::TargetLeak => "Possible target leakage",
+        Code::DuplicateRows => "Duplicate rows inflate the score",
         Code::IdColumn => "A feature looks like an identifier",
         Code::NoBetterThanBaseline => "Not clearly better than guessing",
-        Code::DominantFeature => "One feature drowns out the others",
+        Code::DominantFeature => "One feature dominates the distance",
         Code::HighDimension => "Too many features to tell near from far",
-        Code::Imbalance => "The classes are very unequal",
+        Code::Imbalance => "The classes are imbalanced",
         Code::RareClass => "Some classes have very few rows",
         Code::KAtEdge => "The best K may lie beyond those tried",
         Code::ManyTies => "Many rows are equally near",

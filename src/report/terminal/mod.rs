@@ -30,7 +30,7 @@ pub fn summary(results: &Results, colour: bool) -> String {
     screen.text
 }
 
-/// The findings, each with its way out; empty if there are none. `colour` allows ANSI styles.
+/// The findings, each with its fix; empty if there are none. `colour` allows ANSI styles.
 pub fn findings(results: &Results, colour: bool) -> String {
     let mut screen = Screen { text: String::new(), colour };
     for finding in &results.findings {
@@ -52,14 +52,14 @@ fn answer(screen: &mut Screen, results: &Results) {
     let expectation = results.estimate.as_ref().map(|estimate| {
         let value = Notation::of(estimate.metric, results).write(estimate.value);
         let interval = verdict::interval(estimate, results);
-        let interval =
-            interval.map_or("too few rows for an interval".to_owned(), |ends| format!("95% interval {ends}"));
+        let interval = interval
+            .map_or("too few rows for an interval".to_owned(), |ends| format!("95% confidence interval {ends}"));
         format!("{} {value} on new rows ({interval})", name(estimate.metric))
     });
     screen.entry("Expect", BOLD, &expectation.unwrap_or_else(|| verdict::no_estimate(results)));
     let entries = [
         ("", BOLD, results.estimate.as_ref().map(verdict::basis)),
-        ("Caution", BOLD_YELLOW, verdict::doubt(results)),
+        ("Caution", BOLD_YELLOW, verdict::test_score_warning(results)),
         ("Range", BOLD, verdict::good_range(results)),
         ("Baselines", BOLD, verdict::standing(results)),
     ];

@@ -129,13 +129,15 @@ fn by_class(screen: &mut Screen, held_out: &HeldOut) {
 pub fn answers(screen: &mut Screen, results: &Results) {
     for (number, answer) in (1..).zip(&results.predictions) {
         let prediction = predicted(&answer.prediction, results);
-        let share = answer.shares.iter().find(|share| share.class == prediction);
-        let vote = share.map_or(String::new(), |share| format!(", with {} of the vote", rough_percent(share.share)));
+        let probability = answer.probabilities.iter().find(|probability| probability.class == prediction);
+        let vote = probability.map_or(String::new(), |probability| {
+            format!(", with probability {}", rough_percent(probability.probability))
+        });
         let ends = answer.interval.map(|ends| ends.map(|end| target_amount(end, results)));
-        let interval = ends.map_or(String::new(), |[low, high]| format!(" (90% interval {low} to {high})"));
+        let interval = ends.map_or(String::new(), |[low, high]| format!(" (90% prediction interval {low} to {high})"));
         let from = counted(answer.neighbor_count, "neighbour");
         screen.heading(&format!("Prediction {number}: {prediction}{interval}{vote}, from {from}"));
-        let subject = Subject { name: "asked", actual: None, values: &answer.values };
+        let subject = Subject { name: "new row", actual: None, values: &answer.values };
         let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];
         screen.table(&neighbors::table(results, &subject, nearest), if results.classes.is_empty() { 1 } else { 2 });
         if answer.neighbors.len() > NEIGHBORS {

@@ -15,8 +15,8 @@ fn raises(csv: &str, lines: &str, code: Code, evidence: &str) -> String {
     let Finding { message, fix, .. } = finding(csv, lines, code).unwrap_or_else(|| panic!("no {code}"));
     assert!(message.contains(evidence), "{message}");
     let fix = fix.unwrap();
-    let mended = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &["--set", &fix]);
-    assert!(mended["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != code.to_string()), "{fix}");
+    let fixed = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &["--set", &fix]);
+    assert!(fixed["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != code.to_string()), "{fix}");
     fix
 }
 

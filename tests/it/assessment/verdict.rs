@@ -2,7 +2,7 @@
 
 use ksweep::{
     metrics::Metric,
-    results::{BaselineModel, EstimateMethod, Results, Standing, Thumb},
+    results::{BaselineModel, EstimateMethod, Heuristic, Results, Standing},
 };
 
 use super::{assert_close, assess, experiment, noise_csv, table};
@@ -107,7 +107,7 @@ fn the_good_range_holds_the_best_k_and_leaves_out_the_extremes() {
     assert_eq!((curve.points[0].wins, curve.points[0].training[&Metric::Mae]), (0.0, Some(0.0)));
 
     let thumbs: Vec<_> = curve.rules_of_thumb.iter().map(|thumb| (thumb.rule, thumb.k)).collect();
-    assert_eq!(thumbs, [(Thumb::Five, 5), (Thumb::SquareRoot, 17)]);
+    assert_eq!(thumbs, [(Heuristic::Five, 5), (Heuristic::SquareRoot, 17)]);
     let at_17 = assess(&csv, "split.test = 0\ncv.repeats = 1\nsearch.k = 17");
     assert_close(curve.rules_of_thumb[1].score.unwrap(), cv_score(&at_17, 0));
 }
@@ -136,7 +136,7 @@ fn a_linear_model_wins_on_a_line_and_loses_on_a_ring() {
         assert!(results.baselines.iter().all(|baseline| baseline.metrics.values().all(Option::is_some)));
         results.baselines.iter().map(|baseline| baseline.standing.unwrap()).collect::<Vec<_>>()
     };
-    // A constant column, a category and gaps must trouble neither model.
+    // A constant column, a category and missing values must trouble neither model.
     let line = table("a,b,same,kind,y", 90, 0, |row, r| {
         let (a, b) = (r.normal(), r.normal());
         format!(

@@ -8,7 +8,7 @@ fn export(sandbox: &Sandbox, to: &str) -> Ended {
 }
 
 #[test]
-fn every_setting_that_a_library_lacks_is_named_with_a_way_out_that_works() {
+fn every_setting_that_a_library_lacks_is_named_with_a_fix_that_works() {
     let csv = regression_csv(40, 2, 0);
     let sandbox =
         fitted(&csv, "target = 'y'", "k = 3, distance = 'chebyshev', weights = 'gaussian', average = 'median'");
@@ -47,7 +47,7 @@ fn the_training_rows_come_out_as_plain_values() {
 }
 
 #[test]
-fn a_program_reads_gaps_and_case_as_ksweep_does() {
+fn a_program_reads_missing_values_and_case_as_ksweep_does() {
     let code = |csv: &str, data: &str| {
         let data = format!("target = 'price', task = 'regression', features = ['area']{data}");
         export(&fitted(csv, &data, "k = 2"), "smartcore").succeeded().stdout

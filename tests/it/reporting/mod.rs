@@ -1,8 +1,8 @@
 //! The output folder, the CSV files, the terminal summary and the page. `tests/browser` opens the page itself.
 
+mod csv_files;
 mod folder;
 mod page;
-mod sheets;
 mod terminal;
 
 use ksweep::results::Results;

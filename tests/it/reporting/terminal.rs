@@ -9,13 +9,21 @@ fn the_summary_leads_with_the_answer_and_then_has_the_tables() {
     let text = sandbox.run(&format!("{EXPERIMENT}[[predict]]\nx1 = 0\nx2 = 0\nx3 = 0"), &[]).succeeded().stdout;
     let results = results_in(&sandbox);
     assert_eq!(text.lines().next().unwrap(), format!("case: use K = {}", results.chosen.k));
-    let parts = ["Expect", "95% interval", "Baselines", "chosen", "true \\ predicted", "macro average", "Prediction 1"];
+    let parts = [
+        "Expect",
+        "95% confidence interval",
+        "Baselines",
+        "chosen",
+        "true \\ predicted",
+        "macro average",
+        "Prediction 1",
+    ];
     assert!(parts.map(|part| text.find(part).expect(part)).is_sorted(), "{text}");
     assert_eq!(text, summary(&results, false));
 }
 
 #[test]
-fn a_range_with_a_gap_is_not_called_good_throughout() {
+fn a_range_with_a_worse_k_is_not_called_good_throughout() {
     let sandbox = three_classes();
     sandbox.run(&format!("{EXPERIMENT}search.k = [1, 3, 5, 7]"), &[]).succeeded();
     let mut results = results_in(&sandbox);
@@ -81,8 +89,8 @@ fn baselines_that_were_not_run_are_named() {
 #[test]
 fn a_finding_shows_its_line_as_it_stands_in_the_experiment() {
     let sandbox = Sandbox::with_data(classification_csv(60, 2, 2, 1) + "1,1,\n");
-    let said = sandbox.run(EXPERIMENT, &[]).succeeded().stderr;
-    let (table, line) = said.split_once("under ").and_then(|(_, rest)| rest.lines().next()?.split_once(':')).unwrap();
+    let stderr = sandbox.run(EXPERIMENT, &[]).succeeded().stderr;
+    let (table, line) = stderr.split_once("under ").and_then(|(_, rest)| rest.lines().next()?.split_once(':')).unwrap();
     sandbox.run(&format!("{EXPERIMENT}{table}\n{line}"), &[]).succeeded();
     assert_eq!(results_in(&sandbox).findings, []);
 }

@@ -1,4 +1,4 @@
-//! The ways out of the slips that people make on the command line.
+//! Suggestions for typos and other usual mistakes on the command line.
 
 use std::{fs, io, path::Path};
 

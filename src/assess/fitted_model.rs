@@ -6,13 +6,13 @@ use super::Study;
 use crate::{knn::Knn, preprocess::Preprocessor};
 
 /// A large model is held only while it is used, since most evidence needs a search with its own copy of the rows.
-pub struct Trained<'a> {
+pub struct FittedModel<'a> {
     study: &'a Study<'a>,
     pub preprocessor: Preprocessor,
     cached: Option<Arc<Knn>>,
 }
 
-impl<'a> Trained<'a> {
+impl<'a> FittedModel<'a> {
     /// The model is cached if its copy of the rows takes at most `cache_bytes`.
     pub fn new(study: &'a Study<'a>, cache_bytes: usize) -> Self {
         let knn = study.fit(&study.split.train);

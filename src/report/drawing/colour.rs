@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 /// A colour of the theme.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Ink(pub(super) u8);
+pub struct Colour(pub(super) u8);
 
 /// (name in CSS, on light, on dark). The series follow Okabe and Ito's hues, which colour-blind readers can
 /// tell apart; right and wrong are blue and orange for the same reason.
 const THEME: [(&str, u32, u32); 17] = [
-    ("paper", 0xffffff, 0x171c24),
+    ("background", 0xffffff, 0x171c24),
     ("text", 0x1b2430, 0xe9edf3),
     ("muted", 0x566173, 0xa3aebe),
     ("faint", 0x9aa5b4, 0x6b7788),
@@ -28,8 +28,8 @@ const THEME: [(&str, u32, u32); 17] = [
     ("series7", 0x3d3d3d, 0xf0e442),
 ];
 
-impl Ink {
-    pub const PAPER: Self = Self(0);
+impl Colour {
+    pub const BACKGROUND: Self = Self(0);
     pub const TEXT: Self = Self(1);
     pub const MUTED: Self = Self(2);
     pub const FAINT: Self = Self(3);
@@ -50,7 +50,7 @@ impl Ink {
 
     /// This colour, letting so much of itself show.
     pub fn at(self, opacity: f64) -> Paint {
-        Paint { ink: self, opacity }
+        Paint { colour: self, opacity }
     }
 
     pub(super) fn name(self) -> &'static str {
@@ -66,13 +66,13 @@ impl Ink {
 /// A colour and how opaque it is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Paint {
-    pub ink: Ink,
+    pub colour: Colour,
     pub opacity: f64,
 }
 
-impl From<Ink> for Paint {
-    fn from(ink: Ink) -> Self {
-        ink.at(1.0)
+impl From<Colour> for Paint {
+    fn from(colour: Colour) -> Self {
+        colour.at(1.0)
     }
 }
 

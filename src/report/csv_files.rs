@@ -58,7 +58,7 @@ impl RowFacts<'_> {
         let first_fold = u32::from(folds.is_some_and(|folds| folds.kind != FoldKind::TimeSeries));
         let mut header = vec!["row".to_owned(), "part".to_owned()];
         header.extend((1..=repeats.len()).map(|repeat| format!("fold_{repeat}")));
-        let bytes = sheet(&header, self.read, &|line, i| {
+        let bytes = csv_file(&header, self.read, &|line, i| {
             let position = positions[i];
             line.whole(i as u32 + 1);
             line.plain(match position {
@@ -84,7 +84,7 @@ impl RowFacts<'_> {
         header.extend(self.ids.map(|_| "id".to_owned()));
         header.extend(["part", "actual", "prediction"].iter().chain(last).map(|&name| name.to_owned()));
         let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
-        let bytes = sheet(&header, rows.len(), &|line, i| {
+        let bytes = csv_file(&header, rows.len(), &|line, i| {
             let row = rows[i];
             let (actual, predicted) = (self.target.of(row), predictions.values[i]);
             line.whole(self.numbers[row as usize]);
@@ -119,7 +119,7 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
     for metric in &results.metrics {
         header.extend(["", "_fold_mean", "_se"].map(|ending| format!("{metric}{ending}")));
     }
-    let bytes = sheet(&header, results.candidates.len(), &|line, i| {
+    let bytes = csv_file(&header, results.candidates.len(), &|line, i| {
         let candidate = &results.candidates[i];
         line.whole(candidate.settings.k as u32);
         keys.iter().for_each(|key| line.text(families[family_of[i]].words.get(key)));
@@ -163,7 +163,7 @@ impl Line {
 }
 
 /// A CSV file of `count` lines under a header, formatted on all threads.
-fn sheet(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
+fn csv_file(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
     let head = lines(0..1, &|line, _| header.iter().for_each(|name| line.text(name)));
     let blocks = (0..count.div_ceil(BLOCK)).into_par_iter();
     let mut blocks: Vec<_> = blocks.map(|block| lines(block * BLOCK..count.min((block + 1) * BLOCK), fill)).collect();

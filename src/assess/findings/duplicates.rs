@@ -1,6 +1,6 @@
 //! Rows that are copies of each other, and so are scored against themselves.
 
-use super::{Alarm, Case};
+use super::{Inputs, Warning};
 use crate::{
     assess::Study,
     sample::{Column, Features, Target},
@@ -9,34 +9,34 @@ use crate::{
 };
 
 /// The share of the distinct rows that must have a copy.
-const TELLING_SHARE: f64 = 0.02;
-/// Fewer copies than this share of the rows are reported only if they hide `TELLING_LOSS` of the loss.
+const LEAST_SHARE: f64 = 0.02;
+/// Fewer copies than this share of the rows are reported only if they hide `LEAST_LOSS` of the loss.
 const LARGE_SHARE: f64 = 0.08;
-const TELLING_LOSS: f64 = 0.05;
+const LEAST_LOSS: f64 = 0.05;
 
-pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
-    let study = case.study;
+pub fn duplicate_rows(inputs: &Inputs) -> Option<Warning> {
+    let study = inputs.study;
     let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
     let copies = copy_groups(features, study.target());
-    let found = Census::of(&copies, study.groups);
-    if found.copied < 3 || (found.copied as f64) < TELLING_SHARE * found.distinct as f64 || is_chance(study, &found) {
+    let found = DuplicateCounts::of(&copies, study.groups);
+    if found.copied < 3 || (found.copied as f64) < LEAST_SHARE * found.distinct as f64 || is_chance(study, &found) {
         return None;
     }
     let metric = study.metric();
-    let (share, scores) = (1.0 - found.distinct as f64 / rows as f64, scores_apart_and_together(case, &copies));
-    let harmless = |[apart, together]: [f64; 2]| metric.loss(apart) >= (1.0 - TELLING_LOSS) * metric.loss(together);
+    let (share, scores) = (1.0 - found.distinct as f64 / rows as f64, scores_apart_and_together(inputs, &copies));
+    let harmless = |[apart, together]: [f64; 2]| metric.loss(apart) >= (1.0 - LEAST_LOSS) * metric.loss(together);
     if share < LARGE_SHARE && scores.is_some_and(harmless) {
         return None;
     }
     let effect = scores.map_or(String::new(), |scores| {
-        let [apart, together] = case.written(scores);
+        let [apart, together] = inputs.written(scores);
         format!(" With copies held out together, cross-validated {} is {together}, against {apart}.", name(metric))
     });
     let free = matches!(study.constraint(), Constraint::None) && study.dataset.folds.is_none();
-    Some(Alarm {
+    Some(Warning {
         message: format!(
             "{} of {} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
-             find its own copy as a neighbour, which flatters the score and a small K.{effect}",
+             find its own copy as a neighbour, which inflates the score and favours a small K.{effect}",
             count(rows - found.distinct),
             count(rows),
             percent(share),
@@ -49,13 +49,13 @@ pub fn duplicate_rows(case: &Case) -> Option<Alarm> {
     })
 }
 
-struct Census {
+struct DuplicateCounts {
     distinct: usize,
     /// The distinct rows with a copy that a split can part from them.
     copied: usize,
 }
 
-impl Census {
+impl DuplicateCounts {
     /// `copies` are numbered in order of first appearance.
     fn of(copies: &[u32], groups: Option<&[u32]>) -> Self {
         let mut firsts: Vec<(usize, bool)> = Vec::new();
@@ -70,10 +70,11 @@ impl Census {
 }
 
 /// Whether the features are so coarse that different cases would come out equal about this often.
-fn is_chance(study: &Study, found: &Census) -> bool {
+fn is_chance(study: &Study, found: &DuplicateCounts) -> bool {
     let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
     let no_target = Target::Values(vec![0.0; rows]);
-    let repeats = |features: &Features, target| rows - Census::of(&copy_groups(features, target), None).distinct;
+    let repeats =
+        |features: &Features, target| rows - DuplicateCounts::of(&copy_groups(features, target), None).distinct;
     let copies = rows - found.distinct;
     let mut random = study.random("copies by chance");
     let mut shuffled = |column: &Column| {
@@ -90,9 +91,9 @@ fn is_chance(study: &Study, found: &Census) -> bool {
     !nearly_all_copied && (copies as f64) < 0.95 * repeats(features, &no_target) as f64
 }
 
-/// The chosen candidate's score on the compared rows, in the study's folds and in folds that keep copies together.
-fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
-    let (study, out_of_fold) = (case.study, case.contest?.out_of_fold);
+/// The chosen candidate's score on the compared rows, in the run's folds and in folds that keep copies together.
+fn scores_apart_and_together(inputs: &Inputs, copies: &[u32]) -> Option<[f64; 2]> {
+    let (study, out_of_fold) = (inputs.study, inputs.correction?.out_of_fold);
     let classes = match study.target() {
         Target::Classes { labels, .. } => Some(&labels[..]),
         Target::Values(_) => None,
@@ -106,7 +107,7 @@ fn scores_apart_and_together(case: &Case, copies: &[u32]) -> Option<[f64; 2]> {
     let (chosen, metric) = (std::slice::from_ref(study.chosen()), study.metric());
     let together =
         study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_probabilities()).concat();
-    let scores =
-        [out_of_fold.chosen(), &together].map(|given| metric.loss(out_of_fold.bootstrap.rival(metric, given).loss));
+    let scores = [out_of_fold.chosen(), &together]
+        .map(|predicted| metric.loss(out_of_fold.bootstrap.scorer(metric, predicted).loss));
     scores.iter().all(|score| score.is_finite()).then_some(scores)
 }

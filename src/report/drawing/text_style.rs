@@ -2,7 +2,7 @@
 
 use plotters_backend::text_anchor::HPos;
 
-use super::{font::advance, ink::Ink};
+use super::{colour::Colour, font::advance};
 use crate::{
     basics::printable,
     wording::names::{cut, shortened},
@@ -13,19 +13,20 @@ const ALLOWANCE: f64 = 1.08;
 
 /// How a piece of text is set.
 #[derive(Clone, Copy)]
-pub struct Label {
+pub struct TextStyle {
     pub size: f64,
     pub is_bold: bool,
-    pub ink: Ink,
+    pub colour: Colour,
     pub align: HPos,
     pub is_turned: bool,
 }
 
-impl Label {
+impl TextStyle {
     /// Names and values.
-    pub const PLAIN: Self = Self { size: 13.0, is_bold: false, ink: Ink::TEXT, align: HPos::Left, is_turned: false };
+    pub const PLAIN: Self =
+        Self { size: 13.0, is_bold: false, colour: Colour::TEXT, align: HPos::Left, is_turned: false };
     /// Marks on axes, and notes.
-    pub const SMALL: Self = Self { size: 12.0, ink: Ink::MUTED, ..Self::PLAIN };
+    pub const SMALL: Self = Self { size: 12.0, colour: Colour::MUTED, ..Self::PLAIN };
 
     pub fn bold(self) -> Self {
         Self { is_bold: true, ..self }
@@ -35,8 +36,8 @@ impl Label {
         Self { size, ..self }
     }
 
-    pub fn in_ink(self, ink: Ink) -> Self {
-        Self { ink, ..self }
+    pub fn coloured(self, colour: Colour) -> Self {
+        Self { colour, ..self }
     }
 
     pub fn centred(self) -> Self {
@@ -90,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_long_name_keeps_both_ends_and_fits() {
-        let cut = Label::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 120.0);
-        assert!(cut.starts_with("average") && cut.ends_with("2024") && Label::PLAIN.width(&cut) <= 120.0, "{cut}");
+        let cut = TextStyle::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 120.0);
+        assert!(cut.starts_with("average") && cut.ends_with("2024") && TextStyle::PLAIN.width(&cut) <= 120.0, "{cut}");
     }
 }

@@ -1,0 +1,122 @@
+//! Bootstrap bias correction: the selection bias of the chosen candidate's cross-validated score.
+//!
+//! The choice is made again on each resample of the out-of-fold predictions, and that resample's winner is scored
+//! on its out-of-bag rows (Tsamardinos, Greasidou and Borboudakis 2018).
+
+use rayon::prelude::*;
+
+use super::{
+    OutOfFold, Study,
+    stats::{ResampledScorer, mean},
+};
+use crate::{
+    metrics::Metric,
+    sample::Predictions,
+    settings::Settings,
+    tune::{Candidate, Score, choose},
+};
+
+/// The scoring steps that one resample of all the candidates may take.
+const MOST_STEPS: usize = 3_000_000;
+
+/// A staged search builds each stage on a winner that all the rows picked, which no resample can replay. On noise the
+/// resamples then see about two thirds of the bias; `examples/coverage.rs` measures what is left with this factor.
+const STAGED_BIAS_FACTOR: f64 = 1.4;
+
+/// The choice, made again on many resamples.
+pub struct BiasCorrection<'a> {
+    pub out_of_fold: &'a OutOfFold<'a>,
+    /// The first metric, then the other required ones.
+    pub losses: Vec<CorrectedLoss>,
+    /// The resamples.
+    pub resamples: &'a [Vec<f64>],
+}
+
+/// How the winners did on one metric.
+pub struct CorrectedLoss {
+    pub metric: Metric,
+    /// The chosen candidate's cross-validated loss, with `optimism` added.
+    pub loss: f64,
+    /// How much more the winners lose out of bag than the chosen candidate, which was picked on those too.
+    pub optimism: f64,
+    /// Each winner's out-of-bag loss.
+    pub out_of_bag_losses: Vec<f64>,
+}
+
+/// A candidate, with a resampled scorer for each metric.
+type ScoredCandidate = (usize, Vec<ResampledScorer>);
+
+impl<'a> BiasCorrection<'a> {
+    pub fn new(out_of_fold: &'a OutOfFold<'a>) -> Self {
+        let study = out_of_fold.study;
+        let metrics = study.estimated_metrics();
+        let score_candidate = |candidate: usize, repeats: &[Predictions]| -> ScoredCandidate {
+            let scorer = |&metric: &Metric| out_of_fold.scorer(metric, repeats, study.loss_of(candidate, metric));
+            (candidate, metrics.iter().map(scorer).collect())
+        };
+        let chosen = score_candidate(study.tuned.chosen, out_of_fold.chosen()).1;
+        let cost: usize = chosen.iter().map(ResampledScorer::cost).sum();
+        let subset = subset(out_of_fold, (MOST_STEPS / cost).max(40), &score_candidate);
+        let resamples = out_of_fold.bootstrap.resamples(subset.len() * chosen[0].cost());
+        let winners: Vec<&ScoredCandidate> =
+            resamples.par_iter().map(|counts| winner(study, &subset, counts)).collect();
+
+        let bias_factor = if study.tuned.stages.is_empty() { 1.0 } else { STAGED_BIAS_FACTOR };
+        let corrected = |(m, &metric): (usize, &Metric)| {
+            let out_of_bag = |(winner, counts): (&&ScoredCandidate, &Vec<f64>)| {
+                let loss = winner.1[m].loss_out_of_bag(counts);
+                (loss, loss - chosen[m].loss_out_of_bag(counts))
+            };
+            let (out_of_bag_losses, differences): (Vec<f64>, Vec<f64>) =
+                winners.par_iter().zip(resamples).map(out_of_bag).unzip();
+            let optimism =
+                mean(differences.into_iter().filter(|difference| difference.is_finite())).max(0.0) * bias_factor;
+            CorrectedLoss { metric, loss: chosen[m].loss + optimism, optimism, out_of_bag_losses }
+        };
+        Self { out_of_fold, losses: metrics.iter().enumerate().map(corrected).collect(), resamples }
+    }
+
+    /// Another model's out-of-bag loss in each resample.
+    pub fn out_of_bag_losses(&self, scorer: &ResampledScorer) -> Vec<f64> {
+        self.resamples.par_iter().map(|counts| scorer.loss_out_of_bag(counts)).collect()
+    }
+}
+
+/// At most `most` candidates, in the order tried. They are drawn at random: keeping the best would keep their bias.
+fn subset(
+    out_of_fold: &OutOfFold,
+    most: usize,
+    score_candidate: &(dyn Fn(usize, &[Predictions]) -> ScoredCandidate + Sync),
+) -> Vec<ScoredCandidate> {
+    let study = out_of_fold.study;
+    let candidates = &study.tuned.candidates;
+    let mut subset = Vec::new();
+    let mut by_geometry: Vec<Vec<usize>> = Vec::new();
+    for i in study.random("entrants").subset(candidates.len(), most).into_iter().map(|i| i as usize) {
+        let alike = |group: &&mut Vec<usize>| candidates[group[0]].settings.geometry == candidates[i].settings.geometry;
+        if let Some((_, repeats)) = out_of_fold.family.iter().find(|member| member.0 == i) {
+            subset.push(score_candidate(i, repeats));
+        } else if let Some(group) = by_geometry.iter_mut().rev().find(alike) {
+            group.push(i);
+        } else {
+            by_geometry.push(vec![i]);
+        }
+    }
+    for batch in by_geometry.concat().chunks(out_of_fold.batch_size()) {
+        let settings: Vec<_> = batch.iter().map(|&i| candidates[i].settings.clone()).collect();
+        let predictions = out_of_fold.predict(&settings);
+        subset.par_extend(batch.par_iter().zip(&predictions).map(|(&i, repeats)| score_candidate(i, repeats)));
+    }
+    subset.sort_by_key(|scored| scored.0);
+    subset
+}
+
+/// The candidate that the experiment's rule picks on one resample.
+fn winner<'e>(study: &Study, subset: &'e [ScoredCandidate], counts: &[f64]) -> &'e ScoredCandidate {
+    let rescored = |(candidate, scorers): &ScoredCandidate| {
+        let Candidate { settings, scores } = &study.tuned.candidates[*candidate];
+        let score = Score { score: study.metric().loss(scorers[0].loss_in_bag(counts)), ..scores[0] };
+        Candidate { settings: Settings::new(settings.k), scores: vec![score] }
+    };
+    &subset[choose(&subset.iter().map(rescored).collect::<Vec<_>>(), study.metric(), study.recipe.rule)]
+}
