@@ -147,12 +147,9 @@ impl Preprocessor {
         let means: Vec<f64> = columns.iter().map(|column| Moments::of(column).mean).collect();
         let rows = Matrix::from_fn(sample.rows.len(), width, |i, j| columns[j][i] - means[j]);
         drop(columns);
-        let map = match components.map(|count| Axes::exact(&rows, count)) {
-            Some(axes) if whitens => {
-                let axes = axes.view().transposed();
-                axes.times(whitening(&rows.view().times(axes)).view())
-            }
-            Some(axes) => axes.view().transposed().to_matrix(),
+        let map = match components.map(|count| Axes::exact(&rows, count).matrix()) {
+            Some(axes) if whitens => axes.view().times(whitening(&rows.view().times(axes.view())).view()),
+            Some(axes) => axes,
             None => whitening(&rows),
         };
         self.projection = Some(ProjectionMatrix::new(means, &map));

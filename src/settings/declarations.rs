@@ -20,7 +20,7 @@ settings! {
         scaling: Scaling = search.scaling: Vec<Scaling>, words(), Always, "{} scaling";
         /// How differences make a distance.
         distance: Distance = search.distance: Vec<Distance>, words(), Always, "{} distance";
-        /// The features to use, as a named set.
+        /// Named sets of features, of which a candidate uses one.
         feature_set: Option<FeatureSet> = search.feature_sets: Vec<FeatureSet>,
             FEATURE_SETS, IfChanged, "features “{}”";
         /// Whether features are selected from the training rows.

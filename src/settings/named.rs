@@ -14,7 +14,7 @@ pub trait Named: FromStr<Err = Error> + fmt::Display {
 }
 
 /// The error for a word that is none of `names`.
-pub fn unknown_name(what: &str, word: &str, names: &[&str]) -> Error {
+fn unknown_name(what: &str, word: &str, names: &[&str]) -> Error {
     let list = names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ");
     Error::input(format!("unknown {what} \"{word}\"")).help(match nearest_name(word, names.iter().copied()) {
         Some(name) => format!("did you mean \"{name}\"? The choices are {list}"),
@@ -72,11 +72,7 @@ macro_rules! named {
             type Err = $crate::basics::Error;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
-                match word {
-                    $first_word => Ok(Self::$first),
-                    $($word => Ok(Self::$variant),)*
-                    _ => Err($crate::settings::unknown_name($what, word, <Self as $crate::settings::Named>::NAMES)),
-                }
+                $crate::settings::parse_among([Self::$first, $(Self::$variant),*], $what, word)
             }
         }
     };

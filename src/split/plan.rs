@@ -89,7 +89,8 @@ impl Plan {
     /// Holds out the test rows, and divides the others into folds.
     pub fn split(&self, rows: &Rows, seed: u64) -> Result<Split> {
         self.check()?;
-        let [train, test] = self.train_and_test(rows, seed)?;
+        let is_test = self.test_rows(rows, seed)?;
+        let (test, train): (Vec<u32>, Vec<u32>) = (0..rows.count as u32).partition(|&row| is_test[row as usize]);
         let folds = self.folds_of(rows, &train, seed)?;
         Ok(Split { train, test, folds })
     }

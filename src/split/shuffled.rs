@@ -68,16 +68,5 @@ pub(super) fn hold_out(strata: &Strata, count: usize, random: &mut Random) -> Ve
 
 /// A fold for each row. Sizes differ by at most one row, in each stratum and over all.
 pub(super) fn assign_folds(strata: &Strata, folds: usize, random: &mut Random) -> Vec<u32> {
-    // Bytes shuffle faster, as more of them fit the cache.
-    match u8::try_from(folds) {
-        Ok(folds) => strata.draw(in_turn(0..folds, strata.rows()), random).into_iter().map(u32::from).collect(),
-        Err(_) => strata.draw(in_turn(0..folds as u32, strata.rows()), random),
-    }
-}
-
-fn in_turn<T: Copy>(items: impl Iterator<Item = T>, length: usize) -> Vec<T> {
-    let round: Vec<T> = items.collect();
-    let mut all = round.repeat(length.div_ceil(round.len()));
-    all.truncate(length);
-    all
+    strata.draw((0..folds as u32).cycle().take(strata.rows()).collect(), random)
 }

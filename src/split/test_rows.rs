@@ -9,12 +9,8 @@ use super::{
 use crate::basics::{Error, Random, Result};
 
 impl Plan {
-    pub(super) fn train_and_test(&self, rows: &Rows, seed: u64) -> Result<[Vec<u32>; 2]> {
-        let is_test = self.test_rows(rows, seed)?;
-        Ok([false, true].map(|part| rows_where(&is_test, part)))
-    }
-
-    fn test_rows(&self, rows: &Rows, seed: u64) -> Result<Vec<bool>> {
+    /// For each row, whether it is a test row.
+    pub(super) fn test_rows(&self, rows: &Rows, seed: u64) -> Result<Vec<bool>> {
         let from = |first: usize| (0..rows.count).map(|row| row >= first).collect();
         let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
         if kept == 0 {
@@ -48,18 +44,6 @@ impl Plan {
         };
         Ok(parts.into_iter().map(|part| part == 1).collect())
     }
-}
-
-fn rows_where(mask: &[bool], wanted: bool) -> Vec<u32> {
-    // Without a branch, as the marks are random.
-    let mut rows = vec![0; mask.iter().filter(|&&flag| flag == wanted).count() + 1];
-    let mut count = 0;
-    for (row, &flag) in (0..).zip(mask) {
-        rows[count] = row;
-        count += usize::from(flag == wanted);
-    }
-    rows.truncate(count);
-    rows
 }
 
 fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {

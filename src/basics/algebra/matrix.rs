@@ -63,14 +63,6 @@ impl<'a, T> View<'a, T> {
         Self { cells, shape: [cells.len() / columns, columns], strides: [columns as isize, 1] }
     }
 
-    pub fn to_matrix(self) -> Matrix<T>
-    where
-        T: Copy + From<bool>,
-    {
-        let [down, across] = self.strides.map(|stride| stride as usize);
-        Matrix::from_fn(self.shape[0], self.shape[1], |i, j| self.cells[i * down + j * across])
-    }
-
     /// At most so many of the first rows.
     pub fn top(mut self, rows: usize) -> Self {
         self.shape[0] = self.shape[0].min(rows);

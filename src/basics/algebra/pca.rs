@@ -63,6 +63,11 @@ impl Axes {
         self.directions.truncate(count * self.width);
     }
 
+    /// One axis in each column.
+    pub fn matrix(&self) -> Matrix<f64> {
+        Matrix::from_fn(self.width, self.count(), |i, axis| self.directions[axis * self.width + i])
+    }
+
     /// One axis in each row.
     pub fn view(&self) -> View<'_, f64> {
         View::of_rows(&self.directions, self.width)
