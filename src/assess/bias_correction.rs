@@ -28,7 +28,7 @@ pub struct BiasCorrection<'a> {
     pub out_of_fold: &'a OutOfFold<'a>,
     /// The first metric, then the other required ones.
     pub losses: Vec<CorrectedLoss>,
-    /// The resamples.
+    /// How often each resample drew each unit.
     pub resamples: &'a [Vec<f64>],
 }
 
@@ -37,7 +37,7 @@ pub struct CorrectedLoss {
     pub metric: Metric,
     /// The chosen candidate's cross-validated loss, with `optimism` added.
     pub loss: f64,
-    /// How much more the winners lose out of bag than the chosen candidate, which was picked on those too.
+    /// How much more the winners lose out of bag than the chosen candidate, which was picked on those rows too.
     pub optimism: f64,
     /// Each winner's out-of-bag loss.
     pub out_of_bag_losses: Vec<f64>,

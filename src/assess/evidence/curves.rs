@@ -23,12 +23,12 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
         }
     }
     let rows = predicted.rows.len() as f64;
-    let of_class = |class: usize, ranks| one_against_rest(Some(class), ranks, support[class], rows - support[class]);
+    let of_class = |class: usize, ranks| curves_of(Some(class), ranks, support[class], rows - support[class]);
     if target.classes() == 2 {
         let class = target.positive().unwrap_or(1) as usize;
         return (of_class(class, ranks.swap_remove(class)).into_iter().collect(), None);
     }
-    let pooled = one_against_rest(None, ranks.concat(), rows, rows * (target.classes() as f64 - 1.0));
+    let pooled = curves_of(None, ranks.concat(), rows, rows * (target.classes() as f64 - 1.0));
     let mut curves: Vec<_> = ranks.into_par_iter().enumerate().filter_map(|(class, v)| of_class(class, v)).collect();
     let is_other = |curve: &ClassCurves| curve.class != target.positive().map(|class| class as usize);
     curves.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
@@ -38,12 +38,7 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
 }
 
 /// `ranks` are (rank, is positive) for the rows with a probability above 0. `None` if a side has no rows.
-fn one_against_rest(
-    class: Option<usize>,
-    mut ranks: Vec<(u32, bool)>,
-    positives: f64,
-    negatives: f64,
-) -> Option<ClassCurves> {
+fn curves_of(class: Option<usize>, mut ranks: Vec<(u32, bool)>, positives: f64, negatives: f64) -> Option<ClassCurves> {
     if positives == 0.0 || negatives == 0.0 {
         return None;
     }
@@ -60,12 +55,8 @@ fn one_against_rest(
     if predicted_positive < positives + negatives {
         counts.push([positives, negatives]);
     }
-    let roc = counts
-        .iter()
-        .map(|[true_positives, false_positives]| [false_positives / negatives, true_positives / positives]);
-    let steps = counts.iter().map(|[true_positives, false_positives]| {
-        [true_positives / positives, true_positives / (true_positives + false_positives)]
-    });
+    let roc = counts.iter().map(|[tp, fp]| [fp / negatives, tp / positives]);
+    let steps = counts.iter().map(|[tp, fp]| [tp / positives, tp / (tp + fp)]);
     let first_precision = counts[0][0] / (counts[0][0] + counts[0][1]);
     let steps: Vec<[f64; 2]> = std::iter::once([0.0, first_precision]).chain(steps).collect();
     Some(ClassCurves {
@@ -130,7 +121,7 @@ mod tests {
     #[test]
     fn curves_equal_those_of_scikit_learn() {
         // Two more rows, one of each side, have probability 0.
-        let curves = one_against_rest(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
+        let curves = curves_of(None, vec![(8, true), (4, false), (4, true), (1, false)], 3.0, 3.0).unwrap();
         let third = 1.0 / 3.0;
         assert_eq!(
             curves.roc,
@@ -142,8 +133,7 @@ mod tests {
 
     #[test]
     fn a_long_curve_is_thinned_but_keeps_its_ends() {
-        let roc =
-            one_against_rest(None, (1..=5000).map(|rank| (rank, rank % 2 == 0)).collect(), 2500.0, 2500.0).unwrap().roc;
+        let roc = curves_of(None, (1..=5000).map(|rank| (rank, rank % 2 == 0)).collect(), 2500.0, 2500.0).unwrap().roc;
         assert!((100..=MOST_POINTS).contains(&roc.len()));
         assert_eq!((roc[0], roc[roc.len() - 1]), ([0.0; 2], [1.0; 2]));
     }

@@ -37,12 +37,8 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
         }
         Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
     };
-    let contributions: Vec<(usize, f64)> = study
-        .features_in_use()
-        .into_iter()
-        .map(|j| (j, contribution(j)))
-        .filter(|contribution| contribution.1 > 0.0)
-        .collect();
+    let contributions = study.features_in_use().into_iter().map(|j| (j, contribution(j)));
+    let contributions: Vec<(usize, f64)> = contributions.filter(|entry| entry.1 > 0.0).collect();
     let &(feature, largest) = contributions.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let share = largest / contributions.iter().map(|contribution| contribution.1).sum::<f64>();
     (contributions.len() > 1 && share >= DOMINANT).then(|| Warning {

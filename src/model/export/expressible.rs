@@ -10,19 +10,9 @@ use crate::{
     settings::{Adjustment, Average, ClassWeights, Distance, Geometry, TargetScale, Voting, Weights},
 };
 
-/// The distance that is left to the library once the rows are encoded.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum LibraryDistance {
-    Euclidean,
-    Manhattan,
-    Chebyshev,
-    Minkowski(f64),
-    Cosine,
-    Hamming,
-}
-
-/// The library's distance, or an error that names all that it cannot express.
-pub fn check(model: &Model, library: Library) -> Result<LibraryDistance> {
+/// The distance that is left to the library once the rows are encoded, or an error that names all that it
+/// cannot express.
+pub fn check(model: &Model, library: Library) -> Result<Distance> {
     // All but the distance is learned into the preprocessor, which the code holds as constants.
     let Geometry {
         distance,
@@ -35,17 +25,16 @@ pub fn check(model: &Model, library: Library) -> Result<LibraryDistance> {
         projection: _,
     } = model.settings().geometry;
     let library_distance = match distance {
-        Distance::Euclidean | Distance::Mahalanobis => LibraryDistance::Euclidean,
-        Distance::Manhattan | Distance::Gower => LibraryDistance::Manhattan,
-        Distance::Chebyshev => LibraryDistance::Chebyshev,
-        Distance::Minkowski(p) => LibraryDistance::Minkowski(p),
-        Distance::Cosine | Distance::Correlation => LibraryDistance::Cosine,
-        Distance::Hamming => LibraryDistance::Hamming,
+        Distance::Mahalanobis => Distance::Euclidean,
+        Distance::Gower => Distance::Manhattan,
+        Distance::Correlation => Distance::Cosine,
+        Distance::Euclidean | Distance::Manhattan | Distance::Chebyshev | Distance::Minkowski(_) => distance,
+        Distance::Cosine | Distance::Hamming => distance,
     };
     let mut unsupported = Vec::new();
-    if !has_distance(library, library_distance) {
+    if !has_distance(library, distance) {
         unsupported.push((format!("distance = \"{distance}\""), "distance=manhattan"));
-    } else if library_distance == LibraryDistance::Hamming && !weighs_alike(model.preprocessor()) {
+    } else if distance == Distance::Hamming && !weighs_alike(model.preprocessor()) {
         unsupported.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
     }
     unsupported.extend(unsupported_voting(model, library));
@@ -59,12 +48,12 @@ pub fn check(model: &Model, library: Library) -> Result<LibraryDistance> {
     )))
 }
 
-fn has_distance(library: Library, library_distance: LibraryDistance) -> bool {
-    match library_distance {
-        LibraryDistance::Euclidean | LibraryDistance::Manhattan => true,
-        LibraryDistance::Chebyshev => library != Library::Smartcore,
-        LibraryDistance::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
-        LibraryDistance::Cosine | LibraryDistance::Hamming => library != Library::LinfaNn,
+fn has_distance(library: Library, distance: Distance) -> bool {
+    match distance {
+        Distance::Euclidean | Distance::Mahalanobis | Distance::Manhattan | Distance::Gower => true,
+        Distance::Chebyshev => library != Library::Smartcore,
+        Distance::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
+        Distance::Cosine | Distance::Correlation | Distance::Hamming => library != Library::LinfaNn,
     }
 }
 
@@ -113,9 +102,9 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
 }
 
 /// The model's preprocessor. A library's Hamming distance compares plain numbers, so for it categories become their codes.
-pub fn preprocessor_for(library_distance: LibraryDistance, model: &Model) -> Preprocessor {
+pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
     let mut preprocessor = model.preprocessor().clone();
-    if library_distance == LibraryDistance::Hamming {
+    if distance == Distance::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
             let (feature, fill) = (level.feature, level.fill);
             preprocessor.numbers.push(NumberScale { feature, fill, curve: None, centre: 0.0, factor: 1.0 });

@@ -12,7 +12,6 @@ mod vote;
 
 use std::fmt;
 
-use self::expressible::LibraryDistance;
 #[cfg(all(feature = "linfa", feature = "baselines"))]
 pub use self::replay::Replay;
 use super::Model;
@@ -20,7 +19,7 @@ use crate::{
     Result,
     preprocess::Preprocessor,
     sample::Task,
-    settings::{Settings, Ties, VoteTies},
+    settings::{Distance, Settings, Ties, VoteTies},
 };
 
 /// A library that code can be made for.
@@ -39,21 +38,17 @@ pub enum Library {
 pub struct Export<'m> {
     model: &'m Model,
     library: Library,
-    library_distance: LibraryDistance,
-    /// The model's preprocessor, in the form that `library_distance` takes.
+    /// The distance that the library applies to the encoded rows.
+    distance: Distance,
+    /// The model's preprocessor, in the form that `distance` takes.
     preprocessor: Preprocessor,
 }
 
 impl<'m> Export<'m> {
     /// The error names every setting that the library cannot express.
     pub fn new(model: &'m Model, library: Library) -> Result<Self> {
-        let library_distance = expressible::check(model, library)?;
-        Ok(Self {
-            model,
-            library,
-            library_distance,
-            preprocessor: expressible::preprocessor_for(library_distance, model),
-        })
+        let distance = expressible::check(model, library)?;
+        Ok(Self { model, library, distance, preprocessor: expressible::preprocessor_for(distance, model) })
     }
 
     /// A whole program, which learns from one CSV file and predicts the rows of another.

@@ -1,7 +1,7 @@
 //! The program for scikit-learn.
 
-use super::{Export, encode, expressible::LibraryDistance, language::Language::Python};
-use crate::settings::{TargetScale, VoteTies, Weights};
+use super::{Export, encode, language::Language::Python};
+use crate::settings::{Distance, TargetScale, VoteTies, Weights};
 
 pub fn program(export: &Export) -> String {
     let (voting, estimator) = (export.model.settings().voting, estimator(export));
@@ -36,13 +36,9 @@ fn estimator(export: &Export) -> String {
     let is_kernel = matches!(weights, Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian);
     let count = if is_kernel { "min(K + 1, len(table))" } else { "K" };
     let weights = if weight_function(export).is_some() { "weigh".to_owned() } else { format!("\"{weights}\"") };
-    let metric = match export.library_distance {
-        LibraryDistance::Euclidean => "\"euclidean\"".to_owned(),
-        LibraryDistance::Manhattan => "\"manhattan\"".to_owned(),
-        LibraryDistance::Chebyshev => "\"chebyshev\"".to_owned(),
-        LibraryDistance::Minkowski(p) => format!("\"minkowski\", p={p}"),
-        LibraryDistance::Cosine => "\"cosine\"".to_owned(),
-        LibraryDistance::Hamming => "\"hamming\"".to_owned(),
+    let metric = match export.distance {
+        Distance::Minkowski(p) => format!("\"minkowski\", p={p}"),
+        other => format!("\"{other}\""),
     };
     format!("{}(n_neighbors={count}, weights={weights}, metric={metric})", class_name(export))
 }

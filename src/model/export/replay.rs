@@ -18,19 +18,14 @@ use smartcore::{
     },
 };
 
-use super::{
-    Export, Library,
-    expressible::{LibraryDistance, code_count},
-    rust::power_of,
-    vote,
-};
+use super::{Export, Library, expressible::code_count, rust::power_of, vote};
 use crate::{
     Error, Result,
     basics::Random,
     knn::Knn,
     model::Training,
     sample::{Column, Sample},
-    settings::{TargetScale, VoteTies, Weights},
+    settings::{Distance, TargetScale, VoteTies, Weights},
 };
 
 /// As many rows are replayed as take about this many differences, within these bounds.
@@ -129,13 +124,13 @@ impl Export<'_> {
         let weight = if is_uniform { KNNWeightFunction::Uniform } else { KNNWeightFunction::Distance };
         if !self.is_classifier() {
             let parameters = KNNRegressorParameters::default().with_k(settings.k).with_weight(weight);
-            let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.library_distance);
+            let parameters = parameters.with_algorithm(LinearSearch).with_distance(LibraryDistance(self.distance));
             let regressor = KNNRegressor::fit(&points, &targets, parameters)?;
             return each_query(&|query| Ok(regressor.predict(query)?[0]));
         }
         let labels: Vec<u32> = targets.iter().map(|&class| class as u32).collect();
         let parameters = KNNClassifierParameters::default().with_k(settings.k).with_weight(weight);
-        let parameters = parameters.with_algorithm(LinearSearch).with_distance(self.library_distance);
+        let parameters = parameters.with_algorithm(LinearSearch).with_distance(LibraryDistance(self.distance));
         let classifier = KNNClassifier::fit(&points, &labels, parameters)?;
         each_query(&|query| Ok(classifier.predict(query)?[0].into()))
     }
@@ -146,11 +141,12 @@ impl Export<'_> {
         targets: &[f64],
         queries: &Array2<f64>,
     ) -> Result<Vec<f64>, Box<dyn std::error::Error + Send + Sync>> {
-        let (settings, tree) = (self.model.settings(), KdTree.from_batch(points, self.library_distance)?);
+        let (settings, distance) = (self.model.settings(), LibraryDistance(self.distance));
+        let tree = KdTree.from_batch(points, distance)?;
         let predict = |i: usize| {
             let query = queries.row(i);
             let found = tree.k_nearest(query, settings.k)?.into_iter();
-            let neighbors = found.map(|(point, row)| (self.library_distance.distance(point, query), targets[row]));
+            let neighbors = found.map(|(point, row)| (distance.distance(point, query), targets[row]));
             Ok(if self.is_classifier() {
                 let neighbors: Vec<_> = neighbors.map(|(distance, class)| (distance, class as usize)).collect();
                 vote::winner(&neighbors, power_of(settings.voting), settings.voting.vote_ties == VoteTies::Nearest)
@@ -163,33 +159,36 @@ impl Export<'_> {
     }
 }
 
-// Each library's own distances stand behind one type, so that its search is compiled once.
+/// Each library's own distances stand behind one type, so that its search is compiled once.
+#[derive(Debug, Clone, Copy)]
+struct LibraryDistance(Distance);
+
 impl smartcore::metrics::distance::Distance<Vec<f64>> for LibraryDistance {
     fn distance(&self, a: &Vec<f64>, b: &Vec<f64>) -> f64 {
-        match *self {
-            Self::Euclidean => Distances::euclidian().distance(a, b),
-            Self::Manhattan => Distances::manhattan().distance(a, b),
-            Self::Minkowski(p) => Distances::minkowski(p as u16).distance(a, b),
-            Self::Cosine => Cosine::new().distance(a, b),
-            Self::Hamming => Distances::hamming().distance(a, b),
-            Self::Chebyshev => unreachable!("it was refused"),
+        match self.0 {
+            Distance::Euclidean => Distances::euclidian().distance(a, b),
+            Distance::Manhattan => Distances::manhattan().distance(a, b),
+            Distance::Minkowski(p) => Distances::minkowski(p as u16).distance(a, b),
+            Distance::Cosine => Cosine::new().distance(a, b),
+            Distance::Hamming => Distances::hamming().distance(a, b),
+            _ => unreachable!("it was refused"),
         }
     }
 }
 
 impl linfa_nn::distance::Distance<f64> for LibraryDistance {
     fn distance<D: Dimension>(&self, a: ArrayView<f64, D>, b: ArrayView<f64, D>) -> f64 {
-        match *self {
-            Self::Euclidean => L2Dist.distance(a, b),
-            Self::Manhattan => L1Dist.distance(a, b),
-            Self::Chebyshev => LInfDist.distance(a, b),
-            Self::Minkowski(p) => LpDist(p).distance(a, b),
-            Self::Cosine | Self::Hamming => unreachable!("it was refused"),
+        match self.0 {
+            Distance::Euclidean => L2Dist.distance(a, b),
+            Distance::Manhattan => L1Dist.distance(a, b),
+            Distance::Chebyshev => LInfDist.distance(a, b),
+            Distance::Minkowski(p) => LpDist(p).distance(a, b),
+            _ => unreachable!("it was refused"),
         }
     }
 
     /// The search ranks by this, and which of two tied rows wins can turn on its last bit.
     fn rdistance<D: Dimension>(&self, a: ArrayView<f64, D>, b: ArrayView<f64, D>) -> f64 {
-        if *self == Self::Euclidean { L2Dist.rdistance(a, b) } else { self.distance(a, b) }
+        if self.0 == Distance::Euclidean { L2Dist.rdistance(a, b) } else { self.distance(a, b) }
     }
 }

@@ -1,7 +1,7 @@
 //! The programs for smartcore and linfa-nn.
 
-use super::{Export, Library, encode, expressible::LibraryDistance, language::Language::Rust};
-use crate::settings::{TargetScale, VoteTies, Voting, Weights};
+use super::{Export, Library, encode, language::Language::Rust};
+use crate::settings::{Distance, TargetScale, VoteTies, Voting, Weights};
 
 pub fn program(export: &Export) -> String {
     let (dependencies, (imports, predict)) = match export.library {
@@ -30,13 +30,13 @@ pub fn program(export: &Export) -> String {
 fn smartcore(export: &Export) -> (String, String) {
     let (module, model) =
         if export.is_classifier() { ("knn_classifier", "KNNClassifier") } else { ("knn_regressor", "KNNRegressor") };
-    let (file, distance) = match export.library_distance {
-        LibraryDistance::Euclidean => ("euclidian", "Euclidian::new()".to_owned()),
-        LibraryDistance::Manhattan => ("manhattan", "Manhattan::new()".to_owned()),
-        LibraryDistance::Minkowski(p) => ("minkowski", format!("Minkowski::new({p})")),
-        LibraryDistance::Cosine => ("cosine", "Cosine::new()".to_owned()),
-        LibraryDistance::Hamming => ("hamming", "Hamming::new()".to_owned()),
-        LibraryDistance::Chebyshev => unreachable!("it was refused"),
+    let (file, distance) = match export.distance {
+        Distance::Euclidean => ("euclidian", "Euclidian::new()".to_owned()),
+        Distance::Manhattan => ("manhattan", "Manhattan::new()".to_owned()),
+        Distance::Minkowski(p) => ("minkowski", format!("Minkowski::new({p})")),
+        Distance::Cosine => ("cosine", "Cosine::new()".to_owned()),
+        Distance::Hamming => ("hamming", "Hamming::new()".to_owned()),
+        _ => unreachable!("it was refused"),
     };
     let weight = if export.model.settings().voting.weights == Weights::Uniform { "Uniform" } else { "Distance" };
     let values = [("module", module), ("model", model), ("file", file), ("distance", &distance), ("weight", weight)];
@@ -45,12 +45,12 @@ fn smartcore(export: &Export) -> (String, String) {
 
 /// The imports, and the function `predict` with the vote that it calls.
 fn linfa_nn(export: &Export) -> (String, String) {
-    let distance = match export.library_distance {
-        LibraryDistance::Euclidean => "L2Dist".to_owned(),
-        LibraryDistance::Manhattan => "L1Dist".to_owned(),
-        LibraryDistance::Chebyshev => "LInfDist".to_owned(),
-        LibraryDistance::Minkowski(p) => format!("LpDist({p:?})"),
-        LibraryDistance::Cosine | LibraryDistance::Hamming => unreachable!("it was refused"),
+    let distance = match export.distance {
+        Distance::Euclidean => "L2Dist".to_owned(),
+        Distance::Manhattan => "L1Dist".to_owned(),
+        Distance::Chebyshev => "LInfDist".to_owned(),
+        Distance::Minkowski(p) => format!("LpDist({p:?})"),
+        _ => unreachable!("it was refused"),
     };
     let voting = export.model.settings().voting;
     let (vote, arguments) = match export.is_classifier() {

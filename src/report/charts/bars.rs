@@ -34,7 +34,7 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
     let decade = libm::exp10(libm::log10(high).floor());
     let high = if high > 0.0 { (high / decade).ceil() * decade } else { high };
     let along = |value: f64| 2.0 + (value - low) / (high - low).max(f64::MIN_POSITIVE) * (width - 4.0);
-    let value_style = TextStyle::PLAIN.bold().ending();
+    let value_style = TextStyle::PLAIN.bold().right_aligned();
     let room = width - value_style.widest(bars.iter().map(|bar| &bar.shown)) - 16.0;
     let names = TextStyle::PLAIN.fit_all(bars.iter().map(|bar| &bar.name), room);
     for (i, (bar, name)) in bars.iter().zip(names).enumerate() {

@@ -100,13 +100,13 @@ fn grid(results: &Results, held_out: &HeldOut, classes: &[usize], width: f64) ->
     let title = TextStyle::SMALL.bold().centred();
     canvas.text("Predicted class", (left + cell_width * sides / 2.0, 9.0), title);
     let x = left - style.widest(rows.iter().flatten()) - 23.0;
-    canvas.text("True class", (x, top + cell_height * sides / 2.0), title.turned());
+    canvas.text("True class", (x, top + cell_height * sides / 2.0), title.rotated());
     for (i, lines) in rows.iter().enumerate() {
         let (x, y) = (left + (i as f64 + 0.5) * cell_width, top + (i as f64 + 0.5) * cell_height);
-        stack(&canvas, lines, (left - 7.0, y + LEADING * (lines.len() - 1) as f64 / 2.0), style.ending());
+        stack(&canvas, lines, (left - 7.0, y + LEADING * (lines.len() - 1) as f64 / 2.0), style.right_aligned());
         match &columns {
             Some(columns) => stack(&canvas, &columns[i], (x, top - 11.0), style.centred()),
-            None => canvas.text(&short[i], (x, top - 6.0), style.turned()),
+            None => canvas.text(&short[i], (x, top - 6.0), style.rotated()),
         }
     }
     let first = Rect::between((left, top), (left + cell_width, top + cell_height));

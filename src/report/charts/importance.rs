@@ -35,7 +35,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let rows = unseen_rows(importance.rows, importance.source);
     Some(Chart {
         title: "Permutation importance".to_owned(),
-        basis: format!("How much worse {} gets when one is shuffled, on {rows}{sample}{among}", name(results.metric())),
+        basis: format!(
+            "How much worse {} gets when a feature is shuffled, on {rows}{sample}{among}",
+            name(results.metric())
+        ),
         caption: "The longer the bar, the more the model relies on that feature. Grey ones may not matter at all: \
                   their 95% confidence interval includes zero. Correlated features can each look small."
             .to_owned(),

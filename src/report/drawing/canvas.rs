@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use plotters::{
     coord::Shift,
-    element::{Drawable, PointCollection},
+    element::{DashedPathElement, Drawable, PointCollection},
     prelude::*,
     style::text_anchor::{Pos, VPos},
 };
@@ -60,13 +60,8 @@ impl Canvas {
     }
 
     pub fn dashes(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        let (dash, spacing) = to_units((4.0, 5.0));
-        self.draw(&plotters::element::DashedPathElement::new(
-            in_units(points),
-            dash,
-            spacing,
-            stroke(paint.into(), width),
-        ));
+        let (dash, space) = to_units((4.0, 5.0));
+        self.draw(&DashedPathElement::new(in_units(points), dash, space, stroke(paint.into(), width)));
     }
 
     pub fn polygon(&self, corners: &[Point], paint: impl Into<Paint>) {
@@ -98,7 +93,7 @@ impl Canvas {
     /// `at` is level with the middle of the letters.
     pub fn text(&self, text: &str, at: Point, style: TextStyle) {
         let weight = if style.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-        let turn = if style.is_turned { FontTransform::Rotate270 } else { FontTransform::None };
+        let turn = if style.is_rotated { FontTransform::Rotate270 } else { FontTransform::None };
         let font = FontDesc::new(FontFamily::SansSerif, style.size, weight).transform(turn);
         let style = font.color(&to_colour(style.colour.into())).pos(Pos::new(style.align, VPos::Center));
         self.draw(&Text::new(printable(text).into_owned(), to_units(at), style));

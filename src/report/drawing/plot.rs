@@ -41,7 +41,7 @@ impl<'a> Plot<'a> {
             plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
         }
         for (value, text) in &y_ticks {
-            plot.canvas.text(text, (left - 8.0, plot.y_pixel(*value)), TextStyle::SMALL.ending());
+            plot.canvas.text(text, (left - 8.0, plot.y_pixel(*value)), TextStyle::SMALL.right_aligned());
         }
         plot.draw_x_axis();
         plot.draw_break();
@@ -52,7 +52,7 @@ impl<'a> Plot<'a> {
         let Some(beyond) = &self.y.beyond else { return };
         let (Rect { left, right, .. }, y) = (self.area, self.area.top - BREAK + 2.0);
         self.canvas.dashes(&[(left, y), (right, y)], Colour::MUTED, 1.3);
-        self.canvas.text(beyond, (left - 8.0, y), TextStyle::SMALL.ending());
+        self.canvas.text(beyond, (left - 8.0, y), TextStyle::SMALL.right_aligned());
         for drop in [12.0, 16.0] {
             self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Colour::MUTED, 1.2);
         }

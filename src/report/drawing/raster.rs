@@ -97,7 +97,7 @@ impl Painter {
         };
         let size = text.size as f32;
         let turn =
-            if text.is_turned { Transform::from_row(0.0, -1.0, 1.0, 0.0, 0.0, 0.0) } else { Transform::identity() };
+            if text.is_rotated { Transform::from_row(0.0, -1.0, 1.0, 0.0, 0.0, 0.0) } else { Transform::identity() };
         let place = Transform::from_translate(text.at.0 as f32, text.at.1 as f32)
             .pre_concat(turn)
             .pre_translate(start * size, text.drop() as f32)

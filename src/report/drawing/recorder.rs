@@ -105,7 +105,7 @@ impl DrawingBackend for Recorder {
             align: style.anchor().h_pos,
             size: style.size(),
             is_bold: matches!(style.style(), FontStyle::Bold),
-            is_turned: matches!(style.transform(), FontTransform::Rotate270),
+            is_rotated: matches!(style.transform(), FontTransform::Rotate270),
             paint: to_paint(style.color()),
         }))
     }

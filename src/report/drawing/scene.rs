@@ -84,7 +84,7 @@ pub(super) struct Text {
     pub size: f64,
     pub is_bold: bool,
     /// Whether it reads upwards.
-    pub is_turned: bool,
+    pub is_rotated: bool,
     pub paint: Paint,
 }
 

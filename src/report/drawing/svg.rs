@@ -52,7 +52,7 @@ fn letters(text: &Text, class: &str) -> Markup {
         HPos::Center => Some("middle"),
         HPos::Right => Some("end"),
     };
-    let turn = text.is_turned.then(|| format!("rotate(-90 {x} {y})"));
+    let turn = text.is_rotated.then(|| format!("rotate(-90 {x} {y})"));
     html! {
         text class=(class) x=(x) y=(tenths(y + text.drop())) font-size=(text.size) text-anchor=[anchor]
             font-weight=[text.is_bold.then_some(600)] transform=[turn] { (text.text) }

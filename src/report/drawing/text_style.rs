@@ -18,13 +18,13 @@ pub struct TextStyle {
     pub is_bold: bool,
     pub colour: Colour,
     pub align: HPos,
-    pub is_turned: bool,
+    pub is_rotated: bool,
 }
 
 impl TextStyle {
     /// Names and values.
     pub const PLAIN: Self =
-        Self { size: 13.0, is_bold: false, colour: Colour::TEXT, align: HPos::Left, is_turned: false };
+        Self { size: 13.0, is_bold: false, colour: Colour::TEXT, align: HPos::Left, is_rotated: false };
     /// Marks on axes, and notes.
     pub const SMALL: Self = Self { size: 12.0, colour: Colour::MUTED, ..Self::PLAIN };
 
@@ -44,12 +44,12 @@ impl TextStyle {
         Self { align: HPos::Center, ..self }
     }
 
-    pub fn ending(self) -> Self {
+    pub fn right_aligned(self) -> Self {
         Self { align: HPos::Right, ..self }
     }
 
-    pub fn turned(self) -> Self {
-        Self { is_turned: true, ..self }
+    pub fn rotated(self) -> Self {
+        Self { is_rotated: true, ..self }
     }
 
     /// The most room that the text takes.
