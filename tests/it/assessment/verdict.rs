@@ -36,14 +36,14 @@ fn accuracy_on_test_rows_gets_the_exact_binomial_interval() {
 }
 
 #[test]
-fn on_noise_the_winners_luck_is_taken_out() {
-    let (mut flattered, mut estimated) = (0.0, 0.0);
+fn on_noise_the_selection_bias_is_corrected() {
+    let (mut uncorrected, mut estimated) = (0.0, 0.0);
     for seed in 0..16 {
         let results = estimate_only(&noise_csv(80, seed), "split.test = 0\ncv.repeats = 1");
-        flattered += cv_score(&results, results.chosen_candidate) / 16.0;
+        uncorrected += cv_score(&results, results.chosen_candidate) / 16.0;
         estimated += results.estimate.unwrap().value / 16.0;
     }
-    assert!(flattered > 0.55 && (estimated - 0.5).abs() < 0.04, "{flattered}, {estimated}");
+    assert!(uncorrected > 0.55 && (estimated - 0.5).abs() < 0.04, "{uncorrected}, {estimated}");
 }
 
 #[test]
