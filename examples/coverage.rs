@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use ksweep::{
     Recipe, Result,
-    assess::{About, Study},
+    assess::{ExperimentInfo, TuningRun},
     basics::{Random, Silent},
     dataset::{Dataset, Values},
     knn::Knn,
@@ -25,7 +25,7 @@ use ksweep::{
     results::{Curve, Estimate},
     sample::{Predictions, Sample, Target},
     settings::{Grid, Preset},
-    split::{Constraint, Plan, Rows},
+    split::{Constraint, Plan, SplitInput},
     tune::Validation,
 };
 use rayon::prelude::*;
@@ -167,11 +167,11 @@ impl Scenario {
             Target::Values(_) => None,
         };
         let groups = self.groups.then_some(&groups[..self.rows()]);
-        let rows = Rows {
+        let rows = SplitInput {
             count: self.rows(),
             classes,
             constraint: groups.map_or(Constraint::None, Constraint::Groups),
-            ..Rows::default()
+            ..SplitInput::default()
         };
         let repeats = (self.preset == Preset::Wide).then_some(1);
         let split =
@@ -184,14 +184,14 @@ impl Scenario {
         // Without test rows, `scores_only` estimates only a metric that is required.
         let require = vec![(self.metric, 0.0)];
         let recipe = &Recipe { seed, grid, require, baselines: Some(false), ..Recipe::default() };
-        let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, About::default());
-        let study = Study { about, recipe, dataset: &dataset, split, groups, tuned, metrics, progress: &Silent };
+        let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, ExperimentInfo::default());
+        let tuning = TuningRun { about, recipe, dataset: &dataset, split, groups, tuned, metrics, progress: &Silent };
 
         let winner = &tuned.candidates[tuned.chosen];
         let fresh = &features.all_rows()[self.rows()..];
         let model = Knn::fit(sample, &winner.settings, seed);
         let true_score = |predictions: &Predictions| self.metric.score(target, fresh, predictions, None);
-        let results = if self.with_range { study.full().results } else { study.scores_only() };
+        let results = if self.with_range { tuning.full().results } else { tuning.scores_only() };
         let range = results.curve.map(|curve| {
             let each: Vec<_> = curve.points.iter().map(|point| (point.k, winner.settings.voting)).collect();
             let predictions = model.predict_each(features, fresh, &each, false);

@@ -40,6 +40,7 @@
 //! | `linfa` | estimators for linfa |
 //! | `cli` (default) | the command line, and all of the above |
 #![warn(missing_docs)]
+#![deny(unsafe_code)]
 
 // Data flows down this list: a module imports only from those above it.
 // Hidden ones are public for the tests alone, and may change in any release.
@@ -55,6 +56,9 @@ pub mod dataset;
 
 pub mod split;
 
+#[doc(hidden)]
+pub mod neighbors;
+
 mod scaler;
 
 #[doc(hidden)]
@@ -63,7 +67,8 @@ pub mod search;
 #[doc(hidden)]
 pub mod preprocess;
 
-mod vote;
+#[doc(hidden)]
+pub mod vote;
 
 #[doc(hidden)]
 pub mod metrics;

@@ -5,17 +5,17 @@
 
 use rayon::prelude::*;
 
-use super::{Study, stats::sorted};
+use super::{TuningRun, stats::sorted};
 use crate::sample::{Column, Target};
 
 /// For each feature, the share of the target's variation that it explains: near 0 for none, 1 for all.
 /// It is 0 too where the rows are too few to tell.
-pub fn explained_variation(study: &Study) -> Vec<f64> {
-    let columns = &study.dataset.features.columns;
-    let mut rows = study.some_of(&study.split.train, (2_000_000 / columns.len()).clamp(1000, 5000), "association");
+pub fn explained_variation(tuning: &TuningRun) -> Vec<f64> {
+    let columns = &tuning.dataset.features.columns;
+    let mut rows = tuning.some_of(&tuning.split.train, (2_000_000 / columns.len()).clamp(1000, 5000), "association");
     // Rows with equal values must not keep the file's order, which may follow the target.
-    study.random("association order").shuffle(&mut rows);
-    let targets = Targets::new(study.target(), &rows);
+    tuning.random("association order").shuffle(&mut rows);
+    let targets = Targets::new(tuning.target(), &rows);
     let explained = |column: &Column| {
         let (key, is_category): (&dyn Fn(usize) -> f64, bool) = match column {
             Column::Numbers(values) => (&|i| values[rows[i] as usize], false),
@@ -24,7 +24,7 @@ pub fn explained_variation(study: &Study) -> Vec<f64> {
         let mut order: Vec<(f64, usize)> = (0..rows.len()).map(|i| (key(i), i)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
         let one_group =
-            |a: usize, b: usize| study.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
+            |a: usize, b: usize| tuning.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
         let informative =
             |pair: &&[(f64, usize)]| (!is_category || pair[0].0 == pair[1].0) && !one_group(pair[0].1, pair[1].1);
         let pairs: Vec<[usize; 2]> = order.windows(2).filter(informative).map(|pair| [pair[0].1, pair[1].1]).collect();

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::{
-    OutOfFold, Study,
+    OutOfFold, TuningRun,
     stats::{ResampledScorer, mean},
 };
 use crate::{
@@ -48,20 +48,20 @@ type ScoredCandidate = (usize, Vec<ResampledScorer>);
 
 impl<'a> BiasCorrection<'a> {
     pub fn new(out_of_fold: &'a OutOfFold<'a>) -> Self {
-        let study = out_of_fold.study;
-        let metrics = study.estimated_metrics();
+        let tuning = out_of_fold.tuning;
+        let metrics = tuning.estimated_metrics();
         let score_candidate = |candidate: usize, repeats: &[Predictions]| -> ScoredCandidate {
-            let scorer = |&metric: &Metric| out_of_fold.scorer(metric, repeats, study.loss_of(candidate, metric));
+            let scorer = |&metric: &Metric| out_of_fold.scorer(metric, repeats, tuning.loss_of(candidate, metric));
             (candidate, metrics.iter().map(scorer).collect())
         };
-        let chosen = score_candidate(study.tuned.chosen, out_of_fold.chosen()).1;
+        let chosen = score_candidate(tuning.tuned.chosen, out_of_fold.chosen()).1;
         let cost: usize = chosen.iter().map(ResampledScorer::cost).sum();
         let subset = subset(out_of_fold, (MOST_STEPS / cost).max(40), &score_candidate);
         let resamples = out_of_fold.bootstrap.resamples(subset.len() * chosen[0].cost());
         let winners: Vec<&ScoredCandidate> =
-            resamples.par_iter().map(|counts| winner(study, &subset, counts)).collect();
+            resamples.par_iter().map(|counts| winner(tuning, &subset, counts)).collect();
 
-        let bias_factor = if study.tuned.stages.is_empty() { 1.0 } else { STAGED_BIAS_FACTOR };
+        let bias_factor = if tuning.tuned.stages.is_empty() { 1.0 } else { STAGED_BIAS_FACTOR };
         let corrected = |(m, &metric): (usize, &Metric)| {
             let out_of_bag = |(winner, counts): (&&ScoredCandidate, &Vec<f64>)| {
                 let loss = winner.1[m].loss_out_of_bag(counts);
@@ -88,11 +88,11 @@ fn subset(
     most: usize,
     score_candidate: &(dyn Fn(usize, &[Predictions]) -> ScoredCandidate + Sync),
 ) -> Vec<ScoredCandidate> {
-    let study = out_of_fold.study;
-    let candidates = &study.tuned.candidates;
+    let tuning = out_of_fold.tuning;
+    let candidates = &tuning.tuned.candidates;
     let mut subset = Vec::new();
     let mut by_geometry: Vec<Vec<usize>> = Vec::new();
-    for i in study.random("entrants").subset(candidates.len(), most).into_iter().map(|i| i as usize) {
+    for i in tuning.random("entrants").subset(candidates.len(), most).into_iter().map(|i| i as usize) {
         let alike = |group: &&mut Vec<usize>| candidates[group[0]].settings.geometry == candidates[i].settings.geometry;
         if let Some((_, repeats)) = out_of_fold.family.iter().find(|member| member.0 == i) {
             subset.push(score_candidate(i, repeats));
@@ -112,11 +112,12 @@ fn subset(
 }
 
 /// The candidate that the experiment's rule picks on one resample.
-fn winner<'e>(study: &Study, subset: &'e [ScoredCandidate], counts: &[f64]) -> &'e ScoredCandidate {
+fn winner<'e>(tuning: &TuningRun, subset: &'e [ScoredCandidate], counts: &[f64]) -> &'e ScoredCandidate {
     let rescored = |(candidate, scorers): &ScoredCandidate| {
-        let Candidate { settings, scores } = &study.tuned.candidates[*candidate];
-        let score = Score { score: study.metric().loss(scorers[0].loss_in_bag(counts)), ..scores[0] };
+        let Candidate { settings, scores } = &tuning.tuned.candidates[*candidate];
+        let score = Score { score: tuning.metric().loss(scorers[0].loss_in_bag(counts)), ..scores[0] };
         Candidate { settings: Settings::new(settings.k), scores: vec![score] }
     };
-    &subset[choose(&subset.iter().map(rescored).collect::<Vec<_>>(), study.metric(), study.recipe.rule)]
+    &subset[choose(&subset.iter().map(rescored).collect::<Vec<_>>(), tuning.metric(), tuning.recipe.rule)
+        .unwrap_or_default()]
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    OutOfFold, Study,
+    OutOfFold, TuningRun,
     stats::{Bootstrap, Moments, ResampledScorer, mean, quantile, sorted},
 };
 use crate::{
@@ -14,10 +14,10 @@ use crate::{
 
 /// The curve, where `model` is the chosen candidate fitted on the training rows.
 pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
-    let OutOfFold { study, family, heuristics, bootstrap, .. } = out_of_fold;
-    let metric = study.metric();
-    let ks: Vec<usize> = family.iter().map(|member| study.tuned.candidates[member.0].settings.k).collect();
-    let mut losses: Vec<f64> = family.iter().map(|member| study.loss_of(member.0, metric)).collect();
+    let OutOfFold { tuning, family, heuristics, bootstrap, .. } = out_of_fold;
+    let metric = tuning.metric();
+    let ks: Vec<usize> = family.iter().map(|member| tuning.tuned.candidates[member.0].settings.k).collect();
+    let mut losses: Vec<f64> = family.iter().map(|member| tuning.loss_of(member.0, metric)).collect();
     let best = last_of_the_lowest(&losses);
 
     // A K that was not tried has a loss on the compared rows only, so it is placed by its difference from the best there.
@@ -25,7 +25,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         mean(
             repeats
                 .iter()
-                .map(|predicted| metric.loss(metric.score(study.target(), &out_of_fold.rows, predicted, None))),
+                .map(|predicted| metric.loss(metric.score(tuning.target(), &out_of_fold.rows, predicted, None))),
         )
     };
     let offset = losses[best] - own_loss(&family[best].1);
@@ -43,7 +43,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         paired(bootstrap, losses[i] - losses[best], [&resampled[i], &resampled[best]], widening * on_a_sample)
     };
 
-    let (training_rows, training) = training_scores(study, model, &ks);
+    let (training_rows, training) = training_scores(tuning, model, &ks);
     let wins = win_rates(&resampled[..ks.len()]);
     let point = |(i, training): (usize, Scores)| CurvePoint {
         k: ks[i],
@@ -118,10 +118,10 @@ fn win_rates(resampled: &[Vec<f64>]) -> Vec<f64> {
 }
 
 /// The scores at each K on rows that the model holds, and how many such rows were used.
-fn training_scores(study: &Study, model: &Knn, ks: &[usize]) -> (usize, Vec<Scores>) {
-    let most = study.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 5000);
-    let rows = study.some_of(&study.split.train, most, "training scores");
-    let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
-    let predictions = model.predict_each(&study.dataset.features, &rows, &each, study.needs_probabilities());
-    (rows.len(), predictions.par_iter().map(|predicted| study.scores(&rows, predicted)).collect())
+fn training_scores(tuning: &TuningRun, model: &Knn, ks: &[usize]) -> (usize, Vec<Scores>) {
+    let most = tuning.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 5000);
+    let rows = tuning.some_of(&tuning.split.train, most, "training scores");
+    let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
+    let predictions = model.predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
+    (rows.len(), predictions.par_iter().map(|predicted| tuning.scores(&rows, predicted)).collect())
 }

@@ -1,6 +1,6 @@
 //! A few train and validation splits of the training rows, for work that needs a fitted model of its own.
 
-use super::Study;
+use super::TuningRun;
 use crate::{
     preprocess::only_scales,
     sample::{Predictions, gather},
@@ -17,7 +17,7 @@ pub struct Holdout {
 }
 
 /// The first repeat of the run's folds, merged into ten if they are too many to fit a model on each.
-pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
+pub fn few_folds(tuning: &TuningRun, folds: &Folds) -> Folds {
     let scored = folds.validated().len();
     if scored <= MOST_FOLDS && folds.kind != FoldKind::LeaveOneOut {
         return Folds { repeats: folds.repeats[..1].to_vec(), ..*folds };
@@ -28,7 +28,7 @@ pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
         merged = std::iter::once(0).chain(merged.into_iter().map(|fold| fold + 1)).collect();
         (FoldKind::TimeSeries, count + 1)
     } else {
-        study.random("merged folds").shuffle(&mut merged);
+        tuning.random("merged folds").shuffle(&mut merged);
         (FoldKind::KFold, count)
     };
     Folds { kind, count, repeats: vec![gather(&merged, &folds.repeats[0])] }
@@ -36,23 +36,23 @@ pub fn few_folds(study: &Study, folds: &Folds) -> Folds {
 
 impl Holdout {
     /// One fold of the first repeat.
-    pub fn of(study: &Study, folds: &Folds, fold: u32) -> Self {
-        let rows = |positions: Vec<u32>| gather(&study.split.train, &positions);
+    pub fn of(tuning: &TuningRun, folds: &Folds, fold: u32) -> Self {
+        let rows = |positions: Vec<u32>| gather(&tuning.split.train, &positions);
         Self { train: rows(folds.train(0, fold)), validation: rows(folds.validation(0, fold)) }
     }
 
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
-    pub fn enough(study: &Study, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
-        let folds = few_folds(study, folds);
+    pub fn enough(tuning: &TuningRun, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
+        let folds = few_folds(tuning, folds);
         // Whatever a geometry learns beyond its scaling is slow, and is learned again for each holdout.
-        let learned = !only_scales(&study.chosen().geometry);
+        let learned = !only_scales(&tuning.chosen().geometry);
         let mut holdouts = Vec::new();
         for fold in folds.validated().rev() {
             if rows == 0 || (learned && holdouts.len() == 5) {
                 return (holdouts, true);
             }
-            let Self { train, validation } = Self::of(study, &folds, fold);
-            holdouts.push(Self { train, validation: study.some_of(&validation, rows, "holdout") });
+            let Self { train, validation } = Self::of(tuning, &folds, fold);
+            holdouts.push(Self { train, validation: tuning.some_of(&validation, rows, "holdout") });
             match rows.checked_sub(validation.len()) {
                 Some(left) => rows = left,
                 None => return (holdouts, true),

@@ -14,13 +14,13 @@ mod fitted_model;
 mod holdouts;
 mod out_of_fold;
 mod stats;
-mod study;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 pub(crate) use evidence::answer;
-pub use study::{About, Study};
+pub use tuning::{ExperimentInfo, TuningRun};
 
 use fitted_model::FittedModel;
 use out_of_fold::OutOfFold;
@@ -57,7 +57,7 @@ pub struct Predicted {
     pub predictions: Predictions,
 }
 
-impl Study<'_> {
+impl TuningRun<'_> {
     /// The candidates, the choice and the scores on the test rows.
     ///
     /// Without test rows the estimate costs a second search, so it is made only for a requirement.

@@ -1,7 +1,7 @@
 //! The out-of-fold predictions that comparisons rest on: of every row, or of a sample on large data.
 
 use super::{
-    Predicted, Study,
+    Predicted, TuningRun,
     stats::{Bootstrap, ResampledScorer},
 };
 use crate::{
@@ -21,7 +21,7 @@ const MOST_PREDICTIONS: usize = 4_000_000;
 
 /// Some cross-validated rows, and what the chosen settings predicted for them at each K.
 pub struct OutOfFold<'a> {
-    pub study: &'a Study<'a>,
+    pub tuning: &'a TuningRun<'a>,
     /// The run's folds, with as many repeats as can be held.
     pub folds: Folds,
     /// Every position that is in a validated fold.
@@ -31,7 +31,7 @@ pub struct OutOfFold<'a> {
     /// Their rows.
     pub rows: Vec<u32>,
     pub bootstrap: Bootstrap<'a>,
-    /// Each candidate of [`Study::family`], with its predictions in each repeat.
+    /// Each candidate of [`TuningRun::family`], with its predictions in each repeat.
     pub family: Vec<(usize, Vec<Predictions>)>,
     /// Each rule of thumb, with its K and predictions.
     pub heuristics: Vec<(Heuristic, usize, Vec<Predictions>)>,
@@ -39,26 +39,27 @@ pub struct OutOfFold<'a> {
 
 impl<'a> OutOfFold<'a> {
     /// `None` without cross-validation.
-    pub fn new(study: &'a Study<'a>) -> Option<Self> {
-        let all = study.split.folds.as_ref()?;
+    pub fn new(tuning: &'a TuningRun<'a>) -> Option<Self> {
+        let all = tuning.split.folds.as_ref()?;
         let validated = validated_positions(all);
-        let family = study.family();
-        let room = most_predictions(study) / (family.len() + 2);
-        let root = (study.split.train.len() as f64).sqrt().round() as usize;
-        let most = study.affordable_rows(4).min(room).min(MOST_NEIGHBORS / root).clamp(FEWEST_ROWS, MOST_ROWS);
-        let positions = study.some_of(&validated, most, "compared rows");
+        let family = tuning.family();
+        let room = most_predictions(tuning) / (family.len() + 2);
+        let root = (tuning.split.train.len() as f64).sqrt().round() as usize;
+        let most = tuning.affordable_rows(4).min(room).min(MOST_NEIGHBORS / root).clamp(FEWEST_ROWS, MOST_ROWS);
+        let positions = tuning.some_of(&validated, most, "compared rows");
         let repeats = all.repeats[..(room / positions.len()).clamp(1, all.repeats.len())].to_vec();
         let folds = Folds { kind: all.kind, count: all.count, repeats };
-        let rows = gather(&study.split.train, &positions);
+        let rows = gather(&tuning.split.train, &positions);
         let bootstrap =
-            Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("out-of-fold resamples"));
-        let mut this = Self { study, folds, validated, positions, rows, bootstrap, family: vec![], heuristics: vec![] };
+            Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("out-of-fold resamples"));
+        let mut this =
+            Self { tuning, folds, validated, positions, rows, bootstrap, family: vec![], heuristics: vec![] };
 
         let most_k = all.fewest_train_rows();
         let heuristics: Vec<_> =
             [(Heuristic::Five, 5), (Heuristic::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
-        let ks = family.iter().map(|&i| study.tuned.candidates[i].settings.k).chain(heuristics.iter().map(|t| t.1));
-        let settings: Vec<Settings> = ks.map(|k| Settings { k, ..study.chosen().clone() }).collect();
+        let ks = family.iter().map(|&i| tuning.tuned.candidates[i].settings.k).chain(heuristics.iter().map(|t| t.1));
+        let settings: Vec<Settings> = ks.map(|k| Settings { k, ..tuning.chosen().clone() }).collect();
         let mut predictions = this.predict(&settings).into_iter();
         this.family = family.into_iter().zip(&mut predictions).collect();
         this.heuristics =
@@ -68,9 +69,9 @@ impl<'a> OutOfFold<'a> {
 
     /// For each candidate, its predictions in each repeat.
     pub fn predict(&self, candidates: &[Settings]) -> Vec<Vec<Predictions>> {
-        let validation = self.study.validation(&self.folds);
+        let validation = self.tuning.validation(&self.folds);
         let mut by_candidate = vec![Vec::new(); candidates.len()];
-        for repeat in validation.out_of_fold(candidates, &self.positions, self.study.needs_probabilities()) {
+        for repeat in validation.out_of_fold(candidates, &self.positions, self.tuning.needs_probabilities()) {
             by_candidate.iter_mut().zip(repeat).for_each(|(repeats, predictions)| repeats.push(predictions));
         }
         by_candidate
@@ -78,12 +79,12 @@ impl<'a> OutOfFold<'a> {
 
     /// How many candidates [`OutOfFold::predict`] should be given at once.
     pub fn batch_size(&self) -> usize {
-        (2 * most_predictions(self.study) / (self.rows.len() * self.folds.repeats.len())).max(1)
+        (2 * most_predictions(self.tuning) / (self.rows.len() * self.folds.repeats.len())).max(1)
     }
 
     /// The chosen candidate's predictions in each repeat.
     pub fn chosen(&self) -> &[Predictions] {
-        let found = self.family.iter().find(|member| member.0 == self.study.tuned.chosen);
+        let found = self.family.iter().find(|member| member.0 == self.tuning.tuned.chosen);
         &found.expect("the chosen candidate is in its own family").1
     }
 
@@ -95,7 +96,7 @@ impl<'a> OutOfFold<'a> {
     /// The number of rows whose sampling error an [`OutOfFold::scorer`] has.
     pub fn effective_rows(&self) -> usize {
         // More rows of the same groups or times need not make a score any more precise.
-        if matches!(self.study.constraint(), Constraint::None) { self.validated.len() } else { self.rows.len() }
+        if matches!(self.tuning.constraint(), Constraint::None) { self.validated.len() } else { self.rows.len() }
     }
 
     /// The standard error of a score on those rows, as a fraction of that on the compared ones.
@@ -106,9 +107,9 @@ impl<'a> OutOfFold<'a> {
     /// The chosen candidate's predictions for every cross-validated row, in the first repeat and with probabilities.
     pub fn of_every_row(&self) -> Predicted {
         let folds = Folds { repeats: self.folds.repeats[..1].to_vec(), ..self.folds };
-        let chosen = std::slice::from_ref(self.study.chosen());
-        let predictions = self.study.validation(&folds).out_of_fold(chosen, &self.validated, true).remove(0).remove(0);
-        Predicted { source: Source::OutOfFold, rows: gather(&self.study.split.train, &self.validated), predictions }
+        let chosen = std::slice::from_ref(self.tuning.chosen());
+        let predictions = self.tuning.validation(&folds).out_of_fold(chosen, &self.validated, true).remove(0).remove(0);
+        Predicted { source: Source::OutOfFold, rows: gather(&self.tuning.split.train, &self.validated), predictions }
     }
 }
 
@@ -118,6 +119,6 @@ fn validated_positions(folds: &Folds) -> Vec<u32> {
     (0..).zip(&folds.repeats[0]).filter(|(_, fold)| scored.contains(fold)).map(|(position, _)| position).collect()
 }
 
-fn most_predictions(study: &Study) -> usize {
-    MOST_PREDICTIONS / if study.needs_probabilities() { 2 * study.target().classes().min(8) } else { 1 }
+fn most_predictions(tuning: &TuningRun) -> usize {
+    MOST_PREDICTIONS / if tuning.needs_probabilities() { 2 * tuning.target().classes().min(8) } else { 1 }
 }

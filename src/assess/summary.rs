@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    Study,
+    TuningRun,
     stats::{Bins, Moments, mean, median, sorted},
 };
 use crate::{
@@ -20,31 +20,36 @@ use crate::{
 const COMMONEST: usize = 3;
 
 /// The results without any assessment: no more than one pass over the data.
-pub fn outline(study: &Study) -> Results {
-    let Dataset { schema, features, target, .. } = study.dataset;
-    let (train, test) = (study.split.train.len(), study.split.test.len());
+pub fn outline(tuning: &TuningRun) -> Results {
+    let Dataset { schema, features, target, .. } = tuning.dataset;
+    let (train, test) = (tuning.split.train.len(), tuning.split.test.len());
     Results {
         format: FORMAT,
         generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
-        name: study.recipe.name.clone(),
-        seed: study.recipe.seed,
+        name: tuning.recipe.name.clone(),
+        seed: tuning.recipe.seed,
         task: target.task(),
         target: schema.target.clone(),
         target_unit: schema.target_style.unit.clone(),
         classes: schema.classes.clone(),
         positive: target.positive().map(|class| class as usize),
-        rows: RowCounts { read: study.dataset.rows_read, dropped: study.dataset.rows_read - train - test, train, test },
+        rows: RowCounts {
+            read: tuning.dataset.rows_read,
+            dropped: tuning.dataset.rows_read - train - test,
+            train,
+            test,
+        },
         features: schema.features.par_iter().zip(&features.columns).map(|(f, column)| feature(f, column)).collect(),
-        data: data(study),
-        experiment: study.about.experiment.clone(),
-        method: method(study),
-        metrics: study.metrics.to_vec(),
-        candidates: study.tuned.candidates.iter().map(|scored| candidate(study, scored)).collect(),
-        chosen: study.chosen().clone(),
-        chosen_candidate: study.tuned.chosen,
-        best_candidate: study.tuned.best,
+        data: data(tuning),
+        experiment: tuning.about.experiment.clone(),
+        method: method(tuning),
+        metrics: tuning.metrics.to_vec(),
+        candidates: tuning.tuned.candidates.iter().map(|scored| candidate(tuning, scored)).collect(),
+        chosen: tuning.chosen().clone(),
+        chosen_candidate: tuning.tuned.chosen,
+        best_candidate: tuning.tuned.best,
         selected_features: None,
-        stages: stages(study),
+        stages: stages(tuning),
         test: None,
         out_of_fold: None,
         estimate: None,
@@ -65,9 +70,9 @@ pub fn outline(study: &Study) -> Results {
 }
 
 /// Adds the data's hash, and the spread of each column.
-pub fn describe(study: &Study, results: &mut Results) {
-    let Dataset { schema, features, target, .. } = study.dataset;
-    results.data.hash = study.dataset.hash();
+pub fn describe(tuning: &TuningRun, results: &mut Results) {
+    let Dataset { schema, features, target, .. } = tuning.dataset;
+    results.data.hash = tuning.dataset.hash();
     let columns = schema.features.par_iter().zip(&features.columns);
     results.features.par_iter_mut().zip(columns).for_each(|(summary, (feature, column))| {
         match (&feature.kind, column) {
@@ -83,7 +88,7 @@ pub fn describe(study: &Study, results: &mut Results) {
         }
     });
     if let Target::Values(values) = target {
-        let bins = Bins::fitted_to(&sorted(study.some_of(values, 20_000, "target bins")));
+        let bins = Bins::fitted_to(&sorted(tuning.some_of(values, 20_000, "target bins")));
         results.data.target_spread = spread(values);
         results.data.target_histogram = Some(bins.fill(values.iter().copied()));
     }
@@ -127,12 +132,12 @@ fn commonest(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
     value_counts.into_iter().take(COMMONEST).filter(|count| count.rows > 0).collect()
 }
 
-fn data(study: &Study) -> DataSummary {
-    let Dataset { schema, target, left_out, .. } = study.dataset;
+fn data(tuning: &TuningRun) -> DataSummary {
+    let Dataset { schema, target, left_out, .. } = tuning.dataset;
     let left_out =
         left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
     let mut data = DataSummary {
-        file: study.about.file.clone(),
+        file: tuning.about.file.clone(),
         id: schema.id.clone(),
         left_out: left_out.collect(),
         ..DataSummary::default()
@@ -146,36 +151,36 @@ fn data(study: &Study) -> DataSummary {
     data
 }
 
-fn method(study: &Study) -> Method {
-    let folds = study.split.folds.as_ref();
+fn method(tuning: &TuningRun) -> Method {
+    let folds = tuning.split.folds.as_ref();
     Method {
         scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
-            FoldKind::KFold => FoldScheme::KFold,
+            FoldKind::KFold => FoldScheme::Rotating,
             FoldKind::LeaveOneOut => FoldScheme::LeaveOneOut,
-            FoldKind::TimeSeries => FoldScheme::TimeSeries,
+            FoldKind::TimeSeries => FoldScheme::Forward,
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),
-        group: study.about.group.clone(),
-        time: study.about.time.clone(),
-        preset: study.recipe.grid.preset,
-        rule: study.recipe.rule,
+        group: tuning.about.group.clone(),
+        time: tuning.about.time.clone(),
+        preset: tuning.recipe.grid.preset,
+        rule: tuning.recipe.rule,
     }
 }
 
-fn candidate(study: &Study, scored: &tune::Candidate) -> Candidate {
+fn candidate(tuning: &TuningRun, scored: &tune::Candidate) -> Candidate {
     let score = |&tune::Score { score, fold_mean, se }: &tune::Score| Score {
         score: defined(score),
         fold_mean: defined(fold_mean),
         se: defined(se),
     };
-    let cv = study.metrics.iter().copied().zip(scored.scores.iter().map(score)).collect();
+    let cv = tuning.metrics.iter().copied().zip(scored.scores.iter().map(score)).collect();
     Candidate { settings: scored.settings.clone(), cv }
 }
 
-fn stages(study: &Study) -> Vec<Stage> {
-    let (metric, stages) = (study.metric(), &study.tuned.stages);
-    let loss = |stage: usize| study.loss_of(stages[stage].leader, metric);
+fn stages(tuning: &TuningRun) -> Vec<Stage> {
+    let (metric, stages) = (tuning.metric(), &tuning.tuned.stages);
+    let loss = |stage: usize| tuning.loss_of(stages[stage].leader, metric);
     let stage = |i: usize| Stage {
         name: stages[i].name.clone(),
         leader: stages[i].leader,

@@ -2,7 +2,7 @@ use super::*;
 use crate::{
     Dataset, Metric, Recipe, Values,
     basics::{Random, Silent},
-    split::{Plan, Rows},
+    split::{Plan, SplitInput},
     tune::Validation,
 };
 
@@ -21,17 +21,26 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
 
     for test in [0.0, 0.2] {
         let plan = Plan { test, repeats: Some(1), ..Plan::default() };
-        let split = &plan.split(&Rows { count: 200, ..Rows::default() }, 0).unwrap();
+        let split = &plan.split(&SplitInput { count: 200, ..SplitInput::default() }, 0).unwrap();
         let sample = crate::sample::Sample { features: &dataset.features, target: &dataset.target, rows: &split.train };
         let folds = split.folds.as_ref().unwrap();
         let validation = Validation { sample, folds, metrics, seed: 0, progress, work: None };
         let tuned = &validation.tune(&recipe.grid, recipe.rule).unwrap();
-        let study = Study { about: About::default(), recipe, dataset, split, groups: None, tuned, metrics, progress };
-        assert!(FittedModel::new(&study, CACHE_BYTES).is_cached() && !FittedModel::new(&study, 0).is_cached());
+        let tuning = TuningRun {
+            about: ExperimentInfo::default(),
+            recipe,
+            dataset,
+            split,
+            groups: None,
+            tuned,
+            metrics,
+            progress,
+        };
+        assert!(FittedModel::new(&tuning, CACHE_BYTES).is_cached() && !FittedModel::new(&tuning, 0).is_cached());
 
-        let cached = study.full();
+        let cached = tuning.full();
         let Results { mistakes, importance, learning_curve, .. } = &cached.results;
         assert!(!mistakes.is_empty() && importance.is_some() && learning_curve.is_some());
-        assert_eq!(study.assess(0), cached);
+        assert_eq!(tuning.assess(0), cached);
     }
 }

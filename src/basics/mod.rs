@@ -1,7 +1,8 @@
-//! What every other module needs: errors, progress and seeded randomness. Knows nothing of KNN.
+//! What every other module needs: errors, progress, seeded randomness, linear algebra and shared scratch memory. Knows nothing of KNN.
 
 pub(crate) mod algebra;
 mod error;
+pub(crate) mod parallel;
 mod progress;
 mod random;
 mod text;

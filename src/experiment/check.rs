@@ -5,7 +5,7 @@ use crate::{
     basics::{Error, Result},
     dataset::Dataset,
     metrics::Metric,
-    sample::{Sample, Target, Task},
+    sample::{Sample, Target},
     settings::{Grid, GridValues, Preset},
     split::{Plan, Split},
 };
@@ -130,7 +130,7 @@ impl Recipe {
 
     fn check_requirements(&self, split: &Split) -> Result<()> {
         for &(metric, limit) in &self.require {
-            let is_bounded = metric.task() == Task::Classification || metric == Metric::R2;
+            let is_bounded = metric.definition().best.max(metric.definition().worst) == 1.0;
             let error = if split.test.is_empty() && split.folds.is_none() {
                 Error::input("without test rows or folds there is no estimate to require anything of")
                     .help("set split.test or cv.folds")

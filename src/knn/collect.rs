@@ -1,70 +1,87 @@
-//! A sink that keeps every prediction, and puts them back in order.
+//! Keeps blocks of predictions as they come, and puts their rows back in order.
 
-use super::Sink;
+use std::sync::Mutex;
+
 use crate::{
-    sample::{Predictions, Probabilities},
-    search::View,
-    vote::Outcome,
+    basics::parallel::locked,
+    neighbors::{NeighborSearch, Neighbors, Query},
+    sample::Predictions,
+    vote::{Aggregator, TrainingTargets},
 };
 
-/// One thread's outcomes, as they came.
-#[derive(Debug, Default)]
-pub(crate) struct Collector {
-    /// The repeat and position of each row, and which outcome is its.
+/// Each candidate's predictions for the search's queries, which are `rows` rows, and what `extra` makes of each.
+pub fn predict<T: Clone + Send>(
+    search: &dyn NeighborSearch,
+    aggregator: &Aggregator,
+    targets: &TrainingTargets,
+    rows: usize,
+    extra: impl Fn(&Query) -> T + Sync,
+) -> (Vec<Predictions>, Vec<T>) {
+    let collector = Collector::default();
+    search.kneighbors(aggregator.request(), &|neighbors| {
+        collector.add(neighbors, aggregator.predict(neighbors, targets), &extra);
+    });
+    in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
+}
+
+pub(super) struct Collector<T>(Mutex<Vec<Block<T>>>);
+
+pub(super) struct Block<T> {
+    /// The repeat and position of each row, and which query it is.
     rows: Vec<(u32, u32, u32)>,
-    outcomes: u32,
-    values: Vec<f64>,
-    probabilities: Probabilities,
-    nearest: Vec<f64>,
+    predictions: Predictions,
+    /// By query.
+    extras: Vec<T>,
 }
 
-impl Sink for Collector {
-    fn take(&mut self, view: View, positions: &[u32], _: Option<f64>, outcome: &Outcome) {
-        self.rows.extend(positions.iter().map(|&position| (view.repeat, position, self.outcomes)));
-        self.outcomes += 1;
-        self.values.extend(&outcome.values);
-        self.nearest.push(outcome.nearest);
-        if outcome.has_probabilities() {
-            (0..outcome.values.len())
-                .for_each(|output| self.probabilities.push(outcome.probabilities(output).iter().copied()));
-        }
+impl<T> Default for Collector<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
     }
 }
 
-/// For each of some rows in one repeat: the collector that holds its outcome, and which outcome it is.
-pub(crate) struct Whereabouts(pub Vec<(u32, u32)>);
+impl<T> Collector<T> {
+    pub fn add(&self, neighbors: &Neighbors, predictions: Predictions, extra: impl Fn(&Query) -> T) {
+        let mut rows = Vec::with_capacity(neighbors.positions().len());
+        for (i, query) in (0..).zip(neighbors.queries()) {
+            rows.extend(query.positions.iter().map(|&position| (query.fold.repeat, position, i)));
+        }
+        let extras = neighbors.queries().map(|query| extra(&query)).collect();
+        locked(&self.0).push(Block { rows, predictions, extras });
+    }
 
-impl Whereabouts {
-    /// `index_of` gives a position's place among the `count` rows that are wanted, if it is one of them.
-    pub fn find(collectors: &[Collector], repeat: u32, count: usize, index_of: &dyn Fn(u32) -> Option<usize>) -> Self {
-        let mut found = vec![(0, 0); count];
-        for (collector, rows) in (0..).zip(collectors.iter().map(|collector| &collector.rows)) {
-            for &(_, position, outcome) in rows.iter().filter(|row| row.0 == repeat) {
-                index_of(position).into_iter().for_each(|index| found[index] = (collector, outcome));
+    pub fn into_blocks(self) -> Vec<Block<T>> {
+        std::mem::take(&mut *locked(&self.0))
+    }
+}
+
+/// One repeat's predictions by candidate, and its extras. `index_of` gives a position's place among the `count` rows
+/// that are wanted, if it is one of them.
+pub(super) fn in_order<T: Clone>(
+    blocks: &[Block<T>],
+    repeat: u32,
+    candidates: usize,
+    count: usize,
+    index_of: impl Fn(u32) -> Option<usize>,
+) -> (Vec<Predictions>, Vec<T>) {
+    let mut found = vec![(0, 0); count];
+    for (block, rows) in (0u32..).zip(blocks.iter().map(|block| &block.rows)) {
+        for &(_, position, query) in rows.iter().filter(|row| row.0 == repeat) {
+            index_of(position).into_iter().for_each(|index| found[index] = (block, query));
+        }
+    }
+    let empty = |_| Predictions { values: Vec::with_capacity(count), ..Predictions::default() };
+    let (mut all, mut extras): (Vec<Predictions>, _) =
+        ((0..candidates).map(empty).collect(), Vec::with_capacity(count));
+    for (block, query) in found {
+        let Block { predictions, extras: of_block, .. } = &blocks[block as usize];
+        extras.push(of_block[query as usize].clone());
+        for (i, to) in (query as usize * candidates..).zip(&mut all) {
+            to.values.push(predictions.values[i]);
+            if !predictions.probabilities.is_empty() {
+                to.probabilities.push(predictions.probabilities.of(i).iter().copied());
             }
         }
-        Self(found)
     }
-
-    /// Each row's distance to the nearest training row.
-    pub fn nearest(&self, collectors: &[Collector]) -> Vec<f64> {
-        self.0.iter().map(|&(collector, outcome)| collectors[collector as usize].nearest[outcome as usize]).collect()
-    }
-
-    /// The rows' predictions for each of the `outputs` that every outcome has.
-    pub fn predictions(&self, collectors: &[Collector], outputs: usize) -> Vec<Predictions> {
-        let empty =
-            |_| Predictions { values: Vec::with_capacity(self.0.len()), probabilities: Probabilities::default() };
-        let mut all: Vec<Predictions> = (0..outputs).map(empty).collect();
-        for &(collector, outcome) in &self.0 {
-            let collector = &collectors[collector as usize];
-            for (at, predictions) in (outcome as usize * outputs..).zip(&mut all) {
-                predictions.values.push(collector.values[at]);
-                if !collector.probabilities.is_empty() {
-                    predictions.probabilities.push(collector.probabilities.of(at).iter().copied());
-                }
-            }
-        }
-        all
-    }
+    (all, extras)
 }

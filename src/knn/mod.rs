@@ -1,13 +1,13 @@
 //! KNN on plain numbers: one fitted model, and the models of all folds at once. Knows no names or files.
 
-mod census;
+mod cache;
 mod collect;
 mod fitted;
-mod folded;
-mod memory;
-mod poll;
+mod out_of_fold;
 
-pub use fitted::{Knn, Neighbor};
-pub(crate) use folded::{FoldedKnn, Scope};
-pub(crate) use memory::Memory;
-pub(crate) use poll::{Polls, Sink};
+pub(crate) use cache::PreprocessorCache;
+pub use collect::predict;
+pub use fitted::Knn;
+pub(crate) use out_of_fold::{FoldModels, Scope};
+
+pub use crate::vote::WeightedNeighbor as Neighbor;

@@ -1,9 +1,8 @@
 //! The metrics that follow from counting classes.
 
-use super::Metric;
 use crate::basics::algebra::dot;
 
-/// Three counts for each class, which are all that any metric but `roc-auc` and `brier` needs.
+/// Three counts for each class.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ClassCounts {
     /// The rows that are of the class.
@@ -14,6 +13,37 @@ pub struct ClassCounts {
     pub hits: Vec<f64>,
 }
 
+/// A score of one class against the rest.
+#[derive(Debug, Clone, Copy)]
+pub enum ClassScore {
+    Precision,
+    Recall,
+    /// The F-score with this beta.
+    F(f64),
+}
+
+/// How the classes' scores become one.
+#[derive(Debug, Clone, Copy)]
+pub enum ClassAverage {
+    /// The positive class's, or without one the macro average.
+    Positive,
+    /// The mean over the classes that are true or predicted.
+    Macro,
+    /// The mean over the classes that are true.
+    TrueClasses,
+    /// The mean by support.
+    Weighted,
+}
+
+impl ClassScore {
+    pub(super) fn is_one_sided(self) -> bool {
+        match self {
+            Self::Precision | Self::Recall => true,
+            Self::F(_) => false,
+        }
+    }
+}
+
 impl ClassCounts {
     /// No rows yet.
     pub fn new(classes: usize) -> Self {
@@ -21,67 +51,60 @@ impl ClassCounts {
     }
 
     /// Counts `rows` more rows of class `truth` that were predicted as `predicted`.
-    #[inline]
     pub fn add(&mut self, truth: usize, predicted: usize, rows: f64) {
         self.support[truth] += rows;
         self.predicted[predicted] += rows;
         self.hits[truth] += if truth == predicted { rows } else { 0.0 };
     }
 
-    /// The metric's value; NaN without rows, and for a metric that needs more than these counts.
-    pub fn score(&self, metric: Metric, positive: Option<u32>) -> f64 {
-        use Metric::*;
-        let rows: f64 = self.support.iter().sum();
-        if rows == 0.0 {
-            return f64::NAN;
-        }
-        let hits: f64 = self.hits.iter().sum();
-        let of_class = |class: usize| match metric {
-            Precision | PrecisionMacro | PrecisionWeighted => ratio(self.hits[class], self.predicted[class]),
-            F1 | F1Macro | F1Weighted => ratio(2.0 * self.hits[class], self.support[class] + self.predicted[class]),
-            _ => ratio(self.hits[class], self.support[class]),
+    /// The classes' scores, averaged.
+    pub fn score(&self, score: ClassScore, average: ClassAverage, positive: Option<u32>) -> f64 {
+        let Self { support, predicted, hits } = self;
+        let of_class = |class: usize| match score {
+            ClassScore::Precision => ratio(hits[class], predicted[class]),
+            ClassScore::Recall => ratio(hits[class], support[class]),
+            ClassScore::F(beta) => {
+                ratio((1.0 + beta * beta) * hits[class], beta * beta * support[class] + predicted[class])
+            }
         };
-        match (metric, positive) {
-            (Error, _) => (rows - hits) / rows,
-            _ if metric.counts_hits() => hits / rows,
-            (Precision | Recall | F1, Some(class)) => of_class(class as usize),
-            (Precision | Recall | F1 | PrecisionMacro | RecallMacro | F1Macro, _) => {
-                self.average(of_class, |class| f64::from(self.support[class] + self.predicted[class] > 0.0))
+        let weight = |class: usize| match (average, positive) {
+            (ClassAverage::Positive, Some(positive)) => f64::from(class == positive as usize),
+            (ClassAverage::Positive, None) | (ClassAverage::Macro, _) => {
+                f64::from(support[class] + predicted[class] > 0.0)
             }
-            (BalancedAccuracy, _) => self.average(of_class, |class| f64::from(self.support[class] > 0.0)),
-            (PrecisionWeighted | F1Weighted, _) => self.average(of_class, |class| self.support[class]),
-            (Mcc, _) => {
-                let variation = |counts: &[f64]| rows * rows - dot(counts, counts);
-                let scale = (variation(&self.support) * variation(&self.predicted)).sqrt();
-                ratio(hits * rows - dot(&self.support, &self.predicted), scale)
-            }
-            (Kappa, _) => {
-                let by_chance = dot(&self.support, &self.predicted);
-                (hits * rows - by_chance) / (rows * rows - by_chance)
-            }
-            _ => f64::NAN,
-        }
-    }
-
-    fn average(&self, value: impl Fn(usize) -> f64, weight: impl Fn(usize) -> f64) -> f64 {
-        let add = |(sum, total), class| (sum + weight(class) * value(class), total + weight(class));
-        let (sum, total) = (0..self.support.len()).fold((0.0, 0.0), add);
+            (ClassAverage::TrueClasses, _) => f64::from(support[class] > 0.0),
+            (ClassAverage::Weighted, _) => support[class],
+        };
+        let add = |(sum, total), class| (sum + weight(class) * of_class(class), total + weight(class));
+        let (sum, total) = (0..support.len()).fold((0.0, 0.0), add);
         sum / total
     }
-}
 
-/// One row's Brier score: half the squared distance from its (class, share) pairs to the true class's indicator.
-#[inline]
-pub fn brier(probabilities: &[(u32, f64)], truth: u32) -> f64 {
-    let (mut others, mut own) = (0.0, 0.0);
-    for &(class, share) in probabilities {
-        if class == truth {
-            own = share;
-        } else {
-            others += share * share;
-        }
+    /// The mean of the scores that each row would get alone: 1 for a hit in a class that counts, and else 0.
+    pub(super) fn mean_over_single_rows(&self, average: ClassAverage, positive: Option<u32>) -> f64 {
+        let (rows, hits) = self.rows_and_hits();
+        let positive = positive.filter(|_| matches!(average, ClassAverage::Positive));
+        positive.map_or(hits, |class| self.hits[class as usize]) / rows
     }
-    (others + (1.0 - own) * (1.0 - own)) / 2.0
+
+    /// The Matthews correlation coefficient.
+    pub fn mcc(&self) -> f64 {
+        let (rows, hits) = self.rows_and_hits();
+        let variation = |counts: &[f64]| rows * rows - dot(counts, counts);
+        let scale = (variation(&self.support) * variation(&self.predicted)).sqrt();
+        ratio(hits * rows - dot(&self.support, &self.predicted), scale)
+    }
+
+    /// Cohen's kappa.
+    pub fn kappa(&self) -> f64 {
+        let ((rows, hits), by_chance) = (self.rows_and_hits(), dot(&self.support, &self.predicted));
+        (hits * rows - by_chance) / (rows * rows - by_chance)
+    }
+
+    /// Over all classes.
+    pub fn rows_and_hits(&self) -> (f64, f64) {
+        (self.support.iter().sum(), self.hits.iter().sum())
+    }
 }
 
 fn ratio(part: f64, whole: f64) -> f64 {

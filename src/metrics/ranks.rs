@@ -1,11 +1,34 @@
 //! The metrics that need their rows in order.
 
-/// A vote share rounded to 9 places, as a whole number, so that rounding noise breaks no tie.
+/// A probability rounded to 9 places, as a whole number, so that rounding noise breaks no tie.
 #[inline]
-pub fn rank_of_probability(share: f64) -> u32 {
+pub fn rank_of_probability(probability: f64) -> u32 {
     // Adding 2^52 leaves no room for a fraction, so it rounds half to even without a library call.
     const WHOLE: f64 = (1u64 << 52) as f64;
-    (share * 1e9 + WHOLE).to_bits() as u32
+    (probability * 1e9 + WHOLE).to_bits() as u32
+}
+
+/// A probability as it is kept for ranking. These sort by class and then by probability.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct RankedProbability(pub u64);
+
+impl RankedProbability {
+    #[inline]
+    pub fn new(class: u32, probability: f64, is_true: bool) -> Self {
+        Self(u64::from(class) << 32 | u64::from(rank_of_probability(probability)) << 1 | u64::from(is_true))
+    }
+
+    pub fn class(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    pub fn rank(self) -> u32 {
+        self.0 as u32 >> 1
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// The area under one class's ROC curve, from (rank, is positive, weight) entries in rising rank.
@@ -32,7 +55,7 @@ pub fn auc(rising: impl Iterator<Item = (u32, bool, f64)>, positives: f64, negat
 }
 
 /// The median of (value, whole-number weight) entries in rising value, whose weights sum to `total`; NaN if that is 0.
-pub fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
+pub(super) fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
     let (mut passed, mut lower) = (0.0, None);
     for (value, weight) in rising {
         passed += weight;

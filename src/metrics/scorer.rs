@@ -1,198 +1,186 @@
-//! Predictions, reduced to what one metric needs, so that many resamples of them can be scored cheaply.
+//! One candidate's statistics, reduced to what one metric needs, so that many resamples can be scored cheaply.
 
-use super::{ClassCounts, ErrorSums, Metric, auc, brier, rank_of_probability, weighted_median};
-use crate::sample::{Predictions, Target};
+use std::ops::Range;
 
-/// Scores predictions whose rows are bundled into *units*, each of which counts some number of times.
+use super::{
+    accumulator::{Accumulator, Layout},
+    classes::ClassCounts,
+    definitions::{Formula, Metric},
+    ranks::{RankedProbability, auc, weighted_median},
+    sums::Term,
+};
+use crate::{
+    basics::algebra::dot,
+    sample::{Predictions, Target},
+};
+
+/// Gives a metric for some bins, each of which counts some number of times. Only what its formula reads is filled.
 #[derive(Debug, Clone)]
 pub struct Scorer {
-    metric: Metric,
-    parts: Parts,
+    formula: Formula,
+    positive: Option<u32>,
+    /// Each bin's rows.
+    rows: Vec<f64>,
+    /// Further columns with a number for each bin.
+    sums: Vec<Vec<f64>>,
+    /// (bin, class, [support, predicted, hits]) wherever one of those is not 0.
+    class_counts: Vec<(u32, u32, [f64; 3])>,
+    classes: usize,
+    /// Each absolute error's bits or each [`RankedProbability`], with its bin, rising.
+    ranked: Vec<(u64, u32)>,
+    /// The classes of those probabilities.
+    ranked_classes: Vec<usize>,
 }
 
-#[derive(Debug, Clone)]
-enum Parts {
-    /// For each unit: its predictions, and the sum of what the metric averages.
-    Sums(Vec<[f64; 2]>),
-    /// For each unit: its predictions, their squared errors, and the truth's deviations and their squares.
-    Explained { sums: Vec<[f64; 4]>, repeats: f64 },
-    /// (unit, class, [support, predicted, hits]) wherever one of those is not 0.
-    Classes { entries: Vec<(u32, u32, [f64; 3])>, classes: usize, positive: Option<u32> },
-    /// For each class (rank, is of the class, unit) in rising rank, and every prediction's (unit, true class).
-    Probabilities { ranked: Vec<Vec<(u32, bool, u32)>>, truths: Vec<(u32, u32)> },
-    /// (size of the error, unit) in rising size, and the predictions in each unit.
-    Errors { rising: Vec<(f64, u32)>, sizes: Vec<[f64; 1]> },
-}
-
-/// What is scored, as [`Scorer::new`] is given it.
-#[derive(Clone, Copy)]
-struct Scored<'a> {
-    target: &'a Target,
-    rows: &'a [u32],
-    repeats: &'a [&'a Predictions],
-    units: &'a [Vec<u32>],
+impl Metric {
+    /// Scores one prediction for each of `rows`; NaN where that is not defined.
+    ///
+    /// With `counts`, the `i`-th prediction counts as `counts[i]` copies of itself.
+    pub fn score(self, target: &Target, rows: &[u32], predictions: &Predictions, counts: Option<&[u32]>) -> f64 {
+        let copies = |i: u32| std::iter::repeat_n(i, counts.map_or(1, |counts| counts[i as usize] as usize));
+        let all = (0..rows.len() as u32).flat_map(copies).collect();
+        Scorer::new(self, target, rows, &[predictions], &[all]).score(&[1.0])
+    }
 }
 
 impl Scorer {
-    /// Each of `repeats` holds a prediction for each of `rows`, and they are pooled. A unit lists indices into `rows`.
-    pub fn new(metric: Metric, target: &Target, rows: &[u32], repeats: &[&Predictions], units: &[Vec<u32>]) -> Self {
-        let scored = Scored { target, rows, repeats, units };
-        let parts = match metric {
-            Metric::Mae => Parts::Sums(scored.sums(|truth, given, i| [1.0, (given.values[i] - truth).abs()])),
-            Metric::Mse | Metric::Rmse => {
-                Parts::Sums(scored.sums(|truth, given, i| [1.0, (given.values[i] - truth).powi(2)]))
+    /// Each of `repeats` holds a prediction for each of `rows`, and they are pooled. A bin lists indices into `rows`.
+    pub fn new(metric: Metric, target: &Target, rows: &[u32], repeats: &[&Predictions], bins: &[Vec<u32>]) -> Self {
+        let layout = Layout::new(&[metric], target, rows, repeats.len(), bins.len());
+        let mut accumulator = Accumulator::new(&layout);
+        for (bin, indices) in bins.iter().enumerate() {
+            for &i in indices {
+                let truth = target.of(rows[i as usize]);
+                repeats.iter().for_each(|predictions| accumulator.add(bin, truth, 1, predictions, i as usize));
             }
-            Metric::Mape => Parts::Sums(
-                scored.sums(|truth, given, i| [1.0, ErrorSums::relative_error(given.values[i] - truth, truth)]),
-            ),
-            Metric::Brier => {
-                Parts::Sums(scored.sums(|truth, given, i| [1.0, brier(given.probabilities.of(i), truth as u32)]))
-            }
-            Metric::R2 => scored.explained(),
-            Metric::MedianAe => scored.errors(),
-            Metric::RocAuc => scored.probabilities(),
-            _ if metric.counts_hits() => {
-                let wrong = metric.lower_is_better();
-                Parts::Sums(scored.sums(|truth, given, i| [1.0, f64::from((given.values[i] == truth) != wrong)]))
-            }
-            _ => scored.classes(),
-        };
-        Self { metric, parts }
+        }
+        Self::of(metric, &accumulator, 0, 0..bins.len())
     }
 
-    /// The score when each unit counts so many times, a whole number; NaN where that is not defined.
-    pub fn score(&self, counts: &[f64]) -> f64 {
-        match &self.parts {
-            Parts::Sums(sums) => match total(sums, counts) {
-                [rows, squared] if self.metric == Metric::Rmse => {
-                    ErrorSums { rows, squared, ..ErrorSums::default() }.score(self.metric)
+    /// For these bins of one candidate. The metric must be among those that the accumulator's layout was made for.
+    pub fn of(metric: Metric, accumulator: &Accumulator, candidate: usize, bins: Range<usize>) -> Self {
+        let (layout, formula) = (accumulator.layout, metric.formula());
+        let column = |of_bin: &dyn Fn(usize) -> f64| bins.clone().map(of_bin).collect::<Vec<f64>>();
+        let hits =
+            |bin| (0..layout.counted_classes()).map(|class| accumulator.hits(bin, class, candidate)).sum::<u32>();
+        let term = |term| column(&|bin| accumulator.sum(bin, term, candidate));
+        let class_counts = || {
+            let mut all = Vec::new();
+            for (index, bin) in (0..).zip(bins.clone()) {
+                for (class, &support) in accumulator.support(bin).iter().enumerate() {
+                    let predicted = accumulator.predicted(bin, class, candidate);
+                    let counts = || [support, predicted, accumulator.hits(bin, class, candidate)].map(f64::from);
+                    all.extend((support + predicted > 0).then(|| (index, class as u32, counts())));
                 }
-                [rows, sum] => sum / rows,
-            },
-            Parts::Explained { sums, repeats } => {
-                let [rows, squared, shift, about_centre] = total(sums, counts);
-                let variation = about_centre - shift * shift / rows;
+            }
+            all
+        };
+        let ranked = || {
+            let of_bin = |(index, bin)| accumulator.ranked(bin, candidate).iter().map(move |&entry| (entry, index));
+            let mut all: Vec<(u64, u32)> = (0..).zip(bins.clone()).flat_map(of_bin).collect();
+            // A stable sort merges bins that are sorted.
+            all.sort_by_key(|entry| entry.0);
+            all
+        };
+        let mut scorer = Self {
+            formula,
+            positive: layout.positive,
+            rows: column(&|bin| accumulator.support(bin).iter().sum::<u32>().into()),
+            sums: Vec::new(),
+            class_counts: Vec::new(),
+            classes: layout.classes,
+            ranked: Vec::new(),
+            ranked_classes: Vec::new(),
+        };
+        match formula {
+            Formula::Hits(_) => scorer.sums = vec![column(&|bin| hits(bin).into())],
+            Formula::PerClass(..) | Formula::Agreement(_) => scorer.class_counts = class_counts(),
+            Formula::Mean(it) | Formula::RootMean(it) => scorer.sums = vec![term(it)],
+            Formula::Explained => {
+                let [deviations, squares] = [0, 1].map(|i| column(&|bin| accumulator.deviations(bin)[i]));
+                scorer.sums = vec![term(Term::SquaredError), deviations, squares];
+            }
+            Formula::MedianError => scorer.ranked = ranked(),
+            Formula::RocArea => {
+                (scorer.class_counts, scorer.ranked) = (class_counts(), ranked());
+                scorer.ranked_classes = (0..layout.classes).filter(|&class| layout.is_ranked(class as u32)).collect();
+            }
+        }
+        scorer
+    }
+
+    /// The score when each bin counts so many times, a whole number; NaN where that is not defined.
+    pub fn score(&self, times: &[f64]) -> f64 {
+        let (rows, sum) = (dot(&self.rows, times), |i: usize| dot(&self.sums[i], times));
+        if rows == 0.0 {
+            return f64::NAN;
+        }
+        match self.formula {
+            Formula::Hits(score) => score(sum(0), rows),
+            Formula::PerClass(score, average) => self.counts(times).score(score, average, self.positive),
+            Formula::Agreement(score) => score(&self.counts(times)),
+            Formula::Mean(_) => sum(0) / rows,
+            Formula::RootMean(_) => (sum(0) / rows).sqrt(),
+            Formula::Explained => match sum(2) - sum(1) * sum(1) / rows {
+                _ if rows < 2.0 => f64::NAN,
+                variation if variation > 1e-12 * sum(2) => 1.0 - sum(0) / variation,
                 // What is left of equal values is rounding noise.
-                let truth_variation = if variation > 1e-12 * about_centre { variation } else { 0.0 };
-                ErrorSums { rows: rows / repeats, squared, truth_variation, ..ErrorSums::default() }.score(self.metric)
-            }
-            Parts::Classes { entries, classes, positive } => {
-                let mut all = ClassCounts::new(*classes);
-                for &(unit, class, [support, predicted, hits]) in entries {
-                    let (count, class) = (counts[unit as usize], class as usize);
-                    all.support[class] += count * support;
-                    all.predicted[class] += count * predicted;
-                    all.hits[class] += count * hits;
-                }
-                all.score(self.metric, *positive)
-            }
-            Parts::Probabilities { ranked, truths } => macro_auc(ranked, truths, counts),
-            Parts::Errors { rising, sizes } => {
-                let weighted = rising.iter().map(|&(error, unit)| (error, counts[unit as usize]));
-                weighted_median(weighted, total(sizes, counts)[0])
-            }
+                _ => f64::from(sum(0) == 0.0),
+            },
+            Formula::MedianError => weighted_median(
+                self.ranked.iter().map(|&(error, bin)| (f64::from_bits(error), times[bin as usize])),
+                rows,
+            ),
+            Formula::RocArea => self.mean_area(times, rows),
+        }
+    }
+
+    /// The mean of the scores that each row would get alone, where that means anything. Every bin counts once.
+    pub fn mean_over_single_rows(&self) -> f64 {
+        let once = &vec![1.0; self.rows.len()];
+        match self.formula {
+            Formula::Hits(_) | Formula::Mean(_) => self.score(once),
+            Formula::PerClass(_, average) => self.counts(once).mean_over_single_rows(average, self.positive),
+            Formula::Agreement(_)
+            | Formula::RootMean(_)
+            | Formula::Explained
+            | Formula::MedianError
+            | Formula::RocArea => f64::NAN,
         }
     }
 
     /// About how many steps [`Scorer::score`] takes.
     pub fn cost(&self) -> usize {
-        match &self.parts {
-            Parts::Sums(sums) => sums.len(),
-            Parts::Explained { sums, .. } => 2 * sums.len(),
-            Parts::Classes { entries, classes, .. } => 3 * entries.len() + 10 * classes,
-            Parts::Probabilities { ranked, truths } => 3 * (truths.len() + ranked.iter().map(Vec::len).sum::<usize>()),
-            Parts::Errors { rising, .. } => rising.len(),
+        let of_classes = if self.class_counts.is_empty() { 0 } else { 3 * self.class_counts.len() + 10 * self.classes };
+        let of_ranks = self.ranked.len() * if self.classes > 0 { 3 } else { 1 };
+        self.rows.len() * self.sums.len() + of_classes + of_ranks
+    }
+
+    fn counts(&self, times: &[f64]) -> ClassCounts {
+        let mut totals = vec![[0.0; 3]; self.classes];
+        for &(bin, class, counts) in &self.class_counts {
+            let (total, times) = (&mut totals[class as usize], times[bin as usize]);
+            *total = std::array::from_fn(|i| total[i] + times * counts[i]);
         }
+        let [support, predicted, hits] = [0, 1, 2].map(|i| totals.iter().map(|total| total[i]).collect());
+        ClassCounts { support, predicted, hits }
     }
-}
 
-impl Scored<'_> {
-    /// Visits the truth, the predictions and the index into them, for every prediction of a unit.
-    fn visit(&self, unit: &[u32], mut each: impl FnMut(f64, &Predictions, usize)) {
-        for given in self.repeats {
-            unit.iter().for_each(|&i| each(self.target.of(self.rows[i as usize]), given, i as usize));
+    /// The mean over the classes that occur of each one's area against the rest.
+    fn mean_area(&self, times: &[f64], rows: f64) -> f64 {
+        let (support, mut sum, mut classes) = (self.counts(times).support, 0.0, 0.0);
+        for &class in self.ranked_classes.iter().filter(|&&class| support[class] > 0.0) {
+            let from = self.ranked.partition_point(|entry| RankedProbability(entry.0).class() < class);
+            let entries =
+                self.ranked[from..].iter().map(|&(entry, bin)| (RankedProbability(entry), times[bin as usize]));
+            let of_class = entries.take_while(|entry| entry.0.class() == class);
+            sum += auc(
+                of_class.map(|(it, times)| (it.rank(), it.is_true(), times)),
+                support[class],
+                rows - support[class],
+            );
+            classes += 1.0;
         }
+        sum / classes
     }
-
-    fn sums<const N: usize>(&self, terms: impl Fn(f64, &Predictions, usize) -> [f64; N]) -> Vec<[f64; N]> {
-        let of_unit = |unit: &Vec<u32>| {
-            let mut sums = [0.0; N];
-            self.visit(unit, |truth, given, i| {
-                sums.iter_mut().zip(terms(truth, given, i)).for_each(|(sum, term)| *sum += term);
-            });
-            sums
-        };
-        self.units.iter().map(of_unit).collect()
-    }
-
-    fn explained(&self) -> Parts {
-        let centre = self.rows.iter().map(|&row| self.target.of(row)).sum::<f64>() / self.rows.len() as f64;
-        let sums = self
-            .sums(|truth, given, i| [1.0, (given.values[i] - truth).powi(2), truth - centre, (truth - centre).powi(2)]);
-        Parts::Explained { sums, repeats: self.repeats.len() as f64 }
-    }
-
-    fn classes(&self) -> Parts {
-        let classes = self.target.classes();
-        let (mut counts, mut touched, mut entries) = (ClassCounts::new(classes), Vec::new(), Vec::new());
-        for (index, unit) in (0..).zip(self.units) {
-            self.visit(unit, |truth, given, i| {
-                let pair = [truth as usize, given.values[i] as usize];
-                touched
-                    .extend(pair.into_iter().filter(|&class| counts.support[class] + counts.predicted[class] == 0.0));
-                counts.add(pair[0], pair[1], 1.0);
-            });
-            touched.dedup();
-            for class in touched.drain(..) {
-                let ClassCounts { support, predicted, hits } = &mut counts;
-                entries.push((index, class as u32, [support, predicted, hits].map(|n| std::mem::take(&mut n[class]))));
-            }
-        }
-        Parts::Classes { entries, classes, positive: self.target.positive() }
-    }
-
-    fn probabilities(&self) -> Parts {
-        let (mut ranked, mut truths) = (vec![Vec::new(); self.target.classes()], Vec::new());
-        for (index, unit) in (0..).zip(self.units) {
-            self.visit(unit, |truth, given, i| {
-                truths.push((index, truth as u32));
-                for &(class, share) in given.probabilities.of(i) {
-                    ranked[class as usize].push((rank_of_probability(share), class == truth as u32, index));
-                }
-            });
-        }
-        ranked.iter_mut().for_each(|entries| entries.sort_unstable_by_key(|entry| entry.0));
-        Parts::Probabilities { ranked, truths }
-    }
-
-    fn errors(&self) -> Parts {
-        let mut rising = Vec::new();
-        for (index, unit) in (0..).zip(self.units) {
-            self.visit(unit, |truth, given, i| rising.push(((given.values[i] - truth).abs(), index)));
-        }
-        rising.sort_unstable_by_key(|entry| entry.0.to_bits());
-        Parts::Errors { rising, sizes: self.sums(|_, _, _| [1.0]) }
-    }
-}
-
-fn total<const N: usize>(sums: &[[f64; N]], counts: &[f64]) -> [f64; N] {
-    let mut total = [0.0; N];
-    for (terms, count) in sums.iter().zip(counts) {
-        total.iter_mut().zip(terms).for_each(|(sum, term)| *sum += count * term);
-    }
-    total
-}
-
-/// The mean over the classes that occur of each one's area against the rest.
-fn macro_auc(ranked: &[Vec<(u32, bool, u32)>], truths: &[(u32, u32)], counts: &[f64]) -> f64 {
-    let mut support = vec![0.0; ranked.len()];
-    truths.iter().for_each(|&(unit, class)| support[class as usize] += counts[unit as usize]);
-    let rows: f64 = support.iter().sum();
-    let (mut sum, mut classes) = (0.0, 0.0);
-    for (entries, &positives) in ranked.iter().zip(&support).filter(|pair| *pair.1 > 0.0) {
-        let weighted = entries.iter().map(|&(rank, positive, unit)| (rank, positive, counts[unit as usize]));
-        sum += auc(weighted, positives, rows - positives);
-        classes += 1.0;
-    }
-    sum / classes
 }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
     basics::Random,
-    sample::{Probabilities, gather},
+    sample::{Predictions, Probabilities, Target, Task, gather},
     settings::Named,
 };
 
@@ -104,7 +104,7 @@ fn degenerate_cases_equal_those_of_scikit_learn() {
 }
 
 #[test]
-fn shares_are_rounded_half_to_even() {
+fn probabilities_are_rounded_half_to_even() {
     assert_eq!([0.0, 0.1 + 0.2, 1.0, 2.5e-9, 3.5e-9].map(rank_of_probability), [0, 300_000_000, 1_000_000_000, 2, 4]);
 }
 

@@ -1,11 +1,6 @@
 //! The threshold of the `far` flag: the distance within which nearly every training row has another.
 
-use crate::{
-    basics::Random,
-    knn::{Knn, Neighbor},
-    sample::Features,
-    search::TIE,
-};
+use crate::{basics::Random, knn::Knn, neighbors::TIE, sample::Features, vote::WeightedNeighbor};
 
 /// So many rows in a hundred lie within the threshold.
 const PERCENT_WITHIN: usize = 99;
@@ -18,8 +13,9 @@ const MOST_COPIES: usize = 8;
 /// The threshold for the rows that `knn` was fitted on.
 pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
     let rows = Random::new(0, "reach").subset(features.rows(), SAMPLED_ROWS);
-    let nearest_other =
-        |neighbors: &[Neighbor]| neighbors.iter().map(|n| n.distance).find(|&distance| distance > 0.0).unwrap_or(0.0);
+    let nearest_other = |neighbors: &[WeightedNeighbor]| {
+        neighbors.iter().map(|n| n.distance).find(|&distance| distance > 0.0).unwrap_or(0.0)
+    };
     let (_, mut distances) = knn.explain(features, &rows, MOST_COPIES.min(features.rows()), nearest_other);
     distances.sort_unstable_by(f64::total_cmp);
     let rank = ((rows.len() + 1) * PERCENT_WITHIN).div_ceil(100).min(rows.len());

@@ -11,29 +11,36 @@ use super::{
 use crate::{
     sample::{Sample, gather},
     scaler::{FoldScalers, LeaveOneOutScaler},
-    search::{Norm, Points, Ruler, Rulers},
+    search::{FoldDistances, Norm, Points, ScaledDistance},
     settings::{Geometry, Scaling},
     split::{FoldKind, Folds},
 };
 
-/// The sample's points and a ruler for each fold, if the folds differ in nothing but their scalers.
-pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<(Points, Rulers)> {
+/// The sample's points and a scaled distance for each fold, if the folds differ in nothing but their scalers.
+pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<(Points, FoldDistances)> {
     if folds.kind == FoldKind::TimeSeries || !only_scales(geometry) {
         return None;
     }
     let preprocessor = Preprocessor::unscaled(geometry, sample.features);
     let columns = preprocessor.columns(sample.features, sample.rows);
-    let has_gaps = || columns.numbers.iter().any(|column| sample.rows.iter().any(|&row| column[row as usize].is_nan()));
-    let is_fixed = scaling_of(geometry) == Scaling::None && !has_gaps();
+    let has_missing =
+        || columns.numbers.iter().any(|column| sample.rows.iter().any(|&row| column[row as usize].is_nan()));
+    let is_fixed = scaling_of(geometry) == Scaling::None && !has_missing();
     let is_cosine = preprocessor.norm == Norm::Cosine;
     if is_cosine && (preprocessor.centres_rows || repeats_directions(geometry, sample)) {
-        return is_fixed.then(|| (preprocessor.place(sample.features, sample.rows), preprocessor.rulers()));
+        return is_fixed.then(|| (preprocessor.transform(sample.features, sample.rows), preprocessor.distances()));
     }
-    let gaps = preprocessor.gaps();
+    let mismatches = preprocessor.mismatches();
     let weights: Vec<f64> = preprocessor.numbers.iter().map(|scale| scale.factor).collect();
-    let unscaled = Ruler { norm: preprocessor.norm, fills: &[], centres: &[], factors: &weights, gaps: &gaps };
+    let unscaled = ScaledDistance {
+        norm: preprocessor.norm,
+        fills: &[],
+        centres: &[],
+        factors: &weights,
+        mismatches: &mismatches,
+    };
     if is_fixed {
-        return Some((Points::new(&columns), Rulers::one(unscaled)));
+        return Some((Points::new(&columns), FoldDistances::one(unscaled)));
     }
     let values = columns.numbers.par_iter().map(|&column| match column.len() == sample.rows.len() {
         true => Cow::Borrowed(column),
@@ -41,34 +48,34 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     });
     let scaling = scaling_of(geometry);
     if folds.kind == FoldKind::LeaveOneOut {
-        let learner: Vec<_> =
+        let scalers: Vec<_> =
             values.zip(&weights).map(|(values, &weight)| LeaveOneOutScaler::new(&values, scaling, weight)).collect();
         let points = Points::new(&columns);
-        let rulers = Rulers::leaving_out(&points, unscaled, learner);
-        return Some((points, rulers));
+        let distances = FoldDistances::leaving_out(&points, unscaled, scalers);
+        return Some((points, distances));
     }
-    let learned = values.map(|values| FoldScalers::fit(&values, scaling, folds, is_cosine)).collect();
-    let rulers = tabled(learned, unscaled, folds.repeats.len() * folds.count)?;
-    Some((Points::new(&columns), rulers))
+    let scalers = values.map(|values| FoldScalers::fit(&values, scaling, folds, is_cosine)).collect();
+    let distances = tabled(scalers, unscaled, folds.repeats.len() * folds.count)?;
+    Some((Points::new(&columns), distances))
 }
 
 /// The factors of `unscaled` are the columns' weights.
-fn tabled(columns: Vec<FoldScalers>, unscaled: Ruler, views: usize) -> Option<Rulers> {
+fn tabled(columns: Vec<FoldScalers>, unscaled: ScaledDistance, fold_count: usize) -> Option<FoldDistances> {
     let [mut fills, mut centres, mut factors] = [(); 3].map(|()| vec![0.0; columns.len()]);
-    let mut rulers: Option<Rulers> = None;
-    for view in 0..views {
+    let mut distances: Option<FoldDistances> = None;
+    for fold in 0..fold_count {
         for (j, column) in columns.iter().enumerate() {
-            fills[j] = column.fills.get(view).copied().unwrap_or(0.0);
-            centres[j] = column.centres.get(view).copied().unwrap_or(0.0);
-            factors[j] = column.factors[view] * unscaled.factors[j];
+            fills[j] = column.fills.get(fold).copied().unwrap_or(0.0);
+            centres[j] = column.centres.get(fold).copied().unwrap_or(0.0);
+            factors[j] = column.factors[fold] * unscaled.factors[j];
         }
-        let ruler = Ruler { fills: &fills, centres: &centres, factors: &factors, ..unscaled };
-        match &mut rulers {
-            Some(rulers) => rulers.push(ruler),
-            None => rulers = Some(Rulers::one(ruler)),
+        let scaled = ScaledDistance { fills: &fills, centres: &centres, factors: &factors, ..unscaled };
+        match &mut distances {
+            Some(distances) => distances.push(scaled),
+            None => distances = Some(FoldDistances::one(scaled)),
         }
     }
-    rulers
+    distances
 }
 
 /// Whether many different rows have one direction, as they do in one column, or in columns that are mostly 0.
@@ -77,5 +84,5 @@ fn repeats_directions(geometry: &Geometry, sample: Sample) -> bool {
     let rows: Vec<u32> = sample.rows.iter().copied().step_by(sample.rows.len().div_ceil(200)).collect();
     let preprocessor = Preprocessor::learn(geometry, Sample { rows: &rows, ..sample }, 0);
     let distinct = Points::new(&preprocessor.columns(sample.features, &rows)).count();
-    preprocessor.place(sample.features, &rows).count() + rows.len() / 20 < distinct
+    preprocessor.transform(sample.features, &rows).count() + rows.len() / 20 < distinct
 }

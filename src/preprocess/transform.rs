@@ -1,26 +1,26 @@
-//! Where a learned space puts rows, and how it measures between them.
+//! Turns rows into points, as a fitted preprocessor says, and tells how to measure between them.
 
 use super::{Preprocessor, ProjectionMatrix, fitted::bounded};
 use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, gather},
-    search::{Columns, Norm, Points, Ruler, Rulers},
+    search::{Columns, FoldDistances, Norm, Points, ScaledDistance},
 };
 
-/// Rows are mixed so many at a time, which bounds memory.
-const MIXED_AT_ONCE: usize = 4096;
+/// Rows are projected so many at a time, which bounds memory.
+const PROJECTED_AT_ONCE: usize = 4096;
 
 pub(super) fn numbers_of(features: &Features, feature: usize) -> &[f64] {
     match &features.columns[feature] {
         Column::Numbers(values) => values,
-        Column::Categories(_) => unreachable!("a space is used only on features that it fits"),
+        Column::Categories(_) => unreachable!("a preprocessor is used only on features that it fits"),
     }
 }
 
 fn codes_of(features: &Features, feature: usize) -> &[u32] {
     match &features.columns[feature] {
         Column::Categories(codes) => codes,
-        Column::Numbers(_) => unreachable!("a space is used only on features that it fits"),
+        Column::Numbers(_) => unreachable!("a preprocessor is used only on features that it fits"),
     }
 }
 
@@ -43,7 +43,7 @@ impl Preprocessor {
         }
     }
 
-    /// The columns of the scaled numbers and effects, before any mixing.
+    /// The columns of the scaled numbers and effects, before any projection.
     pub(super) fn scaled(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
         let numbers = self.numbers.iter().map(|scale| {
             let values = numbers_of(features, scale.feature);
@@ -60,11 +60,11 @@ impl Preprocessor {
     pub(crate) fn coordinates(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
         let Some(projection) = &self.projection else { return self.scaled(features, rows) };
         let (axes, mut columns) = (projection.matrix(), vec![Vec::with_capacity(rows.len()); projection.axes.len()]);
-        for rows in rows.chunks(MIXED_AT_ONCE) {
+        for rows in rows.chunks(PROJECTED_AT_ONCE) {
             let scaled = self.scaled(features, rows);
             let centred = Matrix::from_fn(scaled.len(), rows.len(), |j, i| scaled[j][i] - projection.means[j]);
-            let mixed = axes.view().times(centred.view());
-            columns.iter_mut().enumerate().for_each(|(j, to)| to.extend(mixed.row(j).iter().copied().map(bounded)));
+            let projected = axes.view().times(centred.view());
+            columns.iter_mut().enumerate().for_each(|(j, to)| to.extend(projected.row(j).iter().copied().map(bounded)));
         }
         columns
     }
@@ -78,9 +78,9 @@ impl Preprocessor {
         self.categories.iter().map(|scale| gather(codes_of(features, scale.feature), rows)).chain(levels).collect()
     }
 
-    /// The points that [`Preprocessor::rulers`] measures, for these rows. In a diagonal space they keep their
-    /// values, so that no precision is lost to centring.
-    pub(crate) fn place(&self, features: &Features, rows: &[u32]) -> Points {
+    /// The points that [`Preprocessor::distances`] measures, for these rows. Where scaling is all, they keep
+    /// their values, so that no precision is lost to centring.
+    pub(crate) fn transform(&self, features: &Features, rows: &[u32]) -> Points {
         if self.is_diagonal() {
             return Points::new(&self.columns(features, rows));
         }
@@ -88,7 +88,7 @@ impl Preprocessor {
         if self.centres_rows {
             centre_rows(&mut numbers, rows.len());
         }
-        if self.norm == Norm::Cosine && self.gaps().is_empty() {
+        if self.norm == Norm::Cosine && self.mismatches().is_empty() {
             to_unit_length(&mut numbers, rows.len());
         }
         Points::new(&Columns {
@@ -98,8 +98,8 @@ impl Preprocessor {
         })
     }
 
-    /// How to measure between the points that [`Preprocessor::place`] gives.
-    pub(crate) fn rulers(&self) -> Rulers {
+    /// How to measure between the points that [`Preprocessor::transform`] gives.
+    pub(crate) fn distances(&self) -> FoldDistances {
         let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
         if !self.is_diagonal() {
             factors = vec![
@@ -110,13 +110,19 @@ impl Preprocessor {
             ];
             fills = vec![0.0; factors.len()];
         }
-        Rulers::one(Ruler { norm: self.norm, fills: &fills, centres: &[], factors: &factors, gaps: &self.gaps() })
+        FoldDistances::one(ScaledDistance {
+            norm: self.norm,
+            fills: &fills,
+            centres: &[],
+            factors: &factors,
+            mismatches: &self.mismatches(),
+        })
     }
 
     /// The difference that a mismatch makes in each of [`Preprocessor::codes`].
-    pub(super) fn gaps(&self) -> Vec<f64> {
+    pub(super) fn mismatches(&self) -> Vec<f64> {
         let one_hot = self.scales().skip(self.numbers.len() + self.effects.len());
-        one_hot.map(|(_, factor)| factor * self.norm.one_hot_gap()).collect()
+        one_hot.map(|(_, factor)| factor * self.norm.one_hot_mismatch()).collect()
     }
 }
 

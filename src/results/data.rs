@@ -123,13 +123,11 @@ pub enum FoldScheme {
     #[default]
     None,
     /// Each fold learns from all the others.
-    #[serde(rename = "rotating")]
-    KFold,
+    Rotating,
     /// Each row learns from all the others.
     LeaveOneOut,
     /// Each fold learns from those before it.
-    #[serde(rename = "forward")]
-    TimeSeries,
+    Forward,
 }
 
 /// How rows were split and the choice was made.

@@ -40,8 +40,7 @@ pub struct ClassProbability {
     /// The class's name.
     pub class: String,
     /// From 0 to 1.
-    #[serde(rename = "share")]
-    pub probability: f64,
+    pub share: f64,
 }
 
 /// The final model's answer to one `[[predict]]`.
@@ -52,8 +51,7 @@ pub struct Answer {
     /// The class or value.
     pub prediction: Value,
     /// Classification: the classes with a probability above 0, the largest first.
-    #[serde(rename = "shares")]
-    pub probabilities: Vec<ClassProbability>,
+    pub shares: Vec<ClassProbability>,
     /// Regression: the ends of the model's prediction interval, if it has one.
     pub interval: Option<[f64; 2]>,
     /// How many rows count.
@@ -76,8 +74,7 @@ pub struct Mistake {
     /// What was predicted.
     pub predicted: Value,
     /// Classification: the wrong class's probability.
-    #[serde(rename = "share")]
-    pub probability: Option<f64>,
+    pub share: Option<f64>,
     /// Regression: the prediction minus the actual value.
     pub residual: Option<f64>,
     /// How many rows counted.

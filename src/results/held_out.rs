@@ -99,8 +99,7 @@ pub struct Calibration {
     /// The bins of width 0.1 that hold any rows, ascending.
     pub bins: Vec<CalibrationBin>,
     /// The expected calibration error: the mean absolute difference of `probability` and `observed`, over rows.
-    #[serde(rename = "mean_gap")]
-    pub expected_error: f64,
+    pub mean_gap: f64,
 }
 
 /// The rows whose probability lies in one bin.
@@ -109,8 +108,7 @@ pub struct CalibrationBin {
     /// How many they are.
     pub rows: usize,
     /// Their mean probability.
-    #[serde(rename = "share")]
-    pub probability: f64,
+    pub share: f64,
     /// How often that class was the true one.
     pub observed: f64,
     /// The low end of a 95% confidence interval for `observed`.

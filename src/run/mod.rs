@@ -2,15 +2,13 @@
 
 mod outcome;
 mod prepare;
-#[cfg(test)]
-mod tests;
 
 use std::path::Path;
 
 pub use outcome::Outcome;
 
 use crate::{
-    assess::{self, Assessment, Study},
+    assess::{self, Assessment, TuningRun},
     basics::{Progress, Result, Silent},
     dataset::Dataset,
     experiment::{Experiment, Recipe},
@@ -58,7 +56,7 @@ impl<'a> Run<'a> {
     /// Does everything: the choice, its assessment, the final model and its answers.
     pub fn complete(self) -> Result<Outcome> {
         let tuned = self.tune()?;
-        let Assessment { mut results, predicted, residuals } = self.study(&tuned, |study| study.full());
+        let Assessment { mut results, predicted, residuals } = self.tuning(&tuned, |tuning| tuning.full());
         let (model, split) = self.fit_and_predict(&mut results, residuals)?;
         Ok(Outcome { results, model, split, predicted })
     }
@@ -66,7 +64,7 @@ impl<'a> Run<'a> {
     /// Only cross-validates, chooses and scores the test rows.
     pub fn scores_only(self) -> Result<Results> {
         let tuned = self.tune()?;
-        let mut results = self.study(&tuned, |study| study.scores_only());
+        let mut results = self.tuning(&tuned, |tuning| tuning.scores_only());
         if !self.predict_rows.is_empty() {
             self.fit_and_predict(&mut results, Vec::new())?;
         }
@@ -95,10 +93,19 @@ impl<'a> Run<'a> {
         Validation { sample, folds, metrics, seed: self.recipe.seed, progress: *progress, work: *work }
     }
 
-    fn study<T>(&self, tuned: &Tuned, assess: fn(Study) -> T) -> T {
+    fn tuning<T>(&self, tuned: &Tuned, assess: fn(TuningRun) -> T) -> T {
         let Self { recipe, dataset, split, metrics, .. } = self;
         let groups = self.copies.as_deref().or(dataset.groups.as_deref());
-        assess(Study { about: self.about(), recipe, dataset, split, groups, tuned, metrics, progress: self.progress })
+        assess(TuningRun {
+            about: self.about(),
+            recipe,
+            dataset,
+            split,
+            groups,
+            tuned,
+            metrics,
+            progress: self.progress,
+        })
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.

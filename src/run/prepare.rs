@@ -2,13 +2,13 @@
 
 use super::Run;
 use crate::{
-    assess::About,
+    assess::ExperimentInfo,
     basics::{Error, Progress, Result},
     dataset::{Dataset, Source},
     experiment::{Duplicates, Experiment, Recipe},
     metrics::Metric,
     sample::Target,
-    split::{Constraint, Rows, Split, copy_groups},
+    split::{Constraint, Split, SplitInput, copy_groups},
 };
 
 impl<'a> Run<'a> {
@@ -39,7 +39,7 @@ impl<'a> Run<'a> {
         recipe.check_before_split(&dataset)?;
         let together = recipe.duplicates == Duplicates::Together;
         let copies = together.then(|| copy_groups(&dataset.features, &dataset.target));
-        let rows = Rows {
+        let rows = SplitInput {
             count: dataset.features.rows(),
             classes: match &dataset.target {
                 Target::Classes { labels, .. } => Some(labels),
@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
         &self.metrics
     }
 
-    pub(super) fn about(&self) -> About {
+    pub(super) fn about(&self) -> ExperimentInfo {
         let data = self.experiment.map(Experiment::data);
         // The name alone, so that the results do not depend on the working directory.
         let file = data.map(|data| match &data.path {
@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
             other => other.to_string(),
         });
         let text = self.experiment.map(|experiment| experiment.filled_in(&self.dataset, &self.split));
-        About {
+        ExperimentInfo {
             experiment: text.unwrap_or_default(),
             file: file.unwrap_or_else(|| "data in memory".to_owned()),
             group: data.and_then(|data| data.group.clone()),

@@ -147,37 +147,50 @@ pub struct Sample<'a> {
 pub struct Predictions {
     /// The predicted value, or the predicted class's index.
     pub values: Vec<f64>,
-    /// Each class's share of the vote. Empty for regression, and where nobody asked for it.
+    /// Empty for regression, and where nobody asked for them.
     pub probabilities: Probabilities,
 }
 
-/// Vote shares, row by row. Classes without a vote are left out, so many classes cost nothing.
+/// Class probabilities, row by row. Classes at 0 are left out, so many classes cost nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Probabilities {
-    ends: Vec<usize>,
+    /// Where each row starts and ends in `entries`.
+    spans: Vec<(u32, u32)>,
     entries: Vec<(u32, f64)>,
 }
 
 impl Probabilities {
-    /// Adds a row of (class, share) pairs that sum to 1.
-    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
+    /// So many rows, to be [set](Self::set) in any order.
+    pub(crate) fn with_rows(rows: usize) -> Self {
+        Self { spans: vec![(0, 0); rows], entries: Vec::with_capacity(2 * rows) }
+    }
+
+    pub(crate) fn set(&mut self, i: usize, row: impl IntoIterator<Item = (u32, f64)>) {
+        let start = self.entries.len() as u32;
         self.entries.extend(row);
-        self.ends.push(self.entries.len());
+        self.spans[i] = (start, self.entries.len() as u32);
     }
 
-    /// The (class, share) pairs of the `i`-th prediction, in no set order.
+    /// Adds a row of (class, probability) pairs that sum to 1.
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
+        self.spans.push((0, 0));
+        self.set(self.spans.len() - 1, row);
+    }
+
+    /// The (class, probability) pairs of the `i`-th prediction, in no set order.
+    #[inline]
     pub fn of(&self, i: usize) -> &[(u32, f64)] {
-        &self.entries[if i == 0 { 0 } else { self.ends[i - 1] }..self.ends[i]]
+        &self.entries[self.spans[i].0 as usize..self.spans[i].1 as usize]
     }
 
-    /// One class's share in the `i`-th prediction.
+    /// One class's probability in the `i`-th prediction.
     pub fn of_class(&self, i: usize, class: u32) -> f64 {
         self.of(i).iter().find(|entry| entry.0 == class).map_or(0.0, |entry| entry.1)
     }
 
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
+        self.spans.is_empty()
     }
 }
 

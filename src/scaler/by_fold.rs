@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{settings::Scaling, split::Folds};
 
-/// What one column learned in each view. A list that nothing will read is empty, as the views may be thousands.
+/// One column's scaler in each fold. A list that nothing will read is empty, as the folds may be thousands.
 #[derive(Default)]
 pub struct FoldScalers {
     pub fills: Vec<f64>,
@@ -20,7 +20,7 @@ impl FoldScalers {
     pub fn fit(values: &[f64], scaling: Scaling, folds: &Folds, with_centres: bool) -> Self {
         let column =
             FoldedColumn { values, pivot: pivot_of(values), extremes: OnceCell::new(), sorted: OnceCell::new() };
-        column.learn(scaling, folds, with_centres)
+        column.fit(scaling, folds, with_centres)
     }
 }
 
@@ -34,9 +34,9 @@ struct FoldedColumn<'a> {
 }
 
 impl FoldedColumn<'_> {
-    fn learn(&self, scaling: Scaling, folds: &Folds, with_centres: bool) -> FoldScalers {
-        let mut learned = FoldScalers::default();
-        learned.factors.reserve(folds.repeats.len() * folds.count);
+    fn fit(&self, scaling: Scaling, folds: &Folds, with_centres: bool) -> FoldScalers {
+        let mut scalers = FoldScalers::default();
+        scalers.factors.reserve(folds.repeats.len() * folds.count);
         for fold_of in &folds.repeats {
             let mut parts = vec![Sums::default(); folds.count];
             for (&x, &fold) in self.values.iter().zip(fold_of) {
@@ -44,8 +44,8 @@ impl FoldedColumn<'_> {
             }
             let (whole, ranks) = (parts.iter().copied().fold(Sums::default(), Sums::plus), OnceCell::new());
             for (fold, &part) in (0..).zip(&parts) {
-                let afresh = || summarise(self.outside(fold_of, fold).collect()).observed;
-                let observed = whole.moments_without(part, self.pivot).unwrap_or_else(afresh);
+                let from_scratch = || summarise(self.outside(fold_of, fold).collect()).observed;
+                let observed = whole.moments_without(part, self.pivot).unwrap_or_else(from_scratch);
                 let ranked = |rank: usize| {
                     if rank == 0 || rank + 1 == observed.count {
                         return self.extreme(fold_of, fold, rank > 0);
@@ -53,13 +53,13 @@ impl FoldedColumn<'_> {
                     self.ranked(&ranks.get_or_init(|| self.ranks_by_fold(fold_of, folds.count))[fold as usize], rank)
                 };
                 let cells = Summary { observed, missing: whole.missing - part.missing, ranked };
-                let Scaler { fill, centre, factor } = Scaler::learn(cells, whole, scaling);
-                learned.fills.extend((whole.missing > 0).then_some(fill));
-                learned.centres.extend(with_centres.then_some(centre));
-                learned.factors.push(factor);
+                let Scaler { fill, centre, factor } = Scaler::fit(cells, whole, scaling);
+                scalers.fills.extend((whole.missing > 0).then_some(fill));
+                scalers.centres.extend(with_centres.then_some(centre));
+                scalers.factors.push(factor);
             }
         }
-        learned
+        scalers
     }
 
     fn outside(&self, fold_of: &[u32], fold: u32) -> impl Iterator<Item = f64> {

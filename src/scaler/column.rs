@@ -1,4 +1,4 @@
-//! What one number column's scaler learns: first the median that fills its gaps, then a centre and a spread.
+//! What one number column's scaler learns: first the median that imputes its missing values, then a centre and a spread.
 
 use crate::settings::Scaling;
 
@@ -35,7 +35,7 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     lanes.iter().sum::<f64>() + rest.iter().map(|&x| term(x)).sum::<f64>()
 }
 
-/// The cells of a column that a scaler learns from.
+/// What a scaler needs to know of a column.
 pub struct Summary<F> {
     /// Of those that are not missing.
     pub observed: Moments,
@@ -45,7 +45,7 @@ pub struct Summary<F> {
 }
 
 impl<F: FnMut(usize) -> f64> Summary<F> {
-    /// The value that fills the gaps; 0 if there is nothing but gaps.
+    /// The value that imputes the missing ones; 0 if all are missing.
     pub fn median(&mut self) -> f64 {
         match self.observed.count {
             0 => 0.0,
@@ -54,7 +54,7 @@ impl<F: FnMut(usize) -> f64> Summary<F> {
         }
     }
 
-    /// The centre, and 1 over the spread, once the gaps hold `fill`.
+    /// The centre, and 1 over the spread, once the missing cells hold `fill`.
     #[inline]
     pub fn centre_and_factor(&mut self, scaling: Scaling, fill: f64) -> (f64, f64) {
         let all = self.observed.with_copies(fill, self.missing);
@@ -88,7 +88,7 @@ impl<F: FnMut(usize) -> f64> Summary<F> {
     }
 }
 
-/// The cells of a column, in any order.
+/// Of a column's cells, in any order.
 pub fn summarise(mut values: Vec<f64>) -> Summary<impl FnMut(usize) -> f64> {
     let rows = values.len();
     values.retain(|x| !x.is_nan());

@@ -23,14 +23,14 @@ impl LeaveOneOutScaler {
         let pivot = pivot_of(values);
         let whole = values.iter().map(|&x| Sums::of_cell(x, pivot)).fold(Sums::default(), Sums::plus);
         let is_dominant = |&i: &usize| whole.moments_without(Sums::of_cell(values[i], pivot), pivot).is_none();
-        let afresh = |i: usize| (values[i], summarise([&values[..i], &values[i + 1..]].concat()).observed);
-        let dominant = (0..values.len()).filter(is_dominant).map(afresh).collect();
+        let from_scratch = |i: usize| (values[i], summarise([&values[..i], &values[i + 1..]].concat()).observed);
+        let dominant = (0..values.len()).filter(is_dominant).map(from_scratch).collect();
         let mut column = Self { scaling, weight, pivot, whole, dominant, ranks: Vec::new() };
 
-        // Which ranks are asked for turns only on whether the cell that is left out is a gap.
+        // Which ranks are asked for turns only on whether the cell that is left out is missing.
         let mut asked = Vec::new();
-        for &x in [true, false].iter().filter_map(|&is_gap| values.iter().find(|x| x.is_nan() == is_gap)) {
-            column.learn(x, |rank| {
+        for &x in [true, false].iter().filter_map(|&is_missing| values.iter().find(|x| x.is_nan() == is_missing)) {
+            column.fit(x, |rank| {
                 asked.push(rank);
                 0.0
             });
@@ -48,7 +48,7 @@ impl LeaveOneOutScaler {
     /// The scaler of all rows but one whose value is `x`, with the column's weight in its factor.
     #[inline]
     pub fn without(&self, x: f64) -> Scaler {
-        let scaler = self.learn(x, |rank| {
+        let scaler = self.fit(x, |rank| {
             let (_, [value, next]) = self.ranks.iter().find(|it| it.0 == rank).expect("`new` noted every rank");
             if x <= *value { *next } else { *value }
         });
@@ -56,15 +56,11 @@ impl LeaveOneOutScaler {
     }
 
     #[inline]
-    fn learn(&self, x: f64, ranked: impl FnMut(usize) -> f64) -> Scaler {
+    fn fit(&self, x: f64, ranked: impl FnMut(usize) -> f64) -> Scaler {
         let part = Sums::of_cell(x, self.pivot);
         let noted = || self.dominant.iter().find(|it| it.0 == x).expect("`new` noted every such value").1;
         let observed = self.whole.moments_without(part, self.pivot).unwrap_or_else(noted);
-        Scaler::learn(
-            Summary { observed, missing: self.whole.missing - part.missing, ranked },
-            self.whole,
-            self.scaling,
-        )
+        Scaler::fit(Summary { observed, missing: self.whole.missing - part.missing, ranked }, self.whole, self.scaling)
     }
 }
 
@@ -83,7 +79,7 @@ mod tests {
                 let column = LeaveOneOutScaler::new(&values, scaling, 1.0);
                 for (i, &x) in values.iter().enumerate() {
                     let others = summarise([&values[..i], &values[i + 1..]].concat());
-                    let [found, expected] = [column.without(x), Scaler::learn(others, column.whole, scaling)];
+                    let [found, expected] = [column.without(x), Scaler::fit(others, column.whole, scaling)];
                     assert_eq!(found.fill, expected.fill, "{values:?} without {x}");
                     assert!((found.factor / expected.factor - 1.0).abs() < 1e-9, "{values:?} without {x}");
                     assert!((found.centre - expected.centre).abs() * expected.factor < 1e-9, "{values:?} without {x}");

@@ -45,7 +45,7 @@ impl Sums {
         }
     }
 
-    /// The moments of the observed cells outside a part. `None` if they must be summed afresh.
+    /// The moments of the observed cells outside a part. `None` if they must be summed from scratch.
     #[inline]
     pub fn moments_without(self, part: Self, pivot: f64) -> Option<Moments> {
         let (count, sum) = (self.observed - part.observed, self.sum - part.sum);
@@ -58,7 +58,7 @@ impl Sums {
     }
 }
 
-/// What one column learns in one view.
+/// One column's scaler: a missing value becomes `fill`, and `x` becomes `(x - centre) * factor`.
 #[derive(Debug, Clone, Copy)]
 pub struct Scaler {
     pub fill: f64,
@@ -67,9 +67,9 @@ pub struct Scaler {
 }
 
 impl Scaler {
-    /// `whole` is the whole column, which needs no fill unless it has a gap.
+    /// `whole` is the whole column, which needs no fill unless a value is missing.
     #[inline]
-    pub fn learn(mut cells: Summary<impl FnMut(usize) -> f64>, whole: Sums, scaling: Scaling) -> Self {
+    pub fn fit(mut cells: Summary<impl FnMut(usize) -> f64>, whole: Sums, scaling: Scaling) -> Self {
         let fill = if whole.missing > 0 { cells.median() } else { 0.0 };
         let (centre, factor) = cells.centre_and_factor(scaling, fill);
         Self { fill, centre, factor }

@@ -1,36 +1,32 @@
-//! Where a ruler puts a point, and the step from one point to another, column by column.
+//! A point as a scaled distance sees it, and the offset from one point to another, column by column.
 
-use super::{Norm, Points, Ruler};
+use super::{
+    distance::{Norm, ScaledDistance},
+    points::Points,
+};
 use crate::basics::algebra::dot;
-
-impl Points {
-    /// How many columns a step has: the numbers, then the categories.
-    pub fn dimensions(&self) -> usize {
-        self.width + self.categories
-    }
-}
 
 /// A row to measure from.
 #[derive(Clone, Copy)]
-pub struct Located<'a> {
-    /// With gaps filled. Under cosine they are also centred, scaled and divided by the row's length.
+pub struct ScaledRow<'a> {
+    /// With missing values filled. Under cosine they are also centred, scaled and divided by the row's length.
     pub(super) numbers: &'a [f64],
     pub(super) codes: &'a [u32],
     /// Under cosine 1 over that length, or 0 for a row without a direction. Otherwise 1.
     pub(super) reciprocal: f64,
 }
 
-impl Ruler<'_> {
-    /// Locates a point, with its numbers at the start of `room`.
+impl ScaledDistance<'_> {
+    /// Reads a point, with its numbers at the start of `buffer`.
     #[inline(always)]
-    pub fn locate<'a>(&self, points: &'a Points, point: u32, room: &'a mut [f64]) -> Located<'a> {
-        let numbers = &mut room[..points.width];
+    pub fn scale_row<'a>(&self, points: &'a Points, point: u32, buffer: &'a mut [f64]) -> ScaledRow<'a> {
+        let numbers = &mut buffer[..points.width];
         points.read(point, numbers);
-        if points.has_gaps {
+        if points.has_missing {
             numbers.iter_mut().zip(self.fills).for_each(|(x, &fill)| *x = if x.is_nan() { fill } else { *x });
         }
         let reciprocal = if self.norm == Norm::Cosine { self.to_unit_length(numbers) } else { 1.0 };
-        Located { numbers: room, codes: points.codes(point), reciprocal }
+        ScaledRow { numbers: buffer, codes: points.codes(point), reciprocal }
     }
 
     #[inline(always)]
@@ -44,20 +40,22 @@ impl Ruler<'_> {
     /// Under cosine, what the categories' 0/1 columns add to every row's squared length.
     #[inline(always)]
     pub(super) fn one_hot_square(&self) -> f64 {
-        self.gaps.iter().map(|gap| gap * gap / 2.0).sum()
+        self.mismatches.iter().map(|mismatch| mismatch * mismatch / 2.0).sum()
     }
 
-    /// Writes the scaled differences from a located query to a point. A category's is its gap, or 0 for a match.
+    /// Writes the scaled differences from a query to a point. A category's is 0 for a match.
     #[inline]
-    pub fn offset(&self, query: Located, points: &Points, point: u32, to: &mut [f64]) {
-        let (differences, mismatches) = to.split_at_mut(points.width);
-        let shrink = (query.reciprocal * self.locate(points, point, differences).reciprocal).sqrt();
+    pub fn offset(&self, query: ScaledRow, points: &Points, point: u32, to: &mut [f64]) {
+        let (differences, of_categories) = to.split_at_mut(points.width);
+        let shrink = (query.reciprocal * self.scale_row(points, point, differences).reciprocal).sqrt();
         differences.iter_mut().zip(query.numbers).for_each(|(x, from)| *x -= from);
         if self.norm != Norm::Cosine {
             differences.iter_mut().zip(self.factors).for_each(|(x, factor)| *x *= factor);
         }
-        for (((to, a), b), &gap) in mismatches.iter_mut().zip(query.codes).zip(points.codes(point)).zip(self.gaps) {
-            *to = if a == b { 0.0 } else { gap * shrink };
+        for (((to, a), b), &mismatch) in
+            of_categories.iter_mut().zip(query.codes).zip(points.codes(point)).zip(self.mismatches)
+        {
+            *to = if a == b { 0.0 } else { mismatch * shrink };
         }
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    Constraint, FoldCount, FoldKind, Folds, Plan, Rows,
+    Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
     ordered::SortedKeys,
     shuffled::{Strata, assign_folds},
@@ -25,7 +25,7 @@ const MAX_FOLD_CELLS: usize = 500_000_000;
 
 impl Plan {
     /// The folds of the rows `train`, which are in rising order.
-    pub(crate) fn folds_of(&self, rows: &Rows, train: &[u32], seed: u64) -> Result<Option<Folds>> {
+    pub(crate) fn folds_of(&self, rows: &SplitInput, train: &[u32], seed: u64) -> Result<Option<Folds>> {
         if self.folds == FoldCount::None {
             return Ok(None);
         }

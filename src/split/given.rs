@@ -1,11 +1,11 @@
 //! Whether the test rows or folds that the user gave keep groups whole and time in order.
 
-use super::{Constraint, Rows, Split};
+use super::{Constraint, Split, SplitInput};
 use crate::basics::{Error, Result};
 
 impl Split {
     /// Refuses given test rows or folds that would leak. `numbers` names each row in messages.
-    pub(crate) fn check_given(&self, rows: &Rows, numbers: &[u32]) -> Result<()> {
+    pub(crate) fn check_given(&self, rows: &SplitInput, numbers: &[u32]) -> Result<()> {
         let number = |row: u32| numbers[row as usize];
         let has_test_file = rows.first_test_row.is_some();
         if has_test_file && self.test.is_empty() {

@@ -14,5 +14,5 @@ mod tests;
 
 pub(crate) use copies::copy_groups;
 pub use folds::{FoldKind, Folds};
-pub use plan::{Constraint, FoldCount, Plan, Rows, Split};
+pub use plan::{Constraint, FoldCount, Plan, Split, SplitInput};
 pub(crate) use plan::{FOLDS_HELP, TEST_HELP};

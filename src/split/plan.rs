@@ -54,7 +54,7 @@ pub enum Constraint<'a> {
 
 /// What a split may know about the rows. Each slice has an item for every row, and codes count up from 0.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Rows<'a> {
+pub struct SplitInput<'a> {
     /// How many there are.
     pub count: usize,
     /// Their classes, for classification.
@@ -87,7 +87,7 @@ impl Split {
 
 impl Plan {
     /// Holds out the test rows, and divides the others into folds.
-    pub fn split(&self, rows: &Rows, seed: u64) -> Result<Split> {
+    pub fn split(&self, rows: &SplitInput, seed: u64) -> Result<Split> {
         self.check()?;
         let is_test = self.test_rows(rows, seed)?;
         let (test, train): (Vec<u32>, Vec<u32>) = (0..rows.count as u32).partition(|&row| is_test[row as usize]);

@@ -1,7 +1,7 @@
 //! Which rows are held out for the test.
 
 use super::{
-    Constraint, Plan, Rows,
+    Constraint, Plan, SplitInput,
     grouped::{Groups, renumber},
     ordered::SortedKeys,
     shuffled::{Strata, hold_out},
@@ -10,7 +10,7 @@ use crate::basics::{Error, Random, Result};
 
 impl Plan {
     /// For each row, whether it is a test row.
-    pub(super) fn test_rows(&self, rows: &Rows, seed: u64) -> Result<Vec<bool>> {
+    pub(super) fn test_rows(&self, rows: &SplitInput, seed: u64) -> Result<Vec<bool>> {
         let from = |first: usize| (0..rows.count).map(|row| row >= first).collect();
         let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
         if kept == 0 {

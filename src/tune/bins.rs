@@ -1,90 +1,89 @@
-//! The groups of predictions that are tallied apart, and what their truth sums to.
+//! The groups of predictions that are accumulated apart, and the scores that follow from them.
 
+use std::ops::Range;
+
+use super::candidate::Score;
 use crate::{
     basics::Random,
-    sample::Sample,
-    search::View,
+    metrics::{Accumulator, Metric, Scorer},
+    neighbors::Fold,
     split::{FoldKind, Folds},
 };
 
+const RESAMPLES: usize = 200;
+
 /// One bin for each fold of each repeat. Leave-one-out has too many folds for that, and needs them only
-/// to resample rows, so there the rows are dealt into bins at random, and the bins are resampled.
+/// to resample rows, so there the rows are put into bins at random, and the bins are resampled.
 #[derive(Debug)]
-pub(super) struct Bins {
-    pub count: usize,
+pub(super) struct Bins<'a> {
+    folds: &'a Folds,
     per_repeat: usize,
-    /// For leave-one-out, each position's bin.
-    dealt: Vec<u32>,
-    pub truths: Vec<Truth>,
+    /// For leave-one-out: each row's bin, and for each resample how often each bin was drawn.
+    bin_of: Vec<u32>,
+    resamples: Vec<Vec<f64>>,
 }
 
-/// The targets of a bin's rows.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Truth {
-    pub rows: f64,
-    /// The rows of each class.
-    pub support: Vec<f64>,
-    mean: f64,
-    /// The sum of squared deviations from the mean.
-    pub variation: f64,
-}
-
-impl Truth {
-    /// Adds the rows of `other`, `times` over.
-    pub fn add(&mut self, other: &Self, times: f64) {
-        self.support.resize(other.support.len(), 0.0);
-        self.support.iter_mut().zip(&other.support).for_each(|(support, other)| *support += times * other);
-        self.add_rows(times * other.rows, other.mean);
-        self.variation += times * other.variation;
+impl<'a> Bins<'a> {
+    pub fn new(folds: &'a Folds, classes: usize, seed: u64) -> Self {
+        if folds.kind != FoldKind::LeaveOneOut {
+            return Self { folds, per_repeat: folds.count, bin_of: Vec::new(), resamples: Vec::new() };
+        }
+        let per_repeat = folds.count.min(if classes <= 32 { 256 } else { 64 });
+        let mut bin_of: Vec<u32> = (0..folds.count as u32).map(|position| position % per_repeat as u32).collect();
+        Random::new(seed, "leave-one-out bins").shuffle(&mut bin_of);
+        let mut random = Random::new(seed, "leave-one-out bootstrap");
+        let resample = |_| {
+            let mut times = vec![0.0; per_repeat];
+            (0..per_repeat).for_each(|_| times[random.below(per_repeat)] += 1.0);
+            times
+        };
+        Self { folds, per_repeat, bin_of, resamples: (0..RESAMPLES).map(resample).collect() }
     }
 
-    fn add_rows(&mut self, rows: f64, mean: f64) {
-        let (step, share) = (mean - self.mean, rows / (self.rows + rows));
-        self.variation += step * step * share * self.rows;
-        self.mean += step * share;
-        self.rows += rows;
-    }
-}
-
-impl Bins {
-    pub fn new(sample: Sample, folds: &Folds, seed: u64) -> Self {
-        let classes = sample.target.classes();
-        let (mut per_repeat, mut dealt) = (folds.count, Vec::new());
-        if folds.kind == FoldKind::LeaveOneOut {
-            per_repeat = folds.count.min(if classes <= 32 { 256 } else { 64 });
-            dealt = (0..folds.count as u32).map(|position| position % per_repeat as u32).collect();
-            Random::new(seed, "leave-one-out bins").shuffle(&mut dealt);
-        }
-        let count = per_repeat * folds.repeats.len();
-        let mut truths = vec![Truth { support: vec![0.0; classes], ..Truth::default() }; count];
-        let mut bins = Self { count, per_repeat, dealt, truths: Vec::new() };
-        for (repeat, fold_of) in (0..).zip(&folds.repeats) {
-            for (&row, &fold) in sample.rows.iter().zip(fold_of) {
-                let (truth, value) = (&mut truths[bins.of(View { repeat, fold })], sample.target.of(row));
-                if classes == 0 {
-                    truth.add_rows(1.0, value);
-                } else {
-                    truth.rows += 1.0;
-                    truth.support[value as usize] += 1.0;
-                }
-            }
-        }
-        bins.truths = truths;
-        bins
+    pub fn count(&self) -> usize {
+        self.per_repeat * self.folds.repeats.len()
     }
 
     #[inline]
-    pub fn of(&self, view: View) -> usize {
-        self.dealt
-            .get(view.fold as usize)
-            .map_or(view.repeat as usize * self.per_repeat + view.fold as usize, |&bin| bin as usize)
+    pub fn of(&self, fold: Fold) -> usize {
+        self.bin_of.get(fold.index as usize).map_or(fold.number(self.folds), |&bin| bin as usize)
     }
 
-    /// The bins that are scored, in each repeat.
-    pub fn by_repeat(&self, folds: &Folds) -> Vec<std::ops::Range<usize>> {
-        let skipped = folds.validated().start as usize;
-        (0..folds.repeats.len())
-            .map(|repeat| repeat * self.per_repeat + skipped..(repeat + 1) * self.per_repeat)
-            .collect()
+    /// One candidate's score, mean over folds and standard error.
+    pub fn score(&self, accumulator: &Accumulator, candidate: usize, metric: Metric) -> Score {
+        let (once, scorer) = (vec![1.0; self.per_repeat], |bins| Scorer::of(metric, accumulator, candidate, bins));
+        if self.folds.kind == FoldKind::LeaveOneOut {
+            let all = scorer(0..self.per_repeat);
+            let resampled: Vec<f64> = self.resamples.iter().map(|times| all.score(times)).collect();
+            return Score {
+                score: all.score(&once),
+                fold_mean: all.mean_over_single_rows(),
+                se: deviation(&resampled).0,
+            };
+        }
+        let skipped = self.folds.validated().start as usize;
+        let repeats =
+            || (0..self.count()).step_by(self.per_repeat).map(|start| start + skipped..start + self.per_repeat);
+        let each_fold = |bins: Range<usize>| bins.map(|bin| scorer(bin..bin + 1).score(&once)).collect();
+        let by_fold: Vec<Vec<f64>> = repeats().map(each_fold).collect();
+        Score {
+            // Undefined in one repeat is undefined, or a candidate could win by the repeats that it did not fail.
+            score: repeats().map(|bins| scorer(bins).score(&once)).sum::<f64>() / by_fold.len() as f64,
+            fold_mean: mean(by_fold.iter().flatten().copied()),
+            se: mean(by_fold.iter().map(|values| deviation(values)).map(|(deviation, count)| deviation / count.sqrt())),
+        }
     }
+}
+
+/// Of the values that are defined: a fold with one class has no ROC curve, for one.
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) =
+        values.filter(|value| !value.is_nan()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The sample standard deviation of the values that are defined, and their number.
+fn deviation(values: &[f64]) -> (f64, f64) {
+    let (centre, count) = (mean(values.iter().copied()), values.iter().filter(|value| !value.is_nan()).count() as f64);
+    ((mean(values.iter().map(|value| (value - centre) * (value - centre))) * count / (count - 1.0)).sqrt(), count)
 }

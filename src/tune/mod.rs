@@ -1,84 +1,20 @@
 //! Training rows in, scored candidates and a choice out. Never sees a test row.
 
 mod bins;
+mod candidate;
+mod checkpoint;
 mod choice;
-mod scores;
-mod searches;
-mod tally;
+mod cross_validate;
 mod wide;
-mod work;
 
-use std::path::Path;
-
+pub use candidate::{Candidate, Score, Stage, Tuned, Validation};
 pub use choice::choose;
-use searches::Searches;
+use cross_validate::CrossValidation;
 
 use crate::{
-    basics::{Error, Progress, Result},
-    metrics::Metric,
-    sample::Sample,
+    basics::{Error, Result},
     settings::{Grid, Preset, Rule, Settings},
-    split::Folds,
 };
-
-/// How candidates are scored.
-#[derive(Clone, Copy)]
-pub struct Validation<'a> {
-    /// The training rows.
-    pub sample: Sample<'a>,
-    /// Their folds.
-    pub folds: &'a Folds,
-    /// At least one. The first one chooses.
-    pub metrics: &'a [Metric],
-    /// For whatever is learned or resampled at random.
-    pub seed: u64,
-    /// Hears how far the searches are.
-    pub progress: &'a dyn Progress,
-    /// A folder that keeps finished searches.
-    pub work: Option<&'a Path>,
-}
-
-/// One metric's cross-validated value. NaN where it is not defined.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Score {
-    /// Over all out-of-fold predictions of a repeat, averaged over repeats.
-    pub score: f64,
-    /// The mean of the folds' own values.
-    pub fold_mean: f64,
-    /// The standard error of one repeat's score.
-    pub se: f64,
-}
-
-/// Settings, and how they did.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Candidate {
-    /// What was tried.
-    pub settings: Settings,
-    /// One for each metric.
-    pub scores: Vec<Score>,
-}
-
-/// One step of a staged search.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Stage {
-    /// What was tried, in a few plain words.
-    pub name: String,
-    /// The leading candidate once the step was done.
-    pub leader: usize,
-}
-
-/// The outcome of a search.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Tuned {
-    /// All that were scored.
-    pub candidates: Vec<Candidate>,
-    /// The one with the best score.
-    pub best: usize,
-    /// The one that the rule chose.
-    pub chosen: usize,
-    /// Empty unless the search was staged; then the first is plain KNN.
-    pub stages: Vec<Stage>,
-}
 
 impl Validation<'_> {
     /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`].
@@ -87,13 +23,18 @@ impl Validation<'_> {
             Preset::Plain => (self.score(&grid.candidates(self.folds.fewest_train_rows()))?, Vec::new()),
             Preset::Wide => wide::search(self, grid)?,
         };
-        let [best, chosen] = [Rule::Best, rule].map(|rule| choose(&candidates, self.metrics[0], rule));
+        let metric = self.metrics[0];
+        let [Some(best), Some(chosen)] = [Rule::Best, rule].map(|rule| choose(&candidates, metric, rule)) else {
+            return Err(Error::input(format!("{metric} is not defined on the training rows, so it cannot choose"))
+                .help("it needs more than one value of the target in them; put another metric first")
+                .key("evaluate.metrics", Some(&metric.to_string())));
+        };
         Ok(Tuned { candidates, best, chosen, stages })
     }
 
     /// Scores these candidates. Those of one geometry share a search.
     pub fn score(&self, candidates: &[Settings]) -> Result<Vec<Candidate>> {
-        Searches::new(self, candidates)?.score(None)
+        CrossValidation::new(self, candidates)?.score(None)
     }
 
     /// Does part `index` (from 0) of `count` of the searching, into `work`.
@@ -105,6 +46,6 @@ impl Validation<'_> {
             .help("run it whole (--work alone still lets it resume), or list the settings to try under [search]")
             .key("search.preset", None));
         }
-        Searches::new(self, &grid.candidates(self.folds.fewest_train_rows()))?.shard(index, count)
+        CrossValidation::new(self, &grid.candidates(self.folds.fewest_train_rows()))?.shard(index, count)
     }
 }

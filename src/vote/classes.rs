@@ -1,17 +1,29 @@
-//! Counts votes for classes. Only the classes among the voters cost anything.
+//! Counts votes for classes. Only the classes among the neighbours cost anything.
 
 use std::hint::select_unpredictable;
 
-use super::{Outcome, Voter, places::Places};
-use crate::{search::TIE, settings::VoteTies};
+use super::{targets::LabeledNeighbor, ties::Cut};
+use crate::{
+    neighbors::TIE,
+    sample::Probabilities,
+    settings::{VoteTies, Voting},
+};
+
+/// Where one query's predictions go. Each candidate has a column.
+pub(super) struct Output<'a> {
+    pub values: &'a mut [f64],
+    /// The whole block's, in which the query's begin at `first`.
+    pub probabilities: Option<&'a mut Probabilities>,
+    pub first: usize,
+}
 
 #[derive(Debug, Default)]
-pub(super) struct Count {
+pub(super) struct ClassVotes {
     /// For each class, its slot, or `ABSENT`.
     slot_of: Vec<u32>,
     /// Each slot's class and nearest distance, in the order in which the classes appear.
     slots: Vec<(u32, f64)>,
-    /// Each voter's slot.
+    /// Each neighbour's slot.
     voted: Vec<u32>,
     /// By slot: the votes of those who count in full, of those who tie, and of both together.
     full: Vec<f64>,
@@ -21,93 +33,97 @@ pub(super) struct Count {
 
 const ABSENT: u32 = u32::MAX;
 
-/// The two largest votes among the voters counted so far.
+/// The two largest votes among the neighbours counted so far.
 #[derive(Debug, Default)]
 struct Lead {
     counted: usize,
     slot: u32,
     first: f64,
     second: f64,
-    /// The weight of the voters not yet counted.
+    /// The weight of the neighbours not yet counted.
     left: f64,
 }
 
-impl Count {
-    pub fn new(classes: usize) -> Self {
-        Self { slot_of: vec![ABSENT; classes], ..Self::default() }
-    }
-
-    /// Prepares for these voters.
-    pub fn register(&mut self, voters: &[Voter]) {
+impl ClassVotes {
+    /// Prepares for these neighbours.
+    pub fn register(&mut self, neighbors: &[LabeledNeighbor], classes: usize) {
+        self.slot_of.resize(classes, ABSENT);
         self.slots.drain(..).for_each(|(class, _)| self.slot_of[class as usize] = ABSENT);
         self.voted.clear();
-        self.voted.extend(voters.iter().map(|voter| {
-            let slot = &mut self.slot_of[voter.value as i64 as usize];
+        self.voted.extend(neighbors.iter().map(|neighbor| {
+            let slot = &mut self.slot_of[neighbor.target as i64 as usize];
             if *slot == ABSENT {
                 *slot = self.slots.len() as u32;
-                self.slots.push((voter.value as u32, voter.distance));
+                self.slots.push((neighbor.target as u32, neighbor.distance));
             }
             *slot
         }));
     }
 
-    /// The winner for each of the `places`, where each voter's weight is the same for all of them.
-    pub fn walk(
+    /// The winner for each of the `cuts`, where each neighbour's weight is the same for all of them.
+    pub fn cumulative(
         &mut self,
         weights: &[f64],
-        places: &[Places],
+        cuts: &[Cut],
         rule: VoteTies,
-        outputs: &[usize],
-        outcome: &mut Outcome,
+        columns: &[usize],
+        output: &mut Output,
     ) {
-        let with_probabilities = outcome.has_probabilities();
+        let with_probabilities = output.probabilities.is_some();
         if self.slots.len() == 1 && !with_probabilities {
-            return outputs.iter().for_each(|&output| outcome.values[output] = f64::from(self.slots[0].0));
+            return columns.iter().for_each(|&column| output.values[column] = f64::from(self.slots[0].0));
         }
         let mut lead = self.start(weights);
         let (mut tie, mut tied_weight) = ((0, 0), 0.0);
-        for (i, (place, &output)) in places.iter().zip(outputs).enumerate() {
-            let is_shared = place.share < 1.0;
-            let in_full = if is_shared { place.start } else { place.end };
+        for (i, (cut, &column)) in cuts.iter().zip(columns).enumerate() {
+            let is_shared = cut.share < 1.0;
+            let in_full = if is_shared { cut.start } else { cut.end };
             if lead.counted > in_full {
-                // Ties do not chain, so a voter who counted in full may tie at a larger K.
+                // Ties do not chain, so a neighbour that counted in full may tie at a larger K.
                 lead = self.start(weights);
             }
             self.count_up_to(in_full, weights, &mut lead);
-            if is_shared && tie != (place.start, place.end) {
-                tie = (place.start, place.end);
-                tied_weight = self.count_tied(*place, weights);
+            if is_shared && tie != (cut.start, cut.end) {
+                tie = (cut.start, cut.end);
+                tied_weight = self.count_tied(*cut, weights);
             }
             let (share, margin) =
-                (if is_shared { place.share } else { 0.0 }, lead.first * (1.0 - 4.0 * TIE) - lead.second);
+                (if is_shared { cut.share } else { 0.0 }, lead.first * (1.0 - 4.0 * TIE) - lead.second);
             if !with_probabilities && margin > share * tied_weight {
                 let winner = f64::from(self.slots[lead.slot as usize].0);
-                outcome.values[output] = winner;
-                // Nobody who is left can change it. The last one counted may yet lose part of a place.
-                if margin > lead.left + tied_weight + weights[in_full - 1] && place.start + 1 >= in_full {
-                    return outputs[i..].iter().for_each(|&output| outcome.values[output] = winner);
+                output.values[column] = winner;
+                // No neighbour that is left can change it. The last one counted may yet lose part of its weight.
+                if margin > lead.left + tied_weight + weights[in_full - 1] && cut.start + 1 >= in_full {
+                    return columns[i..].iter().for_each(|&column| output.values[column] = winner);
                 }
                 continue;
             }
             self.votes.clear();
             self.votes.extend(self.full.iter().zip(&self.tied).map(|(full, tied)| full + share * tied));
-            self.declare(rule, output, outcome);
+            self.decide(rule, column, output);
         }
     }
 
-    /// The winner for one K, from the final weight of each voter that counts.
-    pub fn once(&mut self, weights: &[f64], rule: VoteTies, output: usize, outcome: &mut Outcome) {
+    /// The winner for one K, from the final weight of each neighbour that counts.
+    pub fn weighted(
+        &mut self,
+        weights: &[f64],
+        voting: &Voting,
+        positive: Option<u32>,
+        column: usize,
+        output: &mut Output,
+    ) {
         self.votes.clear();
         self.votes.resize(self.slots.len(), 0.0);
         self.voted.iter().zip(weights).for_each(|(&slot, weight)| self.votes[slot as usize] += weight);
-        // A local fit's weights can leave a class below nothing.
+        // A local fit's weights can leave a class below 0.
         self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
-        self.declare(rule, output, outcome);
-    }
-
-    /// A class's share of the vote that [`Count::once`] last counted.
-    pub fn share_of(&self, class: u32) -> f64 {
-        self.votes.get(self.slot_of[class as usize] as usize).map_or(0.0, |vote| vote / self.votes.iter().sum::<f64>())
+        self.decide(voting.vote_ties, column, output);
+        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
+            let vote = self.votes.get(self.slot_of[positive as usize] as usize).unwrap_or(&0.0);
+            let wins = vote / self.votes.iter().sum::<f64>() >= threshold * (1.0 - TIE);
+            output.values[column] = f64::from(if wins { positive } else { 1 - positive });
+        }
     }
 
     fn start(&mut self, weights: &[f64]) -> Lead {
@@ -127,8 +143,8 @@ impl Count {
             self.full[slot as usize] = vote;
             // Votes are not negative, so their bits are in the same order, and can be picked without a branch.
             let (bits, first) = (vote.to_bits(), lead.first.to_bits());
-            let rival = select_unpredictable(slot == lead.slot, 0, bits.min(first));
-            lead.second = f64::from_bits(lead.second.to_bits().max(rival));
+            let runner_up = select_unpredictable(slot == lead.slot, 0, bits.min(first));
+            lead.second = f64::from_bits(lead.second.to_bits().max(runner_up));
             lead.slot = select_unpredictable(bits > first, slot, lead.slot);
             lead.first = f64::from_bits(bits.max(first));
             lead.left -= weight;
@@ -136,25 +152,25 @@ impl Count {
         }
     }
 
-    /// Returns the whole weight of the voters who tie.
-    fn count_tied(&mut self, place: Places, weights: &[f64]) -> f64 {
+    /// Returns the whole weight of the neighbours that tie.
+    fn count_tied(&mut self, cut: Cut, weights: &[f64]) -> f64 {
         self.tied.fill(0.0);
-        let weights = &weights[place.start..place.end];
-        self.voted[place.start..].iter().zip(weights).for_each(|(&slot, weight)| self.tied[slot as usize] += weight);
+        let weights = &weights[cut.start..cut.end];
+        self.voted[cut.start..].iter().zip(weights).for_each(|(&slot, weight)| self.tied[slot as usize] += weight);
         weights.iter().sum()
     }
 
-    fn declare(&self, rule: VoteTies, output: usize, outcome: &mut Outcome) {
+    fn decide(&self, rule: VoteTies, column: usize, output: &mut Output) {
         let least = self.votes.iter().fold(0.0, |top, &vote| if vote > top { vote } else { top }) * (1.0 - TIE);
         let mut leading = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 >= least).map(|slot| *slot.0);
         let (first, nearest) = leading.next().unwrap_or(self.slots[0]);
-        let reach = if rule == VoteTies::Nearest { nearest * (1.0 + TIE) } else { f64::INFINITY };
-        outcome.values[output] =
-            f64::from(leading.take_while(|slot| slot.1 <= reach).map(|slot| slot.0).fold(first, u32::min));
-        if outcome.has_probabilities() {
+        let limit = if rule == VoteTies::Nearest { nearest * (1.0 + TIE) } else { f64::INFINITY };
+        output.values[column] =
+            f64::from(leading.take_while(|slot| slot.1 <= limit).map(|slot| slot.0).fold(first, u32::min));
+        if let Some(probabilities) = &mut output.probabilities {
             let total: f64 = self.votes.iter().sum();
             let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);
-            outcome.set_shares(output, voted.map(|(slot, vote)| (slot.0, vote / total)));
+            probabilities.set(output.first + column, voted.map(|(slot, vote)| (slot.0, vote / total)));
         }
     }
 }

@@ -1,72 +1,101 @@
-//! Weights that change with K, as in R's kknn (Hechenbichler and Schliep 2004; Samworth 2012).
+//! How a neighbour's weight falls with its distance. The kernels that change with K are those of R's kknn
+//! (Hechenbichler and Schliep 2004; Samworth 2012).
 
-use super::{Voter, places::Places};
-use crate::{search::TIE, settings::Weights};
+use super::{
+    targets::LabeledNeighbor,
+    ties::{Cut, tied_with_first},
+};
+use crate::settings::Weights;
 
-/// One kernel, for one K.
+/// One weighting, for one K.
 #[derive(Debug)]
 pub(super) enum Kernel {
-    Triangular,
-    Epanechnikov,
-    /// The standard deviations out to the (K+1)-th row.
-    Gaussian(f64),
-    /// For each i from 0 to K, the weight of the first i places together.
-    ByPlace(Vec<f64>),
+    /// The same for every K.
+    Fixed(FixedKernel),
+    /// A function of the distance as a share of the (K+1)-th row's, and of the number given.
+    Bandwidth(fn(f64, f64) -> f64, f64),
+    /// For each i from 0 to K, the weight of the first i ranks together.
+    ByRank(Vec<f64>),
+}
+
+/// Weights that do not depend on K, so that running sums serve every K.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum FixedKernel {
+    Uniform,
+    Inverse,
+    InverseSquare,
 }
 
 impl Kernel {
-    /// `None` for weights that are the same for every K.
-    pub fn new(weights: Weights, k: usize, dimensions: usize) -> Option<Self> {
-        let by_place = |total: &dyn Fn(f64) -> f64| Self::ByPlace((0..=k).map(|i| total(i as f64)).collect());
+    pub fn new(weights: Weights, k: usize, dimensions: usize) -> Self {
+        let by_rank = |total: &dyn Fn(f64) -> f64| Self::ByRank((0..=k).map(|i| total(i as f64)).collect());
         let (k, half) = (k as f64, dimensions as f64 / 2.0);
-        Some(match weights {
-            Weights::Uniform | Weights::Distance | Weights::InverseSquare => return None,
-            Weights::Triangular => Self::Triangular,
-            Weights::Epanechnikov => Self::Epanechnikov,
-            Weights::Gaussian => Self::Gaussian(normal_reach(1.0 / (k + 1.0))),
-            Weights::Rank => by_place(&|i| i * (2.0 * k + 1.0 - i) / 2.0),
-            Weights::Optimal => by_place(&|i| i * (1.0 + half - half * libm::pow(i / k, 1.0 / half))),
-        })
+        match weights {
+            Weights::Uniform => Self::Fixed(FixedKernel::Uniform),
+            Weights::Distance => Self::Fixed(FixedKernel::Inverse),
+            Weights::InverseSquare => Self::Fixed(FixedKernel::InverseSquare),
+            Weights::Triangular => Self::Bandwidth(|u, _| 1.0 - u, 0.0),
+            Weights::Epanechnikov => Self::Bandwidth(|u, _| 1.0 - u * u, 0.0),
+            Weights::Gaussian => Self::Bandwidth(|u, z| libm::exp(-0.5 * z * z * u * u), two_sided_z(1.0 / (k + 1.0))),
+            Weights::Rank => by_rank(&|i| i * (2.0 * k + 1.0 - i) / 2.0),
+            Weights::Optimal => by_rank(&|i| i * (1.0 + half - half * libm::pow(i / k, 1.0 / half))),
+        }
     }
 
-    /// Whether the kernel of these weights is as wide as the distance to the (K+1)-th row.
-    pub fn reads_next(weights: Weights) -> bool {
-        matches!(weights, Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian)
+    /// Whether it reads the distance to the (K+1)-th row.
+    pub fn reads_next(&self) -> bool {
+        matches!(self, Self::Bandwidth(..))
     }
 
-    /// Multiplies the weight of each voter in the places by the kernel's.
-    pub fn apply(&self, voters: &[Voter], places: Places, weights: &mut [f64]) {
+    /// Writes the weight of each neighbour up to the cut's end, for all its rows.
+    pub fn weigh(&self, neighbors: &[LabeledNeighbor], cut: Cut, to: &mut Vec<f64>) {
+        let fixed = if let Self::Fixed(fixed) = self { *fixed } else { FixedKernel::Uniform };
+        fixed.weigh(&neighbors[..cut.end], to);
         match *self {
-            Self::Triangular => by_distance(voters, places, weights, |part| 1.0 - part),
-            Self::Epanechnikov => by_distance(voters, places, weights, |part| 1.0 - part * part),
-            Self::Gaussian(reach) => {
-                by_distance(voters, places, weights, |part| libm::exp(-0.5 * reach * reach * part * part));
-            }
-            Self::ByPlace(ref totals) => by_place(voters, places, totals, weights),
+            Self::Fixed(_) => {}
+            Self::Bandwidth(shape, number) => by_bandwidth(neighbors, cut, to, |u| shape(u, number)),
+            Self::ByRank(ref totals) => by_rank(neighbors, cut, totals, to),
         }
     }
 }
 
-/// `shape` takes a distance as a part of the (K+1)-th. Rows that tie with that one are at exactly 1.
-fn by_distance(voters: &[Voter], places: Places, weights: &mut [f64], shape: impl Fn(f64) -> f64) {
-    let next = voters.get(places.end).filter(|_| places.share == 1.0);
-    let width = next.unwrap_or(&voters[places.end - 1]).distance;
-    let edge = next.map_or(places.start, |_| places.end);
-    let (inner, outer) = weights.split_at_mut(edge);
-    inner.iter_mut().zip(voters).for_each(|(weight, voter)| *weight *= shape(voter.distance / width));
+impl FixedKernel {
+    /// Writes each neighbour's weight, for all its rows.
+    pub fn weigh(self, neighbors: &[LabeledNeighbor], to: &mut Vec<f64>) {
+        let (nearest, all) = (neighbors[0].distance, neighbors.iter().map(|it| (f64::from(it.rows), it.distance)));
+        to.clear();
+        // Relative to the nearest, so that no weight overflows.
+        match self {
+            Self::Uniform => to.extend(all.map(|(rows, _)| rows)),
+            Self::Inverse | Self::InverseSquare if nearest == 0.0 => {
+                to.extend(all.map(|(rows, distance)| if distance == 0.0 { rows } else { 0.0 }));
+            }
+            Self::Inverse => to.extend(all.map(|(rows, distance)| rows * (nearest / distance))),
+            Self::InverseSquare => {
+                to.extend(all.map(|(rows, distance)| rows * (nearest / distance) * (nearest / distance)))
+            }
+        }
+    }
+}
+
+/// Rows that tie with the (K+1)-th are at exactly 1.
+fn by_bandwidth(neighbors: &[LabeledNeighbor], cut: Cut, weights: &mut [f64], shape: impl Fn(f64) -> f64) {
+    let next = neighbors.get(cut.end).filter(|_| cut.share == 1.0);
+    let bandwidth = next.unwrap_or(&neighbors[cut.end - 1]).distance;
+    let (inner, outer) = weights.split_at_mut(next.map_or(cut.start, |_| cut.end));
+    inner.iter_mut().zip(neighbors).for_each(|(weight, neighbor)| *weight *= shape(neighbor.distance / bandwidth));
     outer.iter_mut().for_each(|weight| *weight *= shape(1.0));
 }
 
-/// Rows that tie take the mean weight of the places that they fill.
-fn by_place(voters: &[Voter], places: Places, totals: &[f64], weights: &mut [f64]) {
+/// Rows that tie take the mean weight of the ranks that they fill.
+fn by_rank(neighbors: &[LabeledNeighbor], cut: Cut, totals: &[f64], weights: &mut [f64]) {
     let (mut start, mut filled) = (0, 0);
-    while start < places.end {
-        let (end, last) = if start < places.start {
-            let nearest = voters[start].distance;
-            let tied = voters[start..places.start].iter().take_while(|v| v.distance - nearest <= TIE * nearest);
-            tied.fold((start, filled), |(end, last), voter| (end + 1, last + voter.rows as usize))
+    while start < cut.end {
+        let (end, last) = if start < cut.start {
+            let end = start + tied_with_first(neighbors[start..cut.start].iter().map(|it| it.distance));
+            (end, filled + neighbors[start..end].iter().map(|it| it.rows as usize).sum::<usize>())
         } else {
-            (places.end, totals.len() - 1)
+            (cut.end, totals.len() - 1)
         };
         let mean = (totals[last] - totals[filled]) / (last - filled) as f64;
         weights[start..end].iter_mut().for_each(|weight| *weight *= mean);
@@ -75,7 +104,7 @@ fn by_place(voters: &[Voter], places: Places, totals: &[f64], weights: &mut [f64
 }
 
 /// How many standard deviations from the mean leave this share of a normal distribution in the two tails.
-fn normal_reach(tails: f64) -> f64 {
+fn two_sided_z(tails: f64) -> f64 {
     let (mut low, mut high) = (0.0, 10.0);
     for _ in 0..55 {
         let middle = (low + high) / 2.0;

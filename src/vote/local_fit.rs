@@ -1,7 +1,7 @@
-//! Weights that allow for the target's slope among the neighbours.
+//! Weights that allow for the target's gradient among the neighbours.
 //!
 //! A ridge regression on the neighbours, read off at the query, is a weighted sum of their targets. Those
-//! weights depend on the neighbours' places alone, so one set serves values and every class alike.
+//! weights depend on the neighbours' offsets alone, so one set serves values and every class alike.
 
 use crate::{
     basics::algebra::{Matrix, add_scaled, dot, solve},
@@ -11,9 +11,9 @@ use crate::{
 /// Fits to one query's neighbours. It keeps its working memory.
 #[derive(Debug, Default)]
 pub(super) struct LocalFit {
-    /// Row i leads from the query to neighbour i. Without rows until they are needed.
+    /// Row i leads from the query to neighbour i.
     pub offsets: Matrix<f64>,
-    /// The offsets' products with each other, which serve every K; likewise.
+    /// The offsets' products with each other, which serve every K. Without rows until they are needed.
     products: Matrix<f64>,
     design: Matrix<f64>,
     roots: Vec<f64>,
@@ -22,12 +22,12 @@ pub(super) struct LocalFit {
 impl LocalFit {
     /// Prepares for another query.
     pub fn clear(&mut self) {
-        (self.offsets.rows, self.products.rows) = (0, 0);
+        self.products.rows = 0;
     }
 
     /// Replaces the first neighbours' weights by those of the fit. Their sum stays positive, but is not kept.
     ///
-    /// The fit minimises the weighted squared errors, plus the squared slope times a penalty: a multiple of
+    /// The fit minimises the weighted squared errors, plus the squared gradient times a penalty: a multiple of
     /// the weighted squared offsets' sum, over `k`.
     pub fn adjust(&mut self, adjustment: Adjustment, k: usize, weights: &mut [f64]) {
         let penalty = if adjustment == Adjustment::Damped { 2.0 } else { 0.2 } / k as f64;
@@ -66,17 +66,17 @@ impl LocalFit {
         });
         let mut products = design.view().transposed().times(design.view());
         penalise(&mut products, penalty)?;
-        let mut lean = vec![0.0; offsets.columns];
-        roots.iter().enumerate().for_each(|(i, &root)| add_scaled(&mut lean, root, design.row(i)));
-        solve(&mut products, &mut lean);
-        weights.iter_mut().enumerate().for_each(|(i, weight)| *weight *= 1.0 - dot(&lean, offsets.row(i)));
+        let mut solution = vec![0.0; offsets.columns];
+        roots.iter().enumerate().for_each(|(i, &root)| add_scaled(&mut solution, root, design.row(i)));
+        solve(&mut products, &mut solution);
+        weights.iter_mut().enumerate().for_each(|(i, weight)| *weight *= 1.0 - dot(&solution, offsets.row(i)));
         Some(())
     }
 }
 
 /// Adds this share of the diagonal's sum to the diagonal, and returns what it added.
 ///
-/// `None` where there is no slope to fit: among copies of the query, or rows too far to measure.
+/// `None` where there is no gradient to fit: among copies of the query, or rows too far to measure.
 fn penalise(products: &mut Matrix<f64>, share: f64) -> Option<f64> {
     let penalty = share * products.cells.iter().step_by(products.columns + 1).sum::<f64>();
     products.cells.iter_mut().step_by(products.columns + 1).for_each(|cell| *cell += penalty);

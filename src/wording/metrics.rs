@@ -5,7 +5,7 @@ use super::{
     numbers::{UNDEFINED, amount, amount_among, fixed, in_unit, percent, ratio, short, significant},
 };
 use crate::{
-    metrics::Metric,
+    metrics::{ClassAverage, Formula, Metric, Unit},
     results::{Results, Value},
 };
 
@@ -23,11 +23,11 @@ pub enum Notation<'a> {
 impl<'a> Notation<'a> {
     /// That of a metric.
     pub fn of(metric: Metric, results: &'a Results) -> Self {
-        match metric {
-            Metric::Accuracy | Metric::Error | Metric::BalancedAccuracy | Metric::Mape => Self::Percent,
-            Metric::Mae | Metric::Rmse | Metric::MedianAe => Self::Amount(&results.target_unit),
-            Metric::Mse => Self::Amount(""),
-            _ => Self::Ratio,
+        match metric.definition().unit {
+            Unit::Percent => Self::Percent,
+            Unit::Ratio => Self::Ratio,
+            Unit::Target => Self::Amount(&results.target_unit),
+            Unit::Unnamed => Self::Amount(""),
         }
     }
 
@@ -60,7 +60,7 @@ impl<'a> Notation<'a> {
         }
     }
 
-    /// A gap between two values. That between two percentages is in points.
+    /// A difference between two values. That between two percentages is in points.
     pub fn difference(self, value: f64) -> String {
         if self == Self::Percent { percent(value).replace('%', " points") } else { self.write(value) }
     }
@@ -70,7 +70,7 @@ impl<'a> Notation<'a> {
         format!("{} to {}", self.write(low), self.write(high))
     }
 
-    /// A mark on an axis whose marks are `step` apart, and reach the size `largest`.
+    /// A tick on an axis whose ticks are `step` apart, and reach the size `largest`.
     pub fn tick(self, value: f64, step: f64, largest: f64) -> String {
         let unit = self.unit();
         let factor = if unit == "%" { 100.0 } else { 1.0 };
@@ -90,20 +90,7 @@ impl<'a> Notation<'a> {
 
 /// The metric's name within a sentence.
 pub fn name(metric: Metric) -> String {
-    let word = metric.to_string();
-    match metric {
-        Metric::Error => "error rate".to_owned(),
-        Metric::BalancedAccuracy => "balanced accuracy".to_owned(),
-        Metric::RocAuc => "ROC AUC".to_owned(),
-        Metric::Brier => "Brier score".to_owned(),
-        Metric::MedianAe => "median error".to_owned(),
-        Metric::R2 => "R²".to_owned(),
-        Metric::F1 | Metric::Mcc | Metric::Mae | Metric::Rmse | Metric::Mse | Metric::Mape => word.to_uppercase(),
-        _ => match word.split_once('-') {
-            Some((score, average)) => format!("{average} {}", score.replace("f1", "F1")),
-            None => word,
-        },
-    }
+    metric.definition().label.to_owned()
 }
 
 /// Which way is good.
@@ -113,40 +100,14 @@ pub fn direction(metric: Metric) -> &'static str {
 
 /// What the metric measures, for someone who has not met it.
 pub fn meaning(metric: Metric, results: &Results) -> String {
-    use Metric::*;
-    let over = match (metric, results.positive) {
-        (Precision | Recall | F1, Some(class)) => format!("for “{}”", results.classes[class]),
-        (PrecisionMicro | RecallMicro | F1Micro, _) => "with all classes pooled".to_owned(),
-        (PrecisionWeighted | RecallWeighted | F1Weighted, _) => "averaged over the classes by their size".to_owned(),
-        _ => "averaged over the classes".to_owned(),
-    };
-    let text = match metric {
-        Precision | PrecisionMacro | PrecisionMicro | PrecisionWeighted => {
-            return format!("how often a predicted class is the true one, {over}");
-        }
-        Recall | RecallMacro | RecallMicro | RecallWeighted => {
-            return format!("the share of a class’s rows that are found, {over}");
-        }
-        F1 | F1Macro | F1Micro | F1Weighted => {
-            return format!(
-                "a score from 0 to 1 that is high only if few rows are missed and few are wrongly claimed, {over}"
-            );
-        }
-        Accuracy => "the share of rows that get the right class",
-        Error => "the share of rows that get a wrong class",
-        BalancedAccuracy => "the share of a class’s rows that are found, with every class counting alike",
-        Mcc => "the correlation of predicted and true classes: 0 is guessing and 1 is perfect",
-        Kappa => "agreement with the truth beyond what chance gives: 0 is guessing and 1 is perfect",
-        RocAuc => "the chance that a row of a class gets more of its votes than another row does: 0.5 is guessing",
-        Brier => "how far the vote shares are from the truth: 0 is perfect",
-        Mae => "the mean absolute error: how far off a prediction is on average",
-        Rmse => "the root mean squared error: a typical error, with large ones counting for more",
-        Mse => "the mean squared error, in the target’s units squared",
-        MedianAe => "the error that half of the predictions stay within",
-        Mape => "how far off a prediction is on average, as a share of the true value",
-        R2 => "the share of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect",
-    };
-    text.to_owned()
+    let meaning = metric.definition().meaning;
+    let Formula::PerClass(_, average) = metric.formula() else { return meaning.to_owned() };
+    match (average, results.positive) {
+        (ClassAverage::Positive, Some(class)) => format!("{meaning}, for “{}”", results.classes[class]),
+        (ClassAverage::Positive, None) | (ClassAverage::Macro, _) => format!("{meaning}, averaged over the classes"),
+        (ClassAverage::TrueClasses, _) => format!("{meaning}, with every class counting alike"),
+        (ClassAverage::Weighted, _) => format!("{meaning}, averaged over the classes by their size"),
+    }
 }
 
 /// A candidate's cross-validated score.

@@ -181,9 +181,9 @@ pub fn validation(results: &Results) -> Option<String> {
     let scheme = match method.scheme {
         FoldScheme::None => return None,
         FoldScheme::LeaveOneOut => "leave-one-out".to_owned(),
-        FoldScheme::TimeSeries => format!("{} in time order", counted(method.folds, "fold")),
-        FoldScheme::KFold if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
-        FoldScheme::KFold => counted(method.folds, "fold"),
+        FoldScheme::Forward => format!("{} in time order", counted(method.folds, "fold")),
+        FoldScheme::Rotating if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
+        FoldScheme::Rotating => counted(method.folds, "fold"),
     };
     Some(format!("{} ({scheme})", counted(results.rows.train, "training row")))
 }

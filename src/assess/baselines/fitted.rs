@@ -21,7 +21,7 @@ use super::{
     trivial::{self, push_vote},
 };
 use crate::{
-    assess::{Study, stats::Moments},
+    assess::{TuningRun, stats::Moments},
     dataset::{Feature, Kind},
     results::BaselineModel,
     sample::{Predictions, Target, gather},
@@ -37,14 +37,14 @@ const STEPS: f64 = 1.2e9;
 const STEPS_AFTER_WIDE: f64 = 6e9;
 
 /// Whether the model is to run and, if each fold must learn from a sample to finish at all, the sample's size.
-pub fn row_limit(study: &Study, model: BaselineModel, folds: usize) -> Result<Option<usize>, NotScored> {
+pub fn row_limit(tuning: &TuningRun, model: BaselineModel, folds: usize) -> Result<Option<usize>, NotScored> {
     let width = |feature: &Feature| match &feature.kind {
         Kind::Category(categories) => categories.codes().min(MOST_VALUES),
         _ => 1,
     };
-    let columns = study.dataset.schema.features.iter().map(width).sum::<usize>() as f64;
-    let (rows, classes) = (study.split.train.len() as f64, study.target().classes() as f64);
-    let (steps, most_rows) = match (model, study.target()) {
+    let columns = tuning.dataset.schema.features.iter().map(width).sum::<usize>() as f64;
+    let (rows, classes) = (tuning.split.train.len() as f64, tuning.target().classes() as f64);
+    let (steps, most_rows) = match (model, tuning.target()) {
         (BaselineModel::Linear, Target::Values(_)) => ((rows + columns) * columns * (columns + 30.0) * 2.0, 200_000),
         (BaselineModel::Linear, _) => {
             (rows * (columns + 10.0) * if classes > 2.0 { classes } else { 0.5 } * 1e3, 20_000)
@@ -53,36 +53,36 @@ pub fn row_limit(study: &Study, model: BaselineModel, folds: usize) -> Result<Op
         (_, Target::Values(_)) => (TREES as f64 * rows * columns * (rows / 16.0 + 25.0), 5000),
         _ => (TREES as f64 * rows * (rows * (columns.sqrt() + 3.0) / 4.0 + 60.0 * columns), 5000),
     };
-    let most_steps = if study.recipe.grid.preset == Preset::Wide { STEPS_AFTER_WIDE } else { STEPS };
-    if study.recipe.baselines.is_none() && steps * folds as f64 > most_steps {
+    let most_steps = if tuning.recipe.grid.preset == Preset::Wide { STEPS_AFTER_WIDE } else { STEPS };
+    if tuning.recipe.baselines.is_none() && steps * folds as f64 > most_steps {
         return Err(NotScored::Skipped(
             "slow on data of this size; to run anyway, set evaluate.baselines = true".to_owned(),
         ));
     }
-    Ok((study.split.train.len() > most_rows).then_some(most_rows))
+    Ok((tuning.split.train.len() > most_rows).then_some(most_rows))
 }
 
 /// Fits the model on the training rows, and predicts the validation rows.
 pub fn predict(
-    study: &Study,
+    tuning: &TuningRun,
     model: BaselineModel,
     train: &[u32],
     validation: &[u32],
 ) -> Result<Predictions, NotScored> {
-    let [x, queries] = encode(&study.dataset.features, train, validation);
-    let run = || match study.target() {
-        Target::Values(values) => regress(model, x, &gather(values, train), &queries, study.recipe.seed),
+    let [x, queries] = encode(&tuning.dataset.features, train, validation);
+    let run = || match tuning.target() {
+        Target::Values(values) => regress(model, x, &gather(values, train), &queries, tuning.recipe.seed),
         Target::Classes { labels, count, .. } => {
             let labels = gather(labels, train);
             if labels.iter().all(|&label| label == labels[0]) {
-                return Ok(trivial::predict(study, BaselineModel::Majority, train, validation.len()));
+                return Ok(trivial::predict(tuning, BaselineModel::Majority, train, validation.len()));
             }
             let votes = match model {
                 BaselineModel::Linear => logistic_votes(&x, &labels, *count, &queries)?,
-                _ => forest_votes(&x, &labels, *count, &queries, study.recipe.seed)?,
+                _ => forest_votes(&x, &labels, *count, &queries, tuning.recipe.seed)?,
             };
             let mut predictions = Predictions::default();
-            votes.iter().for_each(|votes| push_vote(&mut predictions, votes, study.needs_probabilities()));
+            votes.iter().for_each(|votes| push_vote(&mut predictions, votes, tuning.needs_probabilities()));
             Ok(predictions)
         }
     };

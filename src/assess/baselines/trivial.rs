@@ -2,7 +2,7 @@
 
 use crate::{
     assess::{
-        Study,
+        TuningRun,
         holdouts::collect,
         stats::{mean, median},
     },
@@ -11,21 +11,21 @@ use crate::{
 };
 
 /// The same prediction for so many rows.
-pub fn predict(study: &Study, model: BaselineModel, train: &[u32], rows: usize) -> Predictions {
-    collect(std::iter::repeat_n((&constant(study, model, train), 0), rows))
+pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], rows: usize) -> Predictions {
+    collect(std::iter::repeat_n((&constant(tuning, model, train), 0), rows))
 }
 
 /// The one prediction of a trivial model. A classifier's probabilities are the class frequencies.
-fn constant(study: &Study, model: BaselineModel, train: &[u32]) -> Predictions {
-    let mut values: Vec<f64> = train.iter().map(|&row| study.target().of(row)).collect();
+fn constant(tuning: &TuningRun, model: BaselineModel, train: &[u32]) -> Predictions {
+    let mut values: Vec<f64> = train.iter().map(|&row| tuning.target().of(row)).collect();
     let mut answer = Predictions::default();
     match model {
         BaselineModel::Mean => answer.values.push(mean(values)),
         BaselineModel::Median => answer.values.push(median(&mut values)),
         _ => {
-            let mut votes = vec![0.0; study.target().classes()];
+            let mut votes = vec![0.0; tuning.target().classes()];
             values.iter().for_each(|&class| votes[class as usize] += 1.0);
-            push_vote(&mut answer, &votes, study.needs_probabilities());
+            push_vote(&mut answer, &votes, tuning.needs_probabilities());
         }
     }
     answer

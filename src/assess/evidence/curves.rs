@@ -104,13 +104,13 @@ pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
     let bin = |(rows, probabilities, positives): (usize, f64, f64)| {
         let observed = positives / rows as f64;
         let [low, high] = clopper_pearson(observed, rows as f64);
-        CalibrationBin { rows, probability: probabilities / rows as f64, observed, low, high }
+        CalibrationBin { rows, share: probabilities / rows as f64, observed, low, high }
     };
     let differences: f64 = bins.iter().map(|(_, probabilities, positives)| (probabilities - positives).abs()).sum();
     Calibration {
         class: class.map(|class| class as usize),
         bins: bins.into_iter().filter(|bin| bin.0 > 0).map(bin).collect(),
-        expected_error: differences / predicted.rows.len() as f64,
+        mean_gap: differences / predicted.rows.len() as f64,
     }
 }
 

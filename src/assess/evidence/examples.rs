@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    assess::{FittedModel, Predicted, Study, holdouts::Holdout},
+    assess::{FittedModel, Predicted, TuningRun, holdouts::Holdout},
     dataset::{Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
@@ -84,8 +84,8 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         similar.retain(|near| near.weight != 0.0);
         let all = prediction.probabilities.iter();
         let mut probabilities: Vec<_> =
-            all.map(|it| ClassProbability { class: it.class.to_owned(), probability: it.share }).collect();
-        probabilities.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+            all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
+        probabilities.sort_by(|a, b| b.share.total_cmp(&a.share));
         let listed = similar.iter().filter(|_| with_rows).map(|near| (near.index, near.distance, near.weight));
         results.predictions.push(Answer {
             values: shown.values(queries, row),
@@ -93,7 +93,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
                 Outcome::Class(name) => Value::Text(name.to_owned()),
                 Outcome::Number(value) => Value::Number(value),
             },
-            probabilities,
+            shares: probabilities,
             interval: prediction.interval.map(<[f64; 2]>::from),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed),
@@ -104,15 +104,15 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
 }
 
 /// The worst of these predictions.
-pub fn mistakes(study: &Study, fitted: &FittedModel, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
-    let data = study.dataset;
+pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
+    let data = tuning.dataset;
     let (schema, features, target) = (&data.schema, &data.features, &data.target);
     let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
     let test_model = (predicted.source == Source::Test).then(|| fitted.knn());
     let mistake = |i: usize| {
         let (row, prediction) = (predicted.rows[i], predicted.predictions.values[i]);
-        let model = test_model.clone().unwrap_or_else(|| model_without(study, row).into());
-        let digest = |all: &[crate::knn::Neighbor]| {
+        let model = test_model.clone().unwrap_or_else(|| model_without(tuning, row).into());
+        let digest = |all: &[crate::vote::WeightedNeighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
             (counted.count(), shown.neighbors(nearest.map(|near| (near.row, near.distance, near.weight))))
@@ -125,7 +125,7 @@ pub fn mistakes(study: &Study, fitted: &FittedModel, predicted: &Predicted, by: 
             values: shown.values(features, row),
             actual: shown.value_of(target.of(row)),
             predicted: shown.value_of(prediction),
-            probability: is_class.then(|| predicted.predictions.probabilities.of_class(i, prediction as u32)),
+            share: is_class.then(|| predicted.predictions.probabilities.of_class(i, prediction as u32)),
             residual: (!is_class).then(|| prediction - target.of(row)),
             neighbor_count,
             neighbors,
@@ -137,7 +137,7 @@ pub fn mistakes(study: &Study, fitted: &FittedModel, predicted: &Predicted, by: 
         Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.columns.len()),
     };
     let chosen = worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES));
-    chosen.with_min_len(study.jobs_per_task()).map(mistake).collect()
+    chosen.with_min_len(tuning.jobs_per_task()).map(mistake).collect()
 }
 
 /// The indices of the largest errors, or of the wrong classes that won by the widest margins.
@@ -163,8 +163,8 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
 }
 
 /// The model of the first repeat's fold that holds out this training row.
-fn model_without(study: &Study, row: u32) -> Knn {
-    let folds = study.split.folds.as_ref().expect("an out-of-fold prediction has folds");
-    let fold = folds.repeats[0][study.split.train.partition_point(|&other| other < row)];
-    study.fit(&Holdout::of(study, folds, fold).train)
+fn model_without(tuning: &TuningRun, row: u32) -> Knn {
+    let folds = tuning.split.folds.as_ref().expect("an out-of-fold prediction has folds");
+    let fold = folds.repeats[0][tuning.split.train.partition_point(|&other| other < row)];
+    tuning.fit(&Holdout::of(tuning, folds, fold).train)
 }

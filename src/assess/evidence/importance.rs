@@ -2,7 +2,7 @@
 
 use crate::{
     assess::{
-        FittedModel, Study,
+        FittedModel, TuningRun,
         association::explained_variation,
         holdouts::{Holdout, collect},
         stats::{Bootstrap, ResampledScorer},
@@ -21,16 +21,16 @@ const MOST_PREDICTIONS: usize = 30_000;
 const ENOUGH_TEST_ROWS: usize = 500;
 
 /// `None` if too few rows are held out.
-pub fn importance(study: &Study, model: &FittedModel) -> Option<PermutationImportance> {
-    let features = features_to_permute(study, model);
-    let affordable = study.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
+pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<PermutationImportance> {
+    let features = features_to_permute(tuning, model);
+    let affordable = tuning.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
-    let test = &study.split.test;
-    let (source, (holdouts, sampled)) = match &study.split.folds {
-        Some(folds) if test.len() < ENOUGH_TEST_ROWS => (Source::OutOfFold, Holdout::enough(study, folds, wanted)),
+    let test = &tuning.split.test;
+    let (source, (holdouts, sampled)) = match &tuning.split.folds {
+        Some(folds) if test.len() < ENOUGH_TEST_ROWS => (Source::OutOfFold, Holdout::enough(tuning, folds, wanted)),
         _ => {
             let holdout =
-                Holdout { train: study.split.train.clone(), validation: study.some_of(test, wanted, "importance") };
+                Holdout { train: tuning.split.train.clone(), validation: tuning.some_of(test, wanted, "importance") };
             (Source::Test, (vec![holdout], test.len() > wanted))
         }
     };
@@ -40,13 +40,13 @@ pub fn importance(study: &Study, model: &FittedModel) -> Option<PermutationImpor
         return None;
     }
 
-    let variants = variants(study, &rows, &features, shuffles);
+    let variants = variants(tuning, &rows, &features, shuffles);
     let predictions =
-        predict(study, (source == Source::Test).then(|| model.knn()).as_deref(), &holdouts, &rows, &variants);
+        predict(tuning, (source == Source::Test).then(|| model.knn()).as_deref(), &holdouts, &rows, &variants);
     let bootstrap =
-        Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("importance resamples"));
+        Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("importance resamples"));
     let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
-    let scorers: Vec<ResampledScorer> = sets.map(|repeats| bootstrap.scorer(study.metric(), repeats)).collect();
+    let scorers: Vec<ResampledScorer> = sets.map(|repeats| bootstrap.scorer(tuning.metric(), repeats)).collect();
     let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
     let importance_of = |(i, &feature): (usize, &usize)| {
         let worse_by = bootstrap.difference(scorers[i].loss - scorers[0].loss, &losses[i], &losses[0])?;
@@ -65,10 +65,10 @@ pub fn importance(study: &Study, model: &FittedModel) -> Option<PermutationImpor
 }
 
 /// The features in use or, of very many, those that the model kept and that explain most on their own.
-fn features_to_permute(study: &Study, model: &FittedModel) -> Vec<usize> {
-    let mut features = study.features_in_use();
+fn features_to_permute(tuning: &TuningRun, model: &FittedModel) -> Vec<usize> {
+    let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
-        let (explained, kept) = (explained_variation(study), model.preprocessor.features());
+        let (explained, kept) = (explained_variation(tuning), model.preprocessor.features());
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
@@ -80,8 +80,8 @@ fn features_to_permute(study: &Study, model: &FittedModel) -> Vec<usize> {
 type Variant = (usize, Vec<u32>);
 
 /// The rows as they are, then each feature's shuffles.
-fn variants(study: &Study, rows: &[u32], features: &[usize], shuffles: usize) -> Vec<Variant> {
-    let mut random = study.random("importance shuffles");
+fn variants(tuning: &TuningRun, rows: &[u32], features: &[usize], shuffles: usize) -> Vec<Variant> {
+    let mut random = tuning.random("importance shuffles");
     let mut variants = vec![(0, rows.to_vec())];
     for &feature in features.iter().flat_map(|feature| std::iter::repeat_n(feature, shuffles)) {
         let mut donors = rows.to_vec();
@@ -93,7 +93,7 @@ fn variants(study: &Study, rows: &[u32], features: &[usize], shuffles: usize) ->
 
 /// Each variant's predictions for all the rows, from one search for each holdout.
 fn predict(
-    study: &Study,
+    tuning: &TuningRun,
     fitted: Option<&Knn>,
     holdouts: &[Holdout],
     rows: &[u32],
@@ -108,12 +108,12 @@ fn predict(
             let taken = |(feature, donors): &Variant| gather(if *feature == j { donors } else { rows }, &places);
             column.take(&variants.iter().flat_map(taken).collect::<Vec<_>>())
         };
-        let queries = Features { columns: study.dataset.features.columns.iter().enumerate().map(column).collect() };
+        let queries = Features { columns: tuning.dataset.features.columns.iter().enumerate().map(column).collect() };
         let ask = |model: &Knn| {
             let each = [(model.settings().k, model.settings().voting)];
-            model.predict_each(&queries, &queries.all_rows(), &each, study.metric().needs_probabilities()).remove(0)
+            model.predict_each(&queries, &queries.all_rows(), &each, tuning.metric().needs_probabilities()).remove(0)
         };
-        parts.push((fitted.map_or_else(|| ask(&study.fit(train)), ask), validation.len()));
+        parts.push((fitted.map_or_else(|| ask(&tuning.fit(train)), ask), validation.len()));
     }
     let of_variant =
         |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));

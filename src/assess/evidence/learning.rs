@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     assess::{
-        Study,
+        TuningRun,
         curve::last_of_the_lowest,
         holdouts::{Holdout, join},
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
@@ -20,28 +20,29 @@ const FEWEST_TRAIN: usize = 10;
 const MOST_KS: usize = 40;
 
 /// `None` without cross-validation, or with too few rows to halve.
-pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
-    let wanted = study.affordable_rows(1).clamp(200, 3000);
-    let (holdouts, sampled) = Holdout::enough(study, study.split.folds.as_ref()?, wanted);
+pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
+    let wanted = tuning.affordable_rows(1).clamp(200, 3000);
+    let (holdouts, sampled) = Holdout::enough(tuning, tuning.split.folds.as_ref()?, wanted);
     let fewest = holdouts.iter().map(|holdout| holdout.train.len()).min()?;
-    let tried: Vec<usize> = study.family().iter().map(|&i| study.tuned.candidates[i].settings.k).collect();
+    let tried: Vec<usize> = tuning.family().iter().map(|&i| tuning.tuned.candidates[i].settings.k).collect();
     let tried = evenly_spaced(&tried, MOST_KS);
-    let enough = FEWEST_TRAIN.max(tried[0]).max(2 * study.target().classes());
+    let enough = FEWEST_TRAIN.max(tried[0]).max(2 * tuning.target().classes());
     let halvings: Vec<u32> = (0..=HALVINGS).rev().filter(|halvings| fewest >> halvings >= enough).collect();
     if halvings.len() < 2 {
         return None;
     }
 
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.iter().copied()).collect();
-    let bootstrap = Bootstrap::new(study.target(), &rows, study.constraint(), &mut study.random("learning resamples"));
-    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(study, &holdout.train)).collect();
+    let bootstrap =
+        Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("learning resamples"));
+    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(tuning, &holdout.train)).collect();
     let best_at = |&halvings: &u32| {
         let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
         let predict =
-            |(holdout, train): (&Holdout, &Vec<u32>)| predict(study, &train[..train.len() >> halvings], holdout, ks);
+            |(holdout, train): (&Holdout, &Vec<u32>)| predict(tuning, &train[..train.len() >> halvings], holdout, ks);
         let parts: Vec<Vec<Predictions>> =
-            holdouts.par_iter().zip(&ordered).with_min_len(study.jobs_per_task()).map(predict).collect();
-        let scorer = |i: usize| bootstrap.scorer(study.metric(), &[join(parts.iter().map(|part| &part[i]))]);
+            holdouts.par_iter().zip(&ordered).with_min_len(tuning.jobs_per_task()).map(predict).collect();
+        let scorer = |i: usize| bootstrap.scorer(tuning.metric(), &[join(parts.iter().map(|part| &part[i]))]);
         let mut scorers: Vec<ResampledScorer> = (0..ks.len()).map(scorer).collect();
         let best = last_of_the_lowest(&smoothed(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>()));
         (ks[best], scorers.swap_remove(best))
@@ -50,8 +51,8 @@ pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
     let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
 
     let point = |i: usize| {
-        let value = defined(study.metric().loss(scorers[i].loss))?;
-        let [low, high] = bootstrap.sampling_error(study.metric(), &losses[i]).interval(study.metric(), value)?;
+        let value = defined(tuning.metric().loss(scorers[i].loss))?;
+        let [low, high] = bootstrap.sampling_error(tuning.metric(), &losses[i]).interval(tuning.metric(), value)?;
         let size = mean(ordered.iter().map(|train| (train.len() >> halvings[i]) as f64)).round() as usize;
         Some(LearningPoint {
             rows: size,
@@ -70,10 +71,10 @@ pub fn learning_curve(study: &Study) -> Option<LearningCurve> {
 }
 
 /// The rows in an order of which every start is a smaller data set: whole groups at random, or the latest first.
-fn subsample_order(study: &Study, train: &[u32]) -> Vec<u32> {
-    let mut random = study.random("learning order");
+fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
+    let mut random = tuning.random("learning order");
     let mut rows = train.to_vec();
-    match study.constraint() {
+    match tuning.constraint() {
         Constraint::None => random.shuffle(&mut rows),
         Constraint::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
         Constraint::Groups(groups) => {
@@ -85,15 +86,15 @@ fn subsample_order(study: &Study, train: &[u32]) -> Vec<u32> {
     rows
 }
 
-fn predict(study: &Study, train: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
+fn predict(tuning: &TuningRun, train: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
     let mut train = train.to_vec();
     train.sort_unstable();
-    let each: Vec<_> = ks.iter().map(|&k| (k, study.chosen().voting)).collect();
-    study.fit(&train).predict_each(
-        &study.dataset.features,
+    let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
+    tuning.fit(&train).predict_each(
+        &tuning.dataset.features,
         &holdout.validation,
         &each,
-        study.metric().needs_probabilities(),
+        tuning.metric().needs_probabilities(),
     )
 }
 

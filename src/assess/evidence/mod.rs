@@ -13,7 +13,7 @@ pub use examples::answer;
 pub use slider::slider;
 pub use table::held_out;
 
-use super::{FittedModel, Predicted, Study};
+use super::{FittedModel, Predicted, TuningRun};
 use crate::{
     results::{Diagnostics, PermutationImportance, Results, Source},
     sample::Task,
@@ -23,25 +23,25 @@ use crate::{
 const MOST_SHOWN: usize = 12;
 
 /// Adds all the evidence but the slider.
-pub fn gather(study: &Study, model: &FittedModel, predicted: Option<&Predicted>, results: &mut Results) {
-    study.progress.begin("Measuring importance and the learning curve", 0);
-    let importance = || importance::importance(study, model);
-    let others = || (learning::learning_curve(study), regions::regions(study, &model.preprocessor.features()));
+pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predicted>, results: &mut Results) {
+    tuning.progress.begin("Measuring importance and the learning curve", 0);
+    let importance = || importance::importance(tuning, model);
+    let others = || (learning::learning_curve(tuning), regions::regions(tuning, &model.preprocessor.features()));
     (results.importance, (results.learning_curve, results.regions)) =
         if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
         match predicted.source {
-            Source::Test => results.test = Some(held_out(study, predicted)),
-            Source::OutOfFold => results.out_of_fold = Some(held_out(study, predicted)),
+            Source::Test => results.test = Some(held_out(tuning, predicted)),
+            Source::OutOfFold => results.out_of_fold = Some(held_out(tuning, predicted)),
         }
-        results.diagnostics = Some(diagnostics(study, predicted));
-        if study.recipe.report_rows {
-            results.mistakes = examples::mistakes(study, model, predicted, &results.shown_features);
+        results.diagnostics = Some(diagnostics(tuning, predicted));
+        if tuning.recipe.report_rows {
+            results.mistakes = examples::mistakes(tuning, model, predicted, &results.shown_features);
         }
     }
     let has_points = results.regions.is_some() || (predicted.is_some() && results.task == Task::Regression);
-    results.holds_rows = study.recipe.report_rows && (has_points || !results.mistakes.is_empty());
+    results.holds_rows = tuning.recipe.report_rows && (has_points || !results.mistakes.is_empty());
 }
 
 /// All of a few features, or the most important of many, in their own order.
@@ -54,14 +54,14 @@ pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) 
     shown
 }
 
-fn diagnostics(study: &Study, predicted: &Predicted) -> Diagnostics {
+fn diagnostics(tuning: &TuningRun, predicted: &Predicted) -> Diagnostics {
     let (source, rows) = (predicted.source, predicted.rows.len());
     let mut all = Diagnostics { source, rows, curves: vec![], pooled_curves: None, calibration: None, residuals: None };
-    match study.target().task() {
-        Task::Regression => all.residuals = Some(residuals::residuals(study, predicted)),
+    match tuning.target().task() {
+        Task::Regression => all.residuals = Some(residuals::residuals(tuning, predicted)),
         Task::Classification => {
-            (all.curves, all.pooled_curves) = curves::curves(study.target(), predicted);
-            all.calibration = Some(curves::calibration(study.target(), predicted));
+            (all.curves, all.pooled_curves) = curves::curves(tuning.target(), predicted);
+            all.calibration = Some(curves::calibration(tuning.target(), predicted));
         }
     }
     all

@@ -2,7 +2,7 @@
 
 use crate::{
     assess::{
-        Study,
+        TuningRun,
         stats::{Moments, quantile, sorted, z_scores},
     },
     basics::algebra::{Axes, Matrix, dot},
@@ -24,11 +24,11 @@ const LARGEST_K: usize = 200;
 type Coordinate = (String, Vec<f64>, Option<f64>);
 
 /// `None` for regression, and with fewer than two number features that vary among those `in_use`.
-pub fn regions(study: &Study, in_use: &[usize]) -> Option<Regions> {
-    let chosen = study.chosen();
+pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
+    let chosen = tuning.chosen();
     let most = (MOST_CELLS / in_use.len().max(1)).clamp(1000, MOST_ROWS).max(chosen.k);
-    let rows = study.some_of(&study.split.train, most, "regions");
-    let (plane, coordinates) = (study.target().classes() > 0).then(|| plane(study, in_use, &rows)).flatten()?;
+    let rows = tuning.some_of(&tuning.split.train, most, "regions");
+    let (plane, coordinates) = (tuning.target().classes() > 0).then(|| plane(tuning, in_use, &rows)).flatten()?;
     let geometry = match plane {
         Plane::Features => {
             Geometry { scaling: chosen.geometry.scaling, distance: chosen.geometry.distance, ..Geometry::default() }
@@ -36,27 +36,27 @@ pub fn regions(study: &Study, in_use: &[usize]) -> Option<Regions> {
         Plane::PrincipalAxes => Geometry { scaling: Scaling::None, ..Geometry::default() },
     };
     let features = Features { columns: coordinates.iter().map(|axis| Column::Numbers(axis.1.clone())).collect() };
-    let target = study.target().take(&rows);
+    let target = tuning.target().take(&rows);
     let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
-    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, study.recipe.seed);
+    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, tuning.recipe.seed);
 
     let [x, y] = coordinates.each_ref().map(axis);
     let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };
-    let ks = small_chosen_and_large(study, rows.len());
+    let ks = small_chosen_and_large(tuning, rows.len());
     let each: Vec<_> = ks.iter().map(|&k| (k, chosen.voting)).collect();
     let centres = centres(&x, &y, side);
     let maps = model.predict_each(&centres, &centres.all_rows(), &each, false);
 
     let point = |i: u32| (coordinates[0].1[i as usize], coordinates[1].1[i as usize], target.of(i) as usize);
     let inside = |point: &(f64, f64, usize)| (x.from..=x.to).contains(&point.0) && (y.from..=y.to).contains(&point.1);
-    let shown = study.some_of(sample.rows, if study.recipe.report_rows { MOST_POINTS } else { 0 }, "region points");
+    let shown = tuning.some_of(sample.rows, if tuning.recipe.report_rows { MOST_POINTS } else { 0 }, "region points");
     let points = shown.into_iter().map(point).filter(inside).collect();
     let grids = ks.into_iter().zip(&maps).map(|(k, map)| RegionGrid { k, lines: runs(map, side) }).collect();
     Some(Regions { plane, x, y, side, rows: rows.len(), grids, points })
 }
 
-fn plane(study: &Study, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coordinate; 2])> {
-    let number = |&j: &usize| match (&study.dataset.schema.features[j], &study.dataset.features.columns[j]) {
+fn plane(tuning: &TuningRun, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coordinate; 2])> {
+    let number = |&j: &usize| match (&tuning.dataset.schema.features[j], &tuning.dataset.features.columns[j]) {
         (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
             let values = gather(values, rows);
             (Moments::of(&values).sd > 0.0).then(|| (feature.name.clone(), values, None))
@@ -91,17 +91,17 @@ fn principal_components(columns: &[Vec<f64>]) -> Option<[Coordinate; 2]> {
 
 /// An axis that takes in the rows, but for far outliers, with a margin.
 fn axis((name, values, variance_share): &Coordinate) -> Axis {
-    let rising = sorted(values.iter().copied());
-    let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&rising, share));
+    let ascending = sorted(values.iter().copied());
+    let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&ascending, share));
     let allowance = if high > low { (high - low) / 3.0 } else { max - min };
     let (from, to) = (min.max(low - allowance), max.min(high + allowance));
     let margin = (to - from) / 20.0;
     Axis { name: name.clone(), from: from - margin, to: to + margin, variance_share: *variance_share }
 }
 
-fn small_chosen_and_large(study: &Study, rows: usize) -> Vec<usize> {
-    let chosen = study.chosen().k;
-    let largest_tried = study.family().last().map_or(chosen, |&i| study.tuned.candidates[i].settings.k);
+fn small_chosen_and_large(tuning: &TuningRun, rows: usize) -> Vec<usize> {
+    let chosen = tuning.chosen().k;
+    let largest_tried = tuning.family().last().map_or(chosen, |&i| tuning.tuned.candidates[i].settings.k);
     let large = largest_tried.max(3 * chosen).min(LARGEST_K).min(rows * 2 / 3).max(chosen);
     let middle = if chosen == 1 { large.isqrt() } else { chosen };
     let mut ks = vec![1, middle, large];

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     assess::{
-        Predicted, Study,
+        Predicted, TuningRun,
         stats::{Bins, mean, quantile, sorted},
     },
     results::{ErrorBand, Residuals},
@@ -15,11 +15,11 @@ const MOST_BANDS: usize = 10;
 /// A band with fewer rows would say little, and would come close to showing single ones.
 const SMALLEST_BAND: usize = 10;
 
-pub fn residuals(study: &Study, predicted: &Predicted) -> Residuals {
+pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
     let point =
-        |(&row, &prediction): (&u32, &f64)| [study.target().of(row), prediction, prediction - study.target().of(row)];
+        |(&row, &prediction): (&u32, &f64)| [tuning.target().of(row), prediction, prediction - tuning.target().of(row)];
     let mut all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
-    let points = study.some_of(&all, if study.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
+    let points = tuning.some_of(&all, if tuning.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
     let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
     all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {

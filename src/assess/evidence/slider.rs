@@ -17,16 +17,16 @@ const MOST_CLASSES: usize = 26;
 
 /// The first repeat's confusion matrix or residuals, at each of some K.
 pub fn slider(out_of_fold: &OutOfFold) -> Slider {
-    let OutOfFold { study, family, rows, .. } = out_of_fold;
-    let truth: Vec<f64> = rows.iter().map(|&row| study.target().of(row)).collect();
+    let OutOfFold { tuning, family, rows, .. } = out_of_fold;
+    let truth: Vec<f64> = rows.iter().map(|&row| tuning.target().of(row)).collect();
     let residuals = |predicted: &Predictions| -> Vec<f64> {
         predicted.values.iter().zip(&truth).map(|(prediction, truth)| prediction - truth).collect()
     };
-    let classes = commonest_classes(&truth, study.target().classes());
+    let classes = commonest_classes(&truth, tuning.target().classes());
     let bins =
         classes.is_empty().then(|| Bins::fitted_to(&sorted(residuals(&out_of_fold.chosen()[0]))).centred_on_zero());
     let places: Vec<usize> =
-        (0..study.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
+        (0..tuning.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
     let side = places.len().min(MOST_CLASSES + 1);
 
     let step = |(candidate, repeats): &(usize, Vec<Predictions>)| {
@@ -37,15 +37,15 @@ pub fn slider(out_of_fold: &OutOfFold) -> Slider {
             }
         }
         SliderStep {
-            k: study.tuned.candidates[*candidate].settings.k,
-            metrics: study.scores(rows, predicted),
+            k: tuning.tuned.candidates[*candidate].settings.k,
+            metrics: tuning.scores(rows, predicted),
             confusion_shares: row_shares(&confusion),
             confusion,
             residuals: bins.map(|bins| bins.fill(residuals(predicted))),
         }
     };
     let shown = evenly_spaced(&family.iter().map(|member| member.0).collect::<Vec<_>>(), MOST_STEPS - 1);
-    let members = family.par_iter().filter(|member| shown.contains(&member.0) || member.0 == study.tuned.chosen);
+    let members = family.par_iter().filter(|member| shown.contains(&member.0) || member.0 == tuning.tuned.chosen);
     Slider { rows: rows.len(), steps: members.map(step).collect(), classes }
 }
 

@@ -1,38 +1,47 @@
 //! The confusion matrix, and precision, recall and F1 for each class.
 
 use crate::{
-    assess::{Predicted, Study},
-    metrics::{ClassCounts, Metric::*},
+    assess::{Predicted, TuningRun},
+    metrics::{ClassAverage, ClassCounts, ClassScore},
     results::{Averages, ClassScores, HeldOut},
 };
 
 /// The scores of these predictions.
-pub fn held_out(study: &Study, predicted: &Predicted) -> HeldOut {
+pub fn held_out(tuning: &TuningRun, predicted: &Predicted) -> HeldOut {
     let Predicted { rows, predictions, .. } = predicted;
-    let names = &study.dataset.schema.classes;
+    let names = &tuning.dataset.schema.classes;
     let (mut confusion, mut counts) = (vec![vec![0; names.len()]; names.len()], ClassCounts::new(names.len()));
     if !names.is_empty() {
         for (&row, &prediction) in rows.iter().zip(&predictions.values) {
-            let (truth, prediction) = (study.target().of(row) as usize, prediction as usize);
+            let (truth, prediction) = (tuning.target().of(row) as usize, prediction as usize);
             confusion[truth][prediction] += 1;
             counts.add(truth, prediction, 1.0);
         }
     }
-    let line = |name: &str, metrics: [_; 3], class: Option<u32>| {
-        let [precision, recall, f1] = metrics.map(|metric| counts.score(metric, class));
+    let line = |name: &str, average: ClassAverage, class: Option<u32>| {
+        let [precision, recall, f1] = [ClassScore::Precision, ClassScore::Recall, ClassScore::F(1.0)]
+            .map(|score| counts.score(score, average, class));
         let support = class.map_or(rows.len(), |class| counts.support[class as usize] as usize);
         ClassScores { class: name.to_owned(), precision, recall, f1, support }
     };
+    // With all classes pooled, each of the three is the accuracy.
+    let accuracy = counts.rows_and_hits().1 / rows.len() as f64;
     HeldOut {
         rows: rows.len(),
-        metrics: study.scores(rows, predictions),
+        metrics: tuning.scores(rows, predictions),
         confusion_shares: row_shares(&confusion),
         confusion,
-        per_class: (0..).zip(names).map(|(class, name)| line(name, [Precision, Recall, F1], Some(class))).collect(),
+        per_class: (0..).zip(names).map(|(class, name)| line(name, ClassAverage::Positive, Some(class))).collect(),
         averages: (!names.is_empty()).then(|| Averages {
-            micro: line("micro", [PrecisionMicro, RecallMicro, F1Micro], None),
-            r#macro: line("macro", [PrecisionMacro, RecallMacro, F1Macro], None),
-            weighted: line("weighted", [PrecisionWeighted, RecallWeighted, F1Weighted], None),
+            micro: ClassScores {
+                class: "micro".to_owned(),
+                precision: accuracy,
+                recall: accuracy,
+                f1: accuracy,
+                support: rows.len(),
+            },
+            r#macro: line("macro", ClassAverage::Macro, None),
+            weighted: line("weighted", ClassAverage::Weighted, None),
         }),
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
-    let (correction, trivial, metric) = (inputs.correction?, inputs.results.baselines.first()?, inputs.study.metric());
+    let (correction, trivial, metric) = (inputs.correction?, inputs.results.baselines.first()?, inputs.tuning.metric());
     let (scorer, score) = match (trivial.standing?, trivial.model) {
         (Standing::Better, _) => ("guessing at random", random_guess_score(inputs)?),
         (_, BaselineModel::Majority) => ("always answering with the commonest class", trivial.metrics[&metric]?),
@@ -38,12 +38,12 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
 ///
 /// On F1 and its kin any guessing beats the commonest class, so that alone is too low a bar.
 fn random_guess_score(inputs: &Inputs) -> Option<f64> {
-    let (correction, metric) = (inputs.correction?, inputs.study.metric());
+    let (correction, metric) = (inputs.correction?, inputs.tuning.metric());
     if metric.counts_hits() || metric.task() == Task::Regression {
         return None;
     }
     let out_of_fold = correction.out_of_fold;
-    let mut random = inputs.study.random("guesses");
+    let mut random = inputs.tuning.random("guesses");
     let mut guess = |_| {
         let mut order: Vec<usize> = (0..out_of_fold.rows.len()).collect();
         random.shuffle(&mut order);
@@ -55,12 +55,12 @@ fn random_guess_score(inputs: &Inputs) -> Option<f64> {
 }
 
 pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
-    let (study, points) = (inputs.study, &inputs.results.curve.as_ref()?.points);
-    let loss = |point: &CurvePoint| study.loss_of(point.candidate, study.metric());
+    let (tuning, points) = (inputs.tuning, &inputs.results.curve.as_ref()?.points);
+    let loss = |point: &CurvePoint| tuning.loss_of(point.candidate, tuning.metric());
     let beats = |edge: &CurvePoint, others: &[CurvePoint]| {
         !others.is_empty() && others.iter().all(|other| loss(edge) < loss(other) - 1e-12 * loss(other).abs())
     };
-    let most = study.split.fewest_train_rows();
+    let most = tuning.split.fewest_train_rows();
     let ((first, later), (last, earlier)) = (points.split_first()?, points.split_last()?);
     // On a long, flat curve the last K often wins by chance, and a larger one would gain nothing.
     let cut_short = last.k < *Grid::default().ks(most).last()?;
@@ -77,12 +77,12 @@ pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
         0 | 1 => String::new(),
         step => format!(", step = {step}"),
     };
-    let [there, near] = inputs.written([edge, beside].map(|point| study.metric().loss(loss(point))));
+    let [there, near] = inputs.written([edge, beside].map(|point| tuning.metric().loss(loss(point))));
     Some(Warning {
         message: format!(
             "The best K, {}, is the {which} that was tried, so a better one may lie beyond it: {} is {there} there and {near} at K = {}.",
             edge.k,
-            name(study.metric()),
+            name(tuning.metric()),
             beside.k,
         ),
         advice: "Try a wider range of K.",

@@ -15,21 +15,21 @@ const SOME_ROWS: usize = 10;
 fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
     let mut sizes: Vec<_> = inputs.results.classes.iter().map(|name| (name.as_str(), 0)).collect();
     if !sizes.is_empty() {
-        inputs.study.split.train.iter().for_each(|&row| sizes[inputs.study.target().of(row) as usize].1 += 1);
+        inputs.tuning.split.train.iter().for_each(|&row| sizes[inputs.tuning.target().of(row) as usize].1 += 1);
     }
     sizes.sort_by_key(|size| size.1);
     sizes
 }
 
 pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
-    let (sizes, metric, rows) = (sizes(inputs), inputs.study.metric(), inputs.study.split.train.len() as f64);
+    let (sizes, metric, rows) = (sizes(inputs), inputs.tuning.metric(), inputs.tuning.split.train.len() as f64);
     let &(largest, most) = sizes.last().filter(|_| metric.counts_hits())?;
     // A stray class of a few rows is another finding's business.
     let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
     let found = recall_of(inputs, smallest);
     let is_missed = most >= 4 * fewest && found.is_some_and(|share| share < 0.1);
     let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
-    let others = inputs.study.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
+    let others = inputs.tuning.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
     (uneven || is_missed).then(|| Warning {
         message: format!(
             "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
@@ -49,7 +49,7 @@ fn recall_of(inputs: &Inputs, class: &str) -> Option<f64> {
     let out_of_fold = inputs.correction?.out_of_fold;
     let class = inputs.results.classes.iter().position(|name| name == class)? as f64;
     let pairs = out_of_fold.rows.iter().zip(&out_of_fold.chosen()[0].values);
-    let prediction = pairs.filter(|&(&row, _)| inputs.study.target().of(row) == class).map(|pair| *pair.1);
+    let prediction = pairs.filter(|&(&row, _)| inputs.tuning.target().of(row) == class).map(|pair| *pair.1);
     let rows = prediction.clone().count();
     (rows >= SOME_ROWS).then(|| prediction.filter(|&prediction| prediction == class).count() as f64 / rows as f64)
 }
@@ -59,7 +59,7 @@ pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
     let most = sizes.last()?.1;
     let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);
     let rare: Vec<_> = sizes.iter().filter(is_rare).collect();
-    let can_weigh = inputs.study.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
+    let can_weigh = inputs.tuning.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
     (!rare.is_empty()).then(|| Warning {
         message: format!(
             "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \

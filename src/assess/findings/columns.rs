@@ -3,7 +3,7 @@
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     assess::{
-        Study,
+        TuningRun,
         association::explained_variation,
         stats::{Moments, sorted},
     },
@@ -13,14 +13,14 @@ use crate::{
 };
 
 pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
-    let (study, explained) = (inputs.study, explained_variation(inputs.study));
+    let (tuning, explained) = (inputs.tuning, explained_variation(inputs.tuning));
     let is_leak =
-        |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(study, feature));
-    let (leaks, others): (Vec<usize>, Vec<usize>) = study.features_in_use().into_iter().partition(is_leak);
+        |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(tuning, feature));
+    let (leaks, others): (Vec<usize>, Vec<usize>) = tuning.features_in_use().into_iter().partition(is_leak);
     let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
     let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
     // Where other features are predictive too, the task is merely easy. Classes that lie far apart are common.
-    let measured = study.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(study, leak));
+    let measured = tuning.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(tuning, leak));
     let unexplained_by_others = if measured { 0.7 } else { (5.0 * (1.0 - weakest)).max(0.05) };
     if leaks.len() > others.len().min(3) || 1.0 - next_best < unexplained_by_others {
         return None;
@@ -42,15 +42,15 @@ pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
 
 /// Whether a feature reads like a class under another name, rather than like something measured: it is a category,
 /// has few values, or hardly varies within a class.
-fn is_label(study: &Study, feature: usize) -> bool {
-    let classes = study.target().classes();
-    let Column::Numbers(values) = &study.dataset.features.columns[feature] else { return classes > 0 };
+fn is_label(tuning: &TuningRun, feature: usize) -> bool {
+    let classes = tuning.target().classes();
+    let Column::Numbers(values) = &tuning.dataset.features.columns[feature] else { return classes > 0 };
     if classes == 0 {
         return false;
     }
     let mut by_class = vec![Vec::new(); classes];
-    for row in study.some_of(&study.split.train, 5000, "labels") {
-        by_class[study.target().of(row) as usize].push(values[row as usize]);
+    for row in tuning.some_of(&tuning.split.train, 5000, "labels") {
+        by_class[tuning.target().of(row) as usize].push(values[row as usize]);
     }
     let all = sorted(by_class.concat());
     let variation = |values: &Vec<f64>| values.len() as f64 * Moments::of(values).sd.max(0.0).powi(2);
@@ -59,8 +59,8 @@ fn is_label(study: &Study, feature: usize) -> bool {
 }
 
 pub fn id_column(inputs: &Inputs) -> Option<Warning> {
-    let suspect = |feature: usize| Some((feature, inputs.study.dataset.looks_like_id(feature)?));
-    let ids: Vec<_> = inputs.study.features_in_use().into_iter().filter_map(suspect).collect();
+    let suspect = |feature: usize| Some((feature, inputs.tuning.dataset.looks_like_id(feature)?));
+    let ids: Vec<_> = inputs.tuning.features_in_use().into_iter().filter_map(suspect).collect();
     let features: Vec<usize> = ids.iter().map(|id| id.0).collect();
     (!ids.is_empty()).then(|| Warning {
         message: format!(
@@ -77,7 +77,7 @@ pub fn id_column(inputs: &Inputs) -> Option<Warning> {
 
 /// The line that leaves these features out, in the way that the experiment chose the others.
 fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
-    match &inputs.study.about.excluded {
+    match &inputs.tuning.about.excluded {
         Some(excluded) => {
             let unwanted = unwanted.iter().map(|&feature| inputs.name_of(feature));
             format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)))
@@ -90,7 +90,7 @@ fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
 }
 
 pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
-    let data = inputs.study.dataset;
+    let data = inputs.tuning.dataset;
     let Dropped { no_target, incomplete } = data.dropped;
     let mut sentences = Vec::new();
     if no_target + incomplete > 0 {
@@ -115,9 +115,9 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
 }
 
 pub fn dropped_columns(inputs: &Inputs) -> Option<Warning> {
-    let left_out = &inputs.study.dataset.left_out;
+    let left_out = &inputs.tuning.dataset.left_out;
     let names = left_out.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty());
-    let excluded = inputs.study.about.excluded.iter().flatten().map(String::as_str);
+    let excluded = inputs.tuning.about.excluded.iter().flatten().map(String::as_str);
     let can_be_named = names.clone().count() == left_out.len() && left_out.len() <= 12;
     (!left_out.is_empty()).then(|| Warning {
         message: format!(

@@ -3,13 +3,14 @@
 use super::{Inputs, Warning};
 use crate::{
     assess::{
-        Study,
+        TuningRun,
         stats::{mean, median},
     },
-    knn::{Knn, Neighbor},
+    knn::Knn,
+    neighbors::TIE,
     sample::Column,
-    search::TIE,
     settings::{Distance, Geometry, Scaling, Settings, Ties},
+    vote::WeightedNeighbor,
     wording::rough_percent,
 };
 
@@ -20,24 +21,24 @@ const NO_CONTRAST: f64 = 0.8;
 const PROBES: usize = 200;
 
 pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
-    let (study, geometry) = (inputs.study, &inputs.study.chosen().geometry);
+    let (tuning, geometry) = (inputs.tuning, &inputs.tuning.chosen().geometry);
     let as_given = Geometry { scaling: Scaling::None, distance: geometry.distance, ..Geometry::default() };
     let scales_itself = matches!(geometry.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
-    let beat_a_scaling = study.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
+    let beat_a_scaling = tuning.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
     if (Geometry { feature_set: None, ..geometry.clone() }) != as_given || scales_itself || beat_a_scaling {
         return None;
     }
-    let mut rows = study.some_of(&study.split.train, 2000, "dominant feature");
-    study.random("dominant feature pairs").shuffle(&mut rows);
+    let mut rows = tuning.some_of(&tuning.split.train, 2000, "dominant feature");
+    tuning.random("dominant feature pairs").shuffle(&mut rows);
     let pairs = || rows.windows(2).map(|pair| (pair[0] as usize, pair[1] as usize));
     // From the mean difference rather than the variance, which one outlier can make.
-    let contribution = |feature: usize| match &study.dataset.features.columns[feature] {
+    let contribution = |feature: usize| match &tuning.dataset.features.columns[feature] {
         Column::Numbers(values) => {
             mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|difference| !difference.is_nan())).powi(2)
         }
         Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
     };
-    let contributions = study.features_in_use().into_iter().map(|j| (j, contribution(j)));
+    let contributions = tuning.features_in_use().into_iter().map(|j| (j, contribution(j)));
     let contributions: Vec<(usize, f64)> = contributions.filter(|entry| entry.1 > 0.0).collect();
     let &(feature, largest) = contributions.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let share = largest / contributions.iter().map(|contribution| contribution.1).sum::<f64>();
@@ -54,24 +55,24 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
 }
 
 pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
-    let study = inputs.study;
+    let tuning = inputs.tuning;
     let features = inputs.model.preprocessor.features().len();
     // A model that does far better than the trivial one has contrast where it matters.
-    let trivial = inputs.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&study.metric())?);
+    let trivial = inputs.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&tuning.metric())?);
     let works = inputs
         .correction
         .zip(trivial)
-        .is_some_and(|(knn, score)| knn.losses[0].loss < study.metric().loss(score) / 4.0);
-    if features < 20 || works || study.split.train.len() < 20 {
+        .is_some_and(|(knn, score)| knn.losses[0].loss < tuning.metric().loss(score) / 4.0);
+    if features < 20 || works || tuning.split.train.len() < 20 {
         return None;
     }
-    let probes = study.some_of(&study.split.train, PROBES, "contrast");
+    let probes = tuning.some_of(&tuning.split.train, PROBES, "contrast");
     let median_distance = |model: &Knn, place: usize| {
-        let farthest = |found: &[Neighbor]| found.iter().map(|near| near.distance).fold(0.0, f64::max);
-        median(&mut model.explain(&study.dataset.features, &probes, place, farthest).1)
+        let farthest = |found: &[WeightedNeighbor]| found.iter().map(|near| near.distance).fold(0.0, f64::max);
+        median(&mut model.explain(&tuning.dataset.features, &probes, place, farthest).1)
     };
-    let settings = Settings { k: 1, ..study.chosen().clone() };
-    let among_probes = Knn::with_preprocessor(study.sample(&probes), &settings, inputs.model.preprocessor.clone());
+    let settings = Settings { k: 1, ..tuning.chosen().clone() };
+    let among_probes = Knn::with_preprocessor(tuning.sample(&probes), &settings, inputs.model.preprocessor.clone());
     // A probe's first neighbour is itself.
     let mut ratio = median_distance(&inputs.model.knn(), 2) / median_distance(&among_probes, probes.len() / 2);
     if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
@@ -93,17 +94,17 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
 }
 
 pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
-    let (study, k) = (inputs.study, inputs.study.chosen().k);
+    let (tuning, k) = (inputs.tuning, inputs.tuning.chosen().k);
     // A probe is among its own neighbours, and one place more shows whether the K-th is contested.
-    if k + 2 > study.split.train.len() {
+    if k + 2 > tuning.split.train.len() {
         return None;
     }
-    let probes = study.some_of(&study.split.train, PROBES, "ties");
-    let digest = |found: &[Neighbor]| deciding_tie(study, found, k + 1);
+    let probes = tuning.some_of(&tuning.split.train, PROBES, "ties");
+    let digest = |found: &[WeightedNeighbor]| deciding_tie(tuning, found, k + 1);
     let ties: Vec<usize> =
-        inputs.model.knn().explain(&study.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
+        inputs.model.knn().explain(&tuning.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
     let share = ties.len() as f64 / probes.len() as f64;
-    let shared = study.chosen().voting.ties == Ties::Share;
+    let shared = tuning.chosen().voting.ties == Ties::Share;
     (share >= 0.5).then(|| Warning {
         message: format!(
             "In {} of predictions, rows that tie at the K-th distance and disagree fill a quarter of the {k} places or \
@@ -127,11 +128,11 @@ pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
 }
 
 /// The rows that tie for the last of so many places, if they disagree and contest a quarter of them.
-fn deciding_tie(study: &Study, found: &[Neighbor], places: usize) -> Option<usize> {
+fn deciding_tie(tuning: &TuningRun, found: &[WeightedNeighbor], places: usize) -> Option<usize> {
     let last = found.get(places - 1)?.distance;
     let closer = found.iter().filter(|near| near.distance < last - TIE * last).count();
     let tied: Vec<u32> =
         found[closer..].iter().filter(|near| near.distance <= last + TIE * last).map(|near| near.row).collect();
-    let disagree = tied.iter().any(|&row| study.target().of(row) != study.target().of(tied[0]));
+    let disagree = tied.iter().any(|&row| tuning.target().of(row) != tuning.target().of(tied[0]));
     (closer + tied.len() > places && 4 * (places - closer) >= places - 1 && disagree).then_some(tied.len())
 }

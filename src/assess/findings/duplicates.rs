@@ -2,9 +2,9 @@
 
 use super::{Inputs, Warning};
 use crate::{
-    assess::Study,
+    assess::TuningRun,
     sample::{Column, Features, Target},
-    split::{Constraint, FoldCount, Plan, Rows, copy_groups},
+    split::{Constraint, FoldCount, Plan, SplitInput, copy_groups},
     wording::{count, name, percent},
 };
 
@@ -15,14 +15,14 @@ const LARGE_SHARE: f64 = 0.08;
 const LEAST_LOSS: f64 = 0.05;
 
 pub fn duplicate_rows(inputs: &Inputs) -> Option<Warning> {
-    let study = inputs.study;
-    let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
-    let copies = copy_groups(features, study.target());
-    let found = DuplicateCounts::of(&copies, study.groups);
-    if found.copied < 3 || (found.copied as f64) < LEAST_SHARE * found.distinct as f64 || is_chance(study, &found) {
+    let tuning = inputs.tuning;
+    let (features, rows) = (&tuning.dataset.features, tuning.dataset.features.rows());
+    let copies = copy_groups(features, tuning.target());
+    let found = DuplicateCounts::of(&copies, tuning.groups);
+    if found.copied < 3 || (found.copied as f64) < LEAST_SHARE * found.distinct as f64 || is_chance(tuning, &found) {
         return None;
     }
-    let metric = study.metric();
+    let metric = tuning.metric();
     let (share, scores) = (1.0 - found.distinct as f64 / rows as f64, scores_apart_and_together(inputs, &copies));
     let harmless = |[apart, together]: [f64; 2]| metric.loss(apart) >= (1.0 - LEAST_LOSS) * metric.loss(together);
     if share < LARGE_SHARE && scores.is_some_and(harmless) {
@@ -32,7 +32,7 @@ pub fn duplicate_rows(inputs: &Inputs) -> Option<Warning> {
         let [apart, together] = inputs.written(scores);
         format!(" With copies held out together, cross-validated {} is {together}, against {apart}.", name(metric))
     });
-    let free = matches!(study.constraint(), Constraint::None) && study.dataset.folds.is_none();
+    let free = matches!(tuning.constraint(), Constraint::None) && tuning.dataset.folds.is_none();
     Some(Warning {
         message: format!(
             "{} of {} rows ({}) repeat an earlier row in every feature and the target. A row that is held out can \
@@ -70,20 +70,20 @@ impl DuplicateCounts {
 }
 
 /// Whether the features are so coarse that different cases would come out equal about this often.
-fn is_chance(study: &Study, found: &DuplicateCounts) -> bool {
-    let (features, rows) = (&study.dataset.features, study.dataset.features.rows());
+fn is_chance(tuning: &TuningRun, found: &DuplicateCounts) -> bool {
+    let (features, rows) = (&tuning.dataset.features, tuning.dataset.features.rows());
     let no_target = Target::Values(vec![0.0; rows]);
     let repeats =
         |features: &Features, target| rows - DuplicateCounts::of(&copy_groups(features, target), None).distinct;
     let copies = rows - found.distinct;
-    let mut random = study.random("copies by chance");
+    let mut random = tuning.random("copies by chance");
     let mut shuffled = |column: &Column| {
         let mut order = features.all_rows();
         random.shuffle(&mut order);
         column.take(&order)
     };
     let unrelated = Features { columns: features.columns.iter().map(&mut shuffled).collect() };
-    if 3 * repeats(&unrelated, study.target()) > copies {
+    if 3 * repeats(&unrelated, tuning.target()) > copies {
         return true;
     }
     // True copies share their target. Rows that merely look alike often differ in it.
@@ -93,20 +93,21 @@ fn is_chance(study: &Study, found: &DuplicateCounts) -> bool {
 
 /// The chosen candidate's score on the compared rows, in the run's folds and in folds that keep copies together.
 fn scores_apart_and_together(inputs: &Inputs, copies: &[u32]) -> Option<[f64; 2]> {
-    let (study, out_of_fold) = (inputs.study, inputs.correction?.out_of_fold);
-    let classes = match study.target() {
+    let (tuning, out_of_fold) = (inputs.tuning, inputs.correction?.out_of_fold);
+    let classes = match tuning.target() {
         Target::Classes { labels, .. } => Some(&labels[..]),
         Target::Values(_) => None,
     };
-    let rows = Rows { count: copies.len(), classes, constraint: Constraint::Groups(copies), ..Rows::default() };
+    let rows =
+        SplitInput { count: copies.len(), classes, constraint: Constraint::Groups(copies), ..SplitInput::default() };
     let plan = Plan { folds: FoldCount::Usual, repeats: Some(out_of_fold.folds.repeats.len()), ..Plan::default() };
-    let folds = plan.folds_of(&rows, &study.split.train, study.recipe.seed).ok()??;
-    if !matches!(study.constraint(), Constraint::None) || folds.fewest_train_rows() < study.chosen().k {
+    let folds = plan.folds_of(&rows, &tuning.split.train, tuning.recipe.seed).ok()??;
+    if !matches!(tuning.constraint(), Constraint::None) || folds.fewest_train_rows() < tuning.chosen().k {
         return None;
     }
-    let (chosen, metric) = (std::slice::from_ref(study.chosen()), study.metric());
+    let (chosen, metric) = (std::slice::from_ref(tuning.chosen()), tuning.metric());
     let together =
-        study.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_probabilities()).concat();
+        tuning.validation(&folds).out_of_fold(chosen, &out_of_fold.positions, metric.needs_probabilities()).concat();
     let scores = [out_of_fold.chosen(), &together]
         .map(|predicted| metric.loss(out_of_fold.bootstrap.scorer(metric, predicted).loss));
     scores.iter().all(|score| score.is_finite()).then_some(scores)

@@ -8,7 +8,7 @@ mod duplicates;
 
 use rayon::prelude::*;
 
-use super::{FittedModel, Study, bias_correction::BiasCorrection};
+use super::{FittedModel, TuningRun, bias_correction::BiasCorrection};
 use crate::{
     results::{Code, Finding, Results},
     settings::Preset,
@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 5;
 
 /// What a check may look at.
 struct Inputs<'a> {
-    study: &'a Study<'a>,
+    tuning: &'a TuningRun<'a>,
     model: &'a FittedModel<'a>,
     correction: Option<&'a BiasCorrection<'a>>,
     results: &'a Results,
@@ -53,13 +53,13 @@ const CHECKS: [(Code, Check); 12] = [
 
 /// The findings that are not muted, the most serious first.
 pub fn examine(
-    study: &Study,
+    tuning: &TuningRun,
     model: &FittedModel,
     correction: Option<&BiasCorrection>,
     results: &Results,
 ) -> Vec<Finding> {
-    let inputs = Inputs { study, model, correction, results };
-    let muted = &study.recipe.mute;
+    let inputs = Inputs { tuning, model, correction, results };
+    let muted = &tuning.recipe.mute;
     let run = |&(code, check): &(Code, Check)| {
         let Warning { message, advice, fix } = check(&inputs)?;
         let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
@@ -67,7 +67,7 @@ pub fn examine(
     };
     CHECKS
         .par_iter()
-        .with_min_len(study.jobs_per_task())
+        .with_min_len(tuning.jobs_per_task())
         .filter(|check| !muted.contains(&check.0))
         .filter_map(run)
         .collect()
@@ -75,16 +75,16 @@ pub fn examine(
 
 impl Inputs<'_> {
     fn name_of(&self, feature: usize) -> &str {
-        &self.study.dataset.schema.features[feature].name
+        &self.tuning.dataset.schema.features[feature].name
     }
 
     /// Two scores on the first metric, with the digits that tell them apart.
     fn written(&self, scores: [f64; 2]) -> [String; 2] {
-        Notation::of(self.study.metric(), self.results).apart(scores)
+        Notation::of(self.tuning.metric(), self.results).apart(scores)
     }
 
     /// The line that turns on the wide search, unless it is on.
     fn wide_search(&self) -> Option<String> {
-        (self.study.recipe.grid.preset != Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
+        (self.tuning.recipe.grid.preset != Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
     }
 }

@@ -108,9 +108,9 @@ impl<'a> Bootstrap<'a> {
         let Target::Classes { labels, count, positive } = self.target else { return self.rows.len() };
         let mut support = vec![0; *count];
         self.rows.iter().for_each(|&row| support[labels[row as usize] as usize] += 1);
-        match (metric, positive) {
+        match positive {
             _ if metric.counts_hits() => self.rows.len(),
-            (Metric::Precision | Metric::Recall | Metric::F1, Some(class)) => support[*class as usize].max(1),
+            Some(class) if metric.is_of_positive_class() => support[*class as usize].max(1),
             _ => {
                 support.retain(|&rows| rows > 0);
                 support.iter().min().map_or(1, |rarest| rarest * (support.len() - 1).max(1))

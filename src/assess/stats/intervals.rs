@@ -28,7 +28,7 @@ impl SamplingError {
             return None;
         }
         let loss = metric.loss(score).max(0.0);
-        let ends = match worst_loss(metric) {
+        let ends = match metric.worst_loss() {
             Some(worst) => {
                 let proportion = (loss / worst).min(1.0);
                 // Korn and Graubard: as many trials as would make a binomial proportion vary this much.
@@ -62,13 +62,6 @@ pub fn clopper_pearson(proportion: f64, trials: f64) -> [f64; 2] {
     let (yes, no) = (proportion * trials, (1.0 - proportion) * trials);
     let low = if yes > 0.0 { beta_quantile(0.025, yes, no + 1.0) } else { 0.0 };
     [low, if no > 0.0 { beta_quantile(0.975, yes + 1.0, no) } else { 1.0 }]
-}
-
-fn worst_loss(metric: Metric) -> Option<f64> {
-    match metric {
-        Metric::Mcc | Metric::Kappa => Some(2.0),
-        _ => (metric.task() == crate::sample::Task::Classification).then_some(1.0),
-    }
 }
 
 #[cfg(test)]

@@ -1,29 +1,18 @@
 //! The little linear algebra that learning needs. Sums are taken in a fixed order, on one thread.
 
 mod eigen;
+#[allow(unsafe_code)]
 mod matrix;
 mod pca;
+#[allow(unsafe_code)]
+mod simd;
 
 pub use eigen::eigen;
 pub use matrix::{Matrix, View};
 pub use pca::{Axes, whitening};
+pub use simd::with_wide_vectors;
 
 const LANES: usize = 8;
-
-/// Runs `work`, and what is inlined into it, with AVX2 if the processor has it. The bits are the same either way.
-#[inline(always)]
-pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        // SAFETY: the processor has the instructions.
-        return unsafe { with_avx2(work) };
-    }
-    work()
-}
 
 /// Joins the terms of the pairs in several lanes at once, which lets the compiler use vectors.
 #[inline(always)]

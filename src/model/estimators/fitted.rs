@@ -4,7 +4,7 @@ use linfa::Float;
 use linfa_nn::distance::Distance;
 use ndarray::{ArrayView1, ArrayView2};
 
-use super::scan::Scan;
+use super::custom::{CustomKnn, to_f64};
 use crate::{
     Error, Result,
     knn::Knn,
@@ -15,10 +15,14 @@ use crate::{
 
 #[derive(Debug)]
 pub struct Fitted {
-    knn: Knn,
     width: usize,
-    /// Finds the neighbours in place of `knn`'s search, under a custom distance.
-    scan: Option<Scan>,
+    model: Model,
+}
+
+#[derive(Debug)]
+enum Model {
+    Indexed(Box<Knn>),
+    Custom(CustomKnn),
 }
 
 impl Fitted {
@@ -31,25 +35,25 @@ impl Fitted {
         let features = features_of(records, |value| value);
         let sample = Sample { features: &features, target, rows: &features.all_rows() };
         check(sample, settings)?;
-        let knn = Knn::fit(sample, settings, 0);
-        let scan = custom.map(|distance| Scan::new(&knn, &features, distance.clone()));
-        Ok(Self { knn, width: records.ncols(), scan })
+        let model = match custom {
+            Some(distance) => Model::Custom(CustomKnn::fit(sample, settings, distance.clone())),
+            None => Model::Indexed(Box::new(Knn::fit(sample, settings, 0))),
+        };
+        Ok(Self { width: records.ncols(), model })
     }
 
     pub fn predict<F: Float>(&self, records: ArrayView2<F>, with_probabilities: bool) -> Predictions {
         assert_eq!(records.ncols(), self.width, "records must be as wide as those that the model was fitted on");
         // linfa has no way to refuse a record, so an endless value becomes the largest that can be measured.
         let features = features_of(records, |value| value.clamp(-LARGEST_NUMBER, LARGEST_NUMBER));
-        if let Some(scan) = &self.scan {
-            return scan.predict(&self.knn, &features);
+        match &self.model {
+            Model::Custom(model) => model.predict(&features),
+            Model::Indexed(knn) => {
+                let Settings { k, voting, .. } = *knn.settings();
+                knn.predict_each(&features, &features.all_rows(), &[(k, voting)], with_probabilities).swap_remove(0)
+            }
         }
-        let Settings { k, voting, .. } = *self.knn.settings();
-        self.knn.predict_each(&features, &features.all_rows(), &[(k, voting)], with_probabilities).swap_remove(0)
     }
-}
-
-pub fn to_f64<F: Float>(value: F) -> f64 {
-    value.to_f64().unwrap_or(f64::NAN)
 }
 
 fn features_of<F: Float>(records: ArrayView2<F>, adjust: impl Fn(f64) -> f64) -> Features {

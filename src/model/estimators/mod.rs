@@ -14,10 +14,10 @@
 //! A NaN in the records is a missing value. A dataset's sample weights are not used. As everywhere in linfa,
 //! predicting records of another width than the training records' is a panic.
 
+mod custom;
 mod error;
 mod fitted;
 mod params;
-mod scan;
 
 use linfa::{
     DatasetBase, Float, Label,
@@ -27,7 +27,7 @@ use linfa::{
 use linfa_nn::distance::Distance;
 use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 
-use self::fitted::{Fitted, to_f64};
+use self::{custom::to_f64, fitted::Fitted};
 pub use self::{
     error::KnnError,
     params::{KnnParams, KnnValidParams},
@@ -61,7 +61,7 @@ impl<L> KnnClassifier<L> {
         let probabilities = self.fitted.predict(records.view(), true).probabilities;
         let mut table = Array2::zeros((records.nrows(), self.classes.len()));
         for (i, mut row) in table.rows_mut().into_iter().enumerate() {
-            probabilities.of(i).iter().for_each(|&(class, share)| row[class as usize] = F::cast(share));
+            probabilities.of(i).iter().for_each(|&(class, probability)| row[class as usize] = F::cast(probability));
         }
         table
     }

@@ -31,7 +31,7 @@ impl<'a> Sampler<'a> {
         let rows = gather(rows, &Random::new(self.seed, "lesson").subset(rows.len(), most_rows));
         let features = self.sample.features;
         let (mut numbers, mut codes) = (preprocessor.coordinates(features, &rows), preprocessor.codes(features, &rows));
-        let (width, mismatches) = (numbers.len(), preprocessor.gaps());
+        let (width, mismatches) = (numbers.len(), preprocessor.mismatches());
         let mut keys: Vec<u64> = preprocessor.scales().map(|scale| keys[scale.0]).collect();
         if preprocessor.projection.is_some() {
             // Axes have an order of their own.

@@ -24,19 +24,19 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     plot.reference(&[(0.0, 0.0), (1.0, 1.0)]);
     let most = calibration.bins.iter().map(|bin| bin.rows).max()? as f64;
     for bin in &calibration.bins {
-        plot.line(&[(bin.probability, bin.low), (bin.probability, bin.high)], Colour::ACCENT.at(0.4), 2.0);
+        plot.line(&[(bin.share, bin.low), (bin.share, bin.high)], Colour::ACCENT.at(0.4), 2.0);
     }
     for bin in &calibration.bins {
-        plot.point((bin.probability, bin.observed), 3.0 + 4.0 * (bin.rows as f64 / most).sqrt(), Colour::ACCENT);
+        plot.point((bin.share, bin.observed), 3.0 + 4.0 * (bin.rows as f64 / most).sqrt(), Colour::ACCENT);
     }
     let describe = |bin: &CalibrationBin| {
-        let (predicted, observed) = (percent(bin.probability), percent(bin.observed));
+        let (predicted, observed) = (percent(bin.share), percent(bin.observed));
         format!("Predicted {predicted}, observed {observed} of {}", counted(bin.rows, "row"))
     };
     let tip = |bin: &CalibrationBin| {
         format!("{}\n95% confidence interval {}", describe(bin), Notation::Percent.range(bin.low, bin.high))
     };
-    plot.hover_strips(calibration.bins.iter().map(|bin| (bin.probability, tip(bin))).collect());
+    plot.hover_strips(calibration.bins.iter().map(|bin| (bin.share, tip(bin))).collect());
 
     Some(Chart {
         title: "Calibration curve".to_owned(),
@@ -44,7 +44,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         caption: format!(
             "On the dashed line, a probability of 80% is right 80% of the time; below it the probability is too high. \
              Larger dots hold more rows, and strokes are 95% confidence intervals. The expected calibration error is {}.",
-            Notation::Percent.difference(calibration.expected_error)
+            Notation::Percent.difference(calibration.mean_gap)
         ),
         alt_text: format!("{x_title}. {}.", in_words(&calibration.bins, describe)),
         scene: plot.finish(),

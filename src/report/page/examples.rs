@@ -43,17 +43,17 @@ pub fn section(results: &Results) -> Option<Markup> {
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
     let subject = Subject { name: "New row", actual: None, values: &answer.values };
     let probabilities = answer
-        .probabilities
+        .shares
         .iter()
         .take(4)
-        .map(|probability| format!("{} {}", probability.class, rough_percent(probability.probability)));
+        .map(|probability| format!("{} {}", probability.class, rough_percent(probability.share)));
     html! {
         details open[i < 2] {
             summary {
                 "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
                 span.aside {
                     @if let Some([low, high]) = answer.interval { "90% prediction interval " (target_amount(low, results)) " to " (target_amount(high, results)) }
-                    @if !answer.probabilities.is_empty() { "Probabilities: " (probabilities.collect::<Vec<_>>().join(", ")) }
+                    @if !answer.shares.is_empty() { "Probabilities: " (probabilities.collect::<Vec<_>>().join(", ")) }
                 }
             }
             (neighbors(results, &subject, &answer.neighbors, answer.neighbor_count))
@@ -71,7 +71,7 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                 (results.data.id.as_deref().unwrap_or("Row")) " " bdi { (name) } " is " strong { bdi { (actual) } }
                 ", but was predicted as " strong { bdi { (predicted(&mistake.predicted, results)) } } " "
                 span.aside {
-                    @if let Some(probability) = mistake.probability { "Probability " (rough_percent(probability)) }
+                    @if let Some(probability) = mistake.share { "Probability " (rough_percent(probability)) }
                     @if let Some(residual) = mistake.residual {
                         (amount(residual.abs(), &results.target_unit)) @if residual > 0.0 { " too high" } @else { " too low" }
                     }

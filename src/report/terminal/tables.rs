@@ -129,10 +129,9 @@ fn by_class(screen: &mut Screen, held_out: &HeldOut) {
 pub fn answers(screen: &mut Screen, results: &Results) {
     for (number, answer) in (1..).zip(&results.predictions) {
         let prediction = predicted(&answer.prediction, results);
-        let probability = answer.probabilities.iter().find(|probability| probability.class == prediction);
-        let vote = probability.map_or(String::new(), |probability| {
-            format!(", with probability {}", rough_percent(probability.probability))
-        });
+        let probability = answer.shares.iter().find(|probability| probability.class == prediction);
+        let vote = probability
+            .map_or(String::new(), |probability| format!(", with probability {}", rough_percent(probability.share)));
         let ends = answer.interval.map(|ends| ends.map(|end| target_amount(end, results)));
         let interval = ends.map_or(String::new(), |[low, high]| format!(" (90% prediction interval {low} to {high})"));
         let from = counted(answer.neighbor_count, "neighbour");

@@ -3,25 +3,25 @@
 /// Rows in a leaf. Only the last leaf holds fewer.
 pub(super) const LEAF: usize = 32;
 
-/// Where a node parts its rows.
+/// Where a node splits its rows.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Cut {
+pub(super) struct Split {
     pub column: u32,
     pub value: f32,
 }
 
-/// The leaf at which a node over these leaves is cut in two. Each cut is stored under that leaf.
+/// The leaf at which a node over these leaves is split in two. Each split is stored under that leaf.
 #[inline(always)]
 pub(super) fn halfway(start: usize, end: usize) -> usize {
     start + (end - start).div_ceil(2)
 }
 
-/// The caps of a cloud whose columns are some numbers, and then categories with these gaps.
-pub(super) fn caps(numbers: usize, gaps: &[f64]) -> Vec<f32> {
-    std::iter::repeat_n(f32::INFINITY, numbers).chain(gaps.iter().map(|&gap| gap as f32)).collect()
+/// The caps of some number columns, and then of categories whose mismatches cost this much.
+pub(super) fn caps(numbers: usize, mismatches: &[f64]) -> Vec<f32> {
+    std::iter::repeat_n(f32::INFINITY, numbers).chain(mismatches.iter().map(|&mismatch| mismatch as f32)).collect()
 }
 
-/// Sets codes farther apart than any gap, so that a capped difference is either 0 or the gap.
+/// Sets codes farther apart than any cap, so that a capped difference is either 0 or the cap.
 #[inline]
 pub(super) fn place_codes(codes: &[u32], to: &mut [f32]) {
     to.iter_mut().zip(codes).for_each(|(to, &code)| *to = code as f32 * (1u64 << 40) as f32);
@@ -29,19 +29,19 @@ pub(super) fn place_codes(codes: &[u32], to: &mut [f32]) {
 
 /// Rows of 32-bit coordinates. A difference in column j counts for at most `caps[j]`.
 #[derive(Clone, Copy)]
-pub(super) struct Cloud<'a> {
+pub(super) struct Coordinates<'a> {
     pub cells: &'a [f32],
     pub caps: &'a [f32],
 }
 
-impl Cloud<'_> {
-    /// The rows in leaf order, and the cuts.
-    pub fn arrange(self) -> (Vec<u32>, Vec<Cut>) {
+impl Coordinates<'_> {
+    /// The rows in leaf order, and the splits.
+    pub fn reorder(self) -> (Vec<u32>, Vec<Split>) {
         let count = self.cells.len() / self.caps.len();
         let mut rows: Vec<u64> = (0..count as u64).collect();
-        let mut cuts = vec![Cut::default(); count.div_ceil(LEAF)];
-        self.part(&mut rows, &mut cuts);
-        (rows.into_iter().map(|row| row as u32).collect(), cuts)
+        let mut splits = vec![Split::default(); count.div_ceil(LEAF)];
+        self.split(&mut rows, &mut splits);
+        (rows.into_iter().map(|row| row as u32).collect(), splits)
     }
 
     fn row(&self, entry: u64) -> &[f32] {
@@ -49,8 +49,8 @@ impl Cloud<'_> {
     }
 
     /// Each entry is a row in its low half, and a sort key in its high half.
-    fn part(self, rows: &mut [u64], cuts: &mut [Cut]) {
-        if cuts.len() < 2 {
+    fn split(self, rows: &mut [u64], splits: &mut [Split]) {
+        if splits.len() < 2 {
             return;
         }
         let column = self.widest_column(rows);
@@ -59,16 +59,16 @@ impl Cloud<'_> {
             let key = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
             *entry = u64::from(key) << 32 | u64::from(*entry as u32);
         }
-        let half = halfway(0, cuts.len());
+        let half = halfway(0, splits.len());
         let (_, &mut first_above, _) = rows.select_nth_unstable(half * LEAF);
-        cuts[half] = Cut { column: column as u32, value: self.row(first_above)[column] };
+        splits[half] = Split { column: column as u32, value: self.row(first_above)[column] };
         let (parallel, (low_rows, high_rows)) = (rows.len() > 2048, rows.split_at_mut(half * LEAF));
-        let (low_cuts, high_cuts) = cuts.split_at_mut(half);
+        let (low_cuts, high_cuts) = splits.split_at_mut(half);
         if parallel {
-            rayon::join(|| self.part(low_rows, low_cuts), || self.part(high_rows, high_cuts));
+            rayon::join(|| self.split(low_rows, low_cuts), || self.split(high_rows, high_cuts));
         } else {
-            self.part(low_rows, low_cuts);
-            self.part(high_rows, high_cuts);
+            self.split(low_rows, low_cuts);
+            self.split(high_rows, high_cuts);
         }
     }
 
@@ -76,7 +76,7 @@ impl Cloud<'_> {
     fn widest_column(&self, rows: &[u64]) -> usize {
         let (first, second) = rows.split_at(rows.len() / 2);
         let mut spreads = vec![0.0f32; self.caps.len()];
-        // Pairs are taken from opposite ends, as the rows are partly sorted by an earlier cut.
+        // Pairs are taken from opposite ends, as the rows are partly sorted by an earlier split.
         let step = (first.len() / 64).max(1);
         for (&a, &b) in first.iter().step_by(step).zip(second.iter().rev().step_by(step)) {
             for (((spread, x), y), &cap) in spreads.iter_mut().zip(self.row(a)).zip(self.row(b)).zip(self.caps) {

@@ -1,7 +1,7 @@
 //! Cosine distance: 1 minus the dot product of two unit vectors, which is also half their squared difference.
 
-use super::{Four, Pairs, Squares, Terms, join_lanes};
-use crate::search::{offsets::reciprocal_root, points::Cell, simd::Quads};
+use super::pairs::{Four, L2, Pairs, Terms, join_lanes};
+use crate::search::{offsets::reciprocal_root, points::Element, simd::Quads};
 
 /// A cosine distance below this is rounding noise.
 const NOISE: f64 = 1e-24;
@@ -11,8 +11,8 @@ const NEAR: f64 = 1e-3;
 
 impl Pairs<'_> {
     #[inline(always)]
-    pub(super) fn cosines<Q: Quads, T: Cell>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
-        let (one_hot_square, ours) = (self.ruler.one_hot_square(), self.query.reciprocal);
+    pub(super) fn cosines<Q: Quads, T: Element>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
+        let (one_hot_square, ours) = (self.scaled.one_hot_square(), self.query.reciprocal);
         for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let four = self.four(cells, at);
             let (squares, dots) = self.squares_and_dots(quads, &four);
@@ -20,7 +20,7 @@ impl Pairs<'_> {
             let mut mismatches = [0.0; 4];
             if self.points.categories > 0 {
                 for (sum, &id) in mismatches.iter_mut().zip(&self.ids[4 * at..]) {
-                    *sum = self.mismatches(id).map(|gap| gap * gap).sum();
+                    *sum = self.mismatches(id).map(|mismatch| mismatch * mismatch).sum();
                 }
             }
             for i in 0..4 {
@@ -41,22 +41,22 @@ impl Pairs<'_> {
         }
     }
 
-    /// The numbers of the query's unit vector, the ruler's centres and its factors, all of one length.
+    /// The numbers of the query's unit vector, the centres and the factors, all of one length.
     #[inline(always)]
-    fn frame(&self) -> [&[[f64; 4]]; 3] {
+    fn query_and_scaler(&self) -> [&[[f64; 4]]; 3] {
         let length = self.points.quads();
-        let Self { query, ruler, .. } = self;
+        let Self { query, scaled, .. } = self;
         [
             &query.numbers.as_chunks().0[..length],
-            &ruler.centres.as_chunks().0[..length],
-            &ruler.factors.as_chunks().0[..length],
+            &scaled.centres.as_chunks().0[..length],
+            &scaled.factors.as_chunks().0[..length],
         ]
     }
 
     /// Of each point's scaled numbers: their squared length, and their dot product with the query's.
     #[inline(always)]
-    fn squares_and_dots<Q: Quads, T: Cell>(&self, quads: Q, four: &Four<T>) -> ([f64; 4], [f64; 4]) {
-        let [query, centres, factors] = self.frame();
+    fn squares_and_dots<Q: Quads, T: Element>(&self, quads: Q, four: &Four<T>) -> ([f64; 4], [f64; 4]) {
+        let [query, centres, factors] = self.query_and_scaler();
         let [mut squares, mut dots] = [[quads.load(&[0.0; 4]); 4]; 2];
         for j in 0..query.len() {
             let (unit, centre, factor) = (quads.load(&query[j]), quads.load(&centres[j]), quads.load(&factors[j]));
@@ -66,21 +66,21 @@ impl Pairs<'_> {
                 dots[i] = quads.add(dots[i], quads.mul(scaled, unit));
             }
         }
-        (quads.values(join_lanes(quads, Squares, squares)), quads.values(join_lanes(quads, Squares, dots)))
+        (quads.values(join_lanes(quads, L2, squares)), quads.values(join_lanes(quads, L2, dots)))
     }
 
     /// Between the numbers of the query's unit vector and of each point's, given the reciprocals of their lengths.
     #[inline(always)]
-    fn squared_differences<Q: Quads, T: Cell>(&self, quads: Q, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
-        let [query, centres, factors] = self.frame();
+    fn squared_differences<Q: Quads, T: Element>(&self, quads: Q, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
+        let [query, centres, factors] = self.query_and_scaler();
         let mut sums = [quads.load(&[0.0; 4]); 4];
         for j in 0..query.len() {
             let (centre, factor) = (quads.load(&centres[j]), quads.load(&factors[j]));
             for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
                 let unit = quads.mul(quads.mul(quads.sub(cell, centre), factor), quads.load(&[reciprocals[i]; 4]));
-                sums[i] = quads.add(sums[i], Squares.term(quads, quads.sub(unit, quads.load(&query[j]))));
+                sums[i] = quads.add(sums[i], L2.term(quads, quads.sub(unit, quads.load(&query[j]))));
             }
         }
-        quads.values(join_lanes(quads, Squares, sums))
+        quads.values(join_lanes(quads, L2, sums))
     }
 }

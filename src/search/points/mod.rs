@@ -1,150 +1,115 @@
 //! Rows laid out for measuring. Equal rows are one point.
 
-mod cells;
 mod merge;
+mod storage;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::sample::gather;
-pub(super) use cells::{Cell, Cells, with_cells};
-
-/// Some rows of some columns. A row is known by its *position* in `rows`.
-#[derive(Debug, Clone)]
-pub struct Columns<'a> {
-    /// NaN where a number is missing.
-    pub numbers: Vec<&'a [f64]>,
-    /// Codes, which only match or differ.
-    pub categories: Vec<&'a [u32]>,
-    /// The rows to take from each column.
-    pub rows: &'a [u32],
-}
+use crate::neighbors::UniqueRows;
+use merge::{find_equal_rows, keep_rows};
+pub use storage::Columns;
+use storage::ROWS_PER_TASK;
+pub(super) use storage::{Element, Storage, with_elements};
 
 /// The distinct rows of some [`Columns`], numbered in the order in which they first appear, unless an index has put
 /// them in its own.
 #[derive(Debug)]
 pub struct Points {
-    count: usize,
     /// Number columns.
     pub(super) width: usize,
-    pub(super) cells: Cells,
+    pub(super) cells: Storage,
     /// For each number column, whether a row lacks it.
-    pub(super) gaps: Vec<bool>,
-    pub(super) has_gaps: bool,
+    pub(super) missing: Vec<bool>,
+    pub(super) has_missing: bool,
     /// Category columns.
     pub(super) categories: usize,
     codes: Vec<u32>,
-    /// Positions, grouped by point and rising within each.
-    members: Vec<u32>,
-    /// Where each point's members start; empty if no two rows are equal.
-    starts: Vec<u32>,
+    unique: Arc<UniqueRows>,
 }
-
-const ROWS_PER_TASK: usize = 512;
 
 impl Points {
     /// Copies the rows, and merges equal ones.
     pub fn new(columns: &Columns) -> Self {
         let width = columns.numbers.len();
         let rows = columns.rows;
-        let cells = Cells::narrowest(columns);
-        let has_gap = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
-        let gaps = match cells {
-            Cells::Bytes(_) => vec![false; width],
-            _ if rows.len() * width > 100_000 => columns.numbers.par_iter().map(has_gap).collect(),
-            _ => columns.numbers.iter().map(has_gap).collect(),
+        let mut cells = Storage::narrowest(columns);
+        let has_nan = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
+        let missing = match cells {
+            Storage::Uint8(_) => vec![false; width],
+            _ if rows.len() * width > 100_000 => columns.numbers.par_iter().map(has_nan).collect(),
+            _ => columns.numbers.iter().map(has_nan).collect(),
         };
         let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
-        let mut points = Self {
-            count: rows.len(),
+        let (mut codes, mut unique): (Vec<u32>, _) = (codes.collect(), UniqueRows::distinct(rows.len()));
+        let categories = columns.categories.len();
+        if rows.len() > 1 {
+            let (point_of, firsts) = with_elements!(&cells, cells => find_equal_rows(cells, &codes, rows.len()));
+            if firsts.len() < rows.len() {
+                with_elements!(&mut cells, cells => keep_rows(cells, width.div_ceil(4), &firsts));
+                keep_rows(&mut codes, categories, &firsts);
+                unique = UniqueRows::grouped(&point_of, firsts.len());
+            }
+        }
+        Self {
             width,
             cells,
-            has_gaps: gaps.contains(&true),
-            gaps,
-            categories: columns.categories.len(),
-            codes: codes.collect(),
-            members: (0..rows.len() as u32).collect(),
-            starts: Vec::new(),
-        };
-        if rows.len() > 1 {
-            points.merge_equal_rows();
+            has_missing: missing.contains(&true),
+            missing,
+            categories,
+            codes,
+            unique: Arc::new(unique),
         }
-        points
+    }
+
+    /// With the row at position `i` known by `positions[i]`, which must rise.
+    pub(crate) fn moved_to(self, positions: &[u32]) -> Self {
+        Self { unique: Arc::new(self.unique.moved_to(positions)), ..self }
+    }
+
+    /// The rows that each point stands for.
+    #[inline]
+    pub fn unique(&self) -> &Arc<UniqueRows> {
+        &self.unique
     }
 
     /// The number of distinct rows.
     pub fn count(&self) -> usize {
-        self.count
+        self.unique.count()
     }
 
-    /// The number of rows.
-    pub fn rows(&self) -> usize {
-        self.members.len()
+    /// Every point's number.
+    pub fn ids(&self) -> Vec<u32> {
+        (0..self.count() as u32).collect()
+    }
+
+    /// The number columns and the categories.
+    pub fn dimensions(&self) -> usize {
+        self.width + self.categories
     }
 
     /// The memory that the numbers take.
     pub(crate) fn bytes(&self) -> usize {
-        with_cells!(&self.cells, cells => size_of_val(&cells[..]))
-    }
-
-    /// Whether no two rows are equal.
-    #[inline]
-    pub fn are_distinct(&self) -> bool {
-        self.starts.is_empty()
-    }
-
-    /// The positions of the rows that are this point, rising.
-    #[inline]
-    pub fn members(&self, point: u32) -> &[u32] {
-        &self.members[self.span(point)]
-    }
-
-    /// Every point's members, one after another.
-    pub(super) fn all_members(&self) -> &[u32] {
-        &self.members
-    }
-
-    /// A point's part of [`Points::all_members`].
-    #[inline]
-    pub(super) fn span(&self, point: u32) -> std::ops::Range<usize> {
-        let point = point as usize;
-        if self.are_distinct() {
-            point..point + 1
-        } else {
-            self.starts[point] as usize..self.starts[point + 1] as usize
-        }
-    }
-
-    /// The position of a point's first row. Unlike the point's number, it is the same for every index.
-    #[inline]
-    pub fn first_row(&self, point: u32) -> u32 {
-        self.members[if self.are_distinct() { point } else { self.starts[point as usize] } as usize]
+        with_elements!(&self.cells, cells => size_of_val(&cells[..]))
     }
 
     /// Makes point `order[i]` point `i`.
     pub(super) fn renumber(&mut self, order: &[u32]) {
         let quads = self.quads();
-        with_cells!(&mut self.cells, cells => *cells = rows_in_order(cells, quads, order));
+        with_elements!(&mut self.cells, cells => *cells = rows_in_order(cells, quads, order));
         self.codes = rows_in_order(&self.codes, self.categories, order);
-        if self.are_distinct() {
-            self.members = gather(&self.members, order);
-            return;
-        }
-        let (mut members, mut starts) = (Vec::with_capacity(self.rows()), vec![0]);
-        for &point in order {
-            members.extend(self.members(point));
-            starts.push(members.len() as u32);
-        }
-        (self.members, self.starts) = (members, starts);
+        self.unique = Arc::new(self.unique.reordered(order));
     }
 
     /// One of `count` equal parts of the points. They are cut across the first column, as queries that
     /// lie close together are searched faster.
-    pub fn slab(&self, index: usize, count: usize) -> Vec<u32> {
-        let mut ids: Vec<u32> = (0..self.count as u32).collect();
-        let (start, end) = (self.count * index / count, self.count * (index + 1) / count);
+    pub fn part(&self, index: usize, count: usize) -> Vec<u32> {
+        let mut ids = self.ids();
+        let (start, end) = (ids.len() * index / count, ids.len() * (index + 1) / count);
         if count > 1 && start < end {
             let number = |id: u32| if self.width > 0 { self.number(id, 0) } else { 0.0 };
-            let by_row = |a: u32, b: u32| self.first_row(a).cmp(&self.first_row(b));
+            let by_row = |a: u32, b: u32| self.unique.first_row(a).cmp(&self.unique.first_row(b));
             let order = |&a: &u32, &b: &u32| number(a).total_cmp(&number(b)).then_with(|| by_row(a, b));
             ids.select_nth_unstable_by(end - 1, order);
             ids[..end].select_nth_unstable_by(start, order);
@@ -164,20 +129,20 @@ impl Points {
     #[inline]
     pub fn read(&self, point: u32, to: &mut [f64]) {
         #[inline]
-        fn widen<T: Cell>(from: &[[T; 4]], to: &mut [f64]) {
+        fn widen<T: Element>(from: &[[T; 4]], to: &mut [f64]) {
             to.iter_mut().zip(from.as_flattened()).for_each(|(to, &from)| *to = from.into());
         }
-        with_cells!(&self.cells, cells => widen(&cells[point as usize * self.quads()..][..self.quads()], to));
+        with_elements!(&self.cells, cells => widen(&cells[point as usize * self.quads()..][..self.quads()], to));
     }
 
     /// One of a point's numbers.
     #[inline]
     pub(super) fn number(&self, point: u32, column: usize) -> f64 {
         #[inline]
-        fn widen<T: Cell>(cell: T) -> f64 {
+        fn widen<T: Element>(cell: T) -> f64 {
             cell.into()
         }
-        with_cells!(&self.cells, cells => widen(cells[point as usize * self.quads() + column / 4][column % 4]))
+        with_elements!(&self.cells, cells => widen(cells[point as usize * self.quads() + column / 4][column % 4]))
     }
 
     /// A point's category codes.

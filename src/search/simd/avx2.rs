@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Kernel, Lanes, Quads};
+use super::lanes::{Lanes, Quads, SimdTask};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Avx2(());
@@ -16,13 +16,13 @@ impl Avx2 {
         found.then_some(Self(()))
     }
 
-    pub fn enter<K: Kernel>(self, kernel: K) -> K::Output {
+    pub fn enter<K: SimdTask>(self, task: K) -> K::Output {
         #[target_feature(enable = "avx2,fma,popcnt,bmi1")]
-        fn enabled<K: Kernel>(lanes: Avx2, kernel: K) -> K::Output {
-            kernel.run(lanes)
+        fn enabled<K: SimdTask>(lanes: Avx2, task: K) -> K::Output {
+            task.run(lanes)
         }
         // SAFETY: `detect` found these features.
-        unsafe { enabled(self, kernel) }
+        unsafe { enabled(self, task) }
     }
 }
 
@@ -114,7 +114,7 @@ impl Lanes for Avx2 {
             _mm256_add_epi32(sum, _mm256_andnot_si256(_mm256_cmpeq_epi32(a, b), cost))
         }
         fn add_dots(sum: __m256i, a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi32(sum, _mm256_madd_epi16(a, b)) }
-        fn add_byte_gaps(sum: __m256i, a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi64(sum, _mm256_sad_epu8(a, b)) }
+        fn add_byte_differences(sum: __m256i, a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi64(sum, _mm256_sad_epu8(a, b)) }
         fn interleave(even: __m256i, odd: __m256i) -> __m256i { _mm256_or_si256(even, _mm256_slli_epi64::<32>(odd)) }
     }
 }

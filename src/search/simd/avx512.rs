@@ -2,7 +2,10 @@
 
 use std::arch::x86_64::*;
 
-use super::{Kernel, Lanes, avx2::Avx2};
+use super::{
+    avx2::Avx2,
+    lanes::{Lanes, SimdTask},
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Avx512(Avx2);
@@ -16,13 +19,13 @@ impl Avx512 {
         Avx2::detect().filter(|_| found).map(Self)
     }
 
-    pub fn enter<K: Kernel>(self, kernel: K) -> K::Output {
+    pub fn enter<K: SimdTask>(self, task: K) -> K::Output {
         #[target_feature(enable = "avx2,fma,popcnt,bmi1,avx512f,avx512bw,avx512vl,avx512vnni")]
-        fn enabled<K: Kernel>(lanes: Avx512, kernel: K) -> K::Output {
-            kernel.run(lanes)
+        fn enabled<K: SimdTask>(lanes: Avx512, task: K) -> K::Output {
+            task.run(lanes)
         }
         // SAFETY: `detect` found these features.
-        unsafe { enabled(self, kernel) }
+        unsafe { enabled(self, task) }
     }
 }
 
@@ -78,7 +81,7 @@ impl Lanes for Avx512 {
             _mm512_mask_add_epi32(sum, _mm512_cmpneq_epi32_mask(a, b), sum, cost)
         }
         fn add_dots(sum: __m512i, a: __m512i, b: __m512i) -> __m512i { _mm512_dpwssd_epi32(sum, a, b) }
-        fn add_byte_gaps(sum: __m512i, a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi64(sum, _mm512_sad_epu8(a, b)) }
+        fn add_byte_differences(sum: __m512i, a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi64(sum, _mm512_sad_epu8(a, b)) }
         fn interleave(even: __m512i, odd: __m512i) -> __m512i { _mm512_or_si512(even, _mm512_slli_epi64::<32>(odd)) }
     }
 }

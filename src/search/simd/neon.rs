@@ -2,7 +2,7 @@
 
 use std::arch::aarch64::*;
 
-use super::{Lanes, portable::Portable};
+use super::{lanes::Lanes, portable::Portable};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Neon(());
@@ -90,9 +90,9 @@ impl Lanes for Neon {
             let (a, b) = (vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
             vaddq_s32(sum, vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b)))
         }
-        fn add_byte_gaps(sum: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
-            let gaps = vabdq_u8(vreinterpretq_u8_s32(a), vreinterpretq_u8_s32(b));
-            vreinterpretq_s32_u64(vpadalq_u32(vreinterpretq_u64_s32(sum), vpaddlq_u16(vpaddlq_u8(gaps))))
+        fn add_byte_differences(sum: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
+            let mismatches = vabdq_u8(vreinterpretq_u8_s32(a), vreinterpretq_u8_s32(b));
+            vreinterpretq_s32_u64(vpadalq_u32(vreinterpretq_u64_s32(sum), vpaddlq_u16(vpaddlq_u8(mismatches))))
         }
         fn interleave(even: int32x4_t, odd: int32x4_t) -> int32x4_t { vtrn1q_s32(even, odd) }
     }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::{Lanes, Quads};
+use super::lanes::{Lanes, Quads};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Portable;
@@ -62,11 +62,11 @@ impl Lanes for Portable {
         fn add_dots(sum: I, a: I, b: I) -> I {
             from_fn(|i| sum[i] + i32::from(a[i] as i16) * i32::from(b[i] as i16) + (a[i] >> 16) * (b[i] >> 16))
         }
-        fn add_byte_gaps(sum: I, a: I, b: I) -> I {
-            let gaps: I = from_fn(|i| {
+        fn add_byte_differences(sum: I, a: I, b: I) -> I {
+            let mismatches: I = from_fn(|i| {
                 a[i].to_le_bytes().into_iter().zip(b[i].to_le_bytes()).map(|(x, y)| i32::from(x.abs_diff(y))).sum()
             });
-            [sum[0] + gaps[0] + gaps[1], 0, sum[2] + gaps[2] + gaps[3], 0]
+            [sum[0] + mismatches[0] + mismatches[1], 0, sum[2] + mismatches[2] + mismatches[3], 0]
         }
         fn interleave(even: I, odd: I) -> I { [even[0], odd[0], even[2], odd[2]] }
     }

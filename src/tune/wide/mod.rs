@@ -10,10 +10,10 @@ mod votes;
 use geometries::STEPS;
 use screen::Screen;
 
-use super::{Candidate, Searches, Stage, Validation, choose};
+use super::{Candidate, CrossValidation, Stage, Validation, choose};
 use crate::{
     basics::Result,
-    knn::Memory,
+    knn::PreprocessorCache,
     settings::{Geometry, Grid, Rule, Settings},
 };
 
@@ -35,12 +35,12 @@ struct Search<'a> {
     grid: &'a Grid,
     tried: Vec<Candidate>,
     stages: Vec<Stage>,
-    memory: Memory,
+    cache: PreprocessorCache,
 }
 
 impl<'a> Search<'a> {
     fn new(validation: Validation<'a>, grid: &'a Grid) -> Self {
-        Self { validation, grid, tried: Vec::new(), stages: Vec::new(), memory: Memory::default() }
+        Self { validation, grid, tried: Vec::new(), stages: Vec::new(), cache: PreprocessorCache::default() }
     }
 
     fn explore(&mut self) -> Result<()> {
@@ -97,9 +97,9 @@ impl<'a> Search<'a> {
     }
 
     fn score(&mut self, candidates: &[Settings]) -> Result<()> {
-        let memory = self.can_learn().then_some(&self.memory);
-        self.tried.extend(Searches::new(&self.validation, candidates)?.score(memory)?);
-        self.memory.keep_only(&self.leader().geometry);
+        let cache = self.can_learn().then_some(&self.cache);
+        self.tried.extend(CrossValidation::new(&self.validation, candidates)?.score(cache)?);
+        self.cache.keep_only(&self.leader().geometry);
         Ok(())
     }
 
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
     }
 
     fn best_of(&self, candidates: &[Candidate]) -> usize {
-        choose(candidates, self.validation.metrics[0], Rule::Best)
+        choose(candidates, self.validation.metrics[0], Rule::Best).unwrap_or_default()
     }
 
     fn leader(&self) -> &Settings {

@@ -2,7 +2,6 @@
 
 use super::{Search, listed_or};
 use crate::{
-    metrics::Metric,
     sample::Target,
     settings::{Adjustment, Average, ClassWeights, Grid, Settings, TargetScale, Voting, Weights},
 };
@@ -79,10 +78,7 @@ impl Search<'_> {
     }
 
     fn averages(&self) -> &[Average] {
-        match self.validation.metrics[0] {
-            Metric::Mae | Metric::MedianAe | Metric::Mape => &[Average::Mean, Average::Median],
-            _ => &[Average::Mean],
-        }
+        if self.validation.metrics[0].prefers_median() { &[Average::Mean, Average::Median] } else { &[Average::Mean] }
     }
 
     fn target_scales(&self) -> &[TargetScale] {
@@ -108,7 +104,7 @@ impl Search<'_> {
     fn thresholds(&self) -> Vec<Option<f64>> {
         let target = self.validation.sample.target;
         // Precision or recall alone would be won by the most extreme threshold, and by a useless model.
-        let is_one_sided = matches!(self.validation.metrics[0], Metric::Precision | Metric::Recall);
+        let is_one_sided = self.validation.metrics[0].is_one_sided();
         let helps = self.weighs_classes() && !is_one_sided && target.classes() == 2 && target.positive().is_some();
         std::iter::once(None).chain(THRESHOLDS.into_iter().filter(|_| helps).map(Some)).collect()
     }

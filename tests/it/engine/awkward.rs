@@ -25,7 +25,7 @@ pub enum Shape {
     Outliers,
     /// Columns that are constant but for one row, and so in one fold.
     RareValues,
-    Gaps,
+    Missing,
     /// Numbers with gaps, a category of few values and one of many.
     Mixed,
     Categories,
@@ -44,7 +44,7 @@ pub const SHAPES: [Shape; 13] = {
         Magnitudes,
         Outliers,
         RareValues,
-        Gaps,
+        Missing,
         Mixed,
         Categories,
         Pixels,
@@ -71,8 +71,8 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
             Shape::Outliers if row == rare && j < 3 => 1e7,
             Shape::Outliers => random.normal() / random.uniform().max(0.01),
             Shape::RareValues if j.is_multiple_of(2) => 0.1 + 5.0 * f64::from(row == rare),
-            Shape::Gaps | Shape::Mixed if random.below(5) == 0 => f64::NAN,
-            Shape::Gaps if j.is_multiple_of(2) => random.below(2) as f64,
+            Shape::Missing | Shape::Mixed if random.below(5) == 0 => f64::NAN,
+            Shape::Missing if j.is_multiple_of(2) => random.below(2) as f64,
             Shape::Pixels => {
                 let centre = 50.0 * ((row % 4 * (j / 16 + 1)) % 5) as f64;
                 (30.0 + centre + 12.0 * hidden[row][j / 4] + 0.3 * random.normal()).round().clamp(0.0, 255.0)

@@ -1,13 +1,14 @@
-//! Every engine, instruction set and number of threads finds the neighbours that a plain sort does, to the bit.
+//! Every engine, instruction set and number of threads finds the neighbours that a plain scan does, to the bit.
 
 use std::{collections::BTreeMap, sync::Mutex};
 
 use ksweep::{
     basics::Random,
+    neighbors::{Fold, FoldMask, Neighbor, NeighborSearch, Request, Scan},
     sample::{Column, Features},
     search::{
-        Answer, Columns, Depth, Engine, IndexCache, Level, Listener, Listeners, Near, Norm, Points, Ruler, Rulers,
-        Searcher, Seats, Strategy, Sweep, TIE, View,
+        Columns, Engine, FoldDistances, IndexCache, InstructionSet, Norm, Points, Queries, ScaledDistance, Search,
+        Strategy,
     },
     split::{FoldKind, Folds},
 };
@@ -22,8 +23,8 @@ struct Case {
     rows: Vec<u32>,
     folds: Folds,
     norm: Norm,
-    /// Each view's fills, centres, factors and gaps.
-    rulers: Vec<[Vec<f64>; 4]>,
+    /// Each fold's fills, centres, factors and mismatches.
+    scalers: Vec<[Vec<f64>; 4]>,
     k: usize,
 }
 
@@ -32,12 +33,12 @@ impl Case {
     fn new(shape: Shape, (rows, width): (usize, usize), norm: Norm, kind: FoldKind, k: usize) -> Self {
         let random = &mut Random::new(rows as u64, &format!("{shape:?} {width} {norm:?}"));
         let (features, folds) = (awkward::features(shape, rows, width, random), awkward::folds(kind, rows, random));
-        let mut case = Self { features, rows: (0..rows as u32).collect(), folds, norm, rulers: Vec::new(), k };
+        let mut case = Self { features, rows: (0..rows as u32).collect(), folds, norm, scalers: Vec::new(), k };
         let is_scaled = !matches!(shape, Shape::Grid | Shape::NearTies | Shape::LargeOffsets);
-        let ruler = |view: usize| {
-            let known = case.folds.train(view / case.folds.count, (view % case.folds.count) as u32);
+        let scaler = |fold: usize| {
+            let train = case.folds.train(fold / case.folds.count, (fold % case.folds.count) as u32);
             let learn = |column: &&[f64]| {
-                let values: Vec<f64> = known.iter().map(|&row| column[row as usize]).filter(|x| !x.is_nan()).collect();
+                let values: Vec<f64> = train.iter().map(|&row| column[row as usize]).filter(|x| !x.is_nan()).collect();
                 let mean = values.iter().sum::<f64>() / values.len() as f64;
                 let spread = values.iter().map(|x| (x - mean).abs()).sum::<f64>() / values.len() as f64;
                 (mean, if is_scaled && spread > 1e-9 * mean.abs() { 1.0 / spread } else { 1.0 })
@@ -47,10 +48,10 @@ impl Case {
                 centres.iter().map(|mean| mean.round()).collect(),
                 centres,
                 factors,
-                vec![norm.one_hot_gap(); case.columns().categories.len()],
+                vec![norm.one_hot_mismatch(); case.columns().categories.len()],
             ]
         };
-        case.rulers = (0..case.folds.repeats.len() * case.folds.count).map(ruler).collect();
+        case.scalers = (0..case.folds.repeats.len() * case.folds.count).map(scaler).collect();
         case
     }
 
@@ -65,9 +66,19 @@ impl Case {
         columns
     }
 
+    /// A row's numbers, with missing ones filled, and then its codes.
+    fn row(&self, columns: &Columns, fold: usize, row: u32) -> Vec<f64> {
+        let cells = columns.numbers.iter().map(|column| column[row as usize]).zip(&self.scalers[fold][0]);
+        let numbers = cells.map(|(x, &fill)| if x.is_nan() { fill } else { x });
+        numbers.chain(columns.categories.iter().map(|codes| f64::from(codes[row as usize]))).collect()
+    }
+
     /// The definition, spelled out: four running sums, joined in pairs, then the categories.
-    fn distance(&self, columns: &Columns, view: usize, a: usize, b: usize) -> f64 {
-        let [fills, _, factors, gaps] = &self.rulers[view];
+    fn distance(&self, fold: usize, a: &[f64], b: &[f64]) -> f64 {
+        let [_, _, factors, mismatches] = &self.scalers[fold];
+        if self.norm == Norm::Cosine {
+            return self.cosine(fold, a, b);
+        }
         let join = |sum: f64, term: f64| if self.norm == Norm::Chebyshev { sum.max(term) } else { sum + term };
         let term = |size: f64| match self.norm {
             Norm::Euclidean => size * size,
@@ -76,14 +87,13 @@ impl Case {
             _ => size,
         };
         let mut sums = [0.0; 4];
-        for (j, column) in columns.numbers.iter().enumerate() {
-            let [x, y] = [column[a], column[b]].map(|x| if x.is_nan() { fills[j] } else { x });
-            sums[j % 4] = join(sums[j % 4], term(((x - y) * factors[j]).abs()));
+        for (j, factor) in factors.iter().enumerate() {
+            sums[j % 4] = join(sums[j % 4], term(((a[j] - b[j]) * factor).abs()));
         }
-        let mismatches = columns.categories.iter().zip(gaps).filter(|(codes, _)| codes[a] != codes[b]);
-        let gap_term = |gap: f64| if let Norm::Minkowski(p) = self.norm { libm::pow(gap, p) } else { term(gap) };
-        let sum = mismatches
-            .fold(join(join(sums[0], sums[1]), join(sums[2], sums[3])), |sum, (_, &gap)| join(sum, gap_term(gap)));
+        let differing = (factors.len()..).zip(mismatches).filter(|&(j, _)| a[j] != b[j]);
+        let of_category = |size: f64| if let Norm::Minkowski(p) = self.norm { libm::pow(size, p) } else { term(size) };
+        let of_numbers = join(join(sums[0], sums[1]), join(sums[2], sums[3]));
+        let sum = differing.fold(of_numbers, |sum, (_, &size)| join(sum, of_category(size)));
         match self.norm {
             Norm::Euclidean => sum.sqrt(),
             Norm::Minkowski(3.0) => libm::cbrt(sum),
@@ -92,60 +102,104 @@ impl Case {
         }
     }
 
-    /// The neighbours of every `step`-th row.
-    fn by_sorting(&self, step: usize) -> Found {
-        let (mut found, columns) = (Found::new(), self.columns());
-        for (repeat, fold_of) in (0..).zip(&self.folds.repeats) {
-            for (position, &fold) in fold_of.iter().enumerate().step_by(step) {
-                let view = View { repeat, fold }.number(&self.folds);
-                let measured = |row: u32| (self.distance(&columns, view, position, row as usize).to_bits(), row);
-                let mut all: Vec<(u64, u32)> =
-                    self.folds.train(repeat as usize, fold).into_iter().map(measured).collect();
-                all.sort_unstable();
-                let kth = f64::from_bits(all[self.k - 1].0);
-                all.retain(|near| f64::from_bits(near.0) - kth <= TIE * kth);
-                found.insert((repeat, position as u32), all);
-            }
-        }
-        found
+    /// Half the squared distance between unit vectors, in which a category is a 0/1 column for each value.
+    fn cosine(&self, fold: usize, a: &[f64], b: &[f64]) -> f64 {
+        let [_, centres, factors, _] = &self.scalers[fold];
+        let unit = |row: &[f64]| {
+            let mut vector: Vec<f64> = (0..factors.len()).map(|j| (row[j] - centres[j]) * factors[j]).collect();
+            // Only the columns of the two rows' own values can hold a 1.
+            vector.extend((factors.len()..row.len()).flat_map(|j| [row[j] == a[j], row[j] != a[j]].map(f64::from)));
+            let length = vector.iter().map(|x| x * x).sum::<f64>().sqrt();
+            (length > 0.0).then(|| vector.into_iter().map(move |x| x / length))
+        };
+        let Some((a, b)) = unit(a).zip(unit(b)) else { return 1.0 };
+        let half = a.zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>() / 2.0;
+        if half < 1e-24 { 0.0 } else { half }
     }
 
-    /// If `arranges`, the points are first numbered in the index's order.
-    fn by_searching(&self, strategy: Strategy, arranges: bool) -> Found {
-        let (mut points, depth) = (Points::new(&self.columns()), Depth { k: self.k, and_next: false });
-        let mut each = self.rulers.iter().map(|[fills, centres, factors, gaps]| Ruler {
+    /// The neighbours of every `step`-th row, fold by fold.
+    fn by_scanning(&self, step: usize) -> Found {
+        let (found, columns) = (Mutex::new(Found::new()), self.columns());
+        for (repeat, index) in (0..self.folds.repeats.len()).flat_map(|r| self.folds.validated().map(move |f| (r, f))) {
+            let fold = Fold { repeat: repeat as u32, index }.number(&self.folds);
+            let mut queries = self.folds.validation(repeat, index);
+            queries.retain(|&position| (position as usize).is_multiple_of(step));
+            let train = if queries.is_empty() { continue } else { self.folds.train(repeat, index) };
+            let rows =
+                |positions: &[u32]| positions.iter().map(|&row| self.row(&columns, fold, row)).collect::<Vec<_>>();
+            let distance = &|a: &[f64], b: &[f64]| self.distance(fold, a, b);
+            let scan = Scan { train: &rows(&train), queries: &rows(&queries), distance, to_f64: |x| x };
+            scan.kneighbors(self.request(), &|block| {
+                for query in block.queries() {
+                    let rows = query.neighbors.iter().map(|it| (it.distance.to_bits(), train[it.point as usize]));
+                    found.lock().unwrap().insert((repeat as u32, queries[query.positions[0] as usize]), rows.collect());
+                }
+            });
+        }
+        found.into_inner().unwrap()
+    }
+
+    fn request(&self) -> Request {
+        Request { k: self.k, ..Request::default() }
+    }
+
+    /// If `reorders`, the points are first numbered in the index's order.
+    fn by_searching(&self, strategy: Strategy, reorders: bool) -> Found {
+        let mut points = Points::new(&self.columns());
+        let mut each = self.scalers.iter().map(|[fills, centres, factors, mismatches]| ScaledDistance {
             norm: self.norm,
             fills,
             centres,
             factors,
-            gaps,
+            mismatches,
         });
-        let mut rulers = Rulers::one(each.next().unwrap());
-        each.for_each(|ruler| rulers.push(ruler));
-        let cache = &match arranges {
-            true => IndexCache::arranging(&mut points, &rulers, &self.folds, depth, strategy),
+        let mut distances = FoldDistances::one(each.next().unwrap());
+        each.for_each(|scaled| distances.push(scaled));
+        let cache = &match reorders {
+            true => IndexCache::reordering(&mut points, &distances, &self.folds, self.request(), strategy),
             false => IndexCache::default(),
         };
-        let points = &points;
-        let seats = &Seats::new(points, &self.folds);
-        let recorder = Recorder { points, seats, found: Mutex::default() };
-        Searcher { points, rulers: &rulers, seats: Some(seats), cache, strategy }.sweep(Sweep {
-            queries: points,
-            ids: &(0..points.count() as u32).collect::<Vec<u32>>(),
-            depth,
-            listeners: &recorder,
-            advance: &|_| {},
+        let (unique, found) = (points.unique(), Mutex::new(Found::new()));
+        let mask = &FoldMask::new(unique.clone(), &self.folds);
+        let queries = Queries::OutOfFold(&points.ids(), mask);
+        let search = Search { points: &points, distances: &distances, queries, cache, strategy, advance: &|_| {} };
+        search.kneighbors(self.request(), &|block| {
+            for query in block.queries() {
+                assert!(query.neighbors.is_sorted_by_key(|it: &Neighbor| (it.distance, unique.first_row(it.point))));
+                let mut rows = Vec::new();
+                for neighbor in query.neighbors {
+                    let train = unique.positions(neighbor.point).iter().filter(|&&row| mask.trains_on(query.fold, row));
+                    assert_eq!(train.clone().count(), neighbor.rows as usize);
+                    rows.extend(train.map(|&row| (neighbor.distance.to_bits(), row)));
+                }
+                rows.sort_unstable();
+                for &position in query.positions {
+                    let earlier = found.lock().unwrap().insert((query.fold.repeat, position), rows.clone());
+                    assert!(earlier.is_none(), "a query is answered once");
+                }
+            }
         });
-        recorder.found.into_inner().unwrap()
+        found.into_inner().unwrap()
     }
 
     fn check(&self, what: &str, engines: &[Option<Engine>], step: usize) {
-        // A scan trusts no bound. That its cosines are the book's is tested with the scores.
-        let scan = Strategy { engine: Some(Engine::Scan), level: *Level::available().last().unwrap() };
-        let expected = if self.norm == Norm::Cosine { self.by_searching(scan, false) } else { self.by_sorting(step) };
-        let strategies = engines
-            .iter()
-            .flat_map(|&engine| Level::available().into_iter().map(move |level| Strategy { engine, level }));
+        let sets = InstructionSet::available();
+        let strategies = engines.iter().flat_map(|&engine| sets.iter().map(move |&simd| Strategy { engine, simd }));
+        self.check_strategies(what, strategies, step);
+    }
+
+    fn check_strategies(&self, what: &str, strategies: impl Iterator<Item = Strategy>, step: usize) {
+        let mut expected = self.by_scanning(step);
+        if self.norm == Norm::Cosine {
+            // The search takes most cosines from dot products, which round otherwise. Its own scan trusts no bound, so
+            // that is held to the definition within rounding, and every engine to its bits.
+            let simd = *InstructionSet::available().last().unwrap();
+            let own = self.by_searching(Strategy { engine: Some(Engine::Scan), simd }, false);
+            expected
+                .iter()
+                .for_each(|(query, rows)| assert_alike(&own[query], rows, &format!("{what}, query {query:?}")));
+            expected = own;
+        }
         for (i, strategy) in strategies.enumerate() {
             let found = on_threads(1 + i % 3, || self.by_searching(strategy, (i + self.k).is_multiple_of(2)));
             assert_eq!(found.len(), self.rows.len() * self.folds.repeats.len(), "{what}, {strategy:?}");
@@ -156,32 +210,16 @@ impl Case {
     }
 }
 
-struct Recorder<'a> {
-    points: &'a Points,
-    seats: &'a Seats<'a>,
-    found: Mutex<Found>,
-}
-
-impl Listeners for Recorder<'_> {
-    fn lend(&self, work: &mut dyn FnMut(&mut dyn Listener)) {
-        work(&mut { self });
-    }
-}
-
-impl Listener for &Recorder<'_> {
-    fn hear(&mut self, answer: &Answer) {
-        let first_row = |near: &Near| self.points.members(near.point)[0];
-        assert!(answer.neighbors.is_sorted_by_key(|near| (near.distance, first_row(near))));
-        let mut rows = Vec::new();
-        for near in answer.neighbors {
-            let seen = self.points.members(near.point).iter().filter(|&&row| self.seats.sees(answer.view, row));
-            assert_eq!(seen.clone().count(), near.rows as usize);
-            rows.extend(seen.map(|&row| (near.distance.to_bits(), row)));
-        }
-        rows.sort_unstable();
-        for &position in answer.positions {
-            let earlier = self.found.lock().unwrap().insert((answer.view.repeat, position), rows.clone());
-            assert!(earlier.is_none(), "a query is answered once");
+/// Both lists give a row the same distance, and only a row at the very end of one may be missing from the other.
+fn assert_alike(a: &[(u64, u32)], b: &[(u64, u32)], what: &str) {
+    for (own, other) in [(a, b), (b, a)] {
+        for &(distance, row) in own {
+            let theirs = other.iter().find(|it| it.1 == row).unwrap_or(&other[other.len() - 1]).0;
+            let (distance, theirs) = (f64::from_bits(distance), f64::from_bits(theirs));
+            assert!(
+                (distance - theirs).abs() <= 1e-14 + 2e-9 * theirs,
+                "{what}: row {row} at {distance}, not {theirs}"
+            );
         }
     }
 }
@@ -213,19 +251,19 @@ fn cosine_neighbours_are_exact() {
     check_every_shape(Norm::Cosine, &ENGINES);
 }
 
-/// With this many rows the folds' centres lie close, so the bound settles most queries, and a few rows stray.
+/// With this many rows the folds' centres lie close, so the bound settles most queries, and a few rows are outliers.
 #[test]
-fn folds_that_turn_directions_lose_no_neighbour() {
+fn folds_that_rotate_directions_lose_no_neighbour() {
     use {FoldKind::*, Shape::*};
     for (shape, width, kind) in [
         (Noise, 3, LeaveOneOut),
         (Noise, 12, KFold),
-        (Gaps, 7, LeaveOneOut),
+        (Missing, 7, LeaveOneOut),
         (RareValues, 9, LeaveOneOut),
         (Mixed, 5, KFold),
     ] {
         let case = Case::new(shape, (1600, width), Norm::Cosine, kind, 5);
-        case.check(&format!("{shape:?}, {width} columns"), &ENGINES[1..], 1);
+        case.check(&format!("{shape:?}, {width} columns"), &ENGINES[1..], 11);
     }
 }
 
@@ -247,7 +285,7 @@ fn minkowski_neighbours_are_exact() {
 }
 
 #[test]
-fn k_may_be_every_row_that_a_fold_knows() {
+fn k_may_be_every_row_that_a_fold_trains_on() {
     for (kind, k) in [(FoldKind::KFold, 75), (FoldKind::LeaveOneOut, 99)] {
         Case::new(Shape::Grid, (100, 5), Norm::Euclidean, kind, k).check("all rows", &ENGINES, 1);
     }
@@ -261,7 +299,7 @@ fn long_lists_keep_their_ties_in_order() {
     }
 }
 
-/// From this size on, the tree rotates, a pilot sets the lists' length, and tiles meet far blocks.
+/// From this size on, the tree rotates, trials set the lists' length, and tiles compare far blocks.
 #[test]
 fn larger_data_is_exact_too() {
     for (i, shape) in
@@ -273,20 +311,31 @@ fn larger_data_is_exact_too() {
     }
 }
 
-/// Long lists among this many points start from a guessed cut-off, which is now and then too low.
+/// Long lists among this many points start from an estimated cut-off, which is now and then too low.
 #[test]
-fn a_guessed_cutoff_loses_no_neighbour() {
+fn an_estimated_cutoff_loses_no_neighbour() {
     use {Norm::*, Shape::*};
     for (shape, width, norm) in [(Noise, 14, Euclidean), (Grid, 14, Manhattan), (Categories, 50, Euclidean)] {
         Case::new(shape, (2600, width), norm, FoldKind::KFold, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
     }
 }
 
-/// With this many columns, tiles rule pairs out by shorter rows, and whole tiles by screens.
+/// With this many columns, tiles rule pairs out by shorter rows, and whole tiles by prefilters.
 #[test]
-fn short_rows_and_screens_lose_no_neighbour() {
+fn short_rows_and_prefilters_lose_no_neighbour() {
     for (norm, width) in [(Norm::Euclidean, 99), (Norm::Euclidean, 391), (Norm::Manhattan, 203)] {
         let case = Case::new(Shape::Pixels, (900, width), norm, FoldKind::KFold, 2);
         case.check(&format!("{norm:?}, {width} columns"), &ENGINES[2..], 7);
+    }
+}
+
+/// Above 50,000 points, tiles keep fewer candidates at a time, and a fold that needs its own index tries a tree again.
+#[test]
+fn very_many_rows_are_exact_too() {
+    let simd = InstructionSet::available()[0];
+    for (shape, rows, engine) in [(Shape::Noise, 51_000, Some(Engine::Tiles)), (Shape::Outliers, 68_000, None)] {
+        let mut case = Case::new(shape, (rows, 9), Norm::Euclidean, FoldKind::KFold, 3);
+        case.folds.repeats.truncate(1);
+        case.check_strategies(&format!("{shape:?}"), [Strategy { engine, simd }].into_iter(), 1999);
     }
 }

@@ -11,7 +11,7 @@ use ksweep::{
 
 use super::{
     awkward::Shape,
-    scores::{Study, bits, grid},
+    scores::{Problem, bits, grid},
 };
 
 /// One search that folds share, and one that they cannot.
@@ -19,8 +19,8 @@ fn both_kinds() -> Grid {
     Grid { distance: vec![Distance::Euclidean, Distance::Mahalanobis], ..grid(Scaling::ZScore, Distance::Euclidean) }
 }
 
-fn scored(study: &Study, work: Option<&Path>) -> String {
-    bits(&Validation { work, ..study.validation() }.score(&both_kinds().candidates(0)).unwrap())
+fn scored(problem: &Problem, work: Option<&Path>) -> String {
+    bits(&Validation { work, ..problem.validation() }.score(&both_kinds().candidates(0)).unwrap())
 }
 
 /// Each file and when it was written.
@@ -35,19 +35,19 @@ fn listing(folder: &Path) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
 #[test]
 fn shards_leave_nothing_to_search() {
     for (classes, kind) in [(0, FoldKind::KFold), (3, FoldKind::LeaveOneOut), (2, FoldKind::TimeSeries)] {
-        let (study, folder) = (Study::new(Shape::Gaps, 150, classes, kind), tempfile::tempdir().unwrap());
-        let validation = Validation { work: Some(folder.path()), ..study.validation() };
+        let (problem, folder) = (Problem::new(Shape::Missing, 150, classes, kind), tempfile::tempdir().unwrap());
+        let validation = Validation { work: Some(folder.path()), ..problem.validation() };
         (0..3).for_each(|index| validation.shard(&both_kinds(), index, 3).unwrap());
         let files = listing(folder.path());
-        assert_eq!(scored(&study, Some(folder.path())), scored(&study, None));
+        assert_eq!(scored(&problem, Some(folder.path())), scored(&problem, None));
         assert_eq!(listing(folder.path()), files);
     }
 }
 
 #[test]
 fn damaged_and_swapped_parts_are_done_again() {
-    let (study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
-    let expected = scored(&study, Some(folder.path()));
+    let (problem, folder) = (Problem::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
+    let expected = scored(&problem, Some(folder.path()));
     let files = listing(folder.path());
     for (i, (path, _)) in files.iter().enumerate() {
         let mut bytes = fs::read(path).unwrap();
@@ -58,16 +58,16 @@ fn damaged_and_swapped_parts_are_done_again() {
         }
         fs::write(path, bytes).unwrap();
     }
-    assert_eq!(scored(&study, Some(folder.path())), expected);
+    assert_eq!(scored(&problem, Some(folder.path())), expected);
 }
 
 #[test]
 fn parts_of_other_data_are_not_used() {
-    let (mut study, folder) = (Study::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
-    let before = scored(&study, Some(folder.path()));
-    let Target::Values(values) = &mut study.target else { unreachable!() };
+    let (mut problem, folder) = (Problem::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
+    let before = scored(&problem, Some(folder.path()));
+    let Target::Values(values) = &mut problem.target else { unreachable!() };
     values[0] += 1.0;
-    let after = scored(&study, Some(folder.path()));
+    let after = scored(&problem, Some(folder.path()));
     assert_ne!(after, before);
-    assert_eq!(after, scored(&study, None));
+    assert_eq!(after, scored(&problem, None));
 }

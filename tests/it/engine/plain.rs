@@ -14,7 +14,7 @@ fn quantile(values: &[f64], share: f64) -> f64 {
 }
 
 /// Every row as a vector, with a 0/1 column for each value of a category.
-fn vectors(features: &Features, known: &[u32], settings: &Settings) -> Vec<Vec<f64>> {
+fn vectors(features: &Features, train: &[u32], settings: &Settings) -> Vec<Vec<f64>> {
     let mut rows = vec![Vec::new(); features.rows()];
     for column in &features.columns {
         let values = match column {
@@ -27,10 +27,10 @@ fn vectors(features: &Features, known: &[u32], settings: &Settings) -> Vec<Vec<f
                 continue;
             }
         };
-        let observed: Vec<f64> = known.iter().map(|&row| values[row as usize]).filter(|x| !x.is_nan()).collect();
+        let observed: Vec<f64> = train.iter().map(|&row| values[row as usize]).filter(|x| !x.is_nan()).collect();
         let median = if observed.is_empty() { 0.0 } else { quantile(&observed, 0.5) };
         let filled: Vec<f64> = values.iter().map(|&x| if x.is_nan() { median } else { x }).collect();
-        let learned: Vec<f64> = known.iter().map(|&row| filled[row as usize]).collect();
+        let learned: Vec<f64> = train.iter().map(|&row| filled[row as usize]).collect();
         let [least, low, middle, high, most] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&learned, share));
         let mean = if least == most { least } else { learned.iter().sum::<f64>() / learned.len() as f64 };
         let deviation = (learned.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / learned.len() as f64).sqrt();
@@ -87,29 +87,29 @@ fn weights(distances: &[f64], settings: &Settings) -> Vec<f64> {
     weights.into_iter().map(|weight| weight / total).collect()
 }
 
-/// Adds each candidate's prediction for each of the `asked` rows. The candidates share one geometry.
+/// Adds each candidate's prediction for each of the `queries` rows. The candidates share one geometry.
 pub fn predict(
     features: &Features,
     target: &Target,
-    known: &[u32],
-    asked: &[u32],
+    train: &[u32],
+    queries: &[u32],
     candidates: &[Settings],
     to: &mut [Predictions],
 ) {
-    let rows = vectors(features, known, &candidates[0]);
-    for &query in asked {
+    let rows = vectors(features, train, &candidates[0]);
+    for &query in queries {
         let measure =
             |&row: &u32| distance(&rows[query as usize], &rows[row as usize], candidates[0].geometry.distance);
-        let distances: Vec<f64> = known.iter().map(measure).collect();
+        let distances: Vec<f64> = train.iter().map(measure).collect();
         for (settings, to) in candidates.iter().zip(&mut *to) {
-            let voters =
-                || known.iter().zip(weights(&distances, settings)).map(|(&row, weight)| (target.of(row), weight));
+            let neighbors =
+                || train.iter().zip(weights(&distances, settings)).map(|(&row, weight)| (target.of(row), weight));
             if target.classes() == 0 {
-                to.values.push(voters().map(|(value, weight)| value * weight).sum());
+                to.values.push(neighbors().map(|(value, weight)| value * weight).sum());
                 continue;
             }
             let (mut votes, mut nearest) = (vec![0.0; target.classes()], vec![f64::INFINITY; target.classes()]);
-            for ((class, weight), &distance) in voters().zip(&distances).filter(|voter| voter.0.1 > 0.0) {
+            for ((class, weight), &distance) in neighbors().zip(&distances).filter(|neighbor| neighbor.0.1 > 0.0) {
                 votes[class as usize] += weight;
                 nearest[class as usize] = nearest[class as usize].min(distance);
             }

@@ -15,7 +15,7 @@ use super::{
     plain,
 };
 
-pub struct Study {
+pub struct Problem {
     pub features: Features,
     pub target: Target,
     /// Every fifth row is left out, as test rows would be.
@@ -24,7 +24,7 @@ pub struct Study {
     pub metrics: Vec<Metric>,
 }
 
-impl Study {
+impl Problem {
     pub fn new(shape: Shape, all_rows: usize, classes: usize, kind: FoldKind) -> Self {
         let random = &mut Random::new(classes as u64, &format!("{shape:?}"));
         let rows: Vec<u32> = (0..all_rows as u32).filter(|row| row % 5 != 2).collect();
@@ -51,14 +51,14 @@ impl Study {
         folds: impl Iterator<Item = u32>,
         candidates: &[Settings],
     ) -> (Vec<u32>, Vec<Predictions>) {
-        let (mut asked, mut predictions) = (Vec::new(), vec![Predictions::default(); candidates.len()]);
+        let (mut queries, mut predictions) = (Vec::new(), vec![Predictions::default(); candidates.len()]);
         for fold in folds {
-            let [known, held_out] =
+            let [train, held_out] =
                 [self.folds.train(repeat, fold), self.folds.validation(repeat, fold)].map(|p| gather(&self.rows, &p));
-            plain::predict(&self.features, &self.target, &known, &held_out, candidates, &mut predictions);
-            asked.extend(held_out);
+            plain::predict(&self.features, &self.target, &train, &held_out, candidates, &mut predictions);
+            queries.extend(held_out);
         }
-        (asked, predictions)
+        (queries, predictions)
     }
 
     fn check(&self, candidates: &[Settings], what: &str) {
@@ -66,9 +66,9 @@ impl Study {
         let repeats = 0..self.folds.repeats.len();
         let pooled: Vec<_> =
             repeats.clone().map(|repeat| self.by_the_book(repeat, self.folds.validated(), candidates)).collect();
-        let is_parted = self.folds.kind != FoldKind::LeaveOneOut;
-        let folds =
-            repeats.flat_map(|repeat| self.folds.validated().filter(|_| is_parted).map(move |fold| (repeat, fold)));
+        let has_fold_scores = self.folds.kind != FoldKind::LeaveOneOut;
+        let folds = repeats
+            .flat_map(|repeat| self.folds.validated().filter(|_| has_fold_scores).map(move |fold| (repeat, fold)));
         let by_fold: Vec<_> =
             folds.map(|(repeat, fold)| self.by_the_book(repeat, [fold].into_iter(), candidates)).collect();
         let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
@@ -78,7 +78,7 @@ impl Study {
                 let score =
                     |(rows, all): &(Vec<u32>, Vec<Predictions>)| metric.score(&self.target, rows, &all[c], None);
                 assert_close(found.score, mean(&pooled.iter().map(score).collect::<Vec<_>>()), &what);
-                if is_parted {
+                if has_fold_scores {
                     let values: Vec<f64> = by_fold.iter().map(score).collect();
                     let count = self.folds.validated().len();
                     let error = |v: &[f64]| {
@@ -109,7 +109,7 @@ pub fn bits(candidates: &[Candidate]) -> String {
 #[test]
 fn scores_are_those_of_refitting_everything() {
     use {Distance::*, Shape::*};
-    let shapes = [Noise, Grid, Copies, Magnitudes, Outliers, RareValues, Gaps, Mixed, Categories];
+    let shapes = [Noise, Grid, Copies, Magnitudes, Outliers, RareValues, Missing, Mixed, Categories];
     let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
     let mut random = Random::new(0, "settings");
     for (i, (shape, scaling)) in shapes.iter().flat_map(|&shape| scalings.map(|scaling| (shape, scaling))).enumerate() {
@@ -123,7 +123,7 @@ fn scores_are_those_of_refitting_everything() {
             if random.below(3) == 0 {
                 (grid.ties, grid.vote_ties) = (Ties::RowOrder, VoteTies::FirstLabel);
             }
-            Study::new(shape, 110, classes, kind).check(&grid.candidates(0), &format!("{shape:?}, {kind:?}"));
+            Problem::new(shape, 110, classes, kind).check(&grid.candidates(0), &format!("{shape:?}, {kind:?}"));
         }
     }
 }
@@ -131,11 +131,11 @@ fn scores_are_those_of_refitting_everything() {
 #[test]
 fn cosines_of_scaled_rows_are_those_of_refitting_everything() {
     let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
-    for (i, shape) in [Shape::Noise, Shape::Outliers, Shape::Gaps, Shape::Mixed].into_iter().enumerate() {
+    for (i, shape) in [Shape::Noise, Shape::Outliers, Shape::Missing, Shape::Mixed].into_iter().enumerate() {
         for (j, scaling) in scalings.into_iter().enumerate() {
             let kind = [FoldKind::KFold, FoldKind::LeaveOneOut][(i + j) % 2];
             let candidates = grid(scaling, Distance::Cosine).candidates(0);
-            Study::new(shape, 130, 0, kind).check(&candidates, &format!("{shape:?}, {kind:?}"));
+            Problem::new(shape, 130, 0, kind).check(&candidates, &format!("{shape:?}, {kind:?}"));
         }
     }
 }
@@ -143,97 +143,97 @@ fn cosines_of_scaled_rows_are_those_of_refitting_everything() {
 /// A row at its fold's very centre has no direction, and rounding in the fold's sums must not give it one.
 #[test]
 fn a_row_at_the_centre_is_at_1_from_every_other() {
-    let mut study = Study::new(Shape::Noise, 51, 0, FoldKind::LeaveOneOut);
+    let mut problem = Problem::new(Shape::Noise, 51, 0, FoldKind::LeaveOneOut);
     // The 41 training rows lie evenly around the last of them.
     let column = |step: usize| {
         let mut values = vec![0.0; 51];
-        for (i, pair) in study.rows.chunks(2).enumerate() {
+        for (i, pair) in problem.rows.chunks(2).enumerate() {
             let away = if pair.len() == 2 { (i * step % 23 + 1) as f64 } else { 0.0 };
             pair.iter().zip([away, -away]).for_each(|(&row, away)| values[row as usize] = 7.0 + away);
         }
         Column::Numbers(values)
     };
-    study.features.columns = [1, 5, 7].map(column).into();
-    study.check(&grid(Scaling::ZScore, Distance::Cosine).candidates(0), "centred");
+    problem.features.columns = [1, 5, 7].map(column).into();
+    problem.check(&grid(Scaling::ZScore, Distance::Cosine).candidates(0), "centred");
 }
 
 #[test]
 fn winners_alone_are_found_as_when_shares_are_counted() {
     for (shape, classes) in [(Shape::Noise, 2), (Shape::Grid, 3), (Shape::NearTies, 2), (Shape::Copies, 4)] {
-        let study = Study::new(shape, 400, classes, FoldKind::KFold);
+        let problem = Problem::new(shape, 400, classes, FoldKind::KFold);
         let candidates = Grid { k: (1..60).collect(), ..grid(Scaling::None, Distance::Manhattan) }.candidates(0);
-        let positions: Vec<u32> = (0..study.rows.len() as u32).collect();
+        let positions: Vec<u32> = (0..problem.rows.len() as u32).collect();
         let [quick, full] = [false, true]
-            .map(|probabilities| study.validation().out_of_fold(&candidates, &positions, probabilities).concat());
+            .map(|probabilities| problem.validation().out_of_fold(&candidates, &positions, probabilities).concat());
         assert!(quick.iter().zip(&full).all(|(quick, full)| quick.values == full.values), "{shape:?}");
     }
 }
 
 #[test]
 fn a_fitted_model_predicts_by_the_book_under_cosine_with_categories() {
-    let mut study = Study::new(Shape::Mixed, 700, 0, FoldKind::KFold);
-    let asked: Vec<u32> = (2..700).step_by(5).collect();
-    assert_cosines_by_the_book(&study, &asked);
+    let mut problem = Problem::new(Shape::Mixed, 700, 0, FoldKind::KFold);
+    let queries: Vec<u32> = (2..700).step_by(5).collect();
+    assert_cosines_by_the_book(&problem, &queries);
 
     // A category counts for less in a row that is far longer than any training row.
-    let length = |row: u32| if asked.contains(&row) { 1000.0 } else { 1.0 };
+    let length = |row: u32| if queries.contains(&row) { 1000.0 } else { 1.0 };
     let around = |f: fn(f64) -> f64| Column::Numbers((0..700).map(|row| length(row) * f(row.into())).collect());
     let categories = Column::Categories((0..700).map(|row| row % 9).collect());
-    study.features.columns = vec![around(f64::sin), around(f64::cos), categories];
-    assert_cosines_by_the_book(&study, &asked);
+    problem.features.columns = vec![around(f64::sin), around(f64::cos), categories];
+    assert_cosines_by_the_book(&problem, &queries);
 }
 
-fn assert_cosines_by_the_book(study: &Study, asked: &[u32]) {
+fn assert_cosines_by_the_book(problem: &Problem, queries: &[u32]) {
     let candidates = grid(Scaling::ZScore, Distance::Cosine).candidates(0);
     let mut expected = vec![Predictions::default(); candidates.len()];
-    plain::predict(&study.features, &study.target, &study.rows, asked, &candidates, &mut expected);
+    plain::predict(&problem.features, &problem.target, &problem.rows, queries, &candidates, &mut expected);
     for (settings, expected) in candidates.iter().zip(expected) {
-        let found = Knn::fit(study.validation().sample, settings, 0).predict(&study.features, asked);
+        let found = Knn::fit(problem.validation().sample, settings, 0).predict(&problem.features, queries);
         found.values.iter().zip(expected.values).for_each(|(&found, expected)| assert_close(found, expected, "cosine"));
     }
 }
 
 #[test]
 fn no_rows_get_no_predictions() {
-    let study = Study::new(Shape::Mixed, 50, 2, FoldKind::KFold);
-    let knn = Knn::fit(study.validation().sample, &Settings::new(3), 0);
-    assert_eq!(knn.predict(&study.features, &[]), Predictions::default());
+    let problem = Problem::new(Shape::Mixed, 50, 2, FoldKind::KFold);
+    let knn = Knn::fit(problem.validation().sample, &Settings::new(3), 0);
+    assert_eq!(knn.predict(&problem.features, &[]), Predictions::default());
 }
 
 #[test]
 fn threads_change_no_bit() {
-    for (shape, classes, kind) in [(Shape::Gaps, 0, FoldKind::KFold), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
-        let study = Study::new(shape, 2500, classes, kind);
+    for (shape, classes, kind) in [(Shape::Missing, 0, FoldKind::KFold), (Shape::Grid, 3, FoldKind::LeaveOneOut)] {
+        let problem = Problem::new(shape, 2500, classes, kind);
         let candidates = grid(Scaling::ZScore, Distance::Euclidean).candidates(0);
         let [one, five] =
-            [1, 5].map(|threads| on_threads(threads, || bits(&study.validation().score(&candidates).unwrap())));
+            [1, 5].map(|threads| on_threads(threads, || bits(&problem.validation().score(&candidates).unwrap())));
         assert_eq!(one, five);
     }
 }
 
 #[test]
 fn changing_the_test_rows_changes_no_score() {
-    let mut study = Study::new(Shape::Gaps, 200, 0, FoldKind::KFold);
+    let mut problem = Problem::new(Shape::Missing, 200, 0, FoldKind::KFold);
     let scaling = vec![Scaling::ZScore, Scaling::MinMax, Scaling::Robust];
     let candidates =
         Grid { scaling, distance: vec![Distance::Euclidean, Distance::Cosine], ..Grid::default() }.candidates(20);
-    let before = bits(&study.validation().score(&candidates).unwrap());
-    let numbers = study
+    let before = bits(&problem.validation().score(&candidates).unwrap());
+    let numbers = problem
         .features
         .columns
         .iter_mut()
         .filter_map(|c| if let Column::Numbers(values) = c { Some(values) } else { None });
-    let Target::Values(targets) = &mut study.target else { unreachable!() };
+    let Target::Values(targets) = &mut problem.target else { unreachable!() };
     numbers.chain([targets]).for_each(|values| values.iter_mut().skip(2).step_by(5).for_each(|x| *x = 1e9));
-    assert_eq!(bits(&study.validation().score(&candidates).unwrap()), before);
+    assert_eq!(bits(&problem.validation().score(&candidates).unwrap()), before);
 }
 
 #[test]
 fn leave_one_out_has_the_standard_error_of_a_mean() {
-    let mut study = Study::new(Shape::Noise, 2500, 2, FoldKind::LeaveOneOut);
-    study.metrics = vec![Metric::Accuracy];
-    let score = study.validation().score(&[Settings::new(5)]).unwrap()[0].scores[0];
-    let expected = (score.score * (1.0 - score.score) / study.rows.len() as f64).sqrt();
+    let mut problem = Problem::new(Shape::Noise, 2500, 2, FoldKind::LeaveOneOut);
+    problem.metrics = vec![Metric::Accuracy];
+    let score = problem.validation().score(&[Settings::new(5)]).unwrap()[0].scores[0];
+    let expected = (score.score * (1.0 - score.score) / problem.rows.len() as f64).sqrt();
     assert!((score.se / expected - 1.0).abs() < 0.2, "{} is not near {expected}", score.se);
     assert_eq!(score.fold_mean, score.score);
 }

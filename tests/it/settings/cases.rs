@@ -2,12 +2,13 @@
 
 use ksweep::{
     basics::{Random, Silent},
-    knn::{Knn, Neighbor},
+    knn::Knn,
     metrics::Metric,
     sample::{Column, Features, Sample, Target},
     settings::Settings,
     split::{FoldKind, Folds},
     tune::Validation,
+    vote::WeightedNeighbor,
 };
 use serde_json::{Value, json};
 
@@ -67,7 +68,7 @@ impl Data {
 
     /// From each later row to each of the first `known`, under the settings' geometry.
     pub fn distances(&self, known: usize, settings: &Settings) -> Vec<Vec<f64>> {
-        let by_row = |neighbors: &[Neighbor]| {
+        let by_row = |neighbors: &[WeightedNeighbor]| {
             let mut distances = vec![f64::NAN; known];
             neighbors.iter().for_each(|neighbor| distances[neighbor.row as usize] = neighbor.distance);
             distances

@@ -2,35 +2,38 @@
 //! points themselves, each pair is compared once.
 
 mod aligned;
-mod bytes;
-mod guess;
-mod meet;
+mod block_pair;
+mod candidates;
+mod cutoffs;
+mod hits;
+mod int16;
 mod packed;
-mod shorts;
-mod side;
+mod rounding;
 mod tile;
-mod waiting;
+mod uint8;
 
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::{
-    Batch, Floor, Request, Workload,
-    bound::{Bound, Shape, spread_out},
-    keepers::Keepers,
+    bound::{Bound, IndexNorm},
+    sampling::evenly_spaced,
+    shortlist::{Each, LowerBound, ShortlistRequest, Shortlists, Workload},
+    top_k::TopK,
 };
-use crate::search::{Points, locked, simd::Level};
-use guess::Guess;
-use meet::{BLOCK, Meeting, slots};
-pub(super) use packed::Rows;
-use packed::{Grid, Packed};
-use side::Side;
-use tile::Keying;
+use crate::{
+    basics::parallel::locked,
+    search::{points::Points, simd::InstructionSet},
+};
+use block_pair::BlockPair;
+use candidates::Candidates;
+use cutoffs::CutoffEstimate;
+pub(super) use packed::Ids;
+use packed::{BLOCK, Packed, Quantizer, slots};
+use tile::TileDistance;
 
-/// The most that all categories together may add to a key.
-const CATEGORY_BUDGET: f64 = 1e9;
-/// Blocks this close in the order meet first, so that cut-offs are tight when the rest do.
+/// Blocks this close in the order are compared first, so that cut-offs are tight for the rest.
 const NEAR_BLOCKS: usize = 6;
 /// With longer lists, holding every query's at once would take too much memory.
 const MOST_KEPT_AT_ONCE: usize = 1 << 26;
@@ -38,27 +41,27 @@ const MOST_KEPT_AT_ONCE: usize = 1 << 26;
 #[derive(Debug)]
 pub(super) struct Tiles {
     bound: Bound,
-    grid: Grid,
+    quantizer: Quantizer,
     costs: Vec<i32>,
     packed: Packed,
 }
 
 impl Tiles {
-    pub fn can_measure(shape: Shape) -> bool {
-        matches!(shape, Shape::Squares | Shape::Sizes)
+    pub fn can_measure(norm: IndexNorm) -> bool {
+        matches!(norm, IndexNorm::L2 | IndexNorm::L1)
     }
 
-    pub fn new(level: Level, bound: Bound, points: &Points, rows: Rows, workload: Workload) -> Self {
+    pub fn new(simd: InstructionSet, bound: Bound, points: &Points, rows: Ids, workload: Workload) -> Self {
         let ids = rows.ids();
-        let (grid, power) = if bound.shape == Shape::Sizes {
-            (Grid::Bytes(bytes::Bytes::new(&bound, points, ids)), 1)
+        let (quantizer, power) = if bound.norm == IndexNorm::L1 {
+            (Quantizer::Uint8(uint8::Uint8::new(&bound, points, ids)), 1)
         } else {
             let share = workload.length as f64 / ids.len() as f64;
-            (Grid::Shorts(shorts::Shorts::new(&bound, points, ids, workload.pairs(ids.len()), share)), 2)
+            (Quantizer::Int16(int16::Int16::new(&bound, points, ids, workload.pairs(ids.len()), share)), 2)
         };
-        let costs = bound.gaps.iter().map(|gap| (gap * grid.scale()).powi(power) as i32).collect();
-        let packed = Packed::new(&grid, &bound, points, rows, level.width());
-        Self { bound, grid, costs, packed }
+        let costs = bound.mismatches.iter().map(|mismatch| (mismatch * quantizer.scale()).powi(power) as i32).collect();
+        let packed = Packed::new(&quantizer, &bound, points, rows, simd.width());
+        Self { bound, quantizer, costs, packed }
     }
 
     pub fn points(&self) -> &[u32] {
@@ -70,9 +73,9 @@ impl Tiles {
         self.bound.renumber(&mut self.packed.points);
     }
 
-    fn keying(&self) -> Keying<'_> {
-        let excess = if let Grid::Shorts(shorts) = &self.grid { shorts.excess() } else { None };
-        Keying { in_bytes: matches!(self.grid, Grid::Bytes(_)), costs: &self.costs, excess }
+    fn tile_distance(&self) -> TileDistance<'_> {
+        let excess = if let Quantizer::Int16(int16) = &self.quantizer { int16.excess() } else { None };
+        TileDistance { is_uint8: matches!(self.quantizer, Quantizer::Uint8(_)), costs: &self.costs, excess }
     }
 
     fn blocks(&self) -> usize {
@@ -80,45 +83,52 @@ impl Tiles {
     }
 
     /// Whether the integers are fine enough to tell neighbours from the rest, for most of a few points.
-    pub fn resolves(&self, level: Level, points: &Points, length: usize) -> bool {
+    pub fn resolves(&self, simd: InstructionSet, points: &Points, length: usize) -> bool {
         // A key of bytes allows for their rounding.
-        if self.keying().in_bytes {
+        if self.tile_distance().is_uint8 {
             return true;
         }
-        let ids = spread_out(&self.packed.points, 8);
-        let queries = Packed::new(&self.grid, &self.bound, points, Rows::InOrder(&ids), level.width());
-        let keepers = self.against_all(level, &queries, 0, self.new_side(level, &queries, 0, length, None));
-        let clear = |&&cutoff: &&f32| f64::from(cutoff).sqrt() > 16.0 * self.packed.moved;
-        2 * keepers.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
+        let ids = evenly_spaced(&self.packed.points, 8);
+        let queries = Packed::new(&self.quantizer, &self.bound, points, Ids::InOrder(&ids), simd.width());
+        let top_k = self.against_all(simd, &queries, 0, self.new_candidates(simd, &queries, 0, length, None));
+        let clear = |&&cutoff: &&f32| f64::from(cutoff).sqrt() > 16.0 * self.packed.rounding_error;
+        2 * top_k.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
     }
 
-    pub fn search(&self, level: Level, request: &Request) {
+    pub fn shortlist(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each) {
         let count = self.packed.points.len();
-        let sample = self.sample(level, request);
+        let sample = self.sample(simd, request);
         if request.are_the_points && request.length * count <= MOST_KEPT_AT_ONCE.max(100 * count) {
-            return self.search_each_other(level, request, sample.as_ref());
+            return self.self_join(simd, request, each, sample.as_ref());
         }
         let queries =
-            Packed::new(&self.grid, &self.bound, request.queries, Rows::Scattered(request.ids), level.width());
+            Packed::new(&self.quantizer, &self.bound, request.queries, Ids::Unordered(request.ids), simd.width());
         (0..request.ids.len().div_ceil(BLOCK)).into_par_iter().with_max_len(1).for_each(|block| {
-            let side = self.new_side(level, &queries, block, request.length, sample.as_ref());
-            self.hand_over(request, &queries, block, &self.against_all(level, &queries, block, side));
+            let candidates = self.new_candidates(simd, &queries, block, request.length, sample.as_ref());
+            self.deliver(request, each, &queries, block, &self.against_all(simd, &queries, block, candidates));
             (request.advance)(slots(&queries, block).len() as f64);
         });
     }
 
-    /// The points to guess cut-offs from, where guessing pays.
-    fn sample(&self, level: Level, request: &Request) -> Option<Packed> {
-        let plan = guess::Plan::for_depth(self.packed.depth).filter(|_| self.keying().excess.is_none())?;
+    /// The points to estimate cut-offs from, where that pays.
+    fn sample(&self, simd: InstructionSet, request: &ShortlistRequest) -> Option<Packed> {
+        let plan = cutoffs::Plan::for_depth(self.packed.depth).filter(|_| self.tile_distance().excess.is_none())?;
         let size = plan.sample_size(self.packed.points.len(), request.length);
         let pays = request.length >= 32 && request.ids.len() > 2 * BLOCK && size >= BLOCK;
-        pays.then(|| self.packed.sample(size, level.width(), self.keying().in_bytes))
+        pays.then(|| self.packed.sample(size, simd.width(), self.tile_distance().is_uint8))
     }
 
-    fn new_side(&self, level: Level, queries: &Packed, block: usize, length: usize, sample: Option<&Packed>) -> Side {
-        let (count, excess) = (self.packed.points.len(), self.keying().excess);
+    fn new_candidates(
+        &self,
+        simd: InstructionSet,
+        queries: &Packed,
+        block: usize,
+        length: usize,
+        sample: Option<&Packed>,
+    ) -> Candidates {
+        let (count, excess) = (self.packed.points.len(), self.tile_distance().excess);
         let wanted = length.min(count);
-        // A stale cut-off costs much where each find takes full rows, and so does room among many points.
+        // A stale cut-off costs much where each candidate takes full rows, and so does memory among many points.
         let quarters = if excess.is_some() {
             5
         } else if count > 50_000 {
@@ -126,94 +136,102 @@ impl Tiles {
         } else {
             10
         };
-        let room = 8 + wanted * quarters / 4;
-        let mut side = Side::new(slots(queries, block).len(), wanted, room, excess);
+        let per_query = 8 + wanted * quarters / 4;
+        let mut candidates = Candidates::new(slots(queries, block).len(), wanted, per_query, excess);
         if let Some(sample) = sample {
-            level.run(Guess { keying: self.keying(), queries, block, side: &mut side, sample });
+            simd.run(CutoffEstimate {
+                tile_distance: self.tile_distance(),
+                queries,
+                block,
+                candidates: &mut candidates,
+                sample,
+            });
         }
-        side
+        candidates
     }
 
-    fn against_all(&self, level: Level, queries: &Packed, query_block: usize, mut side: Side) -> Keepers {
+    fn against_all(
+        &self,
+        simd: InstructionSet,
+        queries: &Packed,
+        query_block: usize,
+        mut candidates: Candidates,
+    ) -> TopK {
         // In reversed-bit order the first blocks are spread over the data, so cut-offs fall early.
         let span = self.blocks().next_power_of_two().max(2);
         let scattered = (0..span).map(|i| i.reverse_bits() >> (usize::BITS - span.ilog2()));
         for point_block in scattered.filter(|&block| block < self.blocks()) {
-            let (keying, points, query_side) = (self.keying(), &self.packed, &mut side);
-            level.run(Meeting { keying, queries, query_block, query_side, points, point_block, point_side: None });
-            side.thin_out(level);
+            let (tile_distance, points, query_candidates) = (self.tile_distance(), &self.packed, &mut candidates);
+            simd.run(BlockPair {
+                tile_distance,
+                queries,
+                query_block,
+                query_candidates,
+                points,
+                point_block,
+                point_candidates: None,
+            });
+            candidates.prune(simd);
         }
-        side.sort_out(level)
+        candidates.top_k(simd)
     }
 
-    fn search_each_other(&self, level: Level, request: &Request, sample: Option<&Packed>) {
+    fn self_join(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each, sample: Option<&Packed>) {
         let (packed, blocks) = (&self.packed, self.blocks());
-        let new_side = |block| Mutex::new(self.new_side(level, packed, block, request.length, sample));
-        let sides: Vec<Mutex<Side>> = (0..blocks).into_par_iter().map(new_side).collect();
+        let new_candidates = |block| Mutex::new(self.new_candidates(simd, packed, block, request.length, sample));
+        let by_block: Vec<Mutex<Candidates>> = (0..blocks).into_par_iter().map(new_candidates).collect();
         let share = request.ids.len() as f64 / (blocks * (blocks + 1) / 2) as f64;
         // Locks are taken in rising order, so no two threads wait for each other.
-        let meet = |query_block: usize, point_block: usize| {
-            let query_side = &mut *locked(&sides[query_block]);
-            let mut other = (point_block > query_block).then(|| locked(&sides[point_block]));
-            let (keying, point_side) = (self.keying(), other.as_deref_mut());
-            level.run(Meeting {
-                keying,
+        let compare = |query_block: usize, point_block: usize| {
+            let query_candidates = &mut *locked(&by_block[query_block]);
+            let mut other = (point_block > query_block).then(|| locked(&by_block[point_block]));
+            let (tile_distance, point_candidates) = (self.tile_distance(), other.as_deref_mut());
+            simd.run(BlockPair {
+                tile_distance,
                 queries: packed,
                 query_block,
-                query_side,
+                query_candidates,
                 points: packed,
                 point_block,
-                point_side,
+                point_candidates,
             });
-            query_side.thin_out(level);
-            other.iter_mut().for_each(|side| side.thin_out(level));
+            query_candidates.prune(simd);
+            other.iter_mut().for_each(|candidates| candidates.prune(simd));
         };
         for offset in 0..NEAR_BLOCKS.min(blocks) {
-            (0..blocks - offset).into_par_iter().for_each(|block| meet(block, block + offset));
+            (0..blocks - offset).into_par_iter().for_each(|block| compare(block, block + offset));
             (request.advance)(share * (blocks - offset) as f64);
         }
         // Taken round a circle, every block has as many partners left as any other. A few blocks go round
         // together, so that a partner is fetched from memory once for all of them.
-        let company = (blocks / (8 * rayon::current_num_threads())).clamp(1, 8);
-        (0..blocks).into_par_iter().step_by(company).with_max_len(1).for_each(|first| {
-            for step in 1..blocks / 2 + company {
-                let (other, mut met) = ((first + step) % blocks, 0.0);
-                for block in first..(first + company.min(step)).min(blocks) {
+        let group = (blocks / (8 * rayon::current_num_threads())).clamp(1, 8);
+        (0..blocks).into_par_iter().step_by(group).with_max_len(1).for_each(|first| {
+            for step in 1..blocks / 2 + group {
+                let (other, mut compared) = ((first + step) % blocks, 0.0);
+                for block in first..(first + group.min(step)).min(blocks) {
                     let offset = first + step - block;
                     let is_ours = 2 * offset < blocks || (2 * offset == blocks && block < other);
                     if is_ours && block.abs_diff(other) >= NEAR_BLOCKS {
-                        meet(block.min(other), block.max(other));
-                        met += 1.0;
+                        compare(block.min(other), block.max(other));
+                        compared += 1.0;
                     }
                 }
-                (request.advance)(share * met);
+                (request.advance)(share * compared);
             }
         });
-        sides.into_par_iter().enumerate().with_max_len(1).for_each(|(block, side)| {
-            self.hand_over(request, packed, block, &locked(&side).sort_out(level));
+        by_block.into_par_iter().enumerate().with_max_len(1).for_each(|(block, candidates)| {
+            self.deliver(request, each, packed, block, &locked(&candidates).top_k(simd));
         });
     }
 
-    fn hand_over(&self, request: &Request, queries: &Packed, block: usize, keepers: &Keepers) {
-        let slacks = [(queries.moved + self.packed.moved + 1e-3) / self.grid.scale(); BLOCK];
+    fn deliver(&self, request: &ShortlistRequest, each: Each, queries: &Packed, block: usize, top_k: &TopK) {
+        let rounding_errors =
+            [(queries.rounding_error + self.packed.rounding_error + 1e-3) / self.quantizer.scale(); BLOCK];
         // A key is rounded once, on becoming a 32-bit float.
-        let factor = (1.0 - f64::from(f32::EPSILON)) / self.grid.scale();
-        let floor = Floor { bound: &self.bound, factor, slacks: &slacks, queries: request.queries };
-        (request.receive)(&Batch::kept(&queries.points[slots(queries, block)], keepers, &self.packed.points, floor));
+        let factor = (1.0 - f64::from(f32::EPSILON)) / self.quantizer.scale();
+        let lower_bound =
+            LowerBound { bound: &self.bound, factor, rounding_errors: &rounding_errors, queries: request.queries };
+        let (queries, points) = (&queries.points[slots(queries, block)], &self.packed.points);
+        each(&Shortlists { queries, points, kept: Some((top_k, lower_bound)) });
     }
-}
-
-/// Adding this to a small number rounds it, and leaves the result in the sum's lowest bits. Unlike
-/// `round` and `as`, that needs no more than the oldest vector instructions.
-const ROUNDER: f64 = (3u64 << 51) as f64;
-
-#[inline]
-fn rounded(x: f64) -> f64 {
-    x + ROUNDER - ROUNDER
-}
-
-/// The nearest whole number.
-#[inline]
-fn low_bits(x: f64) -> i32 {
-    (x + ROUNDER).to_bits() as i32
 }

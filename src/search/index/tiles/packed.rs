@@ -1,48 +1,57 @@
 //! Rows as integers, laid out so that one vector holds the same word of several rows.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::{
     aligned::Aligned,
-    bytes::{self, Bytes},
-    shorts::{self, Shorts},
+    int16::{self, Int16},
+    uint8::{self, Uint8},
 };
 use crate::search::{
-    Points,
     index::{
         bound::Bound,
-        order::{Cloud, caps, place_codes},
+        order::{Coordinates, caps, place_codes},
     },
+    points::Points,
 };
+
+/// Slots in a block. Two blocks' rows stay in the processor's cache while they are compared.
+pub(super) const BLOCK: usize = 128;
+
+pub(super) fn slots(packed: &Packed, block: usize) -> Range<usize> {
+    block * BLOCK..packed.points.len().min((block + 1) * BLOCK)
+}
 
 /// How coordinates become integers.
 #[derive(Debug)]
-pub(super) enum Grid {
-    Shorts(Shorts),
-    Bytes(Bytes),
+pub(super) enum Quantizer {
+    Int16(Int16),
+    Uint8(Uint8),
 }
 
-impl Grid {
+impl Quantizer {
     /// Integer steps in one unit of the bound's coordinates.
     pub fn scale(&self) -> f64 {
         match self {
-            Self::Shorts(shorts) => shorts.scale,
-            Self::Bytes(bytes) => bytes.scale,
+            Self::Int16(int16) => int16.scale,
+            Self::Uint8(uint8) => uint8.scale,
         }
     }
 }
 
 /// The points to pack.
 #[derive(Clone, Copy)]
-pub(in crate::search::index) enum Rows<'a> {
-    Scattered(&'a [u32]),
+pub(in crate::search::index) enum Ids<'a> {
+    Unordered(&'a [u32]),
     /// Near points already come together.
     InOrder(&'a [u32]),
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Ids<'a> {
     pub fn ids(self) -> &'a [u32] {
-        let (Self::Scattered(ids) | Self::InOrder(ids)) = self;
+        let (Self::Unordered(ids) | Self::InOrder(ids)) = self;
         ids
     }
 }
@@ -51,13 +60,13 @@ impl<'a> Rows<'a> {
 pub(super) struct Packed {
     /// The point in each slot. Near points have near slots.
     pub points: Vec<u32>,
-    /// For each vector's worth of slots: the words of the numbers, those of the screen, a word for each
-    /// category, and the row's own terms of the screen's key and of the key (its squared length, or minus
+    /// For each vector's worth of slots: the words of the numbers, those of the prefilter, a word for each
+    /// category, and the row's own terms of the prefilter's key and of the key (its squared length, or minus
     /// its rounding).
     pub panels: Aligned,
     pub number_words: usize,
-    /// A screen is a few words whose key is a lower bound, by which a whole tile may be passed over.
-    pub screen_words: usize,
+    /// A prefilter is a few words whose key is a lower bound, by which a whole tile may be passed over.
+    pub prefilter_words: usize,
     /// All of a row's words.
     pub depth: usize,
     /// If the panels hold short rows: the full ones, and their squared lengths.
@@ -67,10 +76,10 @@ pub(super) struct Packed {
     /// Each slot's row in `full`.
     order: Vec<u32>,
     /// The farthest that rounding moved a row, where the key does not allow for it.
-    pub moved: f64,
+    pub rounding_error: f64,
 }
 
-/// The number columns of the cloud that orders the rows.
+/// The number columns of the sketch by which rows are ordered.
 const SKETCH: usize = 24;
 const ROWS_PER_TASK: usize = 256;
 
@@ -83,23 +92,23 @@ struct Outputs<'a> {
 }
 
 impl Packed {
-    pub fn new(grid: &Grid, bound: &Bound, points: &Points, rows: Rows, lanes: usize) -> Self {
-        let (ids, width, categories) = (rows.ids(), bound.width(), bound.gaps.len());
-        let (number_words, full_words) = match grid {
-            Grid::Bytes(bytes) => (bytes.words(), 0),
-            Grid::Shorts(Shorts { axes: None, .. }) => (width.div_ceil(2), 0),
-            Grid::Shorts(Shorts { axes: Some(axes), .. }) => {
+    pub fn new(quantizer: &Quantizer, bound: &Bound, points: &Points, rows: Ids, lanes: usize) -> Self {
+        let (ids, width, categories) = (rows.ids(), bound.width(), bound.mismatches.len());
+        let (number_words, full_words) = match quantizer {
+            Quantizer::Uint8(uint8) => (uint8.words(), 0),
+            Quantizer::Int16(Int16 { axes: None, .. }) => (width.div_ceil(2), 0),
+            Quantizer::Int16(Int16 { axes: Some(axes), .. }) => {
                 ((axes.count() + 1).div_ceil(2), width.div_ceil(2).next_multiple_of(2 * lanes))
             }
         };
-        let screen_words = match grid {
-            Grid::Bytes(bytes) => bytes.screen_words(),
-            Grid::Shorts(shorts) => shorts.screen_words(),
+        let prefilter_words = match quantizer {
+            Quantizer::Uint8(uint8) => uint8.prefilter_words(),
+            Quantizer::Int16(int16) => int16.prefilter_words(),
         };
-        let depth = number_words + screen_words + categories + 2;
-        let is_scattered = matches!(rows, Rows::Scattered(_));
-        let caps = if is_scattered { caps(width.min(SKETCH), &bound.gaps) } else { vec![0.0] };
-        let mut packed = Self { number_words, screen_words, depth, full_words, ..Self::default() };
+        let depth = number_words + prefilter_words + categories + 2;
+        let is_unordered = matches!(rows, Ids::Unordered(_));
+        let caps = if is_unordered { caps(width.min(SKETCH), &bound.mismatches) } else { vec![0.0] };
+        let mut packed = Self { number_words, prefilter_words, depth, full_words, ..Self::default() };
         let mut words = vec![0; ids.len() * depth];
         let mut full = Aligned::zeros(ids.len() * full_words.max(1));
         let mut full_squares = vec![0; ids.len()];
@@ -112,49 +121,50 @@ impl Packed {
             sketch.par_chunks_mut(ROWS_PER_TASK * caps.len()),
         );
         let encode = |(ids, words, full, full_squares, sketch)| {
-            let sketch = is_scattered.then_some(sketch);
-            packed.encode(grid, bound, points, ids, Outputs { words, full, full_squares, sketch })
+            let sketch = is_unordered.then_some(sketch);
+            packed.encode(quantizer, bound, points, ids, Outputs { words, full, full_squares, sketch })
         };
-        packed.moved = tasks.into_par_iter().map(encode).reduce(|| 0.0, f64::max);
+        packed.rounding_error = tasks.into_par_iter().map(encode).reduce(|| 0.0, f64::max);
         (packed.full, packed.full_squares) = (full, full_squares);
         packed.order = match rows {
-            Rows::Scattered(_) => Cloud { cells: &sketch, caps: &caps }.arrange().0,
-            Rows::InOrder(_) => (0..ids.len() as u32).collect(),
+            Ids::Unordered(_) => Coordinates { cells: &sketch, caps: &caps }.reorder().0,
+            Ids::InOrder(_) => (0..ids.len() as u32).collect(),
         };
         packed.points = packed.order.iter().map(|&row| ids[row as usize]).collect();
-        packed.lay_out(&words, lanes, matches!(grid, Grid::Bytes(_)));
+        packed.lay_out(&words, lanes, matches!(quantizer, Quantizer::Uint8(_)));
         packed
     }
 
     /// Returns the farthest that rounding moved one of the rows, where the key does not allow for it.
-    fn encode(&self, grid: &Grid, bound: &Bound, points: &Points, ids: &[u32], to: Outputs) -> f64 {
+    fn encode(&self, quantizer: &Quantizer, bound: &Bound, points: &Points, ids: &[u32], to: Outputs) -> f64 {
         let width = bound.width();
         let mut rows = bound.place_all(points, ids);
-        let (mut moved, mut along, mut unit) = (0.0, Vec::new(), 1.0);
-        if let Grid::Shorts(shorts) = grid {
-            moved = rows.chunks_exact_mut(width.max(1)).map(|row| shorts.round(row)).fold(0.0, f64::max);
-            along = shorts.axes.as_ref().map_or(Vec::new(), |axes| axes.project(&rows));
-            unit = 1.0 / grid.scale();
+        let (mut rounding_error, mut along, mut unit) = (0.0, Vec::new(), 1.0);
+        if let Quantizer::Int16(int16) = quantizer {
+            rounding_error = rows.chunks_exact_mut(width.max(1)).map(|row| int16.round(row)).fold(0.0, f64::max);
+            along = int16.axes.as_ref().map_or(Vec::new(), |axes| axes.project(&rows));
+            unit = 1.0 / quantizer.scale();
         }
-        let mut sketches = to.sketch.unwrap_or_default().chunks_exact_mut(width.min(SKETCH) + bound.gaps.len());
+        let mut sketches = to.sketch.unwrap_or_default().chunks_exact_mut(width.min(SKETCH) + bound.mismatches.len());
         for (i, words) in to.words.chunks_exact_mut(self.depth).enumerate() {
             let (row, axes) = (&rows[i * width..][..width], along.len() / ids.len());
             let along = &along[i * axes..][..axes];
             let (words, own_terms) = words.split_at_mut(self.depth - 2);
             let (numbers, rest) = words.split_at_mut(self.number_words);
-            let (screen, codes) = rest.split_at_mut(self.screen_words);
+            let (prefilter, codes) = rest.split_at_mut(self.prefilter_words);
             codes.iter_mut().zip(points.codes(ids[i])).for_each(|(word, &code)| *word = code as i32);
-            match grid {
-                Grid::Bytes(bytes) => {
-                    own_terms[1] = -((bytes.pack(row, numbers) + 1e-3).ceil() as i32);
-                    own_terms[0] = if screen.is_empty() { 0 } else { own_terms[1] - bytes::screen(numbers, screen) };
+            match quantizer {
+                Quantizer::Uint8(uint8) => {
+                    own_terms[1] = -((uint8.pack(row, numbers) + 1e-3).ceil() as i32);
+                    own_terms[0] =
+                        if prefilter.is_empty() { 0 } else { own_terms[1] - uint8::prefilter(numbers, prefilter) };
                 }
-                Grid::Shorts(_) if axes == 0 => own_terms[1] = shorts::pack(row, numbers),
-                Grid::Shorts(_) => {
-                    to.full_squares[i] = shorts::pack(row, &mut to.full[i * self.full_words..][..self.full_words]);
-                    own_terms[1] = shorts::pack(&shorts::shorten(row, along), numbers);
-                    if !screen.is_empty() {
-                        own_terms[0] = shorts::pack(&shorts::shorten(row, &along[..2 * screen.len() - 1]), screen);
+                Quantizer::Int16(_) if axes == 0 => own_terms[1] = int16::pack(row, numbers),
+                Quantizer::Int16(_) => {
+                    to.full_squares[i] = int16::pack(row, &mut to.full[i * self.full_words..][..self.full_words]);
+                    own_terms[1] = int16::pack(&int16::shorten(row, along), numbers);
+                    if !prefilter.is_empty() {
+                        own_terms[0] = int16::pack(&int16::shorten(row, &along[..2 * prefilter.len() - 1]), prefilter);
                     }
                 }
             }
@@ -167,7 +177,7 @@ impl Packed {
             let coordinate = |part: usize| if axes == 0 { sum(part) } else { along.get(part).copied().unwrap_or(0.0) };
             sketch.iter_mut().enumerate().for_each(|(part, to)| *to = (coordinate(part) * unit) as f32);
         }
-        moved
+        rounding_error
     }
 
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
@@ -184,7 +194,7 @@ impl Packed {
     }
 
     fn paired_words(&self, in_pairs: bool) -> usize {
-        if in_pairs { self.number_words + self.screen_words } else { 0 }
+        if in_pairs { self.number_words + self.prefilter_words } else { 0 }
     }
 
     /// The panels of `size` rows, at even steps through the slots.
@@ -200,7 +210,7 @@ impl Packed {
         Self {
             panels,
             number_words: self.number_words,
-            screen_words: self.screen_words,
+            prefilter_words: self.prefilter_words,
             depth: self.depth,
             ..Self::default()
         }

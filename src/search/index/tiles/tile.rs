@@ -1,6 +1,6 @@
 //! The arithmetic of one tile: four rows against two vectors of rows, all in registers.
 
-use super::{bytes::SCREEN_GROUP, packed::Packed};
+use super::{packed::Packed, uint8::PREFILTER_GROUP};
 use crate::search::simd::Lanes;
 
 pub(super) const ROWS: usize = 4;
@@ -27,22 +27,22 @@ impl Panels<'_> {
 
 /// What a key is made of.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Keying<'a> {
-    pub in_bytes: bool,
+pub(super) struct TileDistance<'a> {
+    pub is_uint8: bool,
     /// What a mismatch adds, for each category.
     pub costs: &'a [i32],
     /// If tiles compare short rows: by how much their distance can exceed the full rows'.
     pub excess: Option<f64>,
 }
 
-impl Keying<'_> {
+impl TileDistance<'_> {
     #[inline(always)]
-    pub fn screen<L: Lanes>(&self, lanes: L, packed: &Packed, panels: Panels) -> Tile<L> {
-        let Packed { number_words, screen_words, depth, .. } = *packed;
-        let mut tile = self.numbers(lanes, panels.words::<L>(number_words, screen_words));
-        if self.in_bytes {
+    pub fn prefilter<L: Lanes>(&self, lanes: L, packed: &Packed, panels: Panels) -> Tile<L> {
+        let Packed { number_words, prefilter_words, depth, .. } = *packed;
+        let mut tile = self.numbers(lanes, panels.words::<L>(number_words, prefilter_words));
+        if self.is_uint8 {
             for key in tile.as_flattened_mut() {
-                for _ in 0..SCREEN_GROUP.ilog2() {
+                for _ in 0..PREFILTER_GROUP.ilog2() {
                     *key = lanes.add_int(*key, *key);
                 }
             }
@@ -52,10 +52,10 @@ impl Keying<'_> {
 
     #[inline(always)]
     pub fn tile<L: Lanes>(&self, lanes: L, packed: &Packed, panels: Panels) -> Tile<L> {
-        let Packed { number_words, screen_words, depth, .. } = *packed;
+        let Packed { number_words, prefilter_words, depth, .. } = *packed;
         let mut tile = self.numbers(lanes, panels.words::<L>(0, number_words));
         for (c, &cost) in self.costs.iter().enumerate() {
-            let Panels { ours, lane, theirs } = panels.words::<L>(number_words + screen_words + c, 1);
+            let Panels { ours, lane, theirs } = panels.words::<L>(number_words + prefilter_words + c, 1);
             for v in 0..2 {
                 for (i, sums) in tile.iter_mut().enumerate() {
                     let (code, others) = (lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v]));
@@ -68,7 +68,7 @@ impl Keying<'_> {
 
     #[inline(always)]
     fn numbers<L: Lanes>(&self, lanes: L, panels: Panels) -> Tile<L> {
-        if self.in_bytes { byte_gaps(lanes, panels) } else { minus_twice_dots(lanes, panels) }
+        if self.is_uint8 { byte_differences(lanes, panels) } else { minus_twice_dots(lanes, panels) }
     }
 }
 
@@ -101,7 +101,7 @@ fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -
 }
 
 #[inline(always)]
-fn byte_gaps<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
+fn byte_differences<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     let mut tile = [[lanes.splat_int(0); 2]; ROWS];
     for v in 0..2 {
         let mut halves = [[lanes.splat_int(0); 2]; ROWS];
@@ -109,7 +109,8 @@ fn byte_gaps<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<
             let (even, odd) = (lanes.load_int(other), lanes.load_int(&other[L::WIDTH..]));
             for (i, sums) in halves.iter_mut().enumerate() {
                 let pair = lanes.splat_pair(&words[i % 2 * L::WIDTH + lane + (i & 2)..]);
-                *sums = [lanes.add_byte_gaps(sums[0], pair, even), lanes.add_byte_gaps(sums[1], pair, odd)];
+                *sums =
+                    [lanes.add_byte_differences(sums[0], pair, even), lanes.add_byte_differences(sums[1], pair, odd)];
             }
         }
         for (sums, halves) in tile.iter_mut().zip(halves) {

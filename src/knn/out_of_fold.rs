@@ -1,0 +1,145 @@
+//! The searches behind out-of-fold predictions under one geometry: one for all folds where they can share their
+//! points, and else one for each fold.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{
+    cache::PreprocessorCache,
+    collect::{Collector, in_order},
+    fitted::Knn,
+};
+use crate::{
+    basics::parallel::one_at_a_time,
+    neighbors::{Fold, FoldMask, NeighborSearch, Request},
+    preprocess::{Preprocessor, shared_by_folds},
+    sample::{Predictions, Sample, gather},
+    search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
+    settings::{Geometry, Settings, Voting},
+    split::Folds,
+    vote::{Aggregator, TrainingTargets},
+};
+
+/// The models of all folds.
+pub(crate) struct FoldModels<'a> {
+    sample: Sample<'a>,
+    folds: &'a Folds,
+    geometry: &'a Geometry,
+    seed: u64,
+    shared: Option<Shared<'a>>,
+    preprocessors: Option<&'a PreprocessorCache>,
+}
+
+struct Shared<'a> {
+    points: Points,
+    distances: FoldDistances,
+    cache: IndexCache,
+    mask: Arc<FoldMask<'a>>,
+    targets: TrainingTargets<'a>,
+}
+
+/// Which rows are queries.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    /// Those at the marked positions, and perhaps rows that equal them.
+    Marked(&'a [bool]),
+    /// One of so many parts, which together make every prediction once.
+    Part { index: usize, count: usize },
+}
+
+/// Takes a search, and the targets of the rows that it finds.
+type EachSearch<'a> = &'a (dyn Fn(&dyn NeighborSearch, &TrainingTargets) + Sync);
+
+impl<'a> FoldModels<'a> {
+    /// About so many `queries` are going to be searched for, with this request.
+    pub fn new(
+        sample: Sample<'a>,
+        folds: &'a Folds,
+        geometry: &'a Geometry,
+        seed: u64,
+        queries: usize,
+        request: Request,
+    ) -> Self {
+        let shared = shared_by_folds(geometry, sample, folds).map(|(mut points, distances)| {
+            let cache = if 4 * queries >= sample.rows.len() {
+                IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default())
+            } else {
+                IndexCache::default()
+            };
+            let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
+            let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
+            Shared { points, distances, cache, mask, targets }
+        });
+        Self { sample, folds, geometry, seed, shared, preprocessors: None }
+    }
+
+    /// Takes each fold's preprocessor from the cache, or leaves it there.
+    pub fn caching(self, preprocessors: Option<&'a PreprocessorCache>) -> Self {
+        Self { preprocessors, ..self }
+    }
+
+    /// Predictions by repeat and then by candidate, for these rising positions.
+    pub fn predict(
+        &self,
+        candidates: &[(usize, Voting)],
+        positions: &[u32],
+        with_probabilities: bool,
+    ) -> Vec<Vec<Predictions>> {
+        let (mut marked, collector) = (vec![false; self.sample.rows.len()], Collector::default());
+        positions.iter().for_each(|&position| marked[position as usize] = true);
+        self.for_each_search(Scope::Marked(&marked), &|_| {}, &|search, targets| {
+            let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
+            search.kneighbors(aggregator.request(), &|neighbors| {
+                collector.add(neighbors, aggregator.predict(neighbors, targets), |_| ());
+            });
+        });
+        let (blocks, index_of) = (collector.into_blocks(), |position| positions.binary_search(&position).ok());
+        let of_repeat = |repeat| in_order(&blocks, repeat, candidates.len(), positions.len(), index_of).0;
+        (0..self.folds.repeats.len() as u32).into_par_iter().map(of_repeat).collect()
+    }
+
+    /// The searches that together cover the scope. `advance` is told what further share of it is done.
+    pub fn for_each_search(&self, scope: Scope, advance: &(dyn Fn(f64) + Sync), each: EachSearch) {
+        let Some(Shared { points, distances, cache, mask, targets }) = &self.shared else {
+            return self.for_each_fold(scope, advance, each);
+        };
+        let ids = match scope {
+            Scope::Marked(marked) => {
+                let is_marked = |&id: &u32| points.unique().positions(id).iter().any(|&row| marked[row as usize]);
+                points.ids().into_iter().filter(is_marked).collect()
+            }
+            Scope::Part { index, count } => points.part(index, count),
+        };
+        let queries = Queries::OutOfFold(&ids, mask);
+        each(&Search { points, distances, queries, cache, strategy: Strategy::default(), advance }, targets);
+    }
+
+    fn for_each_fold(&self, scope: Scope, advance: &(dyn Fn(f64) + Sync), each: EachSearch) {
+        let Self { sample, folds, geometry, .. } = *self;
+        let is_in_scope = |&(fold, position): &(Fold, u32)| match scope {
+            _ if !folds.validated().contains(&fold.index) => false,
+            Scope::Marked(marked) => marked[position as usize],
+            Scope::Part { index, count } => fold.number(folds) % count == index,
+        };
+        let mut queries: Vec<(Fold, u32)> = Vec::new();
+        for (repeat, fold_of) in (0..).zip(&folds.repeats) {
+            queries.extend(fold_of.iter().map(|&index| Fold { repeat, index }).zip(0..).filter(is_in_scope));
+        }
+        queries.sort_unstable();
+        let by_fold: Vec<&[(Fold, u32)]> = queries.chunk_by(|a, b| a.0 == b.0).collect();
+        let settings = Settings { geometry: geometry.clone(), ..Settings::new(1) };
+        let per_task = one_at_a_time(sample.rows.len(), sample.features.columns.len());
+        by_fold.par_iter().with_min_len(per_task).for_each(|queries| {
+            let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
+            let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
+            let fit = || Preprocessor::learn(geometry, train, self.seed);
+            let preprocessor = self.preprocessors.map_or_else(fit, |cache| cache.get(geometry, fold, &fit));
+            let queries =
+                preprocessor.transform(sample.features, &gather(sample.rows, &positions)).moved_to(&positions);
+            let knn = Knn::with_preprocessor(train, &settings, preprocessor);
+            each(&knn.search(&queries, fold), &knn.targets);
+            advance(1.0 / by_fold.len() as f64);
+        });
+    }
+}

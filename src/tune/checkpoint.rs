@@ -1,0 +1,93 @@
+//! Keeps the statistics of finished parts in a folder, so that a run can resume or be spread over machines.
+//!
+//! A part's file is named by a hash of all that it depends on, and ends in a checksum of that name and
+//! its contents. One that is missing, stale, damaged or half-written is simply done again.
+
+use std::{io::Write, path::Path};
+
+use xxhash_rust::xxh3::{Xxh3, xxh3_128, xxh3_128_with_seed};
+
+use super::candidate::Validation;
+use crate::{
+    basics::{Error, Result},
+    metrics::{Accumulator, Layout},
+    sample::Column,
+    settings::Settings,
+};
+
+/// Rows in a part, and the fewest and most parts of one search. They depend on the data alone, so that
+/// any number of shards fits them.
+const PART_ROWS: usize = 50_000;
+const PARTS: (usize, usize) = (16, 2048);
+/// Raise this whenever a part holds other rows or other statistics, so that older parts are not mixed in.
+const FORMAT: u32 = 3;
+
+pub(super) struct Checkpoints<'a> {
+    folder: &'a Path,
+    /// Of the program, the training rows, the folds, the metrics and the seed.
+    hash: u128,
+    pub parts: usize,
+}
+
+/// The name of one part of one search.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Key(u128);
+
+impl<'a> Checkpoints<'a> {
+    pub fn open(folder: &'a Path, validation: &Validation) -> Result<Self> {
+        std::fs::create_dir_all(folder).map_err(|error| {
+            Error::input(format!("cannot hold the finished searches: {error}")).at(folder.display())
+        })?;
+        let Validation { sample, folds, metrics, seed, .. } = *validation;
+        let mut hasher = Xxh3::new();
+        let classes = (sample.target.classes(), sample.target.positive());
+        let shape = (sample.rows.len(), sample.features.columns.len(), classes, folds.kind, folds.count);
+        hasher.update(format!("{} {FORMAT} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
+        let mut add = |kind: u8, words: &mut dyn Iterator<Item = u64>| {
+            hasher.update(&[kind]);
+            hasher.update(&words.flat_map(u64::to_le_bytes).collect::<Vec<u8>>());
+        };
+        let rows = || sample.rows.iter().map(|&row| row as usize);
+        for column in &sample.features.columns {
+            match column {
+                Column::Numbers(values) => add(0, &mut rows().map(|row| values[row].to_bits())),
+                Column::Categories(codes) => add(1, &mut rows().map(|row| u64::from(codes[row]))),
+            }
+        }
+        add(2, &mut sample.rows.iter().map(|&row| sample.target.of(row).to_bits()));
+        add(3, &mut folds.repeats.iter().flatten().map(|&fold| u64::from(fold)));
+        Ok(Self { folder, hash: hasher.digest128(), parts: (sample.rows.len() / PART_ROWS).clamp(PARTS.0, PARTS.1) })
+    }
+
+    pub fn key(&self, candidates: &[&Settings], part: usize) -> Key {
+        Key(xxh3_128(format!("{} {candidates:?} {part}/{}", self.hash, self.parts).as_bytes()))
+    }
+
+    /// The part's statistics, if it is there and whole.
+    pub fn load<'l>(&self, key: Key, layout: &'l Layout) -> Option<Accumulator<'l>> {
+        let bytes = std::fs::read(self.path(key)).ok()?;
+        let (contents, checksum) = bytes.split_last_chunk::<16>()?;
+        (*checksum == checksum_of(key, contents)).then_some(())?;
+        Accumulator::from_words(layout, contents.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word)))
+    }
+
+    pub fn save(&self, key: Key, accumulator: &Accumulator) -> Result<()> {
+        let mut bytes: Vec<u8> = accumulator.to_words().flat_map(u64::to_le_bytes).collect();
+        bytes.extend(checksum_of(key, &bytes));
+        let path = self.path(key);
+        let write = || {
+            let mut file = tempfile::Builder::new().prefix("unfinished-").tempfile_in(self.folder)?;
+            file.write_all(&bytes)?;
+            file.persist(&path).map(drop).map_err(|error| error.error)
+        };
+        write().map_err(|error| Error::writing(&path, &error))
+    }
+
+    fn path(&self, key: Key) -> std::path::PathBuf {
+        self.folder.join(format!("{:032x}.part", key.0))
+    }
+}
+
+fn checksum_of(key: Key, contents: &[u8]) -> [u8; 16] {
+    xxh3_128_with_seed(contents, key.0 as u64).to_le_bytes()
+}

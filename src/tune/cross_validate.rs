@@ -1,0 +1,225 @@
+//! Scores candidates: the main loop, and the batches and parts that it runs in.
+
+use std::{
+    cell::LazyCell,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use rayon::prelude::*;
+
+use super::{
+    bins::Bins,
+    candidate::{Candidate, Validation},
+    checkpoint::Checkpoints,
+};
+use crate::{
+    basics::{
+        Result,
+        algebra::with_wide_vectors,
+        parallel::{Pool, one_at_a_time},
+    },
+    knn::{FoldModels, PreprocessorCache, Scope},
+    metrics::{Accumulator, Layout},
+    neighbors::Neighbors,
+    sample::{Predictions, gather},
+    settings::{Settings, Voting},
+    vote::Aggregator,
+};
+
+/// Candidates whose accumulators would take more memory than this, and so much more for each row, are
+/// searched in several batches.
+const ACCUMULATOR_BYTES: (usize, usize) = (48 << 20, 450);
+const PROGRESS_PER_SEARCH: f64 = 10_000.0;
+
+/// The searches that score some candidates.
+pub(super) struct CrossValidation<'a> {
+    validation: &'a Validation<'a>,
+    candidates: &'a [Settings],
+    /// By position.
+    truths: Vec<f64>,
+    bins: Bins<'a>,
+    /// For one candidate.
+    layout: Layout,
+    checkpoints: Option<Checkpoints<'a>>,
+    /// The candidates of each geometry.
+    groups: Vec<Vec<usize>>,
+    batch_size: usize,
+    /// The parts of each search.
+    parts: usize,
+}
+
+impl<'a> CrossValidation<'a> {
+    pub fn new(validation: &'a Validation<'a>, candidates: &'a [Settings]) -> Result<Self> {
+        let Validation { sample, folds, metrics, seed, progress, work } = *validation;
+        let truths = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
+        let bins = Bins::new(folds, sample.target.classes(), seed);
+        let layout = Layout::new(metrics, sample.target, sample.rows, 1, bins.count());
+        let budget = ACCUMULATOR_BYTES.0 + ACCUMULATOR_BYTES.1 * sample.rows.len();
+        let batch_size = (budget / layout.bytes(sample.rows.len() * folds.repeats.len())).max(1);
+        let checkpoints = work.map(|folder| Checkpoints::open(folder, validation)).transpose()?;
+        let (groups, parts) = (by_geometry(candidates), checkpoints.as_ref().map_or(1, |it| it.parts));
+        let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
+        progress.begin("Cross-validating", searches as u64 * PROGRESS_PER_SEARCH as u64);
+        Ok(Self { validation, candidates, truths, bins, layout, checkpoints, groups, batch_size, parts })
+    }
+
+    /// The main loop: neighbours become predictions, and predictions the statistics of the metrics.
+    fn accumulate<'l>(&self, models: &FoldModels, batch: &[usize], layout: &'l Layout, part: usize) -> Accumulator<'l> {
+        let with_probabilities = self.validation.metrics.iter().any(|metric| metric.needs_probabilities());
+        let (votes, accumulators) = (votes_of(self.candidates, batch), Pool::default());
+        models.for_each_search(Scope::Part { index: part, count: self.parts }, &self.progress(), &|search, targets| {
+            let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
+            search.kneighbors(aggregator.request(), &|neighbors| {
+                let predictions = aggregator.predict(neighbors, targets);
+                self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
+            });
+        });
+        accumulators.into_values().into_iter().reduce(Accumulator::merge).unwrap_or_else(|| Accumulator::new(layout))
+    }
+
+    fn add(&self, accumulator: &mut Accumulator, neighbors: &Neighbors, predictions: &Predictions) {
+        // Looked up together, the truths' cache misses overlap.
+        let (truths, candidates) =
+            (gather(&self.truths, neighbors.positions()), predictions.values.len() / neighbors.count());
+        let mut truths = &truths[..];
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for (i, query) in neighbors.queries().enumerate() {
+                    for same in truths.split_off(..query.positions.len()).unwrap_or_default().chunk_by(|a, b| a == b) {
+                        accumulator.add(
+                            self.bins.of(query.fold),
+                            same[0],
+                            same.len() as u32,
+                            predictions,
+                            i * candidates,
+                        );
+                    }
+                }
+            },
+        );
+    }
+
+    pub fn score(&self, cache: Option<&PreprocessorCache>) -> Result<Vec<Candidate>> {
+        let score_group = |group: &Vec<usize>| {
+            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX).caching(cache));
+            let mut scored = Vec::new();
+            for batch in group.chunks(self.batch_size) {
+                let layout = &self.layout.of_candidates(batch.len());
+                let mut all = self.part(&|| &models, batch, layout, 0)?;
+                for part in 1..self.parts {
+                    all = all.merge(self.part(&|| &models, batch, layout, part)?);
+                }
+                all.sort();
+                let scores =
+                    |i: usize| self.validation.metrics.iter().map(|&it| self.bins.score(&all, i, it)).collect();
+                scored.par_extend(batch.par_iter().enumerate().map(|(i, &index)| (index, scores(i))));
+            }
+            Ok(scored)
+        };
+        let scored: Vec<_> =
+            self.groups.par_iter().with_min_len(self.validation.per_task()).map(score_group).collect::<Result<_>>()?;
+        let mut scored = scored.concat();
+        scored.sort_unstable_by_key(|entry| entry.0);
+        Ok(scored.into_iter().map(|(i, scores)| Candidate { settings: self.candidates[i].clone(), scores }).collect())
+    }
+
+    /// Does every `count`-th part of the work, from the `index`-th on.
+    pub fn shard(&self, index: usize, count: usize) -> Result<()> {
+        let mut turns = (0..count).cycle();
+        for group in &self.groups {
+            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
+            for batch in group.chunks(self.batch_size) {
+                for part in 0..self.parts {
+                    if turns.next() == Some(index) {
+                        self.part(&|| &models, batch, &self.layout.of_candidates(batch.len()), part)?;
+                    } else {
+                        self.progress()(1.0);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// One part's statistics, from its checkpoint if there is one. The models are not even fitted if all have one.
+    fn part<'l, 'm>(
+        &self,
+        models: &dyn Fn() -> &'m FoldModels<'m>,
+        batch: &[usize],
+        layout: &'l Layout,
+        part: usize,
+    ) -> Result<Accumulator<'l>> {
+        let Some(checkpoints) = &self.checkpoints else { return Ok(self.accumulate(models(), batch, layout, part)) };
+        let key = checkpoints.key(&batch.iter().map(|&i| &self.candidates[i]).collect::<Vec<_>>(), part);
+        if let Some(accumulator) = checkpoints.load(key, layout) {
+            self.progress()(1.0);
+            return Ok(accumulator);
+        }
+        let accumulator = self.accumulate(models(), batch, layout, part);
+        checkpoints.save(key, &accumulator).map(|()| accumulator)
+    }
+
+    /// Takes shares of one part. They come in pieces far below one unit of progress, so it adds them up in millionths.
+    fn progress(&self) -> impl Fn(f64) + Sync {
+        let (progress, units, done) =
+            (self.validation.progress, PROGRESS_PER_SEARCH / self.parts as f64, AtomicU64::new(0));
+        move |share| {
+            let step = (share * units * 1e6) as u64;
+            let before = done.fetch_add(step, Ordering::Relaxed);
+            progress.advance((before + step) / 1_000_000 - before / 1_000_000);
+        }
+    }
+}
+
+impl<'a> Validation<'a> {
+    /// Out-of-fold predictions by repeat and then candidate, for the training rows at these positions
+    /// (rising, all in validated folds). Costs a search for those rows only.
+    pub fn out_of_fold(
+        &self,
+        candidates: &[Settings],
+        positions: &[u32],
+        with_probabilities: bool,
+    ) -> Vec<Vec<Predictions>> {
+        let groups = by_geometry(candidates);
+        let predict = |group: &Vec<usize>| {
+            let models = self.models(candidates, group, positions.len());
+            models.predict(&votes_of(candidates, group), positions, with_probabilities)
+        };
+        let by_group: Vec<_> = groups.par_iter().with_min_len(self.per_task()).map(predict).collect();
+        let mut all = vec![vec![Predictions::default(); candidates.len()]; self.folds.repeats.len()];
+        for (group, repeats) in groups.iter().zip(by_group) {
+            for (to, predictions) in all.iter_mut().zip(repeats) {
+                group.iter().zip(predictions).for_each(|(&i, predictions)| to[i] = predictions);
+            }
+        }
+        all
+    }
+
+    /// The folds' models for a group of candidates, and for at most so many queries.
+    fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
+        let (geometry, request) =
+            (&candidates[group[0]].geometry, Aggregator::request_for(&votes_of(candidates, group)));
+        FoldModels::new(self.sample, self.folds, geometry, self.seed, queries.min(self.sample.rows.len()), request)
+    }
+
+    fn per_task(&self) -> usize {
+        one_at_a_time(self.sample.rows.len(), self.sample.features.columns.len())
+    }
+}
+
+/// The candidates that share each geometry, and so one search.
+fn by_geometry(candidates: &[Settings]) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (i, settings) in candidates.iter().enumerate() {
+        match groups.iter_mut().rev().find(|group| candidates[group[0]].geometry == settings.geometry) {
+            Some(group) => group.push(i),
+            None => groups.push(vec![i]),
+        }
+    }
+    groups
+}
+
+fn votes_of(candidates: &[Settings], chosen: &[usize]) -> Vec<(usize, Voting)> {
+    chosen.iter().map(|&i| (candidates[i].k, candidates[i].voting)).collect()
+}
