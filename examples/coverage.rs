@@ -179,13 +179,24 @@ impl Scenario {
 
         let sample = Sample { features, target, rows: &split.train };
         let folds = split.folds.as_ref().expect("the default plan has folds");
-        let validation = Validation { sample, folds, metrics, seed, progress: &Silent, work: None };
+        let preprocessors = &Default::default();
+        let validation = Validation { sample, folds, metrics, seed, preprocessors, progress: &Silent, work: None };
         let grid = Grid { preset: self.preset, ..Grid::default() };
         // Without test rows, `scores_only` estimates only a metric that is required.
         let require = vec![(self.metric, 0.0)];
         let recipe = &Recipe { seed, grid, require, baselines: Some(false), ..Recipe::default() };
         let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, ExperimentInfo::default());
-        let tuning = TuningRun { about, recipe, dataset: &dataset, split, groups, tuned, metrics, progress: &Silent };
+        let tuning = TuningRun {
+            about,
+            recipe,
+            dataset: &dataset,
+            split,
+            groups,
+            tuned,
+            metrics,
+            preprocessors,
+            progress: &Silent,
+        };
 
         let winner = &tuned.candidates[tuned.chosen];
         let fresh = &features.all_rows()[self.rows()..];

@@ -24,9 +24,11 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
         let split = &plan.split(&SplitInput { count: 200, ..SplitInput::default() }, 0).unwrap();
         let sample = crate::sample::Sample { features: &dataset.features, target: &dataset.target, rows: &split.train };
         let folds = split.folds.as_ref().unwrap();
-        let validation = Validation { sample, folds, metrics, seed: 0, progress, work: None };
+        let preprocessors = &Default::default();
+        let validation = Validation { sample, folds, metrics, seed: 0, preprocessors, progress, work: None };
         let tuned = &validation.tune(&recipe.grid, recipe.rule).unwrap();
         let tuning = TuningRun {
+            preprocessors,
             about: ExperimentInfo::default(),
             recipe,
             dataset,

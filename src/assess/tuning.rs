@@ -4,7 +4,7 @@ use crate::{
     basics::{Progress, Random, Silent, parallel::one_at_a_time},
     dataset::Dataset,
     experiment::Recipe,
-    knn::Knn,
+    knn::{Knn, PreprocessorCache},
     metrics::Metric,
     results::{Scores, defined},
     sample::{Predictions, Sample, Target, gather},
@@ -47,6 +47,8 @@ pub struct TuningRun<'a> {
     pub tuned: &'a Tuned,
     /// The metrics that were scored, every required one among them. The first one chose.
     pub metrics: &'a [Metric],
+    /// What the search fitted in its folds.
+    pub preprocessors: &'a PreprocessorCache,
     /// Who is told of each step.
     pub progress: &'a dyn Progress,
 }
@@ -108,12 +110,21 @@ impl TuningRun<'_> {
     /// The chosen candidate fitted on these rows, with a smaller K if they are too few for its own.
     pub(super) fn fit(&self, rows: &[u32]) -> Knn {
         let settings = Settings { k: self.chosen().k.min(rows.len()), ..self.chosen().clone() };
-        Knn::fit(self.sample(rows), &settings, self.recipe.seed)
+        let preprocessor = self.preprocessors.fit(&settings.geometry, self.sample(rows), self.recipe.seed);
+        Knn::with_preprocessor(self.sample(rows), &settings, preprocessor)
     }
 
     pub(super) fn validation<'r>(&'r self, folds: &'r Folds) -> Validation<'r> {
         let sample = self.sample(&self.split.train);
-        Validation { sample, folds, metrics: self.metrics, seed: self.recipe.seed, progress: &Silent, work: None }
+        Validation {
+            sample,
+            folds,
+            metrics: self.metrics,
+            seed: self.recipe.seed,
+            preprocessors: self.preprocessors,
+            progress: &Silent,
+            work: None,
+        }
     }
 
     /// The fewest jobs for one parallel task, where each job fits a model of its own.

@@ -1,26 +1,35 @@
-//! What each fold has fitted, kept for a search that comes back to a geometry.
+//! Preprocessors that were costly to fit, kept for whoever comes back to the same rows.
 
 use std::sync::Mutex;
 
-use crate::{basics::parallel::locked, neighbors::Fold, preprocess::Preprocessor, settings::Geometry};
+use crate::{
+    basics::parallel::locked,
+    preprocess::{Preprocessor, reads_target},
+    sample::Sample,
+    settings::Geometry,
+};
 
-/// It serves one sample, one set of folds and one seed.
+/// Enough for the folds of a few geometries. Leave-one-out would have one for every row.
+const MOST_KEPT: usize = 256;
+
+/// It serves one table of features and targets, and one seed.
 #[derive(Debug, Default)]
-pub(crate) struct PreprocessorCache(Mutex<Vec<(Fold, Geometry, Preprocessor)>>);
+pub struct PreprocessorCache(Mutex<Vec<(u64, Geometry, Preprocessor)>>);
 
 impl PreprocessorCache {
-    /// The one that was kept, or else the one that `fit` gives, which is then kept.
-    pub(super) fn get(&self, geometry: &Geometry, fold: Fold, fit: &dyn Fn() -> Preprocessor) -> Preprocessor {
-        let kept = locked(&self.0).iter().find(|kept| kept.0 == fold && kept.1 == *geometry).map(|kept| kept.2.clone());
+    /// What [`Preprocessor::learn`] gives.
+    pub fn fit(&self, geometry: &Geometry, sample: Sample, seed: u64) -> Preprocessor {
+        if !reads_target(geometry) {
+            return Preprocessor::learn(geometry, sample, seed);
+        }
+        let rows =
+            xxhash_rust::xxh3::xxh3_64(&sample.rows.iter().flat_map(|row| row.to_le_bytes()).collect::<Vec<_>>());
+        let kept = locked(&self.0).iter().find(|kept| kept.0 == rows && kept.1 == *geometry).map(|kept| kept.2.clone());
         kept.unwrap_or_else(|| {
-            let preprocessor = fit();
-            locked(&self.0).push((fold, geometry.clone(), preprocessor.clone()));
+            let preprocessor = Preprocessor::learn(geometry, sample, seed);
+            let kept = &mut *locked(&self.0);
+            kept.extend((kept.len() < MOST_KEPT).then(|| (rows, geometry.clone(), preprocessor.clone())));
             preprocessor
         })
-    }
-
-    /// Forgets all other geometries.
-    pub fn keep_only(&self, geometry: &Geometry) {
-        locked(&self.0).retain(|kept| kept.1 == *geometry);
     }
 }

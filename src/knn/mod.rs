@@ -5,7 +5,7 @@ mod collect;
 mod fitted;
 mod out_of_fold;
 
-pub(crate) use cache::PreprocessorCache;
+pub use cache::PreprocessorCache;
 pub use collect::predict;
 pub use fitted::Knn;
 pub(crate) use out_of_fold::{FoldModels, Scope};

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     basics::parallel::one_at_a_time,
     neighbors::{Fold, FoldMask, NeighborSearch, Request},
-    preprocess::{Preprocessor, shared_by_folds},
+    preprocess::shared_by_folds,
     sample::{Predictions, Sample, gather},
     search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
     settings::{Geometry, Settings, Voting},
@@ -28,7 +28,7 @@ pub(crate) struct FoldModels<'a> {
     geometry: &'a Geometry,
     seed: u64,
     shared: Option<Shared<'a>>,
-    preprocessors: Option<&'a PreprocessorCache>,
+    preprocessors: &'a PreprocessorCache,
 }
 
 struct Shared<'a> {
@@ -58,6 +58,7 @@ impl<'a> FoldModels<'a> {
         folds: &'a Folds,
         geometry: &'a Geometry,
         seed: u64,
+        preprocessors: &'a PreprocessorCache,
         queries: usize,
         request: Request,
     ) -> Self {
@@ -71,12 +72,7 @@ impl<'a> FoldModels<'a> {
             let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
             Shared { points, distances, cache, mask, targets }
         });
-        Self { sample, folds, geometry, seed, shared, preprocessors: None }
-    }
-
-    /// Takes each fold's preprocessor from the cache, or leaves it there.
-    pub fn caching(self, preprocessors: Option<&'a PreprocessorCache>) -> Self {
-        Self { preprocessors, ..self }
+        Self { sample, folds, geometry, seed, shared, preprocessors }
     }
 
     /// Predictions by repeat and then by candidate, for these rising positions.
@@ -133,8 +129,7 @@ impl<'a> FoldModels<'a> {
         by_fold.par_iter().with_min_len(per_task).for_each(|queries| {
             let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
-            let fit = || Preprocessor::learn(geometry, train, self.seed);
-            let preprocessor = self.preprocessors.map_or_else(fit, |cache| cache.get(geometry, fold, &fit));
+            let preprocessor = self.preprocessors.fit(geometry, train, self.seed);
             let queries =
                 preprocessor.transform(sample.features, &gather(sample.rows, &positions)).moved_to(&positions);
             let knn = Knn::with_preprocessor(train, &settings, preprocessor);

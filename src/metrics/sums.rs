@@ -86,7 +86,7 @@ impl Grids {
     /// For sums of up to `count` numbers, none larger than `bound`.
     pub fn new(bound: f64, count: usize) -> Self {
         let headroom = count.max(2).next_power_of_two().ilog2() as i32 + 1;
-        let top = libm::ilogb(bound) + 1 + headroom;
+        let top = libm::ilogb(bound.max(1e-250)) + 1 + headroom;
         Self(std::array::from_fn(|grid| libm::scalbn(1.5, top - grid as i32 * (52 - headroom))))
     }
 

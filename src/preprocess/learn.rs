@@ -230,9 +230,14 @@ fn codes_by_effect(geometry: &Geometry) -> bool {
 pub(crate) fn only_scales(geometry: &Geometry) -> bool {
     !matches!(scaling_of(geometry), Scaling::Rank | Scaling::Power)
         && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)
-        && matches!(geometry.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
-        && geometry.selection == Selection::All
-        && !codes_by_effect(geometry)
         && geometry.pca.is_none()
-        && geometry.projection == Projection::None
+        && !reads_target(geometry)
+}
+
+/// Whether the geometry is learned from the target too.
+pub(crate) fn reads_target(geometry: &Geometry) -> bool {
+    !matches!(geometry.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
+        || geometry.selection != Selection::All
+        || codes_by_effect(geometry)
+        || geometry.projection != Projection::None
 }

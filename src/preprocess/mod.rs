@@ -10,4 +10,4 @@ mod transform;
 pub use curve::Curve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
 pub(crate) use folds::shared_by_folds;
-pub(crate) use learn::only_scales;
+pub(crate) use learn::{only_scales, reads_target};

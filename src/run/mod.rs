@@ -12,7 +12,7 @@ use crate::{
     basics::{Progress, Result, Silent},
     dataset::Dataset,
     experiment::{Experiment, Recipe},
-    knn::Knn,
+    knn::{Knn, PreprocessorCache},
     metrics::Metric,
     model::Model,
     results::Results,
@@ -43,6 +43,7 @@ pub struct Run<'a> {
     metrics: Vec<Metric>,
     /// The `[[predict]]` rows.
     predict_rows: Vec<Features>,
+    preprocessors: PreprocessorCache,
     work: Option<&'a Path>,
     progress: &'a dyn Progress,
 }
@@ -88,9 +89,9 @@ impl<'a> Run<'a> {
     }
 
     fn validation<'b>(&'b self, folds: &'b Folds) -> Validation<'b> {
-        let Self { metrics, progress, work, .. } = self;
+        let Self { metrics, preprocessors, progress, work, .. } = self;
         let sample = self.sample(&self.split.train);
-        Validation { sample, folds, metrics, seed: self.recipe.seed, progress: *progress, work: *work }
+        Validation { sample, folds, metrics, seed: self.recipe.seed, preprocessors, progress: *progress, work: *work }
     }
 
     fn tuning<T>(&self, tuned: &Tuned, assess: fn(TuningRun) -> T) -> T {
@@ -104,6 +105,7 @@ impl<'a> Run<'a> {
             groups,
             tuned,
             metrics,
+            preprocessors: &self.preprocessors,
             progress: self.progress,
         })
     }

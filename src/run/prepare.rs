@@ -65,6 +65,7 @@ impl<'a> Run<'a> {
             split,
             metrics,
             predict_rows: Vec::new(),
+            preprocessors: Default::default(),
             work: None,
             progress,
         })

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::{basics::Progress, metrics::Metric, sample::Sample, settings::Settings, split::Folds};
+use crate::{
+    basics::Progress, knn::PreprocessorCache, metrics::Metric, sample::Sample, settings::Settings, split::Folds,
+};
 
 /// How candidates are scored.
 #[derive(Clone, Copy)]
@@ -15,6 +17,8 @@ pub struct Validation<'a> {
     pub metrics: &'a [Metric],
     /// For whatever is learned or resampled at random.
     pub seed: u64,
+    /// Keeps what the folds fitted.
+    pub preprocessors: &'a PreprocessorCache,
     /// Is told how far the searches are.
     pub progress: &'a dyn Progress,
     /// A folder that keeps finished searches.

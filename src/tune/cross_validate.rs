@@ -18,7 +18,7 @@ use crate::{
         algebra::with_wide_vectors,
         parallel::{Pool, one_at_a_time},
     },
-    knn::{FoldModels, PreprocessorCache, Scope},
+    knn::{FoldModels, Scope},
     metrics::{Accumulator, Layout},
     neighbors::Neighbors,
     sample::{Predictions, gather},
@@ -50,7 +50,7 @@ pub(super) struct CrossValidation<'a> {
 
 impl<'a> CrossValidation<'a> {
     pub fn new(validation: &'a Validation<'a>, candidates: &'a [Settings]) -> Result<Self> {
-        let Validation { sample, folds, metrics, seed, progress, work } = *validation;
+        let Validation { sample, folds, metrics, seed, progress, work, .. } = *validation;
         let truths = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
         let bins = Bins::new(folds, sample.target.classes(), seed);
         let layout = Layout::new(metrics, sample.target, sample.rows, 1, bins.count());
@@ -100,9 +100,9 @@ impl<'a> CrossValidation<'a> {
         );
     }
 
-    pub fn score(&self, cache: Option<&PreprocessorCache>) -> Result<Vec<Candidate>> {
+    pub fn score(&self) -> Result<Vec<Candidate>> {
         let score_group = |group: &Vec<usize>| {
-            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX).caching(cache));
+            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
             let mut scored = Vec::new();
             for batch in group.chunks(self.batch_size) {
                 let layout = &self.layout.of_candidates(batch.len());
@@ -200,7 +200,15 @@ impl<'a> Validation<'a> {
     fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
         let (geometry, request) =
             (&candidates[group[0]].geometry, Aggregator::request_for(&votes_of(candidates, group)));
-        FoldModels::new(self.sample, self.folds, geometry, self.seed, queries.min(self.sample.rows.len()), request)
+        FoldModels::new(
+            self.sample,
+            self.folds,
+            geometry,
+            self.seed,
+            self.preprocessors,
+            queries.min(self.sample.rows.len()),
+            request,
+        )
     }
 
     fn per_task(&self) -> usize {

@@ -34,7 +34,7 @@ impl Validation<'_> {
 
     /// Scores these candidates. Those of one geometry share a search.
     pub fn score(&self, candidates: &[Settings]) -> Result<Vec<Candidate>> {
-        CrossValidation::new(self, candidates)?.score(None)
+        CrossValidation::new(self, candidates)?.score()
     }
 
     /// Does part `index` (from 0) of `count` of the searching, into `work`.

@@ -10,10 +10,9 @@ mod votes;
 use geometries::STEPS;
 use screen::Screen;
 
-use super::{Candidate, CrossValidation, Stage, Validation, choose};
+use super::{Candidate, Stage, Validation, choose};
 use crate::{
     basics::Result,
-    knn::PreprocessorCache,
     settings::{Geometry, Grid, Rule, Settings},
 };
 
@@ -35,12 +34,11 @@ struct Search<'a> {
     grid: &'a Grid,
     tried: Vec<Candidate>,
     stages: Vec<Stage>,
-    cache: PreprocessorCache,
 }
 
 impl<'a> Search<'a> {
     fn new(validation: Validation<'a>, grid: &'a Grid) -> Self {
-        Self { validation, grid, tried: Vec::new(), stages: Vec::new(), cache: PreprocessorCache::default() }
+        Self { validation, grid, tried: Vec::new(), stages: Vec::new() }
     }
 
     fn explore(&mut self) -> Result<()> {
@@ -97,9 +95,7 @@ impl<'a> Search<'a> {
     }
 
     fn score(&mut self, candidates: &[Settings]) -> Result<()> {
-        let cache = self.can_learn().then_some(&self.cache);
-        self.tried.extend(CrossValidation::new(&self.validation, candidates)?.score(cache)?);
-        self.cache.keep_only(&self.leader().geometry);
+        self.tried.extend(self.validation.score(candidates)?);
         Ok(())
     }
 

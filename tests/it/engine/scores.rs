@@ -41,7 +41,15 @@ impl Problem {
 
     pub fn validation(&self) -> Validation<'_> {
         let sample = Sample { features: &self.features, target: &self.target, rows: &self.rows };
-        Validation { sample, folds: &self.folds, metrics: &self.metrics, seed: 0, progress: &Silent, work: None }
+        Validation {
+            sample,
+            folds: &self.folds,
+            metrics: &self.metrics,
+            seed: 0,
+            preprocessors: Box::leak(Box::default()),
+            progress: &Silent,
+            work: None,
+        }
     }
 
     /// The rows of these folds of a repeat, and each candidate's predictions for them.

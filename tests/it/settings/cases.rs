@@ -90,7 +90,15 @@ impl Data {
     }
 
     pub fn validation<'a>(&'a self, folds: &'a Folds, metrics: &'a [Metric]) -> Validation<'a> {
-        Validation { sample: self.sample(&self.rows), folds, metrics, seed: 0, progress: &Silent, work: None }
+        Validation {
+            sample: self.sample(&self.rows),
+            folds,
+            metrics,
+            seed: 0,
+            preprocessors: Box::leak(Box::default()),
+            progress: &Silent,
+            work: None,
+        }
     }
 }
 
