@@ -108,6 +108,8 @@ metrics! {
         "how often a row of a class gets a higher probability of it than another row does: 0.5 is guessing";
     Brier = "brier", "Brier score", Mean(Term::Brier), [0.0, 1.0], Ratio,
         "how far the probabilities are from the truth: 0 is perfect";
+    LogLoss = "log-loss", "log loss", Mean(Term::LogLoss), [0.0, INFINITY], Ratio,
+        "the mean of minus the logarithm of the true class’s probability: 0 is perfect, and sure mistakes cost much";
     Mae = "mae", "MAE", Mean(Term::AbsoluteError), [0.0, INFINITY], Target,
         "the mean absolute error: how far off a prediction is on average";
     Rmse = "rmse", "RMSE", RootMean(Term::SquaredError), [0.0, INFINITY], Target,

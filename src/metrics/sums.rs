@@ -11,6 +11,8 @@ pub enum Term {
     RelativeError,
     /// Half the squared distance from the probabilities to the true class's indicator.
     Brier,
+    /// Minus the logarithm of the true class's probability, which is clipped to the 64-bit epsilon from 0 and 1.
+    LogLoss,
 }
 
 /// What a metric reads of a prediction.
@@ -29,7 +31,7 @@ impl Term {
         match self {
             Self::AbsoluteError | Self::RelativeError => Input::Value { prefers_median: true },
             Self::SquaredError => Input::Value { prefers_median: false },
-            Self::Brier => Input::Probabilities,
+            Self::Brier | Self::LogLoss => Input::Probabilities,
         }
     }
 
@@ -42,6 +44,7 @@ impl Term {
             Self::SquaredError => error * error,
             Self::RelativeError => error / smallest.max(f64::EPSILON),
             Self::Brier => 1.0,
+            Self::LogLoss => log_loss(0.0),
         }
     }
 
@@ -58,8 +61,15 @@ impl Term {
                 to.zip(errors).for_each(|(to, error)| *to = error.abs() / truth.abs().max(f64::EPSILON))
             }
             Self::Brier => to.zip(probabilities).for_each(|(to, row)| *to = brier(row, truth as u32)),
+            Self::LogLoss => {
+                to.zip(first..).for_each(|(to, i)| *to = log_loss(predictions.probabilities.of_class(i, truth as u32)))
+            }
         }
     }
+}
+
+fn log_loss(probability: f64) -> f64 {
+    -libm::log(probability.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
 }
 
 #[inline]

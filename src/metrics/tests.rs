@@ -68,6 +68,7 @@ fn class_metrics_equal_those_of_scikit_learn() {
         ("kappa", 0.30097087378640786),
         ("roc-auc", 0.8407407407407408),
         ("brier", 0.31333333333333335),
+        ("log-loss", 3.628656523408816),
     ] {
         assert!(close(plain(metric, &target, &predictions), wanted), "{metric}");
     }
