@@ -93,7 +93,7 @@ fn split_keys() -> Vec<Key> {
         data("split.time", LABEL, |d| &mut d.time,
             "A column of times; rows are then predicted from earlier rows only."),
         recipe("split.duplicates", word::<Duplicates>(), |r| &mut r.duplicates,
-            "\"together\" keeps copies of a row on one side."),
+            "Whether copies of a row stay on one side. Default: auto, if parting them inflates the score."),
 
         recipe("cv.folds", FOLDS, |r| &mut r.plan.folds, "A number of folds, \"loo\", or 0 for none. Default: 10.")
             .filled_in(|run| run.drawn_folds().map(|folds| whole(folds.validated().len()))),
@@ -127,7 +127,7 @@ fn output_keys() -> Vec<Key> {
         recipe("evaluate.require", REQUIREMENTS, |r| &mut r.require,
             "A floor for each metric named, or a ceiling for a loss."),
         recipe("evaluate.baselines", FLAG, |r| &mut r.baselines,
-            "Whether a linear model and a forest are tried too. Default: on small data."),
+            "Whether a linear model, a forest and boosting are tried too. Default: on a sample of large data."),
         recipe("evaluate.mute", MUTED, |r| &mut r.mute, "Findings that are not to be raised."),
 
         recipe("report.rows", FLAG, |r| &mut r.report_rows,

@@ -10,7 +10,10 @@ use crate::{
 named! {
     /// What a split does with rows that are copies of each other.
     Duplicates, "way to split duplicates" {
-        /// They are split like any other rows.
+        /// They, or the rows of a repeating identifier, stay on one side of a random split if parting them
+        /// inflates the score.
+        Auto = "auto",
+        /// They are split like any other rows, and so are the rows of a repeating identifier.
         Independent = "independent",
         /// They stay on one side, like a group.
         Together = "together",
@@ -36,7 +39,7 @@ pub struct Recipe {
     pub rule: Rule,
     /// For some metrics, a floor under the estimate, or a ceiling if lower is better.
     pub require: Vec<(Metric, f64)>,
-    /// Whether the linear and forest baselines run; `None` to decide by the size of the data.
+    /// Whether the linear model, the forest and boosting run; `None` to run them on as many rows as is quick.
     pub baselines: Option<bool>,
     /// Findings that are not to be raised.
     pub mute: Vec<Code>,
