@@ -4,17 +4,19 @@ use super::{
     Kind, Schema,
     context::{Context, Raw},
     encoder::Encoder,
-    margins::Margins,
-    marks::Marks,
+    missing::NaValues,
     new_rows::{encode, names_of},
     notation::Sampled,
-    unseen::Unseen,
+    units,
 };
 use crate::{
     Result,
     basics::Silent,
-    sample::{Column, Features},
-    table::{Clues, Head, Layout, Local, Reader, Reading, Source, Table, Texts, names::tidy, number},
+    sample::{Column, Features, UNSEEN},
+    table::{
+        Clues, Head, Layout, Local, Reader, Reading, Source, Table, Texts,
+        names::{quoted, tidy},
+    },
 };
 
 /// Some new rows, encoded as the training rows were.
@@ -63,16 +65,23 @@ impl Schema {
         let local = Local::fetch(source, &Silent)?;
         let reader = Reader::open(&local, layout, &self.clues())?;
         let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
-        let mut margins = Margins::new(columns.sampled.decimal, &columns.marks);
         let is_file = matches!(source, Source::File(_));
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.features.len()) } else { 0 };
         let (mut first_row, mut remarks, mut gathered) = (1, Vec::from_iter(local.remark), None::<Batch>);
-        let mut unseen = Unseen::new(self);
+        // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
+        let mut unseen = vec![(0, u64::MAX); self.features.len()];
         let read = reader.stream(&columns.plan(&columns.sampled), &mut |mut table, is_last| {
-            remarks.extend(margins.remove(&mut table, is_last));
+            remarks.extend(
+                (first_row == 1).then(|| units::remove_row(&mut table, columns.sampled.decimal, &columns.na)).flatten(),
+            );
+            remarks.extend(table.footer.take());
             let batch = columns.encode(table, first_row)?;
-            unseen.count(&batch);
+            for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
+                let Column::Categories(codes) = column else { continue };
+                let rows = (first_row..).zip(codes).filter(|&(_, &code)| code == UNSEEN);
+                *unseen = rows.fold(*unseen, |(count, first), (row, _)| (count + 1, first.min(row)));
+            }
             first_row += batch.features.rows() as u64;
             let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
             match &mut gathered {
@@ -81,7 +90,12 @@ impl Schema {
             }
             gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
         });
-        remarks.extend(unseen.remarks(self));
+        for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
+            let name = quoted(&feature.name);
+            remarks.push(format!(
+                "{name} has a value that training never saw, in {count} of the rows; the first is row {first}"
+            ));
+        }
         gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
     }
 
@@ -102,22 +116,23 @@ struct Columns<'a> {
     /// The column of each feature.
     wanted: Vec<usize>,
     id: Option<usize>,
-    marks: Marks,
+    na: NaValues,
     sampled: Sampled,
     encoders: Vec<Encoder<'a>>,
 }
 
 impl<'a> Columns<'a> {
     fn find(schema: &'a Schema, head: Head) -> Result<Self> {
-        let marks = Marks::new(&schema.spelling.missing_values, None);
+        let by_column = schema.features.iter().flat_map(|feature| &feature.missing_values);
+        let na = NaValues::new(schema.spelling.missing_values.iter().chain(by_column), false, None);
         Ok(Self {
             wanted: schema.find_features(head.columns.iter())?,
             id: schema.id.as_ref().and_then(|id| names_of(head.columns.iter()).find(id)),
-            sampled: Sampled::new(&head, &marks, None),
+            sampled: Sampled::new(&head, &na, None),
             encoders: schema.encoders(),
             schema,
             head,
-            marks,
+            na,
         })
     }
 
@@ -126,7 +141,7 @@ impl<'a> Columns<'a> {
         let mut plan = vec![Reading::Skip; self.head.columns.len()];
         for (feature, &column) in self.schema.features.iter().zip(&self.wanted) {
             plan[column] = match &feature.kind {
-                Kind::Number(style) => sampled.numbers(column, style.decimal, number::unit_named(&style.unit)),
+                Kind::Number(style) => sampled.numbers(column, style.decimal, &style.unit),
                 Kind::Ordered(_) | Kind::Category(_) => Reading::Text,
             };
         }
@@ -136,7 +151,7 @@ impl<'a> Columns<'a> {
 
     fn encode(&self, Table { columns, rows, places, .. }: Table, first_row: u64) -> Result<Batch> {
         // A workbook has no sample, as it says itself what is a number. But some of its numbers may be typed as text.
-        let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.marks));
+        let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.na));
         let sampled = of_words.as_ref().unwrap_or(&self.sampled);
         let columns = Raw::all(self.head.columns.clone(), self.plan(sampled), columns);
         let (spelling, ids) = (&self.schema.spelling, self.id.map(|id| columns[id].texts()));

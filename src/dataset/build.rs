@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    DataOptions, Dataset, Dropped, Feature, LeftOut, Missing, Schema, Unusable,
+    DataOptions, Dataset, Dropped, Feature, Kind, LeftOut, Missing, Schema, Unusable,
     context::{Context, Raw},
     feature::{self, Judged},
     gather::Gathered,
@@ -30,31 +30,42 @@ struct Others {
 pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {
     let Gathered { mut columns, roles, rows, first_file_rows, places, label, decimal, delimiter, absent, remarks } =
         gathered;
-    let mut context = Context { file_decimal: decimal, delimiter, ..Context::new(&options.spelling, &places, rows) };
-    let kept_of_first = |context: &Context| context.row_numbers.partition_point(|&row| row as usize <= first_file_rows);
+    let context = Context::new(&options.spelling, &places, rows);
+    let mut context = Context { file_decimal: decimal, delimiter, first_file_rows, ..context };
     let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
-    columns.par_iter_mut().for_each(|raw| raw.cells.clear_numbers(&context.marks.numbers));
+    let task = target::known_task(options, &roles);
 
-    let gaps = target::gaps(&columns[roles.target], &context);
-    let no_target = drop_rows(&gaps, &mut context, &mut columns.iter_mut().collect::<Vec<_>>(), &mut []);
-    if kept_of_first(&context) == 0 {
+    let missing = target::missing(&columns[roles.target], task, &context);
+    let no_target = drop_rows(&missing, &mut context, &mut columns.iter_mut().collect::<Vec<_>>(), &mut []);
+    if context.training_rows() == 0 {
         return Err(Error::input(format!("no row of {label} has a value in {}", quoted(&names[roles.target])))
             .key("data.target", None)
             .into());
     }
     let (candidates, mut others) = share_out(columns, &roles);
-    let first_rows = kept_of_first(&context);
-    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, &context, first_rows);
+    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, &context);
     let mut judged = refusal::all(candidates.into_par_iter().zip(&roles.features).map(judge).collect())?;
     let left_out = left_out(&roles, &judged, &names);
-    refuse_absent(absent, &roles, &judged)?;
+    let is_used =
+        |(feature, judged): (&(usize, _), &Judged)| (!matches!(judged, Judged::LeftOut(_))).then_some(feature.0);
+    let used: Vec<usize> = roles.features.iter().zip(&judged).filter_map(is_used).collect();
+    // The second file may lack a column that is not used, or only for folds.
+    let is_needed =
+        |column| used.contains(&column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
+    absent.into_iter().find(|it| is_needed(it.0)).map_or(Ok(()), |(_, error)| Err(error))?;
 
     let incomplete =
         if options.missing == Missing::Drop { drop_incomplete(&mut judged, &mut others, &mut context) } else { 0 };
-    let first_file_rows = kept_of_first(&context);
+    let first_file_rows = context.training_rows();
     refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
-    let (features, columns) = finish_features(judged, &left_out, &context)?;
-    let typed = target::typed(others.target, target::known_task(options, &roles), options, &context)?;
+    let (kinds, columns) = finish_features(judged, &left_out, &context)?;
+    let feature = |(&column, kind): (&usize, Kind)| Feature {
+        name: names[column].clone(),
+        kind,
+        missing_values: roles.missing_values[column].clone(),
+    };
+    let features = used.iter().zip(kinds).map(feature).collect();
+    let typed = target::typed(others.target, task, options, &context)?;
     let schema = Schema {
         features,
         target: names[roles.target].clone(),
@@ -81,11 +92,11 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
     })
 }
 
-/// Takes the marked rows out of every column, and counts them.
-fn drop_rows(gaps: &[bool], context: &mut Context, raws: &mut [&mut Raw], numbers: &mut [&mut Vec<f64>]) -> usize {
-    let count = gaps.iter().filter(|&&gap| gap).count();
+/// Takes the rows that lack a value out of every column, and counts them.
+fn drop_rows(missing: &[bool], context: &mut Context, raws: &mut [&mut Raw], numbers: &mut [&mut Vec<f64>]) -> usize {
+    let count = missing.iter().filter(|&&lacks| lacks).count();
     if count > 0 {
-        let keep: Vec<bool> = gaps.iter().map(|gap| !gap).collect();
+        let keep: Vec<bool> = missing.iter().map(|lacks| !lacks).collect();
         raws.par_iter_mut().for_each(|raw| raw.cells.retain(&keep));
         numbers.par_iter_mut().for_each(|values| retain(values, &keep));
         retain(&mut context.row_numbers, &keep);
@@ -98,8 +109,8 @@ fn share_out(mut columns: Vec<Raw>, roles: &Roles) -> (Vec<Raw>, Others) {
     let copy = |role: Option<usize>| role.map(|column| columns[column].clone());
     let (id, group, time, fold) = (copy(roles.id), copy(roles.group), copy(roles.time), copy(roles.fold));
     let mut take = |column: usize| {
-        let raw = &mut columns[column];
-        Raw { heading: raw.heading.clone(), reading: raw.reading, cells: std::mem::take(&mut raw.cells) }
+        let cells = std::mem::take(&mut columns[column].cells);
+        Raw { cells, ..columns[column].clone() }
     };
     let features = roles.features.iter().map(|(column, _)| take(*column)).collect();
     (features, Others { target: take(roles.target), id, group, time, fold })
@@ -119,18 +130,10 @@ fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> 
     (0..width).filter_map(|column| Some(LeftOut { name: names[column].clone(), reason: reasons[column]? })).collect()
 }
 
-/// The second file may lack a column that is not used, or only for folds.
-fn refuse_absent(absent: Vec<(usize, Error)>, roles: &Roles, judged: &[Judged]) -> Result<()> {
-    let features = roles.features.iter().zip(judged).filter(|(_, judged)| !matches!(judged, Judged::LeftOut(_)));
-    let needed: Vec<usize> =
-        features.map(|((column, _), _)| *column).chain([roles.target]).chain(roles.group).chain(roles.time).collect();
-    absent.into_iter().find(|(column, _)| needed.contains(column)).map_or(Ok(()), |(_, error)| Err(error))
-}
-
 fn drop_incomplete(judged: &mut [Judged], others: &mut Others, context: &mut Context) -> usize {
-    let mut gaps = vec![false; context.row_numbers.len()];
-    let mut mark =
-        |column: &mut dyn Iterator<Item = bool>| gaps.iter_mut().zip(column).for_each(|(gap, new)| *gap |= new);
+    let mut missing = vec![false; context.row_numbers.len()];
+    let mut add =
+        |column: &mut dyn Iterator<Item = bool>| missing.iter_mut().zip(column).for_each(|(lacks, new)| *lacks |= new);
     let (mut raws, mut numbers) = (Vec::new(), Vec::new());
     for column in judged {
         match column {
@@ -140,15 +143,15 @@ fn drop_incomplete(judged: &mut [Judged], others: &mut Others, context: &mut Con
         }
     }
     raws.extend(others.group.iter_mut().chain(&mut others.time));
-    raws.iter().for_each(|raw| mark(&mut raw.label_gaps(&context.marks)));
-    numbers.iter().for_each(|values| mark(&mut values.iter().map(|value| value.is_nan())));
+    raws.iter().for_each(|raw| add(&mut raw.missing_labels()));
+    numbers.iter().for_each(|values| add(&mut values.iter().map(|value| value.is_nan())));
     raws.extend([&mut others.target].into_iter().chain(&mut others.id).chain(&mut others.fold));
-    drop_rows(&gaps, context, &mut raws, &mut numbers)
+    drop_rows(&missing, context, &mut raws, &mut numbers)
 }
 
 fn refuse_emptied(first_file_rows: usize, rows: usize, options: &DataOptions) -> Result<()> {
     if first_file_rows == 0 {
-        let help = "set it to \"impute\", or leave out the columns with the most gaps";
+        let help = "set it to \"impute\", or leave out the columns with the most missing values";
         Err(Error::input("every row lacks a feature, so none is left").help(help).key("data.missing", None))
     } else if options.test_path.is_some() && first_file_rows == rows {
         Err(Error::input("every test row lacks its target or a feature, so none is left").key("split.path", None))
@@ -161,9 +164,9 @@ fn finish_features(
     judged: Vec<Judged>,
     left_out: &[LeftOut],
     context: &Context,
-) -> Refusable<(Vec<Feature>, Vec<Column>)> {
+) -> Refusable<(Vec<Kind>, Vec<Column>)> {
     let finish = |judged| match judged {
-        Judged::Numbers(feature, values) => Some(Ok((feature, Column::Numbers(values)))),
+        Judged::Numbers(kind, values) => Some(Ok((kind, Column::Numbers(values)))),
         Judged::Labels(raw) => Some(feature::category(*raw, context)),
         Judged::LeftOut(_) => None,
     };
@@ -180,7 +183,7 @@ fn finish_features(
 /// The codes of the first `rows` rows, none of which may lack a value.
 fn codes(mut raw: Raw, rows: usize, context: &Context) -> Refusable<Vec<u32>> {
     raw.cells.truncate(rows);
-    if let Some(row) = raw.label_gaps(&context.marks).position(|gap| gap) {
+    if let Some(row) = raw.missing_labels().position(|lacks| lacks) {
         return Err(context.unplaceable(&raw, row).into());
     }
     Ok(labels::of(raw, context)?.codes)

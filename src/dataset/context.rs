@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Case, Spelling, marks::Marks};
+use super::{Case, Spelling, missing::NaValues};
 use crate::{
     Error,
     table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, names::tidy, number},
@@ -14,11 +14,13 @@ pub struct Raw {
     pub heading: Heading,
     pub reading: Reading,
     pub cells: Cells,
+    pub na: NaValues,
+    /// Whether it is listed in `data.literal`.
+    pub literal: bool,
 }
 
 /// What the columns of one table have in common.
 pub struct Context<'a> {
-    pub marks: Marks,
     pub case: Option<Case>,
     /// The decimal mark that the user set.
     pub given_decimal: Option<Decimal>,
@@ -28,19 +30,26 @@ pub struct Context<'a> {
     pub places: &'a Places,
     /// The number, from 1, of each row that is still kept.
     pub row_numbers: Vec<u32>,
+    /// The number of rows that the first file had. Any others are test rows.
+    pub first_file_rows: usize,
 }
 
 impl<'a> Context<'a> {
     pub fn new(spelling: &Spelling, places: &'a Places, rows: usize) -> Self {
         Self {
-            marks: Marks::new(&spelling.missing_values, spelling.decimal),
             case: spelling.case,
             given_decimal: spelling.decimal,
             file_decimal: None,
             delimiter: None,
             places,
             row_numbers: (1..=rows as u32).collect(),
+            first_file_rows: rows,
         }
+    }
+
+    /// How many of the kept rows are from the first file.
+    pub fn training_rows(&self) -> usize {
+        self.row_numbers.partition_point(|&row| row as usize <= self.first_file_rows)
     }
 
     /// The place of a kept row's cell.
@@ -66,7 +75,8 @@ impl<'a> Context<'a> {
 impl Raw {
     /// The columns of a table that was read by this plan.
     pub fn all(headings: Vec<Heading>, plan: Vec<Reading>, columns: Vec<Cells>) -> Vec<Self> {
-        let raw = |((heading, reading), cells)| Self { heading, reading, cells };
+        let raw =
+            |((heading, reading), cells)| Self { heading, reading, cells, na: NaValues::default(), literal: false };
         headings.into_iter().zip(plan).zip(columns).map(raw).collect()
     }
 
@@ -77,6 +87,18 @@ impl Raw {
     /// A word, tidied.
     pub fn word(&self, word: usize) -> Cow<'_, str> {
         tidy(&self.cells.words()[word])
+    }
+
+    /// How many training rows, and how many test rows, hold each word.
+    pub fn word_counts(&self, context: &Context) -> (Vec<u32>, Vec<u32>) {
+        let training = context.training_rows();
+        (self.cells.word_counts_in(0..training), self.cells.word_counts_in(training..self.cells.len()))
+    }
+
+    /// Sets the values that are missing, and empties the cells that hold such a number.
+    pub fn set_na(&mut self, na: NaValues) {
+        self.cells.clear_numbers(&na.numbers);
+        self.na = na;
     }
 
     /// Each cell as text.
@@ -90,7 +112,7 @@ impl Raw {
     }
 
     /// For each row, whether it lacks a value. `is_missing` is asked once about each word.
-    pub fn gaps(&self, is_missing: impl Fn(usize) -> bool) -> impl Iterator<Item = bool> {
+    pub fn missing(&self, is_missing: impl Fn(usize) -> bool) -> impl Iterator<Item = bool> {
         let missing: Vec<bool> = (0..self.cells.words().len()).map(is_missing).collect();
         self.cells.iter().map(move |cell| match cell {
             Cell::Empty => true,
@@ -100,7 +122,7 @@ impl Raw {
     }
 
     /// For each row, whether it lacks a label.
-    pub fn label_gaps(&self, marks: &Marks) -> impl Iterator<Item = bool> {
-        self.gaps(|word| marks.hides_label(&self.word(word)))
+    pub fn missing_labels(&self) -> impl Iterator<Item = bool> {
+        self.missing(|word| self.na.among_labels(&self.word(word)))
     }
 }

@@ -4,19 +4,9 @@ use jiff::civil::Date;
 
 use super::DateOrder;
 
+#[rustfmt::skip]
 const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
@@ -44,6 +34,17 @@ pub fn is_date(text: &str) -> bool {
 
 impl Written {
     pub fn parse(text: &str) -> Option<Self> {
+        // ISO 8601's basic format, 20240131T183000, is given its separators.
+        if let Some((date, time)) = text.split_once('T').filter(|(date, time)| date.len() == 8 && time.len() >= 4)
+            && date.bytes().all(|byte| byte.is_ascii_digit())
+            && let (digits, zone) = split_while(time, u8::is_ascii_digit)
+        {
+            let time = match digits.len() {
+                4 | 6 => format!("{}:{}:{:0>2}{zone}", &digits[..2], &digits[2..4], &digits[4..]),
+                _ => time.to_owned(),
+            };
+            return Self::parse(&format!("{}-{}-{} {time}", &date[..4], &date[4..6], &date[6..]));
+        }
         let Some(colon) = text.find(':') else {
             return Some(Self { parts: date_parts(text)?, clock: 0.0 }).filter(|date| date.parts[0].is_some());
         };
@@ -67,14 +68,7 @@ impl Written {
             _ => return None,
         };
         // As POSIX has it, 69 is 1969 and 68 is 2068.
-        let year = year
-            + if year >= 100 {
-                0
-            } else if year >= 69 {
-                1900
-            } else {
-                2000
-            };
+        let year = if year < 100 { 1969 + (year + 31) % 100 } else { year };
         let date = Date::new(year, month as i8, day as i8).ok()?;
         Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64 + self.clock)
     }
@@ -175,6 +169,8 @@ mod tests {
             ("2024-01-31 12:00:01.5 a.m.", DAY + 1.5),
             ("2024-01-31T05:30+05:30", DAY),
             ("Tue, 30 Jan 2024 19:00:00 -0500", DAY),
+            ("20240131T183000", DAY + 66_600.0),
+            ("20240131T0530+0530", DAY),
             ("2024-02", DAY + 86_400.0),
             ("Feb 2024", DAY + 86_400.0),
             ("2024-Q1", DAY - 30.0 * 86_400.0),

@@ -2,21 +2,20 @@
 
 use std::{borrow::Cow, cmp::Ordering, sync::OnceLock};
 
-use foldhash::HashMap;
-
 use super::{
-    Case, Categories, Feature, Kind, Spelling, Value,
+    Categories, Feature, Kind, Matching, Spelling, Value,
     context::{Context, Raw},
     feature,
-    labels::{self, Finder},
-    marks::Marks,
+    matching::{self, LabelIndex},
+    missing::NaValues,
     numbers::Profile,
+    units,
 };
 use crate::{
     Error, Result,
     sample::{Column, LARGEST_NUMBER, UNSEEN},
     table::{
-        Cell, Decimal, Reading, Texts,
+        Cell, Decimal, Holds, Reading, Texts,
         names::{quoted, tidy},
         number,
     },
@@ -26,71 +25,77 @@ use crate::{
 pub struct Encoder<'a> {
     feature: &'a Feature,
     spelling: &'a Spelling,
-    /// A category's codes by their folded values, made when a value first fails to match as it is spelled.
-    folded: OnceLock<HashMap<Cow<'a, str>, u32>>,
+    na: NaValues,
+    /// A category's labels, indexed when a value first fails to match as it is spelled.
+    index: OnceLock<LabelIndex<'a>>,
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(feature: &'a Feature, spelling: &'a Spelling) -> Self {
-        Self { feature, spelling, folded: OnceLock::new() }
+        let literal = matches!(&feature.kind, Kind::Category(categories) if categories.matching == Matching::Literal);
+        let listed = spelling.missing_values.iter().filter(|_| !literal).chain(&feature.missing_values);
+        Self { feature, spelling, na: NaValues::new(listed, literal, spelling.decimal), index: OnceLock::new() }
     }
 
     pub fn column(&self, mut raw: Raw, context: &Context) -> Result<Column> {
-        raw.cells.clear_numbers(&context.marks.numbers);
+        raw.set_na(self.na.clone());
         Ok(match &self.feature.kind {
+            Kind::Number(style) if raw.heading.holds == Holds::Durations && style.unit != units::SECONDS => {
+                let cause =
+                    format!("{} holds durations, but the model learned it as other numbers", quoted(raw.name()));
+                return Err(Error::input(cause).help("give it as numbers in the unit of training, or train again"));
+            }
             Kind::Number(style) => {
-                if let (Reading::Text, unit) = (raw.reading, number::unit_named(&style.unit)) {
-                    raw.reading = Reading::Numbers { decimal: style.decimal, unit };
+                if raw.reading == Reading::Text {
+                    raw.reading = Reading::Numbers { decimal: style.decimal, unit: "" };
                 }
-                let numbers = Profile::of(&raw, context).into_numbers(raw, context, ", and train again");
-                Column::Numbers(numbers.map_err(|refusal| refusal.error)?.0)
+                let profile = Profile::of(&raw, Some(&style.unit), context);
+                Column::Numbers(profile.into_numbers(raw, context, ", and train again").map_err(|it| it.error)?.0)
             }
             Kind::Ordered(levels) => Column::Numbers(feature::ordered(raw, levels, context)?),
             Kind::Category(categories) => {
                 raw.cells.spell_numbers();
-                let code = |text: &str| self.code(categories, text, &context.marks, context.given_decimal);
+                let code = |text: &str| self.code(categories, text, context.given_decimal);
                 let of_word: Vec<u32> = (0..raw.cells.words().len()).map(|word| code(&raw.word(word))).collect();
                 let of_empty = code("");
-                Column::Categories(
-                    raw.cells
-                        .iter()
-                        .map(|cell| if let Cell::Word(word) = cell { of_word[word] } else { of_empty })
-                        .collect(),
-                )
+                let of_cell = |cell| if let Cell::Word(word) = cell { of_word[word] } else { of_empty };
+                Column::Categories(raw.cells.iter().map(of_cell).collect())
             }
         })
     }
 
     /// A column of one row.
-    pub fn value(&self, value: Value, marks: &Marks) -> Result<Column> {
+    pub fn value(&self, value: Value) -> Result<Column> {
         let text = || match value {
             Value::Number(value) if value.is_nan() => Cow::Borrowed(""),
-            Value::Number(value) => Cow::Owned(number::shortest(value)),
+            Value::Number(value) => Cow::Owned(number::as_label(value)),
             Value::Text(text) => tidy(text),
         };
         let number = match (&self.feature.kind, value) {
             (Kind::Category(categories), _) => {
-                return Ok(Column::Categories(vec![self.code(categories, &text(), marks, None)]));
+                return Ok(Column::Categories(vec![self.code(categories, &text(), None)]));
             }
-            (Kind::Ordered(levels), _) => feature::level_of(&text(), &Finder::new(levels, self.spelling.case), marks)
-                .ok_or_else(|| feature::no_level(&text(), levels))?,
-            (Kind::Number(_), Value::Number(value)) => self.checked(Some(value), marks, &text)?,
-            (Kind::Number(_), Value::Text(_)) if marks.hides_number(&text()) => f64::NAN,
+            (Kind::Ordered(levels), _) => {
+                let index = LabelIndex::new(levels.iter().map(String::as_str), Matching::Lenient, self.spelling.case);
+                feature::level_of(&text(), &index, &self.na).ok_or_else(|| feature::no_level(&text(), levels))?
+            }
+            (Kind::Number(_), Value::Number(value)) => self.checked(Some(value), &text)?,
+            (Kind::Number(_), Value::Text(_)) if self.na.among_numbers(&text()) => f64::NAN,
             (Kind::Number(style), Value::Text(_)) => {
-                let parse = |decimal| number::parse(text().as_bytes(), decimal);
+                let cell = text();
+                let parts = number::split_unit(&cell).filter(|parts| units::are_same(parts.1, &style.unit));
+                let parse = |decimal| number::parse(parts.map_or(&*cell, |parts| parts.0).as_bytes(), decimal);
                 let number = parse(style.decimal).or_else(|| parse(Some(Decimal::Point)));
-                let fits = |number: &number::Number| {
-                    number.unit.is_empty() || style.unit.is_empty() || number.unit == style.unit
-                };
-                self.checked(number.filter(fits).map(|number| number.value), marks, &text)?
+                let number = number.filter(|it| it.unit.is_empty() || style.unit.is_empty() || it.unit == style.unit);
+                self.checked(number.map(|number| number.value), &text)?
             }
         };
         Ok(Column::Numbers(vec![number]))
     }
 
-    fn checked<'t>(&self, value: Option<f64>, marks: &Marks, text: &dyn Fn() -> Cow<'t, str>) -> Result<f64> {
+    fn checked<'t>(&self, value: Option<f64>, text: &dyn Fn() -> Cow<'t, str>) -> Result<f64> {
         match value {
-            Some(value) if value.is_nan() || marks.numbers.contains(&value) => Ok(f64::NAN),
+            Some(value) if value.is_nan() || self.na.numbers.contains(&value) => Ok(f64::NAN),
             Some(value) if value.abs() <= LARGEST_NUMBER => Ok(value + 0.0),
             _ => Err(Error::input(format!(
                 "{} takes a finite number, written as in training, but got {}",
@@ -100,20 +105,18 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn code(&self, categories: &'a Categories, text: &str, marks: &Marks, decimal: Option<Decimal>) -> u32 {
-        let values = &categories.values;
-        let found = if marks.hides_label(text) {
-            categories.has_missing.then_some(values.len() as u32)
-        } else if categories.numeric {
-            let marks = [decimal.or(self.spelling.decimal), Some(Decimal::Point), Some(Decimal::Comma)];
-            let value = marks.into_iter().find_map(|mark| Some(number::parse(text.as_bytes(), mark)?.value));
-            value.and_then(|value| search(values, |known| number::value_of(known).unwrap_or(0.0).total_cmp(&value)))
-        } else {
-            let folded = || self.folded.get_or_init(|| values.iter().map(labels::key).zip(0..).collect());
-            let despite_case =
-                || (self.spelling.case != Some(Case::Keep)).then(|| folded().get(&*labels::key(text)).copied())?;
-            search(values, |known| known.cmp(text)).or_else(despite_case)
-        };
+    fn code(&self, categories: &'a Categories, text: &str, decimal: Option<Decimal>) -> u32 {
+        let Categories { values, numeric, has_missing, matching } = categories;
+        let value = |label: &str| numeric.then(|| matching::value(label, None)).flatten().unwrap_or(0.0);
+        let sought = value(text);
+        let found =
+            search(values, |known| value(known).total_cmp(&sought).then_with(|| known.cmp(text))).or_else(|| {
+                if self.na.among_labels(text) {
+                    return has_missing.then_some(values.len() as u32);
+                }
+                let index = self.index.get_or_init(|| LabelIndex::new(values.iter(), *matching, self.spelling.case));
+                index.find(text, decimal.or(self.spelling.decimal))
+            });
         found.unwrap_or(UNSEEN)
     }
 }

@@ -1,19 +1,22 @@
 //! Reads the columns that have a role, from one file or two.
 
+use rayon::prelude::*;
+
 use super::{
     DataOptions,
     context::Raw,
-    margins::Margins,
-    marks::Marks,
+    missing::{self, NaValues, USUALLY_MISSING},
     notation::Sampled,
+    refusal::{Refusable, Refusal, Remedy},
     roles::{Demand, Roles},
-    target,
+    target, totals, units,
 };
 use crate::{
     Error, Result,
     basics::Progress,
+    sample::Task,
     table::{
-        Cell, Cells, Clues, Decimal, Delimiter, Head, Holds, Local, Places, Reader, Reading, Table, limits,
+        Cell, Cells, Clues, Decimal, Delimiter, Head, Heading, Holds, Local, Places, Reader, Reading, Table, limits,
         names::{NameIndex, quoted},
         number,
     },
@@ -21,6 +24,8 @@ use crate::{
 
 /// How many of the names in the options serve to find the header.
 const CLUES: usize = 20;
+
+const SPREADSHEET_ERRORS: [&str; 8] = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
 
 /// The columns as they were read, and their roles.
 pub struct Gathered {
@@ -60,12 +65,14 @@ pub fn files(
     second: Option<&Local>,
     options: &DataOptions,
     progress: &dyn Progress,
-) -> Result<Gathered> {
-    let marks = Marks::new(&options.spelling.missing_values, options.spelling.decimal);
+) -> Refusable<Gathered> {
+    // Those of any column say nothing of how the file is written.
+    let by_column = options.missing_values_by_column.iter().flat_map(|column| &column.1);
+    let na = NaValues::new(options.spelling.missing_values.iter().chain(by_column), false, options.spelling.decimal);
     let reader = open(first, options)?;
     let roles = Roles::new(options, &reader.head.columns, &first.label)?;
     let wants = wants(&roles, &reader.head, options);
-    let Part { head, plan, table, decimal, remarks } = read(reader, first, &wants, options, &marks, progress)?;
+    let Part { head, plan, table, decimal, remarks } = read(reader, first, &wants, options, &na, progress)?;
     let mut gathered = Gathered {
         columns: Raw::all(head.columns, plan, table.columns),
         roles,
@@ -78,10 +85,18 @@ pub fn files(
         absent: Vec::new(),
         remarks,
     };
-    if let Some(second) = second {
-        gathered.add(second, options, &marks, progress)?;
+    let test_holds = second.map(|second| gathered.add(second, options, &na, progress)).transpose()?.unwrap_or_default();
+    gathered.set_na(options, &test_holds);
+    let (target, test_holds) = (gathered.roles.target, test_holds.get(gathered.roles.target).copied());
+    if !gathered.columns[target].literal && !test_holds.is_some_and(is_typed) {
+        gathered.refuse_doubtful_classes(&gathered.columns[target])?;
     }
     Ok(gathered)
+}
+
+/// Whether the file has its own way to say that a label is missing, so that `NA` is a label like any other.
+fn is_typed(holds: Holds) -> bool {
+    matches!(holds, Holds::Strings | Holds::Labels)
 }
 
 pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
@@ -98,11 +113,18 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         wants[column] = wants[column].max(if as_text { Want::Text } else { Want::Whatever });
     };
     for (column, demand) in &roles.features {
-        want(*column, matches!(demand, Demand::Category | Demand::Ordered(_)));
+        want(
+            *column,
+            matches!(demand, Demand::Category | Demand::Ordered(_)) || head.columns[*column].holds == Holds::Dates,
+        );
     }
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
     roles.time.into_iter().for_each(|column| want(column, false));
-    want(roles.target, target::known_task(options, roles) == Some(crate::sample::Task::Classification));
+    // Two values may turn out to be classes, whose spelling counts.
+    let first_values = head.sample.iter().filter_map(|row| number::value_with(row.get(roles.target)?, None));
+    let has_two =
+        head.delimiter.is_some() && first_values.map(f64::to_bits).collect::<foldhash::HashSet<_>>().len() <= 2;
+    want(roles.target, target::known_task(options, roles).map_or(has_two, |task| task == Task::Classification));
     wants
 }
 
@@ -111,11 +133,11 @@ fn read(
     local: &Local,
     wants: &[Want],
     options: &DataOptions,
-    marks: &Marks,
+    na: &NaValues,
     progress: &dyn Progress,
 ) -> Result<Part> {
     let head = reader.head.clone();
-    let sampled = Sampled::new(&head, marks, options.spelling.decimal);
+    let sampled = Sampled::new(&head, na, options.spelling.decimal);
     let reading = |(column, want): (usize, &Want)| match want {
         Want::Nothing => Reading::Skip,
         Want::Whatever => sampled.reading(column),
@@ -125,7 +147,7 @@ fn read(
     let mut table = reader.read(&plan, progress)?;
 
     // Where the first rows misled, numbers have lost spellings that tell labels apart, as 07 from 7.
-    let is_misread = |column: &usize| plan[*column] != Reading::Text && is_partly_text(&table.columns[*column], marks);
+    let is_misread = |column: &usize| plan[*column] != Reading::Text && is_partly_text(&table.columns[*column], na);
     let misread: Vec<usize> = (0..plan.len()).filter(is_misread).collect();
     if !misread.is_empty() && !head.sample.is_empty() && local.can_be_read_again() {
         misread.into_iter().for_each(|column| plan[column] = Reading::Text);
@@ -136,8 +158,9 @@ fn read(
         }
         table = reader.read(&plan, progress)?;
     }
-    let decimal = sampled.decimal.or_else(|| Sampled::of_words(&table.columns, marks).decimal);
-    let remarks = local.remark.iter().cloned().chain(Margins::new(decimal, marks).remove(&mut table, true)).collect();
+    let decimal = sampled.decimal.or_else(|| Sampled::of_words(&table.columns, na).decimal);
+    let (units, totals) = (units::remove_row(&mut table, decimal, na), totals::remove_row(&mut table, decimal));
+    let remarks = [local.remark.clone(), units, totals, table.footer.take()].into_iter().flatten().collect();
     if table.rows == 0 {
         return Err(Error::input("has a header, but no rows").at(&local.label));
     }
@@ -145,16 +168,60 @@ fn read(
 }
 
 /// Whether a column holds parsed numbers, and too much text for that to be a few strays.
-fn is_partly_text(cells: &Cells, marks: &Marks) -> bool {
-    let is_text = |text: &str| !marks.hides_number(text) && number::value_of(text).is_none();
+fn is_partly_text(cells: &Cells, na: &NaValues) -> bool {
+    let is_text = |text: &str| !na.among_numbers(text) && number::value_of(text).is_none();
     let counts = cells.words().iter().zip(cells.word_counts());
     let texts: usize = counts.filter(|(text, _)| is_text(text)).map(|(_, count)| count as usize).sum();
     texts > 0 && (1..9 * texts).contains(&cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count())
 }
 
 impl Gathered {
-    /// Adds a second file's rows, whose columns may stand in another order.
-    fn add(&mut self, local: &Local, options: &DataOptions, marks: &Marks, progress: &dyn Progress) -> Result<()> {
+    /// Settles which values are missing in each column. `test_holds` is what the second file says of each, if any.
+    pub fn set_na(&mut self, options: &DataOptions, test_holds: &[Holds]) {
+        self.columns.par_iter_mut().enumerate().for_each(|(column, raw)| {
+            raw.literal = self.roles.literal[column];
+            let shared = options.spelling.missing_values.iter().filter(|_| !raw.literal);
+            let mut na =
+                NaValues::new(shared.chain(&self.roles.missing_values[column]), raw.literal, options.spelling.decimal);
+            let (words, mut counts) = (raw.cells.words(), None);
+            for (word, text) in words.iter().enumerate() {
+                let Some(&usual) = USUALLY_MISSING[1..].iter().find(|&&usual| usual == text && !na.lists(text)) else {
+                    continue;
+                };
+                let counts: &Vec<u32> = counts.get_or_insert_with(|| raw.cells.word_counts_in(0..self.first_file_rows));
+                let holds = test_holds.get(column).filter(|_| counts[word] == 0).unwrap_or(&raw.heading.holds);
+                let labels = words.iter().zip(counts).filter(|it| *it.1 > 0).map(|it| it.0);
+                na.labels.extend((is_typed(*holds) || (usual == "NA" && missing::are_codes(labels))).then_some(usual));
+            }
+            raw.set_na(na);
+        });
+    }
+
+    /// As a category, `NA` among codes is one value whichever it means. As a target, it decides which rows are kept.
+    fn refuse_doubtful_classes(&self, raw: &Raw) -> Refusable<()> {
+        let name = quoted(raw.name());
+        let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !is_typed(raw.heading.holds);
+        let is_doubtful = |text: &str| is_na(text) || (SPREADSHEET_ERRORS.contains(&text) && !raw.na.lists(text));
+        let Some(word) = raw.cells.words().iter().position(is_doubtful) else { return Ok(()) };
+        let Some(row) = raw.cells.iter().position(|cell| cell == Cell::Word(word)) else { return Ok(()) };
+        let text = &raw.cells.words()[word];
+        let reason = format!("in {name}, \"{text}\" could be a class or a missing value");
+        let help = format!(
+            "set data.literal = [{name}] for a class, or else data.missing_values = {{ {name} = [\"{text}\"] }}"
+        );
+        let remedy =
+            if is_na(text) { Remedy::Literal(raw.name().into()) } else { Remedy::MissingValues(vec![text.into()]) };
+        Err(Refusal::new(Error::input(&reason).at(self.places.row(row)).help(help), raw.name(), remedy, reason))
+    }
+
+    /// Adds a second file's rows, whose columns may stand in another order. Gives what it says that each holds.
+    fn add(
+        &mut self,
+        local: &Local,
+        options: &DataOptions,
+        na: &NaValues,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Holds>> {
         let reader = open(local, options)?;
         let index = NameIndex::new(reader.head.columns.iter().map(|heading| heading.name.as_str()));
         let mut wants = vec![Want::Nothing; reader.head.columns.len()];
@@ -172,26 +239,32 @@ impl Gathered {
                 .clone()
                 .help("test rows need their true answers; `ksweep predict` is for rows without them"));
         }
-        let Part { table, plan, remarks, .. } = read(reader, local, &wants, options, marks, progress)?;
+        let Part { head, table, plan, remarks, .. } = read(reader, local, &wants, options, na, progress)?;
         limits::check_size(self.rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
-        let empty = Cells::empty(table.rows);
+        let mut empty = Cells::default();
+        empty.pad(table.rows)?;
+        let mut holds = vec![Holds::Anything; self.columns.len()];
         for (column, twin) in twins {
-            if let (Reading::Numbers { unit: ours, .. }, Some(Reading::Numbers { unit, .. })) =
-                (self.columns[column].reading, twin.map(|twin| plan[twin]))
-                && !(ours == unit || ours.is_empty() || unit.is_empty())
-            {
-                let cause = format!(
-                    "has {} in {unit}, but the training file has it in {ours}",
-                    quoted(self.columns[column].name())
-                );
+            let unit = |heading: &Heading, reading| match reading {
+                _ if heading.holds == Holds::Durations => units::SECONDS,
+                Reading::Numbers { unit, .. } => unit,
+                _ => "",
+            };
+            let ours = unit(&self.columns[column].heading, self.columns[column].reading);
+            let theirs = twin.map_or("", |twin| unit(&head.columns[twin], plan[twin]));
+            if ours != theirs && (theirs == units::SECONDS || !(ours.is_empty() || theirs.is_empty())) {
+                let (name, ours) =
+                    (quoted(self.columns[column].name()), if ours.is_empty() { "no unit" } else { ours });
+                let cause = format!("has {name} in {theirs}, but the training file has it in {ours}");
                 self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
             }
+            holds[column] = twin.map_or(Holds::Anything, |twin| head.columns[twin].holds);
             self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]));
         }
         self.places.append(self.rows, table.places);
         self.rows += table.rows;
         self.remarks.extend(remarks);
-        Ok(())
+        Ok(holds)
     }
 }
 

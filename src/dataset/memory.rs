@@ -24,7 +24,7 @@ pub fn dataset(mut features: Vec<(String, Values)>, target: (String, Values), ta
     features.push(target);
     let (columns, rows) = raw_columns(features)?;
     let headings: Vec<_> = columns.iter().map(|raw| raw.heading.clone()).collect();
-    let gathered = Gathered {
+    let mut gathered = Gathered {
         roles: Roles::new(&options, &headings, LABEL)?,
         columns,
         rows,
@@ -36,6 +36,7 @@ pub fn dataset(mut features: Vec<(String, Values)>, target: (String, Values), ta
         absent: Vec::new(),
         remarks: Vec::new(),
     };
+    gathered.set_na(&options, &[]);
     build::dataset(gathered, &options).map_err(|refusal| refusal.error)
 }
 
@@ -46,8 +47,8 @@ pub fn places() -> Places {
 /// The columns, and the number of rows that each must have.
 pub fn raw_columns(columns: Vec<(String, Values)>) -> Result<(Vec<Raw>, usize)> {
     let headings = table::headings(columns.iter().map(|(name, _)| name.as_str()));
-    let raw = |(heading, (_, values))| Raw { heading, reading: Reading::Text, cells: cells_of(values) };
-    let columns: Vec<Raw> = headings.into_iter().zip(columns).map(raw).collect();
+    let cells: Vec<Cells> = columns.into_iter().map(|(_, values)| cells_of(values)).collect();
+    let columns = Raw::all(headings, vec![Reading::Text; cells.len()], cells);
     let rows = columns.first().map_or(0, |raw| raw.cells.len());
     if let Some(odd) = columns.iter().find(|raw| raw.cells.len() != rows) {
         let (odd, length, first) = (quoted(odd.name()), odd.cells.len(), quoted(columns[0].name()));

@@ -13,9 +13,9 @@ mod feature;
 mod gather;
 mod hash;
 mod labels;
-mod margins;
-mod marks;
+mod matching;
 mod memory;
+mod missing;
 mod new_rows;
 mod notation;
 mod notes;
@@ -27,17 +27,18 @@ mod schema;
 mod survey;
 mod target;
 mod times;
-mod unseen;
+mod totals;
+mod units;
 mod usable;
 
 pub use batches::Batch;
-pub(crate) use marks::USUALLY_MISSING;
 pub use memory::Values;
+pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;
 pub use notes::{Dropped, LeftOut, Unusable};
 pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use refusal::{Guess, Remedy};
-pub use schema::{Categories, Feature, Kind, NumberStyle, Schema};
+pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
 pub use survey::Survey;
 
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
@@ -84,8 +85,8 @@ impl Dataset {
     pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
         let first = Local::fetch(&options.path, progress)?;
         let second = options.test_path.as_ref().map(|source| Local::fetch(source, progress)).transpose()?;
-        let gathered = gather::files(&first, second.as_ref(), options, progress)?;
-        build::dataset(gathered, options).map_err(|refusal| refusal.error)
+        let gathered = gather::files(&first, second.as_ref(), options, progress);
+        gathered.and_then(|gathered| build::dataset(gathered, options)).map_err(|refusal| refusal.error)
     }
 
     /// Makes a dataset of columns in memory. Every column is a feature.
@@ -101,10 +102,10 @@ impl Dataset {
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
     pub fn looks_like_id(&self, index: usize) -> Option<Unusable> {
-        let Feature { name, kind } = &self.schema.features[index];
+        let Feature { name, kind, .. } = &self.schema.features[index];
         match (kind, &self.features.columns[index]) {
             (Kind::Number(_), Column::Numbers(values)) => {
-                usable::as_id(name, values, &self.row_numbers[..self.first_file_rows])
+                usable::as_id(name, &values[..self.first_file_rows], &self.row_numbers[..self.first_file_rows])
             }
             (Kind::Category(categories), column) => {
                 let filled = column.rows() - self.schema.features[index].missing(column);

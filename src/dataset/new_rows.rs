@@ -8,7 +8,6 @@ use super::{
     Feature, Schema, Values,
     context::{Context, Raw},
     encoder::Encoder,
-    marks::Marks,
     memory,
 };
 use crate::{
@@ -32,12 +31,11 @@ pub enum Value<'a> {
 impl Schema {
     /// Encodes one row of named values. An unknown name or a lacking feature is an error with the key `predict`.
     pub fn encode_row(&self, values: &[(&str, Value)]) -> Result<Features> {
-        let marks = Marks::new(&self.spelling.missing_values, self.spelling.decimal);
         let in_order =
             values.len() == self.features.len() && values.iter().zip(&self.features).all(|(v, f)| v.0 == f.name);
         let values = if in_order { Cow::Borrowed(values) } else { Cow::Owned(self.arrange(values)?) };
         let encode = |(feature, &(name, value)): (&Feature, &(&str, Value))| {
-            Encoder::new(feature, &self.spelling).value(value, &marks).map_err(|error| error.key("predict", Some(name)))
+            Encoder::new(feature, &self.spelling).value(value).map_err(|error| error.key("predict", Some(name)))
         };
         Ok(Features { columns: self.features.iter().zip(&*values).map(encode).collect::<Result<_>>()? })
     }

@@ -1,6 +1,6 @@
 //! Which decimal mark a file uses, and from that how each column is to be read.
 
-use super::marks::Marks;
+use super::missing::NaValues;
 use crate::table::{Cells, Decimal, Head, Reading, Texts, number};
 
 /// What some cells of one column show.
@@ -15,14 +15,14 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, marks: &Marks) -> Self {
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, na: &NaValues) -> Self {
         let mut evidence = Self::default();
         for cell in cells {
             let point = number::parse(cell.as_bytes(), Some(Decimal::Point));
             // Where these signs are used, thousands are set off by commas.
-            let is_marked = cell.contains(['.', ',']);
+            let has_separator = cell.contains(['.', ',']);
             let comma = match point {
-                _ if !is_marked => point,
+                _ if !has_separator => point,
                 Some(number) if matches!(number.unit, "$" | "£" | "¥") && !cell.contains('.') => None,
                 _ => number::parse(cell.as_bytes(), Some(Decimal::Comma)),
             };
@@ -30,7 +30,7 @@ impl Evidence {
                 (Some(_), Some(_)) => &mut evidence.either,
                 (Some(_), None) => &mut evidence.point,
                 (None, Some(_)) => &mut evidence.comma,
-                (None, None) if marks.hides_number(cell) => continue,
+                (None, None) if na.among_numbers(cell) => continue,
                 (None, None) => &mut evidence.neither,
             } += 1;
             if evidence.unit.is_empty() {
@@ -73,16 +73,15 @@ pub struct Sampled {
 }
 
 impl Sampled {
-    pub fn new(head: &Head, marks: &Marks, given: Option<Decimal>) -> Self {
-        let evidence = |column| Evidence::of(cells_of(&head.sample, column), marks);
+    pub fn new(head: &Head, na: &NaValues, given: Option<Decimal>) -> Self {
+        let evidence = |column| Evidence::of(cells_of(&head.sample, column), na);
         let columns: Vec<Evidence> = (0..head.columns.len()).map(evidence).collect();
         Self { decimal: agreed(&columns), columns, given }
     }
 
     /// What the first cells show that were not read as numbers.
-    pub fn of_words(columns: &[Cells], marks: &Marks) -> Self {
-        let columns: Vec<_> =
-            columns.iter().map(|cells| Evidence::of(cells.words().iter().take(1000), marks)).collect();
+    pub fn of_words(columns: &[Cells], na: &NaValues) -> Self {
+        let columns: Vec<_> = columns.iter().map(|cells| Evidence::of(cells.words().iter().take(1000), na)).collect();
         Self { decimal: agreed(&columns), columns, given: None }
     }
 
@@ -92,11 +91,11 @@ impl Sampled {
     }
 
     /// How to read a column of numbers. `decimal` serves if the file shows none, and a `unit` overrules its own.
-    pub fn numbers(&self, column: usize, decimal: Option<Decimal>, unit: &'static str) -> Reading {
+    pub fn numbers(&self, column: usize, decimal: Option<Decimal>, unit: &str) -> Reading {
         let evidence = &self.columns[column];
         Reading::Numbers {
             decimal: self.given.or(evidence.decimal()).or(self.decimal).or(decimal),
-            unit: if unit.is_empty() { evidence.unit } else { unit },
+            unit: if unit.is_empty() { evidence.unit } else { number::unit_named(unit) },
         }
     }
 }

@@ -33,7 +33,7 @@ pub enum Unusable {
     FreeText,
     /// It holds many different numbers, among too much text to be a column of numbers.
     Mixed,
-    /// It holds numbers with units, such as `12 kg`.
+    /// It holds numbers with several units, such as `12 kg` and `30 lb`.
     Measures,
     /// It holds dates or times.
     Dates,
@@ -51,7 +51,7 @@ impl fmt::Display for Unusable {
             Self::Identifier => "an identifier",
             Self::FreeText => "free text",
             Self::Mixed => "a mix of numbers and text",
-            Self::Measures => "numbers with units typed beside them",
+            Self::Measures => "numbers with mixed units",
             Self::Dates => "dates or times",
             Self::Empty => "an empty column",
             Self::Nested => "lists, records or bytes",

@@ -5,19 +5,19 @@ use super::{
     context::{Context, Raw},
     notation::Evidence,
     refusal::{Refusable, Refusal, Remedy},
-    usable,
+    units, usable,
 };
 use crate::{
     Error,
     sample::LARGEST_NUMBER,
     table::{
-        Cell, Decimal, Delimiter, Reading,
-        names::{listed, quoted},
+        Cell, Decimal, Delimiter, Holds, Reading,
+        names::{fold, listed, quoted},
         number::{self, Number},
     },
 };
 
-/// What a column holds, going by the cells that are not missing.
+/// What a column holds, going by the training cells that are not missing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     Nothing,
@@ -35,32 +35,60 @@ enum Meaning {
     Text,
 }
 
+/// Words that stand for "missing" in many files, though ksweep takes none of them so unless it is told.
+#[rustfmt::skip]
+const LIKELY_MISSING: [&str; 16] = [
+    "-", "--", "—", "–", ".", "..", "...", "n.a.", "n.a", "none", "nil", "missing", "unknown", "#div/0!", "#value!", "\\n",
+];
+
+/// `init` lists no more values than this as missing in one column.
+const MOST_LISTED: usize = 1000;
+
 /// What each word of a column means.
 pub struct Profile {
     meanings: Vec<Meaning>,
-    /// How many cells hold each word.
+    /// How many training rows hold each word.
     pub counts: Vec<u32>,
-    pub decimal: Option<Decimal>,
+    training_rows: usize,
+    decimal: Option<Decimal>,
+    /// The column's unit, if it is known or is a word.
+    unit: String,
     pub content: Content,
-    /// The share of numbers among the cells that are not missing.
+    /// The share of numbers among the training cells that are not missing.
     pub number_share: f64,
 }
 
 impl Profile {
-    pub fn of(raw: &Raw, context: &Context) -> Self {
-        let counts = raw.cells.word_counts();
-        let decimal = decimal_of(raw, &counts, context);
-        let meaning = |(word, &count): (usize, &u32)| {
-            let text = raw.word(word);
-            match number::parse(text.as_bytes(), decimal.or(Some(Decimal::Point))) {
-                _ if count == 0 || context.marks.hides_number(&text) => Meaning::Nothing,
-                Some(number) if context.marks.numbers.contains(&number.value) => Meaning::Nothing,
-                Some(number) => Meaning::Number(number),
-                None => Meaning::Text,
-            }
+    /// `unit` is the one that training found, if these are new rows.
+    pub fn of(raw: &Raw, unit: Option<&str>, context: &Context) -> Self {
+        let (counts, test_counts) = raw.word_counts(context);
+        let decimal = decimal_of(raw, &counts, context).or_else(|| decimal_of(raw, &test_counts, context));
+        let read = |text: &str| match number::parse(text.as_bytes(), decimal.or(Some(Decimal::Point))) {
+            Some(number) if raw.na.numbers.contains(&number.value) => Meaning::Nothing,
+            number => number.map_or(Meaning::Text, Meaning::Number),
         };
-        let meanings = counts.iter().enumerate().map(meaning).collect();
-        let mut profile = Self { meanings, counts, decimal, content: Content::Numbers, number_share: 1.0 };
+        let meaning = |word: usize| match raw.word(word) {
+            text if counts[word] + test_counts[word] == 0 || raw.na.among_numbers(&text) => Meaning::Nothing,
+            text => read(&text),
+        };
+        let (meanings, training_rows) = ((0..counts.len()).map(meaning).collect(), context.training_rows());
+        let known = unit.or((raw.heading.holds == Holds::Durations).then_some(units::SECONDS));
+        let unit = known.unwrap_or_default().to_owned();
+        let mut profile =
+            Self { meanings, counts, training_rows, decimal, unit, content: Content::Numbers, number_share: 1.0 };
+        if profile.texts().next().is_some() {
+            let texts = profile.texts().filter(|&word| profile.counts[word] > 0);
+            let texts = texts.map(|word| (&raw.cells.words()[word], profile.counts[word]));
+            let unit = known.or_else(|| units::of_column(texts, profile.numbers(raw).count()));
+            profile.unit = unit.unwrap_or_default().to_owned();
+            for (word, meaning) in
+                profile.meanings.iter_mut().enumerate().filter(|it| unit.is_some() && *it.1 == Meaning::Text)
+            {
+                let text = raw.word(word);
+                let parts = number::split_unit(&text).filter(|parts| units::are_same(parts.1, &profile.unit));
+                *meaning = parts.map_or(Meaning::Text, |parts| read(parts.0));
+            }
+        }
         let texts: usize = profile.texts().map(|word| profile.counts[word] as usize).sum();
         if texts > 0 {
             let numbers = profile.numbers(raw).count();
@@ -72,6 +100,23 @@ impl Profile {
         profile
     }
 
+    /// The distinct numbers in rising order, unless there are more than [`usable::FEW_VALUES`].
+    pub fn few_numbers(&self, raw: &Raw) -> Option<Vec<f64>> {
+        let mut distinct: Vec<f64> = Vec::new();
+        for value in self.numbers(raw) {
+            if let Err(place) = distinct.binary_search_by(|known| known.total_cmp(&value)) {
+                (distinct.len() < usable::FEW_VALUES).then(|| distinct.insert(place, value))?;
+            }
+        }
+        Some(distinct)
+    }
+
+    /// The words that are no numbers, if each is likely to stand for a missing one.
+    pub fn likely_missing(&self, raw: &Raw) -> Option<Vec<String>> {
+        let likely = |word| Some(raw.word(word).into_owned()).filter(|text| LIKELY_MISSING.contains(&&*fold(text)));
+        self.texts().map(likely).collect()
+    }
+
     /// The words that are neither numbers nor missing.
     pub fn texts(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.meanings.len()).filter(|&word| self.meanings[word] == Meaning::Text)
@@ -81,9 +126,9 @@ impl Profile {
         self.meanings[word] == Meaning::Nothing
     }
 
-    /// The numbers that the column holds, in order.
+    /// The numbers that the training rows hold, in order.
     pub fn numbers(&self, raw: &Raw) -> impl Iterator<Item = f64> {
-        raw.cells.iter().filter_map(|cell| match cell {
+        raw.cells.iter().take(self.training_rows).filter_map(|cell| match cell {
             Cell::Number(value) => Some(value),
             Cell::Word(word) => self.number(word).map(|number| number.value),
             Cell::Empty => None,
@@ -118,17 +163,22 @@ impl Profile {
         let error = Error::input(format!("expected a number, found {}", quoted(&text))).at(place);
         if number::is_number(&text) {
             let mark = self.decimal.unwrap_or(Decimal::Point);
-            let help = format!("the decimal mark here is \"{mark}\": mend the cell, or set data.decimal{or_else}");
+            let help = format!("the decimal mark here is \"{mark}\": fix the cell, or set data.decimal{or_else}");
             return Err(error.help(help).into());
         }
-        let error = error.help(format!("mend the cell, or list it under data.missing_values{or_else}"));
-        let strays: Vec<String> = self.texts().take(20).map(|word| raw.word(word).into_owned()).collect();
+        let error = error.help(format!("fix the cell, or list it under data.missing_values{or_else}"));
+        let strays: Vec<String> = self.texts().take(MOST_LISTED + 1).map(|word| raw.word(word).into_owned()).collect();
         let shown = listed(strays.iter().take(3).map(String::as_str));
         let reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
-        let remedy = match strays.len() {
-            _ if usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),
-            ..=5 if !strays.iter().any(|stray| number::is_number(stray)) => Remedy::MissingValues(strays),
-            _ => Remedy::Exclude(raw.name().to_owned()),
+        // Beside 0, 1 and 2, a value such as 3+ is one more level.
+        let are_levels = self.few_numbers(raw).is_some_and(|values| values.iter().all(|value| value.fract() == 0.0));
+        let remedy = match self.likely_missing(raw) {
+            Some(values) => Remedy::MissingValues(values),
+            None if are_levels || usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),
+            None if strays.len() <= MOST_LISTED && !strays.iter().any(|it| number::is_number(it)) => {
+                Remedy::MissingValues(strays)
+            }
+            None => Remedy::Exclude(raw.name().to_owned()),
         };
         Err(Refusal::new(error, raw.name(), remedy, reason))
     }
@@ -137,7 +187,7 @@ impl Profile {
         let Some(is_huge) = self.any_number(|_, number| number.value.abs() > LARGEST_NUMBER) else { return Ok(()) };
         let (place, text) = context.first(raw, is_huge);
         let error = Error::input(format!("found {}, but a number must be finite and within ±1e100", quoted(&text)));
-        let error = error.at(place).help("mend the cell, or list it under data.missing_values");
+        let error = error.at(place).help("fix the cell, or list it under data.missing_values");
         let reason = format!("{} holds {}", quoted(raw.name()), quoted(&text));
         Err(Refusal::new(error, raw.name(), Remedy::MissingValues(vec![text.into_owned()]), reason))
     }
@@ -146,7 +196,8 @@ impl Profile {
     /// semicolons, which come with decimal commas.
     fn refuse_ambiguous(&self, raw: &Raw, context: &Context) -> Refusable<()> {
         let doubtful: &[char] = if context.delimiter == Some(Delimiter::Byte(b';')) { &[',', '.'] } else { &[','] };
-        let is_doubtful = |word: usize, _| self.decimal.is_none() && raw.cells.words()[word].contains(doubtful);
+        let is_doubtful =
+            |word: usize, _| self.decimal.is_none() && raw.cells.words()[word].trim_end_matches('.').contains(doubtful);
         let Some(is_doubtful) = self.any_number(is_doubtful) else { return Ok(()) };
         // With 900 beside it, in a file that uses commas to delimit, it is thousands.
         let mut numbers = self.numbers(raw);
@@ -155,8 +206,8 @@ impl Profile {
             return Ok(());
         }
         let (place, text) = context.first(raw, is_doubtful);
-        let value =
-            |mark| number::parse(text.as_bytes(), Some(mark)).map_or(String::new(), |n| number::shortest(n.value));
+        let digits = number::split_unit(&text).map_or(&*text, |parts| parts.0);
+        let value = |mark| number::value_with(digits, Some(mark)).map_or(String::new(), number::shortest);
         let (by_point, by_comma) = (value(Decimal::Point), value(Decimal::Comma));
         let reason = format!("{} could be {by_point} or {by_comma}", quoted(&text));
         let error = Error::input(format!("{reason}, and nothing in the file tells which"))
@@ -167,10 +218,11 @@ impl Profile {
     }
 
     /// The column's one unit. Dollars beside euros are an error.
-    fn unit(&self, raw: &Raw, context: &Context) -> Refusable<&'static str> {
+    fn unit(&self, raw: &Raw, context: &Context) -> Refusable<&str> {
         let planned = if let Reading::Numbers { unit, .. } = raw.reading { unit } else { "" };
         let written = (0..self.meanings.len()).filter_map(|word| self.number(word)).map(|number| number.unit);
-        let unit = std::iter::once(planned).chain(written).find(|unit| !unit.is_empty()).unwrap_or("");
+        let unit = [planned].into_iter().chain(written).find(|unit| !unit.is_empty()).unwrap_or("");
+        let unit = if self.unit.is_empty() { unit } else { &self.unit };
         let Some(differs) = self.any_number(|_, number| !number.unit.is_empty() && number.unit != unit) else {
             return Ok(unit);
         };
@@ -192,8 +244,8 @@ fn decimal_of(raw: &Raw, counts: &[u32], context: &Context) -> Option<Decimal> {
     }
     let own = || {
         let words = raw.cells.words().iter().zip(counts);
-        let marked = words.filter(|(text, count)| **count > 0 && text.contains(['.', ',']));
-        Evidence::of(marked.map(|(text, _)| text), &context.marks).decimal()
+        let telling = words.filter(|(text, count)| **count > 0 && text.contains(['.', ',']));
+        Evidence::of(telling.map(|(text, _)| number::split_unit(text).map_or(text, |parts| parts.0)), &raw.na).decimal()
     };
     context.given_decimal.or_else(own).or(context.file_decimal)
 }

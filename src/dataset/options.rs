@@ -89,7 +89,7 @@ impl DataOptions {
 /// How cells are spelled.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spelling {
-    /// Marks of a missing value, besides the usual ones. A number matches by value.
+    /// Values that are missing in every column, besides the usual ones. A number matches by value.
     pub missing_values: Vec<String>,
     /// The decimal mark; `None` to detect it.
     pub decimal: Option<Decimal>,
@@ -100,7 +100,7 @@ pub struct Spelling {
 named! {
     /// What becomes of rows that lack a feature.
     Missing, "way to treat missing values" {
-        /// They are kept, and their gaps are filled later.
+        /// They are kept, and their missing values are filled later.
         Impute = "impute",
         /// They are left out.
         Drop = "drop",

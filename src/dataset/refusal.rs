@@ -1,4 +1,4 @@
-//! An error, with the settings that would most likely mend it.
+//! An error, with the settings that would most likely fix it.
 
 use super::Case;
 use crate::{Error, sample::Task, table::Decimal};
@@ -27,10 +27,12 @@ pub enum Remedy {
     Sheet(String),
     /// `columns`.
     Columns(Vec<String>),
-    /// More `missing_values`.
+    /// More `missing_values`, for the column of the guess.
     MissingValues(Vec<String>),
     /// One more column in `categorical`.
     Categorical(String),
+    /// One more column in `literal`.
+    Literal(String),
     /// One more column in `exclude`.
     Exclude(String),
 }
@@ -43,9 +45,15 @@ pub struct Refusal {
 
 pub type Refusable<T> = Result<T, Refusal>;
 
+impl Guess {
+    pub(super) fn new(column: &str, remedy: Remedy, reason: String) -> Self {
+        Self { remedy, reason, column: Some(column.to_owned()) }
+    }
+}
+
 impl Refusal {
     pub fn new(error: Error, column: &str, remedy: Remedy, reason: String) -> Self {
-        Self { error, guesses: vec![Guess { remedy, reason, column: Some(column.to_owned()) }] }
+        Self { error, guesses: vec![Guess::new(column, remedy, reason)] }
     }
 }
 
@@ -55,7 +63,7 @@ impl From<Error> for Refusal {
     }
 }
 
-/// All the values, or else the first error with the guesses of all, so that one retry mends every column.
+/// All the values, or else the first error with the guesses of all, so that one retry fixes every column.
 pub fn all<T>(outcomes: Vec<Refusable<T>>) -> Refusable<Vec<T>> {
     let mut values = Vec::with_capacity(outcomes.len());
     let mut first: Option<Refusal> = None;

@@ -23,7 +23,7 @@ pub enum Demand {
 #[derive(Debug, Clone)]
 pub struct Roles {
     pub target: usize,
-    /// Whether the target is listed under `categorical`, or its file says that it holds labels.
+    /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
     pub target_is_labels: bool,
     pub features: Vec<(usize, Demand)>,
     pub id: Option<usize>,
@@ -32,6 +32,9 @@ pub struct Roles {
     pub fold: Option<usize>,
     /// Columns that their heading alone rules out.
     pub left_out: Vec<(usize, Unusable)>,
+    /// For each column, whether it is in `data.literal`, and the values that are missing in it alone.
+    pub literal: Vec<bool>,
+    pub missing_values: Vec<Vec<String>>,
 }
 
 struct Columns<'a> {
@@ -56,7 +59,12 @@ impl Roles {
             time: optional(&options.time, "split.time")?,
             fold: optional(&options.fold, "cv.column")?,
             left_out: Vec::new(),
+            literal: vec![false; headings.len()],
+            missing_values: vec![Vec::new(); headings.len()],
         };
+        for (name, values) in &options.missing_values_by_column {
+            roles.missing_values[columns.find(name, "data.missing_values")?].extend_from_slice(values);
+        }
         for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
             if role == Some(target) {
                 return Err(Error::input(format!("{} is the target", quoted(&options.target)))
@@ -110,13 +118,12 @@ impl Roles {
         Ok(())
     }
 
-    /// For each column, the kind that `categorical` or `ordered` gives it.
+    /// For each column, the kind that `categorical`, `ordered` or `literal` gives it.
     fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Demand>>> {
         let mut kinds = vec![None; columns.headings.len()];
         for name in &options.categorical {
             kinds[columns.find(name, "data.categorical")?] = Some(Demand::Category);
         }
-        self.target_is_labels |= kinds[self.target].is_some();
         for (name, levels) in &options.ordered {
             let column = columns.find(name, "data.ordered")?;
             let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
@@ -133,6 +140,12 @@ impl Roles {
             }
             kinds[column] = Some(Demand::Ordered(levels.clone()));
         }
+        for name in &options.literal {
+            let column = columns.find(name, "data.literal")?;
+            self.literal[column] = true;
+            kinds[column].get_or_insert(Demand::Category);
+        }
+        self.target_is_labels |= kinds[self.target].is_some();
         Ok(kinds)
     }
 }
@@ -142,7 +155,7 @@ fn ruled_out(heading: &Heading) -> Option<Unusable> {
         _ if !heading.named => Some(Unusable::Unnamed),
         Holds::Dates => Some(Unusable::Dates),
         Holds::Nested => Some(Unusable::Nested),
-        Holds::Anything | Holds::Labels => None,
+        Holds::Anything | Holds::Strings | Holds::Labels | Holds::Durations => None,
     }
 }
 

@@ -34,6 +34,9 @@ pub struct Feature {
     pub name: String,
     /// What it holds.
     pub kind: Kind,
+    /// The values that are missing in this column alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_values: Vec<String>,
 }
 
 /// What a feature holds.
@@ -53,10 +56,26 @@ pub enum Kind {
 pub struct Categories {
     /// The values, sorted: as numbers if `numeric`, else by code point.
     pub values: Texts,
-    /// Whether every value is a number, so that `1` is `1.0`.
+    /// Whether every value is a number.
     pub numeric: bool,
     /// Whether some row lacks a value. Such rows have the code `values.len()`.
     pub has_missing: bool,
+    /// Which other spellings match a value.
+    #[serde(default)]
+    pub matching: Matching,
+}
+
+/// Which other spellings match a label of training.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Matching {
+    /// As in model files of format 1: by value if all labels are numbers, or else despite case.
+    #[default]
+    Format1,
+    /// By value, despite case, and `True` as `T` or `1`.
+    Lenient,
+    /// None, under `data.literal`.
+    Literal,
 }
 
 /// How a column's numbers were written.
@@ -64,7 +83,7 @@ pub struct Categories {
 pub struct NumberStyle {
     /// The decimal mark, if the file showed one.
     pub decimal: Option<Decimal>,
-    /// A currency sign, or `%`; empty for plain numbers.
+    /// A currency sign, `%`, or a word such as `kg`; empty for plain numbers.
     pub unit: String,
 }
 
@@ -133,7 +152,9 @@ impl NumberStyle {
             "" => shortest(value),
             // Through text, as 0.07 * 100 is 7.000000000000001.
             "%" => format!("{}%", shortest(format!("{value}e2").parse().unwrap_or(value * 100.0))),
-            unit if unit.ends_with(char::is_alphabetic) => format!("{} {unit}", shortest(value)),
+            unit if unit.starts_with(char::is_alphabetic) && !unit.ends_with('$') || unit.starts_with('°') => {
+                format!("{} {unit}", shortest(value))
+            }
             unit => format!("{sign}{unit}{}", shortest(value.abs())),
         }
     }

@@ -1,26 +1,24 @@
 //! The target column decides the task, and becomes classes or numbers.
 
 use super::{
-    DataOptions, NumberStyle,
+    DataOptions, Matching, NumberStyle,
     context::{Context, Raw},
-    labels::{self, Finder},
+    labels::{self, Labels},
+    matching::LabelIndex,
     numbers::{Content, Profile},
     refusal::{Refusable, Refusal, Remedy},
     roles::Roles,
-    usable,
+    usable::{self, FEW_VALUES},
 };
 use crate::{
     Error, Result,
     basics::nearest_name,
     sample::{Target, Task},
     table::{
-        limits,
+        Holds, limits,
         names::{listed, quoted, tidy},
     },
 };
-
-/// More whole numbers than this are an amount.
-const MOST_NUMBERED_CLASSES: usize = 20;
 
 pub struct Typed {
     pub target: Target,
@@ -35,25 +33,26 @@ pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
 }
 
 /// For each row, whether it has no target.
-pub fn gaps(raw: &Raw, context: &Context) -> Vec<bool> {
-    let is_mark = |word| context.marks.hides_number(&raw.word(word));
-    if context.marks.numbers.is_empty() && !(0..raw.cells.words().len()).any(is_mark) {
-        return raw.gaps(|_| false).collect();
+pub fn missing(raw: &Raw, task: Option<Task>, context: &Context) -> Vec<bool> {
+    let is_na = |word| raw.na.among_numbers(&raw.word(word));
+    if raw.na.numbers.is_empty() && !(0..raw.cells.words().len()).any(is_na) {
+        return raw.missing(|_| false).collect();
     }
-    let profile = Profile::of(raw, context);
-    if profile.content == Content::Text {
-        raw.label_gaps(&context.marks).collect()
+    let profile = Profile::of(raw, None, context);
+    let holds_classes = task.map_or_else(|| is_typed_as_classes(raw, &profile), |task| task == Task::Classification);
+    if profile.content == Content::Text || (holds_classes && !raw.na.labels.is_empty()) {
+        raw.missing_labels().collect()
     } else {
-        raw.gaps(|word| profile.is_missing(word)).collect()
+        raw.missing(|word| profile.is_missing(word)).collect()
     }
 }
 
-/// The column must have no gaps left.
+/// The column must have no missing values left.
 pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Typed> {
     if task == Some(Task::Classification) {
         return classes(raw, false, options, context);
     }
-    let profile = Profile::of(&raw, context);
+    let profile = Profile::of(&raw, None, context);
     match task.map_or_else(|| task_of(&raw, &profile), Ok)? {
         Task::Classification => classes(raw, true, options, context),
         Task::Regression if options.positive.is_some() => Err(Error::input("a regression has no positive class")
@@ -62,41 +61,39 @@ pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Cont
             .into()),
         Task::Regression => {
             let or_else = "; if the target holds classes, set data.task = \"classification\"";
-            let (values, style) = profile.into_numbers(raw, context, or_else).map_err(only_mendable)?;
+            let (values, style) = profile.into_numbers(raw, context, or_else).map_err(without_excluding)?;
             Ok(Typed { target: Target::Values(values), classes: Vec::new(), style })
         }
     }
 }
 
 /// A target cannot be left out.
-fn only_mendable(mut refusal: Refusal) -> Refusal {
+fn without_excluding(mut refusal: Refusal) -> Refusal {
     refusal.guesses.retain(|guess| !matches!(guess.remedy, Remedy::Exclude(_)));
     refusal
+}
+
+/// A few numbers are labels if the file types them as strings.
+fn is_typed_as_classes(raw: &Raw, profile: &Profile) -> bool {
+    raw.heading.holds == Holds::Strings && profile.few_numbers(raw).is_some()
 }
 
 fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
     match profile.content {
         Content::Text => return Ok(Task::Classification),
+        _ if is_typed_as_classes(raw, profile) => return Ok(Task::Classification),
         // Reading it as numbers names the first stray.
         Content::Strays => return Ok(Task::Regression),
         Content::Numbers | Content::Nothing => {}
     }
-    let mut distinct = Vec::new();
-    for value in profile.numbers(raw) {
-        if !distinct.contains(&value) {
-            distinct.push(value);
-        }
-        if distinct.len() > MOST_NUMBERED_CLASSES {
-            return Ok(Task::Regression);
-        }
-    }
-    distinct.sort_by(f64::total_cmp);
+    let Some(distinct) = profile.few_numbers(raw) else { return Ok(Task::Regression) };
     match distinct[..] {
-        [low, _, .., high] if distinct.len() > 2 && distinct.iter().all(|value| value.fract() == 0.0) => {
+        [low, _, .., high] if distinct.iter().all(|value| value.fract() == 0.0) => {
             let reason = format!("{} holds {} whole numbers from {low} to {high}", quoted(raw.name()), distinct.len());
             let error = Error::input(format!("{reason}, which could be classes or an amount"))
                 .help(r#"set data.task = "classification" or data.task = "regression""#);
-            let is_numbering = (low == 0.0 || low == 1.0) && high - low + 1.0 == distinct.len() as f64;
+            // Classes are numbered from 0 or 1, or skip numbers; a scale such as 3 to 8 does neither.
+            let is_numbering = low >= 0.0 && high <= 30.0 && (low <= 1.0 || high - low >= distinct.len() as f64);
             Err(Refusal::new(
                 error.key("data.target", None),
                 raw.name(),
@@ -119,6 +116,7 @@ fn likelier_task(name: &str, is_numbering: bool) -> Task {
 fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Typed> {
     let name = quoted(raw.name());
     let labels = labels::of(raw, context)?;
+    refuse_unmatched(&labels, &name, context)?;
     let values = &labels.categories.values;
     let refuse = |cause: String, help: &str| Err(Error::input(cause).help(help).key("data.target", None).into());
     let (count, shown) = (values.len(), listed(values.iter().take(3)));
@@ -132,7 +130,7 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
     } else if count > limits::CLASSES {
         return refuse(format!("{name} has {count} classes, and ksweep's limit is {}", limits::CLASSES), as_numbers);
     } else if is_guessed
-        && count > MOST_NUMBERED_CLASSES
+        && count > FEW_VALUES
         && (count * 2 > labels.codes.len() || values.iter().all(usable::is_measure))
     {
         let cause = format!("{name} holds {count} different texts, such as {shown}, which do not look like classes");
@@ -147,9 +145,24 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
     })
 }
 
+/// A test file without one class of training spells them otherwise, and its score would mean nothing.
+fn refuse_unmatched(Labels { categories, codes }: &Labels, name: &str, context: &Context) -> Result<()> {
+    let (training, test) = codes.split_at(context.training_rows());
+    let mut is_trained = vec![false; categories.codes()];
+    training.iter().for_each(|&code| is_trained[code as usize] = true);
+    if test.is_empty() || test.iter().any(|&code| is_trained[code as usize]) {
+        return Ok(());
+    }
+    let [new, trained] = [false, true]
+        .map(|wanted| listed(categories.values.iter().zip(&is_trained).filter(|it| *it.1 == wanted).map(|it| it.0)));
+    Err(Error::input(format!("in {name}, the test rows have {new}, and none of the training classes {trained}"))
+        .help("spell the classes alike in both files")
+        .key("split.path", None))
+}
+
 fn positive_class(wanted: &str, classes: &[String], context: &Context) -> Result<u32> {
     let names = || classes.iter().map(String::as_str);
-    Finder::new(classes, context.case).find(&tidy(wanted)).map(|class| class as u32).ok_or_else(|| {
+    LabelIndex::new(names(), Matching::Lenient, context.case).find(&tidy(wanted), None).ok_or_else(|| {
         let nearest = nearest_name(wanted, names()).map(|name| format!("did you mean {}? ", quoted(name)));
         Error::input(format!("{} is not a class of the target", quoted(wanted)))
             .help(format!("{}the classes are {}", nearest.unwrap_or_default(), listed(names())))

@@ -13,8 +13,8 @@ use crate::{Error, Result, table::names::quoted};
 
 /// Each row's time.
 pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {
-    let profile = Profile::of(&raw, context);
-    if let Some(row) = raw.gaps(|word| profile.is_missing(word)).position(|gap| gap) {
+    let profile = Profile::of(&raw, None, context);
+    if let Some(row) = raw.missing(|word| profile.is_missing(word)).position(|missing| missing) {
         return Err(context.unplaceable(&raw, row).into());
     }
     if profile.content != Content::Text {

@@ -10,7 +10,7 @@ const COUNTER_ROWS: usize = 20;
 /// The fewest in which a shuffled one is.
 const SHUFFLED_COUNTER_ROWS: usize = 100;
 /// So many values make a category, however few the rows.
-const FEW_VALUES: usize = 20;
+pub const FEW_VALUES: usize = 20;
 /// How many of a column's texts are looked at closely.
 const SAMPLE: usize = 200;
 
@@ -40,23 +40,29 @@ pub fn is_named_as_id(name: &str) -> bool {
         || (name.ends_with('#') && name != "#")
 }
 
-pub fn is_named_as_code(name: &str) -> bool {
-    name_has(name, &["zip", "zipcode", "postcode", "postal", "postalcode", "plz", "code"])
+pub fn is_named_as_postcode(name: &str) -> bool {
+    let words = words_of(name);
+    let last = words.iter().rfind(|word| !["code", "codes"].contains(&word.as_str())).map_or("", String::as_str);
+    ["zip", "zipcode", "postcode", "postal", "postalcode", "pincode", "plz", "cep"].contains(&last)
+        || (["post", "pin"].contains(&last) && name_has(name, &["code"]))
 }
 
-/// Judges a column of numbers. `row_numbers` are those of the first file's rows.
+pub fn is_named_as_code(name: &str) -> bool {
+    is_named_as_postcode(name) || name_has(name, &["code"])
+}
+
+/// Judges a column of numbers. Each value has its row's number.
 pub fn as_numbers(name: &str, values: &[f64], row_numbers: &[u32]) -> Option<Unusable> {
     as_id(name, values, row_numbers).or_else(|| holds_dates(name, values).then_some(Unusable::Dates))
 }
 
 /// Every test here ends within a few rows on a column of measurements.
 pub fn as_id(name: &str, values: &[f64], row_numbers: &[u32]) -> Option<Unusable> {
-    let first_file = &values[..row_numbers.len()];
     let is_whole = || values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
     // It may skip a number where a row was dropped.
     let rises = |(pair, rows): (&[f64], &[u32])| [1.0, f64::from(rows[1] - rows[0])].contains(&(pair[1] - pair[0]));
-    let counts = first_file.len() >= COUNTER_ROWS && first_file.windows(2).zip(row_numbers.windows(2)).all(rises);
-    if counts && first_file[0].fract() == 0.0 {
+    let counts = values.len() >= COUNTER_ROWS && values.windows(2).zip(row_numbers.windows(2)).all(rises);
+    if counts && values[0].fract() == 0.0 {
         return Some(Unusable::Counter);
     }
     let is_flag = || values.iter().all(|&value| value.is_nan() || value == 0.0 || value == 1.0);
@@ -95,8 +101,8 @@ pub fn names_rows(distinct: usize, filled: usize) -> bool {
     (distinct > FEW_VALUES && distinct * 2 > filled) || (distinct == filled && filled >= 10)
 }
 
-/// Judges a column of text by its distinct texts, the cells that they fill, and the share that are numbers.
-pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, number_share: f64) -> Option<Unusable> {
+/// Judges a column of text by its distinct texts, the cells that they fill, and whether half of those are numbers.
+pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, is_mixed: bool) -> Option<Unusable> {
     let sample: Vec<&str> = texts.iter().step_by(texts.len() / SAMPLE + 1).map(|text| &**text).collect();
     let nearly_all =
         |test: &dyn Fn(&str) -> bool| sample.iter().filter(|text| test(text)).count() * 10 >= sample.len() * 9;
@@ -112,10 +118,10 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, number_share: f64)
         Some(Unusable::Dates)
     } else if is_many && is_named_as_id(name) {
         Some(Unusable::Identifier)
-    } else if is_many && number_share >= 0.5 {
-        Some(Unusable::Mixed)
     } else if is_many && nearly_all(&is_measure) {
         Some(Unusable::Measures)
+    } else if is_many && is_mixed {
+        Some(Unusable::Mixed)
     } else if words >= 15
         || (is_named_as_prose && words >= 3)
         || (is_many && length > 60 && words >= 2)
@@ -129,11 +135,7 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, number_share: f64)
 
 /// Whether the text is a number and then a short word, as `12.5 kg`.
 pub fn is_measure(text: &str) -> bool {
-    let end = text.find(|c: char| c.is_alphabetic() || c == '°').unwrap_or(text.len());
-    let (amount, unit) = (text[..end].trim_end(), &text[end..]);
-    (1..=8).contains(&unit.chars().count())
-        && unit.matches(|c: char| c.is_ascii_digit()).count() <= 1
-        && number::value_of(&amount.replace(',', "")).is_some()
+    number::split_unit(text).is_some_and(|parts| number::is_number(parts.0))
 }
 
 #[cfg(test)]

@@ -5,7 +5,9 @@ use std::io::{self, Cursor, Read};
 use zip::ZipArchive;
 
 use super::{
-    input::{self, Form, Input},
+    body,
+    format::Format,
+    input::{self, Input},
     limits, names,
 };
 use crate::{Error, Result};
@@ -24,7 +26,10 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
     if files.iter().any(|(_, name, _)| name == "[Content_Types].xml" || name == "mimetype") {
         return Ok(None);
     }
-    files.retain(|(_, name, _)| !name.ends_with('/') && !name.starts_with("__MACOSX/"));
+    // Folders, and what macOS and Windows leave in them.
+    let is_table = |name: &str| !(name.starts_with('.') || ["", "Thumbs.db", "desktop.ini"].contains(&name));
+    files
+        .retain(|(_, path, _)| !path.starts_with("__MACOSX/") && path.rsplit(['/', '\\']).next().is_some_and(is_table));
     let [(index, _, size)] = files[..] else {
         let names = names::listed(files.iter().map(|(_, name, _)| name.as_str()));
         return Err(Error::input(format!("is a zip archive of {} files: {names}", files.len()))
@@ -38,7 +43,7 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
         return Err(damaged("a file in it is not of the size that it declares"));
     }
     let input = Input::new(Box::new(io::Cursor::new(table)), Some(size), None)?;
-    if input.form != Form::Text {
+    if input.format != Format::Text {
         return Err(
             Error::input("is a zip archive around a file that is not text").help("unpack it, and name the table")
         );
@@ -47,5 +52,5 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("is a damaged or cut-short workbook or zip file: {cause}"))
+    body::damaged("workbook or zip file", cause)
 }

@@ -1,11 +1,11 @@
 //! One column of a table.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, ops::Range};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{Texts, limits};
+use super::{Decimal, Texts, limits, number};
 use crate::{Result, sample::LARGEST_NUMBER};
 
 /// What one cell holds.
@@ -45,12 +45,11 @@ impl Cell {
 }
 
 /// A truth value as a word, the way pandas writes it.
-#[cfg(feature = "formats")]
 pub fn spelled(value: bool) -> &'static str {
     if value { "True" } else { "False" }
 }
 
-/// Keeps the values that are marked.
+/// Keeps the values for which `keep` is true.
 pub fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
     let mut keep = keep.iter();
     values.retain(|_| keep.next() == Some(&true));
@@ -74,17 +73,21 @@ impl Cells {
         cells
     }
 
-    /// A column of so many empty cells.
-    pub fn empty(rows: usize) -> Self {
-        Self { packed: vec![f64::NAN; rows], ..Self::default() }
-    }
-
     pub fn len(&self) -> usize {
         self.packed.len()
     }
 
     pub fn get(&self, row: usize) -> Cell {
         Cell::unpack(self.packed[row])
+    }
+
+    /// A cell's number, even if it was kept as a word.
+    pub fn number(&self, row: usize, decimal: Option<Decimal>) -> Option<f64> {
+        match self.get(row) {
+            Cell::Empty => None,
+            Cell::Number(value) => Some(value),
+            Cell::Word(word) => number::value_with(&self.words[word], decimal),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Cell> + Clone {
@@ -98,13 +101,16 @@ impl Cells {
 
     /// How many cells hold each word.
     pub fn word_counts(&self) -> Vec<u32> {
+        self.word_counts_in(0..self.len())
+    }
+
+    /// How many of these rows hold each word.
+    pub fn word_counts_in(&self, rows: Range<usize>) -> Vec<u32> {
         let mut counts = vec![0; self.words.len()];
-        if !counts.is_empty() {
-            self.iter().for_each(|cell| {
-                if let Cell::Word(word) = cell {
-                    counts[word] += 1;
-                }
-            });
+        for &packed in if counts.is_empty() { &[] } else { &self.packed[rows] } {
+            if let Cell::Word(word) = Cell::unpack(packed) {
+                counts[word] += 1;
+            }
         }
         counts
     }
@@ -137,7 +143,7 @@ impl Cells {
         let mut spelled = foldhash::HashMap::default();
         for row in 0..self.len() {
             if let Cell::Number(value) = self.get(row) {
-                let spell = || self.word(super::number::shortest(value).as_bytes()).unwrap_or(f64::NAN);
+                let spell = || self.word(number::as_label(value).as_bytes()).unwrap_or(f64::NAN);
                 let packed = *spelled.entry(value.to_bits()).or_insert_with(spell);
                 self.packed[row] = packed;
             }
@@ -148,7 +154,7 @@ impl Cells {
         self.packed.truncate(rows);
     }
 
-    /// Keeps the rows that are marked.
+    /// Keeps the rows for which `keep` is true.
     pub fn retain(&mut self, keep: &[bool]) {
         retain(&mut self.packed, keep);
     }
@@ -158,17 +164,24 @@ impl Cells {
         self.packed.try_reserve(rows).map_err(|_| limits::out_of_memory())
     }
 
-    #[cfg(feature = "formats")]
-    pub fn push_empty(&mut self) {
-        self.packed.push(f64::NAN);
+    /// Adds empty cells until there are `rows`, and makes room for one more.
+    pub fn pad(&mut self, rows: usize) -> Result<()> {
+        self.reserve((rows + 1).saturating_sub(self.len()))?;
+        self.packed.resize(rows.max(self.len()), f64::NAN);
+        Ok(())
     }
 
+    /// Moves the last cell into each of these rows.
     #[cfg(feature = "formats")]
+    pub fn spread_last(&mut self, rows: Range<usize>) {
+        let last = self.packed.pop().unwrap_or(f64::NAN);
+        self.packed[rows].fill(last);
+    }
+
     pub fn push_number(&mut self, value: f64) {
         self.extend_numbers([value].into_iter());
     }
 
-    #[cfg(feature = "formats")]
     pub fn extend_numbers(&mut self, values: impl Iterator<Item = f64>) {
         let start = self.len();
         self.packed.extend(values);

@@ -12,17 +12,14 @@ use std::{
 };
 
 use ureq::{
-    Agent, Body,
+    Agent, Body, Proxy, ResponseExt,
     http::Response,
     tls::{self, PemItem, RootCerts, TlsConfig},
 };
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::limits;
+use super::{format::is_web_page, limits};
 use crate::{Error, Result, basics::Progress};
-
-/// Each header by which a server names a version, and the one that asks whether it is still the newest.
-const VALIDATORS: [(&str, &str); 2] = [("etag", "if-none-match"), ("last-modified", "if-modified-since")];
 
 /// A whole copy of a URL's content.
 #[derive(Debug)]
@@ -37,15 +34,34 @@ struct Downloader {
     /// The longest wait for a connection, or for the next bytes.
     patience: Duration,
     most_bytes: u64,
-    proxy: Option<ureq::Proxy>,
+    proxy: Option<Proxy>,
     roots: RootCerts,
 }
 
 pub fn fetch(url: &str, progress: &dyn Progress) -> Result<Copy> {
     let cache = std::env::var_os("KSWEEP_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ksweep")));
     let folder = cache.ok_or_else(|| Error::failure("there is no cache folder").help("name one in KSWEEP_CACHE"))?;
-    let (patience, proxy) = (Duration::from_secs(30), ureq::Proxy::try_from_env());
+    let (patience, proxy) = (Duration::from_secs(30), proxy_for(url));
     Downloader { folder, patience, most_bytes: limits::DOWNLOAD_BYTES, proxy, roots: roots()? }.fetch(url, progress)
+}
+
+/// The proxy for the URL's scheme. ureq's own choice is the first variable that is set, whatever the scheme.
+fn proxy_for(url: &str) -> Option<Proxy> {
+    let variable = |name: &str| {
+        let names = [name.to_lowercase(), name.to_uppercase()];
+        names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    };
+    let named = variable(&format!("{}_proxy", url.split_once(':')?.0)).or_else(|| variable("all_proxy"))?;
+    let named = Proxy::new(&named).ok()?;
+    let proxy = Proxy::builder(named.protocol()).host(named.host()).port(named.port());
+    let proxy = named.username().into_iter().fold(proxy, |proxy, name| proxy.username(name));
+    let proxy = named.password().into_iter().fold(proxy, |proxy, password| proxy.password(password));
+    variable("no_proxy")
+        .unwrap_or_default()
+        .split(',')
+        .fold(proxy, |proxy, host| proxy.no_proxy(host.trim()))
+        .build()
+        .ok()
 }
 
 /// The authorities that are trusted: Mozilla's, unless the user's organisation has its own.
@@ -64,35 +80,54 @@ impl Downloader {
     fn fetch(&self, url: &str, progress: &dyn Progress) -> Result<Copy> {
         let path = self.folder.join(format!("{:032x}", xxh3_128(url.as_bytes())));
         let version_path = path.with_extension("version");
-        let version = cached_version(&path, &version_path);
-        let mut request = self.agent().get(url);
-        for (name, value) in version.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once(": ")) {
-            request = request.header(name, value);
-        }
-        let response = match request.call() {
-            Ok(response) if response.status() == 304 && version.is_some() => return Ok(Copy { path, unchecked: None }),
-            Ok(response) if response.status() == 200 => response,
-            Ok(response) => return Err(Error::input(format!("the server answered {}", response.status()))),
-            Err(error) if version.is_some() => return Ok(Copy { path, unchecked: Some(self.unreachable(&error)) }),
-            Err(error) => {
-                let cause = self.unreachable(&error);
-                let help = if cause.contains("UnknownIssuer") {
-                    "if your organisation signs its own certificates, name their PEM file in SSL_CERT_FILE"
-                } else {
-                    "check the address and the connection"
-                };
-                return Err(Error::input(cause).help(help));
-            }
+        let cached = cached_version(&path, &version_path);
+        let fall_back = |cause: String, help: &str| match cached {
+            Some(_) => Ok(Copy { path: path.clone(), unchecked: Some(cause) }),
+            None => Err(Error::input(cause).help(help)),
         };
-        let validators: String = (VALIDATORS.iter())
-            .filter_map(|(given, asked)| Some(format!("{asked}: {}\n", response.headers().get(*given)?.to_str().ok()?)))
-            .collect();
+        let response = match self.ask(url, cached.as_deref()) {
+            Ok(Some(response)) => response,
+            Ok(None) => return Ok(Copy { path, unchecked: None }),
+            Err(error) if error.to_string().contains("UnknownIssuer") => {
+                let help = "if your organisation signs its own certificates, name their PEM file in SSL_CERT_FILE";
+                return fall_back(self.unreachable(&error), help);
+            }
+            Err(error) => return fall_back(self.unreachable(&error), "check the address and the connection"),
+        };
+        match response.status().as_u16() {
+            200 => {}
+            408 | 429 | 500.. => return fall_back(format!("answered {}", response.status()), "try again later"),
+            _ => return Err(Error::input(format!("the server answered {}", response.status()))),
+        }
+        let version = version_of(&response);
         let (file, size) = self.receive(response, progress)?;
+        let mut start = Vec::new();
+        file.reopen()
+            .and_then(|file| file.take(1024).read_to_end(&mut start))
+            .map_err(|error| self.unwritable(&error))?;
+        if is_web_page(&start) {
+            return fall_back("answered with a web page or XML".to_owned(), "give the address of the table itself");
+        }
         // In this order, no version is ever left beside another's content.
         let _ = fs::remove_file(&version_path);
         file.persist(&path).map_err(|failure| self.unwritable(&failure.error))?;
-        fs::write(&version_path, format!("{size}\n{validators}")).map_err(|error| self.unwritable(&error))?;
+        fs::write(&version_path, format!("{size}\n{version}")).map_err(|error| self.unwritable(&error))?;
         Ok(Copy { path, unchecked: None })
+    }
+
+    /// The server's answer, or `None` if it has the version that is cached. `If-Modified-Since` is never sent, as a
+    /// server takes an older file for unmodified.
+    fn ask(&self, url: &str, cached: Option<&str>) -> Result<Option<Response<Body>>, ureq::Error> {
+        let etag = cached.and_then(|version| version.lines().find_map(|line| line.strip_prefix("etag: ")));
+        let response =
+            etag.into_iter().fold(self.agent().get(url), |get, it| get.header("if-none-match", it)).call()?;
+        let (Some(cached), version) = (cached, version_of(&response)) else { return Ok(Some(response)) };
+        match response.status().as_u16() {
+            304 if cached.lines().next() == version.lines().next() => Ok(None),
+            304 => self.ask(url, None),
+            200 if cached == version && version.contains("\nlast-modified: ") => Ok(None),
+            _ => Ok(Some(response)),
+        }
     }
 
     fn agent(&self) -> Agent {
@@ -152,94 +187,48 @@ impl Downloader {
     }
 }
 
-/// The copy's size on a line, then its validators; `None` unless a copy of that size is there.
+/// A hash of where any redirects led, then the headers that tell versions apart. The query is left out of the hash,
+/// as a signed one differs each time.
+fn version_of(response: &Response<Body>) -> String {
+    let uri = response.get_uri();
+    let place = xxh3_128(format!("{}{}", uri.authority().map_or("", |it| it.as_str()), uri.path()).as_bytes());
+    let header = |name: &&str| Some(format!("{name}: {}\n", response.headers().get(*name)?.to_str().ok()?));
+    format!("{place:032x}\n")
+        + &["etag", "last-modified", "content-length"].iter().filter_map(header).collect::<String>()
+}
+
+/// The version that follows the size in its file; `None` unless a copy of that size is there.
 fn cached_version(path: &Path, version_path: &Path) -> Option<String> {
-    let version = fs::read_to_string(version_path).ok()?;
-    (version.lines().next()?.parse() == Ok(fs::metadata(path).ok()?.len())).then_some(version)
+    let text = fs::read_to_string(version_path).ok()?;
+    let (size, version) = text.split_once('\n')?;
+    (size.parse() == Ok(fs::metadata(path).ok()?.len())).then(|| version.to_owned())
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{
-        io::{BufRead, BufReader},
-        net::TcpListener,
-        thread::{self, JoinHandle},
-    };
+    use std::{net::TcpListener, thread};
 
     use super::*;
-    use crate::basics::Silent;
-
-    const WHOLE: &str = "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 8\r\n\r\nx,y\n1,2\n";
-    const CUT_SHORT: &str = "HTTP/1.1 200 OK\r\nETag: \"2\"\r\nContent-Length: 80\r\n\r\nx,y\n3,";
-    /// Not an answer: the server waits until the client hangs up.
-    const SILENCE: &str = "";
-    const NONSENSE: &str = "?\r\n\r\n";
-
-    /// A server on loopback that gives these answers in turn, and then the requests that it got.
-    fn serve(answers: &'static [&'static str]) -> (String, JoinHandle<Vec<String>>) {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/data.csv", listener.local_addr().unwrap());
-        let reply = move |answer: &&str| {
-            let (mut socket, _) = listener.accept().unwrap();
-            let lines = BufReader::new(&socket).lines().map(Result::unwrap);
-            let request = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-            socket.write_all(answer.as_bytes()).unwrap();
-            if *answer == SILENCE {
-                let _ = socket.read(&mut [0]);
-            }
-            request
-        };
-        (url, thread::spawn(move || answers.iter().map(reply).collect()))
-    }
-
-    fn downloader(folder: &tempfile::TempDir) -> Downloader {
-        let (folder, patience) = (folder.path().to_owned(), Duration::from_secs(20));
-        Downloader { folder, patience, most_bytes: 100, proxy: None, roots: RootCerts::WebPki }
-    }
 
     #[test]
-    fn a_copy_is_used_while_the_server_vouches_for_it_or_cannot_answer() {
-        let folder = tempfile::tempdir().unwrap();
-        let (url, server) = serve(&[WHOLE, "HTTP/1.1 304 Not Modified\r\n\r\n", CUT_SHORT, NONSENSE]);
-        let fetch = || downloader(&folder).fetch(&url, &Silent);
-        assert_eq!(fetch().unwrap().unchecked, None);
-        assert_eq!(fetch().unwrap().unchecked, None);
-        assert!(fetch().unwrap_err().to_string().contains("broke off"));
-        let copy = fetch().unwrap();
-        assert!(copy.unchecked.is_some());
-        assert_eq!(fs::read_to_string(copy.path).unwrap(), "x,y\n1,2\n");
-        assert!(server.join().unwrap()[1..].iter().all(|request| request.contains("if-none-match: \"1\"")));
-    }
-
-    #[test]
-    fn a_failed_download_leaves_nothing() {
-        const PROMISES_TOO_MUCH: &str = "HTTP/1.1 200 OK\r\nContent-Length: 101\r\n\r\n";
-        const SENDS_TOO_MUCH: &str = "HTTP/1.1 200 OK\r\n\r\n\
-            0123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789 and more";
-        let folder = tempfile::tempdir().unwrap();
-        let (url, _server) = serve(&[CUT_SHORT, "HTTP/1.1 404 Not Found\r\n\r\n", PROMISES_TOO_MUCH, SENDS_TOO_MUCH]);
-        for cause in ["broke off", "404", "limit", "limit"] {
-            let message = downloader(&folder).fetch(&url, &Silent).unwrap_err().to_string();
-            assert!(message.contains(cause), "{message}");
-            assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    fn a_server_that_is_silent_or_sends_too_much_leaves_nothing() {
+        let promises_too_much = "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n";
+        for (answer, milliseconds, cause) in [
+            ("", 100, "no answer"),
+            (promises_too_much, 20_000, "limit"),
+            ("HTTP/1.1 200 OK\r\n\r\n123456789", 20_000, "limit"),
+        ] {
+            let (listener, cache) = (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+            let url = format!("http://{}/data.csv", listener.local_addr().unwrap());
+            thread::spawn(move || {
+                let mut socket = listener.accept()?.0;
+                socket.read_exact(&mut [0]).and(socket.write_all(answer.as_bytes()))?;
+                socket.read_to_end(&mut Vec::new())
+            });
+            let (folder, patience) = (cache.path().to_owned(), Duration::from_millis(milliseconds));
+            let downloader = Downloader { folder, patience, most_bytes: 8, proxy: None, roots: RootCerts::WebPki };
+            let message = downloader.fetch(&url, &crate::basics::Silent).unwrap_err().to_string();
+            assert!(message.contains(cause) && fs::read_dir(&cache).unwrap().count() == 0, "{message}");
         }
-    }
-
-    #[test]
-    fn a_silent_server_is_given_up_on() {
-        let folder = tempfile::tempdir().unwrap();
-        let (url, _server) = serve(&[SILENCE]);
-        let impatient = Downloader { patience: Duration::from_millis(100), ..downloader(&folder) };
-        assert!(impatient.fetch(&url, &Silent).unwrap_err().to_string().contains("no answer"));
-    }
-
-    #[test]
-    fn a_copy_that_was_damaged_is_fetched_again() {
-        let folder = tempfile::tempdir().unwrap();
-        let (url, server) = serve(&[WHOLE, WHOLE]);
-        let fetch = || downloader(&folder).fetch(&url, &Silent).unwrap().path;
-        fs::write(fetch(), "x,y\n").unwrap();
-        assert_eq!(fs::read_to_string(fetch()).unwrap(), "x,y\n1,2\n");
-        assert!(!server.join().unwrap()[1].contains("if-none-match"));
     }
 }

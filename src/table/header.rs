@@ -6,9 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     Layout, Texts,
-    names::{fold, tidy},
+    names::{fold, quoted, tidy},
     number,
 };
+use crate::Error;
 
 /// One column of a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,11 +25,21 @@ pub struct Heading {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     Anything,
+    /// Strings, in a format that has another way to say that a value is missing.
+    Strings,
+    /// Declared labels.
     Labels,
-    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
     Dates,
+    /// Durations, which are read as seconds.
     #[cfg_attr(not(feature = "formats"), expect(dead_code))]
+    Durations,
     Nested,
+}
+
+/// The refusal to read a column that holds [`Holds::Nested`].
+pub fn nested(name: &str) -> Error {
+    Error::input(format!("column {} holds lists, records or bytes", quoted(name)))
+        .help("ksweep reads columns of numbers, text and dates; spread this one over such columns")
 }
 
 /// What the caller expects of a table. It tells a header from a title, and one delimiter from another.

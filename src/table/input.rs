@@ -1,9 +1,9 @@
-//! A source becomes bytes of a known form: fetched, unpacked and held to the limits on size.
+//! A source becomes bytes of a known format: fetched, unpacked and held to the limits on size.
 
 use std::{
     fs::File,
     io::{self, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -12,7 +12,11 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Source, limits};
+use super::{
+    Source,
+    format::{Format, format_of},
+    limits,
+};
 use crate::{Error, Result, basics::Progress};
 
 /// Bytes from somewhere.
@@ -22,27 +26,16 @@ pub type Stream = Box<dyn Read + Send>;
 #[derive(Debug, Clone)]
 pub struct Local {
     /// `None` for standard input.
-    path: Option<PathBuf>,
+    pub(super) path: Option<PathBuf>,
     /// The source's name in messages.
     pub label: String,
     /// What the user should know about how it was got.
     pub remark: Option<String>,
 }
 
-/// The form of a file, as its first bytes tell.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Text,
-    /// A workbook, or an archive around one table.
-    Zip,
-    /// An Excel workbook from before 2007, or one with a password.
-    OldExcel,
-    Parquet,
-}
-
 /// An open file, with any gzip taken off.
 pub struct Input {
-    pub form: Form,
+    pub format: Format,
     pub stream: Stream,
     /// The file's size, if it has one.
     pub size: Option<u64>,
@@ -78,18 +71,18 @@ impl Local {
     }
 
     pub(super) fn open(&self) -> Result<Input> {
-        let Some(path) = &self.path else { return Input::new(Box::new(io::stdin()), None, None) };
-        if path.is_dir() {
-            return Err(Error::input("is a folder, and no table").help("name one file"));
-        }
-        let file = File::open(path).map_err(unreadable)?;
-        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        let twin = file.try_clone().ok();
-        Input::new(Box::new(file), size, twin)
+        self.path.as_deref().map_or_else(|| Input::new(Box::new(io::stdin()), None, None), Input::open)
     }
 }
 
 impl Input {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+        let twin = file.try_clone().ok();
+        Self::new(Box::new(file), size, twin)
+    }
+
     pub fn new(stream: Stream, size: Option<u64>, mut file: Option<File>) -> Result<Self> {
         if size > Some(limits::TEXT_BYTES) {
             return Err(limits::too_large(limits::TEXT_BYTES));
@@ -101,10 +94,10 @@ impl Input {
             (start, stream) =
                 peek(Box::new(Unpacked { gzip: MultiGzDecoder::new(stream), packed: consumed.clone(), unpacked: 0 }))?;
         }
-        Ok(Self { form: form_of(&start)?, stream, size, file, consumed })
+        Ok(Self { format: format_of(&start)?, stream, size, file, consumed })
     }
 
-    /// All the bytes, for the forms that cannot be read from front to back.
+    /// All the bytes, for the formats that cannot be read from front to back.
     #[cfg(feature = "formats")]
     pub fn into_bytes(self) -> Result<Vec<u8>> {
         let too_large = || limits::too_large(limits::BINARY_BYTES);
@@ -132,29 +125,6 @@ fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
     stream.by_ref().take(16).read_to_end(&mut start).map_err(unreadable)?;
     Ok((start.clone(), Box::new(io::Cursor::new(start).chain(stream))))
-}
-
-fn form_of(start: &[u8]) -> Result<Form> {
-    let foreign = match start {
-        [b'P', b'K', 3, 4, ..] => return Ok(Form::Zip),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Ok(Form::OldExcel),
-        // A page header follows, which no header line begins with.
-        [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Form::Parquet),
-        [b'B', b'Z', b'h', _, b'1', b'A', ..] => "packed with bzip2",
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => "packed with xz",
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => "packed with Zstandard",
-        _ if start.starts_with(b"%PDF-") => "a PDF document",
-        _ if start.starts_with(b"ARROW1") => "an Arrow (Feather) file",
-        _ if start.starts_with(b"SQLite format") => "an SQLite database",
-        _ => return Ok(Form::Text),
-    };
-    Err(not_a_table(foreign))
-}
-
-/// The refusal of a file that is `what`.
-pub fn not_a_table(what: &str) -> Error {
-    Error::input(format!("is {what}, which ksweep does not read"))
-        .help("give it as CSV or other delimited text (plain, gzip or zip), a workbook, Parquet or ARFF")
 }
 
 struct Counted {

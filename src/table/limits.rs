@@ -4,7 +4,7 @@ use crate::Error;
 
 /// Bytes in a text file, packed or unpacked.
 pub const TEXT_BYTES: u64 = 64 << 30;
-/// Bytes in a workbook, zip or Parquet file, which is held in memory; and in a workbook once unpacked.
+/// Bytes in a workbook, zip or JSON file, which is held in memory; and in a workbook once unpacked.
 pub const BINARY_BYTES: u64 = 8 << 30;
 /// Bytes in a download.
 pub const DOWNLOAD_BYTES: u64 = 8 << 30;

@@ -1,14 +1,16 @@
 //! A file, a URL or standard input becomes named columns of cells. Knows nothing of features or targets.
 //!
-//! Reading has two steps. `Reader::open` finds the form, the header and a sample of rows. The caller
+//! Reading has two steps. `Reader::open` finds the format, the header and a sample of rows. The caller
 //! then says how each column is to be read, and gets `Cells`: numbers as they are, and whatever else as
 //! an index into the column's distinct words, so that each word is looked at once.
 
 #[cfg(feature = "formats")]
 mod archive;
+mod body;
 mod cells;
 #[cfg(feature = "download")]
 mod download;
+mod format;
 mod header;
 mod input;
 pub mod limits;
@@ -25,11 +27,12 @@ mod texts;
 #[cfg(feature = "formats")]
 mod workbook;
 
+pub(crate) use body::{Head, Reading, Table};
 pub(crate) use cells::{Cell, Cells, retain};
 pub(crate) use header::{Clues, Heading, Holds, headings};
 pub(crate) use input::Local;
 pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;
-pub(crate) use reader::{Head, Reader, Reading, Table};
+pub(crate) use reader::Reader;
 pub use source::Source;
 pub use texts::Texts;

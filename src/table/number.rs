@@ -35,9 +35,15 @@ pub fn value_of(text: &str) -> Option<f64> {
     parse(text.as_bytes(), Some(Decimal::Point)).map(|number| number.value)
 }
 
+/// The value of a text with the likelier decimal mark, or else with the one that makes it a number.
+pub fn value_with(text: &str, likelier: Option<Decimal>) -> Option<f64> {
+    let marks = [likelier.unwrap_or(Decimal::Point), Decimal::Point, Decimal::Comma];
+    marks.into_iter().find_map(|mark| Some(parse(text.as_bytes(), Some(mark))?.value))
+}
+
 /// Whether the text is a number with either decimal mark.
 pub fn is_number(text: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|mark| parse(text.as_bytes(), Some(mark)).is_some())
+    value_with(text, None).is_some()
 }
 
 /// The unit that is spelled so, or none.
@@ -48,6 +54,22 @@ pub fn unit_named(name: &str) -> &'static str {
 /// The shortest text that reads back as this number.
 pub fn shortest(value: f64) -> String {
     if value == 0.0 || (1e-6..1e16).contains(&value.abs()) { format!("{}", value + 0.0) } else { format!("{value:e}") }
+}
+
+/// The number as a label. One that came from a 32-bit float is spelled as that float prints: 0.1, not 0.10000000149.
+pub fn as_label(value: f64) -> String {
+    let is_single = f64::from(value as f32) == value && value.fract() != 0.0;
+    shortest(if is_single { (value as f32).to_string().parse().unwrap_or(value) } else { value })
+}
+
+/// The digits and the word of a text such as `1248 CC`, `12.5kg` or `3 m/s²`.
+pub fn split_unit(text: &str) -> Option<(&str, &str)> {
+    let start = text.trim_start_matches(['-', '−', '+', '.']);
+    let end = text.find(|c: char| c.is_alphabetic() || c == '°').filter(|_| start.starts_with(char::is_numeric))?;
+    let (digits, unit) = (text[..end].trim_end(), &text[end..]);
+    let is_word =
+        unit.chars().count() <= 14 && !unit.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
+    is_word.then_some((digits, unit))
 }
 
 /// Takes signs, brackets and a unit off both ends, in whichever order they stand.
@@ -150,7 +172,7 @@ impl Groups {
 
 const POWERS_OF_TEN: [u32; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
 
-/// The fast lane: the plain number that `text` begins with, and its length. It may stop short of the
+/// The fast path: the plain number that `text` begins with, and its length. It may stop short of the
 /// number's end, so the caller must see that the cell ends there.
 #[inline(always)]
 pub fn plain_prefix(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
@@ -174,7 +196,7 @@ pub fn plain_prefix(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
     }
 }
 
-/// The fast lane for a cell whose `length` is known. `text` begins with the cell, and may run on.
+/// The fast path for a cell whose `length` is known. `text` begins with the cell, and may run on.
 #[inline(always)]
 pub fn plain_cell(text: &[u8], length: usize, mark: Option<u8>) -> Option<f64> {
     if let (1..=4, Some(&start)) = (length, text.first_chunk()) {
@@ -218,24 +240,11 @@ mod tests {
 
     #[test]
     fn the_usual_spellings_are_read() {
+        #[rustfmt::skip]
         let with_points = [
-            ("$1,000.00", 1000.0),
-            (".2", 0.2),
-            ("1e-3", 0.001),
-            ("92%", 0.92),
-            ("7.1 %", 0.071),
-            ("-$5", -5.0),
-            ("$-5", -5.0),
-            ("($1,200)", -1200.0),
-            ("5.5-", -5.5),
-            ("−3", -3.0),
-            ("1'234.5", 1234.5),
-            ("+4", 4.0),
-            ("12,34,567", 1234567.0),
-            ("１２.５", 12.5),
-            ("3504.", 3504.0),
-            ("CHF 12.50", 12.5),
-            ("1e1%", 0.1),
+            ("$1,000.00", 1000.0), (".2", 0.2), ("1e-3", 0.001), ("92%", 0.92), ("7.1 %", 0.071), ("-$5", -5.0),
+            ("$-5", -5.0), ("($1,200)", -1200.0), ("5.5-", -5.5), ("−3", -3.0), ("1'234.5", 1234.5), ("+4", 4.0),
+            ("12,34,567", 1234567.0), ("１２.５", 12.5), ("3504.", 3504.0), ("CHF 12.50", 12.5), ("1e1%", 0.1),
         ];
         for (text, value) in with_points {
             assert_eq!(read(text, Point), Some(value), "{text}");
@@ -247,31 +256,8 @@ mod tests {
 
     #[test]
     fn near_misses_are_no_numbers() {
-        let misses = [
-            "",
-            "-",
-            ".",
-            "$",
-            "1,5",
-            "0,123",
-            "1,2345",
-            ",123",
-            "1,234 567",
-            "5.l",
-            "--5",
-            "$5%",
-            "1-2",
-            "nan",
-            "e5",
-            "2024-01-31",
-            "31.01.2024",
-            "1 2",
-            "(5",
-            "INR1042",
-            "1.5,000",
-            "½",
-        ];
-        for text in misses {
+        let misses = "|-|.|$|1,5|0,123|1,2345|,123|1,234 567|5.l|--5|$5%|1-2|nan|e5|2024-01-31|31.01.2024|1 2|(5|INR1042|1.5,000|½";
+        for text in misses.split('|') {
             assert_eq!(read(text, Point), None, "{text}");
         }
         assert_eq!(read("1.5", Comma), None);
@@ -279,7 +265,7 @@ mod tests {
     }
 
     #[test]
-    fn the_fast_lane_agrees_with_the_standard_library() {
+    fn the_fast_path_agrees_with_the_standard_library() {
         let mut random = Random::new(1, "numbers");
         let mut taken = 0;
         for _ in 0..200_000 {

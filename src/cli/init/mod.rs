@@ -23,7 +23,7 @@ pub const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The table: a file or an http(s) URL
+    /// The table: a file, a folder of Parquet files, or an http(s) URL
     data: String,
     /// The column to predict
     #[arg(long, value_name = "COLUMN")]

@@ -6,7 +6,7 @@ use ksweep::{
     basics::printable,
     dataset::{Guess, Kind, Remedy, Survey, Unusable},
     sample::Task,
-    wording::{counted, toml_list, toml_string},
+    wording::{count, counted, toml_list, toml_string},
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -57,8 +57,16 @@ pub fn explained(guess: &Guess) -> String {
         Remedy::Case(case) => toml_string(case),
         Remedy::Sheet(name) => toml_string(name),
         Remedy::Columns(names) => format!("[\"c1\", ..., \"c{}\"]", names.len()),
-        Remedy::MissingValues(marks) => toml_list(marks),
-        Remedy::Categorical(name) | Remedy::Exclude(name) => format!("[{}]", toml_string(name)),
+        Remedy::MissingValues(values) => {
+            let more = if values.len() > 5 { ", ...]" } else { "]" };
+            let shown = toml_list(values.iter().take(5));
+            format!(
+                "{{ {} = {}{more} }}",
+                toml_string(guess.column.as_deref().unwrap_or_default()),
+                &shown[..shown.len() - 1]
+            )
+        }
+        Remedy::Categorical(name) | Remedy::Literal(name) | Remedy::Exclude(name) => format!("[{}]", toml_string(name)),
     };
     format!("{} = {value}, as {}", key_of(&guess.remedy), guess.reason)
 }
@@ -72,6 +80,7 @@ fn key_of(remedy: &Remedy) -> &'static str {
         Remedy::Columns(_) => "columns",
         Remedy::MissingValues(_) => "missing_values",
         Remedy::Categorical(_) => "categorical",
+        Remedy::Literal(_) => "literal",
         Remedy::Exclude(_) => "exclude",
     }
 }
@@ -88,6 +97,10 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         None => format!("a guess: the target holds {holds}"),
     };
     let some = |items: &[String]| (!items.is_empty()).then(|| toml_list(items));
+    let by_column = options.missing_values_by_column.iter();
+    let by_column: Vec<_> =
+        by_column.map(|(name, values)| format!("{} = {}", toml_string(name), toml_list(values))).collect();
+    let missing_values = (!by_column.is_empty()).then(|| format!("{{ {} }}", by_column.join(", ")));
     let settings = [
         ("task", Some(toml_string(schema.task())), &*task),
         ("id", survey.id().map(toml_string), "names the rows in the outputs"),
@@ -97,7 +110,8 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         ("columns", layout.columns.as_deref().map(toml_list), ""),
         ("decimal", spelling.decimal.map(toml_string), "the decimal mark: \".\" or \",\""),
         ("case", spelling.case.map(toml_string), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
-        ("missing_values", some(&spelling.missing_values), "cells that count as gaps, in every column"),
+        ("missing_values", missing_values, "values that are missing, by column"),
+        ("literal", some(&options.literal), "labels exactly as written: only an empty cell is missing"),
         ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
         ("exclude", Some(toml_list(excluded(survey))), "add any column that will not be known when you predict"),
     ];
@@ -165,12 +179,12 @@ fn column_list(survey: &Survey) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-/// Each column's kind and gaps, or why it is left out.
+/// Each column's kind and missing values, or why it is left out.
 fn descriptions(survey: &Survey) -> HashMap<&str, String> {
     let dataset = &survey.dataset;
-    let gaps = |count: usize| match count {
-        0 => "no gaps".to_owned(),
-        _ => counted(count, "gap"),
+    let missing = |rows: usize| match rows {
+        0 => "none missing".to_owned(),
+        _ => format!("{} missing", count(rows)),
     };
     let mut described = HashMap::new();
     for (feature, column) in dataset.schema.features.iter().zip(&dataset.features.columns) {
@@ -179,12 +193,12 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
             Kind::Number(style) if !style.unit.is_empty() => format!("number ({})", style.unit),
             Kind::Number(_) | Kind::Ordered(_) => "number".to_owned(),
         };
-        described.insert(feature.name.as_str(), format!("{kind}, {}", gaps(feature.missing(column))));
+        described.insert(feature.name.as_str(), format!("{kind}, {}", missing(feature.missing(column))));
     }
     described.extend(dataset.left_out.iter().map(|column| (&*column.name, format!("left out: {}", column.reason))));
     described.extend(survey.options.exclude.iter().map(|name| (&**name, "left out: see `exclude`".to_owned())));
     let dropped = if dataset.dropped.no_target > 0 { " (such rows are dropped)" } else { "" };
-    described.insert(&dataset.schema.target, format!("the target, {}{dropped}", gaps(dataset.dropped.no_target)));
+    described.insert(&dataset.schema.target, format!("the target, {}{dropped}", missing(dataset.dropped.no_target)));
     described
 }
 

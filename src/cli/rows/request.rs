@@ -50,9 +50,9 @@ type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records) -> Result<()>;
 impl Request {
     pub fn load_model(&self) -> Result<Model> {
         let is_swapped = self.data.as_ref().is_some_and(|data| data.ends_with(".ksweep"));
-        let mend =
+        let with_help =
             |error: Error| if is_swapped { error.help("name the model first, and then the new rows") } else { error };
-        Model::load(&self.model).map_err(mend)
+        Model::load(&self.model).map_err(with_help)
     }
 
     /// Reads the new rows, and writes the answers to each batch before the next is read.

@@ -11,8 +11,8 @@ use crate::{Error, Result};
 
 /// The high byte and the line end show when a file was handled as text.
 const SIGNATURE: &[u8; 8] = b"\x89ksweep\n";
-/// It rises whenever an older ksweep would read a file wrongly.
-const FORMAT: u32 = 1;
+/// It rises whenever an older ksweep would read a file wrongly. Files of every earlier format open.
+const FORMAT: u32 = 2;
 /// The signature, the format and the length of the whole file.
 const OPENING: usize = 8 + 4 + 8;
 const CHECKSUM: usize = 8;
@@ -39,7 +39,7 @@ pub fn read(mut file: File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The contents of a file that is whole and of our format.
+/// The contents of a file that is whole, and of a format that we know.
 pub fn open(bytes: &[u8]) -> Result<&[u8]> {
     if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(bytes) {
         return Err(Error::input("this is no ksweep model, or its first bytes are damaged")
@@ -61,7 +61,7 @@ pub fn open(bytes: &[u8]) -> Result<&[u8]> {
     let Some((contents, checksum)) = rest.split_last_chunk().filter(|_| bytes.len() as u64 >= length) else {
         return Err(cut_short(&format!(" of its {length}")));
     };
-    if format != FORMAT || xxh3_64(&bytes[..bytes.len() - CHECKSUM]) != u64::from_le_bytes(*checksum) {
+    if format == 0 || xxh3_64(&bytes[..bytes.len() - CHECKSUM]) != u64::from_le_bytes(*checksum) {
         return Err(broken("damaged: its checksum does not match".into()));
     }
     Ok(contents)

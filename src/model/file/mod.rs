@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts};
 pub use self::replace::replace_file;
-use super::{Model, Residuals, Training};
+use super::{DEFAULT_LEVEL, Model, Residuals, Training};
 use crate::{
     Error, Result,
     dataset::{Kind, Schema},
@@ -40,6 +40,9 @@ struct Header {
     preprocessor: Preprocessor,
     reach: f64,
     residuals: Residuals,
+    /// The level of the prediction interval, unless it is the default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    level: Option<f64>,
 }
 
 impl Model {
@@ -83,6 +86,7 @@ impl Model {
             preprocessor: self.preprocessor().clone(),
             reach: self.reach(),
             residuals: self.residuals.clone(),
+            level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
         let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
         let columns = features.columns.iter().map(|column| match column {
@@ -116,7 +120,8 @@ impl Model {
         let sample =
             Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
         let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
-        Self { reach: header.reach.into(), residuals: header.residuals, ..Self::of(training, knn) }
+        let level = header.level.unwrap_or(DEFAULT_LEVEL);
+        Self { reach: header.reach.into(), residuals: header.residuals, level, ..Self::of(training, knn) }
     }
 }
 

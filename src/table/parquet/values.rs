@@ -8,18 +8,21 @@ use parquet::{
     schema::types::ColumnDescriptor,
 };
 
-use super::damaged;
 use crate::{
-    Result,
-    table::{Cells, cells},
+    Error, Result,
+    table::{Cells, body, cells},
 };
 
+pub const FORMAT: &str = "Parquet file";
+/// In nanoseconds.
+const DAY: i128 = 86_400_000_000_000;
 const BATCH_ROWS: usize = 4096;
 
 /// What a column's stored values stand for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Meaning {
     Plain,
+    String,
     Unsigned,
     /// A whole number, and the digits of it that follow the point.
     Decimal(i32),
@@ -29,6 +32,21 @@ pub enum Meaning {
     /// Since 1970 or since midnight, in units of so many nanoseconds.
     Instant(i128),
     Clock(i128),
+    Duration(i128),
+    /// A pandas period: its unit, its length, and where period 0 begins, from the start of 1970.
+    Period(Unit, i128, i128),
+}
+
+/// The unit of a period.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unit {
+    Month,
+    Day,
+    Weekday,
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    body::damaged(FORMAT, cause)
 }
 
 /// `None` for what is neither a number, text nor a date.
@@ -52,7 +70,7 @@ pub fn meaning_of(column: &ColumnDescriptor) -> Option<Meaning> {
         (_, Old::TIME_MICROS, _) => Meaning::Clock(1_000),
         (_, Old::UINT_32 | Old::UINT_64, _) => Meaning::Unsigned,
         (_, _, Type::INT96) => Meaning::Instant(1_000),
-        (_, Old::UTF8 | Old::ENUM, _) => Meaning::Plain,
+        (_, Old::UTF8 | Old::ENUM, _) => Meaning::String,
         (_, _, Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY) => return None,
         _ => Meaning::Plain,
     })
@@ -110,7 +128,7 @@ fn each<T: DataType>(mut reader: ColumnReaderImpl<T>, rows: usize, cells: &mut C
         for run in levels.chunk_by(|a, b| a == b) {
             match (run[0] > 0).then(|| rest.split_off(..run.len())).flatten() {
                 Some(values) => push(cells, values),
-                None => run.iter().for_each(|_| cells.push_empty()),
+                None => cells.pad(cells.len() + run.len())?,
             }
         }
     }
@@ -131,16 +149,25 @@ fn is_number(value: i128, meaning: Meaning) -> bool {
 }
 
 fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
-    const DAY: i128 = 86_400_000_000_000;
     let date = |nanoseconds| Timestamp::from_nanosecond(nanoseconds).map(|time| Offset::UTC.to_datetime(time));
+    let day = |days: i128| date(days * DAY).map(|time| time.date().to_string());
     let text = match meaning {
-        _ if is_number(value, meaning) => {
-            return cells.push_number(value as i64 as f64);
-        }
+        _ if is_number(value, meaning) => return cells.push_number(value as i64 as f64),
         Meaning::Decimal(scale @ 1..) => {
             return cells.push_number(format!("{value}e-{scale}").parse().unwrap_or(f64::NAN));
         }
-        Meaning::Days => date(value * DAY).map(|time| time.date().to_string()),
+        // Through text, so that one duration is one number in every unit.
+        Meaning::Duration(unit) => {
+            return cells.push_number(format!("{}e-9", value * unit).parse().unwrap_or(f64::NAN));
+        }
+        Meaning::Period(Unit::Month, length, start) => {
+            let month = value * length + start;
+            Ok(format!("{:04}-{:02}-01", 1970 + month.div_euclid(12), 1 + month.rem_euclid(12)))
+        }
+        Meaning::Period(Unit::Day, length, start) => day(value * length + start),
+        // 1970 began on a Thursday.
+        Meaning::Period(Unit::Weekday, ..) => day(value + (value + 3).div_euclid(5) * 2),
+        Meaning::Days => day(value),
         Meaning::Instant(unit) => date(value * unit).map(|time| time.to_string()),
         Meaning::Clock(unit) => date(value * unit).map(|time| time.time().to_string()),
         _ => Ok(value.to_string()),

@@ -1,6 +1,6 @@
 //! Cuts a stream of text into blocks of whole rows.
 
-use super::{Syntax, decode::Decoded};
+use super::{cursor::whole_lines, decode::Decoded, syntax::Syntax};
 use crate::{Error, Result, table::limits};
 
 /// Small enough that a block and its numbers stay in a core's cache.
@@ -36,14 +36,27 @@ impl Blocks {
 
     /// Reads as much again as is pending. False if the text has ended, or no row may be so long.
     pub fn grow(&mut self) -> Result<bool> {
-        if self.ended || self.pending.len() >= limits::ROW_BYTES {
+        if self.ended || self.pending.len() > limits::ROW_BYTES {
             return Ok(false);
         }
-        let wanted = self.pending.len().max(BLOCK_BYTES);
+        // The longest row, and a CRLF.
+        let wanted = self.pending.len().max(BLOCK_BYTES).min(limits::ROW_BYTES + 2 - self.pending.len());
         self.ended = self.stream.read(&mut self.pending, wanted)?;
         // DOS ends a file with Ctrl-Z.
         self.pending.pop_if(|last| self.ended && *last == 0x1a);
         Ok(true)
+    }
+
+    /// All the text of a file of this size.
+    pub fn into_text(mut self, size: Option<u64>) -> Result<Vec<u8>> {
+        while !self.ended {
+            if size.unwrap_or(0).max(self.pending.len() as u64) > limits::BINARY_BYTES {
+                return Err(limits::too_large(limits::BINARY_BYTES));
+            }
+            self.pending.try_reserve(BLOCK_BYTES).map_err(|_| limits::out_of_memory())?;
+            self.ended = self.stream.read(&mut self.pending, BLOCK_BYTES)?;
+        }
+        Ok(self.pending)
     }
 
     /// Passes the bytes above the first row, of a table with so many columns.
@@ -91,9 +104,4 @@ impl Blocks {
 /// The refusal of a row, or a header, that is longer than any may be.
 pub fn too_long() -> Error {
     Error::input(format!("has a row of more than {} MiB, which is ksweep's limit", limits::ROW_BYTES >> 20))
-}
-
-/// The length of the text up to its last line end. A CR at the very end may be half of a CRLF.
-pub fn whole_lines(text: &[u8]) -> usize {
-    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map_or(0, |end| end + 1)
 }

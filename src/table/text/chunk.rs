@@ -1,6 +1,6 @@
 //! The rows of one block, until they are added to the columns.
 
-use super::{Syntax, cursor::Fault, grid::Grid};
+use super::{cursor::Fault, grid::Grid};
 use crate::table::{Cell, Cells, Delimiter, Reading};
 
 pub struct Chunk {
@@ -28,13 +28,13 @@ impl Chunk {
         Self { width, rows: 0, grid, is_grid: false, cells, text, text_ends, jumps, outcome: Ok(0), footer: None }
     }
 
-    /// Replaces the rows with those of a block.
-    pub fn fill(&mut self, syntax: &dyn Syntax, block: &[u8], plan: &[Reading]) {
+    /// Replaces the rows with those of a block: as a grid if it is one, or else by `parse`.
+    pub fn fill(&mut self, block: &[u8], delimiter: Option<u8>, parse: impl FnOnce(&mut Self) -> Result<u64, Fault>) {
         self.rows = 0;
         self.text.clear();
         self.text_ends.clear();
         self.jumps.clear();
-        let grid_rows = syntax.grid_delimiter().and_then(|delimiter| self.grid.survey(block, delimiter, self.width));
+        let grid_rows = delimiter.and_then(|delimiter| self.grid.survey(block, delimiter, self.width));
         self.is_grid = grid_rows.is_some();
         self.outcome = match grid_rows {
             Some(rows) => {
@@ -42,7 +42,7 @@ impl Chunk {
                 self.jumps.push((0, 0));
                 Ok(rows as u64)
             }
-            None => syntax.parse(block, plan, self),
+            None => parse(self),
         };
     }
 
@@ -102,7 +102,7 @@ impl Chunk {
     }
 }
 
-/// Which columns the fast lane may read, and with which decimal mark.
+/// Which columns the fast path may read, and with which decimal mark.
 pub struct Lanes {
     marks: Vec<Option<u8>>,
     /// For each column, the first from there on that is not read as numbers.

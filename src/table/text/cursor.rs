@@ -54,7 +54,7 @@ impl<'a> Cursor<'a> {
         &rest[..length]
     }
 
-    /// The fast lane: takes cells for as long as they are plain numbers with these marks, and there is
+    /// The fast path: takes cells for as long as they are plain numbers with these marks, and there is
     /// room in `numbers`. Gives their count, and whether the row goes on.
     #[inline]
     pub fn plain_numbers(&mut self, marks: &[Option<u8>], numbers: &mut [f64]) -> (usize, bool) {
@@ -216,11 +216,16 @@ pub fn whole_rows(text: &[u8], delimiter: Delimiter) -> usize {
             quoted.push(start..at);
         }
     }
-    let mut length = super::blocks::whole_lines(text);
+    let mut length = whole_lines(text);
     for span in quoted.iter().rev() {
         if length > 0 && span.contains(&(length - 1)) {
-            length = super::blocks::whole_lines(&text[..=span.start]);
+            length = whole_lines(&text[..=span.start]);
         }
     }
     length
+}
+
+/// The length of the text up to its last line end. A CR at the very end may be half of a CRLF.
+pub fn whole_lines(text: &[u8]) -> usize {
+    memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map_or(0, |end| end + 1)
 }

@@ -92,5 +92,5 @@ fn encoding_named(label: &str) -> Result<&'static Encoding> {
 /// The error for a cell that is not UTF-8, in a file that is.
 pub fn not_utf8() -> Error {
     Error::input("this line is not UTF-8, as the file was taken to be")
-        .help(r#"mend the line, or name the file's encoding, as in data.encoding = "windows-1252""#)
+        .help(r#"fix the line, or name the file's encoding, as in data.encoding = "windows-1252""#)
 }

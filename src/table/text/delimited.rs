@@ -1,9 +1,9 @@
 //! The rows of delimited text.
 
 use super::{
-    Syntax,
     chunk::{Chunk, Lanes},
     cursor::{self, Cursor, Fault},
+    syntax::Syntax,
 };
 use crate::{
     Error,
@@ -103,7 +103,7 @@ impl Delimited {
         let names = if self.given_names { "data.columns" } else { "the header" };
         let noun = if cells == 1 { "cell" } else { "cells" };
         let error = Error::input(format!("this row has {cells} {noun}, but {names} has {width}"));
-        let mend = match self.delimiter {
+        let fix = match self.delimiter {
             Delimiter::Spaces if cells < width => "write ? for a value that is missing".to_owned(),
             Delimiter::Spaces => "put quotes around a value that holds a space".to_owned(),
             _ if cells < width => "add the cells that it lacks, which may be empty".to_owned(),
@@ -111,7 +111,7 @@ impl Delimited {
         };
         Fault {
             line,
-            error: error.help(format!("{mend}, or delete the line; if the delimiter is wrong, set data.delimiter")),
+            error: error.help(format!("{fix}, or delete the line; if the delimiter is wrong, set data.delimiter")),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Finds the delimiter: the first lines are read with each, and the best table wins.
 
 use super::{
-    Start,
     blocks::{self, Blocks},
     cursor::{Cursor, Fault},
     delimited::Delimited,
+    syntax::Start,
 };
 use crate::{
     Error, Result,
@@ -166,7 +166,7 @@ impl Trial {
         let Self { mut sample, header: Header { columns, first_row, .. }, .. } = self;
         let rows = sample.lines.split_off(first_row);
         let named = columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
-        // Some programs leave off the empty cells at the end of a row. One short row is a slip.
+        // Some programs leave off the empty cells at the end of a row. One short row is a typo.
         let short = rows.iter().filter(|row| (2..named).contains(&row.cells.len())).count();
         let is_ragged =
             sample.delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();

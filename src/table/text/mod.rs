@@ -1,4 +1,4 @@
-//! Text tables: CSV in its many dialects, and ARFF.
+//! Text tables: CSV in its many dialects, ARFF and JSON.
 //!
 //! One thread cuts the text into blocks of whole rows, while all parse the blocks cut before. Each block
 //! becomes a [`Chunk`] of rows, and the chunks are added to the columns in order, so that neither the
@@ -12,6 +12,8 @@ mod decode;
 mod delimited;
 mod dialect;
 mod grid;
+mod json;
+mod syntax;
 
 use std::sync::{
     Arc,
@@ -20,41 +22,22 @@ use std::sync::{
 
 use rayon::prelude::*;
 
-use self::{blocks::Blocks, chunk::Chunk, cursor::Fault};
+use self::{blocks::Blocks, chunk::Chunk, cursor::Fault, syntax::Syntax};
 use super::{
     Cells, Clues, Head, Layout, Reading, Table,
-    input::{self, Input},
+    body::{Body, EachPart},
+    format,
+    input::Input,
     limits,
-    reader::{Body, EachPart},
 };
 use crate::{Result, basics::Progress};
 
-/// The rules by which text becomes rows.
-trait Syntax: Send + Sync {
-    /// The length of the whole rows that `text` begins with; 0 if there is none.
-    fn whole_rows(&self, text: &[u8]) -> usize;
-
-    /// The byte between cells, if a block without quotes may be read as a [`grid::Grid`].
-    fn grid_delimiter(&self) -> Option<u8> {
-        None
-    }
-
-    /// Adds the rows of a block to the chunk, and gives the number of lines that they took.
-    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault>;
-}
-
-/// What the start of a file tells.
-struct Start {
-    head: Head,
-    syntax: Box<dyn Syntax>,
-    /// The bytes and the lines before the first row.
-    offset: usize,
-    lines: u64,
-}
-
 pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
-    refuse_foreign(blocks.pending())?;
+    format::check_text(blocks.pending())?;
+    if json::is_json(blocks.pending()) {
+        return json::open(&blocks.into_text(input.size)?, label);
+    }
     let start = if arff::is_arff(&mut blocks)? {
         arff::start(&mut blocks, label)?
     } else {
@@ -64,27 +47,6 @@ pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) ->
     let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
     let body = TextBody { blocks, syntax: start.syntax, rows, size: input.size, consumed: input.consumed };
     Ok((start.head, Box::new(body)))
-}
-
-fn refuse_foreign(text: &[u8]) -> Result<()> {
-    let start = &text[..text.len().min(1024)];
-    let words = start.trim_ascii_start().to_ascii_lowercase();
-    let opens = |prefixes: &[&str]| prefixes.iter().any(|prefix| words.starts_with(prefix.as_bytes()));
-    let controls = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
-    if controls * 20 > start.len().max(40) {
-        Err(input::not_a_table("a binary file").help("if it is UTF-16 text, set data.encoding = \"utf-16le\""))
-    } else if opens(&["<!doctype", "<html", "<?xml", "<table"]) {
-        Err(input::not_a_table("a web page or XML").help("download the table itself, or save it as CSV"))
-    } else if opens(&["{\"", "[{", "{\n", "[\n", "{\r", "[\r"]) {
-        Err(input::not_a_table("JSON"))
-    } else if start.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"target = \"")) {
-        Err(crate::Error::input("is an experiment, and no table")
-            .help("name the data file, or run this one with `ksweep run`"))
-    } else if opens(&["version https://git-lfs"]) {
-        Err(input::not_a_table("a Git LFS pointer").help("fetch the file itself with `git lfs pull`"))
-    } else {
-        Ok(())
-    }
 }
 
 struct TextBody {
@@ -119,7 +81,7 @@ impl Body for TextBody {
             }
             Ok(())
         })?;
-        table.footer = self.rows.footer_place();
+        table.footer = self.rows.footer_remark();
         Ok(table)
     }
 
@@ -129,7 +91,7 @@ impl Body for TextBody {
             let mut table = self.rows.empty_table(plan);
             self.advance(&mut round, plan, &mut table)?;
             if round.blocks.is_empty() {
-                return each(Table { footer: self.rows.footer_place(), ..table }, true);
+                return each(Table { footer: self.rows.footer_remark(), ..table }, true);
             }
             each(table, false)?;
         }
@@ -174,7 +136,9 @@ impl TextBody {
         let (syntax, count) = (&*self.syntax, chunks.len());
         let chunks = &mut chunks[..blocks.len()];
         let parse = || {
-            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| chunk.fill(syntax, block, plan));
+            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| {
+                chunk.fill(block, syntax.grid_delimiter(), |chunk| syntax.parse(block, plan, chunk))
+            });
             self.rows.add(chunks, blocks, plan, table)
         };
         let (cut, added) = rayon::join(|| self.blocks.cut(syntax, count, spare), parse);
@@ -197,8 +161,9 @@ impl Rows {
         Table::new(plan.len(), format!("{}, line", self.label))
     }
 
-    fn footer_place(&self) -> Option<String> {
-        self.footer.as_ref().map(|fault| format!("{}, line {}", self.label, fault.line))
+    fn footer_remark(&self) -> Option<String> {
+        let line = self.footer.as_ref()?.line;
+        Some(format!("{}, line {line} is a note below the table, and was not read as a row.", self.label))
     }
 
     fn add(&mut self, chunks: &mut [Chunk], blocks: &[Vec<u8>], plan: &[Reading], table: &mut Table) -> Result<()> {

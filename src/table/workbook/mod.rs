@@ -1,25 +1,26 @@
-//! Excel and OpenDocument workbooks: which sheet is meant, where its header is, and its rows.
+//! Excel and OpenDocument workbooks: which sheet is meant, and where its header is.
 
 mod ods;
+mod rows;
 mod scan;
 
-use std::{borrow::Cow, io::Cursor, ops::ControlFlow};
+use std::{io::Cursor, ops::ControlFlow};
 
 use bytes::Bytes;
 use calamine::{Reader as _, SheetType, SheetVisible};
 
-use self::scan::{Value, Workbook, scan};
-use super::{
-    Cells, Clues, Head, Layout, Reading, Table,
-    header::{self, Header, Line},
-    limits,
-    names::{NameIndex, listed, quoted},
-    number,
-    reader::{Body, guarded},
+use self::{
+    rows::Rows,
+    scan::{FORMAT, Value, Workbook, scan},
 };
-use crate::{Error, Result, basics::Progress};
+use super::{
+    Clues, Head, Holds, Layout,
+    body::{Body, guarded},
+    header::{self, Header, Line},
+    names::{NameIndex, listed, quoted},
+};
+use crate::{Error, Result};
 
-const FORM: &str = "workbook";
 const SAMPLE_ROWS: usize = 50;
 
 struct Sheet {
@@ -31,17 +32,10 @@ struct Sheet {
     size: usize,
 }
 
-struct SheetBody {
-    workbook: Workbook,
-    name: String,
-    first_row: u32,
-    label: String,
-}
-
 pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
-    ods::check_size(&bytes)?;
-    guarded(FORM, || {
-        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(Bytes::from(bytes))).map_err(|_| {
+    let (merged, file) = (ods::inspect(&bytes)?, Bytes::from(bytes));
+    guarded(FORMAT, || {
+        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(file.clone())).map_err(|_| {
             Error::input(
                 "is no workbook that can be read: it is damaged, has a password, or is another kind of document",
             )
@@ -52,8 +46,11 @@ pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) 
             sheets.extend(Sheet::sample(&mut workbook, name, layout, clues)?);
         }
         let Sheet { name, header, first_row, .. } = choose(sheets, clues)?;
-        let head = Head { columns: header.columns, sample: Vec::new(), delimiter: None };
-        Ok((head, Box::new(SheetBody { workbook, name, first_row, label: label.to_owned() }) as Box<dyn Body>))
+        let is_ours = |sheet: usize| workbook.sheets_metadata().get(sheet).is_some_and(|sheet| sheet.name == name);
+        let merged = merged.into_iter().filter(|range| is_ours(range.0)).map(|range| range.1).collect();
+        let (columns, place) = (header.columns.clone(), format!("{label}, sheet {}, row", quoted(&name)));
+        let rows = Rows { file, workbook, sheet: name, columns, first_row, place, merged };
+        Ok((Head { columns: header.columns, sample: Vec::new(), delimiter: None }, Box::new(rows) as Box<dyn Body>))
     })
 }
 
@@ -94,7 +91,7 @@ impl Sheet {
     /// `None` if the sheet is empty.
     fn sample(workbook: &mut Workbook, name: String, layout: &Layout, clues: &Clues) -> Result<Option<Self>> {
         let mut rows: Vec<(u32, Line)> = Vec::new();
-        let mut size = 0;
+        let (mut size, mut durations) = (0, Vec::new());
         scan(workbook, &name, &mut |row, column, value| {
             if rows.last().is_none_or(|last| last.0 != row) {
                 if rows.len() == SAMPLE_ROWS {
@@ -104,62 +101,24 @@ impl Sheet {
             }
             if let Some((_, line)) = rows.last_mut() {
                 pad(line, column);
-                line.cells.push(&match value {
-                    Value::Number(value) => Cow::Owned(number::shortest(value)),
-                    Value::Text(text) => text,
-                });
+                line.cells.push(&value.text());
             }
+            durations.extend(matches!(value, Value::Duration(_)).then_some((row, column)));
             size += 1;
             Ok(ControlFlow::Continue(()))
         })?;
         let Some(width) = rows.iter().map(|(_, line)| line.cells.len()).max() else { return Ok(None) };
         let (numbers, mut lines): (Vec<u32>, Vec<Line>) = rows.into_iter().unzip();
         lines.iter_mut().for_each(|line| pad(line, width));
-        let header = header::find(&lines, layout, clues);
+        let mut header = header::find(&lines, layout, clues);
         let first_row = header.first_row.checked_sub(1).map_or(0, |above| numbers[above].saturating_add(1));
+        for (_, column) in durations.into_iter().filter(|cell| cell.0 >= first_row) {
+            header.columns.get_mut(column).into_iter().for_each(|heading| heading.holds = Holds::Durations);
+        }
         Ok(Some(Self { name, header, first_row, size }))
     }
 }
 
 fn pad(line: &mut Line, width: usize) {
     (line.cells.len()..width).for_each(|_| line.cells.push(""));
-}
-
-impl Body for SheetBody {
-    fn read(mut self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
-        progress.begin("Reading", 0);
-        let mut table = Table::new(plan.len(), format!("{}, sheet {}, row", self.label, quoted(&self.name)));
-        let mut current = None;
-        let mut add = |row: u32, column: usize, value: Value| {
-            // Cells right of the table are notes, as they have no heading.
-            if row < self.first_row || column >= plan.len() {
-                return Ok(ControlFlow::Continue(()));
-            }
-            if current.replace(row) != Some(row) {
-                table.places.note(table.rows, u64::from(row) + 1);
-                table.rows += 1;
-                limits::check_size(table.rows, plan.len())?;
-            }
-            let cells = &mut table.columns[column];
-            if plan[column] != Reading::Skip {
-                fill_up(cells, table.rows - 1)?;
-                match value {
-                    Value::Number(value) => cells.push_number(value),
-                    Value::Text(text) => cells.push_text(&text),
-                }
-            }
-            Ok(ControlFlow::Continue(()))
-        };
-        guarded(FORM, || scan(&mut self.workbook, &self.name, &mut add))?;
-        for (cells, _) in table.columns.iter_mut().zip(plan).filter(|(_, reading)| **reading != Reading::Skip) {
-            fill_up(cells, table.rows)?;
-        }
-        Ok(table)
-    }
-}
-
-fn fill_up(cells: &mut Cells, rows: usize) -> Result<()> {
-    cells.reserve(rows + 1 - cells.len())?;
-    (cells.len()..rows).for_each(|_| cells.push_empty());
-    Ok(())
 }

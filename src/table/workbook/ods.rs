@@ -1,10 +1,11 @@
-//! Measures an OpenDocument workbook before it is opened.
+//! Measures an OpenDocument workbook before it is opened, and finds its merged ranges, which calamine does not.
 //!
 //! A few bytes may say that a cell or a row is repeated a million times. calamine writes every repeat of every
 //! sheet out in memory, and ends the process if there is too little.
 
 use std::io::{BufRead, BufReader, Cursor};
 
+use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
@@ -24,14 +25,18 @@ struct Size {
     cells: u64,
     /// The length of its XML, had no value been repeated.
     bytes: u64,
+    merged: Merged,
 }
 
+/// Each merged range, after the index of its sheet.
+pub type Merged = Vec<(usize, Dimensions)>;
+
 /// Refuses a workbook that is past a limit, or too large for the memory. Any other file passes.
-pub fn check_size(file: &[u8]) -> Result<()> {
-    let Ok(mut archive) = ZipArchive::new(Cursor::new(file)) else { return Ok(()) };
-    let Ok(content) = archive.by_name("content.xml") else { return Ok(()) };
+pub fn inspect(file: &[u8]) -> Result<Merged> {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(file)) else { return Ok(Vec::new()) };
+    let Ok(content) = archive.by_name("content.xml") else { return Ok(Vec::new()) };
     let written = content.size();
-    let Size { cells, bytes } = measure(BufReader::new(content));
+    let Size { cells, bytes, merged } = measure(BufReader::new(content));
     limits::check_unpacked(file.len() as u64, bytes, limits::BINARY_BYTES)?;
     if cells > limits::SHEET_CELLS {
         return Err(limits::exceeded("cells", limits::SHEET_CELLS)
@@ -40,6 +45,7 @@ pub fn check_size(file: &[u8]) -> Result<()> {
     let needed = usize::try_from(cells * BYTES_PER_CELL + bytes.saturating_sub(written)).unwrap_or(usize::MAX);
     Vec::<u8>::new()
         .try_reserve_exact(needed)
+        .map(|()| merged)
         .map_err(|_| limits::out_of_memory().help("save the table as CSV, which takes far less"))
 }
 
@@ -67,7 +73,7 @@ fn measure(xml: impl BufRead) -> Size {
     reader.config_mut().check_end_names = false;
     let (mut size, mut buffer) = (Size::default(), Vec::new());
     let (mut rows, mut columns, mut width) = (Extent::default(), Extent::default(), 0);
-    let (mut row_repeats, mut row_bytes) = (1, 0u64);
+    let (mut sheet, mut row_repeats, mut row_bytes) = (0, 1, 0u64);
     // Where the open cell began, its repeats, and whether it holds something.
     let mut cell = (0, 1, false);
     let is_cell = |name: &str| matches!(name, "table:table-cell" | "table:covered-table-cell");
@@ -77,14 +83,23 @@ fn measure(xml: impl BufRead) -> Size {
         match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(tag)) if is_cell(tag.name().0) => {
                 let is_filled = ["value", "formula"].iter().any(|word| tag.attributes_raw().contains(word));
-                cell = (offset, repeats(&tag, "table:number-columns-repeated"), is_filled);
+                cell = (offset, count(&tag, "table:number-columns-repeated"), is_filled);
+                if is_filled && tag.attributes_raw().contains("spanned") {
+                    let last =
+                        |first: u64, name| first.saturating_add(count(&tag, name).max(1) - 1).min(TALLEST) as u32;
+                    let end = (
+                        last(rows.passed, "table:number-rows-spanned"),
+                        last(columns.passed, "table:number-columns-spanned"),
+                    );
+                    size.merged.push((sheet, Dimensions { start: (rows.passed as u32, columns.passed as u32), end }));
+                }
             }
             Ok(Event::End(tag)) if is_cell(tag.name().0) => {
                 let copies = columns.pass(cell.1, WIDEST as u64, cell.2) * u64::from(cell.2);
                 row_bytes = row_bytes.saturating_add(copies * (reader.buffer_position() - cell.0));
             }
             Ok(Event::Start(tag)) if tag.name().0 == "table:table-row" => {
-                row_repeats = repeats(&tag, "table:number-rows-repeated");
+                row_repeats = count(&tag, "table:number-rows-repeated");
             }
             Ok(Event::End(tag)) if tag.name().0 == "table:table-row" => {
                 let copies = rows.pass(row_repeats, TALLEST, columns.filled > 0).max(1);
@@ -92,6 +107,7 @@ fn measure(xml: impl BufRead) -> Size {
                 width = width.max(std::mem::take(&mut columns).filled);
             }
             Ok(Event::End(tag)) if tag.name().0 == "table:table" => {
+                sheet += 1;
                 size.cells += std::mem::take(&mut rows).filled * std::mem::take(&mut width);
             }
             Ok(Event::Eof) | Err(_) => return Size { cells: size.cells + rows.filled * width, ..size },
@@ -100,8 +116,8 @@ fn measure(xml: impl BufRead) -> Size {
     }
 }
 
-fn repeats(tag: &BytesStart, name: &str) -> u64 {
-    let attribute = tag.attributes_raw().contains("repeated").then(|| tag.try_get_attribute(name).ok()).flatten();
+fn count(tag: &BytesStart, name: &str) -> u64 {
+    let attribute = tag.attributes_raw().contains("number-").then(|| tag.try_get_attribute(name).ok()).flatten();
     attribute.flatten().and_then(|attribute| attribute.value.parse().ok()).unwrap_or(1)
 }
 
@@ -118,6 +134,9 @@ mod tests {
         };
         let rows = [row(4, &[blank]), row(6, &[blank, filled, blank]), row(1_000_000, &[blank])].concat();
         let sheets = format!("<table:table>{rows}</table:table>").repeat(2);
-        assert_eq!(measure(sheets.as_bytes()), Size { cells: 2 * 10 * 5, bytes: 2 * 18 * filled.len() as u64 });
+        assert_eq!(
+            measure(sheets.as_bytes()),
+            Size { cells: 2 * 10 * 5, bytes: 2 * 18 * filled.len() as u64, merged: Vec::new() }
+        );
     }
 }

@@ -61,7 +61,7 @@ fn categories_that_training_never_saw_are_counted() {
     assert_eq!(notes(&["North", "", "south"]), "");
     assert_eq!(
         notes(&["north", "nroth", "south", "east"]),
-        "note: \"area\" has a value or a gap that training never saw, in 2 of the rows; the first is row 2\n"
+        "note: \"area\" has a value that training never saw, in 2 of the rows; the first is row 2\n"
     );
 }
 
@@ -74,6 +74,12 @@ fn columns_come_in_any_order_and_numbers_are_read_as_in_training() {
     sandbox.write("bare.csv", "north,1,10%,mine\n");
     let ended = sandbox.ksweep(&["predict", MODEL, "bare.csv", "--columns", "area,rooms,weight,name"]);
     assert_eq!(ended.succeeded().stdout, expected);
+}
+
+#[test]
+fn a_last_row_that_looks_like_totals_is_answered() {
+    let rows = "area,rooms,weight\nnorth,1,1\nsouth,1,1\nnorth,1,1\nTotal,3,3\n";
+    assert_eq!(output(&flats("k = 2"), "predict", &[], rows).lines().count(), 1 + 4);
 }
 
 #[test]

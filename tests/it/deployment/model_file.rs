@@ -96,6 +96,18 @@ fn files_of_format_1_still_answer_as_they_did() {
 }
 
 #[test]
+fn the_level_of_the_interval_is_saved() {
+    let interval = |model: &Model| model.predict(&model.training().features).unwrap()[0].interval.unwrap();
+    let narrow = small_model(0, Task::Regression).with_level(0.5).unwrap();
+    let bytes = narrow.to_bytes();
+    assert_eq!(interval(&Model::from_bytes(&bytes).unwrap()), interval(&narrow));
+    assert_ne!(interval(&small_model(0, Task::Regression)), interval(&narrow));
+    let (mut header, arrays) = opened(&bytes);
+    header["level"] = json!(-1.0);
+    assert!(refusal(&sealed(&header, arrays)).contains("level"));
+}
+
+#[test]
 fn saving_replaces_the_file_and_leaves_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.ksweep");

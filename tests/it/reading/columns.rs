@@ -16,9 +16,10 @@ fn what_is_no_measurement_is_left_out_with_its_reason() {
         let blurb = format!("\"A {room},\nnear stop {noise} of the line\"");
         let (seen, serial) = (format!("2024-03-{:02}", i % 28 + 1), 45_000 + noise);
         format!(
-            "{noise},{},{},u{noise},{blurb},{seen},{serial},,{ticket},{noise} kg,{noise}%,{},{room},{},,",
+            "{noise},{},{},u{noise},{blurb},{seen},{serial},,{ticket},{noise} {},{noise}%,{},{room},{},,",
             i + 1,
             noise % 9,
+            ["kg", "lb"][i % 2],
             i % 4,
             class(i)
         )
@@ -141,23 +142,40 @@ fn roles_are_no_features() {
 
 #[test]
 fn a_second_file_follows_on_in_any_dialect_and_order() {
-    let with_test = |test: &str| {
-        let sandbox = Sandbox::new();
-        let path = sandbox.write("test.csv", test);
-        load_with("x,c,note,y\n1.5,red,,a\n2.5,blue,,b\n", |options| options.test_path = Some(Source::File(path)))
-    };
-    let dataset = with_test("Y;C;X\n;red;1\nc;green;3,5\n").unwrap();
+    let with_test = |test: &str| load_both("x,c,note,y\n1.5,red,,a\n2.5,blue,,b\n", test, |_| {});
+    let dataset = with_test("Y;C;X\n;red;1\nb;green;3,5\n").unwrap();
     assert_eq!((dataset.first_file_rows, &dataset.row_numbers[..]), (2, &[1, 2, 4][..]));
     assert_eq!([shown(&dataset, "x"), shown(&dataset, "c")], [["1.5", "2.5", "3.5"], ["red", "blue", "green"]]);
     refused(with_test("x,y\n1,a\n"), &["test.csv", "\"c\""]);
-    let sandbox = Sandbox::with_data("x,y\n1,€5.5\n");
-    let in_euros = |options: &mut DataOptions| options.test_path = Some(Source::File(sandbox.path("data.csv")));
-    refused(load_with("x,y\n1,$5.5\n2,$7\n3,$8\n", in_euros), &["\"y\" in €"]);
+    refused(load_both("x,y\n1,$5.5\n2,$7\n3,$8\n", "x,y\n1,€5.5\n2,€6\n3,€1\n", |_| {}), &["test.csv", "€"]);
     refused(with_test("x,c\n1,red\n"), &["test.csv", "ksweep predict"]);
     refused(
         with_test(&table("x,c,y", 20, |i| format!("{},red,a", if i == 9 { "x" } else { "1" }))),
         &["test.csv, line 11"],
     );
+}
+
+#[test]
+fn test_rows_do_not_decide_a_column_s_kind() {
+    refused(load_both(column(&["1", "2"]), column(&["low", "high"]), |_| {}), &["test.csv, line 2", "\"low\""]);
+    let dataset = load_both(column(&["low", "7"]), column(&["7"; 40]), |_| {}).unwrap();
+    assert!(matches!(dataset.schema.features[0].kind, Kind::Category(_)));
+    let many = table("x,y", 90, |i| format!("town{i},{}", class(i)));
+    assert_eq!(names(&load_both(column(&["Ulm", "Bonn"]), many, |_| {}).unwrap()), ["x"]);
+    let dataset = load_both("x,y\n1,0\n2,1\n", "x,y\n1,1\n2,2.5\n", |_| {}).unwrap();
+    assert_eq!(dataset.schema.classes, ["0", "1", "2.5"]);
+}
+
+#[test]
+fn a_value_may_be_missing_in_one_column_alone() {
+    let by_column = |name: &'static str| {
+        move |options: &mut DataOptions| options.missing_values_by_column = vec![(name.into(), strings(&["0", "?!"]))]
+    };
+    let dataset = load_both("x,z,y\n0.0,0,0\n?!,1,1\n5,0,1\n", "x,z,y\n0,0,0\n", by_column("X")).unwrap();
+    assert_eq!([shown(&dataset, "x"), shown(&dataset, "z")], [["", "", "5", ""], ["0", "1", "0", "0"]]);
+    assert_eq!(encoded(&dataset.schema, "x,z\n0,0\n?!,0\n3,0\n").unwrap(), ["", "", "3"]);
+    refused(encoded(&dataset.schema, "x,z\n1,?!\n"), &["column \"z\""]);
+    refused(load_with(column(&["1", "2"]), by_column("w")), &["no column \"w\""]);
 }
 
 #[test]
@@ -175,6 +193,7 @@ fn day_and_month_are_never_guessed() {
     assert_eq!(days(["01/02/2024", "01/03/2024"], Some(DateOrder::Day)), Ok(29.0));
     assert_eq!(days(["01/02/2024", "01/03/2024"], Some(DateOrder::Month)), Ok(1.0));
     refused(days(["13/02/2024", "02/13/2024"], None), &["line 3", "another order"]);
+    assert_eq!(days(["20240228T000000", "20240301T120000Z"], None), Ok(2.5));
     refused(days(["2024-01-31", "soon"], None), &["line 3", "\"soon\" is no date"]);
     refused(days(["2024-01-31", ""], None), &["line 3", "missing"]);
 }

@@ -21,7 +21,7 @@ struct Dialect {
     thousands: bool,
     quote_all: bool,
     padding: &'static str,
-    gap: &'static str,
+    na: &'static str,
     title: bool,
     blank_rows: bool,
     trailing_column: bool,
@@ -39,7 +39,7 @@ impl Dialect {
             thousands: random.below(3) == 0,
             quote_all: random.below(4) == 0,
             padding: pick(random, &["", "", " "]),
-            gap: pick(random, if is_spaced { &["?", "NA"] } else { &["", "", "NaN", "#N/A"] }),
+            na: pick(random, if is_spaced { &["?", "NA"] } else { &["", "", "NaN", "#N/A"] }),
             title: random.below(3) == 0,
             blank_rows: random.below(3) == 0,
             trailing_column: !is_spaced && random.below(4) == 0,
@@ -81,7 +81,7 @@ impl Dialect {
         text += &self.line(columns.iter().map(|(name, _)| name.clone()));
         for row in 0..rows {
             text += &self.line(columns.iter().map(|(_, values)| match values {
-                Values::Numbers(values) if values[row].is_nan() => self.gap.to_owned(),
+                Values::Numbers(values) if values[row].is_nan() => self.na.to_owned(),
                 Values::Numbers(values) => self.number(values[row]),
                 Values::Texts(texts) => texts[row].to_owned(),
             }));
@@ -206,6 +206,11 @@ fn totals_and_notes_below_the_table_are_no_rows_and_are_reported() {
     assert_eq!(dataset.rows_read, 12);
     assert!(dataset.skipped_lines[0].contains("line 14 holds totals"));
     assert_eq!(load(format!("{rows}512,25\n")).rows_read, 13);
+    // Each of these last rows is the sum of those above, and could be data.
+    let doubling = table("x,y", 14, |i| format!("{0},{0}.001", 1 << i));
+    let of_a_class = table("x,z,y", 12, |i| format!("1.5,2,{}", class(i))) + "18,24,a\n";
+    let seasons = "c,x,y\nAutumn,1,a\nWinter,1,b\nSpring,1,a\nSummer,3,b\n".to_owned();
+    assert_eq!([doubling, of_a_class, seasons].map(|csv| load(csv).rows_read), [14, 13, 4]);
     assert!(load(format!("{rows}\nSource: generated\n")).skipped_lines[0].contains("line 15 is a note"));
 }
 

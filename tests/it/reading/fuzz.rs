@@ -4,11 +4,11 @@
 
 use ksweep::{
     basics::Random,
-    dataset::{Layout, Missing, Survey},
+    dataset::{Missing, Survey},
 };
 use parquet::basic::Compression;
 
-use super::{forms, *};
+use super::{formats, *};
 
 const PIECES: [&[u8]; 40] = [
     b",",
@@ -118,12 +118,17 @@ fn delimited_text() {
 
 #[test]
 fn arff() {
-    fuzz("arff", forms::ARFF.as_bytes(), true);
+    fuzz("arff", formats::ARFF.as_bytes(), true);
 }
 
 #[test]
-fn binary_forms() {
-    fuzz("xlsx", &forms::xlsx(&["Sales"]), false);
-    fuzz("ods", &forms::ods(), false);
-    fuzz("parquet", &forms::parquet(Compression::UNCOMPRESSED), false);
+fn json() {
+    fuzz("json", formats::JSON.as_bytes(), true);
+}
+
+#[test]
+fn binary_formats() {
+    fuzz("xlsx", &formats::xlsx(&["Sales"]), false);
+    fuzz("ods", &formats::ods(), false);
+    fuzz("parquet", &formats::parquet(Compression::UNCOMPRESSED), false);
 }

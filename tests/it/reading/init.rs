@@ -34,30 +34,45 @@ fn each_doubt_gets_its_way_out_and_each_column_its_line() {
         "task = \"regression\"",
         "5 whole numbers from 1 to 5",
         "id = \"id\"",
-        "missing_values = [\"n.a.\", \"-\"]",
+        r#"missing_values = { "area" = ["-"], "rooms" = ["n.a."] }"#,
         "categorical = [\"zipcode\"]",
         "case = \"ignore\"",
         "# id left out: a row counter",
-        "# area number, 17 gaps",
-        "# sex category of 2, no gaps",
+        "# area number, 17 missing",
+        "# sex category of 2, none missing",
         "# listed left out: dates or times",
-        "# fee number ($), no gaps",
+        "# fee number ($), none missing",
         "preset = \"wide\"",
     ];
     assert_has(&initialised(csv, "Stars"), &expected);
 }
 
 #[test]
-fn a_mark_of_a_gap_never_takes_a_class_or_a_category_with_it() {
-    let csv = table("x,z,y", 40, |i| {
-        format!("{},{}.5,{}", if i == 3 { "none" } else { "1.5" }, i % 7, ["none", "some"][i % 2])
+fn a_few_odd_cells_cost_neither_their_column_nor_another() {
+    let csv = table("x,kids,area,Post Code,zip_share,y", 200, |i| {
+        let area = if i % 25 == 0 { format!("{i} - {}", i + 90) } else { (500 + i * 7 % 190).to_string() };
+        let (x, kids) = (if i == 3 { "none" } else { "1.5" }, if i % 20 == 0 { "3+" } else { ["0", "1", "2"][i % 3] });
+        format!("{x},{kids},{area},{},0.{i},{}", 98_001 + i % 4, ["none", "some"][i % 2])
     });
-    let text = initialised(csv, "y");
-    assert_has(&text, &["exclude = [\"x\"]", "40 rows"]);
-    let csv = table("x,z,flag,y", 40, |i| {
-        format!("{},{}.5,{},{}", if i == 3 { "t" } else { "1.5" }, i % 7, ["t", "f"][i % 2], class(i))
-    });
-    assert_has(&initialised(csv, "y"), &["exclude = [\"x\"]", "flag category of 2, no gaps"]);
+    let expected = [
+        "200 rows, 5 features",
+        "# x number, 1 missing",
+        "# kids category of 4, none missing",
+        "# area number, 8 missing",
+        "\"Post Code\" is named like a postcode",
+        "# Post Code category of 4",
+        "# zip_share number",
+    ];
+    assert_has(&initialised(csv, "y"), &expected);
+}
+
+#[test]
+fn a_doubtful_target_gets_its_likelier_reading() {
+    let of = |labels: &[&str]| initialised(table("x,y", 60, |i| format!("{i}.5,{}", labels[i % labels.len()])), "y");
+    assert_has(&of(&["1", "2", "3", "5", "6", "7"]), &["task = \"classification\""]);
+    assert_has(&of(&["3", "4", "5", "6"]), &["task = \"regression\""]);
+    assert_has(&of(&["EU", "NA", "SA"]), &["literal = [\"y\"]", "60 rows"]);
+    assert_has(&of(&["a", "b", "#REF!"]), &[r##"{ "y" = ["#REF!"] }"##, "40 rows"]);
 }
 
 #[test]
@@ -69,8 +84,9 @@ fn an_identifier_that_repeats_becomes_the_group() {
     for id in [&|i| (i % 40 * 3).to_string(), &|i| format!("P{}", i % 40)] as [&dyn Fn(usize) -> String; 2] {
         assert_has(&written(id), &["\ngroup = \"patient_id\" # a guess: its 40 values repeat"]);
     }
-    let with_a_gap = |i| if i == 50 { String::new() } else { format!("P{}", i % 40) };
-    for id in [&|i| format!("P{}", i % 61), &|i| format!("P{}", i % 19), &with_a_gap] as [&dyn Fn(usize) -> String; 3] {
+    let one_missing = |i| if i == 50 { String::new() } else { format!("P{}", i % 40) };
+    for id in [&|i| format!("P{}", i % 61), &|i| format!("P{}", i % 19), &one_missing] as [&dyn Fn(usize) -> String; 3]
+    {
         assert_has(&written(id), &["# group = \"patient\""]);
     }
 }
@@ -78,7 +94,7 @@ fn an_identifier_that_repeats_becomes_the_group() {
 #[test]
 fn odd_files_get_experiments_that_run() {
     assert_has(&initialised("1.5,2,a\n2.5,3,b\n3.5,1,a\n", "c3"), &["columns = [\"c1\", \"c2\", \"c3\"]", "\"loo\""]);
-    assert_has(&initialised(forms::xlsx(&["2023", "2024"]), "y"), &["sheet = \"2023\"", "several sheets"]);
+    assert_has(&initialised(formats::xlsx(&["2023", "2024"]), "y"), &["sheet = \"2023\"", "several sheets"]);
     assert_has(&initialised("x;y\n1,234;a\n2,345;b\n3,456;a\n", "y"), &["decimal = \",\"", "1234 or 1.234"]);
     let hostile = "\"x\n[cv]\u{1b}\",\"y\\\"\"\u{7f}\"\n1,a\n2,b\n3,a\n";
     assert_has(&initialised(hostile, "y\\\"\u{7f}"), &["# x\\n[cv]\\u{1b} number"]);

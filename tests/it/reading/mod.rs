@@ -1,18 +1,23 @@
-//! Files become datasets: dialects, forms, column kinds, refusals, new rows and `ksweep init`.
+//! Files become datasets: dialects, formats, column kinds, labels, units, refusals, new rows and `ksweep init`.
 
 mod columns;
 mod dialects;
 mod downloads;
-mod forms;
+mod formats;
 mod fuzz;
 mod init;
+mod labels;
 mod new_rows;
 mod refusals;
+#[cfg(unix)]
+mod slurm;
+mod typed;
+mod units;
 
 use ksweep::{
     Result,
     basics::Silent,
-    dataset::{DataOptions, Dataset, Source},
+    dataset::{DataOptions, Dataset, Layout, Schema, Source},
 };
 
 use crate::common::Sandbox;
@@ -28,6 +33,34 @@ fn load_with(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut DataOptions)) -> Res
 #[track_caller]
 fn load(bytes: impl AsRef<[u8]>) -> Dataset {
     load_with(bytes, |_| {}).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Loads a training file and a test file.
+fn load_both(
+    training: impl AsRef<[u8]>,
+    test: impl AsRef<[u8]>,
+    set: impl FnOnce(&mut DataOptions),
+) -> Result<Dataset> {
+    let sandbox = Sandbox::new();
+    load_with(training, |options| {
+        options.test_path = Some(Source::File(sandbox.write("test.csv", test)));
+        set(options);
+    })
+}
+
+/// The first feature of these new rows, as text. A missing or unseen value is empty.
+fn encoded(schema: &Schema, bytes: impl AsRef<[u8]>) -> Result<Vec<String>> {
+    let (sandbox, mut shown) = (Sandbox::with_data(bytes), Vec::new());
+    schema.read_rows(&Source::File(sandbox.path("data.csv")), &Layout::default(), &mut |batch| {
+        shown.extend(batch.features.all_rows().iter().map(|&row| schema.show_row(&batch.features, row).remove(0)));
+        Ok(())
+    })?;
+    Ok(shown)
+}
+
+/// A column `x` of these cells, beside two classes.
+fn column(cells: &[&str]) -> String {
+    table("x,y", cells.len(), |i| format!("{},{}", cells[i], class(i)))
 }
 
 /// Asserts a refusal whose message has each of `words`.

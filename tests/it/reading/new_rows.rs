@@ -1,7 +1,7 @@
 //! New rows are encoded as the training rows were.
 
 use ksweep::{
-    dataset::{Batch, Layout, Schema, Value, Values},
+    dataset::{Batch, Value, Values},
     sample::{Column, Features, UNSEEN},
 };
 
@@ -125,7 +125,7 @@ fn the_blocks_of_a_wide_file_are_joined_in_order() {
 }
 
 #[test]
-fn units_totals_and_notes_are_passed_over_and_reported_however_long_the_table() {
+fn every_row_is_read_but_for_units_and_a_note_however_long_the_table() {
     let dash = |options: &mut DataOptions| options.spelling.missing_values = strings(&["-"]);
     let schema = load_with("x,z,y\n1.5,2,a\n2.5,3,b\n", dash).unwrap().schema;
     let read = |text: String| {
@@ -140,8 +140,8 @@ fn units_totals_and_notes_are_passed_over_and_reported_however_long_the_table() 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     for rows in [12, 200_000] {
         let (body, total) = ("1.5,2\n".repeat(rows), 2 * rows);
-        let with_last = |x: usize| pool.install(|| read(format!("x,z\nkg,cm\n{body}{x},{total}\nSource: generated\n")));
-        assert_eq!((with_last(rows * 3 / 2), with_last(rows * 3)), ((rows, 3), (rows + 1, 2)));
+        let text = format!("x,z\nkg,cm\n{body}{},{total}\nSource: generated\n", rows * 3 / 2);
+        assert_eq!(pool.install(|| read(text)), (rows + 1, 2));
     }
     assert_eq!(read("x,z\n-,-\n1,2\n".to_owned()), (2, 0));
 }

@@ -65,7 +65,9 @@ fn what_is_no_table_is_named() {
     refuses("\n \r\n,,\n", &["empty"]);
     refuses("x,y\n", &["no rows"]);
     refuses("<!DOCTYPE html>\n<html>", &["web page"]);
-    refuses("[{\"x\": 1, \"y\": 2}]", &["JSON"]);
+    refuses("{\"x\": {\"0\": 1}, \"y\": {\"0\": 2}}", &["JSON", "orient=\"records\""]);
+    refuses("[[1, 2], [3, 4]]", &["JSON", "expected a record"]);
+    refuses("+1 1:0.5 7:1\n-1 2:0.25\n", &["LIBSVM"]);
     refuses(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", &["binary"]);
     refuses(b"PK\x03\x04 and no more", &["damaged"]);
     refuses(b"\xd0\xcf\x11\xe0 and no more", &["password"]);
@@ -98,6 +100,12 @@ fn input_past_a_limit_is_refused() {
         format!("@relation r\n{attributes}@attribute y real\n@data\n{}", "{}\n".repeat(1_000_000)),
         &["cells", "limit"],
     );
+
+    let long_row =
+        |length: usize| format!("{}1,b,{}\n2,a,\n", table("x,y,z", 30, |_| "1,a,".into()), "z".repeat(length - 4));
+    let only_x = |options: &mut DataOptions| options.features = Some(strings(&["x"]));
+    assert_eq!(load_with(long_row(limits::ROW_BYTES), only_x).unwrap().rows_read, 32);
+    refused(load_with(long_row(limits::ROW_BYTES + 2), only_x), &["32 MiB"]);
 
     let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
     gzip.write_all(format!("{}\n", "#".repeat(1 << 20)).as_bytes()).unwrap();

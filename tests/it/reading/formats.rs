@@ -1,4 +1,4 @@
-//! One table saved in each form gives one dataset.
+//! One table saved in each format gives one dataset.
 
 use std::{
     io::{Cursor, Write},
@@ -45,6 +45,11 @@ pub const ARFF: &str = "% Generated.
 -3e-7,0.07,?,\"True\",'2024-02-02','a'
 ";
 
+pub const JSON: &str = r#"[{"size": 1.5, "cost": 10.25, "town": "K\u00f6ln", "new": true, "sold": "2024-01-31", "y": "a"},
+{"y": "b", "cost": 7, "town": "it's, here", "new": false, "sold": "2024-02-01"},
+{"size": -3e-7, "cost": "0.07", "town": null, "new": true, "sold": "2024-02-02", "y": "a"}]
+"#;
+
 /// The table on a sheet of each of these names, below a title, after a sheet of notes.
 pub fn xlsx(sheets: &[&str]) -> Vec<u8> {
     let mut workbook = Workbook::new();
@@ -70,7 +75,7 @@ pub fn xlsx(sheets: &[&str]) -> Vec<u8> {
     workbook.save_to_buffer().unwrap()
 }
 
-fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in files {
         zip.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
@@ -100,7 +105,7 @@ pub fn ods() -> Vec<u8> {
     ods_of(&records.map(Result::unwrap).map(row).collect::<String>())
 }
 
-fn ods_of(rows: &str) -> Vec<u8> {
+pub fn ods_of(rows: &str) -> Vec<u8> {
     let content = format!(
         "<office:document-content><office:body><office:spreadsheet><table:table table:name=\"Sales\">{rows}\
          </table:table></office:spreadsheet></office:body></office:document-content>"
@@ -135,7 +140,7 @@ pub fn parquet(codec: Compression) -> Vec<u8> {
 }
 
 #[test]
-fn every_form_gives_the_same_dataset() {
+fn every_format_gives_the_same_dataset() {
     let codecs = [
         Compression::UNCOMPRESSED,
         Compression::SNAPPY,
@@ -144,8 +149,17 @@ fn every_form_gives_the_same_dataset() {
         Compression::LZ4_RAW,
         Compression::ZSTD(Default::default()),
     ];
-    let archive = zipped(&[("sales.csv", CSV), ("__MACOSX/._sales.csv", "")]);
-    let forms = [ARFF.into(), xlsx(&["Sales"]), ods(), archive].into_iter().chain(codecs.map(parquet));
+    let archive = zipped(&[("sales.csv", CSV), ("__MACOSX/._sales.csv", ""), ("old/.DS_Store", "x")]);
+    let forms = [
+        ARFF.into(),
+        JSON.into(),
+        JSON.replace(",\n", "\r\n").replace(['[', ']'], "").into(),
+        xlsx(&["Sales"]),
+        ods(),
+        archive,
+    ]
+    .into_iter()
+    .chain(codecs.map(parquet));
     let in_time = |bytes: &[u8]| load_with(bytes, |options| options.time = Some("sold".into())).unwrap();
     let expected = in_time(CSV.as_bytes());
     assert_eq!(expected.times.as_ref().unwrap()[0], 1_706_659_200.0);
@@ -173,7 +187,7 @@ fn a_sheet_is_chosen_by_its_columns_or_by_the_user() {
 }
 
 #[test]
-fn what_a_form_declares_is_honoured() {
+fn what_a_format_declares_is_honoured() {
     let dataset = load("@relation r\n@attribute c {1,2}\n@attribute y {3,4,5}\n@data\n1,3\n2,4\n1,5\n");
     assert!(matches!(dataset.schema.features[0].kind, Kind::Category(_)));
     assert_eq!(dataset.schema.classes, ["3", "4", "5"]);
@@ -188,9 +202,9 @@ fn what_a_form_declares_is_honoured() {
 
 #[test]
 fn the_repeats_of_an_ods_workbook_are_held_to_the_limits() {
-    let row = |down: u32, gap: u32, across: u32| {
+    let row = |down: u32, blank: u32, across: u32| {
         format!(
-            r#"<table:table-row table:number-rows-repeated="{down}"><table:table-cell table:number-columns-repeated="{gap}"/>
+            r#"<table:table-row table:number-rows-repeated="{down}"><table:table-cell table:number-columns-repeated="{blank}"/>
             <table:table-cell table:number-columns-repeated="{across}" office:value="1"/></table:table-row>"#
         )
     };

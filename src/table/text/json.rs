@@ -1,0 +1,121 @@
+//! JSON: an array of records, or JSON Lines. Any record may bring a new key, so the text is read whole.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use crate::{
+    Error, Result,
+    basics::Progress,
+    table::{Cells, Head, Holds, Reading, Table, body::Body, cells::spelled, header, limits, names::quoted},
+};
+
+const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
+pandas writes them with to_json(orient="records")"#;
+
+#[derive(Default)]
+struct Records {
+    /// Each key, and what its values hold; `None` while all are null.
+    keys: Vec<(String, Option<Holds>)>,
+    index: HashMap<String, usize>,
+    columns: Vec<Cells>,
+    rows: usize,
+    label: String,
+    /// The refusal of a table past a limit, which serde's errors cannot carry.
+    refusal: Option<Error>,
+}
+
+pub fn is_json(text: &[u8]) -> bool {
+    let mut signs = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!((signs.next(), signs.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
+}
+
+pub fn open(text: &[u8], label: &str) -> Result<(Head, Box<dyn Body>)> {
+    let mut records = Records { label: label.to_owned(), ..Records::default() };
+    let mut parser = serde_json::Deserializer::from_slice(text);
+    while parser.end().is_err() {
+        let invalid = |error| Error::input(format!("is no table in JSON: {error}")).help(HELP);
+        records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
+    }
+    if records.keys.iter().all(|key| key.1 == Some(Holds::Nested)) {
+        return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
+    }
+    let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
+    columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.holds = key.1.unwrap_or(Holds::Anything));
+    Ok((Head { columns, sample: Vec::new(), delimiter: None }, Box::new(records)))
+}
+
+impl Records {
+    fn push(&mut self, key: String, value: Value) -> Result<()> {
+        let column = *self.index.entry(key).or_insert_with_key(|key| {
+            self.keys.push((key.clone(), None));
+            self.columns.push(Cells::default());
+            self.keys.len() - 1
+        });
+        limits::check_size(self.rows + 1, self.keys.len())?;
+        let ((key, so_far), cells) = (&mut self.keys[column], &mut self.columns[column]);
+        if cells.len() > self.rows {
+            return Err(Error::input(format!("record {} has the key {} twice", self.rows + 1, quoted(key))));
+        } else if value.is_null() {
+            return Ok(());
+        }
+        cells.pad(self.rows)?;
+        let holds = if value.is_string() { Holds::Strings } else { Holds::Anything };
+        *so_far = Some(so_far.filter(|&other| other != Holds::Strings).unwrap_or(holds));
+        match &value {
+            Value::String(text) => cells.push_text(text),
+            Value::Bool(value) => cells.push_text(spelled(*value)),
+            // A longer whole number may be an identifier, which keeps all its digits as a word.
+            Value::Number(number) => match number.as_f64().filter(|value| number.is_f64() || value.abs() < 1e15) {
+                Some(value) => cells.push_number(value),
+                None => cells.push_text(&number.to_string()),
+            },
+            _ => *so_far = Some(Holds::Nested),
+        }
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Records {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Records {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a record")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
+        while records.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut record: A) -> Result<(), A::Error> {
+        while let Some((key, value)) = record.next_entry()? {
+            self.push(key, value).map_err(|error| A::Error::custom(self.refusal.insert(error)))?;
+        }
+        self.rows += 1;
+        Ok(())
+    }
+}
+
+impl Body for Records {
+    fn read(mut self: Box<Self>, plan: &[Reading], _: &dyn Progress) -> Result<Table> {
+        for ((cells, (key, holds)), reading) in self.columns.iter_mut().zip(&self.keys).zip(plan) {
+            match (reading, holds) {
+                (Reading::Skip, _) => *cells = Cells::default(),
+                (_, Some(Holds::Nested)) => return Err(header::nested(key)),
+                _ => cells.pad(self.rows)?,
+            }
+        }
+        Ok(Table { columns: self.columns, rows: self.rows, ..Table::new(0, format!("{}, record", self.label)) })
+    }
+}
