@@ -1,6 +1,6 @@
-"""Times each of ksweep's readers beside pandas, on one generated table saved in every form.
+"""Times each of ksweep's readers beside pandas, on one generated table saved in every format.
 
-    python benches/reading.py target/release/ksweep [ROWS [FORM ...]]
+    python benches/reading.py target/release/ksweep [ROWS [FORMAT ...]]
 
 It needs pandas, pyarrow and python-calamine. ksweep is timed as the whole process `ksweep check`; pandas
 from the call to its return, without its import. Each figure is the best of three, or of one for a workbook.
@@ -74,21 +74,21 @@ def write_arff(frame: pd.DataFrame, path: Path) -> None:
     path.write_text("".join(["@relation r\n", *kinds, "@data\n", frame.to_csv(header=False, index=False)]), "utf-8")
 
 
-Form = tuple[Callable[[pd.DataFrame, Path], object], Callable[[Path], object]]
+FileFormat = tuple[Callable[[pd.DataFrame, Path], object], Callable[[Path], object]]
 
 
-def text_form(write: dict[str, Any], read: dict[str, Any]) -> Form:
+def text_format(write: dict[str, Any], read: dict[str, Any]) -> FileFormat:
     return partial(pd.DataFrame.to_csv, index=False, **write), partial(pd.read_csv, **read)
 
 
 EUROPEAN = {"sep": ";", "decimal": ",", "encoding": "cp1252"}
-FORMS: dict[str, Form] = {
-    "plain.csv": text_form({}, {}),
-    "european.csv": text_form(EUROPEAN, EUROPEAN),
-    "quoted.csv": text_form({"quoting": 1}, {}),
-    "spaces.txt": text_form({"sep": " "}, {"sep": r"\s+"}),
-    "utf-16.tsv": text_form({"sep": "\t", "encoding": "utf-16"}, {"sep": "\t", "encoding": "utf-16"}),
-    "packed.csv.gz": text_form({"compression": {"method": "gzip", "compresslevel": 1}}, {}),
+FORMATS: dict[str, FileFormat] = {
+    "plain.csv": text_format({}, {}),
+    "european.csv": text_format(EUROPEAN, EUROPEAN),
+    "quoted.csv": text_format({"quoting": 1}, {}),
+    "spaces.txt": text_format({"sep": " "}, {"sep": r"\s+"}),
+    "utf-16.tsv": text_format({"sep": "\t", "encoding": "utf-16"}, {"sep": "\t", "encoding": "utf-16"}),
+    "packed.csv.gz": text_format({"compression": {"method": "gzip", "compresslevel": 1}}, {}),
     "weka.arff": (write_arff, partial(pd.read_csv, skiprows=9, header=None)),
     "snappy.parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
     "zstd.parquet": (partial(pd.DataFrame.to_parquet, compression="zstd"), pd.read_parquet),
@@ -115,8 +115,8 @@ def main() -> None:
     binary, rows = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 1_000_000
     frame = table(rows)
     print("| File | ksweep (s) | its CPU (s) | pandas (s) | its CPU (s) |\n|---|---|---|---|---|")
-    for name in sys.argv[3:] or FORMS:
-        write, read = FORMS[name]
+    for name in sys.argv[3:] or FORMATS:
+        write, read = FORMATS[name]
         with tempfile.TemporaryDirectory() as folder:
             path, experiment = Path(folder, name), Path(folder, "read.toml")
             write(frame, path)

@@ -7,7 +7,7 @@ use super::{
     context::Raw,
     missing::{self, NaValues, USUALLY_MISSING},
     notation::Sampled,
-    refusal::{Refusable, Refusal, Remedy},
+    refusal::Refusable,
     roles::{Demand, Roles},
     target, totals, units,
 };
@@ -24,8 +24,6 @@ use crate::{
 
 /// How many of the names in the options serve to find the header.
 const CLUES: usize = 20;
-
-const SPREADSHEET_ERRORS: [&str; 8] = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
 
 /// The columns as they were read, and their roles.
 pub struct Gathered {
@@ -87,16 +85,8 @@ pub fn files(
     };
     let test_holds = second.map(|second| gathered.add(second, options, &na, progress)).transpose()?.unwrap_or_default();
     gathered.set_na(options, &test_holds);
-    let (target, test_holds) = (gathered.roles.target, test_holds.get(gathered.roles.target).copied());
-    if !gathered.columns[target].literal && !test_holds.is_some_and(is_typed) {
-        gathered.refuse_doubtful_classes(&gathered.columns[target])?;
-    }
+    target::refuse_doubtful(&gathered.columns[gathered.roles.target], &gathered.places)?;
     Ok(gathered)
-}
-
-/// Whether the file has its own way to say that a label is missing, so that `NA` is a label like any other.
-fn is_typed(holds: Holds) -> bool {
-    matches!(holds, Holds::Strings | Holds::Labels)
 }
 
 pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
@@ -113,10 +103,8 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         wants[column] = wants[column].max(if as_text { Want::Text } else { Want::Whatever });
     };
     for (column, demand) in &roles.features {
-        want(
-            *column,
-            matches!(demand, Demand::Category | Demand::Ordered(_)) || head.columns[*column].holds == Holds::Dates,
-        );
+        let is_date = head.columns[*column].holds == Holds::Dates;
+        want(*column, is_date || matches!(demand, Demand::Category | Demand::Ordered(_)));
     }
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
     roles.time.into_iter().for_each(|column| want(column, false));
@@ -191,27 +179,12 @@ impl Gathered {
                 let counts: &Vec<u32> = counts.get_or_insert_with(|| raw.cells.word_counts_in(0..self.first_file_rows));
                 let holds = test_holds.get(column).filter(|_| counts[word] == 0).unwrap_or(&raw.heading.holds);
                 let labels = words.iter().zip(counts).filter(|it| *it.1 > 0).map(|it| it.0);
-                na.labels.extend((is_typed(*holds) || (usual == "NA" && missing::are_codes(labels))).then_some(usual));
+                let has_numbers = || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
+                let is_code = usual == "NA" && missing::are_codes(labels) && !has_numbers();
+                na.labels.extend((holds.is_typed_text() || is_code).then_some(usual));
             }
             raw.set_na(na);
         });
-    }
-
-    /// As a category, `NA` among codes is one value whichever it means. As a target, it decides which rows are kept.
-    fn refuse_doubtful_classes(&self, raw: &Raw) -> Refusable<()> {
-        let name = quoted(raw.name());
-        let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !is_typed(raw.heading.holds);
-        let is_doubtful = |text: &str| is_na(text) || (SPREADSHEET_ERRORS.contains(&text) && !raw.na.lists(text));
-        let Some(word) = raw.cells.words().iter().position(is_doubtful) else { return Ok(()) };
-        let Some(row) = raw.cells.iter().position(|cell| cell == Cell::Word(word)) else { return Ok(()) };
-        let text = &raw.cells.words()[word];
-        let reason = format!("in {name}, \"{text}\" could be a class or a missing value");
-        let help = format!(
-            "set data.literal = [{name}] for a class, or else data.missing_values = {{ {name} = [\"{text}\"] }}"
-        );
-        let remedy =
-            if is_na(text) { Remedy::Literal(raw.name().into()) } else { Remedy::MissingValues(vec![text.into()]) };
-        Err(Refusal::new(Error::input(&reason).at(self.places.row(row)).help(help), raw.name(), remedy, reason))
     }
 
     /// Adds a second file's rows, whose columns may stand in another order. Gives what it says that each holds.

@@ -70,15 +70,12 @@ fn truth(label: &str) -> Option<f64> {
 
 /// A number with a decimal point, and without it if it is whole: `1.0` is `1`, but `01` and `1.10` stay as they are.
 pub fn plain(label: &str, decimal: Option<Decimal>) -> Cow<'_, str> {
-    let Some(value) = value(label, decimal).filter(|_| label.contains(['.', ',', '-'])) else { return label.into() };
-    let swapped = |c| {
-        if c == '.' {
-            ','
-        } else if c == ',' {
-            '.'
-        } else {
-            c
-        }
+    let may_differ = label.contains(['.', ',']) || label.starts_with('-');
+    let Some(value) = may_differ.then(|| value(label, decimal)).flatten() else { return label.into() };
+    let swapped = |c| match c {
+        '.' => ',',
+        ',' => '.',
+        other => other,
     };
     let label: String = match number::parse(label.as_bytes(), decimal.or(Some(Decimal::Point))) {
         Some(_) if decimal != Some(Decimal::Comma) => label.to_owned(),

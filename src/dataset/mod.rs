@@ -95,7 +95,7 @@ impl Dataset {
     }
 
     /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one
-    /// table in any form. It reads all the data, so call it once.
+    /// table in any format. It reads all the data, so call it once.
     pub fn hash(&self) -> String {
         hash::of(self)
     }

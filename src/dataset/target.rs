@@ -15,7 +15,7 @@ use crate::{
     basics::nearest_name,
     sample::{Target, Task},
     table::{
-        Holds, limits,
+        Cell, Holds, Places, limits,
         names::{listed, quoted, tidy},
     },
 };
@@ -30,6 +30,23 @@ pub struct Typed {
 pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
     let holds_classes = options.positive.is_some() || roles.target_is_labels;
     options.task.or(options.task_hint).or(holds_classes.then_some(Task::Classification))
+}
+
+/// Asks about a value that may be a class or missing. In a feature that hardly matters, but here it decides which
+/// rows are kept.
+pub fn refuse_doubtful(raw: &Raw, places: &Places) -> Refusable<()> {
+    const ERRORS: [&str; 8] = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
+    let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !raw.heading.holds.is_typed_text();
+    let is_doubtful = |text: &str| is_na(text) || (ERRORS.contains(&text) && !raw.na.lists(text));
+    let Some(word) = raw.cells.words().iter().position(is_doubtful).filter(|_| !raw.literal) else { return Ok(()) };
+    let Some(row) = raw.cells.iter().position(|cell| cell == Cell::Word(word)) else { return Ok(()) };
+    let (name, text) = (quoted(raw.name()), &raw.cells.words()[word]);
+    let reason = format!("in {name}, {text:?} could be a class or a missing value");
+    let help =
+        format!("set data.literal = [{name}] for a class, or else data.missing_values = {{ {name} = [{text:?}] }}");
+    let remedy =
+        if is_na(text) { Remedy::Literal(raw.name().into()) } else { Remedy::MissingValues(vec![text.into()]) };
+    Err(Refusal::new(Error::input(&reason).at(places.row(row)).help(help), raw.name(), remedy, reason))
 }
 
 /// For each row, whether it has no target.

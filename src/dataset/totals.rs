@@ -14,16 +14,19 @@ pub fn remove_row(table: &mut Table, decimal: Option<Decimal>) -> Option<String>
     let columns = table.columns.iter().filter(|cells| cells.len() > 0);
     let (numbers, others): (Vec<_>, Vec<_>) = columns.partition(|cells| cells.number(last, decimal).is_some());
     let is_new = |cells: &Cells| (0..last).all(|row| cells.get(row) != cells.get(last));
-    let is_label = |text: &str| LABELS.contains(&fold(text).trim_matches(|c: char| !c.is_alphabetic()));
-    let says_total =
-        |cells: &&Cells| matches!(cells.get(last), Cell::Word(it) if is_label(&cells.words()[it]) && is_new(cells));
-    let is_total = if others.iter().any(says_total) {
+    let word = |cells: &&Cells| {
+        if let Cell::Word(word) = cells.get(last) { Some(fold(&cells.words()[word]).into_owned()) } else { None }
+    };
+    let words: Vec<String> = others.iter().filter(|cells| is_new(cells)).filter_map(word).collect();
+    let is_label = |text: &str| LABELS.contains(&text.trim_matches(|c: char| !c.is_alphabetic()));
+    let is_far_sum = |cells: &&Cells| adds_up(cells, last, decimal, 3.0, 10);
+    let is_total = if words.iter().any(|text| is_label(text)) {
         numbers.iter().any(|cells| adds_up(cells, last, decimal, 1.0, 2))
+    } else if words.iter().any(|text| text.split(' ').any(is_label)) {
+        numbers.iter().any(is_far_sum)
     } else {
-        // Without a label, it must be far from every row, in every column.
-        numbers.len() >= 2
-            && numbers.iter().all(|cells| adds_up(cells, last, decimal, 3.0, 10))
-            && others.iter().all(|cells| cells.get(last) == Cell::Empty || is_new(cells))
+        let is_alone = |cells: &&Cells| cells.get(last) == Cell::Empty || is_new(cells);
+        numbers.len() >= 2 && numbers.iter().all(is_far_sum) && others.iter().all(is_alone)
     };
     is_total.then(|| {
         table.rows = last;

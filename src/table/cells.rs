@@ -69,7 +69,7 @@ impl Cells {
     /// A column of numbers, NaN where one is missing.
     pub fn of_numbers(values: Vec<f64>) -> Self {
         let mut cells = Self { packed: values, ..Self::default() };
-        cells.tame(0);
+        cells.normalize(0);
         cells
     }
 
@@ -185,7 +185,7 @@ impl Cells {
     pub fn extend_numbers(&mut self, values: impl Iterator<Item = f64>) {
         let start = self.len();
         self.packed.extend(values);
-        self.tame(start);
+        self.normalize(start);
     }
 
     pub fn push_text(&mut self, text: &str) {
@@ -227,7 +227,7 @@ impl Cells {
 
     /// Makes cells of the bare numbers from `start` on. One that is out of range becomes a word, so that
     /// whoever uses the column meets it.
-    fn tame(&mut self, start: usize) {
+    fn normalize(&mut self, start: usize) {
         let mut all_in_range = true;
         for value in &mut self.packed[start..] {
             *value += 0.0;

@@ -25,7 +25,6 @@ pub struct Heading {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     Anything,
-    /// Strings, in a format that has another way to say that a value is missing.
     Strings,
     /// Declared labels.
     Labels,
@@ -34,6 +33,13 @@ pub enum Holds {
     #[cfg_attr(not(feature = "formats"), expect(dead_code))]
     Durations,
     Nested,
+}
+
+impl Holds {
+    /// Whether the labels are as written, since the format has its own way to say that one is missing.
+    pub fn is_typed_text(self) -> bool {
+        matches!(self, Self::Strings | Self::Labels)
+    }
 }
 
 /// The refusal to read a column that holds [`Holds::Nested`].
@@ -130,7 +136,9 @@ fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<
 
 fn with_given_names(lines: &[Line], names: &[&str]) -> Header {
     let fits = |line: &Line| line.reach() <= names.len() && line.cells.len() >= names.len();
-    let is_title = |line: &Line| line.filled() == 1 && line.reach() == 1 && names.len() > 1 && line.numbers() == 0;
+    // A first cell that others repeat is a value, in a row whose other values are missing.
+    let is_unique = |line: &Line| lines.iter().filter(|other| other.cells[0] == line.cells[0]).count() == 1;
+    let is_title = |line: &Line| line.reach() == 1 && names.len() > 1 && line.numbers() == 0 && is_unique(line);
     let first = lines.iter().position(|line| !is_title(line) && !line.cells[0].starts_with("# ")).unwrap_or(0);
     let repeated = lines[first].cells.iter().zip(names).filter(|(cell, name)| fold(cell) == fold(name)).count();
     let is_header = repeated * 2 > names.len() && (lines[first].numbers() == 0 || repeated == names.len());

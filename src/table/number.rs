@@ -27,7 +27,7 @@ pub fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<Number> {
     if text.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_digit()) {
         return None;
     }
-    parse_dressed(str::from_utf8(text).ok()?, decimal)
+    parse_formatted(str::from_utf8(text).ok()?, decimal)
 }
 
 /// The value of a text that is a number with a decimal point.
@@ -64,8 +64,8 @@ pub fn as_label(value: f64) -> String {
 
 /// The digits and the word of a text such as `1248 CC`, `12.5kg` or `3 m/s²`.
 pub fn split_unit(text: &str) -> Option<(&str, &str)> {
-    let start = text.trim_start_matches(['-', '−', '+', '.']);
-    let end = text.find(|c: char| c.is_alphabetic() || c == '°').filter(|_| start.starts_with(char::is_numeric))?;
+    text.trim_start_matches(['-', '−', '+', '.']).chars().next().filter(|c| c.is_numeric())?;
+    let end = text.find(|c: char| c.is_alphabetic() || c == '°')?;
     let (digits, unit) = (text[..end].trim_end(), &text[end..]);
     let is_word =
         unit.chars().count() <= 14 && !unit.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
@@ -73,7 +73,7 @@ pub fn split_unit(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Takes signs, brackets and a unit off both ends, in whichever order they stand.
-fn parse_dressed(text: &str, decimal: Option<Decimal>) -> Option<Number> {
+fn parse_formatted(text: &str, decimal: Option<Decimal>) -> Option<Number> {
     let (mut rest, mut sign, mut unit) = (text.trim(), None, "");
     while !(rest.starts_with(|c: char| c.is_numeric() || c == '.' || c == ',') && rest.ends_with(char::is_numeric)) {
         if sign.is_none()

@@ -15,7 +15,7 @@ const CELLS_PER_BLOCK: usize = 1 << 14;
 /// So many blocks are held before they are written, however many and wide the records are.
 const BLOCKS_AT_ONCE: usize = 64;
 
-/// The form of the output.
+/// The format of the output.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// A header, then a line for each record

@@ -22,7 +22,7 @@ pub struct Request {
     model: PathBuf,
     /// The new rows: any table that a run can read, or - for standard input
     data: Option<String>,
-    /// The form of the output [default: csv, or jsonl if --out ends in .jsonl]
+    /// The format of the output [default: csv, or jsonl if --out ends in .jsonl]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write to this file, not to standard output. Text in a CSV file is made safe for spreadsheets

@@ -27,8 +27,12 @@ struct Records {
     refusal: Option<Error>,
 }
 
+/// JSON below a comment or in a Markdown fence counts, so that it is refused as JSON and not misread as CSV.
 pub fn is_json(text: &[u8]) -> bool {
-    let mut signs = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let lines = text[..text.len().min(1024)]
+        .split(|&byte| byte == b'\n')
+        .skip_while(|line| line.starts_with(b"//") || line.starts_with(b"```"));
+    let mut signs = lines.flatten().filter(|byte| !byte.is_ascii_whitespace());
     matches!((signs.next(), signs.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
 }
 

@@ -210,7 +210,9 @@ fn totals_and_notes_below_the_table_are_no_rows_and_are_reported() {
     let doubling = table("x,y", 14, |i| format!("{0},{0}.001", 1 << i));
     let of_a_class = table("x,z,y", 12, |i| format!("1.5,2,{}", class(i))) + "18,24,a\n";
     let seasons = "c,x,y\nAutumn,1,a\nWinter,1,b\nSpring,1,a\nSummer,3,b\n".to_owned();
-    assert_eq!([doubling, of_a_class, seasons].map(|csv| load(csv).rows_read), [14, 13, 4]);
+    let film = seasons.replace("Summer", "Total Recall");
+    assert_eq!([doubling, of_a_class, seasons, film].map(|csv| load(csv).rows_read), [14, 13, 4, 4]);
+    assert_eq!(load(table("c,x,y", 12, |i| format!("c{},2,{i}.5", i % 3)) + "Total of 2024,24,6\n").rows_read, 12);
     assert!(load(format!("{rows}\nSource: generated\n")).skipped_lines[0].contains("line 15 is a note"));
 }
 
@@ -220,6 +222,13 @@ fn a_file_without_a_header_takes_the_names_given() {
     for file in ["1,5;2;a\n2,5;3;b\n", "1.5   2\t\"a\"\n 2.5   3\t\"b\"\n", "X, Z, Y\n1.5, 2, a\n2.5, 3, b\n"] {
         assert_eq!(shown(&load_with(file, named).unwrap(), "x"), ["1.5", "2.5"], "{file}");
     }
+}
+
+#[test]
+fn a_first_row_with_one_value_is_no_title() {
+    let named = |options: &mut DataOptions| options.layout.columns = Some(strings(&["y", "x"]));
+    let rows = |first: &str| load_with(format!("{first},\na,1\nb,2\n"), named).unwrap().rows_read;
+    assert_eq!([rows("a"), rows("Sales")], [3, 2]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn every_format_gives_the_same_dataset() {
         Compression::ZSTD(Default::default()),
     ];
     let archive = zipped(&[("sales.csv", CSV), ("__MACOSX/._sales.csv", ""), ("old/.DS_Store", "x")]);
-    let forms = [
+    let formats = [
         ARFF.into(),
         JSON.into(),
         JSON.replace(",\n", "\r\n").replace(['[', ']'], "").into(),
@@ -163,14 +163,14 @@ fn every_format_gives_the_same_dataset() {
     let in_time = |bytes: &[u8]| load_with(bytes, |options| options.time = Some("sold".into())).unwrap();
     let expected = in_time(CSV.as_bytes());
     assert_eq!(expected.times.as_ref().unwrap()[0], 1_706_659_200.0);
-    for (index, bytes) in forms.enumerate() {
+    for (index, bytes) in formats.enumerate() {
         let dataset = in_time(&bytes);
         let rows = |dataset: &Dataset| [0, 1, 2].map(|row| dataset.schema.show_row(&dataset.features, row));
-        assert_eq!(rows(&dataset), rows(&expected), "form {index}");
-        assert_eq!(dataset.hash(), expected.hash(), "form {index}");
+        assert_eq!(rows(&dataset), rows(&expected), "format {index}");
+        assert_eq!(dataset.hash(), expected.hash(), "format {index}");
         assert!(
             load(&bytes).left_out.iter().any(|it| it.name == "sold" && it.reason == Unusable::Dates),
-            "form {index}"
+            "format {index}"
         );
     }
 }

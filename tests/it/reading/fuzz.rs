@@ -1,6 +1,6 @@
 //! Damaged files end in a dataset or a refusal, and never in a panic.
 //!
-//! `KSWEEP_FUZZ_ROUNDS` sets the number of rounds for each form, for a longer run.
+//! `KSWEEP_FUZZ_ROUNDS` sets the number of rounds for each format, for a longer run.
 
 use ksweep::{
     basics::Random,

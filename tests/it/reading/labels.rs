@@ -51,6 +51,8 @@ fn na_among_codes_is_a_code_and_as_a_target_is_asked_about() {
     let as_missing =
         |options: &mut DataOptions| options.missing_values_by_column = vec![("y".into(), strings(&["NA"]))];
     assert_eq!(classes_of(load_with(target(&regions), as_missing)), ["EU", "APAC", "EU"]);
+    let amounts: Vec<String> = (0..30).map(|i| format!("{i}.5")).chain(["NA".into(), "TBD".into()]).collect();
+    refused(load_with(table("x,y", 32, |i| format!("1,{}", amounts[i])), |_| {}), &["expected a number", "TBD"]);
     for labels in [["female", "NA", "male"], ["F", "NA", "M"], ["NO", "NA", "YES"], ["FEMALE", "NA", "MALE"]] {
         assert_eq!(load(target(&labels)).schema.classes, [labels[0], labels[2]]);
     }

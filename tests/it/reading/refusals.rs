@@ -66,6 +66,7 @@ fn what_is_no_table_is_named() {
     refuses("x,y\n", &["no rows"]);
     refuses("<!DOCTYPE html>\n<html>", &["web page"]);
     refuses("{\"x\": {\"0\": 1}, \"y\": {\"0\": 2}}", &["JSON", "orient=\"records\""]);
+    refuses("// exported\n[{\"x\": 1, \"y\": 2}]", &["JSON", "line 1"]);
     refuses("[[1, 2], [3, 4]]", &["JSON", "expected a record"]);
     refuses("+1 1:0.5 7:1\n-1 2:0.25\n", &["LIBSVM"]);
     refuses(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01", &["binary"]);
