@@ -76,8 +76,13 @@ impl<'a> Encoder<'a> {
                 return Ok(Column::Categories(vec![self.code(categories, &text(), None)]));
             }
             (Kind::Ordered(levels), _) => {
-                let index = LabelIndex::new(levels.iter().map(String::as_str), Matching::Lenient, self.spelling.case);
-                feature::level_of(&text(), &index, &self.na).ok_or_else(|| feature::no_level(&text(), levels))?
+                let cell = text();
+                let index =
+                    || LabelIndex::new(levels.iter().map(String::as_str), Matching::Lenient, self.spelling.case);
+                let exact = levels.iter().position(|level| *level == cell).map(|level| level as f64);
+                exact
+                    .or_else(|| feature::level_of(&cell, &index(), &self.na))
+                    .ok_or_else(|| feature::no_level(&cell, levels))?
             }
             (Kind::Number(_), Value::Number(value)) => self.checked(Some(value), &text)?,
             (Kind::Number(_), Value::Text(_)) if self.na.among_numbers(&text()) => f64::NAN,

@@ -30,7 +30,6 @@ pub enum Holds {
     Labels,
     Dates,
     /// Durations, which are read as seconds.
-    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
     Durations,
     Nested,
 }

@@ -16,6 +16,9 @@ use crate::{
 /// How deep subfolders may lie. It also ends a walk through links that form a loop.
 const DEPTH: usize = 16;
 
+/// A part's columns, its rows, and its values of the last columns, which only its folders name.
+type Part = (Vec<Heading>, Box<dyn Body>, Vec<String>);
+
 struct Parts {
     folder: PathBuf,
     paths: Vec<PathBuf>,
@@ -77,8 +80,7 @@ fn open_part(path: &Path) -> Result<Input> {
 }
 
 impl Parts {
-    /// A part's columns, its rows, and its values of the last columns, which only its folders name.
-    fn open(&self, path: &Path) -> Result<(Vec<Heading>, Box<dyn Body>, Vec<String>)> {
+    fn open(&self, path: &Path) -> Result<Part> {
         let (head, body) =
             file::open(open_part(path)?, &path.display().to_string()).map_err(|e| e.at(path.display()))?;
         let folders = path.strip_prefix(&self.folder).ok().and_then(Path::parent).into_iter().flatten();
