@@ -170,8 +170,10 @@ impl Profile {
         let strays: Vec<String> = self.texts().take(MOST_LISTED + 1).map(|word| raw.word(word).into_owned()).collect();
         let shown = listed(strays.iter().take(3).map(String::as_str));
         let reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
-        // Beside 0, 1 and 2, a value such as 3+ is one more level.
-        let are_levels = self.few_numbers(raw).is_some_and(|values| values.iter().all(|value| value.fract() == 0.0));
+        // Beside 0, 1 and 2, a bound such as 3+ or a word that recurs is one more level. A lone word is a typo.
+        let is_level = |word: usize| self.counts[word] >= 3 || raw.word(word).contains(['+', '<', '>', '≤', '≥']);
+        let are_levels = self.texts().any(is_level)
+            && self.few_numbers(raw).is_some_and(|values| values.iter().all(|value| value.fract() == 0.0));
         let remedy = match self.likely_missing(raw) {
             Some(values) => Remedy::MissingValues(values),
             None if are_levels || usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),

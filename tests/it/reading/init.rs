@@ -64,6 +64,9 @@ fn a_few_odd_cells_cost_neither_their_column_nor_another() {
         "# zip_share number",
     ];
     assert_has(&initialised(csv, "y"), &expected);
+    let beds = |odd: &[&str]| initialised(column(&[&["1", "2", "3"].repeat(20), odd].concat()), "y");
+    assert_has(&beds(&["sofa"]), &["# x number, 1 missing"]);
+    assert_has(&beds(&["studio"; 3]), &["# x category of 4"]);
 }
 
 #[test]
