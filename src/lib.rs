@@ -43,7 +43,7 @@
 #![deny(unsafe_code)]
 
 // Data flows down this list: a module imports only from those above it.
-// Hidden ones are public for the tests alone, and may change in any release.
+// Hidden ones are public for the tests and the Python package, and may change in any release.
 pub mod basics;
 
 pub mod sample;
@@ -94,6 +94,13 @@ pub mod assess;
 pub mod report;
 
 pub mod run;
+
+// In the library, so that the Python package can install the same command.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+extern crate self as ksweep;
 
 pub use basics::{Error, Result};
 pub use dataset::{Dataset, Value, Values};

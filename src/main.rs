@@ -1,7 +1,5 @@
 //! The `ksweep` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    ksweep::cli::main(std::env::args_os()).into()
 }

@@ -12,11 +12,12 @@ mod rows;
 mod run;
 mod typos;
 
-use std::{panic, process::ExitCode, sync::Mutex};
+use std::{ffi::OsString, panic, sync::Mutex};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use ksweep::{Error, Result};
 
+const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const REQUIREMENT_MISSED: u8 = 3;
@@ -71,16 +72,16 @@ enum Command {
     },
 }
 
-/// Does what the arguments say.
-pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| typos::with_tip(error).exit());
+/// Does what the arguments say, and gives the exit status. The first argument is the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::try_parse_from(arguments).unwrap_or_else(|error| typos::with_tip(error).exit());
     without_panic(|| execute(cli)).unwrap_or_else(|error| {
         console::error(&error);
-        ExitCode::from(if error.is_bad_input() { BAD_INPUT } else { FAILED })
+        if error.is_bad_input() { BAD_INPUT } else { FAILED }
     })
 }
 
-fn execute(cli: Cli) -> Result<ExitCode> {
+fn execute(cli: Cli) -> Result<u8> {
     if let Some(threads) = cli.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Error::failure(format!("{threads} threads cannot be started: {error}")))?;
@@ -92,7 +93,7 @@ fn execute(cli: Cli) -> Result<ExitCode> {
     match command {
         Command::Run(args) => {
             if !run::run(&args)? {
-                return Ok(ExitCode::from(REQUIREMENT_MISSED));
+                return Ok(REQUIREMENT_MISSED);
             }
         }
         Command::Init(args) => init::run(&args)?,
@@ -107,11 +108,11 @@ fn execute(cli: Cli) -> Result<ExitCode> {
             console::data(&script)?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 /// Turns a panic into an error. The hook prints nothing, since the readers of other formats catch their own.
-fn without_panic(work: impl FnOnce() -> Result<ExitCode>) -> Result<ExitCode> {
+fn without_panic(work: impl FnOnce() -> Result<u8>) -> Result<u8> {
     static LAST: Mutex<String> = Mutex::new(String::new());
     panic::set_hook(Box::new(|fault| {
         if let Ok(mut last) = LAST.lock() {
