@@ -169,15 +169,19 @@ impl Profile {
         let error = error.help(format!("fix the cell, or list it under data.missing_values{or_else}"));
         let strays: Vec<String> = self.texts().take(MOST_LISTED + 1).map(|word| raw.word(word).into_owned()).collect();
         let shown = listed(strays.iter().take(3).map(String::as_str));
-        let reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
+        let mut reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
+        let is_bound = |text: &str| text.contains(['+', '<', '>', '≤', '≥']) && text.contains(char::is_numeric);
         // Beside 0, 1 and 2, a bound such as 3+ or a word that recurs is one more level. A lone word is a typo.
-        let is_level = |word: usize| self.counts[word] >= 3 || raw.word(word).contains(['+', '<', '>', '≤', '≥']);
+        let is_level = |word: usize| self.counts[word] >= 3 || is_bound(&raw.word(word));
         let are_levels = self.texts().any(is_level)
             && self.few_numbers(raw).is_some_and(|values| values.iter().all(|value| value.fract() == 0.0));
         let remedy = match self.likely_missing(raw) {
             Some(values) => Remedy::MissingValues(values),
             None if are_levels || usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),
             None if strays.len() <= MOST_LISTED && !strays.iter().any(|it| number::is_number(it)) => {
+                if let Some(bound) = strays.iter().find(|it| is_bound(it)).map(|it| quoted(it)) {
+                    reason += &format!("; {bound} is a bound and would get the median, so better write a number there");
+                }
                 Remedy::MissingValues(strays)
             }
             None => Remedy::Exclude(raw.name().to_owned()),

@@ -19,6 +19,11 @@ pub const SEED: Form<u64> = Form { shape: Shape::Whole(0), read: |field| field.w
 pub const REPEATS: Form<usize> = Form { shape: Shape::Whole(1), read: |field| field.whole(1) };
 pub const MUTED: Form<Vec<Code>> = Form { read: |field| field.list(Field::word), ..words() };
 
+pub const METRICS: Form<Vec<Metric>> = Form {
+    read: |field| field.filled_list(|item| Metric::from_any_name(item.text()?).map_err(|error| item.fault(error))),
+    ..words()
+};
+
 pub const TEST_SHARE: Form<f64> =
     Form { shape: Shape::Share, read: |field| field.number().map_err(|error| error.help(TEST_HELP)) };
 
@@ -40,7 +45,7 @@ pub const FOLDS: Form<FoldCount> = Form {
 pub const REQUIREMENTS: Form<Vec<(Metric, f64)>> = Form {
     shape: Shape::Table(&Shape::Number),
     read: |field| {
-        let requirement = |(name, limit): (String, f64)| match name.parse::<Metric>() {
+        let requirement = |(name, limit): (String, f64)| match Metric::from_any_name(&name) {
             Ok(metric) => Ok((metric, limit)),
             Err(error) => Err(error.key(field.key, Some(&name))),
         };

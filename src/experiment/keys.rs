@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::{
     Duplicates,
     forms::{
-        FOLDS, KS, LEVELS, MISSING_VALUES, MUTED, REPEATS, REQUIREMENTS, SEED, TEST_SHARE, missing_values, parsed,
+        FOLDS, KS, LEVELS, METRICS, MISSING_VALUES, MUTED, REPEATS, REQUIREMENTS, SEED, TEST_SHARE, missing_values,
+        parsed,
     },
     key::{Key, Reader, data, data_with, recipe},
     predict,
@@ -13,11 +14,10 @@ use super::{
 };
 use crate::{
     dataset::{Case, DateOrder, Decimal, Delimiter, Missing},
-    metrics::Metric,
     sample::Task,
     settings::{
         Preset, Rule, Setting, Shown,
-        form::{FLAG, LABEL, LABELS, SOME_LABELS, Shape, TEXT, word, words},
+        form::{FLAG, LABEL, LABELS, SOME_LABELS, Shape, TEXT, word},
     },
 };
 
@@ -119,7 +119,7 @@ fn search_keys() -> Vec<Key> {
 #[rustfmt::skip]
 fn output_keys() -> Vec<Key> {
     vec![
-        recipe("evaluate.metrics", words::<Metric>(), |r| &mut r.metrics,
+        recipe("evaluate.metrics", METRICS, |r| &mut r.metrics,
             "The first one chooses. Default: accuracy or mae, and others.")
             .filled_in(|run| Some(list_of_words(run.recipe.metrics_for(&run.dataset.target)))),
         recipe("evaluate.rule", word::<Rule>(), |r| &mut r.rule, "How the scores decide. Default: best.")

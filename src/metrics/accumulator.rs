@@ -27,6 +27,8 @@ pub struct Layout {
     deviations: Option<(f64, [Grids; 2])>,
     /// Whether each absolute error, or each probability, is kept to be ranked.
     ranks: bool,
+    /// For each class, whether its probabilities are among those.
+    is_ranked: Vec<bool>,
 }
 
 impl Layout {
@@ -36,6 +38,7 @@ impl Layout {
         let sizes = || truths().fold([f64::MAX, 1e-100], |[low, high], it| [it.abs().min(low), it.abs().max(high)]);
         let (classes, positive) = (target.classes(), target.positive());
         let (mut by_class, mut terms, mut deviations, mut ranks) = (false, Vec::new(), None, false);
+        let mut is_ranked = vec![false; classes];
         for metric in metrics {
             match metric.formula() {
                 Formula::Hits(_) => {}
@@ -47,13 +50,16 @@ impl Layout {
                     deviations = Some((mean, [bound, bound * bound].map(|bound| Grids::new(bound, count))));
                 }
                 Formula::MedianError => ranks = true,
-                Formula::RocArea => (by_class, ranks) = (true, true),
+                Formula::Area(curve) => {
+                    (by_class, ranks) = (true, true);
+                    (0..).zip(&mut is_ranked).for_each(|(class, it)| *it |= curve.scores(class, classes, positive));
+                }
             }
         }
         let is_first = |(i, term): &(usize, &Term)| !terms[..*i].contains(term);
         let with_grids = |(_, &term): (usize, &Term)| (term, Grids::new(term.bound(sizes()), count));
         let terms = terms.iter().enumerate().filter(is_first).map(with_grids).collect();
-        Self { candidates: 1, bins, classes, positive, by_class, terms, deviations, ranks }
+        Self { candidates: 1, bins, classes, positive, by_class, terms, deviations, ranks, is_ranked }
     }
 
     /// The same for so many candidates.
@@ -64,7 +70,7 @@ impl Layout {
     /// About the memory that a few threads' accumulators take together, for so many predictions by each candidate.
     pub fn bytes(&self, predictions: usize) -> usize {
         // A prediction ranks the probability of each class that got a vote. The more classes, the more of them do.
-        let per_prediction = if self.classes > 2 { self.classes.min(6 + self.classes / 12).min(30) } else { 1 };
+        let per_prediction = self.is_ranked.iter().filter(|&&it| it).count().min(6 + self.classes / 12).clamp(1, 30);
         let ranked = if self.ranks { 12 * predictions * per_prediction } else { 0 };
         4 * self.bins * (4 * self.counts() + 8 * self.sums()) + ranked * self.candidates
     }
@@ -85,12 +91,6 @@ impl Layout {
     #[inline(always)]
     fn sums(&self) -> usize {
         GRIDS * (2 + self.terms.len() * self.candidates)
-    }
-
-    /// The classes whose probabilities are ranked. Of two, each ranks the rows in the other's reverse order.
-    #[inline(always)]
-    pub(super) fn is_ranked(&self, class: u32) -> bool {
-        self.classes > 2 || class == self.positive.unwrap_or(1)
     }
 }
 
@@ -160,7 +160,7 @@ impl<'a> Accumulator<'a> {
                 ranked.push((predictions.values[i] - truth).abs().to_bits());
                 continue;
             }
-            let row = predictions.probabilities.of(i).iter().filter(|entry| layout.is_ranked(entry.0));
+            let row = predictions.probabilities.of(i).iter().filter(|entry| layout.is_ranked[entry.0 as usize]);
             ranked.extend(row.map(|&(class, p)| RankedProbability::new(class, p, class == truth as u32).0));
         }
     }

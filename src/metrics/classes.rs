@@ -18,6 +18,8 @@ pub struct ClassCounts {
 pub enum ClassScore {
     Precision,
     Recall,
+    /// The recall of the rest.
+    Specificity,
     /// The F-score with this beta.
     F(f64),
 }
@@ -38,7 +40,7 @@ pub enum ClassAverage {
 impl ClassScore {
     pub(super) fn is_one_sided(self) -> bool {
         match self {
-            Self::Precision | Self::Recall => true,
+            Self::Precision | Self::Recall | Self::Specificity => true,
             Self::F(_) => false,
         }
     }
@@ -60,9 +62,13 @@ impl ClassCounts {
     /// The classes' scores, averaged.
     pub fn score(&self, score: ClassScore, average: ClassAverage, positive: Option<u32>) -> f64 {
         let Self { support, predicted, hits } = self;
+        let rows: f64 = support.iter().sum();
         let of_class = |class: usize| match score {
             ClassScore::Precision => ratio(hits[class], predicted[class]),
             ClassScore::Recall => ratio(hits[class], support[class]),
+            ClassScore::Specificity => {
+                ratio(rows - support[class] - predicted[class] + hits[class], rows - support[class])
+            }
             ClassScore::F(beta) => {
                 ratio((1.0 + beta * beta) * hits[class], beta * beta * support[class] + predicted[class])
             }

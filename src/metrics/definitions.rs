@@ -2,6 +2,7 @@
 
 use super::{
     classes::{ClassAverage, ClassCounts, ClassScore},
+    ranks::Curve,
     sums::{Input, Term},
 };
 use crate::{sample::Task, settings::named};
@@ -23,8 +24,8 @@ pub enum Formula {
     Explained,
     /// The median of the absolute errors.
     MedianError,
-    /// The area under each class's ROC curve, averaged.
-    RocArea,
+    /// The area under a curve of each class against the rest, averaged.
+    Area(Curve),
 }
 
 /// What a metric's values are in.
@@ -104,8 +105,14 @@ metrics! {
         "the correlation of predicted and true classes: 0 is guessing and 1 is perfect";
     Kappa = "kappa", "kappa", Agreement(ClassCounts::kappa), [1.0, -1.0], Ratio,
         "agreement with the truth beyond what chance gives: 0 is guessing and 1 is perfect";
-    RocAuc = "roc-auc", "ROC AUC", RocArea, [1.0, 0.0], Ratio,
+    RocAuc = "roc-auc", "ROC AUC", Area(Curve::Roc), [1.0, 0.0], Ratio,
         "how often a row of a class gets a higher probability of it than another row does: 0.5 is guessing";
+    AveragePrecision = "average-precision", "average precision", Area(Curve::PrecisionRecall), [1.0, 0.0], Ratio,
+        "the mean precision over all thresholds, by the recall that each adds: guessing gives the class’s share of the rows";
+    Specificity = "specificity", "specificity", PerClass(ClassScore::Specificity, Positive), [1.0, 0.0], Ratio,
+        "the share of the other classes’ rows that are not taken for a class";
+    F2 = "f2", "F2", PerClass(ClassScore::F(2.0), Positive), [1.0, 0.0], Ratio,
+        "a score from 0 to 1 like F1, in which a missed row counts four times as much as a wrongly claimed one";
     Brier = "brier", "Brier score", Mean(Term::Brier), [0.0, 1.0], Ratio,
         "how far the probabilities are from the truth: 0 is perfect";
     LogLoss = "log-loss", "log loss", Mean(Term::LogLoss), [0.0, INFINITY], Ratio,
@@ -124,7 +131,34 @@ metrics! {
         "the share of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect";
 }
 
+/// Other usual names, as [`Metric::from_any_name`] spells them.
+#[rustfmt::skip]
+const OTHER_NAMES: [(Metric, &[&str]); 14] = [
+    (Metric::Accuracy, &["acc"]),
+    (Metric::Error, &["error-rate"]),
+    (Metric::Precision, &["ppv"]),
+    (Metric::Recall, &["sensitivity", "tpr"]),
+    (Metric::Specificity, &["tnr"]),
+    (Metric::Mcc, &["matthews-corrcoef"]),
+    (Metric::Kappa, &["cohen-kappa"]),
+    (Metric::RocAuc, &["auc", "auroc", "roc-auc-ovr"]),
+    (Metric::AveragePrecision, &["pr-auc", "auc-pr", "aucpr", "auprc", "ap"]),
+    (Metric::LogLoss, &["logloss", "cross-entropy"]),
+    (Metric::Mae, &["mean-absolute-error"]),
+    (Metric::Mse, &["mean-squared-error"]),
+    (Metric::Rmse, &["root-mean-squared-error"]),
+    (Metric::MedianAe, &["median-absolute-error"]),
+];
+
 impl Metric {
+    /// Parses its name or another usual one, in any case and with `_` for `-`.
+    pub fn from_any_name(name: &str) -> crate::Result<Self> {
+        let plain = name.to_lowercase().replace(['_', ' '], "-");
+        let plain = plain.strip_suffix("-score").unwrap_or(&plain);
+        let other = OTHER_NAMES.iter().find(|(_, names)| names.contains(&plain)).map(|found| found.0);
+        other.or(plain.parse().ok()).map_or_else(|| name.parse(), Ok)
+    }
+
     /// The metrics of an experiment that names none. They need neither ranks nor probabilities, so they cost little.
     pub fn defaults(task: Task, has_positive: bool) -> Vec<Self> {
         match task {
@@ -146,7 +180,7 @@ impl Metric {
             Formula::Mean(term) | Formula::RootMean(term) => term.input(),
             Formula::Explained => Term::SquaredError.input(),
             Formula::MedianError => Term::AbsoluteError.input(),
-            Formula::RocArea => Input::Probabilities,
+            Formula::Area(_) => Input::Probabilities,
         }
     }
 
@@ -190,7 +224,7 @@ impl Metric {
 
     /// Whether it scores the positive class alone, if one is named.
     pub fn is_of_positive_class(self) -> bool {
-        matches!(self.formula(), Formula::PerClass(_, ClassAverage::Positive))
+        matches!(self.formula(), Formula::PerClass(_, ClassAverage::Positive) | Formula::Area(Curve::PrecisionRecall))
     }
 
     /// Whether it counts one kind of mistake only, so that a useless model can be perfect by it.

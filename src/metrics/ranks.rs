@@ -31,6 +31,41 @@ impl RankedProbability {
     }
 }
 
+/// A curve over the thresholds on one class's probability.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Curve {
+    Roc,
+    PrecisionRecall,
+}
+
+impl Curve {
+    /// Whether its score takes this class in. Of two classes, each has the other's ROC curve.
+    #[inline(always)]
+    pub(super) fn scores(self, class: u32, classes: usize, positive: Option<u32>) -> bool {
+        match self {
+            Self::Roc => classes > 2 || class == positive.unwrap_or(1),
+            Self::PrecisionRecall => positive.is_none_or(|positive| class == positive),
+        }
+    }
+}
+
+/// The sum of each threshold's precision times the recall that it adds. Entries are as for [`auc`], in falling rank.
+pub(super) fn average_precision(
+    falling: impl Iterator<Item = (u32, bool, f64)>,
+    positives: f64,
+    negatives: f64,
+) -> f64 {
+    let (mut entries, mut sum) = (falling.filter(|entry| entry.0 > 0 && entry.2 > 0.0).peekable(), 0.0);
+    let (mut claimed, mut found, mut before) = (0.0, 0.0, 0.0);
+    while let Some((rank, positive, weight)) = entries.next() {
+        (claimed, found) = (claimed + weight, found + f64::from(positive) * weight);
+        if entries.peek().is_none_or(|next| next.0 != rank) {
+            (sum, before) = (sum + (found - before) * found / claimed, found);
+        }
+    }
+    (sum + (positives - found) * positives / (positives + negatives)) / positives
+}
+
 /// The area under one class's ROC curve, from (rank, is positive, weight) entries in rising rank.
 ///
 /// `positives` and `negatives` are the weights of all rows; those that are not listed have rank 0.

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{
     accumulator::{Accumulator, Layout},
-    classes::ClassCounts,
+    classes::{ClassCounts, ClassScore},
     definitions::{Formula, Metric},
-    ranks::{RankedProbability, auc, weighted_median},
+    ranks::{Curve, RankedProbability, auc, average_precision, weighted_median},
     sums::Term,
 };
 use crate::{
@@ -28,8 +28,6 @@ pub struct Scorer {
     classes: usize,
     /// Each absolute error's bits or each [`RankedProbability`], with its bin, rising.
     ranked: Vec<(u64, u32)>,
-    /// The classes of those probabilities.
-    ranked_classes: Vec<usize>,
 }
 
 impl Metric {
@@ -90,7 +88,6 @@ impl Scorer {
             class_counts: Vec::new(),
             classes: layout.classes,
             ranked: Vec::new(),
-            ranked_classes: Vec::new(),
         };
         match formula {
             Formula::Hits(_) => scorer.sums = vec![column(&|bin| hits(bin).into())],
@@ -101,10 +98,7 @@ impl Scorer {
                 scorer.sums = vec![term(Term::SquaredError), deviations, squares];
             }
             Formula::MedianError => scorer.ranked = ranked(),
-            Formula::RocArea => {
-                (scorer.class_counts, scorer.ranked) = (class_counts(), ranked());
-                scorer.ranked_classes = (0..layout.classes).filter(|&class| layout.is_ranked(class as u32)).collect();
-            }
+            Formula::Area(_) => (scorer.class_counts, scorer.ranked) = (class_counts(), ranked()),
         }
         scorer
     }
@@ -131,7 +125,7 @@ impl Scorer {
                 self.ranked.iter().map(|&(error, bin)| (f64::from_bits(error), times[bin as usize])),
                 rows,
             ),
-            Formula::RocArea => self.mean_area(times, rows),
+            Formula::Area(curve) => self.mean_area(curve, times, rows),
         }
     }
 
@@ -140,12 +134,13 @@ impl Scorer {
         let once = &vec![1.0; self.rows.len()];
         match self.formula {
             Formula::Hits(_) | Formula::Mean(_) => self.score(once),
+            Formula::PerClass(ClassScore::Specificity, _) => f64::NAN,
             Formula::PerClass(_, average) => self.counts(once).mean_over_single_rows(average, self.positive),
             Formula::Agreement(_)
             | Formula::RootMean(_)
             | Formula::Explained
             | Formula::MedianError
-            | Formula::RocArea => f64::NAN,
+            | Formula::Area(_) => f64::NAN,
         }
     }
 
@@ -167,18 +162,19 @@ impl Scorer {
     }
 
     /// The mean over the classes that occur of each one's area against the rest.
-    fn mean_area(&self, times: &[f64], rows: f64) -> f64 {
+    fn mean_area(&self, curve: Curve, times: &[f64], rows: f64) -> f64 {
         let (support, mut sum, mut classes) = (self.counts(times).support, 0.0, 0.0);
-        for &class in self.ranked_classes.iter().filter(|&&class| support[class] > 0.0) {
-            let from = self.ranked.partition_point(|entry| RankedProbability(entry.0).class() < class);
-            let entries =
-                self.ranked[from..].iter().map(|&(entry, bin)| (RankedProbability(entry), times[bin as usize]));
-            let of_class = entries.take_while(|entry| entry.0.class() == class);
-            sum += auc(
-                of_class.map(|(it, times)| (it.rank(), it.is_true(), times)),
-                support[class],
-                rows - support[class],
-            );
+        let is_scored =
+            |&class: &usize| support[class] > 0.0 && curve.scores(class as u32, self.classes, self.positive);
+        for class in (0..self.classes).filter(is_scored) {
+            let start = |class| self.ranked.partition_point(|entry| RankedProbability(entry.0).class() < class);
+            let rising = self.ranked[start(class)..start(class + 1)].iter().map(|&(entry, bin)| {
+                (RankedProbability(entry).rank(), RankedProbability(entry).is_true(), times[bin as usize])
+            });
+            sum += match curve {
+                Curve::Roc => auc(rising, support[class], rows - support[class]),
+                Curve::PrecisionRecall => average_precision(rising.rev(), support[class], rows - support[class]),
+            };
             classes += 1.0;
         }
         sum / classes

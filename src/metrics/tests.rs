@@ -67,6 +67,9 @@ fn class_metrics_equal_those_of_scikit_learn() {
         ("mcc", 0.3131472888111853),
         ("kappa", 0.30097087378640786),
         ("roc-auc", 0.8407407407407408),
+        ("average-precision", 0.44285714285714284),
+        ("specificity", 0.6666666666666666),
+        ("f2", 0.5882352941176471),
         ("brier", 0.31333333333333335),
         ("log-loss", 3.628656523408816),
     ] {
@@ -74,6 +77,15 @@ fn class_metrics_equal_those_of_scikit_learn() {
     }
     let without_positive = Target::Classes { labels, count: 5, positive: None };
     assert!(close(plain("f1", &without_positive, &predictions), 0.3133333333333333));
+    assert!(close(plain("average-precision", &without_positive, &predictions), 0.6989285714285715));
+    assert!(close(plain("specificity", &without_positive, &predictions), 0.8658730158730158));
+}
+
+#[test]
+fn other_usual_names_are_accepted() {
+    let names = ["pr-auc", "F1_macro", "sensitivity", "roc_auc_score"].map(|name| Metric::from_any_name(name).unwrap());
+    assert_eq!(names, [Metric::AveragePrecision, Metric::F1Macro, Metric::Recall, Metric::RocAuc]);
+    assert!(Metric::from_any_name("F3").unwrap_err().to_string().contains("\"F3\""));
 }
 
 #[test]

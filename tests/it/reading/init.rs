@@ -48,6 +48,14 @@ fn each_doubt_gets_its_way_out_and_each_column_its_line() {
 }
 
 #[test]
+fn a_bound_among_many_numbers_is_warned_of() {
+    let csv = table("age,y", 200, |i| {
+        format!("{},{}", if i % 50 == 9 { "90+".into() } else { (i % 61).to_string() }, class(i))
+    });
+    assert_has(&initialised(csv, "y"), &["\"90+\" is a bound and would get the median", "# age number, 4 missing"]);
+}
+
+#[test]
 fn a_few_odd_cells_cost_neither_their_column_nor_another() {
     let csv = table("x,kids,area,Post Code,zip_share,y", 200, |i| {
         let area = if i % 25 == 0 { format!("{i} - {}", i + 90) } else { (500 + i * 7 % 190).to_string() };
