@@ -4,10 +4,12 @@
 //! cargo run --example coverage             the plain search, on 400 data sets of each kind
 //! cargo run --example coverage -- wide     the wide search on 200 columns of noise, on 200 data sets
 //! cargo run --example coverage -- wide 20  the same, on fewer
+//! cargo run --example coverage -- 100 price=houses.csv    draws of 200 rows from a table, with that target
+//! cargo run --example coverage -- 100 rows=2000 price=houses.csv
 //! ```
 //!
-//! Each data set is generated, tuned and assessed as a run would do it. The truth is the score of the chosen model on
-//! fresh rows from fresh groups.
+//! Each data set is generated, tuned and assessed as a run would do it. The truth is the score of the final model on
+//! fresh rows from fresh groups, or on the table's other rows.
 //!
 //! The exit status is 1 if the 95% confidence intervals cover it less often than that, in one scenario or in all
 //! together, or if the estimate on noise is over 0.03 from chance. A miss within three standard errors of the
@@ -19,11 +21,11 @@ use ksweep::{
     Recipe, Result,
     assess::{ExperimentInfo, TuningRun},
     basics::{Random, Silent},
-    dataset::{Dataset, Values},
+    dataset::{DataOptions, Dataset, Source, Values},
     knn::Knn,
     metrics::Metric,
     results::{Curve, Estimate},
-    sample::{Predictions, Sample, Target},
+    sample::{Predictions, Sample, Target, Task},
     settings::{Grid, Preset},
     split::{Constraint, Plan, SplitInput},
     tune::Validation,
@@ -40,7 +42,10 @@ const GROUP_SIZE: usize = 5;
 const FRESH_ROWS: usize = 5000;
 
 #[derive(Clone, Copy)]
-struct Scenario {
+struct Scenario<'a> {
+    /// The table to draw rows from, if they are not generated.
+    table: Option<&'a Dataset>,
+    rows: usize,
     metric: Metric,
     /// Whether the features say nothing about the target.
     noise: bool,
@@ -66,6 +71,11 @@ fn main() -> Result<ExitCode> {
     let preset = if words.iter().any(|word| word == "wide") { Preset::Wide } else { Preset::Plain };
     let usual = if preset == Preset::Wide { 200 } else { 400 };
     let count: u64 = words.iter().find_map(|word| word.parse().ok()).unwrap_or(usual);
+    let (sizes, tables): (Vec<_>, Vec<_>) =
+        words.iter().filter_map(|word| word.split_once('=')).partition(|it| it.0 == "rows");
+    if !tables.is_empty() {
+        return on_tables(&tables, sizes.iter().find_map(|it| it.1.parse().ok()).unwrap_or(200), preset, count);
+    }
 
     println!(
         "| Metric | Data | Test rows | Groups | Covered | Width | Truth | Estimate | Winner's CV score | Best K in range | Worst K in range |"
@@ -80,6 +90,30 @@ fn main() -> Result<ExitCode> {
     }
     println!("\nCovered in all: {:.1}% of {} data sets.", 100.0 * mean(&all, Trial::covered), all.len());
     Ok(if holds & covers(&all) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Prints a line for each (target, file). Errors and widths are shares of the true loss.
+fn on_tables(tables: &[(&str, &str)], rows: usize, preset: Preset, count: u64) -> Result<ExitCode> {
+    println!("| Data | Metric | Covered | Width | Error | Bias |\n|---|---|--:|--:|--:|--:|");
+    let mut all = Vec::new();
+    for &(target, file) in tables {
+        let table = Dataset::load(&DataOptions::new(Source::new(file, "".as_ref()), target), &Silent)?;
+        let metric = if table.target.task() == Task::Regression { Metric::Mae } else { Metric::Error };
+        let (table, noise, groups, with_range) = (Some(&table), false, false, false);
+        let scenario = Scenario { table, rows, metric, noise, test_rows: true, groups, preset, with_range };
+        let trials = (0..count).into_par_iter().map(|seed| scenario.run(seed)).collect::<Result<Vec<_>>>()?;
+        let error = |trial: &Trial| trial.estimate.value / trial.truth - 1.0;
+        println!(
+            "| {file} | {metric} | {:.0}% | {:.2} | {:.1}% | {:+.1}% |",
+            100.0 * mean(&trials, Trial::covered),
+            mean(&trials, |trial| (trial.high() - trial.low()) / trial.truth),
+            100.0 * mean(&trials, |trial| error(trial).powi(2)).sqrt(),
+            100.0 * mean(&trials, error),
+        );
+        all.extend(trials);
+    }
+    println!("\nCovered in all: {:.1}% of {} draws.", 100.0 * mean(&all, Trial::covered), all.len());
+    Ok(if covers(&all) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn mean(trials: &[Trial], of: impl Fn(&Trial) -> f64) -> f64 {
@@ -108,33 +142,37 @@ fn is_unbiased(trials: &[Trial]) -> bool {
     holds
 }
 
-fn scenarios(preset: Preset) -> Vec<Scenario> {
+fn scenarios(preset: Preset) -> Vec<Scenario<'static>> {
+    // The wide search gets fewer rows and one repeat, which is quicker and gives more selection bias.
+    let rows = if preset == Preset::Wide { 100 } else { 200 };
     let mut all = Vec::new();
     for (metric, noise) in
         [(Metric::Accuracy, false), (Metric::F1, false), (Metric::Mae, false), (Metric::Accuracy, true)]
     {
         for (test_rows, groups) in [(false, false), (true, false), (false, true), (true, true)] {
             let with_range = !(noise || test_rows || groups);
-            all.push(Scenario { metric, noise, test_rows, groups, preset, with_range });
+            all.push(Scenario { table: None, rows, metric, noise, test_rows, groups, preset, with_range });
         }
     }
     all.retain(|scenario| preset == Preset::Plain || (scenario.noise && !scenario.groups));
     all
 }
 
-impl Scenario {
-    /// The wide search gets fewer rows and one repeat, which is quicker and gives more selection bias.
-    fn rows(&self) -> usize {
-        if self.preset == Preset::Wide { 100 } else { 200 }
-    }
-
+impl Scenario<'_> {
     /// The rows to tune on, then the fresh ones. The rows of a group lie close together and share a shift in the target.
     fn generate(&self, seed: u64) -> Result<(Dataset, Vec<u32>)> {
         let mut random = Random::new(seed, "coverage");
+        if let Some(table) = self.table {
+            let mut rows = table.features.all_rows();
+            random.shuffle(&mut rows);
+            rows.truncate(self.rows + FRESH_ROWS);
+            let (features, target) = (table.features.take(&rows), table.target.take(&rows));
+            return Ok((Dataset { features, target, first_file_rows: rows.len(), ..table.clone() }, Vec::new()));
+        }
         let width = if self.preset == Preset::Wide { 200 } else { 4 };
         let size = if self.groups { GROUP_SIZE } else { 1 };
         let (mut columns, mut responses, mut groups) = (vec![Vec::new(); width], Vec::new(), Vec::new());
-        for group in 0..(self.rows() + FRESH_ROWS) / size {
+        for group in 0..(self.rows + FRESH_ROWS) / size {
             let (centre, shift): (Vec<f64>, f64) = ((0..width).map(|_| random.normal()).collect(), random.normal());
             for _ in 0..size {
                 let x: Vec<f64> = centre.iter().map(|centre| centre + 0.4 * random.normal()).collect();
@@ -163,12 +201,12 @@ impl Scenario {
         let (dataset, groups) = self.generate(seed)?;
         let (features, target, metrics) = (&dataset.features, &dataset.target, &[self.metric]);
         let classes = match target {
-            Target::Classes { labels, .. } => Some(&labels[..self.rows()]),
+            Target::Classes { labels, .. } => Some(&labels[..self.rows]),
             Target::Values(_) => None,
         };
-        let groups = self.groups.then_some(&groups[..self.rows()]);
+        let groups = self.groups.then(|| &groups[..self.rows]);
         let rows = SplitInput {
-            count: self.rows(),
+            count: self.rows,
             classes,
             constraint: groups.map_or(Constraint::None, Constraint::Groups),
             ..SplitInput::default()
@@ -199,8 +237,9 @@ impl Scenario {
         };
 
         let winner = &tuned.candidates[tuned.chosen];
-        let fresh = &features.all_rows()[self.rows()..];
-        let model = Knn::fit(sample, &winner.settings, seed);
+        let all_rows = features.all_rows();
+        let (rows, fresh) = all_rows.split_at(self.rows);
+        let model = Knn::fit(Sample { rows, ..sample }, &winner.settings, seed);
         let true_score = |predictions: &Predictions| self.metric.score(target, fresh, predictions, None);
         let results = if self.with_range { tuning.full().results } else { tuning.scores_only() };
         let range = results.curve.map(|curve| {
@@ -251,8 +290,7 @@ impl Scenario {
 /// [`Trial::range`], from the true loss at each K of the curve.
 fn judge_range(curve: &Curve, losses: &[f64]) -> (f64, bool) {
     let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
-    let [from, to] = curve.good_range;
-    let mut inside = curve.points.iter().zip(losses).filter(|pair| (from..=to).contains(&pair.0.k)).map(|pair| *pair.1);
+    let mut inside = curve.points.iter().zip(losses).filter(|pair| pair.0.against_best.as_good).map(|pair| *pair.1);
     (inside.clone().fold(least, f64::max) / least - 1.0, inside.any(|loss| loss == least))
 }
 

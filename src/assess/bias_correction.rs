@@ -7,10 +7,12 @@ use rayon::prelude::*;
 
 use super::{
     OutOfFold, TuningRun,
+    curve::last_of_the_lowest,
     stats::{ResampledScorer, mean},
 };
 use crate::{
     metrics::Metric,
+    results::Interval,
     sample::Predictions,
     settings::Settings,
     tune::{Candidate, Score, choose},
@@ -18,10 +20,6 @@ use crate::{
 
 /// The scoring steps that one resample of all the candidates may take.
 const MOST_STEPS: usize = 3_000_000;
-
-/// A staged search builds each stage on a winner that all the rows picked, which no resample can replay. On noise the
-/// resamples then see about two thirds of the bias; `examples/coverage.rs` measures what is left with this factor.
-const STAGED_BIAS_FACTOR: f64 = 1.4;
 
 /// The choice, made again on many resamples.
 pub struct BiasCorrection<'a> {
@@ -61,7 +59,6 @@ impl<'a> BiasCorrection<'a> {
         let winners: Vec<&ScoredCandidate> =
             resamples.par_iter().map(|counts| winner(tuning, &subset, counts)).collect();
 
-        let bias_factor = if tuning.tuned.stages.is_empty() { 1.0 } else { STAGED_BIAS_FACTOR };
         let corrected = |(m, &metric): (usize, &Metric)| {
             let out_of_bag = |(winner, counts): (&&ScoredCandidate, &Vec<f64>)| {
                 let loss = winner.1[m].loss_out_of_bag(counts);
@@ -69,17 +66,38 @@ impl<'a> BiasCorrection<'a> {
             };
             let (out_of_bag_losses, differences): (Vec<f64>, Vec<f64>) =
                 winners.par_iter().zip(resamples).map(out_of_bag).unzip();
-            let optimism =
-                mean(differences.into_iter().filter(|difference| difference.is_finite())).max(0.0) * bias_factor;
+            let optimism = optimism(differences);
             CorrectedLoss { metric, loss: chosen[m].loss + optimism, optimism, out_of_bag_losses }
         };
         Self { out_of_fold, losses: metrics.iter().enumerate().map(corrected).collect(), resamples }
     }
 
-    /// Another model's out-of-bag loss in each resample.
-    pub fn out_of_bag_losses(&self, scorer: &ResampledScorer) -> Vec<f64> {
-        self.resamples.par_iter().map(|counts| scorer.loss_out_of_bag(counts)).collect()
+    /// How much better KNN is than another model, in whichever of these variants is best. That choice is corrected
+    /// for as KNN's own is.
+    pub fn knn_better_by(&self, variants: &[ResampledScorer]) -> Option<Interval> {
+        let best = |loss: &dyn Fn(&ResampledScorer) -> f64| {
+            &variants[last_of_the_lowest(&variants.iter().map(loss).collect::<Vec<_>>())]
+        };
+        let (knn, other) = (&self.losses[0], best(&|variant| variant.loss));
+        let of_winner = |counts: &Vec<f64>| best(&|variant| variant.loss_in_bag(counts)).loss_out_of_bag(counts);
+        let losses: Vec<f64> = self.resamples.par_iter().map(of_winner).collect();
+        let differences = losses.iter().zip(other.out_of_bag_losses(self.resamples)).map(|(winner, own)| winner - own);
+        let value = other.loss + optimism(differences) - knn.loss;
+        let Interval { low, high, .. } =
+            self.out_of_fold.bootstrap.percentile_difference(value, &losses, &knn.out_of_bag_losses)?;
+        // Neither rounding nor the corrections may name a winner whose own score is no better.
+        let (lead, rounding) = (other.loss - (knn.loss - knn.optimism), 1e-9 * other.loss.abs() + 1e-15);
+        Some(Interval {
+            value,
+            low: if lead.min(low) > rounding { low } else { low.min(0.0) },
+            high: if lead.max(high) < -rounding { high } else { high.max(0.0) },
+        })
     }
+}
+
+/// The mean of what the winners lose out of bag beyond the model that won on all rows.
+fn optimism(differences: impl IntoIterator<Item = f64>) -> f64 {
+    mean(differences.into_iter().filter(|difference| difference.is_finite())).max(0.0)
 }
 
 /// At most `most` candidates, in the order tried. They are drawn at random: keeping the best would keep their bias.

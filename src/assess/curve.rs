@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{
     OutOfFold, TuningRun,
-    stats::{Bootstrap, Moments, ResampledScorer, mean, quantile, sorted},
+    stats::{Moments, ResampledScorer, mean, median, quantile, sorted},
 };
 use crate::{
     knn::Knn,
@@ -38,10 +38,17 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let scorers: Vec<ResampledScorer> = predictions.par_iter().zip(&losses).map(scorer).collect();
     let resampled = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
     let widening = widening(&resampled[..ks.len()], best);
-    let against_best = |i: usize, k: usize| {
-        let on_a_sample = if ks.contains(&k) { 1.0 } else { 1.0 / out_of_fold.shrink() };
-        paired(bootstrap, losses[i] - losses[best], [&resampled[i], &resampled[best]], widening * on_a_sample)
+    let worse_by = |i: usize, k: usize| {
+        let Interval { value, high, .. } =
+            bootstrap.difference(losses[i] - losses[best], &resampled[i], &resampled[best])?;
+        let half_width = (high - value) * widening / if ks.contains(&k) { 1.0 } else { out_of_fold.shrink() };
+        Some(Interval { value, low: value - half_width, high: value + half_width })
     };
+    // One margin serves every K, so that none is called as good as the best while a better one is not.
+    let close = (0..ks.len()).filter_map(|i| worse_by(i, ks[i])).filter(|by| by.low <= 0.0 && by.high > 0.0);
+    let margin = median(&mut close.map(|by| by.high - by.value).collect::<Vec<_>>()).max(1e-9 * losses[best].abs());
+    let against_best =
+        |i: usize, k: usize| Paired { worse_by: worse_by(i, k), as_good: losses[i] - losses[best] <= margin };
 
     let (training_rows, training) = training_scores(tuning, model, &ks);
     let wins = win_rates(&resampled[..ks.len()]);
@@ -54,8 +61,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     };
     let points: Vec<CurvePoint> = training.into_iter().enumerate().map(point).collect();
     let as_good = |point: &&CurvePoint| point.against_best.as_good;
-    let ends =
-        [points[..best].iter().rev().take_while(as_good).last(), points[best..].iter().take_while(as_good).last()];
+    let ends = [points.iter().find(as_good), points.iter().rfind(as_good)];
     let rules_of_thumb = (ks.len()..).zip(heuristics).map(|(i, &(rule, k, _))| RuleOfThumb {
         rule,
         k,
@@ -80,15 +86,6 @@ pub fn last_of_the_lowest(losses: &[f64]) -> usize {
 fn lowest(losses: &[f64]) -> impl Iterator<Item = usize> + Clone {
     let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
     (0..losses.len()).filter(move |&i| losses[i] <= least + 1e-12 * least.abs())
-}
-
-fn paired(bootstrap: &Bootstrap, difference: f64, [own, best]: [&[f64]; 2], widening: f64) -> Paired {
-    let widen = |Interval { value, high, .. }| {
-        let half_width = (high - value) * widening;
-        Interval { value, low: value - half_width, high: value + half_width }
-    };
-    let worse_by = bootstrap.difference(difference, own, best).map(widen);
-    Paired { worse_by, as_good: worse_by.map_or(difference.is_finite(), |interval| interval.low <= 1e-12) }
 }
 
 /// How much wider intervals must be for all the comparisons with the best K to hold at once.

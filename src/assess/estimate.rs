@@ -3,16 +3,26 @@
 use super::{
     Predicted, TuningRun,
     bias_correction::{BiasCorrection, CorrectedLoss},
+    holdouts::{collect, join},
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
     metrics::Metric,
     results::{Estimate, EstimateMethod, Requirement, Results, defined},
+    sample::{Predictions, gather},
     split::Constraint,
 };
 
-/// The scores on the test rows, where they are defined.
-pub fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
+/// The estimate of each metric that is defined, from all the rows that stand for new ones.
+pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: Option<&Predicted>) -> Vec<Estimate> {
+    match (correction.filter(|_| !tuning.only_test_rows_count()), test) {
+        (Some(correction), test) => on_all_rows(correction, test),
+        (None, Some(test)) => on_test_rows(tuning, test),
+        (None, None) => Vec::new(),
+    }
+}
+
+fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
     let Predicted { rows, predictions, .. } = test;
     let estimate = |metric: Metric| {
         let value = defined(metric.score(tuning.target(), rows, predictions, None))?;
@@ -23,7 +33,7 @@ pub fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
                 Bootstrap::new(tuning.target(), rows, tuning.constraint(), &mut tuning.random("test resamples"));
             let losses = bootstrap.losses(&[&bootstrap.scorer(metric, std::slice::from_ref(predictions))]);
             (
-                bootstrap.sampling_error(metric, &losses[0]).interval(metric, value),
+                bootstrap.sampling_error(metric, &losses[0], predictions, 1.0).interval(metric, value),
                 tuning.groups.map(|_| bootstrap.independent()),
             )
         };
@@ -34,22 +44,50 @@ pub fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
     tuning.estimated_metrics().into_iter().filter_map(estimate).collect()
 }
 
-/// The cross-validated scores, corrected for selection bias, where they are defined.
-pub fn corrected(correction: &BiasCorrection) -> Vec<Estimate> {
+/// The metric over the out-of-fold and the test predictions together, with the former corrected for selection bias.
+fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Estimate> {
     let (out_of_fold, tuning) = (correction.out_of_fold, correction.out_of_fold.tuning);
+    let none = Predictions::default();
+    let (test_rows, tested) = test.map_or((&[][..], &none), |test| (&test.rows, &test.predictions));
+    let validated = out_of_fold.validated.len();
+    let share = validated as f64 / (validated + test_rows.len()) as f64;
+
+    // Where the out-of-fold predictions are a sample, the test rows are sampled alike.
+    let wanted = (test_rows.len() * out_of_fold.rows.len()).div_ceil(validated);
+    let drawn = tuning.random("pooled test rows").subset(test_rows.len(), wanted);
+    let (drawn_rows, drawn) = (gather(test_rows, &drawn), collect(drawn.iter().map(|&i| (tested, i as usize))));
+    let rows = [&out_of_fold.rows[..], &drawn_rows].concat();
+    let repeats: Vec<Predictions> = out_of_fold.chosen().iter().map(|repeat| join([repeat, &drawn])).collect();
+    let bootstrap = Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("pooled resamples"));
+
     let picked = tuning.tuned.candidates.len() > 1;
-    let estimate = |&CorrectedLoss { metric, loss, optimism, ref out_of_bag_losses }: &CorrectedLoss| {
-        let value = defined(metric.loss(loss))?;
-        let [low, high] =
-            defined_ends(out_of_fold.bootstrap.sampling_error(metric, out_of_bag_losses).interval(metric, value));
+    let method = match test {
+        Some(_) => EstimateMethod::TestAndCrossValidation,
+        None if picked => EstimateMethod::CorrectedCrossValidation,
+        None => EstimateMethod::CrossValidation,
+    };
+    let estimate = |&CorrectedLoss { metric, loss, optimism, .. }: &CorrectedLoss| {
+        let loss_on = |rows, predictions| metric.loss(metric.score(tuning.target(), rows, predictions, None));
+        // Each part moves the pooled loss by what its own loss on all its rows differs from that on the sample.
+        let of_folds = loss - out_of_fold.bootstrap.scorer(metric, out_of_fold.chosen()).loss;
+        let of_test = defined(loss_on(test_rows, tested) - loss_on(&drawn_rows, &drawn)).unwrap_or(0.0);
+        let scorer = bootstrap.scorer(metric, &repeats);
+        let loss = defined(scorer.loss + share * of_folds + (1.0 - share) * of_test)?;
+        let loss = loss.clamp(0.0, metric.worst_loss().unwrap_or(f64::INFINITY));
+        // Out-of-bag losses vary 1.3 times as much as in-bag ones. Out-of-fold predictions need that room: they share
+        // training rows, and come from smaller models than the final one.
+        let scorer = scorer.rescaled(loss, out_of_fold.shrink());
+        let losses = scorer.out_of_bag_losses(bootstrap.resamples(scorer.cost()));
+        let error = bootstrap.sampling_error(metric, &losses, &repeats[0], out_of_fold.shrink());
+        let [low, high] = defined_ends(error.interval(metric, metric.loss(loss)));
         Some(Estimate {
             metric,
-            value,
+            value: metric.loss(loss),
             low,
             high,
-            method: if picked { EstimateMethod::CorrectedCrossValidation } else { EstimateMethod::CrossValidation },
-            rows: out_of_fold.effective_rows(),
-            groups: tuning.groups.map(|_| out_of_fold.bootstrap.independent()),
+            method,
+            rows: (out_of_fold.effective_rows() as f64 / share).round() as usize,
+            groups: tuning.groups.map(|_| bootstrap.independent()),
             optimism: picked.then_some(optimism),
         })
     };

@@ -7,8 +7,8 @@ use crate::{
     split::{FoldKind, Folds},
 };
 
-/// More folds than this are merged into half as many.
-const MOST_FOLDS: usize = 20;
+/// The folds that are merged into, where there are over twice as many.
+pub const USUAL_FOLDS: usize = 10;
 
 /// Rows to learn from, and rows to predict. Both are in ascending order.
 pub struct Holdout {
@@ -16,13 +16,13 @@ pub struct Holdout {
     pub validation: Vec<u32>,
 }
 
-/// The first repeat of the run's folds, merged into ten if they are too many to fit a model on each.
-pub fn few_folds(tuning: &TuningRun, folds: &Folds) -> Folds {
+/// The first repeat of the run's folds, merged into `count` if they are over twice as many.
+pub fn few_folds(tuning: &TuningRun, folds: &Folds, count: usize) -> Folds {
     let scored = folds.validated().len();
-    if scored <= MOST_FOLDS && folds.kind != FoldKind::LeaveOneOut {
+    if scored <= 2 * count && folds.kind != FoldKind::LeaveOneOut {
         return Folds { repeats: folds.repeats[..1].to_vec(), ..*folds };
     }
-    let count = scored.min(MOST_FOLDS / 2);
+    let count = scored.min(count);
     let mut merged: Vec<u32> = (0..scored).map(|fold| (fold * count / scored) as u32).collect();
     let (kind, count) = if folds.kind == FoldKind::TimeSeries {
         merged = std::iter::once(0).chain(merged.into_iter().map(|fold| fold + 1)).collect();
@@ -43,7 +43,7 @@ impl Holdout {
 
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
     pub fn enough(tuning: &TuningRun, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
-        let folds = few_folds(tuning, folds);
+        let folds = few_folds(tuning, folds, USUAL_FOLDS);
         // Whatever a geometry learns beyond its scaling is slow, and is learned again for each holdout.
         let learned = !only_scales(&tuning.chosen().geometry);
         let mut holdouts = Vec::new();

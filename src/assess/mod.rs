@@ -7,11 +7,13 @@ mod association;
 mod baselines;
 mod bias_correction;
 mod curve;
+mod disclosure;
 mod estimate;
 mod evidence;
 mod findings;
 mod fitted_model;
 mod holdouts;
+mod leakage;
 mod out_of_fold;
 mod stats;
 mod summary;
@@ -20,8 +22,11 @@ mod tests;
 mod tuning;
 
 pub(crate) use evidence::answer;
+pub use leakage::Leak;
+pub(crate) use leakage::{LeakSearch, joined};
 pub use tuning::{ExperimentInfo, TuningRun};
 
+use bias_correction::BiasCorrection;
 use fitted_model::FittedModel;
 use out_of_fold::OutOfFold;
 
@@ -60,18 +65,18 @@ pub struct Predicted {
 impl TuningRun<'_> {
     /// The candidates, the choice and the scores on the test rows.
     ///
-    /// Without test rows the estimate costs a second search, so it is made only for a requirement.
+    /// The estimate costs a second search, so without test rows it is made only for a requirement.
     pub fn scores_only(&self) -> Results {
         let mut results = summary::outline(self);
-        if !self.split.test.is_empty() {
-            let test = self.predict_test(&self.fit(&self.split.train));
-            results.test = Some(evidence::held_out(self, &test));
-            estimate::record(self, estimate::on_test_rows(self, &test), &mut results);
-        } else if !self.recipe.require.is_empty() {
-            let out_of_fold = OutOfFold::new(self);
-            let corrected = |out_of_fold| estimate::corrected(&bias_correction::BiasCorrection::new(out_of_fold));
-            estimate::record(self, out_of_fold.as_ref().map_or(Vec::new(), corrected), &mut results);
+        let test = (!self.split.test.is_empty()).then(|| self.predict_test(&self.fit(&self.split.train)));
+        results.test = test.as_ref().map(|test| evidence::held_out(self, test));
+        if test.is_some() || !self.recipe.require.is_empty() {
+            let out_of_fold = (!self.only_test_rows_count()).then(|| OutOfFold::new(self, false)).flatten();
+            let correction = out_of_fold.as_ref().map(BiasCorrection::new);
+            estimate::record(self, estimate::estimates(self, correction.as_ref(), test.as_ref()), &mut results);
         }
+        results.findings = findings::of_leaks(self, &results);
+        disclosure::limit(self, &mut results);
         results
     }
 
@@ -86,8 +91,8 @@ impl TuningRun<'_> {
         let model = FittedModel::new(self, cache_bytes);
 
         self.progress.begin("Comparing the candidates", 0);
-        let out_of_fold = OutOfFold::new(self);
-        let correction = out_of_fold.as_ref().map(bias_correction::BiasCorrection::new);
+        let out_of_fold = OutOfFold::new(self, true);
+        let correction = out_of_fold.as_ref().map(BiasCorrection::new);
         if let Some(correction) = &correction {
             results.curve = Some(curve::curve(correction.out_of_fold, &model.knn()));
             results.slider = Some(evidence::slider(correction.out_of_fold));
@@ -97,16 +102,13 @@ impl TuningRun<'_> {
 
         self.progress.begin("Scoring unseen rows", 0);
         let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model.knn()));
-        let estimates = match &test {
-            Some(test) => estimate::on_test_rows(self, test),
-            None => correction.as_ref().map_or(Vec::new(), estimate::corrected),
-        };
-        estimate::record(self, estimates, &mut results);
+        estimate::record(self, estimate::estimates(self, correction.as_ref(), test.as_ref()), &mut results);
         let predicted = test.or_else(|| out_of_fold.as_ref().map(OutOfFold::of_every_row));
         evidence::gather(self, &model, predicted.as_ref(), &mut results);
 
         self.progress.begin("Checking the data", 0);
         results.findings = findings::examine(self, &model, correction.as_ref(), &results);
+        disclosure::limit(self, &mut results);
         let residuals = match &out_of_fold {
             Some(out_of_fold) => self.pairs(&out_of_fold.rows, &out_of_fold.chosen()[0]),
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),

@@ -39,7 +39,7 @@ pub struct OutOfFold<'a> {
 
 impl<'a> OutOfFold<'a> {
     /// `None` without cross-validation.
-    pub fn new(tuning: &'a TuningRun<'a>) -> Option<Self> {
+    pub fn new(tuning: &'a TuningRun<'a>, with_heuristics: bool) -> Option<Self> {
         let all = tuning.split.folds.as_ref()?;
         let validated = validated_positions(all);
         let family = tuning.family();
@@ -55,7 +55,7 @@ impl<'a> OutOfFold<'a> {
         let mut this =
             Self { tuning, folds, validated, positions, rows, bootstrap, family: vec![], heuristics: vec![] };
 
-        let most_k = all.fewest_train_rows();
+        let most_k = if with_heuristics { all.fewest_train_rows() } else { 0 };
         let heuristics: Vec<_> =
             [(Heuristic::Five, 5), (Heuristic::SquareRoot, root)].into_iter().filter(|t| t.1 <= most_k).collect();
         let ks = family.iter().map(|&i| tuning.tuned.candidates[i].settings.k).chain(heuristics.iter().map(|t| t.1));

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     dataset::{self, Dataset, Kind},
+    experiment::Duplicates,
     results::{
         Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, RowCounts, Score,
         Spread, Stage, ValueCount, defined,
@@ -153,6 +154,7 @@ fn data(tuning: &TuningRun) -> DataSummary {
 
 fn method(tuning: &TuningRun) -> Method {
     let folds = tuning.split.folds.as_ref();
+    let held_together = || tuning.about.leaks.iter().filter(|leak| leak.held_together);
     Method {
         scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
             FoldKind::KFold => FoldScheme::Rotating,
@@ -161,7 +163,9 @@ fn method(tuning: &TuningRun) -> Method {
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),
-        group: tuning.about.group.clone(),
+        group: tuning.about.group.clone().or_else(|| held_together().find_map(|leak| leak.column.clone())),
+        copies_together: tuning.recipe.duplicates == Duplicates::Together
+            || held_together().any(|leak| leak.column.is_none()),
         time: tuning.about.time.clone(),
         preset: tuning.recipe.grid.preset,
         rule: tuning.recipe.rule,

@@ -1,5 +1,6 @@
 //! A finished search, and what every part of the assessment asks of it.
 
+use super::Leak;
 use crate::{
     basics::{Progress, Random, Silent, parallel::one_at_a_time},
     dataset::Dataset,
@@ -8,7 +9,7 @@ use crate::{
     metrics::Metric,
     results::{Scores, defined},
     sample::{Predictions, Sample, Target, gather},
-    settings::{Distance, Settings},
+    settings::{Distance, FeatureWeights, Geometry, Settings},
     split::{Constraint, Folds, Split},
     tune::{Tuned, Validation},
 };
@@ -29,6 +30,8 @@ pub struct ExperimentInfo {
     pub group: Option<String>,
     /// The column of `split.time`.
     pub time: Option<String>,
+    /// Rows that inflate the score if they are parted.
+    pub leaks: Vec<Leak>,
 }
 
 /// A finished search, with all that went into it.
@@ -82,10 +85,20 @@ impl TuningRun<'_> {
         family
     }
 
-    /// The features of the chosen candidate's set, or all of them.
+    /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
+    pub(super) fn only_test_rows_count(&self) -> bool {
+        let Self { dataset, recipe, split, .. } = self;
+        let is_random =
+            recipe.plan.shuffle && dataset.times.is_none() && dataset.first_file_rows == dataset.features.rows();
+        split.folds.is_none() || !(is_random || split.test.is_empty())
+    }
+
+    /// The features of the chosen candidate's set, or all of them, but for those that were given a weight of 0.
     pub(super) fn features_in_use(&self) -> Vec<usize> {
-        let set = self.chosen().geometry.feature_set.as_ref();
-        set.map_or_else(|| (0..self.dataset.features.columns.len()).collect(), |set| set.features.clone())
+        let Geometry { feature_set, feature_weights, .. } = &self.chosen().geometry;
+        let in_set = |j: &usize| feature_set.as_ref().is_none_or(|set| set.features.contains(j));
+        let counts = |&j: &usize| !matches!(feature_weights, FeatureWeights::Given(weights) if weights[j] == 0.0);
+        (0..self.dataset.features.columns.len()).filter(in_set).filter(counts).collect()
     }
 
     /// A candidate's cross-validated loss.

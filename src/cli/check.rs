@@ -38,6 +38,10 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
         ("Target", format!("{} ({target})", schema.target)),
     ];
     lines.extend(columns(dataset));
+    lines.extend(run.leaks().iter().map(|leak| match &leak.column {
+        Some(column) => ("Together", format!("rows with the same \"{column}\", as parting them inflates the score")),
+        None => ("Together", "copies of a row, as parting them inflates the score".to_owned()),
+    }));
     lines.extend([("Folds", folds(split)), ("Search", search(run))]);
     lines.push(("Metrics", format!("{}; rule: {}", listed(run.metrics()), run.recipe().rule)));
     let lines = lines.iter().map(|(label, text)| format!("  {label:<11}{}\n", printable(text)));

@@ -24,6 +24,9 @@ struct Band {
     from: f64,
     /// Actual minus predicted, in ascending order.
     residuals: Vec<f64>,
+    /// Whether no actual value of any band is below 0, and whether none is above.
+    #[serde(default)]
+    stops_at_zero: [bool; 2],
 }
 
 impl Residuals {
@@ -32,12 +35,13 @@ impl Residuals {
         pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
         pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MOST_BANDS);
+        let stops_at_zero = [1.0, -1.0].map(|sign| pairs.iter().all(|pair| sign * pair.1 >= 0.0));
         let (mut bands, mut rest) = (Vec::new(), &pairs[..]);
         while !rest.is_empty() {
             // Equal predictions stay together, as a new row's band is found by its prediction alone.
             let end = rest.partition_point(|pair| pair.0 <= rest[size.min(rest.len()) - 1].0);
             let (band, after) = rest.split_at(if rest.len() - end < size * 3 / 4 { rest.len() } else { end });
-            bands.push(Band::of(band));
+            bands.push(Band::of(band, stops_at_zero));
             rest = after;
         }
         Self(bands)
@@ -47,7 +51,9 @@ impl Residuals {
     pub fn interval(&self, prediction: f64, level: f64) -> Option<(f64, f64)> {
         let band = self.0.get(self.0.partition_point(|band| band.from <= prediction).saturating_sub(1))?;
         let (below, above) = band.bounds(level)?;
-        Some((prediction + below.min(0.0), prediction + above.max(0.0)))
+        let [floor, ceiling] = band.stops_at_zero.map(|stops| if stops { 0.0 } else { f64::INFINITY });
+        let (low, high) = ((prediction + below).max(0.0 - floor), (prediction + above).min(ceiling));
+        Some((low.min(prediction), high.max(prediction)))
     }
 
     /// Says why a level cannot be had.
@@ -76,14 +82,14 @@ impl Residuals {
 }
 
 impl Band {
-    fn of(pairs: &[(f64, f64)]) -> Self {
+    fn of(pairs: &[(f64, f64)], stops_at_zero: [bool; 2]) -> Self {
         let mut residuals: Vec<f64> = pairs.iter().map(|(predicted, actual)| actual - predicted).collect();
         residuals.sort_unstable_by(f64::total_cmp);
         if residuals.len() > MOST_KEPT {
             let rank = |step: usize| ((step * (residuals.len() + 1)) as f64 / (MOST_KEPT + 1) as f64).round() as usize;
             residuals = (1..=MOST_KEPT).map(|step| residuals[rank(step) - 1]).collect();
         }
-        Self { from: pairs[0].0, residuals }
+        Self { from: pairs[0].0, residuals, stops_at_zero }
     }
 
     /// A new residual is as likely to fall in any of the n + 1 intervals between n residuals.
@@ -124,6 +130,14 @@ mod tests {
         assert!(residuals.is_sound());
         assert_eq!(residuals.interval(5.0, 0.9), Some((4.0, 6.0)));
         assert_eq!(residuals.interval(600.0, 0.9), Some((550.0, 650.0)));
+    }
+
+    #[test]
+    fn an_interval_keeps_the_sign_that_all_targets_share() {
+        let around = |centre: f64| Residuals::learn((-9..=9).map(|i| (centre, centre + f64::from(i))).collect());
+        assert_eq!(around(9.0).interval(2.0, 0.9), Some((0.0, 11.0)));
+        assert_eq!(around(-9.0).interval(-2.0, 0.9), Some((-11.0, 0.0)));
+        assert_eq!(around(8.0).interval(2.0, 0.9), Some((-7.0, 11.0)));
     }
 
     #[test]

@@ -28,7 +28,7 @@ pub struct Score {
     pub se: Option<f64>,
 }
 
-/// One step of a staged search.
+/// One step of a wide search.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     /// What was tried.
@@ -48,7 +48,7 @@ pub struct Stage {
 pub struct Curve {
     /// In ascending K.
     pub points: Vec<CurvePoint>,
-    /// The first and last K of the unbroken range around the best that cannot be told from it.
+    /// The smallest and the largest K that are as good as the best. Some K between them may not be.
     pub good_range: [usize; 2],
     /// Where the rules of thumb would have landed.
     pub rules_of_thumb: Vec<RuleOfThumb>,
@@ -81,7 +81,7 @@ pub struct CurvePoint {
 pub struct Paired {
     /// How much worse this one scores, in the metric's units. Negative if it is better.
     pub worse_by: Option<Interval>,
-    /// Whether it cannot be told from the other, or is better.
+    /// Whether that is within the sampling error that is typical of the K close to the best.
     pub as_good: bool,
 }
 

@@ -141,6 +141,9 @@ pub struct Method {
     pub repeats: usize,
     /// The column whose groups stay together.
     pub group: Option<String>,
+    /// Whether copies of a row stay together.
+    #[serde(default)]
+    pub copies_together: bool,
     /// The column that orders the rows.
     pub time: Option<String>,
     /// Whether settings that the experiment does not name were tuned.

@@ -64,7 +64,7 @@ pub struct Diagnostics {
     pub source: Source,
     /// How many.
     pub rows: usize,
-    /// Classification: the positive class of two, else every class or the 6 with the lowest ROC AUC.
+    /// Classification: the positive or else the rarer class of two, else every class or the 6 with the lowest ROC AUC.
     pub curves: Vec<ClassCurves>,
     /// With over two classes: every pair of a row and a class, pooled (the micro average).
     pub pooled_curves: Option<ClassCurves>,

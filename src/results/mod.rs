@@ -89,7 +89,7 @@ pub struct Results {
     /// The features that the final model kept, if one was fitted and it selects among them.
     #[serde(default)]
     pub selected_features: Option<Vec<usize>>,
-    /// The steps of a staged search, of which the first is plain KNN.
+    /// The steps of a wide search, of which the first is plain KNN.
     pub stages: Vec<Stage>,
     /// The chosen candidate on the test rows, if there are any.
     pub test: Option<HeldOut>,

@@ -26,6 +26,8 @@ pub enum EstimateMethod {
     CorrectedCrossValidation,
     /// The cross-validated score of the only candidate.
     CrossValidation,
+    /// The score over the test rows and the cross-validated rows together, the latter corrected for selection bias.
+    TestAndCrossValidation,
 }
 
 /// The score to expect on new rows.
@@ -66,7 +68,8 @@ crate::settings::named! {
     /// The kind of a finding, the most serious first.
     #[allow(missing_docs)]
     Code, "finding" {
-        TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", IdColumn = "id-column",
+        TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", RepeatedId = "repeated-id",
+        TargetOutlier = "target-outlier", IdColumn = "id-column",
         NoBetterThanBaseline = "no-better-than-baseline", DominantFeature = "dominant-feature",
         HighDimension = "high-dimension", Imbalance = "imbalance", RareClass = "rare-class",
         KAtEdge = "k-at-edge", ManyTies = "many-ties", DroppedRows = "dropped-rows",
@@ -83,7 +86,7 @@ pub struct Finding {
     pub message: String,
     /// What to do about it, in a sentence.
     pub advice: String,
-    /// The line of TOML that does so, with a dotted key, as `--set` takes it.
+    /// The line of TOML that does so, with a dotted key, as `--set` takes it; or two such lines.
     pub fix: Option<String>,
 }
 
@@ -101,6 +104,8 @@ pub enum BaselineModel {
     Linear,
     /// A random forest.
     Forest,
+    /// Gradient-boosted trees.
+    Boosting,
 }
 
 /// How KNN stands against another model.
@@ -120,14 +125,20 @@ pub enum Standing {
 pub struct Baseline {
     /// Which one.
     pub model: BaselineModel,
-    /// Its scores; none if it was skipped or failed.
+    /// Its cross-validated scores; none if it was skipped or failed.
     pub metrics: Scores,
+    /// Its scores on the test rows, if there are any.
+    #[serde(default)]
+    pub test: Scores,
     /// How much better KNN is on the first metric, on the same rows and corrected for selection bias.
     pub knn_better_by: Option<Interval>,
     /// What that interval says.
     pub standing: Option<Standing>,
-    /// The rows that each fold learned from, if they had to be sampled.
+    /// The training rows that it was cross-validated on, in fewer folds, if all folds of all rows would be slow.
     pub sampled_to: Option<usize>,
+    /// KNN's score on the first metric, on that sample and with the best K for it.
+    #[serde(default)]
+    pub knn_score: Option<f64>,
     /// Why it was not run.
     pub skipped: Option<String>,
     /// Why it failed.

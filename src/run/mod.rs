@@ -1,14 +1,16 @@
 //! The whole recipe: load, split, tune, assess, fit the final model. Computes nothing itself.
 
+mod identifiers;
 mod outcome;
 mod prepare;
+mod regroup;
 
 use std::path::Path;
 
 pub use outcome::Outcome;
 
 use crate::{
-    assess::{self, Assessment, TuningRun},
+    assess::{self, Assessment, Leak, TuningRun},
     basics::{Progress, Result, Silent},
     dataset::Dataset,
     experiment::{Experiment, Recipe},
@@ -37,8 +39,9 @@ pub struct Run<'a> {
     experiment: Option<&'a Experiment>,
     recipe: Recipe,
     dataset: Dataset,
-    /// The groups of equal rows, if they are held out together.
-    copies: Option<Vec<u32>>,
+    /// The groups that are held together beyond `split.group`: copies, or the rows of an identifier.
+    own_groups: Option<Vec<u32>>,
+    leaks: Vec<Leak>,
     split: Split,
     metrics: Vec<Metric>,
     /// The `[[predict]]` rows.
@@ -55,7 +58,11 @@ impl<'a> Run<'a> {
     }
 
     /// Does everything: the choice, its assessment, the final model and its answers.
-    pub fn complete(self) -> Result<Outcome> {
+    pub fn complete(mut self) -> Result<Outcome> {
+        // Leaks change no split but a random one, so the others' can wait until their findings are wanted.
+        if !self.is_split_at_random() {
+            self.look_for_leaks();
+        }
         let tuned = self.tune()?;
         let Assessment { mut results, predicted, residuals } = self.tuning(&tuned, |tuning| tuning.full());
         let (model, split) = self.fit_and_predict(&mut results, residuals)?;
@@ -96,13 +103,12 @@ impl<'a> Run<'a> {
 
     fn tuning<T>(&self, tuned: &Tuned, assess: fn(TuningRun) -> T) -> T {
         let Self { recipe, dataset, split, metrics, .. } = self;
-        let groups = self.copies.as_deref().or(dataset.groups.as_deref());
         assess(TuningRun {
             about: self.about(),
             recipe,
             dataset,
             split,
-            groups,
+            groups: self.groups(),
             tuned,
             metrics,
             preprocessors: &self.preprocessors,
@@ -121,6 +127,10 @@ impl<'a> Run<'a> {
             assess::answer(results, &model, row, self.recipe.report_rows)?;
         }
         Ok((model, self.split))
+    }
+
+    fn groups(&self) -> Option<&[u32]> {
+        self.own_groups.as_deref().or(self.dataset.groups.as_deref())
     }
 
     fn sample<'b>(&'b self, rows: &'b [u32]) -> Sample<'b> {

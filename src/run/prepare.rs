@@ -18,57 +18,45 @@ impl<'a> Run<'a> {
             let dataset = Dataset::load(experiment.data(), progress)?;
             let (recipe, predict_rows) =
                 (experiment.recipe(&dataset.schema)?, experiment.predict_rows(&dataset.schema)?);
-            let has_test_file = experiment.data().test_path.is_some();
-            Ok(Self {
-                experiment: Some(experiment),
-                predict_rows,
-                ..Self::new(dataset, recipe, has_test_file, progress)?
-            })
+            Ok(Self { predict_rows, ..Self::new(Some(experiment), dataset, recipe, progress)? })
         };
         prepare().map_err(|error| experiment.locate(error))
     }
 
     /// Splits data in memory, and checks the recipe against it.
     pub fn prepare_dataset(dataset: Dataset, recipe: Recipe, progress: &'a dyn Progress) -> Result<Self> {
-        let has_test_file = dataset.first_file_rows < dataset.features.rows();
-        Self::new(dataset, recipe, has_test_file, progress)
+        Self::new(None, dataset, recipe, progress)
     }
 
-    fn new(dataset: Dataset, recipe: Recipe, has_test_file: bool, progress: &'a dyn Progress) -> Result<Self> {
+    fn new(
+        experiment: Option<&'a Experiment>,
+        dataset: Dataset,
+        recipe: Recipe,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
         let recipe = recipe.checked()?;
         recipe.check_before_split(&dataset)?;
         let together = recipe.duplicates == Duplicates::Together;
-        let copies = together.then(|| copy_groups(&dataset.features, &dataset.target));
-        let rows = SplitInput {
-            count: dataset.features.rows(),
-            classes: match &dataset.target {
-                Target::Classes { labels, .. } => Some(labels),
-                Target::Values(_) => None,
-            },
-            constraint: match (copies.as_ref().or(dataset.groups.as_ref()), &dataset.times) {
-                (Some(groups), _) => Constraint::Groups(groups),
-                (None, Some(times)) => Constraint::Times(times),
-                (None, None) => Constraint::None,
-            },
-            given_folds: dataset.folds.as_deref(),
-            first_test_row: has_test_file.then_some(dataset.first_file_rows),
-        };
-        let split = recipe.plan.split(&rows, recipe.seed)?;
-        split.check_given(&rows, &dataset.row_numbers)?;
-        recipe.check_after_split(&dataset, &split)?;
+        let own_groups = together.then(|| copy_groups(&dataset.features, &dataset.target));
+        let split = split(&dataset, &recipe, own_groups.as_deref().or(dataset.groups.as_deref()))?;
         let metrics = recipe.metrics_for(&dataset.target);
-        Ok(Self {
-            experiment: None,
+        let mut run = Self {
+            experiment,
             recipe,
             dataset,
-            copies,
+            own_groups,
+            leaks: Vec::new(),
             split,
             metrics,
             predict_rows: Vec::new(),
             preprocessors: Default::default(),
             work: None,
             progress,
-        })
+        };
+        if run.is_split_at_random() {
+            run.look_for_leaks();
+        }
+        Ok(run)
     }
 
     /// The data.
@@ -104,6 +92,7 @@ impl<'a> Run<'a> {
             file: file.unwrap_or_else(|| "data in memory".to_owned()),
             group: data.and_then(|data| data.group.clone()),
             time: data.and_then(|data| data.time.clone()),
+            leaks: self.leaks.clone(),
             excluded: data.filter(|data| data.features.is_none()).map(|data| data.exclude.clone()),
         }
     }
@@ -114,4 +103,27 @@ impl<'a> Run<'a> {
             None => error,
         }
     }
+}
+
+/// The test rows and the folds, with these groups kept whole, if the recipe can be carried out on them.
+pub(super) fn split(dataset: &Dataset, recipe: &Recipe, groups: Option<&[u32]>) -> Result<Split> {
+    let count = dataset.features.rows();
+    let rows = SplitInput {
+        count,
+        classes: match &dataset.target {
+            Target::Classes { labels, .. } => Some(labels),
+            Target::Values(_) => None,
+        },
+        constraint: match (groups, &dataset.times) {
+            (Some(groups), _) => Constraint::Groups(groups),
+            (None, Some(times)) => Constraint::Times(times),
+            (None, None) => Constraint::None,
+        },
+        given_folds: dataset.folds.as_deref(),
+        first_test_row: (dataset.first_file_rows < count).then_some(dataset.first_file_rows),
+    };
+    let split = recipe.plan.split(&rows, recipe.seed)?;
+    split.check_given(&rows, &dataset.row_numbers)?;
+    recipe.check_after_split(dataset, &split)?;
+    Ok(split)
 }

@@ -36,6 +36,10 @@ pub fn basis(estimate: &Estimate) -> String {
             format!("Cross-validated on {rows}{groups}, and corrected for selection bias.")
         }
         EstimateMethod::CrossValidation => format!("Cross-validated on {rows}{groups}."),
+        EstimateMethod::TestAndCrossValidation => format!(
+            "From {rows}{groups}: the test rows, and cross-validation{}.",
+            if estimate.optimism.is_some() { " corrected for selection bias" } else { " of the others" }
+        ),
     }
 }
 
@@ -60,11 +64,8 @@ pub fn good_range(results: &Results) -> Option<String> {
     let [low, high] = curve.good_range;
     let worse = curve.points.iter().filter(|point| (low..=high).contains(&point.k) && !point.against_best.as_good);
     let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
-    let reason = "these rows cannot tell them from the best";
+    let reason = "they are within sampling error of the best";
     Some(match worse.len() {
-        _ if low == high && curve.points.iter().any(|point| point.k != low && point.against_best.as_good) => {
-            format!("K = {low} is clearly better than the values next to it.")
-        }
         _ if low == high => format!("K = {low} is clearly better than every other K tried."),
         0 if [low, high] == [first, last] => {
             format!("No K tried, from {first} to {last}, is clearly worse than the best.")
@@ -84,14 +85,17 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
         (BaselineModel::Linear, Task::Classification) => "logistic regression",
         (BaselineModel::Linear, Task::Regression) => "linear regression",
         (BaselineModel::Forest, _) => "a random forest",
+        (BaselineModel::Boosting, _) => "gradient boosting",
     }
 }
 
 /// How KNN stands against the baselines; `None` if none was compared.
 pub fn standing(results: &Results) -> Option<String> {
     let clauses = standings(results);
-    let own =
-        Notation::of(results.metric(), results).write(cv_score(results, results.chosen_candidate, results.metric()));
+    let own = cv_score(results, results.chosen_candidate, results.metric())?;
+    let decided = results.baselines.iter().filter(|baseline| baseline.knn_score.is_none());
+    let written = decided.filter_map(|baseline| Some(scores(baseline, results)?[0].clone()));
+    let own = written.max_by_key(String::len).unwrap_or_else(|| Notation::of(results.metric(), results).write(own));
     let compared = format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it "));
     (!clauses.is_empty()).then(|| compared + &not_run(results).unwrap_or_default())
 }
@@ -106,19 +110,33 @@ fn not_run(results: &Results) -> Option<String> {
 
 /// Such as "beats a random forest (94.2%)", for each way in which KNN stands against some baseline.
 pub fn standings(results: &Results) -> Vec<String> {
-    let metric = results.metric();
     let verbs = [(Standing::Better, "beats"), (Standing::Level, "is level with"), (Standing::Worse, "loses to")];
     let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
         let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
-        let named = others.map(|baseline| {
-            let score = Notation::of(metric, results).write(baseline.metrics.get(&metric).copied().flatten());
+        let named = others.filter_map(|baseline| {
+            let [own, score] = scores(baseline, results)?;
             let name = baseline_name(baseline.model, results.task).replace("always", "always guessing");
-            format!("{name} ({score})")
+            Some(match baseline.sampled_to.filter(|_| baseline.knn_score.is_some()) {
+                Some(rows) => format!("{name} ({score} against KNN’s {own}, both on {})", counted(rows, "row")),
+                None => format!("{name} ({score})"),
+            })
         });
         let named: Vec<_> = named.collect();
         (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
     });
     clauses.collect()
+}
+
+/// KNN's score and a baseline's on the same rows, with the digits that tell them apart if one of them wins.
+fn scores(baseline: &Baseline, results: &Results) -> Option<[String; 2]> {
+    let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
+    let own = baseline.knn_score.or(cv_score(results, results.chosen_candidate, metric))?;
+    let both = [own, (*baseline.metrics.get(&metric)?)?];
+    Some(if baseline.standing? == Standing::Level {
+        both.map(|score| notation.write(score))
+    } else {
+        notation.apart(both)
+    })
 }
 
 /// The features that the final model's selection kept; `None` if it selects none.
@@ -129,7 +147,7 @@ pub fn selection(results: &Results) -> Option<String> {
     Some(format!("The final model keeps {} of {all}: {names}.", count(kept.len())))
 }
 
-/// What a staged search gained; `None` if the search was not one.
+/// What a wide search gained; `None` if the search was not one.
 pub fn search_gain(results: &Results) -> Option<String> {
     let (first, last) = (results.stages.first()?, results.stages.last()?);
     let notation = Notation::of(results.metric(), results);

@@ -1,116 +1,162 @@
 //! Other models on the same folds, so that users learn whether KNN is the right one at all.
 
-#[cfg(feature = "baselines")]
-mod fitted;
-#[cfg(feature = "baselines")]
-mod matrix;
-mod trivial;
+mod ensembles;
+mod linear;
+mod problem;
+mod tree;
+mod variants;
 
 use rayon::prelude::*;
 
 use super::{
-    TuningRun,
+    OutOfFold, TuningRun,
     bias_correction::BiasCorrection,
-    holdouts::{Holdout, collect, few_folds},
+    curve::last_of_the_lowest,
+    holdouts::{Holdout, USUAL_FOLDS, collect, few_folds},
 };
 use crate::{
-    results::{Baseline, BaselineModel, Interval, Scores, Standing},
+    results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
     sample::{Predictions, Target, gather},
-    split::{FoldKind, Folds},
+    settings::Settings,
+    split::{FoldKind, Folds, Split},
+    tune::{Tuned, choose},
 };
 
-/// Why a baseline has no scores.
-enum NotScored {
-    Skipped(String),
-    Failed(String),
-}
+/// The [`cost_per_row`] of all training rows that each model may have: that of boosting on 10,000 rows of 30 columns.
+const BUDGET: usize = 300_000;
+/// And under `evaluate.baselines = true`.
+const LARGE_BUDGET: usize = 30 * BUDGET;
+/// A sample is cross-validated in so few folds that it can have twice the rows, and still cost less.
+const FOLDS_OF_A_SAMPLE: usize = 3;
+const MOST_TEST_ROWS_OF_A_SAMPLE: usize = 20_000;
+/// A smaller sample says little about all the rows.
+const FEWEST_ROWS: usize = 500;
+const FEWEST_ROWS_PER_CLASS: usize = 20;
 
-/// The trivial baseline, the linear model and the forest, each compared with KNN.
+/// The trivial baseline, the linear model, the forest and boosting, each compared with KNN.
 pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
+    use BaselineModel::*;
     let tuning = correction.out_of_fold.tuning;
-    let folds = few_folds(tuning, &correction.out_of_fold.folds);
     let trivial = match tuning.target() {
-        Target::Classes { .. } => BaselineModel::Majority,
-        Target::Values(_) if tuning.metric().prefers_median() => BaselineModel::Median,
-        Target::Values(_) => BaselineModel::Mean,
+        Target::Classes { .. } => Majority,
+        Target::Values(_) if tuning.metric().prefers_median() => Median,
+        Target::Values(_) => Mean,
     };
-    let compare = |model: BaselineModel| {
-        let mut baseline = Baseline {
-            model,
-            metrics: Scores::new(),
-            knn_better_by: None,
-            standing: None,
-            sampled_to: None,
-            skipped: None,
-            failed: None,
+    let mut all = vec![on_same_folds(correction, trivial)];
+    if tuning.recipe.baselines == Some(false) {
+        return all;
+    }
+    let (rows, classes) = (tuning.split.train.len(), tuning.target().classes());
+    let columns = problem::width(&tuning.dataset.features, &tuning.some_of(&tuning.split.train, 10_000, "width"));
+    let useful = rows.min(FEWEST_ROWS).max(FEWEST_ROWS_PER_CLASS * classes);
+    let (budget, help) = match tuning.recipe.baselines {
+        Some(_) => (LARGE_BUDGET, ""),
+        None => (BUDGET, "; to allow more time, set evaluate.baselines = true"),
+    };
+    all.extend([Linear, Forest, Boosting].map(|model| {
+        let affordable = budget / cost_per_row(model, columns, classes);
+        let scored = match 2 * affordable {
+            sample if sample < useful => None,
+            _ if rows <= affordable => Some(on_same_folds(correction, model)),
+            sample => on_a_sample(tuning, model, sample),
         };
-        match cross_validate(tuning, &folds, &mut baseline) {
-            Ok(predictions) => score(correction, &predictions, &mut baseline),
-            Err(NotScored::Skipped(reason)) => baseline.skipped = Some(reason),
-            Err(NotScored::Failed(reason)) => baseline.failed = Some(reason),
-        }
-        baseline
-    };
-    let fitted = [BaselineModel::Linear, BaselineModel::Forest].into_iter();
-    std::iter::once(trivial).chain(fitted.filter(|_| tuning.recipe.baselines != Some(false))).map(compare).collect()
+        let reason = || format!("too slow for so many columns or classes on any useful sample{help}");
+        scored.unwrap_or_else(|| Baseline { skipped: Some(reason()), ..unscored(model) })
+    }));
+    all
 }
 
-/// How much better KNN is than a model whose loss is `loss`, from its predictions for the compared rows.
-pub fn knn_better_by(correction: &BiasCorrection, repeats: &[Predictions], loss: f64) -> Option<Interval> {
-    let (out_of_fold, knn) = (correction.out_of_fold, &correction.losses[0]);
-    let losses = correction.out_of_bag_losses(&out_of_fold.scorer(knn.metric, repeats, loss));
-    out_of_fold.bootstrap.percentile_difference(loss - knn.loss, &losses, &knn.out_of_bag_losses)
+/// The time that a row takes, in that of one column of it in boosting.
+fn cost_per_row(model: BaselineModel, columns: usize, classes: usize) -> usize {
+    let outputs = problem::outputs(classes);
+    match model {
+        BaselineModel::Linear => (columns + 30) * (outputs + 1) / 8,
+        BaselineModel::Forest if classes > 0 => 2 * columns.isqrt().max(1) * (classes + 3) / 3 + columns / 4,
+        _ => columns.max(8) * outputs,
+    }
 }
 
-/// `predictions` are for every cross-validated row.
-fn score(correction: &BiasCorrection, predictions: &Predictions, baseline: &mut Baseline) {
+fn unscored(model: BaselineModel) -> Baseline {
+    Baseline {
+        model,
+        metrics: Scores::new(),
+        test: Scores::new(),
+        knn_better_by: None,
+        standing: None,
+        sampled_to: None,
+        knn_score: None,
+        skipped: None,
+        failed: None,
+    }
+}
+
+/// The comparison on some training rows, on which KNN chooses its K anew. `None` if they leave a fold empty.
+fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize) -> Option<Baseline> {
+    let positions = tuning.random("baseline rows").subset(tuning.split.train.len(), rows);
+    let merged = few_folds(tuning, tuning.split.folds.as_ref()?, FOLDS_OF_A_SAMPLE);
+    let folds = Folds { repeats: vec![gather(&merged.repeats[0], &positions)], ..merged };
+    (0..folds.count as u32).all(|fold| folds.repeats[0].contains(&fold)).then_some(())?;
+    let test = tuning.some_of(&tuning.split.test, MOST_TEST_ROWS_OF_A_SAMPLE, "baseline test rows");
+    let split = &Split { train: gather(&tuning.split.train, &positions), test, folds: Some(folds.clone()) };
+    let sampled = TuningRun { about: tuning.about.clone(), split, ..*tuning };
+
+    let most = folds.fewest_train_rows();
+    let at_k = |i: usize| Settings { k: tuning.tuned.candidates[i].settings.k.min(most), ..tuning.chosen().clone() };
+    let mut family: Vec<Settings> = tuning.family().into_iter().map(at_k).collect();
+    family.dedup();
+    let candidates = sampled.validation(&folds).score(&family).ok()?;
+    let best = choose(&candidates, tuning.metric(), tuning.recipe.rule)?;
+    let knn_score = defined(candidates[best].scores[0].score);
+    let sampled = TuningRun { tuned: &Tuned { candidates, best, chosen: best, stages: Vec::new() }, ..sampled };
+    let baseline = on_same_folds(&BiasCorrection::new(&OutOfFold::new(&sampled, false)?), model);
+    Some(Baseline { sampled_to: Some(positions.len()), knn_score, ..baseline })
+}
+
+fn on_same_folds(correction: &BiasCorrection, model: BaselineModel) -> Baseline {
     let (out_of_fold, tuning) = (correction.out_of_fold, correction.out_of_fold.tuning);
-    baseline.metrics = tuning.scores(&gather(&tuning.split.train, &out_of_fold.validated), predictions);
-    let Some(score) = baseline.metrics[&tuning.metric()] else { return };
+    let (Split { train, test, .. }, metric) = (tuning.split, tuning.metric());
+    let (validated, tested) = rayon::join(
+        || cross_validate(tuning, &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS), model),
+        || (!test.is_empty()).then(|| variants::predict(tuning, model, train, test)),
+    );
+    let rows = gather(train, &out_of_fold.validated);
     let index = |position: &u32| out_of_fold.validated.partition_point(|other| other < position);
-    let compared = collect(out_of_fold.positions.iter().map(|position| (predictions, index(position))));
-    baseline.knn_better_by = knn_better_by(correction, &[compared], tuning.metric().loss(score));
-    baseline.standing = baseline.knn_better_by.map(|Interval { low, high, .. }| match (low > 0.0, high < 0.0) {
-        (true, _) => Standing::Better,
-        (_, true) => Standing::Worse,
-        _ => Standing::Level,
-    });
+    let scorer = |predictions: &Predictions| {
+        let compared = collect(out_of_fold.positions.iter().map(|position| (predictions, index(position))));
+        out_of_fold.scorer(metric, &[compared], metric.loss(metric.score(tuning.target(), &rows, predictions, None)))
+    };
+    let scorers: Vec<_> = validated.par_iter().map(scorer).collect();
+    let best = last_of_the_lowest(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>());
+    let knn_better_by = correction.knn_better_by(&scorers);
+    Baseline {
+        metrics: tuning.scores(&rows, &validated[best]),
+        test: tested.map(|variants| tuning.scores(test, &variants[best])).unwrap_or_default(),
+        knn_better_by,
+        standing: knn_better_by.map(|Interval { low, high, .. }| match (low > 0.0, high < 0.0) {
+            (true, _) => Standing::Better,
+            (_, true) => Standing::Worse,
+            _ => Standing::Level,
+        }),
+        ..unscored(model)
+    }
 }
 
-/// A prediction for every cross-validated row, in their order.
-fn cross_validate(tuning: &TuningRun, folds: &Folds, baseline: &mut Baseline) -> Result<Predictions, NotScored> {
-    let model = baseline.model;
-    let predict: Box<dyn Fn(Holdout) -> Result<Predictions, NotScored> + Sync> = match model {
-        #[cfg(feature = "baselines")]
-        BaselineModel::Linear | BaselineModel::Forest => {
-            baseline.sampled_to = fitted::row_limit(tuning, model, folds.validated().len())?;
-            let most = baseline.sampled_to.unwrap_or(usize::MAX);
-            Box::new(move |Holdout { train, validation }| {
-                fitted::predict(tuning, model, &tuning.some_of(&train, most, "baseline rows"), &validation)
-            })
-        }
-        #[cfg(not(feature = "baselines"))]
-        BaselineModel::Linear | BaselineModel::Forest => {
-            let reason = "ksweep was built without the `baselines` feature".to_owned();
-            return Err(if tuning.recipe.baselines.is_some() {
-                NotScored::Failed(reason)
-            } else {
-                NotScored::Skipped(reason)
-            });
-        }
-        // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
-        BaselineModel::Majority if folds.kind != FoldKind::TimeSeries => {
-            return Ok(trivial::predict(tuning, model, &tuning.split.train, tuning.split.train.len()));
-        }
-        _ => Box::new(|Holdout { train, validation }| Ok(trivial::predict(tuning, model, &train, validation.len()))),
-    };
+/// For each variant of the model, a prediction for every cross-validated row, in their order.
+fn cross_validate(tuning: &TuningRun, folds: &Folds, model: BaselineModel) -> Vec<Predictions> {
+    // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
+    if model == BaselineModel::Majority && folds.kind != FoldKind::TimeSeries {
+        return variants::predict(tuning, model, &tuning.split.train, &tuning.split.train);
+    }
+    let predict = |Holdout { train, validation }| variants::predict(tuning, model, &train, &validation);
     let parts: Vec<_> =
         folds.validated().into_par_iter().map(|fold| predict(Holdout::of(tuning, folds, fold))).collect();
-    let parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let mut taken = vec![0; parts.len()];
-    let scored = folds.repeats[0].iter().filter_map(|fold| fold.checked_sub(folds.validated().start));
-    Ok(collect(scored.map(|part| {
-        taken[part as usize] += 1;
-        (&parts[part as usize], taken[part as usize] - 1)
-    })))
+    let in_order = |variant: usize| {
+        let mut taken = vec![0; parts.len()];
+        let scored = folds.repeats[0].iter().filter_map(|fold| fold.checked_sub(folds.validated().start));
+        collect(scored.map(|part| {
+            taken[part as usize] += 1;
+            (&parts[part as usize][variant], taken[part as usize] - 1)
+        }))
+    };
+    (0..parts[0].len()).map(in_order).collect()
 }

@@ -25,7 +25,7 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     let rows = predicted.rows.len() as f64;
     let of_class = |class: usize, ranks| curves_of(Some(class), ranks, support[class], rows - support[class]);
     if target.classes() == 2 {
-        let class = target.positive().unwrap_or(1) as usize;
+        let class = class_of_interest(target) as usize;
         return (of_class(class, ranks.swap_remove(class)).into_iter().collect(), None);
     }
     let pooled = curves_of(None, ranks.concat(), rows, rows * (target.classes() as f64 - 1.0));
@@ -35,6 +35,12 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     curves.truncate(MOST_CURVES);
     curves.sort_by_key(|curve| curve.class);
     (curves, pooled)
+}
+
+/// Of two classes: the positive one, or else the rarer.
+fn class_of_interest(target: &Target) -> u32 {
+    let Target::Classes { labels, positive, .. } = target else { return 1 };
+    positive.unwrap_or_else(|| u32::from(2 * labels.iter().filter(|&&class| class == 1).count() <= labels.len()))
 }
 
 /// `ranks` are (rank, is positive) for the rows with a probability above 0. `None` if a side has no rows.
@@ -88,9 +94,9 @@ fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
     kept
 }
 
-/// How often the positive class of two, or else the predicted class, was the true one, in ten bins of probability.
+/// How often the positive or rarer class of two, or else the predicted class, was the true one, in ten bins of probability.
 pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
-    let class = (target.classes() == 2).then(|| target.positive().unwrap_or(1));
+    let class = (target.classes() == 2).then(|| class_of_interest(target));
     let mut bins = [(0, 0.0, 0.0); 10];
     for (i, &row) in predicted.rows.iter().enumerate() {
         let class = class.unwrap_or(predicted.predictions.values[i] as u32);

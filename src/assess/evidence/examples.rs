@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    assess::{FittedModel, Predicted, TuningRun, holdouts::Holdout},
+    assess::{FittedModel, Predicted, TuningRun, disclosure::Rounding, holdouts::Holdout},
     dataset::{Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
@@ -79,6 +79,11 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         ids: training.ids.as_ref(),
         by: &results.shown_features,
     };
+    // A prediction may be one neighbour's own value.
+    let rounding = match &training.target {
+        Target::Values(values) if !with_rows => Some(Rounding::of(values)),
+        _ => None,
+    };
     let neighbors = model.neighbors(queries, model.settings().k)?;
     for ((row, prediction), mut similar) in (0..).zip(model.predict(queries)?).zip(neighbors) {
         similar.retain(|near| near.weight != 0.0);
@@ -91,10 +96,13 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
             values: shown.values(queries, row),
             prediction: match prediction.value {
                 Outcome::Class(name) => Value::Text(name.to_owned()),
-                Outcome::Number(value) => Value::Number(value),
+                Outcome::Number(value) => Value::Number(rounding.map_or(value, |it| it.nearest(value))),
             },
             shares: probabilities,
-            interval: prediction.interval.map(<[f64; 2]>::from),
+            interval: prediction
+                .interval
+                .map(<[f64; 2]>::from)
+                .map(|ends| rounding.map_or(ends, |it| it.outwards(ends))),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed),
         });

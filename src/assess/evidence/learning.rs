@@ -42,17 +42,19 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
             |(holdout, train): (&Holdout, &Vec<u32>)| predict(tuning, &train[..train.len() >> halvings], holdout, ks);
         let parts: Vec<Vec<Predictions>> =
             holdouts.par_iter().zip(&ordered).with_min_len(tuning.jobs_per_task()).map(predict).collect();
-        let scorer = |i: usize| bootstrap.scorer(tuning.metric(), &[join(parts.iter().map(|part| &part[i]))]);
-        let mut scorers: Vec<ResampledScorer> = (0..ks.len()).map(scorer).collect();
+        let at_k = |i: usize| join(parts.iter().map(|part| &part[i]));
+        let mut scorers: Vec<_> = (0..ks.len()).map(|i| bootstrap.scorer(tuning.metric(), &[at_k(i)])).collect();
         let best = last_of_the_lowest(&smoothed(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>()));
-        (ks[best], scorers.swap_remove(best))
+        (ks[best], at_k(best), scorers.swap_remove(best))
     };
-    let (ks, scorers): (Vec<usize>, Vec<ResampledScorer>) = halvings.iter().map(best_at).unzip();
+    let (ks, predictions, scorers): (Vec<usize>, Vec<Predictions>, Vec<ResampledScorer>) =
+        halvings.iter().map(best_at).collect();
     let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
 
     let point = |i: usize| {
         let value = defined(tuning.metric().loss(scorers[i].loss))?;
-        let [low, high] = bootstrap.sampling_error(tuning.metric(), &losses[i]).interval(tuning.metric(), value)?;
+        let error = bootstrap.sampling_error(tuning.metric(), &losses[i], &predictions[i], 1.0);
+        let [low, high] = error.interval(tuning.metric(), value)?;
         let size = mean(ordered.iter().map(|train| (train.len() >> halvings[i]) as f64)).round() as usize;
         Some(LearningPoint {
             rows: size,

@@ -3,6 +3,7 @@
 use crate::{
     assess::{
         TuningRun,
+        disclosure::Rounding,
         stats::{Moments, quantile, sorted, z_scores},
     },
     basics::algebra::{Axes, Matrix, dot},
@@ -40,7 +41,7 @@ pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
     let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
     let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, tuning.recipe.seed);
 
-    let [x, y] = coordinates.each_ref().map(axis);
+    let [x, y] = coordinates.each_ref().map(|coordinate| axis(coordinate, tuning.recipe.report_rows));
     let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };
     let ks = small_chosen_and_large(tuning, rows.len());
     let each: Vec<_> = ks.iter().map(|&k| (k, chosen.voting)).collect();
@@ -90,11 +91,12 @@ fn principal_components(columns: &[Vec<f64>]) -> Option<[Coordinate; 2]> {
 }
 
 /// An axis that takes in the rows, but for far outliers, with a margin.
-fn axis((name, values, variance_share): &Coordinate) -> Axis {
+fn axis((name, values, variance_share): &Coordinate, may_show_rows: bool) -> Axis {
     let ascending = sorted(values.iter().copied());
     let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&ascending, share));
     let allowance = if high > low { (high - low) / 3.0 } else { max - min };
     let (from, to) = (min.max(low - allowance), max.min(high + allowance));
+    let [from, to] = if may_show_rows { [from, to] } else { Rounding::of(values).outwards([from, to]) };
     let margin = (to - from) / 20.0;
     Axis { name: name.clone(), from: from - margin, to: to + margin, variance_share: *variance_share }
 }

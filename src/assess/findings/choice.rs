@@ -2,7 +2,7 @@
 
 use super::{Inputs, Warning};
 use crate::{
-    assess::{baselines::knn_better_by, holdouts::collect},
+    assess::holdouts::collect,
     results::{BaselineModel, CurvePoint, Standing},
     sample::{Predictions, Task},
     settings::Grid,
@@ -17,7 +17,6 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
         (_, BaselineModel::Median) => ("always answering with the median", trivial.metrics[&metric]?),
         _ => ("always answering with the mean", trivial.metrics[&metric]?),
     };
-    let fix = inputs.wide_search();
     let [own, score] = inputs.written([metric.loss(correction.losses[0].loss), score]);
     Some(Warning {
         message: format!(
@@ -26,11 +25,13 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
             name(metric),
             inputs.results.target,
         ),
-        advice: match fix {
-            Some(_) => "Do not rely on this model. Bring other features or more rows, or try the wide search.",
+        advice: match inputs.wide_search() {
+            Some(_) => {
+                "Do not rely on this model. Bring other features or more rows, or try search.preset = \"wide\". If it is as expected, mute this."
+            }
             None => "Do not rely on this model. Bring other features or more rows; if it is as expected, mute this.",
         },
-        fix,
+        fix: None,
     })
 }
 
@@ -51,7 +52,7 @@ fn random_guess_score(inputs: &Inputs) -> Option<f64> {
     };
     let guesses: Vec<Predictions> = (0..(20_000 / out_of_fold.rows.len()).clamp(1, 20)).map(&mut guess).collect();
     let loss = out_of_fold.bootstrap.scorer(metric, &guesses).loss;
-    (knn_better_by(correction, &guesses, loss)?.low <= 0.0).then(|| metric.loss(loss))
+    (correction.knn_better_by(&[out_of_fold.scorer(metric, &guesses, loss)])?.low <= 0.0).then(|| metric.loss(loss))
 }
 
 pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
@@ -64,8 +65,11 @@ pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
     let ((first, later), (last, earlier)) = (points.split_first()?, points.split_last()?);
     // On a long, flat curve the last K often wins by chance, and a larger one would gain nothing.
     let cut_short = last.k < *Grid::default().ks(most).last()?;
-    let still_falling =
-        earlier.iter().rfind(|point| 2 * point.k <= last.k).is_some_and(|half| !half.against_best.as_good);
+    let still_falling = earlier
+        .iter()
+        .rfind(|point| 2 * point.k <= last.k)
+        .and_then(|half| half.against_best.worse_by)
+        .is_some_and(|by| by.low > 0.0);
     let (edge, beside, which, range) = if beats(last, earlier) && last.k < most && (cut_short || still_falling) {
         (last, earlier.last()?, "largest", (first.k, (3 * last.k).max(30).min(most)))
     } else if beats(first, later) && first.k > 1 {

@@ -3,6 +3,8 @@
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     metrics::Metric,
+    settings::ClassWeights,
+    tune::Candidate,
     wording::{counted, listed_up_to, name, percent, toml_list},
 };
 
@@ -30,6 +32,10 @@ pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
     let is_missed = most >= 4 * fewest && found.is_some_and(|share| share < 0.1);
     let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
     let others = inputs.tuning.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
+    let metrics = format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)));
+    // Without class weights, only a small K finds a small class, and it is often wrong about it.
+    let is_weighted = |candidate: &Candidate| candidate.settings.voting.class_weights == ClassWeights::Balanced;
+    let has_weights = inputs.wide_search().is_none() || inputs.tuning.tuned.candidates.iter().any(is_weighted);
     (uneven || is_missed).then(|| Warning {
         message: format!(
             "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
@@ -39,8 +45,8 @@ pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
             name(metric),
             found.map_or(String::new(), |share| format!(" Cross-validation finds {} of its rows.", percent(share))),
         ),
-        advice: "Choose by a metric that gives every class the same weight.",
-        fix: Some(format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)))),
+        advice: "Give every class the same weight, in the metric that chooses and in the vote.",
+        fix: Some(if has_weights { metrics } else { metrics + "\nsearch.class_weights = [\"equal\", \"balanced\"]" }),
     })
 }
 
@@ -59,7 +65,6 @@ pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
     let most = sizes.last()?.1;
     let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);
     let rare: Vec<_> = sizes.iter().filter(is_rare).collect();
-    let can_weigh = inputs.tuning.chosen().voting.class_weights == Default::default() && 4 * rare.first()?.1 <= most;
     (!rare.is_empty()).then(|| Warning {
         message: format!(
             "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \
@@ -69,10 +74,7 @@ pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
                 rare.iter().map(|(name, rows)| format!("\"{name}\" ({})", counted(*rows, "row")))
             ),
         ),
-        advice: match can_weigh {
-            true => "Collect more rows, merge it with a similar class, or let its votes count for more.",
-            false => "Collect more rows, or merge it with a similar class. If it must stay as it is, mute this.",
-        },
-        fix: can_weigh.then(|| "search.class_weights = \"balanced\"".to_owned()),
+        advice: "Collect more rows, or merge it with a similar class. If it must stay as it is, mute this.",
+        fix: None,
     })
 }

@@ -4,11 +4,11 @@ mod choice;
 mod classes;
 mod columns;
 mod distances;
-mod duplicates;
+mod rows;
 
 use rayon::prelude::*;
 
-use super::{FittedModel, TuningRun, bias_correction::BiasCorrection};
+use super::{FittedModel, Leak, TuningRun, bias_correction::BiasCorrection};
 use crate::{
     results::{Code, Finding, Results},
     settings::Preset,
@@ -38,7 +38,7 @@ type Check = fn(&Inputs) -> Option<Warning>;
 
 const CHECKS: [(Code, Check); 12] = [
     (Code::TargetLeak, columns::target_leak),
-    (Code::DuplicateRows, duplicates::duplicate_rows),
+    (Code::TargetOutlier, rows::target_outlier),
     (Code::IdColumn, columns::id_column),
     (Code::NoBetterThanBaseline, choice::no_better_than_baseline),
     (Code::DominantFeature, distances::dominant_feature),
@@ -59,18 +59,25 @@ pub fn examine(
     results: &Results,
 ) -> Vec<Finding> {
     let inputs = Inputs { tuning, model, correction, results };
+    let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
+    let mut findings = of_leaks(tuning, results);
+    findings.extend(CHECKS.par_iter().with_min_len(tuning.jobs_per_task()).filter_map(run).collect::<Vec<_>>());
+    findings.sort_by_key(|finding| finding.code as usize);
+    findings
+}
+
+/// Those about the leaks that were found before the search.
+pub fn of_leaks(tuning: &TuningRun, results: &Results) -> Vec<Finding> {
+    let code = |leak: &Leak| if leak.column.is_some() { Code::RepeatedId } else { Code::DuplicateRows };
+    let of = |leak| finding(tuning, code(leak), || Some(rows::leak(tuning, leak, results)));
+    tuning.about.leaks.iter().filter_map(of).collect()
+}
+
+fn finding(tuning: &TuningRun, code: Code, check: impl FnOnce() -> Option<Warning>) -> Option<Finding> {
     let muted = &tuning.recipe.mute;
-    let run = |&(code, check): &(Code, Check)| {
-        let Warning { message, advice, fix } = check(&inputs)?;
-        let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
-        Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
-    };
-    CHECKS
-        .par_iter()
-        .with_min_len(tuning.jobs_per_task())
-        .filter(|check| !muted.contains(&check.0))
-        .filter_map(run)
-        .collect()
+    let Warning { message, advice, fix } = (!muted.contains(&code)).then(check)??;
+    let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
+    Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
 }
 
 impl Inputs<'_> {

@@ -76,17 +76,24 @@ impl<'a> Bootstrap<'a> {
         scorers.iter().map(|scorer| resamples.par_iter().map(|counts| scorer.loss_in_bag(counts)).collect()).collect()
     }
 
-    /// How these resampled losses vary.
-    pub fn sampling_error(&self, metric: Metric, losses: &[f64]) -> SamplingError {
-        let cases = self.independent.min(self.deciding_rows(metric));
-        SamplingError { losses: Moments::of(losses), units: self.units.len(), cases }
+    /// How the resampled `losses` of these predictions vary, where their scorer has this `shrink`.
+    pub fn sampling_error(
+        &self,
+        metric: Metric,
+        losses: &[f64],
+        predictions: &Predictions,
+        shrink: f64,
+    ) -> SamplingError {
+        let one_mistake = metric.worst_loss().map_or(0.0, |_| self.one_mistake(metric, predictions) * shrink * shrink);
+        SamplingError { losses: Moments::of(losses), units: self.units.len(), cases: self.independent, one_mistake }
     }
 
     /// The interval around `value`, a difference of two losses that came out as `a - b` in the resamples.
     pub fn difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
         let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
         let half_width =
-            SamplingError { losses: Moments::of(&differences), units: self.units.len(), cases: 0 }.half_width();
+            SamplingError { losses: Moments::of(&differences), units: self.units.len(), cases: 0, one_mistake: 0.0 }
+                .half_width();
         let interval = Interval { value, low: value - half_width, high: value + half_width };
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
@@ -103,19 +110,30 @@ impl<'a> Bootstrap<'a> {
         Some(Interval { value, low: value + end(0.025).min(0.0), high: value + end(0.975).max(0.0) })
     }
 
-    /// The rows that a score depends on: a metric that looks at classes one by one is as precise as its rarest class.
-    fn deciding_rows(&self, metric: Metric) -> usize {
-        let Target::Classes { labels, count, positive } = self.target else { return self.rows.len() };
-        let mut support = vec![0; *count];
-        self.rows.iter().for_each(|&row| support[labels[row as usize] as usize] += 1);
-        match positive {
-            _ if metric.counts_hits() => self.rows.len(),
-            Some(class) if metric.is_of_positive_class() => support[*class as usize].max(1),
-            _ => {
-                support.retain(|&rows| rows > 0);
-                support.iter().min().map_or(1, |rarest| rarest * (support.len() - 1).max(1))
+    /// What the loss would grow by if one more row, group or span of time were wrong, either way, about the class that
+    /// the score knows least of.
+    fn one_mistake(&self, metric: Metric, predictions: &Predictions) -> f64 {
+        let Target::Classes { mut labels, count, positive } = self.target.take(&self.rows) else { return 0.0 };
+        let mut support = vec![0; count];
+        labels.iter().for_each(|&class| support[class as usize] += 1);
+        let by_size = |class: &u32| support[*class as usize];
+        let rarest = (0..count as u32).filter(|class| by_size(class) > 0).min_by_key(by_size);
+        let rare = positive.filter(|_| metric.is_of_positive_class()).or(rarest).unwrap_or(0);
+        let common = (0..count as u32).filter(|&class| class != rare).max_by_key(by_size).unwrap_or(rare);
+        let (rows, mut predictions) = (labels.len(), predictions.clone());
+        for (truth, predicted) in [(rare, common), (common, rare)] {
+            labels.push(truth);
+            predictions.values.push(predicted.into());
+            if !predictions.probabilities.is_empty() {
+                predictions.probabilities.push([(predicted, 1.0)]);
             }
         }
+        let (target, all) = (Target::Classes { labels, count, positive }, (0..rows as u32 + 2).collect::<Vec<_>>());
+        let bins = [all[..rows].to_vec(), vec![all[rows]], vec![all[rows + 1]]];
+        let (scorer, size) =
+            (Scorer::new(metric, &target, &all, &[&predictions], &bins), (rows / self.independent) as f64);
+        let loss = |missed, claimed| metric.loss(scorer.score(&[1.0, missed, claimed]));
+        (loss(size, 0.0).max(loss(0.0, size)) - loss(0.0, 0.0)).max(0.0)
     }
 }
 
@@ -133,6 +151,11 @@ impl ResampledScorer {
     /// Its loss on the units that a resample did not draw.
     pub fn loss_out_of_bag(&self, counts: &[f64]) -> f64 {
         self.loss_in_bag(&counts.iter().map(|&count| f64::from(count == 0.0)).collect::<Vec<_>>())
+    }
+
+    /// The same for each resample.
+    pub fn out_of_bag_losses(&self, resamples: &[Vec<f64>]) -> Vec<f64> {
+        resamples.par_iter().map(|counts| self.loss_out_of_bag(counts)).collect()
     }
 
     /// About how many steps a loss takes.

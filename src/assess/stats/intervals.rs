@@ -16,8 +16,10 @@ pub struct SamplingError {
     pub losses: Moments,
     /// The units that were resampled.
     pub units: usize,
-    /// The independent cases behind the score. They bound what a perfect score, which never varies, can prove.
+    /// The independent cases behind the score.
     pub cases: usize,
+    /// What one more wrong case would add to a bounded loss.
+    pub one_mistake: f64,
 }
 
 impl SamplingError {
@@ -31,8 +33,11 @@ impl SamplingError {
         let ends = match metric.worst_loss() {
             Some(worst) => {
                 let proportion = (loss / worst).min(1.0);
-                // Korn and Graubard: as many trials as would make a binomial proportion vary this much.
-                let trials = proportion * (1.0 - proportion) * (NORMAL_95 * worst / half_width).powi(2);
+                // Korn and Graubard: as many trials as would make a binomial proportion vary this much. One more mistake
+                // is counted in, since a rare class that happens to be all right does not vary at all.
+                let mistake = self.one_mistake / worst;
+                let (smoothed, variance) = (proportion + mistake, (half_width / (NORMAL_95 * worst)).powi(2));
+                let trials = smoothed * (1.0 - smoothed) / (variance + mistake * mistake);
                 let trials = if trials > 0.0 && trials < 1e10 { trials } else { self.cases as f64 };
                 clopper_pearson(proportion, trials).map(|end| end * worst)
             }
@@ -69,7 +74,7 @@ mod tests {
     use super::*;
 
     fn sampling_error(sd: f64, units: usize) -> SamplingError {
-        SamplingError { losses: Moments { mean: 0.0, sd, skew: 0.0 }, units, cases: 10 }
+        SamplingError { losses: Moments { mean: 0.0, sd, skew: 0.0 }, units, cases: 10, one_mistake: 0.0 }
     }
 
     #[test]

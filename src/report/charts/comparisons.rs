@@ -8,7 +8,7 @@ use crate::{
     report::drawing::Colour,
     results::{Baseline, Results, Stage},
     wording::{
-        Notation, capitalised, cv_score, direction, name, percent,
+        Notation, capitalised, counted, cv_score, direction, name, percent,
         verdict::{baseline_name, interval, lead_over},
     },
 };
@@ -16,18 +16,22 @@ use crate::{
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
     let other = |baseline: &Baseline| {
-        let name = capitalised(baseline_name(baseline.model, results.task));
+        let on = baseline.sampled_to.map_or(String::new(), |rows| format!(", on {}", counted(rows, "row")));
+        let name = capitalised(baseline_name(baseline.model, results.task)) + &on;
         let bar = Bar::new(name, (*baseline.metrics.get(&metric)?)?, notation, Colour::FAINT);
-        Some(Bar { detail: lead_over(baseline, results).unwrap_or_default(), ..bar })
+        let own = baseline.knn_score.map(|score| Bar::new(format!("KNN{on}"), score, notation, Colour::ACCENT));
+        Some(own.into_iter().chain([Bar { detail: lead_over(baseline, results).unwrap_or_default(), ..bar }]))
     };
     let own = cv_score(results, results.chosen_candidate, metric)?;
     let mut all = vec![Bar::new(format!("KNN with K = {}", results.chosen.k), own, notation, Colour::ACCENT)];
-    all.extend(results.baselines.iter().rev().filter_map(other));
+    let mut baselines: Vec<_> = results.baselines.iter().rev().collect();
+    baselines.sort_by_key(|baseline| baseline.sampled_to.is_some());
+    all.extend(baselines.into_iter().filter_map(other).flatten());
     (all.len() > 1).then(|| Chart {
         title: "Is KNN the right model?".to_owned(),
         basis: format!("Cross-validated {}; {}", name(metric), direction(metric)),
         caption:
-            "Each grey bar is another model on the same folds. KNN’s own bar is a little optimistic, as it is the \
+            "Each grey bar is another model on the same folds as the blue one above it. KNN’s own bar is a little optimistic, as it is the \
                   best of those tried; the comparisons in words are corrected for that."
                 .to_owned(),
         alt_text: describe(&all),

@@ -41,6 +41,7 @@ fn rows(results: &Results) -> Markup {
             p.note {
                 @if let Some(validation) = validation(results) { "Candidates were cross-validated on " (validation) ". " }
                 @if let Some(group) = &method.group { "Rows with the same “" bdi { (group) } "” always stayed on one side. " }
+                @if method.copies_together { "Copies of a row always stayed on one side. " }
                 @if let Some(time) = &method.time { "Rows were only predicted from earlier ones, by “" bdi { (time) } "”. " }
                 @if results.held_out().is_some() { "Scaling and imputation were always learned without the rows being predicted. " }
                 "The final model learns from all rows."

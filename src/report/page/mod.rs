@@ -73,7 +73,7 @@ fn header(results: &Results) -> Markup {
                 @if results.holds_rows {
                     a #holds-rows href="#run" { "This page shows some rows of the data." }
                 } @else {
-                    span #holds-no-rows { "This page shows no single row of the data." }
+                    a #holds-no-rows href="#run" { "This page shows no single row of the data, only summaries." }
                 }
             }
         }

@@ -23,6 +23,12 @@ pub fn section(results: &Results) -> Markup {
                 @if results.holds_rows {
                     "This one shows values from single rows of the data. For a report to share without them, set "
                     code { "report.rows = false" } "."
+                } @else {
+                    "This one lists no row. It does show the names of columns and classes, counts and means, common "
+                    "categories, the decision regions, and answers to the experiment’s own new rows. Under "
+                    code { "report.rows = false" } ", extremes, medians and predicted values are rounded, and a category "
+                    "or a band needs five rows. They still show about how far the most extreme row lies, and a "
+                    "predicted class may be that of a single neighbour."
                 }
             }
         }

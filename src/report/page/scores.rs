@@ -107,6 +107,7 @@ fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
 }
 
 fn baselines(results: &Results, gallery: &Gallery) -> Markup {
+    let notation = Notation::of(results.metric(), results);
     html! {
         @if let Some(chart) = gallery.get("baselines") {
             div.card #baselines {
@@ -122,7 +123,12 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                             li {
                                 strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
                                 " " (remark.trim_end_matches('.')) "."
-                                @if let Some(rows) = baseline.sampled_to { " It learned from a sample of " (counted(rows, "row")) "." }
+                                @if let Some(rows) = baseline.sampled_to {
+                                    " It was cross-validated on " (counted(rows, "row")) " in fewer folds"
+                                    @if let Some(own) = baseline.knn_score { ", where KNN scores " (notation.write(own)) }
+                                    "."
+                                }
+                                @if let Some(&score) = baseline.test.get(&results.metric()) { " On the test rows it scores " (notation.write(score)) "." }
                             }
                         }
                     }

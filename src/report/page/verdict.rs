@@ -104,7 +104,7 @@ pub fn findings(results: &Results) -> Markup {
                     div.card.finding {
                         h3 { (headline(finding.code)) " " code { (finding.code.to_string()) } }
                         p { (finding.message) " " (finding.advice) }
-                        @if let Some((place, line)) = finding.fix.as_deref().map(placed) {
+                        @for (place, line) in finding.fix.iter().flat_map(|fix| fix.lines()).map(placed) {
                             p.note { "In the experiment, " (place) }
                             pre { (line) }
                         }
@@ -118,7 +118,9 @@ pub fn findings(results: &Results) -> Markup {
 fn headline(code: Code) -> &'static str {
     match code {
         Code::TargetLeak => "Possible target leakage",
-        Code::DuplicateRows => "Duplicate rows inflate the score",
+        Code::DuplicateRows => "Duplicate rows leak across a split",
+        Code::RepeatedId => "Rows with one identifier leak across a split",
+        Code::TargetOutlier => "Some targets lie far from all others",
         Code::IdColumn => "A feature looks like an identifier",
         Code::NoBetterThanBaseline => "Not clearly better than guessing",
         Code::DominantFeature => "One feature dominates the distance",

@@ -37,7 +37,7 @@ pub fn findings(results: &Results, colour: bool) -> String {
         let head = screen.styled(BOLD_YELLOW, &format!("finding: {}", finding.code));
         screen.text +=
             &format!("\n{head}\n  {}\n", grid::wrapped(&format!("{} {}", finding.message, finding.advice), 2));
-        if let Some((place, line)) = finding.fix.as_deref().map(placed) {
+        for (place, line) in finding.fix.iter().flat_map(|fix| fix.lines()).map(placed) {
             screen.text += &format!("      {place}  {}\n", screen.styled(BOLD, &printable(line)));
         }
     }

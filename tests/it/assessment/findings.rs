@@ -15,7 +15,8 @@ fn raises(csv: &str, lines: &str, code: Code, evidence: &str) -> String {
     let Finding { message, fix, .. } = finding(csv, lines, code).unwrap_or_else(|| panic!("no {code}"));
     assert!(message.contains(evidence), "{message}");
     let fix = fix.unwrap();
-    let fixed = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &["--set", &fix]);
+    let set: Vec<&str> = fix.lines().flat_map(|line| ["--set", line]).collect();
+    let fixed = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &set);
     assert!(fixed["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != code.to_string()), "{fix}");
     fix
 }
@@ -61,14 +62,39 @@ fn a_file_sorted_by_class_makes_no_leak_of_a_coarse_column() {
 }
 
 #[test]
-fn copies_are_scored_apart_and_together() {
-    let once = noise_csv(80, 0);
-    let twice = format!("{once}{}", once.split_once('\n').unwrap().1);
-    assert_eq!(raises(&twice, "", Code::DuplicateRows, "80 of 160 rows"), "split.duplicates = \"together\"");
-    let message = finding(&twice, "", Code::DuplicateRows).unwrap().message;
-    let scores: Vec<f64> =
-        message.split([' ', ',']).filter_map(|word| word.trim_end_matches(['.', '%']).parse().ok()).collect();
-    assert!(matches!(scores[..], [.., together, apart] if together < 65.0 && apart > 75.0), "{message}");
+fn a_feature_of_weight_0_is_no_leak() {
+    let csv = with_column(&noise_csv(100, 0), "alias", |_, y| y.to_uppercase());
+    let weighted =
+        |weight: u8| finding(&csv, &format!("search.feature_weights = {{ alias = {weight} }}"), Code::TargetLeak);
+    assert!(weighted(0).is_none() && weighted(1).is_some());
+}
+
+#[test]
+fn a_mistyped_target_is_named_but_a_long_tail_is_not() {
+    let prices = |factor: f64| {
+        table("x,y", 300, 0, |row, r| {
+            let x = r.normal();
+            format!("{x},{:.2}", 100.0 * if row == 270 { factor } else { (x + 0.3 * r.normal()).exp() })
+        })
+    };
+    raises(&prices(1000.0), "split.shuffle = false", Code::TargetOutlier, "row 271 (");
+    assert!(!finding(&prices(1000.0), "report.rows = false", Code::TargetOutlier).unwrap().message.contains("271"));
+    assert_eq!(finding(&prices(1.0), "", Code::TargetOutlier), None);
+}
+
+#[test]
+fn the_lines_for_imbalance_find_the_small_class_better_than_its_metric_alone() {
+    let csv = table("a,b,y", 600, 0, |row, r| {
+        let is_rare = row % 12 == 0;
+        format!("{},{},{}", r.normal() + 1.5 * f64::from(is_rare), r.normal(), if is_rare { "fraud" } else { "ok" })
+    });
+    let fix = finding(&csv, "", Code::Imbalance).unwrap().fix.unwrap();
+    let [one, both] =
+        [fix.lines().next().unwrap(), &fix].map(|lines| assess(&csv, &format!("cv.repeats = 1\n{lines}")));
+    assert!(both.estimate.unwrap().value > one.estimate.unwrap().value + 0.05);
+    // Without `data.positive`, the curves are the small class's too.
+    let diagnostics = both.diagnostics.unwrap();
+    assert_eq!((diagnostics.curves[0].class, diagnostics.calibration.unwrap().class), (Some(0), Some(0)));
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The estimate, the range of good K, baselines, findings and the report's figures, as `results.json` holds them.
 
+mod baselines;
+mod disclosure;
 mod evidence;
 mod findings;
 mod format;
+mod leakage;
 mod verdict;
 
 use ksweep::{basics::Random, results::Results};
@@ -17,7 +20,7 @@ fn assess(csv: &str, lines: &str) -> Results {
     Results::from_json(&sandbox.read("out/results.json")).unwrap()
 }
 
-/// The linear model and the forest are slow in a test build, so only the tests that name them run them.
+/// The fitted baselines are slow in a test build, so only the tests that name them run them.
 fn experiment(lines: &str) -> String {
     let baselines = if lines.contains("baselines") { "" } else { "evaluate.baselines = false\n" };
     format!("data.path = \"data.csv\"\ndata.target = \"y\"\n{baselines}{lines}\n")

@@ -1,8 +1,8 @@
-//! The estimate, the requirements, the range of good K and the baselines.
+//! The estimate, the requirements, and the range of good K.
 
 use ksweep::{
     metrics::Metric,
-    results::{BaselineModel, EstimateMethod, Heuristic, Results, Standing},
+    results::{EstimateMethod, Heuristic, Results},
 };
 
 use super::{assert_close, assess, experiment, noise_csv, table};
@@ -113,50 +113,45 @@ fn the_good_range_holds_the_best_k_and_leaves_out_the_extremes() {
 }
 
 #[test]
-fn the_trivial_baseline_learns_from_the_other_folds() {
-    let csv = "x,f,y\n0,1,1.5\n1,1,2.5\n5,1,3.5\n2,2,11.5\n7,2,12.5\n9,2,22.5\n";
-    let lines = "split.test = 0\ncv.column = \"f\"\nsearch.k = 1";
-    let by_median = assess(csv, lines).baselines.remove(0);
-    assert_eq!((by_median.model, by_median.metrics[&Metric::Mae]), (BaselineModel::Median, Some(11.5)));
-    let by_mean = assess(csv, &format!("{lines}\nevaluate.metrics = [\"mse\", \"mae\"]")).baselines.remove(0);
-    assert_eq!(by_mean.model, BaselineModel::Mean);
-    assert_close(by_mean.metrics[&Metric::Mae].unwrap(), 13.0);
+fn no_k_is_as_good_while_a_better_one_is_not() {
+    for seed in 0..4 {
+        let results = assess(&classification_csv(120, 3, 3, seed), "cv.repeats = 2");
+        let curve = results.curve.as_ref().unwrap();
+        let scores = |as_good| {
+            let points = curve.points.iter().filter(move |point| point.against_best.as_good == as_good);
+            points.map(|point| cv_score(&results, point.candidate))
+        };
+        assert!(scores(true).fold(1.0, f64::min) > scores(false).fold(0.0, f64::max), "seed {seed}");
+        let good: Vec<_> =
+            curve.points.iter().filter(|point| point.against_best.as_good).map(|point| point.k).collect();
+        assert_eq!(curve.good_range, [good[0], good[good.len() - 1]]);
+    }
 }
 
 #[test]
-fn leave_one_out_does_not_turn_the_majority_against_each_row() {
-    let results = assess(&noise_csv(40, 0), "split.test = 0\ncv.folds = \"loo\"\nsearch.k = 3");
-    assert_eq!(results.baselines[0].metrics[&Metric::Accuracy], Some(0.5));
+fn a_random_test_share_is_pooled_with_cross_validation() {
+    let (csv, lines) = (regression_csv(150, 3, 0), "cv.repeats = 2");
+    let results = assess(&csv, lines);
+    let estimate = results.estimate.clone().unwrap();
+    assert_eq!((estimate.method, estimate.rows), (EstimateMethod::TestAndCrossValidation, 150));
+    let corrected = cv_score(&results, results.chosen_candidate) + estimate.optimism.unwrap();
+    assert_close(estimate.value, 0.8 * corrected + 0.2 * results.test.as_ref().unwrap().metrics[&Metric::Mae].unwrap());
+
+    let sandbox = Sandbox::with_data(&csv);
+    sandbox.run(&experiment(lines), &["--scores-only"]).succeeded();
+    assert_eq!(Results::from_json(&sandbox.read("out/results.json")).unwrap().estimate, Some(estimate));
+    let last_rows = assess(&csv, "cv.repeats = 2\nsplit.shuffle = false");
+    assert!(width(&last_rows) > 1.5 * width(&results));
+    assert_eq!(last_rows.estimate.unwrap().value, last_rows.test.unwrap().metrics[&Metric::Mae].unwrap());
 }
 
 #[test]
-fn a_linear_model_wins_on_a_line_and_loses_on_a_ring() {
-    let standings = |csv: &str, metrics: &str| {
-        let results = assess(csv, &format!("evaluate = {{ baselines = true, metrics = {metrics} }}\ncv.folds = 3"));
-        assert!(results.baselines.iter().all(|baseline| baseline.metrics.values().all(Option::is_some)));
-        results.baselines.iter().map(|baseline| baseline.standing.unwrap()).collect::<Vec<_>>()
-    };
-    // A constant column, a category and missing values must trouble neither model.
-    let line = table("a,b,same,kind,y", 90, 0, |row, r| {
-        let (a, b) = (r.normal(), r.normal());
-        format!(
-            "{a},{},1,k{},{}",
-            if row % 9 == 0 { String::new() } else { b.to_string() },
-            row % 3,
-            4.0 * a + (row % 3) as f64
-        )
+fn eight_positives_that_are_all_found_prove_little() {
+    // One negative lies among the positives, so that the score is not perfect.
+    let csv = table("x,y", 400, 0, |row, r| {
+        format!("{},{}", r.normal() + 50.0 * f64::from(row < 9), if row < 8 { "yes" } else { "no" })
     });
-    assert_eq!(standings(&line, "[\"mae\"]")[..2], [Standing::Better, Standing::Worse]);
-    let ring = table("a,b,y", 120, 0, |_, r| {
-        let (a, b) = (r.normal(), r.normal());
-        format!("{a},{b},{}", if a.hypot(b) < 1.18 { "in" } else { "out" })
-    });
-    assert_eq!(standings(&ring, "[\"roc-auc\", \"brier\"]")[..2], [Standing::Better; 2]);
-}
-
-#[test]
-fn slow_baselines_are_skipped_by_size_and_say_so() {
-    let sandbox = Sandbox::with_data(regression_csv(40_000, 2, 0));
-    let results = sandbox.results("data = { path = \"data.csv\", target = \"y\" }\nsearch.k = 3\ncv.repeats = 1", &[]);
-    assert!(results["baselines"][2]["skipped"].as_str().unwrap().contains("evaluate.baselines = true"));
+    let estimate = estimate_only(&csv, "search.k = 5\nevaluate.metrics = [\"balanced-accuracy\"]").estimate.unwrap();
+    // By Clopper and Pearson, 8 of 8 allow a recall of 63%, and so a balanced accuracy of 82%.
+    assert!(estimate.value > 0.99 && (0.77..0.84).contains(&estimate.low.unwrap()), "{estimate:?}");
 }

@@ -36,7 +36,7 @@ fn a_group_has_one_part_and_one_fold_in_each_repeat() {
 fn copies_are_held_out_together_when_asked() {
     let csv = classification_csv(40, 2, 2, 5);
     let sandbox = Sandbox::with_data(format!("{csv}{}", csv.split_once('\n').unwrap().1));
-    assert!(!is_whole(&parts(&sandbox, ""), |row| row % 40));
+    assert!(!is_whole(&parts(&sandbox, "split.duplicates = 'independent'"), |row| row % 40));
     assert!(is_whole(&parts(&sandbox, "split.duplicates = 'together'"), |row| row % 40));
 }
 

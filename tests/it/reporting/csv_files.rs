@@ -75,5 +75,8 @@ fn awkward_names_are_harmless_in_csv_and_exact_in_json() {
     let actual: std::collections::BTreeSet<_> = lines[1..].iter().map(|line| line[2].as_str()).collect();
     assert_eq!(actual, ["</script><b>", "'=1+1", "\\u{1b}[2Jred", "-5"].into());
     let right = lines.iter().filter(|line| line[4] == "1").count();
-    assert_eq!(right as f64 / (lines.len() - 1) as f64, results.estimate.unwrap().value);
+    assert_eq!(
+        Some(right as f64 / (lines.len() - 1) as f64),
+        results.test.as_ref().unwrap().metrics[&results.metric()]
+    );
 }

@@ -1,0 +1,113 @@
+//! What a baseline learns from: features as plain columns, and the loss that the linear model and boosting share.
+
+use crate::{
+    assess::stats::z_scores,
+    sample::{Column, Features, gather},
+};
+
+/// A category gets a column for each of so many of its commonest values.
+const MOST_VALUES: usize = 100;
+
+/// A learner answers with each query's value, or with its probability of each class.
+pub struct Problem {
+    /// The training rows and then the queries: z-scores, and indicators of categories and missing values.
+    pub columns: Vec<Vec<f64>>,
+    /// The length of each.
+    pub rows: usize,
+    /// Each training row's class or z-score.
+    pub targets: Vec<f64>,
+    /// 0 for regression.
+    pub classes: usize,
+    pub seed: u64,
+}
+
+impl Problem {
+    pub fn new(
+        features: &Features,
+        train: &[u32],
+        queries: &[u32],
+        targets: Vec<f64>,
+        classes: usize,
+        seed: u64,
+    ) -> Self {
+        let both = [train, queries].concat();
+        let columns = features.columns.iter().flat_map(|column| encode(column, &both, train.len())).collect();
+        Self { columns, rows: both.len(), targets, classes, seed }
+    }
+
+    /// Turns a training row's scores into the gradient of its loss, which is returned: squared error, or log loss.
+    pub fn gradient(&self, row: usize, scores: &mut [f64]) -> f64 {
+        let target = self.targets[row];
+        if self.classes == 0 {
+            scores[0] -= target;
+            return scores[0] * scores[0] / 2.0;
+        }
+        let first = self.softmax(scores);
+        let own = (target as usize).checked_sub(self.classes - scores.len());
+        let loss = -libm::log(own.map_or(first, |output| scores[output]).max(f64::MIN_POSITIVE));
+        own.into_iter().for_each(|output| scores[output] -= 1.0);
+        loss
+    }
+
+    /// The answer that these scores of the queries make.
+    pub fn answer(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        if self.classes == 0 {
+            return scores;
+        }
+        let mut probabilities = Vec::new();
+        for row in scores.chunks_mut(outputs(self.classes)) {
+            probabilities.extend(Some(self.softmax(row)).filter(|_| self.classes == 2));
+            probabilities.extend_from_slice(row);
+        }
+        probabilities
+    }
+
+    /// Turns scores into probabilities. The first of two classes has no score, and its probability is returned.
+    fn softmax(&self, scores: &mut [f64]) -> f64 {
+        if self.classes == 2 {
+            scores[0] = 1.0 / (1.0 + libm::exp(-scores[0]));
+            return 1.0 - scores[0];
+        }
+        let largest = scores.iter().copied().fold(f64::MIN, f64::max);
+        scores.iter_mut().for_each(|score| *score = libm::exp(*score - largest));
+        let total: f64 = scores.iter().sum();
+        scores.iter_mut().for_each(|score| *score /= total);
+        0.0
+    }
+}
+
+/// The scores that a row has.
+pub fn outputs(classes: usize) -> usize {
+    if classes > 2 { classes } else { 1 }
+}
+
+/// The columns that these training rows would get.
+pub fn width(features: &Features, train: &[u32]) -> usize {
+    let width = |column: &Column| match column {
+        Column::Numbers(values) => 1 + usize::from(train.iter().any(|&row| values[row as usize].is_nan())),
+        Column::Categories(codes) => commonest(gather(codes, train)).len(),
+    };
+    features.columns.iter().map(width).sum()
+}
+
+/// Imputes and scales by the first `train` of the rows.
+fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
+    match column.take(rows) {
+        Column::Numbers(values) => {
+            let missing = || values.iter().map(|value| f64::from(value.is_nan()));
+            let indicator = missing().take(train).any(|is| is > 0.0).then(|| missing().collect());
+            [z_scores(values, train)].into_iter().chain(indicator).collect()
+        }
+        Column::Categories(codes) => {
+            let indicator = |value: u32| codes.iter().map(|&code| f64::from(code == value)).collect();
+            commonest(codes[..train].to_vec()).into_iter().map(indicator).collect()
+        }
+    }
+}
+
+fn commonest(mut codes: Vec<u32>) -> Vec<u32> {
+    codes.sort_unstable();
+    let mut runs: Vec<&[u32]> = codes.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    runs.iter().take(MOST_VALUES).map(|run| run[0]).collect()
+}

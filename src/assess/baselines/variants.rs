@@ -1,0 +1,91 @@
+//! A baseline's predictions, with each kind of help that KNN had: class weights, a threshold, the log scale.
+
+use super::{
+    ensembles::{boosting, forest},
+    linear::linear,
+    problem::Problem,
+};
+use crate::{
+    assess::{
+        TuningRun,
+        holdouts::collect,
+        stats::{Moments, mean, median},
+    },
+    results::BaselineModel,
+    sample::Predictions,
+    settings::{ClassWeights, TargetScale, Voting},
+};
+
+/// Fits the model on the rows `train`, and predicts the rows `queries` in each of its variants.
+pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries: &[u32]) -> Vec<Predictions> {
+    let classes = tuning.target().classes();
+    let mut targets: Vec<f64> = train.iter().map(|&row| tuning.target().of(row)).collect();
+    let mut frequencies = vec![0.0; classes];
+    targets.iter().filter(|_| classes > 0).for_each(|&class| frequencies[class as usize] += 1.0);
+    frequencies.iter_mut().for_each(|frequency| *frequency /= train.len() as f64);
+    let constant = |one: Predictions| vec![collect(std::iter::repeat_n((&one, 0), queries.len()))];
+    let learner = match model {
+        BaselineModel::Majority => return constant(decide(tuning, &frequencies, &frequencies, &Voting::default())),
+        BaselineModel::Mean => return constant(values(vec![mean(targets)])),
+        BaselineModel::Median => return constant(values(vec![median(&mut targets)])),
+        BaselineModel::Linear => linear,
+        BaselineModel::Forest => forest,
+        BaselineModel::Boosting => boosting,
+    };
+    let fit = |targets: Vec<f64>| {
+        learner(&Problem::new(&tuning.dataset.features, train, queries, targets, classes, tuning.recipe.seed))
+    };
+    if classes > 0 {
+        let probabilities = fit(targets);
+        return decisions(tuning).iter().map(|voting| decide(tuning, &probabilities, &frequencies, voting)).collect();
+    }
+    let regress = |targets: &[f64]| {
+        let Moments { mean, sd, .. } = Moments::of(targets);
+        let z_scores = targets.iter().map(|value| if sd > 0.0 { (value - mean) / sd } else { 0.0 });
+        fit(z_scores.collect()).into_iter().map(move |z_score| mean + sd * z_score)
+    };
+    let mut variants = vec![values(regress(&targets).collect())];
+    if tuning.chosen().voting.target_scale == TargetScale::Log {
+        let logs: Vec<f64> = targets.iter().map(|value| libm::log(value.max(f64::MIN_POSITIVE))).collect();
+        // One far row would otherwise get a prediction that outweighs all other errors.
+        let largest = logs.iter().copied().fold(f64::MIN, f64::max);
+        variants.push(values(regress(&logs).map(|log| libm::exp(log.min(largest))).collect()));
+    }
+    variants
+}
+
+fn values(values: Vec<f64>) -> Predictions {
+    Predictions { values, ..Predictions::default() }
+}
+
+/// The plain decision, and each pair of class weights and threshold that some candidate had.
+fn decisions(tuning: &TuningRun) -> Vec<Voting> {
+    let mut all = vec![Voting::default()];
+    for candidate in &tuning.tuned.candidates {
+        let Voting { class_weights, threshold, .. } = candidate.settings.voting;
+        let decision = Voting { class_weights, threshold, ..Voting::default() };
+        all.extend((!all.contains(&decision)).then_some(decision));
+    }
+    all
+}
+
+/// The class of each row of probabilities. The first of equal classes wins.
+fn decide(tuning: &TuningRun, probabilities: &[f64], frequencies: &[f64], voting: &Voting) -> Predictions {
+    let mut predictions = Predictions::default();
+    for row in probabilities.chunks(frequencies.len()) {
+        let vote = |class: usize| match voting.class_weights {
+            _ if frequencies[class] == 0.0 => 0.0,
+            ClassWeights::Equal => row[class],
+            ClassWeights::Balanced => row[class] / frequencies[class],
+        };
+        predictions.values.push(match voting.threshold.zip(tuning.target().positive()) {
+            Some((threshold, class)) if vote(class as usize) >= threshold * (vote(0) + vote(1)) => class.into(),
+            Some((_, class)) => (1 - class).into(),
+            None => (0..row.len()).rev().max_by(|&a, &b| vote(a).total_cmp(&vote(b))).unwrap_or(0) as f64,
+        });
+        if tuning.needs_probabilities() {
+            predictions.probabilities.push((0..).zip(row.iter().copied()).filter(|entry| entry.1 > 0.0));
+        }
+    }
+    predictions
+}
