@@ -95,6 +95,9 @@ pub mod report;
 
 pub mod run;
 
+#[doc(hidden)]
+pub mod bindings;
+
 // In the library, so that the Python package can install the same command.
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -60,6 +60,7 @@ fn value_at(values: &Values, row: usize) -> Value<'_> {
     match values {
         Values::Numbers(numbers) => Value::Number(numbers[row]),
         Values::Texts(texts) => Value::Text(&texts[row]),
+        _ => unreachable!("the flats have only numbers and texts"),
     }
 }
 

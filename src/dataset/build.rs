@@ -70,6 +70,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         features,
         target: names[roles.target].clone(),
         classes: typed.classes,
+        string_classes: false,
         target_style: typed.style,
         id: roles.id.map(|column| names[column].clone()),
         layout: options.layout.clone(),

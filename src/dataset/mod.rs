@@ -32,7 +32,7 @@ mod units;
 mod usable;
 
 pub use batches::Batch;
-pub use memory::Values;
+pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;
 pub use notes::{Dropped, LeftOut, Unusable};

@@ -17,6 +17,9 @@ pub struct Schema {
     pub target: String,
     /// The classes, in class order; empty for regression.
     pub classes: Vec<String>,
+    /// Whether the classes were given as strings in memory, so that one that looks like a number is still text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub string_classes: bool,
     /// How a regression target is written.
     pub target_style: NumberStyle,
     /// The column that names rows.

@@ -41,6 +41,8 @@ pub struct Recipe {
     pub require: Vec<(Metric, f64)>,
     /// Whether the linear model, the forest and boosting run; `None` to run them on as many rows as is quick.
     pub baselines: Option<bool>,
+    /// Whether the permutation importance, the learning curve and the decision regions are computed.
+    pub inspection: bool,
     /// Findings that are not to be raised.
     pub mute: Vec<Code>,
     /// Whether the results may tell of single rows.
@@ -59,6 +61,7 @@ impl Default for Recipe {
             rule: Rule::default(),
             require: Vec::new(),
             baselines: None,
+            inspection: true,
             mute: Vec::new(),
             report_rows: true,
         }

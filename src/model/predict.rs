@@ -103,6 +103,13 @@ impl Model {
         Ok(predictions.values.into_iter().zip(digests).map(answer).collect())
     }
 
+    /// Only the values and probabilities of [`Model::predict`], which is quicker.
+    #[doc(hidden)]
+    pub fn predict_values(&self, rows: &Features) -> Result<Predictions> {
+        self.check_encoded(rows)?;
+        Ok(self.knn.predict(rows, &rows.all_rows()))
+    }
+
     /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,
     /// all that tie with the `k`-th are listed too.
     pub fn neighbors(&self, rows: &Features, k: usize) -> Result<Vec<Vec<Similar<'_>>>> {

@@ -84,6 +84,7 @@ impl Dialect {
                 Values::Numbers(values) if values[row].is_nan() => self.na.to_owned(),
                 Values::Numbers(values) => self.number(values[row]),
                 Values::Texts(texts) => texts[row].to_owned(),
+                _ => unreachable!("only numbers and texts are drawn"),
             }));
             if self.blank_rows && random.below(10) == 0 {
                 text += &(self.delimiter.repeat(random.below(columns.len())) + self.line_end);

@@ -1,0 +1,123 @@
+//! What the Python package needs beyond the public API. Knows nothing of Python.
+
+use crate::{
+    Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
+    basics::Progress,
+    dataset::limits,
+    model::Training,
+    sample::Target,
+    settings::{Preset, Setting},
+    split::Folds,
+    table::names::{listed, quoted},
+    wording::{
+        Notation, name,
+        settings::{Words, by_rank},
+        verdict,
+    },
+};
+
+/// A search on all rows of some data.
+pub struct Search {
+    /// The keys of an experiment, as [`Recipe::from_table`] reads them.
+    pub keys: toml::Table,
+    /// Each row's group, as a code from 0.
+    pub groups: Option<Vec<u32>>,
+    /// The folds of every row, in place of those that `keys` would draw.
+    pub folds: Option<Folds>,
+}
+
+/// A model, with or without the run that chose it.
+pub enum Fitted {
+    /// It was the only candidate, or was read from a file.
+    Alone(Box<Model>),
+    /// It was chosen.
+    Tuned(Box<Outcome>),
+}
+
+impl Fitted {
+    /// The final model.
+    pub fn model(&self) -> &Model {
+        match self {
+            Self::Alone(model) => model,
+            Self::Tuned(outcome) => &outcome.model,
+        }
+    }
+}
+
+impl Search {
+    /// Chooses and fits, and computes nothing that only a report shows. A single candidate is only fitted.
+    pub fn fit(self, dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
+        let (recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
+        if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
+            progress.begin("Fitting", 0);
+            let model = Model::fit(dataset, &recipe.grid.candidates(rows)[0], recipe.seed)?;
+            return Ok(Fitted::Alone(Box::new(model)));
+        }
+        self.run(dataset, Recipe { baselines: Some(false), inspection: false, ..recipe }, progress)
+    }
+
+    /// The whole run on a model's training rows. It makes the choice that [`Search::fit`] made.
+    pub fn assess(self, model: &Model, progress: &dyn Progress) -> Result<Fitted> {
+        let Training { schema, features, target, .. } = model.training().clone();
+        let recipe = Recipe::from_table(&self.keys, &schema)?;
+        self.run(Dataset::of_encoded(schema, features, target), recipe, progress)
+    }
+
+    fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
+        (dataset.groups, recipe.plan.test) = (self.groups, 0.0);
+        let run = match self.folds {
+            Some(folds) => Run::prepare_folds(dataset, recipe, folds, progress)?,
+            None => Run::prepare_dataset(dataset, recipe, progress)?,
+        };
+        let mut outcome = run.complete()?;
+        outcome.results.experiment = self.keys.to_string();
+        Ok(Fitted::Tuned(Box::new(outcome)))
+    }
+}
+
+/// Turns a target that holds indices into these classes. They keep their spelling and their order.
+pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option<u32>) -> Result<Dataset> {
+    let (target, count) = (quoted(&dataset.schema.target), classes.len());
+    if count < 2 {
+        let only = listed(classes.iter().map(String::as_str));
+        let error = Error::input(format!("{target} has only one class, {only}, so there is nothing to predict"));
+        return Err(error.help("give rows of at least two classes"));
+    } else if count > limits::CLASSES {
+        let error = Error::input(format!("{target} has {count} classes, and ksweep's limit is {}", limits::CLASSES));
+        return Err(error.help("to predict an amount, use a regressor"));
+    }
+    let labels = dataset.features.all_rows().into_iter().map(|row| dataset.target.of(row) as u32).collect();
+    (dataset.target, dataset.schema.classes) = (Target::Classes { labels, count, positive }, classes);
+    Ok(dataset)
+}
+
+/// Each setting's name, and its default as an experiment spells it.
+pub fn defaults() -> Vec<(&'static str, String)> {
+    Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect()
+}
+
+/// The candidates' indices, from the best score down.
+pub fn ranking(results: &Results) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..results.candidates.len()).collect();
+    order.sort_by(|&a, &b| by_rank(results, a, b));
+    order
+}
+
+/// The verdict as (label, sentence) pairs. The first two say what to use and what to expect.
+pub fn verdict(results: &Results) -> Vec<(&'static str, String)> {
+    let expectation = results.estimate.as_ref().map(|estimate| {
+        let value = Notation::of(estimate.metric, results).write(estimate.value);
+        let interval = verdict::interval(estimate, results).map(|ends| format!(" (95% confidence interval {ends})"));
+        format!("{} {value} on new rows{}", name(estimate.metric), interval.unwrap_or_default())
+    });
+    let entries = [
+        ("Use", Some(format!("K = {}, {}", results.chosen.k, Words::of(&results.chosen).phrase()))),
+        ("Expect", Some(expectation.unwrap_or_else(|| verdict::no_estimate(results)))),
+        ("Basis", results.estimate.as_ref().map(verdict::basis)),
+        ("Other K", verdict::good_range(results)),
+        ("Features", verdict::selection(results)),
+        ("Other models", verdict::standing(results)),
+        ("Wide search", verdict::search_gain(results)),
+    ];
+    entries.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+}
