@@ -80,7 +80,7 @@ fn search(run: &Run) -> String {
         _ => format!("K = {}", listed(&ks)),
     };
     if grid.preset != Preset::Plain {
-        return format!("{}, in stages, starting with {ks}", grid.preset);
+        return format!("{}, beside plain KNN with {ks}", grid.preset);
     }
     let candidates = grid.candidates(rows);
     let searches = candidates.chunk_by(|a: &Settings, b| a.geometry == b.geometry).count();

@@ -174,7 +174,7 @@ fn check_size(grid: &Grid, split: &Split) -> Result<()> {
     if size > MAX_CANDIDATES {
         return Err(Error::input(format!("these lists make {size} candidates, and the limit is {MAX_CANDIDATES}"))
             .key("search", None)
-            .help("shorten the lists, or let search.preset = \"wide\" try the settings in stages"));
+            .help("shorten the lists, or leave the settings to search.preset = \"wide\""));
     }
     if split.folds.is_none() && (size > 1 || grid.preset != Preset::Plain) {
         return Err(Error::input("without cross-validation nothing can choose among several candidates")

@@ -6,20 +6,20 @@ use crate::{
     basics::parallel::locked,
     neighbors::{NeighborSearch, Neighbors, Query},
     sample::Predictions,
-    vote::{Aggregator, TrainingTargets},
+    vote::{Aggregator, TrainingTargets, Trend},
 };
 
 /// Each candidate's predictions for the search's queries, which are `rows` rows, and what `extra` makes of each.
 pub fn predict<T: Clone + Send>(
     search: &dyn NeighborSearch,
     aggregator: &Aggregator,
-    targets: &TrainingTargets,
+    (targets, trends): (&TrainingTargets, &[Trend]),
     rows: usize,
     extra: impl Fn(&Query) -> T + Sync,
 ) -> (Vec<Predictions>, Vec<T>) {
     let collector = Collector::default();
     search.kneighbors(aggregator.request(), &|neighbors| {
-        collector.add(neighbors, aggregator.predict(neighbors, targets), &extra);
+        collector.add(neighbors, aggregator.predict(neighbors, targets, trends), &extra);
     });
     in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
 }

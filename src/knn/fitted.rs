@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::collect::predict;
+use super::{collect::predict, trends::Trends};
 use crate::{
     basics::parallel::Pool,
     neighbors::{Fold, Query},
@@ -23,6 +23,7 @@ pub struct Knn {
     distances: FoldDistances,
     cache: IndexCache,
     pub(super) targets: TrainingTargets<'static>,
+    pub(super) trends: Trends,
     /// For its own K and voting. Making one costs as much as a search of a small model.
     aggregator: OnceLock<Aggregator>,
 }
@@ -33,15 +34,20 @@ impl Knn {
         Self::with_preprocessor(sample, settings, Preprocessor::learn(&settings.geometry, sample, seed))
     }
 
-    /// The same model again, from what [`Knn::preprocessor`] returned. Learns nothing.
+    /// The same model again, from what [`Knn::preprocessor`] returned. It learns only an additive model
+    /// that the settings need and the preprocessor lacks.
     pub fn with_preprocessor(sample: Sample, settings: &Settings, preprocessor: Preprocessor) -> Self {
+        let preprocessor = preprocessor.with_additive([settings.voting], sample);
         let points = preprocessor.transform(sample.features, sample.rows);
+        let mut targets = TrainingTargets::new(sample, points.unique().clone(), None);
+        targets.is_bounded = preprocessor.bounds_predictions;
         Self {
             settings: settings.clone(),
             rows: sample.rows.to_vec(),
             distances: preprocessor.distances(),
             cache: IndexCache::default(),
-            targets: TrainingTargets::new(sample, points.unique().clone(), None),
+            targets,
+            trends: Trends::new(&preprocessor.additive, sample),
             aggregator: OnceLock::new(),
             points,
             preprocessor,
@@ -74,7 +80,8 @@ impl Knn {
         (all.swap_remove(0), nearest)
     }
 
-    /// Predictions for each of several K and votings, from one search.
+    /// Predictions for each of several K and votings, from one search. Any additive model that they need must
+    /// be in its preprocessor.
     pub fn predict_each(
         &self,
         features: &Features,
@@ -119,7 +126,9 @@ impl Knn {
         extra: impl Fn(&Query) -> T + Sync,
     ) -> (Vec<Predictions>, Vec<T>) {
         let queries = self.preprocessor.transform(features, rows);
-        predict(&self.search(&queries, Fold::default()), aggregator, &self.targets, rows.len(), extra)
+        let trends =
+            if aggregator.request().row_by_row { self.trends.with_queries(features, rows, None) } else { Vec::new() };
+        predict(&self.search(&queries, Fold::default()), aggregator, (&self.targets, &trends), rows.len(), extra)
     }
 
     fn aggregator(&self, candidates: &[(usize, Voting)], with_probabilities: bool) -> Aggregator {

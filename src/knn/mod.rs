@@ -4,10 +4,10 @@ mod cache;
 mod collect;
 mod fitted;
 mod out_of_fold;
+mod trends;
 
 pub use cache::PreprocessorCache;
 pub use collect::predict;
 pub use fitted::Knn;
 pub(crate) use out_of_fold::{FoldModels, Scope};
-
-pub use crate::vote::WeightedNeighbor as Neighbor;
+pub use trends::Trends;

@@ -12,13 +12,13 @@ use super::{
 };
 use crate::{
     basics::parallel::one_at_a_time,
-    neighbors::{Fold, FoldMask, NeighborSearch, Request},
+    neighbors::{Fold, FoldMask, NeighborSearch},
     preprocess::shared_by_folds,
     sample::{Predictions, Sample, gather},
     search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
     settings::{Geometry, Settings, Voting},
     split::Folds,
-    vote::{Aggregator, TrainingTargets},
+    vote::{Aggregator, TrainingTargets, Trend},
 };
 
 /// The models of all folds.
@@ -26,6 +26,8 @@ pub(crate) struct FoldModels<'a> {
     sample: Sample<'a>,
     folds: &'a Folds,
     geometry: &'a Geometry,
+    /// Those of the candidates that adjust by an additive model.
+    adjusted: Vec<Voting>,
     seed: u64,
     shared: Option<Shared<'a>>,
     preprocessors: &'a PreprocessorCache,
@@ -48,11 +50,11 @@ pub(crate) enum Scope<'a> {
     Part { index: usize, count: usize },
 }
 
-/// Takes a search, and the targets of the rows that it finds.
-type EachSearch<'a> = &'a (dyn Fn(&dyn NeighborSearch, &TrainingTargets) + Sync);
+/// Takes a search, and the targets and trends of the rows that it finds.
+type EachSearch<'a> = &'a (dyn Fn(&dyn NeighborSearch, &TrainingTargets, &[Trend]) + Sync);
 
 impl<'a> FoldModels<'a> {
-    /// About so many `queries` are going to be searched for, with this request.
+    /// About so many `queries` are going to be searched for, for these candidates.
     pub fn new(
         sample: Sample<'a>,
         folds: &'a Folds,
@@ -60,19 +62,24 @@ impl<'a> FoldModels<'a> {
         seed: u64,
         preprocessors: &'a PreprocessorCache,
         queries: usize,
-        request: Request,
+        candidates: &[(usize, Voting)],
     ) -> Self {
-        let shared = shared_by_folds(geometry, sample, folds).map(|(mut points, distances)| {
-            let cache = if 4 * queries >= sample.rows.len() {
-                IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default())
-            } else {
-                IndexCache::default()
-            };
-            let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
-            let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
-            Shared { points, distances, cache, mask, targets }
-        });
-        Self { sample, folds, geometry, seed, shared, preprocessors }
+        let request = Aggregator::request_for(candidates);
+        let adjusted: Vec<Voting> =
+            candidates.iter().map(|it| it.1).filter(|it| it.adjustment.additive_share().is_some()).collect();
+        let shared = adjusted.is_empty().then(|| shared_by_folds(geometry, sample, folds)).flatten().map(
+            |(mut points, distances)| {
+                let cache = if 4 * queries >= sample.rows.len() {
+                    IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default())
+                } else {
+                    IndexCache::default()
+                };
+                let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
+                let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
+                Shared { points, distances, cache, mask, targets }
+            },
+        );
+        Self { sample, folds, geometry, adjusted, seed, shared, preprocessors }
     }
 
     /// Predictions by repeat and then by candidate, for these rising positions.
@@ -84,10 +91,10 @@ impl<'a> FoldModels<'a> {
     ) -> Vec<Vec<Predictions>> {
         let (mut marked, collector) = (vec![false; self.sample.rows.len()], Collector::default());
         positions.iter().for_each(|&position| marked[position as usize] = true);
-        self.for_each_search(Scope::Marked(&marked), &|_| {}, &|search, targets| {
+        self.for_each_search(Scope::Marked(&marked), &|_| {}, &|search, targets, trends| {
             let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
             search.kneighbors(aggregator.request(), &|neighbors| {
-                collector.add(neighbors, aggregator.predict(neighbors, targets), |_| ());
+                collector.add(neighbors, aggregator.predict(neighbors, targets, trends), |_| ());
             });
         });
         let (blocks, index_of) = (collector.into_blocks(), |position| positions.binary_search(&position).ok());
@@ -108,7 +115,7 @@ impl<'a> FoldModels<'a> {
             Scope::Part { index, count } => points.part(index, count),
         };
         let queries = Queries::OutOfFold(&ids, mask);
-        each(&Search { points, distances, queries, cache, strategy: Strategy::default(), advance }, targets);
+        each(&Search { points, distances, queries, cache, strategy: Strategy::default(), advance }, targets, &[]);
     }
 
     fn for_each_fold(&self, scope: Scope, advance: &(dyn Fn(f64) + Sync), each: EachSearch) {
@@ -129,11 +136,16 @@ impl<'a> FoldModels<'a> {
         by_fold.par_iter().with_min_len(per_task).for_each(|queries| {
             let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
-            let preprocessor = self.preprocessors.fit(geometry, train, self.seed);
-            let queries =
-                preprocessor.transform(sample.features, &gather(sample.rows, &positions)).moved_to(&positions);
+            let preprocessor =
+                self.preprocessors.fit(geometry, train, self.seed).with_additive(self.adjusted.iter().copied(), train);
+            let rows = gather(sample.rows, &positions);
+            let queries = preprocessor.transform(sample.features, &rows).moved_to(&positions);
             let knn = Knn::with_preprocessor(train, &settings, preprocessor);
-            each(&knn.search(&queries, fold), &knn.targets);
+            each(
+                &knn.search(&queries, fold),
+                &knn.targets,
+                &knn.trends.with_queries(sample.features, &rows, Some(&positions)),
+            );
             advance(1.0 / by_fold.len() as f64);
         });
     }

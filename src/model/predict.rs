@@ -6,8 +6,8 @@ use super::{Model, Training, check_k, reach};
 use crate::{
     Error, Result,
     dataset::Value,
-    knn::Neighbor,
     sample::{Column, Features, LARGEST_NUMBER, Predictions, Target},
+    vote::WeightedNeighbor,
 };
 
 /// A class or a number.
@@ -93,7 +93,7 @@ impl Model {
             };
             return Ok((0..all.len()).map(answer).collect());
         };
-        let digest = |neighbors: &[Neighbor]| (nearest_distance(neighbors), spread(neighbors, targets));
+        let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors, targets));
         let (predictions, digests) = self.knn.explain(rows, all, self.settings().k, digest);
         let answer = |(value, (distance, spread))| Prediction {
             spread: Some(spread),
@@ -116,7 +116,8 @@ impl Model {
         self.check_encoded(rows)?;
         self.check_k(k)?;
         let training = &self.training;
-        let list = |neighbors: &[Neighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
+        let list =
+            |neighbors: &[WeightedNeighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
         Ok(self.knn.explain(rows, &rows.all_rows(), k, list).1)
     }
 
@@ -151,13 +152,13 @@ pub(super) fn within_limits(values: &[f64]) -> bool {
 }
 
 /// Tied rows come in row order, so the first need not be the nearest to the last bit.
-fn nearest_distance(neighbors: &[Neighbor]) -> f64 {
+fn nearest_distance(neighbors: &[WeightedNeighbor]) -> f64 {
     neighbors.iter().map(|neighbor| neighbor.distance).fold(f64::INFINITY, f64::min)
 }
 
-fn spread(neighbors: &[Neighbor], values: &[f64]) -> f64 {
+fn spread(neighbors: &[WeightedNeighbor], values: &[f64]) -> f64 {
     // Measured from one of the values, so that equal ones give exactly 0.
-    let offset = |neighbor: &Neighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
+    let offset = |neighbor: &WeightedNeighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
     // A linear adjustment makes some weights negative, so their sizes are used.
     let total: f64 = neighbors.iter().map(|neighbor| neighbor.weight.abs()).sum();
     let mean_of =
@@ -190,7 +191,7 @@ impl Training {
         probabilities
     }
 
-    fn similar(&self, &Neighbor { row: index, distance, weight }: &Neighbor) -> Similar<'_> {
+    fn similar(&self, &WeightedNeighbor { row: index, distance, weight }: &WeightedNeighbor) -> Similar<'_> {
         let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
         Similar { index, row: self.row_numbers[index as usize], id, distance, weight, target: self.target_of(index) }
     }

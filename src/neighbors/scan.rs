@@ -37,7 +37,11 @@ impl<T: Copy + Sync> NeighborSearch for Scan<'_, T> {
             let rows = neighbors.iter().filter(|_| request.with_offsets).map(|it| &self.train[it.point as usize]);
             let cells = rows.flat_map(|row| row.iter().zip(query));
             let offsets: &Vec<f64> = &cells.map(|(&to, &from)| (self.to_f64)(to) - (self.to_f64)(from)).collect();
-            block.push(Query { fold: Fold::default(), positions: &[position as u32], neighbors, offsets }, each);
+            block.push(
+                Query { fold: Fold::default(), positions: &[position as u32], neighbors, offsets },
+                request,
+                each,
+            );
             block.flush(each);
         });
     }

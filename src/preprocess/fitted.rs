@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Curve;
+use super::{AdditiveModel, Curve, Embedding};
 use crate::{
     sample::{Column, Features, LARGEST_NUMBER, UNSEEN},
     search::Norm,
@@ -29,9 +29,18 @@ pub struct Preprocessor {
     /// The axes that replace the scaled numbers and effects.
     #[serde(rename = "mix", default, skip_serializing_if = "Option::is_none")]
     pub projection: Option<ProjectionMatrix>,
+    /// The coordinates that replace the numbers and categories, under the neural projection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding: Option<Embedding>,
     /// Whether each row's own mean is then taken from its numbers, which turns cosine into correlation.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub centres_rows: bool,
+    /// What the additive adjustment goes by: at most one for each scale of the target.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub additive: Vec<AdditiveModel>,
+    /// Whether adjusted predictions are bounded. In model files of format 1 they are not.
+    #[serde(default)]
+    pub bounds_predictions: bool,
 }
 
 /// A number `x` becomes `(curve(x) - centre) * factor`, where a missing `x` is `fill`.
@@ -93,6 +102,14 @@ pub struct ProjectionMatrix {
 }
 
 impl NumberScale {
+    /// Whether it gives a number for every row of these features.
+    pub(super) fn fits(&self, features: &Features) -> bool {
+        matches!(features.columns.get(self.feature), Some(Column::Numbers(_)))
+            && [self.fill, self.centre].iter().all(|value| value.abs() <= 1e150)
+            && self.factor.is_finite()
+            && self.curve.iter().all(Curve::is_sound)
+    }
+
     /// The scaled value.
     #[inline]
     pub fn apply(&self, x: f64) -> f64 {
@@ -158,8 +175,8 @@ impl Preprocessor {
         let is_whole = |row: &Vec<f64>| row.len() == width && are_usual(row);
         self.scales().next().is_some()
             && self.scales().all(|scale| scale.1.is_finite() && scale.1 >= 0.0)
-            && self.numbers.iter().all(|scale| is_number(scale.feature) && are_usual(&[scale.fill, scale.centre]))
-            && self.numbers.iter().flat_map(|scale| &scale.curve).all(Curve::is_sound)
+            && self.numbers.iter().all(|scale| scale.fits(features))
+            && self.embedding.iter().all(|embedding| embedding.fits(features))
             && self.categories.iter().all(|scale| is_category(scale.feature))
             && self.effects.iter().all(|scale| is_category(scale.feature) && are_usual(&scale.places))
             && self.levels.iter().all(|scale| is_number(scale.feature))

@@ -4,20 +4,23 @@ use rayon::prelude::*;
 
 use super::{
     CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
-    relevance::{Sampler, category_effects, forest_importances, learn_factors, learn_projection, select_forward},
-    transform::numbers_of,
+    learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
+    transform::{codes_of, numbers_of},
 };
 use crate::{
     basics::algebra::{Axes, Matrix, whitening},
     sample::{Column, Features, Sample, gather},
     scaler::{Moments, summarise},
     search::Norm,
-    settings::{CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection},
+    settings::{
+        CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection, TargetScale, Voting,
+    },
 };
 
-/// The most rows from which weights and projections are learned, and the most for categories' effects.
+/// The most rows from which weights and projections are learned.
 const SUBSAMPLE_ROWS: usize = 3000;
-const EFFECT_ROWS: usize = 30_000;
+/// With more than two classes, a category is coded by its effects on so many of the most common.
+const MOST_EFFECTS: usize = 3;
 /// More numbers than this are reduced to their principal components before a projection is learned.
 const MOST_PROJECTED: usize = 64;
 
@@ -28,6 +31,11 @@ impl Preprocessor {
         let scales = preprocessor.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
         scales.for_each(|scale| scale.learn(scaling_of(geometry), sample));
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
+        if geometry.projection == Projection::Neural {
+            let additive = sampler.additive(&preprocessor, None);
+            (preprocessor.embedding, preprocessor.additive) = (Some(sampler.embedding(&additive)), vec![additive]);
+            return preprocessor;
+        }
         if geometry.distance == Distance::Hamming {
             preprocessor.match_numbers(sample);
         }
@@ -35,7 +43,7 @@ impl Preprocessor {
             preprocessor.select(&sampler, seed);
         }
         if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
-            preprocessor.code_by_effect(&sampler);
+            preprocessor.code_by_effect(&sampler, sample);
         }
         preprocessor.learn_weights(&geometry.feature_weights, &sampler, seed);
         if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
@@ -45,6 +53,18 @@ impl Preprocessor {
             preprocessor.project(&sampler, seed);
         }
         preprocessor
+    }
+
+    /// Adds the additive models that these votings adjust by, unless it has them.
+    pub fn with_additive(mut self, votings: impl IntoIterator<Item = Voting>, sample: Sample) -> Self {
+        let sampler = Sampler::new(sample, self.features(), 0);
+        for voting in votings.into_iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
+            let log = voting.target_scale == TargetScale::Log;
+            if self.additive.iter().all(|model| model.log != log) {
+                self.additive.push(sampler.additive(&self, Some(log)));
+            }
+        }
+        self
     }
 
     /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
@@ -78,7 +98,19 @@ impl Preprocessor {
             }
         }
         let centres_rows = geometry.distance == Distance::Correlation;
-        Self { norm, numbers, categories, effects: Vec::new(), levels: Vec::new(), projection: None, centres_rows }
+        let (effects, levels, additive) = Default::default();
+        Self {
+            norm,
+            numbers,
+            categories,
+            effects,
+            levels,
+            projection: None,
+            embedding: None,
+            centres_rows,
+            additive,
+            bounds_predictions: true,
+        }
     }
 
     fn match_numbers(&mut self, sample: Sample) {
@@ -102,21 +134,34 @@ impl Preprocessor {
     }
 
     /// Each category gets the spread of a typical number.
-    fn code_by_effect(&mut self, sampler: &Sampler) {
-        let (subsample, columns) = sampler.subsample(self, EFFECT_ROWS);
+    fn code_by_effect(&mut self, sampler: &Sampler, sample: Sample) {
+        let (additive, (subsample, _)) = (sampler.additive(self, None), sampler.subsample(self, SUBSAMPLE_ROWS));
         let variance = |values: &[f64]| Moments::of(values).squares / values.len() as f64;
         let typical =
             subsample.numbers.iter().map(|column| variance(column)).sum::<f64>() / subsample.numbers.len() as f64;
-        let categories = std::mem::take(&mut self.categories);
-        for (i, tables) in category_effects(&subsample).into_iter().enumerate() {
-            let CategoryScale { feature, factor } =
-                categories[columns[subsample.numbers.len() + i] - subsample.numbers.len()];
-            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &subsample.categories[i].0))).sum();
+        let mut outputs: Vec<usize> =
+            (0..if additive.classes.len() > 2 { additive.classes.len() } else { 1 }).collect();
+        let rows_of = |class: u32| sample.rows.iter().filter(|&&row| sample.target.of(row) == f64::from(class)).count();
+        outputs
+            .sort_by_cached_key(|&output| std::cmp::Reverse(additive.classes.get(output).map(|&class| rows_of(class))));
+        outputs.truncate(MOST_EFFECTS);
+        for CategoryScale { feature, factor } in std::mem::take(&mut self.categories) {
+            let codes = gather(codes_of(sample.features, feature), sample.rows);
+            let mut tables = vec![vec![0.0; codes.iter().max().map_or(0, |&code| code as usize + 1)]; outputs.len()];
+            for (&row, &code) in sample.rows.iter().zip(&codes) {
+                if tables[0][code as usize] == 0.0 {
+                    let effects = additive.effects(sample.features, row, feature);
+                    tables
+                        .iter_mut()
+                        .zip(&outputs)
+                        .for_each(|(table, &i)| table[code as usize] = effects[i] / additive.unit.max(1e-200));
+                }
+            }
+            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &codes))).sum();
             let wanted = if typical > 0.0 { typical } else { 1.0 };
             let factor = if spread > 1e-20 { factor * (wanted / spread).sqrt() } else { 0.0 };
             self.effects.extend(tables.into_iter().map(|places| EffectScale { feature, places, factor }));
         }
-        self.effects.sort_by_key(|scale| scale.feature);
     }
 
     fn learn_weights(&mut self, how: &FeatureWeights, sampler: &Sampler, seed: u64) {

@@ -4,10 +4,11 @@ mod curve;
 mod fitted;
 mod folds;
 mod learn;
-mod relevance;
+mod learned;
 mod transform;
 
 pub use curve::Curve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
 pub(crate) use folds::shared_by_folds;
 pub(crate) use learn::{only_scales, reads_target};
+pub use learned::{AdditiveModel, Embedding};

@@ -1,6 +1,6 @@
 //! Turns rows into points, as a fitted preprocessor says, and tells how to measure between them.
 
-use super::{Preprocessor, ProjectionMatrix, fitted::bounded};
+use super::{Embedding, Preprocessor, ProjectionMatrix, fitted::bounded};
 use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, gather},
@@ -17,7 +17,7 @@ pub(super) fn numbers_of(features: &Features, feature: usize) -> &[f64] {
     }
 }
 
-fn codes_of(features: &Features, feature: usize) -> &[u32] {
+pub(super) fn codes_of(features: &Features, feature: usize) -> &[u32] {
     match &features.columns[feature] {
         Column::Categories(codes) => codes,
         Column::Numbers(_) => unreachable!("a preprocessor is used only on features that it fits"),
@@ -29,6 +29,7 @@ impl Preprocessor {
     fn is_diagonal(&self) -> bool {
         self.norm != Norm::Cosine
             && self.projection.is_none()
+            && self.embedding.is_none()
             && self.effects.is_empty()
             && self.levels.is_empty()
             && self.numbers.iter().all(|scale| scale.curve.is_none())
@@ -58,6 +59,9 @@ impl Preprocessor {
 
     /// The columns of numbers that distances are taken between.
     pub(crate) fn coordinates(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
+        if let Some(embedding) = &self.embedding {
+            return embedding.transform(features, rows);
+        }
         let Some(projection) = &self.projection else { return self.scaled(features, rows) };
         let (axes, mut columns) = (projection.matrix(), vec![Vec::with_capacity(rows.len()); projection.axes.len()]);
         for rows in rows.chunks(PROJECTED_AT_ONCE) {
@@ -75,7 +79,12 @@ impl Preprocessor {
             let values = numbers_of(features, scale.feature);
             rows.iter().map(|&row| scale.code(values[row as usize])).collect()
         });
-        self.categories.iter().map(|scale| gather(codes_of(features, scale.feature), rows)).chain(levels).collect()
+        self.categories
+            .iter()
+            .filter(|_| self.embedding.is_none())
+            .map(|scale| gather(codes_of(features, scale.feature), rows))
+            .chain(levels)
+            .collect()
     }
 
     /// The points that [`Preprocessor::distances`] measures, for these rows. Where scaling is all, they keep
@@ -102,12 +111,9 @@ impl Preprocessor {
     pub(crate) fn distances(&self) -> FoldDistances {
         let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
         if !self.is_diagonal() {
-            factors = vec![
-                1.0;
-                self.projection
-                    .as_ref()
-                    .map_or(factors.len() + self.effects.len(), |projection| projection.axes.len())
-            ];
+            let projected = self.projection.as_ref().map(|projection| projection.axes.len());
+            let width = self.embedding.as_ref().map(Embedding::dimensions).or(projected);
+            factors = vec![1.0; width.unwrap_or(factors.len() + self.effects.len())];
             fills = vec![0.0; factors.len()];
         }
         FoldDistances::one(ScaledDistance {
@@ -121,7 +127,7 @@ impl Preprocessor {
 
     /// The difference that a mismatch makes in each of [`Preprocessor::codes`].
     pub(super) fn mismatches(&self) -> Vec<f64> {
-        let one_hot = self.scales().skip(self.numbers.len() + self.effects.len());
+        let one_hot = self.scales().skip(self.numbers.len() + self.effects.len()).filter(|_| self.embedding.is_none());
         one_hot.map(|(_, factor)| factor * self.norm.one_hot_mismatch()).collect()
     }
 }

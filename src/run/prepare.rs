@@ -8,7 +8,8 @@ use crate::{
     experiment::{Duplicates, Experiment, Recipe},
     metrics::Metric,
     sample::Target,
-    split::{Constraint, Split, SplitInput, copy_groups},
+    settings::Preset,
+    split::{Constraint, Plan, Split, SplitInput, copy_groups},
 };
 
 impl<'a> Run<'a> {
@@ -122,7 +123,9 @@ pub(super) fn split(dataset: &Dataset, recipe: &Recipe, groups: Option<&[u32]>) 
         given_folds: dataset.folds.as_deref(),
         first_test_row: (dataset.first_file_rows < count).then_some(dataset.first_file_rows),
     };
-    let split = recipe.plan.split(&rows, recipe.seed)?;
+    // A wide search fits a model in every fold, so it repeats the folds only until it has about 1,000 predictions.
+    let of_wide = (recipe.grid.preset == Preset::Wide).then(|| (1000 / dataset.first_file_rows).clamp(1, 5));
+    let split = Plan { repeats: recipe.plan.repeats.or(of_wide), ..recipe.plan }.split(&rows, recipe.seed)?;
     split.check_given(&rows, &dataset.row_numbers)?;
     recipe.check_after_split(dataset, &split)?;
     Ok(split)

@@ -157,7 +157,7 @@ impl Passes<'_> {
                     }
                     if self.refine(refiner, shortlist, (query, fold), radius).is_some() {
                         let (neighbors, offsets) = (refiner.neighbors(), &refiner.offsets[..]);
-                        block.push(Query { fold, positions, neighbors, offsets }, self.each);
+                        block.push(Query { fold, positions, neighbors, offsets }, self.request, self.each);
                     } else {
                         locked(&unproven).push((query, fold));
                     }

@@ -1,7 +1,8 @@
 //! Whether settings suit the data that they are to learn from.
 
 use super::{
-    Average, ClassWeights, Distance, FeatureWeights, Geometry, Grid, Projection, Settings, TargetScale, Voting,
+    Average, CategoryCoding, ClassWeights, Distance, FeatureWeights, Geometry, Grid, Projection, Selection, Settings,
+    TargetScale, Voting,
 };
 use crate::{
     basics::{Error, Result},
@@ -65,6 +66,16 @@ impl Geometry {
                     format!("each of the {} features needs a weight of 0, or from 1e-12 to 1e12", columns.len());
                 return refuse("search.feature_weights", cause, "only the weights' ratios matter");
             }
+        }
+        let is_beside_neural = self.pca.is_some()
+            || self.selection != Selection::All
+            || self.categories != CategoryCoding::OneHot
+            || self.feature_weights != FeatureWeights::Equal
+            || matches!(self.distance, Distance::Mahalanobis | Distance::Correlation);
+        if self.projection == Projection::Neural && is_beside_neural {
+            let cause = "the neural projection selects, codes, weighs and whitens the features itself";
+            let way_out = "leave out `selection`, `categories`, `feature_weights`, `pca`, and the distances mahalanobis and correlation; or use projection = \"learned\"";
+            return refuse("search.projection", cause, way_out);
         }
         let used = self.features(sample.features);
         if used.is_empty() {
@@ -137,8 +148,18 @@ impl Voting {
             Target::Values(_) if self.class_weights != ClassWeights::Equal => {
                 misplaced("search.class_weights", "classification")
             }
-            _ if self.threshold.is_some() && sample.target.classes() != 2 => {
-                misplaced("search.threshold", "a target of two classes")
+            _ if self.temperature.is_some_and(|it| !(1e-100..=1e100).contains(&it)) => refuse(
+                "search.temperature",
+                "a temperature is a number above 0",
+                "0.07 suits the cosine distance of embeddings",
+            ),
+            _ if self.nugget.is_some_and(|it| !(1e-3..=1e6).contains(&it)) => refuse(
+                "search.nugget",
+                "a nugget is a number from 0.001 to 1,000,000",
+                "try 0.3 for a smooth target, and 3 for a noisy one",
+            ),
+            _ if self.threshold.is_some() && sample.target.classes() == 0 => {
+                misplaced("search.threshold", "classification")
             }
             _ if self.threshold.is_some() && sample.target.positive().is_none() => {
                 refuse("search.threshold", "a threshold needs a positive class", "name one in `data.positive`")

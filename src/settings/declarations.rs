@@ -6,7 +6,7 @@
 use super::{
     Distance, FeatureSet, FeatureWeights, Preset, Settings,
     features::{FEATURE_SETS, FEATURE_WEIGHTS},
-    form::{COUNTS_OR_NONE, SHARES_OR_NONE, word, words},
+    form::{COUNTS_OR_NONE, NUMBERS_OR_NONE, SHARES_OR_NONE, word, words},
     named,
     setting::settings,
 };
@@ -33,7 +33,7 @@ settings! {
             FEATURE_WEIGHTS, IfChanged, "{} feature weights";
         /// The number of principal components to keep.
         pca: Option<usize> = search.pca: Vec<Option<usize>>, COUNTS_OR_NONE, IfChanged, "PCA to {}";
-        /// Whether the numbers are projected onto learned axes.
+        /// Whether rows are projected onto learned axes.
         projection: Projection = search.projection: Vec<Projection>, words(), IfChanged, "{} projection";
     }
 
@@ -41,11 +41,15 @@ settings! {
     voting: Voting + Copy {
         /// How a neighbour's weight falls with its distance.
         weights: Weights = search.weights: Vec<Weights>, words(), Always, "{} weights";
+        /// Under softmax weights, the difference in distance that divides a weight by e; none is 0.07.
+        temperature: Option<f64> = search.temperature: Vec<Option<f64>>, NUMBERS_OR_NONE, IfChanged, "temperature {}";
+        /// Under kriging weights, how noisy the target is taken to be; none is 1.
+        nugget: Option<f64> = search.nugget: Vec<Option<f64>>, NUMBERS_OR_NONE, IfChanged, "nugget {}";
         /// What happens when rows tie at the K-th distance.
         ties: Ties = search.ties: Ties, word(), IfChanged, "{} ties";
         /// What happens when classes tie in the vote.
         vote_ties: VoteTies = search.vote_ties: VoteTies, word(), IfChanged, "{} vote ties";
-        /// Whether the weights allow for the target's gradient among the neighbours.
+        /// Whether the vote allows for how the neighbours differ from the query.
         adjustment: Adjustment = search.adjustment: Vec<Adjustment>, words(), IfChanged, "{} adjustment";
         /// Regression: how the neighbours' values are combined.
         average: Average = search.average: Vec<Average>, words(), IfChanged, "{} of the neighbours";
@@ -53,6 +57,8 @@ settings! {
         target_scale: TargetScale = search.target_scale: Vec<TargetScale>, words(), IfChanged, "{} target scale";
         /// Classification: whether rare classes' votes count for more.
         class_weights: ClassWeights = search.class_weights: Vec<ClassWeights>, words(), IfChanged, "{} class weights";
+        /// Classification: whether class weights change the probabilities, or only which class is predicted.
+        probabilities: ProbabilityRule = search.probabilities: Vec<ProbabilityRule>, words(), IfChanged, "{} probabilities";
         /// Two classes: the probability from which the positive class is predicted.
         threshold: Option<f64> = search.threshold: Vec<Option<f64>>, SHARES_OR_NONE, IfChanged, "threshold {}";
     }
@@ -103,6 +109,8 @@ named! {
         None = "none",
         /// By the linear map under which near rows predict each other best.
         Learned = "learned",
+        /// Numbers and categories together, by a small neural network beside such a map.
+        Neural = "neural",
     }
 }
 
@@ -125,6 +133,10 @@ named! {
         Rank = "rank",
         /// Samworth's weights, by rank and the number of features.
         Optimal = "optimal",
+        /// The exponential of minus the distance over the temperature.
+        Softmax = "softmax",
+        /// Ordinary kriging, which allows for how near the neighbours are to each other. None is negative.
+        Kriging = "kriging",
     }
 }
 
@@ -149,14 +161,38 @@ named! {
 }
 
 named! {
-    /// Whether the weights allow for the target's gradient among the neighbours.
+    /// Whether the vote allows for how the neighbours differ from the query.
     Adjustment, "adjustment" {
-        /// They do not, and none is negative.
+        /// It does not.
         None = "none",
-        /// They are those of a linear fit to the neighbours, with a light ridge penalty. Some may be negative.
+        /// The weights are those of a linear fit to the neighbours, with a light ridge penalty. Some may be negative.
         Linear = "linear",
         /// The same with a heavy penalty, which suits noisy targets.
         Damped = "damped",
+        /// Each neighbour's target is adjusted to the query, feature by feature, by an additive model.
+        Additive = "additive",
+        /// The same, but by half as much.
+        HalfAdditive = "half-additive",
+    }
+}
+
+impl Adjustment {
+    /// How much of the additive adjustment is made, if any is.
+    pub fn additive_share(self) -> Option<f64> {
+        match self {
+            Self::None | Self::Linear | Self::Damped => None,
+            Self::Additive => Some(1.0),
+            Self::HalfAdditive => Some(0.5),
+        }
+    }
+
+    /// The penalty of the local linear fit, times K, if one is made.
+    pub(crate) fn local_penalty(self) -> Option<f64> {
+        match self {
+            Self::None | Self::Additive | Self::HalfAdditive => None,
+            Self::Linear => Some(0.2),
+            Self::Damped => Some(2.0),
+        }
     }
 }
 
@@ -187,5 +223,15 @@ named! {
         Equal = "equal",
         /// A vote is divided by its class's number of training rows.
         Balanced = "balanced",
+    }
+}
+
+named! {
+    /// Whether class weights change the probabilities.
+    ProbabilityRule, "rule for probabilities" {
+        /// They do: a probability is a share of the weighted vote.
+        Weighted = "weighted",
+        /// They only decide which class is predicted, so probabilities stay calibrated.
+        Unweighted = "unweighted",
     }
 }

@@ -52,6 +52,9 @@ pub const SHARES_OR_NONE: Form<Vec<Option<f64>>> = Form {
     read: |field| field.filled_list(|item| item.unless_none(Field::number)),
 };
 
+pub const NUMBERS_OR_NONE: Form<Vec<Option<f64>>> =
+    Form { shape: Shape::Several(&Shape::Either(&Shape::Number, &NONE)), ..SHARES_OR_NONE };
+
 pub const fn word<T: Named>() -> Form<T> {
     Form { shape: Shape::Word(T::NAMES), read: |field| field.word() }
 }

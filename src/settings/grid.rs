@@ -1,13 +1,13 @@
 //! The candidates to try, and the rule that chooses among them.
 
-use super::{Grid, Settings, declarations::DECLARED, named};
+use super::{ClassWeights, Grid, ProbabilityRule, Settings, Weights, declarations::DECLARED, named};
 
 named! {
     /// What is done with the settings that a grid does not name.
     Preset, "preset" {
         /// They keep their defaults.
         Plain = "plain",
-        /// They are tuned, in stages.
+        /// They are tuned, among a fixed list of candidates.
         Wide = "wide",
     }
 }
@@ -29,14 +29,12 @@ impl Grid {
             return self.k.clone();
         }
         // Every small K, then steps of about a fifth: large values differ little from their neighbours.
-        // A wide search tries local fits, which gain from many more neighbours than a plain vote does.
-        let wanted = if self.preset == Preset::Wide { 120 } else { (2 * rows.isqrt()).clamp(30, 100) };
-        let largest = wanted.min(rows / 2).max(1);
+        let largest = (2 * rows.isqrt()).clamp(30, 100).min(rows / 2).max(1);
         let next = |&k: &usize| (k < largest).then(|| if k < 30 { k + 1 } else { ((k + k / 5) / 5 * 5).min(largest) });
         std::iter::successors(Some(1), next).collect()
     }
 
-    /// How many candidates [`Grid::candidates`] makes, without making them.
+    /// The most candidates that [`Grid::candidates`] can make, without making them.
     pub fn size(&self, rows: usize) -> usize {
         DECLARED.iter().fold(self.ks(rows).len(), |size, setting| size.saturating_mul((setting.count)(self).max(1)))
     }
@@ -50,7 +48,27 @@ impl Grid {
         for setting in listed {
             all = vary(&all, (setting.count)(self), |settings, i| (setting.assign)(settings, self, i));
         }
-        let ks = self.ks(rows);
+        // A setting that belongs to another value of another setting would only repeat a candidate.
+        let mut distinct: Vec<Settings> = Vec::new();
+        for mut settings in all {
+            let voting = &mut settings.voting;
+            voting.temperature = voting.temperature.filter(|_| voting.weights == Weights::Softmax);
+            voting.nugget = voting.nugget.filter(|_| voting.weights == Weights::Kriging);
+            voting.probabilities = match (voting.class_weights, self.preset) {
+                (ClassWeights::Equal, _) => ProbabilityRule::default(),
+                (_, Preset::Wide) if self.probabilities.is_empty() => ProbabilityRule::Unweighted,
+                _ => voting.probabilities,
+            };
+            if !distinct
+                .iter()
+                .rev()
+                .take_while(|other| other.geometry == settings.geometry)
+                .any(|other| *other == settings)
+            {
+                distinct.push(settings);
+            }
+        }
+        let (all, ks) = (distinct, self.ks(rows));
         vary(&all, ks.len(), |settings, i| settings.k = ks[i])
     }
 

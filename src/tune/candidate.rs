@@ -45,12 +45,12 @@ pub struct Candidate {
     pub scores: Vec<Score>,
 }
 
-/// One step of a staged search.
+/// One group of a wide search's candidates.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stage {
     /// What was tried, in a few plain words.
     pub name: String,
-    /// The leading candidate once the step was done.
+    /// The leading candidate among this group and those before it.
     pub leader: usize,
 }
 
@@ -59,10 +59,10 @@ pub struct Stage {
 pub struct Tuned {
     /// All that were scored.
     pub candidates: Vec<Candidate>,
-    /// The one with the best score.
+    /// The one that the rule `best` would choose.
     pub best: usize,
     /// The one that the rule chose.
     pub chosen: usize,
-    /// Empty unless the search was staged; then the first is plain KNN.
+    /// Empty unless the search was wide; then the first is plain KNN.
     pub stages: Vec<Stage>,
 }

@@ -1,6 +1,6 @@
 //! The scores decide.
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, Score};
 use crate::{metrics::Metric, settings::Rule};
 
 /// Scores within this share of the best one's size are equal.
@@ -8,14 +8,19 @@ const EQUAL: f64 = 1e-12;
 
 /// The candidate that the rule picks by the first score. `None` if no candidate has one that is defined.
 pub fn choose(candidates: &[Candidate], metric: Metric, rule: Rule) -> Option<usize> {
-    let loss = |i: usize| candidates[i].scores[0].score * if metric.lower_is_better() { 1.0 } else { -1.0 };
+    choose_by(&candidates.iter().map(|it| (it.settings.k, it.scores[0])).collect::<Vec<_>>(), metric, rule)
+}
+
+/// The same, of some candidates' K and score.
+pub(super) fn choose_by(candidates: &[(usize, Score)], metric: Metric, rule: Rule) -> Option<usize> {
+    let loss = |i: usize| candidates[i].1.score * if metric.lower_is_better() { 1.0 } else { -1.0 };
     let lowest = |among: &[usize]| among.iter().map(|&i| loss(i)).fold(f64::INFINITY, f64::min);
     let within =
         |among: &[usize], limit: f64| -> Vec<usize> { among.iter().copied().filter(|&i| loss(i) <= limit).collect() };
     let equal_best = |among: &[usize]| within(among, lowest(among) + EQUAL * lowest(among).abs());
     let of_largest_k = |mut among: Vec<usize>| {
-        let largest = among.iter().map(|&i| candidates[i].settings.k).max();
-        among.retain(|&i| Some(candidates[i].settings.k) == largest);
+        let largest = among.iter().map(|&i| candidates[i].0).max();
+        among.retain(|&i| Some(candidates[i].0) == largest);
         among
     };
     let all: Vec<usize> = (0..candidates.len()).filter(|&i| loss(i).is_finite()).collect();
@@ -23,19 +28,17 @@ pub fn choose(candidates: &[Candidate], metric: Metric, rule: Rule) -> Option<us
     if rule == Rule::Best {
         return Some(best);
     }
-    let limit = (lowest(&all) + candidates[best].scores[0].se).max(loss(best));
+    let limit = (lowest(&all) + candidates[best].1.se).max(loss(best));
     equal_best(&of_largest_k(within(&all, limit))).first().copied()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{settings::Settings, tune::Score};
 
     fn chosen(scores: &[(usize, f64)], se: f64, metric: Metric, rule: Rule) -> Option<usize> {
-        let candidate =
-            |&(k, score)| Candidate { settings: Settings::new(k), scores: vec![Score { score, fold_mean: score, se }] };
-        choose(&scores.iter().map(candidate).collect::<Vec<_>>(), metric, rule)
+        let candidate = |&(k, score)| (k, Score { score, fold_mean: score, se });
+        choose_by(&scores.iter().map(candidate).collect::<Vec<_>>(), metric, rule)
     }
 
     #[test]

@@ -67,13 +67,17 @@ impl<'a> CrossValidation<'a> {
     fn accumulate<'l>(&self, models: &FoldModels, batch: &[usize], layout: &'l Layout, part: usize) -> Accumulator<'l> {
         let with_probabilities = self.validation.metrics.iter().any(|metric| metric.needs_probabilities());
         let (votes, accumulators) = (votes_of(self.candidates, batch), Pool::default());
-        models.for_each_search(Scope::Part { index: part, count: self.parts }, &self.progress(), &|search, targets| {
-            let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
-            search.kneighbors(aggregator.request(), &|neighbors| {
-                let predictions = aggregator.predict(neighbors, targets);
-                self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
-            });
-        });
+        models.for_each_search(
+            Scope::Part { index: part, count: self.parts },
+            &self.progress(),
+            &|search, targets, trends| {
+                let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
+                search.kneighbors(aggregator.request(), &|neighbors| {
+                    let predictions = aggregator.predict(neighbors, targets, trends);
+                    self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
+                });
+            },
+        );
         accumulators.into_values().into_iter().reduce(Accumulator::merge).unwrap_or_else(|| Accumulator::new(layout))
     }
 
@@ -198,8 +202,7 @@ impl<'a> Validation<'a> {
 
     /// The folds' models for a group of candidates, and for at most so many queries.
     fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
-        let (geometry, request) =
-            (&candidates[group[0]].geometry, Aggregator::request_for(&votes_of(candidates, group)));
+        let (geometry, votes) = (&candidates[group[0]].geometry, &votes_of(candidates, group));
         FoldModels::new(
             self.sample,
             self.folds,
@@ -207,7 +210,7 @@ impl<'a> Validation<'a> {
             self.seed,
             self.preprocessors,
             queries.min(self.sample.rows.len()),
-            request,
+            votes,
         )
     }
 

@@ -10,6 +10,7 @@ mod wide;
 pub use candidate::{Candidate, Score, Stage, Tuned, Validation};
 pub use choice::choose;
 use cross_validate::CrossValidation;
+use wide::WideSearch;
 
 use crate::{
     basics::{Error, Result},
@@ -17,19 +18,26 @@ use crate::{
 };
 
 impl Validation<'_> {
-    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`].
+    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`](crate::split::Folds).
     pub fn tune(&self, grid: &Grid, rule: Rule) -> Result<Tuned> {
-        let (candidates, stages) = match grid.preset {
-            Preset::Plain => (self.score(&grid.candidates(self.folds.fewest_train_rows()))?, Vec::new()),
-            Preset::Wide => wide::search(self, grid)?,
-        };
         let metric = self.metrics[0];
-        let [Some(best), Some(chosen)] = [Rule::Best, rule].map(|rule| choose(&candidates, metric, rule)) else {
-            return Err(Error::input(format!("{metric} is not defined on the training rows, so it cannot choose"))
+        let undefined = || {
+            Error::input(format!("{metric} is not defined on the training rows, so it cannot choose"))
                 .help("it needs more than one value of the target in them; put another metric first")
-                .key("evaluate.metrics", Some(&metric.to_string())));
+                .key("evaluate.metrics", Some(&metric.to_string()))
         };
-        Ok(Tuned { candidates, best, chosen, stages })
+        if grid.preset == Preset::Plain {
+            let candidates = self.score(&grid.candidates(self.folds.fewest_train_rows()))?;
+            let (best, chosen) =
+                choose(&candidates, metric, Rule::Best).zip(choose(&candidates, metric, rule)).ok_or_else(undefined)?;
+            return Ok(Tuned { candidates, best, chosen, stages: Vec::new() });
+        }
+        let search = WideSearch::new(self, grid);
+        let mut candidates = Validation { metrics: &search.metrics, ..*self }.score(&search.candidates)?;
+        let stages = |rule| search.stages(&candidates, rule, self.sample.rows.len()).ok_or_else(undefined);
+        let (best, stages) = (stages(Rule::Best)?.pop().map_or(0, |stage| stage.leader), stages(rule)?);
+        candidates.iter_mut().for_each(|candidate| candidate.scores.truncate(self.metrics.len()));
+        Ok(Tuned { candidates, best, chosen: stages[stages.len() - 1].leader, stages })
     }
 
     /// Scores these candidates. Those of one geometry share a search.
@@ -39,13 +47,13 @@ impl Validation<'_> {
 
     /// Does part `index` (from 0) of `count` of the searching, into `work`.
     pub fn shard(&self, grid: &Grid, index: usize, count: usize) -> Result<()> {
-        if grid.preset == Preset::Wide {
-            return Err(Error::input(
-                "a wide search cannot be split into shards, as each stage depends on the one before",
-            )
-            .help("run it whole (--work alone still lets it resume), or list the settings to try under [search]")
-            .key("search.preset", None));
-        }
-        CrossValidation::new(self, &grid.candidates(self.folds.fewest_train_rows()))?.shard(index, count)
+        let (candidates, metrics) = match grid.preset {
+            Preset::Plain => (grid.candidates(self.folds.fewest_train_rows()), self.metrics.to_vec()),
+            Preset::Wide => {
+                let search = WideSearch::new(self, grid);
+                (search.candidates, search.metrics)
+            }
+        };
+        CrossValidation::new(&Validation { metrics: &metrics, ..*self }, &candidates)?.shard(index, count)
     }
 }

@@ -5,6 +5,7 @@ use super::{
     kernels::{FixedKernel, Kernel},
     targets::{Detail, TrainingTargets},
     ties::{Cut, tied_with_first},
+    trend::Trend,
     values::Averages,
     weights::{Neighborhood, Weighting, detail_for},
 };
@@ -12,7 +13,7 @@ use crate::{
     basics::parallel::Pool,
     neighbors::{Neighbors, Query, Request},
     sample::{Predictions, Probabilities},
-    settings::{Adjustment, Ties, Voting},
+    settings::{Adjustment, ClassWeights, ProbabilityRule, Ties, Voting},
 };
 
 /// A training row that counts in a prediction.
@@ -65,18 +66,22 @@ impl Aggregator {
         let request = Self::request_for(candidates);
         let mut by_k: Vec<(usize, (usize, Voting))> = candidates.iter().copied().enumerate().collect();
         by_k.sort_by_key(|(_, (k, _))| *k);
+        let are_adjusted = candidates.iter().any(|(_, voting)| voting.adjustment.additive_share().is_some());
         let mut groups: Vec<Group> = Vec::new();
         for (column, (k, voting)) in by_k {
             let weighting = Weighting::new(k, voting, dimensions);
-            let Voting { weights, ties, vote_ties, .. } = voting;
+            let Voting { weights, temperature, ties, vote_ties, .. } = voting;
             let cumulative = match weighting.kernel {
-                Kernel::Fixed(kernel) if voting == Voting { weights, ties, vote_ties, ..Voting::default() } => {
+                Kernel::Fixed(kernel)
+                    if voting == Voting { weights, temperature, ties, vote_ties, ..Voting::default() } =>
+                {
                     Some(kernel)
                 }
                 _ => None,
             };
-            // The mean of equal rows' targets gives neither their median nor their logarithms.
-            let detail = detail_for(&voting, request.k, classes == 0 && cumulative.is_none());
+            // The mean of equal rows' targets gives neither their median nor their logarithms, and their trends
+            // may differ.
+            let detail = detail_for(&voting, request.k, (classes == 0 && cumulative.is_none()) || are_adjusted);
             let fits = |group: &Group| match cumulative {
                 Some(_) => group.weightings[0].voting == voting,
                 None => group.cumulative.is_none() && group.detail == detail,
@@ -101,12 +106,15 @@ impl Aggregator {
     /// What these candidates need of a search.
     pub fn request_for(candidates: &[(usize, Voting)]) -> Request {
         let votings = || candidates.iter().map(|(_, voting)| voting);
-        let mut weights: Vec<_> = votings().map(|voting| voting.weights).collect();
-        weights.dedup();
+        let mut of_each_weighting: Vec<&Voting> = votings().collect();
+        of_each_weighting.dedup_by_key(|voting| voting.weights);
+        let kernels: Vec<Kernel> = of_each_weighting.into_iter().map(|voting| Kernel::new(voting, 1, 1)).collect();
         Request {
             k: candidates.iter().map(|(k, _)| *k).max().unwrap_or(1),
-            and_next: weights.into_iter().any(|weights| Kernel::new(weights, 1, 1).reads_next()),
-            with_offsets: votings().any(|voting| voting.adjustment != Adjustment::None),
+            and_next: kernels.iter().any(Kernel::reads_next),
+            with_offsets: votings().any(|voting| voting.adjustment.local_penalty().is_some())
+                || kernels.iter().any(|kernel| matches!(kernel, Kernel::Kriging(_))),
+            row_by_row: votings().any(|voting| voting.adjustment.additive_share().is_some()),
         }
     }
 
@@ -120,8 +128,8 @@ impl Aggregator {
         self.request
     }
 
-    /// For one query after another, each candidate's prediction.
-    pub fn predict(&self, neighbors: &Neighbors, targets: &TrainingTargets) -> Predictions {
+    /// For one query after another, each candidate's prediction. `trends` are those that the candidates adjust by.
+    pub fn predict(&self, neighbors: &Neighbors, targets: &TrainingTargets, trends: &[Trend]) -> Predictions {
         let count = neighbors.count() * self.candidates;
         let mut values = vec![0.0; count];
         let mut probabilities = self.with_probabilities.then(|| Probabilities::with_rows(count));
@@ -137,7 +145,7 @@ impl Aggregator {
                 if shared.is_none_or(|previous| previous.ks != group.ks) {
                     Cut::for_each_k(&scratch.neighborhood.neighbors, &group.ks, &mut scratch.cuts);
                 }
-                scratch.predict(group, &query, targets, output);
+                scratch.predict(group, &query, targets, trends, output);
             }
         }
         Predictions { values, probabilities: probabilities.unwrap_or_default() }
@@ -189,7 +197,14 @@ impl Scratch {
         }
     }
 
-    fn predict(&mut self, group: &Group, query: &Query, targets: &TrainingTargets, output: &mut Output) {
+    fn predict(
+        &mut self,
+        group: &Group,
+        query: &Query,
+        targets: &TrainingTargets,
+        trends: &[Trend],
+        output: &mut Output,
+    ) {
         let Self { neighborhood, cuts, votes, averages } = self;
         if let Some(kernel) = group.cumulative {
             let (Neighborhood { neighbors, weights, .. }, voting) = (&mut *neighborhood, &group.weightings[0].voting);
@@ -208,13 +223,59 @@ impl Scratch {
                 continue;
             }
             neighborhood.weigh(weighting, cut, query, targets);
-            let Neighborhood { neighbors, weights, .. } = &*neighborhood;
             for &(column, ref voting) in members {
+                let trend = Trend::of(trends, voting);
                 match targets.classes() {
-                    0 => output.values[column] = averages.weighted(neighbors, weights, voting),
-                    _ => votes.weighted(weights, voting, targets.positive, column, output),
+                    0 => output.values[column] = value(averages, neighborhood, voting, trend, query, targets),
+                    _ => class(votes, neighborhood, voting, trend, query, targets, (column, output)),
                 }
             }
         }
     }
+}
+
+fn value(
+    averages: &mut Averages,
+    weighed: &Neighborhood,
+    voting: &Voting,
+    trend: Option<(&Trend, f64)>,
+    query: &Query,
+    targets: &TrainingTargets,
+) -> f64 {
+    let values = averages.values(&weighed.neighbors, trend, query.positions[0]);
+    let mut value = values.average(&weighed.weights, voting);
+    if voting.adjustment == Adjustment::None || !targets.is_bounded {
+        return value;
+    }
+    if voting.adjustment.local_penalty().is_some() {
+        let [low, high] = values.bounds(&weighed.counted);
+        value = value.max(low).min(high);
+    }
+    targets.with_common_sign(query.fold, value)
+}
+
+fn class(
+    votes: &mut ClassVotes,
+    weighed: &Neighborhood,
+    voting: &Voting,
+    trend: Option<(&Trend, f64)>,
+    query: &Query,
+    targets: &TrainingTargets,
+    (column, output): (usize, &mut Output),
+) {
+    votes.count(&weighed.weights);
+    if let Some((trend, share)) = trend {
+        let of_row = |all: &'_ [f64], position: u32, class: usize| all[position as usize * targets.classes() + class];
+        for class in 0..targets.classes() {
+            let of_neighbors = weighed
+                .neighbors
+                .iter()
+                .zip(&weighed.weights)
+                .map(|(it, weight)| weight * of_row(&trend.train, it.position, class));
+            votes.add(class, share * (of_row(&trend.queries, query.positions[0], class) - of_neighbors.sum::<f64>()));
+        }
+    }
+    let decides = voting.class_weights == ClassWeights::Balanced && voting.probabilities == ProbabilityRule::Unweighted;
+    let class_weight = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
+    votes.finish(voting, targets.positive, decides.then_some(&class_weight), column, output);
 }

@@ -100,30 +100,51 @@ impl ClassVotes {
             }
             self.votes.clear();
             self.votes.extend(self.full.iter().zip(&self.tied).map(|(full, tied)| full + share * tied));
-            self.decide(rule, column, output);
+            output.values[column] = self.winner(rule);
+            self.write_probabilities(column, output);
         }
     }
 
-    /// The winner for one K, from the final weight of each neighbour that counts.
-    pub fn weighted(
-        &mut self,
-        weights: &[f64],
-        voting: &Voting,
-        positive: Option<u32>,
-        column: usize,
-        output: &mut Output,
-    ) {
+    /// Counts the votes for one K, from the final weight of each neighbour that counts.
+    pub fn count(&mut self, weights: &[f64]) {
         self.votes.clear();
         self.votes.resize(self.slots.len(), 0.0);
         self.voted.iter().zip(weights).for_each(|(&slot, weight)| self.votes[slot as usize] += weight);
-        // A local fit's weights can leave a class below 0.
-        self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
-        self.decide(voting.vote_ties, column, output);
-        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
-            let vote = self.votes.get(self.slot_of[positive as usize] as usize).unwrap_or(&0.0);
-            let wins = vote / self.votes.iter().sum::<f64>() >= threshold * (1.0 - TIE);
-            output.values[column] = f64::from(if wins { positive } else { 1 - positive });
+    }
+
+    /// Adds this much to a class's vote. One that no neighbour has counts as infinitely far.
+    pub fn add(&mut self, class: usize, vote: f64) {
+        if self.slot_of[class] == ABSENT {
+            self.slot_of[class] = self.slots.len() as u32;
+            self.slots.push((class as u32, f64::INFINITY));
+            self.votes.push(0.0);
         }
+        self.votes[self.slot_of[class] as usize] += vote;
+    }
+
+    /// The prediction from the counted votes. With `class_weight`, that moves the decision and not the probabilities.
+    pub fn finish(
+        &mut self,
+        voting: &Voting,
+        positive: Option<u32>,
+        class_weight: Option<&dyn Fn(u32) -> f64>,
+        column: usize,
+        output: &mut Output,
+    ) {
+        // An adjustment can leave a class below 0.
+        self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
+        self.write_probabilities(column, output);
+        if let Some(class_weight) = class_weight {
+            let voted = self.votes.iter_mut().zip(&self.slots).filter(|(vote, _)| **vote > 0.0);
+            voted.for_each(|(vote, slot)| *vote *= class_weight(slot.0));
+        }
+        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
+            let total: f64 = self.votes.iter().sum();
+            if let Some(vote) = self.votes.get_mut(self.slot_of[positive as usize] as usize) {
+                *vote = if *vote / total >= threshold * (1.0 - TIE) { f64::MAX } else { 0.0 };
+            }
+        }
+        output.values[column] = self.winner(voting.vote_ties);
     }
 
     fn start(&mut self, weights: &[f64]) -> Lead {
@@ -160,13 +181,15 @@ impl ClassVotes {
         weights.iter().sum()
     }
 
-    fn decide(&self, rule: VoteTies, column: usize, output: &mut Output) {
+    fn winner(&self, rule: VoteTies) -> f64 {
         let least = self.votes.iter().fold(0.0, |top, &vote| if vote > top { vote } else { top }) * (1.0 - TIE);
         let mut leading = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 >= least).map(|slot| *slot.0);
         let (first, nearest) = leading.next().unwrap_or(self.slots[0]);
         let limit = if rule == VoteTies::Nearest { nearest * (1.0 + TIE) } else { f64::INFINITY };
-        output.values[column] =
-            f64::from(leading.take_while(|slot| slot.1 <= limit).map(|slot| slot.0).fold(first, u32::min));
+        f64::from(leading.take_while(|slot| slot.1 <= limit).map(|slot| slot.0).fold(first, u32::min))
+    }
+
+    fn write_probabilities(&self, column: usize, output: &mut Output) {
         if let Some(probabilities) = &mut output.probabilities {
             let total: f64 = self.votes.iter().sum();
             let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);

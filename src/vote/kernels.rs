@@ -5,7 +5,7 @@ use super::{
     targets::LabeledNeighbor,
     ties::{Cut, tied_with_first},
 };
-use crate::settings::Weights;
+use crate::settings::{Voting, Weights};
 
 /// One weighting, for one K.
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub(super) enum Kernel {
     Bandwidth(fn(f64, f64) -> f64, f64),
     /// For each i from 0 to K, the weight of the first i ranks together.
     ByRank(Vec<f64>),
+    /// With this nugget. It starts from uniform weights, and needs the neighbours' offsets.
+    Kriging(f64),
 }
 
 /// Weights that do not depend on K, so that running sums serve every K.
@@ -24,16 +26,20 @@ pub(super) enum FixedKernel {
     Uniform,
     Inverse,
     InverseSquare,
+    /// With this temperature.
+    Softmax(f64),
 }
 
 impl Kernel {
-    pub fn new(weights: Weights, k: usize, dimensions: usize) -> Self {
+    pub fn new(voting: &Voting, k: usize, dimensions: usize) -> Self {
         let by_rank = |total: &dyn Fn(f64) -> f64| Self::ByRank((0..=k).map(|i| total(i as f64)).collect());
         let (k, half) = (k as f64, dimensions as f64 / 2.0);
-        match weights {
+        match voting.weights {
             Weights::Uniform => Self::Fixed(FixedKernel::Uniform),
             Weights::Distance => Self::Fixed(FixedKernel::Inverse),
             Weights::InverseSquare => Self::Fixed(FixedKernel::InverseSquare),
+            Weights::Softmax => Self::Fixed(FixedKernel::Softmax(voting.temperature.unwrap_or(0.07))),
+            Weights::Kriging => Self::Kriging(voting.nugget.unwrap_or(1.0)),
             Weights::Triangular => Self::Bandwidth(|u, _| 1.0 - u, 0.0),
             Weights::Epanechnikov => Self::Bandwidth(|u, _| 1.0 - u * u, 0.0),
             Weights::Gaussian => Self::Bandwidth(|u, z| libm::exp(-0.5 * z * z * u * u), two_sided_z(1.0 / (k + 1.0))),
@@ -52,7 +58,7 @@ impl Kernel {
         let fixed = if let Self::Fixed(fixed) = self { *fixed } else { FixedKernel::Uniform };
         fixed.weigh(&neighbors[..cut.end], to);
         match *self {
-            Self::Fixed(_) => {}
+            Self::Fixed(_) | Self::Kriging(_) => {}
             Self::Bandwidth(shape, number) => by_bandwidth(neighbors, cut, to, |u| shape(u, number)),
             Self::ByRank(ref totals) => by_rank(neighbors, cut, totals, to),
         }
@@ -69,6 +75,9 @@ impl FixedKernel {
             Self::Uniform => to.extend(all.map(|(rows, _)| rows)),
             Self::Inverse | Self::InverseSquare if nearest == 0.0 => {
                 to.extend(all.map(|(rows, distance)| if distance == 0.0 { rows } else { 0.0 }));
+            }
+            Self::Softmax(temperature) => {
+                to.extend(all.map(|(rows, distance)| rows * libm::exp((nearest - distance) / temperature)))
             }
             Self::Inverse => to.extend(all.map(|(rows, distance)| rows * (nearest / distance))),
             Self::InverseSquare => {

@@ -3,16 +3,11 @@
 //! A ridge regression on the neighbours, read off at the query, is a weighted sum of their targets. Those
 //! weights depend on the neighbours' offsets alone, so one set serves values and every class alike.
 
-use crate::{
-    basics::algebra::{Matrix, add_scaled, dot, solve},
-    settings::Adjustment,
-};
+use crate::basics::algebra::{Matrix, add_scaled, dot, solve};
 
 /// Fits to one query's neighbours. It keeps its working memory.
 #[derive(Debug, Default)]
 pub(super) struct LocalFit {
-    /// Row i leads from the query to neighbour i.
-    pub offsets: Matrix<f64>,
     /// The offsets' products with each other, which serve every K. Without rows until they are needed.
     products: Matrix<f64>,
     design: Matrix<f64>,
@@ -27,22 +22,21 @@ impl LocalFit {
 
     /// Replaces the first neighbours' weights by those of the fit. Their sum stays positive, but is not kept.
     ///
-    /// The fit minimises the weighted squared errors, plus the squared gradient times a penalty: a multiple of
-    /// the weighted squared offsets' sum, over `k`.
-    pub fn adjust(&mut self, adjustment: Adjustment, k: usize, weights: &mut [f64]) {
-        let penalty = if adjustment == Adjustment::Damped { 2.0 } else { 0.2 } / k as f64;
+    /// The fit minimises the weighted squared errors, plus the squared gradient times `penalty` times the weighted
+    /// squared offsets' sum. Row `i` of `offsets` leads from the query to neighbour `i`.
+    pub fn adjust(&mut self, offsets: &Matrix<f64>, penalty: f64, weights: &mut [f64]) {
         self.roots.clear();
         self.roots.extend(weights.iter().map(|weight| weight.sqrt()));
         // The same answer comes from the neighbours' products or from the columns'; the fewer are quicker.
-        if weights.len() < self.offsets.columns {
-            self.by_neighbors(penalty, weights);
+        if weights.len() < offsets.columns {
+            self.by_neighbors(offsets, penalty, weights);
         } else {
-            self.by_columns(penalty, weights);
+            self.by_columns(offsets, penalty, weights);
         }
     }
 
-    fn by_neighbors(&mut self, penalty: f64, weights: &mut [f64]) -> Option<()> {
-        let Self { offsets, products, design, roots } = self;
+    fn by_neighbors(&mut self, offsets: &Matrix<f64>, penalty: f64, weights: &mut [f64]) -> Option<()> {
+        let Self { products, design, roots } = self;
         if products.rows == 0 {
             let nearest = offsets.view().top(offsets.columns);
             *products = nearest.times(nearest.transposed());
@@ -58,8 +52,8 @@ impl LocalFit {
         Some(())
     }
 
-    fn by_columns(&mut self, penalty: f64, weights: &mut [f64]) -> Option<()> {
-        let Self { offsets, design, roots, .. } = self;
+    fn by_columns(&mut self, offsets: &Matrix<f64>, penalty: f64, weights: &mut [f64]) -> Option<()> {
+        let Self { design, roots, .. } = self;
         design.refill(roots.len(), offsets.columns, |i| {
             let root = roots[i];
             offsets.row(i).iter().map(move |cell| cell * root)

@@ -3,11 +3,14 @@
 mod aggregator;
 mod classes;
 mod kernels;
+mod kriging;
 mod local_fit;
 mod targets;
 mod ties;
+mod trend;
 mod values;
 mod weights;
 
 pub use aggregator::{Aggregator, WeightedNeighbor};
 pub use targets::TrainingTargets;
+pub use trend::Trend;

@@ -40,7 +40,9 @@ pub struct TrainingTargets<'a> {
     totals: Vec<(u32, Vec<(f64, u32)>)>,
     unique: Arc<UniqueRows>,
     mask: Option<Arc<FoldMask<'a>>>,
-    /// For each repeat and class, the folds of its rows, rising. Few votings ever ask.
+    /// Whether adjusted values are kept within bounds.
+    pub(crate) is_bounded: bool,
+    /// For each repeat and class (or sign of a value: below 0, 0, above), the folds of its rows, rising. Few votings ever ask.
     class_folds: OnceLock<Vec<Vec<Vec<u32>>>>,
 }
 
@@ -66,7 +68,7 @@ impl<'a> TrainingTargets<'a> {
             f64::NAN
         };
         let common = (0..unique.count() as u32).map(common_value).collect();
-        Self { classes, positive, values, common, totals, unique, mask, class_folds: OnceLock::new() }
+        Self { classes, positive, values, common, totals, unique, mask, is_bounded: true, class_folds: OnceLock::new() }
     }
 
     /// The number of classes; 0 for regression.
@@ -137,11 +139,19 @@ impl<'a> TrainingTargets<'a> {
         to.extend(left.into_iter().filter(|total| total.1 > 0).map(|(class, rows)| labeled(class, rows)));
     }
 
+    /// Regression: the value with the sign that all of the fold's training rows share, if they share one.
+    pub(super) fn with_common_sign(&self, fold: Fold, value: f64) -> f64 {
+        if self.class_count(fold, if value < 0.0 { 0 } else { 2 }) == 0 { 0.0 } else { value }
+    }
+
     /// How many rows of the class the fold trains on.
     pub(super) fn class_count(&self, fold: Fold, class: usize) -> usize {
         let by_class = |fold_of: &Vec<u32>| {
-            let mut by_class = vec![Vec::new(); self.classes];
-            self.values.iter().zip(fold_of).for_each(|(&class, &fold)| by_class[class as usize].push(fold));
+            let mut by_class = vec![Vec::new(); self.classes.max(3)];
+            let class = |value: f64| {
+                if self.classes > 0 { value as usize } else { usize::from(value >= 0.0) + usize::from(value > 0.0) }
+            };
+            self.values.iter().zip(fold_of).for_each(|(&value, &fold)| by_class[class(value)].push(fold));
             by_class.iter_mut().for_each(|folds| folds.sort_unstable());
             by_class
         };

@@ -2,13 +2,15 @@
 
 use super::{
     kernels::Kernel,
+    kriging::Kriging,
     local_fit::LocalFit,
     targets::{Detail, LabeledNeighbor, TrainingTargets},
     ties::Cut,
 };
 use crate::{
+    basics::algebra::Matrix,
     neighbors::Query,
-    settings::{Adjustment, ClassWeights, Ties, Voting},
+    settings::{ClassWeights, ProbabilityRule, Ties, Voting},
 };
 
 /// One way to weigh neighbours.
@@ -21,12 +23,14 @@ pub(super) struct Weighting {
 
 impl Weighting {
     pub fn new(k: usize, voting: Voting, dimensions: usize) -> Self {
-        Self { k, voting, kernel: Kernel::new(voting.weights, k, dimensions) }
+        Self { k, voting, kernel: Kernel::new(&voting, k, dimensions) }
     }
 
     /// Whether this K and voting have the same weights.
     pub fn serves(&self, k: usize, voting: &Voting) -> bool {
-        let key = |it: &Voting| (it.weights, it.ties, it.class_weights, it.adjustment);
+        let key = |it: &Voting| {
+            (it.weights, it.temperature, it.nugget, it.ties, weighs_classes(it), it.adjustment.local_penalty())
+        };
         self.k == k && key(&self.voting) == key(voting)
     }
 }
@@ -39,7 +43,10 @@ pub(super) struct Neighborhood {
     pub weights: Vec<f64>,
     /// The part of each neighbour that counted in those.
     pub counted: Vec<f64>,
+    /// Row `i` leads from the query to neighbour `i`, if the search gave offsets.
+    offsets: Matrix<f64>,
     fit: LocalFit,
+    kriging: Kriging,
 }
 
 impl Neighborhood {
@@ -47,6 +54,7 @@ impl Neighborhood {
     pub fn label(&mut self, query: &Query, targets: &TrainingTargets, detail: Detail) {
         targets.label(query, detail, &mut self.neighbors);
         self.fit.clear();
+        self.kriging.clear();
         if !query.offsets.is_empty() {
             self.copy_offsets(query, detail);
         }
@@ -54,7 +62,7 @@ impl Neighborhood {
 
     /// Each labelled neighbour takes its point's offset.
     fn copy_offsets(&mut self, query: &Query, detail: Detail) {
-        let (offsets, mut labeled) = (&mut self.fit.offsets, self.neighbors.iter());
+        let (offsets, mut labeled) = (&mut self.offsets, self.neighbors.iter());
         (offsets.rows, offsets.columns) = (self.neighbors.len(), query.offsets.len() / query.neighbors.len());
         offsets.cells.clear();
         for (point, offset) in query.neighbors.iter().zip(query.offsets.chunks_exact(offsets.columns)) {
@@ -73,7 +81,7 @@ impl Neighborhood {
 
     /// Sets the weight of each neighbour up to the cut's end. They sum to 1.
     pub fn weigh(&mut self, how: &Weighting, cut: Cut, query: &Query, targets: &TrainingTargets) {
-        let Self { neighbors, weights, counted, fit } = self;
+        let Self { neighbors, weights, counted, offsets, fit, kriging } = self;
         cut.counted(neighbors, how.voting.ties, counted);
         how.kernel.weigh(neighbors, cut, weights);
         weights.iter_mut().zip(&*counted).for_each(|(weight, part)| *weight *= part);
@@ -82,16 +90,24 @@ impl Neighborhood {
             weights.clear();
             weights.extend(neighbors.iter().zip(&*counted).map(|(neighbor, part)| f64::from(neighbor.rows) * part));
         }
-        if how.voting.class_weights == ClassWeights::Balanced {
+        if let Kernel::Kriging(nugget) = how.kernel {
+            kriging.weigh(offsets, nugget, weights);
+        }
+        if weighs_classes(&how.voting) {
             let class_count = |neighbor: &LabeledNeighbor| targets.class_count(query.fold, neighbor.target as usize);
             weights.iter_mut().zip(&*neighbors).for_each(|(weight, neighbor)| *weight /= class_count(neighbor) as f64);
         }
-        if how.voting.adjustment != Adjustment::None {
-            fit.adjust(how.voting.adjustment, how.k, weights);
+        if let Some(penalty) = how.voting.adjustment.local_penalty() {
+            fit.adjust(offsets, penalty / how.k as f64, weights);
         }
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
     }
+}
+
+/// Whether class weights go into the neighbours' weights, and not only into the decision.
+fn weighs_classes(voting: &Voting) -> bool {
+    voting.class_weights == ClassWeights::Balanced && voting.probabilities == ProbabilityRule::Weighted
 }
 
 /// How finely equal rows must be told apart for one K's weights, when no K is above `largest_k`.

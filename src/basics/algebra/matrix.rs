@@ -48,7 +48,9 @@ impl<T: Copy + From<bool>> Matrix<T> {
 
     /// A copy of these rows.
     pub fn take(&self, rows: &[u32]) -> Self {
-        Self::from_fn(rows.len(), self.columns, |i, j| self.row(rows[i] as usize)[j])
+        let mut cells = Vec::with_capacity(rows.len() * self.columns);
+        rows.iter().for_each(|&row| cells.extend_from_slice(self.row(row as usize)));
+        Self { rows: rows.len(), columns: self.columns, cells }
     }
 
     pub fn view(&self) -> View<'_, T> {

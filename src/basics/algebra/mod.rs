@@ -55,6 +55,18 @@ pub fn solve(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
     );
 }
 
+/// The solution for another vector, from what [`solve`] left of the matrix.
+pub fn substitute(eliminated: &Matrix<f64>, mut vector: Vec<f64>) -> Vec<f64> {
+    for i in 0..vector.len() {
+        let (row, (done, rest)) = (eliminated.row(i), vector.split_at_mut(i + 1));
+        add_scaled(rest, -done[i] / row[i], &row[i + 1..]);
+    }
+    for i in (0..vector.len()).rev() {
+        vector[i] = (vector[i] - dot(&eliminated.row(i)[i + 1..], &vector[i + 1..])) / eliminated.row(i)[i];
+    }
+    vector
+}
+
 #[inline(always)]
 fn eliminate(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
     let size = vector.len();
@@ -121,8 +133,10 @@ mod tests {
 
     #[test]
     fn a_solution_solves() {
-        let (matrix, mut solution) = (products(11, 20), vec![1.0; 11]);
-        solve(&mut matrix.clone(), &mut solution);
+        let (matrix, mut eliminated, mut solution) = (products(11, 20), products(11, 20), vec![1.0; 11]);
+        solve(&mut eliminated, &mut solution);
         assert!((0..11).all(|i| (dot(matrix.row(i), &solution) - 1.0).abs() < 1e-11));
+        let other = substitute(&eliminated, (0..11).map(f64::from).collect());
+        assert!((0..11).all(|i| (dot(matrix.row(i), &other) - i as f64).abs() < 1e-10));
     }
 }

@@ -7,7 +7,7 @@ use linfa_nn::distance::Distance;
 use ndarray::aview1;
 
 use crate::{
-    knn::predict,
+    knn::{Trends, predict},
     neighbors::{Scan, UniqueRows},
     preprocess::Preprocessor,
     sample::{Features, Predictions, Sample},
@@ -25,14 +25,16 @@ pub struct CustomKnn(Box<dyn Fn(&Features) -> Predictions + Send + Sync>);
 
 impl CustomKnn {
     pub fn fit<F: Float>(sample: Sample, settings: &Settings, distance: impl Distance<F> + 'static) -> Self {
-        let preprocessor = Preprocessor::learn(&settings.geometry, sample, 0);
+        let preprocessor = Preprocessor::learn(&settings.geometry, sample, 0).with_additive([settings.voting], sample);
+        let trends = Trends::new(&preprocessor.additive, sample);
         let train = scaled_records::<F>(&preprocessor, sample.features);
         let targets = TrainingTargets::new(sample, Arc::new(UniqueRows::distinct(train.len())), None);
         let aggregator = Aggregator::new(&[(settings.k, settings.voting)], targets.classes(), train[0].len(), true);
         Self(Box::new(move |features| {
             let distance = &|query: &[F], row: &[F]| usable(to_f64(distance.distance(aview1(query), aview1(row))));
             let scan = Scan { train: &train, queries: &scaled_records(&preprocessor, features), distance, to_f64 };
-            predict(&scan, &aggregator, &targets, features.rows(), |_| ()).0.swap_remove(0)
+            let trends = trends.with_queries(features, &features.all_rows(), None);
+            predict(&scan, &aggregator, (&targets, &trends), features.rows(), |_| ()).0.swap_remove(0)
         }))
     }
 

@@ -7,7 +7,7 @@ use crate::{
     model::Model,
     preprocess::{EffectScale, NumberScale, Preprocessor},
     sample::{Column, Target},
-    settings::{Adjustment, Average, ClassWeights, Distance, Geometry, TargetScale, Voting, Weights},
+    settings::{Adjustment, Average, ClassWeights, Distance, Geometry, Projection, TargetScale, Voting, Weights},
 };
 
 /// The distance that is left to the library once the rows are encoded, or an error that names all that it
@@ -22,7 +22,7 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         categories: _,
         feature_weights: _,
         pca: _,
-        projection: _,
+        projection,
     } = model.settings().geometry;
     let library_distance = match distance {
         Distance::Mahalanobis => Distance::Euclidean,
@@ -36,6 +36,10 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         unsupported.push((format!("distance = \"{distance}\""), "distance=manhattan"));
     } else if distance == Distance::Hamming && !weighs_alike(model.preprocessor()) {
         unsupported.push(("feature_weights under distance = \"hamming\"".into(), "feature_weights=equal"));
+    }
+    match projection {
+        Projection::None | Projection::Learned => {}
+        Projection::Neural => unsupported.push((format!("projection = \"{projection}\""), "projection=learned")),
     }
     unsupported.extend(unsupported_voting(model, library));
     if unsupported.is_empty() {
@@ -66,17 +70,29 @@ fn weighs_alike(preprocessor: &Preprocessor) -> bool {
 /// Each unsupported setting, with a value that would do.
 fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static str)> {
     // No library has the tie rules. They only move some predictions, so they are a caveat.
-    let Voting { weights, adjustment, average, target_scale, class_weights, threshold, ties: _, vote_ties: _ } =
-        model.settings().voting;
+    let Voting {
+        weights,
+        adjustment,
+        average,
+        target_scale,
+        class_weights,
+        threshold,
+        ties: _,
+        vote_ties: _,
+        temperature: _,
+        nugget: _,
+        probabilities: _,
+    } = model.settings().voting;
     let is_python = library == Library::ScikitLearn;
     let has_weights = match weights {
         Weights::Uniform | Weights::Distance => true,
         Weights::InverseSquare => library != Library::Smartcore,
         Weights::Triangular | Weights::Epanechnikov | Weights::Gaussian | Weights::Rank | Weights::Optimal => is_python,
+        Weights::Softmax | Weights::Kriging => false,
     };
     let has_adjustment = match adjustment {
         Adjustment::None => true,
-        Adjustment::Linear | Adjustment::Damped => false,
+        Adjustment::Linear | Adjustment::Damped | Adjustment::Additive | Adjustment::HalfAdditive => false,
     };
     let has_average = match average {
         Average::Mean => true,

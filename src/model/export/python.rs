@@ -54,7 +54,7 @@ fn weight_function(export: &Export) -> Option<String> {
     let kernel = |shape: &str| Python.section("kernel", &[("shape", shape)]);
     let mut body = match voting.weights {
         Weights::Uniform if favours_nearest => Python.section("uniform", &[]),
-        Weights::Uniform | Weights::Distance => return None,
+        Weights::Uniform | Weights::Distance | Weights::Softmax | Weights::Kriging => return None,
         Weights::InverseSquare => Python.section("inverse-square", &[]),
         Weights::Triangular => kernel("1 - part"),
         Weights::Epanechnikov => kernel("1 - part**2"),

@@ -29,6 +29,9 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if !header.preprocessor.fits(features) {
         return Err("its scaling does not suit its rows".into());
     }
+    if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {
+        return Err("its additive model does not suit its rows".into());
+    }
     if header.reach < 0.0 || !header.residuals.is_sound() {
         return Err("its reach or its residuals are out of order".into());
     }

@@ -93,5 +93,4 @@ fn mistakes_on_the_command_line_get_their_way_out() {
     sandbox.ksweep(&["case.toml", "--threads", "0"]).refused(&["--threads"]);
     sandbox.ksweep(&["case.toml", "--shard", "1/2"]).refused(&["--work"]);
     sandbox.ksweep(&["case.toml", "--work", "w", "--shard", "0/2"]).refused(&["from 1 to N"]);
-    sandbox.ksweep(&["case.toml", "--work", "w", "--shard", "1/2", "--set", "search.preset=wide"]).refused(&["stage"]);
 }

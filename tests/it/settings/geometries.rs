@@ -27,6 +27,8 @@ fn every_geometry() -> Vec<Settings> {
         { "feature_weights": "forest" },
         { "feature_weights": "learned" },
         { "projection": "learned" },
+        { "projection": "neural" },
+        { "projection": "neural", "scaling": "rank", "distance": "manhattan" },
         { "distance": "hamming", "selection": "forward", "feature_weights": "learned" },
         { "distance": "gower", "categories": "effect", "feature_weights": "forest" },
         { "distance": "cosine", "scaling": "robust", "pca": 3, "projection": "learned" },
@@ -68,7 +70,7 @@ fn each_fold_learns_from_its_own_rows_alone() {
 }
 
 #[test]
-fn awkward_columns_give_numbers_and_a_space_that_can_be_saved() {
+fn awkward_columns_give_numbers_and_a_preprocessor_that_can_be_saved() {
     let mut random = Random::new(0, "awkward");
     let base: Vec<f64> = (0..24).map(|_| random.normal()).collect();
     let number = |cell: &dyn Fn(f64) -> f64| Column::Numbers(base.iter().map(|&x| cell(x)).collect());
@@ -101,7 +103,7 @@ fn categories_alone_serve_every_geometry_that_allows_them() {
     data.features.columns.retain(|column| matches!(column, Column::Categories(_)));
     let mut allowed = every_geometry();
     allowed.retain(|settings| settings.check(data.sample(&data.rows)).is_ok());
-    assert_eq!(allowed.len(), 12);
+    assert_eq!(allowed.len(), 14);
     for settings in allowed {
         assert!(data.distances(40, &settings).concat().iter().all(|distance| distance.is_finite()), "{settings:?}");
     }
@@ -167,6 +169,9 @@ fn settings_that_do_not_suit_the_data_name_their_key() {
         (&values, "search.feature_sets", json!({ "feature_set": { "name": "far", "features": [5] } })),
         (&values, "search.class_weights", json!({ "class_weights": "balanced" })),
         (&classes, "search.threshold", json!({ "threshold": 0.3 })),
+        (&values, "search.projection", json!({ "projection": "neural", "pca": 2 })),
+        (&values, "search.temperature", json!({ "weights": "softmax", "temperature": 0 })),
+        (&values, "search.nugget", json!({ "weights": "kriging", "nugget": -1 })),
         (&classes, "search.average", json!({ "average": "median" })),
     ];
     for (data, key, changes) in cases {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod geometries;
+mod learned;
 mod pinned;
 mod search;
 mod votes;

@@ -43,13 +43,6 @@ def rank_distances():
     return cdist(ranks.transform(x[KNOWN:]), ranks.transform(x[:KNOWN]))
 
 
-def effect_distances():
-    design = np.column_stack([z, np.eye(4)[codes[:KNOWN]]])
-    places = Ridge(alpha=10).fit(design, y[:KNOWN]).coef_[5:][codes]
-    rows = np.column_stack([scaled, places / places[:KNOWN].std()])
-    return cdist(rows[KNOWN:], rows[:KNOWN])
-
-
 def each_query(k, predict):
     far, near = NearestNeighbors(n_neighbors=k + 1).fit(z).kneighbors(queries)
     return np.array([predict(query, rows[:k], to) for query, rows, to in zip(queries, near, far, strict=True)])
@@ -82,7 +75,6 @@ forest = ExtraTreesRegressor(2000, min_samples_split=16, max_features=2, random_
 pinned = {
     "made_by": f"scikit-learn {sklearn.__version__}, SciPy {scipy.__version__}",
     "columns": x.T,
-    "codes": codes,
     "values": y,
     "labels": labels,
     "rank": rank_distances(),
@@ -94,7 +86,6 @@ pinned = {
     "pca": distances(MinMaxScaler(), PCA(3)),
     "pca of few rows": distances(StandardScaler(), PCA(2), known=4),
     "given weights": distances(StandardScaler(), metric="cityblock", w=[2, 0, 1, 0.5, 3]),
-    "effect": effect_distances(),
     "inverse-square": inverse_square.fit(z, y[:KNOWN]).predict(queries),
     "gaussian": each_query(5, gaussian),
     "median": each_query(6, lambda _, rows, __: np.median(y[rows])),

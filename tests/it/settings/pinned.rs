@@ -46,14 +46,6 @@ fn pca_of_more_columns_than_rows_equals_theirs() {
 }
 
 #[test]
-fn effects_are_a_ridge_regressions() {
-    let mut data = data();
-    data.features.columns.push(Column::Categories(whole("codes")));
-    let distances = data.distances(KNOWN, &settings(json!({ "categories": "effect" })));
-    assert_close(&distances.concat(), &pinned("effect"), 1e-6, &"effect");
-}
-
-#[test]
 fn predictions_equal_theirs() {
     let cases = [
         ("inverse-square", json!({ "weights": "inverse-square" })),

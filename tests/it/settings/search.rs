@@ -2,8 +2,10 @@
 
 use ksweep::{
     metrics::Metric,
+    sample::Target,
     settings::{
-        Adjustment, Distance, FeatureSet, FeatureWeights, Grid, Preset, Projection, Rule, Scaling, Settings, Weights,
+        Adjustment, ClassWeights, Distance, FeatureSet, Grid, Preset, Projection, Rule, Scaling, Selection, Settings,
+        Weights,
     },
     split::{FoldKind, Folds},
     tune::Tuned,
@@ -21,27 +23,35 @@ fn tuned(data: &Data, folds: &Folds, metric: Metric, grid: &Grid) -> Tuned {
     let metrics = [metric];
     let validation = data.validation(folds, &metrics);
     let tuned = validation.tune(grid, Rule::Best).unwrap();
-    let loss = |i: usize| metric.loss(tuned.candidates[i].scores[0].score);
-    assert!(tuned.stages.windows(2).all(|pair| loss(pair[1].leader) <= loss(pair[0].leader) + 1e-9));
-    assert_eq!((tuned.stages[0].name.as_str(), tuned.stages.last().unwrap().leader), ("plain KNN", tuned.best));
+    assert_eq!((tuned.stages[0].name.as_str(), tuned.stages.last().unwrap().leader), ("plain KNN", tuned.chosen));
     let all: Vec<&Settings> = tuned.candidates.iter().map(|candidate| &candidate.settings).collect();
     assert!(all.iter().enumerate().all(|(i, settings)| !all[..i].contains(settings)));
-    let curve = all.iter().filter(|settings| settings.same_but_for_k(all[tuned.best]));
-    assert_eq!(curve.count(), grid.ks(folds.fewest_train_rows()).len());
-    let afresh = validation.score(&[all[tuned.best].clone()]).unwrap();
-    assert_close(&[afresh[0].scores[0].score], &[tuned.candidates[tuned.best].scores[0].score], 1e-9, &"score");
+    let alone = validation.score(&[all[tuned.chosen].clone()]).unwrap();
+    assert_close(&[alone[0].scores[0].score], &[tuned.candidates[tuned.chosen].scores[0].score], 1e-9, &"score");
     tuned
 }
 
-fn gain(tuned: &Tuned, metric: Metric) -> f64 {
-    let loss = |i: usize| metric.loss(tuned.candidates[i].scores[0].score);
-    1.0 - loss(tuned.best) / loss(tuned.stages[0].leader)
+fn chosen(tuned: &Tuned) -> &Settings {
+    &tuned.candidates[tuned.chosen].settings
 }
 
 #[test]
 fn it_beats_plain_knn_where_there_is_something_to_learn() {
     let data = Data::mixed(90, 1);
-    assert!(gain(&tuned(&data, &data.folds(3, 1), Metric::Mae, &wide()), Metric::Mae) > 0.3);
+    let tuned = tuned(&data, &data.folds(3, 1), Metric::Mae, &wide());
+    let loss = |i: usize| tuned.candidates[i].scores[0].score;
+    assert!(loss(tuned.chosen) < 0.7 * loss(tuned.stages[0].leader));
+}
+
+#[test]
+fn plain_knn_wins_a_draw() {
+    let is_plain = |seed: u64| {
+        let data = Data::normal(100, 3, seed, |_, noise| noise);
+        let (data, metric) = if seed < 3 { (data, Metric::Mae) } else { (data.cut(&[0.0]), Metric::Accuracy) };
+        let tuned = tuned(&data, &data.folds(4, 1), metric, &wide());
+        *chosen(&tuned) == Settings::new(chosen(&tuned).k)
+    };
+    assert!((0..6).filter(|&seed| is_plain(seed)).count() >= 5);
 }
 
 #[test]
@@ -64,18 +74,49 @@ fn it_leaves_alone_what_the_grid_lists() {
         assert_eq!((geometry.scaling, geometry.distance), (Scaling::Robust, Distance::Chebyshev));
         assert_eq!((geometry.projection, voting.adjustment), (Projection::None, Adjustment::None));
     }
-    assert!(tuned.candidates.iter().any(|it| it.settings.geometry.feature_weights == FeatureWeights::Learned));
-    assert_eq!(tuned.candidates[tuned.best].settings.geometry.feature_set, Some(grid.feature_sets[0].clone()));
+    assert_eq!(chosen(&tuned).geometry.feature_set, Some(grid.feature_sets[0].clone()));
 }
 
 #[test]
-fn it_favours_a_rare_class_only_if_the_metric_does() {
-    let data = Data::normal(120, 2, 3, |x, noise| x[0] + noise).cut(&[1.7]);
-    let favours = |metric| {
-        let candidates = tuned(&data, &data.folds(3, 1), metric, &wide()).candidates;
-        candidates.iter().any(|candidate| candidate.settings.voting.threshold.is_some())
+fn a_setting_that_rules_out_the_neural_projection_leaves_the_linear_one() {
+    let (data, grid) = (Data::mixed(50, 2), Grid { selection: vec![Selection::Forward], k: vec![3], ..wide() });
+    let tuned = tuned(&data, &data.folds(3, 1), Metric::Mae, &grid);
+    assert_eq!(tuned.candidates.last().unwrap().settings.geometry.projection, Projection::Learned);
+}
+
+#[test]
+fn it_favours_a_rare_class_only_if_the_metric_does_and_keeps_the_probabilities() {
+    let data = Data::normal(400, 2, 3, |x, noise| x[0] + noise).cut(&[1.9]);
+    let folds = data.folds(3, 1);
+    let favours = |settings: &Settings| {
+        settings.voting.threshold.is_some() || settings.voting.class_weights != ClassWeights::Equal
     };
-    assert!(favours(Metric::F1) && !favours(Metric::Accuracy));
+    assert!(!tuned(&data, &folds, Metric::Accuracy, &wide()).candidates.iter().any(|it| favours(&it.settings)));
+    for grid in [wide(), Grid { class_weights: vec![ClassWeights::Balanced], ..wide() }] {
+        let settings = chosen(&tuned(&data, &folds, Metric::BalancedAccuracy, &grid)).clone();
+        let predictions = data
+            .validation(&folds, &[])
+            .out_of_fold(std::slice::from_ref(&settings), &data.rows, true)
+            .concat()
+            .remove(0);
+        let positives: f64 = data.rows.iter().map(|&row| data.target.of(row)).sum();
+        let expected: f64 = (0..400).map(|i| predictions.probabilities.of_class(i, 1)).sum();
+        assert!(favours(&settings) && predictions.values.iter().sum::<f64>() > 1.5 * positives, "{settings:?}");
+        assert!((0.75..1.25).contains(&(expected / positives)), "{settings:?}");
+    }
+}
+
+#[test]
+fn a_class_that_no_training_row_has_changes_no_score() {
+    let data = Data::mixed(60, 8).cut(&[3.0]);
+    let Target::Classes { labels, .. } = &data.target else { unreachable!() };
+    let target =
+        Target::Classes { labels: labels.iter().map(|label| label + 1).collect(), count: 3, positive: Some(2) };
+    let scores = |data: &Data| {
+        let tuned = tuned(data, &data.folds(3, 1), Metric::F1, &wide());
+        (tuned.chosen, tuned.candidates.iter().map(|it| it.scores[0].score).collect::<Vec<_>>())
+    };
+    assert_eq!(scores(&data), scores(&Data { target, ..data.clone() }));
 }
 
 #[test]
@@ -90,29 +131,24 @@ fn it_runs_on_a_handful_of_rows_and_on_every_kind_of_folds() {
 }
 
 #[test]
-fn on_much_data_the_leaders_are_scored_again_on_all_of_it() {
-    let data = Data::normal(10_500, 1, 6, |x, noise| x[0] + noise);
-    let grid = Grid { k: vec![1, 3], weights: vec![Weights::Uniform], adjustment: vec![Adjustment::None], ..wide() };
-    let grid = Grid { distance: vec![Distance::Euclidean], ..grid };
-    let tuned = tuned(&data, &data.folds(2, 1), Metric::Rmse, &grid);
-    assert!(tuned.candidates.len() <= 2 * tuned.stages.len());
-}
-
-#[test]
 fn a_test_row_without_a_logarithm_does_not_stop_a_log_model() {
     let rows: String = (0..40).map(|i| (i * 7) % 40).map(|x| format!("{x},{}\n", 1.3f64.powi(x))).collect();
     let sandbox = Sandbox::with_data(format!("x,y\n{rows}3.5,0\n"));
     let experiment = "data = { path = 'data.csv', target = 'y' }\nsplit.shuffle = false\n\
-        cv = { folds = 3, repeats = 1 }\nsearch = { preset = 'wide', k = 4 }\nevaluate.baselines = false";
+        cv = { folds = 8, repeats = 1 }\nsearch = { preset = 'wide', k = 4 }\nevaluate.baselines = false";
     assert_eq!(sandbox.results(experiment, &[])["chosen"]["target_scale"], "log");
     sandbox.ksweep(&["predict", "out/model.ksweep", "data.csv"]).succeeded();
 }
 
 #[test]
-fn its_results_are_the_same_bytes_on_any_number_of_threads() {
+fn its_results_are_the_same_bytes_on_any_number_of_threads_and_shards() {
     let sandbox = Sandbox::with_data(regression_csv(60, 3, 7));
     let experiment =
         "data = { path = 'data.csv', target = 'y' }\ncv = { folds = 3, repeats = 1 }\nsearch.preset = 'wide'";
     let [one, three] = ["1", "3"].map(|threads| sandbox.results(experiment, &["--scores-only", "--threads", threads]));
     assert!(one == three && one["candidates"].as_array().unwrap().len() > 100);
+    for shard in ["1/2", "2/2"] {
+        sandbox.run(experiment, &["--work", "work", "--shard", shard]).succeeded();
+    }
+    assert_eq!(sandbox.results(experiment, &["--scores-only", "--work", "work"]), one);
 }

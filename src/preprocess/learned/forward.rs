@@ -78,12 +78,12 @@ impl<'a> Scorer<'a> {
             let count = near.len().max(1) as f64;
             let (own, near) = (self.rows[own] as usize, near.iter().map(|&i| self.rows[i] as usize));
             loss += match &self.subsample.target {
-                SubsampleTarget::Values(values) => {
+                SubsampleTarget::Values { z_scores: values, .. } => {
                     (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs()
                 }
-                SubsampleTarget::Classes { labels, count: classes } => {
+                SubsampleTarget::Classes { labels, classes } => {
                     votes.clear();
-                    votes.resize(*classes, 0.0);
+                    votes.resize(classes.len(), 0.0);
                     near.for_each(|row| votes[labels[row] as usize] += 1.0);
                     votes[labels[own] as usize] -= count;
                     votes.iter().map(|miss| miss * miss).sum::<f64>() / (count * count)

@@ -28,7 +28,7 @@ pub struct SoftVote<'a> {
 impl<'a> SoftVote<'a> {
     pub fn new(subsample: &'a Subsample) -> Self {
         let targets = match &subsample.target {
-            SubsampleTarget::Values(values) => values.iter().map(|&value| value as f32).collect(),
+            SubsampleTarget::Values { z_scores: values, .. } => values.iter().map(|&value| value as f32).collect(),
             SubsampleTarget::Classes { labels, .. } => labels.iter().map(|&label| label as f32).collect(),
         };
         Self { subsample, targets }
@@ -94,7 +94,7 @@ impl<'a> SoftVote<'a> {
         row[own] = 0.0;
         let total = sum_over(row, row, |weight, _| weight);
         let (own, targets) = (self.targets[own], &self.targets);
-        if matches!(self.subsample.target, SubsampleTarget::Values(_)) {
+        if matches!(self.subsample.target, SubsampleTarget::Values { .. }) {
             let mean = sum_over(row, targets, |weight, target| weight * target) / total;
             let derivative = (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt() / total;
             row.iter_mut().zip(targets).for_each(|(weight, target)| *weight *= derivative * (target - mean));
@@ -141,7 +141,9 @@ mod tests {
                 (0..ROWS).map(|i| weight(i) * of(i)).sum::<f64>() / (0..ROWS).map(weight).sum::<f64>()
             };
             match &subsample.target {
-                SubsampleTarget::Values(values) => (mean(&|i| values[i]) - values[own]).hypot(CORNER.into()),
+                SubsampleTarget::Values { z_scores: values, .. } => {
+                    (mean(&|i| values[i]) - values[own]).hypot(CORNER.into())
+                }
                 SubsampleTarget::Classes { labels, .. } => {
                     -(mean(&|i| f64::from(labels[i] == labels[own])) + f64::from(LEAST_PROBABILITY)).ln()
                 }
@@ -158,8 +160,8 @@ mod tests {
         cells.push(0.0);
         let [labels, codes] = [3, 2].map(|count| (0..ROWS).map(|_| random.below(count) as u32).collect::<Vec<_>>());
         for target in [
-            SubsampleTarget::Values((0..ROWS).map(|_| random.normal()).collect()),
-            SubsampleTarget::Classes { labels, count: 3 },
+            SubsampleTarget::Values { z_scores: (0..ROWS).map(|_| random.normal()).collect(), log: false, unit: 1.0 },
+            SubsampleTarget::Classes { labels, classes: vec![0, 1, 2] },
         ] {
             let subsample = Subsample { numbers: Vec::new(), categories: vec![(codes.clone(), 1.0)], target };
             let gradient = SoftVote::new(&subsample).gradient(&points, &[1.0], &BATCH);

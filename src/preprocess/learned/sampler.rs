@@ -3,12 +3,18 @@
 
 use std::cell::OnceCell;
 
-use super::{Subsample, SubsampleTarget};
+use super::{AdditiveModel, Embedding, Subsample, SubsampleTarget, table::Basis};
 use crate::{
     basics::Random,
     preprocess::Preprocessor,
-    sample::{Column, Sample, gather},
+    sample::{Column, Sample, Target, gather},
 };
+
+/// The additive model and the neural projection learn from this many cells, but from no fewer or more rows than these.
+const MODEL_CELLS: usize = 500_000;
+const MODEL_ROWS: (usize, usize) = (2000, 20_000);
+/// The most linear pieces in a number's curve.
+const MOST_PIECES: usize = 24;
 
 pub struct Sampler<'a> {
     sample: Sample<'a>,
@@ -26,9 +32,7 @@ impl<'a> Sampler<'a> {
 
     /// At most so many rows as the preprocessor now transforms them; and for each input, which of its columns that is.
     pub fn subsample(&self, preprocessor: &Preprocessor, most_rows: usize) -> (Subsample, Vec<usize>) {
-        let (rows, keys) = self.order.get_or_init(|| self.sort());
-        // The name of a stream decides its draws, so another name would change every learned model.
-        let rows = gather(rows, &Random::new(self.seed, "lesson").subset(rows.len(), most_rows));
+        let (rows, keys) = (self.rows(most_rows), &self.order().1);
         let features = self.sample.features;
         let (mut numbers, mut codes) = (preprocessor.coordinates(features, &rows), preprocessor.codes(features, &rows));
         let (width, mismatches) = (numbers.len(), preprocessor.mismatches());
@@ -44,14 +48,56 @@ impl<'a> Sampler<'a> {
         let subsample = Subsample {
             numbers: columns[..width].iter().map(|&column| std::mem::take(&mut numbers[column])).collect(),
             categories: columns[width..].iter().map(category).collect(),
-            target: SubsampleTarget::of(self.sample.target, &rows),
+            target: SubsampleTarget::of(self.sample.target, &rows, None),
         };
         (subsample, columns)
     }
 
+    /// The additive model of the features, after the preprocessor's curves. For `log` see [`SubsampleTarget::of`].
+    pub fn additive(&self, preprocessor: &Preprocessor, log: Option<bool>) -> AdditiveModel {
+        let (Sample { features, target, .. }, rows) = (self.sample, self.model_rows());
+        let mut in_order = preprocessor.features();
+        in_order.sort_by_key(|&feature| self.order().1[feature]);
+        let bases = |feature: usize| {
+            let curve = preprocessor.numbers.iter().find(|it| it.feature == feature).and_then(|it| it.curve.as_ref());
+            Basis::of(features, feature, &rows, (rows.len().isqrt() * 2 / 5).clamp(2, MOST_PIECES), curve)
+        };
+        let bases = in_order.into_iter().flat_map(bases).collect();
+        AdditiveModel::fit(bases, features, &rows, &SubsampleTarget::of(target, &rows, log))
+    }
+
+    /// The neural projection, which starts from the [additive model](Self::additive).
+    pub fn embedding(&self, additive: &AdditiveModel) -> Embedding {
+        let rows = self.model_rows();
+        let target = SubsampleTarget::of(self.sample.target, &rows, Some(additive.log));
+        Embedding::fit(additive, self.sample.features, &rows, &target, self.seed)
+    }
+
+    fn model_rows(&self) -> Vec<u32> {
+        self.rows((MODEL_CELLS / self.features.len().max(1)).clamp(MODEL_ROWS.0, MODEL_ROWS.1))
+    }
+
+    /// At most so many, in the order of their hashes, which is as good as a random one.
+    fn rows(&self, most: usize) -> Vec<u32> {
+        let rows = &self.order().0;
+        gather(rows, &Random::new(self.seed, "subsample").subset(rows.len(), most))
+    }
+
+    fn order(&self) -> &(Vec<u32>, Vec<u64>) {
+        self.order.get_or_init(|| self.sort())
+    }
+
     fn sort(&self) -> (Vec<u32>, Vec<u64>) {
         let Sample { features, target, rows } = self.sample;
-        let targets: Vec<u64> = rows.iter().map(|&row| hash(target.of(row).to_bits())).collect();
+        // A class goes by its place among those of these rows, which no other row's class can move.
+        let mut classes: Vec<u32> = match target {
+            Target::Classes { labels, .. } => gather(labels, rows),
+            Target::Values(_) => Vec::new(),
+        };
+        classes.sort_unstable();
+        classes.dedup();
+        let key = |value: f64| classes.binary_search(&(value as u32)).map_or(value.to_bits(), |place| place as u64);
+        let targets: Vec<u64> = rows.iter().map(|&row| hash(key(target.of(row)))).collect();
         let mut keyed: Vec<(u64, u32)> = targets.iter().copied().zip(rows.iter().copied()).collect();
         let mut feature_keys = vec![0; features.columns.len()];
         for &feature in &self.features {

@@ -99,7 +99,7 @@ impl Grower<'_> {
         };
         let rows = rows.iter().zip(&self.sides).map(|(&row, &side)| (row as usize, usize::from(side)));
         Some(match &self.subsample.target {
-            SubsampleTarget::Values(values) => {
+            SubsampleTarget::Values { z_scores: values, .. } => {
                 let (mut all, mut right) = (0.0, 0.0);
                 for (row, side) in rows {
                     all += values[row];
@@ -107,9 +107,9 @@ impl Grower<'_> {
                 }
                 of_sums([all - right, right])
             }
-            SubsampleTarget::Classes { labels, count } => {
+            SubsampleTarget::Classes { labels, classes } => {
                 self.counts.clear();
-                self.counts.resize(*count, [0; 2]);
+                self.counts.resize(classes.len(), [0; 2]);
                 rows.for_each(|(row, side)| self.counts[labels[row] as usize][side] += 1);
                 self.counts.iter().filter(|pair| **pair != [0; 2]).map(|pair| of_sums(pair.map(f64::from))).sum()
             }

@@ -1,0 +1,23 @@
+//! Learns from the target which features, and which functions of them, tell rows apart.
+//!
+//! Each learner sees a bounded number of the training rows, drawn by the [`Sampler`]. It knows no settings or folds.
+
+mod additive;
+mod descent;
+mod embedding;
+mod forest;
+mod forward;
+mod inputs;
+mod network;
+mod sampler;
+mod soft_vote;
+mod subsample;
+mod table;
+
+pub use additive::AdditiveModel;
+pub(super) use descent::{learn_factors, learn_projection};
+pub use embedding::Embedding;
+pub(super) use forest::forest_importances;
+pub(super) use forward::select_forward;
+pub(super) use sampler::Sampler;
+use subsample::{Subsample, SubsampleTarget};
