@@ -1,17 +1,24 @@
 //! The score to expect on new rows, and the verdict on each requirement.
 
+use rayon::prelude::*;
+
 use super::{
     Predicted, TuningRun,
     bias_correction::{BiasCorrection, CorrectedLoss},
-    holdouts::{collect, join},
+    holdouts::{Holdout, collect, join},
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
+    knn::Knn,
     metrics::Metric,
     results::{Estimate, EstimateMethod, Requirement, Results, defined},
     sample::{Predictions, gather},
     split::Constraint,
 };
+
+/// The rows that the final model's gain is measured on, and how many times that gain an interval allows for.
+const GAIN_ROWS: usize = 4000;
+const GAIN_ALLOWANCE: f64 = 1.5;
 
 /// The estimate of each metric that is defined, from all the rows that stand for new ones.
 pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: Option<&Predicted>) -> Vec<Estimate> {
@@ -60,13 +67,14 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
     let repeats: Vec<Predictions> = out_of_fold.chosen().iter().map(|repeat| join([repeat, &drawn])).collect();
     let bootstrap = Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("pooled resamples"));
 
+    let gains = gains_of_final_model(correction);
     let picked = tuning.tuned.candidates.len() > 1;
     let method = match test {
         Some(_) => EstimateMethod::TestAndCrossValidation,
         None if picked => EstimateMethod::CorrectedCrossValidation,
         None => EstimateMethod::CrossValidation,
     };
-    let estimate = |&CorrectedLoss { metric, loss, optimism, .. }: &CorrectedLoss| {
+    let estimate = |(&CorrectedLoss { metric, loss, optimism, .. }, gain): (&CorrectedLoss, f64)| {
         let loss_on = |rows, predictions| metric.loss(metric.score(tuning.target(), rows, predictions, None));
         // Each part moves the pooled loss by what its own loss on all its rows differs from that on the sample.
         let of_folds = loss - out_of_fold.bootstrap.scorer(metric, out_of_fold.chosen()).loss;
@@ -79,7 +87,12 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
         let scorer = scorer.rescaled(loss, out_of_fold.shrink());
         let losses = scorer.out_of_bag_losses(bootstrap.resamples(scorer.cost()));
         let error = bootstrap.sampling_error(metric, &losses, &repeats[0], out_of_fold.shrink());
-        let [low, high] = defined_ends(error.interval(metric, metric.loss(loss)));
+        // Sampling error shrinks with the rows and this gain does not, so on large data it sets the good end.
+        let allow_for_gain = |end: f64| match loss - metric.loss(end) {
+            better if better > 0.0 => metric.loss((loss - better.hypot(GAIN_ALLOWANCE * gain)).max(0.0)),
+            _ => end,
+        };
+        let [low, high] = defined_ends(error.interval(metric, metric.loss(loss)).map(|ends| ends.map(allow_for_gain)));
         Some(Estimate {
             metric,
             value: metric.loss(loss),
@@ -91,7 +104,33 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
             optimism: picked.then_some(optimism),
         })
     };
-    correction.losses.iter().filter_map(estimate).collect()
+    correction.losses.iter().zip(gains).filter_map(estimate).collect()
+}
+
+/// For each metric, how much less the final model may lose than a fold's, as it has more rows. That is extrapolated
+/// from what a fold's model loses with half of its rows.
+fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
+    let (folds, tuning) = (&correction.out_of_fold.folds, correction.out_of_fold.tuning);
+    if matches!(tuning.constraint(), Constraint::Times(_)) {
+        return vec![0.0; correction.losses.len()];
+    }
+    let holdouts = Holdout::enough(tuning, folds, GAIN_ROWS).0;
+    let predict = |Holdout { train, validation }: &Holdout| {
+        let whole = tuning.fit(train);
+        let half = tuning.some_of(train, whole.settings().k.max(train.len() / 2), "half of the rows");
+        let half = Knn::with_preprocessor(tuning.sample(&half), whole.settings(), whole.preprocessor().clone());
+        [whole, half].map(|model| model.predict(&tuning.dataset.features, validation))
+    };
+    let parts: Vec<_> = holdouts.par_iter().with_min_len(tuning.jobs_per_task()).map(predict).collect();
+    let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.clone()).collect();
+    let both = [0, 1].map(|i| join(parts.iter().map(|part| &part[i])));
+    let doublings =
+        libm::log2((tuning.split.train.len() + tuning.split.test.len()) as f64 / folds.fewest_train_rows() as f64);
+    let gain = |&CorrectedLoss { metric, loss, .. }: &CorrectedLoss| {
+        let [whole, half] = both.each_ref().map(|it| metric.loss(metric.score(tuning.target(), &rows, it, None)));
+        (loss * (1.0 - libm::pow(whole / half, doublings))).max(0.0)
+    };
+    correction.losses.iter().map(gain).collect()
 }
 
 /// Writes the estimate and the verdict on each requirement.
