@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The fewest rows that a category, a band or a mean may stand for.
-const FEWEST_ROWS: usize = 5;
+pub const FEWEST_ROWS: usize = 5;
 
 /// Rounds to the largest power of ten within half of some values' standard deviation.
 #[derive(Clone, Copy)]

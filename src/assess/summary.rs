@@ -66,6 +66,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         mistakes: Vec::new(),
         regions: None,
         importance: None,
+        effects: None,
         learning_curve: None,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ksweep::{Model, Result, dataset::Batch};
+use ksweep::{Model, Result, dataset::Batch, model::AdjustmentKind};
 
 use super::rows::{Cell, Records, Request, push_features};
 
@@ -36,14 +36,18 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn columns(model: &Model, has_ids: bool) -> Vec<String> {
-    let mut columns = ["row", "neighbor_row", "distance", "weight"].map(str::to_owned).to_vec();
+    let mut columns = ["row", "neighbor_row", "distance", "weight", "adjusted"].map(str::to_owned).to_vec();
     columns.extend(has_ids.then(|| "id".to_owned()));
     columns.extend(model.training().ids.is_some().then(|| "neighbor_id".to_owned()));
     let mut taken: BTreeSet<String> = columns.iter().cloned().collect();
     let schema = model.schema();
-    for name in std::iter::once(&schema.target).chain(schema.features.iter().map(|feature| &feature.name)) {
+    let features = || schema.features.iter().map(|feature| feature.name.clone());
+    let adjustments = model.adjustment_kind().into_iter().flat_map(|kind| {
+        let prefix = if kind == AdjustmentKind::Factor { "factor" } else { "adjustment" };
+        features().map(move |name| format!("{prefix}_{name}"))
+    });
+    for mut name in std::iter::once(schema.target.clone()).chain(features()).chain(adjustments) {
         // The data may have a `weight` or a `distance` of its own.
-        let mut name = name.clone();
         while !taken.insert(name.clone()) {
             name.insert_str(0, "neighbor_");
         }
@@ -61,10 +65,12 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
         record.push(Cell::Whole(similar.row.into()));
         record.push(Cell::Number(similar.distance));
         record.push(Cell::Number(similar.weight));
+        record.push(similar.adjusted.into());
         for id in [batch.ids.as_ref().map(|ids| &ids[row as usize]), similar.id].into_iter().flatten() {
             record.push(Cell::Text(id));
         }
         record.push(similar.target.into());
         push_features(record, model.training(), similar.index);
+        model.adjustments(&batch.features, row, similar.index).into_iter().for_each(|by| record.push(Cell::Number(by)));
     })
 }

@@ -10,7 +10,7 @@ use crate::{
     sample::{Features, Predictions, Sample},
     search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
     settings::{Settings, Voting},
-    vote::{Aggregator, TrainingTargets, WeightedNeighbor},
+    vote::{Aggregator, TrainingTargets, Trend, WeightedNeighbor},
 };
 
 /// A fitted model. It owns a copy of its training rows, and builds an index once that pays.
@@ -76,7 +76,8 @@ impl Knn {
 
     /// What [`Knn::predict`] gives, and each row's distance to the nearest training row.
     pub fn predict_with_nearest(&self, features: &Features, rows: &[u32]) -> (Predictions, Vec<f64>) {
-        let (mut all, nearest) = self.run(features, rows, self.own_aggregator(), |query| query.neighbors[0].distance);
+        let (mut all, nearest) =
+            self.run(features, rows, self.own_aggregator(), |query, _| query.neighbors[0].distance);
         (all.swap_remove(0), nearest)
     }
 
@@ -89,7 +90,7 @@ impl Knn {
         candidates: &[(usize, Voting)],
         with_probabilities: bool,
     ) -> Vec<Predictions> {
-        self.run(features, rows, &self.aggregator(candidates, with_probabilities), |_| ()).0
+        self.run(features, rows, &self.aggregator(candidates, with_probabilities), |_, _| ()).0
     }
 
     /// From one search with `k` neighbours: the predictions, and for each row what `digest` makes of the
@@ -103,9 +104,9 @@ impl Knn {
     ) -> (Predictions, Vec<T>) {
         let other = (k != self.settings.k).then(|| self.aggregator(&[(k, self.settings.voting)], true));
         let (aggregator, buffers) = (other.as_ref().unwrap_or_else(|| self.own_aggregator()), Pool::default());
-        let (mut all, digests) = self.run(features, rows, aggregator, |query| {
+        let (mut all, digests) = self.run(features, rows, aggregator, |query, trends| {
             let neighbors = &mut *buffers.take(Vec::new);
-            aggregator.explain(query, &self.targets, neighbors);
+            aggregator.explain(query, &self.targets, trends, neighbors);
             neighbors.iter_mut().for_each(|neighbor| neighbor.row = self.rows[neighbor.row as usize]);
             digest(neighbors)
         });
@@ -123,12 +124,14 @@ impl Knn {
         features: &Features,
         rows: &[u32],
         aggregator: &Aggregator,
-        extra: impl Fn(&Query) -> T + Sync,
+        extra: impl Fn(&Query, &[Trend]) -> T + Sync,
     ) -> (Vec<Predictions>, Vec<T>) {
         let queries = self.preprocessor.transform(features, rows);
         let trends =
             if aggregator.request().row_by_row { self.trends.with_queries(features, rows, None) } else { Vec::new() };
-        predict(&self.search(&queries, Fold::default()), aggregator, (&self.targets, &trends), rows.len(), extra)
+        predict(&self.search(&queries, Fold::default()), aggregator, (&self.targets, &trends), rows.len(), |query| {
+            extra(query, &trends)
+        })
     }
 
     fn aggregator(&self, candidates: &[(usize, Voting)], with_probabilities: bool) -> Aggregator {

@@ -1,6 +1,7 @@
 //! A fitted model with its column names and training rows: it predicts, and goes to and from one file.
 //! Knows nothing of experiments or reports.
 
+mod adjustments;
 #[cfg(feature = "linfa")]
 pub mod estimators;
 pub mod export;
@@ -11,6 +12,7 @@ mod reach;
 
 use std::sync::OnceLock;
 
+pub use adjustments::AdjustmentKind;
 #[doc(hidden)]
 pub use file::replace_file;
 use interval::Residuals;

@@ -27,7 +27,7 @@ pub struct Prediction<'m> {
     pub value: Outcome<'m>,
     /// Classification: the classes that got a vote, in class order.
     pub probabilities: Vec<Probability<'m>>,
-    /// Regression: the weighted standard deviation of the neighbours' targets.
+    /// Regression: the weighted standard deviation of the neighbours' (adjusted) targets.
     pub spread: Option<f64>,
     /// Regression: the ends of the prediction interval, if the model has one.
     pub interval: Option<(f64, f64)>,
@@ -64,6 +64,8 @@ pub struct Similar<'m> {
     pub weight: f64,
     /// Its class or value.
     pub target: Outcome<'m>,
+    /// What it stands for in the prediction: under an additive adjustment a regression's adjusted value, else the target.
+    pub adjusted: Outcome<'m>,
 }
 
 impl Model {
@@ -85,7 +87,7 @@ impl Model {
             far: reach::is_far(distance, reach),
         };
         // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
-        let Target::Values(targets) = &training.target else {
+        let Target::Values(_) = &training.target else {
             let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all);
             let answer = |i| Prediction {
                 probabilities: training.probabilities(probabilities.of(i)),
@@ -93,7 +95,7 @@ impl Model {
             };
             return Ok((0..all.len()).map(answer).collect());
         };
-        let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors, targets));
+        let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors));
         let (predictions, digests) = self.knn.explain(rows, all, self.settings().k, digest);
         let answer = |(value, (distance, spread))| Prediction {
             spread: Some(spread),
@@ -156,9 +158,9 @@ fn nearest_distance(neighbors: &[WeightedNeighbor]) -> f64 {
     neighbors.iter().map(|neighbor| neighbor.distance).fold(f64::INFINITY, f64::min)
 }
 
-fn spread(neighbors: &[WeightedNeighbor], values: &[f64]) -> f64 {
+fn spread(neighbors: &[WeightedNeighbor]) -> f64 {
     // Measured from one of the values, so that equal ones give exactly 0.
-    let offset = |neighbor: &WeightedNeighbor| values[neighbor.row as usize] - values[neighbors[0].row as usize];
+    let offset = |neighbor: &WeightedNeighbor| neighbor.adjusted - neighbors[0].adjusted;
     // A linear adjustment makes some weights negative, so their sizes are used.
     let total: f64 = neighbors.iter().map(|neighbor| neighbor.weight.abs()).sum();
     let mean_of =
@@ -191,9 +193,17 @@ impl Training {
         probabilities
     }
 
-    fn similar(&self, &WeightedNeighbor { row: index, distance, weight }: &WeightedNeighbor) -> Similar<'_> {
+    fn similar(&self, &WeightedNeighbor { row: index, distance, weight, adjusted }: &WeightedNeighbor) -> Similar<'_> {
         let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
-        Similar { index, row: self.row_numbers[index as usize], id, distance, weight, target: self.target_of(index) }
+        Similar {
+            index,
+            row: self.row_numbers[index as usize],
+            id,
+            distance,
+            weight,
+            target: self.target_of(index),
+            adjusted: self.outcome(adjusted),
+        }
     }
 }
 

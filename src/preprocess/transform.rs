@@ -5,6 +5,7 @@ use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, gather},
     search::{Columns, FoldDistances, Norm, Points, ScaledDistance},
+    settings::{TargetScale, Voting},
 };
 
 /// Rows are projected so many at a time, which bounds memory.
@@ -71,6 +72,19 @@ impl Preprocessor {
             columns.iter_mut().enumerate().for_each(|(j, to)| to.extend(projected.row(j).iter().copied().map(bounded)));
         }
         columns
+    }
+
+    /// Regression: what the voting adjusts a neighbour's target by for each feature, on the way to a query: an amount,
+    /// or on the log scale a factor. Each is a row of some features. Empty if it makes no additive adjustment.
+    pub(crate) fn adjustments(&self, voting: &Voting, query: (&Features, u32), neighbor: (&Features, u32)) -> Vec<f64> {
+        let log = voting.target_scale == TargetScale::Log;
+        let model = self.additive.iter().find(|model| model.log == log && model.classes.is_empty());
+        let Some((model, share)) = model.zip(voting.adjustment.additive_share()) else { return Vec::new() };
+        let ([to, from], scale) = (
+            [query, neighbor].map(|(features, row)| model.by_feature(features, row)),
+            if log { libm::exp } else { std::convert::identity },
+        );
+        to.iter().zip(from).map(|(to, from)| scale(share * (to - from))).collect()
     }
 
     /// The columns of codes that match or differ.

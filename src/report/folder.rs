@@ -25,7 +25,7 @@ const RESERVED: [&str; 9] = [
 ];
 
 /// People give such names to files of their own, so these are ours only if they carry [`MARK`].
-const MARKED: [&str; 14] = [
+const MARKED: [&str; 18] = [
     "baselines.png",
     "settings.png",
     "stages.png",
@@ -40,6 +40,10 @@ const MARKED: [&str; 14] = [
     "error-by-size.png",
     "importance.png",
     "learning-curve.png",
+    "effect-1.png",
+    "effect-2.png",
+    "effect-3.png",
+    "effect-4.png",
 ];
 
 /// Stands near the start of every picture and page that we write.

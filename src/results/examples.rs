@@ -29,6 +29,13 @@ pub struct Neighbor {
     pub weight: f64,
     /// Its class or value.
     pub target: Value,
+    /// Under an additive adjustment: a regression's value, adjusted to the row that is predicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjusted: Option<f64>,
+    /// With `values`: the adjustment for each of them, and last for any other features together. Each is an amount, or
+    /// on the log scale a factor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<f64>,
     /// Its values of [`shown_features`](super::Results::shown_features). Only the nearest 20 list them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,

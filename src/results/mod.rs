@@ -6,6 +6,7 @@
 
 mod choice;
 mod data;
+mod effects;
 mod examples;
 mod held_out;
 mod verdict;
@@ -14,6 +15,7 @@ pub use choice::{Candidate, Curve, CurvePoint, Heuristic, Paired, RuleOfThumb, S
 pub use data::{
     DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, RowCounts, Spread, ValueCount,
 };
+pub use effects::{Effect, Effects};
 pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Value};
 pub use held_out::{
     Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals, Source,
@@ -84,12 +86,12 @@ pub struct Results {
     pub chosen: Settings,
     /// Their place in `candidates`.
     pub chosen_candidate: usize,
-    /// The place of the candidate with the best score. It is the chosen one unless the rule is `one-se`.
+    /// The place of the candidate that the rule `best` picks. It is the chosen one unless the rule is `one-se`.
     pub best_candidate: usize,
     /// The features that the final model kept, if one was fitted and it selects among them.
     #[serde(default)]
     pub selected_features: Option<Vec<usize>>,
-    /// The steps of a wide search, of which the first is plain KNN.
+    /// The groups of a wide search's candidates, of which the first is plain KNN.
     pub stages: Vec<Stage>,
     /// The chosen candidate on the test rows, if there are any.
     pub test: Option<HeldOut>,
@@ -121,6 +123,9 @@ pub struct Results {
     pub regions: Option<Regions>,
     /// The permutation importance of each feature.
     pub importance: Option<PermutationImportance>,
+    /// What each feature does to the target, if the chosen candidate has an additive model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effects: Option<Effects>,
     /// How the score and the best K move with the number of rows.
     pub learning_curve: Option<LearningCurve>,
 }

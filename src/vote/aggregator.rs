@@ -23,8 +23,10 @@ pub struct WeightedNeighbor {
     pub row: u32,
     /// Its distance from the query.
     pub distance: f64,
-    /// Its share of the vote, which may be 0, or below 0 after an adjustment. The weights of one prediction sum to 1.
+    /// Its share of the vote, which may be 0, or below 0 after a local fit. The weights of one prediction sum to 1.
     pub weight: f64,
+    /// Its class, or its value after any additive adjustment.
+    pub adjusted: f64,
 }
 
 /// Makes the predictions of some *candidates*, each a K and a voting, from one list of neighbours.
@@ -152,17 +154,23 @@ impl Aggregator {
     }
 
     /// Writes the rows that count for the first candidate, by position: nearest first, and tied rows in row order.
-    pub fn explain(&self, query: &Query, targets: &TrainingTargets, to: &mut Vec<WeightedNeighbor>) {
+    pub fn explain(&self, query: &Query, targets: &TrainingTargets, trends: &[Trend], to: &mut Vec<WeightedNeighbor>) {
         let Scratch { neighborhood, cuts, .. } = &mut *self.scratch.take(Scratch::default);
         neighborhood.label(query, targets, detail_for(&self.first.voting, self.first.k, true));
         Cut::for_each_k(&neighborhood.neighbors, &[self.first.k], cuts);
         neighborhood.weigh(&self.first, cuts[0], query, targets);
         let all = neighborhood.neighbors.iter().zip(&neighborhood.weights).zip(&neighborhood.counted);
+        let trend = Trend::of(trends, &self.first.voting).filter(|_| targets.classes() == 0);
         to.clear();
-        to.extend(all.filter(|(_, part)| **part > 0.0).map(|((it, &weight), _)| WeightedNeighbor {
-            row: it.position,
-            distance: it.distance,
-            weight,
+        to.extend(all.filter(|(_, part)| **part > 0.0).map(|((it, &weight), _)| {
+            WeightedNeighbor {
+                row: it.position,
+                distance: it.distance,
+                weight,
+                adjusted: trend.map_or(it.target, |(trend, share)| {
+                    trend.adjust(it.target, share, it.position, query.positions[0])
+                }),
+            }
         }));
         let mut rest = &mut to[..];
         while !rest.is_empty() {

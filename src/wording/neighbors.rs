@@ -1,7 +1,13 @@
 //! A row and its neighbours, as the cells of a table.
 
-use super::numbers::{UNDEFINED, original, percent, significant, unmark_if_small};
-use crate::results::{Neighbor, Results, Value};
+use super::{
+    metrics::target_amount,
+    numbers::{UNDEFINED, amount, fixed, original, percent, signed, significant, unmark_if_small},
+};
+use crate::{
+    results::{Neighbor, Results, Value},
+    settings::TargetScale,
+};
 
 /// The row that was predicted.
 pub struct Subject<'a> {
@@ -13,7 +19,7 @@ pub struct Subject<'a> {
     pub values: &'a [Value],
 }
 
-/// The header, the subject, then each neighbour: name, target, distance, weight and features.
+/// The header, the subject, then each neighbour: name, target, any adjusted value, distance, weight and features.
 pub fn table(results: &Results, subject: &Subject, neighbors: &[Neighbor]) -> Vec<Vec<String>> {
     let header = [results.data.id.as_deref().unwrap_or("row"), &results.target, "distance", "weight"];
     let actual = subject.actual.map_or(String::new(), |actual| cell(actual, &results.target_unit));
@@ -27,11 +33,41 @@ pub fn table(results: &Results, subject: &Subject, neighbors: &[Neighbor]) -> Ve
             percent(neighbor.weight),
         ]
     }));
+    let adjustment = |neighbor: &Neighbor, place: usize| {
+        let by = *neighbor.adjustments.get(place)?;
+        Some(match results.chosen.voting.target_scale {
+            TargetScale::Log => format!("×{}", fixed(by, 3)),
+            // Amounts far below the target's own digits are not worth theirs.
+            TargetScale::Plain if by.abs() < 1e-4 * neighbor.adjusted?.abs() => "0".to_owned(),
+            TargetScale::Plain => signed(by, amount(by, &results.target_unit)),
+        })
+    };
+    if neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()) {
+        let cells = neighbors.iter().map(|it| it.adjusted.map_or(String::new(), |value| target_amount(value, results)));
+        rows.iter_mut()
+            .zip(["adjusted".to_owned(), String::new()].into_iter().chain(cells))
+            .for_each(|(row, cell)| row.insert(2, cell));
+    }
     for (place, &feature) in results.shown_features.iter().enumerate() {
         let feature = &results.features[feature];
         let all = [subject.values].into_iter().chain(neighbors.iter().map(|neighbor| &neighbor.values[..]));
-        let cells = column(&all.map(|values| values.get(place)).collect::<Vec<_>>(), &feature.unit);
+        let mut cells = column(&all.map(|values| values.get(place)).collect::<Vec<_>>(), &feature.unit);
+        for (cell, neighbor) in cells[1..].iter_mut().zip(neighbors) {
+            cell.extend(
+                adjustment(neighbor, place).filter(|by| by != "0" && by != "×1.000").map(|by| format!("\u{a0}({by})")),
+            );
+        }
         rows.iter_mut().zip([feature.name.clone()].into_iter().chain(cells)).for_each(|(row, cell)| row.push(cell));
+    }
+    if let Some(others) = neighbors
+        .iter()
+        .map(|it| adjustment(it, results.shown_features.len()))
+        .collect::<Option<Vec<_>>>()
+        .filter(|all| !all.is_empty())
+    {
+        let cells =
+            ["other features".to_owned(), String::new()].into_iter().chain(others.iter().map(|by| format!("({by})")));
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
     }
     rows
 }

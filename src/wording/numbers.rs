@@ -68,15 +68,23 @@ pub fn in_unit(value: f64, unit: &str, write: impl Fn(f64) -> String) -> String 
         return format!("{}%", write(value * 100.0));
     }
     let text = write(value);
+    if is_word(unit) {
+        return format!("{text}\u{a0}{unit}");
+    }
     match text.strip_prefix('-') {
         Some(size) => format!("-{unit}{size}"),
         None => format!("{unit}{text}"),
     }
 }
 
+/// A unit such as `kg` or `°C` follows its number, and a currency sign stands before it.
+fn is_word(unit: &str) -> bool {
+    unit.ends_with(char::is_alphanumeric)
+}
+
 /// A computed amount, such as an error, in a column's unit.
 pub fn amount(value: f64, unit: &str) -> String {
-    let is_money = !matches!(unit, "" | "%");
+    let is_money = !matches!(unit, "" | "%") && !is_word(unit);
     match value.abs() {
         0.1..1000.0 if is_money && value.fract() != 0.0 => in_unit(value, unit, |value| fixed(value, 2)),
         size => in_unit(value, unit, |value| short(value, if is_money && size < 0.1 { 2 } else { 4 })),

@@ -152,7 +152,8 @@ pub fn search_gain(results: &Results) -> Option<String> {
     let (first, last) = (results.stages.first()?, results.stages.last()?);
     let notation = Notation::of(results.metric(), results);
     Some(match last.gain? {
-        ..=0.0 => "No other settings did better than plain KNN.".to_owned(),
+        _ if last.leader == first.leader => "No other settings did clearly better than plain KNN.".to_owned(),
+        ..=0.0 => "The chosen settings give better probabilities than plain KNN, but no better a score.".to_owned(),
         gain => format!(
             "Tuning more than K took the cross-validated {} from {}, which is {} less loss.",
             name(results.metric()),

@@ -8,8 +8,11 @@ use crate::{
     dataset::{Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
+    preprocess::Preprocessor,
     results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
     sample::{Column, Features, Target},
+    settings::{TargetScale, Voting},
+    vote::WeightedNeighbor,
 };
 
 const MOST_MISTAKES: usize = 10;
@@ -54,15 +57,34 @@ impl Shown<'_> {
         self.by.iter().map(value).collect()
     }
 
-    /// The neighbours that these (row, distance, weight) stand for, nearest first.
-    fn neighbors(&self, found: impl Iterator<Item = (u32, f64, f64)>) -> Vec<Neighbor> {
-        let neighbor = |(place, (row, distance, weight)): (usize, (u32, f64, f64))| Neighbor {
-            row: self.row_numbers[row as usize] as usize,
-            id: self.id(row),
-            distance: defined(distance),
-            weight,
-            target: self.value_of(self.target.of(row)),
-            values: if place < NEIGHBORS_WITH_VALUES { self.values(self.features, row) } else { Vec::new() },
+    /// The neighbours of a query, which is a row of some features, under this preprocessor and voting.
+    fn neighbors(
+        &self,
+        found: impl Iterator<Item = WeightedNeighbor>,
+        query: (&Features, u32),
+        (preprocessor, voting): (&Preprocessor, &Voting),
+    ) -> Vec<Neighbor> {
+        let neighbor = |(place, WeightedNeighbor { row, distance, weight, adjusted })| {
+            let (all, is_shown) =
+                (preprocessor.adjustments(voting, query, (self.features, row)), place < NEIGHBORS_WITH_VALUES);
+            let others = (0..all.len()).filter(|feature| !self.by.contains(feature)).map(|feature| all[feature]);
+            let others = others.reduce(|a, b| if voting.target_scale == TargetScale::Log { a * b } else { a + b });
+            Neighbor {
+                row: self.row_numbers[row as usize] as usize,
+                id: self.id(row),
+                distance: defined(distance),
+                weight,
+                target: self.value_of(self.target.of(row)),
+                adjusted: (!all.is_empty()).then_some(adjusted),
+                adjustments: self
+                    .by
+                    .iter()
+                    .filter_map(|&it| all.get(it).copied())
+                    .chain(others)
+                    .filter(|_| is_shown)
+                    .collect(),
+                values: if is_shown { self.values(self.features, row) } else { Vec::new() },
+            }
         };
         found.enumerate().map(neighbor).collect()
     }
@@ -91,7 +113,12 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         let mut probabilities: Vec<_> =
             all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
         probabilities.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let listed = similar.iter().filter(|_| with_rows).map(|near| (near.index, near.distance, near.weight));
+        let listed = similar.iter().filter(|_| with_rows).map(|near| WeightedNeighbor {
+            row: near.index,
+            distance: near.distance,
+            weight: near.weight,
+            adjusted: if let Outcome::Number(value) = near.adjusted { value } else { f64::NAN },
+        });
         results.predictions.push(Answer {
             values: shown.values(queries, row),
             prediction: match prediction.value {
@@ -104,7 +131,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
                 .map(<[f64; 2]>::from)
                 .map(|ends| rounding.map_or(ends, |it| it.outwards(ends))),
             neighbor_count: similar.len(),
-            neighbors: shown.neighbors(listed),
+            neighbors: shown.neighbors(listed, (queries, row), (model.preprocessor(), &model.settings().voting)),
         });
         results.holds_rows |= with_rows;
     }
@@ -120,10 +147,13 @@ pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted,
     let mistake = |i: usize| {
         let (row, prediction) = (predicted.rows[i], predicted.predictions.values[i]);
         let model = test_model.clone().unwrap_or_else(|| model_without(tuning, row).into());
-        let digest = |all: &[crate::vote::WeightedNeighbor]| {
+        let digest = |all: &[WeightedNeighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
-            (counted.count(), shown.neighbors(nearest.map(|near| (near.row, near.distance, near.weight))))
+            (
+                counted.count(),
+                shown.neighbors(nearest.copied(), (features, row), (model.preprocessor(), &model.settings().voting)),
+            )
         };
         let (neighbor_count, neighbors) = model.explain(features, &[row], model.settings().k, digest).1.remove(0);
         let is_class = target.classes() > 0;

@@ -1,6 +1,7 @@
 //! The tables, curves and examples that show how the chosen candidate behaves.
 
 mod curves;
+mod effects;
 mod examples;
 mod importance;
 mod learning;
@@ -31,6 +32,7 @@ pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predic
         (results.importance, (results.learning_curve, results.regions)) =
             if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
     }
+    results.effects = effects::effects(tuning, &model.preprocessor);
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
         match predicted.source {

@@ -90,6 +90,13 @@ impl AdditiveModel {
         effects.into_iter().map(|effect| effect * self.unit).collect()
     }
 
+    /// Regression: every feature's effect for a row.
+    pub(crate) fn by_feature(&self, features: &Features, row: u32) -> Vec<f64> {
+        let mut effects = vec![0.0; features.columns.len()];
+        self.tables.iter().for_each(|table| table.add(features, row, &mut effects[table.basis.feature()..][..1]));
+        effects.into_iter().map(|effect| effect * self.unit).collect()
+    }
+
     /// Whether it can be used on these features and so many classes. One that was read from a file may not.
     pub fn fits(&self, features: &Features, classes: usize) -> bool {
         let outputs = if self.classes.len() > 2 { self.classes.len() } else { 1 };

@@ -52,7 +52,7 @@ pub fn stages(results: &Results, width: f64) -> Option<Chart> {
     (!all.is_empty()).then(|| Chart {
         title: "What each step gained".to_owned(),
         basis: "Share of plain KNN’s cross-validated loss that is gone after the step".to_owned(),
-        caption: "Each step builds on the one before, and blue ones improved on it. These are the scores that guided \
+        caption: "Blue steps improved on the one before. These are the scores that guided \
                   the search, so they are a little optimistic for new rows."
             .to_owned(),
         alt_text: describe(&all),

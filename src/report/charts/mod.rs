@@ -5,6 +5,7 @@ mod calibration;
 mod comparisons;
 mod confusion;
 mod curves;
+mod effects;
 mod errors;
 mod histogram;
 mod importance;
@@ -56,7 +57,7 @@ fn in_words<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
 type Draw = fn(&Results, f64) -> Option<Chart>;
 
 /// Every chart that has a file. The slowest to paint are first.
-const CHARTS: [(&str, f64, Draw); 17] = [
+const CHARTS: [(&str, f64, Draw); 21] = [
     ("k-vs-error.png", FULL, k_curve::error_by_k),
     ("confusion-matrix.png", HALF, confusion::matrix),
     ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
@@ -73,6 +74,10 @@ const CHARTS: [(&str, f64, Draw); 17] = [
     ("residuals.png", HALF, errors::residuals),
     ("error-by-size.png", HALF, errors::by_size),
     ("importance.png", HALF, importance::chart),
+    ("effect-1.png", HALF, |results, width| effects::chart(results, width, 0)),
+    ("effect-2.png", HALF, |results, width| effects::chart(results, width, 1)),
+    ("effect-3.png", HALF, |results, width| effects::chart(results, width, 2)),
+    ("effect-4.png", HALF, |results, width| effects::chart(results, width, 3)),
     ("learning-curve.png", HALF, learning::chart),
 ];
 

@@ -6,13 +6,18 @@ use super::parts::{card, figure};
 use crate::{
     report::charts::Gallery,
     results::{Plane, Results},
+    wording::learned::sentences,
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let charts = ["importance", "learning-curve"].map(|chart| gallery.get(chart));
-    let regions = regions(results, gallery);
-    (charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
+    let (regions, learned) = (regions(results, gallery), sentences(results));
+    (!learned.is_empty() || charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
         html! {
+            @if !learned.is_empty() {
+                div.card #learned { h3 { "What was learned" } ul { @for sentence in learned { li { (sentence) } } } }
+                div.cards { @for rank in 1..=4 { (card(gallery.get(&format!("effect-{rank}")))) } }
+            }
             div.cards { @for chart in charts { (card(chart)) } }
             @if let Some(regions) = regions { (regions) }
         }

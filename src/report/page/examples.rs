@@ -7,6 +7,7 @@ use crate::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
         amount, count, counted,
+        learned::how_adjusted_combine,
         neighbors::{self, Subject, cell},
         predicted, rough_percent, target_amount,
     },
@@ -94,6 +95,8 @@ fn neighbors(results: &Results, subject: &Subject, neighbors: &[Neighbor], all: 
             @if shown.is_empty() { "Its " (counted(all, "neighbour")) " are left out of this report. " }
             @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) ". " }
             @if all > results.chosen.k { "Rows that are equally near share the last places, so more than K count. " }
+            @if shown.iter().any(|neighbor| neighbor.adjusted.is_some()) { (how_adjusted_combine(results)) " " }
+            @else if results.chosen.voting.adjustment.additive_share().is_some() { "The probabilities are this vote, adjusted for how the neighbours differ from the row. " }
             @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from the local linear adjustment. " }
             @if results.shown_features.len() < results.features.len() {
                 (results.shown_features.len()) " of the " (count(results.features.len())) " features are shown."

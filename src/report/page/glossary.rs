@@ -28,6 +28,7 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("weights", "rank" | "optimal") => {
             "The nearest neighbour has the most weight, the next a little less, and so on."
         }
+        ("weights", "kriging") => "Near neighbours weigh more, and those that lie together share their weight.",
         ("weights", _) => "A neighbour’s weight falls smoothly with its distance.",
         ("feature_set", _) => "Only the features of this named set are used.",
         ("selection", _) => "Features are added one at a time for as long as they help; the rest are ignored.",
@@ -38,7 +39,19 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("feature_weights", "learned") => "Each feature counts as much as makes near rows predict each other best.",
         ("feature_weights", _) => "Each feature is multiplied by the factor that the experiment gives it.",
         ("pca", _) => "The numbers are condensed to this many principal axes, along which the rows differ most.",
+        ("temperature", _) => "The lower it is, the more the nearest neighbours outweigh the others.",
+        ("nugget", _) => "The higher it is, the noisier targets are taken to be, and the more even the weights.",
+        ("probabilities", _) => {
+            "Class weights decide which class is predicted, and leave the probabilities as they are."
+        }
+        ("projection", "neural") => "A small neural network places rows so that near ones predict each other best.",
         ("projection", _) => "The numbers are projected onto new axes, on which near rows predict each other best.",
+        ("adjustment", "additive") => {
+            "Each neighbour is adjusted, feature by feature, for how it differs from the new row."
+        }
+        ("adjustment", "half-additive") => {
+            "Each neighbour is adjusted by half of what its differences from the new row are worth."
+        }
         ("adjustment", "damped") => "The answer allows, cautiously, for how the target slopes among the neighbours.",
         ("adjustment", _) => "The answer allows for how the target slopes among the neighbours.",
         ("average", _) => "The answer is the neighbours’ middle value, which one extreme neighbour cannot move.",

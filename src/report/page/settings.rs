@@ -52,8 +52,12 @@ fn stages(results: &Results) -> Markup {
         @if !results.stages.is_empty() {
             div.card {
                 h3 { "The wide search, step by step" }
-                p.basis { "The leading candidate after each step, cross-validated" }
+                p.basis { "The leader after each group of candidates, cross-validated" }
                 (table.finish("Steps of the wide search"))
+                p.note {
+                    "A group takes the lead only by a clear margin, so the simpler model wins a draw."
+                    @if metric.counts_hits() { " Candidates are compared by the Brier score, which is steadier than " (name(metric)) "." }
+                }
             }
         }
     }

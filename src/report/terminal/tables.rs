@@ -6,7 +6,9 @@ use super::{Screen, grid};
 use crate::{
     results::{HeldOut, Results},
     wording::{
-        Notation, classes, count, counted, cv_score, name,
+        Notation, classes, count, counted, cv_score,
+        learned::how_adjusted_combine,
+        name,
         names::shortened,
         neighbors::{self, Subject},
         predicted, rough_percent,
@@ -139,6 +141,9 @@ pub fn answers(screen: &mut Screen, results: &Results) {
         let subject = Subject { name: "new row", actual: None, values: &answer.values };
         let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];
         screen.table(&neighbors::table(results, &subject, nearest), if results.classes.is_empty() { 1 } else { 2 });
+        if nearest.iter().any(|neighbor| neighbor.adjusted.is_some()) {
+            screen.note(&how_adjusted_combine(results));
+        }
         if answer.neighbors.len() > NEIGHBORS {
             screen.note(&format!("These are the nearest {NEIGHBORS}; results.json has them all."));
         }

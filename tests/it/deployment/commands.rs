@@ -145,7 +145,7 @@ fn neighbors_come_with_ids_targets_and_original_values() {
     assert_eq!(found.iter().map(|record| record["neighbor_row"].clone()).collect::<Vec<_>>(), [6, 4, 3, 2, 1]);
     assert_eq!(
         found[0],
-        json!({ "row": 1, "neighbor_row": 6, "distance": 0, "weight": 0.2, "neighbor_id": "f", "price": 100,
+        json!({ "row": 1, "neighbor_row": 6, "distance": 0, "weight": 0.2, "adjusted": 100, "neighbor_id": "f", "price": 100,
                 "rooms": 20, "neighbor_weight": 0.5, "area": "south" })
     );
     assert_eq!([&found[1]["area"], &found[2]["neighbor_weight"]], [&Value::Null; 2]);
@@ -156,7 +156,7 @@ fn neighbors_without_a_vote_and_tied_ones_are_listed_too() {
     let sandbox = fitted("x,y\n0,a\n2,a\n4,b\n9,b\n", "target = 'y', features = ['x']", "k = 2, weights = 'distance'");
     assert_eq!(
         output(&sandbox, "neighbors", &[], "x\n2\n"),
-        "row,neighbor_row,distance,weight,y,x\n1,2,0,1,a,2\n1,1,2,0,a,0\n1,3,2,0,b,4\n"
+        "row,neighbor_row,distance,weight,adjusted,y,x\n1,2,0,1,a,a,2\n1,1,2,0,a,a,0\n1,3,2,0,b,b,4\n"
     );
 }
 
@@ -227,5 +227,40 @@ fn the_saved_model_answers_as_the_run_that_made_it() {
                 assert_eq!((found.as_str(), found.as_f64()), (expected.as_str(), expected.as_f64()), "{search}");
             }
         }
+    }
+}
+
+#[test]
+fn adjusted_neighbours_add_up_to_the_prediction() {
+    let rows: String =
+        (0..200).map(|i| (i % 7, i * 13 % 50)).map(|(a, b)| format!("{a},{b},{}\n", 90 + 20 * a + b * b / 9)).collect();
+    let sandbox = Sandbox::with_data(format!("rooms,area,price\n{rows}"));
+    sandbox.write("new.csv", "rooms,area\n2.5,20.5\n");
+    for (scale, prefix) in [("plain", "adjustment"), ("log", "factor")] {
+        let experiment = format!(
+            "data = {{ path = 'data.csv', target = 'price' }}\nevaluate.baselines = false\n\
+             search = {{ k = 6, weights = 'kriging', adjustment = 'additive', target_scale = '{scale}' }}\n\
+             [[predict]]\nrooms = 2.5\narea = 20.5"
+        );
+        let results = sandbox.results(&experiment, &[]);
+        let listed = sandbox.ksweep(&["neighbors", "out", "new.csv", "--format", "jsonl"]).succeeded().stdout;
+        let (onto_scale, mut total) = (|value: f64| if scale == "log" { value.ln() } else { value }, 0.0);
+        for record in listed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+            let number = |name: &str| onto_scale(record[name].as_f64().unwrap());
+            let by_features = number("price") + number(&format!("{prefix}_rooms")) + number(&format!("{prefix}_area"));
+            assert!(
+                (by_features - number("adjusted")).abs() < 1e-9 && record["weight"].as_f64() >= Some(0.0),
+                "{record}"
+            );
+            total += record["weight"].as_f64().unwrap() * by_features;
+        }
+        let answer = &results["predictions"][0];
+        assert!((total - onto_scale(answer["prediction"].as_f64().unwrap())).abs() < 1e-9);
+        assert!((answer["prediction"].as_f64().unwrap() / 186.2 - 1.0).abs() < 0.01, "{answer}");
+        assert_eq!(answer["neighbors"][0]["adjustments"].as_array().unwrap().len(), 2);
+        assert_eq!(results["effects"]["main"][0]["feature"], 1);
+        assert!(
+            sandbox.read("out/report.html").contains("Effect of area") && sandbox.path("out/effect-2.png").exists()
+        );
     }
 }

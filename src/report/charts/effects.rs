@@ -1,0 +1,59 @@
+//! One feature's effect on the target.
+
+use super::{
+    Chart,
+    bars::{Bar, bars, describe},
+    in_words,
+};
+use crate::{
+    report::drawing::{Axis, Colour, Plot},
+    results::{Results, Value},
+    wording::{Notation, neighbors::cell, signed},
+};
+
+/// The chart of the feature with the `rank`-th largest effect, from 0.
+pub fn chart(results: &Results, width: f64, rank: usize) -> Option<Chart> {
+    let effects = results.effects.as_ref()?;
+    let effect = effects.main.get(rank)?;
+    let feature = &results.features[effect.feature];
+    let (measure, notation) = match effect.class {
+        Some(class) => (format!("log-odds of “{}”", results.classes[class]), Notation::Amount("")),
+        None if effects.log => (results.target.clone(), Notation::Percent),
+        None => (results.target.clone(), Notation::Amount(&results.target_unit)),
+    };
+    let change = |effect: f64| if effects.log { libm::expm1(effect) } else { effect };
+    let written = |effect: f64| signed(effect, notation.write(change(effect)));
+    let number =
+        |(value, effect): &(Value, f64)| if let Value::Number(x) = value { Some((*x, change(*effect))) } else { None };
+    let (scene, alt_text) = match effect.points.iter().map(number).collect::<Option<Vec<_>>>() {
+        Some(points) => {
+            let x = Axis::new(&feature.name, points.iter().map(|point| point.0), Notation::Amount(&feature.unit));
+            let y =
+                Axis::new(format!("Change in {measure}"), points.iter().map(|point| point.1).chain([0.0]), notation);
+            let plot = Plot::new(width, 180.0, &[], x, y.padded(0.08, 0.08));
+            plot.reference(&[(points[0].0, 0.0), (points[points.len() - 1].0, 0.0)]);
+            plot.line(&points, Colour::ACCENT, 2.4);
+            let at = |i: &usize| {
+                format!("at {}: {}", Notation::Amount(&feature.unit).write(points[*i].0), written(effect.points[*i].1))
+            };
+            plot.hover_strips((0..points.len()).map(|i| (points[i].0, at(&i))).collect());
+            (plot.finish(), format!("Line chart. {}.", in_words(&[0, points.len() / 2, points.len() - 1], at)))
+        }
+        None => {
+            let bar = |(value, effect): &(Value, f64)| Bar {
+                shown: written(*effect),
+                ..Bar::new(cell(value, ""), change(*effect), notation, Colour::ACCENT)
+            };
+            let all: Vec<Bar> = effect.points.iter().map(bar).collect();
+            (bars(&all, width), describe(&all))
+        }
+    };
+    Some(Chart {
+        title: format!("Effect of {}", feature.name),
+        basis: format!("On {measure}, against an average row, with the other features held fixed"),
+        caption: "From an additive model of the training rows. It shows what goes together, not what causes what."
+            .to_owned(),
+        alt_text,
+        scene,
+    })
+}
