@@ -34,8 +34,14 @@ impl Overrides {
             let path = vec!["data".to_owned(), "path".to_owned()];
             Ok(Assignment { written: format!("--data {data}"), path, value: data.as_str().into() })
         });
-        self.set.iter().map(|text| Assignment::parse(text)).chain(data).collect()
+        self.set.iter().flat_map(|text| each_assignment(text)).map(Assignment::parse).chain(data).collect()
     }
+}
+
+/// A finding's fix may be several lines of TOML, and so may one value.
+fn each_assignment(text: &str) -> Vec<&str> {
+    let sets_a_key = |line: &str| line.parse::<Table>().is_ok_and(|table| !table.is_empty());
+    if text.contains('\n') && text.lines().all(sets_a_key) { text.lines().collect() } else { vec![text] }
 }
 
 impl Assignment {

@@ -15,7 +15,7 @@ fn raises(csv: &str, lines: &str, code: Code, evidence: &str) -> String {
     let Finding { message, fix, .. } = finding(csv, lines, code).unwrap_or_else(|| panic!("no {code}"));
     assert!(message.contains(evidence), "{message}");
     let fix = fix.unwrap();
-    let set: Vec<&str> = fix.lines().flat_map(|line| ["--set", line]).collect();
+    let set = ["--set", &fix];
     let fixed = Sandbox::with_data(csv).results(&experiment(&format!("cv.repeats = 1\n{lines}")), &set);
     assert!(fixed["findings"].as_array().unwrap().iter().all(|finding| finding["code"] != code.to_string()), "{fix}");
     fix
