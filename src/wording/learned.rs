@@ -20,10 +20,10 @@ pub fn sentences(results: &Results) -> Vec<String> {
         (results.chosen.geometry.projection == Projection::Neural).then(|| {
             "The distance was learned from the target: rows count as near when their targets tend to agree.".to_owned()
         }),
-        names(&|size| size > largest / 3.0, 4).map(|names| format!("On their own, these matter most: {names}.")),
-        names(&|size| size <= largest / 30.0, 4).map(|names| {
-            format!("These have next to no effect on their own, though they may in combination: {names}.")
-        }),
+        names(&|size| size > largest / 5.0, 4)
+            .map(|names| format!("Taken one by one, the largest effects on the target come from {names}.")),
+        names(&|size| size <= largest / 30.0, 4)
+            .map(|names| format!("Next to none comes from {names}, unless in combination with other features.")),
         share.map(|_| match results.classes.is_empty() {
             true => format!("Each neighbour’s {} is adjusted by {how_much} that its features make.", results.target),
             false => {

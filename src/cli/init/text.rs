@@ -142,7 +142,7 @@ fn other_tables(survey: &Survey) -> String {
     } else {
         let dates = survey.dataset.left_out.iter().find(|column| column.reason == Unusable::Dates);
         let time = toml_string(dates.map_or("date", |column| &column.name));
-        lines.push(setting("test", "0.2", "the share of rows held out for the final score"));
+        lines.push(setting("test", "0.2", "the share of rows that have no part in the choice"));
         lines.push(match &survey.group {
             Some((name, groups)) => setting(
                 "group",

@@ -15,7 +15,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     (!learned.is_empty() || charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
         html! {
             @if !learned.is_empty() {
-                div.card #learned { h3 { "What was learned" } ul { @for sentence in learned { li { (sentence) } } } }
+                div.card #learned { h3 { "What was learned" } p { (learned.join(" ")) } }
                 div.cards { @for rank in 1..=4 { (card(gallery.get(&format!("effect-{rank}")))) } }
             }
             div.cards { @for chart in charts { (card(chart)) } }
