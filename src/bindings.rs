@@ -87,7 +87,8 @@ pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option
         return Err(error.help("to predict an amount, use a regressor"));
     }
     let labels = dataset.features.all_rows().into_iter().map(|row| dataset.target.of(row) as u32).collect();
-    (dataset.target, dataset.schema.classes) = (Target::Classes { labels, count, positive }, classes);
+    (dataset.target, dataset.schema.classes) =
+        (Target::Classes { labels, count, positive, costs: Vec::new() }, classes);
     Ok(dataset)
 }
 

@@ -20,6 +20,8 @@ pub fn explained_variation(tuning: &TuningRun) -> Vec<f64> {
         let (key, is_category): (&dyn Fn(usize) -> f64, bool) = match column {
             Column::Numbers(values) => (&|i| values[rows[i] as usize], false),
             Column::Categories(codes) => (&|i| f64::from(codes[rows[i] as usize]), true),
+            // Vectors have no order to put the rows in.
+            Column::Vectors(_) => return 0.0,
         };
         let mut order: Vec<(f64, usize)> = (0..rows.len()).map(|i| (key(i), i)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -31,7 +31,8 @@ pub fn few_folds(tuning: &TuningRun, folds: &Folds, count: usize) -> Folds {
         tuning.random("merged folds").shuffle(&mut merged);
         (FoldKind::KFold, count)
     };
-    Folds { kind, count, repeats: vec![gather(&merged, &folds.repeats[0])] }
+    let merge = |&fold: &u32| merged.get(fold as usize).copied().unwrap_or(Folds::UNUSED);
+    Folds { kind, count, repeats: vec![folds.repeats[0].iter().map(merge).collect()] }
 }
 
 impl Holdout {

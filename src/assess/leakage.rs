@@ -201,6 +201,9 @@ fn row_hashes(features: &Features) -> Vec<u64> {
             Column::Categories(codes) => {
                 hashes.iter_mut().zip(codes).for_each(|(hash, &it)| *hash = mix(*hash, it.into()))
             }
+            Column::Vectors(_) => (0..)
+                .zip(&mut hashes)
+                .for_each(|(row, hash)| *hash = column.words(row).take(HASHED_COLUMNS).fold(*hash, mix)),
         }
     }
     hashes

@@ -21,6 +21,7 @@ mod summary;
 mod tests;
 mod tuning;
 
+pub use evidence::Judged;
 pub(crate) use evidence::answer;
 pub use leakage::Leak;
 pub(crate) use leakage::{LeakSearch, joined};
@@ -47,6 +48,8 @@ pub struct Assessment {
     pub results: Results,
     /// The test rows or, without any, every row that was cross-validated.
     pub predicted: Option<Predicted>,
+    /// Every row, as its neighbours see it, the most contradicted first.
+    pub suspects: Vec<Judged>,
     /// Regression: (predicted, actual) for unseen rows, to learn a prediction interval from.
     pub residuals: Vec<(f64, f64)>,
 }
@@ -107,13 +110,14 @@ impl TuningRun<'_> {
         evidence::gather(self, &model, predicted.as_ref(), &mut results);
 
         self.progress.begin("Checking the data", 0);
+        let suspects = evidence::suspects(self, &model, &mut results);
         results.findings = findings::examine(self, &model, correction.as_ref(), &results);
         disclosure::limit(self, &mut results);
         let residuals = match &out_of_fold {
             Some(out_of_fold) => self.pairs(&out_of_fold.rows, &out_of_fold.chosen()[0]),
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),
         };
-        Assessment { results, predicted, residuals }
+        Assessment { results, predicted, suspects, residuals }
     }
 
     fn predict_test(&self, model: &Knn) -> Predicted {

@@ -64,6 +64,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         baselines: Vec::new(),
         diagnostics: None,
         mistakes: Vec::new(),
+        suspects: Vec::new(),
         regions: None,
         importance: None,
         effects: None,
@@ -101,13 +102,20 @@ fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
         Kind::Number(style) => (FeatureKind::Number, style.unit.clone(), None),
         Kind::Ordered(levels) => (FeatureKind::Category, String::new(), Some(levels.len())),
         Kind::Category(categories) => (FeatureKind::Category, String::new(), Some(categories.values.len())),
+        Kind::Date(_) => (FeatureKind::Number, String::new(), None),
+        Kind::Vector(_) => (FeatureKind::Vector, String::new(), None),
+    };
+    let description = match &feature.kind {
+        Kind::Date(_) => Some("date, in days since 1970".to_owned()),
+        Kind::Vector(kind) => Some(kind.describe()),
+        _ => None,
     };
     let mean = match (kind, column) {
         (FeatureKind::Number, Column::Numbers(values)) => defined(mean(values.iter().copied().filter(|v| !v.is_nan()))),
         _ => None,
     };
     let (name, missing) = (feature.name.clone(), feature.missing(column));
-    Feature { name, kind, unit, missing, mean, spread: None, categories, commonest: Vec::new() }
+    Feature { name, kind, description, unit, missing, mean, spread: None, categories, commonest: Vec::new() }
 }
 
 fn spread(values: &[f64]) -> Option<Spread> {

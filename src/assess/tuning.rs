@@ -142,14 +142,11 @@ impl TuningRun<'_> {
 
     /// The fewest jobs for one parallel task, where each job fits a model of its own.
     pub(super) fn jobs_per_task(&self) -> usize {
-        one_at_a_time(self.split.train.len(), self.dataset.features.columns.len())
+        one_at_a_time(self.split.train.len(), self.dataset.features.width())
     }
 
     pub(super) fn constraint(&self) -> Constraint<'_> {
-        self.groups
-            .map(Constraint::Groups)
-            .or(self.dataset.times.as_deref().map(Constraint::Times))
-            .unwrap_or(Constraint::None)
+        Constraint::new(self.groups, self.dataset.times.as_deref())
     }
 
     pub(super) fn random(&self, purpose: &str) -> Random {
@@ -170,6 +167,6 @@ impl TuningRun<'_> {
             _ => 3,
         };
         let rows = self.split.train.len();
-        (CELLS / (rows * self.dataset.features.columns.len() * slowness)).max(rows / 20) * tenths
+        (CELLS / (rows * self.dataset.features.width() * slowness)).max(rows / 20) * tenths
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use ksweep::{
     Experiment, Result, Run,
     basics::printable,
-    dataset::{Dataset, Kind},
+    dataset::{Dataset, Feature, Kind},
     settings::{Preset, Settings},
     split::{FoldKind, Split},
     wording::{count, counted, listed_up_to},
@@ -50,9 +50,15 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
 
 fn columns(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
-    for (label, is_category) in [("Numbers", false), ("Categories", true)] {
-        let features = dataset.schema.features.iter().filter(|it| matches!(it.kind, Kind::Category(_)) == is_category);
-        let names: Vec<_> = features.map(|feature| &feature.name).collect();
+    let entry = |Feature { name, kind, .. }: &Feature| match kind {
+        Kind::Number(_) | Kind::Ordered(_) => ("Numbers", name.clone()),
+        Kind::Date(_) => ("Numbers", format!("{name} (date)")),
+        Kind::Category(_) => ("Categories", name.clone()),
+        Kind::Vector(kind) => ("Vectors", format!("{name} ({})", kind.describe())),
+    };
+    for label in ["Numbers", "Categories", "Vectors"] {
+        let names: Vec<_> =
+            dataset.schema.features.iter().map(entry).filter(|it| it.0 == label).map(|it| it.1).collect();
         lines.extend((!names.is_empty()).then(|| (label, listed(&names))));
     }
     lines.extend(dataset.left_out.iter().map(|column| ("Left out", format!("\"{}\": {}", column.name, column.reason))));

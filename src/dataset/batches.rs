@@ -5,7 +5,7 @@ use super::{
     context::{Context, Raw},
     encoder::Encoder,
     missing::NaValues,
-    new_rows::{encode, names_of},
+    new_rows::names_of,
     notation::Sampled,
     units,
 };
@@ -14,7 +14,7 @@ use crate::{
     basics::Silent,
     sample::{Column, Features, UNSEEN},
     table::{
-        Clues, Head, Layout, Local, Reader, Reading, Source, Table, Texts,
+        Clues, Head, Heading, Holds, Layout, Local, Reader, Reading, Source, Table, Texts,
         names::{quoted, tidy},
     },
 };
@@ -36,13 +36,7 @@ const BATCH_CELLS: usize = 2 << 20;
 
 impl Batch {
     fn append(&mut self, later: Self) {
-        for pair in self.features.columns.iter_mut().zip(later.features.columns) {
-            match pair {
-                (Column::Numbers(values), Column::Numbers(more)) => values.extend(more),
-                (Column::Categories(codes), Column::Categories(more)) => codes.extend(more),
-                _ => unreachable!("one schema encoded both"),
-            }
-        }
+        self.features.columns.iter_mut().zip(&later.features.columns).for_each(|(column, more)| column.append(more));
         if let Some((ids, more)) = self.ids.as_mut().zip(later.ids) {
             more.iter().for_each(|id| ids.push(id));
         }
@@ -100,7 +94,7 @@ impl Schema {
     }
 
     fn clues(&self) -> Clues<'_> {
-        let names = self.features.iter().map(|feature| feature.name.as_str()).take(20).collect();
+        let names = self.sources().map(|feature| feature.name.as_str()).take(20).collect();
         // A model that learned from a file without a header takes such files, with the target or without.
         let all: Option<Vec<&str>> =
             self.layout.columns.as_ref().map(|names| names.iter().map(String::as_str).collect());
@@ -113,7 +107,7 @@ impl Schema {
 struct Columns<'a> {
     schema: &'a Schema,
     head: Head,
-    /// The column of each feature.
+    /// The column of each source.
     wanted: Vec<usize>,
     id: Option<usize>,
     na: NaValues,
@@ -122,8 +116,13 @@ struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    fn find(schema: &'a Schema, head: Head) -> Result<Self> {
-        let by_column = schema.features.iter().flat_map(|feature| &feature.missing_values);
+    fn find(schema: &'a Schema, mut head: Head) -> Result<Self> {
+        // An array has no name of its own, and is the model's vector.
+        let embedding = schema.sources().find(|source| matches!(source.kind, Kind::Vector(_)));
+        if let (Some(embedding), [Heading { name, holds: Holds::Array, .. }]) = (embedding, &mut head.columns[..]) {
+            name.clone_from(&embedding.name);
+        }
+        let by_column = schema.sources().flat_map(|feature| &feature.missing_values);
         let na = NaValues::new(schema.spelling.missing_values.iter().chain(by_column), false, None);
         Ok(Self {
             wanted: schema.find_features(head.columns.iter())?,
@@ -139,10 +138,10 @@ impl<'a> Columns<'a> {
     /// The table may show another decimal mark than the training table had.
     fn plan(&self, sampled: &Sampled) -> Vec<Reading> {
         let mut plan = vec![Reading::Skip; self.head.columns.len()];
-        for (feature, &column) in self.schema.features.iter().zip(&self.wanted) {
+        for (feature, &column) in self.schema.sources().zip(&self.wanted) {
             plan[column] = match &feature.kind {
                 Kind::Number(style) => sampled.numbers(column, style.decimal, &style.unit),
-                Kind::Ordered(_) | Kind::Category(_) => Reading::Text,
+                Kind::Ordered(_) | Kind::Category(_) | Kind::Date(_) | Kind::Vector(_) => Reading::Text,
             };
         }
         self.id.into_iter().for_each(|id| plan[id] = Reading::Text);
@@ -157,6 +156,6 @@ impl<'a> Columns<'a> {
         let (spelling, ids) = (&self.schema.spelling, self.id.map(|id| columns[id].texts()));
         let (given_decimal, delimiter) = (sampled.decimal.or(spelling.decimal), self.head.delimiter);
         let context = Context { given_decimal, delimiter, ..Context::new(spelling, &places, rows) };
-        Ok(Batch { first_row, features: encode(columns, &self.wanted, &self.encoders, &context)?, ids })
+        Ok(Batch { first_row, features: self.schema.encode(columns, &self.wanted, &self.encoders, &context)?, ids })
     }
 }

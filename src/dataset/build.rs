@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    DataOptions, Dataset, Dropped, Feature, Kind, LeftOut, Missing, Schema, Unusable,
+    DataOptions, Dataset, Dropped, Feature, Kind, LeftOut, Missing, Schema, Unusable, VectorKind,
     context::{Context, Raw},
     feature::{self, Judged},
     gather::Gathered,
@@ -43,7 +43,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
             .into());
     }
     let (candidates, mut others) = share_out(columns, &roles);
-    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, &context);
+    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, options.date_order, &context);
     let mut judged = refusal::all(candidates.into_par_iter().zip(&roles.features).map(judge).collect())?;
     let left_out = left_out(&roles, &judged, &names);
     let is_used =
@@ -64,7 +64,8 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         kind,
         missing_values: roles.missing_values[column].clone(),
     };
-    let features = used.iter().zip(kinds).map(feature).collect();
+    let sources = used.iter().copied().zip(used.iter().zip(kinds).map(feature).zip(columns)).collect();
+    let (features, columns) = assemble(sources, &roles, &context)?;
     let typed = target::typed(others.target, task, options, &context)?;
     let schema = Schema {
         features,
@@ -91,6 +92,39 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         skipped_lines: remarks,
         row_numbers: context.row_numbers,
     })
+}
+
+/// Joins a latitude and a longitude, and wraps the cyclic numbers. Each source comes with its place in the table.
+fn assemble(
+    mut sources: Vec<(usize, (Feature, Column))>,
+    roles: &Roles,
+    context: &Context,
+) -> Result<(Vec<Feature>, Vec<Column>)> {
+    let longitude = sources.iter().position(|source| roles.location.is_some_and(|[_, east]| east == source.0));
+    let mut longitude = longitude.map(|i| sources.remove(i).1);
+    let least = |source: &Feature, column: &Column, key| match column {
+        Column::Numbers(values) => Ok(values[..context.training_rows()].iter().copied().fold(f64::MAX, f64::min)),
+        _ => Err(Error::input(format!("{} does not hold numbers", quoted(&source.name)))
+            .help("write it as numbers; names such as those of weekdays need their order in data.ordered")
+            .key(key, Some(&source.name))),
+    };
+    let assemble = |(index, (source, column)): (usize, (Feature, Column))| {
+        let is_latitude = roles.location.is_some_and(|[north, _]| north == index);
+        let (name, kind, columns) = if let Some((east, more)) = longitude.take_if(|_| is_latitude) {
+            least(&source, &column, "data.location").and(least(&east, &more, "data.location"))?;
+            (format!("{}, {}", source.name, east.name), VectorKind::Location([source, east].into()), vec![column, more])
+        } else if let Some(&(_, period)) = roles.cyclic.iter().find(|cyclic| cyclic.0 == index) {
+            let least = least(&source, &column, "data.cyclic")?;
+            (source.name.clone(), VectorKind::Cyclic { number: source.into(), period, least }, vec![column])
+        } else {
+            return Ok((source, column));
+        };
+        let feature = Feature { name, kind: Kind::Vector(kind), missing_values: Vec::new() };
+        feature
+            .assemble(&mut columns.into_iter(), &|error, row| error.at(context.row(row)))
+            .map(|column| (feature, column))
+    };
+    sources.into_iter().map(assemble).collect()
 }
 
 /// Takes the rows that lack a value out of every column, and counts them.
@@ -139,7 +173,7 @@ fn drop_incomplete(judged: &mut [Judged], others: &mut Others, context: &mut Con
     for column in judged {
         match column {
             Judged::Numbers(_, values) => numbers.push(values),
-            Judged::Labels(raw) => raws.push(&mut **raw),
+            Judged::Labels(raw) | Judged::Lists(raw, _) => raws.push(&mut **raw),
             Judged::LeftOut(_) => {}
         }
     }
@@ -169,6 +203,7 @@ fn finish_features(
     let finish = |judged| match judged {
         Judged::Numbers(kind, values) => Some(Ok((kind, Column::Numbers(values)))),
         Judged::Labels(raw) => Some(feature::category(*raw, context)),
+        Judged::Lists(raw, width) => Some(feature::embedding(*raw, width, context)),
         Judged::LeftOut(_) => None,
     };
     let features = refusal::all(judged.into_par_iter().filter_map(finish).collect())?;

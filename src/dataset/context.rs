@@ -52,6 +52,11 @@ impl<'a> Context<'a> {
         self.row_numbers.partition_point(|&row| row as usize <= self.first_file_rows)
     }
 
+    /// The place of a kept row.
+    pub fn row(&self, row: usize) -> String {
+        self.places.row(self.row_numbers[row] as usize - 1)
+    }
+
     /// The place of a kept row's cell.
     pub fn place(&self, raw: &Raw, row: usize) -> String {
         self.places.cell(self.row_numbers[row] as usize - 1, raw.name())
@@ -114,8 +119,8 @@ impl Raw {
     /// For each row, whether it lacks a value. `is_missing` is asked once about each word.
     pub fn missing(&self, is_missing: impl Fn(usize) -> bool) -> impl Iterator<Item = bool> {
         let missing: Vec<bool> = (0..self.cells.words().len()).map(is_missing).collect();
-        self.cells.iter().map(move |cell| match cell {
-            Cell::Empty => true,
+        self.cells.iter().enumerate().map(move |(row, cell)| match cell {
+            Cell::Empty => self.cells.list(row).is_none(),
             Cell::Number(_) => false,
             Cell::Word(word) => missing[word],
         })

@@ -1,6 +1,6 @@
 //! Dates and times in their usual spellings. Which part is the day is left to whoever sees the whole column.
 
-use jiff::civil::Date;
+use jiff::{Timestamp, civil::Date, tz::Offset};
 
 use super::DateOrder;
 
@@ -26,6 +26,20 @@ pub struct Written {
     parts: [Option<Part>; 3],
     /// Seconds since midnight in UTC. A time without a zone counts as UTC.
     clock: f64,
+}
+
+pub const SECONDS_IN_A_DAY: f64 = 86_400.0;
+
+/// Days since 1970 as a date in UTC, with the time of day unless it is midnight. Within the first day, the time alone.
+pub fn show(days: f64) -> String {
+    let Ok(instant) = Timestamp::from_millisecond((days * SECONDS_IN_A_DAY * 1e3).round() as i64) else {
+        return days.to_string();
+    };
+    match Offset::UTC.to_datetime(instant) {
+        moment if days.fract() == 0.0 => moment.date().to_string(),
+        moment if (0.0..1.0).contains(&days) => moment.time().to_string(),
+        moment => moment.to_string(),
+    }
 }
 
 pub fn is_date(text: &str) -> bool {

@@ -3,19 +3,20 @@
 use std::{borrow::Cow, cmp::Ordering, sync::OnceLock};
 
 use super::{
-    Categories, Feature, Kind, Matching, Spelling, Value,
+    Categories, Feature, Kind, Matching, Spelling, Value, Values,
     context::{Context, Raw},
-    feature,
+    embeddings, feature,
     matching::{self, LabelIndex},
+    memory,
     missing::NaValues,
     numbers::Profile,
-    units,
+    times, units,
 };
 use crate::{
     Error, Result,
-    sample::{Column, LARGEST_NUMBER, UNSEEN},
+    sample::{Column, LARGEST_NUMBER, UNSEEN, Vectors},
     table::{
-        Cell, Decimal, Holds, Reading, Texts,
+        self, Cell, Decimal, Holds, Reading, Texts,
         names::{quoted, tidy},
         number,
     },
@@ -40,6 +41,9 @@ impl<'a> Encoder<'a> {
     pub fn column(&self, mut raw: Raw, context: &Context) -> Result<Column> {
         raw.set_na(self.na.clone());
         Ok(match &self.feature.kind {
+            Kind::Vector(kind) => Column::Vectors(embeddings::vectors(raw, kind.width(), context)?),
+            _ if raw.heading.holds.is_vectors() => return Err(table::nested(raw.name())),
+            Kind::Date(order) => Column::Numbers(times::days(raw, *order, context)?.0),
             Kind::Number(style) if raw.heading.holds == Holds::Durations && style.unit != units::SECONDS => {
                 let cause =
                     format!("{} holds durations, but the model learned it as other numbers", quoted(raw.name()));
@@ -70,8 +74,22 @@ impl<'a> Encoder<'a> {
             Value::Number(value) if value.is_nan() => Cow::Borrowed(""),
             Value::Number(value) => Cow::Owned(number::as_label(value)),
             Value::Text(text) => tidy(text),
+            Value::Vector(_) => Cow::Borrowed(""),
         };
         let number = match (&self.feature.kind, value) {
+            (Kind::Vector(kind), Value::Vector(entries)) => {
+                embeddings::check(entries.iter().copied(), kind.width())?;
+                return Ok(Column::Vectors(Vectors::new(kind.width(), entries.to_vec())));
+            }
+            (_, Value::Vector(_)) => {
+                return Err(Error::input(format!("{} takes one value, but got a list", quoted(&self.feature.name)))
+                    .help("give each row on its own"));
+            }
+            (Kind::Vector(_) | Kind::Date(_), _) => {
+                let cell = (self.feature.name.clone(), Values::Texts([text()].into_iter().collect()));
+                let (raw, places) = (memory::raw_columns(vec![cell])?.0.remove(0), memory::places());
+                return self.column(raw, &Context::new(self.spelling, &places, 1));
+            }
             (Kind::Category(categories), _) => {
                 return Ok(Column::Categories(vec![self.code(categories, &text(), None)]));
             }

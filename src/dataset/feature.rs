@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use super::{
-    Kind, Matching, Unusable,
+    DateOrder, Kind, Matching, Unusable, VectorKind,
     context::{Context, Raw},
-    labels,
+    embeddings, labels,
     matching::LabelIndex,
     missing::NaValues,
     numbers::{Content, Profile},
     refusal::{Refusable, Refusal, Remedy},
     roles::Demand,
-    usable,
+    times, usable,
 };
 use crate::{
     Error,
@@ -22,17 +22,19 @@ use crate::{
     },
 };
 
-/// A column whose kind is known. Categories wait for their codes until no more rows are dropped.
+/// A column whose kind is known. Categories and vectors are encoded once no more rows are dropped.
 pub enum Judged {
     Numbers(Kind, Vec<f64>),
     Labels(Box<Raw>),
+    /// Lists, which are to have this length.
+    Lists(Box<Raw>, usize),
     LeftOut(Unusable),
 }
 
 const OTHER_WAYS_OUT: &str = ", or list the column under data.categorical or data.exclude";
 
 /// The training rows decide a column's kind, and the test rows must then fit it.
-pub fn judge(raw: Raw, demand: &Demand, context: &Context) -> Refusable<Judged> {
+pub fn judge(raw: Raw, demand: &Demand, date_order: Option<DateOrder>, context: &Context) -> Refusable<Judged> {
     let name = raw.name().to_owned();
     match demand {
         Demand::Category => return Ok(Judged::Labels(Box::new(raw))),
@@ -41,8 +43,16 @@ pub fn judge(raw: Raw, demand: &Demand, context: &Context) -> Refusable<Judged> 
         }
         Demand::Named | Demand::IfUsable => {}
     }
-    let profile = Profile::of(&raw, None, context);
     let is_optional = *demand == Demand::IfUsable;
+    if raw.heading.holds.is_vectors() {
+        match embeddings::usual_length(&raw, context) {
+            // Lists of many lengths are tags or the like.
+            Some((_, false)) if is_optional => return Ok(Judged::LeftOut(Unusable::Nested)),
+            Some((width, _)) => return Ok(Judged::Lists(Box::new(raw), width)),
+            None => {}
+        }
+    }
+    let profile = Profile::of(&raw, None, context);
     // No amount is written 0231.
     let is_code = |word: &str| matches!(word.as_bytes(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
     let holds_codes = raw.heading.holds == Holds::Strings
@@ -61,10 +71,14 @@ pub fn judge(raw: Raw, demand: &Demand, context: &Context) -> Refusable<Judged> 
             let reason = is_optional.then(|| usable::as_numbers(&name, &values[..rows], &context.row_numbers[..rows]));
             Ok(reason.flatten().map_or(Judged::Numbers(Kind::Number(style), values), Judged::LeftOut))
         }
-        _ => {
-            let reason = is_optional.then(|| unusable_text(&raw, &profile, context)).flatten();
-            Ok(reason.map_or(Judged::Labels(Box::new(raw)), Judged::LeftOut))
-        }
+        _ => match unusable_text(&raw, &profile, context) {
+            Some(reason) if is_optional => Ok(Judged::LeftOut(reason)),
+            Some(Unusable::Dates) => {
+                let (days, order) = times::days(raw, date_order, context)?;
+                Ok(Judged::Numbers(Kind::Date(order), days))
+            }
+            _ => Ok(Judged::Labels(Box::new(raw))),
+        },
     }
 }
 
@@ -82,6 +96,10 @@ fn unusable_text(raw: &Raw, profile: &Profile, context: &Context) -> Option<Unus
     }
     let is_mixed = profile.content == Content::Text && profile.number_share >= 0.5;
     usable::as_text(raw.name(), &texts, filled, is_mixed)
+}
+
+pub fn embedding(raw: Raw, width: usize, context: &Context) -> Refusable<(Kind, Column)> {
+    Ok((Kind::Vector(VectorKind::Embedding(width)), Column::Vectors(embeddings::vectors(raw, width, context)?)))
 }
 
 pub fn category(raw: Raw, context: &Context) -> Refusable<(Kind, Column)> {

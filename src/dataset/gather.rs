@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{
     DataOptions,
     context::Raw,
+    embeddings,
     missing::{self, NaValues, USUALLY_MISSING},
     notation::Sampled,
     refusal::Refusable,
@@ -18,7 +19,7 @@ use crate::{
     table::{
         Cell, Cells, Clues, Decimal, Delimiter, Head, Heading, Holds, Local, Places, Reader, Reading, Table, limits,
         names::{NameIndex, quoted},
-        number,
+        nested, number,
     },
 };
 
@@ -68,11 +69,17 @@ pub fn files(
     let by_column = options.missing_values_by_column.iter().flat_map(|column| &column.1);
     let na = NaValues::new(options.spelling.missing_values.iter().chain(by_column), false, options.spelling.decimal);
     let reader = open(first, options)?;
-    let roles = Roles::new(options, &reader.head.columns, &first.label)?;
-    let wants = wants(&roles, &reader.head, options);
-    let Part { head, plan, table, decimal, remarks } = read(reader, first, &wants, options, &na, progress)?;
+    let mut whole = reader.head.clone();
+    let arrays = embeddings::add_headings(&mut whole.columns, options);
+    let roles = Roles::new(options, &whole.columns, &first.label)?;
+    let mut wants = wants(&roles, &whole, options);
+    arrays.iter().for_each(|&column| wants[column] = Want::Nothing);
+    wants.truncate(reader.head.columns.len());
+    let Part { head, mut plan, mut table, decimal, remarks } = read(reader, first, &wants, options, &na, progress)?;
+    plan.resize(whole.columns.len(), Reading::Skip);
+    table.columns.resize(plan.len(), Cells::default());
     let mut gathered = Gathered {
-        columns: Raw::all(head.columns, plan, table.columns),
+        columns: Raw::all(whole.columns, plan, table.columns),
         roles,
         rows: table.rows,
         first_file_rows: table.rows,
@@ -84,6 +91,9 @@ pub fn files(
         remarks,
     };
     let test_holds = second.map(|second| gathered.add(second, options, &na, progress)).transpose()?.unwrap_or_default();
+    for (column, (_, source)) in arrays.into_iter().zip(&options.vectors) {
+        gathered.columns[column].cells = embeddings::read_array(source, gathered.rows, progress)?;
+    }
     gathered.set_na(options, &test_holds);
     target::refuse_doubtful(&gathered.columns[gathered.roles.target], &gathered.places)?;
     Ok(gathered)
@@ -93,7 +103,12 @@ pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
     let roles = [&options.id, &options.group, &options.time, &options.fold].into_iter().flatten();
     let listed = options.features.iter().flatten().chain(&options.exclude).chain(&options.categorical);
     let names = [&options.target].into_iter().chain(roles).chain(listed).take(CLUES).map(String::as_str).collect();
-    Reader::open(local, &options.layout, &Clues { names, ..Clues::default() })
+    let reader = Reader::open(local, &options.layout, &Clues { names, ..Clues::default() })?;
+    if reader.head.columns.iter().any(|heading| heading.holds == Holds::Array) {
+        let help = "name the table that holds the target, and the array in data.vectors or with `init --vectors`";
+        return Err(Error::input("is an array, and has no column of targets").at(&local.label).help(help));
+    }
+    Ok(reader)
 }
 
 fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
@@ -232,7 +247,10 @@ impl Gathered {
                 self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
             }
             holds[column] = twin.map_or(Holds::Anything, |twin| head.columns[twin].holds);
-            self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]));
+            if holds[column].is_vectors() && !self.columns[column].heading.holds.is_vectors() {
+                self.absent.push((column, nested(self.columns[column].name()).at(&local.label)));
+            }
+            self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]))?;
         }
         self.places.append(self.rows, table.places);
         self.rows += table.rows;

@@ -10,12 +10,16 @@ pub fn of(dataset: &Dataset) -> String {
     let column = |column: &Column| match column {
         Column::Numbers(values) => of_numbers(values),
         Column::Categories(codes) => of_codes(codes),
+        Column::Vectors(vectors) => {
+            let of_row = |row| of_numbers(&vectors.row(row).collect::<Vec<_>>());
+            of_items(&(0..vectors.rows() as u32).into_par_iter().map(of_row).collect::<Vec<_>>(), u128::to_le_bytes)
+        }
     };
     let mut parts: Vec<u128> = dataset.features.columns.par_iter().map(column).collect();
     parts.extend(dataset.schema.features.iter().map(|feature| {
         let name = [feature.name.as_str()].into_iter();
         match &feature.kind {
-            Kind::Number(_) => of_texts(name),
+            Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => of_texts(name),
             Kind::Ordered(levels) => of_texts(name.chain(levels.iter().map(String::as_str))),
             Kind::Category(categories) => of_texts(name.chain(categories.values.iter())),
         }

@@ -8,6 +8,7 @@ mod batches;
 mod build;
 mod context;
 mod dates;
+mod embeddings;
 mod encoder;
 mod feature;
 mod gather;
@@ -24,12 +25,14 @@ mod options;
 mod refusal;
 mod roles;
 mod schema;
+mod shapes;
 mod survey;
 mod target;
 mod times;
 mod totals;
 mod units;
 mod usable;
+mod vector;
 
 pub use batches::Batch;
 pub use memory::{Coded, Values};
@@ -40,6 +43,7 @@ pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use refusal::{Guess, Remedy};
 pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
 pub use survey::Survey;
+pub use vector::VectorKind;
 
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{
@@ -92,6 +96,11 @@ impl Dataset {
     /// Makes a dataset of columns in memory. Every column is a feature.
     pub fn from_columns(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Self> {
         memory::dataset(features, target, task)
+    }
+
+    /// Sets what it costs to get a row of each named class wrong; 1 for the others.
+    pub(crate) fn set_costs(&mut self, named: &[(String, f64)]) -> Result<()> {
+        target::set_costs(&mut self.target, named, &self.schema)
     }
 
     /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one

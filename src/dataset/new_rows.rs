@@ -5,14 +5,14 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::{
-    Feature, Schema, Values,
+    Feature, Kind, Schema, Values,
     context::{Context, Raw},
     encoder::Encoder,
     memory,
 };
 use crate::{
     Error, Result,
-    sample::Features,
+    sample::{Column, Features},
     table::{
         Heading,
         names::{NameIndex, fold, listed, quoted},
@@ -26,18 +26,20 @@ pub enum Value<'a> {
     Number(f64),
     /// Text, which is read as a file's cell would be. Empty if it is missing.
     Text(&'a str),
+    /// The entries of a vector.
+    Vector(&'a [f64]),
 }
 
 impl Schema {
     /// Encodes one row of named values. An unknown name or a lacking feature is an error with the key `predict`.
     pub fn encode_row(&self, values: &[(&str, Value)]) -> Result<Features> {
-        let in_order =
-            values.len() == self.features.len() && values.iter().zip(&self.features).all(|(v, f)| v.0 == f.name);
+        let in_order = values.iter().map(|value| value.0).eq(self.sources().map(|source| &source.name));
         let values = if in_order { Cow::Borrowed(values) } else { Cow::Owned(self.arrange(values)?) };
         let encode = |(feature, &(name, value)): (&Feature, &(&str, Value))| {
             Encoder::new(feature, &self.spelling).value(value).map_err(|error| error.key("predict", Some(name)))
         };
-        Ok(Features { columns: self.features.iter().zip(&*values).map(encode).collect::<Result<_>>()? })
+        let columns = self.sources().zip(&*values).map(encode).collect::<Result<_>>()?;
+        self.assemble(columns, &|error, _| error.key("predict", None))
     }
 
     /// Encodes columns in memory, in any order. Extra ones are ignored.
@@ -45,13 +47,13 @@ impl Schema {
         let (columns, rows) = memory::raw_columns(columns)?;
         let wanted = self.find_features(columns.iter().map(|raw| &raw.heading))?;
         let places = memory::places();
-        encode(columns, &wanted, &self.encoders(), &Context::new(&self.spelling, &places, rows))
+        self.encode(columns, &wanted, &self.encoders(), &Context::new(&self.spelling, &places, rows))
     }
 
-    /// The values in the order of the features.
+    /// The values in the order of the sources.
     fn arrange<'a>(&self, values: &[(&'a str, Value<'a>)]) -> Result<Vec<(&'a str, Value<'a>)>> {
-        let names = self.feature_names();
-        let mut arranged = vec![None; self.features.len()];
+        let names = self.source_names();
+        let mut arranged = vec![None; self.sources().count()];
         for &(name, value) in values {
             let fault = |what: &str| Error::input(format!("{} {what}", quoted(name))).key("predict", Some(name));
             match names.find(name) {
@@ -61,7 +63,7 @@ impl Schema {
                 None => return Err(fault("is not a feature").help(names.advice(name, "features"))),
             }
         }
-        let lacking = self.features.iter().zip(&arranged).filter(|(_, value)| value.is_none());
+        let lacking = self.sources().zip(&arranged).filter(|(_, value)| value.is_none());
         let lacking = listed(lacking.map(|(feature, _)| feature.name.as_str()));
         arranged.into_iter().collect::<Option<_>>().ok_or_else(|| {
             Error::input(format!("the row to predict lacks {lacking}"))
@@ -70,14 +72,14 @@ impl Schema {
         })
     }
 
-    /// The column of each feature.
+    /// The column of each source.
     pub(super) fn find_features<'a>(&self, headings: impl Iterator<Item = &'a Heading>) -> Result<Vec<usize>> {
         let names = names_of(headings);
         let mut taken = foldhash::HashSet::default();
         // Of the features `T` and `t`, one column must not serve both.
         let mut find = |feature: &Feature| names.find(&feature.name).filter(|&column| taken.insert(column));
-        let found: Vec<Option<usize>> = self.features.iter().map(&mut find).collect();
-        let lacking = self.features.iter().zip(&found).filter(|(_, column)| column.is_none());
+        let found: Vec<Option<usize>> = self.sources().map(&mut find).collect();
+        let lacking = self.sources().zip(&found).filter(|(_, column)| column.is_none());
         let lacking: Vec<&str> = lacking.map(|(feature, _)| feature.name.as_str()).collect();
         found.into_iter().collect::<Option<_>>().ok_or_else(|| {
             let noun = if lacking.len() == 1 { "column" } else { "columns" };
@@ -92,19 +94,33 @@ impl Schema {
     }
 
     pub(super) fn encoders(&self) -> Vec<Encoder<'_>> {
-        self.features.iter().map(|feature| Encoder::new(feature, &self.spelling)).collect()
+        self.sources().map(|feature| Encoder::new(feature, &self.spelling)).collect()
+    }
+
+    /// Encodes the `wanted` columns, each with its encoder.
+    pub(super) fn encode(
+        &self,
+        columns: Vec<Raw>,
+        wanted: &[usize],
+        encoders: &[Encoder],
+        context: &Context,
+    ) -> Result<Features> {
+        let mut columns: Vec<Option<Raw>> = columns.into_iter().map(Some).collect();
+        let picked: Vec<Raw> = wanted.iter().filter_map(|&column| columns[column].take()).collect();
+        let encoded: Vec<_> =
+            picked.into_par_iter().zip(encoders).map(|(raw, encoder)| encoder.column(raw, context)).collect();
+        self.assemble(encoded.into_iter().collect::<Result<_>>()?, &|error, row| error.at(context.row(row)))
+    }
+
+    fn assemble(&self, sources: Vec<Column>, at: &dyn Fn(Error, usize) -> Error) -> Result<Features> {
+        if !self.features.iter().any(|feature| matches!(feature.kind, Kind::Vector(_))) {
+            return Ok(Features { columns: sources });
+        }
+        let sources = &mut sources.into_iter();
+        Ok(Features { columns: self.features.iter().map(|it| it.assemble(sources, at)).collect::<Result<_>>()? })
     }
 }
 
 pub(super) fn names_of<'a>(headings: impl Iterator<Item = &'a Heading>) -> NameIndex<'a> {
     NameIndex::new(headings.map(|heading| heading.name.as_str()))
-}
-
-/// Encodes the `wanted` columns, each with its encoder.
-pub(super) fn encode(columns: Vec<Raw>, wanted: &[usize], encoders: &[Encoder], context: &Context) -> Result<Features> {
-    let mut columns: Vec<Option<Raw>> = columns.into_iter().map(Some).collect();
-    let picked: Vec<Raw> = wanted.iter().filter_map(|&column| columns[column].take()).collect();
-    let encoded: Vec<_> =
-        picked.into_par_iter().zip(encoders).map(|(raw, encoder)| encoder.column(raw, context)).collect();
-    Ok(Features { columns: encoded.into_iter().collect::<Result<_>>()? })
 }

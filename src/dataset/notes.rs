@@ -39,7 +39,7 @@ pub enum Unusable {
     Dates,
     /// It has no values.
     Empty,
-    /// It holds lists, records or bytes.
+    /// It holds records, bytes, or lists that are no vectors of one length.
     Nested,
 }
 

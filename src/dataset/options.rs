@@ -29,6 +29,12 @@ pub struct DataOptions {
     pub missing_values_by_column: Vec<(String, Vec<String>)>,
     /// Columns of ordered categories, each with its levels from lowest to highest.
     pub ordered: Vec<(String, Vec<String>)>,
+    /// Columns of numbers that wrap around, each with its period.
+    pub cyclic: Vec<(String, f64)>,
+    /// The columns of a latitude and a longitude in degrees, which are one feature.
+    pub location: Option<[String; 2]>,
+    /// Vector features by name, each from a `.npy` array with a row for each row of the table.
+    pub vectors: Vec<(String, Source)>,
     /// The column that names rows in outputs.
     pub id: Option<String>,
     /// The task, where the user set it.
@@ -47,7 +53,7 @@ pub struct DataOptions {
     pub group: Option<String>,
     /// `split.time`.
     pub time: Option<String>,
-    /// How the dates in `time` are written, where they leave that open.
+    /// How dates are written, where they leave that open.
     pub date_order: Option<DateOrder>,
     /// `cv.column`.
     pub fold: Option<String>,
@@ -69,6 +75,9 @@ impl DataOptions {
             literal: Vec::new(),
             missing_values_by_column: Vec::new(),
             ordered: Vec::new(),
+            cyclic: Vec::new(),
+            location: None,
+            vectors: Vec::new(),
             id: None,
             task: None,
             positive: None,

@@ -33,6 +33,10 @@ pub enum Remedy {
     Categorical(String),
     /// One more column in `literal`.
     Literal(String),
+    /// `location`.
+    Location([String; 2]),
+    /// One more column in `cyclic`, with its period.
+    Cyclic(String, f64),
     /// One more column in `exclude`.
     Exclude(String),
 }

@@ -4,7 +4,7 @@ use super::{DataOptions, Unusable};
 use crate::{
     Error, Result,
     table::{
-        Heading, Holds,
+        self, Heading, Holds,
         names::{NameIndex, quoted, tidy},
         number,
     },
@@ -26,6 +26,9 @@ pub struct Roles {
     /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
     pub target_is_labels: bool,
     pub features: Vec<(usize, Demand)>,
+    /// The latitude and the longitude, and each cyclic number with its period. All are among the features, if used.
+    pub location: Option<[usize; 2]>,
+    pub cyclic: Vec<(usize, f64)>,
     pub id: Option<usize>,
     pub group: Option<usize>,
     pub time: Option<usize>,
@@ -54,6 +57,8 @@ impl Roles {
             target,
             target_is_labels: headings[target].holds == Holds::Labels,
             features: Vec::new(),
+            location: None,
+            cyclic: Vec::new(),
             id: optional(&options.id, "data.id")?,
             group: optional(&options.group, "split.group")?,
             time: optional(&options.time, "split.time")?,
@@ -73,7 +78,12 @@ impl Roles {
             }
         }
         roles.choose_features(options, &columns)?;
-        Ok(roles)
+        let labels = roles.features.iter().filter(|it| matches!(it.1, Demand::Category | Demand::Ordered(_)));
+        let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
+        match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].holds.is_vectors()) {
+            Some(column) => Err(table::nested(&headings[column].name).at(label)),
+            None => Ok(roles),
+        }
     }
 
     fn choose_features(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
@@ -85,6 +95,8 @@ impl Roles {
         let listed = options.features.iter().flatten().map(|name| ("data.features", name));
         let mut named = Vec::new();
         let mut is_named = vec![false; kinds.len()];
+        let location = options.location.iter().flatten().map(|name| ("data.location", name));
+        let listed = listed.chain(location).chain(options.vectors.iter().map(|array| ("data.vectors", &array.0)));
         for (key, name) in listed.chain(options.also_features.iter().map(|(key, name)| (key.as_str(), name))) {
             let column = columns.find(name, key)?;
             let is_repeat = std::mem::replace(&mut is_named[column], true);
@@ -146,6 +158,26 @@ impl Roles {
             kinds[column].get_or_insert(Demand::Category);
         }
         self.target_is_labels |= kinds[self.target].is_some();
+        if let Some([north, east]) = &options.location {
+            self.location = Some([columns.find(north, "data.location")?, columns.find(east, "data.location")?]);
+        }
+        if self.location.is_some_and(|[north, east]| north == east) {
+            return Err(Error::input("the latitude and the longitude are one column").key("data.location", None));
+        }
+        for (name, period) in &options.cyclic {
+            let column = columns.find(name, "data.cyclic")?;
+            let objection = match () {
+                () if column == self.target => "is the target, and only features can be cyclic",
+                () if self.location.is_some_and(|both| both.contains(&column)) => "is in data.location as well",
+                () if !(1e-9..=1e15).contains(period) => "needs a period from 1e-9 to 1e15, such as 24 for hours",
+                () => "",
+            };
+            if !objection.is_empty() {
+                return Err(Error::input(format!("{} {objection}", quoted(name))).key("data.cyclic", Some(name)));
+            }
+            self.cyclic.push((column, *period));
+            kinds[column].get_or_insert(Demand::Named);
+        }
         Ok(kinds)
     }
 }
@@ -155,7 +187,7 @@ fn ruled_out(heading: &Heading) -> Option<Unusable> {
         _ if !heading.named => Some(Unusable::Unnamed),
         Holds::Dates => Some(Unusable::Dates),
         Holds::Nested => Some(Unusable::Nested),
-        Holds::Anything | Holds::Strings | Holds::Labels | Holds::Durations => None,
+        Holds::Anything | Holds::Strings | Holds::Labels | Holds::Durations | Holds::Lists | Holds::Array => None,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Spelling;
+use super::{DateOrder, Spelling, VectorKind, dates};
 use crate::{
     sample::{Column, Features, Task},
     table::{Decimal, Layout, Texts, names::NameIndex, number::shortest},
@@ -52,6 +52,10 @@ pub enum Kind {
     Ordered(Vec<String>),
     /// Categories: a [`Column::Categories`].
     Category(Categories),
+    /// Dates: a [`Column::Numbers`] of days since 1970. With the order of their parts, if training settled it.
+    Date(Option<DateOrder>),
+    /// Several coordinates: a [`Column::Vectors`].
+    Vector(VectorKind),
 }
 
 /// The values of a category, in the order of their codes.
@@ -96,13 +100,21 @@ impl Schema {
         if self.classes.is_empty() { Task::Regression } else { Task::Classification }
     }
 
-    /// The index of the feature of this name, despite case and padding.
+    /// The index of the feature of this name, or that is read from this column, despite case and padding.
     pub fn feature_index(&self, name: &str) -> Option<usize> {
-        self.features.iter().position(|feature| feature.name == name).or_else(|| self.feature_names().find(name))
+        self.features.iter().position(|feature| feature.name == name).or_else(|| {
+            let mut owners = self.features.iter().enumerate().flat_map(|(i, it)| it.sources().iter().map(move |_| i));
+            owners.nth(self.source_names().find(name)?)
+        })
     }
 
-    pub(super) fn feature_names(&self) -> NameIndex<'_> {
-        NameIndex::new(self.features.iter().map(|feature| feature.name.as_str()))
+    /// The columns that new rows must have.
+    pub fn sources(&self) -> impl Iterator<Item = &Feature> + Clone {
+        self.features.iter().flat_map(Feature::sources)
+    }
+
+    pub(super) fn source_names(&self) -> NameIndex<'_> {
+        NameIndex::new(self.sources().map(|feature| feature.name.as_str()))
     }
 
     /// A row's features as text, in the order of `features`. A missing value is empty.
@@ -124,6 +136,10 @@ impl Feature {
             (Kind::Category(categories), Column::Categories(codes)) => {
                 categories.values.get(codes[row] as usize).unwrap_or_default().to_owned()
             }
+            (Kind::Date(_), Column::Numbers(days)) => dates::show(days[row]),
+            (Kind::Vector(kind), Column::Vectors(vectors)) if !vectors.is_missing(row as u32) => {
+                kind.show(vectors, row as u32)
+            }
             _ => String::new(),
         }
     }
@@ -135,6 +151,7 @@ impl Feature {
             (Kind::Category(categories), Column::Categories(codes)) => {
                 codes.iter().filter(|&&code| code as usize == categories.values.len()).count()
             }
+            (_, Column::Vectors(vectors)) => (0..vectors.rows() as u32).filter(|&row| vectors.is_missing(row)).count(),
             _ => 0,
         }
     }

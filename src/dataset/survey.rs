@@ -6,7 +6,7 @@ use super::{
     gather::{self, Gathered},
     numbers::{Content, Profile},
     refusal::{Guess, Refusable, Refusal, Remedy},
-    roles, usable,
+    roles, shapes, usable,
 };
 use crate::{
     Error, Result,
@@ -105,7 +105,7 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
     let as_labels = |name: &String| {
         Guess::new(name, Remedy::Categorical(name.clone()), format!("{} is named like a postcode", quoted(name)))
     };
-    retry_with(postcodes.map(as_labels).collect())?;
+    retry_with(postcodes.map(as_labels).chain(shapes::guesses(&dataset)).collect())?;
     Ok(Survey { options: options.clone(), guesses: Vec::new(), columns, dataset, group })
 }
 
@@ -171,6 +171,11 @@ fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
             let index = lists.iter().position(|list| list.0 == name).unwrap_or(lists.len());
             lists.extend((index == lists.len()).then(|| (name, Vec::new())));
             add(&mut lists[index].1, values)
+        }
+        Remedy::Location(names) => set(&mut options.location, names),
+        Remedy::Cyclic(name, period) => {
+            options.cyclic.push((name.clone(), *period));
+            true
         }
         Remedy::Literal(name) => add(&mut options.literal, std::slice::from_ref(name)),
         Remedy::Categorical(name) => add(&mut options.categorical, std::slice::from_ref(name)),

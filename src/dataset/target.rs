@@ -1,7 +1,7 @@
 //! The target column decides the task, and becomes classes or numbers.
 
 use super::{
-    DataOptions, Matching, NumberStyle,
+    Case, DataOptions, Matching, NumberStyle, Schema,
     context::{Context, Raw},
     labels::{self, Labels},
     matching::LabelIndex,
@@ -154,9 +154,13 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
         return refuse(cause, &format!("if they are, set data.task = \"classification\"\n{as_numbers}"));
     }
     let classes: Vec<String> = values.iter().map(str::to_owned).collect();
-    let positive = options.positive.as_ref().map(|wanted| positive_class(wanted, &classes, context)).transpose()?;
+    let positive = options
+        .positive
+        .as_ref()
+        .map(|wanted| class_named(wanted, &classes, context.case, "data.positive"))
+        .transpose()?;
     Ok(Typed {
-        target: Target::Classes { labels: labels.codes, count, positive },
+        target: Target::Classes { labels: labels.codes, count, positive, costs: Vec::new() },
         classes,
         style: NumberStyle::default(),
     })
@@ -177,12 +181,27 @@ fn refuse_unmatched(Labels { categories, codes }: &Labels, name: &str, context: 
         .key("split.path", None))
 }
 
-fn positive_class(wanted: &str, classes: &[String], context: &Context) -> Result<u32> {
+pub fn set_costs(target: &mut Target, named: &[(String, f64)], schema: &Schema) -> Result<()> {
+    for (class, cost) in named {
+        let refuse = |cause: &str, help: &str| Err(Error::input(cause).help(help).key("evaluate.costs", Some(class)));
+        let Target::Classes { count, costs, .. } = target else {
+            return refuse("a regression has no classes to give costs to", "remove this key");
+        };
+        if !(1e-9..=1e9).contains(cost) {
+            return refuse("a cost must be from 1e-9 to 1e9", "a class that is not named costs 1");
+        }
+        costs.resize(*count, 1.0);
+        costs[class_named(class, &schema.classes, schema.spelling.case, "evaluate.costs")? as usize] = *cost;
+    }
+    Ok(())
+}
+
+fn class_named(wanted: &str, classes: &[String], case: Option<Case>, key: &str) -> Result<u32> {
     let names = || classes.iter().map(String::as_str);
-    LabelIndex::new(names(), Matching::Lenient, context.case).find(&tidy(wanted), None).ok_or_else(|| {
+    LabelIndex::new(names(), Matching::Lenient, case).find(&tidy(wanted), None).ok_or_else(|| {
         let nearest = nearest_name(wanted, names()).map(|name| format!("did you mean {}? ", quoted(name)));
         Error::input(format!("{} is not a class of the target", quoted(wanted)))
             .help(format!("{}the classes are {}", nearest.unwrap_or_default(), listed(names())))
-            .key("data.positive", None)
+            .key(key, Some(wanted))
     })
 }

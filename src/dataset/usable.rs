@@ -18,7 +18,7 @@ const SAMPLE: usize = 200;
 const ROW_NUMBER_WORDS: [&str; 8] = ["no", "nr", "number", "key", "index", "serial", "code", "row"];
 
 /// The lower-case words of a name: `hostID`, `host_id` and `Host Id` all give `host` and `id`.
-fn words_of(name: &str) -> Vec<String> {
+pub fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut before = ' ';
     for c in name.chars() {

@@ -40,7 +40,6 @@ impl Recipe {
     pub(super) fn check_split_keys(&self, SplitKeys { test, path, group, time, column }: SplitKeys) -> Result<()> {
         let together = self.duplicates == Duplicates::Together;
         let pairs = [
-            (group && time, "split.group", "split.time"),
             (column && time, "split.time", "cv.column"),
             (path && test && self.plan.test > 0.0, "split.path", "split.test"),
             (together && group, "split.group", "split.duplicates"),
@@ -94,6 +93,7 @@ impl Recipe {
         let mut metrics = self.metrics.clone();
         if metrics.is_empty() {
             metrics = Metric::defaults(target.task(), target.positive().is_some());
+            metrics.splice(..0, (!self.costs.is_empty()).then_some(Metric::Cost));
         }
         for &(metric, _) in &self.require {
             if !metrics.contains(&metric) {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::check::MAX_CANDIDATES;
+use super::{check::MAX_CANDIDATES, origin::Origin};
 use crate::{
     basics::{Error, Result, nearest_name},
     dataset::DataOptions,
@@ -31,6 +31,26 @@ pub const LEVELS: Form<Vec<(String, Vec<String>)>> = Form {
     shape: Shape::Table(&LABELS.shape),
     read: |field| field.entries(r#"{ size = ["S", "M", "L"] }"#, |levels| levels.filled_list(Field::label)),
 };
+
+pub const PERIODS: Form<Vec<(String, f64)>> =
+    Form { shape: Shape::Table(&Shape::Number), read: |field| field.entries("{ hour = 24 }", Field::number) };
+pub const COSTS: Form<Vec<(String, f64)>> =
+    Form { read: |field| field.entries("{ fraud = 10 }", Field::number), ..PERIODS };
+
+pub const LOCATION: Form<[String; 2]> = Form {
+    shape: LABELS.shape,
+    read: |field| {
+        let error = || field.fault(Error::input("a location is two columns").help(r#"write ["lat", "lon"]"#));
+        field.list(Field::label)?.try_into().map_err(|_| error())
+    },
+};
+
+pub fn vectors(data: &mut DataOptions, field: Field, origin: &Origin) -> Result<()> {
+    for (name, path) in field.entries(r#"{ text = "embeddings.npy" }"#, Ok)? {
+        data.vectors.push((name, origin.source(path)?));
+    }
+    Ok(())
+}
 
 pub const FOLDS: Form<FoldCount> = Form {
     shape: Shape::Either(&Shape::Whole(0), &Shape::Word(&["loo"])),

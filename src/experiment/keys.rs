@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::{
     Duplicates,
     forms::{
-        FOLDS, KS, LEVELS, METRICS, MISSING_VALUES, MUTED, REPEATS, REQUIREMENTS, SEED, TEST_SHARE, missing_values,
-        parsed,
+        COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, PERIODS, REPEATS, REQUIREMENTS, SEED,
+        TEST_SHARE, missing_values, parsed, vectors,
     },
     key::{Key, Reader, data, data_with, recipe},
     predict,
@@ -44,13 +44,18 @@ fn data_keys() -> Vec<Key> {
         data("data.target", LABEL, |d| &mut d.target, "The column to predict.").required("the column to predict"),
         data("data.features", SOME_LABELS, |d| &mut d.features,
             "The columns to measure distance on. Default: every usable one without another role.")
-            .filled_in(|run| Some(list_of_words(run.dataset.schema.features.iter().map(|feature| &feature.name)))),
+            .filled_in(|run| Some(list_of_words(run.dataset.schema.sources().map(|source| &source.name)))),
         data("data.exclude", LABELS, |d| &mut d.exclude, "Columns that are no features."),
         data("data.categorical", LABELS, |d| &mut d.categorical, "Number-like columns to treat as categories."),
         data("data.literal", LABELS, |d| &mut d.literal,
             "Columns whose labels are read exactly as written: only an empty cell is missing."),
         data("data.ordered", LEVELS, |d| &mut d.ordered,
             "Columns of ordered categories, each with its levels from low to high."),
+        data("data.cyclic", PERIODS, |d| &mut d.cyclic, "Numbers that wrap around, each with its period."),
+        data("data.location", LOCATION, |d| &mut d.location,
+            "The columns of a latitude and a longitude in degrees: one feature, on the globe."),
+        data_with("data.vectors", Shape::Table(&Shape::Text), vectors,
+            "Vector features by name, each from a .npy array with a row for each row of the table."),
         data("data.id", LABEL, |d| &mut d.id, "The column that names rows in outputs; never a feature."),
         data("data.task", word::<Task>(), |d| &mut d.task, "Default: by the metrics, or else the target's values.")
             .filled_in(|run| Some(run.dataset.target.task().to_string())),
@@ -124,6 +129,8 @@ fn output_keys() -> Vec<Key> {
             .filled_in(|run| Some(list_of_words(run.recipe.metrics_for(&run.dataset.target)))),
         recipe("evaluate.rule", word::<Rule>(), |r| &mut r.rule, "How the scores decide. Default: best.")
             .filled_in(|run| Some(run.recipe.rule.to_string())),
+        recipe("evaluate.costs", COSTS, |r| &mut r.costs,
+            "What it costs to get a row of each named class wrong; 1 for the others."),
         recipe("evaluate.require", REQUIREMENTS, |r| &mut r.require,
             "A floor for each metric named, or a ceiling for a loss."),
         recipe("evaluate.baselines", FLAG, |r| &mut r.baselines,

@@ -37,6 +37,8 @@ pub struct Recipe {
     pub metrics: Vec<Metric>,
     /// How the scores decide.
     pub rule: Rule,
+    /// What it costs to get a row of each named class wrong; 1 for the others.
+    pub costs: Vec<(String, f64)>,
     /// For some metrics, a floor under the estimate, or a ceiling if lower is better.
     pub require: Vec<(Metric, f64)>,
     /// Whether the linear model, the forest and boosting run; `None` to run them on as many rows as is quick.
@@ -59,6 +61,7 @@ impl Default for Recipe {
             grid: Grid::default(),
             metrics: Vec::new(),
             rule: Rule::default(),
+            costs: Vec::new(),
             require: Vec::new(),
             baselines: None,
             inspection: true,

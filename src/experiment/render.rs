@@ -27,7 +27,8 @@ impl Experiment {
             if std::mem::replace(&mut open_table, table) != table {
                 let _ = writeln!(text, "\n[{table}]");
             }
-            let shown = if name == "path" { without_secrets(value) } else { wrapped(value) };
+            let shown =
+                if ["path", "vectors"].contains(&name) { without_secrets(value).to_string() } else { wrapped(value) };
             let _ = writeln!(text, "{name} = {shown}");
         }
         if let Some(rows) = self.origin.field("predict") {
@@ -87,8 +88,13 @@ fn as_list(value: &Value) -> Value {
     if value.is_array() { value.clone() } else { Value::Array(vec![value.clone()]) }
 }
 
-fn without_secrets(path: &Value) -> String {
-    Value::from(Source::new(path.as_str().unwrap_or_default(), "".as_ref()).to_string()).to_string()
+fn without_secrets(path: &Value) -> Value {
+    match path {
+        Value::Table(paths) => {
+            Table::from_iter(paths.iter().map(|(name, it)| (name.clone(), without_secrets(it)))).into()
+        }
+        _ => Source::new(path.as_str().unwrap_or_default(), "".as_ref()).to_string().into(),
+    }
 }
 
 fn wrapped(value: &Value) -> String {

@@ -9,5 +9,5 @@ mod trends;
 pub use cache::PreprocessorCache;
 pub use collect::predict;
 pub use fitted::Knn;
-pub(crate) use out_of_fold::{FoldModels, Scope};
+pub(crate) use out_of_fold::{FoldModels, Scope, leave_one_out};
 pub use trends::Trends;

@@ -12,12 +12,12 @@ use super::{
 };
 use crate::{
     basics::parallel::one_at_a_time,
-    neighbors::{Fold, FoldMask, NeighborSearch},
-    preprocess::shared_by_folds,
+    neighbors::{Fold, FoldMask, NeighborSearch, Request},
+    preprocess::{Preprocessor, shared_by_folds},
     sample::{Predictions, Sample, gather},
     search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
-    settings::{Geometry, Settings, Voting},
-    split::Folds,
+    settings::{Average, Geometry, Settings, Voting},
+    split::{FoldKind, Folds},
     vote::{Aggregator, TrainingTargets, Trend},
 };
 
@@ -53,6 +53,36 @@ pub(crate) enum Scope<'a> {
 /// Takes a search, and the targets and trends of the rows that it finds.
 type EachSearch<'a> = &'a (dyn Fn(&dyn NeighborSearch, &TrainingTargets, &[Trend]) + Sync);
 
+/// Each row's prediction from its `k` nearest others under one preprocessor: their plain vote, or their median.
+pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usize) -> Predictions {
+    let (positions, classes): (Vec<u32>, _) = ((0..sample.rows.len() as u32).collect(), sample.target.classes());
+    let folds = &Folds { kind: FoldKind::LeaveOneOut, count: positions.len(), repeats: vec![positions.clone()] };
+    let (points, distances) = (preprocessor.transform(sample.features, sample.rows), preprocessor.distances());
+    let shared = Shared::new(sample, folds, points, distances, Some(Request { k, ..Request::default() }));
+    let (geometry, preprocessors) = (&Geometry::default(), &PreprocessorCache::default());
+    let models =
+        FoldModels { sample, folds, geometry, adjusted: Vec::new(), seed: 0, shared: Some(shared), preprocessors };
+    let voting = Voting { average: if classes > 0 { Average::Mean } else { Average::Median }, ..Voting::default() };
+    models.predict(&[(k, voting)], &positions, classes > 0).remove(0).remove(0)
+}
+
+impl<'a> Shared<'a> {
+    /// With a request that many of the points are going to make, they are indexed now and put in the index's order.
+    fn new(
+        sample: Sample<'a>,
+        folds: &'a Folds,
+        mut points: Points,
+        distances: FoldDistances,
+        request: Option<Request>,
+    ) -> Self {
+        let index = |request| IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default());
+        let cache = request.map(index).unwrap_or_default();
+        let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
+        let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
+        Self { points, distances, cache, mask, targets }
+    }
+}
+
 impl<'a> FoldModels<'a> {
     /// About so many `queries` are going to be searched for, for these candidates.
     pub fn new(
@@ -64,21 +94,11 @@ impl<'a> FoldModels<'a> {
         queries: usize,
         candidates: &[(usize, Voting)],
     ) -> Self {
-        let request = Aggregator::request_for(candidates);
+        let request = (4 * queries >= sample.rows.len()).then(|| Aggregator::request_for(candidates));
         let adjusted: Vec<Voting> =
             candidates.iter().map(|it| it.1).filter(|it| it.adjustment.additive_share().is_some()).collect();
-        let shared = adjusted.is_empty().then(|| shared_by_folds(geometry, sample, folds)).flatten().map(
-            |(mut points, distances)| {
-                let cache = if 4 * queries >= sample.rows.len() {
-                    IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default())
-                } else {
-                    IndexCache::default()
-                };
-                let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
-                let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
-                Shared { points, distances, cache, mask, targets }
-            },
-        );
+        let shared = adjusted.is_empty().then(|| shared_by_folds(geometry, sample, folds)).flatten();
+        let shared = shared.map(|(points, distances)| Shared::new(sample, folds, points, distances, request));
         Self { sample, folds, geometry, adjusted, seed, shared, preprocessors }
     }
 
@@ -132,7 +152,7 @@ impl<'a> FoldModels<'a> {
         queries.sort_unstable();
         let by_fold: Vec<&[(Fold, u32)]> = queries.chunk_by(|a, b| a.0 == b.0).collect();
         let settings = Settings { geometry: geometry.clone(), ..Settings::new(1) };
-        let per_task = one_at_a_time(sample.rows.len(), sample.features.columns.len());
+        let per_task = one_at_a_time(sample.rows.len(), sample.features.width());
         by_fold.par_iter().with_min_len(per_task).for_each(|queries| {
             let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };

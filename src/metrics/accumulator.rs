@@ -20,6 +20,7 @@ pub struct Layout {
     /// 0 for regression.
     pub(super) classes: usize,
     pub(super) positive: Option<u32>,
+    pub(super) costs: Vec<f64>,
     /// Whether rows, hits and predictions are counted for each class, rather than for all together.
     by_class: bool,
     terms: Vec<(Term, Grids)>,
@@ -42,7 +43,7 @@ impl Layout {
         for metric in metrics {
             match metric.formula() {
                 Formula::Hits(_) => {}
-                Formula::PerClass(..) | Formula::Agreement(_) => by_class = true,
+                Formula::PerClass(..) | Formula::Agreement(_) | Formula::Cost => by_class = true,
                 Formula::Mean(term) | Formula::RootMean(term) => terms.push(term),
                 Formula::Explained => {
                     terms.push(Term::SquaredError);
@@ -59,7 +60,18 @@ impl Layout {
         let is_first = |(i, term): &(usize, &Term)| !terms[..*i].contains(term);
         let with_grids = |(_, &term): (usize, &Term)| (term, Grids::new(term.bound(sizes()), count));
         let terms = terms.iter().enumerate().filter(is_first).map(with_grids).collect();
-        Self { candidates: 1, bins, classes, positive, by_class, terms, deviations, ranks, is_ranked }
+        Self {
+            candidates: 1,
+            bins,
+            classes,
+            positive,
+            costs: target.costs().into(),
+            by_class,
+            terms,
+            deviations,
+            ranks,
+            is_ranked,
+        }
     }
 
     /// The same for so many candidates.

@@ -16,6 +16,8 @@ pub enum Formula {
     PerClass(ClassScore, ClassAverage),
     /// From the counts of all classes together.
     Agreement(fn(&ClassCounts) -> f64),
+    /// The mean over the rows of what each mistake costs.
+    Cost,
     /// The mean of a term over the rows.
     Mean(Term),
     /// The square root of that.
@@ -113,6 +115,8 @@ metrics! {
         "the share of the other classes’ rows that are not taken for a class";
     F2 = "f2", "F2", PerClass(ClassScore::F(2.0), Positive), [1.0, 0.0], Ratio,
         "a score from 0 to 1 like F1, in which a missed row counts four times as much as a wrongly claimed one";
+    Cost = "cost", "cost", Formula::Cost, [0.0, INFINITY], Ratio,
+        "the mean cost of a row, where a right one costs nothing and a wrong one costs what its true class does";
     Brier = "brier", "Brier score", Mean(Term::Brier), [0.0, 1.0], Ratio,
         "how far the probabilities are from the truth: 0 is perfect";
     LogLoss = "log-loss", "log loss", Mean(Term::LogLoss), [0.0, INFINITY], Ratio,
@@ -176,7 +180,7 @@ impl Metric {
 
     fn input(self) -> Input {
         match self.formula() {
-            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) => Input::Class,
+            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) | Formula::Cost => Input::Class,
             Formula::Mean(term) | Formula::RootMean(term) => term.input(),
             Formula::Explained => Term::SquaredError.input(),
             Formula::MedianError => Term::AbsoluteError.input(),

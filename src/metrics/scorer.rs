@@ -93,6 +93,11 @@ impl Scorer {
             Formula::Hits(_) => scorer.sums = vec![column(&|bin| hits(bin).into())],
             Formula::PerClass(..) | Formula::Agreement(_) => scorer.class_counts = class_counts(),
             Formula::Mean(it) | Formula::RootMean(it) => scorer.sums = vec![term(it)],
+            Formula::Cost => {
+                let misses = |bin, class| accumulator.support(bin)[class] - accumulator.hits(bin, class, candidate);
+                let cost = |bin, class| f64::from(misses(bin, class)) * layout.costs.get(class).unwrap_or(&1.0);
+                scorer.sums = vec![column(&|bin| (0..layout.classes).map(|class| cost(bin, class)).sum())];
+            }
             Formula::Explained => {
                 let [deviations, squares] = [0, 1].map(|i| column(&|bin| accumulator.deviations(bin)[i]));
                 scorer.sums = vec![term(Term::SquaredError), deviations, squares];
@@ -113,7 +118,7 @@ impl Scorer {
             Formula::Hits(score) => score(sum(0), rows),
             Formula::PerClass(score, average) => self.counts(times).score(score, average, self.positive),
             Formula::Agreement(score) => score(&self.counts(times)),
-            Formula::Mean(_) => sum(0) / rows,
+            Formula::Mean(_) | Formula::Cost => sum(0) / rows,
             Formula::RootMean(_) => (sum(0) / rows).sqrt(),
             Formula::Explained => match sum(2) - sum(1) * sum(1) / rows {
                 _ if rows < 2.0 => f64::NAN,
@@ -133,7 +138,7 @@ impl Scorer {
     pub fn mean_over_single_rows(&self) -> f64 {
         let once = &vec![1.0; self.rows.len()];
         match self.formula {
-            Formula::Hits(_) | Formula::Mean(_) => self.score(once),
+            Formula::Hits(_) | Formula::Mean(_) | Formula::Cost => self.score(once),
             Formula::PerClass(ClassScore::Specificity, _) => f64::NAN,
             Formula::PerClass(_, average) => self.counts(once).mean_over_single_rows(average, self.positive),
             Formula::Agreement(_)

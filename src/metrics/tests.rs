@@ -33,7 +33,7 @@ fn values(values: &[f64]) -> Predictions {
 #[test]
 fn class_metrics_equal_those_of_scikit_learn() {
     let labels = vec![0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 4];
-    let target = Target::Classes { labels: labels.clone(), count: 5, positive: Some(1) };
+    let target = Target::Classes { labels: labels.clone(), count: 5, positive: Some(1), costs: Vec::new() };
     let predictions = from_votes(&[
         [5, 0, 0, 0, 0],
         [3, 2, 0, 0, 0],
@@ -75,7 +75,7 @@ fn class_metrics_equal_those_of_scikit_learn() {
     ] {
         assert!(close(plain(metric, &target, &predictions), wanted), "{metric}");
     }
-    let without_positive = Target::Classes { labels, count: 5, positive: None };
+    let without_positive = Target::Classes { labels, count: 5, positive: None, costs: Vec::new() };
     assert!(close(plain("f1", &without_positive, &predictions), 0.3133333333333333));
     assert!(close(plain("average-precision", &without_positive, &predictions), 0.6989285714285715));
     assert!(close(plain("specificity", &without_positive, &predictions), 0.8658730158730158));
@@ -106,7 +106,7 @@ fn error_metrics_equal_those_of_scikit_learn() {
 
 #[test]
 fn degenerate_cases_equal_those_of_scikit_learn() {
-    let one_class = Target::Classes { labels: vec![0, 0], count: 5, positive: None };
+    let one_class = Target::Classes { labels: vec![0, 0], count: 5, positive: None, costs: Vec::new() };
     let right = from_votes(&[[1, 0, 0, 0, 0]; 2]);
     assert!(plain("kappa", &one_class, &right).is_nan());
     assert!(plain("roc-auc", &one_class, &right).is_nan());
@@ -129,7 +129,7 @@ fn a_count_is_as_good_as_that_many_copies() {
         let votes: Vec<[u32; 5]> = (0..size).map(|_| [1, 0, 0, 0, 0].map(|n| n + random.below(3) as u32)).collect();
         let labels = (0..size).map(|_| random.below(4) as u32).collect();
         let targets = [
-            Target::Classes { labels, count: 5, positive: Some(2) },
+            Target::Classes { labels, count: 5, positive: Some(2), costs: Vec::new() },
             Target::Values((0..size).map(|_| 9.0 + random.normal()).collect()),
         ];
         let counts: Vec<u32> = (0..size).map(|_| random.below(3) as u32).collect();

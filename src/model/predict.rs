@@ -1,6 +1,6 @@
 //! What a model says of new rows: predictions, and the training rows that are most like them.
 
-use std::fmt;
+use std::{fmt, mem::discriminant};
 
 use super::{Model, Training, check_k, reach};
 use crate::{
@@ -140,6 +140,10 @@ impl Model {
                 (Column::Numbers(_), Column::Categories(_)) => "holds categories, but the model takes numbers",
                 (Column::Categories(_), Column::Numbers(_)) => "holds numbers, but the model takes categories",
                 (_, Column::Numbers(values)) if !within_limits(values) => "holds a number larger than 1e100",
+                _ if expected.coordinates() != found.coordinates() || discriminant(expected) != discriminant(found) => {
+                    "does not have the model's number of coordinates"
+                }
+                (_, Column::Vectors(vectors)) if !vectors.are_sound() => "holds a vector that is not finite",
                 _ => continue,
             };
             return Err(Error::input(format!("the column for \"{}\" {fault}", feature.name)));

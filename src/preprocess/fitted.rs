@@ -16,7 +16,7 @@ use crate::{
 pub struct Preprocessor {
     /// How the scaled columns' differences add up.
     pub norm: Norm,
-    /// The number features in use.
+    /// The number features in use, and then each coordinate of the vectors.
     pub numbers: Vec<NumberScale>,
     /// The category features whose values only match or differ.
     pub categories: Vec<CategoryScale>,
@@ -32,6 +32,10 @@ pub struct Preprocessor {
     /// The coordinates that replace the numbers and categories, under the neural projection.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub embedding: Option<Embedding>,
+    /// How many of the numbers, counted from the last, are coordinates of vectors that stay as they are: all of them
+    /// unless there is an `embedding`, beside which only long vectors stay.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub kept_coordinates: usize,
     /// Whether each row's own mean is then taken from its numbers, which turns cosine into correlation.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub centres_rows: bool,
@@ -48,7 +52,10 @@ pub struct Preprocessor {
 pub struct NumberScale {
     /// Its index among the features.
     pub feature: usize,
-    /// The training rows' median.
+    /// Of a vector, which coordinate. They all have one factor.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub coordinate: usize,
+    /// The training rows' median; of a vector, their mean.
     pub fill: f64,
     /// Only for rank and power scaling.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -101,10 +108,25 @@ pub struct ProjectionMatrix {
     pub axes: Vec<Vec<f64>>,
 }
 
+fn is_zero(index: &usize) -> bool {
+    *index == 0
+}
+
 impl NumberScale {
+    /// One that changes nothing but the size.
+    pub(super) fn times(factor: f64, feature: usize, coordinate: usize) -> Self {
+        Self { feature, coordinate, fill: 0.0, curve: None, centre: 0.0, factor }
+    }
+
+    /// A row's scaled value.
+    #[inline]
+    pub(super) fn of_row(&self, features: &Features, row: u32) -> f64 {
+        self.apply(features.columns[self.feature].number(row, self.coordinate))
+    }
+
     /// Whether it gives a number for every row of these features.
     pub(super) fn fits(&self, features: &Features) -> bool {
-        matches!(features.columns.get(self.feature), Some(Column::Numbers(_)))
+        features.columns.get(self.feature).is_some_and(|column| self.coordinate < column.coordinates())
             && [self.fill, self.centre].iter().all(|value| value.abs() <= 1e150)
             && self.factor.is_finite()
             && self.curve.iter().all(Curve::is_sound)
@@ -166,6 +188,16 @@ impl Preprocessor {
             .chain(self.levels.iter_mut().map(|scale| &mut scale.factor))
     }
 
+    /// Whether the numbers come first, and then every coordinate of each vector in order.
+    fn has_whole_vectors(&self, features: &Features) -> bool {
+        let column = |scale: &NumberScale| &features.columns[scale.feature];
+        let vectors =
+            &self.numbers[self.numbers.iter().take_while(|it| matches!(column(it), Column::Numbers(_))).count()..];
+        self.kept_coordinates <= vectors.len() && vectors.chunk_by(|a, b| a.feature == b.feature).all(|scales| {
+            matches!(column(&scales[0]), Column::Vectors(it) if scales.iter().map(|it| it.coordinate).eq(0..it.width()))
+        })
+    }
+
     /// Whether it can transform rows of these features. One that was read from a file may not.
     pub fn fits(&self, features: &Features) -> bool {
         let is_number = |feature: usize| matches!(features.columns.get(feature), Some(Column::Numbers(_)));
@@ -176,6 +208,7 @@ impl Preprocessor {
         self.scales().next().is_some()
             && self.scales().all(|scale| scale.1.is_finite() && scale.1 >= 0.0)
             && self.numbers.iter().all(|scale| scale.fits(features))
+            && self.has_whole_vectors(features)
             && self.embedding.iter().all(|embedding| embedding.fits(features))
             && self.categories.iter().all(|scale| is_category(scale.feature))
             && self.effects.iter().all(|scale| is_category(scale.feature) && are_usual(&scale.places))

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::{
-    Preprocessor,
-    learn::{only_scales, scaling_of},
+    NumberScale, Preprocessor,
+    learn::{only_scales, scaling_in},
 };
 use crate::{
     sample::{Sample, gather},
@@ -23,9 +23,11 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     }
     let preprocessor = Preprocessor::unscaled(geometry, sample.features);
     let columns = preprocessor.columns(sample.features, sample.rows);
-    let has_missing =
-        || columns.numbers.iter().any(|column| sample.rows.iter().any(|&row| column[row as usize].is_nan()));
-    let is_fixed = scaling_of(geometry) == Scaling::None && !has_missing();
+    let lacks = |scale: &NumberScale| {
+        sample.rows.iter().any(|&row| sample.features.columns[scale.feature].number(row, 0).is_nan())
+    };
+    let scaling = scaling_in(geometry, sample.features);
+    let is_fixed = scaling == Scaling::None && !preprocessor.numbers.iter().filter(|it| it.coordinate == 0).any(lacks);
     let is_cosine = preprocessor.norm == Norm::Cosine;
     if is_cosine && (preprocessor.centres_rows || repeats_directions(geometry, sample)) {
         return is_fixed.then(|| (preprocessor.transform(sample.features, sample.rows), preprocessor.distances()));
@@ -42,11 +44,13 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     if is_fixed {
         return Some((Points::new(&columns), FoldDistances::one(unscaled)));
     }
+    if !columns.vectors.is_empty() {
+        return learned_in_each_fold(geometry, sample, folds).map(|distances| (Points::new(&columns), distances));
+    }
     let values = columns.numbers.par_iter().map(|&column| match column.len() == sample.rows.len() {
         true => Cow::Borrowed(column),
         false => Cow::Owned(gather(column, sample.rows)),
     });
-    let scaling = scaling_of(geometry);
     if folds.kind == FoldKind::LeaveOneOut {
         let scalers: Vec<_> =
             values.zip(&weights).map(|(values, &weight)| LeaveOneOutScaler::new(&values, scaling, weight)).collect();
@@ -57,6 +61,19 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
     let scalers = values.map(|values| FoldScalers::fit(&values, scaling, folds, is_cosine)).collect();
     let distances = tabled(scalers, unscaled, folds.repeats.len() * folds.count)?;
     Some((Points::new(&columns), distances))
+}
+
+/// A vector's scale is not found from sums by fold, so each fold passes over its own rows. `None` for too many folds.
+fn learned_in_each_fold(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<FoldDistances> {
+    let count = Some(folds.repeats.len() * folds.count).filter(|&count| count <= 1000)?;
+    let learn = |fold: usize| {
+        let rows = &gather(sample.rows, &folds.train(fold / folds.count, (fold % folds.count) as u32));
+        Preprocessor::learn(geometry, Sample { rows, ..sample }, 0)
+    };
+    let all: Vec<Preprocessor> = (0..count).into_par_iter().map(learn).collect();
+    let mut distances = all[0].distances();
+    all[1..].iter().for_each(|other| other.with_distance(|scaled| distances.push(scaled)));
+    Some(distances)
 }
 
 /// The factors of `unscaled` are the columns' weights.

@@ -6,6 +6,7 @@ use super::{
     CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
     learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
     transform::{codes_of, numbers_of},
+    vectors,
 };
 use crate::{
     basics::algebra::{Axes, Matrix, whitening},
@@ -28,12 +29,20 @@ impl Preprocessor {
     /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
     pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
         let mut preprocessor = Self::unscaled(geometry, sample.features);
-        let scales = preprocessor.numbers.par_iter_mut().with_min_len(20_000 / sample.rows.len().max(1));
-        scales.for_each(|scale| scale.learn(scaling_of(geometry), sample));
+        let (scaling, norm) = (scaling_in(geometry, sample.features), preprocessor.norm);
+        let by_feature: Vec<_> = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature).collect();
+        by_feature.into_par_iter().with_min_len(20_000 / sample.rows.len().max(1)).for_each(|scales| {
+            match &sample.features.columns[scales[0].feature] {
+                Column::Vectors(vectors) => vectors::learn(scales, vectors, sample.rows, scaling, norm),
+                _ => scales[0].learn(scaling, sample),
+            }
+        });
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
         if geometry.projection == Projection::Neural {
             let additive = sampler.additive(&preprocessor, None);
             (preprocessor.embedding, preprocessor.additive) = (Some(sampler.embedding(&additive)), vec![additive]);
+            let is_long = |scale: &&NumberScale| sample.features.columns[scale.feature].is_long_vector();
+            preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_long).count();
             return preprocessor;
         }
         if geometry.distance == Distance::Hamming {
@@ -41,6 +50,9 @@ impl Preprocessor {
         }
         if geometry.selection == Selection::Forward {
             preprocessor.select(&sampler, seed);
+            let is_of_vector =
+                |scale: &&NumberScale| matches!(sample.features.columns[scale.feature], Column::Vectors(_));
+            preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_of_vector).count();
         }
         if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
             preprocessor.code_by_effect(&sampler, sample);
@@ -87,16 +99,20 @@ impl Preprocessor {
             Distance::Hamming => (2.0 * used.iter().map(|&feature| weight(feature)).sum::<f64>(), 1.0),
             _ => (1.0, 1.0),
         };
-        let (mut numbers, mut categories) = (Vec::new(), Vec::new());
+        let (mut numbers, mut coordinates, mut categories) = (Vec::new(), Vec::new(), Vec::new());
         for feature in used {
             let factor = weight(feature) / whole;
-            match features.columns[feature] {
-                Column::Numbers(_) => {
-                    numbers.push(NumberScale { feature, fill: 0.0, curve: None, centre: 0.0, factor })
+            match &features.columns[feature] {
+                Column::Numbers(_) => numbers.push(NumberScale::times(factor, feature, 0)),
+                Column::Vectors(it) => {
+                    coordinates.extend((0..it.width()).map(|j| NumberScale::times(factor, feature, j)))
                 }
                 Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
             }
         }
+        coordinates.sort_by_key(|scale| features.columns[scale.feature].is_long_vector());
+        let kept_coordinates = coordinates.len();
+        numbers.extend(coordinates);
         let centres_rows = geometry.distance == Distance::Correlation;
         let (effects, levels, additive) = Default::default();
         Self {
@@ -107,6 +123,7 @@ impl Preprocessor {
             levels,
             projection: None,
             embedding: None,
+            kept_coordinates,
             centres_rows,
             additive,
             bounds_predictions: true,
@@ -177,6 +194,12 @@ impl Preprocessor {
         let largest = weights.iter().fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
         let mut factors: Vec<&mut f64> = self.factors_mut().collect();
         columns.iter().zip(weights).for_each(|(&column, weight)| *factors[column] *= weight / largest);
+        // A vector keeps one weight. Its importance is the sum of its coordinates', and a learned factor their mean.
+        for scales in self.numbers.chunk_by_mut(|a, b| a.feature == b.feature).filter(|scales| scales.len() > 1) {
+            let count = if *how == FeatureWeights::Forest { 1.0 } else { scales.len() as f64 };
+            let factor = scales.iter().map(|scale| scale.factor).fold(0.0, libm::hypot) / count.sqrt();
+            scales.iter_mut().for_each(|scale| scale.factor = factor);
+        }
     }
 
     /// Principal components and whitening, which look at all the rows and not at the target.
@@ -259,11 +282,19 @@ impl NumberScale {
 }
 
 /// The scaling in force: Gower and Hamming bring their own.
-pub(super) fn scaling_of(geometry: &Geometry) -> Scaling {
+fn scaling_of(geometry: &Geometry) -> Scaling {
     match geometry.distance {
         Distance::Gower => Scaling::MinMax,
         Distance::Hamming => Scaling::None,
         _ => geometry.scaling,
+    }
+}
+
+/// The same, but a vector that is the only feature is measured as it is.
+pub(super) fn scaling_in(geometry: &Geometry, features: &Features) -> Scaling {
+    match geometry.features(features)[..] {
+        [only] if matches!(features.columns[only], Column::Vectors(_)) => Scaling::None,
+        _ => scaling_of(geometry),
     }
 }
 

@@ -6,6 +6,7 @@ mod folds;
 mod learn;
 mod learned;
 mod transform;
+mod vectors;
 
 pub use curve::Curve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};

@@ -1,6 +1,6 @@
 //! Turns rows into points, as a fitted preprocessor says, and tells how to measure between them.
 
-use super::{Embedding, Preprocessor, ProjectionMatrix, fitted::bounded};
+use super::{NumberScale, Preprocessor, ProjectionMatrix, fitted::bounded};
 use crate::{
     basics::algebra::Matrix,
     sample::{Column, Features, gather},
@@ -14,21 +14,21 @@ const PROJECTED_AT_ONCE: usize = 4096;
 pub(super) fn numbers_of(features: &Features, feature: usize) -> &[f64] {
     match &features.columns[feature] {
         Column::Numbers(values) => values,
-        Column::Categories(_) => unreachable!("a preprocessor is used only on features that it fits"),
+        _ => unreachable!("a preprocessor is used only on features that it fits"),
     }
 }
 
 pub(super) fn codes_of(features: &Features, feature: usize) -> &[u32] {
     match &features.columns[feature] {
         Column::Categories(codes) => codes,
-        Column::Numbers(_) => unreachable!("a preprocessor is used only on features that it fits"),
+        _ => unreachable!("a preprocessor is used only on features that it fits"),
     }
 }
 
 impl Preprocessor {
-    /// Whether a scaled difference is a plain difference times a factor.
+    /// Whether the search can scale the rows itself. Under cosine that is left to it only to spare a copy of vectors.
     fn is_diagonal(&self) -> bool {
-        self.norm != Norm::Cosine
+        (self.norm != Norm::Cosine || (self.kept_coordinates > 0 && !self.centres_rows))
             && self.projection.is_none()
             && self.embedding.is_none()
             && self.effects.is_empty()
@@ -36,10 +36,18 @@ impl Preprocessor {
             && self.numbers.iter().all(|scale| scale.curve.is_none())
     }
 
-    /// The number features and the categories, as they are.
+    /// The features, as they are.
     pub(super) fn columns<'a>(&self, features: &'a Features, rows: &'a [u32]) -> Columns<'a> {
+        let (mut numbers, mut vectors) = (Vec::new(), Vec::new());
+        for scale in self.numbers.iter().filter(|scale| scale.coordinate == 0) {
+            match &features.columns[scale.feature] {
+                Column::Vectors(column) => vectors.push(column),
+                _ => numbers.push(numbers_of(features, scale.feature)),
+            }
+        }
         Columns {
-            numbers: self.numbers.iter().map(|scale| numbers_of(features, scale.feature)).collect(),
+            numbers,
+            vectors,
             categories: self.categories.iter().map(|scale| codes_of(features, scale.feature)).collect(),
             rows,
         }
@@ -47,10 +55,7 @@ impl Preprocessor {
 
     /// The columns of the scaled numbers and effects, before any projection.
     pub(super) fn scaled(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
-        let numbers = self.numbers.iter().map(|scale| {
-            let values = numbers_of(features, scale.feature);
-            rows.iter().map(|&row| scale.apply(values[row as usize])).collect()
-        });
+        let numbers = scaled(&self.numbers, features, rows);
         let effects = self.effects.iter().map(|scale| {
             let codes = codes_of(features, scale.feature);
             rows.iter().map(|&row| scale.apply(codes[row as usize])).collect()
@@ -61,7 +66,8 @@ impl Preprocessor {
     /// The columns of numbers that distances are taken between.
     pub(crate) fn coordinates(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
         if let Some(embedding) = &self.embedding {
-            return embedding.transform(features, rows);
+            let kept = scaled(&self.numbers[self.numbers.len() - self.kept_coordinates..], features, rows);
+            return embedding.transform(features, rows).into_iter().chain(kept).collect();
         }
         let Some(projection) = &self.projection else { return self.scaled(features, rows) };
         let (axes, mut columns) = (projection.matrix(), vec![Vec::with_capacity(rows.len()); projection.axes.len()]);
@@ -116,6 +122,7 @@ impl Preprocessor {
         }
         Points::new(&Columns {
             numbers: numbers.iter().map(Vec::as_slice).collect(),
+            vectors: Vec::new(),
             categories: self.codes(features, rows).iter().map(Vec::as_slice).collect(),
             rows: &(0..rows.len() as u32).collect::<Vec<u32>>(),
         })
@@ -123,17 +130,23 @@ impl Preprocessor {
 
     /// How to measure between the points that [`Preprocessor::transform`] gives.
     pub(crate) fn distances(&self) -> FoldDistances {
+        self.with_distance(|scaled| FoldDistances::one(scaled))
+    }
+
+    pub(super) fn with_distance<T>(&self, take: impl FnOnce(ScaledDistance) -> T) -> T {
         let (mut fills, mut factors): (Vec<f64>, Vec<f64>) = self.numbers.iter().map(|n| (n.fill, n.factor)).unzip();
+        let is_centred = self.norm == Norm::Cosine && self.is_diagonal();
+        let centres: Vec<f64> = self.numbers.iter().filter(|_| is_centred).map(|scale| scale.centre).collect();
         if !self.is_diagonal() {
             let projected = self.projection.as_ref().map(|projection| projection.axes.len());
-            let width = self.embedding.as_ref().map(Embedding::dimensions).or(projected);
+            let width = self.embedding.as_ref().map(|it| it.dimensions() + self.kept_coordinates).or(projected);
             factors = vec![1.0; width.unwrap_or(factors.len() + self.effects.len())];
             fills = vec![0.0; factors.len()];
         }
-        FoldDistances::one(ScaledDistance {
+        take(ScaledDistance {
             norm: self.norm,
             fills: &fills,
-            centres: &[],
+            centres: &centres,
             factors: &factors,
             mismatches: &self.mismatches(),
         })
@@ -144,6 +157,10 @@ impl Preprocessor {
         let one_hot = self.scales().skip(self.numbers.len() + self.effects.len()).filter(|_| self.embedding.is_none());
         one_hot.map(|(_, factor)| factor * self.norm.one_hot_mismatch()).collect()
     }
+}
+
+fn scaled(scales: &[NumberScale], features: &Features, rows: &[u32]) -> impl Iterator<Item = Vec<f64>> {
+    scales.iter().map(|scale| rows.iter().map(|&row| scale.of_row(features, row)).collect())
 }
 
 impl ProjectionMatrix {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::OutputFile;
 use crate::{
+    assess::Judged,
     basics::printable,
     results::{Results, Score, Source},
     sample::{Predictions, Target},
@@ -15,6 +16,9 @@ use crate::{
 
 /// Rows that one thread formats at a time.
 const BLOCK: usize = 16_384;
+
+/// The most rows times classes for which `predictions.csv` has a column for each class.
+const MOST_PROBABILITIES: usize = 20_000_000;
 
 /// A cell of users' text that no spreadsheet takes for a formula and no terminal for a command.
 /// Numbers, negative ones too, stay as they are. Quoting is left to the CSV writer.
@@ -67,7 +71,7 @@ impl RowFacts<'_> {
                 _ => "train",
             });
             for folds in repeats {
-                match folds.get(position as usize) {
+                match folds.get(position as usize).filter(|&&fold| fold != Folds::UNUSED) {
                     Some(fold) => line.whole(fold + first_fold),
                     None => line.plain(""),
                 }
@@ -80,17 +84,14 @@ impl RowFacts<'_> {
     pub fn predictions_csv(&self, source: Source, rows: &[u32], predictions: &Predictions) -> OutputFile {
         let part = if source == Source::Test { "test" } else { "train" };
         let last = if self.classes.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
-        let mut header = vec!["row".to_owned()];
-        header.extend(self.ids.map(|_| "id".to_owned()));
-        header.extend(["part", "actual", "prediction"].iter().chain(last).map(|&name| name.to_owned()));
+        let mut header = self.header(["part", "actual", "prediction"].iter().chain(last));
+        let listed = if rows.len() * self.classes.len() <= MOST_PROBABILITIES { self.classes } else { &[] };
+        header.extend(listed.iter().map(|class| format!("p_{class}")));
         let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
         let bytes = csv_file(&header, rows.len(), &|line, i| {
             let row = rows[i];
             let (actual, predicted) = (self.target.of(row), predictions.values[i]);
-            line.whole(self.numbers[row as usize]);
-            if let Some(id_of) = self.ids {
-                line.text(&id_of(row));
-            }
+            self.name(line, row);
             line.plain(part);
             if classes.is_empty() {
                 [actual, predicted, predicted - actual].into_iter().for_each(|value| line.number(value));
@@ -100,9 +101,39 @@ impl RowFacts<'_> {
             line.plain(&classes[predicted as usize]);
             line.whole(u32::from(actual == predicted));
             let probabilities = &predictions.probabilities;
-            line.number(if probabilities.is_empty() { f64::NAN } else { probabilities.of_class(i, predicted as u32) });
+            for class in [predicted as u32].into_iter().chain(0..listed.len() as u32) {
+                line.number(if probabilities.is_empty() { f64::NAN } else { probabilities.of_class(i, class) });
+            }
         });
         OutputFile { name: "predictions.csv", bytes }
+    }
+
+    /// `suspects.csv`: each row's target beside what its neighbours say, in this order.
+    pub fn suspects_csv(&self, suspects: &[Judged]) -> OutputFile {
+        let last = if self.classes.is_empty() { &["error"][..] } else { &["p_actual", "p_prediction"] };
+        let bytes = csv_file(&self.header(["actual", "prediction"].iter().chain(last)), suspects.len(), &|line, i| {
+            let Judged { row, prediction, probabilities } = suspects[i];
+            let actual = self.target.of(row);
+            self.name(line, row);
+            if self.classes.is_empty() {
+                return [actual, prediction, prediction - actual].into_iter().for_each(|value| line.number(value));
+            }
+            [actual, prediction].into_iter().for_each(|class| line.text(&self.classes[class as usize]));
+            probabilities.into_iter().for_each(|probability| line.number(probability));
+        });
+        OutputFile { name: "suspects.csv", bytes }
+    }
+
+    /// The columns that [`RowFacts::name`] fills, and then these.
+    fn header<'a>(&self, others: impl Iterator<Item = &'a &'a str>) -> Vec<String> {
+        ["row"].into_iter().chain(self.ids.map(|_| "id")).chain(others.copied()).map(str::to_owned).collect()
+    }
+
+    fn name(&self, line: &mut Line, row: u32) {
+        line.whole(self.numbers[row as usize]);
+        if let Some(id_of) = self.ids {
+            line.text(&id_of(row));
+        }
     }
 }
 

@@ -12,12 +12,13 @@ use crate::basics::{Error, Result};
 pub const RESULTS_FILE: &str = "results.json";
 
 /// These are ours in any folder that holds our `results.json`.
-const RESERVED: [&str; 9] = [
+const RESERVED: [&str; 10] = [
     RESULTS_FILE,
     "report.html",
     "candidates.csv",
     "predictions.csv",
     "splits.csv",
+    "suspects.csv",
     "model.ksweep",
     "k-vs-error.png",
     "confusion-matrix.png",
@@ -25,7 +26,7 @@ const RESERVED: [&str; 9] = [
 ];
 
 /// People give such names to files of their own, so these are ours only if they carry [`MARK`].
-const MARKED: [&str; 18] = [
+const MARKED: [&str; 19] = [
     "baselines.png",
     "settings.png",
     "stages.png",
@@ -33,6 +34,7 @@ const MARKED: [&str; 18] = [
     "roc.png",
     "precision-recall.png",
     "calibration.png",
+    "thresholds.png",
     "regions-small-k.png",
     "regions-chosen-k.png",
     "regions-large-k.png",

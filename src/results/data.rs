@@ -9,7 +9,8 @@ use crate::settings::{Preset, Rule};
 pub struct RowCounts {
     /// All that were read.
     pub read: usize,
-    /// Those without a target, or without a feature under `missing = "drop"`.
+    /// Those without a target, or without a feature under `missing = "drop"`; and those that fit neither side of a
+    /// split by group and time.
     pub dropped: usize,
     /// Those that the choice was made on.
     pub train: usize,
@@ -25,6 +26,8 @@ pub enum FeatureKind {
     Number,
     /// By whether it matches.
     Category,
+    /// By several coordinates: an embedding, a location or a cyclic number.
+    Vector,
 }
 
 /// One feature, over the rows kept and before imputing.
@@ -34,6 +37,9 @@ pub struct Feature {
     pub name: String,
     /// How it is compared.
     pub kind: FeatureKind,
+    /// What a vector or a date is, such as "vector of 768" or "location".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// How a number is written: a currency sign, `%` for hundredths, or nothing.
     pub unit: String,
     /// The rows that lack it.

@@ -90,6 +90,23 @@ pub struct Mistake {
     pub neighbors: Vec<Neighbor>,
 }
 
+/// A row whose target its neighbours contradict.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Suspect {
+    /// Its number in the file.
+    pub row: usize,
+    /// Its value in the id column.
+    pub id: Option<String>,
+    /// Its values of [`shown_features`](super::Results::shown_features).
+    pub values: Vec<Value>,
+    /// Its class or value.
+    pub actual: Value,
+    /// Its neighbours' commonest class, or their median.
+    pub predicted: Value,
+    /// Classification: the share of them that have its class, and that have the predicted one.
+    pub probabilities: Option<[f64; 2]>,
+}
+
 /// What a map of the classes is drawn on. The map is that of a model fitted on these two axes alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -70,8 +70,35 @@ pub struct Diagnostics {
     pub pooled_curves: Option<ClassCurves>,
     /// Classification: how well the probabilities are calibrated.
     pub calibration: Option<Calibration>,
+    /// With two classes: what other thresholds would have given.
+    #[serde(default)]
+    pub thresholds: Option<Thresholds>,
     /// Regression: the errors.
     pub residuals: Option<Residuals>,
+}
+
+/// Precision, recall and cost against the threshold on one class's probability.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Thresholds {
+    /// The positive class, or else the rarer.
+    pub class: usize,
+    /// The threshold that the chosen candidate has.
+    pub in_use: f64,
+    /// From 0.01 to 1, in steps of 0.01.
+    pub points: Vec<ThresholdPoint>,
+}
+
+/// The scores if the class is predicted from one probability on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ThresholdPoint {
+    /// That probability.
+    pub threshold: f64,
+    /// `None` if no row reaches it.
+    pub precision: Option<f64>,
+    /// The share of the class's rows that reach it.
+    pub recall: f64,
+    /// The mean cost of a row; without `evaluate.costs`, the error rate.
+    pub cost: f64,
 }
 
 /// One class against the rest, as the threshold on its probability falls. At most 120 points a curve.

@@ -16,9 +16,10 @@ pub use data::{
     DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, RowCounts, Spread, ValueCount,
 };
 pub use effects::{Effect, Effects};
-pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Value};
+pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Suspect, Value};
 pub use held_out::{
-    Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals, Source,
+    Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals,
+    Source, ThresholdPoint, Thresholds,
 };
 pub use verdict::{
     Baseline, BaselineModel, Code, Estimate, EstimateMethod, FeatureImportance, Finding, Interval, LearningCurve,
@@ -119,6 +120,9 @@ pub struct Results {
     pub diagnostics: Option<Diagnostics>,
     /// The worst mistakes among those rows, the worst first.
     pub mistakes: Vec<Mistake>,
+    /// The rows whose target their neighbours most contradict, the worst first.
+    #[serde(default)]
+    pub suspects: Vec<Suspect>,
     /// Classification: which class wins where.
     pub regions: Option<Regions>,
     /// The permutation importance of each feature.

@@ -24,6 +24,7 @@ pub fn identifiers(dataset: &Dataset, options: Option<&DataOptions>) -> Vec<(Str
                 (Kind::Category(all), Column::Categories(codes)) if codes[row] as usize == all.values.len() => None,
                 (_, Column::Categories(codes)) => Some(codes[row].into()),
                 (_, Column::Numbers(values)) => (!values[row].is_nan()).then(|| values[row].to_bits()),
+                (_, Column::Vectors(_)) => None,
             }
         };
         (feature.name.clone(), groups(dataset.row_numbers.iter().map(value)))

@@ -65,9 +65,9 @@ impl<'a> Run<'a> {
             self.look_for_leaks();
         }
         let tuned = self.tune()?;
-        let Assessment { mut results, predicted, residuals } = self.tuning(&tuned, |tuning| tuning.full());
+        let Assessment { mut results, predicted, suspects, residuals } = self.tuning(&tuned, |tuning| tuning.full());
         let (model, split) = self.fit_and_predict(&mut results, residuals)?;
-        Ok(Outcome { results, model, split, predicted })
+        Ok(Outcome { results, model, split, predicted, suspects })
     }
 
     /// Only cross-validates, chooses and scores the test rows.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    assess::Predicted,
+    assess::{Judged, Predicted},
     basics::Result,
     model::Model,
     report::{self, Folder, OutputFile, RowFacts},
@@ -21,6 +21,7 @@ pub struct Outcome {
     /// The test rows and the folds, as indices into the model's training rows.
     pub split: Split,
     pub(super) predicted: Option<Predicted>,
+    pub(super) suspects: Vec<Judged>,
 }
 
 impl Outcome {
@@ -34,8 +35,8 @@ impl Outcome {
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }
 
-    fn tables(&self) -> [OutputFile; 4] {
-        let Self { results, model, split, predicted } = self;
+    fn tables(&self) -> [OutputFile; 5] {
+        let Self { results, model, split, predicted, suspects } = self;
         let training = model.training();
         let id_of = training.ids.as_ref().map(|ids| |row: u32| ids[row as usize].to_owned());
         let rows = RowFacts {
@@ -53,6 +54,7 @@ impl Outcome {
             report::results_json(results),
             report::candidates_csv(results),
             predictions,
+            rows.suspects_csv(suspects),
             rows.splits_csv(&split.train, &split.test, split.folds.as_ref()),
         ]
     }

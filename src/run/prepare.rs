@@ -31,12 +31,13 @@ impl<'a> Run<'a> {
 
     fn new(
         experiment: Option<&'a Experiment>,
-        dataset: Dataset,
+        mut dataset: Dataset,
         recipe: Recipe,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         let recipe = recipe.checked()?;
         recipe.check_before_split(&dataset)?;
+        dataset.set_costs(&recipe.costs)?;
         let together = recipe.duplicates == Duplicates::Together;
         let own_groups = together.then(|| copy_groups(&dataset.features, &dataset.target));
         let split = split(&dataset, &recipe, own_groups.as_deref().or(dataset.groups.as_deref()))?;
@@ -115,11 +116,7 @@ pub(super) fn split(dataset: &Dataset, recipe: &Recipe, groups: Option<&[u32]>) 
             Target::Classes { labels, .. } => Some(labels),
             Target::Values(_) => None,
         },
-        constraint: match (groups, &dataset.times) {
-            (Some(groups), _) => Constraint::Groups(groups),
-            (None, Some(times)) => Constraint::Times(times),
-            (None, None) => Constraint::None,
-        },
+        constraint: Constraint::new(groups, dataset.times.as_deref()),
         given_folds: dataset.folds.as_deref(),
         first_test_row: (dataset.first_file_rows < count).then_some(dataset.first_file_rows),
     };

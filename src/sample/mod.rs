@@ -1,5 +1,9 @@
 //! Data in memory, as plain numbers. Knows no names, files or settings.
 
+mod vectors;
+
+pub use vectors::{Floats, Vectors};
+
 /// One feature, for every row.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Column {
@@ -8,6 +12,8 @@ pub enum Column {
     /// A code for each value, from 0 up. "Missing" has a code like any other value; a value that the
     /// training data never had is [`UNSEEN`].
     Categories(Vec<u32>),
+    /// Several coordinates, which share one weight and are never scaled one by one.
+    Vectors(Vectors),
 }
 
 /// The code of a category that matches no training row.
@@ -22,6 +28,53 @@ impl Column {
         match self {
             Self::Numbers(values) => values.len(),
             Self::Categories(codes) => codes.len(),
+            Self::Vectors(vectors) => vectors.rows(),
+        }
+    }
+
+    /// The coordinates that it adds to a distance; none for a category.
+    pub fn coordinates(&self) -> usize {
+        match self {
+            Self::Numbers(_) => 1,
+            Self::Categories(_) => 0,
+            Self::Vectors(vectors) => vectors.width(),
+        }
+    }
+
+    /// Whether it is a vector with too many coordinates to learn something of each: an embedding, and no location.
+    pub fn is_long_vector(&self) -> bool {
+        self.coordinates() > 8
+    }
+
+    /// A row's number, or one coordinate of its vector; NaN for a category.
+    #[inline]
+    pub fn number(&self, row: u32, coordinate: usize) -> f64 {
+        match self {
+            Self::Numbers(values) => values[row as usize],
+            Self::Categories(_) => f64::NAN,
+            Self::Vectors(vectors) => vectors.entry(row, coordinate),
+        }
+    }
+
+    /// A row's number, code or entries, as words that are the same for equal values: for 0 and -0, and for every NaN.
+    #[inline]
+    pub(crate) fn words(&self, row: u32) -> impl Iterator<Item = u64> {
+        let (one, several) = match self {
+            Self::Numbers(values) => (Some(values[row as usize]), None),
+            Self::Categories(codes) => (Some(codes[row as usize].into()), None),
+            Self::Vectors(vectors) => (None, Some(vectors.row(row))),
+        };
+        let values = one.into_iter().chain(several.into_iter().flatten());
+        values.map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
+    }
+
+    /// Adds the rows of a column of the same kind.
+    pub(crate) fn append(&mut self, later: &Self) {
+        match (self, later) {
+            (Self::Numbers(values), Self::Numbers(more)) => values.extend(more),
+            (Self::Categories(codes), Self::Categories(more)) => codes.extend(more),
+            (Self::Vectors(vectors), Self::Vectors(more)) => vectors.append(more),
+            _ => unreachable!("one schema encoded both"),
         }
     }
 
@@ -30,6 +83,7 @@ impl Column {
         match self {
             Self::Numbers(values) => Self::Numbers(gather(values, rows)),
             Self::Categories(codes) => Self::Categories(gather(codes, rows)),
+            Self::Vectors(vectors) => Self::Vectors(vectors.take(rows)),
         }
     }
 }
@@ -45,6 +99,11 @@ impl Features {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, Column::rows)
+    }
+
+    /// The numbers, coordinates and categories in a row, which is what the cost of a search grows with.
+    pub fn width(&self) -> usize {
+        self.columns.iter().map(|column| column.coordinates().max(1)).sum()
     }
 
     /// The index of every row.
@@ -79,6 +138,8 @@ pub enum Target {
         count: usize,
         /// The class that precision, recall, F1 and a threshold refer to.
         positive: Option<u32>,
+        /// What it costs to get a row of each class wrong. If it is empty, every class costs 1.
+        costs: Vec<f64>,
     },
     /// Regression.
     Values(Vec<f64>),
@@ -118,11 +179,19 @@ impl Target {
         }
     }
 
+    /// What it costs to get a row of each class wrong; empty if no costs are given.
+    pub fn costs(&self) -> &[f64] {
+        match self {
+            Self::Classes { costs, .. } => costs,
+            Self::Values(_) => &[],
+        }
+    }
+
     /// A copy of these rows.
     pub fn take(&self, rows: &[u32]) -> Self {
         match self {
-            Self::Classes { labels, count, positive } => {
-                Self::Classes { labels: gather(labels, rows), count: *count, positive: *positive }
+            Self::Classes { labels, count, positive, costs } => {
+                Self::Classes { labels: gather(labels, rows), count: *count, positive: *positive, costs: costs.clone() }
             }
             Self::Values(values) => Self::Values(gather(values, rows)),
         }

@@ -81,10 +81,13 @@ impl Geometry {
         if used.is_empty() {
             return refuse("search.feature_weights", "no feature in use has a weight above 0", "raise one of them");
         }
-        self.check_numbers(
-            used.iter().filter(|&&f| matches!(columns[f], Column::Numbers(_))).count(),
-            sample.rows.len(),
-        )
+        if self.distance == Distance::Hamming && used.iter().any(|&f| matches!(columns[f], Column::Vectors(_))) {
+            let cause = "\"hamming\" cannot measure a vector, a location or a cyclic number";
+            return refuse("search.distance", cause, "on vectors of 0 and 1, \"manhattan\" counts the differences");
+        }
+        // The neural projection leaves long vectors as they are.
+        let is_projected = |&&f: &&usize| self.projection != Projection::Neural || !columns[f].is_long_vector();
+        self.check_numbers(used.iter().filter(is_projected).map(|&f| columns[f].coordinates()).sum(), sample.rows.len())
     }
 
     fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {

@@ -55,7 +55,7 @@ settings! {
         average: Average = search.average: Vec<Average>, words(), IfChanged, "{} of the neighbours";
         /// Regression: the scale on which the neighbours' values are combined.
         target_scale: TargetScale = search.target_scale: Vec<TargetScale>, words(), IfChanged, "{} target scale";
-        /// Classification: whether rare classes' votes count for more.
+        /// Classification: whether rare or costly classes' votes count for more.
         class_weights: ClassWeights = search.class_weights: Vec<ClassWeights>, words(), IfChanged, "{} class weights";
         /// Classification: whether class weights change the probabilities, or only which class is predicted.
         probabilities: ProbabilityRule = search.probabilities: Vec<ProbabilityRule>, words(), IfChanged, "{} probabilities";
@@ -223,6 +223,8 @@ named! {
         Equal = "equal",
         /// A vote is divided by its class's number of training rows.
         Balanced = "balanced",
+        /// The class is predicted whose probability times its cost is largest. The probabilities stay as they are.
+        Costs = "costs",
     }
 }
 

@@ -55,7 +55,7 @@ impl Grid {
             voting.temperature = voting.temperature.filter(|_| voting.weights == Weights::Softmax);
             voting.nugget = voting.nugget.filter(|_| voting.weights == Weights::Kriging);
             voting.probabilities = match (voting.class_weights, self.preset) {
-                (ClassWeights::Equal, _) => ProbabilityRule::default(),
+                (ClassWeights::Equal | ClassWeights::Costs, _) => ProbabilityRule::default(),
                 (_, Preset::Wide) if self.probabilities.is_empty() => ProbabilityRule::Unweighted,
                 _ => voting.probabilities,
             };

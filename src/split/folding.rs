@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
+    groups_in_time::{GroupsInTime, LEAST_SHARE, too_much_overlap, used_share},
     ordered::SortedKeys,
     shuffled::{Strata, assign_folds},
 };
@@ -36,7 +37,11 @@ impl Plan {
             (Some(given), _) => self.given_folds(of_train(given)),
             (None, Constraint::None) => self.shuffled_folds(&strata, seed),
             (None, Constraint::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
-            (None, Constraint::Times(times)) => self.time_series_folds(&gather(times, train)),
+            (None, Constraint::Times(times)) => self.time_series_folds(&gather(times, train), None),
+            (None, Constraint::GroupsInTime(groups, times)) => {
+                let both = GroupsInTime::new(&gather(groups, train), gather(times, train));
+                self.time_series_folds(&both.starts, Some(&both))
+            }
         };
         folds.map(Some)
     }
@@ -77,17 +82,30 @@ impl Plan {
         self.repeated(count, groups.len(), seed, &|random| whole.assign(&wanted, random))
     }
 
-    fn time_series_folds(&self, times: &[f64]) -> Result<Folds> {
+    /// With groups, the `times` are those at which they begin.
+    fn time_series_folds(&self, times: &[f64], groups: Option<&GroupsInTime>) -> Result<Folds> {
         if self.folds == FoldCount::LeaveOneOut {
             return Err(Error::input("leave-one-out would learn from the future, which split.time forbids")
                 .key("cv.folds", None)
                 .help("give a number of folds, such as 10"));
         }
         let sorted = SortedKeys::new(times);
-        let available = format!("{} distinct times among the training rows", sorted.distinct());
-        let count = self.fold_count(sorted.distinct() - 1, &available, 1)? + 1;
-        let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
-        Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![sorted.cut(&cuts)] })
+        if groups.is_some() && sorted.distinct() == 1 {
+            return Err(too_much_overlap());
+        }
+        let what = if groups.is_some() { "times at which a group begins" } else { "times" };
+        let available = format!("{} distinct {what} among the training rows", sorted.distinct());
+        let mut count = self.fold_count(sorted.distinct() - 1, &available, 1)? + 1;
+        loop {
+            let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
+            let blocks = groups.map_or_else(|| sorted.cut(&cuts), |groups| groups.cut(&sorted, &cuts));
+            // Each cut costs the rows of the groups that span it.
+            match used_share(&blocks) {
+                ..0.75 if self.folds == FoldCount::Usual && count > 4 => count -= 1,
+                ..LEAST_SHARE => return Err(too_much_overlap()),
+                _ => return Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![blocks] }),
+            }
+        }
     }
 
     /// The number of folds, where `available` allows `most` and `least` are needed.

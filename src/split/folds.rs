@@ -16,13 +16,16 @@ pub enum FoldKind {
 pub struct Folds {
     /// What a fold learns from.
     pub kind: FoldKind,
-    /// Folds are numbered from 0 to `count - 1`, and none is empty.
+    /// Folds are numbered from 0 to `count - 1`, and none is empty. In time, a row may also be [`Folds::UNUSED`].
     pub count: usize,
     /// For each repeat, the fold of the training row at each position.
     pub repeats: Vec<Vec<u32>>,
 }
 
 impl Folds {
+    /// In place of a fold, for a row that no fold validates or learns from, as its group began in an earlier one.
+    pub const UNUSED: u32 = u32::MAX;
+
     /// The folds that are scored.
     pub fn validated(&self) -> std::ops::Range<u32> {
         u32::from(self.kind == FoldKind::TimeSeries)..self.count as u32
@@ -48,7 +51,7 @@ impl Folds {
     pub fn fewest_train_rows(&self) -> usize {
         let of_repeat = |folds: &Vec<u32>| {
             let mut sizes = vec![0; self.count];
-            folds.iter().for_each(|&fold| sizes[fold as usize] += 1);
+            folds.iter().filter(|&&fold| fold != Self::UNUSED).for_each(|&fold| sizes[fold as usize] += 1);
             match self.kind {
                 FoldKind::TimeSeries => sizes[0],
                 _ => folds.len() - sizes.iter().max().unwrap_or(&0),

@@ -12,6 +12,11 @@ impl Split {
             return Err(Error::input("the test file has no row that can be used").key("split.path", None));
         }
         match rows.constraint {
+            Constraint::GroupsInTime(groups, times) => {
+                for constraint in [Constraint::Groups(groups), Constraint::Times(times)] {
+                    self.check_given(&SplitInput { constraint, ..*rows }, numbers)?;
+                }
+            }
             Constraint::Groups(groups) => {
                 let sides = || self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
                 if has_test_file && let Some((trained, tested)) = separated_pair(groups, sides()) {

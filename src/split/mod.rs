@@ -5,6 +5,7 @@ mod folding;
 mod folds;
 mod given;
 mod grouped;
+mod groups_in_time;
 mod ordered;
 mod plan;
 mod shuffled;

@@ -50,6 +50,20 @@ pub enum Constraint<'a> {
     Groups(&'a [u32]),
     /// Each row's time. Rows are predicted from earlier ones only.
     Times(&'a [f64]),
+    /// Both: rows are predicted from earlier rows of other groups only.
+    GroupsInTime(&'a [u32], &'a [f64]),
+}
+
+impl<'a> Constraint<'a> {
+    /// That of rows with these groups and times.
+    pub fn new(groups: Option<&'a [u32]>, times: Option<&'a [f64]>) -> Self {
+        match (groups, times) {
+            (None, None) => Self::None,
+            (Some(groups), None) => Self::Groups(groups),
+            (None, Some(times)) => Self::Times(times),
+            (Some(groups), Some(times)) => Self::GroupsInTime(groups, times),
+        }
+    }
 }
 
 /// What a split may know about the rows. Each slice has an item for every row, and codes count up from 0.
@@ -67,7 +81,7 @@ pub struct SplitInput<'a> {
     pub first_test_row: Option<usize>,
 }
 
-/// The part that each row plays.
+/// The part that each row plays. With groups in time, some rows are neither training nor test rows.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Split {
     /// The training rows, in rising order.
@@ -89,8 +103,9 @@ impl Plan {
     /// Holds out the test rows, and divides the others into folds.
     pub fn split(&self, rows: &SplitInput, seed: u64) -> Result<Split> {
         self.check()?;
-        let is_test = self.test_rows(rows, seed)?;
-        let (test, train): (Vec<u32>, Vec<u32>) = (0..rows.count as u32).partition(|&row| is_test[row as usize]);
+        let parts = self.parts(rows, seed)?;
+        let [train, test]: [Vec<u32>; 2] =
+            [0, 1].map(|part| (0..rows.count as u32).filter(|&row| parts[row as usize] == part).collect());
         let folds = self.folds_of(rows, &train, seed)?;
         Ok(Split { train, test, folds })
     }

@@ -3,15 +3,16 @@
 use super::{
     Constraint, Plan, SplitInput,
     grouped::{Groups, renumber},
+    groups_in_time::{GroupsInTime, LEAST_SHARE, too_much_overlap},
     ordered::SortedKeys,
     shuffled::{Strata, hold_out},
 };
 use crate::basics::{Error, Random, Result};
 
 impl Plan {
-    /// For each row, whether it is a test row.
-    pub(super) fn test_rows(&self, rows: &SplitInput, seed: u64) -> Result<Vec<bool>> {
-        let from = |first: usize| (0..rows.count).map(|row| row >= first).collect();
+    /// For each row, 0 if it is a training row and 1 if it is a test row. Any other is neither.
+    pub(super) fn parts(&self, rows: &SplitInput, seed: u64) -> Result<Vec<u32>> {
+        let from = |first: usize| (0..rows.count).map(|row| u32::from(row >= first)).collect();
         let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
         if kept == 0 {
             return Err(Error::input(format!("of {} rows, none is left to learn from", rows.count))
@@ -24,9 +25,18 @@ impl Plan {
 
         let random = &mut Random::new(seed, "test rows");
         let strata = Strata::new(rows.count, rows.classes.filter(|_| self.stratify));
-        let parts = match rows.constraint {
-            Constraint::None if self.shuffle => return Ok(hold_out(&strata, rows.count - kept, random)),
-            Constraint::None => return Ok(from(kept)),
+        Ok(match rows.constraint {
+            Constraint::None if self.shuffle => {
+                hold_out(&strata, rows.count - kept, random).into_iter().map(u32::from).collect()
+            }
+            Constraint::None => from(kept),
+            Constraint::GroupsInTime(groups, times) => {
+                let both = GroupsInTime::new(groups, times.to_vec());
+                let sorted = SortedKeys::new(&both.starts);
+                let parts = (sorted.distinct() > 1).then(|| both.cut(&sorted, &[kept]));
+                let trains = |parts: &Vec<u32>| parts.iter().filter(|&&part| part == 0).count() as f64;
+                parts.filter(|parts| trains(parts) >= LEAST_SHARE * kept as f64).ok_or_else(too_much_overlap)?
+            }
             Constraint::Times(times) => {
                 let sorted = SortedKeys::new(times);
                 need_two(sorted.distinct(), "time", "split.time")?;
@@ -41,8 +51,7 @@ impl Plan {
                     SortedKeys::new(&groups.into_iter().map(f64::from).collect::<Vec<_>>()).cut(&[kept])
                 }
             }
-        };
-        Ok(parts.into_iter().map(|part| part == 1).collect())
+        })
     }
 }
 

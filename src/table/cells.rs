@@ -5,7 +5,7 @@ use std::{hash::BuildHasher, ops::Range};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{Decimal, Texts, limits, number};
+use super::{Decimal, Lists, Texts, limits, number};
 use crate::{Result, sample::LARGEST_NUMBER};
 
 /// What one cell holds.
@@ -20,6 +20,8 @@ pub enum Cell {
 
 /// A NaN that neither [`f64::NAN`] nor arithmetic gives. Its low half holds a word's index.
 const WORD: u64 = 0x7ffc_0000_0000_0000;
+/// Another, with a list's index. It unpacks as [`Cell::Empty`], so only [`Cells::list`] sees it.
+const LIST: u64 = 0x7ffa_0000_0000_0000;
 
 impl Cell {
     /// The cell in eight bytes: a number is itself, so that a column of numbers needs no conversion.
@@ -63,6 +65,7 @@ pub struct Cells {
     /// Each word's hash and index.
     index: HashTable<(u32, u32)>,
     hasher: RandomState,
+    pub lists: Option<Box<Lists>>,
 }
 
 impl Cells {
@@ -79,6 +82,12 @@ impl Cells {
 
     pub fn get(&self, row: usize) -> Cell {
         Cell::unpack(self.packed[row])
+    }
+
+    /// A cell's index among the lists, if it holds one.
+    pub fn list(&self, row: usize) -> Option<usize> {
+        let bits = self.packed[row].to_bits();
+        (bits >> 32 == LIST >> 32).then_some(bits as u32 as usize)
     }
 
     /// A cell's number, even if it was kept as a word.
@@ -188,6 +197,12 @@ impl Cells {
         self.normalize(start);
     }
 
+    pub fn push_list(&mut self, entries: impl Iterator<Item = f64> + Clone) -> Result<()> {
+        let lists = self.lists.get_or_insert_default();
+        self.packed.push(f64::from_bits(LIST | lists.count() as u64));
+        lists.push(entries)
+    }
+
     pub fn push_text(&mut self, text: &str) {
         self.push_bytes(text.as_bytes());
     }
@@ -220,9 +235,17 @@ impl Cells {
     }
 
     /// Adds another column's rows below.
-    pub fn append(&mut self, other: &Self) {
+    pub fn append(&mut self, other: &Self) -> Result<()> {
+        self.reserve(other.len())?;
+        let start = self.len();
         let valid = self.extend(other.packed.iter().copied(), |word| other.words[word].as_bytes());
         debug_assert!(valid.is_ok());
+        let Some(theirs) = &other.lists else { return Ok(()) };
+        for (row, list) in (0..other.len()).filter_map(|row| Some((row, other.list(row)?))) {
+            self.push_list(theirs.entries.range(theirs.span(list)))?;
+            self.packed.swap_remove(start + row);
+        }
+        Ok(())
     }
 
     /// Makes cells of the bare numbers from `start` on. One that is out of range becomes a word, so that

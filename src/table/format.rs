@@ -11,6 +11,8 @@ pub enum Format {
     /// An Excel workbook from before 2007, or one with a password.
     OldExcel,
     Parquet,
+    /// A NumPy array.
+    Npy,
 }
 
 pub fn format_of(start: &[u8]) -> Result<Format> {
@@ -19,6 +21,7 @@ pub fn format_of(start: &[u8]) -> Result<Format> {
         [0xd0, 0xcf, 0x11, 0xe0, ..] => return Ok(Format::OldExcel),
         // A page header follows, which no header line begins with.
         [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Format::Parquet),
+        _ if start.starts_with(b"\x93NUMPY") => return Ok(Format::Npy),
         [b'B', b'Z', b'h', _, b'1', b'A', ..] => "packed with bzip2",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "packed with xz",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "packed with Zstandard",

@@ -31,20 +31,28 @@ pub enum Holds {
     Dates,
     /// Durations, which are read as seconds.
     Durations,
+    /// Lists of numbers.
+    Lists,
+    /// The rows of a NumPy array, which are the table's only column.
+    Array,
     Nested,
 }
 
 impl Holds {
+    pub fn is_vectors(self) -> bool {
+        matches!(self, Self::Lists | Self::Array)
+    }
+
     /// Whether the labels are as written, since the format has its own way to say that one is missing.
     pub fn is_typed_text(self) -> bool {
         matches!(self, Self::Strings | Self::Labels)
     }
 }
 
-/// The refusal to read a column that holds [`Holds::Nested`].
+/// The refusal to read a column that holds [`Holds::Nested`], or to read lists as anything but vectors.
 pub fn nested(name: &str) -> Error {
     Error::input(format!("column {} holds lists, records or bytes", quoted(name)))
-        .help("ksweep reads columns of numbers, text and dates; spread this one over such columns")
+        .help("a feature may hold lists of numbers; spread anything else over columns of numbers, text or dates")
 }
 
 /// What the caller expects of a table. It tells a header from a title, and one delimiter from another.

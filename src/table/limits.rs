@@ -12,9 +12,9 @@ pub const DOWNLOAD_BYTES: u64 = 8 << 30;
 pub const ROW_BYTES: usize = 32 << 20;
 /// Rows.
 pub const ROWS: usize = 250_000_000;
-/// Columns.
+/// Columns, and the entries of one vector.
 pub const COLUMNS: usize = 100_000;
-/// Rows times the columns that are read.
+/// Rows times the columns that are read, and the entries of a column of vectors.
 pub const CELLS: u64 = 4_000_000_000;
 /// Cells, empty ones included, of an OpenDocument workbook. calamine has the same limit for `.xls` and `.xlsb`.
 pub const SHEET_CELLS: u64 = 100_000_000;
@@ -47,6 +47,17 @@ pub(crate) fn check_size(rows: usize, columns: usize) -> crate::Result<()> {
         Err(exceeded("rows", ROWS).help("use a sample of them"))
     } else if rows as u64 * columns as u64 > CELLS {
         Err(exceeded("cells", CELLS).help("use a sample of the rows, or name fewer data.features"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses vectors of this length, or with so many entries in all, if they are past a limit.
+pub(crate) fn check_vectors(length: usize, entries: usize) -> crate::Result<()> {
+    if length > COLUMNS {
+        Err(exceeded("entries in a vector", COLUMNS))
+    } else if entries as u64 > CELLS {
+        Err(exceeded("entries in its vectors", CELLS).help("use a sample of the rows"))
     } else {
         Ok(())
     }

@@ -14,7 +14,9 @@ mod format;
 mod header;
 mod input;
 pub mod limits;
+mod lists;
 pub(crate) mod names;
+mod npy;
 pub(crate) mod number;
 mod options;
 #[cfg(feature = "formats")]
@@ -29,8 +31,9 @@ mod workbook;
 
 pub(crate) use body::{Head, Reading, Table};
 pub(crate) use cells::{Cell, Cells, retain};
-pub(crate) use header::{Clues, Heading, Holds, headings};
+pub(crate) use header::{Clues, Heading, Holds, headings, nested};
 pub(crate) use input::Local;
+pub(crate) use lists::Lists;
 pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;
 pub(crate) use reader::Reader;

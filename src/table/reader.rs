@@ -51,6 +51,7 @@ fn open_format(local: &Local, layout: &Layout, clues: &Clues) -> Result<(Head, B
     let (input, label) = (local.open()?, &local.label);
     match input.format {
         Format::Text => text::open(input, label, layout, clues),
+        Format::Npy => super::npy::open(input, label),
         #[cfg(feature = "formats")]
         Format::Parquet => super::parquet::file::open(input, label),
         #[cfg(feature = "formats")]

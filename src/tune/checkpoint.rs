@@ -11,7 +11,6 @@ use super::candidate::Validation;
 use crate::{
     basics::{Error, Result},
     metrics::{Accumulator, Layout},
-    sample::Column,
     settings::Settings,
 };
 
@@ -40,18 +39,16 @@ impl<'a> Checkpoints<'a> {
         })?;
         let Validation { sample, folds, metrics, seed, .. } = *validation;
         let mut hasher = Xxh3::new();
-        let classes = (sample.target.classes(), sample.target.positive());
+        let classes = (sample.target.classes(), sample.target.positive(), sample.target.costs());
         let shape = (sample.rows.len(), sample.features.columns.len(), classes, folds.kind, folds.count);
         hasher.update(format!("{} {FORMAT} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
         let mut add = |kind: u8, words: &mut dyn Iterator<Item = u64>| {
             hasher.update(&[kind]);
             hasher.update(&words.flat_map(u64::to_le_bytes).collect::<Vec<u8>>());
         };
-        let rows = || sample.rows.iter().map(|&row| row as usize);
         for column in &sample.features.columns {
-            match column {
-                Column::Numbers(values) => add(0, &mut rows().map(|row| values[row].to_bits())),
-                Column::Categories(codes) => add(1, &mut rows().map(|row| u64::from(codes[row]))),
+            for rows in sample.rows.chunks(1024) {
+                add(column.coordinates().min(2) as u8, &mut rows.iter().flat_map(|&row| column.words(row)));
             }
         }
         add(2, &mut sample.rows.iter().map(|&row| sample.target.of(row).to_bits()));

@@ -215,7 +215,7 @@ impl<'a> Validation<'a> {
     }
 
     fn per_task(&self) -> usize {
-        one_at_a_time(self.sample.rows.len(), self.sample.features.columns.len())
+        one_at_a_time(self.sample.rows.len(), self.sample.features.width())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The wide search: a fixed list of candidates in three groups, from plain KNN to a learned distance.
+//! The wide search: a fixed list of candidates in a few groups, from plain KNN to a learned distance.
 //!
 //! The list follows from the grid, the first metric and the training rows' shape, and never from a score. A setting
 //! that the grid lists takes only those values.
@@ -13,6 +13,7 @@ use crate::{metrics::Metric, preprocess::only_scales, sample::Target, settings::
 const KS: [usize; 13] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120];
 const MOST_KRIGED: usize = 40;
 const NUGGETS: [Option<f64>; 2] = [Some(0.3), Some(3.0)];
+const TEMPERATURES: [Option<f64>; 3] = [Some(0.02), Some(0.07), Some(0.2)];
 const THRESHOLDS: [Option<f64>; 5] = [None, Some(0.1), Some(0.2), Some(0.3), Some(0.4)];
 /// Past these, fitting in every fold costs too much: the folds of all repeats, the features, and for the additive
 /// adjustment the classes.
@@ -37,7 +38,16 @@ impl WideSearch {
         let chooser = if metrics[0].counts_hits() { Metric::Brier } else { metrics[0] };
         metrics.extend((!metrics.contains(&chooser)).then_some(chooser));
 
-        let can_fit = folds.count * folds.repeats.len() <= MOST_FITS && sample.features.columns.len() <= MOST_FEATURES;
+        let columns = &sample.features.columns;
+        let embeddings = columns.iter().filter(|column| column.is_long_vector()).count();
+        let can_fit =
+            folds.count * folds.repeats.len() <= MOST_FITS && (embeddings + 1..=MOST_FEATURES).contains(&columns.len());
+        let cosine = Grid {
+            distance: listed_or(&grid.distance, &[Distance::Cosine]),
+            weights: listed_or(&grid.weights, &[Weights::Triangular, Weights::Softmax]),
+            temperature: listed_or(&grid.temperature, &TEMPERATURES),
+            ..grid.clone()
+        };
         let learned = Grid { projection: listed_or(&grid.projection, &[Projection::Neural]), ..grid.clone() };
         // A setting that the neural projection has no place for leaves the linear one.
         let linear = Grid {
@@ -50,6 +60,7 @@ impl WideSearch {
         let groups = [
             ("plain KNN", grid.candidates(rows)),
             ("weights", votes(validation, grid, can_fit && !(learned.is_some() && shares_search(grid)))),
+            ("cosine and softmax", if embeddings > 0 { votes(validation, &cosine, false) } else { Vec::new() }),
             ("learned distance", learned.map_or(Vec::new(), |grid| votes(validation, &grid, true))),
         ];
 
@@ -109,7 +120,7 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let (weights, adjustments) =
         ([Weights::Triangular, Weights::Kriging], [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive]);
     let largest_k = (folds.fewest_train_rows() / 2).max(1);
-    let votes = Grid {
+    let mut votes = Grid {
         k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k)]),
         weights: some_of(&grid.weights, &weights, first(is_regression && in_full)),
         nugget: listed_or(&grid.nugget, &NUGGETS),
@@ -128,6 +139,16 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
         threshold: some_of(&grid.threshold, &THRESHOLDS, first(has_threshold)),
         ..grid.clone()
     };
+    // Costs say how to decide, so that is not left to noisy scores. With a positive class of two, it is a threshold.
+    let by_costs = metric == Metric::Cost && grid.class_weights.is_empty() && grid.threshold.is_empty();
+    match (sample.target.costs(), sample.target.positive()) {
+        (costs @ [_, _], Some(positive)) if by_costs => {
+            let threshold = costs[1 - positive as usize] / (costs[0] + costs[1]);
+            (votes.class_weights, votes.threshold) = (Vec::new(), vec![Some(threshold)]);
+        }
+        ([_, ..], _) if by_costs => (votes.class_weights, votes.threshold) = (vec![ClassWeights::Costs], Vec::new()),
+        _ => {}
+    }
     let mut all = votes.candidates(largest_k);
     all.retain(|Settings { k, voting, .. }| {
         let is_costly = voting.weights == Weights::Kriging && *k > MOST_KRIGED && grid.weights.is_empty();

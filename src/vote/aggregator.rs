@@ -283,7 +283,11 @@ fn class(
             votes.add(class, share * (of_row(&trend.queries, query.positions[0], class) - of_neighbors.sum::<f64>()));
         }
     }
-    let decides = voting.class_weights == ClassWeights::Balanced && voting.probabilities == ProbabilityRule::Unweighted;
-    let class_weight = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
-    votes.finish(voting, targets.positive, decides.then_some(&class_weight), column, output);
+    let balanced = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
+    let class_weight: Option<&dyn Fn(u32) -> f64> = match (voting.class_weights, voting.probabilities) {
+        (ClassWeights::Balanced, ProbabilityRule::Unweighted) => Some(&balanced),
+        (ClassWeights::Costs, _) => Some(&|class| *targets.costs.get(class as usize).unwrap_or(&1.0)),
+        (ClassWeights::Equal | ClassWeights::Balanced, _) => None,
+    };
+    votes.finish(voting, targets.positive, class_weight, column, output);
 }

@@ -32,6 +32,7 @@ pub(super) enum Detail {
 pub struct TrainingTargets<'a> {
     classes: usize,
     pub(super) positive: Option<u32>,
+    pub(super) costs: Vec<f64>,
     /// By position.
     values: Vec<f64>,
     /// By point: the value that all its rows share, or NaN.
@@ -68,7 +69,19 @@ impl<'a> TrainingTargets<'a> {
             f64::NAN
         };
         let common = (0..unique.count() as u32).map(common_value).collect();
-        Self { classes, positive, values, common, totals, unique, mask, is_bounded: true, class_folds: OnceLock::new() }
+        let costs = sample.target.costs().into();
+        Self {
+            classes,
+            positive,
+            costs,
+            values,
+            common,
+            totals,
+            unique,
+            mask,
+            is_bounded: true,
+            class_folds: OnceLock::new(),
+        }
     }
 
     /// The number of classes; 0 for regression.

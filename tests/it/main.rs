@@ -6,6 +6,7 @@ mod command_line;
 mod common;
 mod deployment;
 mod engine;
+mod kinds;
 mod reading;
 mod reporting;
 mod settings;

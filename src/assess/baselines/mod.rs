@@ -152,7 +152,8 @@ fn cross_validate(tuning: &TuningRun, folds: &Folds, model: BaselineModel) -> Ve
         folds.validated().into_par_iter().map(|fold| predict(Holdout::of(tuning, folds, fold))).collect();
     let in_order = |variant: usize| {
         let mut taken = vec![0; parts.len()];
-        let scored = folds.repeats[0].iter().filter_map(|fold| fold.checked_sub(folds.validated().start));
+        let scored = folds.repeats[0].iter().filter(|fold| folds.validated().contains(fold));
+        let scored = scored.map(|fold| fold - folds.validated().start);
         collect(scored.map(|part| {
             taken[part as usize] += 1;
             (&parts[part as usize][variant], taken[part as usize] - 1)

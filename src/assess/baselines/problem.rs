@@ -86,6 +86,7 @@ pub fn width(features: &Features, train: &[u32]) -> usize {
     let width = |column: &Column| match column {
         Column::Numbers(values) => 1 + usize::from(train.iter().any(|&row| values[row as usize].is_nan())),
         Column::Categories(codes) => commonest(gather(codes, train)).len(),
+        Column::Vectors(vectors) => vectors.width(),
     };
     features.columns.iter().map(width).sum()
 }
@@ -101,6 +102,10 @@ fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
         Column::Categories(codes) => {
             let indicator = |value: u32| codes.iter().map(|&code| f64::from(code == value)).collect();
             commonest(codes[..train].to_vec()).into_iter().map(indicator).collect()
+        }
+        Column::Vectors(vectors) => {
+            let all: Vec<u32> = (0..rows.len() as u32).collect();
+            (0..vectors.width()).map(|j| z_scores(vectors.coordinate(j, &all), train)).collect()
         }
     }
 }

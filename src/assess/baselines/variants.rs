@@ -77,6 +77,7 @@ fn decide(tuning: &TuningRun, probabilities: &[f64], frequencies: &[f64], voting
             _ if frequencies[class] == 0.0 => 0.0,
             ClassWeights::Equal => row[class],
             ClassWeights::Balanced => row[class] / frequencies[class],
+            ClassWeights::Costs => row[class] * tuning.target().costs().get(class).unwrap_or(&1.0),
         };
         predictions.values.push(match voting.threshold.zip(tuning.target().positive()) {
             Some((threshold, class)) if vote(class as usize) >= threshold * (vote(0) + vote(1)) => class.into(),

@@ -1,12 +1,13 @@
-//! The quality of the probabilities: ROC and precision-recall curves, and calibration.
+//! The quality of the probabilities: ROC and precision-recall curves, calibration, and the effect of a threshold.
 
 use rayon::prelude::*;
 
 use crate::{
-    assess::{Predicted, stats::clopper_pearson},
+    assess::{Predicted, TuningRun, stats::clopper_pearson},
     metrics::{auc, rank_of_probability},
-    results::{Calibration, CalibrationBin, ClassCurves},
+    results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
     sample::Target,
+    settings::ClassWeights,
 };
 
 const MOST_CURVES: usize = 6;
@@ -118,6 +119,36 @@ pub fn calibration(target: &Target, predicted: &Predicted) -> Calibration {
         bins: bins.into_iter().filter(|bin| bin.0 > 0).map(bin).collect(),
         mean_gap: differences / predicted.rows.len() as f64,
     }
+}
+
+/// With two classes: what predicting the positive or rarer one from each probability on would have given.
+pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Thresholds> {
+    const STEPS: u32 = 100;
+    let target = Some(tuning.target()).filter(|target| target.classes() == 2)?;
+    let class = class_of_interest(target);
+    let [of_miss, of_alarm] = [class, 1 - class].map(|class| *target.costs().get(class as usize).unwrap_or(&1.0));
+    // By the last threshold that they reach: the rows of the other class, and of this one.
+    let mut reaching = [[0.0; 2]; STEPS as usize + 1];
+    for (i, &row) in predicted.rows.iter().enumerate() {
+        let step =
+            rank_of_probability(predicted.predictions.probabilities.of_class(i, class)) / (1_000_000_000 / STEPS);
+        reaching[step as usize][usize::from(target.of(row) as u32 == class)] += 1.0;
+    }
+    let positives = Some(reaching.iter().map(|rows| rows[1]).sum::<f64>()).filter(|&rows| rows > 0.0)?;
+    let (mut alarms, mut found, mut points) = (0.0, 0.0, Vec::new());
+    for step in (1..=STEPS).rev() {
+        (alarms, found) = (alarms + reaching[step as usize][0], found + reaching[step as usize][1]);
+        points.push(ThresholdPoint {
+            threshold: f64::from(step) / f64::from(STEPS),
+            precision: defined(found / (found + alarms)),
+            recall: found / positives,
+            cost: (of_miss * (positives - found) + of_alarm * alarms) / predicted.rows.len() as f64,
+        });
+    }
+    points.reverse();
+    let voting = tuning.chosen().voting;
+    let by_costs = (voting.class_weights == ClassWeights::Costs).then(|| of_alarm / (of_alarm + of_miss));
+    Some(Thresholds { class: class as usize, in_use: voting.threshold.or(by_costs).unwrap_or(0.5), points })
 }
 
 #[cfg(test)]

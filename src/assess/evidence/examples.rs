@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::{
     Result,
     assess::{FittedModel, Predicted, TuningRun, disclosure::Rounding, holdouts::Holdout},
-    dataset::{Kind, Schema, Texts},
+    dataset::{Dataset, Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
     preprocess::Preprocessor,
@@ -23,7 +23,7 @@ const NEIGHBORS_OF_A_MISTAKE: usize = 5;
 const NEIGHBORS_WITH_VALUES: usize = 20;
 
 /// Rows of the data, and the features to show them by.
-struct Shown<'a> {
+pub(super) struct Shown<'a> {
     schema: &'a Schema,
     features: &'a Features,
     target: &'a Target,
@@ -32,19 +32,24 @@ struct Shown<'a> {
     by: &'a [usize],
 }
 
-impl Shown<'_> {
-    fn value_of(&self, value: f64) -> Value {
+impl<'a> Shown<'a> {
+    pub fn of(tuning: &TuningRun<'a>, by: &'a [usize]) -> Self {
+        let Dataset { schema, features, target, row_numbers, ids, .. } = tuning.dataset;
+        Self { schema, features, target, row_numbers, ids: ids.as_ref(), by }
+    }
+
+    pub fn value_of(&self, value: f64) -> Value {
         match self.target {
             Target::Classes { .. } => Value::Text(self.schema.classes[value as usize].clone()),
             Target::Values(_) => Value::Number(value),
         }
     }
 
-    fn id(&self, row: u32) -> Option<String> {
+    pub fn id(&self, row: u32) -> Option<String> {
         self.ids.map(|ids| ids[row as usize].to_owned())
     }
 
-    fn values(&self, features: &Features, row: u32) -> Vec<Value> {
+    pub fn values(&self, features: &Features, row: u32) -> Vec<Value> {
         let value = |&j: &usize| match (&self.schema.features[j], &features.columns[j]) {
             (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
                 defined(values[row as usize]).map_or(Value::Missing, Value::Number)
@@ -141,8 +146,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
 /// The worst of these predictions.
 pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
     let data = tuning.dataset;
-    let (schema, features, target) = (&data.schema, &data.features, &data.target);
-    let shown = Shown { schema, features, target, row_numbers: &data.row_numbers, ids: data.ids.as_ref(), by };
+    let (features, target, shown) = (&data.features, &data.target, Shown::of(tuning, by));
     let test_model = (predicted.source == Source::Test).then(|| fitted.knn());
     let mistake = |i: usize| {
         let (row, prediction) = (predicted.rows[i], predicted.predictions.values[i]);
@@ -172,7 +176,7 @@ pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted,
     // An out-of-fold mistake needs its fold's model, and fitting one passes over all the data.
     let affordable = match predicted.source {
         Source::Test => MOST_MISTAKES,
-        Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.columns.len()),
+        Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.width()),
     };
     let chosen = worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES));
     chosen.with_min_len(tuning.jobs_per_task()).map(mistake).collect()

@@ -78,7 +78,9 @@ fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
     let mut rows = train.to_vec();
     match tuning.constraint() {
         Constraint::None => random.shuffle(&mut rows),
-        Constraint::Times(times) => rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize])),
+        Constraint::Times(times) | Constraint::GroupsInTime(_, times) => {
+            rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
+        }
         Constraint::Groups(groups) => {
             let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
             random.shuffle(&mut turns);

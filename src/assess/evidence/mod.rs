@@ -8,10 +8,12 @@ mod learning;
 mod regions;
 mod residuals;
 mod slider;
+mod suspects;
 mod table;
 
 pub use examples::answer;
 pub use slider::slider;
+pub use suspects::Judged;
 pub use table::held_out;
 
 use super::{FittedModel, Predicted, TuningRun};
@@ -48,6 +50,16 @@ pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predic
     results.holds_rows = tuning.recipe.report_rows && (has_points || !results.mistakes.is_empty());
 }
 
+/// Judges every row by its neighbours, and adds the worst to the results.
+pub fn suspects(tuning: &TuningRun, model: &FittedModel, results: &mut Results) -> Vec<Judged> {
+    let judged = suspects::judge(tuning, model);
+    if tuning.recipe.report_rows {
+        results.suspects = suspects::worst(tuning, &judged, &results.shown_features);
+        results.holds_rows |= !results.suspects.is_empty();
+    }
+    judged
+}
+
 /// All of a few features, or the most important of many, in their own order.
 pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) -> Vec<usize> {
     let mut shown: Vec<usize> = importance.iter().flat_map(|all| &all.features).map(|one| one.feature).collect();
@@ -60,11 +72,20 @@ pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) 
 
 fn diagnostics(tuning: &TuningRun, predicted: &Predicted) -> Diagnostics {
     let (source, rows) = (predicted.source, predicted.rows.len());
-    let mut all = Diagnostics { source, rows, curves: vec![], pooled_curves: None, calibration: None, residuals: None };
+    let mut all = Diagnostics {
+        source,
+        rows,
+        curves: vec![],
+        pooled_curves: None,
+        calibration: None,
+        thresholds: None,
+        residuals: None,
+    };
     match tuning.target().task() {
         Task::Regression => all.residuals = Some(residuals::residuals(tuning, predicted)),
         Task::Classification => {
             (all.curves, all.pooled_curves) = curves::curves(tuning.target(), predicted);
+            all.thresholds = curves::thresholds(tuning, predicted);
             all.calibration = Some(curves::calibration(tuning.target(), predicted));
         }
     }

@@ -9,6 +9,7 @@ use crate::{
     },
     dataset::Dropped,
     sample::{Column, Task},
+    split::{Folds, Split},
     wording::{count, counted, listed_up_to, percent, toml_list},
 };
 
@@ -18,6 +19,9 @@ pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
         |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(tuning, feature));
     let (leaks, others): (Vec<usize>, Vec<usize>) = tuning.features_in_use().into_iter().partition(is_leak);
     let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
+    // What a vector explains is not measured.
+    let columns = &tuning.dataset.features.columns;
+    others.iter().all(|&feature| columns[feature].coordinates() <= 3).then_some(())?;
     let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
     // Where other features are predictive too, the task is merely easy. Classes that lie far apart are common.
     let measured = tuning.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(tuning, leak));
@@ -84,7 +88,8 @@ fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
         }
         None => {
             let kept = (0..inputs.results.features.len()).filter(|feature| !unwanted.contains(feature));
-            format!("data.features = {}", toml_list(kept.map(|feature| inputs.name_of(feature))))
+            let sources = kept.flat_map(|feature| inputs.tuning.dataset.schema.features[feature].sources());
+            format!("data.features = {}", toml_list(sources.map(|source| &source.name)))
         }
     }
 }
@@ -101,6 +106,17 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
             counted(data.rows_read, "row"),
             percent((no_target + incomplete) as f64 / data.rows_read as f64),
             listed_up_to(MOST_LISTED, reasons.map(|(rows, what)| format!("{} without {what}", count(rows)))),
+        ));
+    }
+    let Split { train, test, folds } = inputs.tuning.split;
+    let neither = data.features.rows() - train.len() - test.len();
+    let unused = folds.iter().flat_map(|folds| &folds.repeats[0]).filter(|&&fold| fold == Folds::UNUSED).count();
+    if neither + unused > 0 {
+        sentences.push(format!(
+            "Dropped {} from the test split and {} more from the folds, as their group began on the other side of a \
+             cut in time. The final model learns from them.",
+            counted(neither, "row"),
+            count(unused),
         ));
     }
     sentences.extend(data.skipped_lines.iter().take(5).cloned());

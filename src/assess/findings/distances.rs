@@ -37,6 +37,10 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
             mean(pairs().map(|(a, b)| (values[a] - values[b]).abs()).filter(|difference| !difference.is_nan())).powi(2)
         }
         Column::Categories(codes) => 2.0 * mean(pairs().map(|(a, b)| f64::from(codes[a] != codes[b]))),
+        Column::Vectors(vectors) => {
+            let squares = |(a, b)| vectors.row(a as u32).zip(vectors.row(b as u32)).map(|(x, y)| (x - y) * (x - y));
+            mean(pairs().map(|pair| squares(pair).sum::<f64>().sqrt()).filter(|length| !length.is_nan())).powi(2)
+        }
     };
     let contributions = tuning.features_in_use().into_iter().map(|j| (j, contribution(j)));
     let contributions: Vec<(usize, f64)> = contributions.filter(|entry| entry.1 > 0.0).collect();

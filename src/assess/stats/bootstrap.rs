@@ -113,7 +113,7 @@ impl<'a> Bootstrap<'a> {
     /// What the loss would grow by if one more row, group or span of time were wrong, either way, about the class that
     /// the score knows least of.
     fn one_mistake(&self, metric: Metric, predictions: &Predictions) -> f64 {
-        let Target::Classes { mut labels, count, positive } = self.target.take(&self.rows) else { return 0.0 };
+        let Target::Classes { mut labels, count, positive, costs } = self.target.take(&self.rows) else { return 0.0 };
         let mut support = vec![0; count];
         labels.iter().for_each(|&class| support[class as usize] += 1);
         let by_size = |class: &u32| support[*class as usize];
@@ -128,7 +128,8 @@ impl<'a> Bootstrap<'a> {
                 predictions.probabilities.push([(predicted, 1.0)]);
             }
         }
-        let (target, all) = (Target::Classes { labels, count, positive }, (0..rows as u32 + 2).collect::<Vec<_>>());
+        let (target, all) =
+            (Target::Classes { labels, count, positive, costs }, (0..rows as u32 + 2).collect::<Vec<_>>());
         let bins = [all[..rows].to_vec(), vec![all[rows]], vec![all[rows + 1]]];
         let (scorer, size) =
             (Scorer::new(metric, &target, &all, &[&predictions], &bins), (rows / self.independent) as f64);
@@ -170,7 +171,7 @@ fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<
     let row = |i: &u32| rows[*i as usize] as usize;
     let mut clusters: Vec<&[u32]> = match constraint {
         Constraint::None => order.chunks(1).collect(),
-        Constraint::Groups(groups) => {
+        Constraint::Groups(groups) | Constraint::GroupsInTime(groups, _) => {
             order.sort_by_key(|i| groups[row(i)]);
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }

@@ -19,6 +19,7 @@ use super::{console, progress::watch};
 pub const EXAMPLES: &str = "Examples:
   ksweep init sales.xlsx --target price            Write sales.toml
   ksweep init adult.data --target c15              Without a header, the columns are c1, c2, ...
+  ksweep init labels.csv --target y --vectors e.npy  With an embedding for each row
   ksweep init data/wine.csv --target quality --out experiments/wine.toml";
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub struct Args {
     /// The file to write, which must not exist [default: the table's name with .toml]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// A .npy array with a vector for each row of the table, which becomes a feature
+    #[arg(long, value_name = "FILE")]
+    vectors: Option<String>,
     /// The sheet of a workbook, by name or number [default: the one that has the target]
     #[arg(long, value_name = "SHEET")]
     sheet: Option<String>,
@@ -52,17 +56,19 @@ pub fn run(args: &Args) -> Result<()> {
     options.layout.sheet = args.sheet.clone();
     options.layout.encoding = args.encoding.clone();
     options.layout.delimiter = args.delimiter.as_deref().map(str::parse).transpose()?;
+    options.vectors.extend(args.vectors.iter().map(|file| ("embedding".to_owned(), Source::new(file, Path::new("")))));
     let survey = watch(false, |progress| Survey::take(options, progress))?;
 
     let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty());
     folder.map_or(Ok(()), fs::create_dir_all).map_err(|error| Error::writing(&out, &error))?;
-    let path = match (&source, folder) {
+    let path_of = |written: &String| match (Source::new(written, Path::new("")), folder) {
         (Source::File(data), Some(folder)) if data.is_relative() => {
-            relative(data, folder).map_err(|error| Error::reading(data, &error))?
+            relative(&data, folder).map_err(|error| Error::reading(&data, &error))
         }
-        _ => args.data.clone(),
+        _ => Ok(written.clone()),
     };
-    write_new(&out, &text::experiment(&survey, &path))?;
+    let (path, vectors) = (path_of(&args.data)?, args.vectors.as_ref().map(path_of).transpose()?);
+    write_new(&out, &text::experiment(&survey, &path, vectors.as_deref()))?;
 
     let guesses = survey.guesses.iter().map(|guess| format!("guessed: {}\n", printable(&text::explained(guess))));
     console::note(|_| guesses.collect());

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use ksweep::{
     basics::printable,
-    dataset::{Guess, Kind, Remedy, Survey, Unusable},
-    sample::Task,
+    dataset::{Guess, Kind, LeftOut, Remedy, Survey, Unusable},
+    sample::{Column, Task},
     wording::{count, counted, toml_list, toml_string},
 };
 use unicode_width::UnicodeWidthStr;
@@ -18,8 +18,8 @@ const FEW_ROWS: usize = 30;
 /// In a longer list of columns, neighbours that are alike share a line.
 const LONG_LIST: usize = 120;
 
-/// `path` is the data's, as the experiment is to give it.
-pub fn experiment(survey: &Survey, path: &str) -> String {
+/// The paths are those of the table and of an array, as the experiment is to give them.
+pub fn experiment(survey: &Survey, path: &str, vectors: Option<&str>) -> String {
     let mut lines = vec![
         format!("# Written by `ksweep init`: {}.", summary(survey)),
         "# `ksweep check` on this file shows what would be run. Look over the lines marked as guesses.".to_owned(),
@@ -27,6 +27,7 @@ pub fn experiment(survey: &Survey, path: &str) -> String {
         format!("path = {}", toml_string(path)),
         format!("target = {}", toml_string(&survey.dataset.schema.target)),
     ];
+    lines.extend(vectors.map(|path| format!("vectors = {{ embedding = {} }}", toml_string(path))));
     lines.extend(data_settings(survey));
     lines.push(
         "\n# Every column that is not left out is a feature. To choose them yourself, list them in `features`.".into(),
@@ -66,6 +67,8 @@ pub fn explained(guess: &Guess) -> String {
                 &shown[..shown.len() - 1]
             )
         }
+        Remedy::Location(names) => toml_list(names),
+        Remedy::Cyclic(name, period) => format!("{{ {} = {period} }}", toml_string(name)),
         Remedy::Categorical(name) | Remedy::Literal(name) | Remedy::Exclude(name) => format!("[{}]", toml_string(name)),
     };
     format!("{} = {value}, as {}", key_of(&guess.remedy), guess.reason)
@@ -81,6 +84,8 @@ fn key_of(remedy: &Remedy) -> &'static str {
         Remedy::MissingValues(_) => "missing_values",
         Remedy::Categorical(_) => "categorical",
         Remedy::Literal(_) => "literal",
+        Remedy::Location(_) => "location",
+        Remedy::Cyclic(..) => "cyclic",
         Remedy::Exclude(_) => "exclude",
     }
 }
@@ -97,10 +102,8 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         None => format!("a guess: the target holds {holds}"),
     };
     let some = |items: &[String]| (!items.is_empty()).then(|| toml_list(items));
-    let by_column = options.missing_values_by_column.iter();
-    let by_column: Vec<_> =
-        by_column.map(|(name, values)| format!("{} = {}", toml_string(name), toml_list(values))).collect();
-    let missing_values = (!by_column.is_empty()).then(|| format!("{{ {} }}", by_column.join(", ")));
+    let missing_values = table(options.missing_values_by_column.iter().map(|(name, values)| (name, toml_list(values))));
+    let cyclic = table(options.cyclic.iter().map(|(name, period)| (name, period.to_string())));
     let settings = [
         ("task", Some(toml_string(schema.task())), &*task),
         ("id", survey.id().map(toml_string), "names the rows in the outputs"),
@@ -113,6 +116,8 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         ("missing_values", missing_values, "values that are missing, by column"),
         ("literal", some(&options.literal), "labels exactly as written: only an empty cell is missing"),
         ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
+        ("location", options.location.as_ref().map(toml_list), "degrees; one feature, on the globe"),
+        ("cyclic", cyclic, "numbers that wrap around, and their periods"),
         ("exclude", Some(toml_list(excluded(survey))), "add any column that will not be known when you predict"),
     ];
     let mut lines = Vec::new();
@@ -122,6 +127,12 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         lines.extend(value.map(|value| setting(key, &value, comment)));
     }
     lines
+}
+
+/// An inline table, unless it would be empty.
+fn table<'a>(entries: impl Iterator<Item = (&'a String, String)>) -> Option<String> {
+    let entries: Vec<_> = entries.map(|(name, value)| format!("{} = {value}", toml_string(name))).collect();
+    (!entries.is_empty()).then(|| format!("{{ {} }}", entries.join(", ")))
 }
 
 /// What the guesses exclude, and the columns that this file shows to be no features, so that no run warns of them again.
@@ -151,14 +162,16 @@ fn other_tables(survey: &Survey) -> String {
             ),
             None => setting("# group", "\"patient\"", "if rows belong together, keep them on one side"),
         });
-        lines.push(setting("# time", &time, "or, to predict the future, test on the latest rows"));
+        lines.push(setting("# time", &time, "to predict the future, test on the latest rows"));
     }
     lines.push("\n[search]".to_owned());
-    lines.push(if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
-        setting("preset", "\"wide\"", "also tunes scaling, distance and votes; \"plain\" tunes K alone")
+    if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
+        lines.push(setting("preset", "\"wide\"", "also tunes scaling, distance and votes; \"plain\" tunes K alone"));
     } else {
-        setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and votes")
-    });
+        lines.push(setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and votes"));
+        let distances = setting("distance", &toml_list(["cosine", "euclidean"]), "cosine often suits embeddings");
+        lines.extend(survey.dataset.features.columns.iter().any(Column::is_long_vector).then_some(distances));
+    }
     lines.join("\n") + "\n"
 }
 
@@ -191,11 +204,17 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
         let kind = match &feature.kind {
             Kind::Category(categories) => format!("category of {}", categories.values.len()),
             Kind::Number(style) if !style.unit.is_empty() => format!("number ({})", style.unit),
-            Kind::Number(_) | Kind::Ordered(_) => "number".to_owned(),
+            Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_) => "number".to_owned(),
+            Kind::Vector(kind) => kind.describe(),
         };
-        described.insert(feature.name.as_str(), format!("{kind}, {}", missing(feature.missing(column))));
+        let about = format!("{kind}, {}", missing(feature.missing(column)));
+        described.extend(feature.sources().iter().map(|source| (source.name.as_str(), about.clone())));
     }
-    described.extend(dataset.left_out.iter().map(|column| (&*column.name, format!("left out: {}", column.reason))));
+    for LeftOut { name, reason } in &dataset.left_out {
+        let way_in =
+            if *reason == Unusable::Dates { "; in `features`, and not `exclude`, it counts in days" } else { "" };
+        described.insert(name, format!("left out: {reason}{way_in}"));
+    }
     described.extend(survey.options.exclude.iter().map(|name| (&**name, "left out: see `exclude`".to_owned())));
     let dropped = if dataset.dropped.no_target > 0 { " (such rows are dropped)" } else { "" };
     described.insert(&dataset.schema.target, format!("the target, {}{dropped}", missing(dataset.dropped.no_target)));

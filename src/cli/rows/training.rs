@@ -11,7 +11,13 @@ use super::records::{Cell, Record};
 /// Adds a training row's features, unscaled. Numbers are written without their units, so that programs can read them.
 pub fn push_features(record: &mut Record, training: &Training, index: u32) {
     for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
-        record.push(original(feature, column, index as usize));
+        if let Kind::Date(_) | Kind::Vector(_) = feature.kind {
+            let shown = feature.show(column, index);
+            let text = if shown.is_empty() { Cell::Missing } else { Cell::Text(&shown) };
+            record.push(shown.parse().map_or(text, Cell::Number));
+        } else {
+            record.push(original(feature, column, index as usize));
+        }
     }
 }
 
@@ -22,7 +28,7 @@ fn original<'a>(feature: &'a Feature, column: &Column, row: usize) -> Cell<'a> {
         }
         (Kind::Category(categories), Column::Categories(codes)) => categories.values.get(codes[row] as usize),
         (_, Column::Numbers(values)) => return Cell::Number(values[row]),
-        (_, Column::Categories(_)) => None,
+        _ => None,
     };
     text.map_or(Cell::Missing, Cell::Text)
 }

@@ -83,7 +83,12 @@ impl<F: Float, L: Label, S: Data<Elem = F>, T: AsSingleTargets<Elem = L>, D: Dis
         let targets = dataset.targets.as_single_targets();
         let classes: Vec<L> = targets.iter().collect::<std::collections::BTreeSet<_>>().into_iter().cloned().collect();
         let labels = targets.iter().map(|label| classes.partition_point(|class| class < label) as u32).collect();
-        let target = Target::Classes { labels, count: classes.len(), positive: (classes.len() == 2).then_some(1) };
+        let target = Target::Classes {
+            labels,
+            count: classes.len(),
+            positive: (classes.len() == 2).then_some(1),
+            costs: Vec::new(),
+        };
         let fitted = Fitted::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?;
         Ok(KnnClassifier { fitted, classes })
     }

@@ -138,7 +138,7 @@ fn ignores_case(schema: &Schema) -> bool {
 /// A feature's labels in the order of their codes. "Missing" is the empty one.
 fn labels(feature: &Feature) -> Vec<&str> {
     match &feature.kind {
-        Kind::Number(_) => Vec::new(),
+        Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => Vec::new(),
         Kind::Ordered(levels) => levels.iter().map(String::as_str).collect(),
         Kind::Category(category) => category.values.iter().chain(category.has_missing.then_some("")).collect(),
     }

@@ -4,6 +4,7 @@
 use super::Library;
 use crate::{
     Error, Result,
+    dataset::Kind,
     model::Model,
     preprocess::{EffectScale, NumberScale, Preprocessor},
     sample::{Column, Target},
@@ -24,6 +25,12 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         pca: _,
         projection,
     } = model.settings().geometry;
+    if let Some(feature) = model.schema().features.iter().find(|it| matches!(it.kind, Kind::Date(_) | Kind::Vector(_)))
+    {
+        let cause =
+            format!("\"{}\" is a vector, location, cyclic number or date, which cannot be exported", feature.name);
+        return Err(Error::input(cause).help("deploy this model as it is, with `ksweep predict` or the ksweep crate"));
+    }
     let library_distance = match distance {
         Distance::Mahalanobis => Distance::Euclidean,
         Distance::Gower => Distance::Manhattan,
@@ -104,7 +111,7 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
     };
     let has_class_weights = match class_weights {
         ClassWeights::Equal => true,
-        ClassWeights::Balanced => false,
+        ClassWeights::Balanced | ClassWeights::Costs => false,
     };
     let settings = [
         (has_weights, format!("weights = \"{weights}\""), "weights=distance"),
@@ -123,7 +130,14 @@ pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
     if distance == Distance::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
             let (feature, fill) = (level.feature, level.fill);
-            preprocessor.numbers.push(NumberScale { feature, fill, curve: None, centre: 0.0, factor: 1.0 });
+            preprocessor.numbers.push(NumberScale {
+                coordinate: 0,
+                feature,
+                fill,
+                curve: None,
+                centre: 0.0,
+                factor: 1.0,
+            });
         }
         for category in std::mem::take(&mut preprocessor.categories) {
             let codes = code_count(&model.training().features.columns[category.feature]);
@@ -138,6 +152,6 @@ pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
 pub fn code_count(column: &Column) -> u32 {
     match column {
         Column::Categories(codes) => codes.iter().max().map_or(0, |largest| largest + 1),
-        Column::Numbers(_) => 0,
+        Column::Numbers(_) | Column::Vectors(_) => 0,
     }
 }

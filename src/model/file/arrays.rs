@@ -1,7 +1,24 @@
 //! Arrays and text as little-endian bytes. An array is a byte that gives the width of its entries,
 //! then the entries, in the narrowest width that changes no bit of any.
 
-use crate::dataset::Texts;
+use crate::{
+    dataset::Texts,
+    sample::{Floats, Vectors},
+};
+
+/// Vectors are written so many entries at a time.
+const PIECE: usize = 1 << 16;
+
+/// One array of all the entries, in the width that they are held in.
+pub fn vector_pieces(vectors: &Vectors) -> impl Iterator<Item = Vec<u8>> + Clone {
+    let (width, singles, doubles): (u8, &[f32], &[f64]) = match vectors.entries() {
+        Floats::Single(entries) => (4, entries, &[]),
+        Floats::Double(entries) => (8, &[], entries),
+    };
+    let singles = singles.chunks(PIECE).map(|piece| piece.iter().flat_map(|x| x.to_le_bytes()).collect());
+    let doubles = doubles.chunks(PIECE).map(|piece| piece.iter().flat_map(|x| x.to_le_bytes()).collect());
+    std::iter::once(vec![width]).chain(singles).chain(doubles)
+}
 
 pub fn put_numbers(out: &mut Vec<u8>, values: &[f64]) {
     let survives = |narrow: fn(f64) -> f64| values.iter().all(|&value| narrow(value).to_bits() == value.to_bits());
@@ -47,6 +64,15 @@ impl<'a> Reader<'a> {
             1 => self.entries(count, |[byte]| f64::from(byte)),
             4 => self.entries(count, |bytes| f64::from(f32::from_le_bytes(bytes))),
             8 => self.entries(count, f64::from_le_bytes),
+            _ => None,
+        }
+    }
+
+    pub fn vectors(&mut self, rows: usize, width: usize) -> Option<Vectors> {
+        let count = rows.checked_mul(width).filter(|_| width > 0)?;
+        match self.0.split_off_first()? {
+            4 => Some(Vectors::new(width, self.entries(count, f32::from_le_bytes)?)),
+            8 => Some(Vectors::new(width, self.entries(count, f64::from_le_bytes)?)),
             _ => None,
         }
     }

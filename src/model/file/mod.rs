@@ -16,7 +16,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts};
+use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts, vector_pieces};
 pub use self::replace::replace_file;
 use super::{DEFAULT_LEVEL, Model, Residuals, Training};
 use crate::{
@@ -34,6 +34,8 @@ struct Header {
     rows: u32,
     has_ids: bool,
     positive: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    costs: Vec<f64>,
     schema: Schema,
     settings: Settings,
     #[serde(rename = "space")]
@@ -81,6 +83,7 @@ impl Model {
             rows: row_numbers.len() as u32,
             has_ids: ids.is_some(),
             positive: target.positive(),
+            costs: target.costs().into(),
             schema: schema.clone(),
             settings: self.settings().clone(),
             preprocessor: self.preprocessor().clone(),
@@ -89,9 +92,13 @@ impl Model {
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
         let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
-        let columns = features.columns.iter().map(|column| match column {
-            Column::Numbers(values) => piece(|out| put_numbers(out, values)),
-            Column::Categories(codes) => piece(|out| put_codes(out, codes)),
+        let columns = features.columns.iter().flat_map(|column| {
+            let (whole, pieces) = match column {
+                Column::Numbers(values) => (Some(piece(|out| put_numbers(out, values))), None),
+                Column::Categories(codes) => (Some(piece(|out| put_codes(out, codes))), None),
+                Column::Vectors(vectors) => (None, Some(vector_pieces(vectors))),
+            };
+            whole.into_iter().chain(pieces.into_iter().flatten())
         });
         let last = piece(|out| {
             match target {
@@ -135,14 +142,16 @@ fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
     let (rows, schema) = (header.rows as usize, header.schema.clone());
     let mut columns = Vec::new();
     for feature in &schema.features {
-        columns.push(match feature.kind {
-            Kind::Number(_) | Kind::Ordered(_) => Column::Numbers(reader.numbers(rows)?),
+        columns.push(match &feature.kind {
+            Kind::Vector(kind) => Column::Vectors(reader.vectors(rows, kind.width())?),
+            Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_) => Column::Numbers(reader.numbers(rows)?),
             Kind::Category(_) => Column::Categories(reader.codes(rows)?),
         });
     }
     let target = match schema.task() {
         Task::Classification => {
-            Target::Classes { labels: reader.codes(rows)?, count: schema.classes.len(), positive: header.positive }
+            let (count, positive, costs) = (schema.classes.len(), header.positive, header.costs.clone());
+            Target::Classes { labels: reader.codes(rows)?, count, positive, costs }
         }
         Task::Regression => Target::Values(reader.numbers(rows)?),
     };

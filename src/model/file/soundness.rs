@@ -2,7 +2,7 @@
 
 use super::Header;
 use crate::{
-    dataset::{Feature, Kind},
+    dataset::{Feature, Kind, VectorKind},
     model::{Training, check_k, predict::within_limits},
     sample::{Column, LARGEST_NUMBER, Sample, Target},
     settings::{TargetScale, Voting},
@@ -45,14 +45,25 @@ fn holds(feature: &Feature, column: &Column) -> bool {
     match (&feature.kind, column) {
         (Kind::Category(categories), Column::Categories(codes)) => all_below(codes, categories.codes()),
         (_, Column::Numbers(values)) => within_limits(values),
-        (_, Column::Categories(_)) => false,
+        (Kind::Vector(kind), Column::Vectors(vectors)) => vectors.are_sound() && has_sound_sources(feature, kind),
+        _ => false,
+    }
+}
+
+fn has_sound_sources(feature: &Feature, kind: &VectorKind) -> bool {
+    let is_number = |source: &Feature| matches!(source.kind, Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_));
+    match kind {
+        VectorKind::Embedding(_) => true,
+        VectorKind::Cyclic { period, .. } if !(1e-9..=1e15).contains(period) => false,
+        VectorKind::Cyclic { .. } | VectorKind::Location(_) => feature.sources().iter().all(is_number),
     }
 }
 
 fn is_sound(target: &Target) -> bool {
     match target {
-        Target::Classes { labels, count, positive } => {
-            all_below(labels, *count) && all_below(positive.as_slice(), *count)
+        Target::Classes { labels, count, positive, costs } => {
+            let has_costs = [0, *count].contains(&costs.len()) && costs.iter().all(|cost| (1e-9..=1e9).contains(cost));
+            all_below(labels, *count) && all_below(positive.as_slice(), *count) && has_costs
         }
         Target::Values(values) => values.iter().all(|value| value.abs() <= LARGEST_NUMBER),
     }

@@ -117,6 +117,9 @@ fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
             let bits = |value: f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
             rows.iter().map(|&row| bits(values[row as usize])).collect()
         }
+        Column::Vectors(_) => {
+            rows.iter().map(|&row| column.words(row).take(16).fold(0, |key, it| hash(key ^ it))).collect()
+        }
         // A code may tell of the order of rows, so a value goes by the targets of the rows that have it.
         Column::Categories(codes) => {
             let codes = gather(codes, rows);

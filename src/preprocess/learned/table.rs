@@ -40,16 +40,30 @@ fn soft_clip(z: f64) -> f64 {
 impl Basis {
     /// Those of a feature, for these rows. A number gets about so many `pieces`, after the `curve` if there is one.
     pub fn of(features: &Features, feature: usize, rows: &[u32], pieces: usize, curve: Option<&Curve>) -> Vec<Self> {
-        let values = match &features.columns[feature] {
-            Column::Numbers(values) => rows.iter().map(|&row| values[row as usize]),
-            Column::Categories(codes) => return Self::levels(feature, rows.iter().map(|&row| codes[row as usize])),
-        };
+        match &features.columns[feature] {
+            Column::Categories(codes) => Self::levels(feature, rows.iter().map(|&row| codes[row as usize])),
+            column if column.is_long_vector() => Vec::new(),
+            column => (0..column.coordinates())
+                .flat_map(|j| Self::of_number(column, (feature, j), rows, pieces, curve))
+                .collect(),
+        }
+    }
+
+    fn of_number(
+        column: &Column,
+        (feature, coordinate): (usize, usize),
+        rows: &[u32],
+        pieces: usize,
+        curve: Option<&Curve>,
+    ) -> Vec<Self> {
+        let values = rows.iter().map(|&row| column.number(row, coordinate));
         let mut sorted: Vec<f64> = values.filter(|x| !x.is_nan()).collect();
         sorted.sort_unstable_by(f64::total_cmp);
-        let is_missing = (1..rows.len()).contains(&sorted.len()).then_some(Self::IsMissing { feature });
+        let is_missing =
+            (coordinate == 0 && (1..rows.len()).contains(&sorted.len())).then_some(Self::IsMissing { feature });
 
         let fill = sorted.get(sorted.len() / 2).copied().unwrap_or(0.0);
-        let mut scale = NumberScale { feature, fill, curve: curve.cloned(), centre: 0.0, factor: 1.0 };
+        let mut scale = NumberScale { feature, coordinate, fill, curve: curve.cloned(), centre: 0.0, factor: 1.0 };
         let moments = Moments::of(&sorted.iter().map(|&x| scale.apply(x)).collect::<Vec<_>>());
         (scale.centre, scale.factor) = (moments.mean, (moments.count as f64 / moments.squares).sqrt());
         let mut knots: Vec<f64> = quantiles(&sorted, pieces).into_iter().map(|x| soft_clip(scale.apply(x))).collect();
@@ -90,12 +104,12 @@ impl Basis {
     #[inline]
     pub fn place(&self, features: &Features, row: u32) -> Place {
         match (self, &features.columns[self.feature()]) {
-            (Self::Knots { scale, knots }, Column::Numbers(values)) => {
-                let value = soft_clip(scale.apply(values[row as usize]));
+            (Self::Knots { scale, knots }, _) => {
+                let value = soft_clip(scale.of_row(features, row));
                 let below = knots[1..knots.len() - 1].partition_point(|&knot| knot <= value);
                 (below as u32, ((value - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0) as f32)
             }
-            (Self::IsMissing { .. }, Column::Numbers(values)) => (0, values[row as usize].is_nan().into()),
+            (Self::IsMissing { .. }, column) => (0, column.number(row, 0).is_nan().into()),
             (Self::Levels { row_of, rows, .. }, Column::Categories(codes)) => {
                 match row_of.get(codes[row as usize] as usize).map_or(rows - 1, |&row| row as usize) {
                     // Every place has a next row.
@@ -109,10 +123,8 @@ impl Basis {
 
     /// By how many standard deviations a number lies beyond the knots.
     pub fn excess(&self, features: &Features, row: u32) -> f64 {
-        let (Self::Knots { scale, knots }, Column::Numbers(values)) = (self, &features.columns[self.feature()]) else {
-            return 0.0;
-        };
-        let z = scale.apply(values[row as usize]);
+        let Self::Knots { scale, knots } = self else { return 0.0 };
+        let z = scale.of_row(features, row);
         let edge = soft_clip(z).clamp(knots[0], knots[knots.len() - 1]);
         if edge == soft_clip(z) { 0.0 } else { (z - edge / (1.0 - edge * edge / 9.0).max(1e-300).sqrt()).abs() }
     }
@@ -160,7 +172,7 @@ impl Table {
             Basis::Levels { row_of, rows, .. } => {
                 matches!(column, Some(Column::Categories(_))) && row_of.iter().all(|&row| (row as usize) < *rows)
             }
-            Basis::IsMissing { .. } => matches!(column, Some(Column::Numbers(_))),
+            Basis::IsMissing { .. } => matches!(column, Some(Column::Numbers(_) | Column::Vectors(_))),
         };
         let is_whole = self.basis.rows() > 1 && Some(self.cells.len()) == self.basis.rows().checked_mul(width);
         fits && is_whole && self.cells.iter().all(|cell| cell.is_finite())

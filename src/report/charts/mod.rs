@@ -16,6 +16,7 @@ mod learning;
 mod picture;
 mod regions;
 mod settings;
+mod thresholds;
 
 pub use comparisons::estimates;
 pub use confusion::shade;
@@ -57,7 +58,7 @@ fn in_words<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
 type Draw = fn(&Results, f64) -> Option<Chart>;
 
 /// Every chart that has a file. The slowest to paint are first.
-const CHARTS: [(&str, f64, Draw); 21] = [
+const CHARTS: [(&str, f64, Draw); 22] = [
     ("k-vs-error.png", FULL, k_curve::error_by_k),
     ("confusion-matrix.png", HALF, confusion::matrix),
     ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
@@ -71,6 +72,7 @@ const CHARTS: [(&str, f64, Draw); 21] = [
     ("roc.png", HALF, curves::roc),
     ("precision-recall.png", HALF, curves::precision_recall),
     ("calibration.png", HALF, calibration::chart),
+    ("thresholds.png", HALF, thresholds::chart),
     ("residuals.png", HALF, errors::residuals),
     ("error-by-size.png", HALF, errors::by_size),
     ("importance.png", HALF, importance::chart),

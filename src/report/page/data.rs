@@ -24,6 +24,7 @@ pub fn section(results: &Results) -> Markup {
             h3 { "Features" }
             (numbers(results))
             (categories(results))
+            (others(results))
             @if !left_out.is_empty() {
                 details { summary { (counted(left_out.len(), "column")) " left out" } (unused.finish("Columns left out")) }
             }
@@ -71,17 +72,23 @@ fn classes(results: &Results) -> Markup {
     }
 }
 
-/// The features of one kind, in a table with these columns after the name and the missing values.
+/// The features of one kind, in a table with these columns after the name and the missing values. Dates go with vectors.
 fn features(results: &Results, kind: FeatureKind, mut table: Table, cells: &dyn Fn(&Feature) -> Vec<String>) -> Markup {
-    let all: Vec<_> = results.features.iter().filter(|feature| feature.kind == kind).collect();
+    let kind_of = |feature: &Feature| if feature.description.is_some() { FeatureKind::Vector } else { feature.kind };
+    let all: Vec<_> = results.features.iter().filter(|feature| kind_of(feature) == kind).collect();
+    let (label, plural) = match kind {
+        FeatureKind::Number => ("Number features", "numbers"),
+        FeatureKind::Category => ("Category features", "categories"),
+        FeatureKind::Vector => ("Other features", "vectors or dates"),
+    };
     for feature in all.iter().take(LISTED) {
         table.row("", [feature.name.clone(), count(feature.missing)].into_iter().chain(cells(feature)));
     }
-    let table = table.finish(if kind == FeatureKind::Number { "Number features" } else { "Category features" });
+    let table = table.finish(label);
     html! {
         @if all.len() > 20 {
             details {
-                summary { (counted(all.len(), "feature")) @if kind == FeatureKind::Number { " that are numbers" } @else { " that are categories" } }
+                summary { (counted(all.len(), "feature")) " that are " (plural) }
                 (table)
                 @if all.len() > LISTED { p.note { "These are the first " (LISTED) "; results.json has them all." } }
             }
@@ -102,6 +109,11 @@ fn numbers(results: &Results) -> Markup {
         unmark_if_small(&mut cells);
         cells
     })
+}
+
+fn others(results: &Results) -> Markup {
+    let table = Table::new(["Feature", "Missing", "Kind"], 1).with_text(2);
+    features(results, FeatureKind::Vector, table, &|feature| Vec::from_iter(feature.description.clone()))
 }
 
 fn categories(results: &Results) -> Markup {

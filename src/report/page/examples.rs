@@ -1,4 +1,4 @@
-//! The answers to `[[predict]]` and the worst mistakes, each beside its neighbours.
+//! The answers to `[[predict]]` and the worst mistakes, each beside its neighbours; and the doubtful targets.
 
 use maud::{Markup, html};
 
@@ -18,7 +18,7 @@ const ANSWERS: usize = 30;
 const NEIGHBORS: usize = 20;
 
 pub fn section(results: &Results) -> Option<Markup> {
-    (!results.predictions.is_empty() || !results.mistakes.is_empty()).then(|| {
+    (!results.predictions.is_empty() || !results.mistakes.is_empty() || !results.suspects.is_empty()).then(|| {
         html! {
             @if !results.predictions.is_empty() {
                 div.card #answers {
@@ -37,8 +37,31 @@ pub fn section(results: &Results) -> Option<Markup> {
                     @for (i, wrong) in results.mistakes.iter().enumerate() { (mistake(results, i == 0, wrong)) }
                 }
             }
+            @if !results.suspects.is_empty() { (suspects(results)) }
         }
     })
+}
+
+fn suspects(results: &Results) -> Markup {
+    let has_classes = !results.classes.is_empty();
+    let header = [results.data.id.as_deref().unwrap_or("row"), &results.target, "neighbours say"];
+    let features = || results.shown_features.iter().map(|&feature| &results.features[feature]);
+    let header = header.into_iter().chain(has_classes.then_some("share that agree with the label"));
+    let mut table = Table::new(header.chain(features().map(|it| it.name.as_str())), if has_classes { 3 } else { 1 });
+    for suspect in &results.suspects {
+        let name = suspect.id.clone().unwrap_or_else(|| suspect.row.to_string());
+        let cells = [name, cell(&suspect.actual, &results.target_unit), predicted(&suspect.predicted, results)];
+        let cells = cells.into_iter().chain(suspect.probabilities.map(|[own, _]| rough_percent(own)));
+        table.row("", cells.chain(features().zip(&suspect.values).map(|(feature, value)| cell(value, &feature.unit))));
+    }
+    html! {
+        div.card #suspects {
+            h3 { @if has_classes { "Doubtful labels" } @else { "Doubtful targets" } }
+            p.basis { "The rows that their neighbours most contradict, among all rows" }
+            div.neighbors { (table.finish("Rows that their neighbours contradict")) }
+            p.note { "Such a row may be wrong, or only unusual: check it at its source. suspects.csv ranks every row." }
+        }
+    }
 }
 
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {

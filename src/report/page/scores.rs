@@ -21,7 +21,8 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let held_out = results.held_out()?;
     let matrix = gallery.get("confusion-matrix");
     let is_large = matrix.is_some_and(|matrix| matrix.chart.scene.width > HALF);
-    let charts = ["predicted-vs-actual", "residuals", "error-by-size", "roc", "precision-recall", "calibration"];
+    let charts =
+        ["predicted-vs-actual", "residuals", "error-by-size", "roc", "precision-recall", "thresholds", "calibration"];
     Some(html! {
         p.intro {
             @match held_out_source(results) {

@@ -45,7 +45,7 @@ pub(super) fn measure<Q: Quads>(
             pairs.join_numbers(quads, Lp(p), to);
             pairs.finish_minkowski(p, to);
         }
-        Norm::Cosine => with_elements!(&points.cells, cells => pairs.cosines(quads, cells, to)),
+        Norm::Cosine => with_elements!(&points.cells, cells => pairs.cosines(quads, cells.as_chunks().0, to)),
     }
     for distance in to {
         // A row far outside a tiny scale overflows. It is then as far as can be, and never NaN.

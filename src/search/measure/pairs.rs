@@ -116,7 +116,7 @@ pub(super) struct Pairs<'a> {
 impl Pairs<'_> {
     #[inline(always)]
     pub(super) fn join_numbers<Q: Quads>(&self, quads: Q, terms: impl Terms, to: &mut [f64]) {
-        with_elements!(&self.points.cells, cells => self.join_cells(quads, terms, cells, to));
+        with_elements!(&self.points.cells, cells => self.join_cells(quads, terms, cells.as_chunks().0, to));
     }
 
     #[inline(always)]
@@ -141,12 +141,12 @@ impl Pairs<'_> {
     pub(super) fn four<'c, T: Element>(&'c self, cells: &'c [[T; 4]], at: usize) -> Four<'c, T> {
         let (length, fours) = (self.points.quads(), self.ids.as_chunks::<4>().0);
         let (ids, next) = (fours[at], fours[(at + 1).min(fours.len() - 1)]);
-        let row = |i: usize| &cells[ids[i] as usize * length..][..length];
-        let soon = |i: usize| cells.as_ptr().wrapping_add(next[i] as usize * length);
+        let row = |i: usize| &cells[self.points.start(ids[i])..][..length];
+        let soon = |i: usize| cells.as_ptr().wrapping_add(self.points.start(next[i]));
         Four {
             rows: [row(0), row(1), row(2), row(3)],
             fills: self.points.has_missing.then_some(&self.scaled.fills.as_chunks().0[..length]),
-            soon: (length * size_of::<[T; 4]>() >= 1024).then_some([soon(0), soon(1), soon(2), soon(3)]),
+            soon: (length * size_of::<[T; 4]>() >= 1024).then(|| [soon(0), soon(1), soon(2), soon(3)]),
         }
     }
 

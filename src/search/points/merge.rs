@@ -3,13 +3,15 @@
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::storage::{Element, ROWS_PER_TASK};
+use super::{
+    Points,
+    storage::{Element, ROWS_PER_TASK},
+};
 
-/// Each row's point, and each point's first row. The `rows` have equal parts of `cells` and of `codes`.
-pub(super) fn find_equal_rows<T: Element>(cells: &[[T; 4]], codes: &[u32], rows: usize) -> (Vec<u32>, Vec<u32>) {
-    let (quads, categories) = (cells.len() / rows, codes.len() / rows);
-    let numbers = |position: u32| &cells[position as usize * quads..][..quads];
-    let codes = |position: u32| &codes[position as usize * categories..][..categories];
+/// For points that are each one row, and have these `cells`: each row's merged point, and each such point's first row.
+pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<u32>, Vec<u32>) {
+    let (rows, numbers, codes) =
+        (points.count(), |position| points.row(cells, position), |position| points.codes(position));
     let bits = |cell: T| cell.into().to_bits();
     let hash = |position: u32| {
         let mut lanes = [1, 2, 3, 4];

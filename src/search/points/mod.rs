@@ -20,6 +20,8 @@ pub struct Points {
     /// Number columns.
     pub(super) width: usize,
     pub(super) cells: Storage,
+    /// Each point's row among the cells, if those are the data's own.
+    stored_rows: Option<Vec<u32>>,
     /// For each number column, whether a row lacks it.
     pub(super) missing: Vec<bool>,
     pub(super) has_missing: bool,
@@ -30,36 +32,41 @@ pub struct Points {
 }
 
 impl Points {
-    /// Copies the rows, and merges equal ones.
+    /// Copies the rows, unless they are a long vector alone, and merges equal ones.
     pub fn new(columns: &Columns) -> Self {
-        let width = columns.numbers.len();
-        let rows = columns.rows;
-        let mut cells = Storage::narrowest(columns);
+        let (width, rows, categories) = (columns.width(), columns.rows, columns.categories.len());
+        let shared = Storage::shared(columns);
+        let stored_rows = shared.is_some().then(|| rows.to_vec());
+        let cells = shared.unwrap_or_else(|| Storage::narrowest(columns));
         let has_nan = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
-        let missing = match cells {
-            Storage::Uint8(_) => vec![false; width],
+        let mut missing = match cells {
+            Storage::Uint8(_) => vec![false; columns.numbers.len()],
             _ if rows.len() * width > 100_000 => columns.numbers.par_iter().map(has_nan).collect(),
             _ => columns.numbers.iter().map(has_nan).collect(),
         };
-        let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
-        let (mut codes, mut unique): (Vec<u32>, _) = (codes.collect(), UniqueRows::distinct(rows.len()));
-        let categories = columns.categories.len();
-        if rows.len() > 1 {
-            let (point_of, firsts) = with_elements!(&cells, cells => find_equal_rows(cells, &codes, rows.len()));
-            if firsts.len() < rows.len() {
-                with_elements!(&mut cells, cells => keep_rows(cells, width.div_ceil(4), &firsts));
-                keep_rows(&mut codes, categories, &firsts);
-                unique = UniqueRows::grouped(&point_of, firsts.len());
-            }
+        for vectors in &columns.vectors {
+            missing.resize(missing.len() + vectors.width(), rows.iter().any(|&row| vectors.is_missing(row)));
         }
-        Self {
-            width,
-            cells,
-            has_missing: missing.contains(&true),
-            missing,
-            categories,
-            codes,
-            unique: Arc::new(unique),
+        let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
+        let (has_missing, codes, unique) =
+            (missing.contains(&true), codes.collect(), UniqueRows::distinct(rows.len()).into());
+        let mut points = Self { width, cells, stored_rows, has_missing, missing, categories, codes, unique };
+        if rows.len() > 1 {
+            points.merge();
+        }
+        points
+    }
+
+    fn merge(&mut self) {
+        let (point_of, firsts) = with_elements!(&self.cells, cells => find_equal_rows(self, cells));
+        if firsts.len() < point_of.len() {
+            let stride = 4 * self.quads();
+            match &mut self.stored_rows {
+                Some(rows) => keep_rows(rows, 1, &firsts),
+                None => with_elements!(&mut self.cells, cells => keep_rows(Arc::make_mut(cells), stride, &firsts)),
+            }
+            keep_rows(&mut self.codes, self.categories, &firsts);
+            self.unique = UniqueRows::grouped(&point_of, firsts.len()).into();
         }
     }
 
@@ -89,15 +96,18 @@ impl Points {
         self.width + self.categories
     }
 
-    /// The memory that the numbers take.
+    /// The memory that its own copy of the numbers takes.
     pub(crate) fn bytes(&self) -> usize {
-        with_elements!(&self.cells, cells => size_of_val(&cells[..]))
+        if self.stored_rows.is_some() { 0 } else { with_elements!(&self.cells, cells => size_of_val(&cells[..])) }
     }
 
     /// Makes point `order[i]` point `i`.
     pub(super) fn renumber(&mut self, order: &[u32]) {
-        let quads = self.quads();
-        with_elements!(&mut self.cells, cells => *cells = rows_in_order(cells, quads, order));
+        let stride = 4 * self.quads();
+        match &mut self.stored_rows {
+            Some(rows) => *rows = rows_in_order(rows, 1, order),
+            None => with_elements!(&mut self.cells, cells => *cells = rows_in_order(cells, stride, order).into()),
+        }
         self.codes = rows_in_order(&self.codes, self.categories, order);
         self.unique = Arc::new(self.unique.reordered(order));
     }
@@ -125,6 +135,18 @@ impl Points {
         self.width.div_ceil(4)
     }
 
+    /// Where a point's fours begin among the cells.
+    #[inline(always)]
+    pub(super) fn start(&self, point: u32) -> usize {
+        self.stored_rows.as_ref().map_or(point, |rows| rows[point as usize]) as usize * self.quads()
+    }
+
+    /// A point's part of the cells.
+    #[inline(always)]
+    fn row<'a, T>(&self, cells: &'a [T], point: u32) -> &'a [[T; 4]] {
+        &cells.as_chunks().0[self.start(point)..][..self.quads()]
+    }
+
     /// Copies a point's first `to.len()` numbers.
     #[inline]
     pub fn read(&self, point: u32, to: &mut [f64]) {
@@ -132,7 +154,7 @@ impl Points {
         fn widen<T: Element>(from: &[[T; 4]], to: &mut [f64]) {
             to.iter_mut().zip(from.as_flattened()).for_each(|(to, &from)| *to = from.into());
         }
-        with_elements!(&self.cells, cells => widen(&cells[point as usize * self.quads()..][..self.quads()], to));
+        with_elements!(&self.cells, cells => widen(self.row(cells, point), to));
     }
 
     /// One of a point's numbers.
@@ -142,7 +164,7 @@ impl Points {
         fn widen<T: Element>(cell: T) -> f64 {
             cell.into()
         }
-        with_elements!(&self.cells, cells => widen(cells[point as usize * self.quads() + column / 4][column % 4]))
+        with_elements!(&self.cells, cells => widen(cells[4 * self.start(point) + column]))
     }
 
     /// A point's category codes.

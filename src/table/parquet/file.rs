@@ -4,7 +4,7 @@ use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 use rayon::prelude::*;
 
 use super::{
-    arrow,
+    arrow, lists,
     shared::Shared,
     values::{FORMAT, Meaning, damaged, meaning_of, read_values},
 };
@@ -40,10 +40,14 @@ pub(in crate::table) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn
     let declared = guarded(FORMAT, || arrow::meanings(file.metadata().file_metadata()))?;
     let mut leaves = vec![None; fields.len()];
     for (leaf, column) in schema.columns().iter().enumerate() {
-        if column.path().parts().len() == 1 && column.max_rep_level() == 0 {
-            let meaning = declared.get(column.name()).copied().or_else(|| meaning_of(column));
-            leaves[schema.get_column_root_idx(leaf)] = meaning.map(|meaning| (leaf, meaning));
-        }
+        let root = schema.get_column_root_idx(leaf);
+        let is_first = leaf == 0 || schema.get_column_root_idx(leaf - 1) != root;
+        let meaning = if column.path().parts().len() == 1 && column.max_rep_level() == 0 {
+            declared.get(column.name()).copied().or_else(|| meaning_of(column))
+        } else {
+            (is_first && lists::holds_numbers(column, &fields[root], meaning_of(column))).then_some(Meaning::Lists)
+        };
+        leaves[root] = meaning.map(|meaning| (leaf, meaning));
     }
     let mut headings = header::headings(fields.iter().map(|field| field.name()));
     for (heading, leaf) in headings.iter_mut().zip(&leaves) {
@@ -52,6 +56,7 @@ pub(in crate::table) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn
             Some((_, Meaning::Days | Meaning::Instant(_) | Meaning::Clock(_) | Meaning::Period(..))) => Holds::Dates,
             Some((_, Meaning::Duration(_))) => Holds::Durations,
             Some((_, Meaning::String)) => Holds::Strings,
+            Some((_, Meaning::Lists)) => Holds::Lists,
             Some(_) => Holds::Anything,
         };
     }
@@ -85,7 +90,12 @@ impl ParquetBody {
         cells.reserve(rows)?;
         for group in 0..self.file.num_row_groups() {
             let reader = self.file.get_row_group(group).and_then(|group| group.get_column_reader(leaf));
-            read_values(reader.map_err(damaged)?, meaning, rows, &mut cells)?;
+            match (reader.map_err(damaged)?, self.file.metadata().file_metadata().schema_descr()) {
+                (reader, schema) if meaning == Meaning::Lists => {
+                    lists::read(reader, &schema.column(leaf), rows, &mut cells)?
+                }
+                (reader, _) => read_values(reader, meaning, rows, &mut cells)?,
+            }
         }
         if cells.len() == rows { Ok(cells) } else { Err(damaged("its columns differ in length")) }
     }

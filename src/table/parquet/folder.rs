@@ -113,7 +113,7 @@ impl Body for Parts {
             }
             limits::check_size(table.rows + part.rows, plan.iter().filter(|&&it| it != Reading::Skip).count())?;
             for (cells, more) in table.columns.iter_mut().zip(&part.columns) {
-                cells.reserve(more.len()).map(|()| cells.append(more))?;
+                cells.append(more)?;
             }
             table.places.append(table.rows, part.places);
             table.rows += part.rows;

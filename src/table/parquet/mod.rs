@@ -3,5 +3,6 @@
 mod arrow;
 pub mod file;
 pub mod folder;
+mod lists;
 mod shared;
 mod values;

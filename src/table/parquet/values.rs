@@ -28,6 +28,8 @@ pub enum Meaning {
     Decimal(i32),
     Half,
     Uuid,
+    /// The entries of lists of numbers.
+    Lists,
     Days,
     /// Since 1970 or since midnight, in units of so many nanoseconds.
     Instant(i128),

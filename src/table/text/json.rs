@@ -36,14 +36,15 @@ pub fn is_json(text: &[u8]) -> bool {
     matches!((signs.next(), signs.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
 }
 
-pub fn open(text: &[u8], label: &str) -> Result<(Head, Box<dyn Body>)> {
+pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<dyn Body>)> {
     let mut records = Records { label: label.to_owned(), ..Records::default() };
     let mut parser = serde_json::Deserializer::from_slice(text);
     while parser.end().is_err() {
         let invalid = |error| Error::input(format!("is no table in JSON: {error}")).help(HELP);
         records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
     }
-    if records.keys.iter().all(|key| key.1 == Some(Holds::Nested)) {
+    // Nothing but lists is a table written column by column, unless they are vectors to be answered.
+    if records.keys.iter().all(|key| key.1 == Some(Holds::Nested) || (key.1 == Some(Holds::Lists) && !are_new_rows)) {
         return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
     }
     let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
@@ -66,8 +67,19 @@ impl Records {
             return Ok(());
         }
         cells.pad(self.rows)?;
-        let holds = if value.is_string() { Holds::Strings } else { Holds::Anything };
-        *so_far = Some(so_far.filter(|&other| other != Holds::Strings).unwrap_or(holds));
+        let holds = match &value {
+            Value::String(_) => Holds::Strings,
+            Value::Array(items) if items.iter().all(|item| item.is_number() || item.is_null()) => Holds::Lists,
+            Value::Array(_) | Value::Object(_) => Holds::Nested,
+            _ => Holds::Anything,
+        };
+        *so_far = Some(match (so_far.unwrap_or(holds), holds) {
+            (before, _) if before == holds => holds,
+            (Holds::Nested, _) | (_, Holds::Nested) => Holds::Nested,
+            // The stray cell is named when the vectors are read.
+            (Holds::Lists, _) | (_, Holds::Lists) => Holds::Lists,
+            _ => Holds::Anything,
+        });
         match &value {
             Value::String(text) => cells.push_text(text),
             Value::Bool(value) => cells.push_text(spelled(*value)),
@@ -76,7 +88,10 @@ impl Records {
                 Some(value) => cells.push_number(value),
                 None => cells.push_text(&number.to_string()),
             },
-            _ => *so_far = Some(Holds::Nested),
+            Value::Array(items) if holds == Holds::Lists => {
+                cells.push_list(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)))?;
+            }
+            _ => {}
         }
         Ok(())
     }

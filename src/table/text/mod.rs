@@ -36,7 +36,7 @@ pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) ->
     let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
     format::check_text(blocks.pending())?;
     if json::is_json(blocks.pending()) {
-        return json::open(&blocks.into_text(input.size)?, label);
+        return json::open(&blocks.into_text(input.size)?, label, clues.like.is_some());
     }
     let start = if arff::is_arff(&mut blocks)? {
         arff::start(&mut blocks, label)?

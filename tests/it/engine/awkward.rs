@@ -93,6 +93,7 @@ pub fn target(classes: usize, rows: usize, random: &mut Random) -> Target {
         labels: (0..rows).map(|_| random.below(classes) as u32).collect(),
         count: classes,
         positive: None,
+        costs: Vec::new(),
     }
 }
 

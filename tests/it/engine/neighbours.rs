@@ -56,11 +56,13 @@ impl Case {
     }
 
     fn columns(&self) -> Columns<'_> {
-        let mut columns = Columns { numbers: Vec::new(), categories: Vec::new(), rows: &self.rows };
+        let mut columns =
+            Columns { numbers: Vec::new(), vectors: Vec::new(), categories: Vec::new(), rows: &self.rows };
         for column in &self.features.columns {
             match column {
                 Column::Numbers(values) => columns.numbers.push(values),
                 Column::Categories(codes) => columns.categories.push(codes),
+                Column::Vectors(vectors) => columns.vectors.push(vectors),
             }
         }
         columns

@@ -19,6 +19,7 @@ fn vectors(features: &Features, train: &[u32], settings: &Settings) -> Vec<Vec<f
     for column in &features.columns {
         let values = match column {
             Column::Numbers(values) => values,
+            Column::Vectors(_) => unreachable!("vectors are compared with their entries as numbers"),
             Column::Categories(codes) => {
                 let levels = 0..=*codes.iter().max().unwrap();
                 rows.iter_mut()

@@ -160,7 +160,10 @@ fn a_merged_range_holds_its_value_in_every_cell_unless_it_is_a_note() {
     });
     let dataset = load(&file);
     assert_eq!(shown(&dataset, "x"), ["north", "north", "north", ""]);
-    assert_eq!(dataset.target, Target::Classes { labels: vec![0, 1, 2, 2], count: 3, positive: None });
+    assert_eq!(
+        dataset.target,
+        Target::Classes { labels: vec![0, 1, 2, 2], count: 3, positive: None, costs: Vec::new() }
+    );
     assert_eq!(encoded(&dataset.schema, &file).unwrap()[..3], ["north"; 3]);
 
     let cell = |text: &str, spans: &str| {

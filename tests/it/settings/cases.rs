@@ -51,7 +51,7 @@ impl Data {
     pub fn cut(mut self, cuts: &[f64]) -> Self {
         let label = |&row: &u32| cuts.partition_point(|&cut| cut < self.target.of(row)) as u32;
         let (labels, count) = (self.rows.iter().map(label).collect(), cuts.len() + 1);
-        self.target = Target::Classes { labels, count, positive: (count == 2).then_some(1) };
+        self.target = Target::Classes { labels, count, positive: (count == 2).then_some(1), costs: Vec::new() };
         self
     }
 

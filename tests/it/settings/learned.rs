@@ -42,7 +42,8 @@ fn the_additive_model_of_classes_finds_their_probabilities() {
             let mut left = random.uniform();
             probabilities(data.target.of(row), count).iter().take_while(|&it| (left -= it, left > 0.0).1).count() as u32
         };
-        data.target = Target::Classes { labels: data.rows.iter().map(label).collect(), count, positive: None };
+        data.target =
+            Target::Classes { labels: data.rows.iter().map(label).collect(), count, positive: None, costs: Vec::new() };
         let at = [-1.0, 0.0, 0.7];
         let found =
             additive(&data, json!({ "adjustment": "additive" })).predict(&numbers(&[&at, &at]), &[0, 1, 2], count);

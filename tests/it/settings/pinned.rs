@@ -64,7 +64,10 @@ fn predictions_equal_theirs() {
 
 #[test]
 fn balanced_shares_equal_theirs() {
-    let data = Data { target: Target::Classes { labels: whole("labels"), count: 2, positive: None }, ..data() };
+    let data = Data {
+        target: Target::Classes { labels: whole("labels"), count: 2, positive: None, costs: Vec::new() },
+        ..data()
+    };
     let model = data.fit(KNOWN, &settings(json!({ "k": 25, "class_weights": "balanced" })));
     let probabilities = model.predict(&data.features, &data.rows[KNOWN..]).probabilities;
     assert_close(&[0, 1, 2].map(|i| probabilities.of_class(i, 1)), &pinned("balanced"), 1e-10, &"balanced");

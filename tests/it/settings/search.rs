@@ -110,8 +110,12 @@ fn it_favours_a_rare_class_only_if_the_metric_does_and_keeps_the_probabilities()
 fn a_class_that_no_training_row_has_changes_no_score() {
     let data = Data::mixed(60, 8).cut(&[3.0]);
     let Target::Classes { labels, .. } = &data.target else { unreachable!() };
-    let target =
-        Target::Classes { labels: labels.iter().map(|label| label + 1).collect(), count: 3, positive: Some(2) };
+    let target = Target::Classes {
+        labels: labels.iter().map(|label| label + 1).collect(),
+        count: 3,
+        positive: Some(2),
+        costs: Vec::new(),
+    };
     let scores = |data: &Data| {
         let tuned = tuned(data, &data.folds(3, 1), Metric::F1, &wide());
         (tuned.chosen, tuned.candidates.iter().map(|it| it.scores[0].score).collect::<Vec<_>>())

@@ -46,7 +46,7 @@ fn every_voting(data: &Data) -> Vec<Settings> {
 fn offset(data: &Data, from: usize, to: usize) -> [f64; WIDTH] {
     std::array::from_fn(|j| match &data.features.columns[j] {
         Column::Numbers(values) => values[to] - values[from],
-        Column::Categories(_) => unreachable!(),
+        _ => unreachable!(),
     })
 }
 

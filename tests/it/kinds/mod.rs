@@ -1,0 +1,87 @@
+//! Vectors, locations, cycles and dates as features; groups in time; rare events; doubtful labels. All data is generated.
+
+mod arrays;
+mod groups_in_time;
+mod places;
+mod rare_events;
+mod suspects;
+mod vectors;
+
+use std::collections::BTreeMap;
+
+use ksweep::basics::Random;
+use serde_json::Value;
+
+use crate::common::Sandbox;
+
+type Record = BTreeMap<String, String>;
+
+/// An experiment on `data.csv`, whatever its format, with these further lines.
+fn experiment(lines: &str) -> String {
+    format!("data.path = 'data.csv'\ndata.target = 'y'\ncv.repeats = 1\nevaluate.baselines = false\n{lines}")
+}
+
+fn table(header: &str, rows: usize, row: impl FnMut(usize) -> String) -> String {
+    (0..rows).map(row).fold(format!("{header}\n"), |text, line| text + &line + "\n")
+}
+
+fn records(csv: &str) -> Vec<Record> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn number(record: &Record, column: &str) -> f64 {
+    record[column].parse().unwrap()
+}
+
+/// What `predict` or `neighbors` says of these new rows, by the model of the last run.
+#[track_caller]
+fn ask(sandbox: &Sandbox, command: &str, rows: impl AsRef<[u8]>) -> Vec<Record> {
+    sandbox.write("new", rows);
+    records(&sandbox.ksweep(&[command, "out", "new"]).succeeded().stdout)
+}
+
+#[track_caller]
+fn predictions(sandbox: &Sandbox, rows: impl AsRef<[u8]>) -> Vec<String> {
+    ask(sandbox, "predict", rows).iter().map(|record| record["prediction"].clone()).collect()
+}
+
+fn npy(dtype: &str, by_column: bool, shape: &str, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let order = if by_column { "True" } else { "False" };
+    let header =
+        format!("{:<117}\n", format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}"));
+    b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(bytes).collect()
+}
+
+fn array(vectors: &[Vec<f32>]) -> Vec<u8> {
+    let shape = format!("{}, {}", vectors.len(), vectors[0].len());
+    npy("<f4", false, &shape, vectors.concat().into_iter().flat_map(f32::to_le_bytes))
+}
+
+/// Vectors of many lengths, whose direction tells the class: row `i` is of class `i % 3`.
+fn embeddings(rows: usize, width: usize, signal: f64) -> Vec<Vec<f32>> {
+    let mut random = Random::new(0, "embeddings");
+    let centres: Vec<f64> = (0..3 * width).map(|_| signal * random.normal()).collect();
+    let vector = |row: usize| {
+        let length = random.normal().exp();
+        centres[row % 3 * width..][..width].iter().map(|centre| (length * (centre + random.normal())) as f32).collect()
+    };
+    (0..rows).map(vector).collect()
+}
+
+fn labels(rows: usize) -> String {
+    table("y", rows, |row| format!("c{}", row % 3))
+}
+
+/// JSON Lines with the vectors under `e`, and the classes under `y`.
+fn json_lines(vectors: &[Vec<f32>]) -> String {
+    let line = |(row, vector): (usize, &Vec<f32>)| {
+        let entries: Vec<f64> = vector.iter().map(|&entry| entry.into()).collect();
+        format!("{{\"e\": {entries:?}, \"y\": \"c{}\"}}\n", row % 3)
+    };
+    vectors.iter().enumerate().map(line).collect()
+}
+
+fn scores(results: &Value) -> Vec<f64> {
+    let candidates = results["candidates"].as_array().unwrap();
+    candidates.iter().map(|candidate| candidate["cv"]["accuracy"]["score"].as_f64().unwrap()).collect()
+}
