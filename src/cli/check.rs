@@ -11,14 +11,16 @@ use ksweep::{
     wording::{count, counted, listed_up_to},
 };
 
-use super::{console, inputs::Inputs, progress::watch};
+use super::{console, inputs::Inputs, progress::with_progress};
 
 /// Longer lists are cut short.
 const LISTED: usize = 12;
 
 pub fn run(inputs: &Inputs) -> Result<()> {
     for experiment in inputs.load()? {
-        let text = watch(false, |progress| Run::prepare(&experiment, progress).map(|run| describe(&experiment, &run)))?;
+        let text = with_progress(false, |progress| {
+            Run::prepare(&experiment, progress).map(|run| describe(&experiment, &run))
+        })?;
         console::result(|_| text)?;
     }
     Ok(())

@@ -16,7 +16,7 @@ const DELAY: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
 /// Does `work` under a bar, unless `quiet`, and clears the bar away.
-pub fn watch<T>(quiet: bool, work: impl FnOnce(&dyn Progress) -> T) -> T {
+pub fn with_progress<T>(quiet: bool, work: impl FnOnce(&dyn Progress) -> T) -> T {
     if quiet || !io::stderr().is_terminal() {
         return work(&Silent);
     }

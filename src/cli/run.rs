@@ -9,7 +9,7 @@ use ksweep::{
     report::{self, Folder},
 };
 
-use super::{console, inputs::Inputs, progress::watch};
+use super::{console, inputs::Inputs, progress::with_progress};
 
 pub const EXAMPLES: &str = "Examples:
   ksweep run sales.toml --set search.k=9 --out nine
@@ -63,12 +63,14 @@ pub fn run(args: &Args) -> Result<bool> {
     }
     if several {
         // Reading twice is cheap beside finding a typo in the last experiment after the others have run.
-        watch(args.quiet, |progress| experiments.iter().try_for_each(|it| Run::prepare(it, progress).map(drop)))?;
+        with_progress(args.quiet, |progress| {
+            experiments.iter().try_for_each(|it| Run::prepare(it, progress).map(drop))
+        })?;
     }
 
     let mut all = Vec::new();
     for (experiment, folder) in experiments.iter().zip(&folders) {
-        let results = watch(args.quiet, |progress| args.run_one(experiment, folder, progress))?;
+        let results = with_progress(args.quiet, |progress| args.run_one(experiment, folder, progress))?;
         args.print_summary(&results, folder)?;
         all.push(results);
     }
@@ -119,7 +121,9 @@ impl Args {
 
     fn search_part(&self, experiment: &Experiment, (index, count): (usize, usize)) -> Result<()> {
         let work = self.work.as_deref();
-        watch(self.quiet, |progress| Run::prepare(experiment, progress)?.with_work(work).shard(index - 1, count))?;
+        with_progress(self.quiet, |progress| {
+            Run::prepare(experiment, progress)?.with_work(work).shard(index - 1, count)
+        })?;
         if !self.quiet {
             let name = printable(experiment.name());
             console::note(|_| format!("{name}: part {index} of {count} is done. To finish, run it without --shard.\n"));

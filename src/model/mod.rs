@@ -5,10 +5,10 @@ mod adjustments;
 #[cfg(feature = "linfa")]
 pub mod estimators;
 pub mod export;
+mod far_threshold;
 mod file;
 mod interval;
 mod predict;
-mod reach;
 
 use std::sync::OnceLock;
 
@@ -35,7 +35,7 @@ pub struct Model {
     training: Training,
     knn: Knn,
     /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
-    reach: OnceLock<f64>,
+    far_threshold: OnceLock<f64>,
     residuals: Residuals,
     level: f64,
 }
@@ -74,7 +74,7 @@ impl Model {
     }
 
     fn of(training: Training, knn: Knn) -> Self {
-        Self { training, knn, reach: OnceLock::new(), residuals: Residuals::default(), level: DEFAULT_LEVEL }
+        Self { training, knn, far_threshold: OnceLock::new(), residuals: Residuals::default(), level: DEFAULT_LEVEL }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
@@ -115,10 +115,14 @@ impl Model {
     }
 
     /// The distance from the nearest training row beyond which a row is flagged as far.
-    pub fn reach(&self) -> f64 {
+    pub fn far_threshold(&self) -> f64 {
         // Measured outside the lock: a thread that waits for the search may be handed another prediction.
-        let reach = self.reach.get().copied().unwrap_or_else(|| reach::measure(&self.knn, &self.training.features));
-        *self.reach.get_or_init(|| reach)
+        let threshold = self
+            .far_threshold
+            .get()
+            .copied()
+            .unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training.features));
+        *self.far_threshold.get_or_init(|| threshold)
     }
 }
 

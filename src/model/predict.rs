@@ -2,7 +2,7 @@
 
 use std::{fmt, mem::discriminant};
 
-use super::{Model, Training, check_k, reach};
+use super::{Model, Training, check_k, far_threshold};
 use crate::{
     Error, Result,
     dataset::Value,
@@ -33,7 +33,7 @@ pub struct Prediction<'m> {
     pub interval: Option<(f64, f64)>,
     /// The distance to the nearest training row.
     pub distance: f64,
-    /// Whether that is beyond [`Model::reach`], so that the model's score says little about this row.
+    /// Whether that is beyond [`Model::far_threshold`], so that the model's score says little about this row.
     pub far: bool,
 }
 
@@ -77,14 +77,14 @@ impl Model {
     /// Predicts rows that [`Model::schema`] has encoded. No answer depends on the other rows of the batch.
     pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
         self.check_encoded(rows)?;
-        let (reach, training, all) = (self.reach(), &self.training, &rows.all_rows());
+        let (threshold, training, all) = (self.far_threshold(), &self.training, &rows.all_rows());
         let plain = |value: f64, distance: f64| Prediction {
             value: training.outcome(value),
             probabilities: Vec::new(),
             spread: None,
             interval: None,
             distance,
-            far: reach::is_far(distance, reach),
+            far: far_threshold::is_far(distance, threshold),
         };
         // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
         let Target::Values(_) = &training.target else {

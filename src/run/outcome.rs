@@ -28,9 +28,9 @@ impl Outcome {
     /// Writes the output folder. The page and its charts need the `report` feature.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = Folder::check(folder.as_ref())?;
-        // The model file holds the reach, whose search is better done now than while the folder is locked.
+        // The model file holds the far threshold, whose search is better done before the folder is locked.
         let (report_files, (tables, _)) =
-            rayon::join(|| page_and_charts(&self.results), || (self.tables(), self.model.reach()));
+            rayon::join(|| page_and_charts(&self.results), || (self.tables(), self.model.far_threshold()));
         let files: Vec<_> = report_files.into_iter().chain(tables).collect();
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }

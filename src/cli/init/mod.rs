@@ -14,7 +14,7 @@ use ksweep::{
     dataset::{DataOptions, Source, Survey},
 };
 
-use super::{console, progress::watch};
+use super::{console, progress::with_progress};
 
 pub const EXAMPLES: &str = "Examples:
   ksweep init sales.xlsx --target price            Write sales.toml
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
     options.layout.encoding = args.encoding.clone();
     options.layout.delimiter = args.delimiter.as_deref().map(str::parse).transpose()?;
     options.vectors.extend(args.vectors.iter().map(|file| ("embedding".to_owned(), Source::new(file, Path::new("")))));
-    let survey = watch(false, |progress| Survey::take(options, progress))?;
+    let survey = with_progress(false, |progress| Survey::take(options, progress))?;
 
     let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty());
     folder.map_or(Ok(()), fs::create_dir_all).map_err(|error| Error::writing(&out, &error))?;

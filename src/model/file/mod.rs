@@ -40,7 +40,8 @@ struct Header {
     settings: Settings,
     #[serde(rename = "space")]
     preprocessor: Preprocessor,
-    reach: f64,
+    #[serde(rename = "reach")]
+    far_threshold: f64,
     residuals: Residuals,
     /// The level of the prediction interval, unless it is the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -87,7 +88,7 @@ impl Model {
             schema: schema.clone(),
             settings: self.settings().clone(),
             preprocessor: self.preprocessor().clone(),
-            reach: self.reach(),
+            far_threshold: self.far_threshold(),
             residuals: self.residuals.clone(),
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
@@ -128,7 +129,12 @@ impl Model {
             Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
         let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
         let level = header.level.unwrap_or(DEFAULT_LEVEL);
-        Self { reach: header.reach.into(), residuals: header.residuals, level, ..Self::of(training, knn) }
+        Self {
+            far_threshold: header.far_threshold.into(),
+            residuals: header.residuals,
+            level,
+            ..Self::of(training, knn)
+        }
     }
 }
 

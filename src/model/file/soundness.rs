@@ -32,8 +32,8 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {
         return Err("its additive model does not suit its rows".into());
     }
-    if header.reach < 0.0 || !header.residuals.is_sound() {
-        return Err("its reach or its residuals are out of order".into());
+    if header.far_threshold < 0.0 || !header.residuals.is_sound() {
+        return Err("its far threshold or its residuals are out of order".into());
     }
     if header.level.is_some_and(|level| !(level > 0.0 && level < 1.0)) {
         return Err("the level of its interval does not lie between 0 and 1".into());
