@@ -61,6 +61,12 @@ pub struct Answer {
     pub shares: Vec<ClassProbability>,
     /// Regression: the ends of the model's prediction interval, if it has one.
     pub interval: Option<[f64; 2]>,
+    /// Whether it is farther from every training row than the model's far threshold.
+    #[serde(default)]
+    pub far: bool,
+    /// The features in which it has a category that no training row has.
+    #[serde(default)]
+    pub unseen: Vec<usize>,
     /// How many rows count.
     pub neighbor_count: usize,
     /// All of them, nearest first and tied rows in row order; none if row-level data is left out.

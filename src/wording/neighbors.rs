@@ -5,7 +5,7 @@ use super::{
     numbers::{UNDEFINED, amount, fixed, original, percent, signed, significant, unmark_if_small},
 };
 use crate::{
-    results::{Neighbor, Results, Value},
+    results::{Answer, Neighbor, Results, Value},
     settings::TargetScale,
 };
 
@@ -95,4 +95,13 @@ fn column(values: &[Option<&Value>], unit: &str) -> Vec<String> {
         *text += &format!("{}{zeros}", if text.contains('.') { "" } else { "." });
     }
     cells
+}
+
+/// A sentence on each reason to doubt an answer.
+pub fn warnings(answer: &Answer, results: &Results) -> Vec<String> {
+    let unseen = answer.unseen.iter().map(|&feature| {
+        format!("\"{}\" has a value that training never saw. Check its spelling.", results.features[feature].name)
+    });
+    let far = "The row is far from every training row, so the model’s score says little about this prediction.";
+    unseen.chain(answer.far.then(|| far.to_owned())).collect()
 }

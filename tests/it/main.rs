@@ -7,6 +7,7 @@ mod common;
 mod deployment;
 mod engine;
 mod kinds;
+mod monitoring;
 mod reading;
 mod reporting;
 mod settings;

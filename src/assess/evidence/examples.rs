@@ -10,7 +10,7 @@ use crate::{
     model::{Model, Outcome},
     preprocess::Preprocessor,
     results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
-    sample::{Column, Features, Target},
+    sample::{Column, Features, Target, UNSEEN},
     settings::{TargetScale, Voting},
     vote::WeightedNeighbor,
 };
@@ -124,6 +124,8 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
             weight: near.weight,
             adjusted: if let Outcome::Number(value) = near.adjusted { value } else { f64::NAN },
         });
+        let is_unseen =
+            |&j: &usize| matches!(&queries.columns[j], Column::Categories(codes) if codes[row as usize] == UNSEEN);
         results.predictions.push(Answer {
             values: shown.values(queries, row),
             prediction: match prediction.value {
@@ -135,6 +137,8 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
                 .interval
                 .map(<[f64; 2]>::from)
                 .map(|ends| rounding.map_or(ends, |it| it.outwards(ends))),
+            far: prediction.far,
+            unseen: (0..queries.columns.len()).filter(is_unseen).collect(),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed, (queries, row), (model.preprocessor(), &model.settings().voting)),
         });

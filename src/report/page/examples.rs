@@ -71,8 +71,9 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
         .iter()
         .take(4)
         .map(|probability| format!("{} {}", probability.class, rough_percent(probability.share)));
+    let warnings = neighbors::warnings(answer, results);
     html! {
-        details open[i < 2] {
+        details open[i < 2 || !warnings.is_empty()] {
             summary {
                 "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
                 span.aside {
@@ -80,6 +81,7 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
                     @if !answer.shares.is_empty() { "Probabilities: " (probabilities.collect::<Vec<_>>().join(", ")) }
                 }
             }
+            @for warning in &warnings { p.missed { (warning) } }
             (neighbors(results, &subject, &answer.neighbors, answer.neighbor_count))
         }
     }

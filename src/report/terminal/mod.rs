@@ -7,7 +7,7 @@ use crate::{
     basics::printable,
     results::Results,
     wording::{
-        Notation, name,
+        Notation, name, neighbors,
         settings::{Words, placed},
         verdict,
     },
@@ -30,9 +30,16 @@ pub fn summary(results: &Results, colour: bool) -> String {
     screen.text
 }
 
-/// The findings, each with its fix; empty if there are none. `colour` allows ANSI styles.
+/// The warnings on answers, then the findings with their fixes; empty if there are none.
+/// `colour` allows ANSI styles.
 pub fn findings(results: &Results, colour: bool) -> String {
     let mut screen = Screen { text: String::new(), colour };
+    for (number, answer) in (1..).zip(&results.predictions) {
+        for warning in neighbors::warnings(answer, results) {
+            let head = screen.styled(BOLD_YELLOW, &format!("warning: prediction {number}"));
+            screen.text += &format!("\n{head}\n  {}\n", grid::wrapped(&warning, 2));
+        }
+    }
     for finding in &results.findings {
         let head = screen.styled(BOLD_YELLOW, &format!("finding: {}", finding.code));
         screen.text +=
