@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use ksweep::{Error, Result};
+use ksweep::{Error, Result, basics::printable};
 
 /// Writes bytes to standard output, exactly.
 pub fn data(bytes: &[u8]) -> Result<()> {
@@ -22,6 +22,11 @@ pub fn note(text: impl FnOnce(bool) -> String) {
     let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
     // There is nowhere left to say that this failed.
     let _ = anstream::stderr().write_all(text(colour).as_bytes());
+}
+
+/// Writes a sentence to standard error.
+pub fn remark(sentence: &str) {
+    note(|_| format!("note: {}\n", printable(sentence)));
 }
 
 pub fn error(error: &Error) {

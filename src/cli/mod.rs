@@ -10,6 +10,7 @@ mod predict;
 mod progress;
 mod rows;
 mod run;
+mod transform;
 mod typos;
 
 use std::{ffi::OsString, panic, sync::Mutex};
@@ -59,6 +60,8 @@ enum Command {
     Predict(predict::Args),
     /// List the training rows that are most like each new row
     Neighbors(neighbors::Args),
+    /// Write rows as a saved model measures them, for a vector index
+    Transform(transform::Args),
     /// Print code that makes a saved model's predictions with another library
     Export(export::Args),
     /// Print the JSON Schema of an experiment file, for editors
@@ -100,6 +103,7 @@ fn execute(cli: Cli) -> Result<u8> {
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Neighbors(args) => neighbors::run(&args)?,
+        Command::Transform(args) => transform::run(&args)?,
         Command::Export(args) => export::run(&args)?,
         Command::Schema => console::data(ksweep::experiment::json_schema().as_bytes())?,
         Command::Completions { shell } => {

@@ -9,6 +9,7 @@ mod far_threshold;
 mod file;
 mod interval;
 mod predict;
+mod transform;
 
 use std::sync::OnceLock;
 

@@ -129,7 +129,7 @@ impl Model {
     }
 
     /// Callers can make `Features` by hand, and the search trusts what it is given.
-    fn check_encoded(&self, rows: &Features) -> Result<()> {
+    pub(super) fn check_encoded(&self, rows: &Features) -> Result<()> {
         let (expected, found) = (&self.training.features.columns, &rows.columns);
         if expected.len() != found.len() {
             return Err(Error::input(format!("the model has {} features, not {}", expected.len(), found.len())));

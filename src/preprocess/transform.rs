@@ -128,6 +128,27 @@ impl Preprocessor {
         })
     }
 
+    /// Columns between whose rows the plain norm is the model's distance. `codes` gives a category feature's number of
+    /// codes. Each gets a column, and so does the unseen value, which is then as far as any other mismatch.
+    pub(crate) fn dense(&self, features: &Features, rows: &[u32], codes: &dyn Fn(usize) -> usize) -> Vec<Vec<f64>> {
+        let mut columns = self.coordinates(features, rows);
+        if self.centres_rows {
+            centre_rows(&mut columns, rows.len());
+        }
+        let categories = self.categories.iter().filter(|_| self.embedding.is_none());
+        let levels = self.levels.iter().map(|scale| (scale.values.len() as u32, scale.factor));
+        let one_hot = categories.map(|scale| (codes(scale.feature) as u32, scale.factor)).chain(levels);
+        for ((unseen, factor), codes) in one_hot.zip(self.codes(features, rows)) {
+            let column =
+                |value| codes.iter().map(|&code| if code.min(unseen) == value { factor } else { 0.0 }).collect();
+            columns.extend((0..=unseen).map(column));
+        }
+        if self.norm == Norm::Cosine {
+            to_unit_length(&mut columns, rows.len());
+        }
+        columns
+    }
+
     /// How to measure between the points that [`Preprocessor::transform`] gives.
     pub(crate) fn distances(&self) -> FoldDistances {
         self.with_distance(|scaled| FoldDistances::one(scaled))

@@ -1,5 +1,6 @@
-//! What `predict`, `neighbors` and `export` share: new rows in, and records out.
+//! What the commands on a saved model share: new rows in, and records out.
 
+mod files;
 mod records;
 mod request;
 mod training;

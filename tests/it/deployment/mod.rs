@@ -1,6 +1,6 @@
 //! Tests of what comes after tuning: the model file, `predict`, `neighbors`, `export` and the linfa estimators.
 
-mod cases;
+pub mod cases;
 mod commands;
 mod estimators;
 mod export;

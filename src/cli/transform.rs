@@ -1,0 +1,102 @@
+//! `ksweep transform`: rows as a model measures them, for a vector index.
+
+use std::{
+    io::{Seek, Write},
+    path::Path,
+};
+
+use ksweep::{Error, Model, Result, dataset::Batch, model::replace_file, settings::Distance, wording::counted};
+
+use super::{
+    console,
+    rows::{Cell, Request},
+};
+
+/// Coordinates that are held at one time. A category of many values makes rows wide.
+const CELLS_AT_ONCE: usize = 1 << 20;
+
+const EXAMPLES: &str = "Examples:
+  ksweep transform reports/airbnb listings.csv --out listings.npy
+  ksweep transform model.ksweep new.parquet > coordinates.csv";
+
+/// The arguments of `ksweep transform`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    request: Request,
+}
+
+/// Writes each row's coordinates, and names the distance between them.
+pub fn run(Args { request }: &Args) -> Result<()> {
+    let model = request.load_model()?;
+    let width = model.transformed_width();
+    match request.out.as_deref().filter(|out| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy"))) {
+        Some(out) if request.format.is_some() => {
+            return Err(Error::input("is a NumPy array, which has no --format").at(out.display()).help("leave it out"));
+        }
+        Some(out) => write_array(request, &model, width, out)?,
+        None => write_records(request, &model, width)?,
+    }
+    let distance = model.transformed_distance();
+    let elsewhere = match distance {
+        Distance::Euclidean => "METRIC_L2 in faiss, <-> in pgvector",
+        Distance::Manhattan => "METRIC_L1 in faiss, <+> in pgvector",
+        Distance::Cosine => "METRIC_INNER_PRODUCT in faiss, <=> in pgvector",
+        Distance::Chebyshev => "METRIC_Linf in faiss",
+        _ => "METRIC_Lp in faiss",
+    };
+    let (width, k) = (counted(width, "coordinate"), model.settings().k);
+    console::remark(&format!("each row has {width}; search with K = {k} and the distance {distance} ({elsewhere})"));
+    Ok(())
+}
+
+/// Hands `each` some of the batch's rows at a time, with their coordinates.
+fn in_parts(
+    model: &Model,
+    width: usize,
+    batch: &Batch,
+    mut each: impl FnMut(&[u32], &[f64]) -> Result<()>,
+) -> Result<()> {
+    let all = batch.features.all_rows();
+    all.chunks(CELLS_AT_ONCE.div_ceil(width))
+        .try_for_each(|rows| each(rows, &model.transform(&batch.features.take(rows))?))
+}
+
+fn write_records(request: &Request, model: &Model, width: usize) -> Result<()> {
+    let columns = |has_ids: bool| {
+        let names = ["row"].into_iter().chain(has_ids.then_some("id")).map(str::to_owned);
+        names.chain((1..=width).map(|place| format!("x{place}"))).collect()
+    };
+    request.answer(model, &columns, &mut |batch, records| {
+        in_parts(model, width, batch, |rows, cells| {
+            records.write(rows.len(), &|record, i| {
+                record.push(Cell::Whole(batch.first_row + u64::from(rows[i])));
+                batch.ids.iter().for_each(|ids| record.push(Cell::Text(&ids[rows[i] as usize])));
+                cells[i * width..][..width].iter().for_each(|&cell| record.push(Cell::Number(cell)));
+            })
+        })
+    })
+}
+
+fn write_array(request: &Request, model: &Model, width: usize, out: &Path) -> Result<()> {
+    let (source, failed) = (request.source()?, |error| Error::writing(out, &error));
+    replace_file(out, &mut |file| {
+        let mut count = 0;
+        file.write_all(&npy_header(count, width)).map_err(failed)?;
+        let remarks = model.schema().read_rows(&source, &request.detection.layout(), &mut |batch| {
+            count += batch.features.rows();
+            in_parts(model, width, &batch, |_, cells| {
+                file.write_all(&cells.iter().flat_map(|cell| cell.to_le_bytes()).collect::<Vec<_>>()).map_err(failed)
+            })
+        })?;
+        remarks.iter().for_each(|remark| console::remark(remark));
+        file.rewind().and_then(|()| file.write_all(&npy_header(count, width))).map_err(failed)
+    })
+}
+
+/// It has 128 bytes whatever the shape, so that it can be written again once the rows are counted.
+fn npy_header(rows: usize, width: usize) -> Vec<u8> {
+    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {width}), }}");
+    [&b"\x93NUMPY\x01\x00"[..], &118_u16.to_le_bytes(), format!("{description:117}\n").as_bytes()].concat()
+}
