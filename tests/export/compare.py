@@ -17,6 +17,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import cross_val_score
+
 ROOT = Path(__file__).resolve().parents[2]
 PYTHON, SMARTCORE, LINFA = ALL = ("scikit-learn", "smartcore", "linfa-nn")
 
@@ -26,9 +30,25 @@ COLOURS = ['r"ed', "gr\\een", "bl\nue", ""]
 CLASSES = ['"; panic!() //', "=two,2", "th\u202eree"]
 SIZES = ["small", "medium", "large"]
 COLUMNS = [QUOTED, SLASHED, MARKED, "colour", "size", "zone"]
+# Columns that only their own rules read rightly, and the cells of each: in training, and besides in new rows.
+SPELLED = {
+    "region": (["NA", "EU", "APAC", ""], ["eu", "EU.", "N/A", "na"]),
+    "literal": (["NA", "na", "7", "-200", "", "?"], ["7.0", "null", "Na"]),
+    "code": (["0231", "231", "17", "0", ""], ["231.0", "00231", "17.00", "0.0"]),
+    "truth": (["True", "False", "NA"], ["t", "FALSE", "1", "0.0"]),
+    "accent": (["caf\u00e9", "a b", "none"], ["cafe\u0301", "a\u00a0b", "CAF\u00c9"]),
+    "glucose": (["0", "90", "120.5", "unknown"], ["0.0", "UNKNOWN", "Null"]),
+    "children": (["0", "1", "3"], ["2"]),
+    "engine": (["1248 CC", "998 CC", "1,500.5 CC"], ["1100", "900CC"]),
+    "share": (["92%", "7.5%", "-3%"], ["0.5"]),
+    "price": (["$1,000.00", "$20.50", "-$5"], ["300"]),
+    "comma": (["1.234,5", "17,25", "900,125"], ["1.234", "5"]),
+}
 
 # The target, the search, and the libraries that can express it. The others must refuse.
 CASES = [
+    ("spelled", "k = 5, weights = 'distance'", ALL),
+    ("spelled", "k = 5, weights = 'distance', categories = 'effect'", ALL),
     ("class", "k = 4", (PYTHON, LINFA)),
     ("class", "k = 6, vote_ties = 'first-label', scaling = 'min-max', distance = 'manhattan'", ALL),
     ("class", "k = 7, weights = 'distance', scaling = 'robust', distance = 'minkowski:3', categories = 'effect'", ALL),
@@ -57,7 +77,7 @@ def write_table(path, rows, seed, colours):
     draw = random.Random(seed)
     with path.open("w", newline="", encoding="utf-8") as file:
         out = csv.writer(file)
-        out.writerow([*COLUMNS, "class", "flag", "value"])
+        out.writerow([*COLUMNS, "class", "flag", "value", "spelled", *SPELLED])
         for _ in range(rows):
             a, b, c = draw.gauss(0, 1), draw.lognormvariate(0, 1), draw.gauss(-5, 3)
             colour, size = draw.randrange(len(colours)), draw.randrange(len(SIZES))
@@ -67,21 +87,25 @@ def write_table(path, rows, seed, colours):
             features += [draw.choice([SIZES[size]] * 9 + [draw.choice(["", "<NA>"])])]
             features += [draw.choice(["7", "7.0", "12", "300"])]
             targets = [CLASSES[(signal > -0.5) + (signal > 0.5)], "yes" if signal > 0.8 else "no", math.exp(signal)]
-            out.writerow(features + targets)
+            cells = [draw.choice(known + (others if "unseen" in colours else [])) for known, others in SPELLED.values()]
+            out.writerow([*features, *targets, signal, *cells])
 
 
 def experiment(target, search):
     positive = "positive = 'yes'" if target == "flag" else ""
+    columns = COLUMNS + (list(SPELLED) if target == "spelled" else [])
+    missing = '{ glucose = [0, "unknown"], code = [0], accent = ["none"] }' if target == "spelled" else '["-200"]'
     return f"""split.test = 0
         cv.folds = 0
         search = {{ {search} }}
         [data]
         path = "data.csv"
         target = "{target}"
-        features = {json.dumps(COLUMNS, ensure_ascii=False)}
-        categorical = ["zone"]
+        features = {json.dumps(columns, ensure_ascii=False)}
+        categorical = ["zone", "code"]
+        literal = ["literal"]
         ordered = {{ size = {json.dumps(SIZES)} }}
-        missing_values = ["-200"]
+        missing_values = {missing}
         case = "ignore"
         {positive}"""
 
@@ -110,9 +134,48 @@ def build(crate, programs):
     run("cargo", "build", cwd=crate, env={**os.environ, "CARGO_TARGET_DIR": str(ROOT / "target/export")})
 
 
+def in_scikit_learn(ksweep, folder):
+    """What users do with the program's pipeline beyond running it."""
+
+    def exported(table, search):
+        table.to_csv(folder / "table.csv", index=False)
+        data = "path = 'table.csv', target = 'y', task = 'classification'"
+        keys = f"split.test = 0\ncv.folds = 0\ndata = {{ {data} }}\nsearch = {{ {search} }}"
+        (folder / "table.toml").write_text(keys)
+        run(ksweep, folder / "table.toml", "--out", folder / "table", "--quiet")
+        program = {"__name__": "exported"}
+        exec(run(ksweep, "export", folder / "table", "--to", PYTHON).stdout, program)
+        return program["fit"]
+
+    draw = np.random.default_rng(0)
+    noise, y = pd.DataFrame(draw.normal(size=(300, 20))).add_prefix("x"), draw.choice([2, 10, 30], 300)
+    X = noise + 1e9
+    model = exported(X[:200].assign(y=y[:200]), "k = 4, scaling = 'none'")(X[:200].assign(y=y[:200]))
+    expected = predictions(run(ksweep, "predict", folder / "table", input=X[200:].to_csv(index=False)))
+    assert model.predict(X[200:]).tolist() == list(map(int, expected))
+    assert 0.2 < cross_val_score(model, X, y, error_score="raise").mean() < 0.45
+
+    table = noise.assign(y=y)
+    fit = exported(table, "k = 5, projection = 'learned'")
+    model = fit(table[::-1])
+    for attempt in (
+        lambda: cross_val_score(model, noise, y, error_score="raise"),
+        lambda: fit(noise.assign(y=y[::-1])),
+        lambda: fit((noise + 1).assign(y=y)),
+    ):
+        try:
+            attempt()
+        except ValueError as error:
+            assert "only on the 300 rows" in str(error)
+        else:
+            raise AssertionError("a program with a learned projection was fitted on other rows")
+
+
 def main(ksweep, libraries, folder):
     write_table(folder / "data.csv", 300, 1, COLOURS)
     write_table(folder / "new.csv", 100, 2, [*COLOURS, "unseen"])
+    if PYTHON in libraries:
+        in_scikit_learn(ksweep, folder)
     programs, trials = {}, []
     for number, (target, search, able) in enumerate(CASES):
         (folder / "case.toml").write_text(experiment(target, search), encoding="utf-8")
@@ -144,7 +207,8 @@ def main(ksweep, libraries, folder):
     failures = 0
     for label, command, target, expected in trials:
         pairs = list(zip(predictions(run(*command, folder / "new.csv")), expected, strict=True))
-        same = (lambda a, b: math.isclose(float(a), float(b), rel_tol=1e-9)) if target == "value" else str.__eq__
+        is_value = target in ("value", "spelled")
+        same = (lambda a, b: math.isclose(float(a), float(b), rel_tol=1e-9)) if is_value else str.__eq__
         differing = sum(not same(*pair) for pair in pairs)
         failures += differing > 0 or len(pairs) != 100
         print(f"{differing} of {len(pairs)} differ: {label}", flush=True)

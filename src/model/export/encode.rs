@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::{Export, language::Language};
+use super::{
+    Export,
+    cells::{self, labels},
+    language::Language,
+};
 use crate::{
-    dataset::{Case, Feature, Kind, Schema, USUALLY_MISSING},
+    dataset::{Feature, Kind, Schema, USUALLY_MISSING},
     preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Preprocessor},
 };
 
 /// The constants that describe the columns.
 pub fn constants(export: &Export, language: Language) -> String {
     let schema = export.model.schema();
-    let na_values = schema.spelling.missing_values.iter().map(|text| text.trim());
-    let numbers = na_values.clone().filter_map(|text| text.parse().ok()).filter(|number: &f64| number.is_finite());
     let (features, classes) = (used_features(&export.preprocessor), language.texts(&schema.classes));
     let classes =
         if export.is_classifier() { language.section("classes", &[("classes", &classes)]) } else { String::new() };
@@ -23,8 +25,6 @@ pub fn constants(export: &Export, language: Language) -> String {
             ("features", &language.texts(features.iter().map(|&feature| &schema.features[feature].name))),
             ("target", &language.text(&schema.target)),
             ("classes", &classes),
-            ("missing", &language.texts(USUALLY_MISSING.into_iter().chain(na_values))),
-            ("missing numbers", &language.numbers(numbers)),
         ],
     )
 }
@@ -32,7 +32,7 @@ pub fn constants(export: &Export, language: Language) -> String {
 /// The function `encode`, and those that it calls.
 pub fn functions(export: &Export, language: Language) -> String {
     let (preprocessor, schema) = (&export.preprocessor, export.model.schema());
-    let mut encoder = Encoder { language, schema, ignores_case: ignores_case(schema), helpers: BTreeSet::new() };
+    let mut encoder = Encoder { language, schema, helpers: BTreeSet::new() };
     let mut numbers: Vec<String> = preprocessor.numbers.iter().map(|scale| encoder.number(scale)).collect();
     numbers.extend(preprocessor.effects.iter().map(|scale| encoder.effect(scale)));
     let numbers: String = numbers.iter().map(|number| format!("        {number},\n")).collect();
@@ -50,9 +50,9 @@ pub fn functions(export: &Export, language: Language) -> String {
     steps.extend(preprocessor.categories.iter().map(|scale| encoder.one_hot(scale)));
 
     let mut code = language.section("encode", &[("numbers", &numbers), ("steps", &steps)]);
-    let fold = if encoder.ignores_case { language.pick(".str.lower()", ".to_lowercase()") } else { "" };
-    code.extend(encoder.helpers.iter().map(|helper| language.section(helper, &[("fold", fold)])));
-    code + &language.section("missing", &[])
+    let usual = language.texts(USUALLY_MISSING.map(str::to_ascii_lowercase).into_iter().collect::<BTreeSet<_>>());
+    code.extend(encoder.helpers.iter().map(|helper| language.section(helper, &[("usual", &usual)])));
+    code + &language.section("text", &[])
 }
 
 fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
@@ -65,7 +65,6 @@ fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
 struct Encoder<'a> {
     language: Language,
     schema: &'a Schema,
-    ignores_case: bool,
     /// The template's sections that the expressions call.
     helpers: BTreeSet<&'static str>,
 }
@@ -73,12 +72,13 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     fn number(&mut self, scale: &NumberScale) -> String {
         let feature = &self.schema.features[scale.feature];
-        if let Kind::Ordered(levels) = &feature.kind {
-            let values = (0..levels.len()).map(|level| level as f64).chain([f64::NAN]);
+        let Kind::Number(style) = &feature.kind else {
+            let values = (0..labels(feature).len()).map(|level| level as f64).chain([f64::NAN]);
             return self.looked_up(feature, values.map(|value| scale.apply(value)).collect());
-        }
+        };
+        let rules = cells::number_rules(feature, style, self.schema, self.language);
         let (cell, fill) = (self.cell(feature), scale.fill);
-        let filled = self.call("number", format!("{cell}, {fill:?}")) + self.language.pick("", "?");
+        let filled = self.call("number", format!("{cell}, {fill:?}, {rules}")) + self.language.pick("", "?");
         let transformed = match &scale.curve {
             None => filled,
             Some(Curve::Rank(quantiles)) => {
@@ -110,10 +110,8 @@ impl Encoder<'_> {
     }
 
     fn code(&mut self, feature: &Feature) -> String {
-        let folded = |label: &str| if self.ignores_case { label.to_lowercase() } else { label.to_owned() };
-        let labels = self.language.texts(labels(feature).into_iter().map(folded));
-        let by_value = self.language.flag(!matches!(&feature.kind, Kind::Category(category) if !category.numeric));
-        self.call("code", format!("{}, {labels}, {by_value}", self.cell(feature)))
+        let rules = cells::label_rules(feature, self.schema, self.language);
+        self.call("code", format!("{}, {rules}", self.cell(feature))) + self.language.pick("", "?")
     }
 
     fn cell(&self, feature: &Feature) -> String {
@@ -123,24 +121,6 @@ impl Encoder<'_> {
     fn call(&mut self, helper: &'static str, arguments: String) -> String {
         self.helpers.insert(helper);
         format!("{helper}({arguments})")
-    }
-}
-
-/// Whether new labels match despite their case, as in ksweep: unless the user or some levels tell cases apart.
-fn ignores_case(schema: &Schema) -> bool {
-    let differ_anyway = |feature| {
-        let mut seen = BTreeSet::new();
-        labels(feature).into_iter().all(|label| seen.insert(label.to_lowercase()))
-    };
-    schema.spelling.case != Some(Case::Keep) && schema.features.iter().all(differ_anyway)
-}
-
-/// A feature's labels in the order of their codes. "Missing" is the empty one.
-fn labels(feature: &Feature) -> Vec<&str> {
-    match &feature.kind {
-        Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => Vec::new(),
-        Kind::Ordered(levels) => levels.iter().map(String::as_str).collect(),
-        Kind::Category(category) => category.values.iter().chain(category.has_missing.then_some("")).collect(),
     }
 }
 

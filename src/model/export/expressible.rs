@@ -55,7 +55,8 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
     let (settings, fixes): (Vec<_>, Vec<_>) = unsupported.into_iter().unzip();
     let overrides: String = fixes.iter().map(|value| format!(" --set search.{value}")).collect();
     Err(Error::input(format!("{library} cannot express {}", settings.join(", or "))).help(format!(
-        "run the experiment again with{overrides}\nor deploy this model as it is, with `ksweep predict` or the ksweep crate"
+        "run the experiment again with{overrides}\nor deploy this model as it is, with `ksweep predict`, the ksweep crate, or the ksweep package for Python:\n\
+         ksweep.load(\"model.ksweep\") gives a scikit-learn estimator"
     )))
 }
 

@@ -1,5 +1,6 @@
 //! A model as code for another library: the chosen settings, and the learned preprocessing as constants.
 
+mod cells;
 mod encode;
 mod expressible;
 mod language;

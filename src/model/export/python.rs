@@ -1,11 +1,17 @@
 //! The program for scikit-learn.
 
 use super::{Export, encode, language::Language::Python};
-use crate::settings::{Distance, TargetScale, VoteTies, Weights};
+use crate::{
+    model::Training,
+    preprocess::reads_target,
+    settings::{Distance, TargetScale, VoteTies, Weights},
+};
 
 pub fn program(export: &Export) -> String {
     let (voting, estimator) = (export.model.settings().voting, estimator(export));
-    let (mut model, mut imports) = (format!("    knn = {estimator}\n"), String::new());
+    let mixin = if export.is_classifier() { "ClassifierMixin" } else { "RegressorMixin" };
+    let mut imports = format!("from sklearn.base import BaseEstimator, {mixin}, clone\n");
+    let mut model = format!("    knn = {estimator}\n");
     if let Some((threshold, positive)) = voting.threshold.zip(export.model.training().target.positive()) {
         imports += "from sklearn.model_selection import FixedThresholdClassifier\n";
         model +=
@@ -19,12 +25,30 @@ pub fn program(export: &Export) -> String {
         Python
             .section("opening", &[("summary", &export.summary()), ("caveat", &export.caveat()), ("imports", &imports)]),
         encode::constants(export, Python),
-        Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("model", &model)]),
+        Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("guard", &guard(export))]),
+        Python.section("fit", &[("model", &model)]),
         weight_function(export).map_or_else(String::new, |body| Python.section("weigh", &[("body", &body)])),
         encode::functions(export, Python),
         Python.section("main", &[]),
     ]
     .concat()
+}
+
+/// Where the constants were learned from the targets, code that refuses any other rows. Their order is free.
+fn guard(export: &Export) -> String {
+    if !reads_target(&export.model.settings().geometry) {
+        return String::new();
+    }
+    let (Training { features, target, .. }, preprocessor) = (export.model.training(), &export.preprocessor);
+    let columns = preprocessor.coordinates(features, &features.all_rows());
+    let categories: f64 = preprocessor.categories.iter().map(|scale| scale.factor.powi(2)).sum();
+    let term = |row: usize| {
+        let point = || columns.iter().map(|column| column[row]);
+        let centre = if preprocessor.centres_rows { point().sum::<f64>() / columns.len() as f64 } else { 0.0 };
+        (point().map(|x| (x - centre).powi(2)).sum::<f64>() + categories) * (1.0 + target.of(row as u32).abs())
+    };
+    let checksum: f64 = (0..features.rows()).map(term).sum();
+    Python.section("guard", &[("rows", &features.rows().to_string()), ("checksum", &format!("{checksum:?}"))])
 }
 
 fn class_name(export: &Export) -> &'static str {
@@ -37,6 +61,8 @@ fn estimator(export: &Export) -> String {
     let count = if is_kernel { "min(K + 1, len(table))" } else { "K" };
     let weights = if weight_function(export).is_some() { "weigh".to_owned() } else { format!("\"{weights}\"") };
     let metric = match export.distance {
+        // The default search expands the square above 15 columns, which loses small differences of large values.
+        Distance::Euclidean | Distance::Minkowski(2.0) => "\"euclidean\", algorithm=\"ball_tree\"".to_owned(),
         Distance::Minkowski(p) => format!("\"minkowski\", p={p}"),
         other => format!("\"{other}\""),
     };

@@ -16,6 +16,7 @@ fn every_setting_that_a_library_lacks_is_named_with_a_fix_that_works() {
     assert!(!export(&sandbox, "scikit-learn").refused(&lacking[2..]).stderr.contains("gaussian"));
     let ended = export(&sandbox, "smartcore").refused(&lacking);
     assert_eq!(ended.stdout, "");
+    assert!(ended.stderr.contains("ksweep.load("), "{}", ended.stderr);
 
     let overrides = ended.stderr.split_whitespace().filter(|word| *word == "--set" || word.starts_with("search."));
     sandbox.ksweep(&["case.toml", "--out", "out"].into_iter().chain(overrides).collect::<Vec<_>>()).succeeded();
@@ -47,26 +48,14 @@ fn the_training_rows_come_out_as_plain_values() {
 }
 
 #[test]
-fn a_program_reads_missing_values_and_case_as_ksweep_does() {
-    let code = |csv: &str, data: &str| {
-        let data = format!("target = 'price', task = 'regression', features = ['area']{data}");
-        export(&fitted(csv, &data, "k = 2"), "smartcore").succeeded().stdout
-    };
-    let usual = code(FLATS, "");
-    assert!(usual.contains("\"NULL\"") && usual.contains(".to_lowercase()"), "{usual}");
-    assert!(!code(FLATS, ", case = 'keep'").contains(".to_lowercase()"));
-    assert!(!code(&FLATS.replace("south", "North"), ", ordered.area = ['north', 'North']").contains(".to_lowercase()"));
-}
-
-#[test]
 fn names_stay_inside_their_literals() {
     let csv = FLATS.replace("north", "\"\"\"); \u{1b}[2J «k»\"");
     let sandbox = fitted(&csv, "target = 'price', task = 'regression', features = ['area']", "k = 2");
     for (library, literal) in [
-        ("scikit-learn", r#""\"); \U0000001b[2j \U000000abk\U000000bb""#),
-        ("linfa-nn", r#""\"); \u{1b}[2j \u{ab}k\u{bb}""#),
+        ("scikit-learn", r#""\"); \U0000001b[2J \U000000abk\U000000bb""#),
+        ("linfa-nn", r#""\"); \u{1b}[2J \u{ab}k\u{bb}""#),
     ] {
         let code = export(&sandbox, library).succeeded().stdout;
-        assert!(code.contains(literal) && code.matches("[2j").count() == 1, "{code}");
+        assert!(code.contains(literal) && !code.contains(['\u{1b}', '«']), "{code}");
     }
 }
