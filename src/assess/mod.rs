@@ -94,11 +94,12 @@ impl TuningRun<'_> {
         let model = FittedModel::new(self, cache_bytes);
 
         self.progress.begin("Comparing the candidates", 0);
-        let out_of_fold = OutOfFold::new(self, true);
+        let out_of_fold = OutOfFold::new(self, self.recipe.inspection);
         let correction = out_of_fold.as_ref().map(BiasCorrection::new);
         if let Some(correction) = &correction {
-            results.curve = Some(curve::curve(correction.out_of_fold, &model.knn()));
-            results.slider = Some(evidence::slider(correction.out_of_fold));
+            let needs_curve = self.recipe.inspection || self.best_k_is_at_edge();
+            results.curve = needs_curve.then(|| curve::curve(correction.out_of_fold, &model.knn()));
+            results.slider = self.recipe.inspection.then(|| evidence::slider(correction.out_of_fold));
             self.progress.begin("Fitting the baselines", 0);
             results.baselines = baselines::compare(correction);
         }
@@ -106,8 +107,11 @@ impl TuningRun<'_> {
         self.progress.begin("Scoring unseen rows", 0);
         let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model.knn()));
         estimate::record(self, estimate::estimates(self, correction.as_ref(), test.as_ref()), &mut results);
-        let predicted = test.or_else(|| out_of_fold.as_ref().map(OutOfFold::of_every_row));
-        evidence::gather(self, &model, predicted.as_ref(), &mut results);
+        let mut predicted = test;
+        if self.recipe.inspection {
+            predicted = predicted.or_else(|| out_of_fold.as_ref().map(OutOfFold::of_every_row));
+            evidence::gather(self, &model, predicted.as_ref(), &mut results);
+        }
 
         self.progress.begin("Checking the data", 0);
         let suspects = evidence::suspects(self, &model, &mut results);
@@ -118,6 +122,12 @@ impl TuningRun<'_> {
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),
         };
         Assessment { results, predicted, suspects, residuals }
+    }
+
+    /// Only then does a finding need the curve.
+    fn best_k_is_at_edge(&self) -> bool {
+        let losses: Vec<f64> = self.family().iter().map(|&i| self.loss_of(i, self.metric())).collect();
+        [0, losses.len() - 1].contains(&curve::last_of_the_lowest(&losses))
     }
 
     fn predict_test(&self, model: &Knn) -> Predicted {

@@ -43,7 +43,7 @@ pub struct Recipe {
     pub require: Vec<(Metric, f64)>,
     /// Whether the linear model, the forest and boosting run; `None` to run them on as many rows as is quick.
     pub baselines: Option<bool>,
-    /// Whether the permutation importance, the learning curve and the decision regions are computed.
+    /// Whether the evidence that a report shows is computed, beyond the estimate and the findings.
     pub inspection: bool,
     /// Findings that are not to be raised.
     pub mute: Vec<Code>,

@@ -30,10 +30,8 @@ pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predic
     tuning.progress.begin("Measuring importance and the learning curve", 0);
     let importance = || importance::importance(tuning, model);
     let others = || (learning::learning_curve(tuning), regions::regions(tuning, &model.preprocessor.features()));
-    if tuning.recipe.inspection {
-        (results.importance, (results.learning_curve, results.regions)) =
-            if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
-    }
+    (results.importance, (results.learning_curve, results.regions)) =
+        if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
     results.effects = effects::effects(tuning, &model.preprocessor);
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {
