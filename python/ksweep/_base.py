@@ -1,0 +1,226 @@
+"""What the classifier and the regressor share."""
+
+import json
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from . import _results
+from ._columns import Data, Table, factorize
+from ._native import Model
+from ._runner import Runner
+from ._search import Search, search
+from ._target import Target, one_for_each_row, target_name
+
+Words: TypeAlias = str | Iterable[str] | None
+Numbers: TypeAlias = float | str | Iterable[float | str | None] | None
+Self = TypeVar("Self", bound="KNN")
+
+DOC = """
+    `fit` chooses among the candidates by cross-validation on all the rows that it is given, and then fits the chosen
+    one on them. With a single candidate it only fits. X is an array, or a pandas or polars DataFrame. It needs no
+    scaling, encoding or imputing: these are learned anew in each fold.
+
+    Parameters
+    ----------
+    k : int or iterable of int, optional
+        The numbers of neighbours to try. The default suits the number of rows.
+    preset : {"plain", "wide"}, default="plain"
+        "wide" tunes every setting that is left at None.
+    scaling, distance, weights, ... : one value or a list, optional
+        The keys under [search] in an experiment file, with the same values. All combinations are tried. The plain
+        defaults are scaling="z-score", distance="euclidean" and weights="uniform".
+    metric : str or list of str, optional
+        The scores to compute, such as "f1" or "rmse". The first one chooses; by default accuracy, or mae.
+    rule : {"best", "one-se"}, default="best"
+        "one-se" takes the largest K within one standard error of the best score.
+    cv : int, "loo", splitter or list of (train, test), optional
+        By default 10 folds, shuffled and stratified. A splitter's folds are used exactly, or refused.
+    repeats : int, optional
+        How often a number of folds is drawn. By default 5 times below 10,000 rows, and else once.
+    duplicates : {"auto", "independent", "together"}, optional
+        Whether copies of a row stay in one fold.
+    mute : list of str, optional
+        The codes of findings that are not to be raised.
+    random_state : int, default=0
+        The seed of every random draw. None is 0.
+    n_jobs : int, optional
+        The number of threads; by default all cores. No result depends on it.
+    verbose : bool, optional
+        Whether to show progress. By default it is shown for long work, in a terminal or a notebook.
+
+    Attributes
+    ----------
+    best_params_ : dict
+        The chosen settings, as parameters.
+    estimate_ : Estimate or None
+        The score to expect on new rows, corrected for the choice, with `.value`, `.low` and `.high`.
+    cv_results_ : dict of arrays, or None
+        A row for each candidate, for `pandas.DataFrame`.
+    best_index_, best_score_ : int and float, or None
+        The chosen candidate's row, and its `mean_test_score`.
+    findings_ : list of str
+        What `fit` has warned of.
+    n_features_in_, feature_names_in_, n_samples_fit_
+        As in scikit-learn.
+    """
+
+
+@dataclass(repr=False, eq=False)
+class KNN(BaseEstimator):
+    """A field is the key of that name under [search], unless `_search` lists it otherwise."""
+
+    k: int | Iterable[int] | None = None
+    _: KW_ONLY
+    preset: str = "plain"
+    scaling: Words = None
+    distance: Words = None
+    weights: Words = None
+    ties: str | None = None
+    temperature: Numbers = None
+    nugget: Numbers = None
+    adjustment: Words = None
+    feature_sets: Mapping[str, Iterable[str]] | None = None
+    feature_weights: str | Mapping[str, float] | Iterable[str | Mapping[str, float]] | None = None
+    selection: Words = None
+    categories: Words = None
+    pca: Numbers = None
+    projection: Words = None
+    metric: Words = None
+    rule: str = "best"
+    cv: Any = None
+    repeats: int | None = None
+    duplicates: str | None = None
+    mute: Words = None
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = None
+    verbose: bool | None = None
+
+    def fit(self: Self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Tune and fit. Rows with the same value in `groups` stay in one fold. Findings are raised as warnings."""
+        # A fit that fails must not leave the earlier model to answer.
+        for name in [name for name in vars(self) if name.endswith("_") or name == "_model"]:
+            delattr(self, name)
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        table = Table(X)
+        names = table.names or [f"x{j}" for j in range(table.width)]
+        values = one_for_each_row(y, "y", table.rows)
+        target, classes = self._target(target_name(y, names), values)
+        if groups is not None:
+            groups = factorize(one_for_each_row(groups, "groups", table.rows), "groups")[1]
+        request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, values, groups)
+        with self._runner() as runner:
+            model = Model.fit(names, table.data(), target, request, runner)
+        self._adopt(model, request, table.names, classes)
+        for finding in self.findings_:
+            warnings.warn(finding, _results.FindingWarning, stacklevel=2)
+        return self
+
+    def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
+        """The distances and indices of the nearest training rows, each of shape (rows, n_neighbors), nearest first.
+
+        Distances are the model's own, after scaling. Of rows that tie, the earlier ones are listed. Without X, the
+        neighbours are those of each training row, other than itself. `n_neighbors` is the chosen K by default.
+        """
+        data = None if X is None else self._data(X)
+        model, own = self._fitted(), int(X is None)
+        k = self.best_params_["k"] if n_neighbors is None else n_neighbors
+        if not isinstance(k, Integral) or not 1 <= int(k) <= self.n_samples_fit_ - own:
+            raise ValueError(f"n_neighbors is {k!r}, but it must be from 1 to {self.n_samples_fit_ - own}")
+        with self._runner() as runner:
+            distances, indices = (
+                found.reshape(-1, int(k) + own) for found in model.neighbors(data, int(k) + own, runner)
+            )
+        if own:
+            others = indices != np.arange(len(indices))[:, None]
+            others[others.all(axis=1), -1] = False
+            distances, indices = distances[others].reshape(-1, int(k)), indices[others].reshape(-1, int(k))
+        return (distances, indices) if return_distance else indices
+
+    def report(self, folder: str | PathLike[str]) -> Path:
+        """Write report.html, its charts and tables and the model file into the folder, and return the page's path.
+
+        This repeats the search of `fit`, and adds baselines, permutation importance and a learning curve.
+        """
+        model = self._fitted()
+        if self._search is None:
+            raise ValueError(
+                "a model file holds no search to report on\nhelp: call report on the model that was fitted"
+            )
+        Model.check_folder(folder)
+        with self._runner() as runner:
+            model.assess(self._search, runner).write(folder, runner)
+        return Path(folder, "report.html")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file for `ksweep.load`, the command line and Rust. It holds the training rows."""
+        with self._runner() as runner:
+            self._fitted().save(path, runner)
+
+    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, NDArray[Any] | None]:
+        raise NotImplementedError
+
+    def _adopt(
+        self, model: Model, request: Search | None, names: list[str] | None, classes: NDArray[Any] | None
+    ) -> None:
+        about, summary = json.loads(model.describe()), json.loads(model.summary() or "{}")
+        self._model, self._search, self._verdict = model, request, summary.get("verdict")
+        self.n_features_in_: int = len(about["features"])
+        self.n_samples_fit_: int = about["rows"]
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        if classes is not None:
+            self.classes_ = classes
+        params = _results.parameters(summary.get("candidates", [about["settings"]]), about["features"])
+        self.best_params_: dict[str, Any] = dict(params[summary.get("chosen", 0)])
+        self.best_index_: int | None = summary.get("chosen")
+        self.cv_results_ = _results.cv_results(summary, params) if summary else None
+        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_]) if self.cv_results_ else None
+        self.estimate_ = _results.estimate(summary)
+        self.findings_ = _results.findings(summary) if summary else []
+
+    def _fitted(self) -> Model:
+        if not hasattr(self, "_model"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self._model
+
+    def _runner(self) -> Runner:
+        return Runner(self.n_jobs, self.verbose)
+
+    def _data(self, X: Any) -> Data:
+        """The model's columns: by name if both sides have names, and else by position."""
+        model, table, names = self._fitted(), Table(X), getattr(self, "feature_names_in_", None)
+        if names is not None and table.names is not None:
+            return table.data(None if table.names == names.tolist() else model.find(table.names))
+        if table.width != self.n_features_in_:
+            raise ValueError(
+                f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
+                "as input"
+            )
+        if names is not None:
+            message = f"X does not have valid feature names, but {type(self).__name__} was fitted with feature names"
+            warnings.warn(message, stacklevel=3)
+        return table.data()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _html_repr(self) -> str:
+        """scikit-learn shows this in a notebook."""
+        if not hasattr(self, "_model"):
+            return str(super()._html_repr())
+        settings = ", ".join(f"{name} = {value}" for name, value in self.best_params_.items())
+        verdict = self._verdict or [["Use", settings], ["Estimate", "None: no cross-validation was run here."]]
+        return _results.html(repr(self), verdict, self.findings_)

@@ -1,0 +1,63 @@
+"""The two estimators."""
+
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from ._base import DOC, KNN, Numbers, Words
+from ._target import Target, of_classes, of_numbers
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class KNNClassifier(ClassifierMixin, KNN):
+    """A K-nearest-neighbours classifier that chooses K and its other settings.
+
+    `positive` is the class that precision, recall, f1 and a `threshold` refer to. Labels come back as they were
+    given, and `classes_` lists them in order.
+    """
+
+    positive: Any = None
+    vote_ties: str = "first-label"
+    class_weights: Words = None
+    probabilities: Words = None
+    threshold: Numbers = None
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class. A DataFrame's columns are found by name, and extra ones are ignored."""
+        data = self._data(X)
+        with self._runner() as runner:
+            return self.classes_[self._model.predict(data, runner).astype(np.intp)]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each row's probabilities, in the order of `classes_`."""
+        data = self._data(X)
+        with self._runner() as runner:
+            return self._model.probabilities(data, runner).reshape(-1, len(self.classes_))
+
+    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, NDArray[Any]]:
+        return of_classes(name, values, self.positive)
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class KNNRegressor(RegressorMixin, KNN):
+    """A K-nearest-neighbours regressor that chooses K and its other settings."""
+
+    average: Words = None
+    target_scale: Words = None
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Each row's value. A DataFrame's columns are found by name, and extra ones are ignored."""
+        data = self._data(X)
+        with self._runner() as runner:
+            return self._model.predict(data, runner)
+
+    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, None]:
+        return of_numbers(name, values), None
+
+
+for estimator in (KNNClassifier, KNNRegressor):
+    estimator.__doc__ = f"{cleandoc(estimator.__doc__ or '')}\n\n{cleandoc(DOC)}"

@@ -1,0 +1,93 @@
+"""What a search found, in scikit-learn's forms."""
+
+from html import escape
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._native import DEFAULTS
+from ._search import KEYS
+
+
+class Estimate(NamedTuple):
+    """The score to expect on new rows, and its 95% confidence interval (None if the rows are too few for one)."""
+
+    metric: str
+    value: float
+    low: float | None
+    high: float | None
+
+
+class FindingWarning(UserWarning):
+    """Something about the data or the search that may mislead. The message begins with its code."""
+
+
+def parameters(candidates: list[dict[str, Any]], features: list[str]) -> list[dict[str, Any]]:
+    """Each candidate's settings as an estimator's parameters. All have the same keys."""
+    used = {key for candidate in candidates for key in candidate}
+    defaults = {name: default for name, default in DEFAULTS if name in used}
+
+    def of(candidate: dict[str, Any]) -> dict[str, Any]:
+        settings = {"k": candidate["k"]} | {name: candidate.get(name, default) for name, default in defaults.items()}
+        if isinstance(chosen := settings.pop("feature_set", None), dict):
+            settings["feature_sets"] = {chosen["name"]: [features[j] for j in chosen["features"]]}
+        elif chosen:
+            settings["feature_sets"] = None
+        if isinstance(weights := settings.get("feature_weights"), dict):
+            settings["feature_weights"] = dict(zip(features, weights["given"], strict=True))
+        return settings
+
+    return list(map(of, candidates))
+
+
+def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[str, Any]:
+    results: dict[str, Any] = {}
+    for name in params[0]:
+        results[f"param_{name}"] = np.array([one[name] for one in params], dtype=int if name == "k" else object)
+    results["params"] = params
+
+    def column(metric: str, field: str) -> Any:
+        return np.array([one["cv"].get(metric, {}).get(field) for one in summary["candidates"]], dtype=float)
+
+    results["mean_test_score"] = column(summary["metrics"][0], "fold_mean") * (-1 if summary["is_loss"] else 1)
+    results["rank_test_score"] = np.argsort(summary["ranking"]) + 1
+    for metric in summary["metrics"]:
+        results[metric] = column(metric, "score")
+        results[f"{metric}_fold_mean"], results[f"{metric}_se"] = column(metric, "fold_mean"), column(metric, "se")
+    return results
+
+
+def findings(summary: dict[str, Any]) -> list[str]:
+    """Each finding's text, with its fix where a parameter makes it."""
+    names = {key: name for name, key in KEYS.items()}
+    texts = []
+    for finding, fix in zip(summary["findings"], summary["fixes"], strict=True):
+        text = f"{finding['code']}: {finding['message']} {finding['advice']}"
+        for table, keys in (fix or {}).items():
+            for key, value in keys.items():
+                if name := key if table == "search" else names.get(f"{table}.{key}"):
+                    if name == "k" and isinstance(value, dict):
+                        value = range(value["from"], value["to"] + 1, value.get("step", 1))
+                    text += f" Set {name}={value!r}."
+        texts.append(text)
+    return texts
+
+
+def html(title: str, verdict: list[list[str]], findings: list[str]) -> str:
+    """It takes the notebook's own colours, so that it suits a dark theme too."""
+    rows = []
+    for label, text in [*verdict, *(["Finding", finding] for finding in findings)]:
+        style = "font-size:1.15em;font-weight:600" if label in ("Use", "Expect") else ""
+        colour = "color:#d9730d" if label == "Finding" else "opacity:.7"
+        rows.append(f'<div style="{colour}">{escape(label)}</div><div style="{style}">{escape(text)}</div>')
+    return (
+        '<div style="max-width:52em;padding:.8em 1.1em;border:1px solid #8886;border-radius:8px;line-height:1.45">'
+        f'<code style="background:none;overflow-wrap:anywhere">{escape(title)}</code>'
+        '<div style="display:grid;grid-template-columns:auto 1fr;gap:.35em 1.2em;align-items:baseline;margin-top:.6em">'
+        f"{''.join(rows)}</div></div>"
+    )
+
+
+def estimate(summary: dict[str, Any]) -> Estimate | None:
+    found = summary.get("estimate")
+    return Estimate(*(found[field] for field in Estimate._fields)) if found else None

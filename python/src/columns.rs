@@ -1,0 +1,68 @@
+//! NumPy arrays become columns. They are copied under the GIL, so that no other thread can change them meanwhile.
+
+use ksweep::{
+    Result, Values,
+    dataset::{Coded, Kind, Schema},
+    sample::{Column, Features, LARGEST_NUMBER},
+};
+use numpy::{
+    Element, PyReadonlyArray1, PyReadonlyArray2,
+    ndarray::{ArrayView2, Axis},
+};
+use pyo3::{exceptions::PyValueError, prelude::*, types::PyList};
+
+/// Rows that are transposed together, so that they stay in the cache.
+const BLOCK_ROWS: usize = 256;
+
+/// The columns of a matrix of numbers, or of a list of `_columns.Column`.
+pub fn columns(data: &Bound<PyAny>) -> PyResult<Vec<Values>> {
+    if let Ok(list) = data.cast::<PyList>() {
+        return list.iter().map(|item| column(&item)).collect();
+    }
+    let matrix: PyReadonlyArray2<f64> = data.extract()?;
+    Ok(transposed(matrix.as_array()).into_iter().map(Values::Numbers).collect())
+}
+
+fn column(column: &Bound<PyAny>) -> PyResult<Values> {
+    let (kind, values, labels): (String, Bound<PyAny>, Vec<String>) = column.extract()?;
+    let coded = || PyResult::Ok(Coded { labels: labels.iter().collect(), codes: copied(&values)? });
+    Ok(match &*kind {
+        "numbers" | "days" => Values::Numbers(copied(&values)?),
+        "seconds" => Values::Seconds(copied(&values)?),
+        "strings" => Values::Strings(coded()?),
+        "categories" => Values::Categories(coded()?),
+        "ordered" => Values::Ordered(coded()?),
+        _ => return Err(PyValueError::new_err(format!("{kind} is no kind of column"))),
+    })
+}
+
+pub fn copied<T: Element + Copy>(array: &Bound<PyAny>) -> PyResult<Vec<T>> {
+    Ok(array.extract::<PyReadonlyArray1<T>>()?.as_array().to_vec())
+}
+
+fn transposed(matrix: ArrayView2<f64>) -> Vec<Vec<f64>> {
+    let mut columns: Vec<_> = (0..matrix.ncols()).map(|_| Vec::with_capacity(matrix.nrows())).collect();
+    for block in matrix.axis_chunks_iter(Axis(0), BLOCK_ROWS) {
+        for (column, values) in columns.iter_mut().zip(block.columns()) {
+            // Adding 0 makes -0 plain 0, as reading does.
+            column.extend((0..values.len()).map(|row| values[row] + 0.0));
+        }
+    }
+    columns
+}
+
+/// Encodes columns that are in the order of the features. Plain numbers need no reading, which would cost a single
+/// row more than its search does.
+pub fn encode(schema: &Schema, columns: Vec<Values>) -> Result<Features> {
+    let is_plain = |(feature, values): (&ksweep::dataset::Feature, &Values)| match (&feature.kind, values) {
+        (Kind::Number(_), Values::Numbers(values)) => {
+            feature.missing_values.is_empty() && !values.iter().any(|value| value.abs() > LARGEST_NUMBER)
+        }
+        _ => false,
+    };
+    if schema.spelling.missing_values.is_empty() && schema.features.iter().zip(&columns).all(is_plain) {
+        let numbers = |values| if let Values::Numbers(values) = values { Some(Column::Numbers(values)) } else { None };
+        return Ok(Features { columns: columns.into_iter().filter_map(numbers).collect() });
+    }
+    schema.encode_columns(schema.features.iter().map(|feature| feature.name.clone()).zip(columns).collect())
+}

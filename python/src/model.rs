@@ -1,0 +1,270 @@
+//! The one native class: a fitted model, with the run that chose it if there was one.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use ksweep::{
+    Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
+    bindings::{self, Fitted, Search},
+    report,
+    sample::{Features, Predictions, Task},
+    split::{FoldKind, Folds},
+};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::{
+    exceptions::PyValueError,
+    prelude::*,
+    types::{PyBytes, PyType},
+};
+use serde_json::json;
+
+use crate::{
+    columns::{columns, copied, encode},
+    work::{Runner, exception},
+};
+
+/// A search that compares at most so many cells ends within moments.
+const BRIEF_CELLS: usize = 20_000_000;
+/// Ctrl-C ends a search between batches of new rows, so these grow only until they take this long.
+const BATCH_TIME: Duration = Duration::from_millis(300);
+const FIRST_BATCH_ROWS: usize = 1024;
+/// Probabilities as close as this tie in a vote.
+const TIE: f64 = 1e-9;
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+#[pyclass(frozen, module = "ksweep._native")]
+pub struct Model(Arc<Fitted>);
+
+/// A `_search.Search`.
+#[derive(FromPyObject)]
+struct Request<'py> {
+    keys: String,
+    groups: Option<Bound<'py, PyAny>>,
+    folds: Vec<Bound<'py, PyAny>>,
+    forward: bool,
+}
+
+/// A `_target.Target`.
+#[derive(FromPyObject)]
+struct Target<'py> {
+    name: String,
+    values: Bound<'py, PyAny>,
+    classes: Option<Vec<String>>,
+    strings: bool,
+    positive: Option<u32>,
+}
+
+impl Request<'_> {
+    fn search(&self) -> PyResult<Search> {
+        let repeats: Vec<Vec<u32>> = self.folds.iter().map(copied).collect::<PyResult<_>>()?;
+        let kind = if self.forward { FoldKind::TimeSeries } else { FoldKind::KFold };
+        let count = repeats.iter().flatten().max().map(|&last| last as usize + 1);
+        Ok(Search {
+            keys: serde_json::from_str(&self.keys).map_err(|error| PyValueError::new_err(error.to_string()))?,
+            groups: self.groups.as_ref().map(copied).transpose()?,
+            folds: count.map(|count| Folds { kind, count, repeats }),
+        })
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
+        ksweep::Model::from_bytes(bytes).map(Self::alone).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn load(path: PathBuf, runner: Runner) -> PyResult<Self> {
+        runner.long(|_| ksweep::Model::load(path)).map(Self::alone)
+    }
+
+    #[staticmethod]
+    fn fit(names: Vec<String>, data: &Bound<PyAny>, y: Target, request: Request, runner: Runner) -> PyResult<Self> {
+        let (features, search) = (names.into_iter().zip(columns(data)?).collect(), request.search()?);
+        let Target { name, values, classes, strings, positive } = y;
+        let target = (name, Values::Numbers(copied(&values)?));
+        runner.long(move |progress| {
+            let mut dataset = Dataset::from_columns(features, target, Some(Task::Regression))?;
+            if let Some(classes) = classes {
+                dataset = bindings::with_classes(dataset, classes, positive)?;
+                dataset.schema.string_classes = strings;
+            }
+            search.fit(dataset, progress).map(Self::of)
+        })
+    }
+
+    #[staticmethod]
+    fn run(path: PathBuf, data: Option<String>, set: Vec<String>, runner: Runner) -> PyResult<Self> {
+        runner.long(move |progress| {
+            let experiment = Experiment::load_with(path, &Overrides { data, set })?;
+            Ok(Self::of(Fitted::Tuned(Box::new(Run::prepare(&experiment, progress)?.complete()?))))
+        })
+    }
+
+    fn assess(&self, request: Request, runner: Runner) -> PyResult<Self> {
+        let (search, fitted) = (request.search()?, self.0.clone());
+        runner.long(move |progress| search.assess(fitted.model(), progress).map(Self::of))
+    }
+
+    #[staticmethod]
+    fn check_folder(folder: PathBuf) -> PyResult<()> {
+        report::Folder::check(&folder).map(drop).map_err(exception)
+    }
+
+    fn write(&self, folder: PathBuf, runner: Runner) -> PyResult<()> {
+        let fitted = self.0.clone();
+        runner.long(move |progress| {
+            progress.begin("Writing the report", 0);
+            outcome(&fitted)?.write(folder)
+        })
+    }
+
+    fn save(&self, path: PathBuf, runner: Runner) -> PyResult<()> {
+        let fitted = self.0.clone();
+        runner.long(move |_| fitted.model().save(path))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyBytes>,))> {
+        let bytes = Runner::quiet(py).brief(|| Ok(self.0.model().to_bytes()))?;
+        Ok((py.get_type::<Self>(), (PyBytes::new(py, &bytes),)))
+    }
+
+    /// JSON of the names, the classes and the settings.
+    fn describe(&self) -> String {
+        let (model, schema) = (self.0.model(), self.0.model().schema());
+        let description = json!({
+            "features": schema.features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
+            "classes": schema.classes,
+            "strings": schema.string_classes,
+            "positive": model.training().target.positive(),
+            "rows": model.training().features.rows(),
+            "settings": model.settings(),
+        });
+        description.to_string()
+    }
+
+    /// JSON of what a run found, or `None` without one.
+    fn summary(&self) -> Option<String> {
+        let results = &outcome(&self.0).ok()?.results;
+        let fix = |line: &String| line.parse::<toml::Table>().ok();
+        let summary = json!({
+            "candidates": results.candidates,
+            "chosen": results.chosen_candidate,
+            "ranking": bindings::ranking(results),
+            "metrics": results.metrics,
+            "is_loss": results.metric().lower_is_better(),
+            "estimate": results.estimate,
+            "findings": results.findings,
+            "fixes": results.findings.iter().map(|finding| finding.fix.as_ref().and_then(fix)).collect::<Vec<_>>(),
+            "verdict": bindings::verdict(results),
+        });
+        Some(summary.to_string())
+    }
+
+    fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &report::results_json(&outcome(&self.0).map_err(exception)?.results).bytes))
+    }
+
+    /// The place of each feature among these column names.
+    fn find(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
+        self.0.model().schema().find_columns(&names).map_err(exception)
+    }
+
+    /// Each row's value, or the index of its class.
+    fn predict<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
+        Ok(self.search(data, runner, |model, rows| Ok(model.predict_values(rows)?.values))?.into_pyarray(data.py()))
+    }
+
+    /// Each row's probabilities, one after the other.
+    fn probabilities<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
+        let all = self.search(data, runner, |model, rows| {
+            let (Predictions { probabilities, .. }, count) =
+                (model.predict_values(rows)?, model.schema().classes.len());
+            let mut dense = vec![0.0; rows.rows() * count];
+            for (i, row) in dense.chunks_mut(count).enumerate() {
+                // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
+                let top = probabilities.of(i).iter().fold(0.0, |top, entry| entry.1.max(top));
+                for &(class, share) in probabilities.of(i) {
+                    row[class as usize] = if top - share <= TIE * top { top } else { share };
+                }
+            }
+            Ok(dense)
+        });
+        Ok(all?.into_pyarray(data.py()))
+    }
+
+    /// Each row's `k` distances and indices, one after the other. `None` stands for the training rows.
+    fn neighbors<'py>(
+        &self,
+        data: &Bound<'py, PyAny>,
+        k: usize,
+        runner: Runner,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, isize>)> {
+        let found = self.search(data, runner, move |model, rows| {
+            // A row's list holds all that tie with the k-th, so only a few are kept at a time.
+            let mut found = Vec::with_capacity(rows.rows() * k.min(model.training().features.rows()));
+            for batch in rows.all_rows().chunks(4096) {
+                let lists = model.neighbors(&rows.take(batch), k)?;
+                found.extend(lists.iter().flat_map(|list| &list[..k]).map(|it| (it.distance, it.index as isize)));
+            }
+            Ok(found)
+        })?;
+        let (distances, indices): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        Ok((distances.into_pyarray(data.py()), indices.into_pyarray(data.py())))
+    }
+}
+
+impl Model {
+    fn of(fitted: Fitted) -> Self {
+        Self(Arc::new(fitted))
+    }
+
+    fn alone(model: ksweep::Model) -> Self {
+        Self::of(Fitted::Alone(Box::new(model)))
+    }
+
+    /// Encodes the data, and joins the answers for its rows.
+    fn search<T: Send + 'static>(
+        &self,
+        data: &Bound<PyAny>,
+        runner: Runner,
+        answer: impl Fn(&ksweep::Model, &Features) -> Result<Vec<T>> + Send + 'static,
+    ) -> PyResult<Vec<T>> {
+        let (fitted, training) = (self.0.clone(), &self.0.model().training().features);
+        let rows = match data.is_none() {
+            true => training.clone(),
+            false => {
+                let columns = columns(data)?;
+                runner.brief(|| encode(fitted.model().schema(), columns))?
+            }
+        };
+        let cells = training.rows() * training.columns.len();
+        if rows.rows() == 1 || rows.rows().saturating_mul(cells) <= BRIEF_CELLS {
+            return runner.brief(move || answer(fitted.model(), &rows));
+        }
+        runner.long(move |progress| {
+            progress.begin("Finding neighbours", rows.rows() as u64);
+            let all = rows.all_rows();
+            let (mut answers, mut size, mut left) = (Vec::new(), FIRST_BATCH_ROWS, &all[..]);
+            while !left.is_empty() {
+                let (start, (batch, rest)) = (Instant::now(), left.split_at(size.min(left.len())));
+                answers.append(&mut answer(fitted.model(), &rows.take(batch))?);
+                progress.advance(batch.len() as u64);
+                (left, size) = (rest, if start.elapsed() < BATCH_TIME { 3 * batch.len() } else { size });
+            }
+            Ok(answers)
+        })
+    }
+}
+
+fn outcome(fitted: &Fitted) -> Result<&Outcome> {
+    match fitted {
+        Fitted::Tuned(outcome) => Ok(outcome),
+        Fitted::Alone(_) => Err(Error::input("this model has no results").help("run the experiment again")),
+    }
+}

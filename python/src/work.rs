@@ -1,0 +1,134 @@
+//! Runs ksweep without the GIL, where Ctrl-C can stop it, and turns its errors into exceptions.
+
+use std::{
+    collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use ksweep::{Error, Result, basics::Progress};
+use pyo3::{
+    exceptions::{PyOSError, PyRuntimeError, PyValueError},
+    prelude::*,
+};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+const TICK: Duration = Duration::from_millis(100);
+/// As much as the command line's main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Where work runs, and who is told of it.
+#[derive(FromPyObject)]
+pub struct Runner<'py> {
+    /// 0 for all cores.
+    threads: usize,
+    /// Takes the step and its share that is done, if that is known.
+    show: Bound<'py, PyAny>,
+}
+
+impl<'py> Runner<'py> {
+    /// On all cores, for brief work alone.
+    pub fn quiet(py: Python<'py>) -> Self {
+        Self { threads: 0, show: py.None().into_bound(py) }
+    }
+
+    /// For work that ends too soon to be worth a thread.
+    pub fn brief<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+        let pool = pool(self.threads)?;
+        self.show.py().detach(|| on(pool, work))
+    }
+
+    /// Returns at once when a signal's handler raises. The work then ends at its next report of progress.
+    pub fn long<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (py, pool, state) = (self.show.py(), pool(self.threads)?, Arc::new(State::default()));
+        let ((sender, mut receiver), shared) = (mpsc::channel(), state.clone());
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(on(pool, || work(&*shared))).ok())?;
+        loop {
+            let receiver = &mut receiver;
+            match py.detach(move || receiver.recv_timeout(TICK)) {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Disconnected) => return Err(bug("its thread ended without a result")),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let (step, total) = locked(&state.step).clone();
+            let share = (total > 0).then(|| state.done.load(Relaxed) as f64 / total as f64);
+            if let Err(error) = py.check_signals().and_then(|()| self.show.call1((step, share))) {
+                state.cancelled.store(true, Relaxed);
+                return Err(error);
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct State {
+    /// Its name, and its units.
+    step: Mutex<(String, u64)>,
+    done: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Progress for State {
+    fn begin(&self, step: &str, total: u64) {
+        *locked(&self.step) = (step.to_owned(), total);
+        self.done.store(0, Relaxed);
+        self.advance(0);
+    }
+
+    fn advance(&self, units: u64) {
+        if self.cancelled.load(Relaxed) {
+            // Unlike a panic, this prints nothing.
+            resume_unwind(Box::new(()));
+        }
+        self.done.fetch_add(units, Relaxed);
+    }
+}
+
+/// `None` for rayon's global pool. A forked process has lost the threads of its parent's pools, and needs its own.
+fn pool(threads: usize) -> PyResult<Option<&'static ThreadPool>> {
+    static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
+    static POOLS: Mutex<BTreeMap<(u32, usize), &ThreadPool>> = Mutex::new(BTreeMap::new());
+    let process = std::process::id();
+    if *FIRST_PROCESS.get_or_init(|| process) == process && threads == 0 {
+        return Ok(None);
+    }
+    let mut pools = locked(&POOLS);
+    if let Some(pool) = pools.get(&(process, threads)) {
+        return Ok(Some(pool));
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|error| PyOSError::new_err(format!("{threads} threads cannot be started: {error}")))?;
+    Ok(Some(pools.entry((process, threads)).or_insert(Box::leak(Box::new(pool)))))
+}
+
+fn on<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    let ended = catch_unwind(AssertUnwindSafe(|| match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }));
+    let text = |fault: Box<dyn std::any::Any + Send>| {
+        bug(fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref().copied()).unwrap_or("it failed"))
+    };
+    ended.map_err(text)?.map_err(exception)
+}
+
+pub fn exception(error: Error) -> PyErr {
+    if error.is_bad_input() { PyValueError::new_err(error.to_string()) } else { PyOSError::new_err(error.to_string()) }
+}
+
+fn bug(cause: &str) -> PyErr {
+    PyRuntimeError::new_err(format!("ksweep has a bug: {cause}\nhelp: please report it, with the call that you made"))
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,69 @@
+"""Progress, Ctrl-C, threads and forks."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from ksweep import KNNClassifier
+from numpy.testing import assert_array_equal
+
+# Each call takes a long time. Progress that is written at all shows that the GIL was released.
+INTERRUPTED = """
+import os, time, numpy as np, ksweep
+X = np.random.default_rng(0).normal(size=(300, 30))
+threads = lambda: len(os.listdir("/proc/self/task"))
+model = ksweep.KNNRegressor(3, distance="minkowski:1.5").fit(X, X[:, 0])
+time.sleep(0.1)
+idle = threads()
+model.set_params(verbose=True, k=[3, 5], distance=[f"minkowski:{{1 + i / 1e3}}" for i in range(1000)], repeats=50)
+try:
+    model.{call}
+except KeyboardInterrupt:
+    while threads() > idle:
+        time.sleep(0.1)
+    print(ksweep.KNNRegressor(1, n_jobs=1).fit([[0], [1]], [5, 7]).predict([[1]]))
+"""
+
+FORKED = """
+import os, numpy as np, ksweep
+X = np.random.default_rng(0).normal(size=(3000, 3))
+work = lambda: ksweep.KNNRegressor([3, 5], cv=3, repeats=1).fit(X, X[:, 0]).predict(X).sum()
+before = work()
+if os.fork() == 0:
+    os._exit(int(work() != before))
+print(os.wait()[1])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+@pytest.mark.parametrize(
+    ("call", "step"), [("fit(X, X[:, 0])", b"Cross-validating"), ("predict(np.random.rand(500_000, 30))", b"Finding")]
+)
+def test_ctrl_c_stops_work_that_shows_its_progress(call, step):
+    code = INTERRUPTED.format(call=call)
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        try:
+            shown = b""
+            while step not in shown:
+                shown += (read := child.stderr.read1())
+                assert read, shown
+            child.send_signal(signal.SIGINT)
+            out, errors = child.communicate(timeout=60)
+        finally:
+            child.kill()
+    assert (child.returncode, out) == (0, b"[7.]\n") and b"panic" not in errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_forked_process_can_work():
+    assert subprocess.run([sys.executable, "-c", FORKED], capture_output=True, timeout=120).stdout == b"0\n"
+
+
+def test_threads_share_a_model_and_nothing_is_printed(points, capfd):
+    X, y, new = points
+    model = KNNClassifier([5, 9], verbose=False).fit(X, y)
+    with ThreadPoolExecutor(4) as pool:
+        assert_array_equal([row[0] for row in pool.map(model.predict, new[:, None])], model.predict(new))
+    assert capfd.readouterr() == ("", "")
