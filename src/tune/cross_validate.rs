@@ -73,6 +73,8 @@ impl<'a> CrossValidation<'a> {
             &|search, targets, trends| {
                 let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
+                    // A caller that has been interrupted ends the work from here.
+                    self.validation.progress.advance(0);
                     let predictions = aggregator.predict(neighbors, targets, trends);
                     self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
                 });
@@ -106,6 +108,7 @@ impl<'a> CrossValidation<'a> {
 
     pub fn score(&self) -> Result<Vec<Candidate>> {
         let score_group = |group: &Vec<usize>| {
+            self.validation.progress.advance(0);
             let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
             let mut scored = Vec::new();
             for batch in group.chunks(self.batch_size) {
