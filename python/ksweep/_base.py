@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from . import _results
-from ._columns import Data, Table, factorize
+from ._columns import Named, Table, factorize
 from ._native import Model
 from ._runner import Runner
 from ._search import Search, search
@@ -39,6 +39,10 @@ DOC = """
     scaling, distance, weights, ... : one value or a list, optional
         The keys under [search] in an experiment file, with the same values. All combinations are tried. The plain
         defaults are scaling="z-score", distance="euclidean" and weights="uniform".
+    cyclic : dict, optional
+        Columns that wrap around, each with its period, as in {"hour": 24}. An array's columns are named x0, x1, ...
+    location : list of two str, optional
+        The columns of a latitude and a longitude in degrees, which become one feature.
     metric : str or list of str, optional
         The scores to compute, such as "f1" or "rmse". The first one chooses; by default accuracy, or mae.
     rule : {"best", "one-se"}, default="best"
@@ -95,6 +99,8 @@ class KNN(BaseEstimator):
     categories: Words = None
     pca: Numbers = None
     projection: Words = None
+    cyclic: Mapping[str, float] | None = None
+    location: Iterable[str] | None = None
     metric: Words = None
     rule: str = "best"
     cv: Any = None
@@ -121,7 +127,7 @@ class KNN(BaseEstimator):
         request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, values, groups)
         with self._runner() as runner:
             model = Model.fit(names, table.data(), target, request, runner)
-        self._adopt(model, request, table.names, classes)
+        self._adopt(model, request, names, table.names is not None, classes)
         for finding in self.findings_:
             warnings.warn(finding, _results.FindingWarning, stacklevel=2)
         return self
@@ -171,13 +177,14 @@ class KNN(BaseEstimator):
         raise NotImplementedError
 
     def _adopt(
-        self, model: Model, request: Search | None, names: list[str] | None, classes: NDArray[Any] | None
+        self, model: Model, request: Search | None, names: list[str], named: bool, classes: NDArray[Any] | None
     ) -> None:
         about, summary = json.loads(model.describe()), json.loads(model.summary() or "{}")
         self._model, self._search, self._verdict = model, request, summary.get("verdict")
-        self.n_features_in_: int = len(about["features"])
+        self.n_features_in_: int = len(names)
         self.n_samples_fit_: int = about["rows"]
-        if names is not None:
+        self._names = names
+        if named:
             self.feature_names_in_ = np.array(names, dtype=object)
         if classes is not None:
             self.classes_ = classes
@@ -197,20 +204,21 @@ class KNN(BaseEstimator):
     def _runner(self) -> Runner:
         return Runner(self.n_jobs, self.verbose)
 
-    def _data(self, X: Any) -> Data:
+    def _data(self, X: Any) -> Named:
         """The model's columns: by name if both sides have names, and else by position."""
-        model, table, names = self._fitted(), Table(X), getattr(self, "feature_names_in_", None)
-        if names is not None and table.names is not None:
-            return table.data(None if table.names == names.tolist() else model.find(table.names))
+        model, table, named = self._fitted(), Table(X), hasattr(self, "feature_names_in_")
+        if named and table.names is not None and table.names != self._names:
+            places = model.find(table.names)
+            return [table.names[j] for j in places], table.data(places)
         if table.width != self.n_features_in_:
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
                 "as input"
             )
-        if names is not None:
+        if named and table.names is None:
             message = f"X does not have valid feature names, but {type(self).__name__} was fitted with feature names"
             warnings.warn(message, stacklevel=3)
-        return table.data()
+        return self._names, table.data()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

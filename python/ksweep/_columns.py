@@ -11,8 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-KINDS = "numbers, booleans, strings, categories, dates, durations or vectors"
-
 
 class Column(NamedTuple):
     """Numbers with NaN where one is missing, or codes into `labels` with any larger code where one is."""
@@ -23,6 +21,7 @@ class Column(NamedTuple):
 
 
 Data: TypeAlias = NDArray[np.float64] | list[Column]
+Named: TypeAlias = tuple[list[str], Data]
 
 
 class CellError(ValueError, TypeError):
@@ -146,20 +145,22 @@ def _of_polars(series: Any) -> Column:
         codes = strings.cast(polars.Enum(labels)).to_physical().cast(polars.Int64).fill_null(-1)
         return _coded(codes.to_numpy(), labels.to_list())
     if dtype == polars.Struct:
-        raise CellError(f'column "{series.name}" holds records\nhelp: unnest it into columns of {KINDS}')
+        raise CellError(f'column "{series.name}" holds records\nhelp: unnest it into columns')
     return _of_array(series.to_numpy(), series.name)
 
 
 def _of_array(values: NDArray[Any], name: object) -> Column:
     match values.dtype.kind:
-        case _ if values.ndim == 2:
-            return Column("vectors", floats(values))
+        case _ if values.ndim > 1:
+            return _of_vectors(list(values), name)
         case "f" | "i" | "u":
             return Column("numbers", floats(values))
         case "b":
             return _coded(values, [False, True])
         case "M":
-            return Column("days", (values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D"))
+            # Through seconds, as a file's dates go, so that both give the same bits.
+            seconds = (values.astype("datetime64[us]") - np.datetime64("1970-01-01")) / np.timedelta64(1, "s")
+            return Column("days", seconds / 86400)
         case "m":
             return Column("seconds", values / np.timedelta64(1, "s"))
     return _of_objects(values.tolist(), name)
@@ -212,7 +213,9 @@ def _in_utc(time: Any) -> Any:
 
 
 def _of_vectors(items: list[Any], name: object) -> Column:
-    vectors = np.full((len(items), next(len(item) for item in items if item is not None)), np.nan)
+    present = [item for item in items if item is not None]
+    is_single = all(getattr(item, "dtype", None) == np.float32 for item in present)
+    vectors = np.full((len(items), max(np.size(present[0]), 1)), np.nan, np.float32 if is_single else np.float64)
     for row, item in enumerate(items):
         if item is not None:
             vector = np.asarray(item)

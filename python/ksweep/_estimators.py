@@ -1,5 +1,6 @@
 """The two estimators."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Any
@@ -16,11 +17,14 @@ from ._target import Target, of_classes, of_numbers
 class KNNClassifier(ClassifierMixin, KNN):
     """A K-nearest-neighbours classifier that chooses K and its other settings.
 
-    `positive` is the class that precision, recall, f1 and a `threshold` refer to. Labels come back as they were
-    given, and `classes_` lists them in order.
+    `positive` is the class that precision, recall, f1 and a `threshold` refer to. `costs` gives the cost of getting a
+    row of a class wrong, as in {"fraud": 10}; it is 1 for the others. It sets the metric, and
+    class_weights="costs" weighs the votes by it. Labels come back as they were given, and
+    `classes_` lists them in order.
     """
 
     positive: Any = None
+    costs: Mapping[Any, float] | None = None
     vote_ties: str = "first-label"
     class_weights: Words = None
     probabilities: Words = None

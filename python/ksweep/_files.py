@@ -75,14 +75,19 @@ def run(
 
 def _estimator(model: Model) -> KNNClassifier | KNNRegressor:
     about = json.loads(model.describe())
-    names, positive = about["features"], about["positive"]
+    names, positive = about["columns"], about["positive"]
     classes = classes_of_file(about["classes"], about["strings"]) if about["classes"] else None
     estimator: KNNClassifier | KNNRegressor = KNNRegressor()
     if classes is not None:
+        labels = classes.tolist()
+        costs = dict(zip(labels, about["costs"], strict=False)) or None
         estimator = KNNClassifier(
-            vote_ties="nearest", positive=None if positive is None else classes.tolist()[positive]
+            vote_ties="nearest", positive=None if positive is None else labels[positive], costs=costs
         )
-    estimator._adopt(model, None, None if names == [f"x{j}" for j in range(len(names))] else names, classes)
+    numbered = [f"x{j}" for j in range(len(names))]
+    named = sorted(names) != sorted(numbered)
+    estimator._adopt(model, None, names if named else numbered, named, classes)
     known = {field.name for field in fields(estimator)}
-    estimator.set_params(**{name: value for name, value in estimator.best_params_.items() if name in known})
+    settings = {name: value for name, value in estimator.best_params_.items() if name in known}
+    estimator.set_params(cyclic=about["cyclic"] or None, location=about["location"], **settings)
     return estimator

@@ -20,7 +20,7 @@ KEYS = {
     "duplicates": "split.duplicates",
     "random_state": "seed",
 }
-NO_KEYS = ("positive", "n_jobs", "verbose")
+NO_KEYS = ("positive", "cyclic", "location", "n_jobs", "verbose")
 
 Folds = list[NDArray[np.uint32]]
 
@@ -32,6 +32,8 @@ class Search(NamedTuple):
     groups: NDArray[np.uint32] | None
     folds: Folds
     forward: bool
+    cyclic: list[tuple[str, float]]
+    location: list[str] | None
 
 
 def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32] | None) -> Search:
@@ -50,7 +52,13 @@ def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32
     for name, value in given.items():
         table, _, key = KEYS.get(name, f"search.{name}").rpartition(".")
         (keys.setdefault(table, {}) if table else keys)[key] = plain(value, name)
-    return Search(json.dumps(keys), groups, folds, forward)
+    cyclic, location = (plain(parameters[name], name) for name in ("cyclic", "location"))
+    if cyclic != "none" and not (isinstance(cyclic, dict) and all(type(it) in (int, float) for it in cyclic.values())):
+        raise ValueError(f"cyclic is {cyclic!r}\nhelp: give each column its period, as in {{'hour': 24}}")
+    if location != "none" and not (isinstance(location, list) and list(map(type, location)) == [str, str]):
+        raise ValueError(f"location is {location!r}\nhelp: name two columns, as in ['latitude', 'longitude']")
+    periods = [] if cyclic == "none" else list(cyclic.items())
+    return Search(json.dumps(keys), groups, folds, forward, periods, None if location == "none" else location)
 
 
 def plain(value: Any, name: str) -> Any:

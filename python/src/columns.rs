@@ -2,8 +2,8 @@
 
 use ksweep::{
     Result, Values,
-    dataset::{Coded, Kind, Schema},
-    sample::{Column, Features, LARGEST_NUMBER},
+    dataset::{Coded, Feature, Kind, Schema},
+    sample::{Column, Features, Floats, LARGEST_NUMBER, Vectors},
 };
 use numpy::{
     Element, PyReadonlyArray1, PyReadonlyArray2,
@@ -27,13 +27,23 @@ fn column(column: &Bound<PyAny>) -> PyResult<Values> {
     let (kind, values, labels): (String, Bound<PyAny>, Vec<String>) = column.extract()?;
     let coded = || PyResult::Ok(Coded { labels: labels.iter().collect(), codes: copied(&values)? });
     Ok(match &*kind {
-        "numbers" | "days" => Values::Numbers(copied(&values)?),
+        "numbers" => Values::Numbers(copied(&values)?),
+        "days" => Values::Days(copied(&values)?),
+        "vectors" => Values::Vectors(vectors::<f32>(&values).or_else(|_| vectors::<f64>(&values))?),
         "seconds" => Values::Seconds(copied(&values)?),
         "strings" => Values::Strings(coded()?),
         "categories" => Values::Categories(coded()?),
         "ordered" => Values::Ordered(coded()?),
         _ => return Err(PyValueError::new_err(format!("{kind} is no kind of column"))),
     })
+}
+
+fn vectors<T: Element + Copy>(matrix: &Bound<PyAny>) -> PyResult<Vectors>
+where
+    Vec<T>: Into<Floats>,
+{
+    let matrix: PyReadonlyArray2<T> = matrix.extract()?;
+    Ok(Vectors::new(matrix.as_array().ncols(), matrix.as_array().iter().copied().collect::<Vec<T>>()))
 }
 
 pub fn copied<T: Element + Copy>(array: &Bound<PyAny>) -> PyResult<Vec<T>> {
@@ -51,18 +61,19 @@ fn transposed(matrix: ArrayView2<f64>) -> Vec<Vec<f64>> {
     columns
 }
 
-/// Encodes columns that are in the order of the features. Plain numbers need no reading, which would cost a single
+/// Encodes columns by their names. Plain numbers need no reading, which would cost a single
 /// row more than its search does.
-pub fn encode(schema: &Schema, columns: Vec<Values>) -> Result<Features> {
-    let is_plain = |(feature, values): (&ksweep::dataset::Feature, &Values)| match (&feature.kind, values) {
+pub fn encode(schema: &Schema, names: Vec<String>, columns: Vec<Values>) -> Result<Features> {
+    let is_plain = |(feature, values): (&Feature, &Values)| match (&feature.kind, values) {
         (Kind::Number(_), Values::Numbers(values)) => {
             feature.missing_values.is_empty() && !values.iter().any(|value| value.abs() > LARGEST_NUMBER)
         }
         _ => false,
     };
-    if schema.spelling.missing_values.is_empty() && schema.features.iter().zip(&columns).all(is_plain) {
+    let in_order = schema.features.iter().map(|feature| &feature.name).eq(&names);
+    if in_order && schema.spelling.missing_values.is_empty() && schema.features.iter().zip(&columns).all(is_plain) {
         let numbers = |values| if let Values::Numbers(values) = values { Some(Column::Numbers(values)) } else { None };
         return Ok(Features { columns: columns.into_iter().filter_map(numbers).collect() });
     }
-    schema.encode_columns(schema.features.iter().map(|feature| feature.name.clone()).zip(columns).collect())
+    schema.encode_columns(names.into_iter().zip(columns).collect())
 }

@@ -9,8 +9,9 @@ use std::{
 use ksweep::{
     Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
     bindings::{self, Fitted, Search},
+    dataset::{Kind, VectorKind},
     report,
-    sample::{Features, Predictions, Task},
+    sample::{Features, Predictions},
     split::{FoldKind, Folds},
 };
 use numpy::{IntoPyArray, PyArray1};
@@ -46,6 +47,8 @@ struct Request<'py> {
     groups: Option<Bound<'py, PyAny>>,
     folds: Vec<Bound<'py, PyAny>>,
     forward: bool,
+    cyclic: Vec<(String, f64)>,
+    location: Option<[String; 2]>,
 }
 
 /// A `_target.Target`.
@@ -87,9 +90,10 @@ impl Model {
     fn fit(names: Vec<String>, data: &Bound<PyAny>, y: Target, request: Request, runner: Runner) -> PyResult<Self> {
         let (features, search) = (names.into_iter().zip(columns(data)?).collect(), request.search()?);
         let Target { name, values, classes, strings, positive } = y;
+        let Request { cyclic, location, .. } = request;
         let target = (name, Values::Numbers(copied(&values)?));
         runner.long(move |progress| {
-            let mut dataset = Dataset::from_columns(features, target, Some(Task::Regression))?;
+            let mut dataset = Dataset::from_columns_with(features, target, cyclic, location)?;
             if let Some(classes) = classes {
                 dataset = bindings::with_classes(dataset, classes, positive)?;
                 dataset.schema.string_classes = strings;
@@ -137,7 +141,21 @@ impl Model {
     /// JSON of the names, the classes and the settings.
     fn describe(&self) -> String {
         let (model, schema) = (self.0.model(), self.0.model().schema());
+        let (mut cyclic, mut location) = (serde_json::Map::new(), None);
+        for feature in &schema.features {
+            match &feature.kind {
+                Kind::Vector(VectorKind::Cyclic { period, .. }) => {
+                    drop(cyclic.insert(feature.name.clone(), json!(period)))
+                }
+                Kind::Vector(VectorKind::Location(degrees)) => location = Some(degrees.each_ref().map(|it| &it.name)),
+                _ => {}
+            }
+        }
         let description = json!({
+            "columns": schema.sources().map(|source| &source.name).collect::<Vec<_>>(),
+            "cyclic": cyclic,
+            "location": location,
+            "costs": model.training().target.costs(),
             "features": schema.features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
             "classes": schema.classes,
             "strings": schema.string_classes,
@@ -170,7 +188,7 @@ impl Model {
         Ok(PyBytes::new(py, &report::results_json(&outcome(&self.0).map_err(exception)?.results).bytes))
     }
 
-    /// The place of each feature among these column names.
+    /// The place among these names of each column that the model needs.
     fn find(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
         self.0.model().schema().find_columns(&names).map_err(exception)
     }
@@ -228,7 +246,7 @@ impl Model {
         Self::of(Fitted::Alone(Box::new(model)))
     }
 
-    /// Encodes the data, and joins the answers for its rows.
+    /// Encodes a pair of names and data, and joins the answers for its rows.
     fn search<T: Send + 'static>(
         &self,
         data: &Bound<PyAny>,
@@ -239,11 +257,12 @@ impl Model {
         let rows = match data.is_none() {
             true => training.clone(),
             false => {
-                let columns = columns(data)?;
-                runner.brief(|| encode(fitted.model().schema(), columns))?
+                let (names, data): (_, Bound<PyAny>) = data.extract()?;
+                let columns = columns(&data)?;
+                runner.brief(|| encode(fitted.model().schema(), names, columns))?
             }
         };
-        let cells = training.rows() * training.columns.len();
+        let cells = training.rows() * training.columns.iter().map(|it| it.coordinates().max(1)).sum::<usize>();
         if rows.rows() == 1 || rows.rows().saturating_mul(cells) <= BRIEF_CELLS {
             return runner.brief(move || answer(fitted.model(), &rows));
         }

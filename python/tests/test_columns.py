@@ -101,6 +101,9 @@ def test_labels_come_back_as_given_even_from_a_file(classes, tmp_path):
         ([1, "b", 3], [0, 1, 0], 'row 2, column "a": found the str'),
         ([1, 2, np.inf], [0, 1, 0], 'row 3, column "a"'),
         ([1j, 2, 3], [0, 1, 0], 'row 1, column "a": found the complex'),
+        ([[1, 2], [3], [4, 5]], [0, 1, 0], 'row 2, column "a": expected a vector of 2'),
+        ([[1, 2], [3, np.nan], [4, 5]], [0, 1, 0], 'row 2, column "a": entry 2'),
+        ([[], [], []], [0, 1, 0], 'row 1, column "a"'),
         ([np.nan] * 3, [0, 1, 0], '"a" has no values'),
         ([1, 2, 3], ["a", None, "b"], "row 2: y is missing"),
         ([1, 2, 3], ["a", "b", np.nan], "row 3: y is missing"),
@@ -119,3 +122,30 @@ def test_a_column_of_another_kind_is_refused():
     for trained, new in [([1.0, 2.0], ["a"]), ([1.0, 2.0], dates), ([1.0, 2.0], durations), (dates, durations)]:
         with pytest.raises(ValueError, match='"a"'):
             distances(trained, new)
+
+
+def test_vectors_are_measured_as_they_are(points):
+    X, y, new = points
+    X, new = X.astype(np.float32), new.astype(np.float32)
+    expected = KNNClassifier(5, scaling="none").fit(X, y).kneighbors(new)
+    for frame in (
+        lambda rows: pd.DataFrame({"v": list(rows)}),
+        lambda rows: pd.DataFrame({"v": rows.tolist()}),
+        lambda rows: pl.DataFrame({"v": rows.tolist()}),
+        lambda rows: pl.DataFrame({"v": pl.Series(rows)}),
+        lambda rows: pl.DataFrame({"v": pl.Series(rows)}).to_pandas(use_pyarrow_extension_array=True),
+    ):
+        assert_allclose(KNNClassifier(5).fit(frame(X), y).kneighbors(frame(new)), expected)
+    for series in (list, pl.Series, lambda rows: pl.Series(rows, dtype=pl.Array(pl.Float64, 2))):
+        assert_allclose(distances(series([[0.0, 0.0], [3.0, 4.0], [6.0, 8.0], None])), [0, 5, 10, 5])
+
+
+def test_cycles_and_locations_work_by_name_and_by_position(tmp_path):
+    X = pd.DataFrame({"x0": [179.9, 170, 179.9], "x1": [23.5, 23.5, 12], "x2": [10.0, 10, 10]})
+    new = pd.DataFrame({"x0": [-179.9], "x1": [0.5], "x2": [10.0]})
+    for form in (pd.DataFrame, np.asarray):
+        model = KNNRegressor(1, cyclic={"x1": 24}, location=["x2", "x0"]).fit(form(X), [1, 2, 3])
+        model.save(tmp_path / "model.ksweep")
+        loaded = ksweep.load(tmp_path / "model.ksweep")
+        assert (loaded.cyclic, loaded.location) == (model.cyclic, model.location)
+        assert model.predict(form(new)) == loaded.predict(form(new)) == 1

@@ -139,6 +139,13 @@ def test_results_load_into_a_frame_and_the_best_parameters_refit(frame):
     assert_array_equal(again.predict_proba(X), model.predict_proba(X))
 
 
+@pytest.mark.parametrize("k", [9, [9, 15]])
+def test_a_costly_class_is_predicted_more_often(points, k):
+    X, y, new = points
+    plain, costly = (KNNClassifier(k, costs={2: 10}, class_weights=it).fit(X, y).predict(new) for it in (None, "costs"))
+    assert (costly == 2).sum() > (plain == 2).sum()
+
+
 def test_a_wide_search_gives_parameters_that_refit(points):
     X, y, new = points[0][:80], points[0][:80, 0] * 2, points[2]
     model = KNNRegressor(preset="wide", cv=3, repeats=1).fit(X, y)

@@ -24,6 +24,7 @@ def read(text):
 
 def test_a_model_from_python_predicts_the_same_on_the_command_line(frame, command, tmp_path):
     X, y = frame
+    X["vector"] = np.random.default_rng(0).normal(size=(len(X), 3)).tolist()
     model = ksweep.KNNClassifier([4, 6], weights="distance").fit(X[:150], y[:150])
     model.save(tmp_path / "model.ksweep")
     X.to_parquet(tmp_path / "new.parquet")

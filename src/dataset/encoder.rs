@@ -43,6 +43,14 @@ impl<'a> Encoder<'a> {
         Ok(match &self.feature.kind {
             Kind::Vector(kind) => Column::Vectors(embeddings::vectors(raw, kind.width(), context)?),
             _ if raw.heading.holds.is_vectors() => return Err(table::nested(raw.name())),
+            Kind::Date(_) if raw.heading.holds == Holds::Days => {
+                let days = Profile::of(&raw, None, context).into_numbers(raw, context, "");
+                Column::Numbers(days.map_err(|it| it.error)?.0)
+            }
+            _ if raw.heading.holds == Holds::Days => {
+                let cause = format!("{} holds dates, but the model did not learn it as dates", quoted(raw.name()));
+                return Err(Error::input(cause).help("give it as in training, or train again"));
+            }
             Kind::Date(order) => Column::Numbers(times::days(raw, *order, context)?.0),
             Kind::Number(style) if raw.heading.holds == Holds::Durations && style.unit != units::SECONDS => {
                 let cause =

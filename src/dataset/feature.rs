@@ -63,6 +63,9 @@ pub fn judge(raw: Raw, demand: &Demand, date_order: Option<DateOrder>, context: 
             .help("take it out of the features")
             .key("data.features", Some(&name))
             .into()),
+        _ if raw.heading.holds == Holds::Days => {
+            Ok(Judged::Numbers(Kind::Date(None), profile.into_numbers(raw, context, "")?.0))
+        }
         _ if raw.heading.holds == Holds::Labels => Ok(Judged::Labels(Box::new(raw))),
         Content::Strays if is_optional && usable::is_named_as_id(&name) => Ok(Judged::LeftOut(Unusable::Identifier)),
         Content::Numbers | Content::Strays if !holds_codes => {

@@ -3,7 +3,7 @@
 use super::{DataOptions, Dataset, Dropped, Schema, Source, build, context::Raw, gather::Gathered, roles::Roles};
 use crate::{
     Error, Result,
-    sample::{Features, Target, Task},
+    sample::{Features, Target, Task, Vectors},
     table::{self, Cells, Holds, Places, Reading, Texts, names::quoted},
 };
 
@@ -17,6 +17,10 @@ pub enum Values {
     Numbers(Vec<f64>),
     /// Text, which is read as a file's cells would be.
     Texts(Texts),
+    /// Dates as days since 1970; NaN where one is missing.
+    Days(Vec<f64>),
+    /// A vector for each row; all NaN where one is missing.
+    Vectors(Vectors),
     /// Durations in seconds; NaN where one is missing.
     Seconds(Vec<f64>),
     /// Labels that match only as they are written, as under `data.literal`.
@@ -36,9 +40,16 @@ pub struct Coded {
     pub codes: Vec<u32>,
 }
 
-pub fn dataset(mut features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Dataset> {
-    let names = features.iter().map(|(name, _)| name.clone()).collect();
-    let mut options = DataOptions { features: Some(names), task, ..DataOptions::new(Source::Stdin, &target.0) };
+pub fn dataset(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Dataset> {
+    with_options(features, target, DataOptions { task, ..DataOptions::new(Source::Stdin, "") })
+}
+
+fn with_options(
+    mut features: Vec<(String, Values)>,
+    target: (String, Values),
+    mut options: DataOptions,
+) -> Result<Dataset> {
+    (options.features, options.target) = (Some(features.iter().map(|it| it.0.clone()).collect()), target.0.clone());
     features.push(target);
     for (name, values) in &features {
         match values {
@@ -68,6 +79,18 @@ pub fn dataset(mut features: Vec<(String, Values)>, target: (String, Values), ta
 }
 
 impl Dataset {
+    /// Like [`Dataset::from_columns`] for a regression, with `data.cyclic` and `data.location`.
+    #[doc(hidden)]
+    pub fn from_columns_with(
+        features: Vec<(String, Values)>,
+        target: (String, Values),
+        cyclic: Vec<(String, f64)>,
+        location: Option<[String; 2]>,
+    ) -> Result<Self> {
+        let task = Some(Task::Regression);
+        with_options(features, target, DataOptions { task, cyclic, location, ..DataOptions::new(Source::Stdin, "") })
+    }
+
     /// Rows that are encoded already, such as a model's. None was dropped, and none is a test row.
     pub(crate) fn of_encoded(schema: Schema, features: Features, target: Target) -> Self {
         let rows = features.rows();
@@ -90,7 +113,7 @@ impl Dataset {
 }
 
 impl Schema {
-    /// The place of each feature among these column names.
+    /// The place of each of [`Schema::sources`] among these column names.
     #[doc(hidden)]
     pub fn find_columns(&self, names: &[String]) -> Result<Vec<usize>> {
         self.find_features(table::headings(names.iter().map(String::as_str)).iter()).map_err(|error| error.at(LABEL))
@@ -107,11 +130,13 @@ pub fn raw_columns(columns: Vec<(String, Values)>) -> Result<(Vec<Raw>, usize)> 
     for (heading, (_, values)) in headings.iter_mut().zip(&columns) {
         heading.holds = match values {
             Values::Numbers(_) | Values::Texts(_) => Holds::Anything,
+            Values::Days(_) => Holds::Days,
+            Values::Vectors(_) => Holds::Lists,
             Values::Seconds(_) => Holds::Durations,
             Values::Strings(_) | Values::Categories(_) | Values::Ordered(_) => Holds::Labels,
         };
     }
-    let cells: Vec<Cells> = columns.into_iter().map(|(_, values)| cells_of(values)).collect();
+    let cells: Vec<Cells> = columns.into_iter().map(|(_, values)| cells_of(values)).collect::<Result<_>>()?;
     let columns = Raw::all(headings, vec![Reading::Text; cells.len()], cells);
     let rows = columns.first().map_or(0, |raw| raw.cells.len());
     if let Some(odd) = columns.iter().find(|raw| raw.cells.len() != rows) {
@@ -122,9 +147,16 @@ pub fn raw_columns(columns: Vec<(String, Values)>) -> Result<(Vec<Raw>, usize)> 
     Ok((columns, rows))
 }
 
-fn cells_of(values: Values) -> Cells {
-    match values {
-        Values::Numbers(values) | Values::Seconds(values) => Cells::of_numbers(values),
+fn cells_of(values: Values) -> Result<Cells> {
+    Ok(match values {
+        Values::Numbers(values) | Values::Days(values) | Values::Seconds(values) => Cells::of_numbers(values),
+        Values::Vectors(vectors) => {
+            let mut cells = Cells::default();
+            for entries in (0..vectors.rows() as u32).map(|row| vectors.row(row)) {
+                if entries.clone().all(f64::is_nan) { cells.push_text("") } else { cells.push_list(entries)? }
+            }
+            cells
+        }
         Values::Strings(coded) | Values::Categories(coded) | Values::Ordered(coded) => {
             let mut cells = Cells::default();
             coded.codes.iter().for_each(|&code| cells.push_text(coded.labels.get(code as usize).unwrap_or("")));
@@ -135,5 +167,5 @@ fn cells_of(values: Values) -> Cells {
             texts.iter().for_each(|text| cells.push_text(text));
             cells
         }
-    }
+    })
 }

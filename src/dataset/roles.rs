@@ -185,7 +185,7 @@ impl Roles {
 fn ruled_out(heading: &Heading) -> Option<Unusable> {
     match heading.holds {
         _ if !heading.named => Some(Unusable::Unnamed),
-        Holds::Dates => Some(Unusable::Dates),
+        Holds::Dates | Holds::Days => Some(Unusable::Dates),
         Holds::Nested => Some(Unusable::Nested),
         Holds::Anything | Holds::Strings | Holds::Labels | Holds::Durations | Holds::Lists | Holds::Array => None,
     }

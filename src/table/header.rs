@@ -29,6 +29,8 @@ pub enum Holds {
     /// Declared labels.
     Labels,
     Dates,
+    /// Dates in memory, as days since 1970.
+    Days,
     /// Durations, which are read as seconds.
     Durations,
     /// Lists of numbers.

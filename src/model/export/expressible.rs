@@ -11,6 +11,9 @@ use crate::{
     settings::{Adjustment, Average, ClassWeights, Distance, Geometry, Projection, TargetScale, Voting, Weights},
 };
 
+const AS_IT_IS: &str = "this model as it is, with `ksweep predict`, the ksweep crate, or the ksweep package for Python:
+ksweep.load(\"model.ksweep\") gives a scikit-learn estimator";
+
 /// The distance that is left to the library once the rows are encoded, or an error that names all that it
 /// cannot express.
 pub fn check(model: &Model, library: Library) -> Result<Distance> {
@@ -29,7 +32,7 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
     {
         let cause =
             format!("\"{}\" is a vector, location, cyclic number or date, which cannot be exported", feature.name);
-        return Err(Error::input(cause).help("deploy this model as it is, with `ksweep predict` or the ksweep crate"));
+        return Err(Error::input(cause).help(format!("deploy {AS_IT_IS}")));
     }
     let library_distance = match distance {
         Distance::Mahalanobis => Distance::Euclidean,
@@ -54,10 +57,8 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
     }
     let (settings, fixes): (Vec<_>, Vec<_>) = unsupported.into_iter().unzip();
     let overrides: String = fixes.iter().map(|value| format!(" --set search.{value}")).collect();
-    Err(Error::input(format!("{library} cannot express {}", settings.join(", or "))).help(format!(
-        "run the experiment again with{overrides}\nor deploy this model as it is, with `ksweep predict`, the ksweep crate, or the ksweep package for Python:\n\
-         ksweep.load(\"model.ksweep\") gives a scikit-learn estimator"
-    )))
+    Err(Error::input(format!("{library} cannot express {}", settings.join(", or ")))
+        .help(format!("run the experiment again with{overrides}\nor deploy {AS_IT_IS}")))
 }
 
 fn has_distance(library: Library, distance: Distance) -> bool {
