@@ -8,6 +8,7 @@ mod inputs;
 mod neighbors;
 mod predict;
 mod progress;
+mod refit;
 mod rows;
 mod run;
 mod transform;
@@ -60,6 +61,8 @@ enum Command {
     Predict(predict::Args),
     /// List the training rows that are most like each new row
     Neighbors(neighbors::Args),
+    /// Fit a saved model's settings again, on its rows and new ones
+    Refit(refit::Args),
     /// Write rows as a saved model measures them, for a vector index
     Transform(transform::Args),
     /// Print code that makes a saved model's predictions with another library
@@ -103,6 +106,7 @@ fn execute(cli: Cli) -> Result<u8> {
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Neighbors(args) => neighbors::run(&args)?,
+        Command::Refit(args) => refit::run(&args)?,
         Command::Transform(args) => transform::run(&args)?,
         Command::Export(args) => export::run(&args)?,
         Command::Schema => console::data(ksweep::experiment::json_schema().as_bytes())?,

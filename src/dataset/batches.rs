@@ -1,7 +1,7 @@
 //! A table of new rows is read a few at a time, as the training table was read whole.
 
 use super::{
-    Kind, Schema,
+    Feature, Kind, Schema,
     context::{Context, Raw},
     encoder::Encoder,
     missing::NaValues,
@@ -66,10 +66,7 @@ impl Schema {
         // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
         let mut unseen = vec![(0, u64::MAX); self.features.len()];
         let read = reader.stream(&columns.plan(&columns.sampled), &mut |mut table, is_last| {
-            remarks.extend(
-                (first_row == 1).then(|| units::remove_row(&mut table, columns.sampled.decimal, &columns.na)).flatten(),
-            );
-            remarks.extend(table.footer.take());
+            remarks.extend(columns.passed_over(&mut table, first_row == 1));
             let batch = columns.encode(table, first_row)?;
             for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
                 let Column::Categories(codes) = column else { continue };
@@ -93,7 +90,7 @@ impl Schema {
         gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
     }
 
-    fn clues(&self) -> Clues<'_> {
+    pub(super) fn clues(&self) -> Clues<'_> {
         let names = self.sources().map(|feature| feature.name.as_str()).take(20).collect();
         // A model that learned from a file without a header takes such files, with the target or without.
         let all: Option<Vec<&str>> =
@@ -104,19 +101,21 @@ impl Schema {
 }
 
 /// The columns of a table that a schema needs.
-struct Columns<'a> {
+pub(super) struct Columns<'a> {
     schema: &'a Schema,
     head: Head,
     /// The column of each source.
     wanted: Vec<usize>,
+    /// Columns that are read though they are no features.
+    further: Vec<(&'a Feature, usize)>,
     id: Option<usize>,
     na: NaValues,
-    sampled: Sampled,
+    pub sampled: Sampled,
     encoders: Vec<Encoder<'a>>,
 }
 
 impl<'a> Columns<'a> {
-    fn find(schema: &'a Schema, mut head: Head) -> Result<Self> {
+    pub fn find(schema: &'a Schema, mut head: Head) -> Result<Self> {
         // An array has no name of its own, and is the model's vector.
         let embedding = schema.sources().find(|source| matches!(source.kind, Kind::Vector(_)));
         if let (Some(embedding), [Heading { name, holds: Holds::Array, .. }]) = (embedding, &mut head.columns[..]) {
@@ -127,6 +126,7 @@ impl<'a> Columns<'a> {
         Ok(Self {
             wanted: schema.find_features(head.columns.iter())?,
             id: schema.id.as_ref().and_then(|id| names_of(head.columns.iter()).find(id)),
+            further: Vec::new(),
             sampled: Sampled::new(&head, &na, None),
             encoders: schema.encoders(),
             schema,
@@ -135,10 +135,23 @@ impl<'a> Columns<'a> {
         })
     }
 
+    /// Also reads these columns, where the table has them.
+    pub fn with(mut self, further: impl Iterator<Item = &'a Feature>) -> Self {
+        let names = names_of(self.head.columns.iter());
+        self.further = further.filter_map(|feature| Some((feature, names.find(&feature.name)?))).collect();
+        self
+    }
+
+    /// Takes a line of units out of the table's first part, and gives a sentence on it and on any footer.
+    pub fn passed_over(&self, table: &mut Table, is_first: bool) -> impl Iterator<Item = String> + use<> {
+        let units = is_first.then(|| units::remove_row(table, self.sampled.decimal, &self.na));
+        units.flatten().into_iter().chain(table.footer.take())
+    }
+
     /// The table may show another decimal mark than the training table had.
-    fn plan(&self, sampled: &Sampled) -> Vec<Reading> {
+    pub fn plan(&self, sampled: &Sampled) -> Vec<Reading> {
         let mut plan = vec![Reading::Skip; self.head.columns.len()];
-        for (feature, &column) in self.schema.sources().zip(&self.wanted) {
+        for (feature, column) in self.further.iter().copied().chain(self.schema.sources().zip(self.wanted.clone())) {
             plan[column] = match &feature.kind {
                 Kind::Number(style) => sampled.numbers(column, style.decimal, &style.unit),
                 Kind::Ordered(_) | Kind::Category(_) | Kind::Date(_) | Kind::Vector(_) => Reading::Text,
@@ -148,14 +161,25 @@ impl<'a> Columns<'a> {
         plan
     }
 
-    fn encode(&self, Table { columns, rows, places, .. }: Table, first_row: u64) -> Result<Batch> {
+    fn encode(&self, table: Table, first_row: u64) -> Result<Batch> {
+        self.with_cells(table, |columns, context| {
+            let ids = self.id.map(|id| columns[id].texts());
+            Ok(Batch { first_row, features: self.schema.encode(columns, &self.wanted, &self.encoders, &context)?, ids })
+        })
+    }
+
+    /// Hands `take` the columns of a table that was read by the plan.
+    pub fn with_cells<T>(
+        &self,
+        Table { columns, rows, places, .. }: Table,
+        take: impl FnOnce(Vec<Raw>, Context) -> T,
+    ) -> T {
         // A workbook has no sample, as it says itself what is a number. But some of its numbers may be typed as text.
         let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.na));
         let sampled = of_words.as_ref().unwrap_or(&self.sampled);
         let columns = Raw::all(self.head.columns.clone(), self.plan(sampled), columns);
-        let (spelling, ids) = (&self.schema.spelling, self.id.map(|id| columns[id].texts()));
+        let spelling = &self.schema.spelling;
         let (given_decimal, delimiter) = (sampled.decimal.or(spelling.decimal), self.head.delimiter);
-        let context = Context { given_decimal, delimiter, ..Context::new(spelling, &places, rows) };
-        Ok(Batch { first_row, features: self.schema.encode(columns, &self.wanted, &self.encoders, &context)?, ids })
+        take(columns, Context { given_decimal, delimiter, ..Context::new(spelling, &places, rows) })
     }
 }

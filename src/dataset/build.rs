@@ -67,12 +67,17 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
     let sources = used.iter().copied().zip(used.iter().zip(kinds).map(feature).zip(columns)).collect();
     let (features, columns) = assemble(sources, &roles, &context)?;
     let typed = target::typed(others.target, task, options, &context)?;
+    let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
+    let (group, groups) = groups.map(|labels| (Kind::Category(labels.categories), labels.codes)).unzip();
     let schema = Schema {
         features,
         target: names[roles.target].clone(),
         classes: typed.classes,
         string_classes: false,
         target_style: typed.style,
+        target_missing_values: roles.missing_values[roles.target].clone(),
+        drops_incomplete: options.missing == Missing::Drop,
+        group: roles.group.as_ref().zip(group).map(feature),
         id: roles.id.map(|column| names[column].clone()),
         layout: options.layout.clone(),
         spelling: options.spelling.clone(),
@@ -84,9 +89,9 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         rows_read: rows,
         first_file_rows,
         ids: others.id.map(|raw| raw.texts()),
-        groups: others.group.map(|raw| codes(raw, context.row_numbers.len(), &context)).transpose()?,
+        groups,
         times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
-        folds: others.fold.map(|raw| codes(raw, first_file_rows, &context)).transpose()?,
+        folds: others.fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
         dropped: Dropped { no_target, incomplete },
         left_out,
         skipped_lines: remarks,
@@ -216,11 +221,11 @@ fn finish_features(
     Ok(features.into_iter().unzip())
 }
 
-/// The codes of the first `rows` rows, none of which may lack a value.
-fn codes(mut raw: Raw, rows: usize, context: &Context) -> Refusable<Vec<u32>> {
+/// The labels of the first `rows` rows, none of which may lack a value.
+fn labels_of(mut raw: Raw, rows: usize, context: &Context) -> Refusable<labels::Labels> {
     raw.cells.truncate(rows);
     if let Some(row) = raw.missing_labels().position(|lacks| lacks) {
         return Err(context.unplaceable(&raw, row).into());
     }
-    Ok(labels::of(raw, context)?.codes)
+    labels::of(raw, context)
 }

@@ -26,7 +26,7 @@ use crate::{
 pub struct Encoder<'a> {
     feature: &'a Feature,
     spelling: &'a Spelling,
-    na: NaValues,
+    pub na: NaValues,
     /// A category's labels, indexed when a value first fails to match as it is spelled.
     index: OnceLock<LabelIndex<'a>>,
 }

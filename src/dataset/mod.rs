@@ -13,6 +13,7 @@ mod encoder;
 mod feature;
 mod gather;
 mod hash;
+mod labelled;
 mod labels;
 mod matching;
 mod memory;
@@ -35,6 +36,7 @@ mod usable;
 mod vector;
 
 pub use batches::Batch;
+pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;

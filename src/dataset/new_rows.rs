@@ -112,7 +112,7 @@ impl Schema {
         self.assemble(encoded.into_iter().collect::<Result<_>>()?, &|error, row| error.at(context.row(row)))
     }
 
-    fn assemble(&self, sources: Vec<Column>, at: &dyn Fn(Error, usize) -> Error) -> Result<Features> {
+    pub(super) fn assemble(&self, sources: Vec<Column>, at: &dyn Fn(Error, usize) -> Error) -> Result<Features> {
         if !self.features.iter().any(|feature| matches!(feature.kind, Kind::Vector(_))) {
             return Ok(Features { columns: sources });
         }

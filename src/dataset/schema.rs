@@ -22,6 +22,15 @@ pub struct Schema {
     pub string_classes: bool,
     /// How a regression target is written.
     pub target_style: NumberStyle,
+    /// The values that are missing in the target alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub target_missing_values: Vec<String>,
+    /// Whether training left out the rows that lack a feature.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub drops_incomplete: bool,
+    /// The column of `split.group`, as a category.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Feature>,
     /// The column that names rows.
     pub id: Option<String>,
     /// How the training file was laid out, as far as the user said so.

@@ -8,7 +8,9 @@ pub mod export;
 mod far_threshold;
 mod file;
 mod interval;
+mod origin;
 mod predict;
+mod refit;
 mod transform;
 
 use std::sync::OnceLock;
@@ -17,7 +19,9 @@ pub use adjustments::AdjustmentKind;
 #[doc(hidden)]
 pub use file::replace_file;
 use interval::Residuals;
+pub(crate) use origin::Origin;
 pub use predict::{Outcome, Prediction, Probability, Similar};
+pub use refit::{KnownRows, Refit};
 
 use crate::{
     Error, Result,
@@ -38,7 +42,8 @@ pub struct Model {
     /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
     far_threshold: OnceLock<f64>,
     residuals: Residuals,
-    level: f64,
+    pub(crate) level: f64,
+    pub(crate) origin: Origin,
 }
 
 /// The rows that a model learned from, as they were read.
@@ -54,6 +59,8 @@ pub struct Training {
     pub row_numbers: Vec<u32>,
     /// Each row's id, if the data has an id column.
     pub ids: Option<Texts>,
+    /// Each row's group, if the run kept groups together; [`UNSEEN`](crate::sample::UNSEEN) where it is not known.
+    pub groups: Option<Vec<u32>>,
 }
 
 impl Model {
@@ -64,18 +71,25 @@ impl Model {
         check_k(settings.k, rows.len())?;
         settings.check(sample)?;
         let knn = Knn::fit(sample, settings, seed);
-        Ok(Self::new(dataset, knn))
+        Ok(Self { origin: Origin { seed, ..Origin::default() }, ..Self::new(dataset, knn) })
     }
 
     /// Joins a dataset and a `knn` that was fitted on all of its rows.
     #[doc(hidden)]
     pub fn new(dataset: Dataset, knn: Knn) -> Self {
-        let Dataset { schema, features, target, row_numbers, ids, .. } = dataset;
-        Self::of(Training { schema, features, target, row_numbers, ids }, knn)
+        let Dataset { schema, features, target, row_numbers, ids, groups, .. } = dataset;
+        Self::of(Training { schema, features, target, row_numbers, ids, groups }, knn)
     }
 
     fn of(training: Training, knn: Knn) -> Self {
-        Self { training, knn, far_threshold: OnceLock::new(), residuals: Residuals::default(), level: DEFAULT_LEVEL }
+        Self {
+            training,
+            knn,
+            far_threshold: OnceLock::new(),
+            residuals: Residuals::default(),
+            level: DEFAULT_LEVEL,
+            origin: Origin::default(),
+        }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting

@@ -17,12 +17,13 @@ use crate::{
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache},
     metrics::Metric,
-    model::Model,
-    results::Results,
+    model::{Model, Origin},
+    results::{EstimateMethod, Results},
     sample::{Features, Sample},
     settings::Selection,
     split::{Folds, Split},
     tune::{Candidate, Tuned, Validation},
+    wording::cv_score,
 };
 
 /// Runs an experiment file. Nothing is written until [`Outcome::write`].
@@ -118,16 +119,37 @@ impl<'a> Run<'a> {
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.
-    fn fit_and_predict(self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
+    fn fit_and_predict(mut self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
         self.progress.begin("Fitting the final model", 0);
         let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
-        let model = Model::new(self.dataset, knn).with_interval(residuals);
+        let origin = self.origin(results);
+        self.dataset.groups = self.dataset.groups.or(self.own_groups);
+        let mut model = Model::new(self.dataset, knn).with_interval(residuals);
+        model.origin = origin;
         let selects = results.chosen.geometry.selection != Selection::All;
         results.selected_features = selects.then(|| model.preprocessor().features());
         for row in &self.predict_rows {
             assess::answer(results, &model, row, self.recipe.report_rows)?;
         }
         Ok((model, self.split))
+    }
+
+    fn origin(&self, results: &Results) -> Origin {
+        let estimate = results.estimate.as_ref();
+        let score = |&metric: &Metric| match estimate {
+            Some(estimate) if estimate.metric == metric => (metric, Some(estimate.value)),
+            Some(estimate) if estimate.method == EstimateMethod::Test => {
+                (metric, results.test.as_ref().and_then(|test| *test.metrics.get(&metric)?))
+            }
+            _ => (metric, cv_score(results, results.chosen_candidate, metric)),
+        };
+        Origin {
+            seed: self.recipe.seed,
+            in_time: self.dataset.times.is_some(),
+            scores: self.metrics.iter().map(score).collect(),
+            interval: estimate.and_then(|estimate| Some([estimate.low?, estimate.high?])),
+            require: self.recipe.require.clone(),
+        }
     }
 
     fn groups(&self) -> Option<&[u32]> {

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts, vector_pieces};
 pub use self::replace::replace_file;
-use super::{DEFAULT_LEVEL, Model, Residuals, Training};
+use super::{DEFAULT_LEVEL, Model, Origin, Residuals, Training};
 use crate::{
     Error, Result,
     dataset::{Kind, Schema},
@@ -33,6 +33,8 @@ use crate::{
 struct Header {
     rows: u32,
     has_ids: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_groups: bool,
     positive: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     costs: Vec<f64>,
@@ -46,6 +48,8 @@ struct Header {
     /// The level of the prediction interval, unless it is the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     level: Option<f64>,
+    #[serde(default)]
+    run: Origin,
 }
 
 impl Model {
@@ -79,10 +83,12 @@ impl Model {
     }
 
     pub(crate) fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Training { schema, features, target, row_numbers, ids } = &self.training;
+        let Training { schema, features, target, row_numbers, ids, groups } = &self.training;
         let header = Header {
             rows: row_numbers.len() as u32,
             has_ids: ids.is_some(),
+            has_groups: groups.is_some(),
+            run: self.origin.clone(),
             positive: target.positive(),
             costs: target.costs().into(),
             schema: schema.clone(),
@@ -110,6 +116,7 @@ impl Model {
             if let Some(ids) = ids {
                 put_texts(out, ids);
             }
+            groups.iter().for_each(|groups| put_codes(out, groups));
         });
         envelope::seal(once(piece(|out| put_text(out, &header))).chain(columns).chain(once(last)), out)
     }
@@ -132,6 +139,7 @@ impl Model {
         Self {
             far_threshold: header.far_threshold.into(),
             residuals: header.residuals,
+            origin: header.run,
             level,
             ..Self::of(training, knn)
         }
@@ -163,7 +171,8 @@ fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
     };
     let row_numbers = reader.codes(rows)?;
     let ids = if header.has_ids { Some(reader.texts(rows)?) } else { None };
-    reader.0.is_empty().then_some(Training { schema, features: Features { columns }, target, row_numbers, ids })
+    let groups = if header.has_groups { Some(reader.codes(rows)?) } else { None };
+    reader.0.is_empty().then_some(Training { schema, features: Features { columns }, target, row_numbers, ids, groups })
 }
 
 /// The checksum holds, so the file is as its writer left it.

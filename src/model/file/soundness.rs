@@ -35,6 +35,9 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if header.far_threshold < 0.0 || !header.residuals.is_sound() {
         return Err("its far threshold or its residuals are out of order".into());
     }
+    if !header.run.suits(target.task()) {
+        return Err("its metrics do not suit its target".into());
+    }
     if header.level.is_some_and(|level| !(level > 0.0 && level < 1.0)) {
         return Err("the level of its interval does not lie between 0 and 1".into());
     }
