@@ -9,10 +9,11 @@ use super::{
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
+    basics::Random,
     knn::Knn,
     metrics::Metric,
     results::{Estimate, EstimateMethod, Requirement, Results, defined},
-    sample::{Predictions, gather},
+    sample::{Predictions, Target, gather},
     split::Constraint,
 };
 
@@ -30,25 +31,32 @@ pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: 
 }
 
 fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
-    let Predicted { rows, predictions, .. } = test;
-    let estimate = |metric: Metric| {
-        let value = defined(metric.score(tuning.target(), rows, predictions, None))?;
-        let (ends, groups) = if metric.counts_hits() && matches!(tuning.constraint(), Constraint::None) {
-            (Some(clopper_pearson(value, rows.len() as f64)), None)
-        } else {
-            let bootstrap =
-                Bootstrap::new(tuning.target(), rows, tuning.constraint(), &mut tuning.random("test resamples"));
-            let losses = bootstrap.losses(&[&bootstrap.scorer(metric, std::slice::from_ref(predictions))]);
-            (
-                bootstrap.sampling_error(metric, &losses[0], predictions, 1.0).interval(metric, value),
-                tuning.groups.map(|_| bootstrap.independent()),
-            )
-        };
-        let [low, high] = defined_ends(ends);
-        let (method, rows) = (EstimateMethod::Test, rows.len());
-        Some(Estimate { metric, value, low, high, method, rows, groups, optimism: None })
-    };
+    let scored = (tuning.target(), &test.rows[..], &test.predictions);
+    let estimate = |metric| held_out(metric, scored, tuning.constraint(), tuning.random("test resamples"));
     tuning.estimated_metrics().into_iter().filter_map(estimate).collect()
+}
+
+/// The score of predictions for rows that the model had not seen, with its interval.
+pub fn held_out(
+    metric: Metric,
+    (target, rows, predictions): (&Target, &[u32], &Predictions),
+    constraint: Constraint,
+    mut random: Random,
+) -> Option<Estimate> {
+    let value = defined(metric.score(target, rows, predictions, None))?;
+    let (ends, groups) = if metric.counts_hits() && matches!(constraint, Constraint::None) {
+        (Some(clopper_pearson(value, rows.len() as f64)), None)
+    } else {
+        let bootstrap = Bootstrap::new(target, rows, constraint, &mut random);
+        let losses = bootstrap.losses(&[&bootstrap.scorer(metric, std::slice::from_ref(predictions))]);
+        (
+            bootstrap.sampling_error(metric, &losses[0], predictions, 1.0).interval(metric, value),
+            matches!(constraint, Constraint::Groups(_) | Constraint::GroupsInTime(..)).then(|| bootstrap.independent()),
+        )
+    };
+    let [low, high] = defined_ends(ends);
+    let (method, rows) = (EstimateMethod::Test, rows.len());
+    Some(Estimate { metric, value, low, high, method, rows, groups, optimism: None })
 }
 
 /// The metric over the out-of-fold and the test predictions together, with the former corrected for selection bias.
@@ -136,15 +144,16 @@ fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
 /// Writes the estimate and the verdict on each requirement.
 pub fn record(tuning: &TuningRun, estimates: Vec<Estimate>, results: &mut Results) {
     let of = |metric: Metric| estimates.iter().find(|estimate| estimate.metric == metric);
-    let judge = |&(metric, limit): &(Metric, f64)| {
-        let value = of(metric).map(|estimate| estimate.value);
-        // A score that equals its limit meets it, however the two were rounded.
-        let slack = 1e-12 * limit.abs();
-        let meets = |value: f64| if metric.lower_is_better() { value <= limit + slack } else { value >= limit - slack };
-        Requirement { metric, limit, value, met: value.is_some_and(meets) }
-    };
+    let judge = |&(metric, limit): &(Metric, f64)| requirement(metric, limit, of(metric).map(|it| it.value));
     results.requirements = tuning.recipe.require.iter().map(judge).collect();
     results.estimate = of(tuning.metric()).cloned();
+}
+
+pub fn requirement(metric: Metric, limit: f64, value: Option<f64>) -> Requirement {
+    // A score that equals its limit meets it, however the two were rounded.
+    let slack = 1e-12 * limit.abs();
+    let meets = |value: f64| if metric.lower_is_better() { value <= limit + slack } else { value >= limit - slack };
+    Requirement { metric, limit, value, met: value.is_some_and(meets) }
 }
 
 fn defined_ends(ends: Option<[f64; 2]>) -> [Option<f64>; 2] {

@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod evaluate;
 mod export;
 mod init;
 mod inputs;
@@ -61,6 +62,8 @@ enum Command {
     Predict(predict::Args),
     /// List the training rows that are most like each new row
     Neighbors(neighbors::Args),
+    /// Score a saved model on new rows, and test them for drift
+    Evaluate(evaluate::Args),
     /// Fit a saved model's settings again, on its rows and new ones
     Refit(refit::Args),
     /// Write rows as a saved model measures them, for a vector index
@@ -96,12 +99,10 @@ fn execute(cli: Cli) -> Result<u8> {
     if let Command::Run(run::Args { inputs, .. }) | Command::Check(inputs) = &command {
         inputs.experiments.iter().try_for_each(|path| typos::check_experiment(path, &Cli::command()))?;
     }
+    let by_requirements = |are_met| if are_met { DONE } else { REQUIREMENT_MISSED };
     match command {
-        Command::Run(args) => {
-            if !run::run(&args)? {
-                return Ok(REQUIREMENT_MISSED);
-            }
-        }
+        Command::Run(args) => return run::run(&args).map(by_requirements),
+        Command::Evaluate(args) => return evaluate::run(&args).map(by_requirements),
         Command::Init(args) => init::run(&args)?,
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,

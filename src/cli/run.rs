@@ -7,6 +7,7 @@ use ksweep::{
     Error, Experiment, Result, Results, Run,
     basics::{Progress, printable},
     report::{self, Folder},
+    results::Requirement,
 };
 
 use super::{console, inputs::Inputs, progress::with_progress};
@@ -83,7 +84,7 @@ pub fn run(args: &Args) -> Result<bool> {
         let joined = texts.join(&b","[..]);
         console::data(&if several { [&b"[\n"[..], &joined, b"]\n"].concat() } else { joined })?;
     }
-    Ok(requirements_met(&all))
+    Ok(all.iter().filter(|results| !requirements_met(&results.name, &results.requirements, "estimate")).count() == 0)
 }
 
 impl Args {
@@ -152,18 +153,11 @@ impl Args {
 }
 
 /// Names each requirement that was missed, even under `--quiet`, as the exit status needs its reason.
-fn requirements_met(all: &[Results]) -> bool {
-    let mut all_met = true;
-    for results in all {
-        for missed in results.requirements.iter().filter(|requirement| !requirement.met) {
-            let (metric, limit) = (missed.metric, missed.limit);
-            let bound = if metric.lower_is_better() { "at most" } else { "at least" };
-            let found =
-                missed.value.map_or("it has no estimate".to_owned(), |value| format!("its estimate is {value}"));
-            let cause = format!("{metric} is required to be {bound} {limit}, and {found}");
-            console::error(&Error::failure(cause).at(&results.name));
-            all_met = false;
-        }
+pub fn requirements_met(place: &str, requirements: &[Requirement], judged: &str) -> bool {
+    for Requirement { metric, limit, value, .. } in requirements.iter().filter(|requirement| !requirement.met) {
+        let bound = if metric.lower_is_better() { "at most" } else { "at least" };
+        let found = value.map_or(format!("it has no {judged}"), |value| format!("its {judged} is {value}"));
+        console::error(&Error::failure(format!("{metric} is required to be {bound} {limit}, and {found}")).at(place));
     }
-    all_met
+    requirements.iter().all(|requirement| requirement.met)
 }

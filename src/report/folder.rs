@@ -191,6 +191,25 @@ pub fn check_index(parent: &Path) -> Result<PathBuf> {
     if path.symlink_metadata().is_ok() && !starts_holding(&path, MARK) { Err(in_the_way(&path)) } else { Ok(path) }
 }
 
+/// Writes `evaluation.html` and `evaluation.json`, which may lie beside a run's files. Returns the page's path.
+#[cfg(feature = "report")]
+pub fn write_evaluation(folder: &Path, evaluation: &crate::results::Evaluation) -> Result<PathBuf> {
+    let (page, json) = (folder.join("evaluation.html"), folder.join("evaluation.json"));
+    for (path, is_ours) in [(&page, starts_holding(&page, MARK)), (&json, is_our_results(&json))] {
+        if path.symlink_metadata().is_ok() && !is_ours {
+            return Err(in_the_way(path));
+        }
+    }
+    fs::create_dir_all(folder).map_err(|error| refusal(folder, format!("cannot be the output folder: {error}")))?;
+    let write = |path: &Path, bytes: &[u8]| {
+        crate::model::replace_file(path, &mut |file| {
+            file.write_all(bytes).map_err(|error| Error::writing(path, &error))
+        })
+    };
+    write(&json, &super::evaluation_json(evaluation))?;
+    write(&page, super::page::evaluation_page(evaluation).as_bytes()).map(|()| page)
+}
+
 fn refusal(path: &Path, cause: impl Into<String>) -> Error {
     Error::input(cause).at(path.display()).help("name another folder with --out")
 }

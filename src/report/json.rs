@@ -6,18 +6,27 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::{OutputFile, RESULTS_FILE};
-use crate::results::Results;
+use crate::results::{Evaluation, Results};
 
 /// Values nested deeper than this share a line, so that a matrix is not one number to a line.
 const OPEN_DEPTH: usize = 2;
 
 /// `results.json`.
 pub fn results_json(results: &Results) -> OutputFile {
+    OutputFile { name: RESULTS_FILE, bytes: laid_out(results) }
+}
+
+/// `evaluation.json`.
+pub fn evaluation_json(evaluation: &Evaluation) -> Vec<u8> {
+    laid_out(evaluation)
+}
+
+fn laid_out(results: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(1 << 16);
     let mut serializer = Serializer::with_formatter(&mut bytes, Layout::default());
     results.serialize(&mut serializer).expect("results have only text for keys, and memory takes any write");
     bytes.push(b'\n');
-    OutputFile { name: RESULTS_FILE, bytes }
+    bytes
 }
 
 #[derive(Default)]

@@ -13,8 +13,10 @@ mod terminal;
 
 pub(crate) use csv_files::candidates_csv;
 pub use csv_files::{RowFacts, spreadsheet_safe};
+#[cfg(feature = "report")]
+pub use folder::write_evaluation;
 pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index, write_index};
-pub use json::results_json;
+pub use json::{evaluation_json, results_json};
 #[cfg(feature = "report")]
 pub use page::{index_page, page_and_charts};
-pub use terminal::{findings, summary};
+pub use terminal::{evaluation_summary, findings, summary};

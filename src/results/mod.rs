@@ -7,6 +7,7 @@
 mod choice;
 mod data;
 mod effects;
+mod evaluation;
 mod examples;
 mod held_out;
 mod verdict;
@@ -16,6 +17,7 @@ pub use data::{
     DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, RowCounts, Spread, ValueCount,
 };
 pub use effects::{Effect, Effects};
+pub use evaluation::{Change, Coverage, Evaluation, FeatureDrift, NewScore};
 pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Suspect, Value};
 pub use held_out::{
     Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals,

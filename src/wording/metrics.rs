@@ -23,10 +23,15 @@ pub enum Notation<'a> {
 impl<'a> Notation<'a> {
     /// That of a metric.
     pub fn of(metric: Metric, results: &'a Results) -> Self {
+        Self::for_target(metric, &results.target_unit)
+    }
+
+    /// That of a metric, where the target has this unit.
+    pub fn for_target(metric: Metric, unit: &'a str) -> Self {
         match metric.definition().unit {
             Unit::Percent => Self::Percent,
             Unit::Ratio => Self::Ratio,
-            Unit::Target => Self::Amount(&results.target_unit),
+            Unit::Target => Self::Amount(unit),
             Unit::Unnamed => Self::Amount(""),
         }
     }

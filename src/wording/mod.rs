@@ -3,6 +3,7 @@
 #![cfg_attr(not(feature = "report"), allow(dead_code))]
 
 pub(crate) mod classes;
+pub(crate) mod evaluation;
 pub(crate) mod learned;
 pub(crate) mod metrics;
 pub(crate) mod names;

@@ -179,7 +179,11 @@ pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
 
 /// Such as "Accuracy must be at least 90.0%, and is 96.7%."
 pub fn requirement(requirement: &Requirement, results: &Results) -> String {
-    let notation = Notation::of(requirement.metric, results);
+    requirement_in(requirement, Notation::of(requirement.metric, results))
+}
+
+/// The same, in this notation.
+pub fn requirement_in(requirement: &Requirement, notation: Notation) -> String {
     let bound = if requirement.metric.lower_is_better() { "at most" } else { "at least" };
     let (limit, found) = match requirement.value {
         None => (notation.write(requirement.limit), "but has no estimate".to_owned()),

@@ -4,6 +4,7 @@
 mod choice;
 mod data;
 mod dependence;
+mod evaluation;
 mod examples;
 mod glossary;
 mod index;
@@ -14,6 +15,7 @@ mod settings;
 mod slider;
 mod verdict;
 
+pub use evaluation::evaluation_page;
 pub use index::index_page;
 use maud::{Markup, html};
 

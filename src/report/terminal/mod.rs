@@ -1,7 +1,10 @@
 //! The summary for a terminal: the answer, then the tables behind it. All of users' text is made printable here.
 
+mod evaluation;
 mod grid;
 mod tables;
+
+pub use evaluation::evaluation_summary;
 
 use crate::{
     basics::printable,

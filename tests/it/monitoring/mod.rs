@@ -1,5 +1,6 @@
 //! Tests of a model in use: warnings, streams, `transform`, `evaluate` and `refit`. All data is generated.
 
+mod evaluate;
 mod refit;
 mod transform;
 mod warnings;
