@@ -7,6 +7,7 @@ use super::{
     missing::NaValues,
     new_rows::names_of,
     notation::Sampled,
+    records::{self, BadLine, EachPart},
     units,
 };
 use crate::{
@@ -14,7 +15,7 @@ use crate::{
     basics::Silent,
     sample::{Column, Features, UNSEEN},
     table::{
-        Clues, Head, Heading, Holds, Layout, Local, Reader, Reading, Source, Table, Texts,
+        Clues, Head, Heading, Holds, Layout, Local, Opened, Reader, Reading, Source, Table, Texts,
         names::{quoted, tidy},
     },
 };
@@ -35,7 +36,7 @@ const BATCH_ROWS: usize = 4096;
 const BATCH_CELLS: usize = 2 << 20;
 
 impl Batch {
-    fn append(&mut self, later: Self) {
+    pub(super) fn append(&mut self, later: Self) {
         self.features.columns.iter_mut().zip(&later.features.columns).for_each(|(column, more)| column.append(more));
         if let Some((ids, more)) = self.ids.as_mut().zip(later.ids) {
             more.iter().for_each(|id| ids.push(id));
@@ -56,38 +57,41 @@ impl Schema {
         layout: &Layout,
         each: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<Vec<String>> {
+        self.read_stream(source, layout, &mut |part| each(part.map_err(|bad| bad.error)?))
+    }
+
+    /// The same, but a bad line of JSON Lines is handed to `each` in its place, and reading goes on. These lines are
+    /// handed on as they arrive, after one empty batch, and have ids if the schema has an id column.
+    pub fn read_stream(&self, source: &Source, layout: &Layout, each: EachPart) -> Result<Vec<String>> {
         let local = Local::fetch(source, &Silent)?;
-        let reader = Reader::open(&local, layout, &self.clues())?;
-        let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
-        let is_file = matches!(source, Source::File(_));
-        // Whoever writes to a pipe may be waiting for the answers.
-        let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.features.len()) } else { 0 };
-        let (mut first_row, mut remarks, mut gathered) = (1, Vec::from_iter(local.remark), None::<Batch>);
+        let mut remarks = Vec::from_iter(local.remark.clone());
         // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
         let mut unseen = vec![(0, u64::MAX); self.features.len()];
-        let read = reader.stream(&columns.plan(&columns.sampled), &mut |mut table, is_last| {
-            remarks.extend(columns.passed_over(&mut table, first_row == 1));
-            let batch = columns.encode(table, first_row)?;
-            for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
-                let Column::Categories(codes) = column else { continue };
-                let rows = (first_row..).zip(codes).filter(|&(_, &code)| code == UNSEEN);
-                *unseen = rows.fold(*unseen, |(count, first), (row, _)| (count + 1, first.min(row)));
+        let mut each = |part: Result<Batch, BadLine>| {
+            if let Ok(batch) = &part {
+                for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
+                    let Column::Categories(codes) = column else { continue };
+                    let rows = (batch.first_row..).zip(codes).filter(|&(_, &code)| code == UNSEEN);
+                    *unseen = rows.fold(*unseen, |(count, first), (row, _)| (count + 1, first.min(row)));
+                }
             }
-            first_row += batch.features.rows() as u64;
-            let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
-            match &mut gathered {
-                Some(earlier) => earlier.append(batch),
-                None => gathered = is_news.then_some(batch),
+            each(part)
+        };
+        match Opened::new(&local, layout, &self.clues())? {
+            Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
+            Opened::Table(reader) => {
+                let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
+                remarks
+                    .extend(columns.stream(reader, matches!(source, Source::File(_)), &mut |batch| each(Ok(batch)))?);
             }
-            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
-        });
+        }
         for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
             let name = quoted(&feature.name);
             remarks.push(format!(
                 "{name} has a value that training never saw, in {count} of the rows; the first is row {first}"
             ));
         }
-        gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
+        Ok(remarks)
     }
 
     pub(super) fn clues(&self) -> Clues<'_> {
@@ -159,6 +163,25 @@ impl<'a> Columns<'a> {
         }
         self.id.into_iter().for_each(|id| plan[id] = Reading::Text);
         plan
+    }
+
+    /// Hands on the table's rows, and gives the sentences on what was passed over.
+    fn stream(&self, reader: Reader, is_file: bool, each: &mut dyn FnMut(Batch) -> Result<()>) -> Result<Vec<String>> {
+        // Whoever writes to a pipe may be waiting for the answers.
+        let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.schema.features.len()) } else { 0 };
+        let (mut first_row, mut remarks, mut gathered) = (1, Vec::new(), None::<Batch>);
+        let read = reader.stream(&self.plan(&self.sampled), &mut |mut table, is_last| {
+            remarks.extend(self.passed_over(&mut table, first_row == 1));
+            let batch = self.encode(table, first_row)?;
+            first_row += batch.features.rows() as u64;
+            let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
+            match &mut gathered {
+                Some(earlier) => earlier.append(batch),
+                None => gathered = is_news.then_some(batch),
+            }
+            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
+        });
+        gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
     }
 
     fn encode(&self, table: Table, first_row: u64) -> Result<Batch> {

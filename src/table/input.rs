@@ -123,7 +123,12 @@ pub fn unreadable(error: io::Error) -> Error {
 /// The first bytes, and a stream that still gives them.
 fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    stream.by_ref().take(16).read_to_end(&mut start).map_err(unreadable)?;
+    // Whoever wrote a short line of JSON may be waiting for its answer.
+    while start.len() < 16 && !start.ends_with(b"}\n") && !start.ends_with(b"}\r\n") {
+        if stream.by_ref().take(1).read_to_end(&mut start).map_err(unreadable)? == 0 {
+            break;
+        }
+    }
     Ok((start.clone(), Box::new(io::Cursor::new(start).chain(stream))))
 }
 

@@ -1,9 +1,10 @@
 //! Opens a table in whichever format it has, and reads its rows.
 
 use super::{
-    Clues, Head, Layout, Local, Reading, Table,
+    Clues, Head, Layout, Lines, Local, Reading, Table,
     body::{Body, EachPart},
     format::Format,
+    input::Input,
     limits, text,
 };
 use crate::{Error, Result, basics::Progress};
@@ -15,10 +16,34 @@ pub struct Reader {
     label: String,
 }
 
+/// New rows, which need not be read as one table.
+pub enum Opened {
+    Table(Reader),
+    Lines(Lines),
+}
+
+impl Opened {
+    /// Waits for no more than the first line of JSON Lines.
+    pub fn new(local: &Local, layout: &Layout, clues: &Clues) -> Result<Self> {
+        if layout.encoding.is_some() || local.path.as_ref().is_some_and(|path| path.is_dir()) {
+            return Reader::open(local, layout, clues).map(Self::Table);
+        }
+        let (label, mut lines) = (&local.label, Lines::new(local.open().map_err(|error| placed(error, &local.label))?));
+        let is_named = [".jsonl", ".ndjson"].iter().any(|end| label.trim_end_matches(".gz").ends_with(end));
+        if lines.are_records(is_named).map_err(|error| placed(error, label))? {
+            return Ok(Self::Lines(lines));
+        }
+        Reader::of(open_input(lines.into_input(), label, layout, clues), label).map(Self::Table)
+    }
+}
+
 impl Reader {
     pub fn open(local: &Local, layout: &Layout, clues: &Clues) -> Result<Self> {
-        let label = local.label.clone();
-        let opened = open_format(local, layout, clues);
+        Self::of(open_format(local, layout, clues), &local.label)
+    }
+
+    fn of(opened: Result<(Head, Box<dyn Body>)>, label: &str) -> Result<Self> {
+        let label = label.to_owned();
         let checked = opened.and_then(|(head, body)| limits::check_size(0, head.columns.len()).map(|()| (head, body)));
         let (head, body) = checked.map_err(|error| placed(error, &label))?;
         Ok(Self { head, body, label })
@@ -48,7 +73,10 @@ fn open_format(local: &Local, layout: &Layout, clues: &Clues) -> Result<(Head, B
     if let Some(folder) = local.path.as_ref().filter(|path| path.is_dir()) {
         return super::parquet::folder::open(folder);
     }
-    let (input, label) = (local.open()?, &local.label);
+    open_input(local.open()?, &local.label, layout, clues)
+}
+
+fn open_input(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     match input.format {
         Format::Text => text::open(input, label, layout, clues),
         Format::Npy => super::npy::open(input, label),

@@ -101,6 +101,23 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
+    /// Writes the record of a row that has no answer: its number, and in JSON the error.
+    pub fn write_error(&mut self, row: u64, error: &Error) -> Result<()> {
+        let names = ["row", "error"].into_iter().enumerate();
+        let (leads, message): (Vec<_>, _) = match self.style.format {
+            Format::Csv => (self.leads.clone(), None),
+            Format::Jsonl => (names.map(|(i, name)| self.style.lead(name, i == 0)).collect(), Some(error.to_string())),
+        };
+        let others = leads.len() - 1;
+        let usual = std::mem::replace(&mut self.leads, leads);
+        let written = self.write(1, &|record, _| {
+            record.push(Cell::Whole(row));
+            (0..others).for_each(|_| record.push(message.as_deref().map_or(Cell::Missing, Cell::Text)));
+        });
+        self.leads = usual;
+        written
+    }
+
     /// Whether the other end of a pipe has closed it, as `head` does.
     pub fn reader_left(&self) -> bool {
         self.reader_left

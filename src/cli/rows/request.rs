@@ -6,9 +6,10 @@ use std::{
 };
 
 use ksweep::{
-    Result,
-    dataset::{Batch, Source},
+    Error, Result,
+    dataset::{BadLine, Batch, Source},
     model::{Model, replace_file},
+    wording::counted,
 };
 
 use super::{
@@ -16,6 +17,9 @@ use super::{
     records::{Format, Records, Style},
 };
 use crate::cli::console;
+
+/// The bad lines that standard error shows, where the output has their errors too.
+const MOST_ERRORS_SHOWN: usize = 10;
 
 /// The arguments of these commands.
 #[derive(Debug, clap::Args)]
@@ -44,22 +48,43 @@ impl Request {
         files::load_model(&self.model, self.data.as_deref())
     }
 
-    /// Reads the new rows, and writes the answers to each batch before the next is read.
+    /// Reads the new rows, and writes the answers to each batch before the next is read. A bad line of JSON Lines
+    /// gets a record too, and is an error only at the end.
     pub fn answer(&self, model: &Model, columns: Columns, answer: Answer) -> Result<()> {
-        let source = self.source()?;
+        let (source, mut bad_lines) = (self.source()?, 0);
+        let unanswered = |lines: usize| {
+            let cause = format!("{} could not be answered", counted(lines, "line"));
+            Error::input(cause).at(&source).help("see the errors above")
+        };
         let mut stream = |out: &mut dyn Write, place: &Path, guarded: bool| {
-            let mut records = Records::new(out, place, Style { format: self.format(), guarded });
-            let read = model.schema().read_rows(&source, &self.detection.layout(), &mut |batch| {
-                records.begin(|| columns(batch.ids.is_some()))?;
-                answer(&batch, &mut records)
+            let (mut records, mut answered) = (Records::new(out, place, Style { format: self.format(), guarded }), 0);
+            let read = model.schema().read_stream(&source, &self.detection.layout(), &mut |part| match part {
+                Ok(batch) => {
+                    answered += batch.features.rows();
+                    records.begin(|| columns(batch.ids.is_some()))?;
+                    answer(&batch, &mut records)
+                }
+                Err(BadLine { row, error }) => {
+                    bad_lines += 1;
+                    // A caller that never reads standard error would in the end be stopped by it.
+                    if bad_lines <= MOST_ERRORS_SHOWN || self.format() == Format::Csv {
+                        console::error(&error);
+                    }
+                    records.write_error(row, &error)
+                }
             });
-            let outcome = read.map(|remarks| remarks.iter().for_each(|remark| console::remark(remark)));
-            if records.reader_left() { Ok(()) } else { outcome }
+            if records.reader_left() {
+                return Ok(());
+            }
+            read?.iter().for_each(|remark| console::remark(remark));
+            // A file of nothing but errors replaces no earlier one.
+            if answered == 0 && bad_lines > 0 { Err(unanswered(bad_lines)) } else { Ok(()) }
         };
         match &self.out {
-            None => stream(&mut io::stdout().lock(), Path::new("standard output"), io::stdout().is_terminal()),
-            Some(path) => replace_file(path, &mut |file| stream(file, path, self.format() == Format::Csv)),
+            None => stream(&mut io::stdout().lock(), Path::new("standard output"), io::stdout().is_terminal())?,
+            Some(path) => replace_file(path, &mut |file| stream(file, path, self.format() == Format::Csv))?,
         }
+        if bad_lines > 0 { Err(unanswered(bad_lines)) } else { Ok(()) }
     }
 
     /// Where the new rows come from, once it is known that the output overwrites no input.

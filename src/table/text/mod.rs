@@ -23,6 +23,7 @@ use std::sync::{
 use rayon::prelude::*;
 
 use self::{blocks::Blocks, chunk::Chunk, cursor::Fault, syntax::Syntax};
+pub(super) use self::{blocks::too_long, json::is_json};
 use super::{
     Cells, Clues, Head, Layout, Reading, Table,
     body::{Body, EachPart},

@@ -1,7 +1,7 @@
 //! Tests of what comes after tuning: the model file, `predict`, `neighbors`, `export` and the linfa estimators.
 
 pub mod cases;
-mod commands;
+pub mod commands;
 mod estimators;
 mod export;
 mod model_file;

@@ -1,6 +1,7 @@
 //! Tests of a model in use: warnings, streams, `transform`, `evaluate` and `refit`. All data is generated.
 
 mod evaluate;
+mod lines;
 mod refit;
 mod transform;
 mod warnings;

@@ -1,0 +1,136 @@
+//! JSON Lines of new rows are encoded line by line, so that no answer depends on which lines arrived together.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use serde_json::Value as Json;
+
+use super::{Batch, Schema, Value, encoder::Encoder, new_rows::names_of};
+use crate::{
+    Error, Result,
+    sample::Features,
+    table::{
+        Lines, Record, headings,
+        names::{quoted, tidy},
+        nested, number, spelled,
+    },
+};
+
+/// The lines that one thread encodes at a time.
+const LINES_PER_TASK: usize = 256;
+
+/// A line of JSON Lines that cannot be answered. It has a row's number, so that the answers stay in step.
+#[derive(Debug, Clone, PartialEq)]
+pub struct BadLine {
+    /// Its number among the rows, from 1.
+    pub row: u64,
+    /// Its place, and what is wrong.
+    pub error: Error,
+}
+
+/// Takes some rows or a bad line, in the order of the input.
+pub type EachPart<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>) -> Result<()>;
+
+/// Hands on each block's lines before the next block is waited for. The first part is an empty batch.
+pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> Result<()> {
+    let (encoders, mut rows, mut lines_read) = (schema.encoders(), 0, 0);
+    // The columns of the output are known before any line is good.
+    let none =
+        schema.encode_row(&schema.sources().map(|it| (&*it.name, Value::Text(""))).collect::<Vec<_>>())?.take(&[]);
+    each(Ok(Batch { first_row: 1, features: none, ids: schema.id.as_ref().map(|_| Default::default()) }))?;
+    while let Some(block) = lines.next_block().map_err(|error| error.at(label))? {
+        let mut filled = Vec::new();
+        for line in block.split(|&byte| byte == b'\n') {
+            lines_read += 1;
+            if !line.trim_ascii().is_empty() {
+                rows += 1;
+                filled.push((rows, lines_read, line));
+            }
+        }
+        let encode_some = |some: &[(u64, u64, &[u8])]| {
+            let (mut parts, mut keys) = (Vec::new(), None);
+            for &(row, number, line) in some {
+                let bad = |error: Error| BadLine { row, error: error.at(format_args!("{label}, line {number}")) };
+                join(&mut parts, encode(schema, &encoders, line, row, &mut keys).map_err(bad));
+            }
+            parts
+        };
+        let (encoded, mut parts): (Vec<_>, _) =
+            (filled.par_chunks(LINES_PER_TASK).map(encode_some).collect(), Vec::new());
+        encoded.into_iter().flatten().for_each(|part| join(&mut parts, part));
+        parts.into_iter().try_for_each(&mut *each)?;
+    }
+    Ok(())
+}
+
+/// Good rows that follow each other are one batch.
+fn join(parts: &mut Vec<Result<Batch, BadLine>>, part: Result<Batch, BadLine>) {
+    match (parts.last_mut(), part) {
+        (Some(Ok(earlier)), Ok(later)) => earlier.append(later),
+        (_, part) => parts.push(part),
+    }
+}
+
+/// A record's keys, and where the model's columns are among them. The next record is likely to have the same.
+struct Keys<'a> {
+    names: Vec<Cow<'a, str>>,
+    wanted: Vec<usize>,
+    id: Option<usize>,
+}
+
+impl<'a> Keys<'a> {
+    fn find(schema: &Schema, names: Vec<Cow<'a, str>>) -> Result<Self> {
+        let mut seen = foldhash::HashSet::default();
+        if let Some(twice) = names.iter().find(|name| !seen.insert(&***name)) {
+            return Err(Error::input(format!("has the key {} twice", quoted(twice))).help("give each key once"));
+        }
+        let headings = headings(names.iter().map(|name| &**name));
+        let way_out = |error: Error| error.help("give every feature on every line; null stands for a missing value");
+        let wanted = schema.find_features(headings.iter()).map_err(way_out)?;
+        Ok(Self { wanted, id: schema.id.as_ref().and_then(|id| names_of(headings.iter()).find(id)), names })
+    }
+}
+
+fn encode<'a>(
+    schema: &Schema,
+    encoders: &[Encoder],
+    line: &'a [u8],
+    row: u64,
+    last: &mut Option<Keys<'a>>,
+) -> Result<Batch> {
+    let Record { keys, values } = Record::parse(line)?;
+    let keys = match last.take().filter(|last| last.names == keys) {
+        Some(same) => last.insert(same),
+        None => last.insert(Keys::find(schema, keys)?),
+    };
+    let cell = |(encoder, &at): (&Encoder, &usize)| match &values[at] {
+        Json::Array(items) => {
+            let entries: Option<Vec<f64>> =
+                items.iter().map(|it| it.as_f64().or(it.is_null().then_some(f64::NAN))).collect();
+            encoder.value(Value::Vector(&entries.ok_or_else(|| nested(&keys.names[at]))?))
+        }
+        Json::Object(_) => Err(nested(&keys.names[at])),
+        value => match short_number(value) {
+            Some(number) => encoder.value(Value::Number(number)),
+            None => encoder.value(Value::Text(&text(value))),
+        },
+    };
+    let columns = encoders.iter().zip(&keys.wanted).map(cell).collect::<Result<_>>()?;
+    let features: Features = schema.assemble(columns, &|error, _| error)?;
+    let id = |_| [keys.id.map_or(Cow::Borrowed(""), |at| text(&values[at]))].into_iter().collect();
+    Ok(Batch { first_row: row, features, ids: schema.id.as_ref().map(id) })
+}
+
+/// A longer whole number may be an identifier, which keeps all its digits as text.
+fn short_number(value: &Json) -> Option<f64> {
+    value.as_f64().filter(|number| value.is_f64() || number.abs() < 1e15)
+}
+
+fn text(value: &Json) -> Cow<'_, str> {
+    match value {
+        Json::Null => "".into(),
+        Json::Bool(value) => spelled(*value).into(),
+        Json::String(text) => tidy(text),
+        other => short_number(other).map_or_else(|| other.to_string(), number::shortest).into(),
+    }
+}

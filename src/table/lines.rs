@@ -1,0 +1,129 @@
+//! JSON Lines of new rows, handed on as they arrive. Each line is a record of its own, so a bad one spoils no other.
+
+use std::{
+    borrow::Cow,
+    fmt,
+    io::{self, Read},
+};
+
+use serde::{
+    Deserialize,
+    de::{Deserializer, MapAccess, Visitor},
+};
+use serde_json::Value;
+
+use super::{
+    format::Format,
+    input::{Input, unreadable},
+    limits,
+    text::{is_json, too_long},
+};
+use crate::{Error, Result};
+
+/// So much of a file is one block. Of a pipe, a block is what has arrived.
+const BLOCK_BYTES: usize = 1 << 20;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// A text that is read a block of whole lines at a time.
+pub struct Lines {
+    input: Input,
+    buffer: Vec<u8>,
+    pending: Vec<u8>,
+    ended: bool,
+}
+
+impl Lines {
+    pub(super) fn new(input: Input) -> Self {
+        Self { input, buffer: vec![0; BLOCK_BYTES], pending: Vec::new(), ended: false }
+    }
+
+    /// Whether the text is JSON Lines, by its first line. If it `is_named` so, that line may be any other bad one.
+    pub(super) fn are_records(&mut self, is_named: bool) -> Result<bool> {
+        while self.input.format == Format::Text && self.pending.len() <= limits::ROW_BYTES {
+            let text = self.pending.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.pending).trim_ascii_start();
+            let end = memchr::memchr(b'\n', text);
+            if end.is_some() || self.ended {
+                let line = text[..end.unwrap_or(text.len())].trim_ascii_end();
+                let goes_on = line.starts_with(b"[") || line.last().is_some_and(|last| b"{[,:".contains(last));
+                // A zero byte shows UTF-16.
+                return Ok(!goes_on && !line.contains(&0) && (is_named || (line.starts_with(b"{") && is_json(line))));
+            }
+            self.read()?;
+        }
+        Ok(false)
+    }
+
+    /// The text again, from its start.
+    pub(super) fn into_input(self) -> Input {
+        Input { stream: Box::new(io::Cursor::new(self.pending).chain(self.input.stream)), ..self.input }
+    }
+
+    /// The next whole lines, without the last line end. It waits for no more than one.
+    pub fn next_block(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut searched = 0;
+        loop {
+            if let Some(end) = memchr::memrchr(b'\n', &self.pending[searched..]) {
+                let rest = self.pending.split_off(searched + end + 1);
+                self.pending.pop();
+                return Ok(Some(std::mem::replace(&mut self.pending, rest)));
+            } else if self.ended {
+                return Ok(Some(std::mem::take(&mut self.pending)).filter(|last| !last.is_empty()));
+            } else if self.pending.len() > limits::ROW_BYTES {
+                return Err(too_long());
+            }
+            searched = self.pending.len();
+            self.read()?;
+        }
+    }
+
+    fn read(&mut self) -> Result<()> {
+        let Self { input, buffer, pending, ended } = self;
+        let length = match input.size {
+            Some(_) => input.stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(pending),
+            None => input.stream.read(buffer).inspect(|&length| pending.extend_from_slice(&buffer[..length])),
+        };
+        match length {
+            Ok(length) => *ended = length == 0,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(unreadable(error)),
+        }
+        Ok(())
+    }
+}
+
+/// One line's keys and values, in its order.
+#[derive(Default)]
+pub struct Record<'a> {
+    pub keys: Vec<Cow<'a, str>>,
+    pub values: Vec<Value>,
+}
+
+impl<'a> Record<'a> {
+    pub fn parse(line: &'a [u8]) -> Result<Self> {
+        let mut parser = serde_json::Deserializer::from_slice(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line));
+        let record = parser.deserialize_map(Self::default()).and_then(|record| parser.end().map(|()| record));
+        record.map_err(|error| {
+            Error::input(format!("is no JSON record: {}", error.to_string().replace("at line 1 column", "at column")))
+                .help(r#"write one record on each line, in UTF-8, such as {"x": 1.5, "y": null}"#)
+        })
+    }
+}
+
+impl<'de> Visitor<'de> for Record<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a record")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        /// Borrowed unless it has escapes.
+        #[derive(Deserialize)]
+        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+        while let Some((Key(key), value)) = entries.next_entry()? {
+            self.keys.push(key);
+            self.values.push(value);
+        }
+        Ok(self)
+    }
+}
