@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from . import _results
-from ._columns import Named, Table, factorize
+from ._columns import Named, Table, check_names, factorize
 from ._native import Model
 from ._runner import Runner
 from ._search import Search, search
@@ -120,11 +120,13 @@ class KNN(BaseEstimator):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table = Table(X)
         names = table.names or [f"x{j}" for j in range(table.width)]
+        check_names(names)
         values = one_for_each_row(y, "y", table.rows)
         target, classes = self._target(target_name(y, names), values)
         if groups is not None:
             groups = factorize(one_for_each_row(groups, "groups", table.rows), "groups")[1]
-        request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, values, groups)
+        labels = values if classes is None else classes[target.values.astype(np.intp)]
+        request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, labels, groups)
         with self._runner() as runner:
             model = Model.fit(names, table.data(), target, request, runner)
         self._adopt(model, request, names, table.names is not None, classes)
@@ -159,13 +161,13 @@ class KNN(BaseEstimator):
         This repeats the search of `fit`, and adds baselines, permutation importance and a learning curve.
         """
         model = self._fitted()
-        if self._search is None:
+        if self._search is None and model.summary() is None:
             raise ValueError(
                 "a model file holds no search to report on\nhelp: call report on the model that was fitted"
             )
         Model.check_folder(folder)
         with self._runner() as runner:
-            model.assess(self._search, runner).write(folder, runner)
+            (model.assess(self._search, runner) if self._search else model).write(folder, runner)
         return Path(folder, "report.html")
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -61,6 +61,14 @@ class Table:
         return [_of_pandas(X.iloc[:, j]) if self._is_pandas else _of_polars(X.to_series(j)) for j in places]
 
 
+def check_names(names: list[str]) -> None:
+    seen = {""}
+    for place, name in enumerate(map(str.strip, names), 1):
+        if name in seen:
+            raise ValueError(f'column {place} is named "{name}"\nhelp: give every column a name of its own')
+        seen.add(name)
+
+
 def floats(values: NDArray[Any]) -> NDArray[np.float64]:
     values = np.asarray(values, dtype=np.float64)
     return values if values.flags.aligned else values.copy()
@@ -185,7 +193,10 @@ def _of_objects(items: list[Any], name: object) -> Column:
         raise _mixed(items, kinds, name)
     match next(iter(kinds.values()), "numbers"):
         case "numbers":
-            return Column("numbers", np.array(items, dtype=np.float64))
+            try:
+                return Column("numbers", np.array(items, dtype=np.float64))
+            except OverflowError as error:
+                raise ValueError(f'column "{name}": {error}\nhelp: give it as strings if it holds labels') from None
         case "dates":
             return _of_array(np.array([_in_utc(item) for item in items], dtype="datetime64[us]"), name)
         case "durations":

@@ -17,10 +17,9 @@ from ._target import Target, of_classes, of_numbers
 class KNNClassifier(ClassifierMixin, KNN):
     """A K-nearest-neighbours classifier that chooses K and its other settings.
 
-    `positive` is the class that precision, recall, f1 and a `threshold` refer to. `costs` gives the cost of getting a
-    row of a class wrong, as in {"fraud": 10}; it is 1 for the others. It sets the metric, and
-    class_weights="costs" weighs the votes by it. Labels come back as they were given, and
-    `classes_` lists them in order.
+    Labels come back as they were given, and `classes_` lists them in order. `positive` is the class that precision,
+    recall, f1 and a `threshold` refer to. `costs` gives the cost of getting a row of a class wrong, as in
+    {"fraud": 10}. It sets the metric, and class_weights="costs" weighs the votes by it.
     """
 
     positive: Any = None

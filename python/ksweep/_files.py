@@ -33,15 +33,12 @@ class Outcome:
     """
 
     def __init__(self, model: Model) -> None:
-        self._run = model
         self.results: dict[str, Any] = json.loads(model.results())
         self.model = _estimator(model)
 
     def report(self, folder: str | os.PathLike[str]) -> Path:
         """Write the files that the command line writes, and return the path of report.html."""
-        with Runner() as runner:
-            self._run.write(folder, runner)
-        return Path(folder, "report.html")
+        return self.model.report(folder)
 
     def __repr__(self) -> str:
         return f"<Outcome of {self.results['name']!r}: {self.model.best_params_}, {self.model.estimate_}>"

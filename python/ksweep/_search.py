@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,6 +82,8 @@ def _folds(splits: Iterable[tuple[Any, Any]], rows: int) -> tuple[Folds, bool]:
     forward, count = False, 0
     fold_of = np.full(rows, -1)
     for number, split in enumerate(splits, 1):
+        if not isinstance(split, Sized) or len(split) != 2:
+            raise _refusal(f"split {number} is no pair of train and test indices")
         train, test = (_mask(part, rows, number) for part in split)
         if number == 1 and not (train | test).all():
             forward, count, fold_of[train] = True, 1, 0

@@ -60,6 +60,8 @@ def test_columns_are_found_by_name(frame):
     assert_array_equal([model.predict(X[i : i + 1])[0] for i in range(20)], model.predict(X[:20]))
     with pytest.raises(ValueError, match='lacks the column "zip"'):
         model.predict(X.drop(columns="zip"))
+    with pytest.raises(ValueError, match='column 2 is named "zip"'):
+        KNNClassifier(5).fit(X[["zip", "zip"]], y)
     with pytest.warns(UserWarning, match="feature names"):
         assert_array_equal(model.predict(X.to_numpy()), model.predict(X))
 

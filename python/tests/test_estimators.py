@@ -99,6 +99,7 @@ def test_leave_one_out_equals_its_listed_splits(points):
         list(ms.KFold(3).split(GROUPS))[:2],
         [(np.arange(300), np.arange(100))],
         [([0, 1], [300])],
+        [1, 2],
         [],
     ],
 )
