@@ -63,6 +63,10 @@ impl LeakSearch<'_> {
         // Coarse features make different cases equal, and then their columns, each shuffled on its own, do so too.
         let mut random = Random::new(self.seed, "copies by chance");
         let shuffled = |column: &Column| {
+            // Shuffled whole, an embedding's copies would stay. They are never chance.
+            if column.is_long_vector() {
+                return Column::Categories(features.all_rows());
+            }
             let mut order = features.all_rows();
             random.shuffle(&mut order);
             column.take(&order)

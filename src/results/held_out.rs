@@ -82,7 +82,7 @@ pub struct Diagnostics {
 pub struct Thresholds {
     /// The positive class, or else the rarer.
     pub class: usize,
-    /// The threshold that the chosen candidate has.
+    /// The threshold that the chosen candidate has, or that its class weights amount to.
     pub in_use: f64,
     /// From 0.01 to 1, in steps of 0.01.
     pub points: Vec<ThresholdPoint>,

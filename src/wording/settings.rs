@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use super::metrics::cv_score;
 use crate::{
-    results::Results,
+    results::{FeatureKind, Results},
     settings::{Setting, Settings},
 };
 
@@ -19,6 +19,12 @@ impl Words {
     /// Those of a candidate.
     pub fn of(settings: &Settings) -> Self {
         Self(settings.entries())
+    }
+
+    /// Those of the chosen one, without a scaling that does nothing: a vector alone is measured as it is.
+    pub fn chosen(results: &Results) -> Self {
+        let is_unscaled = matches!(&results.features[..], [only] if only.kind == FeatureKind::Vector);
+        Self(results.chosen.entries().into_iter().filter(|entry| !(is_unscaled && entry.0 == "scaling")).collect())
     }
 
     /// One setting's value.
@@ -54,6 +60,7 @@ pub fn label(key: &str) -> String {
 fn phrase(key: &str, value: &str) -> String {
     match (key, value) {
         ("selection" | "feature_set", "all") => "all features".to_owned(),
+        ("class_weights", "costs") => "decisions by cost".to_owned(),
         (_, "none") => format!("no {}", label(key)),
         ("feature_weights", _) if value.contains(|c: char| c.is_ascii_digit()) => "given feature weights".to_owned(),
         _ => Setting::named(key).map_or("{}", |setting| setting.phrase).replace("{}", value),

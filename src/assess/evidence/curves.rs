@@ -7,7 +7,7 @@ use crate::{
     metrics::{auc, rank_of_probability},
     results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
     sample::Target,
-    settings::ClassWeights,
+    settings::{ClassWeights, ProbabilityRule},
 };
 
 const MOST_CURVES: usize = 6;
@@ -147,8 +147,15 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
     }
     points.reverse();
     let voting = tuning.chosen().voting;
-    let by_costs = (voting.class_weights == ClassWeights::Costs).then(|| of_alarm / (of_alarm + of_miss));
-    Some(Thresholds { class: class as usize, in_use: voting.threshold.or(by_costs).unwrap_or(0.5), points })
+    let train = &tuning.split.train;
+    let by_weights = match (voting.class_weights, voting.probabilities) {
+        (ClassWeights::Costs, _) => of_alarm / (of_alarm + of_miss),
+        (ClassWeights::Balanced, ProbabilityRule::Unweighted) => {
+            train.iter().filter(|&&row| target.of(row) as u32 == class).count() as f64 / train.len() as f64
+        }
+        (ClassWeights::Equal | ClassWeights::Balanced, _) => 0.5,
+    };
+    Some(Thresholds { class: class as usize, in_use: voting.threshold.unwrap_or(by_weights), points })
 }
 
 #[cfg(test)]

@@ -56,6 +56,7 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("adjustment", _) => "The answer allows for how the target slopes among the neighbours.",
         ("average", _) => "The answer is the neighbours’ middle value, which one extreme neighbour cannot move.",
         ("target_scale", _) => "Values are combined as logarithms, which suits skewed targets such as prices.",
+        ("class_weights", "costs") => "The class is predicted whose probability times its cost is largest.",
         ("class_weights", _) => "Votes for rare classes count for more, so that common ones do not always win.",
         ("threshold", _) => "The positive class wins once its probability reaches this.",
         ("ties", _) => "Where rows are equally near, those earlier in the file get the last places.",

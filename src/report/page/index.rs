@@ -48,7 +48,7 @@ fn row(folder: &Path, results: &Results) -> Markup {
                 a href=(link(folder)) { (results.name) }
                 small { bdi { (results.target) } ", from " (count(results.rows.train + results.rows.test)) " rows" }
             }
-            td.text { strong { "K = " (results.chosen.k) } small { (Words::of(&results.chosen).phrase()) } }
+            td.text { strong { "K = " (results.chosen.k) } small { (Words::chosen(results).phrase()) } }
             td.text {
                 @if let Some(estimate) = &results.estimate {
                     strong { (Notation::of(estimate.metric, results).write(estimate.value)) } " " (name(estimate.metric))

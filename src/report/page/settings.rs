@@ -24,7 +24,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Markup {
         div.card {
             h3 { "What the chosen hyperparameters mean" }
             dl.terms {
-                @for (key, value) in &Words::of(&results.chosen).0 {
+                @for (key, value) in &Words::chosen(results).0 {
                     div { dt { code { (key) " = " (value) } } dd { (explanation(key, value)) } }
                 }
             }

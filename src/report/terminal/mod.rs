@@ -57,7 +57,7 @@ pub fn findings(results: &Results, colour: bool) -> String {
 fn answer(screen: &mut Screen, results: &Results) {
     let headline = format!("{}: use K = {}", printable(&results.name), results.chosen.k);
     screen.text += &format!("{}\n", screen.styled(BOLD_GREEN, &headline));
-    screen.entry("With", BOLD, &Words::of(&results.chosen).phrase());
+    screen.entry("With", BOLD, &Words::chosen(results).phrase());
     verdict::selection(results).inspect(|kept| screen.entry("", BOLD, kept));
     let expectation = results.estimate.as_ref().map(|estimate| {
         let value = Notation::of(estimate.metric, results).write(estimate.value);

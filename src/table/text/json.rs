@@ -67,16 +67,18 @@ impl Records {
             return Ok(());
         }
         cells.pad(self.rows)?;
+        let is_stray = |item: &&Value| !(item.is_number() || item.is_null());
         let holds = match &value {
             Value::String(_) => Holds::Strings,
-            Value::Array(items) if items.iter().all(|item| item.is_number() || item.is_null()) => Holds::Lists,
+            // A stray entry among numbers is named when the vectors are read.
+            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => Holds::Lists,
             Value::Array(_) | Value::Object(_) => Holds::Nested,
             _ => Holds::Anything,
         };
         *so_far = Some(match (so_far.unwrap_or(holds), holds) {
             (before, _) if before == holds => holds,
             (Holds::Nested, _) | (_, Holds::Nested) => Holds::Nested,
-            // The stray cell is named when the vectors are read.
+            // So is a stray cell.
             (Holds::Lists, _) | (_, Holds::Lists) => Holds::Lists,
             _ => Holds::Anything,
         });

@@ -135,6 +135,8 @@ fn a_bad_list_gets_its_row_and_cause() {
     refused(with(vec![Some(1.0); 3]), &["row 280", "\"e\"", "3 entries", "should have 2"]);
     refused(with(vec![]), &["row 280", "empty"]);
     refused(with(vec![Some(1.0), None]), &["row 280", "entry 2", "NaN"]);
+    let entry = json_lines(&embeddings(20, 3, 1.0)) + "{\"e\": [1, \"n/a\", 2], \"y\": \"c0\"}";
+    refused(load(entry, None, |_| {}), &["record 21", "entry 2"]);
     let stray = json_lines(&embeddings(20, 2, 1.0)) + "{\"e\": \"failed\", \"y\": \"c0\"}";
     refused(load(stray, None, |_| {}), &["record 21", "\"failed\""]);
 }

@@ -89,6 +89,14 @@ fn a_saved_model_answers_a_bare_array_and_a_list_column_alike() {
 }
 
 #[test]
+fn copies_of_an_embedding_are_held_together() {
+    let vectors = embeddings(150, 20, 0.0);
+    let sandbox = with_array(labels(300), &[&vectors[..], &vectors].concat());
+    let results = sandbox.results(&experiment(&format!("{ARRAY}search.k = 1")), &["--scores-only"]);
+    assert!(results["method"]["copies_together"] == true && scores(&results)[0] < 0.5, "{:?}", scores(&results));
+}
+
+#[test]
 fn init_tries_cosine_and_it_wins_where_length_is_noise() {
     let sandbox = with_array(labels(150), &embeddings(150, 40, 0.35));
     sandbox.ksweep(&["init", "data.csv", "--target", "y", "--vectors", "e.npy"]).succeeded();

@@ -249,7 +249,8 @@ fn json_records_may_differ_in_their_keys() {
     let dataset = load_with(lines, |options| options.id = Some("id".into())).unwrap();
     assert_eq!((shown(&dataset, "x"), dataset.left_out[0].reason), (strings(&["", "2"]), Unusable::Nested));
     assert_eq!(&dataset.ids.unwrap()[0], "9007199254740993");
-    refused(load_with(lines, |options| options.features = Some(strings(&["tags"]))), &["\"tags\"", "lists"]);
+    let words = lines.replace("[1]", "[\"new\"]");
+    refused(load_with(words, |options| options.features = Some(strings(&["tags"]))), &["\"tags\"", "lists"]);
     refused(load_with(format!("{lines}{{\"x\": 1, \"x\": 2}}"), |_| {}), &["record 3", "\"x\" twice"]);
     refused(load_with(format!("{lines}{{\"x\": NaN}}"), |_| {}), &["line 4", "null"]);
 }
