@@ -96,9 +96,9 @@ impl Points {
         self.width + self.categories
     }
 
-    /// The memory that its own copy of the numbers takes.
+    /// The memory that the numbers take, shared or not: an index of them takes about half as much again.
     pub(crate) fn bytes(&self) -> usize {
-        if self.stored_rows.is_some() { 0 } else { with_elements!(&self.cells, cells => size_of_val(&cells[..])) }
+        with_elements!(&self.cells, cells => size_of_val(&cells[..]))
     }
 
     /// Makes point `order[i]` point `i`.
