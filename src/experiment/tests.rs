@@ -81,7 +81,7 @@ fn values_of_the_wrong_form_are_refused() {
     refuses("name = '../up'", "folder");
     refuses("evaluate.require = { acuracy = 0.9 }", "did you mean \"accuracy\"?");
     refuses("evaluate.mute = ['k-at-egde']", "did you mean \"k-at-edge\"?");
-    refuses("split = { group = 'g', time = 't' }", "cannot be used together");
+    refuses("split.time = 't'\ncv.column = 'f'", "cannot be used together");
     refuses("split = { test = 0.3, path = 't.csv' }", "cannot be used together");
 }
 
