@@ -7,7 +7,7 @@ use crate::{
     dataset::{Feature, Kind, LabelledRows, limits},
     knn::{Knn, PreprocessorCache},
     metrics::Metric,
-    sample::{Sample, Target, UNSEEN},
+    sample::{Column, Sample, Target, UNSEEN},
     settings::Settings,
     split::{Constraint, Plan, SplitInput, copy_groups},
     table::names::{listed, quoted},
@@ -19,7 +19,7 @@ const MOST_RESIDUALS: usize = 20_000;
 /// Fewer later rows give a less steady interval than the one that the model has.
 const FEWEST_LATER_ROWS: usize = 100;
 
-/// What becomes of a new row that equals one of the model's in every feature and the target.
+/// What becomes of a new row that equals one of the model's in every feature, the target and any id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum KnownRows {
     /// It is added, as different cases may well look alike.
@@ -91,7 +91,11 @@ impl Model {
 
     /// For each of some labelled rows, whether it equals a training row that no earlier one has been matched with.
     pub(crate) fn holds(&self, rows: &LabelledRows) -> Vec<bool> {
-        let all = self.as_labelled().followed_by(rows);
+        let mut all = self.as_labelled().followed_by(rows);
+        if let Some(ids) = all.ids.as_ref().filter(|ids| !ids.iter().any(str::is_empty)) {
+            let codes: foldhash::HashMap<&str, u32> = ids.iter().zip(0..).collect();
+            all.features.columns.push(Column::Categories(ids.iter().map(|id| codes[id]).collect()));
+        }
         let copies = copy_groups(&all.features, &self.target_of(&all));
         let ((old, new), mut unmatched) = (copies.split_at(self.training.features.rows()), vec![0_i64; copies.len()]);
         old.iter().for_each(|&copy| unmatched[copy as usize] += 1);

@@ -18,7 +18,7 @@ pub struct Evaluation {
     pub rows: usize,
     /// Those of them that have a target, and were scored.
     pub scored_rows: usize,
-    /// Those of these that equal a training row in every feature and the target.
+    /// Those of these that equal a training row in every feature, the target and any id.
     pub known_rows: usize,
     /// The scores on the new rows; empty if none has a target.
     pub metrics: Scores,

@@ -24,11 +24,17 @@ pub fn headline(evaluation: &Evaluation) -> (String, bool) {
         None => None,
     };
     let drift = match evaluation.drifted.len() {
+        0 if has_many_far_rows(evaluation) => "many far rows".to_owned(),
         0 => "no drift found".to_owned(),
         drifted => format!("drift in {}", counted(drifted, "feature")),
     };
     let is_bad = is_missed || evaluation.change == Some(Change::Worse) || !evaluation.drifted.is_empty();
-    (score.map_or(drift.clone(), |score| format!("{score}; {drift}")), is_bad)
+    (score.map_or(drift.clone(), |score| format!("{score}; {drift}")), is_bad || has_many_far_rows(evaluation))
+}
+
+/// Ten times the usual share, and more rows than chance gives among a few.
+fn has_many_far_rows(evaluation: &Evaluation) -> bool {
+    evaluation.far >= 0.1 && evaluation.far * evaluation.rows as f64 > 4.5
 }
 
 pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
@@ -97,12 +103,16 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
             0 => {
                 format!("In {}, no feature shows a clear and sizeable difference from training.", counted(*rows, "row"))
             }
-            1 => format!("{names} is distributed otherwise than in training."),
-            _ => format!("{names} are distributed otherwise than in training."),
+            1 => format!("{names} has a different distribution than in training."),
+            _ => format!("{names} have different distributions than in training."),
         },
     );
     let far = percent(evaluation.far);
-    add("Far", false, format!("{far} of the rows are far from every training row; about 1% is usual."));
+    add(
+        "Far",
+        has_many_far_rows(evaluation),
+        format!("{far} of the rows are far from every training row; about 1% is usual."),
+    );
     if let Some(coverage) = evaluation.coverage {
         let (level, value) = (super::short(100.0 * coverage.level, 6), percent(coverage.value));
         add("Coverage", false, format!("The {level}% prediction interval covers {value} of the targets."));

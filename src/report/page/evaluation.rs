@@ -29,7 +29,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                     h2 { "Scores" }
                     div.card {
                         (table(words::score_table(evaluation), 1, "The scores"))
-                        p.note { "For the first metric, the run’s figure is its estimate. For the others it is the cross-validated score, or the test score where the estimate is." }
+                        p.note { "For the first metric, the run’s figure is its estimate. For the others it is the cross-validated score, or the test score if the estimate rests on the test rows alone." }
                     }
                 }
             }

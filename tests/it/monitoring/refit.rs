@@ -5,7 +5,7 @@ use std::fs;
 use ksweep::{Model, model::Outcome};
 
 use super::{HEADER, flats, trained};
-use crate::common::Sandbox;
+use crate::{common::Sandbox, deployment::commands};
 
 fn refitted(sandbox: &Sandbox, tables: &[&str], flags: &[&str]) -> (Model, String) {
     let names: Vec<String> = (0..tables.len()).map(|i| format!("more-{i}.csv")).collect();
@@ -50,6 +50,36 @@ fn rows_that_it_holds_are_counted_and_may_be_skipped() {
         let (model, notes) = refitted(&sandbox, &[&both], flags);
         assert!(notes.contains("already held 80 of"), "{notes}");
         assert_eq!(model.training().features.rows(), rows);
+    }
+}
+
+#[test]
+fn a_row_with_another_id_is_not_known() {
+    let sandbox = commands::flats("k = 1");
+    sandbox.write("more.csv", "name,rooms,weight,area,price\na,1,10%,north,1000\nz,20,50%,south,100\n");
+    let notes =
+        sandbox.ksweep(&["refit", "out", "more.csv", "--skip-known", "--out", "next.ksweep"]).succeeded().stderr;
+    let training = Model::load(sandbox.path("next.ksweep")).unwrap().training().clone();
+    assert!(notes.contains("already held 1 of"), "{notes}");
+    assert_eq!((&training.ids.unwrap()[5], &training.row_numbers[4..]), ("z", &[6, 8][..]));
+}
+
+#[test]
+fn a_model_in_time_learns_its_interval_from_later_rows() {
+    let table = |days: std::ops::Range<usize>, error: usize| -> String {
+        let rows = days.map(|day| format!("{day},{},{}\n", day % 5, 100 + 10 * (day % 5) + day % 2 * error));
+        format!("day,x,y\n{}", rows.collect::<String>())
+    };
+    let sandbox = Sandbox::with_data(table(0..200, 0));
+    let data = "data = { path = 'data.csv', target = 'y', task = 'regression' }";
+    sandbox.results(&format!("{data}\nsplit.time = 'day'\nsearch.k = 3\nevaluate.baselines = false"), &[]);
+    for (end, width) in [(220, 0.0), (400, 40.0)] {
+        sandbox.write("later.csv", table(200..end, 40));
+        let ended = sandbox.ksweep(&["refit", "out", "later.csv", "--out", "next.ksweep"]).succeeded();
+        let model = Model::load(sandbox.path("next.ksweep")).unwrap();
+        let (low, high) = model.predict(&model.training().features).unwrap()[0].interval.unwrap();
+        assert!((high - low - width).abs() < 1e-9, "{low} to {high}");
+        assert_eq!(ended.stderr.contains("interval is kept"), end == 220);
     }
 }
 
