@@ -10,16 +10,27 @@ from typing import TYPE_CHECKING
 
 from ._native import VERSION as __version__
 
-__all__ = ["Estimate", "FindingWarning", "KNNClassifier", "KNNRegressor", "Outcome", "__version__", "load", "run"]
+__all__ = [
+    "Estimate",
+    "Evaluation",
+    "FindingWarning",
+    "KNNClassifier",
+    "KNNRegressor",
+    "Outcome",
+    "__version__",
+    "load",
+    "run",
+]
 
 if TYPE_CHECKING:
     from ._estimators import KNNClassifier, KNNRegressor
+    from ._evaluation import Evaluation
     from ._files import Outcome, load, run
     from ._results import Estimate, FindingWarning
 else:
     # Imported on first use, so that the `ksweep` command does not wait for scikit-learn.
     def __getattr__(name: str) -> object:
-        for module in ("._results", "._estimators", "._files") if name in __all__ else ():
+        for module in ("._results", "._evaluation", "._estimators", "._files") if name in __all__ else ():
             if found := getattr(import_module(module, __name__), name, None):
                 globals()[name] = found
                 return found

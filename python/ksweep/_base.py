@@ -1,5 +1,6 @@
 """What the classifier and the regressor share."""
 
+import copy
 import json
 import warnings
 from collections.abc import Iterable, Mapping
@@ -11,11 +12,12 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from . import _results
-from ._columns import Named, Table, check_names, factorize
+from ._columns import Column, Named, Table, check_names, factorize
+from ._evaluation import Evaluation
 from ._native import Model
 from ._runner import Runner
 from ._search import Search, search
@@ -74,13 +76,15 @@ DOC = """
         The chosen candidate's row, and its `mean_test_score`.
     findings_ : list of str
         What `fit` has warned of.
+    effective_metric_ : str
+        The distance between the rows that `transform` gives.
     n_features_in_, feature_names_in_, n_samples_fit_
         As in scikit-learn.
     """
 
 
 @dataclass(repr=False, eq=False)
-class KNN(BaseEstimator):
+class KNN(TransformerMixin, BaseEstimator):
     """A field is the key of that name under [search], unless `_search` lists it otherwise."""
 
     k: int | Iterable[int] | None = None
@@ -122,7 +126,7 @@ class KNN(BaseEstimator):
         names = table.names or [f"x{j}" for j in range(table.width)]
         check_names(names)
         values = one_for_each_row(y, "y", table.rows)
-        target, classes = self._target(target_name(y, names), values)
+        target, classes = self._target(target_name(y, names), values, getattr(self, "positive", None))
         if groups is not None:
             groups = factorize(one_for_each_row(groups, "groups", table.rows), "groups")[1]
         labels = values if classes is None else classes[target.values.astype(np.intp)]
@@ -155,6 +159,39 @@ class KNN(BaseEstimator):
             distances, indices = distances[others].reshape(-1, int(k)), indices[others].reshape(-1, int(k))
         return (distances, indices) if return_distance else indices
 
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """The rows as the model measures them. Under `effective_metric_`, any index finds the model's neighbours."""
+        data = self._data(X)
+        with self._runner() as runner:
+            return self._model.transform(data, runner).reshape(_rows(data), -1)
+
+    def evaluate(self, X: Any, y: Any = None) -> Evaluation:
+        """Score the fitted model on new rows, beside its estimate, and test them for drift. Without y, only that."""
+        data = self._data(X)
+        column = [] if y is None else [self._new_target(y, data)[0]]
+        with self._runner() as runner:
+            return Evaluation(*self._model.evaluate(data, column, runner))
+
+    def refit(self: Self, X: Any, y: Any, skip_known: bool = False) -> Self:
+        """A new estimator with the chosen settings, fitted on this one's rows and these. This one stays as it is.
+
+        Rows that the model already holds are added again with a warning, or left out under `skip_known`.
+        """
+        data = self._data(X)
+        column, classes = self._new_target(y, data)
+        with self._runner() as runner:
+            model, known = self._model.refit(data, [column], skip_known, runner)
+        if known and not skip_known:
+            message = f"known-rows: the model already held {known} of these rows. skip_known=True leaves them out."
+            warnings.warn(message, _results.FindingWarning, stacklevel=2)
+        if classes is not None:
+            labels = {str(label): label for label in [*classes.tolist(), *self.classes_.tolist()]}
+            dtype = object if self.classes_.dtype == object else None
+            classes = np.array([labels[name] for name in json.loads(model.describe())["classes"]], dtype=dtype)
+        refitted = copy.copy(self)
+        refitted._adopt(model, None, self._names, hasattr(self, "feature_names_in_"), classes)
+        return refitted
+
     def report(self, folder: str | PathLike[str]) -> Path:
         """Write report.html, its charts and tables and the model file into the folder, and return the page's path.
 
@@ -175,8 +212,20 @@ class KNN(BaseEstimator):
         with self._runner() as runner:
             self._fitted().save(path, runner)
 
-    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, NDArray[Any] | None]:
+    def _target(self, name: str, values: NDArray[Any], positive: Any) -> tuple[Target, NDArray[Any] | None]:
         raise NotImplementedError
+
+    def _new_target(self, y: Any, data: Named) -> tuple[Column, NDArray[Any] | None]:
+        """The column of y, and its classes."""
+        target, classes = self._target("y", one_for_each_row(y, "y", _rows(data)), None)
+        if target.classes is None:
+            return Column("numbers", target.values), None
+        if target.strings != isinstance(self.classes_[0], str):
+            raise ValueError(
+                f"y has labels such as {target.classes[0]}, which are not of the type of the model's classes\n"
+                f"help: the classes are {self.classes_[:12].tolist()}"
+            )
+        return Column("strings", target.values.astype(np.uint32), target.classes), classes
 
     def _adopt(
         self, model: Model, request: Search | None, names: list[str], named: bool, classes: NDArray[Any] | None
@@ -185,6 +234,7 @@ class KNN(BaseEstimator):
         self._model, self._search, self._verdict = model, request, summary.get("verdict")
         self.n_features_in_: int = len(names)
         self.n_samples_fit_: int = about["rows"]
+        self.effective_metric_: str = about["distance"]
         self._names = names
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -234,3 +284,7 @@ class KNN(BaseEstimator):
         settings = ", ".join(f"{name} = {value}" for name, value in self.best_params_.items())
         verdict = self._verdict or [["Use", settings], ["Estimate", "None: no cross-validation was run here."]]
         return _results.html(repr(self), verdict, self.findings_)
+
+
+def _rows(data: Named) -> int:
+    return len(data[1][0].values) if isinstance(data[1], list) else len(data[1])

@@ -41,8 +41,8 @@ class KNNClassifier(ClassifierMixin, KNN):
         with self._runner() as runner:
             return self._model.probabilities(data, runner).reshape(-1, len(self.classes_))
 
-    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, NDArray[Any]]:
-        return of_classes(name, values, self.positive)
+    def _target(self, name: str, values: NDArray[Any], positive: Any) -> tuple[Target, NDArray[Any]]:
+        return of_classes(name, values, positive)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -58,7 +58,7 @@ class KNNRegressor(RegressorMixin, KNN):
         with self._runner() as runner:
             return self._model.predict(data, runner)
 
-    def _target(self, name: str, values: NDArray[Any]) -> tuple[Target, None]:
+    def _target(self, name: str, values: NDArray[Any], positive: Any) -> tuple[Target, None]:
         return of_numbers(name, values), None
 
 

@@ -9,7 +9,8 @@ use std::{
 use ksweep::{
     Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
     bindings::{self, Fitted, Search},
-    dataset::{Kind, VectorKind},
+    dataset::{Kind, Unlabelled, VectorKind},
+    model::{KnownRows, Refit},
     report,
     sample::{Features, Predictions},
     split::{FoldKind, Folds},
@@ -162,6 +163,7 @@ impl Model {
             "positive": model.training().target.positive(),
             "rows": model.training().features.rows(),
             "settings": model.settings(),
+            "distance": model.transformed_distance().to_string(),
         });
         description.to_string()
     }
@@ -216,6 +218,44 @@ impl Model {
         Ok(all?.into_pyarray(data.py()))
     }
 
+    /// Each row's coordinates, one after the other.
+    fn transform<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
+        Ok(self.search(data, runner, ksweep::Model::transform)?.into_pyarray(data.py()))
+    }
+
+    /// JSON of the evaluation, and its summary.
+    fn evaluate(&self, data: &Bound<PyAny>, y: &Bound<PyAny>, runner: Runner) -> PyResult<(String, String)> {
+        let (fitted, columns) = (self.0.clone(), self.with_target(data, y)?);
+        runner.long(move |progress| {
+            let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Keep)?;
+            let evaluation = fitted.model().evaluate(&rows, progress)?;
+            Ok((json!(evaluation).to_string(), report::evaluation_summary(&evaluation, false)))
+        })
+    }
+
+    #[staticmethod]
+    fn write_evaluation(json: &str, folder: PathBuf) -> PyResult<PathBuf> {
+        let evaluation = serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        report::write_evaluation(&folder, &evaluation).map_err(exception)
+    }
+
+    /// The new model, and the number of new rows that this one holds.
+    fn refit(
+        &self,
+        data: &Bound<PyAny>,
+        y: &Bound<PyAny>,
+        skip_known: bool,
+        runner: Runner,
+    ) -> PyResult<(Self, usize)> {
+        let (fitted, columns) = (self.0.clone(), self.with_target(data, y)?);
+        runner.long(move |progress| {
+            let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Drop)?;
+            let known_rows = if skip_known { KnownRows::Skip } else { KnownRows::Add };
+            let Refit { model, known, .. } = fitted.model().refit(&rows, known_rows, progress)?;
+            Ok((Self::alone(model), known))
+        })
+    }
+
     /// Each row's `k` distances and indices, one after the other. `None` stands for the training rows.
     fn neighbors<'py>(
         &self,
@@ -244,6 +284,13 @@ impl Model {
 
     fn alone(model: ksweep::Model) -> Self {
         Self::of(Fitted::Alone(Box::new(model)))
+    }
+
+    /// The columns of a pair of names and data, and the target if the list `y` holds one.
+    fn with_target(&self, data: &Bound<PyAny>, y: &Bound<PyAny>) -> PyResult<Vec<(String, Values)>> {
+        let (names, data): (Vec<String>, Bound<PyAny>) = data.extract()?;
+        let names = names.into_iter().chain([self.0.model().schema().target.clone()]);
+        Ok(names.zip(columns(&data)?.into_iter().chain(columns(y)?)).collect())
     }
 
     /// Encodes a pair of names and data, and joins the answers for its rows.

@@ -1,0 +1,54 @@
+"""evaluate, refit and transform, on generated data."""
+
+import json
+
+import numpy as np
+import pytest
+from ksweep import FindingWarning, KNNClassifier, KNNRegressor
+from sklearn.metrics import accuracy_score, mean_absolute_error
+from sklearn.neighbors import NearestNeighbors
+
+
+def test_evaluate_scores_the_fitted_model(frame, tmp_path):
+    X, y = frame
+    model = KNNClassifier(k=[3, 9], positive="yes").fit(X[:120], y[:120])
+    found = model.evaluate(X[120:], y[120:])
+    assert found.metrics["accuracy"] == pytest.approx(accuracy_score(y[120:], model.predict(X[120:])))
+    assert (found.drifted, found.results["scores"][0]["expected"]) == ([], model.estimate_.value)
+    moved = model.evaluate(X[120:].assign(size=X["size"][120:] + 2))
+    assert (moved.metrics, moved.drifted) == ({}, ["size"])
+    assert "drift in 1 feature" in repr(moved)
+    assert json.loads(moved.report(tmp_path).with_suffix(".json").read_text(encoding="utf-8")) == moved.results
+    with pytest.raises(ValueError, match="not of the type"):
+        model.evaluate(X, np.arange(len(X)) % 2)
+
+
+@pytest.mark.parametrize("labels", [[10, 2, 30], [10.0, 2.0, 30.0], ["10", "2", "NA"]])
+def test_refit_equals_a_fit_on_all_rows(points, labels):
+    X, y, new = points
+    order = np.argsort(y == 1, kind="stable")
+    X, y = X[order], np.array(labels)[y[order]]
+    old = KNNClassifier(k=7).fit(X[:150], y[:150])
+    refitted, whole = old.refit(X[150:], y[150:]), KNNClassifier(k=7).fit(X, y)
+    assert (len(old.classes_), refitted.classes_.tolist()) == (2, whole.classes_.tolist())
+    np.testing.assert_array_equal(refitted.predict_proba(new), whole.predict_proba(new))
+    np.testing.assert_array_equal(refitted.predict(new), whole.predict(new))
+
+
+def test_refit_takes_every_kind_of_column_and_counts_known_rows(frame):
+    X, y = frame[0].drop(columns="count"), np.arange(200.0)
+    X.loc[150:, "region"] = "APAC"
+    old, whole = KNNRegressor(k=5).fit(X[:120], y[:120]), KNNRegressor(k=5).fit(X, y)
+    refitted = old.refit(X, y, skip_known=True)
+    np.testing.assert_array_equal(refitted.predict(X), whole.predict(X))
+    assert refitted.evaluate(X, y).metrics["mae"] == pytest.approx(mean_absolute_error(y, whole.predict(X)))
+    with pytest.warns(FindingWarning, match="held 120"):
+        assert old.refit(X, y).n_samples_fit_ == 320
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])
+def test_another_index_finds_the_same_distances(frame, distance):
+    X, y = frame
+    model = KNNClassifier(k=5, distance=distance).fit(X[:150], y[:150])
+    index = NearestNeighbors(n_neighbors=5, metric=model.effective_metric_).fit(model.transform(X[:150]))
+    np.testing.assert_allclose(index.kneighbors(model.transform(X[150:]))[0], model.kneighbors(X[150:])[0], atol=1e-7)
