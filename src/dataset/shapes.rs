@@ -41,7 +41,7 @@ fn location(spans: &[Span]) -> Option<Guess> {
     };
     let (north, east) = (named(&["lat", "latitude"], 90.0)?, named(&["lon", "lng", "long", "longitude"], 360.0)?);
     let reason = format!("{} and {} look like a latitude and a longitude", quoted(&north.0), quoted(&east.0));
-    (north.1 == east.1).then(|| Guess { remedy: Remedy::Location([north.0, east.0]), reason, column: None })
+    (north.1 == east.1).then_some(Guess { remedy: Remedy::Location([north.0, east.0]), reason, column: None })
 }
 
 /// The values must come near both ends of the period, or wrapping changes little and the name may mean an amount.

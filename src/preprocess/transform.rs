@@ -151,7 +151,7 @@ impl Preprocessor {
 
     /// How to measure between the points that [`Preprocessor::transform`] gives.
     pub(crate) fn distances(&self) -> FoldDistances {
-        self.with_distance(|scaled| FoldDistances::one(scaled))
+        self.with_distance(FoldDistances::one)
     }
 
     pub(super) fn with_distance<T>(&self, take: impl FnOnce(ScaledDistance) -> T) -> T {

@@ -7,12 +7,15 @@ use crate::{
     wording::{percent, ratio, verdict::unseen_rows},
 };
 
+/// How high a line is at a point, if it is defined there.
+type Height<'a> = &'a dyn Fn(&ThresholdPoint) -> Option<f64>;
+
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let diagnostics = results.diagnostics.as_ref()?;
     let thresholds = diagnostics.thresholds.as_ref()?;
     let (points, class) = (&thresholds.points, &results.classes[thresholds.class]);
     let highest = points.iter().map(|point| point.cost).fold(f64::MIN_POSITIVE, f64::max);
-    let lines: [(String, &dyn Fn(&ThresholdPoint) -> Option<f64>); 3] = [
+    let lines: [(String, Height); 3] = [
         ("Precision".to_owned(), &|point| point.precision),
         ("Recall".to_owned(), &|point| Some(point.recall)),
         (format!("Cost (100% is {})", ratio(highest)), &|point| Some(point.cost / highest)),
