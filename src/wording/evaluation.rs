@@ -19,6 +19,9 @@ pub fn headline(evaluation: &Evaluation) -> (String, bool) {
     let score = match evaluation.change {
         _ if is_missed => Some("a requirement is missed"),
         Some(Change::Worse) => Some("worse than its run estimated"),
+        Some(Change::Better) if evaluation.known_rows * 10 >= evaluation.scored_rows => {
+            Some("better than its run estimated, but it already holds many of these rows")
+        }
         Some(Change::Better) => Some("better than its run estimated"),
         Some(Change::WithinChance) => Some("no clear change in the score"),
         None => None,
@@ -58,7 +61,7 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
                     Some(value) => {
                         format!("{metric} is {} on {on}{}.", notation.write(value), interval(score.interval))
                     }
-                    None => format!("{metric} is not defined on these {on}."),
+                    None => format!("{metric} is not defined on the {on} scored."),
                 },
             );
             let gap = match evaluation.change {

@@ -57,6 +57,10 @@ fn a_regression_is_scored_by_its_own_predictions() {
     let said = evaluated(&sandbox, &format!("guests,size,area,other\n{moved}"), 0);
     assert_eq!((&said["drifted"], &said["metrics"]), (&json!(["area"]), &json!({})));
     assert_eq!(evaluated(&sandbox, &sandbox.read("data.csv"), 0)["known_rows"], 300);
+    let sandbox = trained(&flats(100, &AREAS, 1), "price", "search.weights = 'distance'");
+    assert!(
+        sandbox.ksweep(&["evaluate", "out", "data.csv"]).stdout.contains("but it already holds many of these rows")
+    );
 }
 
 #[test]
