@@ -72,8 +72,8 @@ def read(work: Workload, path: Path) -> tuple[Array, int, Array]:
     return np.ascontiguousarray(encoded.to_numpy(np.float32)), numbers, truth
 
 
-def prepared(work: Workload, known: Array, asked: Array, numbers: int, has_gaps: bool) -> tuple[Array, Array]:
-    if has_gaps:
+def prepared(work: Workload, known: Array, asked: Array, numbers: int, has_missing: bool) -> tuple[Array, Array]:
+    if has_missing:
         medians = np.nanmedian(known, axis=0)
         known, asked = (np.where(np.isnan(rows), medians, rows) for rows in (known, asked))
     if work.scaling == "z-score":
@@ -121,7 +121,7 @@ def fastest_engine(work: Workload, path: Path) -> tuple[str, Engine]:
 def expert(work: Workload, path: Path, engine: Engine) -> float:
     """Does the whole job, and returns the lowest loss."""
     features, numbers, truth = read(work, path)
-    classes, has_gaps = 0 if work.is_regression else truth.max() + 1, bool(np.isnan(features).any())
+    classes, has_missing = 0 if work.is_regression else truth.max() + 1, bool(np.isnan(features).any())
     random, total = np.random.default_rng(0), np.zeros((2, work.k))
     # In leave-one-out, each row's first neighbour is taken to be itself.
     skipped = int(work.folds == 0)
@@ -130,7 +130,7 @@ def expert(work: Workload, path: Path, engine: Engine) -> float:
         for fold in range(max(work.folds, 1)):
             is_asked = fold_of == fold
             is_known = is_asked if skipped else ~is_asked
-            known, asked = prepared(work, features[is_known], features[is_asked], numbers, has_gaps)
+            known, asked = prepared(work, features[is_known], features[is_asked], numbers, has_missing)
             distances, rows = engine(known)(asked, work.k + skipped)
             distances = distances**2 if work.distance == "cosine" else distances
             total += losses(work, distances[:, skipped:], truth[is_known][rows[:, skipped:]], truth[is_asked], classes)

@@ -97,7 +97,7 @@ AWKWARD = {
     "chebyshev": Workload(lambda: labelled(cloud(20_000, 12)), distance="chebyshev"),
     "minkowski": Workload(lambda: labelled(cloud(20_000, 12, 6)), distance="minkowski:3"),
     "zeros-and-ones": Workload(lambda: labelled((cloud(20_000, 40) > 0.8).astype(np.float64))),
-    "mixed-with-gaps": Workload(mixed),
+    "mixed-missing": Workload(mixed),
     "outliers": Workload(lambda: labelled(np.random.default_rng(4).standard_cauchy((20_000, 20)))),
     "k-500": Workload(lambda: labelled(cloud(20_000, 8)), k=500),
     "200-classes": Workload(lambda: labelled(cloud(20_000, 8), 200)),

@@ -3,7 +3,7 @@
 //!     cargo bench --bench entries                    # about two minutes, once built
 //!     cargo bench --bench entries -- --cpu predict   # processor time, of the entries that have this word
 //!
-//! The table is generated: an id, six numbers (one with gaps, one in dollars), two categories, and a price to predict.
+//! The table is generated: an id, six numbers (one with missing values, one in dollars), two categories, and a price to predict.
 //! Experiments have the default settings. Predictions are for a tenth as many new rows, unless the entry says otherwise.
 //! A time is the mean of as many runs as fit in a third of a second. Commands are timed as whole processes, and their
 //! peak memory needs GNU `time`. `--cpu` needs Linux.

@@ -1,99 +1,113 @@
-"""Measure the wide search: its loss on unseen rows, and its time.
+"""Compare the wide search with tree models, on unseen rows.
 
-    python benches/wide/measure.py BINARY loss [FILE.csv:TARGET:TASK ...]
-    python benches/wide/measure.py BINARY time
+    pip install catboost lightgbm pandas scikit-learn
+    python benches/wide/measure.py BINARY [--rows N] [--set KEY=VALUE] [FILE.csv:TARGET:TASK ...]
 
-Without files, `loss` uses generated data and the sets that come with scikit-learn.
+Without files it uses generated data and two sets that come with scikit-learn.
 """
 
+import argparse
 import json
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
-from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from catboost import CatBoostClassifier, CatBoostRegressor
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn import datasets, ensemble, metrics
+from sklearn.compose import TransformedTargetRegressor
 
 CLASSES, VALUES = "classification", "regression"
-PEER_GRID = {"n_neighbors": [1, 2, 3, 5, 7, 10, 15, 21, 30, 40], "weights": ["uniform", "distance"], "p": [1, 2]}
+MOST_UNSEEN = 3000
 
 
-def table(x: Any, y: Any) -> pd.DataFrame:
-    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+def timed(job: Callable[[], list[float]]) -> list[float]:
+    """The job's losses, and then its processor time, with that of its subprocesses."""
+    before = sum(os.times()[:4])
+    return [*job(), sum(os.times()[:4]) - before]
 
 
-def wide_search(binary: str, rows: pd.DataFrame, task: str, keys: str) -> Any:
-    """The results for the target `y`, with these further lines in the experiment."""
+def ksweep_losses(command: list[str], rows: pd.DataFrame, seen: int, task: str) -> list[float]:
+    names = ["mae"] if task == VALUES else ["error", "brier"]
     with tempfile.TemporaryDirectory() as folder:
-        rows.to_csv(Path(folder, "rows.csv"), index=False)
-        experiment = Path(folder, "wide.toml")
-        data = f'data = {{ path = "rows.csv", target = "y", task = "{task}" }}'
-        experiment.write_text(f'{data}\nsearch.preset = "wide"\n{keys}\n')
-        command = [binary, str(experiment), "--out", f"{folder}/out", "--json", "--quiet", "--scores-only"]
-        started, before = time.perf_counter(), os.times()
-        results = json.loads(subprocess.check_output(command))
-        used = sum(os.times()[2:4]) - sum(before[2:4])
-        return results | {"seconds": time.perf_counter() - started, "cpu": used}
+        rows[:seen].to_csv(Path(folder, "seen.csv"), index=False)
+        rows[seen:].to_csv(Path(folder, "unseen.csv"), index=False)
+        Path(folder, "wide.toml").write_text(
+            f'data = {{ path = "seen.csv", target = "y", task = "{task}" }}\n'
+            f'split.path = "unseen.csv"\nsearch.preset = "wide"\nevaluate.metrics = {names}\n'
+        )
+        options = [f"{folder}/wide.toml", "--out", f"{folder}/out", "--json", "--quiet", "--scores-only"]
+        scores = json.loads(subprocess.check_output(command + options))["test"]["metrics"]
+    return [scores[name] for name in names]
 
 
-def both_losses(binary: str, rows: pd.DataFrame, task: str) -> tuple[float, float]:
-    """Ours and GridSearchCV's, learning from the first 1,000 rows or the first half."""
-    known = min(1000, len(rows) // 2)
-    # Rounded down, so that the number of test rows is rounded up to all the others.
-    share = (len(rows) - known) * 10**6 // len(rows) / 10**6
-    results = wide_search(binary, rows, task, f"split = {{ test = {share}, shuffle = false }}")
-    metrics = results["test"]["metrics"]
-    x, y = pd.get_dummies(rows.drop(columns="y")), rows["y"]
-    numbers = x.select_dtypes("number")
-    x[numbers.columns] = (numbers - numbers[:known].mean()) / numbers[:known].std(ddof=0).replace(0, 1)
+def model_losses(model: Any, x: pd.DataFrame, y: Any, seen: int, task: str) -> list[float]:
+    model.fit(x[:seen], y[:seen])
     if task == VALUES:
-        peer = GridSearchCV(KNeighborsRegressor(), PEER_GRID, scoring="neg_mean_absolute_error")
-        return metrics["mae"], -peer.fit(x[:known], y[:known]).score(x[known:], y[known:])
-    peer = GridSearchCV(KNeighborsClassifier(), PEER_GRID).fit(x[:known], y[:known])
-    return 1 - metrics["accuracy"], 1 - peer.score(x[known:], y[known:])
+        return [metrics.mean_absolute_error(y[seen:], model.predict(x[seen:]))]
+    probabilities = pd.DataFrame(model.predict_proba(x[seen:]), columns=model.classes_)
+    misses = probabilities.sub(pd.get_dummies(y[seen:], dtype=float), fill_value=0)
+    return [(probabilities.idxmax(axis=1) != y[seen:]).mean(), misses.pow(2).sum(axis=1).mean() / 2]
 
 
-def measure_loss(binary: str, files: list[str]) -> None:
-    named = [file.rsplit(":", 2) for file in files]
-    sets = {path: (pd.read_csv(path).rename(columns={target: "y"}), task) for path, target, task in named} or {
-        "breast cancer": (table(*datasets.load_breast_cancer(return_X_y=True)), CLASSES),
-        "diabetes": (table(*datasets.load_diabetes(return_X_y=True)), VALUES),
-        "Friedman 1": (table(*datasets.make_friedman1(3000, 20, noise=1, random_state=0)), VALUES),
-        "moons": (table(*datasets.make_moons(3000, noise=0.3, random_state=0)), CLASSES),
+def tree_losses(rows: pd.DataFrame, seen: int, task: str) -> list[list[float]]:
+    """For each tree model, of which the first is a default CatBoost."""
+    x, y = rows.drop(columns="y").set_axis([f"x{j}" for j in range(rows.shape[1] - 1)], axis=1), rows["y"].to_numpy()
+    texts = tuple(x.select_dtypes(exclude="number"))
+    x = x.fillna(dict.fromkeys(texts, "missing")).astype(dict.fromkeys(texts, "category"))
+    catboost, lightgbm, forest = {
+        CLASSES: (CatBoostClassifier, LGBMClassifier, ensemble.RandomForestClassifier),
+        VALUES: (CatBoostRegressor, LGBMRegressor, partial(ensemble.RandomForestRegressor, max_features=0.4)),
+    }[task]
+    catboost = partial(catboost, cat_features=texts, thread_count=1, verbose=0, allow_writing_files=False)
+    models = [(catboost(), x), (lightgbm(n_jobs=1, verbose=-1), x), (forest(200, random_state=0), pd.get_dummies(x))]
+    if task == VALUES:
+        models.append((catboost(loss_function="MAE"), x))
+        if y.min() > 0:
+            models.append((TransformedTargetRegressor(catboost(), func=np.log, inverse_func=np.exp), x))
+    return [timed(partial(model_losses, model, columns, y, seen, task)) for model, columns in models]
+
+
+def ratios(command: list[str], rows: pd.DataFrame, task: str, most_seen: int) -> dict[str, float]:
+    seen, seeds = min(most_seen, len(rows) * 2 // 3), range(2 if most_seen <= 1000 else 1)
+    draws = [rows.dropna(subset="y").sample(frac=1, random_state=seed)[: seen + MOST_UNSEEN] for seed in seeds]
+    ours = np.mean([timed(partial(ksweep_losses, command, draw, seen, task)) for draw in draws], axis=0)
+    trees = np.mean([tree_losses(draw, seen, task) for draw in draws], axis=0)
+    return dict(zip(["loss", "Brier"], ours[:-1] / trees.min(axis=0)[:-1])) | {"time": ours[-1] / trees[0, -1]}
+
+
+def built_in_sets() -> dict[str, tuple[pd.DataFrame, str]]:
+    sets = {
+        "breast cancer": (datasets.load_breast_cancer(return_X_y=True), CLASSES),
+        "diabetes": (datasets.load_diabetes(return_X_y=True), VALUES),
+        "Friedman 1": (datasets.make_friedman1(11_000, 20, noise=1, random_state=0), VALUES),
+        "moons": (datasets.make_moons(11_000, noise=0.3, random_state=0), CLASSES),
     }
-    ratios = []
-    for name, (rows, task) in sets.items():
-        draws = [rows.dropna().sample(frac=1, random_state=seed)[:3000] for seed in range(3)]
-        ours, theirs = np.mean([both_losses(binary, draw, task) for draw in draws], axis=0)
-        ratios.append(ours / theirs)
-        print(f"{name}: {ours:.4g} against {theirs:.4g}, ratio {ratios[-1]:.2f}", flush=True)
-    print(f"geometric mean {statistics.geometric_mean(ratios):.3f}, worst {max(ratios):.3f}")
+    return {name: (pd.DataFrame(x).add_prefix("x").assign(y=y), task) for name, ((x, y), task) in sets.items()}
 
 
-def measure_time(binary: str) -> None:
-    for count in (1000, 50_000):
-        values = table(*datasets.make_friedman1(count, 20, noise=1, random_state=0))
-        mixed = values.assign(**{f"x{j}": "v" + (values[f"x{j}"] * 8).astype(int).astype(str) for j in range(3, 11)})
-        classes = table(*datasets.make_classification(count, 20, n_informative=15, n_classes=3, random_state=0))
-        cases = [("values", values, VALUES), ("values, 8 categories", mixed, VALUES), ("classes", classes, CLASSES)]
-        for name, rows, task in cases:
-            results = wide_search(binary, rows, task, "split.test = 0")
-            print(f"{count} rows, {name}: {results['seconds']:.1f} s, {results['cpu']:.1f} s of CPU", flush=True)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("binary")
+    parser.add_argument("files", nargs="*")
+    parser.add_argument("--rows", type=int, default=1000, help="the most rows to learn from")
+    parser.add_argument("--set", action="append", default=[], help="a key of the experiment")
+    options = parser.parse_intermixed_args()
+    command = [options.binary, *(f"--set={key}" for key in options.set)]
+    named = [file.rsplit(":", 2) for file in options.files]
+    sets = {Path(path).stem: (pd.read_csv(path).rename(columns={y: "y"}), task) for path, y, task in named}
+    by_set = {name: ratios(command, *data, options.rows) for name, data in (sets or built_in_sets()).items()}
+    table = pd.DataFrame(by_set).T
+    table.loc["geometric mean"] = table.apply(lambda column: statistics.geometric_mean(column.dropna()))
+    print(table.round(2).to_string(na_rep=""))
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case [program, "loss", *files]:
-            measure_loss(program, files)
-        case [program, "time"]:
-            measure_time(program)
-        case _:
-            sys.exit(__doc__)
+    main()

@@ -90,7 +90,7 @@ impl Line {
     }
 
     /// The number of cells up to the last that holds something.
-    pub fn reach(&self) -> usize {
+    pub fn filled_width(&self) -> usize {
         (0..self.cells.len()).rfind(|&i| !self.cells[i].is_empty()).map_or(0, |i| i + 1)
     }
 
@@ -144,10 +144,10 @@ fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<
 }
 
 fn with_given_names(lines: &[Line], names: &[&str]) -> Header {
-    let fits = |line: &Line| line.reach() <= names.len() && line.cells.len() >= names.len();
+    let fits = |line: &Line| line.filled_width() <= names.len() && line.cells.len() >= names.len();
     // A first cell that others repeat is a value, in a row whose other values are missing.
     let is_unique = |line: &Line| lines.iter().filter(|other| other.cells[0] == line.cells[0]).count() == 1;
-    let is_title = |line: &Line| line.reach() == 1 && names.len() > 1 && line.numbers() == 0 && is_unique(line);
+    let is_title = |line: &Line| line.filled_width() == 1 && names.len() > 1 && line.numbers() == 0 && is_unique(line);
     let first = lines.iter().position(|line| !is_title(line) && !line.cells[0].starts_with("# ")).unwrap_or(0);
     let repeated = lines[first].cells.iter().zip(names).filter(|(cell, name)| fold(cell) == fold(name)).count();
     let is_header = repeated * 2 > names.len() && (lines[first].numbers() == 0 || repeated == names.len());
@@ -169,7 +169,7 @@ fn aligned_names<'a>(header: &'a Line, rows: &[Line]) -> Vec<&'a str> {
         names.remove(0);
     } else if header.opens_with_quote
         && first_cells.len() == rows.len()
-        && all(&|row| row.opens_with_quote && row.reach() == names.len() + 1)
+        && all(&|row| row.opens_with_quote && row.filled_width() == names.len() + 1)
     {
         // R's `write.table` has no heading for its row names.
         names.insert(0, "");

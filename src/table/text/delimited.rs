@@ -22,7 +22,7 @@ pub struct Delimited {
 struct Extent {
     cells: usize,
     /// The number of cells up to the last that holds something.
-    reach: usize,
+    filled_width: usize,
 }
 
 impl Syntax for Delimited {
@@ -43,10 +43,10 @@ impl Syntax for Delimited {
                 cursor.next_cell();
                 continue;
             }
-            let Extent { cells, reach } = take_row(&mut cursor, plan, &lanes, chunk)?;
-            let fits = cells >= self.fewest && reach <= plan.len();
+            let Extent { cells, filled_width } = take_row(&mut cursor, plan, &lanes, chunk)?;
+            let fits = cells >= self.fewest && filled_width <= plan.len();
             let is_remark = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);
-            if reach == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_remark()) {
+            if filled_width == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_remark()) {
                 continue;
             }
             if is_remark() {
@@ -69,14 +69,14 @@ fn is_prose(line: &[u8]) -> bool {
 
 #[inline]
 fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Chunk) -> Result<Extent, Fault> {
-    let mut extent = Extent { cells: 0, reach: 0 };
+    let mut extent = Extent { cells: 0, filled_width: 0 };
     loop {
         let marks = lanes.from(extent.cells);
         if !marks.is_empty() {
             cursor.skip_padding();
             let (count, goes_on) = cursor.plain_numbers(marks, &mut chunk.row()[extent.cells..]);
             if count > 0 {
-                extent = Extent { cells: extent.cells + count, reach: extent.cells + count };
+                extent = Extent { cells: extent.cells + count, filled_width: extent.cells + count };
                 if goes_on {
                     continue;
                 }
@@ -90,7 +90,7 @@ fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Ch
         extent.cells += 1;
         // DOS ends a file with Ctrl-Z, and some exports pad theirs with NULs.
         if text.iter().any(|byte| !matches!(byte, 0 | 0x1a)) {
-            extent.reach = extent.cells;
+            extent.filled_width = extent.cells;
         }
         if !cursor.next_cell() {
             return Ok(extent);

@@ -109,7 +109,7 @@ impl Sample {
                 }
                 // The text may end in the middle of this line.
                 Ok(line) if cursor.rest().is_empty() && !ended && line.cells.len() <= limits::COLUMNS => break,
-                Ok(line) if line.reach() == 0 => {}
+                Ok(line) if line.filled_width() == 0 => {}
                 Ok(line) => {
                     sample.lines.push(line);
                     sample.starts.push((cursor.at, cursor.line));
@@ -154,10 +154,10 @@ impl Trial {
     fn new(sample: Sample, layout: &Layout, clues: &Clues) -> Self {
         let header = header::find(&sample.lines, layout, clues);
         let (rows, width) = (&sample.lines[header.first_row..], header.columns.len());
-        let fitting = rows.iter().filter(|row| row.reach() <= width && row.cells.len() * 2 > width).count();
+        let fitting = rows.iter().filter(|row| row.filled_width() <= width && row.cells.len() * 2 > width).count();
         let even = fitting * 5 >= rows.len() * 4;
         let few = &rows[..rows.len().min(10)];
-        let (numbers, cells) = few.iter().fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.reach()));
+        let (numbers, cells) = few.iter().fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.filled_width()));
         let rank = (header.hits, even && width > 1, even, 10 * numbers / cells);
         Self { sample, header, rank }
     }
