@@ -57,7 +57,7 @@ def model_losses(model: Any, x: pd.DataFrame, y: Any, seen: int, task: str) -> l
     return [(probabilities.idxmax(axis=1) != y[seen:]).mean(), misses.pow(2).sum(axis=1).mean() / 2]
 
 
-def tree_losses(rows: pd.DataFrame, seen: int, task: str) -> list[list[float]]:
+def tree_losses(rows: pd.DataFrame, seen: int, task: str, is_positive: bool) -> list[list[float]]:
     """For each tree model, of which the first is a default CatBoost."""
     x, y = rows.drop(columns="y").set_axis([f"x{j}" for j in range(rows.shape[1] - 1)], axis=1), rows["y"].to_numpy()
     texts = tuple(x.select_dtypes(exclude="number"))
@@ -70,7 +70,7 @@ def tree_losses(rows: pd.DataFrame, seen: int, task: str) -> list[list[float]]:
     models = [(catboost(), x), (lightgbm(n_jobs=1, verbose=-1), x), (forest(200, random_state=0), pd.get_dummies(x))]
     if task == VALUES:
         models.append((catboost(loss_function="MAE"), x))
-        if y.min() > 0:
+        if is_positive:
             models.append((TransformedTargetRegressor(catboost(), func=np.log, inverse_func=np.exp), x))
     return [timed(partial(model_losses, model, columns, y, seen, task)) for model, columns in models]
 
@@ -79,7 +79,8 @@ def ratios(command: list[str], rows: pd.DataFrame, task: str, most_seen: int) ->
     seen, seeds = min(most_seen, len(rows) * 2 // 3), range(2 if most_seen <= 1000 else 1)
     draws = [rows.dropna(subset="y").sample(frac=1, random_state=seed)[: seen + MOST_UNSEEN] for seed in seeds]
     ours = np.mean([timed(partial(ksweep_losses, command, draw, seen, task)) for draw in draws], axis=0)
-    trees = np.mean([tree_losses(draw, seen, task) for draw in draws], axis=0)
+    is_positive = task == VALUES and rows["y"].min() > 0
+    trees = np.mean([tree_losses(draw, seen, task, is_positive) for draw in draws], axis=0)
     return dict(zip(["loss", "Brier"], ours[:-1] / trees.min(axis=0)[:-1])) | {"time": ours[-1] / trees[0, -1]}
 
 

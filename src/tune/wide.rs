@@ -10,8 +10,11 @@ use super::{
 use crate::{metrics::Metric, preprocess::only_scales, sample::Target, settings::*};
 
 /// Values of K far enough apart to differ. Kriging costs K cubed, and gains nothing from more than a few dozen.
-const KS: [usize; 13] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120];
+const KS: [usize; 16] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 170, 240, 340];
 const MOST_KRIGED: usize = 40;
+/// A probability from noisy labels needs hundreds of neighbours. Past the usual K, all rows together get at most so many.
+const USUAL_K: usize = 120;
+const MOST_NEIGHBORS: usize = 500_000;
 const NUGGETS: [Option<f64>; 2] = [Some(0.3), Some(3.0)];
 const TEMPERATURES: [Option<f64>; 3] = [Some(0.02), Some(0.07), Some(0.2)];
 const THRESHOLDS: [Option<f64>; 5] = [None, Some(0.1), Some(0.2), Some(0.3), Some(0.4)];
@@ -102,7 +105,7 @@ impl WideSearch {
 }
 
 /// The margin is at least this share of the leader's standard error, and for a bounded loss so many rows' loss.
-const SHARE_OF_SE: f64 = 0.5;
+const SHARE_OF_SE: f64 = 1.0 / 3.0;
 const FEW_ROWS: f64 = 2.5;
 
 /// The votes to try under the grid's geometries. Unless `in_full`, only those that need nothing fitted in each fold.
@@ -120,8 +123,9 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let (weights, adjustments) =
         ([Weights::Triangular, Weights::Kriging], [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive]);
     let largest_k = (folds.fewest_train_rows() / 2).max(1);
+    let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
     let mut votes = Grid {
-        k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k)]),
+        k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k && is_affordable(k))]),
         weights: some_of(&grid.weights, &weights, first(is_regression && in_full)),
         nugget: listed_or(&grid.nugget, &NUGGETS),
         adjustment: some_of(

@@ -32,7 +32,7 @@ pub struct Embedding {
 const MOST_COORDINATES: usize = 32;
 /// The most columns of the linear map, and the most rows that it learns from.
 const MOST_LINEAR: usize = 64;
-const LINEAR_ROWS: usize = 3000;
+const LINEAR_ROWS: usize = 2000;
 
 impl Embedding {
     /// `additive` was fitted to the same rows. It tells which features to start from.

@@ -11,7 +11,7 @@ use crate::basics::{
 pub const HIDDEN: usize = 64;
 pub const OUTPUTS: usize = 24;
 const BATCH: usize = 256;
-const MOST_STEPS: usize = 400;
+const MOST_STEPS: usize = 300;
 const LEARNING_RATE: f32 = 0.01;
 const WEIGHT_DECAY: f32 = 0.4;
 /// At 1,000 rows: the standard deviation of the noise on each input, and the group lasso's strength.

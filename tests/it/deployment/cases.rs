@@ -6,12 +6,12 @@ use ksweep::{
     basics::Random,
     dataset::{Dataset, Values},
     sample::Task,
-    settings::{Distance, FeatureSet, FeatureWeights, Named, Settings},
+    settings::{Distance, FeatureSet, FeatureWeights, Geometry, Named, Projection, Settings},
 };
 
 pub const TASKS: [Task; 2] = [Task::Classification, Task::Regression];
 
-/// Five features that make trouble: coarse numbers that tie, gaps, a large offset, and a category.
+/// Five features that make trouble: coarse numbers that tie, missing values, a large offset, and a category.
 pub fn awkward_columns(rows: usize, colours: &[&str], random: &mut Random) -> Vec<(String, Values)> {
     let mut numbers = |draw: fn(&mut Random) -> f64| Values::Numbers((0..rows).map(|_| draw(random)).collect());
     let mut columns = vec![
@@ -79,8 +79,12 @@ pub fn settings_in_turn(turn: usize, task: Task, random: &mut Random) -> Setting
         geometry.pca = (random.below(4) == 0).then_some(2);
         geometry.projection = in_turn(random.below(8) / 7);
     }
+    if turn % 9 < 2 && turn % 2 == 1 {
+        let (scaling, distance) = (geometry.scaling, geometry.distance);
+        *geometry = Geometry { scaling, distance, projection: Projection::Neural, ..Geometry::default() };
+    }
     voting.weights = in_turn(turn);
-    voting.adjustment = in_turn(random.below(6).saturating_sub(3));
+    voting.adjustment = in_turn(random.below(8).saturating_sub(3));
     voting.ties = in_turn(random.below(100));
     if task == Task::Regression {
         voting.average = in_turn(random.below(100));

@@ -55,6 +55,17 @@ fn plain_knn_wins_a_draw() {
 }
 
 #[test]
+fn only_classes_get_hundreds_of_neighbours() {
+    let largest_k = |data: &Data, metric| {
+        let grid = Grid { projection: vec![Projection::None], adjustment: vec![Adjustment::None], ..wide() };
+        tuned(data, &data.folds(4, 1), metric, &grid).candidates.iter().map(|it| it.settings.k).max()
+    };
+    let data = Data::normal(500, 2, 0, |x, noise| x[0] + noise);
+    assert_eq!(largest_k(&data, Metric::Mae), Some(120));
+    assert_eq!(largest_k(&data.cut(&[0.0]), Metric::Accuracy), Some(170));
+}
+
+#[test]
 fn it_leaves_alone_what_the_grid_lists() {
     let data = Data::mixed(50, 2);
     let set = |name: &str, features: &[usize]| FeatureSet { name: name.into(), features: features.to_vec() };
