@@ -8,8 +8,8 @@ use crate::{
     wording::names::{cut, shortened},
 };
 
-/// The page uses the reader's own fonts, which can be this much wider than ours.
-const ALLOWANCE: f64 = 1.08;
+/// The page uses the reader's own fonts, which can be this much wider than ours. DejaVu Sans, for one, is 11% wider.
+const ALLOWANCE: f64 = 1.12;
 
 /// How a piece of text is set.
 #[derive(Clone, Copy)]
