@@ -36,7 +36,7 @@
 //! | `report` | the HTML page and its charts |
 //! | `formats` | workbooks and Parquet |
 //! | `download` | `data.path` as a URL |
-//! | `baselines` | the linear and random-forest baselines |
+//! | `baselines` | smartcore, in which `export` checks its code; the report's baselines need no feature |
 //! | `linfa` | estimators for linfa |
 //! | `cli` (default) | the command line, and all of the above |
 #![warn(missing_docs)]
