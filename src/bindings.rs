@@ -113,7 +113,7 @@ pub fn verdict(results: &Results) -> Vec<(&'static str, String)> {
         format!("{} {value} on new rows{}", name(estimate.metric), interval.unwrap_or_default())
     });
     let entries = [
-        ("Use", Some(format!("K = {}, {}", results.chosen.k, Words::of(&results.chosen).phrase()))),
+        ("Use", Some(format!("K = {}, {}", results.chosen.k, Words::chosen(results).phrase()))),
         ("Expect", Some(expectation.unwrap_or_else(|| verdict::no_estimate(results)))),
         ("Basis", results.estimate.as_ref().map(verdict::basis)),
         ("Other K", verdict::good_range(results)),
