@@ -1,7 +1,7 @@
 //! Truth and predictions become scores, equal to scikit-learn's with `zero_division=0`. Knows nothing of KNN.
 //!
-//! One engine serves the tuner and the report. An [`Accumulator`] adds predictions up in *bins* (folds, or the units
-//! of a bootstrap), and a [`Scorer`] gives one metric for any weighting of those bins.
+//! One engine serves the tuner and the report. An `Accumulator` adds predictions up in *bins* (folds, or the units
+//! of a bootstrap), and a `Scorer` gives one metric for any weighting of those bins.
 
 mod accumulator;
 mod classes;
