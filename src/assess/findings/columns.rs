@@ -1,6 +1,6 @@
 //! Columns that should be no features, and the rows and columns that were left out.
 
-use super::{Inputs, MOST_LISTED, Warning};
+use super::{Inputs, MOST_LISTED, Warning, mute};
 use crate::{
     assess::{
         TuningRun,
@@ -8,6 +8,7 @@ use crate::{
         stats::{Moments, sorted},
     },
     dataset::Dropped,
+    results::Code,
     sample::{Column, Task},
     split::{Folds, Split},
     wording::{count, counted, listed_up_to, percent, toml_list},
@@ -120,14 +121,16 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
         ));
     }
     sentences.extend(data.skipped_lines.iter().take(5).cloned());
-    (!sentences.is_empty()).then(|| Warning {
-        message: sentences.join(" "),
-        advice: match incomplete {
-            0 => "If that is as expected, mute this.",
-            _ => "To keep the rows that lack a feature, impute their missing values.",
-        },
-        fix: (incomplete > 0).then(|| "data.missing = \"impute\"".to_owned()),
-    })
+    let impute = "data.missing = \"impute\"";
+    let (advice, fix) = match (incomplete, no_target + neither + unused + data.skipped_lines.len()) {
+        (0, _) => ("If that is as expected, mute this.", None),
+        (_, 0) => ("To keep the rows that lack a feature, impute their missing values.", Some(impute.to_owned())),
+        _ => (
+            "To keep the rows that lack a feature, impute their missing values. If the rest is as expected, mute this.",
+            Some(format!("{impute}\n{}", mute(inputs.tuning, Code::DroppedRows))),
+        ),
+    };
+    (!sentences.is_empty()).then(|| Warning { message: sentences.join(" "), advice, fix })
 }
 
 pub fn dropped_columns(inputs: &Inputs) -> Option<Warning> {

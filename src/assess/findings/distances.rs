@@ -1,6 +1,6 @@
 //! Uninformative distances: dominated by one column, all alike, or mostly tied.
 
-use super::{Inputs, Warning};
+use super::{Inputs, Warning, mute};
 use crate::{
     assess::{
         TuningRun,
@@ -8,6 +8,7 @@ use crate::{
     },
     knn::Knn,
     neighbors::TIE,
+    results::Code,
     sample::Column,
     settings::{Distance, Geometry, Scaling, Settings, Ties},
     vote::WeightedNeighbor,
@@ -90,7 +91,7 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
             rough_percent(ratio),
         ),
         advice: match fix {
-            Some(_) => "Name fewer features under data.features, or let the wide search select and weigh them.",
+            Some(_) => "Name fewer features under data.features, or let the wide search learn which matter.",
             None => "Name fewer features under data.features. If all are needed, mute this.",
         },
         fix,
@@ -125,9 +126,9 @@ pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
         ),
         advice: match shared {
             true => "Add a feature that tells such rows apart. If there is none, mute this.",
-            false => "Let tied rows share their places.",
+            false => "Let tied rows share their places. They still tie, so mute this too.",
         },
-        fix: (!shared).then(|| "search.ties = \"share\"".to_owned()),
+        fix: (!shared).then(|| format!("search.ties = \"share\"\n{}", mute(tuning, Code::ManyTies))),
     })
 }
 

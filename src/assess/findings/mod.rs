@@ -74,10 +74,13 @@ pub fn of_leaks(tuning: &TuningRun, results: &Results) -> Vec<Finding> {
 }
 
 fn finding(tuning: &TuningRun, code: Code, check: impl FnOnce() -> Option<Warning>) -> Option<Finding> {
-    let muted = &tuning.recipe.mute;
-    let Warning { message, advice, fix } = (!muted.contains(&code)).then(check)??;
-    let mute = || format!("evaluate.mute = {}", toml_list(muted.iter().chain([&code])));
-    Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(mute)) })
+    let Warning { message, advice, fix } = (!tuning.recipe.mute.contains(&code)).then(check)??;
+    Some(Finding { code, message, advice: advice.to_owned(), fix: Some(fix.unwrap_or_else(|| mute(tuning, code))) })
+}
+
+/// The line that mutes a finding, for whatever of it no setting can fix.
+fn mute(tuning: &TuningRun, code: Code) -> String {
+    format!("evaluate.mute = {}", toml_list(tuning.recipe.mute.iter().chain([&code])))
 }
 
 impl Inputs<'_> {

@@ -105,8 +105,8 @@ fn coarse_features_make_ties_rather_than_duplicates() {
     });
     assert_eq!(finding(&csv, "", Code::DuplicateRows), None);
     raises(&csv, "", Code::ManyTies, "share those places");
-    let fix = finding(&csv, "search.ties = \"row-order\"", Code::ManyTies).unwrap().fix;
-    assert_eq!(fix.as_deref(), Some("search.ties = \"share\""));
+    let fix = raises(&csv, "search.ties = \"row-order\"", Code::ManyTies, "The order of the rows");
+    assert_eq!(fix.lines().next(), Some("search.ties = \"share\""));
 }
 
 #[test]
@@ -176,7 +176,8 @@ fn a_best_k_at_either_end_is_pointed_out() {
 #[test]
 fn dropped_rows_are_counted_by_reason() {
     let csv = classification_csv(60, 2, 2, 0) + "0.5,0.5,\n,0.5,c0\n0.1,,c1\n";
-    let message = finding(&csv, "data.missing = \"drop\"", Code::DroppedRows).unwrap().message;
-    assert!(message.contains("1 without the target and 2 without a feature"), "{message}");
+    let fix =
+        raises(&csv, "data.missing = \"drop\"", Code::DroppedRows, "1 without the target and 2 without a feature");
+    assert_eq!(fix.lines().next(), Some("data.missing = \"impute\""));
     assert_eq!(raises(&csv, "", Code::DroppedRows, "1 of 63 rows"), "evaluate.mute = [\"dropped-rows\"]");
 }
