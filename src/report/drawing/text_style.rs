@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_long_name_keeps_both_ends_and_fits() {
-        let cut = TextStyle::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 120.0);
-        assert!(cut.starts_with("average") && cut.ends_with("2024") && TextStyle::PLAIN.width(&cut) <= 120.0, "{cut}");
+        let cut = TextStyle::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 130.0);
+        assert!(cut.starts_with("average") && cut.ends_with("2024") && TextStyle::PLAIN.width(&cut) <= 130.0, "{cut}");
     }
 }

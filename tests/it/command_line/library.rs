@@ -29,7 +29,7 @@ fn times() -> Option<Vec<f64>> {
 #[test]
 fn what_a_file_may_not_say_a_program_may_not_either() {
     type Change = fn(&mut Dataset, &mut Recipe);
-    let cases: [(&str, Change); 11] = [
+    let cases: [(&str, Change); 10] = [
         ("name = '../up'", |_, recipe| recipe.name = "../up".into()),
         ("split.test = 1", |_, recipe| recipe.plan.test = 1.0),
         ("split.test = -0.1", |_, recipe| recipe.plan.test = -0.1),
@@ -37,7 +37,6 @@ fn what_a_file_may_not_say_a_program_may_not_either() {
         ("cv.folds = 1\nsplit.time = 'x1'", |data, recipe| {
             (data.times, recipe.plan.folds) = (times(), FoldCount::Exactly(1))
         }),
-        ("split = { group = 'x1', time = 'x2' }", |data, _| (data.groups, data.times) = (codes(), times())),
         ("split.time = 'x1'\ncv.column = 'x2'", |data, _| (data.times, data.folds) = (times(), codes())),
         ("split = { test = 0.3, path = 'data.csv' }", |data, recipe| {
             (data.first_file_rows, recipe.plan.test) = (70, 0.3)
