@@ -81,7 +81,8 @@ def ratios(command: list[str], rows: pd.DataFrame, task: str, most_seen: int) ->
     ours = np.mean([timed(partial(ksweep_losses, command, draw, seen, task)) for draw in draws], axis=0)
     is_positive = task == VALUES and rows["y"].min() > 0
     trees = np.mean([tree_losses(draw, seen, task, is_positive) for draw in draws], axis=0)
-    return dict(zip(["loss", "Brier"], ours[:-1] / trees.min(axis=0)[:-1])) | {"time": ours[-1] / trees[0, -1]}
+    losses = zip(["loss", "Brier"], ours[:-1] / trees.min(axis=0)[:-1], strict=False)
+    return dict(losses) | {"time": ours[-1] / trees[0, -1]}
 
 
 def built_in_sets() -> dict[str, tuple[pd.DataFrame, str]]:
@@ -104,7 +105,8 @@ def main() -> None:
     command = [options.binary, *(f"--set={key}" for key in options.set)]
     named = [file.rsplit(":", 2) for file in options.files]
     sets = {Path(path).stem: (pd.read_csv(path).rename(columns={y: "y"}), task) for path, y, task in named}
-    by_set = {name: ratios(command, *data, options.rows) for name, data in (sets or built_in_sets()).items()}
+    sets = sets or built_in_sets()
+    by_set = {name: ratios(command, rows, task, options.rows) for name, (rows, task) in sets.items()}
     table = pd.DataFrame(by_set).T
     table.loc["geometric mean"] = table.apply(lambda column: statistics.geometric_mean(column.dropna()))
     print(table.round(2).to_string(na_rep=""))
