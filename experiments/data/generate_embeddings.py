@@ -21,5 +21,5 @@ labels = [TOPICS[(topic + (row % (ROWS // WRONG) == 0)) % len(TOPICS)] for row, 
 here = Path(__file__).parent
 (here / "topics-generated.csv").write_text("topic\n" + "".join(label + "\n" for label in labels))
 header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({ROWS}, {WIDTH}), }}".ljust(117) + "\n"
-array = b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + struct.pack(f"<{len(entries)}f", *entries)
-(here / "topics-generated.npy").write_bytes(array)
+opening = b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode()
+(here / "topics-generated.npy").write_bytes(opening + struct.pack(f"<{len(entries)}f", *entries))
