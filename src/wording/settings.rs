@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use super::metrics::cv_score;
+use super::{metrics::cv_score, name};
 use crate::{
     results::{FeatureKind, Results},
     settings::{Setting, Settings},
@@ -112,6 +112,18 @@ pub fn families(results: &Results) -> Vec<Family> {
     let mut families: Vec<_> = grouped.into_iter().map(family).collect();
     families.sort_by(|a, b| by_rank(results, a.leader, b.leader));
     families
+}
+
+/// Why a wide search may choose another candidate than the one with the best score.
+pub fn how_wide_chooses(results: &Results) -> String {
+    let (metric, margin) =
+        (results.metric(), "A group takes the lead only by a clear margin, so the simpler model wins a draw.");
+    match metric.counts_hits() {
+        true => {
+            format!("{margin} Candidates are compared by the Brier score, which is steadier than {}.", name(metric))
+        }
+        false => margin.to_owned(),
+    }
 }
 
 /// Orders candidates from the best score down, and equal scores as the choice does.

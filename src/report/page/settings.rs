@@ -11,7 +11,7 @@ use crate::{
     results::Results,
     wording::{
         Notation, capitalised, count, cv_score, name,
-        settings::{Family, Words, families, keys_of, label, varied_keys},
+        settings::{Family, Words, families, how_wide_chooses, keys_of, label, varied_keys},
     },
 };
 
@@ -54,10 +54,7 @@ fn stages(results: &Results) -> Markup {
                 h3 { "The wide search, step by step" }
                 p.basis { "The leader after each group of candidates, cross-validated" }
                 (table.finish("Steps of the wide search"))
-                p.note {
-                    "A group takes the lead only by a clear margin, so the simpler model wins a draw."
-                    @if metric.counts_hits() { " Candidates are compared by the Brier score, which is steadier than " (name(metric)) "." }
-                }
+                p.note { (how_wide_chooses(results)) }
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::{
         names::shortened,
         neighbors::{self, Subject},
         predicted, rough_percent,
-        settings::{Words, by_rank, families, label, varied_keys},
+        settings::{Words, by_rank, families, how_wide_chooses, label, varied_keys},
         target_amount, verdict,
     },
 };
@@ -51,6 +51,7 @@ pub fn candidates(screen: &mut Screen, results: &Results) {
         rows.push(row);
     }
     let among = match results.candidates.len() {
+        all if !results.stages.is_empty() => format!(": the leaders among {}", counted(all, "candidate")),
         all if all > shown.len() => format!(": the best of {}", counted(all, "candidate")),
         _ => String::new(),
     };
@@ -69,6 +70,7 @@ pub fn stages(screen: &mut Screen, results: &Results) {
     }
     screen.heading("The wide search, step by step");
     screen.table(&rows, 1);
+    screen.note(&how_wide_chooses(results));
 }
 
 pub fn held_out(screen: &mut Screen, results: &Results) {
