@@ -51,8 +51,8 @@ impl Written {
         // ISO 8601's basic format, 20240131T183000, is given its separators.
         if let Some((date, time)) = text.split_once('T').filter(|(date, time)| date.len() == 8 && time.len() >= 4)
             && date.bytes().all(|byte| byte.is_ascii_digit())
-            && let (digits, zone) = split_while(time, u8::is_ascii_digit)
         {
+            let (digits, zone) = split_while(time, u8::is_ascii_digit);
             let time = match digits.len() {
                 4 | 6 => format!("{}:{}:{:0>2}{zone}", &digits[..2], &digits[2..4], &digits[4..]),
                 _ => time.to_owned(),
