@@ -4,7 +4,7 @@
 
 use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
 use crate::{
-    basics::{Random, Silent},
+    basics::{Random, Silent, mix},
     dataset::Dataset,
     metrics::Metric,
     sample::{Column, Features, Predictions, Sample, Target, Task, gather},
@@ -211,11 +211,6 @@ fn row_hashes(features: &Features) -> Vec<u64> {
         }
     }
     hashes
-}
-
-fn mix(hash: u64, cell: u64) -> u64 {
-    let product = u128::from(hash ^ cell ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
 }
 
 /// The smallest groups that part no group of either kind. Each has the number of one of its rows.

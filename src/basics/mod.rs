@@ -2,12 +2,14 @@
 
 pub(crate) mod algebra;
 mod error;
+mod hash;
 pub(crate) mod parallel;
 mod progress;
 mod random;
 mod text;
 
 pub use error::{Error, Result};
+pub(crate) use hash::mix;
 pub use progress::{Progress, Silent};
 pub use random::Random;
 pub use text::{nearest_name, printable};

@@ -7,6 +7,7 @@ use super::{
     Points,
     storage::{Element, ROWS_PER_TASK},
 };
+use crate::basics::mix;
 
 /// For points that are each one row, and have these `cells`: each row's merged point, and each such point's first row.
 pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<u32>, Vec<u32>) {
@@ -37,12 +38,6 @@ pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<
         point_of.push(point);
     }
     (point_of, firsts)
-}
-
-#[inline]
-fn mix(state: u64, word: u64) -> u64 {
-    let product = u128::from(state ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
 }
 
 /// Keeps these rising rows, in place.
