@@ -36,9 +36,8 @@
 //! | `report` | the HTML page and its charts |
 //! | `formats` | workbooks and Parquet |
 //! | `download` | `data.path` as a URL |
-//! | `baselines` | smartcore, in which `export` checks its code; the report's baselines need no feature |
-//! | `linfa` | estimators for linfa |
 //! | `cli` (default) | the command line, and all of the above |
+//! | `linfa` | estimators for linfa |
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 

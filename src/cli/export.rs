@@ -62,15 +62,13 @@ pub fn run(args: &Args) -> Result<()> {
     let export = Export::new(&model, library)?;
     console::data(export.code().as_bytes())?;
     console::note(|_| format!("note: {}\n", export.caveat()));
-    if library != Library::ScikitLearn {
-        let written = match export.replay() {
-            Ok(Replay { rows, differing }) => {
-                format!("{differing} of {rows} held-out rows get another prediction from {library}")
-            }
-            Err(error) => format!("not done, as {error}"),
-        };
-        console::note(|_| format!("replay: {written}\n"));
-    }
+    let replay = match export.replay() {
+        Ok(Replay { rows, differing }) => {
+            format!("{differing} of {rows} held-out rows get another prediction under {library}'s tie rules")
+        }
+        Err(error) => format!("not done, as {error}"),
+    };
+    console::note(|_| format!("replay: {replay}\n"));
     Ok(())
 }
 

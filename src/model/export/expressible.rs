@@ -1,13 +1,13 @@
 //! Which settings each library can express. No pattern here has a catch-all, so that a new setting
 //! does not compile until it is either exported or refused.
 
-use super::Library;
+use super::{Library, cells::labels};
 use crate::{
     Error, Result,
     dataset::Kind,
     model::Model,
     preprocess::{EffectScale, NumberScale, Preprocessor},
-    sample::{Column, Target},
+    sample::Target,
     settings::{Adjustment, Average, ClassWeights, Distance, Geometry, Projection, TargetScale, Voting, Weights},
 };
 
@@ -142,18 +142,10 @@ pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
             });
         }
         for category in std::mem::take(&mut preprocessor.categories) {
-            let codes = code_count(&model.training().features.columns[category.feature]);
+            let codes = labels(&model.schema().features[category.feature]).len() as u32;
             let places = (1..=codes).map(f64::from).collect();
             preprocessor.effects.push(EffectScale { feature: category.feature, places, factor: 1.0 });
         }
     }
     preprocessor
-}
-
-/// One more than a category's largest code.
-pub fn code_count(column: &Column) -> u32 {
-    match column {
-        Column::Categories(codes) => codes.iter().max().map_or(0, |largest| largest + 1),
-        Column::Numbers(_) | Column::Vectors(_) => 0,
-    }
 }

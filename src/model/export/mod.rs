@@ -5,15 +5,11 @@ mod encode;
 mod expressible;
 mod language;
 mod python;
-#[cfg(all(feature = "linfa", feature = "baselines"))]
 mod replay;
 mod rust;
-#[cfg(all(feature = "linfa", feature = "baselines"))]
-mod vote;
 
 use std::fmt;
 
-#[cfg(all(feature = "linfa", feature = "baselines"))]
 pub use self::replay::Replay;
 use super::Model;
 use crate::{
@@ -64,7 +60,7 @@ impl<'m> Export<'m> {
     pub fn caveat(&self) -> String {
         let (library, voting) = (self.library, self.model.settings().voting);
         let ours = match voting.ties {
-            Ties::Share => "ksweep shares the places among them",
+            Ties::Share => "ksweep splits the remaining weight among them",
             Ties::RowOrder => "ksweep takes the earliest",
         };
         let mut caveat = format!("where rows tie at the K-th distance, {library} takes any of them, and {ours}");

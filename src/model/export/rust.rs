@@ -1,7 +1,7 @@
 //! The programs for smartcore and linfa-nn.
 
 use super::{Export, Library, encode, language::Language::Rust};
-use crate::settings::{Distance, TargetScale, VoteTies, Voting, Weights};
+use crate::settings::{Distance, TargetScale, VoteTies, Weights};
 
 pub fn program(export: &Export) -> String {
     let (dependencies, (imports, predict)) = match export.library {
@@ -53,22 +53,16 @@ fn linfa_nn(export: &Export) -> (String, String) {
         _ => unreachable!("it was refused"),
     };
     let voting = export.model.settings().voting;
-    let (vote, arguments) = match export.is_classifier() {
-        true => ("winner", format!("{}, {}", power_of(voting), voting.vote_ties == VoteTies::Nearest)),
-        false => ("mean", power_of(voting).to_string()),
-    };
-    let predict = Rust.section("linfa-nn", &[("distance", &distance), ("vote", vote), ("arguments", &arguments)]);
-    let is_called = |function: &&str| [vote, "weights"].iter().any(|name| function.contains(&format!("fn {name}")));
-    let functions = include_str!("vote.rs").trim_end().split("\n\n").filter(is_called);
-    let functions: String = functions.map(|function| format!("\n{}\n", function.replace("pub fn", "fn"))).collect();
-    (Rust.section("linfa-nn imports", &[]), predict + &functions)
-}
-
-/// The power of the distance by which a neighbour's weight is divided.
-pub fn power_of(voting: Voting) -> i32 {
-    match voting.weights {
+    // The power of the distance by which a neighbour's weight is divided.
+    let power = match voting.weights {
         Weights::Uniform => 0,
         Weights::Distance => 1,
         _ => 2,
-    }
+    };
+    let (vote, arguments) = match export.is_classifier() {
+        true => ("winner", format!("{power}, {}", voting.vote_ties == VoteTies::Nearest)),
+        false => ("mean", power.to_string()),
+    };
+    let predict = Rust.section("linfa-nn", &[("distance", &distance), ("vote", vote), ("arguments", &arguments)]);
+    (Rust.section("linfa-nn imports", &[]), predict + &Rust.section(vote, &[]) + &Rust.section("weights", &[]))
 }

@@ -1,5 +1,4 @@
 //! The classifier and the regressor for linfa.
-#![cfg(feature = "linfa")]
 
 use ksweep::{
     basics::Random,

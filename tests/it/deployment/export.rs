@@ -28,7 +28,7 @@ fn a_replay_finds_no_difference_without_ties_and_many_with_them() {
     let smooth = fitted(&regression_csv(200, 3, 0), "target = 'y'", "k = 5, weights = 'distance'");
     let tied: String = (0..200).map(|row| format!("{},{}.5\n", row % 4, row * row % 89)).collect();
     let tied = fitted(&format!("x,y\n{tied}"), "target = 'y'", "k = 5");
-    for library in ["smartcore", "linfa-nn"] {
+    for library in ["scikit-learn", "smartcore", "linfa-nn"] {
         let differing = |sandbox: &Sandbox| -> usize {
             let notes = export(sandbox, library).succeeded().stderr;
             notes.split_once("replay: ").unwrap().1.split_once(" of 40 ").unwrap().0.parse().unwrap()

@@ -1,5 +1,4 @@
 //! On data without ties, ksweep agrees with the other Rust libraries.
-#![cfg(all(feature = "linfa", feature = "baselines"))]
 
 use ksweep::{
     basics::Random,
