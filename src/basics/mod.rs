@@ -12,4 +12,5 @@ pub use error::{Error, Result};
 pub(crate) use hash::mix;
 pub use progress::{Progress, Silent};
 pub use random::Random;
-pub use text::{nearest_name, printable};
+pub(crate) use text::grouped;
+pub use text::{count, counted, nearest_name, printable};

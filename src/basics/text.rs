@@ -1,4 +1,4 @@
-//! Users' text in messages.
+//! Users' text and counts in messages.
 
 use std::borrow::Cow;
 
@@ -24,6 +24,34 @@ pub fn nearest_name<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -
         }
     }
     best
+}
+
+/// A whole number with its thousands marked.
+pub fn count(value: usize) -> String {
+    grouped(&value.to_string())
+}
+
+/// Such as "1 row" or "1,200 rows".
+pub fn counted(value: usize, noun: &str) -> String {
+    let ending = match value {
+        1 => "",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", count(value))
+}
+
+/// A number's digits with thousands separators.
+pub(crate) fn grouped(digits: &str) -> String {
+    let whole = digits.find('.').unwrap_or(digits.len());
+    let mut text = String::new();
+    for (i, digit) in digits.char_indices() {
+        if i > 0 && i < whole && (whole - i).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
 }
 
 #[cfg(test)]

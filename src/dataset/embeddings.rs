@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Error, Result,
     basics::Progress,
+    basics::counted,
     sample::{Floats, LARGEST_NUMBER, Vectors},
     table::{
         Cell, Cells, Clues, Heading, Holds, Layout, Local, Reader, Reading, Source,
@@ -38,7 +39,7 @@ pub fn read_array(source: &Source, rows: usize, progress: &dyn Progress) -> Resu
     }
     let mut array = reader.read(&[Reading::Text], progress)?;
     if array.rows != rows {
-        return Err(Error::input(format!("has {} rows, but the table has {rows}", array.rows))
+        return Err(Error::input(format!("has {}, but the table has {rows}", counted(array.rows, "row")))
             .at(&local.label)
             .help("give a vector for each row, in order: those without a target too, and then those of split.path"));
     }
@@ -96,7 +97,7 @@ pub fn check(entries: impl Iterator<Item = f64> + Clone, width: usize) -> Result
     let (length, is_usable) = entries.clone().fold((0, true), |(n, all), x| (n + 1, all & (x.abs() <= LARGEST_NUMBER)));
     let cause = match entries.zip(1..).find(|entry| is_usable || entry.0.is_nan() || entry.0.abs() > LARGEST_NUMBER) {
         None => format!("the vector is empty, and should have {width} entries"),
-        _ if length != width => format!("the vector has {length} entries, and should have {width}"),
+        _ if length != width => format!("the vector has {}, and should have {width}", counted(length, "value")),
         _ if is_usable => return Ok(()),
         Some((value, place)) => {
             format!("entry {place} of the vector is {value:e}, but must be finite and within ±1e100")

@@ -5,6 +5,7 @@ use std::{fmt, mem::discriminant};
 use super::{Model, Training, check_k, far_threshold};
 use crate::{
     Error, Result,
+    basics::counted,
     dataset::Value,
     sample::{Column, Features, LARGEST_NUMBER, Predictions, Target},
     vote::WeightedNeighbor,
@@ -132,7 +133,11 @@ impl Model {
     pub(super) fn check_encoded(&self, rows: &Features) -> Result<()> {
         let (expected, found) = (&self.training.features.columns, &rows.columns);
         if expected.len() != found.len() {
-            return Err(Error::input(format!("the model has {} features, not {}", expected.len(), found.len())));
+            return Err(Error::input(format!(
+                "the model has {}, not {}",
+                counted(expected.len(), "feature"),
+                found.len()
+            )));
         }
         for ((feature, expected), found) in self.schema().features.iter().zip(expected).zip(found) {
             let fault = match (expected, found) {

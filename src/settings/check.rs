@@ -5,7 +5,7 @@ use super::{
     TargetScale, Voting,
 };
 use crate::{
-    basics::{Error, Result},
+    basics::{Error, Result, counted},
     sample::{Column, Features, Sample, Target},
 };
 
@@ -63,7 +63,7 @@ impl Geometry {
             let is_usable = |&factor: &f64| factor == 0.0 || (1e-12..=1e12).contains(&factor);
             if factors.len() != columns.len() || !factors.iter().all(is_usable) {
                 let cause =
-                    format!("each of the {} features needs a weight of 0, or from 1e-12 to 1e12", columns.len());
+                    format!("expected {}, each 0 or from 1e-12 to 1e12", counted(columns.len(), "feature weight"));
                 return refuse("search.feature_weights", cause, "only the weights' ratios matter");
             }
         }
@@ -107,7 +107,7 @@ impl Geometry {
             (_, Some(0)) => refuse("search.pca", "PCA must keep at least 1 component", "leave `pca` out for no PCA"),
             (_, Some(components)) if components > numbers => refuse(
                 "search.pca",
-                format!("{components} components cannot come from {numbers} number features"),
+                format!("{} cannot come from {}", counted(components, "component"), counted(numbers, "number feature")),
                 "ask for fewer; categories take no part in PCA",
             ),
             (_, Some(_)) if numbers.min(rows) > MOST_COVARYING => refuse(

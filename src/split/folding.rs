@@ -10,7 +10,7 @@ use super::{
     shuffled::{Strata, assign_folds},
 };
 use crate::{
-    basics::{Error, Random, Result},
+    basics::{Error, Random, Result, counted},
     sample::gather,
 };
 
@@ -62,7 +62,7 @@ impl Plan {
 
     fn shuffled_folds(&self, strata: &Strata, seed: u64) -> Result<Folds> {
         let rows = strata.rows();
-        let count = self.fold_count(rows, &format!("{rows} training rows"), 2)?;
+        let count = self.fold_count(rows, &counted(rows, "training row"), 2)?;
         if self.folds == FoldCount::LeaveOneOut {
             return Ok(Folds { kind: FoldKind::LeaveOneOut, count, repeats: vec![(0..rows as u32).collect()] });
         }
@@ -73,7 +73,7 @@ impl Plan {
         if distinct == groups.len() {
             return self.shuffled_folds(strata, seed);
         }
-        let count = self.fold_count(distinct, &format!("{distinct} groups among the training rows"), 2)?;
+        let count = self.fold_count(distinct, &format!("{} among the training rows", counted(distinct, "group")), 2)?;
         if self.folds == FoldCount::LeaveOneOut {
             return Ok(Folds { kind: FoldKind::KFold, count, repeats: vec![groups] });
         }
@@ -93,8 +93,8 @@ impl Plan {
         if groups.is_some() && sorted.distinct() == 1 {
             return Err(too_much_overlap());
         }
-        let what = if groups.is_some() { "times at which a group begins" } else { "times" };
-        let available = format!("{} distinct {what} among the training rows", sorted.distinct());
+        let which = if groups.is_some() { " at which a group begins" } else { "" };
+        let available = format!("{}{which} among the training rows", counted(sorted.distinct(), "distinct time"));
         let mut count = self.fold_count(sorted.distinct() - 1, &available, 1)? + 1;
         loop {
             let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
@@ -119,7 +119,9 @@ impl Plan {
             Error::input(format!("there are too few rows to cross-validate: {available}"))
                 .help("bring more rows, or try a single K with cv.folds = 0")
         } else if count > most {
-            Error::input(format!("{count} folds cannot be made from {available}")).help(format!("use at most {most}"))
+            // A time series can have one fold, but cv.folds cannot ask for that.
+            let help = if most > 1 { format!("use at most {most}") } else { "leave out cv.folds".to_owned() };
+            Error::input(format!("{count} folds cannot be made from {available}")).help(help)
         } else {
             return Ok(count);
         };

@@ -7,7 +7,7 @@ use super::{
     ordered::SortedKeys,
     shuffled::{Strata, hold_out},
 };
-use crate::basics::{Error, Random, Result};
+use crate::basics::{Error, Random, Result, counted};
 
 impl Plan {
     /// For each row, 0 if it is a training row and 1 if it is a test row. Any other is neither.
@@ -15,7 +15,7 @@ impl Plan {
         let from = |first: usize| (0..rows.count).map(|row| u32::from(row >= first)).collect();
         let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
         if kept == 0 {
-            return Err(Error::input(format!("of {} rows, none is left to learn from", rows.count))
+            return Err(Error::input(format!("of {}, none is left to learn from", counted(rows.count, "row")))
                 .key("split.test", None)
                 .help("hold out a smaller share, or none with split.test = 0"));
         }

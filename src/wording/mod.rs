@@ -15,10 +15,10 @@ mod toml;
 pub(crate) mod verdict;
 
 pub use self::toml::{toml_list, toml_string};
+pub use crate::basics::{count, counted};
 pub(crate) use metrics::{Notation, cv_score, name, predicted, target_amount};
 #[cfg(feature = "report")]
 pub(crate) use metrics::{direction, meaning};
-pub use numbers::count;
 pub(crate) use numbers::*;
+pub use phrases::listed_up_to;
 pub(crate) use phrases::{capitalised, listed};
-pub use phrases::{counted, listed_up_to};

@@ -1,12 +1,9 @@
 //! Numbers as people read them.
 
+use crate::basics::grouped;
+
 /// What stands for a value that is not defined.
 pub const UNDEFINED: &str = "n/a";
-
-/// A whole number with its thousands marked.
-pub fn count(value: usize) -> String {
-    grouped(&value.to_string())
-}
 
 /// With so many decimals, and never "-0.0".
 pub fn fixed(value: f64, decimals: usize) -> String {
@@ -116,18 +113,6 @@ pub fn unmark_if_small<'a>(numbers: impl IntoIterator<Item = &'a mut String>) {
 /// The text with a plus sign if `value` is above 0.
 pub fn signed(value: f64, text: String) -> String {
     if value > 0.0 { format!("+{text}") } else { text }
-}
-
-fn grouped(digits: &str) -> String {
-    let whole = digits.find('.').unwrap_or(digits.len());
-    let mut text = String::new();
-    for (i, digit) in digits.char_indices() {
-        if i > 0 && i < whole && (whole - i).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
 }
 
 #[cfg(test)]

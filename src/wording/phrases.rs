@@ -2,16 +2,6 @@
 
 use super::count;
 
-/// Such as "1 row" or "1,200 rows".
-pub fn counted(value: usize, noun: &str) -> String {
-    let ending = match value {
-        1 => "",
-        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", count(value))
-}
-
 /// Such as "a, b and c".
 pub fn listed(items: &[String]) -> String {
     match items {

@@ -1,9 +1,8 @@
 //! The answer, in sentences.
 
 use super::{
-    capitalised, counted, listed, listed_up_to,
+    capitalised, count, counted, listed, listed_up_to,
     metrics::{Notation, cv_score, name},
-    numbers::count,
 };
 use crate::{
     results::{Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
@@ -215,7 +214,7 @@ pub fn validation(results: &Results) -> Option<String> {
 pub fn unseen_rows(rows: usize, source: Source) -> String {
     match source {
         Source::Test => counted(rows, "test row"),
-        Source::OutOfFold => format!("{} cross-validated rows", count(rows)),
+        Source::OutOfFold => counted(rows, "out-of-fold row"),
     }
 }
 

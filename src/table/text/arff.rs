@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    basics::counted,
     table::{Delimiter, Head, Holds, Reading, Texts, header, names},
 };
 
@@ -253,8 +254,12 @@ impl Arff {
         if column == plan.len() {
             return expect_end(text);
         }
-        Err(Error::input(format!("this row has {column} values, but {} attributes are declared", plan.len()))
-            .help("write ? for a value that is missing, and quotes around one that holds a comma, a space or %"))
+        Err(Error::input(format!(
+            "this row has {}, but the header declares {}",
+            counted(column, "value"),
+            counted(plan.len(), "attribute")
+        ))
+        .help("write ? for a value that is missing, and quotes around one that holds a comma, a space or %"))
     }
 
     fn sparse_row(&self, mut text: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<()> {
