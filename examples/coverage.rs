@@ -56,10 +56,10 @@ struct Scenario<'a> {
     with_range: bool,
 }
 
-/// What became of one data set.
+/// The results for one data set.
 struct Trial {
     estimate: Estimate,
-    /// The winner's own cross-validated score.
+    /// The chosen candidate's uncorrected cross-validated score.
     cv_score: f64,
     truth: f64,
     /// How much more the worst K of the good range truly loses than the best K tried, and whether that one is in it.
@@ -92,7 +92,7 @@ fn main() -> Result<ExitCode> {
     Ok(if holds & covers(&all) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Prints a line for each (target, file). Errors and widths are shares of the true loss.
+/// Prints a line for each (target, file). Errors and widths are relative to the true loss.
 fn on_tables(tables: &[(&str, &str)], rows: usize, preset: Preset, count: u64) -> Result<ExitCode> {
     println!("| Data | Metric | Covered | Width | Error | Bias |\n|---|---|--:|--:|--:|--:|");
     let mut all = Vec::new();
@@ -130,7 +130,7 @@ fn covers(trials: &[Trial]) -> bool {
     holds
 }
 
-/// Whether the mean estimate on noise is that of chance.
+/// Whether the mean estimate on noise is at chance level.
 fn is_unbiased(trials: &[Trial]) -> bool {
     let estimate = mean(trials, |trial| trial.estimate.value);
     let variance = mean(trials, |trial| (trial.estimate.value - estimate).powi(2));
@@ -182,7 +182,7 @@ impl Scenario<'_> {
                 groups.push(group as u32);
             }
         }
-        // Even classes for accuracy, a quarter positive for F1, and skewed values, like prices, for MAE.
+        // Balanced classes for accuracy, a quarter positive for F1, and skewed values, like prices, for MAE.
         let target = responses.into_iter().map(|response| match self.metric {
             Metric::Mae => (response / 2.0).exp(),
             Metric::F1 => f64::from(response > 1.0),

@@ -10,7 +10,7 @@ use linfa::prelude::*;
 use linfa_nn::distance::Distance;
 use ndarray::{Array2, ArrayView, Dimension, array};
 
-/// Kilometres over the globe between two (latitude, longitude) pairs in degrees.
+/// The great-circle distance in km between two (latitude, longitude) pairs in degrees.
 #[derive(Clone)]
 struct GreatCircle;
 

@@ -1,4 +1,4 @@
-//! Runs an experiment file, writes its report, and asks its model about one flower.
+//! Runs an experiment file, writes its report, and predicts one flower with its model.
 //!
 //!     cargo run --example run_experiment
 
