@@ -1,13 +1,14 @@
 //! What the Python package needs beyond the public API. Knows nothing of Python.
 
+pub use crate::basics::parallel::locked;
 use crate::{
-    Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
+    Dataset, Model, Outcome, Recipe, Result, Results, Run,
     basics::Progress,
-    dataset::limits,
+    dataset::check_classes,
     model::Training,
     sample::Target,
     settings::{Preset, Setting},
-    split::Folds,
+    split::{FoldKind, Folds},
     table::names::{listed, quoted},
     wording::{
         Notation, name,
@@ -66,11 +67,15 @@ impl Search {
 
     fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
         (dataset.groups, recipe.plan.test) = (self.groups, 0.0);
-        let run = match self.folds {
-            Some(folds) => Run::prepare_folds(dataset, recipe, folds, progress)?,
-            None => Run::prepare_dataset(dataset, recipe, progress)?,
-        };
-        let mut outcome = run.complete()?;
+        match self.folds.as_ref().map(|folds| (folds.kind, &folds.repeats[0])) {
+            Some((FoldKind::TimeSeries, folds)) => {
+                // Within a fold, the order of the rows is taken for that of time.
+                let time = |(row, &fold): (usize, &u32)| f64::from(fold) * folds.len() as f64 + row as f64;
+                dataset.times = Some(folds.iter().enumerate().map(time).collect());
+            }
+            given => dataset.folds = given.map(|(_, folds)| folds.clone()),
+        }
+        let mut outcome = Run::new(None, dataset, recipe, self.folds.as_ref(), progress)?.complete()?;
         outcome.results.experiment = self.keys.to_string();
         Ok(Fitted::Tuned(Box::new(outcome)))
     }
@@ -78,15 +83,10 @@ impl Search {
 
 /// Turns a target that holds indices into these classes. They keep their spelling and their order.
 pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option<u32>) -> Result<Dataset> {
-    let (target, count) = (quoted(&dataset.schema.target), classes.len());
-    if count < 2 {
-        let only = listed(classes.iter().map(String::as_str));
-        let error = Error::input(format!("{target} has only one class, {only}, so there is nothing to predict"));
-        return Err(error.help("give rows of at least two classes"));
-    } else if count > limits::CLASSES {
-        let error = Error::input(format!("{target} has {count} classes, and ksweep's limit is {}", limits::CLASSES));
-        return Err(error.help("to predict an amount, use a regressor"));
-    }
+    let count = classes.len();
+    let help = if count < 2 { "give rows of at least two classes" } else { "to predict a number, use a regressor" };
+    let first = listed(classes.iter().map(String::as_str));
+    check_classes(&quoted(&dataset.schema.target), count, &first).map_err(|error| error.help(help))?;
     let labels = dataset.features.all_rows().into_iter().map(|row| dataset.target.of(row) as u32).collect();
     (dataset.target, dataset.schema.classes) =
         (Target::Classes { labels, count, positive, costs: Vec::new() }, classes);

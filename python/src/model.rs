@@ -9,10 +9,10 @@ use std::{
 use ksweep::{
     Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
     bindings::{self, Fitted, Search},
-    dataset::{Kind, Unlabelled, VectorKind},
+    dataset::{DataOptions, Kind, Unlabelled, VectorKind},
     model::{KnownRows, Refit},
     report,
-    sample::{Features, Predictions},
+    sample::{Features, Predictions, Task},
     split::{FoldKind, Folds},
 };
 use numpy::{IntoPyArray, PyArray1};
@@ -94,7 +94,8 @@ impl Model {
         let Request { cyclic, location, .. } = request;
         let target = (name, Values::Numbers(copied(&values)?));
         runner.long(move |progress| {
-            let mut dataset = Dataset::from_columns_with(features, target, cyclic, location)?;
+            let options = DataOptions { task: Some(Task::Regression), cyclic, location, ..DataOptions::default() };
+            let mut dataset = Dataset::from_columns_with(features, target, options)?;
             if let Some(classes) = classes {
                 dataset = bindings::with_classes(dataset, classes, positive)?;
                 dataset.schema.string_classes = strings;
@@ -309,7 +310,7 @@ impl Model {
                 runner.brief(|| encode(fitted.model().schema(), names, columns))?
             }
         };
-        let cells = training.rows() * training.columns.iter().map(|it| it.coordinates().max(1)).sum::<usize>();
+        let cells = training.rows() * training.width();
         if rows.rows() == 1 || rows.rows().saturating_mul(cells) <= BRIEF_CELLS {
             return runner.brief(move || answer(fitted.model(), &rows));
         }

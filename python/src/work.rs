@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, Mutex, OnceLock, 
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use ksweep::{Error, Result, basics::Progress};
+use ksweep::{Error, Result, basics::Progress, bindings::locked};
 use pyo3::{
     exceptions::{PyOSError, PyRuntimeError, PyValueError},
     prelude::*,
@@ -127,8 +127,4 @@ pub fn exception(error: Error) -> PyErr {
 
 fn bug(cause: &str) -> PyErr {
     PyRuntimeError::new_err(format!("ksweep has a bug: {cause}\nhelp: please report it, with the call that you made"))
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,6 @@
 //! `ksweep export`: code for another library, and the training rows for it to learn from.
 
 use std::{
-    borrow::Cow,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
@@ -10,15 +9,14 @@ use ksweep::{
     Result,
     dataset::{Decimal, Kind},
     model::{
-        Model, Training,
+        Model,
         export::{Export, Library, Replay},
     },
-    sample::Column,
 };
 
 use super::{
     console,
-    rows::{Format, Records, Style, push_features},
+    records::{Cell, Format, Records, Style},
 };
 
 const EXAMPLES: &str = "Example:
@@ -72,29 +70,22 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// A program reads training rows and new rows alike, so columns that had a decimal comma become text that has it.
-fn with_decimal_commas(training: &Training) -> Cow<'_, Training> {
-    let mut changed = Cow::Borrowed(training);
-    for (j, (feature, column)) in training.schema.features.iter().zip(&training.features.columns).enumerate() {
-        if let (Kind::Number(style), Column::Numbers(values)) = (&feature.kind, column)
-            && style.decimal == Some(Decimal::Comma)
-        {
-            let spell = |value: &f64| if value.is_nan() { String::new() } else { value.to_string().replace('.', ",") };
-            changed.to_mut().schema.features[j].kind = Kind::Ordered(values.iter().map(spell).collect());
-            changed.to_mut().features.columns[j] = Column::Numbers((0..values.len()).map(|row| row as f64).collect());
-        }
-    }
-    changed
-}
-
 fn print_rows(model: &Model) -> Result<()> {
-    let (training, mut out) = (&with_decimal_commas(model.training()), io::stdout().lock());
+    let (training, mut out) = (model.training(), io::stdout().lock());
     let style = Style { format: Format::Csv, guarded: out.is_terminal() };
     let mut records = Records::new(&mut out, Path::new("standard output"), style);
     let names = training.schema.features.iter().map(|feature| &feature.name).chain([&training.schema.target]);
     let written = records.begin(|| names.cloned().collect()).and_then(|()| {
         records.write(training.row_numbers.len(), &|record, index| {
-            push_features(record, training, index as u32);
+            for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
+                match (&feature.kind, column.number(index as u32, 0)) {
+                    // A program reads training rows and new rows alike, so a column keeps its decimal comma.
+                    (Kind::Number(style), value) if style.decimal == Some(Decimal::Comma) && !value.is_nan() => {
+                        record.push(Cell::Text(&value.to_string().replace('.', ",")));
+                    }
+                    _ => record.push_feature(feature, column, index as u32),
+                }
+            }
             record.push(training.target_of(index as u32).into());
         })
     });

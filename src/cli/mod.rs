@@ -9,6 +9,7 @@ mod inputs;
 mod neighbors;
 mod predict;
 mod progress;
+mod records;
 mod refit;
 mod rows;
 mod run;
@@ -18,7 +19,7 @@ mod typos;
 use std::{ffi::OsString, panic, sync::Mutex};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use ksweep::{Error, Result};
+use ksweep::{Error, Result, bindings::locked};
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
@@ -123,14 +124,9 @@ fn execute(cli: Cli) -> Result<u8> {
 /// Turns a panic into an error. The hook prints nothing, since the readers of other formats catch their own.
 fn without_panic(work: impl FnOnce() -> Result<u8>) -> Result<u8> {
     static LAST: Mutex<String> = Mutex::new(String::new());
-    panic::set_hook(Box::new(|fault| {
-        if let Ok(mut last) = LAST.lock() {
-            *last = fault.to_string().replace('\n', " ");
-        }
-    }));
+    panic::set_hook(Box::new(|fault| *locked(&LAST) = fault.to_string().replace('\n', " ")));
     panic::catch_unwind(panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        let fault = LAST.lock().map(|last| last.clone()).unwrap_or_default();
-        Err(Error::failure(format!("ksweep has a bug: it {fault}"))
-            .help("please report it, with the command that you ran"))
+        let cause = format!("ksweep has a bug: it {}", locked(&LAST));
+        Err(Error::failure(cause).help("please report it, with the command that you ran"))
     })
 }

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use ksweep::{Model, Result, dataset::Batch, model::AdjustmentKind};
 
-use super::rows::{Cell, Records, Request, push_features};
+use super::{
+    records::{Cell, Records},
+    rows::Request,
+};
 
 /// New rows whose neighbours are held at one time. Where rows tie, each may have thousands.
 const ROWS_AT_ONCE: usize = 512;
@@ -70,7 +73,8 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
             record.push(Cell::Text(id));
         }
         record.push(similar.target.into());
-        push_features(record, model.training(), similar.index);
+        let features = model.schema().features.iter().zip(&model.training().features.columns);
+        features.for_each(|(feature, column)| record.push_feature(feature, column, similar.index));
         model.adjustments(&batch.features, row, similar.index).into_iter().for_each(|by| record.push(Cell::Number(by)));
     })
 }

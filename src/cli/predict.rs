@@ -7,7 +7,10 @@ use ksweep::{
     sample::Task,
 };
 
-use super::rows::{Cell, Record, Records, Request};
+use super::{
+    records::{Cell, Record, Records},
+    rows::Request,
+};
 
 const EXAMPLES: &str = "Examples:
   ksweep predict reports/iris/model.ksweep flowers.csv

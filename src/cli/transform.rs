@@ -7,10 +7,7 @@ use std::{
 
 use ksweep::{Error, Model, Result, dataset::Batch, model::replace_file, settings::Distance, wording::counted};
 
-use super::{
-    console,
-    rows::{Cell, Request},
-};
+use super::{console, records::Cell, rows::Request};
 
 /// Coordinates that are held at one time. A category of many values makes rows wide.
 const CELLS_AT_ONCE: usize = 1 << 20;

@@ -3,9 +3,7 @@
 use super::{
     Feature, Kind, Schema,
     context::{Context, Raw},
-    encoder::Encoder,
     missing::NaValues,
-    new_rows::names_of,
     notation::Sampled,
     records::{self, BadLine, EachPart},
     units,
@@ -16,7 +14,7 @@ use crate::{
     sample::{Column, Features, UNSEEN},
     table::{
         Clues, Head, Heading, Holds, Layout, Local, Opened, Reader, Reading, Source, Table, Texts,
-        names::{quoted, tidy},
+        names::{NameIndex, quoted, tidy},
     },
 };
 
@@ -81,8 +79,8 @@ impl Schema {
             Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
             Opened::Table(reader) => {
                 let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
-                remarks
-                    .extend(columns.stream(reader, matches!(source, Source::File(_)), &mut |batch| each(Ok(batch)))?);
+                let is_file = matches!(source, Source::File(_));
+                remarks.extend(columns.stream(reader, is_file, &mut |batch| each(Ok(batch)))?);
             }
         }
         for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
@@ -115,7 +113,6 @@ pub(super) struct Columns<'a> {
     id: Option<usize>,
     na: NaValues,
     pub sampled: Sampled,
-    encoders: Vec<Encoder<'a>>,
 }
 
 impl<'a> Columns<'a> {
@@ -129,10 +126,9 @@ impl<'a> Columns<'a> {
         let na = NaValues::new(schema.spelling.missing_values.iter().chain(by_column), false, None);
         Ok(Self {
             wanted: schema.find_features(head.columns.iter())?,
-            id: schema.id.as_ref().and_then(|id| names_of(head.columns.iter()).find(id)),
+            id: schema.id.as_ref().and_then(|id| NameIndex::of(head.columns.iter()).find(id)),
             further: Vec::new(),
             sampled: Sampled::new(&head, &na, None),
-            encoders: schema.encoders(),
             schema,
             head,
             na,
@@ -141,7 +137,7 @@ impl<'a> Columns<'a> {
 
     /// Also reads these columns, where the table has them.
     pub fn with(mut self, further: impl Iterator<Item = &'a Feature>) -> Self {
-        let names = names_of(self.head.columns.iter());
+        let names = NameIndex::of(self.head.columns.iter());
         self.further = further.filter_map(|feature| Some((feature, names.find(&feature.name)?))).collect();
         self
     }
@@ -170,9 +166,13 @@ impl<'a> Columns<'a> {
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.schema.features.len()) } else { 0 };
         let (mut first_row, mut remarks, mut gathered) = (1, Vec::new(), None::<Batch>);
+        let encoders = self.schema.encoders();
         let read = reader.stream(&self.plan(&self.sampled), &mut |mut table, is_last| {
             remarks.extend(self.passed_over(&mut table, first_row == 1));
-            let batch = self.encode(table, first_row)?;
+            let (columns, context) = self.cells(table);
+            let ids = self.id.map(|id| columns[id].texts());
+            let batch =
+                Batch { first_row, ids, features: self.schema.encode(columns, &self.wanted, &encoders, &context)? };
             first_row += batch.features.rows() as u64;
             let is_news = batch.features.rows() > 0 || (is_last && first_row == 1);
             match &mut gathered {
@@ -184,25 +184,13 @@ impl<'a> Columns<'a> {
         gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
     }
 
-    fn encode(&self, table: Table, first_row: u64) -> Result<Batch> {
-        self.with_cells(table, |columns, context| {
-            let ids = self.id.map(|id| columns[id].texts());
-            Ok(Batch { first_row, features: self.schema.encode(columns, &self.wanted, &self.encoders, &context)?, ids })
-        })
-    }
-
-    /// Hands `take` the columns of a table that was read by the plan.
-    pub fn with_cells<T>(
-        &self,
-        Table { columns, rows, places, .. }: Table,
-        take: impl FnOnce(Vec<Raw>, Context) -> T,
-    ) -> T {
+    /// The columns of a table that was read by the plan.
+    pub fn cells(&self, Table { columns, rows, places, .. }: Table) -> (Vec<Raw>, Context) {
         // A workbook has no sample, as it says itself what is a number. But some of its numbers may be typed as text.
         let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.na));
-        let sampled = of_words.as_ref().unwrap_or(&self.sampled);
-        let columns = Raw::all(self.head.columns.clone(), self.plan(sampled), columns);
-        let spelling = &self.schema.spelling;
+        let (sampled, spelling) = (of_words.as_ref().unwrap_or(&self.sampled), &self.schema.spelling);
         let (given_decimal, delimiter) = (sampled.decimal.or(spelling.decimal), self.head.delimiter);
-        take(columns, Context { given_decimal, delimiter, ..Context::new(spelling, &places, rows) })
+        let context = Context { given_decimal, delimiter, ..Context::new(spelling, places, rows) };
+        (Raw::all(self.head.columns.clone(), self.plan(sampled), columns), context)
     }
 }

@@ -15,66 +15,73 @@ use super::{
 use crate::{
     Error, Result,
     sample::{Column, Features},
-    table::{names::quoted, retain},
+    table::names::quoted,
 };
 
-/// The columns with a role other than that of a feature.
-struct Others {
-    target: Raw,
-    id: Option<Raw>,
-    group: Option<Raw>,
-    time: Option<Raw>,
-    fold: Option<Raw>,
-}
-
 pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {
-    let Gathered { mut columns, roles, rows, first_file_rows, places, label, decimal, delimiter, absent, remarks } =
-        gathered;
-    let context = Context::new(&options.spelling, &places, rows);
-    let mut context = Context { file_decimal: decimal, delimiter, first_file_rows, ..context };
+    let Gathered { mut columns, roles, mut context, label, absent, remarks } = gathered;
     let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
-    let task = target::known_task(options, &roles);
+    let (rows_read, task) = (context.row_numbers.len(), target::known_task(options, &roles));
 
-    let missing = target::missing(&columns[roles.target], task, &context);
-    let no_target = drop_rows(&missing, &mut context, &mut columns.iter_mut().collect::<Vec<_>>(), &mut []);
+    let no_target = context.retain(&target::is_present(&columns[roles.target], task, &context), &mut columns);
     if context.training_rows() == 0 {
-        return Err(Error::input(format!("no row of {label} has a value in {}", quoted(&names[roles.target])))
-            .key("data.target", None)
-            .into());
+        let cause = format!("no row of {label} has a value in {}", quoted(&names[roles.target]));
+        return Err(Error::input(cause).key("data.target", None).into());
     }
-    let (candidates, mut others) = share_out(columns, &roles);
-    let judge = |(raw, (_, demand)): (Raw, &(usize, Demand))| feature::judge(raw, demand, options.date_order, &context);
-    let mut judged = refusal::all(candidates.into_par_iter().zip(&roles.features).map(judge).collect())?;
+    // These may be features as well, and so are copied.
+    let [mut id, mut group, mut time, mut fold] =
+        [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
+    let mut take = |column: usize| Raw { cells: std::mem::take(&mut columns[column].cells), ..columns[column].clone() };
+    let mut candidates: Vec<Raw> = roles.features.iter().map(|(column, _)| take(*column)).collect();
+    let (mut target, mut excluded_ids) =
+        (take(roles.target), Vec::from_iter(roles.excluded_ids.iter().copied().map(take)));
+
+    let judge = |(raw, (_, demand)): (_, &(usize, Demand))| feature::judge(raw, demand, options.date_order, &context);
+    let judged = refusal::all(candidates.par_iter_mut().zip(&roles.features).map(judge).collect())?;
     let left_out = left_out(&roles, &judged, &names);
-    let is_used =
-        |(feature, judged): (&(usize, _), &Judged)| (!matches!(judged, Judged::LeftOut(_))).then_some(feature.0);
-    let used: Vec<usize> = roles.features.iter().zip(&judged).filter_map(is_used).collect();
+    let is_used = |&i: &usize| !matches!(judged[i], Judged::LeftOut(_));
+    let used: Vec<usize> = (0..judged.len()).filter(is_used).map(|i| roles.features[i].0).collect();
     // The second file may lack a column that is not used, or only for folds.
     let is_needed =
         |column| used.contains(&column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
     absent.into_iter().find(|it| is_needed(it.0)).map_or(Ok(()), |(_, error)| Err(error))?;
 
-    let incomplete =
-        if options.missing == Missing::Drop { drop_incomplete(&mut judged, &mut others, &mut context) } else { 0 };
+    let mut is_complete = Vec::new();
+    if options.missing == Missing::Drop {
+        is_complete.resize(context.row_numbers.len(), true);
+        for raw in (0..judged.len()).filter(is_used).map(|i| &candidates[i]).chain(&group).chain(&time) {
+            is_complete.iter_mut().zip(raw.missing_labels()).for_each(|(keep, is_missing)| *keep &= !is_missing);
+        }
+    }
+    let others = [&mut id, &mut group, &mut time, &mut fold].into_iter().flatten().chain([&mut target]);
+    let incomplete = context.retain(&is_complete, others.chain(&mut candidates).chain(&mut excluded_ids));
     let first_file_rows = context.training_rows();
     refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
-    let (kinds, columns) = finish_features(judged, &left_out, &context)?;
+
+    let ids = candidates.iter().zip(&judged).filter(|it| matches!(it.1, Judged::LeftOut(Unusable::Identifier)));
+    let unused_ids =
+        ids.map(|it| it.0).chain(&excluded_ids).map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
+    let encoded = candidates.into_par_iter().zip(judged).map(|(raw, judged)| feature::encode(raw, judged, &context));
+    let encoded = refusal::all(encoded.collect())?.into_iter().flatten();
+    if used.is_empty() {
+        return Err(no_features(&left_out).into());
+    }
     let feature = |(&column, kind): (&usize, Kind)| Feature {
         name: names[column].clone(),
         kind,
         missing_values: roles.missing_values[column].clone(),
     };
-    let sources = used.iter().copied().zip(used.iter().zip(kinds).map(feature).zip(columns)).collect();
-    let (features, columns) = assemble(sources, &roles, &context)?;
-    let typed = target::typed(others.target, task, options, &context)?;
-    let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
+    let sources = used.iter().zip(encoded).map(|(index, (kind, column))| (*index, (feature((index, kind)), column)));
+    let (features, columns) = assemble(sources.collect(), &roles, &context)?;
+    let (target, classes, target_style) = target::encode(target, task, options, &context)?;
+    let groups = group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
     let (group, groups) = groups.map(|labels| (Kind::Category(labels.categories), labels.codes)).unzip();
     let schema = Schema {
         features,
         target: names[roles.target].clone(),
-        classes: typed.classes,
+        classes,
         string_classes: false,
-        target_style: typed.style,
+        target_style,
         target_missing_values: roles.missing_values[roles.target].clone(),
         drops_incomplete: options.missing == Missing::Drop,
         group: roles.group.as_ref().zip(group).map(feature),
@@ -85,13 +92,14 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
     Ok(Dataset {
         schema,
         features: Features { columns },
-        target: typed.target,
-        rows_read: rows,
+        target,
+        rows_read,
         first_file_rows,
-        ids: others.id.map(|raw| raw.texts()),
+        ids: id.map(|raw| raw.texts()),
+        unused_ids,
         groups,
-        times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
-        folds: others.fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
+        times: time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
+        folds: fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
         dropped: Dropped { no_target, incomplete },
         left_out,
         skipped_lines: remarks,
@@ -125,35 +133,10 @@ fn assemble(
             return Ok((source, column));
         };
         let feature = Feature { name, kind: Kind::Vector(kind), missing_values: Vec::new() };
-        feature
-            .assemble(&mut columns.into_iter(), &|error, row| error.at(context.row(row)))
-            .map(|column| (feature, column))
+        let column = feature.assemble(&mut columns.into_iter(), &|error, row| error.at(context.row(row)))?;
+        Ok((feature, column))
     };
     sources.into_iter().map(assemble).collect()
-}
-
-/// Takes the rows that lack a value out of every column, and counts them.
-fn drop_rows(missing: &[bool], context: &mut Context, raws: &mut [&mut Raw], numbers: &mut [&mut Vec<f64>]) -> usize {
-    let count = missing.iter().filter(|&&lacks| lacks).count();
-    if count > 0 {
-        let keep: Vec<bool> = missing.iter().map(|lacks| !lacks).collect();
-        raws.par_iter_mut().for_each(|raw| raw.cells.retain(&keep));
-        numbers.par_iter_mut().for_each(|values| retain(values, &keep));
-        retain(&mut context.row_numbers, &keep);
-    }
-    count
-}
-
-/// Moves each column to its role. One with two roles is copied.
-fn share_out(mut columns: Vec<Raw>, roles: &Roles) -> (Vec<Raw>, Others) {
-    let copy = |role: Option<usize>| role.map(|column| columns[column].clone());
-    let (id, group, time, fold) = (copy(roles.id), copy(roles.group), copy(roles.time), copy(roles.fold));
-    let mut take = |column: usize| {
-        let cells = std::mem::take(&mut columns[column].cells);
-        Raw { cells, ..columns[column].clone() }
-    };
-    let features = roles.features.iter().map(|(column, _)| take(*column)).collect();
-    (features, Others { target: take(roles.target), id, group, time, fold })
 }
 
 /// In the file's order. Unnamed columns at its right edge are a spreadsheet's padding, and not worth a word.
@@ -170,25 +153,6 @@ fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> 
     (0..width).filter_map(|column| Some(LeftOut { name: names[column].clone(), reason: reasons[column]? })).collect()
 }
 
-fn drop_incomplete(judged: &mut [Judged], others: &mut Others, context: &mut Context) -> usize {
-    let mut missing = vec![false; context.row_numbers.len()];
-    let mut add =
-        |column: &mut dyn Iterator<Item = bool>| missing.iter_mut().zip(column).for_each(|(lacks, new)| *lacks |= new);
-    let (mut raws, mut numbers) = (Vec::new(), Vec::new());
-    for column in judged {
-        match column {
-            Judged::Numbers(_, values) => numbers.push(values),
-            Judged::Labels(raw) | Judged::Lists(raw, _) => raws.push(&mut **raw),
-            Judged::LeftOut(_) => {}
-        }
-    }
-    raws.extend(others.group.iter_mut().chain(&mut others.time));
-    raws.iter().for_each(|raw| add(&mut raw.missing_labels()));
-    numbers.iter().for_each(|values| add(&mut values.iter().map(|value| value.is_nan())));
-    raws.extend([&mut others.target].into_iter().chain(&mut others.id).chain(&mut others.fold));
-    drop_rows(&missing, context, &mut raws, &mut numbers)
-}
-
 fn refuse_emptied(first_file_rows: usize, rows: usize, options: &DataOptions) -> Result<()> {
     if first_file_rows == 0 {
         let help = "set it to \"impute\", or leave out the columns with the most missing values";
@@ -200,25 +164,10 @@ fn refuse_emptied(first_file_rows: usize, rows: usize, options: &DataOptions) ->
     }
 }
 
-fn finish_features(
-    judged: Vec<Judged>,
-    left_out: &[LeftOut],
-    context: &Context,
-) -> Refusable<(Vec<Kind>, Vec<Column>)> {
-    let finish = |judged| match judged {
-        Judged::Numbers(kind, values) => Some(Ok((kind, Column::Numbers(values)))),
-        Judged::Labels(raw) => Some(feature::category(*raw, context)),
-        Judged::Lists(raw, width) => Some(feature::embedding(*raw, width, context)),
-        Judged::LeftOut(_) => None,
-    };
-    let features = refusal::all(judged.into_par_iter().filter_map(finish).collect())?;
-    if features.is_empty() {
-        let reasons =
-            left_out.iter().take(5).map(|column| format!("\n{} is left out: {}", quoted(&column.name), column.reason));
-        let help = format!("name the columns to use in data.features{}", reasons.collect::<String>());
-        return Err(Error::input("no column is left to be a feature").help(help).key("data.features", None).into());
-    }
-    Ok(features.into_iter().unzip())
+fn no_features(left_out: &[LeftOut]) -> Error {
+    let reasons = left_out.iter().take(5).map(|it| format!("\n{} is left out: {}", quoted(&it.name), it.reason));
+    let help = format!("name the columns to use in data.features{}", reasons.collect::<String>());
+    Error::input("no column is left to be a feature").help(help).key("data.features", None)
 }
 
 /// The labels of the first `rows` rows, none of which may lack a value.

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::{Case, Spelling, missing::NaValues};
 use crate::{
     Error,
-    table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, names::tidy, number},
+    sample::group_codes,
+    table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, names::tidy, number, retain},
 };
 
 /// A column as it was read.
@@ -20,22 +23,23 @@ pub struct Raw {
 }
 
 /// What the columns of one table have in common.
-pub struct Context<'a> {
+#[derive(Clone)]
+pub struct Context {
     pub case: Option<Case>,
     /// The decimal mark that the user set.
     pub given_decimal: Option<Decimal>,
     /// The one that the file shows, for columns that show none.
     pub file_decimal: Option<Decimal>,
     pub delimiter: Option<Delimiter>,
-    pub places: &'a Places,
+    pub places: Places,
     /// The number, from 1, of each row that is still kept.
     pub row_numbers: Vec<u32>,
     /// The number of rows that the first file had. Any others are test rows.
     pub first_file_rows: usize,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(spelling: &Spelling, places: &'a Places, rows: usize) -> Self {
+impl Context {
+    pub fn new(spelling: &Spelling, places: Places, rows: usize) -> Self {
         Self {
             case: spelling.case,
             given_decimal: spelling.decimal,
@@ -52,6 +56,16 @@ impl<'a> Context<'a> {
         self.row_numbers.partition_point(|&row| row as usize <= self.first_file_rows)
     }
 
+    /// Drops the rows for which `keep` is false from these columns, and counts them.
+    pub fn retain<'a>(&mut self, keep: &[bool], columns: impl IntoIterator<Item = &'a mut Raw>) -> usize {
+        let dropped = keep.iter().filter(|&&keep| !keep).count();
+        if dropped > 0 {
+            Vec::from_iter(columns).into_par_iter().for_each(|raw| raw.cells.retain(keep));
+            retain(&mut self.row_numbers, keep);
+        }
+        dropped
+    }
+
     /// The place of a kept row.
     pub fn row(&self, row: usize) -> String {
         self.places.row(self.row_numbers[row] as usize - 1)
@@ -64,7 +78,7 @@ impl<'a> Context<'a> {
 
     /// The error for a row that has no group, time or fold.
     pub fn unplaceable(&self, raw: &Raw, row: usize) -> Error {
-        Error::input("the value is missing, and the row cannot be placed in a split without it")
+        Error::input("the value is missing, and the row cannot be assigned to a split without it")
             .at(self.place(raw, row))
             .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out")
     }
@@ -97,7 +111,7 @@ impl Raw {
     /// How many training rows, and how many test rows, hold each word.
     pub fn word_counts(&self, context: &Context) -> (Vec<u32>, Vec<u32>) {
         let training = context.training_rows();
-        (self.cells.word_counts_in(0..training), self.cells.word_counts_in(training..self.cells.len()))
+        (self.cells.word_counts(0..training), self.cells.word_counts(training..self.cells.len()))
     }
 
     /// Sets the values that are missing, and empties the cells that hold such a number.
@@ -129,5 +143,11 @@ impl Raw {
     /// For each row, whether it lacks a label.
     pub fn missing_labels(&self) -> impl Iterator<Item = bool> {
         self.missing(|word| self.na.among_labels(&self.word(word)))
+    }
+
+    /// A code for each distinct value. A row without one has a code of its own.
+    pub fn group_codes(&self) -> Vec<u32> {
+        let values = self.cells.iter().zip(self.missing_labels());
+        group_codes(values.map(|(cell, is_missing)| (!is_missing).then(|| cell.pack().to_bits())))
     }
 }

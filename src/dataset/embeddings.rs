@@ -19,11 +19,9 @@ use crate::{
 /// often the text that it was made from.
 pub fn add_headings(headings: &mut Vec<Heading>, options: &DataOptions) -> Vec<usize> {
     let add = |(name, _): &(String, Source)| {
-        let column = NameIndex::new(headings.iter().map(|it| it.name.as_str())).find(name).unwrap_or(headings.len());
-        headings.splice(
-            column..headings.len().min(column + 1),
-            [Heading { name: name.clone(), named: true, holds: Holds::Array }],
-        );
+        let column = NameIndex::of(&*headings).find(name).unwrap_or(headings.len());
+        let heading = Heading { name: name.clone(), named: true, holds: Holds::Array };
+        headings.splice(column..headings.len().min(column + 1), [heading]);
         column
     };
     options.vectors.iter().map(add).collect()

@@ -5,6 +5,7 @@ use std::{borrow::Cow, cmp::Ordering, sync::OnceLock};
 use super::{
     Categories, Feature, Kind, Matching, Spelling, Value, Values,
     context::{Context, Raw},
+    dates::SECONDS_IN_A_DAY,
     embeddings, feature,
     matching::{self, LabelIndex},
     memory,
@@ -26,54 +27,51 @@ use crate::{
 pub struct Encoder<'a> {
     feature: &'a Feature,
     spelling: &'a Spelling,
-    pub na: NaValues,
+    na: NaValues,
     /// A category's labels, indexed when a value first fails to match as it is spelled.
     index: OnceLock<LabelIndex<'a>>,
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(feature: &'a Feature, spelling: &'a Spelling) -> Self {
-        let literal = matches!(&feature.kind, Kind::Category(categories) if categories.matching == Matching::Literal);
-        let listed = spelling.missing_values.iter().filter(|_| !literal).chain(&feature.missing_values);
-        Self { feature, spelling, na: NaValues::new(listed, literal, spelling.decimal), index: OnceLock::new() }
+        Self { feature, spelling, na: feature.na_values(spelling), index: OnceLock::new() }
     }
 
     pub fn column(&self, mut raw: Raw, context: &Context) -> Result<Column> {
         raw.set_na(self.na.clone());
-        Ok(match &self.feature.kind {
-            Kind::Vector(kind) => Column::Vectors(embeddings::vectors(raw, kind.width(), context)?),
-            _ if raw.heading.holds.is_vectors() => return Err(table::nested(raw.name())),
-            Kind::Date(_) if raw.heading.holds == Holds::Days => {
-                let days = Profile::of(&raw, None, context).into_numbers(raw, context, "");
-                Column::Numbers(days.map_err(|it| it.error)?.0)
+        let mismatch = |what: &str, help: &str| {
+            Err(Error::input(format!("{} holds {what}", quoted(&self.feature.name)))
+                .help(format!("{help}, or train again")))
+        };
+        match (&self.feature.kind, raw.heading.holds) {
+            (Kind::Vector(kind), _) => return embeddings::vectors(raw, kind.width(), context).map(Column::Vectors),
+            (_, Holds::Lists | Holds::Array) => return Err(table::nested(raw.name())),
+            (Kind::Date(_), Holds::Days) => _ = Profile::of(&raw, None, context).parse(&mut raw, context, "")?,
+            (_, Holds::Days) => {
+                return mismatch("dates, but the model did not learn it as dates", "give it as in training");
             }
-            _ if raw.heading.holds == Holds::Days => {
-                let cause = format!("{} holds dates, but the model did not learn it as dates", quoted(raw.name()));
-                return Err(Error::input(cause).help("give it as in training, or train again"));
+            (Kind::Date(order), _) => _ = times::parse(&mut raw, SECONDS_IN_A_DAY, *order, context)?,
+            (Kind::Number(style), Holds::Durations) if style.unit != units::SECONDS => {
+                let help = "give it as numbers in the unit of training";
+                return mismatch("durations, but the model learned it as other numbers", help);
             }
-            Kind::Date(order) => Column::Numbers(times::days(raw, *order, context)?.0),
-            Kind::Number(style) if raw.heading.holds == Holds::Durations && style.unit != units::SECONDS => {
-                let cause =
-                    format!("{} holds durations, but the model learned it as other numbers", quoted(raw.name()));
-                return Err(Error::input(cause).help("give it as numbers in the unit of training, or train again"));
-            }
-            Kind::Number(style) => {
+            (Kind::Number(style), _) => {
                 if raw.reading == Reading::Text {
                     raw.reading = Reading::Numbers { decimal: style.decimal, unit: "" };
                 }
-                let profile = Profile::of(&raw, Some(&style.unit), context);
-                Column::Numbers(profile.into_numbers(raw, context, ", and train again").map_err(|it| it.error)?.0)
+                Profile::of(&raw, Some(&style.unit), context).parse(&mut raw, context, ", and train again")?;
             }
-            Kind::Ordered(levels) => Column::Numbers(feature::ordered(raw, levels, context)?),
-            Kind::Category(categories) => {
+            (Kind::Ordered(levels), _) => feature::ordered(&mut raw, levels, context)?,
+            (Kind::Category(categories), _) => {
                 raw.cells.spell_numbers();
                 let code = |text: &str| self.code(categories, text, context.given_decimal);
                 let of_word: Vec<u32> = (0..raw.cells.words().len()).map(|word| code(&raw.word(word))).collect();
                 let of_empty = code("");
                 let of_cell = |cell| if let Cell::Word(word) = cell { of_word[word] } else { of_empty };
-                Column::Categories(raw.cells.iter().map(of_cell).collect())
+                return Ok(Column::Categories(raw.cells.iter().map(of_cell).collect()));
             }
-        })
+        }
+        Ok(Column::Numbers(raw.cells.into_numbers()))
     }
 
     /// A column of one row.
@@ -95,8 +93,8 @@ impl<'a> Encoder<'a> {
             }
             (Kind::Vector(_) | Kind::Date(_), _) => {
                 let cell = (self.feature.name.clone(), Values::Texts([text()].into_iter().collect()));
-                let (raw, places) = (memory::raw_columns(vec![cell])?.0.remove(0), memory::places());
-                return self.column(raw, &Context::new(self.spelling, &places, 1));
+                let (mut columns, context) = memory::raw_columns(vec![cell], self.spelling)?;
+                return self.column(columns.remove(0), &context);
             }
             (Kind::Category(categories), _) => {
                 return Ok(Column::Categories(vec![self.code(categories, &text(), None)]));
@@ -128,11 +126,10 @@ impl<'a> Encoder<'a> {
         match value {
             Some(value) if value.is_nan() || self.na.numbers.contains(&value) => Ok(f64::NAN),
             Some(value) if value.abs() <= LARGEST_NUMBER => Ok(value + 0.0),
-            _ => Err(Error::input(format!(
-                "{} takes a finite number, written as in training, but got {}",
-                quoted(&self.feature.name),
-                quoted(&text())
-            ))),
+            _ => {
+                let (name, text) = (quoted(&self.feature.name), quoted(&text()));
+                Err(Error::input(format!("{name} takes a finite number, written as in training, but got {text}")))
+            }
         }
     }
 

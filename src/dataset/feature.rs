@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use super::{
     DateOrder, Kind, Matching, Unusable, VectorKind,
     context::{Context, Raw},
-    embeddings, labels,
+    dates::SECONDS_IN_A_DAY,
+    embeddings,
+    labels::{self, Labels},
     matching::LabelIndex,
     missing::NaValues,
     numbers::{Content, Profile},
@@ -22,37 +24,39 @@ use crate::{
     },
 };
 
-/// A column whose kind is known. Categories and vectors are encoded once no more rows are dropped.
+/// The kind of a column. Categories and vectors are encoded once no more rows are dropped.
 pub enum Judged {
-    Numbers(Kind, Vec<f64>),
-    Labels(Box<Raw>),
+    /// Its cells have been made numbers.
+    Numbers(Kind),
+    Labels,
     /// Lists, which are to have this length.
-    Lists(Box<Raw>, usize),
+    Lists(usize),
     LeftOut(Unusable),
 }
 
 const OTHER_WAYS_OUT: &str = ", or list the column under data.categorical or data.exclude";
 
 /// The training rows decide a column's kind, and the test rows must then fit it.
-pub fn judge(raw: Raw, demand: &Demand, date_order: Option<DateOrder>, context: &Context) -> Refusable<Judged> {
+pub fn judge(raw: &mut Raw, demand: &Demand, date_order: Option<DateOrder>, context: &Context) -> Refusable<Judged> {
     let name = raw.name().to_owned();
     match demand {
-        Demand::Category => return Ok(Judged::Labels(Box::new(raw))),
+        Demand::Category => return Ok(Judged::Labels),
         Demand::Ordered(levels) => {
-            return Ok(Judged::Numbers(Kind::Ordered(levels.clone()), ordered(raw, levels, context)?));
+            ordered(raw, levels, context)?;
+            return Ok(Judged::Numbers(Kind::Ordered(levels.clone())));
         }
         Demand::Named | Demand::IfUsable => {}
     }
     let is_optional = *demand == Demand::IfUsable;
     if raw.heading.holds.is_vectors() {
-        match embeddings::usual_length(&raw, context) {
+        match embeddings::usual_length(raw, context) {
             // Lists of many lengths are tags or the like.
             Some((_, false)) if is_optional => return Ok(Judged::LeftOut(Unusable::Nested)),
-            Some((width, _)) => return Ok(Judged::Lists(Box::new(raw), width)),
+            Some((width, _)) => return Ok(Judged::Lists(width)),
             None => {}
         }
     }
-    let profile = Profile::of(&raw, None, context);
+    let profile = Profile::of(raw, None, context);
     // No amount is written 0231.
     let is_code = |word: &str| matches!(word.as_bytes(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
     let holds_codes = raw.heading.holds == Holds::Strings
@@ -64,23 +68,22 @@ pub fn judge(raw: Raw, demand: &Demand, date_order: Option<DateOrder>, context: 
             .key("data.features", Some(&name))
             .into()),
         _ if raw.heading.holds == Holds::Days => {
-            Ok(Judged::Numbers(Kind::Date(None), profile.into_numbers(raw, context, "")?.0))
+            profile.parse(raw, context, "").map(|_| Judged::Numbers(Kind::Date(None)))
         }
-        _ if raw.heading.holds == Holds::Labels => Ok(Judged::Labels(Box::new(raw))),
+        _ if raw.heading.holds == Holds::Labels => Ok(Judged::Labels),
         Content::Strays if is_optional && usable::is_named_as_id(&name) => Ok(Judged::LeftOut(Unusable::Identifier)),
         Content::Numbers | Content::Strays if !holds_codes => {
-            let (values, style) = profile.into_numbers(raw, context, OTHER_WAYS_OUT)?;
-            let rows = context.training_rows();
+            let style = profile.parse(raw, context, OTHER_WAYS_OUT)?;
+            let (values, rows) = (raw.cells.numbers(), context.training_rows());
             let reason = is_optional.then(|| usable::as_numbers(&name, &values[..rows], &context.row_numbers[..rows]));
-            Ok(reason.flatten().map_or(Judged::Numbers(Kind::Number(style), values), Judged::LeftOut))
+            Ok(reason.flatten().map_or(Judged::Numbers(Kind::Number(style)), Judged::LeftOut))
         }
-        _ => match unusable_text(&raw, &profile, context) {
+        _ => match unusable_text(raw, &profile, context) {
             Some(reason) if is_optional => Ok(Judged::LeftOut(reason)),
             Some(Unusable::Dates) => {
-                let (days, order) = times::days(raw, date_order, context)?;
-                Ok(Judged::Numbers(Kind::Date(order), days))
+                Ok(Judged::Numbers(Kind::Date(times::parse(raw, SECONDS_IN_A_DAY, date_order, context)?)))
             }
-            _ => Ok(Judged::Labels(Box::new(raw))),
+            _ => Ok(Judged::Labels),
         },
     }
 }
@@ -101,43 +104,42 @@ fn unusable_text(raw: &Raw, profile: &Profile, context: &Context) -> Option<Unus
     usable::as_text(raw.name(), &texts, filled, is_mixed)
 }
 
-pub fn embedding(raw: Raw, width: usize, context: &Context) -> Refusable<(Kind, Column)> {
-    Ok((Kind::Vector(VectorKind::Embedding(width)), Column::Vectors(embeddings::vectors(raw, width, context)?)))
-}
-
-pub fn category(raw: Raw, context: &Context) -> Refusable<(Kind, Column)> {
+/// The feature's kind and its column, unless it is left out.
+pub fn encode(raw: Raw, judged: Judged, context: &Context) -> Refusable<Option<(Kind, Column)>> {
     let name = raw.name().to_owned();
-    let labels = labels::of(raw, context)?;
-    if labels.categories.values.len() > limits::CATEGORIES {
-        let error = Error::input(format!(
-            "column {} has more than {} values, which is ksweep's limit for a category",
-            quoted(&name),
-            limits::CATEGORIES
-        ));
-        let reason = format!("{} has too many values", quoted(&name));
-        return Err(Refusal::new(
-            error.help("leave it out").key("data.features", Some(&name)),
-            &name,
-            Remedy::Exclude(name.clone()),
-            reason,
-        ));
-    }
-    Ok((Kind::Category(labels.categories), Column::Categories(labels.codes)))
+    Ok(Some(match judged {
+        Judged::LeftOut(_) => return Ok(None),
+        Judged::Numbers(kind) => (kind, Column::Numbers(raw.cells.into_numbers())),
+        Judged::Lists(width) => {
+            (Kind::Vector(VectorKind::Embedding(width)), Column::Vectors(embeddings::vectors(raw, width, context)?))
+        }
+        Judged::Labels => {
+            let Labels { categories, codes } = labels::of(raw, context)?;
+            if categories.values.len() > limits::CATEGORIES {
+                let reason = format!("{} has more than {} values", quoted(&name), limits::CATEGORIES);
+                let error = Error::input(format!("column {reason}, which is ksweep's limit for a category"));
+                let error = error.help("leave it out").key("data.features", Some(&name));
+                return Err(Refusal::new(error, &name, Remedy::Exclude(name.clone()), reason));
+            }
+            (Kind::Category(categories), Column::Categories(codes))
+        }
+    }))
 }
 
-/// Each row's level, counted from 0; NaN where it is missing.
-pub fn ordered(mut raw: Raw, levels: &[String], context: &Context) -> crate::Result<Vec<f64>> {
+/// Makes each cell the index of its level.
+pub fn ordered(raw: &mut Raw, levels: &[String], context: &Context) -> crate::Result<()> {
     raw.cells.spell_numbers();
     let index = LabelIndex::new(levels.iter().map(String::as_str), Matching::Lenient, context.case);
     let mut of_word = Vec::new();
-    for (word, count) in raw.cells.word_counts().into_iter().enumerate() {
+    for (word, count) in raw.cells.word_counts(0..raw.cells.len()).into_iter().enumerate() {
         let level = level_of(&raw.word(word), &index, &raw.na).or((count == 0).then_some(f64::NAN));
         of_word.push(level.ok_or_else(|| {
-            let (place, text) = context.first(&raw, |other| other == word);
+            let (place, text) = context.first(raw, |other| other == word);
             no_level(&text, levels).at(place)
         })?);
     }
-    Ok(raw.cells.into_numbers(&of_word))
+    raw.cells.replace_words(&of_word);
+    Ok(())
 }
 
 /// `None` if the text is neither a level nor missing.

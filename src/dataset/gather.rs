@@ -4,20 +4,20 @@ use rayon::prelude::*;
 
 use super::{
     DataOptions,
-    context::Raw,
+    context::{Context, Raw},
     embeddings,
     missing::{self, NaValues, USUALLY_MISSING},
     notation::Sampled,
     refusal::Refusable,
     roles::{Demand, Roles},
-    target, totals, units,
+    target, totals, units, usable,
 };
 use crate::{
     Error, Result,
     basics::Progress,
     sample::Task,
     table::{
-        Cell, Cells, Clues, Decimal, Delimiter, Head, Heading, Holds, Local, Places, Reader, Reading, Table, limits,
+        Cell, Cells, Clues, Decimal, Head, Heading, Holds, Local, Reader, Reading, Table, limits,
         names::{NameIndex, quoted},
         nested, number,
     },
@@ -31,12 +31,8 @@ pub struct Gathered {
     /// All of the first file's columns; those without a role have no cells.
     pub columns: Vec<Raw>,
     pub roles: Roles,
-    pub rows: usize,
-    pub first_file_rows: usize,
-    pub places: Places,
+    pub context: Context,
     pub label: String,
-    pub decimal: Option<Decimal>,
-    pub delimiter: Option<Delimiter>,
     /// The columns that the second file lacks or has in another unit, and the error for using one.
     pub absent: Vec<(usize, Error)>,
     pub remarks: Vec<String>,
@@ -65,9 +61,6 @@ pub fn files(
     options: &DataOptions,
     progress: &dyn Progress,
 ) -> Refusable<Gathered> {
-    // Those of any column say nothing of how the file is written.
-    let by_column = options.missing_values_by_column.iter().flat_map(|column| &column.1);
-    let na = NaValues::new(options.spelling.missing_values.iter().chain(by_column), false, options.spelling.decimal);
     let reader = open(first, options)?;
     let mut whole = reader.head.clone();
     let arrays = embeddings::add_headings(&mut whole.columns, options);
@@ -75,27 +68,19 @@ pub fn files(
     let mut wants = wants(&roles, &whole, options);
     arrays.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());
-    let Part { head, mut plan, mut table, decimal, remarks } = read(reader, first, &wants, options, &na, progress)?;
+    let Part { head, mut plan, mut table, decimal, remarks } = read(reader, first, &wants, options, progress)?;
     plan.resize(whole.columns.len(), Reading::Skip);
     table.columns.resize(plan.len(), Cells::default());
-    let mut gathered = Gathered {
-        columns: Raw::all(whole.columns, plan, table.columns),
-        roles,
-        rows: table.rows,
-        first_file_rows: table.rows,
-        places: table.places,
-        label: first.label.clone(),
-        decimal,
-        delimiter: head.delimiter,
-        absent: Vec::new(),
-        remarks,
-    };
-    let test_holds = second.map(|second| gathered.add(second, options, &na, progress)).transpose()?.unwrap_or_default();
+    let context = Context::new(&options.spelling, table.places, table.rows);
+    let context = Context { file_decimal: decimal, delimiter: head.delimiter, ..context };
+    let (columns, label) = (Raw::all(whole.columns, plan, table.columns), first.label.clone());
+    let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), remarks };
+    let test_holds = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
     for (column, (_, source)) in arrays.into_iter().zip(&options.vectors) {
-        gathered.columns[column].cells = embeddings::read_array(source, gathered.rows, progress)?;
+        gathered.columns[column].cells = embeddings::read_array(source, gathered.context.row_numbers.len(), progress)?;
     }
     gathered.set_na(options, &test_holds);
-    target::refuse_doubtful(&gathered.columns[gathered.roles.target], &gathered.places)?;
+    target::refuse_doubtful(&gathered.columns[gathered.roles.target], &gathered.context.places)?;
     Ok(gathered)
 }
 
@@ -117,10 +102,16 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         let as_text = as_text || head.columns[column].holds == Holds::Labels;
         wants[column] = wants[column].max(if as_text { Want::Text } else { Want::Whatever });
     };
+    // As a number, it would lose its last digits.
+    let is_long_id = |column: usize| {
+        let first = head.sample.first().and_then(|row| row.get(column));
+        first.is_some_and(|cell| cell.len() > 15) && usable::is_named_as_id(&head.columns[column].name)
+    };
     for (column, demand) in &roles.features {
         let is_date = head.columns[*column].holds == Holds::Dates;
-        want(*column, is_date || matches!(demand, Demand::Category | Demand::Ordered(_)));
+        want(*column, is_date || is_long_id(*column) || matches!(demand, Demand::Category | Demand::Ordered(_)));
     }
+    roles.excluded_ids.iter().for_each(|&column| want(column, is_long_id(column)));
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
     roles.time.into_iter().for_each(|column| want(column, false));
     // Two values may turn out to be classes, whose spelling counts.
@@ -131,14 +122,10 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
     wants
 }
 
-fn read(
-    reader: Reader,
-    local: &Local,
-    wants: &[Want],
-    options: &DataOptions,
-    na: &NaValues,
-    progress: &dyn Progress,
-) -> Result<Part> {
+fn read(reader: Reader, local: &Local, wants: &[Want], options: &DataOptions, progress: &dyn Progress) -> Result<Part> {
+    // Those of any column say nothing of how the file is written.
+    let by_column = options.missing_values_by_column.iter().flat_map(|column| &column.1);
+    let na = &NaValues::new(options.spelling.missing_values.iter().chain(by_column), false, options.spelling.decimal);
     let head = reader.head.clone();
     let sampled = Sampled::new(&head, na, options.spelling.decimal);
     let reading = |(column, want): (usize, &Want)| match want {
@@ -173,7 +160,7 @@ fn read(
 /// Whether a column holds parsed numbers, and too much text for that to be a few strays.
 fn is_partly_text(cells: &Cells, na: &NaValues) -> bool {
     let is_text = |text: &str| !na.among_numbers(text) && number::value_of(text).is_none();
-    let counts = cells.words().iter().zip(cells.word_counts());
+    let counts = cells.words().iter().zip(cells.word_counts(0..cells.len()));
     let texts: usize = counts.filter(|(text, _)| is_text(text)).map(|(_, count)| count as usize).sum();
     texts > 0 && (1..9 * texts).contains(&cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count())
 }
@@ -183,15 +170,14 @@ impl Gathered {
     pub fn set_na(&mut self, options: &DataOptions, test_holds: &[Holds]) {
         self.columns.par_iter_mut().enumerate().for_each(|(column, raw)| {
             raw.literal = self.roles.literal[column];
-            let shared = options.spelling.missing_values.iter().filter(|_| !raw.literal);
-            let mut na =
-                NaValues::new(shared.chain(&self.roles.missing_values[column]), raw.literal, options.spelling.decimal);
+            let mut na = NaValues::of_column(&options.spelling, &self.roles.missing_values[column], raw.literal);
             let (words, mut counts) = (raw.cells.words(), None);
             for (word, text) in words.iter().enumerate() {
                 let Some(&usual) = USUALLY_MISSING[1..].iter().find(|&&usual| usual == text && !na.lists(text)) else {
                     continue;
                 };
-                let counts: &Vec<u32> = counts.get_or_insert_with(|| raw.cells.word_counts_in(0..self.first_file_rows));
+                let counts: &Vec<u32> =
+                    counts.get_or_insert_with(|| raw.cells.word_counts(0..self.context.first_file_rows));
                 let holds = test_holds.get(column).filter(|_| counts[word] == 0).unwrap_or(&raw.heading.holds);
                 let labels = words.iter().zip(counts).filter(|it| *it.1 > 0).map(|it| it.0);
                 let has_numbers = || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
@@ -203,15 +189,9 @@ impl Gathered {
     }
 
     /// Adds a second file's rows, whose columns may stand in another order. Gives what it says that each holds.
-    fn add(
-        &mut self,
-        local: &Local,
-        options: &DataOptions,
-        na: &NaValues,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Holds>> {
+    fn add(&mut self, local: &Local, options: &DataOptions, progress: &dyn Progress) -> Result<Vec<Holds>> {
         let reader = open(local, options)?;
-        let index = NameIndex::new(reader.head.columns.iter().map(|heading| heading.name.as_str()));
+        let index = NameIndex::of(&reader.head.columns);
         let mut wants = vec![Want::Nothing; reader.head.columns.len()];
         let mut twins = Vec::new();
         for (column, raw) in self.columns.iter().enumerate().filter(|(_, raw)| raw.reading != Reading::Skip) {
@@ -223,12 +203,11 @@ impl Gathered {
             twins.push((column, twin));
         }
         if let Some((_, error)) = self.absent.iter().find(|(column, _)| *column == self.roles.target) {
-            return Err(error
-                .clone()
-                .help("test rows need their true answers; `ksweep predict` is for rows without them"));
+            return Err(error.clone().help("test rows need their targets; `ksweep predict` is for rows without them"));
         }
-        let Part { head, table, plan, remarks, .. } = read(reader, local, &wants, options, na, progress)?;
-        limits::check_size(self.rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
+        let Part { head, table, plan, remarks, .. } = read(reader, local, &wants, options, progress)?;
+        let rows = self.context.first_file_rows;
+        limits::check_size(rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
         let mut empty = Cells::default();
         empty.pad(table.rows)?;
         let mut holds = vec![Holds::Anything; self.columns.len()];
@@ -252,8 +231,8 @@ impl Gathered {
             }
             self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]))?;
         }
-        self.places.append(self.rows, table.places);
-        self.rows += table.rows;
+        self.context.places.append(rows, table.places);
+        self.context.row_numbers.extend(rows as u32 + 1..=(rows + table.rows) as u32);
         self.remarks.extend(remarks);
         Ok(holds)
     }

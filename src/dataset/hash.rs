@@ -6,37 +6,41 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Dataset, Kind};
 use crate::sample::{Column, Target};
 
-pub fn of(dataset: &Dataset) -> String {
-    let column = |column: &Column| match column {
-        Column::Numbers(values) => of_numbers(values),
-        Column::Categories(codes) => of_codes(codes),
-        Column::Vectors(vectors) => {
-            let of_row = |row| of_numbers(&vectors.row(row).collect::<Vec<_>>());
-            of_items(&(0..vectors.rows() as u32).into_par_iter().map(of_row).collect::<Vec<_>>(), u128::to_le_bytes)
-        }
-    };
-    let mut parts: Vec<u128> = dataset.features.columns.par_iter().map(column).collect();
-    parts.extend(dataset.schema.features.iter().map(|feature| {
-        let name = [feature.name.as_str()].into_iter();
-        match &feature.kind {
-            Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => of_texts(name),
-            Kind::Ordered(levels) => of_texts(name.chain(levels.iter().map(String::as_str))),
-            Kind::Category(categories) => of_texts(name.chain(categories.values.iter())),
-        }
-    }));
-    parts.extend([
-        of_texts([&dataset.schema.target].into_iter().chain(&dataset.schema.classes).map(String::as_str)),
-        match &dataset.target {
-            Target::Classes { labels, .. } => of_codes(labels),
-            Target::Values(values) => of_numbers(values),
-        },
-        of_codes(&dataset.row_numbers),
-        dataset.first_file_rows as u128,
-        dataset.groups.as_deref().map_or(0, of_codes),
-        dataset.times.as_deref().map_or(0, of_numbers),
-        dataset.folds.as_deref().map_or(0, of_codes),
-    ]);
-    format!("{:032x}", of_items(&parts, u128::to_le_bytes))
+impl Dataset {
+    /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one
+    /// table in any format. It reads all the data, so call it once.
+    pub fn hash(&self) -> String {
+        let column = |column: &Column| match column {
+            Column::Numbers(values) => of_numbers(values),
+            Column::Categories(codes) => of_codes(codes),
+            Column::Vectors(vectors) => {
+                let of_row = |row| of_numbers(&vectors.row(row).collect::<Vec<_>>());
+                of_items(&(0..vectors.rows() as u32).into_par_iter().map(of_row).collect::<Vec<_>>(), u128::to_le_bytes)
+            }
+        };
+        let mut parts: Vec<u128> = self.features.columns.par_iter().map(column).collect();
+        parts.extend(self.schema.features.iter().map(|feature| {
+            let name = [feature.name.as_str()].into_iter();
+            match &feature.kind {
+                Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => of_texts(name),
+                Kind::Ordered(levels) => of_texts(name.chain(levels.iter().map(String::as_str))),
+                Kind::Category(categories) => of_texts(name.chain(categories.values.iter())),
+            }
+        }));
+        parts.extend([
+            of_texts([&self.schema.target].into_iter().chain(&self.schema.classes).map(String::as_str)),
+            match &self.target {
+                Target::Classes { labels, .. } => of_codes(labels),
+                Target::Values(values) => of_numbers(values),
+            },
+            of_codes(&self.row_numbers),
+            self.first_file_rows as u128,
+            self.groups.as_deref().map_or(0, of_codes),
+            self.times.as_deref().map_or(0, of_numbers),
+            self.folds.as_deref().map_or(0, of_codes),
+        ]);
+        format!("{:032x}", of_items(&parts, u128::to_le_bytes))
+    }
 }
 
 fn of_numbers(values: &[f64]) -> u128 {

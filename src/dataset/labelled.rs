@@ -5,15 +5,16 @@ use super::{
     batches::Columns,
     context::{Context, Raw},
     encoder::Encoder,
-    labels, matching, memory,
-    new_rows::names_of,
-    totals,
+    labels, matching, memory, totals,
 };
 use crate::{
     Error, Result,
     basics::Progress,
-    sample::{Column, Features, Task, UNSEEN, gather},
-    table::{Layout, Local, Reader, Source, Texts, names::quoted, retain},
+    sample::{Column, Features, Task, UNSEEN, gather, group_codes},
+    table::{
+        Layout, Local, Reader, Source, Texts,
+        names::{NameIndex, quoted},
+    },
 };
 
 /// What becomes of new rows that have no target.
@@ -63,8 +64,7 @@ impl Schema {
             let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
             let passed_over = local.remark.iter().cloned().chain(columns.passed_over(&mut table, true));
             let passed_over = passed_over.chain(totals::remove_row(&mut table, columns.sampled.decimal));
-            let mut rows =
-                columns.with_cells(table, |raws, context| schema.label(raws, context, unlabelled)).map_err(placed)?;
+            let mut rows = schema.label(columns.cells(table), unlabelled).map_err(placed)?;
             rows.notes = passed_over.chain(rows.notes.iter().map(|it| format!("{}: {it}", local.label))).collect();
             all = Some(if let Some(earlier) = all { earlier.followed_by(&rows) } else { rows });
         }
@@ -73,8 +73,7 @@ impl Schema {
 
     /// The same for columns in memory, in any order. Extra ones are ignored.
     pub fn encode_labelled(&self, columns: Vec<(String, Values)>, unlabelled: Unlabelled) -> Result<LabelledRows> {
-        let ((raws, rows), places) = (memory::raw_columns(columns)?, memory::places());
-        self.label(raws, Context::new(&self.spelling, &places, rows), unlabelled)
+        self.label(memory::raw_columns(columns, &self.spelling)?, unlabelled)
     }
 
     /// Rows of a schema that has the same columns, in this one's codes. A category that it lacks is unseen.
@@ -106,10 +105,10 @@ impl Schema {
         Feature { name: self.target.clone(), kind, missing_values: self.target_missing_values.clone() }
     }
 
-    fn label(&self, raws: Vec<Raw>, context: Context, unlabelled: Unlabelled) -> Result<LabelledRows> {
-        let (rows_read, target) = (context.row_numbers.len(), self.target_feature());
+    fn label(&self, (raws, context): (Vec<Raw>, Context), unlabelled: Unlabelled) -> Result<LabelledRows> {
+        let (rows_read, mut target) = (context.row_numbers.len(), self.target_feature());
         let wanted = self.find_features(raws.iter().map(|raw| &raw.heading))?;
-        let names = names_of(raws.iter().map(|raw| &raw.heading));
+        let names = NameIndex::of(raws.iter().map(|raw| &raw.heading));
         let named = [Some(&self.target), self.group.as_ref().map(|group| &group.name), self.id.as_ref()];
         let [target_at, group_at, id_at] = named.map(|name| names.find(name?));
         let target_at = target_at.filter(|column| !wanted.contains(column));
@@ -143,7 +142,6 @@ impl Schema {
         }
         let at = |error: Error, row| error.at(kept.context.row(row));
         let features = self.assemble(columns.into_iter().collect::<Result<_>>()?, &at)?;
-        let mut target = target;
         let values = match target_at.map(|column| kept.extend_labels(&mut target, column)).transpose()? {
             Some(Column::Numbers(values)) => values,
             Some(Column::Categories(codes)) => {
@@ -168,7 +166,7 @@ impl Schema {
 struct Kept<'a> {
     schema: &'a Schema,
     raws: Vec<Raw>,
-    context: Context<'a>,
+    context: Context,
     notes: Vec<String>,
 }
 
@@ -180,23 +178,16 @@ impl Kept<'_> {
     fn drop_lacking<'f>(&mut self, columns: impl IntoIterator<Item = (&'f Feature, usize)>, what: &str) -> Result<()> {
         let mut keep = vec![true; self.context.row_numbers.len()];
         for (feature, column) in columns {
-            let (mut feature, mut missing) = (feature.clone(), UNSEEN);
+            let mut feature = feature.clone();
             if let Kind::Category(categories) = &mut feature.kind {
-                (categories.has_missing, missing) = (true, categories.values.len() as u32);
+                categories.has_missing = true;
             }
             let column = self.encode(&feature, column)?;
-            for (row, keep) in (0..).zip(&mut keep) {
-                *keep &= match &column {
-                    Column::Categories(codes) => codes[row as usize] != missing,
-                    numbers => !numbers.number(row, 0).is_nan(),
-                };
-            }
+            (0..).zip(&mut keep).for_each(|(row, keep)| *keep &= !feature.is_missing(&column, row));
         }
-        self.raws.iter_mut().filter(|raw| raw.cells.len() > 0).for_each(|raw| raw.cells.retain(&keep));
-        retain(&mut self.context.row_numbers, &keep);
-        let dropped = keep.len() - self.context.row_numbers.len();
-        self.notes
-            .extend((dropped > 0).then(|| format!("{what} is missing in {dropped} of the rows, which are left out.")));
+        if let dropped @ 1.. = self.context.retain(&keep, &mut self.raws) {
+            self.notes.push(format!("{what} is missing in {dropped} of the rows, which are left out."));
+        }
         Ok(())
     }
 
@@ -210,12 +201,11 @@ impl Kept<'_> {
             return Ok(encoded);
         }
         let is_new: Vec<bool> = codes.iter().map(|&code| code == UNSEEN).collect();
-        let (mut raw, mut row_numbers) = (self.raws[column].clone(), self.context.row_numbers.clone());
-        raw.set_na(Encoder::new(&known, &self.schema.spelling).na);
+        let (mut raw, mut context) = (self.raws[column].clone(), self.context.clone());
+        raw.set_na(known.na_values(&self.schema.spelling));
         raw.literal = categories.matching == Matching::Literal;
-        raw.cells.retain(&is_new);
-        retain(&mut row_numbers, &is_new);
-        let new = labels::of(raw, &Context { row_numbers, ..self.context }).map_err(|refusal| refusal.error)?;
+        context.retain(&is_new, [&mut raw]);
+        let new = labels::of(raw, &context)?;
         *categories = union(categories, &new.categories);
 
         let of_new = code_map(&Feature { kind: Kind::Category(new.categories), ..known.clone() }, feature);
@@ -297,12 +287,7 @@ impl LabelledRows {
 
     /// Each row's group as a code from 0, where a row without one is a group of its own.
     pub(crate) fn group_codes(&self) -> Vec<u32> {
-        let mut codes = foldhash::HashMap::default();
-        let code = |(row, &group): (usize, &u32)| {
-            let next = codes.len() as u32;
-            *codes.entry((group, if group == UNSEEN { row } else { 0 })).or_insert(next)
-        };
-        self.groups.iter().enumerate().map(code).collect()
+        group_codes(self.groups.iter().map(|&group| (group != UNSEEN).then_some(group)))
     }
 
     /// Whether they have the columns of this schema, and all of its classes and categories.

@@ -60,12 +60,13 @@ pub fn value(label: &str, decimal: Option<Decimal>) -> Option<f64> {
     number::value_with(label, decimal).filter(|value| value.abs() < 1e15)
 }
 
-fn truth(label: &str) -> Option<f64> {
-    match &*fold(label) {
-        "true" | "t" => Some(1.0),
-        "false" | "f" => Some(0.0),
-        other => number::value_of(other).filter(|value| [0.0, 1.0].contains(value)),
-    }
+/// The words for 0 and for 1.
+pub const TRUTHS: [[&str; 2]; 2] = [["false", "f"], ["true", "t"]];
+
+pub fn truth(label: &str) -> Option<f64> {
+    let label = &*fold(label);
+    let word = TRUTHS.iter().position(|words| words.contains(&label)).map(|truth| truth as f64);
+    word.or_else(|| number::value_of(label).filter(|value| [0.0, 1.0].contains(value)))
 }
 
 /// A number with a decimal point, and without it if it is whole: `1.0` is `1`, but `01` and `1.10` stay as they are.

@@ -1,6 +1,11 @@
 //! Columns in memory take the same way as those of a file.
 
-use super::{DataOptions, Dataset, Dropped, Schema, Source, build, context::Raw, gather::Gathered, roles::Roles};
+use super::{
+    DataOptions, Dataset, Dropped, Schema, Spelling, build,
+    context::{Context, Raw},
+    gather::Gathered,
+    roles::Roles,
+};
 use crate::{
     Error, Result,
     sample::{Features, Target, Task, Vectors},
@@ -40,55 +45,35 @@ pub struct Coded {
     pub codes: Vec<u32>,
 }
 
-pub fn dataset(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Dataset> {
-    with_options(features, target, DataOptions { task, ..DataOptions::new(Source::Stdin, "") })
-}
-
-fn with_options(
-    mut features: Vec<(String, Values)>,
-    target: (String, Values),
-    mut options: DataOptions,
-) -> Result<Dataset> {
-    (options.features, options.target) = (Some(features.iter().map(|it| it.0.clone()).collect()), target.0.clone());
-    features.push(target);
-    for (name, values) in &features {
-        match values {
-            Values::Strings(_) => options.literal.push(name.clone()),
-            Values::Ordered(Coded { labels, .. }) if labels.len() > 1 => {
-                options.ordered.push((name.clone(), labels.iter().map(str::to_owned).collect()));
-            }
-            _ => {}
-        }
-    }
-    let (columns, rows) = raw_columns(features)?;
-    let headings: Vec<_> = columns.iter().map(|raw| raw.heading.clone()).collect();
-    let mut gathered = Gathered {
-        roles: Roles::new(&options, &headings, LABEL)?,
-        columns,
-        rows,
-        first_file_rows: rows,
-        places: places(),
-        label: LABEL.to_owned(),
-        decimal: None,
-        delimiter: None,
-        absent: Vec::new(),
-        remarks: Vec::new(),
-    };
-    gathered.set_na(&options, &[]);
-    build::dataset(gathered, &options).map_err(|refusal| refusal.error)
-}
-
 impl Dataset {
-    /// Like [`Dataset::from_columns`] for a regression, with `data.cyclic` and `data.location`.
+    /// Makes a dataset of columns in memory. Every column is a feature.
+    pub fn from_columns(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Self> {
+        Self::from_columns_with(features, target, DataOptions { task, ..DataOptions::default() })
+    }
+
+    /// The same with further options, such as `cyclic` and `location`.
     #[doc(hidden)]
     pub fn from_columns_with(
-        features: Vec<(String, Values)>,
+        mut features: Vec<(String, Values)>,
         target: (String, Values),
-        cyclic: Vec<(String, f64)>,
-        location: Option<[String; 2]>,
+        mut options: DataOptions,
     ) -> Result<Self> {
-        let task = Some(Task::Regression);
-        with_options(features, target, DataOptions { task, cyclic, location, ..DataOptions::new(Source::Stdin, "") })
+        (options.features, options.target) = (Some(features.iter().map(|it| it.0.clone()).collect()), target.0.clone());
+        features.push(target);
+        for (name, values) in &features {
+            match values {
+                Values::Strings(_) => options.literal.push(name.clone()),
+                Values::Ordered(Coded { labels, .. }) if labels.len() > 1 => {
+                    options.ordered.push((name.clone(), labels.iter().map(str::to_owned).collect()));
+                }
+                _ => {}
+            }
+        }
+        let (columns, context) = raw_columns(features, &options.spelling)?;
+        let roles = Roles::new(&options, &Vec::from_iter(columns.iter().map(|raw| raw.heading.clone())), LABEL)?;
+        let mut gathered = Gathered { columns, roles, context, label: LABEL.into(), absent: vec![], remarks: vec![] };
+        gathered.set_na(&options, &[]);
+        Ok(build::dataset(gathered, &options)?)
     }
 
     /// Rows that are encoded already, such as a model's. None was dropped, and none is a test row.
@@ -102,6 +87,7 @@ impl Dataset {
             rows_read: rows,
             first_file_rows: rows,
             ids: None,
+            unused_ids: Vec::new(),
             groups: None,
             times: None,
             folds: None,
@@ -120,23 +106,14 @@ impl Schema {
     }
 }
 
-pub fn places() -> Places {
-    Places::new("row".to_owned())
-}
-
-/// The columns, and the number of rows that each must have.
-pub fn raw_columns(columns: Vec<(String, Values)>) -> Result<(Vec<Raw>, usize)> {
-    let mut headings = table::headings(columns.iter().map(|(name, _)| name.as_str()));
-    for (heading, (_, values)) in headings.iter_mut().zip(&columns) {
-        heading.holds = match values {
-            Values::Numbers(_) | Values::Texts(_) => Holds::Anything,
-            Values::Days(_) => Holds::Days,
-            Values::Vectors(_) => Holds::Lists,
-            Values::Seconds(_) => Holds::Durations,
-            Values::Strings(_) | Values::Categories(_) | Values::Ordered(_) => Holds::Labels,
-        };
+/// The columns, which must be of one length.
+pub fn raw_columns(columns: Vec<(String, Values)>, spelling: &Spelling) -> Result<(Vec<Raw>, Context)> {
+    let (mut headings, mut cells) = (table::headings(columns.iter().map(|(name, _)| name.as_str())), Vec::new());
+    for (heading, (_, values)) in headings.iter_mut().zip(columns) {
+        let (holds, column) = cells_of(values)?;
+        heading.holds = holds;
+        cells.push(column);
     }
-    let cells: Vec<Cells> = columns.into_iter().map(|(_, values)| cells_of(values)).collect::<Result<_>>()?;
     let columns = Raw::all(headings, vec![Reading::Text; cells.len()], cells);
     let rows = columns.first().map_or(0, |raw| raw.cells.len());
     if let Some(odd) = columns.iter().find(|raw| raw.cells.len() != rows) {
@@ -144,28 +121,25 @@ pub fn raw_columns(columns: Vec<(String, Values)>) -> Result<(Vec<Raw>, usize)> 
         return Err(Error::input(format!("column {odd} has {length} rows, but {first} has {rows}")));
     }
     table::limits::check_size(rows, columns.len()).map_err(|error| error.at(LABEL))?;
-    Ok((columns, rows))
+    Ok((columns, Context::new(spelling, Places::new("row".to_owned()), rows)))
 }
 
-fn cells_of(values: Values) -> Result<Cells> {
+fn cells_of(values: Values) -> Result<(Holds, Cells)> {
     Ok(match values {
-        Values::Numbers(values) | Values::Days(values) | Values::Seconds(values) => Cells::of_numbers(values),
+        Values::Numbers(values) => (Holds::Anything, Cells::of_numbers(values)),
+        Values::Days(values) => (Holds::Days, Cells::of_numbers(values)),
+        Values::Seconds(values) => (Holds::Durations, Cells::of_numbers(values)),
+        Values::Texts(texts) => (Holds::Anything, Cells::of_texts(texts.iter())),
+        Values::Strings(coded) | Values::Categories(coded) | Values::Ordered(coded) => {
+            let labels = coded.codes.iter().map(|&code| coded.labels.get(code as usize).unwrap_or(""));
+            (Holds::Labels, Cells::of_texts(labels))
+        }
         Values::Vectors(vectors) => {
             let mut cells = Cells::default();
             for entries in (0..vectors.rows() as u32).map(|row| vectors.row(row)) {
                 if entries.clone().all(f64::is_nan) { cells.push_text("") } else { cells.push_list(entries)? }
             }
-            cells
-        }
-        Values::Strings(coded) | Values::Categories(coded) | Values::Ordered(coded) => {
-            let mut cells = Cells::default();
-            coded.codes.iter().for_each(|&code| cells.push_text(coded.labels.get(code as usize).unwrap_or("")));
-            cells
-        }
-        Values::Texts(texts) => {
-            let mut cells = Cells::default();
-            texts.iter().for_each(|text| cells.push_text(text));
-            cells
+            (Holds::Lists, cells)
         }
     })
 }

@@ -1,5 +1,6 @@
 //! Which values of a column are missing.
 
+use super::Spelling;
 use crate::table::{Decimal, names::tidy, number};
 
 /// The NA values that need no mention. The last four are how NumPy, databases and pandas spell others.
@@ -9,7 +10,7 @@ pub const USUALLY_MISSING: [&str; 11] = ["", "NA", "N/A", "NaN", "null", "#N/A",
 /// The usual NA values, and those of `data.missing_values`.
 #[derive(Debug, Clone, Default)]
 pub struct NaValues {
-    words: Vec<String>,
+    pub words: Vec<String>,
     pub numbers: Vec<f64>,
     /// Those of the usual ones that are labels in this column.
     pub labels: Vec<&'static str>,
@@ -26,6 +27,11 @@ impl NaValues {
             numbers.extend([value].into_iter().chain(single.map(f64::from).filter(|&single| single != value)));
         }
         Self { words, numbers, labels: if literal { USUALLY_MISSING[1..].into() } else { Vec::new() } }
+    }
+
+    /// Those of a column that has these values of its `own`. A `literal` one has none of those that all columns share.
+    pub fn of_column(spelling: &Spelling, own: &[String], literal: bool) -> Self {
+        Self::new(spelling.missing_values.iter().filter(|_| !literal).chain(own), literal, spelling.decimal)
     }
 
     /// Whether this tidy text is missing, in a column of labels.
@@ -53,9 +59,6 @@ pub fn are_codes<'a>(labels: impl Iterator<Item = &'a str>) -> bool {
             && label.bytes().all(|byte| byte.is_ascii_uppercase())
             && !["YES", "NO", "TRUE", "FALSE", "MALE"].contains(&label)
     };
-    labels
-        .filter(|label| !USUALLY_MISSING.contains(label))
-        .map(|label| if is_code(label) { 1 } else { -1 })
-        .sum::<i64>()
-        > 0
+    let labels = labels.filter(|label| !USUALLY_MISSING.contains(label));
+    labels.map(|label| if is_code(label) { 1 } else { -1 }).sum::<i64>() > 0
 }

@@ -15,7 +15,7 @@ mod gather;
 mod hash;
 mod labelled;
 mod labels;
-mod matching;
+pub(crate) mod matching;
 mod memory;
 mod missing;
 mod new_rows;
@@ -47,13 +47,14 @@ pub use records::BadLine;
 pub use refusal::{Guess, Remedy};
 pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
 pub use survey::Survey;
+pub(crate) use target::check_classes;
 pub use vector::VectorKind;
 
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{
     Result,
     basics::Progress,
-    sample::{Column, Features, Target, Task},
+    sample::{Column, Features, Target, group_codes},
     table::Local,
 };
 
@@ -74,6 +75,8 @@ pub struct Dataset {
     pub first_file_rows: usize,
     /// Each row's `data.id`.
     pub ids: Option<Texts>,
+    /// The identifiers that were left out or excluded, each with a code for every row. The leakage check uses them.
+    pub unused_ids: Vec<(String, Vec<u32>)>,
     /// Each row's `split.group`, as a code from 0 in the sorted order of the groups.
     pub groups: Option<Vec<u32>>,
     /// Each row's `split.time`: the number itself, or a date's seconds since 1970. Never NaN.
@@ -93,24 +96,7 @@ impl Dataset {
     pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
         let first = Local::fetch(&options.path, progress)?;
         let second = options.test_path.as_ref().map(|source| Local::fetch(source, progress)).transpose()?;
-        let gathered = gather::files(&first, second.as_ref(), options, progress);
-        gathered.and_then(|gathered| build::dataset(gathered, options)).map_err(|refusal| refusal.error)
-    }
-
-    /// Makes a dataset of columns in memory. Every column is a feature.
-    pub fn from_columns(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Self> {
-        memory::dataset(features, target, task)
-    }
-
-    /// Sets what it costs to get a row of each named class wrong; 1 for the others.
-    pub(crate) fn set_costs(&mut self, named: &[(String, f64)]) -> Result<()> {
-        target::set_costs(&mut self.target, named, &self.schema)
-    }
-
-    /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one
-    /// table in any format. It reads all the data, so call it once.
-    pub fn hash(&self) -> String {
-        hash::of(self)
+        Ok(build::dataset(gather::files(&first, second.as_ref(), options, progress)?, options)?)
     }
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
@@ -126,5 +112,19 @@ impl Dataset {
             }
             _ => None,
         }
+    }
+
+    /// `data.id`, the features that look like identifiers and the unused ones, each with a code for every row.
+    pub(crate) fn identifiers(&self) -> Vec<(String, Vec<u32>)> {
+        let ids = self.ids.as_ref().map(|ids| group_codes(ids.iter().map(|id| (!id.is_empty()).then_some(id))));
+        let of_feature = |index: usize| {
+            let (feature, column) = (&self.schema.features[index], &self.features.columns[index]);
+            let value = |row| column.words(row).next().filter(|_| !feature.is_missing(column, row));
+            (feature.name.clone(), group_codes((0..column.rows() as u32).map(value)))
+        };
+        let features = (0..self.schema.features.len()).filter(|&i| self.looks_like_id(i).is_some()).map(of_feature);
+        let all = self.schema.id.clone().zip(ids).into_iter().chain(features).chain(self.unused_ids.clone());
+        // A program may have replaced the rows.
+        all.filter(|(_, codes)| codes.len() == self.features.rows()).collect()
     }
 }

@@ -44,10 +44,9 @@ impl Schema {
 
     /// Encodes columns in memory, in any order. Extra ones are ignored.
     pub fn encode_columns(&self, columns: Vec<(String, Values)>) -> Result<Features> {
-        let (columns, rows) = memory::raw_columns(columns)?;
+        let (columns, context) = memory::raw_columns(columns, &self.spelling)?;
         let wanted = self.find_features(columns.iter().map(|raw| &raw.heading))?;
-        let places = memory::places();
-        self.encode(columns, &wanted, &self.encoders(), &Context::new(&self.spelling, &places, rows))
+        self.encode(columns, &wanted, &self.encoders(), &context)
     }
 
     /// The values in the order of the sources.
@@ -74,7 +73,7 @@ impl Schema {
 
     /// The column of each source.
     pub(super) fn find_features<'a>(&self, headings: impl Iterator<Item = &'a Heading>) -> Result<Vec<usize>> {
-        let names = names_of(headings);
+        let names = NameIndex::of(headings);
         let mut taken = foldhash::HashSet::default();
         // Of the features `T` and `t`, one column must not serve both.
         let mut find = |feature: &Feature| names.find(&feature.name).filter(|&column| taken.insert(column));
@@ -83,7 +82,7 @@ impl Schema {
         let lacking: Vec<&str> = lacking.map(|(feature, _)| feature.name.as_str()).collect();
         found.into_iter().collect::<Option<_>>().ok_or_else(|| {
             let noun = if lacking.len() == 1 { "column" } else { "columns" };
-            // With many lacking, a name that looks like one of them is chance.
+            // With many lacking, a similar name is a coincidence.
             let help = match lacking[..] {
                 [only] => names.advice(only, "columns").replace("did you mean", "is it named"),
                 _ => names.all("columns"),
@@ -119,8 +118,4 @@ impl Schema {
         let sources = &mut sources.into_iter();
         Ok(Features { columns: self.features.iter().map(|it| it.assemble(sources, at)).collect::<Result<_>>()? })
     }
-}
-
-pub(super) fn names_of<'a>(headings: impl Iterator<Item = &'a Heading>) -> NameIndex<'a> {
-    NameIndex::new(headings.map(|heading| heading.name.as_str()))
 }

@@ -81,12 +81,10 @@ impl Profile {
             let texts = texts.map(|word| (&raw.cells.words()[word], profile.counts[word]));
             let unit = known.or_else(|| units::of_column(texts, profile.numbers(raw).count()));
             profile.unit = unit.unwrap_or_default().to_owned();
-            for (word, meaning) in
-                profile.meanings.iter_mut().enumerate().filter(|it| unit.is_some() && *it.1 == Meaning::Text)
-            {
+            for word in profile.texts().filter(|_| unit.is_some()).collect::<Vec<_>>() {
                 let text = raw.word(word);
                 let parts = number::split_unit(&text).filter(|parts| units::are_same(parts.1, &profile.unit));
-                *meaning = parts.map_or(Meaning::Text, |parts| read(parts.0));
+                profile.meanings[word] = parts.map_or(Meaning::Text, |parts| read(parts.0));
             }
         }
         let texts: usize = profile.texts().map(|word| profile.counts[word] as usize).sum();
@@ -135,15 +133,15 @@ impl Profile {
         })
     }
 
-    /// The numbers, NaN where one is missing. Any other text is an error, whose help ends with `or_else`.
-    pub fn into_numbers(self, raw: Raw, context: &Context, or_else: &str) -> Refusable<(Vec<f64>, NumberStyle)> {
-        self.refuse_text(&raw, context, or_else)?;
-        self.refuse_huge(&raw, context)?;
-        self.refuse_ambiguous(&raw, context)?;
-        let style = NumberStyle { decimal: self.decimal, unit: self.unit(&raw, context)?.to_owned() };
-        let of_word: Vec<f64> =
-            (0..self.meanings.len()).map(|word| self.number(word).map_or(f64::NAN, |n| n.value)).collect();
-        Ok((raw.cells.into_numbers(&of_word), style))
+    /// Makes every cell a number, or empty. Any other text is an error, whose help ends with `or_else`.
+    pub fn parse(self, raw: &mut Raw, context: &Context, or_else: &str) -> Refusable<NumberStyle> {
+        self.refuse_text(raw, context, or_else)?;
+        self.refuse_huge(raw, context)?;
+        self.refuse_ambiguous(raw, context)?;
+        let style = NumberStyle { decimal: self.decimal, unit: self.unit(raw, context)?.to_owned() };
+        let value = |word| self.number(word).map_or(f64::NAN, |number| number.value);
+        raw.cells.replace_words(&(0..self.meanings.len()).map(value).collect::<Vec<_>>());
+        Ok(style)
     }
 
     fn number(&self, word: usize) -> Option<Number> {
@@ -235,12 +233,8 @@ impl Profile {
         let (place, text) = context.first(raw, differs);
         let error = Error::input(format!("found {} in a column of {unit}", quoted(&text))).at(place);
         let reason = format!("{} mixes {unit} with {}", quoted(raw.name()), quoted(&text));
-        Err(Refusal::new(
-            error.help("convert the column to one unit"),
-            raw.name(),
-            Remedy::Exclude(raw.name().to_owned()),
-            reason,
-        ))
+        let remedy = Remedy::Exclude(raw.name().to_owned());
+        Err(Refusal::new(error.help("convert the column to one unit"), raw.name(), remedy, reason))
     }
 }
 

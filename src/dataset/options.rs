@@ -11,7 +11,7 @@ use crate::{
 /// The `[data]` table of an experiment, and what its other tables need from the data.
 ///
 /// Column names match despite case and padding, where that is unambiguous.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct DataOptions {
     /// The table.
     pub path: Source,
@@ -66,32 +66,7 @@ pub struct DataOptions {
 impl DataOptions {
     /// The defaults, for this table and target.
     pub fn new(path: Source, target: impl Into<String>) -> Self {
-        Self {
-            path,
-            target: target.into(),
-            features: None,
-            exclude: Vec::new(),
-            categorical: Vec::new(),
-            literal: Vec::new(),
-            missing_values_by_column: Vec::new(),
-            ordered: Vec::new(),
-            cyclic: Vec::new(),
-            location: None,
-            vectors: Vec::new(),
-            id: None,
-            task: None,
-            positive: None,
-            missing: Missing::Impute,
-            layout: Layout::default(),
-            spelling: Spelling::default(),
-            test_path: None,
-            group: None,
-            time: None,
-            date_order: None,
-            fold: None,
-            task_hint: None,
-            also_features: Vec::new(),
-        }
+        Self { path, target: target.into(), ..Self::default() }
     }
 }
 

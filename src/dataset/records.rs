@@ -5,14 +5,13 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::{Batch, Schema, Value, encoder::Encoder, new_rows::names_of};
+use super::{Batch, Schema, Value, encoder::Encoder};
 use crate::{
     Error, Result,
-    sample::Features,
     table::{
-        Lines, Record, headings,
-        names::{quoted, tidy},
-        nested, number, spelled,
+        Lines, Record, Texts, headings, json_number, json_text,
+        names::{NameIndex, quoted, tidy},
+        nested,
     },
 };
 
@@ -87,7 +86,7 @@ impl<'a> Keys<'a> {
         let headings = headings(names.iter().map(|name| &**name));
         let way_out = |error: Error| error.help("give every feature on every line; null stands for a missing value");
         let wanted = schema.find_features(headings.iter()).map_err(way_out)?;
-        Ok(Self { wanted, id: schema.id.as_ref().and_then(|id| names_of(headings.iter()).find(id)), names })
+        Ok(Self { wanted, id: schema.id.as_ref().and_then(|id| NameIndex::of(headings.iter()).find(id)), names })
     }
 }
 
@@ -110,27 +109,13 @@ fn encode<'a>(
             encoder.value(Value::Vector(&entries.ok_or_else(|| nested(&keys.names[at]))?))
         }
         Json::Object(_) => Err(nested(&keys.names[at])),
-        value => match short_number(value) {
+        value => match json_number(value) {
             Some(number) => encoder.value(Value::Number(number)),
-            None => encoder.value(Value::Text(&text(value))),
+            None => encoder.value(Value::Text(&json_text(value))),
         },
     };
     let columns = encoders.iter().zip(&keys.wanted).map(cell).collect::<Result<_>>()?;
-    let features: Features = schema.assemble(columns, &|error, _| error)?;
-    let id = |_| [keys.id.map_or(Cow::Borrowed(""), |at| text(&values[at]))].into_iter().collect();
+    let features = schema.assemble(columns, &|error, _| error)?;
+    let id = |_| Texts::from_iter([tidy(&json_text(keys.id.map_or(&Json::Null, |at| &values[at])))]);
     Ok(Batch { first_row: row, features, ids: schema.id.as_ref().map(id) })
-}
-
-/// A longer whole number may be an identifier, which keeps all its digits as text.
-fn short_number(value: &Json) -> Option<f64> {
-    value.as_f64().filter(|number| value.is_f64() || number.abs() < 1e15)
-}
-
-fn text(value: &Json) -> Cow<'_, str> {
-    match value {
-        Json::Null => "".into(),
-        Json::Bool(value) => spelled(*value).into(),
-        Json::String(text) => tidy(text),
-        other => short_number(other).map_or_else(|| other.to_string(), number::shortest).into(),
-    }
 }

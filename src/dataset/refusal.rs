@@ -67,6 +67,12 @@ impl From<Error> for Refusal {
     }
 }
 
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        refusal.error
+    }
+}
+
 /// All the values, or else the first error with the guesses of all, so that one retry fixes every column.
 pub fn all<T>(outcomes: Vec<Refusable<T>>) -> Refusable<Vec<T>> {
     let mut values = Vec::with_capacity(outcomes.len());

@@ -1,6 +1,6 @@
 //! Matches the names in the options to a table's columns.
 
-use super::{DataOptions, Unusable};
+use super::{DataOptions, Unusable, usable};
 use crate::{
     Error, Result,
     table::{
@@ -20,7 +20,7 @@ pub enum Demand {
 }
 
 /// The columns' roles, by their indices.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Roles {
     pub target: usize,
     /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
@@ -33,6 +33,8 @@ pub struct Roles {
     pub group: Option<usize>,
     pub time: Option<usize>,
     pub fold: Option<usize>,
+    /// Excluded columns that are named like identifiers. They are read for the leakage check.
+    pub excluded_ids: Vec<usize>,
     /// Columns that their heading alone rules out.
     pub left_out: Vec<(usize, Unusable)>,
     /// For each column, whether it is in `data.literal`, and the values that are missing in it alone.
@@ -49,32 +51,27 @@ struct Columns<'a> {
 impl Roles {
     /// `label` names the table in messages.
     pub fn new(options: &DataOptions, headings: &[Heading], label: &str) -> Result<Self> {
-        let index = NameIndex::new(headings.iter().map(|heading| heading.name.as_str()));
-        let columns = Columns { headings, index, label };
+        let columns = Columns { headings, index: NameIndex::of(headings), label };
         let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
         let target = columns.find(&options.target, "data.target")?;
         let mut roles = Self {
             target,
             target_is_labels: headings[target].holds == Holds::Labels,
-            features: Vec::new(),
-            location: None,
-            cyclic: Vec::new(),
             id: optional(&options.id, "data.id")?,
             group: optional(&options.group, "split.group")?,
             time: optional(&options.time, "split.time")?,
             fold: optional(&options.fold, "cv.column")?,
-            left_out: Vec::new(),
             literal: vec![false; headings.len()],
             missing_values: vec![Vec::new(); headings.len()],
+            ..Self::default()
         };
         for (name, values) in &options.missing_values_by_column {
             roles.missing_values[columns.find(name, "data.missing_values")?].extend_from_slice(values);
         }
         for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
             if role == Some(target) {
-                return Err(Error::input(format!("{} is the target", quoted(&options.target)))
-                    .help("name another column")
-                    .key(key, None));
+                let cause = format!("{} is the target", quoted(&options.target));
+                return Err(Error::input(cause).help("name another column").key(key, None));
             }
         }
         roles.choose_features(options, &columns)?;
@@ -100,29 +97,28 @@ impl Roles {
         for (key, name) in listed.chain(options.also_features.iter().map(|(key, name)| (key.as_str(), name))) {
             let column = columns.find(name, key)?;
             let is_repeat = std::mem::replace(&mut is_named[column], true);
-            let objection = match () {
-                () if column == self.target => "is the target, so it cannot be a feature",
-                () if Some(column) == self.id => "is data.id, so it cannot be a feature",
-                () if excluded[column] => "is in data.exclude as well",
-                () if is_repeat && key == "data.features" => "is listed twice",
-                () => "",
-            };
-            if !objection.is_empty() {
-                return Err(Error::input(format!("{} {objection}", quoted(name)))
-                    .help("take it out of one place")
-                    .key(key, Some(name)));
-            }
+            let conflicts = [
+                (column == self.target, "is the target, so it cannot be a feature"),
+                (Some(column) == self.id, "is data.id, so it cannot be a feature"),
+                (excluded[column], "is in data.exclude as well"),
+                (is_repeat && key == "data.features", "is listed twice"),
+            ];
+            refuse_any(key, name, &conflicts).map_err(|error| error.help("take it out of one place"))?;
             named.extend((!is_repeat).then_some(column));
         }
         let others = [Some(self.target), self.id, self.group, self.time, self.fold];
+        let is_id = |&column: &usize| {
+            let Heading { name, holds, .. } = &columns.headings[column];
+            matches!(holds, Holds::Anything | Holds::Strings) && (usable::is_named_as_id(name) || name.ends_with("ID"))
+        };
+        self.excluded_ids =
+            (0..kinds.len()).filter(|&c| excluded[c] && !others.contains(&Some(c))).filter(is_id).collect();
         if options.features.is_none() {
             named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
         }
         for column in named {
-            match (
-                kinds[column].take().or(is_named[column].then_some(Demand::Named)),
-                ruled_out(&columns.headings[column]),
-            ) {
+            let demand = kinds[column].take().or(is_named[column].then_some(Demand::Named));
+            match (demand, ruled_out(&columns.headings[column])) {
                 (None, Some(reason)) => self.left_out.push((column, reason)),
                 (demand, _) => self.features.push((column, demand.unwrap_or(Demand::IfUsable))),
             }
@@ -139,17 +135,15 @@ impl Roles {
         for (name, levels) in &options.ordered {
             let column = columns.find(name, "data.ordered")?;
             let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
-            let objection = match () {
-                () if column == self.target => "is the target, and only features can be ordered",
-                () if kinds[column] == Some(Demand::Category) => "is in data.categorical as well",
-                () if levels.len() < 2 || levels.iter().enumerate().any(repeats) => {
-                    "needs two or more levels, each listed once"
-                }
-                () => "",
-            };
-            if !objection.is_empty() {
-                return Err(Error::input(format!("{} {objection}", quoted(name))).key("data.ordered", Some(name)));
-            }
+            let conflicts = [
+                (column == self.target, "is the target, and only features can be ordered"),
+                (kinds[column] == Some(Demand::Category), "is in data.categorical as well"),
+                (
+                    levels.len() < 2 || levels.iter().enumerate().any(repeats),
+                    "needs two or more levels, each listed once",
+                ),
+            ];
+            refuse_any("data.ordered", name, &conflicts)?;
             kinds[column] = Some(Demand::Ordered(levels.clone()));
         }
         for name in &options.literal {
@@ -166,20 +160,23 @@ impl Roles {
         }
         for (name, period) in &options.cyclic {
             let column = columns.find(name, "data.cyclic")?;
-            let objection = match () {
-                () if column == self.target => "is the target, and only features can be cyclic",
-                () if self.location.is_some_and(|both| both.contains(&column)) => "is in data.location as well",
-                () if !(1e-9..=1e15).contains(period) => "needs a period from 1e-9 to 1e15, such as 24 for hours",
-                () => "",
-            };
-            if !objection.is_empty() {
-                return Err(Error::input(format!("{} {objection}", quoted(name))).key("data.cyclic", Some(name)));
-            }
+            let conflicts = [
+                (column == self.target, "is the target, and only features can be cyclic"),
+                (self.location.is_some_and(|both| both.contains(&column)), "is in data.location as well"),
+                (!(1e-9..=1e15).contains(period), "needs a period from 1e-9 to 1e15, such as 24 for hours"),
+            ];
+            refuse_any("data.cyclic", name, &conflicts)?;
             self.cyclic.push((column, *period));
             kinds[column].get_or_insert(Demand::Named);
         }
         Ok(kinds)
     }
+}
+
+/// Refuses the column that a key names, for the first of these conflicts that holds.
+fn refuse_any(key: &str, name: &str, conflicts: &[(bool, &str)]) -> Result<()> {
+    let Some((_, conflict)) = conflicts.iter().find(|it| it.0) else { return Ok(()) };
+    Err(Error::input(format!("{} {conflict}", quoted(name))).key(key, Some(name)))
 }
 
 fn ruled_out(heading: &Heading) -> Option<Unusable> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DateOrder, Spelling, VectorKind, dates};
+use super::{DateOrder, Spelling, VectorKind, dates, missing::NaValues};
 use crate::{
     sample::{Column, Features, Task},
     table::{Decimal, Layout, Texts, names::NameIndex, number::shortest},
@@ -135,34 +135,50 @@ impl Schema {
 impl Feature {
     /// One row's value as text. A missing or unseen value is empty.
     pub fn show(&self, column: &Column, row: u32) -> String {
-        let row = row as usize;
         match (&self.kind, column) {
-            (_, Column::Numbers(values)) if values[row].is_nan() => String::new(),
-            (Kind::Number(style), Column::Numbers(values)) => style.show(values[row]),
-            (Kind::Ordered(levels), Column::Numbers(values)) => {
-                levels.get(values[row] as usize).cloned().unwrap_or_default()
-            }
+            _ if self.is_missing(column, row) => String::new(),
+            (Kind::Number(style), _) => style.show(column.number(row, 0)),
+            (Kind::Date(_), _) => dates::show(column.number(row, 0)),
+            (Kind::Vector(kind), Column::Vectors(vectors)) => kind.show(vectors, row),
+            _ => self.label(column, row).unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// One row's category or level, unless it is missing or unseen.
+    pub fn label(&self, column: &Column, row: u32) -> Option<&str> {
+        match (&self.kind, column) {
             (Kind::Category(categories), Column::Categories(codes)) => {
-                categories.values.get(codes[row] as usize).unwrap_or_default().to_owned()
+                categories.values.get(codes[row as usize] as usize)
             }
-            (Kind::Date(_), Column::Numbers(days)) => dates::show(days[row]),
-            (Kind::Vector(kind), Column::Vectors(vectors)) if !vectors.is_missing(row as u32) => {
-                kind.show(vectors, row as u32)
+            (Kind::Ordered(levels), _) if !self.is_missing(column, row) => {
+                Some(levels.get(column.number(row, 0) as usize)?)
             }
-            _ => String::new(),
+            _ => None,
         }
     }
 
     /// The number of rows that lack a value.
     pub fn missing(&self, column: &Column) -> usize {
+        (0..column.rows() as u32).filter(|&row| self.is_missing(column, row)).count()
+    }
+
+    #[inline]
+    pub(super) fn is_missing(&self, column: &Column, row: u32) -> bool {
         match (&self.kind, column) {
-            (_, Column::Numbers(values)) => values.iter().filter(|value| value.is_nan()).count(),
             (Kind::Category(categories), Column::Categories(codes)) => {
-                codes.iter().filter(|&&code| code as usize == categories.values.len()).count()
+                codes[row as usize] as usize == categories.values.len()
             }
-            (_, Column::Vectors(vectors)) => (0..vectors.rows() as u32).filter(|&row| vectors.is_missing(row)).count(),
-            _ => 0,
+            _ => column.number(row, 0).is_nan(),
         }
+    }
+
+    /// Which other spellings match its labels.
+    pub(crate) fn matching(&self) -> Matching {
+        if let Kind::Category(categories) = &self.kind { categories.matching } else { Matching::Lenient }
+    }
+
+    pub(crate) fn na_values(&self, spelling: &Spelling) -> NaValues {
+        NaValues::of_column(spelling, &self.missing_values, self.matching() == Matching::Literal)
     }
 }
 

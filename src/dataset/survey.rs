@@ -2,7 +2,7 @@
 
 use super::{
     DataOptions, Dataset, Kind, Unusable, build,
-    context::{Context, Raw},
+    context::Raw,
     gather::{self, Gathered},
     numbers::{Content, Profile},
     refusal::{Guess, Refusable, Refusal, Remedy},
@@ -20,7 +20,7 @@ use crate::{
 /// Each round fixes every column's first fault, and a column has only so many kinds of fault.
 const MOST_ROUNDS: usize = 12;
 
-/// Fewer would not fill a test share and ten folds.
+/// Fewer would not fill a test set and ten folds.
 const FEWEST_GROUPS: usize = 20;
 
 /// A table, and options under which it can be read.
@@ -81,11 +81,10 @@ impl Survey {
 fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<Survey> {
     let gathered = gather::files(local, None, options, progress).map_err(|mut refusal| {
         refusal.guesses.extend(match refusal.error.key_at_fault() {
-            Some(("data.sheet", Some(first))) => Some(Guess {
-                remedy: Remedy::Sheet(first.to_owned()),
-                reason: "several sheets have the target, and this is the first".to_owned(),
-                column: None,
-            }),
+            Some(("data.sheet", Some(first))) => {
+                let reason = "several sheets have the target, and this is the first".to_owned();
+                Some(Guess { remedy: Remedy::Sheet(first.to_owned()), reason, column: None })
+            }
             Some(("data.target", _)) => numbered_columns(local, options),
             _ => None,
         });
@@ -96,7 +95,7 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
         Some(guess) => Err(Refusal { error: Error::input(&guess.reason), guesses }),
         None => Ok(()),
     };
-    retry_with(likely_missing(&gathered, options))?;
+    retry_with(likely_missing(&gathered))?;
     let (columns, group) =
         (gathered.columns.iter().map(|raw| raw.name().to_owned()).collect(), repeating_id(&gathered));
     let dataset = build::dataset(gathered, options)?;
@@ -127,19 +126,14 @@ fn numbered_columns(local: &Local, options: &DataOptions) -> Option<Guess> {
     let reason =
         if roles::seems_unheaded(&head.columns) { "the first line holds numbers" } else { "no line names the target" };
     NameIndex::new(names.iter().map(String::as_str)).find(&options.target)?;
-    Some(Guess {
-        remedy: Remedy::Columns(names),
-        reason: format!("{reason}, so the file is taken to have no header"),
-        column: None,
-    })
+    let reason = format!("{reason}, so the file is taken to have no header");
+    Some(Guess { remedy: Remedy::Columns(names), reason, column: None })
 }
 
 /// Columns of numbers with so many missing values spelled `-` or the like that a run would take them for text.
-fn likely_missing(gathered: &Gathered, options: &DataOptions) -> Vec<Guess> {
-    let context =
-        Context { file_decimal: gathered.decimal, ..Context::new(&options.spelling, &gathered.places, gathered.rows) };
+fn likely_missing(gathered: &Gathered) -> Vec<Guess> {
     let guess = |raw: &Raw| {
-        let profile = Some(Profile::of(raw, None, &context)).filter(|it| it.content == Content::Text)?;
+        let profile = Some(Profile::of(raw, None, &gathered.context)).filter(|it| it.content == Content::Text)?;
         let values =
             profile.likely_missing(raw).filter(|_| profile.few_numbers(raw).is_none_or(|few| few.len() > 2))?;
         let reason = format!("{} holds {} among its numbers", quoted(raw.name()), quoted(&values[0]));
@@ -155,8 +149,8 @@ fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
         option.get_or_insert_with(|| value.clone());
         was_unset
     }
-    fn add(list: &mut Vec<String>, items: &[String]) -> bool {
-        let new: Vec<String> = items.iter().filter(|item| !list.contains(item)).cloned().collect();
+    fn add<T: Clone + PartialEq>(list: &mut Vec<T>, items: &[T]) -> bool {
+        let new: Vec<T> = items.iter().filter(|item| !list.contains(item)).cloned().collect();
         list.extend_from_slice(&new);
         !new.is_empty()
     }
@@ -173,10 +167,7 @@ fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
             add(&mut lists[index].1, values)
         }
         Remedy::Location(names) => set(&mut options.location, names),
-        Remedy::Cyclic(name, period) => {
-            options.cyclic.push((name.clone(), *period));
-            true
-        }
+        Remedy::Cyclic(name, period) => add(&mut options.cyclic, &[(name.clone(), *period)]),
         Remedy::Literal(name) => add(&mut options.literal, std::slice::from_ref(name)),
         Remedy::Categorical(name) => add(&mut options.categorical, std::slice::from_ref(name)),
         Remedy::Exclude(name) => add(&mut options.exclude, std::slice::from_ref(name)),

@@ -1,7 +1,9 @@
 //! The target column decides the task, and becomes classes or numbers.
 
+use std::ops::Not;
+
 use super::{
-    Case, DataOptions, Matching, NumberStyle, Schema,
+    Case, DataOptions, Dataset, Matching, NumberStyle,
     context::{Context, Raw},
     labels::{self, Labels},
     matching::LabelIndex,
@@ -20,11 +22,8 @@ use crate::{
     },
 };
 
-pub struct Typed {
-    pub target: Target,
-    pub classes: Vec<String>,
-    pub style: NumberStyle,
-}
+/// The target, its classes, and how its numbers were written.
+type Encoded = (Target, Vec<String>, NumberStyle);
 
 /// The task, if the options or the file's own declarations tell it.
 pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
@@ -49,23 +48,23 @@ pub fn refuse_doubtful(raw: &Raw, places: &Places) -> Refusable<()> {
     Err(Refusal::new(Error::input(&reason).at(places.row(row)).help(help), raw.name(), remedy, reason))
 }
 
-/// For each row, whether it has no target.
-pub fn missing(raw: &Raw, task: Option<Task>, context: &Context) -> Vec<bool> {
+/// For each row, whether it has a target.
+pub fn is_present(raw: &Raw, task: Option<Task>, context: &Context) -> Vec<bool> {
     let is_na = |word| raw.na.among_numbers(&raw.word(word));
     if raw.na.numbers.is_empty() && !(0..raw.cells.words().len()).any(is_na) {
-        return raw.missing(|_| false).collect();
+        return raw.missing(|_| false).map(bool::not).collect();
     }
     let profile = Profile::of(raw, None, context);
     let holds_classes = task.map_or_else(|| is_typed_as_classes(raw, &profile), |task| task == Task::Classification);
     if profile.content == Content::Text || (holds_classes && !raw.na.labels.is_empty()) {
-        raw.missing_labels().collect()
+        raw.missing_labels().map(bool::not).collect()
     } else {
-        raw.missing(|word| profile.is_missing(word)).collect()
+        raw.missing(|word| profile.is_missing(word)).map(bool::not).collect()
     }
 }
 
 /// The column must have no missing values left.
-pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Typed> {
+pub fn encode(mut raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Encoded> {
     if task == Some(Task::Classification) {
         return classes(raw, false, options, context);
     }
@@ -78,8 +77,8 @@ pub fn typed(raw: Raw, task: Option<Task>, options: &DataOptions, context: &Cont
             .into()),
         Task::Regression => {
             let or_else = "; if the target holds classes, set data.task = \"classification\"";
-            let (values, style) = profile.into_numbers(raw, context, or_else).map_err(without_excluding)?;
-            Ok(Typed { target: Target::Values(values), classes: Vec::new(), style })
+            let style = profile.parse(&mut raw, context, or_else).map_err(without_excluding)?;
+            Ok((Target::Values(raw.cells.into_numbers()), Vec::new(), style))
         }
     }
 }
@@ -111,12 +110,8 @@ fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
                 .help(r#"set data.task = "classification" or data.task = "regression""#);
             // Classes are numbered from 0 or 1, or skip numbers; a scale such as 3 to 8 does neither.
             let is_numbering = low >= 0.0 && high <= 30.0 && (low <= 1.0 || high - low >= distinct.len() as f64);
-            Err(Refusal::new(
-                error.key("data.target", None),
-                raw.name(),
-                Remedy::Task(likelier_task(raw.name(), is_numbering)),
-                reason,
-            ))
+            let remedy = Remedy::Task(likelier_task(raw.name(), is_numbering));
+            Err(Refusal::new(error.key("data.target", None), raw.name(), remedy, reason))
         }
         [_, _, _, ..] => Ok(Task::Regression),
         _ => Ok(Task::Classification),
@@ -130,40 +125,37 @@ fn likelier_task(name: &str, is_numbering: bool) -> Task {
     if of_classes || (is_numbering && !of_amounts) { Task::Classification } else { Task::Regression }
 }
 
-fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Typed> {
+fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Encoded> {
     let name = quoted(raw.name());
     let labels = labels::of(raw, context)?;
     refuse_unmatched(&labels, &name, context)?;
     let values = &labels.categories.values;
-    let refuse = |cause: String, help: &str| Err(Error::input(cause).help(help).key("data.target", None).into());
     let (count, shown) = (values.len(), listed(values.iter().take(3)));
-    let as_numbers =
-        "to predict an amount, set data.task = \"regression\", and any cell that is no number will be shown";
-    if count < 2 {
-        return refuse(
-            format!("{name} has only one class, {shown}, so there is nothing to predict"),
-            "choose another target",
-        );
-    } else if count > limits::CLASSES {
-        return refuse(format!("{name} has {count} classes, and ksweep's limit is {}", limits::CLASSES), as_numbers);
-    } else if is_guessed
-        && count > FEW_VALUES
-        && (count * 2 > labels.codes.len() || values.iter().all(usable::is_measure))
-    {
+    check_classes(&name, count, &shown)?;
+    let is_unlike_classes =
+        count > FEW_VALUES && (count * 2 > labels.codes.len() || values.iter().all(usable::is_measure));
+    if is_guessed && is_unlike_classes {
         let cause = format!("{name} holds {count} different texts, such as {shown}, which do not look like classes");
-        return refuse(cause, &format!("if they are, set data.task = \"classification\"\n{as_numbers}"));
+        let help = format!("if they are, set data.task = \"classification\"\n{AS_NUMBERS}");
+        return Err(Error::input(cause).help(help).key("data.target", None).into());
     }
     let classes: Vec<String> = values.iter().map(str::to_owned).collect();
-    let positive = options
-        .positive
-        .as_ref()
-        .map(|wanted| class_named(wanted, &classes, context.case, "data.positive"))
-        .transpose()?;
-    Ok(Typed {
-        target: Target::Classes { labels: labels.codes, count, positive, costs: Vec::new() },
-        classes,
-        style: NumberStyle::default(),
-    })
+    let positive = options.positive.as_ref().map(|wanted| class_named(wanted, &classes, context.case, "data.positive"));
+    let target = Target::Classes { labels: labels.codes, count, positive: positive.transpose()?, costs: Vec::new() };
+    Ok((target, classes, NumberStyle::default()))
+}
+
+const AS_NUMBERS: &str =
+    "to predict a number, set data.task = \"regression\", and any cell that is no number will be shown";
+
+/// Refuses a target of too few or too many classes. `first` lists the first of them.
+pub fn check_classes(name: &str, count: usize, first: &str) -> Result<()> {
+    let (cause, help) = match count {
+        ..2 => (format!("{name} has only one class, {first}, so there is nothing to predict"), "choose another target"),
+        2..=limits::CLASSES => return Ok(()),
+        _ => (format!("{name} has {count} classes, and ksweep's limit is {}", limits::CLASSES), AS_NUMBERS),
+    };
+    Err(Error::input(cause).help(help).key("data.target", None))
 }
 
 /// A test file without one class of training spells them otherwise, and its score would mean nothing.
@@ -181,19 +173,24 @@ fn refuse_unmatched(Labels { categories, codes }: &Labels, name: &str, context: 
         .key("split.path", None))
 }
 
-pub fn set_costs(target: &mut Target, named: &[(String, f64)], schema: &Schema) -> Result<()> {
-    for (class, cost) in named {
-        let refuse = |cause: &str, help: &str| Err(Error::input(cause).help(help).key("evaluate.costs", Some(class)));
-        let Target::Classes { count, costs, .. } = target else {
-            return refuse("a regression has no classes to give costs to", "remove this key");
-        };
-        if !(1e-9..=1e9).contains(cost) {
-            return refuse("a cost must be from 1e-9 to 1e9", "a class that is not named costs 1");
+impl Dataset {
+    /// Sets what it costs to get a row of each named class wrong; 1 for the others.
+    pub(crate) fn set_costs(&mut self, named: &[(String, f64)]) -> Result<()> {
+        let Self { target, schema, .. } = self;
+        for (class, cost) in named {
+            let refuse =
+                |cause: &str, help: &str| Err(Error::input(cause).help(help).key("evaluate.costs", Some(class)));
+            let Target::Classes { count, costs, .. } = target else {
+                return refuse("a regression has no classes to give costs to", "remove this key");
+            };
+            if !(1e-9..=1e9).contains(cost) {
+                return refuse("a cost must be from 1e-9 to 1e9", "a class that is not named costs 1");
+            }
+            costs.resize(*count, 1.0);
+            costs[class_named(class, &schema.classes, schema.spelling.case, "evaluate.costs")? as usize] = *cost;
         }
-        costs.resize(*count, 1.0);
-        costs[class_named(class, &schema.classes, schema.spelling.case, "evaluate.costs")? as usize] = *cost;
+        Ok(())
     }
-    Ok(())
 }
 
 fn class_named(wanted: &str, classes: &[String], case: Option<Case>, key: &str) -> Result<u32> {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{
     DateOrder,
     context::{Context, Raw},
-    dates::{ORDERS, SECONDS_IN_A_DAY, Written},
+    dates::{ORDERS, Written, is_date},
     numbers::{Content, Profile},
     refusal::Refusable,
 };
@@ -14,35 +14,25 @@ use crate::{Error, Result, table::names::quoted};
 /// Each row's time.
 pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {
     let profile = Profile::of(&raw, None, context);
-    if let Some(row) =
-        raw.missing(|word| profile.is_missing(word) || is_missing(&raw, word)).position(|missing| missing)
-    {
+    let is_missing = |word| profile.is_missing(word) || is_missing(&raw, word);
+    if let Some(row) = raw.missing(is_missing).position(|missing| missing) {
         return Err(context.unplaceable(&raw, row).into());
+    } else if profile.content == Content::Text {
+        parse(&mut raw, 1.0, order, context)?;
+    } else {
+        profile.parse(&mut raw, context, "")?;
     }
-    if profile.content != Content::Text {
-        return Ok(profile.into_numbers(raw, context, "")?.0);
-    }
-    raw.cells.spell_numbers();
-    let seconds = seconds_of_words(&raw, order, context)?.0;
-    Ok(raw.cells.into_numbers(&seconds))
-}
-
-/// Each row's days since 1970, NaN where it has no date; and the order of the dates' parts, if only one fits.
-pub fn days(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Result<(Vec<f64>, Option<DateOrder>)> {
-    raw.cells.spell_numbers();
-    let (seconds, order) = seconds_of_words(&raw, order, context)?;
-    let days =
-        |(word, seconds): (usize, &f64)| if is_missing(&raw, word) { f64::NAN } else { seconds / SECONDS_IN_A_DAY };
-    let days: Vec<f64> = seconds.iter().enumerate().map(days).collect();
-    Ok((raw.cells.into_numbers(&days), order))
+    Ok(raw.cells.into_numbers())
 }
 
 fn is_missing(raw: &Raw, word: usize) -> bool {
     raw.na.among_numbers(&raw.word(word)) || raw.word(word) == "NaT"
 }
 
-fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> Result<(Vec<f64>, Option<DateOrder>)> {
-    let counts = raw.cells.word_counts();
+/// Makes each date the time since 1970, in units of so many seconds. Gives the order of the parts, if only one fits.
+pub fn parse(raw: &mut Raw, unit: f64, order: Option<DateOrder>, context: &Context) -> Result<Option<DateOrder>> {
+    raw.cells.spell_numbers();
+    let counts = raw.cells.word_counts(0..raw.cells.len());
     // Each word's seconds in each order, or NaN. Words that are missing, or that no row holds any longer, fit every order.
     let read = |(word, &count): (usize, &u32)| {
         let written = Written::parse(&raw.word(word));
@@ -59,11 +49,7 @@ fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> R
     let best = (0..ORDERS.len()).min_by_key(|&tried| misfits(tried)).unwrap_or(0);
     if misfits(best) > 0 {
         let (place, text) = context.first(raw, |word| seconds[word][best].is_nan());
-        let cause = if super::dates::is_date(&text) {
-            "has its day and month in another order than expected"
-        } else {
-            "is no date"
-        };
+        let cause = if is_date(&text) { "has its day and month in another order than expected" } else { "is no date" };
         let help = "write dates in one way, such as 2024-01-31, 2024-01-31 18:30 or 31 Jan 2024";
         return Err(Error::input(format!("{} {cause}", quoted(&text))).at(place).help(help));
     }
@@ -72,12 +58,12 @@ fn seconds_of_words(raw: &Raw, order: Option<DateOrder>, context: &Context) -> R
     if (0..seconds.len()).any(differs) {
         let (place, text) = context.first(raw, differs);
         let orders: Vec<String> = fitting.iter().map(|&tried| format!("\"{}\"", ORDERS[tried])).collect();
-        return Err(Error::input(format!(
-            "{} is ambiguous: no date in the column tells day from month or year",
-            quoted(&text)
-        ))
-        .at(place)
-        .help(format!("set data.date_order = {}, or write dates as 2024-01-31", orders.join(" or "))));
+        let cause = format!("{} is ambiguous: no date in the column tells day from month or year", quoted(&text));
+        let help = format!("set data.date_order = {}, or write dates as 2024-01-31", orders.join(" or "));
+        return Err(Error::input(cause).at(place).help(help));
     }
-    Ok((seconds.into_iter().map(|word| word[best]).collect(), (fitting.len() == 1).then_some(ORDERS[best])))
+    let time = |word| if is_missing(raw, word) { f64::NAN } else { seconds[word][best] / unit };
+    let times: Vec<f64> = (0..seconds.len()).map(time).collect();
+    raw.cells.replace_words(&times);
+    Ok((fitting.len() == 1).then_some(ORDERS[best]))
 }

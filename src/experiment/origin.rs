@@ -78,7 +78,7 @@ impl Origin {
     pub fn locate(&self, error: Error) -> Error {
         let Some((key, item)) = error.key_at_fault().filter(|_| !error.has_place()) else { return error };
         let path: Vec<&str> = key.split('.').filter(|name| !name.is_empty()).collect();
-        let spot = Spot::find(&self.text, &path, item);
+        let spot = span_of(&self.text, &path, item);
         // An unknown key is an item of its table, whose other keys may well be assigned.
         let within: Vec<&str> = path.iter().copied().chain(item.filter(|_| path.len() < 2)).collect();
         match (self.assignment_of(&within), spot) {
@@ -103,37 +103,25 @@ fn portable(written: &str, folder: &Path) -> Option<PathBuf> {
     path.exists().then_some(path)
 }
 
-/// The search for a key's spot in the text.
-struct Spot<'a> {
-    text: &'a str,
-    item: &'a str,
+/// The span of `item` within the value at `path`, or else of that value.
+fn span_of(text: &str, path: &[&str], item: Option<&str>) -> Option<Range<usize>> {
+    let root = DeTable::parse(text).ok()?;
+    let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+    let value = path.iter().try_fold(&root, |value, &name| match name.parse::<usize>() {
+        Ok(index) => value.get_ref().get(index),
+        Err(_) => value.get_ref().get(name),
+    })?;
+    item.and_then(|item| span_within(text, value, item)).or(Some(value.span()))
 }
 
-impl Spot<'_> {
-    /// The span of `item` within the value at `path`, or else of that value.
-    fn find(text: &str, path: &[&str], item: Option<&str>) -> Option<Range<usize>> {
-        let root = DeTable::parse(text).ok()?;
-        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
-        let value = path.iter().try_fold(&root, |value, &name| match name.parse::<usize>() {
-            Ok(index) => value.get_ref().get(index),
-            Err(_) => value.get_ref().get(name),
-        })?;
-        item.and_then(|item| Spot { text, item }.within(value, "")).or(Some(value.span()))
-    }
-
-    /// `prefix` is what came before in a dotted name.
-    fn within(&self, value: &Spanned<DeValue>, prefix: &str) -> Option<Range<usize>> {
-        match value.get_ref() {
-            DeValue::Array(items) => items.iter().find_map(|item| self.within(item, "")),
-            DeValue::Table(table) => {
-                let name_of = |key: &Spanned<_>| format!("{prefix}{}", key.get_ref());
-                let key = table.keys().find(|key| name_of(key) == self.item).map(Spanned::span);
-                key.or_else(|| table.iter().find_map(|(key, value)| self.within(value, &(name_of(key) + "."))))
-            }
-            _ => {
-                let written = Value::from_str(self.text.get(value.span())?).ok()?;
-                (spelling(&written)? == self.item).then(|| value.span())
-            }
-        }
+/// The span of a value or of a key, which may be dotted.
+fn span_within(text: &str, value: &Spanned<DeValue>, item: &str) -> Option<Range<usize>> {
+    match value.get_ref() {
+        DeValue::Array(values) => values.iter().find_map(|value| span_within(text, value, item)),
+        DeValue::Table(table) => table.keys().find(|key| key.get_ref() == item).map(Spanned::span).or_else(|| {
+            let rest = |key: &str| item.strip_prefix(&format!("{key}.")).unwrap_or(item);
+            table.iter().find_map(|(key, value)| span_within(text, value, rest(key.get_ref())))
+        }),
+        _ => (spelling(&Value::from_str(text.get(value.span())?).ok()?)? == item).then(|| value.span()),
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     basics::{Error, Result},
-    dataset::{DataOptions, Schema, Source},
+    dataset::{DataOptions, Schema},
     settings::{FeatureNames, columns_of_sets, field::Field},
 };
 
@@ -62,8 +62,7 @@ pub fn experiment(origin: &Origin) -> Result<(DataOptions, Recipe)> {
 }
 
 fn data(origin: &Origin) -> Result<DataOptions> {
-    // The path and the target are required, so both are replaced.
-    let mut data = DataOptions::new(Source::Stdin, "");
+    let mut data = DataOptions::default();
     for key in KEYS.iter() {
         match (&key.reader, origin.field(key.path), key.required) {
             (Reader::Data(read), Some(field), _) => read(&mut data, field, origin)?,

@@ -75,7 +75,7 @@ impl Residuals {
     }
 
     /// Whether this is what [`Residuals::learn`] could have made.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.0.is_sorted_by(|a, b| a.from < b.from)
             && self.0.iter().all(|band| !band.residuals.is_empty() && band.residuals.is_sorted())
     }
@@ -127,7 +127,7 @@ mod tests {
         let error = |i: i32| if i % 2 == 0 { 1.0 } else { -1.0 };
         let pairs = (0..600).map(|i| if i < 350 { (10.0, 10.0 + error(i)) } else { (500.0, 500.0 + 50.0 * error(i)) });
         let residuals = Residuals::learn(pairs.collect());
-        assert!(residuals.is_sound());
+        assert!(residuals.is_valid());
         assert_eq!(residuals.interval(5.0, 0.9), Some((4.0, 6.0)));
         assert_eq!(residuals.interval(600.0, 0.9), Some((550.0, 650.0)));
     }

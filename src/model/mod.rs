@@ -8,31 +8,32 @@ pub mod export;
 mod far_threshold;
 mod file;
 mod interval;
-mod origin;
 mod predict;
 mod refit;
 mod transform;
 
 use std::sync::OnceLock;
 
-pub use adjustments::AdjustmentKind;
-#[doc(hidden)]
-pub use file::replace_file;
-use interval::Residuals;
-pub(crate) use origin::Origin;
-pub use predict::{Outcome, Prediction, Probability, Similar};
-pub use refit::{KnownRows, Refit};
+use serde::{Deserialize, Serialize};
 
+use self::interval::Residuals;
 use crate::{
     Error, Result,
     dataset::{Dataset, Schema, Texts},
     knn::Knn,
+    metrics::Metric,
     preprocess::Preprocessor,
-    sample::{Features, Sample, Target},
+    sample::{Features, Sample, Target, Task},
     settings::Settings,
 };
 
-/// The share of new rows that a prediction interval is to cover, unless [`Model::with_level`] says otherwise.
+pub use adjustments::AdjustmentKind;
+#[doc(hidden)]
+pub use file::replace_file;
+pub use predict::{Outcome, Prediction, Probability, Similar};
+pub use refit::{KnownRows, Refit};
+
+/// The coverage of a prediction interval, unless [`Model::with_level`] says otherwise.
 pub const DEFAULT_LEVEL: f64 = 0.9;
 
 /// A model that is ready to deploy. It holds its training rows, and may be shared between threads.
@@ -82,14 +83,8 @@ impl Model {
     }
 
     fn of(training: Training, knn: Knn) -> Self {
-        Self {
-            training,
-            knn,
-            far_threshold: OnceLock::new(),
-            residuals: Residuals::default(),
-            level: DEFAULT_LEVEL,
-            origin: Origin::default(),
-        }
+        let (far_threshold, residuals, origin) = Default::default();
+        Self { training, knn, far_threshold, residuals, level: DEFAULT_LEVEL, origin }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
@@ -101,7 +96,7 @@ impl Model {
         self
     }
 
-    /// Sets the share of new rows that the prediction interval is to cover.
+    /// Sets the coverage of the prediction interval.
     pub fn with_level(mut self, level: f64) -> Result<Self> {
         self.residuals.check_level(level)?;
         self.level = level;
@@ -132,11 +127,8 @@ impl Model {
     /// The distance from the nearest training row beyond which a row is flagged as far.
     pub fn far_threshold(&self) -> f64 {
         // Measured outside the lock: a thread that waits for the search may be handed another prediction.
-        let threshold = self
-            .far_threshold
-            .get()
-            .copied()
-            .unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training.features));
+        let known = self.far_threshold.get().copied();
+        let threshold = known.unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training.features));
         *self.far_threshold.get_or_init(|| threshold)
     }
 }
@@ -156,4 +148,25 @@ fn check_k(k: usize, rows: usize) -> Result<()> {
         return Ok(());
     }
     Err(Error::input(format!("K is {k}, but it must be from 1 to {rows}, the number of training rows")))
+}
+
+/// The run behind a model. It is empty for a model that was only fitted, and in model files of format 1.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub seed: u64,
+    /// Whether its folds and test rows followed `split.time`.
+    pub in_time: bool,
+    /// Its metrics, each with its score on unseen rows. The first one's is the estimate.
+    pub scores: Vec<(Metric, Option<f64>)>,
+    /// The 95% confidence interval of the estimate.
+    pub interval: Option<[f64; 2]>,
+    /// `evaluate.require`.
+    pub require: Vec<(Metric, f64)>,
+}
+
+impl Origin {
+    fn suits(&self, task: Task) -> bool {
+        self.scores.iter().all(|(metric, _)| metric.task() == task)
+            && self.require.iter().all(|(required, _)| self.scores.iter().any(|(metric, _)| metric == required))
+    }
 }

@@ -1,4 +1,4 @@
-//! What a model says of new rows: predictions, and the training rows that are most like them.
+//! A model's answers for new rows: predictions, and the training rows that are most like them.
 
 use std::{fmt, mem::discriminant};
 
@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     basics::counted,
     dataset::Value,
-    sample::{Column, Features, LARGEST_NUMBER, Predictions, Target},
+    sample::{Column, Features, Predictions, Target},
     vote::WeightedNeighbor,
 };
 
@@ -30,7 +30,7 @@ pub struct Prediction<'m> {
     pub probabilities: Vec<Probability<'m>>,
     /// Regression: the weighted standard deviation of the neighbours' (adjusted) targets.
     pub spread: Option<f64>,
-    /// Regression: the ends of the prediction interval, if the model has one.
+    /// Regression: the bounds of the prediction interval, if the model has one.
     pub interval: Option<(f64, f64)>,
     /// The distance to the nearest training row.
     pub distance: f64,
@@ -38,14 +38,14 @@ pub struct Prediction<'m> {
     pub far: bool,
 }
 
-/// One class's share of the vote.
+/// One class's probability.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Probability<'m> {
     /// The class's name.
     pub class: &'m str,
     /// Its index in the schema's classes.
     pub index: usize,
-    /// Its share, from 0 to 1.
+    /// The probability, from 0 to 1.
     pub share: f64,
 }
 
@@ -61,7 +61,7 @@ pub struct Similar<'m> {
     pub id: Option<&'m str>,
     /// How far it is.
     pub distance: f64,
-    /// Its share of the vote. It may be 0, or negative under a linear adjustment.
+    /// Its weight in the prediction. It may be 0, or negative under a linear adjustment.
     pub weight: f64,
     /// Its class or value.
     pub target: Outcome<'m>,
@@ -144,22 +144,17 @@ impl Model {
                 _ if found.rows() != rows.rows() => "is not as long as the first",
                 (Column::Numbers(_), Column::Categories(_)) => "holds categories, but the model takes numbers",
                 (Column::Categories(_), Column::Numbers(_)) => "holds numbers, but the model takes categories",
-                (_, Column::Numbers(values)) if !within_limits(values) => "holds a number larger than 1e100",
+                (_, Column::Numbers(_)) if !found.is_valid() => "holds a number larger than 1e100",
                 _ if expected.coordinates() != found.coordinates() || discriminant(expected) != discriminant(found) => {
                     "does not have the model's number of coordinates"
                 }
-                (_, Column::Vectors(vectors)) if !vectors.are_sound() => "holds a vector that is not finite",
+                _ if !found.is_valid() => "holds a vector that is not finite",
                 _ => continue,
             };
             return Err(Error::input(format!("the column for \"{}\" {fault}", feature.name)));
         }
         Ok(())
     }
-}
-
-/// Whether every number is missing or of a size that the search can take.
-pub(super) fn within_limits(values: &[f64]) -> bool {
-    !values.iter().fold(false, |beyond, value| beyond | (value.abs() > LARGEST_NUMBER))
 }
 
 /// Tied rows come in row order, so the first need not be the nearest to the last bit.
@@ -192,32 +187,21 @@ impl Training {
     }
 
     fn probabilities(&self, probabilities: &[(u32, f64)]) -> Vec<Probability<'_>> {
-        let named = |&(index, share): &(u32, f64)| Probability {
-            class: &self.schema.classes[index as usize],
-            index: index as usize,
-            share,
-        };
-        let mut probabilities: Vec<_> = probabilities.iter().filter(|entry| entry.1 > 0.0).map(named).collect();
+        let voted = probabilities.iter().filter(|entry| entry.1 > 0.0).map(|&(class, share)| (class as usize, share));
+        let named = |(index, share)| Probability { index, share, class: &self.schema.classes[index] };
+        let mut probabilities: Vec<_> = voted.map(named).collect();
         probabilities.sort_unstable_by_key(|probability| probability.index);
         probabilities
     }
 
     fn similar(&self, &WeightedNeighbor { row: index, distance, weight, adjusted }: &WeightedNeighbor) -> Similar<'_> {
-        let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
-        Similar {
-            index,
-            row: self.row_numbers[index as usize],
-            id,
-            distance,
-            weight,
-            target: self.target_of(index),
-            adjusted: self.outcome(adjusted),
-        }
+        let (row, id) = (self.row_numbers[index as usize], self.ids.as_ref().map(|ids| &ids[index as usize]));
+        Similar { index, row, id, distance, weight, target: self.target_of(index), adjusted: self.outcome(adjusted) }
     }
 }
 
 impl Prediction<'_> {
-    /// A class's share of the vote; 0 if it got none.
+    /// A class's probability; 0 if it got no vote.
     pub fn probability(&self, class: &str) -> f64 {
         self.probabilities.iter().find(|probability| probability.class == class).map_or(0.0, |found| found.share)
     }

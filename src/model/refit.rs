@@ -7,7 +7,7 @@ use crate::{
     dataset::{Feature, Kind, LabelledRows, limits},
     knn::{Knn, PreprocessorCache},
     metrics::Metric,
-    sample::{Column, Sample, Target, UNSEEN},
+    sample::{Column, Sample, Target, UNSEEN, group_codes},
     settings::Settings,
     split::{Constraint, Plan, SplitInput, copy_groups},
     table::names::{listed, quoted},
@@ -64,9 +64,7 @@ impl Model {
                 Residuals::learn(predicted.values.into_iter().zip(unknown.target).collect())
             }
             Target::Values(_) if self.origin.in_time => {
-                notes.push(format!(
-                    "the prediction interval is kept: renewing it takes {FEWEST_LATER_ROWS} later rows."
-                ));
+                notes.push(format!("the prediction interval is kept: a new one takes {FEWEST_LATER_ROWS} later rows."));
                 self.residuals.clone()
             }
             Target::Values(_) => {
@@ -93,8 +91,7 @@ impl Model {
     pub(crate) fn holds(&self, rows: &LabelledRows) -> Vec<bool> {
         let mut all = self.as_labelled().followed_by(rows);
         if let Some(ids) = all.ids.as_ref().filter(|ids| !ids.iter().any(str::is_empty)) {
-            let codes: foldhash::HashMap<&str, u32> = ids.iter().zip(0..).collect();
-            all.features.columns.push(Column::Categories(ids.iter().map(|id| codes[id]).collect()));
+            all.features.columns.push(Column::Categories(group_codes(ids.iter().map(Some))));
         }
         let copies = copy_groups(&all.features, &self.target_of(&all));
         let ((old, new), mut unmatched) = (copies.split_at(self.training.features.rows()), vec![0_i64; copies.len()]);

@@ -1,7 +1,5 @@
 //! The whole recipe: load, split, tune, assess, fit the final model. Computes nothing itself.
 
-mod given_folds;
-mod identifiers;
 mod outcome;
 mod prepare;
 mod regroup;

@@ -9,7 +9,7 @@ use crate::{
     metrics::Metric,
     sample::Target,
     settings::Preset,
-    split::{Constraint, Plan, Split, SplitInput, copy_groups},
+    split::{Constraint, Folds, Split, SplitInput, copy_groups},
 };
 
 impl<'a> Run<'a> {
@@ -19,20 +19,22 @@ impl<'a> Run<'a> {
             let dataset = Dataset::load(experiment.data(), progress)?;
             let (recipe, predict_rows) =
                 (experiment.recipe(&dataset.schema)?, experiment.predict_rows(&dataset.schema)?);
-            Ok(Self { predict_rows, ..Self::new(Some(experiment), dataset, recipe, progress)? })
+            Ok(Self { predict_rows, ..Self::new(Some(experiment), dataset, recipe, None, progress)? })
         };
         prepare().map_err(|error| experiment.locate(error))
     }
 
     /// Splits data in memory, and checks the recipe against it.
     pub fn prepare_dataset(dataset: Dataset, recipe: Recipe, progress: &'a dyn Progress) -> Result<Self> {
-        Self::new(None, dataset, recipe, progress)
+        Self::new(None, dataset, recipe, None, progress)
     }
 
-    fn new(
+    /// Any `folds` are those of all training rows, in place of the ones that the recipe would draw.
+    pub(crate) fn new(
         experiment: Option<&'a Experiment>,
         mut dataset: Dataset,
         recipe: Recipe,
+        folds: Option<&Folds>,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         let recipe = recipe.checked()?;
@@ -40,7 +42,7 @@ impl<'a> Run<'a> {
         dataset.set_costs(&recipe.costs)?;
         let together = recipe.duplicates == Duplicates::Together;
         let own_groups = together.then(|| copy_groups(&dataset.features, &dataset.target));
-        let split = split(&dataset, &recipe, own_groups.as_deref().or(dataset.groups.as_deref()))?;
+        let split = split(&dataset, &recipe, own_groups.as_deref().or(dataset.groups.as_deref()), folds)?;
         let metrics = recipe.metrics_for(&dataset.target);
         let mut run = Self {
             experiment,
@@ -108,7 +110,12 @@ impl<'a> Run<'a> {
 }
 
 /// The test rows and the folds, with these groups kept whole, if the recipe can be carried out on them.
-pub(super) fn split(dataset: &Dataset, recipe: &Recipe, groups: Option<&[u32]>) -> Result<Split> {
+pub(super) fn split(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    groups: Option<&[u32]>,
+    folds: Option<&Folds>,
+) -> Result<Split> {
     let count = dataset.features.rows();
     let rows = SplitInput {
         count,
@@ -117,12 +124,15 @@ pub(super) fn split(dataset: &Dataset, recipe: &Recipe, groups: Option<&[u32]>) 
             Target::Values(_) => None,
         },
         constraint: Constraint::new(groups, dataset.times.as_deref()),
-        given_folds: dataset.folds.as_deref(),
+        given_folds: folds.map(|folds| &folds.repeats[0][..]).or(dataset.folds.as_deref()),
         first_test_row: (dataset.first_file_rows < count).then_some(dataset.first_file_rows),
     };
-    // A wide search fits a model in every fold, so it repeats the folds only until it has about 1,000 predictions.
-    let of_wide = (recipe.grid.preset == Preset::Wide).then(|| (1000 / dataset.first_file_rows).clamp(1, 5));
-    let split = Plan { repeats: recipe.plan.repeats.or(of_wide), ..recipe.plan }.split(&rows, recipe.seed)?;
+    let plan = if recipe.grid.preset == Preset::Wide {
+        recipe.plan.with_few_repeats(dataset.first_file_rows)
+    } else {
+        recipe.plan
+    };
+    let split = plan.split_with(&rows, folds, recipe.seed)?;
     split.check_given(&rows, &dataset.row_numbers)?;
     recipe.check_after_split(dataset, &split)?;
     Ok(split)

@@ -1,9 +1,9 @@
 //! Holds together the rows that leak across a random split. Any other split is the user's own, and stays.
 
-use super::{Run, identifiers::identifiers, prepare::split};
+use super::{Run, prepare::split};
 use crate::{
     assess::{Leak, LeakSearch, joined},
-    experiment::{Duplicates, Experiment},
+    experiment::Duplicates,
 };
 
 impl Run<'_> {
@@ -25,9 +25,7 @@ impl Run<'_> {
         {
             return;
         }
-        let identifiers = identifiers(&self.dataset, self.experiment.map(Experiment::data));
-        let found = self.leak_search().identifier(identifiers);
-        self.hold_together(found);
+        self.hold_together(self.leak_search().identifier(self.dataset.identifiers()));
         if self.recipe.duplicates == Duplicates::Auto {
             self.hold_together(self.leak_search().copies());
         }
@@ -42,7 +40,7 @@ impl Run<'_> {
         if self.is_split_at_random() {
             let groups = joined(&groups, self.groups());
             // Groups can be too few for the folds, or leave too few rows for a K. The finding then says what was not done.
-            if let Ok(split) = split(&self.dataset, &self.recipe, Some(&groups)) {
+            if let Ok(split) = split(&self.dataset, &self.recipe, Some(&groups), None) {
                 (self.split, self.own_groups, leak.held_together) = (split, Some(groups), true);
             }
         }

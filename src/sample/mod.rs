@@ -68,6 +68,17 @@ impl Column {
         values.map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
     }
 
+    /// Whether its numbers are missing or within [`LARGEST_NUMBER`], and a vector is missing only as a whole.
+    pub(crate) fn is_valid(&self) -> bool {
+        match self {
+            Self::Numbers(values) => {
+                !values.iter().fold(false, |beyond, value| beyond | (value.abs() > LARGEST_NUMBER))
+            }
+            Self::Categories(_) => true,
+            Self::Vectors(vectors) => vectors.are_valid(),
+        }
+    }
+
     /// Adds the rows of a column of the same kind.
     pub(crate) fn append(&mut self, later: &Self) {
         match (self, later) {
@@ -266,4 +277,14 @@ impl Probabilities {
 /// The values at these indices.
 pub fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
     indices.iter().map(|&i| values[i as usize]).collect()
+}
+
+/// Equal values get one code, counted from 0 in order of appearance. A row without a value gets a code of its own.
+pub(crate) fn group_codes<T: std::hash::Hash + Eq>(values: impl Iterator<Item = Option<T>>) -> Vec<u32> {
+    let mut codes = foldhash::HashMap::default();
+    let code = |(row, value): (usize, Option<T>)| {
+        let next = codes.len() as u32;
+        *codes.entry(value.ok_or(row)).or_insert(next)
+    };
+    values.enumerate().map(code).collect()
 }

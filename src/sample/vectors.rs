@@ -128,7 +128,7 @@ impl Vectors {
     }
 
     /// Whether every vector is missing as a whole, or has entries no larger in size than [`LARGEST_NUMBER`].
-    pub(crate) fn are_sound(&self) -> bool {
+    pub(super) fn are_valid(&self) -> bool {
         let is_within = |row| self.row(row).fold(true, |all, x| all & (x.abs() <= LARGEST_NUMBER));
         (0..self.rows() as u32).all(|row| is_within(row) || self.row(row).all(f64::is_nan))
     }

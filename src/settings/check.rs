@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     basics::{Error, Result, counted},
-    sample::{Column, Features, Sample, Target},
+    sample::{Column, Features, Sample, Task},
 };
 
 /// The most number features whose covariance matrix is decomposed.
@@ -35,8 +35,8 @@ impl Grid {
     }
 }
 
-fn refuse(key: &'static str, cause: impl Into<String>, way_out: &str) -> Result<()> {
-    Err(Error::input(cause).help(way_out).key(key, None))
+fn refuse(key: &str, cause: impl Into<String>, help: &str) -> Result<()> {
+    Err(Error::input(cause).help(help).key(key, None))
 }
 
 impl Geometry {
@@ -74,8 +74,8 @@ impl Geometry {
             || matches!(self.distance, Distance::Mahalanobis | Distance::Correlation);
         if self.projection == Projection::Neural && is_beside_neural {
             let cause = "the neural projection selects, codes, weighs and whitens the features itself";
-            let way_out = "leave out `selection`, `categories`, `feature_weights`, `pca`, and the distances mahalanobis and correlation; or use projection = \"learned\"";
-            return refuse("search.projection", cause, way_out);
+            let help = "leave out `selection`, `categories`, `feature_weights`, `pca`, and the distances mahalanobis and correlation; or use projection = \"learned\"";
+            return refuse("search.projection", cause, help);
         }
         let used = self.features(sample.features);
         if used.is_empty() {
@@ -92,46 +92,39 @@ impl Geometry {
 
     fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {
         let projects = self.pca.is_some() || self.projection != Projection::None;
-        match (self.distance, self.pca) {
+        let (distance, fewer) = (self.distance, "name fewer in `data.features`");
+        let too_many = |what: &str| format!("{what} takes at most {MOST_COVARYING} number features, not {numbers}");
+        match (distance, self.pca) {
             (Distance::Minkowski(p), _) if !(1.0..=100.0).contains(&p) => {
                 refuse("search.distance", "a Minkowski power must be from 1 to 100", "write it as in \"minkowski:3\"")
             }
-            (Distance::Gower | Distance::Hamming, _) if projects => refuse(
-                "search.distance",
-                format!(
-                    "\"{}\" compares features one by one, so `pca` and `projection` cannot combine them",
-                    self.distance
-                ),
-                "try them in separate experiments",
-            ),
+            (Distance::Gower | Distance::Hamming, _) if projects => {
+                let cause = format!(
+                    "\"{distance}\" compares features one by one, so `pca` and `projection` cannot combine them"
+                );
+                refuse("search.distance", cause, "try them in separate experiments")
+            }
             (_, Some(0)) => refuse("search.pca", "PCA must keep at least 1 component", "leave `pca` out for no PCA"),
-            (_, Some(components)) if components > numbers => refuse(
-                "search.pca",
-                format!("{} cannot come from {}", counted(components, "component"), counted(numbers, "number feature")),
-                "ask for fewer; categories take no part in PCA",
-            ),
-            (_, Some(_)) if numbers.min(rows) > MOST_COVARYING => refuse(
-                "search.pca",
-                format!("PCA takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"),
-                "name fewer in `data.features`",
-            ),
-            (_, None) if projects && numbers.min(rows) > MOST_COVARYING => refuse(
-                "search.projection",
-                format!(
-                    "a projection takes at most {MOST_COVARYING} number features from this many rows, not {numbers}"
-                ),
-                "name fewer in `data.features`",
-            ),
-            (Distance::Mahalanobis, None) if numbers > MOST_COVARYING => refuse(
-                "search.distance",
-                format!("\"mahalanobis\" takes at most {MOST_COVARYING} number features, not {numbers}"),
-                "name fewer in `data.features`, or set `pca`",
-            ),
-            (Distance::Correlation, components) if components.unwrap_or(numbers) < 2 => refuse(
-                "search.distance",
-                "\"correlation\" needs at least 2 number features",
-                "use another distance, such as \"euclidean\"",
-            ),
+            (_, Some(components)) if components > numbers => {
+                let cause = format!(
+                    "{} cannot come from {}",
+                    counted(components, "component"),
+                    counted(numbers, "number feature")
+                );
+                refuse("search.pca", cause, "ask for fewer; categories take no part in PCA")
+            }
+            (_, pca) if projects && numbers.min(rows) > MOST_COVARYING => {
+                let (key, what) =
+                    if pca.is_some() { ("search.pca", "PCA") } else { ("search.projection", "a projection") };
+                refuse(key, too_many(&format!("on this many rows, {what}")), fewer)
+            }
+            (Distance::Mahalanobis, None) if numbers > MOST_COVARYING => {
+                refuse("search.distance", too_many("\"mahalanobis\""), &format!("{fewer}, or set `pca`"))
+            }
+            (Distance::Correlation, components) if components.unwrap_or(numbers) < 2 => {
+                let cause = "\"correlation\" needs at least 2 number features";
+                refuse("search.distance", cause, "use another distance, such as \"euclidean\"")
+            }
             _ => Ok(()),
         }
     }
@@ -140,49 +133,32 @@ impl Geometry {
 impl Voting {
     /// See [`Settings::check`].
     pub fn check(&self, sample: Sample) -> Result<()> {
-        let misplaced = |key: &'static str, task: &str| {
-            refuse(key, format!("`{}` is for {task} only", key.trim_start_matches("search.")), "leave it out")
-        };
-        match sample.target {
-            Target::Classes { .. } if self.average != Average::Mean => misplaced("search.average", "regression"),
-            Target::Classes { .. } if self.target_scale != TargetScale::Plain => {
-                misplaced("search.target_scale", "regression")
-            }
-            Target::Values(_) if self.class_weights != ClassWeights::Equal => {
-                misplaced("search.class_weights", "classification")
-            }
-            _ if self.temperature.is_some_and(|it| !(1e-100..=1e100).contains(&it)) => refuse(
-                "search.temperature",
-                "a temperature is a number above 0",
-                "0.07 suits the cosine distance of embeddings",
-            ),
-            _ if self.nugget.is_some_and(|it| !(1e-3..=1e6).contains(&it)) => refuse(
-                "search.nugget",
-                "a nugget is a number from 0.001 to 1,000,000",
-                "try 0.3 for a smooth target, and 3 for a noisy one",
-            ),
-            _ if self.threshold.is_some() && sample.target.classes() == 0 => {
-                misplaced("search.threshold", "classification")
-            }
-            _ if self.threshold.is_some() && sample.target.positive().is_none() => {
-                refuse("search.threshold", "a threshold needs a positive class", "name one in `data.positive`")
-            }
-            _ if self.threshold.is_some_and(|threshold| !(threshold > 0.0 && threshold <= 1.0)) => refuse(
-                "search.threshold",
-                "a threshold is a probability above 0 and at most 1",
-                "0.5 is the plain majority",
-            ),
-            Target::Values(values) if self.target_scale == TargetScale::Log => {
-                match sample.rows.iter().map(|&row| values[row as usize]).find(|&value| value <= 0.0) {
-                    Some(value) => refuse(
-                        "search.target_scale",
-                        format!("\"log\" needs every target to be above 0, but one is {value}"),
-                        "use \"plain\", perhaps with average = \"median\"",
-                    ),
-                    None => Ok(()),
-                }
-            }
-            _ => Ok(()),
+        let misplaced = [
+            ("average", self.average != Average::Mean, Task::Regression),
+            ("target_scale", self.target_scale != TargetScale::Plain, Task::Regression),
+            ("class_weights", self.class_weights != ClassWeights::Equal, Task::Classification),
+            ("threshold", self.threshold.is_some(), Task::Classification),
+        ];
+        if let Some((name, _, task)) = misplaced.into_iter().find(|it| it.1 && it.2 != sample.target.task()) {
+            return refuse(&format!("search.{name}"), format!("`{name}` is for {task} only"), "leave it out");
+        }
+        let mut logged = sample.rows.iter().take_while(|_| self.target_scale == TargetScale::Log);
+        if self.temperature.is_some_and(|it| !(1e-100..=1e100).contains(&it)) {
+            let help = "0.07 suits the cosine distance of embeddings";
+            refuse("search.temperature", "a temperature is a number above 0", help)
+        } else if self.nugget.is_some_and(|it| !(1e-3..=1e6).contains(&it)) {
+            let help = "try 0.3 for a smooth target, and 3 for a noisy one";
+            refuse("search.nugget", "a nugget is a number from 0.001 to 1,000,000", help)
+        } else if self.threshold.is_some() && sample.target.positive().is_none() {
+            refuse("search.threshold", "a threshold needs a positive class", "name one in `data.positive`")
+        } else if self.threshold.is_some_and(|threshold| !(threshold > 0.0 && threshold <= 1.0)) {
+            let cause = "a threshold is a probability above 0 and at most 1";
+            refuse("search.threshold", cause, "0.5 is the plain majority")
+        } else if let Some(&row) = logged.find(|&&row| sample.target.of(row) <= 0.0) {
+            let cause = format!("\"log\" needs every target to be above 0, but one is {}", sample.target.of(row));
+            refuse("search.target_scale", cause, "use \"plain\", perhaps with average = \"median\"")
+        } else {
+            Ok(())
         }
     }
 }

@@ -26,9 +26,9 @@ pub enum Distance {
     Correlation,
     /// Euclidean, after the columns are made uncorrelated.
     Mahalanobis,
-    /// The mean over features of the difference as a share of the range, or of a mismatch.
+    /// The mean over features of the difference as a fraction of the range, or of a mismatch.
     Gower,
-    /// The share of features that differ.
+    /// The fraction of features that differ.
     Hamming,
 }
 
@@ -67,11 +67,8 @@ impl FromStr for Distance {
             };
         }
         use Distance::*;
-        parse_among(
-            [Euclidean, Manhattan, Chebyshev, Cosine, Correlation, Mahalanobis, Gower, Hamming],
-            "distance",
-            word,
-        )
+        let others = [Euclidean, Manhattan, Chebyshev, Cosine, Correlation, Mahalanobis, Gower, Hamming];
+        parse_among(others, "distance", word)
     }
 }
 

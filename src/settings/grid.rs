@@ -59,12 +59,8 @@ impl Grid {
                 (_, Preset::Wide) if self.probabilities.is_empty() => ProbabilityRule::Unweighted,
                 _ => voting.probabilities,
             };
-            if !distinct
-                .iter()
-                .rev()
-                .take_while(|other| other.geometry == settings.geometry)
-                .any(|other| *other == settings)
-            {
+            let mut of_geometry = distinct.iter().rev().take_while(|other| other.geometry == settings.geometry);
+            if !of_geometry.any(|other| *other == settings) {
                 distinct.push(settings);
             }
         }

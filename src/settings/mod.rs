@@ -16,7 +16,7 @@ pub(crate) use features::{FeatureNames, columns_of_sets};
 pub use features::{FeatureSet, FeatureWeights};
 pub use grid::{Preset, Rule};
 pub use named::Named;
-pub(crate) use named::{named, parse_among};
+pub(crate) use named::{index_of_name, named};
 pub(crate) use setting::{GridValues, Setting, Shown};
 
 use serde::{Deserialize, Serialize};

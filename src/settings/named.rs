@@ -40,6 +40,10 @@ impl FromStr for Task {
     }
 }
 
+pub fn index_of_name(names: &[&str], what: &str, word: &str) -> Result<usize, Error> {
+    names.iter().position(|name| *name == word).ok_or_else(|| unknown_name(what, word, names))
+}
+
 /// The one of some `choices` that is spelled so.
 pub fn parse_among<T: Named>(choices: impl IntoIterator<Item = T>, what: &str, word: &str) -> Result<T, Error> {
     choices.into_iter().find(|choice| choice.to_string() == word).ok_or_else(|| unknown_name(what, word, T::NAMES))
@@ -52,10 +56,10 @@ macro_rules! named {
         $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)*
     }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
         pub enum $name {
-            $(#[$first_doc])* #[default] #[serde(rename = $first_word)] $first,
-            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
+            $(#[$first_doc])* #[default] $first,
+            $($(#[$variant_doc])* $variant,)*
         }
 
         impl $crate::settings::Named for $name {
@@ -72,7 +76,22 @@ macro_rules! named {
             type Err = $crate::basics::Error;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
-                $crate::settings::parse_among([Self::$first, $(Self::$variant),*], $what, word)
+                let index = $crate::settings::index_of_name(<Self as $crate::settings::Named>::NAMES, $what, word)?;
+                Ok([Self::$first, $(Self::$variant),*][index])
+            }
+        }
+
+        // Derived, these two make many times as much code.
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(<Self as $crate::settings::Named>::NAMES[*self as usize])
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let word = <String as serde::Deserialize>::deserialize(deserializer)?;
+                word.parse().map_err(|_| serde::de::Error::unknown_variant(&word, <Self as $crate::settings::Named>::NAMES))
             }
         }
     };

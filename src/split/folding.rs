@@ -5,8 +5,7 @@ use rayon::prelude::*;
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
-    groups_in_time::{GroupsInTime, LEAST_SHARE, too_much_overlap, used_share},
-    ordered::SortedKeys,
+    ordered::{GroupsInTime, LEAST_SHARE, SortedKeys, too_much_overlap, used_share},
     shuffled::{Strata, assign_folds},
 };
 use crate::{
@@ -15,6 +14,7 @@ use crate::{
 };
 
 const USUAL_FOLDS: usize = 10;
+const USUAL_REPEATS: usize = 5;
 
 /// From this many training rows on, one repeat is the default.
 const PLENTY_OF_ROWS: usize = 10_000;
@@ -25,6 +25,11 @@ const MAX_REPEATS: usize = 1_000;
 const MAX_FOLD_CELLS: usize = 500_000_000;
 
 impl Plan {
+    /// For a search that fits a model in every fold: by default it repeats only until it has about 1,000 predictions.
+    pub(crate) fn with_few_repeats(self, rows: usize) -> Self {
+        Self { repeats: self.repeats.or(Some((1000 / rows).clamp(1, USUAL_REPEATS))), ..self }
+    }
+
     /// The folds of the rows `train`, which are in rising order.
     pub(crate) fn folds_of(&self, rows: &SplitInput, train: &[u32], seed: u64) -> Result<Option<Folds>> {
         if self.folds == FoldCount::None {
@@ -135,7 +140,7 @@ impl Plan {
         seed: u64,
         draw: &(dyn Fn(&mut Random) -> Vec<u32> + Sync),
     ) -> Result<Folds> {
-        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { 5 } else { 1 });
+        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { USUAL_REPEATS } else { 1 });
         let most = MAX_REPEATS.min(MAX_FOLD_CELLS / rows).max(1);
         if repeats > most {
             return Err(Error::input(format!("with {rows} training rows there can be 1 to {most} repeats"))

@@ -11,53 +11,40 @@ impl Split {
         if has_test_file && self.test.is_empty() {
             return Err(Error::input("the test file has no row that can be used").key("split.path", None));
         }
-        match rows.constraint {
-            Constraint::GroupsInTime(groups, times) => {
-                for constraint in [Constraint::Groups(groups), Constraint::Times(times)] {
-                    self.check_given(&SplitInput { constraint, ..*rows }, numbers)?;
-                }
-            }
-            Constraint::Groups(groups) => {
-                let sides = || self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
-                if has_test_file && let Some((trained, tested)) = separated_pair(groups, sides()) {
-                    let (trained, tested) = (number(trained), number(tested));
-                    return Err(Error::input(format!(
-                        "test row {tested} belongs together with training row {trained}"
-                    ))
-                    .key("split.path", None)
-                    .help("keep each group, or all copies of a row, in one file; or use split.test"));
-                }
-                let given = self.folds.as_ref().filter(|_| rows.given_folds.is_some());
-                let folds = given.map(|folds| self.train.iter().copied().zip(folds.repeats[0].iter().copied()));
-                if let Some((one, other)) = folds.and_then(|folds| separated_pair(groups, folds)) {
-                    let (one, other) = (number(one), number(other));
-                    return Err(Error::input(format!("rows {one} and {other} are of one group, but in two folds"))
-                        .key("cv.column", None)
-                        .help("give each group one fold, or let cv.folds draw the folds"));
-                }
-            }
-            Constraint::Times(times) if has_test_file => {
-                let latest = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
-                if let Some(&early) = self.test.iter().find(|&&row| times[row as usize] <= latest) {
-                    return Err(Error::input(format!(
-                        "test row {} is not later than all training rows",
-                        number(early)
-                    ))
-                    .key("split.path", None)
-                    .help("keep the latest rows in the test file, or let split.test hold them out"));
-                }
-            }
-            Constraint::Times(_) | Constraint::None => {}
+        let (groups, times) = match rows.constraint {
+            Constraint::None => (None, None),
+            Constraint::Groups(groups) => (Some(groups), None),
+            Constraint::Times(times) => (None, Some(times)),
+            Constraint::GroupsInTime(groups, times) => (Some(groups), Some(times)),
+        };
+        let sides = self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
+        if let Some([trained, tested]) = groups.filter(|_| has_test_file).and_then(|it| separated_pair(it, sides)) {
+            let cause = format!("test row {} belongs together with training row {}", number(tested), number(trained));
+            let help = "keep each group, or all copies of a row, in one file; or use split.test";
+            return Err(Error::input(cause).key("split.path", None).help(help));
         }
-        Ok(())
+        let mut given = self.folds.iter().filter(|_| rows.given_folds.is_some()).flat_map(|folds| &folds.repeats);
+        let in_two_folds =
+            |folds: &Vec<u32>| separated_pair(groups?, self.train.iter().copied().zip(folds.iter().copied()));
+        if let Some([one, other]) = given.find_map(in_two_folds) {
+            let cause = format!("rows {} and {} are of one group, but in two folds", number(one), number(other));
+            let help = "keep each group in one fold, or give a number of folds";
+            return Err(Error::input(cause).key("cv.column", None).help(help));
+        }
+        let Some(times) = times.filter(|_| has_test_file) else { return Ok(()) };
+        let latest = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
+        let Some(&early) = self.test.iter().find(|&&row| times[row as usize] <= latest) else { return Ok(()) };
+        Err(Error::input(format!("test row {} is not later than all training rows", number(early)))
+            .key("split.path", None)
+            .help("keep the latest rows in the test file, or let split.test hold them out"))
     }
 }
 
 /// Two rows of one group that are in different parts.
-fn separated_pair(groups: &[u32], mut parts: impl Iterator<Item = (u32, u32)>) -> Option<(u32, u32)> {
+fn separated_pair(groups: &[u32], mut parts: impl Iterator<Item = (u32, u32)>) -> Option<[u32; 2]> {
     let mut firsts = foldhash::HashMap::default();
     parts.find_map(|(row, part)| {
         let (first, first_part) = *firsts.entry(groups[row as usize]).or_insert((row, part));
-        (first_part != part).then_some((first, row))
+        (first_part != part).then_some([first, row])
     })
 }

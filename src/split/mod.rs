@@ -5,7 +5,6 @@ mod folding;
 mod folds;
 mod given;
 mod grouped;
-mod groups_in_time;
 mod ordered;
 mod plan;
 mod shuffled;

@@ -102,11 +102,16 @@ impl Split {
 impl Plan {
     /// Holds out the test rows, and divides the others into folds.
     pub fn split(&self, rows: &SplitInput, seed: u64) -> Result<Split> {
+        self.split_with(rows, None, seed)
+    }
+
+    /// The same, unless the folds of the training rows are given.
+    pub(crate) fn split_with(&self, rows: &SplitInput, given: Option<&Folds>, seed: u64) -> Result<Split> {
         self.check()?;
         let parts = self.parts(rows, seed)?;
         let [train, test]: [Vec<u32>; 2] =
             [0, 1].map(|part| (0..rows.count as u32).filter(|&row| parts[row as usize] == part).collect());
-        let folds = self.folds_of(rows, &train, seed)?;
+        let folds = if given.is_some() { given.cloned() } else { self.folds_of(rows, &train, seed)? };
         Ok(Split { train, test, folds })
     }
 

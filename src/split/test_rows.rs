@@ -3,8 +3,7 @@
 use super::{
     Constraint, Plan, SplitInput,
     grouped::{Groups, renumber},
-    groups_in_time::{GroupsInTime, LEAST_SHARE, too_much_overlap},
-    ordered::SortedKeys,
+    ordered::{GroupsInTime, LEAST_SHARE, SortedKeys, too_much_overlap},
     shuffled::{Strata, hold_out},
 };
 use crate::basics::{Error, Random, Result, counted};

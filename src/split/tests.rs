@@ -15,6 +15,10 @@ fn count(items: impl IntoIterator<Item = bool>) -> usize {
     items.into_iter().filter(|&item| item).count()
 }
 
+fn input<'a>(count: usize, classes: Option<&'a [u32]>, constraint: Constraint<'a>) -> SplitInput<'a> {
+    SplitInput { count, classes, constraint, ..SplitInput::default() }
+}
+
 fn refusal(plan: Plan, rows: SplitInput) -> String {
     plan.split(&rows, 0).unwrap_err().to_string()
 }
@@ -36,8 +40,7 @@ fn every_class_is_spread_evenly() {
         let (rows, distinct, folds) = (30 + random.below(200), 2 + random.below(12), 2 + random.below(9));
         let classes = codes(random, rows, distinct);
         let plan = Plan { test: 0.3, folds: FoldCount::Exactly(folds), repeats: Some(2), ..Plan::default() };
-        let split =
-            plan.split(&SplitInput { count: rows, classes: Some(&classes), ..SplitInput::default() }, seed).unwrap();
+        let split = plan.split(&input(rows, Some(&classes), Constraint::None), seed).unwrap();
         assert_eq!((split.test.len(), split.train.len() + split.test.len()), ((rows * 3).div_ceil(10), rows));
 
         let (trained, repeats) = (gather(&classes, &split.train), split.folds.unwrap().repeats);
@@ -58,8 +61,7 @@ fn a_class_of_one_row_is_learnt_from() {
     let classes = [0, 0, 0, 0, 0, 1, 1, 1, 1, 2];
     for seed in 0..20 {
         let plan = Plan { test: 0.5, ..Plan::default() };
-        let split =
-            plan.split(&SplitInput { count: 10, classes: Some(&classes), ..SplitInput::default() }, seed).unwrap();
+        let split = plan.split(&input(10, Some(&classes), Constraint::None), seed).unwrap();
         assert!(split.train.contains(&9));
     }
 }
@@ -67,11 +69,10 @@ fn a_class_of_one_row_is_learnt_from() {
 #[test]
 fn unshuffled_and_given_test_rows_are_the_last() {
     let plan = Plan { shuffle: false, ..Plan::default() };
-    assert_eq!(plan.split(&SplitInput { count: 11, ..SplitInput::default() }, 0).unwrap().test, [8, 9, 10]);
+    assert_eq!(plan.split(&input(11, None, Constraint::None), 0).unwrap().test, [8, 9, 10]);
     let given = SplitInput { count: 11, first_test_row: Some(9), ..SplitInput::default() };
     assert_eq!(Plan::default().split(&given, 0).unwrap().test, [9, 10]);
-    let groups =
-        SplitInput { count: 8, constraint: Constraint::Groups(&[7, 7, 3, 3, 5, 1, 5, 1]), ..SplitInput::default() };
+    let groups = input(8, None, Constraint::Groups(&[7, 7, 3, 3, 5, 1, 5, 1]));
     assert_eq!(plan.split(&groups, 0).unwrap().test, [5, 7]);
 }
 
@@ -81,13 +82,8 @@ fn groups_stay_whole_and_no_fold_is_empty() {
     for seed in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(60));
         let (groups, classes) = (codes(random, rows, distinct), codes(random, rows, 3));
-        let input = SplitInput {
-            count: rows,
-            classes: Some(&classes),
-            constraint: Constraint::Groups(&groups),
-            ..SplitInput::default()
-        };
-        let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&input, seed).unwrap();
+        let all = input(rows, Some(&classes), Constraint::Groups(&groups));
+        let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&all, seed).unwrap();
 
         let held_out: BTreeSet<u32> = gather(&groups, &split.test).into_iter().collect();
         assert!(split.train.iter().all(|&row| !held_out.contains(&groups[row as usize])));
@@ -107,12 +103,7 @@ fn groups_stay_whole_and_no_fold_is_empty() {
 fn groups_of_a_rare_class_reach_every_fold() {
     let groups: Vec<u32> = (0..500).map(|row| row / 5).collect();
     let classes: Vec<u32> = groups.iter().map(|&group| u32::from(group < 10)).collect();
-    let rows = SplitInput {
-        count: 500,
-        classes: Some(&classes),
-        constraint: Constraint::Groups(&groups),
-        ..SplitInput::default()
-    };
+    let rows = input(500, Some(&classes), Constraint::Groups(&groups));
     for seed in 0..20 {
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&rows, seed).unwrap();
         assert_eq!((split.test.len(), gather(&classes, &split.test).iter().sum::<u32>()), (100, 10));
@@ -130,8 +121,8 @@ fn folds_and_test_rows_follow_time() {
     for _ in 0..200 {
         let (rows, distinct) = (100 + random.below(200), 8 + random.below(100));
         let times: Vec<f64> = codes(random, rows, distinct).into_iter().map(f64::from).collect();
-        let input = SplitInput { count: rows, constraint: Constraint::Times(&times), ..SplitInput::default() };
-        let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&input, 0).unwrap();
+        let all = input(rows, None, Constraint::Times(&times));
+        let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&all, 0).unwrap();
 
         let miss = |held_out: usize| held_out.abs_diff(rows.div_ceil(5));
         let nearest = times.iter().map(|cut| miss(count(times.iter().map(|time| time >= cut)))).min();
@@ -150,9 +141,7 @@ fn folds_and_test_rows_follow_time() {
 #[test]
 fn leave_one_out_leaves_out_a_row_or_a_group() {
     let plan = Plan { test: 0.0, folds: FoldCount::LeaveOneOut, repeats: Some(3), ..Plan::default() };
-    let folds = |constraint| {
-        plan.split(&SplitInput { count: 4, constraint, ..SplitInput::default() }, 0).unwrap().folds.unwrap()
-    };
+    let folds = |constraint| plan.split(&input(4, None, constraint), 0).unwrap().folds.unwrap();
     assert_eq!(
         folds(Constraint::None),
         Folds { kind: FoldKind::LeaveOneOut, count: 4, repeats: vec![vec![0, 1, 2, 3]] }
@@ -165,7 +154,7 @@ fn leave_one_out_leaves_out_a_row_or_a_group() {
 fn the_defaults_suit_the_number_of_rows() {
     let shape = |count| {
         let plan = Plan { test: 0.0, ..Plan::default() };
-        let folds = plan.split(&SplitInput { count, ..SplitInput::default() }, 0).unwrap().folds.unwrap();
+        let folds = plan.split(&input(count, None, Constraint::None), 0).unwrap().folds.unwrap();
         (folds.count, folds.repeats.len())
     };
     assert_eq!([shape(6), shape(9_999), shape(10_000)], [(6, 5), (10, 5), (10, 1)]);
@@ -173,7 +162,7 @@ fn the_defaults_suit_the_number_of_rows() {
 
 #[test]
 fn splits_that_cannot_be_made_are_refused() {
-    let rows = |count, constraint| SplitInput { count, constraint, ..SplitInput::default() };
+    let rows = |count, constraint| input(count, None, constraint);
     let five = Plan { test: 0.0, folds: FoldCount::Exactly(5), ..Plan::default() };
     assert!(refusal(five, rows(4, Constraint::None)).contains("5 folds cannot be made from 4 training rows"));
     assert!(refusal(five, rows(6, Constraint::Groups(&[0, 0, 1, 1, 2, 2]))).contains("3 groups"));

@@ -1,6 +1,6 @@
 //! Zip files: a workbook is one, and a download is often one around a single text table.
 
-use std::io::{self, Cursor, Read};
+use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
@@ -11,6 +11,8 @@ use super::{
     limits, names,
 };
 use crate::{Error, Result};
+
+const UNPACK: &str = "unpack it, and name the table";
 
 /// Refuses an archive that unpacks to too much. Gives the one table in it, or `None` if it is a workbook.
 pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
@@ -32,8 +34,7 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
         .retain(|(_, path, _)| !path.starts_with("__MACOSX/") && path.rsplit(['/', '\\']).next().is_some_and(is_table));
     let [(index, _, size)] = files[..] else {
         let names = names::listed(files.iter().map(|(_, name, _)| name.as_str()));
-        return Err(Error::input(format!("is a zip archive of {} files: {names}", files.len()))
-            .help("unpack it, and name the table"));
+        return Err(Error::input(format!("is a zip archive of {} files: {names}", files.len())).help(UNPACK));
     };
     let mut table = Vec::new();
     let file = archive.by_index(index).map_err(damaged)?;
@@ -42,11 +43,9 @@ pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
     if table.len() as u64 != size {
         return Err(damaged("a file in it is not of the size that it declares"));
     }
-    let input = Input::new(Box::new(io::Cursor::new(table)), Some(size), None)?;
+    let input = Input::new(Box::new(Cursor::new(table)), Some(size), None)?;
     if input.format != Format::Text {
-        return Err(
-            Error::input("is a zip archive around a file that is not text").help("unpack it, and name the table")
-        );
+        return Err(Error::input("is a zip archive around a file that is not text").help(UNPACK));
     }
     Ok(Some(input))
 }

@@ -4,7 +4,7 @@ use super::{Cell, Cells, Decimal, Delimiter, Heading, Places, Texts, number};
 use crate::{Result, basics::Progress, sample::LARGEST_NUMBER};
 
 /// What is known of a table before its rows are read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Head {
     pub columns: Vec<Heading>,
     /// The first rows of a text file. Other formats say themselves what is a number.
@@ -39,6 +39,11 @@ impl Reading {
             }
         }
     }
+}
+
+/// The number of columns that a plan reads.
+pub(super) fn width(plan: &[Reading]) -> usize {
+    plan.iter().filter(|&&reading| reading != Reading::Skip).count()
 }
 
 /// Some or all rows of a table.

@@ -76,6 +76,12 @@ impl Cells {
         cells
     }
 
+    pub fn of_texts<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut cells = Self::default();
+        texts.for_each(|text| cells.push_text(text));
+        cells
+    }
+
     pub fn len(&self) -> usize {
         self.packed.len()
     }
@@ -108,13 +114,8 @@ impl Cells {
         &self.words
     }
 
-    /// How many cells hold each word.
-    pub fn word_counts(&self) -> Vec<u32> {
-        self.word_counts_in(0..self.len())
-    }
-
     /// How many of these rows hold each word.
-    pub fn word_counts_in(&self, rows: Range<usize>) -> Vec<u32> {
+    pub fn word_counts(&self, rows: Range<usize>) -> Vec<u32> {
         let mut counts = vec![0; self.words.len()];
         for &packed in if counts.is_empty() { &[] } else { &self.packed[rows] } {
             if let Cell::Word(word) = Cell::unpack(packed) {
@@ -124,15 +125,22 @@ impl Cells {
         counts
     }
 
-    /// The numbers, with `of_word[i]` for the `i`-th word and NaN for an empty cell.
-    pub fn into_numbers(mut self, of_word: &[f64]) -> Vec<f64> {
-        if !self.words.is_empty() {
-            for packed in &mut self.packed {
-                if let Cell::Word(word) = Cell::unpack(*packed) {
-                    *packed = of_word[word];
-                }
+    /// Replaces the `i`-th word by the number `of_word[i]`, or by an empty cell if that is NaN.
+    pub fn replace_words(&mut self, of_word: &[f64]) {
+        for packed in if of_word.is_empty() { &mut [][..] } else { &mut self.packed } {
+            if let Cell::Word(word) = Cell::unpack(*packed) {
+                *packed = of_word[word];
             }
         }
+        (self.words, self.index) = Default::default();
+    }
+
+    /// The numbers of a column that has no words left; NaN for an empty cell.
+    pub fn numbers(&self) -> &[f64] {
+        &self.packed
+    }
+
+    pub fn into_numbers(mut self) -> Vec<f64> {
         self.packed.shrink_to_fit();
         self.packed
     }

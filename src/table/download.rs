@@ -32,8 +32,8 @@ pub struct Copy {
 struct Downloader {
     folder: PathBuf,
     /// The longest wait for a connection, or for the next bytes.
-    patience: Duration,
-    most_bytes: u64,
+    timeout: Duration,
+    max_bytes: u64,
     proxy: Option<Proxy>,
     roots: RootCerts,
 }
@@ -41,8 +41,8 @@ struct Downloader {
 pub fn fetch(url: &str, progress: &dyn Progress) -> Result<Copy> {
     let cache = std::env::var_os("KSWEEP_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ksweep")));
     let folder = cache.ok_or_else(|| Error::failure("there is no cache folder").help("name one in KSWEEP_CACHE"))?;
-    let (patience, proxy) = (Duration::from_secs(30), proxy_for(url));
-    Downloader { folder, patience, most_bytes: limits::DOWNLOAD_BYTES, proxy, roots: roots()? }.fetch(url, progress)
+    let (timeout, proxy) = (Duration::from_secs(30), proxy_for(url));
+    Downloader { folder, timeout, max_bytes: limits::DOWNLOAD_BYTES, proxy, roots: roots()? }.fetch(url, progress)
 }
 
 /// The proxy for the URL's scheme. ureq's own choice is the first variable that is set, whatever the scheme.
@@ -56,12 +56,8 @@ fn proxy_for(url: &str) -> Option<Proxy> {
     let proxy = Proxy::builder(named.protocol()).host(named.host()).port(named.port());
     let proxy = named.username().into_iter().fold(proxy, |proxy, name| proxy.username(name));
     let proxy = named.password().into_iter().fold(proxy, |proxy, password| proxy.password(password));
-    variable("no_proxy")
-        .unwrap_or_default()
-        .split(',')
-        .fold(proxy, |proxy, host| proxy.no_proxy(host.trim()))
-        .build()
-        .ok()
+    let exceptions = variable("no_proxy").unwrap_or_default();
+    exceptions.split(',').fold(proxy, |proxy, host| proxy.no_proxy(host.trim())).build().ok()
 }
 
 /// The authorities that are trusted: Mozilla's, unless the user's organisation has its own.
@@ -139,18 +135,18 @@ impl Downloader {
             .user_agent(concat!("ksweep/", env!("CARGO_PKG_VERSION")))
             .proxy(self.proxy.clone())
             .http_status_as_error(false)
-            .timeout_resolve(Some(self.patience))
-            .timeout_connect(Some(self.patience))
-            .timeout_per_read(Some(self.patience))
-            .timeout_per_write(Some(self.patience));
+            .timeout_resolve(Some(self.timeout))
+            .timeout_connect(Some(self.timeout))
+            .timeout_per_read(Some(self.timeout))
+            .timeout_per_write(Some(self.timeout));
         config.build().into()
     }
 
     /// Writes the body to a file that is deleted unless it is kept.
     fn receive(&self, response: Response<Body>, progress: &dyn Progress) -> Result<(tempfile::NamedTempFile, u64)> {
         let promised = response.body().content_length().unwrap_or(0);
-        if promised > self.most_bytes {
-            return Err(limits::too_large(self.most_bytes));
+        if promised > self.max_bytes {
+            return Err(limits::too_large(self.max_bytes));
         }
         let created = fs::create_dir_all(&self.folder).and_then(|()| tempfile::NamedTempFile::new_in(&self.folder));
         let mut file = created.map_err(|error| self.unwritable(&error))?;
@@ -164,8 +160,8 @@ impl Downloader {
             size += length as u64;
             if length == 0 {
                 return file.as_file().sync_all().map(|()| (file, size)).map_err(|error| self.unwritable(&error));
-            } else if size > self.most_bytes {
-                return Err(limits::too_large(self.most_bytes));
+            } else if size > self.max_bytes {
+                return Err(limits::too_large(self.max_bytes));
             }
             file.write_all(&buffer[..length]).map_err(|error| self.unwritable(&error))?;
             progress.advance(length as u64);
@@ -174,7 +170,7 @@ impl Downloader {
 
     fn unreachable(&self, error: &ureq::Error) -> String {
         match error {
-            ureq::Error::Timeout(_) => format!("gave no answer in {} seconds", self.patience.as_secs_f64()),
+            ureq::Error::Timeout(_) => format!("gave no answer in {} seconds", self.timeout.as_secs_f64()),
             // Its message would repeat the address, secrets and all.
             ureq::Error::BadUri(_) => "is no valid address".to_owned(),
             _ => format!("cannot be reached ({error})"),
@@ -225,8 +221,8 @@ mod tests {
                 socket.read_exact(&mut [0]).and(socket.write_all(answer.as_bytes()))?;
                 socket.read_to_end(&mut Vec::new())
             });
-            let (folder, patience) = (cache.path().to_owned(), Duration::from_millis(milliseconds));
-            let downloader = Downloader { folder, patience, most_bytes: 8, proxy: None, roots: RootCerts::WebPki };
+            let (folder, timeout) = (cache.path().to_owned(), Duration::from_millis(milliseconds));
+            let downloader = Downloader { folder, timeout, max_bytes: 8, proxy: None, roots: RootCerts::WebPki };
             let message = downloader.fetch(&url, &crate::basics::Silent).unwrap_err().to_string();
             assert!(message.contains(cause) && fs::read_dir(&cache).unwrap().count() == 0, "{message}");
         }

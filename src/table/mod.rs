@@ -31,7 +31,7 @@ mod texts;
 mod workbook;
 
 pub(crate) use body::{Head, Reading, Table};
-pub(crate) use cells::{Cell, Cells, retain, spelled};
+pub(crate) use cells::{Cell, Cells, retain};
 pub(crate) use header::{Clues, Heading, Holds, headings, nested};
 pub(crate) use input::Local;
 pub(crate) use lines::{Lines, Record};
@@ -40,4 +40,5 @@ pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;
 pub(crate) use reader::{Opened, Reader};
 pub use source::Source;
+pub(crate) use text::{json_number, json_text};
 pub use texts::Texts;

@@ -5,6 +5,7 @@ use std::{borrow::Cow, cell::OnceCell};
 use foldhash::{HashMap, HashMapExt};
 use unicode_normalization::UnicodeNormalization;
 
+use super::Heading;
 use crate::basics::nearest_name;
 
 /// The text without padding, and with one spelling for what looks the same: accents and no-break spaces.
@@ -56,6 +57,10 @@ impl<'a> NameIndex<'a> {
         let names: Vec<&str> = names.into_iter().collect();
         let exact = names.iter().enumerate().map(|(i, &name)| (name, i)).collect();
         Self { names, exact, folded: OnceCell::new() }
+    }
+
+    pub fn of(headings: impl IntoIterator<Item = &'a Heading>) -> Self {
+        Self::new(headings.into_iter().map(|heading| heading.name.as_str()))
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {

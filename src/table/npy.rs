@@ -58,7 +58,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     let (is_big_endian, is_by_column) = (dtype.starts_with('>'), after("fortran_order")?.starts_with("True"));
     let column = Heading { name: "vector".to_owned(), named: true, holds: Holds::Array };
     let array = Array { stream, rows, width, size, decode, is_big_endian, is_by_column, label: label.to_owned() };
-    Ok((Head { columns: vec![column], sample: Vec::new(), delimiter: None }, Box::new(array)))
+    Ok((Head { columns: vec![column], ..Head::default() }, Box::new(array)))
 }
 
 /// The size of a type, and how its little-endian bytes become numbers.
@@ -71,7 +71,7 @@ fn decoder(dtype: &str) -> Option<(usize, Decode)> {
         };
     }
     Some(match dtype {
-        "f2" => of!(u16, from_half),
+        "f2" => of!(half::f16, f64::from),
         "f4" => of!(f32, f64::from),
         "f8" => of!(f64, f64::from),
         "i1" => of!(i8, f64::from),
@@ -84,13 +84,6 @@ fn decoder(dtype: &str) -> Option<(usize, Decode)> {
         "u8" => of!(u64, |x| x as f64),
         _ => return None,
     })
-}
-
-/// A 16-bit float's exponent and fraction, moved into a 32-bit one, are off by a factor of 2^112.
-fn from_half(bits: u16) -> f64 {
-    let moved = u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13;
-    let not_finite = if bits & 0x7c00 == 0x7c00 { 0x7f80_0000 } else { 0 };
-    f64::from(f32::from_bits(moved | not_finite)) * (1u128 << 112) as f64
 }
 
 /// Memory is taken as the bytes come, since a header may promise any number of them.

@@ -39,14 +39,17 @@ impl Opened {
 
 impl Reader {
     pub fn open(local: &Local, layout: &Layout, clues: &Clues) -> Result<Self> {
-        Self::of(open_format(local, layout, clues), &local.label)
+        #[cfg(feature = "formats")]
+        if let Some(folder) = local.path.as_ref().filter(|path| path.is_dir()) {
+            return Self::of(super::parquet::folder::open(folder), &local.label);
+        }
+        Self::of(local.open().and_then(|input| open_input(input, &local.label, layout, clues)), &local.label)
     }
 
     fn of(opened: Result<(Head, Box<dyn Body>)>, label: &str) -> Result<Self> {
-        let label = label.to_owned();
         let checked = opened.and_then(|(head, body)| limits::check_size(0, head.columns.len()).map(|()| (head, body)));
-        let (head, body) = checked.map_err(|error| placed(error, &label))?;
-        Ok(Self { head, body, label })
+        let (head, body) = checked.map_err(|error| placed(error, label))?;
+        Ok(Self { head, body, label: label.to_owned() })
     }
 
     /// Reads all rows. The `plan` has an entry for each column.
@@ -68,20 +71,12 @@ fn placed(error: Error, label: &str) -> Error {
     if error.has_place() { error } else { error.at(label) }
 }
 
-fn open_format(local: &Local, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
-    #[cfg(feature = "formats")]
-    if let Some(folder) = local.path.as_ref().filter(|path| path.is_dir()) {
-        return super::parquet::folder::open(folder);
-    }
-    open_input(local.open()?, &local.label, layout, clues)
-}
-
 fn open_input(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     match input.format {
         Format::Text => text::open(input, label, layout, clues),
         Format::Npy => super::npy::open(input, label),
         #[cfg(feature = "formats")]
-        Format::Parquet => super::parquet::file::open(input, label),
+        Format::Parquet => super::parquet::open(input, label),
         #[cfg(feature = "formats")]
         Format::OldExcel => super::workbook::open(input.into_bytes()?, label, layout, clues),
         #[cfg(feature = "formats")]

@@ -6,13 +6,14 @@ use std::{
 };
 
 /// Where a table comes from.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Source {
     /// A file.
     File(PathBuf),
     /// An http(s) address, which is downloaded and then kept in the user's cache.
     Url(String),
     /// Standard input.
+    #[default]
     Stdin,
 }
 

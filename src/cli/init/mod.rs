@@ -14,7 +14,7 @@ use ksweep::{
     dataset::{DataOptions, Source, Survey},
 };
 
-use super::{console, progress::with_progress};
+use super::{console, progress::with_progress, rows::Detection};
 
 pub const EXAMPLES: &str = "Examples:
   ksweep init sales.xlsx --target price            Write sales.toml
@@ -35,15 +35,8 @@ pub struct Args {
     /// A .npy array with a vector for each row of the table, which becomes a feature
     #[arg(long, value_name = "FILE")]
     vectors: Option<String>,
-    /// The sheet of a workbook, by name or number [default: the one that has the target]
-    #[arg(long, value_name = "SHEET")]
-    sheet: Option<String>,
-    /// What stands between cells: a character, "tab" or "spaces" [default: detected]
-    #[arg(long, value_name = "TEXT")]
-    delimiter: Option<String>,
-    /// The text's encoding, such as windows-1252 [default: detected]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
+    #[command(flatten)]
+    detection: Detection,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -52,10 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     if out.symlink_metadata().is_ok() {
         return Err(already_there(&out));
     }
-    let mut options = DataOptions::new(source.clone(), &args.target);
-    options.layout.sheet = args.sheet.clone();
-    options.layout.encoding = args.encoding.clone();
-    options.layout.delimiter = args.delimiter.as_deref().map(str::parse).transpose()?;
+    let mut options = DataOptions { layout: args.detection.layout(), ..DataOptions::new(source, &args.target) };
     options.vectors.extend(args.vectors.iter().map(|file| ("embedding".to_owned(), Source::new(file, Path::new("")))));
     let survey = with_progress(false, |progress| Survey::take(options, progress))?;
 

@@ -29,9 +29,7 @@ pub fn experiment(survey: &Survey, path: &str, vectors: Option<&str>) -> String 
     ];
     lines.extend(vectors.map(|path| format!("vectors = {{ embedding = {} }}", toml_string(path))));
     lines.extend(data_settings(survey));
-    lines.push(
-        "\n# Every column that is not left out is a feature. To choose them yourself, list them in `features`.".into(),
-    );
+    lines.push("\n# Every column that is not left out is a feature. To choose others, list them in `features`.".into());
     lines.extend(column_list(survey));
     lines.extend(survey.dataset.skipped_lines.iter().map(|sentence| format!("# {}", printable(sentence))));
     lines.push(other_tables(survey));
@@ -52,41 +50,29 @@ pub fn summary(survey: &Survey) -> String {
 
 /// A guess as the setting that it makes, and its reason.
 pub fn explained(guess: &Guess) -> String {
-    let value = match &guess.remedy {
-        Remedy::Task(task) => toml_string(task),
-        Remedy::Decimal(mark) => toml_string(mark),
-        Remedy::Case(case) => toml_string(case),
-        Remedy::Sheet(name) => toml_string(name),
-        Remedy::Columns(names) => format!("[\"c1\", ..., \"c{}\"]", names.len()),
-        Remedy::MissingValues(values) => {
-            let more = if values.len() > 5 { ", ...]" } else { "]" };
-            let shown = toml_list(values.iter().take(5));
-            format!(
-                "{{ {} = {}{more} }}",
-                toml_string(guess.column.as_deref().unwrap_or_default()),
-                &shown[..shown.len() - 1]
-            )
-        }
-        Remedy::Location(names) => toml_list(names),
-        Remedy::Cyclic(name, period) => format!("{{ {} = {period} }}", toml_string(name)),
-        Remedy::Categorical(name) | Remedy::Literal(name) | Remedy::Exclude(name) => format!("[{}]", toml_string(name)),
-    };
-    format!("{} = {value}, as {}", key_of(&guess.remedy), guess.reason)
+    let (key, value) = setting_of(guess);
+    format!("{key} = {value}, as {}", guess.reason)
 }
 
-fn key_of(remedy: &Remedy) -> &'static str {
-    match remedy {
-        Remedy::Task(_) => "task",
-        Remedy::Decimal(_) => "decimal",
-        Remedy::Case(_) => "case",
-        Remedy::Sheet(_) => "sheet",
-        Remedy::Columns(_) => "columns",
-        Remedy::MissingValues(_) => "missing_values",
-        Remedy::Categorical(_) => "categorical",
-        Remedy::Literal(_) => "literal",
-        Remedy::Location(_) => "location",
-        Remedy::Cyclic(..) => "cyclic",
-        Remedy::Exclude(_) => "exclude",
+/// The key that a guess sets, and its value in short.
+fn setting_of(guess: &Guess) -> (&'static str, String) {
+    match &guess.remedy {
+        Remedy::Task(task) => ("task", toml_string(task)),
+        Remedy::Decimal(mark) => ("decimal", toml_string(mark)),
+        Remedy::Case(case) => ("case", toml_string(case)),
+        Remedy::Sheet(name) => ("sheet", toml_string(name)),
+        Remedy::Columns(names) => ("columns", format!("[\"c1\", ..., \"c{}\"]", names.len())),
+        Remedy::MissingValues(values) => {
+            let (name, first) =
+                (toml_string(guess.column.as_deref().unwrap_or_default()), toml_list(values.iter().take(5)));
+            let end = if values.len() > 5 { ", ...]" } else { "]" };
+            ("missing_values", format!("{{ {name} = {}{end} }}", &first[..first.len() - 1]))
+        }
+        Remedy::Categorical(name) => ("categorical", toml_list([name])),
+        Remedy::Literal(name) => ("literal", toml_list([name])),
+        Remedy::Location(names) => ("location", toml_list(names)),
+        Remedy::Cyclic(name, period) => ("cyclic", format!("{{ {} = {period} }}", toml_string(name))),
+        Remedy::Exclude(name) => ("exclude", toml_list([name])),
     }
 }
 
@@ -122,7 +108,7 @@ fn data_settings(survey: &Survey) -> Vec<String> {
     ];
     let mut lines = Vec::new();
     for (key, value, comment) in settings {
-        let guesses = survey.guesses.iter().filter(|guess| key_of(&guess.remedy) == key);
+        let guesses = survey.guesses.iter().filter(|guess| setting_of(guess).0 == key);
         lines.extend(guesses.map(|guess| format!("# A guess: {}.", printable(&guess.reason))));
         lines.extend(value.map(|value| setting(key, &value, comment)));
     }
@@ -155,11 +141,9 @@ fn other_tables(survey: &Survey) -> String {
         let time = toml_string(dates.map_or("date", |column| &column.name));
         lines.push(setting("test", "0.2", "the share of rows that have no part in the choice"));
         lines.push(match &survey.group {
-            Some((name, groups)) => setting(
-                "group",
-                &toml_string(name),
-                &format!("a guess: its {groups} values repeat; each stays on one side"),
-            ),
+            Some((name, groups)) => {
+                setting("group", &toml_string(name), &format!("a guess: its {groups} values repeat, as groups do"))
+            }
             None => setting("# group", "\"patient\"", "if rows belong together, keep them on one side"),
         });
         lines.push(setting("# time", &time, "to predict the future, test on the latest rows"));

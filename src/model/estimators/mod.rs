@@ -14,10 +14,10 @@
 //! A NaN in the records is a missing value. A dataset's sample weights are not used. As everywhere in linfa,
 //! predicting records of another width than the training records' is a panic.
 
-mod custom;
-mod error;
 mod fitted;
 mod params;
+
+use std::fmt;
 
 use linfa::{
     DatasetBase, Float, Label,
@@ -27,12 +27,10 @@ use linfa::{
 use linfa_nn::distance::Distance;
 use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 
-use self::{custom::to_f64, fitted::Fitted};
-pub use self::{
-    error::KnnError,
-    params::{KnnParams, KnnValidParams},
-};
-use crate::sample::Target;
+use self::fitted::{Fitted, to_f64};
+use crate::{Error, sample::Target};
+
+pub use self::params::{KnnParams, KnnValidParams};
 
 /// A fitted classifier of labels `L`.
 #[derive(Debug)]
@@ -56,7 +54,7 @@ impl<L> KnnClassifier<L> {
         &self.classes
     }
 
-    /// Each class's share of the vote: a row for each record, and a column for each of [`Self::classes`].
+    /// Each class's probability: a row for each record, and a column for each of [`Self::classes`].
     pub fn predict_proba<F: Float>(&self, records: &ArrayBase<impl Data<Elem = F>, Ix2>) -> Array2<F> {
         let probabilities = self.fitted.predict(records.view(), true).probabilities;
         let mut table = Array2::zeros((records.nrows(), self.classes.len()));
@@ -83,12 +81,8 @@ impl<F: Float, L: Label, S: Data<Elem = F>, T: AsSingleTargets<Elem = L>, D: Dis
         let targets = dataset.targets.as_single_targets();
         let classes: Vec<L> = targets.iter().collect::<std::collections::BTreeSet<_>>().into_iter().cloned().collect();
         let labels = targets.iter().map(|label| classes.partition_point(|class| class < label) as u32).collect();
-        let target = Target::Classes {
-            labels,
-            count: classes.len(),
-            positive: (classes.len() == 2).then_some(1),
-            costs: Vec::new(),
-        };
+        let count = classes.len();
+        let target = Target::Classes { labels, count, positive: (count == 2).then_some(1), costs: Vec::new() };
         let fitted = Fitted::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?;
         Ok(KnnClassifier { fitted, classes })
     }
@@ -135,3 +129,35 @@ impl<F: Float, S: Data<Elem = F>> PredictInplace<ArrayBase<S, Ix2>, Array1<F>> f
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+/// Why an estimator could not be fitted or cross-validated. linfa's own errors must be able to become one.
+#[derive(Debug, Clone)]
+pub enum KnnError {
+    /// The parameters or the dataset were refused.
+    Refused(Error),
+    /// Something failed within linfa.
+    Linfa(linfa::Error),
+}
+
+impl From<Error> for KnnError {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<linfa::Error> for KnnError {
+    fn from(error: linfa::Error) -> Self {
+        Self::Linfa(error)
+    }
+}
+
+impl fmt::Display for KnnError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(error) => error.fmt(f),
+            Self::Linfa(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for KnnError {}

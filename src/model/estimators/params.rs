@@ -47,13 +47,13 @@ impl<M, D> KnnParams<M, D> {
     }
 
     /// Any [`linfa_nn::distance::Distance`], on the scaled records. Every training record is measured, so
-    /// it need be no metric. A NaN counts as endlessly far, and a negative distance is a panic.
+    /// it need be no metric. A NaN counts as infinitely far, and a negative distance is a panic.
     pub fn custom_distance<C>(self, distance: C) -> KnnParams<M, C> {
         let settings = self.distance(Distance::default()).0.settings;
         KnnParams(KnnValidParams { settings, custom: Some(distance), model: PhantomData })
     }
 
-    /// How a neighbour's say falls with its distance.
+    /// How a neighbour's weight falls with its distance.
     pub fn weights(self, weights: Weights) -> Self {
         self.with(|settings| settings.voting.weights = weights)
     }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::language::Language;
 use crate::{
-    dataset::{Case, Feature, Kind, Matching, NumberStyle, Schema, USUALLY_MISSING},
+    dataset::{
+        Case, Feature, Kind, Matching, NumberStyle, Schema, USUALLY_MISSING,
+        matching::{TRUTHS, truth, value, without_case},
+    },
     table::{
         Decimal,
         names::{fold, tidy},
-        number,
     },
 };
 
@@ -24,10 +26,10 @@ pub fn number_rules(feature: &Feature, style: &NumberStyle, schema: &Schema, lan
 pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> String {
     let labels: Vec<_> = labels(feature).into_iter().map(tidy).collect();
     let named = || labels.iter().enumerate().filter(|label| !label.1.is_empty());
-    let (matching, is_ordered) = (matching(feature), matches!(feature.kind, Kind::Ordered(_)));
+    let (matching, is_ordered) = (feature.matching(), matches!(feature.kind, Kind::Ordered(_)));
     let by_value = match matching {
         Matching::Lenient => true,
-        Matching::Format1 => named().all(|label| value(label.1).is_some()),
+        Matching::Format1 => named().all(|label| value(label.1, None).is_some()),
         Matching::Literal => false,
     };
     let is_boolean = matching == Matching::Lenient && named().all(|label| truth(label.1).is_some());
@@ -37,14 +39,13 @@ pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> St
     let (mut words, mut values) = (BTreeMap::new(), BTreeMap::new());
     for (code, label) in named() {
         let shared = |known: &mut usize| *known = labels.len();
-        if let Some(value) = if is_boolean { truth(label) } else { value(label).filter(|_| by_value) } {
+        if let Some(value) = if is_boolean { truth(label) } else { value(label, None).filter(|_| by_value) } {
             values.entry(format!("{value:?}")).and_modify(shared).or_insert(code);
             for word in TRUTHS[usize::from(value == 1.0)].iter().filter(|_| is_boolean) {
                 words.entry((*word).to_owned()).and_modify(shared).or_insert(code);
             }
         } else if ignores_case {
-            let stem = label.strip_suffix('.').filter(|stem| stem.ends_with(char::is_alphanumeric));
-            words.entry(fold(stem.unwrap_or(label)).into_owned()).and_modify(shared).or_insert(code);
+            words.entry(without_case(label).into_owned()).and_modify(shared).or_insert(code);
         }
     }
     let (mut missing, mut numbers) = missing(feature, schema);
@@ -69,30 +70,8 @@ pub fn labels(feature: &Feature) -> Vec<&str> {
     }
 }
 
-const TRUTHS: [[&str; 2]; 2] = [["false", "f"], ["true", "t"]];
-
-fn truth(label: &str) -> Option<f64> {
-    let word = TRUTHS.iter().position(|words| words.contains(&&*fold(label))).map(|truth| truth as f64);
-    word.or_else(|| number::value_of(label).filter(|value| [0.0, 1.0].contains(value)))
-}
-
-fn value(label: &str) -> Option<f64> {
-    number::value_with(label, None).filter(|value| value.abs() < 1e15)
-}
-
-fn matching(feature: &Feature) -> Matching {
-    if let Kind::Category(categories) = &feature.kind { categories.matching } else { Matching::Lenient }
-}
-
 /// The values that the user listed as missing in this column, as words and as numbers.
 fn missing(feature: &Feature, schema: &Schema) -> (Vec<String>, Vec<f64>) {
-    let shared = schema.spelling.missing_values.iter().filter(|_| matching(feature) != Matching::Literal);
-    let words: Vec<String> = shared.chain(&feature.missing_values).map(|word| tidy(word).into_owned()).collect();
-    let values = words.iter().filter_map(|word| number::value_with(word, schema.spelling.decimal));
-    // A 32-bit float is the number that it prints as.
-    let single = |value: f64| Some(value as f32).filter(|it| it.to_string().parse() == Ok(value)).map(f64::from);
-    let mut numbers: Vec<f64> = values.flat_map(|value| [value].into_iter().chain(single(value))).collect();
-    numbers.retain(|number| number.is_finite());
-    numbers.dedup();
-    (words, numbers)
+    let na = feature.na_values(&schema.spelling);
+    (na.words, na.numbers.into_iter().filter(|number| number.is_finite()).collect())
 }

@@ -15,18 +15,12 @@ use crate::{
 /// The constants that describe the columns.
 pub fn constants(export: &Export, language: Language) -> String {
     let schema = export.model.schema();
-    let (features, classes) = (used_features(&export.preprocessor), language.texts(&schema.classes));
-    let classes =
-        if export.is_classifier() { language.section("classes", &[("classes", &classes)]) } else { String::new() };
-    language.section(
-        "constants",
-        &[
-            ("k", &export.model.settings().k.to_string()),
-            ("features", &language.texts(features.iter().map(|&feature| &schema.features[feature].name))),
-            ("target", &language.text(&schema.target)),
-            ("classes", &classes),
-        ],
-    )
+    let used = used_features(&export.preprocessor);
+    let features = language.texts(used.iter().map(|&feature| &schema.features[feature].name));
+    let classes = language.section("classes", &[("classes", &language.texts(&schema.classes))]);
+    let classes = if export.is_classifier() { &classes } else { "" };
+    let (k, target) = (export.model.settings().k.to_string(), language.text(&schema.target));
+    language.section("constants", &[("k", &k), ("features", &features), ("target", &target), ("classes", classes)])
 }
 
 /// The function `encode`, and those that it calls.

@@ -132,14 +132,8 @@ pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
     if distance == Distance::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
             let (feature, fill) = (level.feature, level.fill);
-            preprocessor.numbers.push(NumberScale {
-                coordinate: 0,
-                feature,
-                fill,
-                curve: None,
-                centre: 0.0,
-                factor: 1.0,
-            });
+            let unscaled = NumberScale { coordinate: 0, feature, fill, curve: None, centre: 0.0, factor: 1.0 };
+            preprocessor.numbers.push(unscaled);
         }
         for category in std::mem::take(&mut preprocessor.categories) {
             let codes = labels(&model.schema().features[category.feature]).len() as u32;

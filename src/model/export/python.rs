@@ -21,9 +21,9 @@ pub fn program(export: &Export) -> String {
         model += &Python.section("log", &[]);
     }
     imports += &format!("from sklearn.neighbors import {}\n", class_name(export));
+    let (summary, caveat) = (export.summary(), export.caveat());
     [
-        Python
-            .section("opening", &[("summary", &export.summary()), ("caveat", &export.caveat()), ("imports", &imports)]),
+        Python.section("opening", &[("summary", &summary), ("caveat", &caveat), ("imports", &imports)]),
         encode::constants(export, Python),
         Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("guard", &guard(export))]),
         Python.section("fit", &[("model", &model)]),

@@ -6,52 +6,55 @@ use crate::{
     sample::{Floats, Vectors},
 };
 
-/// Vectors are written so many entries at a time.
+/// Entries are handed on so many at a time.
 const PIECE: usize = 1 << 16;
 
-/// One array of all the entries, in the width that they are held in.
-pub fn vector_pieces(vectors: &Vectors) -> impl Iterator<Item = Vec<u8>> + Clone {
-    let (width, singles, doubles): (u8, &[f32], &[f64]) = match vectors.entries() {
-        Floats::Single(entries) => (4, entries, &[]),
-        Floats::Double(entries) => (8, &[], entries),
-    };
-    let singles = singles.chunks(PIECE).map(|piece| piece.iter().flat_map(|x| x.to_le_bytes()).collect());
-    let doubles = doubles.chunks(PIECE).map(|piece| piece.iter().flat_map(|x| x.to_le_bytes()).collect());
-    std::iter::once(vec![width]).chain(singles).chain(doubles)
-}
+/// Takes the bytes of a file, piece by piece.
+pub struct Writer<'a>(pub &'a mut dyn FnMut(&[u8]));
 
-pub fn put_numbers(out: &mut Vec<u8>, values: &[f64]) {
-    let survives = |narrow: fn(f64) -> f64| values.iter().all(|&value| narrow(value).to_bits() == value.to_bits());
-    if survives(|value| f64::from(value as u8)) {
-        put(out, values.iter().map(|&value| [value as u8]));
-    } else if survives(|value| f64::from(value as f32)) {
-        put(out, values.iter().map(|&value| (value as f32).to_le_bytes()));
-    } else {
-        put(out, values.iter().map(|value| value.to_le_bytes()));
+impl Writer<'_> {
+    pub fn numbers(&mut self, values: &[f64]) {
+        let survives = |narrow: fn(f64) -> f64| values.iter().all(|&value| narrow(value).to_bits() == value.to_bits());
+        if survives(|value| f64::from(value as u8)) {
+            self.entries(values, |value| [value as u8]);
+        } else if survives(|value| f64::from(value as f32)) {
+            self.entries(values, |value| (value as f32).to_le_bytes());
+        } else {
+            self.entries(values, f64::to_le_bytes);
+        }
     }
-}
 
-pub fn put_codes(out: &mut Vec<u8>, codes: &[u32]) {
-    if codes.iter().all(|&code| code <= u8::MAX.into()) {
-        put(out, codes.iter().map(|&code| [code as u8]));
-    } else {
-        put(out, codes.iter().map(|code| code.to_le_bytes()));
+    /// One array of all the entries, in the width that they are held in.
+    pub fn vectors(&mut self, vectors: &Vectors) {
+        match vectors.entries() {
+            Floats::Single(entries) => self.entries(entries, f32::to_le_bytes),
+            Floats::Double(entries) => self.entries(entries, f64::to_le_bytes),
+        }
     }
-}
 
-pub fn put_text(out: &mut Vec<u8>, text: &str) {
-    out.extend((text.len() as u64).to_le_bytes());
-    out.extend(text.as_bytes());
-}
+    pub fn codes(&mut self, codes: &[u32]) {
+        match codes.iter().max() {
+            Some(256..) => self.entries(codes, u32::to_le_bytes),
+            _ => self.entries(codes, |code| [code as u8]),
+        }
+    }
 
-pub fn put_texts(out: &mut Vec<u8>, texts: &Texts) {
-    put_codes(out, &texts.iter().map(|text| text.len() as u32).collect::<Vec<_>>());
-    put_text(out, &texts.iter().collect::<String>());
-}
+    pub fn text(&mut self, text: &str) {
+        self.0(&(text.len() as u64).to_le_bytes());
+        self.0(text.as_bytes());
+    }
 
-fn put<const WIDTH: usize>(out: &mut Vec<u8>, entries: impl Iterator<Item = [u8; WIDTH]>) {
-    out.push(WIDTH as u8);
-    out.extend(entries.flatten());
+    pub fn texts(&mut self, texts: &Texts) {
+        self.codes(&texts.iter().map(|text| text.len() as u32).collect::<Vec<_>>());
+        self.text(&texts.iter().collect::<String>());
+    }
+
+    fn entries<const WIDTH: usize, T: Copy>(&mut self, entries: &[T], encode: impl Fn(T) -> [u8; WIDTH]) {
+        self.0(&[WIDTH as u8]);
+        for piece in entries.chunks(PIECE) {
+            self.0(piece.iter().map(|&entry| encode(entry)).collect::<Vec<_>>().as_flattened());
+        }
+    }
 }
 
 /// The bytes that are left to read. Each method gives `None` if they do not hold what it is asked for,
@@ -117,7 +120,7 @@ mod tests {
             [([0.0, 255.0], 1), ([-0.0, 1.0], 4), ([256.0, f64::NAN], 4), ([1.0, 0.1], 8), ([1.0, 1e60], 8)]
         {
             let mut bytes = Vec::new();
-            put_numbers(&mut bytes, &values);
+            Writer(&mut |piece| bytes.extend_from_slice(piece)).numbers(&values);
             assert_eq!(bytes.len(), 1 + 2 * width);
             let read = Reader(&bytes).numbers(2).unwrap();
             assert_eq!([read[0].to_bits(), read[1].to_bits()], values.map(f64::to_bits));

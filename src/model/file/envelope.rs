@@ -7,6 +7,7 @@ use std::{
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::arrays::Writer;
 use crate::{Error, Result};
 
 /// The high byte and the line end show when a file was handled as text.
@@ -18,15 +19,19 @@ const OPENING: usize = 8 + 4 + 8;
 const CHECKSUM: usize = 8;
 
 /// Writes a whole file around the contents. They are made twice, to be measured and to be written, and never held whole.
-pub fn seal(contents: impl Iterator<Item = Vec<u8>> + Clone, out: &mut dyn Write) -> io::Result<()> {
-    let length = OPENING + contents.clone().map(|piece| piece.len()).sum::<usize>() + CHECKSUM;
-    let opening = [&SIGNATURE[..], &FORMAT.to_le_bytes(), &(length as u64).to_le_bytes()].concat();
-    let mut hasher = Xxh3::new();
-    for piece in std::iter::once(opening).chain(contents) {
-        hasher.update(&piece);
-        out.write_all(&piece)?;
-    }
-    out.write_all(&hasher.digest().to_le_bytes())
+pub fn seal(contents: &dyn Fn(Writer), out: &mut dyn Write) -> io::Result<()> {
+    let mut length = OPENING + CHECKSUM;
+    contents(Writer(&mut |piece| length += piece.len()));
+    let (mut hasher, mut written) = (Xxh3::new(), Ok(()));
+    let mut write = |piece: &[u8]| {
+        hasher.update(piece);
+        if written.is_ok() {
+            written = out.write_all(piece);
+        }
+    };
+    write(&[&SIGNATURE[..], &FORMAT.to_le_bytes(), &(length as u64).to_le_bytes()].concat());
+    contents(Writer(&mut write));
+    written.and_then(|()| out.write_all(&hasher.digest().to_le_bytes()))
 }
 
 /// The file's bytes. Only the first few if it is no model, as it may then be of any size.
@@ -51,10 +56,10 @@ pub fn open(bytes: &[u8]) -> Result<&[u8]> {
     let format = u32::from_le_bytes(*format);
     if format > FORMAT {
         let version = env!("CARGO_PKG_VERSION");
-        return Err(Error::input(format!("the model is of format {format}, which is newer than format {FORMAT}"))
-            .help(format!(
-                "ksweep {version} cannot read it: upgrade ksweep, or run the experiment again with this one"
-            )));
+        let cause = format!("the model is of format {format}, which is newer than format {FORMAT}");
+        let help =
+            format!("ksweep {version} cannot read it: upgrade ksweep, or run the experiment again with this one");
+        return Err(Error::input(cause).help(help));
     }
     let (length, rest) = rest.split_first_chunk().ok_or_else(|| cut_short(""))?;
     let length = u64::from_le_bytes(*length);

@@ -5,18 +5,17 @@
 mod arrays;
 mod envelope;
 mod replace;
-mod soundness;
+mod validate;
 
 use std::{
     fs::File,
     io::{self, Write},
-    iter::once,
     path::Path,
 };
 
 use serde::{Deserialize, Serialize};
 
-use self::arrays::{Reader, put_codes, put_numbers, put_text, put_texts, vector_pieces};
+use self::arrays::{Reader, Writer};
 pub use self::replace::replace_file;
 use super::{DEFAULT_LEVEL, Model, Origin, Residuals, Training};
 use crate::{
@@ -99,35 +98,31 @@ impl Model {
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
         let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
-        let columns = features.columns.iter().flat_map(|column| {
-            let (whole, pieces) = match column {
-                Column::Numbers(values) => (Some(piece(|out| put_numbers(out, values))), None),
-                Column::Categories(codes) => (Some(piece(|out| put_codes(out, codes))), None),
-                Column::Vectors(vectors) => (None, Some(vector_pieces(vectors))),
-            };
-            whole.into_iter().chain(pieces.into_iter().flatten())
-        });
-        let last = piece(|out| {
+        let contents = |mut out: Writer| {
+            out.text(&header);
+            features.columns.iter().for_each(|column| match column {
+                Column::Numbers(values) => out.numbers(values),
+                Column::Categories(codes) => out.codes(codes),
+                Column::Vectors(vectors) => out.vectors(vectors),
+            });
             match target {
-                Target::Classes { labels, .. } => put_codes(out, labels),
-                Target::Values(values) => put_numbers(out, values),
+                Target::Classes { labels, .. } => out.codes(labels),
+                Target::Values(values) => out.numbers(values),
             }
-            put_codes(out, row_numbers);
-            if let Some(ids) = ids {
-                put_texts(out, ids);
-            }
-            groups.iter().for_each(|groups| put_codes(out, groups));
-        });
-        envelope::seal(once(piece(|out| put_text(out, &header))).chain(columns).chain(once(last)), out)
+            out.codes(row_numbers);
+            ids.iter().for_each(|ids| out.texts(ids));
+            groups.iter().for_each(|groups| out.codes(groups));
+        };
+        envelope::seal(&contents, out)
     }
 
     fn unpack(bytes: &[u8]) -> Result<(Header, Training)> {
         let mut reader = Reader(envelope::open(bytes)?);
-        let header = reader.text().ok_or_else(|| unsound("its header is no text"))?;
+        let header = reader.text().ok_or_else(|| invalid("its header is no text"))?;
         let header: Header =
-            serde_json::from_str(header).map_err(|error| unsound(format!("in its header, {error}")))?;
-        let training = read_training(&header, reader).ok_or_else(|| unsound("its rows do not match its header"))?;
-        soundness::check(&header, &training).map_err(unsound)?;
+            serde_json::from_str(header).map_err(|error| invalid(format!("in its header, {error}")))?;
+        let training = read_training(&header, reader).ok_or_else(|| invalid("its rows do not match its header"))?;
+        validate::check(&header, &training).map_err(invalid)?;
         Ok((header, training))
     }
 
@@ -135,21 +130,10 @@ impl Model {
         let sample =
             Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
         let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
-        let level = header.level.unwrap_or(DEFAULT_LEVEL);
-        Self {
-            far_threshold: header.far_threshold.into(),
-            residuals: header.residuals,
-            origin: header.run,
-            level,
-            ..Self::of(training, knn)
-        }
+        let Header { far_threshold, residuals, run: origin, level, .. } = header;
+        let (far_threshold, level) = (far_threshold.into(), level.unwrap_or(DEFAULT_LEVEL));
+        Self { far_threshold, residuals, origin, level, ..Self::of(training, knn) }
     }
-}
-
-fn piece(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    write(&mut bytes);
-    bytes
 }
 
 fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
@@ -176,7 +160,7 @@ fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
 }
 
 /// The checksum holds, so the file is as its writer left it.
-fn unsound(why: impl std::fmt::Display) -> Error {
+fn invalid(why: impl std::fmt::Display) -> Error {
     Error::input(format!("the model file is not valid: {why}"))
         .help("it was edited, or written by another version of ksweep; run the experiment again to make a new one")
 }

@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::file;
 use crate::{
     Error, Result,
     basics::Progress,
     table::{
-        Cells, Head, Heading, Holds, Reading, Table, body::Body, format::Format, header, input::Input, limits, names,
+        Cells, Head, Heading, Holds, Reading, Table,
+        body::{Body, width},
+        format::Format,
+        header,
+        input::Input,
+        limits, names,
     },
 };
 
@@ -42,13 +46,11 @@ pub(in crate::table) fn open(folder: &Path) -> Result<(Head, Box<dyn Body>)> {
             return Err(Error::input(cause).at(path.display()).help("keep the parts of one table in the folder"));
         }
         // A part in which a column is all null may give it no type.
-        columns
-            .iter_mut()
-            .zip(others)
-            .filter(|pair| pair.0.holds == Holds::Anything)
-            .for_each(|(it, other)| *it = other);
+        for (column, other) in columns.iter_mut().zip(others).filter(|pair| pair.0.holds == Holds::Anything) {
+            *column = other;
+        }
     }
-    Ok((Head { columns, sample: Vec::new(), delimiter: None }, Box::new(parts)))
+    Ok((Head { columns, ..Head::default() }, Box::new(parts)))
 }
 
 /// Adds the files, `part.2` before `part.10`. Names that begin with `_` or `.` are the writer's own records.
@@ -82,7 +84,7 @@ fn open_part(path: &Path) -> Result<Input> {
 impl Parts {
     fn open(&self, path: &Path) -> Result<Part> {
         let (head, body) =
-            file::open(open_part(path)?, &path.display().to_string()).map_err(|e| e.at(path.display()))?;
+            super::open(open_part(path)?, &path.display().to_string()).map_err(|e| e.at(path.display()))?;
         let folders = path.strip_prefix(&self.folder).ok().and_then(Path::parent).into_iter().flatten();
         let (mut columns, mut values) = (head.columns, Vec::new());
         for (key, value) in folders.filter_map(|name| name.to_str()?.split_once('=')) {
@@ -107,11 +109,10 @@ impl Body for Parts {
             let stored = plan.len() - values.len();
             let mut part = body.read(&plan[..stored], progress).map_err(|error| error.at(path.display()))?;
             for (value, reading) in values.iter().zip(&plan[stored..]) {
-                let mut cells = Cells::default();
-                (0..part.rows).filter(|_| *reading != Reading::Skip).for_each(|_| cells.push_text(value));
-                part.columns.push(cells);
+                part.columns
+                    .push(Cells::of_texts((0..part.rows).filter(|_| *reading != Reading::Skip).map(|_| &**value)));
             }
-            limits::check_size(table.rows + part.rows, plan.iter().filter(|&&it| it != Reading::Skip).count())?;
+            limits::check_size(table.rows + part.rows, width(plan))?;
             for (cells, more) in table.columns.iter_mut().zip(&part.columns) {
                 cells.append(more)?;
             }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufReader, Read, Seek, SeekFrom},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use bytes::Bytes;
@@ -11,7 +11,7 @@ use parquet::{
     file::reader::{ChunkReader, Length},
 };
 
-use crate::table::input::Input;
+use crate::{basics::parallel::locked, table::input::Input};
 
 trait Seekable: Read + Seek + Send {}
 
@@ -29,10 +29,7 @@ impl Shared {
     pub fn new(mut input: Input) -> crate::Result<Self> {
         let (size, file): (u64, Box<dyn Seekable>) = match (input.size, input.file.take()) {
             (Some(size), Some(file)) => (size, Box::new(file)),
-            _ => {
-                let bytes = input.into_bytes()?;
-                (bytes.len() as u64, Box::new(io::Cursor::new(bytes)))
-            }
+            _ => input.into_bytes().map(|bytes| (bytes.len() as u64, Box::new(io::Cursor::new(bytes)) as _))?,
         };
         Ok(Self { file: Arc::new(Mutex::new(file)), size, offset: 0 })
     }
@@ -40,7 +37,7 @@ impl Shared {
 
 impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = locked(&self.file);
         file.seek(SeekFrom::Start(self.offset))?;
         let length = file.read(buffer)?;
         self.offset += length as u64;

@@ -153,15 +153,12 @@ fn is_number(value: i128, meaning: Meaning) -> bool {
 fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
     let date = |nanoseconds| Timestamp::from_nanosecond(nanoseconds).map(|time| Offset::UTC.to_datetime(time));
     let day = |days: i128| date(days * DAY).map(|time| time.date().to_string());
+    // Through text, so that it is rounded once, and one duration is one number in every unit.
+    let shifted = |whole: i128, places: i32| format!("{whole}e-{places}").parse().unwrap_or(f64::NAN);
     let text = match meaning {
         _ if is_number(value, meaning) => return cells.push_number(value as i64 as f64),
-        Meaning::Decimal(scale @ 1..) => {
-            return cells.push_number(format!("{value}e-{scale}").parse().unwrap_or(f64::NAN));
-        }
-        // Through text, so that one duration is one number in every unit.
-        Meaning::Duration(unit) => {
-            return cells.push_number(format!("{}e-9", value * unit).parse().unwrap_or(f64::NAN));
-        }
+        Meaning::Decimal(scale @ 1..) => return cells.push_number(shifted(value, scale)),
+        Meaning::Duration(unit) => return cells.push_number(shifted(value * unit, 9)),
         Meaning::Period(Unit::Month, length, start) => {
             let month = value * length + start;
             Ok(format!("{:04}-{:02}-01", 1970 + month.div_euclid(12), 1 + month.rem_euclid(12)))
@@ -180,10 +177,8 @@ fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
 fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
     match (meaning, bytes) {
         (Meaning::Decimal(_), [first, rest @ ..]) => {
-            let whole = rest
-                .iter()
-                .try_fold(i128::from(*first as i8), |sum, &byte| Some(sum.checked_mul(256)? + i128::from(byte)));
-            match whole {
+            let append = |sum: i128, &byte: &u8| Some(sum.checked_mul(256)? + i128::from(byte));
+            match rest.iter().try_fold(i128::from(*first as i8), append) {
                 Some(whole) => push_whole(cells, whole, meaning),
                 None => cells.push_text("a decimal of over 38 digits"),
             }
@@ -191,9 +186,8 @@ fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {
         (Meaning::Half, &[low, high]) => cells.push_number(half::f16::from_le_bytes([low, high]).into()),
         (Meaning::Uuid, _) => {
             let hyphen = |i| if matches!(i, 4 | 6 | 8 | 10) { "-" } else { "" };
-            cells.push_text(
-                &bytes.iter().enumerate().map(|(i, byte)| format!("{}{byte:02x}", hyphen(i))).collect::<String>(),
-            );
+            let digits = bytes.iter().enumerate().map(|(i, byte)| format!("{}{byte:02x}", hyphen(i)));
+            cells.push_text(&digits.collect::<String>());
         }
         _ => cells.push_bytes(bytes),
     }

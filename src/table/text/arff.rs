@@ -198,10 +198,9 @@ fn take_value<'a>(text: &mut &'a [u8]) -> Result<Option<Cow<'a, [u8]>>> {
     let rest = skip_separators(text);
     let [quote @ (b'\'' | b'"'), inside @ ..] = rest else {
         let length = rest.iter().take_while(|&&byte| byte > b' ' && !matches!(byte, b',' | b'%' | b'{' | b'}')).count();
+        let value = &rest[..length];
         *text = &rest[length..];
-        return Ok(
-            (length > 0).then(|| Cow::Borrowed(if &rest[..length] == b"?" { &rest[..0] } else { &rest[..length] }))
-        );
+        return Ok((length > 0).then(|| Cow::Borrowed(if value == b"?" { &value[..0] } else { value })));
     };
     let plain = inside.iter().take_while(|&byte| byte != quote && *byte != b'\\').count();
     let (mut value, mut bytes) = (Cow::Borrowed(&inside[..plain]), inside[plain..].iter());

@@ -202,10 +202,8 @@ fn line_ends(text: &[u8]) -> u64 {
 /// The length of the whole rows that `text` begins with: up to its last line end outside quotes.
 pub fn whole_rows(text: &[u8], delimiter: Delimiter) -> usize {
     let opens_cell = |at: usize| {
-        let mut before = text[..at].iter().rev();
-        before
-            .find(|&&byte| ends_cell(delimiter, byte) || !is_padding(delimiter, byte))
-            .is_none_or(|&byte| ends_cell(delimiter, byte))
+        let before = text[..at].iter().rfind(|&&byte| ends_cell(delimiter, byte) || !is_padding(delimiter, byte));
+        before.is_none_or(|&byte| ends_cell(delimiter, byte))
     };
     let mut quoted = Vec::new();
     let mut at = 0;

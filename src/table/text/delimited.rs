@@ -109,9 +109,7 @@ impl Delimited {
             _ if cells < width => "add the cells that it lacks, which may be empty".to_owned(),
             delimiter => format!("put quotes around a value that holds the delimiter ({delimiter})"),
         };
-        Fault {
-            line,
-            error: error.help(format!("{fix}, or delete the line; if the delimiter is wrong, set data.delimiter")),
-        }
+        let help = format!("{fix}, or delete the line; if the delimiter is wrong, set data.delimiter");
+        Fault { line, error: error.help(help) }
     }
 }

@@ -31,7 +31,7 @@ pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -
         let start = &text[after_preamble.0..text.len().min(after_preamble.0 + SAMPLE_BYTES)];
         let samples = candidates(start, layout.delimiter.or(declared), clues)
             .map(|delimiter| Sample::take(text, ended, after_preamble, delimiter));
-        let (mut samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
+        let (samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
         let enough =
             samples.iter().any(|sample| sample.lines.len() >= FEWEST_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
         if !enough && blocks.grow()? {
@@ -41,10 +41,9 @@ pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -
             return Err(Error::input("the file is empty"));
         }
         // `max_by_key` takes the last of equals.
-        samples.reverse();
-        let trials = samples.into_iter().map(|sample| Trial::new(sample, layout, clues));
-        return match (trials.max_by_key(|trial| trial.rank), empty.into_iter().find_map(|sample| sample.fault)) {
-            (Some(trial), _) => Ok(trial.into_start(layout)),
+        let tables = samples.into_iter().rev().map(|sample| (header::find(&sample.lines, layout, clues), sample));
+        return match (tables.max_by_key(rank), empty.into_iter().find_map(|sample| sample.fault)) {
+            (Some((header, sample)), _) => Ok(start_of(sample, header, layout)),
             (None, Some(fault)) => Err(fault.placed(label, 1)),
             (None, None) => Err(blocks::too_long()),
         };
@@ -142,42 +141,25 @@ fn take_line(cursor: &mut Cursor) -> Result<Line, Fault> {
     }
 }
 
-/// The table that one delimiter gives.
-struct Trial {
-    sample: Sample,
-    header: Header,
-    /// Names found; whether it splits the rows as it does the header; the share of numbers among the cells.
-    rank: (usize, bool, bool, usize),
+/// How good a table the sample gives: the names found, whether it splits the rows as it does the header, and the
+/// proportion of numbers among the cells.
+fn rank((header, sample): &(Header, Sample)) -> (usize, bool, bool, usize) {
+    let (rows, width) = (&sample.lines[header.first_row..], header.columns.len());
+    let fitting = rows.iter().filter(|row| row.filled_width() <= width && row.cells.len() * 2 > width).count();
+    let even = fitting * 5 >= rows.len() * 4;
+    let (numbers, cells) = rows.iter().take(10).fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.filled_width()));
+    (header.hits, even && width > 1, even, 10 * numbers / cells)
 }
 
-impl Trial {
-    fn new(sample: Sample, layout: &Layout, clues: &Clues) -> Self {
-        let header = header::find(&sample.lines, layout, clues);
-        let (rows, width) = (&sample.lines[header.first_row..], header.columns.len());
-        let fitting = rows.iter().filter(|row| row.filled_width() <= width && row.cells.len() * 2 > width).count();
-        let even = fitting * 5 >= rows.len() * 4;
-        let few = &rows[..rows.len().min(10)];
-        let (numbers, cells) = few.iter().fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.filled_width()));
-        let rank = (header.hits, even && width > 1, even, 10 * numbers / cells);
-        Self { sample, header, rank }
-    }
-
-    fn into_start(self, layout: &Layout) -> Start {
-        let Self { mut sample, header: Header { columns, first_row, .. }, .. } = self;
-        let rows = sample.lines.split_off(first_row);
-        let named = columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
-        // Some programs leave off the empty cells at the end of a row. One short row is a typo.
-        let short = rows.iter().filter(|row| (2..named).contains(&row.cells.len())).count();
-        let is_ragged =
-            sample.delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
-        let fewest = if is_ragged { 2 } else { named };
-        let syntax = Delimited { delimiter: sample.delimiter, fewest, given_names: layout.columns.is_some() };
-        let head = Head {
-            columns,
-            sample: rows.into_iter().map(|row| row.cells).collect(),
-            delimiter: Some(sample.delimiter),
-        };
-        let (offset, lines) = sample.starts[first_row];
-        Start { head, syntax: Box::new(syntax), offset, lines }
-    }
+fn start_of(Sample { delimiter, mut lines, starts, .. }: Sample, header: Header, layout: &Layout) -> Start {
+    let rows = lines.split_off(header.first_row);
+    let named = header.columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
+    // Some programs leave off the empty cells at the end of a row. One short row is a typo.
+    let short = rows.iter().filter(|row| (2..named).contains(&row.cells.len())).count();
+    let is_ragged = delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
+    let syntax =
+        Delimited { delimiter, fewest: if is_ragged { 2 } else { named }, given_names: layout.columns.is_some() };
+    let (sample, (offset, lines)) = (rows.into_iter().map(|row| row.cells).collect(), starts[header.first_row]);
+    let head = Head { columns: header.columns, sample, delimiter: Some(delimiter) };
+    Start { head, syntax: Box::new(syntax), offset, lines }
 }

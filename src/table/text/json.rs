@@ -1,6 +1,6 @@
 //! JSON: an array of records, or JSON Lines. Any record may bring a new key, so the text is read whole.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use foldhash::HashMap;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{Cells, Head, Holds, Reading, Table, body::Body, cells::spelled, header, limits, names::quoted},
+    table::{Cells, Head, Holds, Reading, Table, body::Body, cells::spelled, header, limits, names::quoted, number},
 };
 
 const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
@@ -49,7 +49,21 @@ pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<d
     }
     let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
     columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.holds = key.1.unwrap_or(Holds::Anything));
-    Ok((Head { columns, sample: Vec::new(), delimiter: None }, Box::new(records)))
+    Ok((Head { columns, ..Head::default() }, Box::new(records)))
+}
+
+/// A longer whole number may be an identifier, which keeps all its digits as text.
+pub fn json_number(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|number| value.is_f64() || number.abs() < 1e15)
+}
+
+pub fn json_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Null => "".into(),
+        Value::Bool(value) => spelled(*value).into(),
+        Value::String(text) => text.into(),
+        other => json_number(other).map_or_else(|| other.to_string(), number::shortest).into(),
+    }
 }
 
 impl Records {
@@ -83,17 +97,14 @@ impl Records {
             _ => Holds::Anything,
         });
         match &value {
-            Value::String(text) => cells.push_text(text),
-            Value::Bool(value) => cells.push_text(spelled(*value)),
-            // A longer whole number may be an identifier, which keeps all its digits as a word.
-            Value::Number(number) => match number.as_f64().filter(|value| number.is_f64() || value.abs() < 1e15) {
-                Some(value) => cells.push_number(value),
-                None => cells.push_text(&number.to_string()),
-            },
             Value::Array(items) if holds == Holds::Lists => {
                 cells.push_list(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)))?;
             }
-            _ => {}
+            Value::Array(_) | Value::Object(_) => {}
+            _ => match json_number(&value) {
+                Some(number) => cells.push_number(number),
+                None => cells.push_text(&json_text(&value)),
+            },
         }
         Ok(())
     }

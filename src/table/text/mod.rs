@@ -23,15 +23,19 @@ use std::sync::{
 use rayon::prelude::*;
 
 use self::{blocks::Blocks, chunk::Chunk, cursor::Fault, syntax::Syntax};
-pub(super) use self::{blocks::too_long, json::is_json};
 use super::{
     Cells, Clues, Head, Layout, Reading, Table,
-    body::{Body, EachPart},
+    body::{Body, EachPart, width},
     format,
     input::Input,
     limits,
 };
 use crate::{Result, basics::Progress};
+
+pub use self::{
+    blocks::too_long,
+    json::{is_json, json_number, json_text},
+};
 
 pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
     let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
@@ -80,7 +84,7 @@ impl Body for TextBody {
                 }
                 progress.advance(consumed - std::mem::replace(&mut reported, consumed));
             }
-            Ok(())
+            Result::<()>::Ok(())
         })?;
         table.footer = self.rows.footer_remark();
         Ok(table)
@@ -108,11 +112,6 @@ fn make_room(table: &mut Table, plan: &[Reading], likely_rows: usize) {
             let _ = cells.reserve(more);
         }
     }
-}
-
-/// The number of columns that are read.
-fn width(plan: &[Reading]) -> usize {
-    plan.iter().filter(|&&reading| reading != Reading::Skip).count()
 }
 
 /// The blocks that are parsed together, and buffers that each round uses again.

@@ -36,10 +36,8 @@ pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) 
     let (merged, file) = (ods::inspect(&bytes)?, Bytes::from(bytes));
     guarded(FORMAT, || {
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(file.clone())).map_err(|_| {
-            Error::input(
-                "is no workbook that can be read: it is damaged, has a password, or is another kind of document",
-            )
-            .help("save it again as .xlsx without a password, or as CSV")
+            let cause = "is no readable workbook: it is damaged, has a password, or is another kind of document";
+            Error::input(cause).help("save it again as .xlsx without a password, or as CSV")
         })?;
         let mut sheets = Vec::new();
         for name in candidates(&workbook, layout)? {
@@ -50,7 +48,7 @@ pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) 
         let merged = merged.into_iter().filter(|range| is_ours(range.0)).map(|range| range.1).collect();
         let (columns, place) = (header.columns.clone(), format!("{label}, sheet {}, row", quoted(&name)));
         let rows = Rows { file, workbook, sheet: name, columns, first_row, place, merged };
-        Ok((Head { columns: header.columns, sample: Vec::new(), delimiter: None }, Box::new(rows) as Box<dyn Body>))
+        Ok((Head { columns: header.columns, ..Head::default() }, Box::new(rows) as Box<dyn Body>))
     })
 }
 

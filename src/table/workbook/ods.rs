@@ -43,10 +43,8 @@ pub fn inspect(file: &[u8]) -> Result<Merged> {
             .help("delete any stray cell far from the table, or save the table as CSV"));
     }
     let needed = usize::try_from(cells * BYTES_PER_CELL + bytes.saturating_sub(written)).unwrap_or(usize::MAX);
-    Vec::<u8>::new()
-        .try_reserve_exact(needed)
-        .map(|()| merged)
-        .map_err(|_| limits::out_of_memory().help("save the table as CSV, which takes far less"))
+    let too_large = |_| limits::out_of_memory().help("save the table as CSV, which takes far less");
+    Vec::<u8>::new().try_reserve_exact(needed).map(|()| merged).map_err(too_large)
 }
 
 /// How far along one direction the cells have come, and how far those reach that hold something.
@@ -87,10 +85,8 @@ fn measure(xml: impl BufRead) -> Size {
                 if is_filled && tag.attributes_raw().contains("spanned") {
                     let last =
                         |first: u64, name| first.saturating_add(count(&tag, name).max(1) - 1).min(TALLEST) as u32;
-                    let end = (
-                        last(rows.passed, "table:number-rows-spanned"),
-                        last(columns.passed, "table:number-columns-spanned"),
-                    );
+                    let bottom = last(rows.passed, "table:number-rows-spanned");
+                    let end = (bottom, last(columns.passed, "table:number-columns-spanned"));
                     size.merged.push((sheet, Dimensions { start: (rows.passed as u32, columns.passed as u32), end }));
                 }
             }

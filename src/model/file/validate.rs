@@ -3,7 +3,7 @@
 use super::Header;
 use crate::{
     dataset::{Feature, Kind, VectorKind},
-    model::{Training, check_k, predict::within_limits},
+    model::{Training, check_k},
     sample::{Column, LARGEST_NUMBER, Sample, Target},
     settings::{TargetScale, Voting},
 };
@@ -17,7 +17,7 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if let Some((feature, _)) = schema.features.iter().zip(&features.columns).find(|(f, column)| !holds(f, column)) {
         return Err(format!("\"{}\" has a value that it cannot have", feature.name));
     }
-    if !is_sound(target) {
+    if !is_valid(target) {
         return Err("the target has a value that it cannot have".into());
     }
     let sample = Sample { features, target, rows: &features.all_rows() };
@@ -32,7 +32,7 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {
         return Err("its additive model does not suit its rows".into());
     }
-    if header.far_threshold < 0.0 || !header.residuals.is_sound() {
+    if header.far_threshold < 0.0 || !header.residuals.is_valid() {
         return Err("its far threshold or its residuals are out of order".into());
     }
     if !header.run.suits(target.task()) {
@@ -47,13 +47,12 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
 fn holds(feature: &Feature, column: &Column) -> bool {
     match (&feature.kind, column) {
         (Kind::Category(categories), Column::Categories(codes)) => all_below(codes, categories.codes()),
-        (_, Column::Numbers(values)) => within_limits(values),
-        (Kind::Vector(kind), Column::Vectors(vectors)) => vectors.are_sound() && has_sound_sources(feature, kind),
-        _ => false,
+        (Kind::Vector(kind), _) => column.is_valid() && has_valid_sources(feature, kind),
+        _ => column.is_valid(),
     }
 }
 
-fn has_sound_sources(feature: &Feature, kind: &VectorKind) -> bool {
+fn has_valid_sources(feature: &Feature, kind: &VectorKind) -> bool {
     let is_number = |source: &Feature| matches!(source.kind, Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_));
     match kind {
         VectorKind::Embedding(_) => true,
@@ -62,7 +61,7 @@ fn has_sound_sources(feature: &Feature, kind: &VectorKind) -> bool {
     }
 }
 
-fn is_sound(target: &Target) -> bool {
+fn is_valid(target: &Target) -> bool {
     match target {
         Target::Classes { labels, count, positive, costs } => {
             let has_costs = [0, *count].contains(&costs.len()) && costs.iter().all(|cost| (1e-9..=1e9).contains(cost));

@@ -1,4 +1,4 @@
-//! What `predict`, `neighbors` and `transform` share: a model, new rows to read, and where the answers go.
+//! What the commands on a saved model share: the model, new rows to read, and where the answers go.
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -6,17 +6,16 @@ use std::{
 };
 
 use ksweep::{
-    Error, Result,
-    dataset::{BadLine, Batch, Source},
-    model::{Model, replace_file},
+    Error, Model, Result,
+    dataset::{BadLine, Batch, Delimiter, Layout, Source},
+    model::replace_file,
     wording::counted,
 };
 
 use super::{
-    files::{self, Detection},
+    console,
     records::{Format, Records, Style},
 };
-use crate::cli::console;
 
 /// The bad lines that standard error shows, where the output has their errors too.
 const MOST_ERRORS_SHOWN: usize = 10;
@@ -45,7 +44,7 @@ type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records) -> Result<()>;
 
 impl Request {
     pub fn load_model(&self) -> Result<Model> {
-        files::load_model(&self.model, self.data.as_deref())
+        load_model(&self.model, self.data.as_deref())
     }
 
     /// Reads the new rows, and writes the answers to each batch before the next is read. A bad line of JSON Lines
@@ -89,8 +88,8 @@ impl Request {
 
     /// Where the new rows come from, once it is known that the output overwrites no input.
     pub fn source(&self) -> Result<Source> {
-        let source = files::source(self.data.as_deref())?;
-        self.out.iter().try_for_each(|out| files::protect_inputs(out, &self.model, &source))?;
+        let source = source(self.data.as_deref())?;
+        self.out.iter().try_for_each(|out| protect_inputs(out, &self.model, &source))?;
         Ok(source)
     }
 
@@ -99,4 +98,57 @@ impl Request {
         let named_jsonl = extension.is_some_and(|extension| extension == "jsonl" || extension == "ndjson");
         self.format.unwrap_or(if named_jsonl { Format::Jsonl } else { Format::Csv })
     }
+}
+
+/// A table's layout, where it cannot be detected.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "File format (detected by default)")]
+pub struct Detection {
+    /// Names for the columns, if DATA has no header
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
+    columns: Option<Vec<String>>,
+    /// The delimiter: one character, "tab" or "spaces"
+    #[arg(long)]
+    delimiter: Option<Delimiter>,
+    /// The text's encoding, such as windows-1252
+    #[arg(long)]
+    encoding: Option<String>,
+    /// A workbook's sheet, by name or by number from 1
+    #[arg(long)]
+    sheet: Option<String>,
+}
+
+impl Detection {
+    pub fn layout(&self) -> Layout {
+        let Self { columns, delimiter, encoding, sheet } = self;
+        Layout { columns: columns.clone(), delimiter: *delimiter, encoding: encoding.clone(), sheet: sheet.clone() }
+    }
+}
+
+/// `data` is the argument that follows the model.
+pub fn load_model(model: &Path, data: Option<&str>) -> Result<Model> {
+    let is_swapped = data.is_some_and(|data| data.ends_with(".ksweep"));
+    let with_help =
+        |error: Error| if is_swapped { error.help("name the model first, and then the new rows") } else { error };
+    Model::load(model).map_err(with_help)
+}
+
+pub fn source(data: Option<&str>) -> Result<Source> {
+    match data {
+        None if io::stdin().is_terminal() => {
+            Err(Error::input("no new rows were given").help("name their file after the model, or pipe them in"))
+        }
+        None | Some("-") => Ok(Source::Stdin),
+        Some(written) => Ok(Source::new(written, Path::new(""))),
+    }
+}
+
+/// Refuses an output that is the model or the data.
+pub fn protect_inputs(out: &Path, model: &Path, source: &Source) -> Result<()> {
+    let is_out = |input: &Path| out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out));
+    if is_out(model) || is_out(&model.join("model.ksweep")) || matches!(source, Source::File(data) if is_out(data)) {
+        let refusal = Error::input("is read by this command, and would be overwritten");
+        return Err(refusal.at(out.display()).help("name another file with --out"));
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Records under named columns, as CSV or JSON Lines. Knows nothing of what they mean.
+//! Records under named columns, as CSV or JSON Lines.
 
 use std::{
     borrow::Cow,
@@ -7,7 +7,14 @@ use std::{
     path::Path,
 };
 
-use ksweep::{Error, Result, basics::printable, model::Outcome, report::spreadsheet_safe};
+use ksweep::{
+    Error, Result,
+    basics::printable,
+    dataset::{Feature, Kind},
+    model::Outcome,
+    report::spreadsheet_safe,
+    sample::Column,
+};
 use rayon::prelude::*;
 
 /// About so many cells are formatted by one thread at a time.
@@ -146,6 +153,20 @@ impl Record<'_> {
             Cell::Flag(flag) => bytes.extend_from_slice(if flag { b"true" } else { b"false" }),
             Cell::Number(_) | Cell::Missing if self.style.format == Format::Jsonl => bytes.extend_from_slice(b"null"),
             Cell::Number(_) | Cell::Missing => {}
+        }
+    }
+
+    /// Adds a row's value of a feature, unscaled. A number is written without its unit, so that programs can read it.
+    pub fn push_feature(&mut self, feature: &Feature, column: &Column, row: u32) {
+        match feature.kind {
+            Kind::Number(_) => self.push(Cell::Number(column.number(row, 0))),
+            Kind::Category(_) | Kind::Ordered(_) => {
+                self.push(feature.label(column, row).map_or(Cell::Missing, Cell::Text))
+            }
+            Kind::Date(_) | Kind::Vector(_) => match &*feature.show(column, row) {
+                "" => self.push(Cell::Missing),
+                shown => self.push(shown.parse().map_or(Cell::Text(shown), Cell::Number)),
+            },
         }
     }
 }
