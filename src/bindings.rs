@@ -2,14 +2,14 @@
 
 pub use crate::basics::parallel::locked;
 use crate::{
-    Dataset, Model, Outcome, Recipe, Result, Results, Run,
+    Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
     basics::Progress,
-    dataset::check_classes,
+    dataset::{LabelledRows, check_classes},
     model::Training,
     sample::Target,
     settings::{Preset, Setting},
     split::{FoldKind, Folds},
-    table::names::{listed, quoted},
+    table::{listed, quoted},
     wording::{
         Notation, name,
         settings::{Words, by_rank},
@@ -51,6 +51,7 @@ impl Search {
         let (recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
         if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
             progress.begin("Fitting", 0);
+            dataset.groups = self.groups;
             dataset.set_costs(&recipe.costs)?;
             let model = Model::fit(dataset, &recipe.grid.candidates(rows)[0], recipe.seed)?;
             return Ok(Fitted::Alone(Box::new(model)));
@@ -91,6 +92,16 @@ pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option
     (dataset.target, dataset.schema.classes) =
         (Target::Classes { labels, count, positive, costs: Vec::new() }, classes);
     Ok(dataset)
+}
+
+/// Gives new rows their groups, as codes that agree with the model's. There is one for each row that was read.
+pub fn with_groups(mut rows: LabelledRows, groups: &[u32]) -> Result<LabelledRows> {
+    if let Some(group) = &rows.schema.group {
+        let cause = format!("this model takes its groups from the column {}", quoted(&group.name));
+        return Err(Error::input(cause).help("give that column in X, and leave `groups` out"));
+    }
+    rows.groups = rows.row_numbers.iter().map(|&number| groups[number as usize - 1]).collect();
+    Ok(rows)
 }
 
 /// Each setting's name, and its default as an experiment spells it.

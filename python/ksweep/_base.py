@@ -117,7 +117,7 @@ class KNN(TransformerMixin, BaseEstimator):
 
     def fit(self: Self, X: Any, y: Any, groups: Any = None) -> Self:
         """Tune and fit. Rows with the same value in `groups` stay in one fold. Findings are raised as warnings."""
-        # A fit that fails must not leave the earlier model to answer.
+        # A fit that fails must not leave the earlier model in place.
         for name in [name for name in vars(self) if name.endswith("_") or name == "_model"]:
             delattr(self, name)
         if y is None:
@@ -127,8 +127,10 @@ class KNN(TransformerMixin, BaseEstimator):
         check_names(names)
         values = one_for_each_row(y, "y", table.rows)
         target, classes = self._target(target_name(y, names), values, getattr(self, "positive", None))
+        self._groups: dict[Any, int] = {}
         if groups is not None:
-            groups = factorize(one_for_each_row(groups, "groups", table.rows), "groups")[1]
+            distinct, groups = factorize(one_for_each_row(groups, "groups", table.rows), "groups")
+            self._groups = {group: code for code, group in enumerate(distinct.tolist())}
         labels = values if classes is None else classes[target.values.astype(np.intp)]
         request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, labels, groups)
         with self._runner() as runner:
@@ -172,15 +174,22 @@ class KNN(TransformerMixin, BaseEstimator):
         with self._runner() as runner:
             return Evaluation(*self._model.evaluate(data, column, runner))
 
-    def refit(self: Self, X: Any, y: Any, skip_known: bool = False) -> Self:
+    def refit(self: Self, X: Any, y: Any, skip_known: bool = False, groups: Any = None) -> Self:
         """A new estimator with the chosen settings, fitted on this one's rows and these. This one stays as it is.
 
         Rows that the model already holds are added again with a warning, or left out under `skip_known`.
+        `groups` continues those of `fit`, and keeps each in one fold when the prediction interval is renewed.
         """
         data = self._data(X)
         column, classes = self._new_target(y, data)
+        codes = dict(getattr(self, "_groups", {}))
+        if groups is not None:
+            distinct, groups = factorize(one_for_each_row(groups, "groups", len(column.values)), "groups")
+            # The model's own codes are below its number of rows, even where their labels are not known.
+            of_group = [codes.setdefault(group, self.n_samples_fit_ + len(codes)) for group in distinct.tolist()]
+            groups = np.array(of_group, dtype=np.uint32)[groups]
         with self._runner() as runner:
-            model, known = self._model.refit(data, [column], skip_known, runner)
+            model, known = self._model.refit(data, [column], skip_known, groups, runner)
         if known and not skip_known:
             message = f"known-rows: the model already held {known} of these rows. skip_known=True leaves them out."
             warnings.warn(message, _results.FindingWarning, stacklevel=2)
@@ -189,6 +198,7 @@ class KNN(TransformerMixin, BaseEstimator):
             dtype = object if self.classes_.dtype == object else None
             classes = np.array([labels[name] for name in json.loads(model.describe())["classes"]], dtype=dtype)
         refitted = copy.copy(self)
+        refitted._groups = codes
         refitted._adopt(model, None, self._names, hasattr(self, "feature_names_in_"), classes)
         return refitted
 

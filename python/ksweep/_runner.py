@@ -19,10 +19,10 @@ class Runner:
         self._start = time.monotonic()
         self._line = ""
 
-    def show(self, step: str, share: float | None) -> None:
+    def show(self, step: str, fraction: float | None) -> None:
         seconds = time.monotonic() - self._start
         if self._verbose or (self._verbose is None and seconds > DELAY and _is_watched()):
-            done = "" if share is None else f" {min(share, 1):.0%}"
+            done = "" if fraction is None else f" {min(fraction, 1):.0%}"
             self._write(f"ksweep: {step or 'Reading'}{done} ({seconds:.0f} s)")
 
     def _write(self, line: str) -> None:

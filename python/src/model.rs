@@ -210,8 +210,8 @@ impl Model {
             for (i, row) in dense.chunks_mut(count).enumerate() {
                 // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
                 let top = probabilities.of(i).iter().fold(0.0, |top, entry| entry.1.max(top));
-                for &(class, share) in probabilities.of(i) {
-                    row[class as usize] = if top - share <= TIE * top { top } else { share };
+                for &(class, probability) in probabilities.of(i) {
+                    row[class as usize] = if top - probability <= TIE * top { top } else { probability };
                 }
             }
             Ok(dense)
@@ -246,11 +246,14 @@ impl Model {
         data: &Bound<PyAny>,
         y: &Bound<PyAny>,
         skip_known: bool,
+        groups: Option<Bound<PyAny>>,
         runner: Runner,
     ) -> PyResult<(Self, usize)> {
         let (fitted, columns) = (self.0.clone(), self.with_target(data, y)?);
+        let groups: Option<Vec<u32>> = groups.as_ref().map(copied).transpose()?;
         runner.long(move |progress| {
             let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Drop)?;
+            let rows = if let Some(groups) = groups { bindings::with_groups(rows, &groups)? } else { rows };
             let known_rows = if skip_known { KnownRows::Skip } else { KnownRows::Add };
             let Refit { model, known, .. } = fitted.model().refit(&rows, known_rows, progress)?;
             Ok((Self::alone(model), known))

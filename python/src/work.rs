@@ -28,7 +28,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Runner<'py> {
     /// 0 for all cores.
     threads: usize,
-    /// Takes the step and its share that is done, if that is known.
+    /// Takes the step and the fraction of it that is done, if that is known.
     show: Bound<'py, PyAny>,
 }
 
@@ -60,8 +60,8 @@ impl<'py> Runner<'py> {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             let (step, total) = locked(&state.step).clone();
-            let share = (total > 0).then(|| state.done.load(Relaxed) as f64 / total as f64);
-            if let Err(error) = py.check_signals().and_then(|()| self.show.call1((step, share))) {
+            let fraction = (total > 0).then(|| state.done.load(Relaxed) as f64 / total as f64);
+            if let Err(error) = py.check_signals().and_then(|()| self.show.call1((step, fraction))) {
                 state.cancelled.store(true, Relaxed);
                 return Err(error);
             }

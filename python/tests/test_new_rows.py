@@ -1,6 +1,9 @@
 """evaluate, refit and transform, on generated data."""
 
+import csv
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -44,6 +47,21 @@ def test_refit_takes_every_kind_of_column_and_counts_known_rows(frame):
     assert refitted.evaluate(X, y).metrics["mae"] == pytest.approx(mean_absolute_error(y, whole.predict(X)))
     with pytest.warns(FindingWarning, match="held 120"):
         assert old.refit(X, y).n_samples_fit_ == 320
+
+
+def test_refit_keeps_old_and_new_rows_of_a_group_in_one_fold(tmp_path):
+    random = np.random.default_rng(0)
+    groups = np.tile(np.arange(100), 2)
+    X, y = (random.normal(size=shape)[groups] + random.normal(0, 1e-3, (200, *shape[1:])) for shape in [(100, 2), (100,)])
+    old = KNNRegressor(k=1).fit(X[:100], y[:100], groups=groups[:100])
+
+    def interval_width(later):
+        old.refit(X[100:], y[100:], groups=later).save(tmp_path / "model.ksweep")
+        command = [sys.executable, "-m", "ksweep", "predict", tmp_path / "model.ksweep"]
+        row = next(csv.DictReader(subprocess.check_output(command, input="x0,x1\n0,0\n", text=True).splitlines()))
+        return float(row["high"]) - float(row["low"])
+
+    assert interval_width(groups[100:]) > 1.5 * interval_width(groups[100:] + 100)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])

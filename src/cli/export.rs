@@ -19,14 +19,11 @@ use super::{
     records::{Cell, Format, Records, Style},
 };
 
-const EXAMPLES: &str = "Example:
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
   ksweep export model.ksweep --to scikit-learn > model.py
   ksweep export model.ksweep --to csv > training.csv
-  python model.py training.csv new.csv";
-
-/// The arguments of `ksweep export`.
-#[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+  python model.py training.csv new.csv")]
 pub struct Args {
     /// The model.ksweep of a run, or its folder
     model: PathBuf,

@@ -54,7 +54,6 @@ enum Command {
     #[command(after_help = run::EXAMPLES)]
     Run(run::Args),
     /// Write a commented experiment for a data file
-    #[command(after_help = init::EXAMPLES)]
     Init(init::Args),
     /// Validate experiments and their data, and show what would be run
     #[command(after_help = "Example:\n  ksweep check sales.toml --set cv.folds=loo")]

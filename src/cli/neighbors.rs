@@ -12,13 +12,10 @@ use super::{
 /// New rows whose neighbours are held at one time. Where rows tie, each may have thousands.
 const ROWS_AT_ONCE: usize = 512;
 
-const EXAMPLES: &str = "Examples:
-  ksweep neighbors reports/airbnb/model.ksweep my-flat.csv -k 5
-  ksweep neighbors model.ksweep new.parquet --out similar.jsonl";
-
-/// The arguments of `ksweep neighbors`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ksweep neighbors reports/airbnb/model.ksweep my-flat.csv -k 5
+  ksweep neighbors model.ksweep new.parquet --out similar.jsonl")]
 pub struct Args {
     #[command(flatten)]
     request: Request,

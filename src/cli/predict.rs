@@ -12,14 +12,11 @@ use super::{
     rows::Request,
 };
 
-const EXAMPLES: &str = "Examples:
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
   ksweep predict reports/iris/model.ksweep flowers.csv
   ksweep predict model.ksweep flats.xlsx --level 0.8 --out prices.csv
-  zcat new.csv.gz | ksweep predict model.ksweep - --format jsonl";
-
-/// The arguments of `ksweep predict`.
-#[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+  zcat new.csv.gz | ksweep predict model.ksweep - --format jsonl")]
 pub struct Args {
     #[command(flatten)]
     request: Request,

@@ -16,13 +16,10 @@ use super::{
     rows::{Detection, load_model, protect_inputs, source},
 };
 
-const EXAMPLES: &str = "Examples:
-  ksweep refit reports/sales/model.ksweep march.csv april.csv --out april.ksweep
-  ksweep refit model.ksweep all-so-far.csv --skip-known --out next.ksweep";
-
-/// The arguments of `ksweep refit`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ksweep refit reports/sales/model.ksweep march.csv april.csv --out april.ksweep
+  ksweep refit model.ksweep all-so-far.csv --skip-known --out next.ksweep")]
 pub struct Args {
     /// The model.ksweep of a run, or its folder
     model: PathBuf,

@@ -20,7 +20,7 @@ use super::{
 /// The bad lines that standard error shows, where the output has their errors too.
 const MOST_ERRORS_SHOWN: usize = 10;
 
-/// The arguments of these commands.
+/// The arguments of `predict`, `neighbors` and `transform`.
 #[derive(Debug, clap::Args)]
 pub struct Request {
     /// The model.ksweep of a run, or its folder

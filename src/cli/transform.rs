@@ -12,13 +12,10 @@ use super::{console, records::Cell, rows::Request};
 /// Coordinates that are held at one time. A category of many values makes rows wide.
 const CELLS_AT_ONCE: usize = 1 << 20;
 
-const EXAMPLES: &str = "Examples:
-  ksweep transform reports/airbnb listings.csv --out listings.npy
-  ksweep transform model.ksweep new.parquet > coordinates.csv";
-
-/// The arguments of `ksweep transform`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  ksweep transform reports/airbnb listings.csv --out listings.npy
+  ksweep transform model.ksweep new.parquet > coordinates.csv")]
 pub struct Args {
     #[command(flatten)]
     request: Request,

@@ -1,11 +1,8 @@
 //! A table of new rows is read a few at a time, as the training table was read whole.
 
 use super::{
-    Feature, Kind, Schema,
-    context::{Context, Raw},
-    missing::NaValues,
-    notation::Sampled,
-    records::{self, BadLine, EachPart},
+    BadLine, Context, Feature, Kind, NaValues, Raw, Sampled, Schema,
+    records::{self, EachPart},
     units,
 };
 use crate::{
@@ -13,8 +10,8 @@ use crate::{
     basics::Silent,
     sample::{Column, Features, UNSEEN},
     table::{
-        Clues, Head, Heading, Holds, Layout, Local, Opened, Reader, Reading, Source, Table, Texts,
-        names::{NameIndex, quoted, tidy},
+        Clues, Head, Heading, Holds, Layout, Local, NameIndex, Opened, Reader, Reading, Source, Table, Texts, quoted,
+        tidy,
     },
 };
 
@@ -78,7 +75,7 @@ impl Schema {
         match Opened::new(&local, layout, &self.clues())? {
             Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
             Opened::Table(reader) => {
-                let columns = Columns::find(self, reader.head.clone()).map_err(|error| error.at(&local.label))?;
+                let columns = Columns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
                 let is_file = matches!(source, Source::File(_));
                 remarks.extend(columns.stream(reader, is_file, &mut |batch| each(Ok(batch)))?);
             }
@@ -116,7 +113,8 @@ pub(super) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub fn find(schema: &'a Schema, mut head: Head) -> Result<Self> {
+    /// The `further` columns are read too, where the table has them.
+    pub fn find(schema: &'a Schema, mut head: Head, further: &[&'a Feature]) -> Result<Self> {
         // An array has no name of its own, and is the model's vector.
         let embedding = schema.sources().find(|source| matches!(source.kind, Kind::Vector(_)));
         if let (Some(embedding), [Heading { name, holds: Holds::Array, .. }]) = (embedding, &mut head.columns[..]) {
@@ -124,22 +122,10 @@ impl<'a> Columns<'a> {
         }
         let by_column = schema.sources().flat_map(|feature| &feature.missing_values);
         let na = NaValues::new(schema.spelling.missing_values.iter().chain(by_column), false, None);
-        Ok(Self {
-            wanted: schema.find_features(head.columns.iter())?,
-            id: schema.id.as_ref().and_then(|id| NameIndex::of(head.columns.iter()).find(id)),
-            further: Vec::new(),
-            sampled: Sampled::new(&head, &na, None),
-            schema,
-            head,
-            na,
-        })
-    }
-
-    /// Also reads these columns, where the table has them.
-    pub fn with(mut self, further: impl Iterator<Item = &'a Feature>) -> Self {
-        let names = NameIndex::of(self.head.columns.iter());
-        self.further = further.filter_map(|feature| Some((feature, names.find(&feature.name)?))).collect();
-        self
+        let names = NameIndex::of(&head.columns);
+        let (wanted, id) = (schema.find_features(&names)?, schema.id.as_ref().and_then(|id| names.find(id)));
+        let further = further.iter().filter_map(|&feature| Some((feature, names.find(&feature.name)?))).collect();
+        Ok(Self { sampled: Sampled::new(&head, &na, None), schema, head, wanted, further, id, na })
     }
 
     /// Takes a line of units out of the table's first part, and gives a sentence on it and on any footer.

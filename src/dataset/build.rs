@@ -3,19 +3,15 @@
 use rayon::prelude::*;
 
 use super::{
-    DataOptions, Dataset, Dropped, Feature, Kind, LeftOut, Missing, Schema, Unusable, VectorKind,
-    context::{Context, Raw},
+    Context, DataOptions, Dataset, Demand, Dropped, Feature, Gathered, Kind, LeftOut, Missing, Raw, Refusable, Roles,
+    Schema, Unusable, VectorKind,
     feature::{self, Judged},
-    gather::Gathered,
-    labels,
-    refusal::{self, Refusable},
-    roles::{Demand, Roles},
-    target, times,
+    labels, refusal, target, times,
 };
 use crate::{
     Error, Result,
     sample::{Column, Features},
-    table::names::quoted,
+    table::quoted,
 };
 
 pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {

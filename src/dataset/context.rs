@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{Case, Spelling, missing::NaValues};
+use super::{Case, NaValues, Spelling};
 use crate::{
     Error,
     sample::group_codes,
-    table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, names::tidy, number, retain},
+    table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, number, retain, tidy},
 };
 
 /// A column as it was read.

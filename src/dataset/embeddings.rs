@@ -1,18 +1,11 @@
 //! A column of lists becomes vectors of one length.
 
-use super::{
-    DataOptions,
-    context::{Context, Raw},
-};
+use super::{Context, DataOptions, Raw};
 use crate::{
     Error, Result,
-    basics::Progress,
-    basics::counted,
+    basics::{Progress, counted},
     sample::{Floats, LARGEST_NUMBER, Vectors},
-    table::{
-        Cell, Cells, Clues, Heading, Holds, Layout, Local, Reader, Reading, Source,
-        names::{NameIndex, quoted},
-    },
+    table::{Cell, Cells, Clues, Heading, Holds, Layout, Local, NameIndex, Reader, Reading, Source, quoted},
 };
 
 /// Adds a heading for each array of `data.vectors`, and gives its column. It replaces a column of its name, which is

@@ -3,24 +3,13 @@
 use std::{borrow::Cow, cmp::Ordering, sync::OnceLock};
 
 use super::{
-    Categories, Feature, Kind, Matching, Spelling, Value, Values,
-    context::{Context, Raw},
-    dates::SECONDS_IN_A_DAY,
-    embeddings, feature,
-    matching::{self, LabelIndex},
-    memory,
-    missing::NaValues,
-    numbers::Profile,
-    times, units,
+    Categories, Context, Feature, Kind, LabelIndex, Matching, NaValues, Profile, Raw, Spelling, Value, Values,
+    dates::SECONDS_IN_A_DAY, embeddings, feature, matching, memory, times, units,
 };
 use crate::{
     Error, Result,
     sample::{Column, LARGEST_NUMBER, UNSEEN, Vectors},
-    table::{
-        self, Cell, Decimal, Holds, Reading, Texts,
-        names::{quoted, tidy},
-        number,
-    },
+    table::{self, Cell, Decimal, Holds, Reading, Texts, number, quoted, tidy},
 };
 
 /// Encodes the values of one feature.

@@ -3,25 +3,17 @@
 use std::borrow::Cow;
 
 use super::{
-    DateOrder, Kind, Matching, Unusable, VectorKind,
-    context::{Context, Raw},
+    Content, Context, DateOrder, Demand, Kind, LabelIndex, Matching, NaValues, Profile, Raw, Refusable, Refusal,
+    Remedy, Unusable, VectorKind,
     dates::SECONDS_IN_A_DAY,
     embeddings,
     labels::{self, Labels},
-    matching::LabelIndex,
-    missing::NaValues,
-    numbers::{Content, Profile},
-    refusal::{Refusable, Refusal, Remedy},
-    roles::Demand,
     times, usable,
 };
 use crate::{
     Error,
     sample::Column,
-    table::{
-        Cell, Holds, limits,
-        names::{listed, quoted},
-    },
+    table::{Cell, Holds, limits, listed, quoted},
 };
 
 /// The kind of a column. Categories and vectors are encoded once no more rows are dropped.

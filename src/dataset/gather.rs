@@ -3,13 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    DataOptions,
-    context::{Context, Raw},
-    embeddings,
-    missing::{self, NaValues, USUALLY_MISSING},
-    notation::Sampled,
-    refusal::Refusable,
-    roles::{Demand, Roles},
+    Context, DataOptions, Demand, NaValues, Raw, Refusable, Roles, Sampled, USUALLY_MISSING, embeddings, missing,
     target, totals, units, usable,
 };
 use crate::{
@@ -17,9 +11,8 @@ use crate::{
     basics::Progress,
     sample::Task,
     table::{
-        Cell, Cells, Clues, Decimal, Head, Heading, Holds, Local, Reader, Reading, Table, limits,
-        names::{NameIndex, quoted},
-        nested, number,
+        Cell, Cells, Clues, Decimal, Head, Heading, Holds, Local, NameIndex, Reader, Reading, Table, limits, nested,
+        number, quoted,
     },
 };
 

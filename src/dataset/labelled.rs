@@ -1,20 +1,14 @@
 //! New rows with their targets. Unlike rows to predict, they keep the classes and categories that training never saw.
 
 use super::{
-    Case, Categories, Feature, Kind, Matching, Schema, Values,
-    batches::Columns,
-    context::{Context, Raw},
-    encoder::Encoder,
-    labels, matching, memory, totals,
+    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Values, batches::Columns, labels,
+    matching, memory, totals,
 };
 use crate::{
     Error, Result,
     basics::Progress,
     sample::{Column, Features, Task, UNSEEN, gather, group_codes},
-    table::{
-        Layout, Local, Reader, Source, Texts,
-        names::{NameIndex, quoted},
-    },
+    table::{Layout, Local, NameIndex, Reader, Source, Texts, quoted},
 };
 
 /// What becomes of new rows that have no target.
@@ -59,8 +53,8 @@ impl Schema {
             let reader = Reader::open(&local, layout, &schema.clues())?;
             let placed = |error: Error| if error.has_place() { error } else { error.at(&local.label) };
             let target = schema.target_feature();
-            let further = [&target].into_iter().chain(&schema.group);
-            let columns = Columns::find(schema, reader.head.clone()).map_err(placed)?.with(further);
+            let further: Vec<_> = [&target].into_iter().chain(&schema.group).collect();
+            let columns = Columns::find(schema, reader.head.clone(), &further).map_err(placed)?;
             let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
             let passed_over = local.remark.iter().cloned().chain(columns.passed_over(&mut table, true));
             let passed_over = passed_over.chain(totals::remove_row(&mut table, columns.sampled.decimal));
@@ -107,8 +101,8 @@ impl Schema {
 
     fn label(&self, (raws, context): (Vec<Raw>, Context), unlabelled: Unlabelled) -> Result<LabelledRows> {
         let (rows_read, mut target) = (context.row_numbers.len(), self.target_feature());
-        let wanted = self.find_features(raws.iter().map(|raw| &raw.heading))?;
         let names = NameIndex::of(raws.iter().map(|raw| &raw.heading));
+        let wanted = self.find_features(&names)?;
         let named = [Some(&self.target), self.group.as_ref().map(|group| &group.name), self.id.as_ref()];
         let [target_at, group_at, id_at] = named.map(|name| names.find(name?));
         let target_at = target_at.filter(|column| !wanted.contains(column));
@@ -291,7 +285,7 @@ impl LabelledRows {
     }
 
     /// Whether they have the columns of this schema, and all of its classes and categories.
-    pub(crate) fn extend(&self, schema: &Schema) -> bool {
+    pub(crate) fn cover(&self, schema: &Schema) -> bool {
         let covers = |(from, to): (&Feature, &Feature)| match (&from.kind, &to.kind) {
             (Kind::Category(_), Kind::Category(_)) => from.name == to.name && !code_map(from, to).contains(&UNSEEN),
             _ => from == to,

@@ -6,15 +6,12 @@ use foldhash::{HashMap, HashSet};
 use rayon::slice::ParallelSliceMut;
 
 use super::{
-    Case, Categories, Matching,
-    context::{Context, Raw},
-    matching::{self, LabelIndex, plain, without_case},
-    notation::Evidence,
-    refusal::{Refusable, Refusal, Remedy},
+    Case, Categories, Context, Evidence, LabelIndex, Matching, Raw, Refusable, Refusal, Remedy,
+    matching::{self, plain, without_case},
 };
 use crate::{
     Error,
-    table::{Cell, Decimal, Holds, Texts, names::quoted},
+    table::{Cell, Decimal, Holds, Texts, quoted},
 };
 
 pub struct Labels {

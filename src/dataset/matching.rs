@@ -5,11 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::{Case, Matching};
-use crate::table::{
-    Decimal,
-    names::{fold, tidy},
-    number,
-};
+use crate::table::{Decimal, fold, number, tidy};
 
 /// The labels of one column.
 pub struct LabelIndex<'a> {

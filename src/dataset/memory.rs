@@ -1,15 +1,10 @@
 //! Columns in memory take the same way as those of a file.
 
-use super::{
-    DataOptions, Dataset, Dropped, Schema, Spelling, build,
-    context::{Context, Raw},
-    gather::Gathered,
-    roles::Roles,
-};
+use super::{Context, DataOptions, Dataset, Dropped, Gathered, Raw, Roles, Schema, Spelling, build};
 use crate::{
     Error, Result,
     sample::{Features, Target, Task, Vectors},
-    table::{self, Cells, Holds, Places, Reading, Texts, names::quoted},
+    table::{self, Cells, Holds, NameIndex, Places, Reading, Texts, quoted},
 };
 
 const LABEL: &str = "the data";
@@ -102,7 +97,8 @@ impl Schema {
     /// The place of each of [`Schema::sources`] among these column names.
     #[doc(hidden)]
     pub fn find_columns(&self, names: &[String]) -> Result<Vec<usize>> {
-        self.find_features(table::headings(names.iter().map(String::as_str)).iter()).map_err(|error| error.at(LABEL))
+        let headings = table::headings(names.iter().map(String::as_str));
+        self.find_features(&NameIndex::of(&headings)).map_err(|error| error.at(LABEL))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which values of a column are missing.
 
 use super::Spelling;
-use crate::table::{Decimal, names::tidy, number};
+use crate::table::{Decimal, number, tidy};
 
 /// The NA values that need no mention. The last four are how NumPy, databases and pandas spell others.
 /// Their case counts, as `Na` and `Nan` may well be labels.

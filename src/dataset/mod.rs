@@ -20,7 +20,6 @@ mod memory;
 mod missing;
 mod new_rows;
 mod notation;
-mod notes;
 mod numbers;
 mod options;
 mod records;
@@ -41,15 +40,26 @@ pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;
-pub use notes::{Dropped, LeftOut, Unusable};
 pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use records::BadLine;
 pub use refusal::{Guess, Remedy};
 pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
 pub use survey::Survey;
 pub(crate) use target::check_classes;
+pub use usable::{LeftOut, Unusable};
 pub use vector::VectorKind;
 
+use self::{
+    context::{Context, Raw},
+    encoder::Encoder,
+    gather::Gathered,
+    matching::LabelIndex,
+    missing::NaValues,
+    notation::{Evidence, Sampled},
+    numbers::{Content, Profile},
+    refusal::{Refusable, Refusal},
+    roles::{Demand, Roles},
+};
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{
     Result,
@@ -89,6 +99,15 @@ pub struct Dataset {
     pub left_out: Vec<LeftOut>,
     /// Sentences on what was passed over: a line of totals, say, or the check that a download is current.
     pub skipped_lines: Vec<String>,
+}
+
+/// The numbers of rows that were dropped, by reason.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Dropped {
+    /// Rows without a target.
+    pub no_target: usize,
+    /// Rows that lack a feature, under `missing = "drop"`.
+    pub incomplete: usize,
 }
 
 impl Dataset {

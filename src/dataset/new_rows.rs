@@ -4,19 +4,11 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{
-    Feature, Kind, Schema, Values,
-    context::{Context, Raw},
-    encoder::Encoder,
-    memory,
-};
+use super::{Context, Encoder, Feature, Kind, Raw, Schema, Values, memory};
 use crate::{
     Error, Result,
     sample::{Column, Features},
-    table::{
-        Heading,
-        names::{NameIndex, fold, listed, quoted},
-    },
+    table::{NameIndex, fold, listed, quoted},
 };
 
 /// One value of a new row.
@@ -45,7 +37,7 @@ impl Schema {
     /// Encodes columns in memory, in any order. Extra ones are ignored.
     pub fn encode_columns(&self, columns: Vec<(String, Values)>) -> Result<Features> {
         let (columns, context) = memory::raw_columns(columns, &self.spelling)?;
-        let wanted = self.find_features(columns.iter().map(|raw| &raw.heading))?;
+        let wanted = self.find_features(&NameIndex::of(columns.iter().map(|raw| &raw.heading)))?;
         self.encode(columns, &wanted, &self.encoders(), &context)
     }
 
@@ -72,8 +64,7 @@ impl Schema {
     }
 
     /// The column of each source.
-    pub(super) fn find_features<'a>(&self, headings: impl Iterator<Item = &'a Heading>) -> Result<Vec<usize>> {
-        let names = NameIndex::of(headings);
+    pub(super) fn find_features(&self, names: &NameIndex) -> Result<Vec<usize>> {
         let mut taken = foldhash::HashSet::default();
         // Of the features `T` and `t`, one column must not serve both.
         let mut find = |feature: &Feature| names.find(&feature.name).filter(|&column| taken.insert(column));

@@ -1,6 +1,6 @@
 //! Which decimal mark a file uses, and from that how each column is to be read.
 
-use super::missing::NaValues;
+use super::NaValues;
 use crate::table::{Cells, Decimal, Head, Reading, Texts, number};
 
 /// What some cells of one column show.

@@ -1,19 +1,13 @@
 //! Whether a column holds numbers, and what they are.
 
-use super::{
-    NumberStyle,
-    context::{Context, Raw},
-    notation::Evidence,
-    refusal::{Refusable, Refusal, Remedy},
-    units, usable,
-};
+use super::{Context, Evidence, NumberStyle, Raw, Refusable, Refusal, Remedy, units, usable};
 use crate::{
     Error,
     sample::LARGEST_NUMBER,
     table::{
-        Cell, Decimal, Delimiter, Holds, Reading,
-        names::{fold, listed, quoted},
+        Cell, Decimal, Delimiter, Holds, Reading, fold, listed,
         number::{self, Number},
+        quoted,
     },
 };
 

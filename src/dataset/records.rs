@@ -5,14 +5,10 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::{Batch, Schema, Value, encoder::Encoder};
+use super::{Batch, Encoder, Schema, Value};
 use crate::{
     Error, Result,
-    table::{
-        Lines, Record, Texts, headings, json_number, json_text,
-        names::{NameIndex, quoted, tidy},
-        nested,
-    },
+    table::{Lines, NameIndex, Record, Texts, headings, json_number, json_text, nested, quoted, tidy},
 };
 
 /// The lines that one thread encodes at a time.
@@ -84,9 +80,9 @@ impl<'a> Keys<'a> {
             return Err(Error::input(format!("has the key {} twice", quoted(twice))).help("give each key once"));
         }
         let headings = headings(names.iter().map(|name| &**name));
-        let way_out = |error: Error| error.help("give every feature on every line; null stands for a missing value");
-        let wanted = schema.find_features(headings.iter()).map_err(way_out)?;
-        Ok(Self { wanted, id: schema.id.as_ref().and_then(|id| NameIndex::of(headings.iter()).find(id)), names })
+        let (index, help) = (NameIndex::of(&headings), "give every feature on every line, with null if it is missing");
+        let wanted = schema.find_features(&index).map_err(|error| error.help(help))?;
+        Ok(Self { wanted, id: schema.id.as_ref().and_then(|id| index.find(id)), names })
     }
 }
 

@@ -3,11 +3,7 @@
 use super::{DataOptions, Unusable, usable};
 use crate::{
     Error, Result,
-    table::{
-        self, Heading, Holds,
-        names::{NameIndex, quoted, tidy},
-        number,
-    },
+    table::{self, Heading, Holds, NameIndex, number, quoted, tidy},
 };
 
 /// What the user asks of a column that may become a feature.

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DateOrder, Spelling, VectorKind, dates, missing::NaValues};
+use super::{DateOrder, NaValues, Spelling, VectorKind, dates};
 use crate::{
     sample::{Column, Features, Task},
-    table::{Decimal, Layout, Texts, names::NameIndex, number::shortest},
+    table::{Decimal, Layout, NameIndex, Texts, number::shortest},
 };
 
 /// The names and kinds of the features and the target.

@@ -1,11 +1,7 @@
 //! Which columns of numbers are a location or cyclic, going by their names and values.
 
-use super::{
-    Dataset, Kind,
-    refusal::{Guess, Remedy},
-    usable::words_of,
-};
-use crate::{sample::Column, table::names::quoted};
+use super::{Dataset, Guess, Kind, Remedy, usable::words_of};
+use crate::{sample::Column, table::quoted};
 
 /// How the names of cyclic numbers end, without their spaces; and the periods.
 const CYCLES: [(&[&str], f64); 6] = [

@@ -1,20 +1,13 @@
 //! Reads a table about which only the target is known, and guesses each setting that a run would ask for.
 
 use super::{
-    DataOptions, Dataset, Kind, Unusable, build,
-    context::Raw,
-    gather::{self, Gathered},
-    numbers::{Content, Profile},
-    refusal::{Guess, Refusable, Refusal, Remedy},
-    roles, shapes, usable,
+    Content, DataOptions, Dataset, Gathered, Guess, Kind, Profile, Raw, Refusable, Refusal, Remedy, Unusable, build,
+    gather, roles, shapes, usable,
 };
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{
-        Cell, Local,
-        names::{NameIndex, fold, quoted},
-    },
+    table::{Cell, Local, NameIndex, fold, quoted},
 };
 
 /// Each round fixes every column's first fault, and a column has only so many kinds of fault.

@@ -3,23 +3,16 @@
 use std::ops::Not;
 
 use super::{
-    Case, DataOptions, Dataset, Matching, NumberStyle,
-    context::{Context, Raw},
+    Case, Content, Context, DataOptions, Dataset, LabelIndex, Matching, NumberStyle, Profile, Raw, Refusable, Refusal,
+    Remedy, Roles,
     labels::{self, Labels},
-    matching::LabelIndex,
-    numbers::{Content, Profile},
-    refusal::{Refusable, Refusal, Remedy},
-    roles::Roles,
     usable::{self, FEW_VALUES},
 };
 use crate::{
     Error, Result,
     basics::nearest_name,
     sample::{Target, Task},
-    table::{
-        Cell, Holds, Places, limits,
-        names::{listed, quoted, tidy},
-    },
+    table::{Cell, Holds, Places, limits, listed, quoted, tidy},
 };
 
 /// The target, its classes, and how its numbers were written.

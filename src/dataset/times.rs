@@ -3,13 +3,10 @@
 use rayon::prelude::*;
 
 use super::{
-    DateOrder,
-    context::{Context, Raw},
+    Content, Context, DateOrder, Profile, Raw, Refusable,
     dates::{ORDERS, Written, is_date},
-    numbers::{Content, Profile},
-    refusal::Refusable,
 };
-use crate::{Error, Result, table::names::quoted};
+use crate::{Error, Result, table::quoted};
 
 /// Each row's time.
 pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {

@@ -1,6 +1,6 @@
 //! A last row of totals is no training row. A row that could be data is kept.
 
-use crate::table::{Cell, Cells, Decimal, Table, names::fold};
+use crate::table::{Cell, Cells, Decimal, Table, fold};
 
 #[rustfmt::skip]
 const LABELS: [&str; 16] = [

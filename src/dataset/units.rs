@@ -1,7 +1,7 @@
 //! Units that are written as words: beside each number, as in `1248 CC`, or in a row of their own below the header.
 
-use super::missing::NaValues;
-use crate::table::{Cell, Cells, Decimal, Table, names::fold, number};
+use super::NaValues;
+use crate::table::{Cell, Cells, Decimal, Table, fold, number};
 
 /// The unit of a column that its file types as durations.
 pub const SECONDS: &str = "s";

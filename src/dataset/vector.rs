@@ -8,7 +8,7 @@ use super::{Feature, Kind};
 use crate::{
     Error, Result,
     sample::{Column, Vectors},
-    table::{names::quoted, number::shortest},
+    table::{number::shortest, quoted},
 };
 
 /// The Earth's mean radius in km.

@@ -17,7 +17,6 @@ mod schema;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod unknown;
 
 use std::path::Path;
 

@@ -1,7 +1,6 @@
 //! A fitted model with its column names and training rows: it predicts, and goes to and from one file.
 //! Knows nothing of experiments or reports.
 
-mod adjustments;
 #[cfg(feature = "linfa")]
 pub mod estimators;
 pub mod export;
@@ -27,10 +26,9 @@ use crate::{
     settings::Settings,
 };
 
-pub use adjustments::AdjustmentKind;
 #[doc(hidden)]
 pub use file::replace_file;
-pub use predict::{Outcome, Prediction, Probability, Similar};
+pub use predict::{AdjustmentKind, Outcome, Prediction, Probability, Similar};
 pub use refit::{KnownRows, Refit};
 
 /// The coverage of a prediction interval, unless [`Model::with_level`] says otherwise.

@@ -7,7 +7,8 @@ use crate::{
     Error, Result,
     basics::counted,
     dataset::Value,
-    sample::{Column, Features, Predictions, Target},
+    sample::{Column, Features, Predictions, Target, Task},
+    settings::TargetScale,
     vote::WeightedNeighbor,
 };
 
@@ -69,6 +70,15 @@ pub struct Similar<'m> {
     pub adjusted: Outcome<'m>,
 }
 
+/// How a feature's adjustment changes a neighbour's target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AdjustmentKind {
+    /// It is added.
+    Amount,
+    /// It multiplies, as the model works on the target's logarithm.
+    Factor,
+}
+
 impl Model {
     /// Predicts one row of named values, in any order.
     pub fn predict_row(&self, values: &[(&str, Value)]) -> Result<Prediction<'_>> {
@@ -122,6 +132,20 @@ impl Model {
         let list =
             |neighbors: &[WeightedNeighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
         Ok(self.knn.explain(rows, &rows.all_rows(), k, list).1)
+    }
+
+    /// `None` unless it is a regression that adjusts its neighbours feature by feature.
+    pub fn adjustment_kind(&self) -> Option<AdjustmentKind> {
+        let voting = &self.settings().voting;
+        voting.adjustment.additive_share().filter(|_| self.schema().task() == Task::Regression)?;
+        Some(if voting.target_scale == TargetScale::Log { AdjustmentKind::Factor } else { AdjustmentKind::Amount })
+    }
+
+    /// Each feature's adjustment of the training row at index `neighbor` to one of the encoded `rows`. Together they
+    /// lead from its target to [`Similar::adjusted`]. Empty without an [adjustment](Self::adjustment_kind).
+    pub fn adjustments(&self, rows: &Features, row: u32, neighbor: u32) -> Vec<f64> {
+        let voting = &self.settings().voting;
+        self.preprocessor().adjustments(voting, (rows, row), (&self.training.features, neighbor))
     }
 
     /// Refuses a number of neighbours that the model does not have.

@@ -10,7 +10,7 @@ use crate::{
     sample::{Column, Sample, Target, UNSEEN, group_codes},
     settings::Settings,
     split::{Constraint, Plan, SplitInput, copy_groups},
-    table::names::{listed, quoted},
+    table::{listed, quoted},
     tune::Validation,
 };
 
@@ -55,7 +55,7 @@ impl Model {
         progress.begin("Fitting", 0);
         let knn = Knn::fit(sample, self.settings(), self.origin.seed);
         let mut notes = [all.notes.clone(), self.new_labels(&all)].concat();
-        let has_groups = self.training.groups.is_some();
+        let has_groups = all.groups.iter().any(|&group| group != UNSEEN);
         let residuals = match &target {
             Target::Classes { .. } => Residuals::default(),
             // Random folds would let later rows predict earlier ones.
@@ -81,7 +81,7 @@ impl Model {
 
     /// The rows that have a target.
     pub(crate) fn labelled(&self, rows: &LabelledRows) -> Result<LabelledRows> {
-        if !rows.extend(self.schema()) {
+        if !rows.cover(self.schema()) {
             return Err(Error::input("these rows were read for another model").help("read them with this one's schema"));
         }
         Ok(rows.filtered(|row| !rows.target[row].is_nan()))

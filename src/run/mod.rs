@@ -2,7 +2,6 @@
 
 mod outcome;
 mod prepare;
-mod regroup;
 
 use std::path::Path;
 

@@ -176,26 +176,17 @@ impl Target {
 
     /// The number of classes; 0 for regression.
     pub fn classes(&self) -> usize {
-        match self {
-            Self::Classes { count, .. } => *count,
-            Self::Values(_) => 0,
-        }
+        if let Self::Classes { count, .. } = self { *count } else { 0 }
     }
 
     /// The positive class, if one is named.
     pub fn positive(&self) -> Option<u32> {
-        match self {
-            Self::Classes { positive, .. } => *positive,
-            Self::Values(_) => None,
-        }
+        if let Self::Classes { positive, .. } = self { *positive } else { None }
     }
 
     /// What it costs to get a row of each class wrong; empty if no costs are given.
     pub fn costs(&self) -> &[f64] {
-        match self {
-            Self::Classes { costs, .. } => costs,
-            Self::Values(_) => &[],
-        }
+        if let Self::Classes { costs, .. } = self { costs } else { &[] }
     }
 
     /// A copy of these rows.

@@ -4,12 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::{
-    body,
-    format::Format,
-    input::{self, Input},
-    limits, names,
-};
+use super::{Format, Input, body, input, limits, names};
 use crate::{Error, Result};
 
 const UNPACK: &str = "unpack it, and name the table";

@@ -5,8 +5,11 @@ use std::{hash::BuildHasher, ops::Range};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{Decimal, Lists, Texts, limits, number};
-use crate::{Result, sample::LARGEST_NUMBER};
+use super::{Decimal, Texts, limits, number};
+use crate::{
+    Result,
+    sample::{Floats, LARGEST_NUMBER},
+};
 
 /// What one cell holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -290,6 +293,38 @@ impl Cells {
         self.words.push(str::from_utf8(text).ok()?);
         self.index.insert_unique(widen(hash), (hash, word as u32), |entry| widen(entry.0));
         Some(Cell::Word(word).pack())
+    }
+}
+
+/// The lists of numbers in one column, which may differ in length.
+#[derive(Debug, Clone, Default)]
+pub struct Lists {
+    /// One list after another. A null is NaN.
+    pub entries: Floats,
+    ends: Vec<usize>,
+    /// The name of the file that holds them, if that is not the table's.
+    pub file: Option<String>,
+}
+
+impl Lists {
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// A list's place among the entries.
+    pub fn span(&self, list: usize) -> Range<usize> {
+        list.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[list]
+    }
+
+    fn push(&mut self, entries: impl Iterator<Item = f64> + Clone) -> Result<()> {
+        let (start, length) = (self.entries.len(), entries.size_hint().0);
+        limits::check_vectors(length, start + length)?;
+        if !self.entries.try_reserve(length) {
+            return Err(limits::out_of_memory());
+        }
+        self.entries.extend(entries);
+        self.ends.push(self.entries.len());
+        Ok(())
     }
 }
 

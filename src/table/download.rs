@@ -21,14 +21,6 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{format::is_web_page, limits};
 use crate::{Error, Result, basics::Progress};
 
-/// A whole copy of a URL's content.
-#[derive(Debug)]
-pub struct Copy {
-    pub path: PathBuf,
-    /// Why the server could not say whether the copy is current, if it could not.
-    pub unchecked: Option<String>,
-}
-
 struct Downloader {
     folder: PathBuf,
     /// The longest wait for a connection, or for the next bytes.
@@ -38,7 +30,8 @@ struct Downloader {
     roots: RootCerts,
 }
 
-pub fn fetch(url: &str, progress: &dyn Progress) -> Result<Copy> {
+/// The path of a whole copy of the URL's content, and why the server could not confirm that it is current, if so.
+pub fn fetch(url: &str, progress: &dyn Progress) -> Result<(PathBuf, Option<String>)> {
     let cache = std::env::var_os("KSWEEP_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ksweep")));
     let folder = cache.ok_or_else(|| Error::failure("there is no cache folder").help("name one in KSWEEP_CACHE"))?;
     let (timeout, proxy) = (Duration::from_secs(30), proxy_for(url));
@@ -73,17 +66,17 @@ fn roots() -> Result<RootCerts> {
 }
 
 impl Downloader {
-    fn fetch(&self, url: &str, progress: &dyn Progress) -> Result<Copy> {
+    fn fetch(&self, url: &str, progress: &dyn Progress) -> Result<(PathBuf, Option<String>)> {
         let path = self.folder.join(format!("{:032x}", xxh3_128(url.as_bytes())));
         let version_path = path.with_extension("version");
         let cached = cached_version(&path, &version_path);
         let fall_back = |cause: String, help: &str| match cached {
-            Some(_) => Ok(Copy { path: path.clone(), unchecked: Some(cause) }),
+            Some(_) => Ok((path.clone(), Some(cause))),
             None => Err(Error::input(cause).help(help)),
         };
         let response = match self.ask(url, cached.as_deref()) {
             Ok(Some(response)) => response,
-            Ok(None) => return Ok(Copy { path, unchecked: None }),
+            Ok(None) => return Ok((path, None)),
             Err(error) if error.to_string().contains("UnknownIssuer") => {
                 let help = "if your organisation signs its own certificates, name their PEM file in SSL_CERT_FILE";
                 return fall_back(self.unreachable(&error), help);
@@ -100,15 +93,15 @@ impl Downloader {
         let mut start = Vec::new();
         file.reopen()
             .and_then(|file| file.take(1024).read_to_end(&mut start))
-            .map_err(|error| self.unwritable(&error))?;
+            .map_err(|error| self.unwritable(error))?;
         if is_web_page(&start) {
             return fall_back("answered with a web page or XML".to_owned(), "give the address of the table itself");
         }
         // In this order, no version is ever left beside another's content.
         let _ = fs::remove_file(&version_path);
-        file.persist(&path).map_err(|failure| self.unwritable(&failure.error))?;
-        fs::write(&version_path, format!("{size}\n{version}")).map_err(|error| self.unwritable(&error))?;
-        Ok(Copy { path, unchecked: None })
+        file.persist(&path).map_err(|failure| self.unwritable(failure.error))?;
+        fs::write(&version_path, format!("{size}\n{version}")).map_err(|error| self.unwritable(error))?;
+        Ok((path, None))
     }
 
     /// The server's answer, or `None` if it has the version that is cached. `If-Modified-Since` is never sent, as a
@@ -149,7 +142,7 @@ impl Downloader {
             return Err(limits::too_large(self.max_bytes));
         }
         let created = fs::create_dir_all(&self.folder).and_then(|()| tempfile::NamedTempFile::new_in(&self.folder));
-        let mut file = created.map_err(|error| self.unwritable(&error))?;
+        let mut file = created.map_err(|error| self.unwritable(error))?;
         progress.begin("Downloading", promised);
         let mut body = response.into_body().into_reader();
         let (mut buffer, mut size) = (vec![0; 64 << 10], 0);
@@ -159,11 +152,11 @@ impl Downloader {
             let length = body.read(&mut buffer).map_err(broke_off)?;
             size += length as u64;
             if length == 0 {
-                return file.as_file().sync_all().map(|()| (file, size)).map_err(|error| self.unwritable(&error));
+                return file.as_file().sync_all().map(|()| (file, size)).map_err(|error| self.unwritable(error));
             } else if size > self.max_bytes {
                 return Err(limits::too_large(self.max_bytes));
             }
-            file.write_all(&buffer[..length]).map_err(|error| self.unwritable(&error))?;
+            file.write_all(&buffer[..length]).map_err(|error| self.unwritable(error))?;
             progress.advance(length as u64);
         }
     }
@@ -177,7 +170,7 @@ impl Downloader {
         }
     }
 
-    fn unwritable(&self, error: &io::Error) -> Error {
+    fn unwritable(&self, error: io::Error) -> Error {
         Error::failure(format!("cannot be saved in {}: {error}", self.folder.display()))
             .help("name another folder in KSWEEP_CACHE")
     }

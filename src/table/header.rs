@@ -4,11 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{
-    Layout, Texts,
-    names::{fold, quoted, tidy},
-    number,
-};
+use super::{Layout, Texts, fold, number, quoted, tidy};
 use crate::Error;
 
 /// One column of a file.

@@ -12,11 +12,7 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use super::{
-    Source,
-    format::{Format, format_of},
-    limits,
-};
+use super::{Format, Source, format::format_of, limits};
 use crate::{Error, Result, basics::Progress};
 
 /// Bytes from somewhere.
@@ -56,8 +52,8 @@ impl Local {
             Source::Stdin => (None, None),
             #[cfg(feature = "download")]
             Source::Url(url) => {
-                let copy = super::download::fetch(url, progress).map_err(|error| error.at(&label))?;
-                (Some(copy.path), copy.unchecked.map(|why| format!("{label} {why}, so an earlier download is used.")))
+                let (path, unchecked) = super::download::fetch(url, progress).map_err(|error| error.at(&label))?;
+                (Some(path), unchecked.map(|why| format!("{label} {why}, so an earlier download is used.")))
             }
             #[cfg(not(feature = "download"))]
             Source::Url(_) => return Err(Error::input("a URL needs ksweep's `download` feature").at(label)),

@@ -13,8 +13,8 @@ use serde::{
 use serde_json::Value;
 
 use super::{
-    format::Format,
-    input::{Input, unreadable},
+    Format, Input,
+    input::unreadable,
     limits,
     text::{is_json, too_long},
 };

@@ -15,7 +15,6 @@ mod header;
 mod input;
 pub mod limits;
 mod lines;
-mod lists;
 pub(crate) mod names;
 mod npy;
 pub(crate) mod number;
@@ -35,10 +34,16 @@ pub(crate) use cells::{Cell, Cells, retain};
 pub(crate) use header::{Clues, Heading, Holds, headings, nested};
 pub(crate) use input::Local;
 pub(crate) use lines::{Lines, Record};
-pub(crate) use lists::Lists;
+pub(crate) use names::{NameIndex, fold, listed, quoted, tidy};
 pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;
 pub(crate) use reader::{Opened, Reader};
 pub use source::Source;
 pub(crate) use text::{json_number, json_text};
 pub use texts::Texts;
+
+use self::{
+    body::{Body, width},
+    format::Format,
+    input::Input,
+};

@@ -4,11 +4,9 @@
 use std::io::{ErrorKind, Read};
 
 use super::{
-    Cells, Head, Heading, Holds, Reading, Table,
-    body::Body,
-    input::{Input, Stream, unreadable},
-    limits,
-    names::quoted,
+    Body, Cells, Head, Heading, Holds, Input, Reading, Table,
+    input::{Stream, unreadable},
+    limits, quoted,
 };
 use crate::{Error, Result, basics::Progress};
 

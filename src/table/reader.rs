@@ -1,12 +1,6 @@
 //! Opens a table in whichever format it has, and reads its rows.
 
-use super::{
-    Clues, Head, Layout, Lines, Local, Reading, Table,
-    body::{Body, EachPart},
-    format::Format,
-    input::Input,
-    limits, text,
-};
+use super::{Body, Clues, Format, Head, Input, Layout, Lines, Local, Reading, Table, body::EachPart, limits, text};
 use crate::{Error, Result, basics::Progress};
 
 /// A table whose header has been found.

@@ -16,13 +16,12 @@ use ksweep::{
 
 use super::{console, progress::with_progress, rows::Detection};
 
-pub const EXAMPLES: &str = "Examples:
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   ksweep init sales.xlsx --target price            Write sales.toml
   ksweep init adult.data --target c15              Without a header, the columns are c1, c2, ...
   ksweep init labels.csv --target y --vectors e.npy  With an embedding for each row
-  ksweep init data/wine.csv --target quality --out experiments/wine.toml";
-
-#[derive(clap::Args)]
+  ksweep init data/wine.csv --target quality --out experiments/wine.toml")]
 pub struct Args {
     /// The table: a file, a folder of Parquet files, or an http(s) URL
     data: String,

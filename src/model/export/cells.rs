@@ -8,10 +8,7 @@ use crate::{
         Case, Feature, Kind, Matching, NumberStyle, Schema, USUALLY_MISSING,
         matching::{TRUTHS, truth, value, without_case},
     },
-    table::{
-        Decimal,
-        names::{fold, tidy},
-    },
+    table::{Decimal, fold, tidy},
 };
 
 /// The arguments of the program's `number` that follow the cell and the fill.

@@ -7,14 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{
-        Cells, Head, Heading, Holds, Reading, Table,
-        body::{Body, width},
-        format::Format,
-        header,
-        input::Input,
-        limits, names,
-    },
+    table::{Body, Cells, Format, Head, Heading, Holds, Input, Reading, Table, header, limits, names, width},
 };
 
 /// How deep subfolders may lie. It also ends a walk through links that form a loop.

@@ -12,13 +12,7 @@ use self::{
     shared::Shared,
     values::{FORMAT, Meaning, damaged, meaning_of, read_values},
 };
-use super::{
-    Cells, Head, Heading, Holds, Reading, Table,
-    body::{Body, guarded, width},
-    header,
-    input::Input,
-    limits,
-};
+use super::{Body, Cells, Head, Heading, Holds, Input, Reading, Table, body::guarded, header, limits, width};
 use crate::{Result, basics::Progress};
 
 pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {

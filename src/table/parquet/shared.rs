@@ -11,7 +11,7 @@ use parquet::{
     file::reader::{ChunkReader, Length},
 };
 
-use crate::{basics::parallel::locked, table::input::Input};
+use crate::{basics::parallel::locked, table::Input};
 
 trait Seekable: Read + Seek + Send {}
 

@@ -5,12 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::{
-    blocks::Blocks,
-    chunk::{Chunk, Lanes},
-    cursor::{self, Cursor, Fault},
-    syntax::{Start, Syntax},
-};
+use super::{Blocks, Chunk, Cursor, Fault, Lanes, Start, Syntax, cursor};
 use crate::{
     Error, Result,
     basics::counted,

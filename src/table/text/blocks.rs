@@ -1,6 +1,6 @@
 //! Cuts a stream of text into blocks of whole rows.
 
-use super::{cursor::whole_lines, decode::Decoded, syntax::Syntax};
+use super::{Syntax, cursor::whole_lines, decode::Decoded};
 use crate::{Error, Result, table::limits};
 
 /// Small enough that a block and its numbers stay in a core's cache.

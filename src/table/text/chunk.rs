@@ -1,6 +1,6 @@
 //! The rows of one block, until they are added to the columns.
 
-use super::{cursor::Fault, grid::Grid};
+use super::{Fault, grid::Grid};
 use crate::table::{Cell, Cells, Delimiter, Reading};
 
 pub struct Chunk {

@@ -1,10 +1,6 @@
 //! The rows of delimited text.
 
-use super::{
-    chunk::{Chunk, Lanes},
-    cursor::{self, Cursor, Fault},
-    syntax::Syntax,
-};
+use super::{Chunk, Cursor, Fault, Lanes, Syntax, cursor};
 use crate::{
     Error,
     table::{Delimiter, Reading, number},

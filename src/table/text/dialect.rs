@@ -1,11 +1,6 @@
 //! Finds the delimiter: the first lines are read with each, and the best table wins.
 
-use super::{
-    blocks::{self, Blocks},
-    cursor::{Cursor, Fault},
-    delimited::Delimited,
-    syntax::Start,
-};
+use super::{Blocks, Cursor, Fault, Start, blocks, delimited::Delimited};
 use crate::{
     Error, Result,
     table::{

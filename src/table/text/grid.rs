@@ -99,7 +99,7 @@ fn unpadded(cell: &[u8]) -> &[u8] {
 #[cfg(test)]
 mod tests {
     use super::{
-        super::{chunk::Chunk, delimited::Delimited, syntax::Syntax},
+        super::{Syntax, chunk::Chunk, delimited::Delimited},
         *,
     };
     use crate::{

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{Cells, Head, Holds, Reading, Table, body::Body, cells::spelled, header, limits, names::quoted, number},
+    table::{Body, Cells, Head, Holds, Reading, Table, cells::spelled, header, limits, number, quoted},
 };
 
 const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line

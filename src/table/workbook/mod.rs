@@ -14,10 +14,10 @@ use self::{
     scan::{FORMAT, Value, Workbook, scan},
 };
 use super::{
-    Clues, Head, Holds, Layout,
-    body::{Body, guarded},
+    Body, Clues, Head, Holds, Layout, NameIndex,
+    body::guarded,
     header::{self, Header, Line},
-    names::{NameIndex, listed, quoted},
+    listed, quoted,
 };
 use crate::{Error, Result};
 

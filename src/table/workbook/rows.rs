@@ -13,11 +13,7 @@ use super::scan::{FORMAT, Value, Workbook, damaged, merged_ranges, scan};
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{
-        Cell, Heading, Reading, Table,
-        body::{Body, guarded},
-        limits,
-    },
+    table::{Body, Cell, Heading, Reading, Table, body::guarded, limits},
 };
 
 pub struct Rows {
