@@ -41,8 +41,8 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
     ];
     lines.extend(columns(dataset));
     lines.extend(run.leaks().iter().map(|leak| match &leak.column {
-        Some(column) => ("Together", format!("rows with the same \"{column}\", as parting them inflates the score")),
-        None => ("Together", "copies of a row, as parting them inflates the score".to_owned()),
+        Some(column) => ("Grouped", format!("rows with the same \"{column}\", as separating them causes leakage")),
+        None => ("Grouped", "duplicate rows, as separating them causes leakage".to_owned()),
     }));
     lines.extend([("Folds", folds(split)), ("Search", search(run))]);
     lines.push(("Metrics", format!("{}; rule: {}", listed(run.metrics()), run.recipe().rule)));
@@ -77,7 +77,7 @@ fn folds(split: &Split) -> String {
         (FoldKind::KFold, repeats) => format!("in each of {repeats} repeats"),
     };
     let fewest = counted(folds.fewest_train_rows(), "row");
-    format!("{} {kind}, each learning from at least {fewest}", count(folds.validated().len()))
+    format!("{} {kind}, each trained on at least {fewest}", count(folds.validated().len()))
 }
 
 fn search(run: &Run) -> String {

@@ -60,13 +60,13 @@ enum Command {
     Check(inputs::Inputs),
     /// Predict new rows with a saved model
     Predict(predict::Args),
-    /// List the training rows that are most like each new row
+    /// List the nearest training rows of each new row
     Neighbors(neighbors::Args),
     /// Score a saved model on new rows, and test them for drift
     Evaluate(evaluate::Args),
     /// Fit a saved model's settings again, on its rows and new ones
     Refit(refit::Args),
-    /// Write rows as a saved model measures them, for a vector index
+    /// Transform rows into a saved model's feature space, for a vector index
     Transform(transform::Args),
     /// Print code that makes a saved model's predictions with another library
     Export(export::Args),

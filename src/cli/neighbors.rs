@@ -1,4 +1,4 @@
-//! `ksweep neighbors`: the training rows that are most like each new row.
+//! `ksweep neighbors`: the nearest training rows of each new row.
 
 use std::collections::BTreeSet;
 

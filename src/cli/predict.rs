@@ -1,4 +1,4 @@
-//! `ksweep predict`: a model's answer for each new row.
+//! `ksweep predict`: a model's prediction for each new row.
 
 use ksweep::{
     Result,
@@ -20,8 +20,8 @@ use super::{
 pub struct Args {
     #[command(flatten)]
     request: Request,
-    /// Regression: the share of rows that the interval from `low` to `high` is to cover [default: 0.9]
-    #[arg(long, value_name = "SHARE")]
+    /// Regression: the coverage of the prediction interval from `low` to `high` [default: 0.9]
+    #[arg(long, value_name = "FRACTION")]
     level: Option<f64>,
 }
 

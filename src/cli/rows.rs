@@ -1,4 +1,4 @@
-//! What the commands on a saved model share: the model, new rows to read, and where the answers go.
+//! What the commands on a saved model share: the model, new rows to read, and where the output goes.
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -18,7 +18,7 @@ use super::{
 };
 
 /// The bad lines that standard error shows, where the output has their errors too.
-const MOST_ERRORS_SHOWN: usize = 10;
+const MAX_ERRORS_SHOWN: usize = 10;
 
 /// The arguments of `predict`, `neighbors` and `transform`.
 #[derive(Debug, clap::Args)]
@@ -52,7 +52,7 @@ impl Request {
     pub fn answer(&self, model: &Model, columns: Columns, answer: Answer) -> Result<()> {
         let (source, mut bad_lines) = (self.source()?, 0);
         let unanswered = |lines: usize| {
-            let cause = format!("{} could not be answered", counted(lines, "line"));
+            let cause = format!("{} could not be processed", counted(lines, "line"));
             Error::input(cause).at(&source).help("see the errors above")
         };
         let mut stream = |out: &mut dyn Write, place: &Path, guarded: bool| {
@@ -66,7 +66,7 @@ impl Request {
                 Err(BadLine { row, error }) => {
                     bad_lines += 1;
                     // A caller that never reads standard error would in the end be stopped by it.
-                    if bad_lines <= MOST_ERRORS_SHOWN || self.format() == Format::Csv {
+                    if bad_lines <= MAX_ERRORS_SHOWN || self.format() == Format::Csv {
                         console::error(&error);
                     }
                     records.write_error(row, &error)

@@ -10,7 +10,7 @@ use crate::{
     basics::Silent,
     sample::{Column, Features, UNSEEN},
     table::{
-        Clues, Head, Heading, Holds, Layout, Local, NameIndex, Opened, Reader, Reading, Source, Table, Texts, quoted,
+        Dtype, Head, Heading, Hints, Layout, Local, NameIndex, Opened, Reader, Reading, Source, Table, Texts, quoted,
         tidy,
     },
 };
@@ -59,7 +59,7 @@ impl Schema {
     /// handed on as they arrive, after one empty batch, and have ids if the schema has an id column.
     pub fn read_stream(&self, source: &Source, layout: &Layout, each: EachPart) -> Result<Vec<String>> {
         let local = Local::fetch(source, &Silent)?;
-        let mut remarks = Vec::from_iter(local.remark.clone());
+        let mut notes = Vec::from_iter(local.note.clone());
         // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
         let mut unseen = vec![(0, u64::MAX); self.features.len()];
         let mut each = |part: Result<Batch, BadLine>| {
@@ -72,30 +72,30 @@ impl Schema {
             }
             each(part)
         };
-        match Opened::new(&local, layout, &self.clues())? {
+        match Opened::new(&local, layout, &self.hints())? {
             Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
             Opened::Table(reader) => {
                 let columns = Columns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
                 let is_file = matches!(source, Source::File(_));
-                remarks.extend(columns.stream(reader, is_file, &mut |batch| each(Ok(batch)))?);
+                notes.extend(columns.stream(reader, is_file, &mut |batch| each(Ok(batch)))?);
             }
         }
         for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
             let name = quoted(&feature.name);
-            remarks.push(format!(
+            notes.push(format!(
                 "{name} has a value that training never saw, in {count} of the rows; the first is row {first}"
             ));
         }
-        Ok(remarks)
+        Ok(notes)
     }
 
-    pub(super) fn clues(&self) -> Clues<'_> {
+    pub(super) fn hints(&self) -> Hints<'_> {
         let names = self.sources().map(|feature| feature.name.as_str()).take(20).collect();
         // A model that learned from a file without a header takes such files, with the target or without.
         let all: Option<Vec<&str>> =
             self.layout.columns.as_ref().map(|names| names.iter().map(String::as_str).collect());
         let others = all.as_ref().map(|all| all.iter().copied().filter(|name| tidy(name) != self.target).collect());
-        Clues { names, unheaded: all.into_iter().chain(others).collect(), like: Some(&self.layout) }
+        Hints { names, unheaded: all.into_iter().chain(others).collect(), like: Some(&self.layout) }
     }
 }
 
@@ -117,7 +117,7 @@ impl<'a> Columns<'a> {
     pub fn find(schema: &'a Schema, mut head: Head, further: &[&'a Feature]) -> Result<Self> {
         // An array has no name of its own, and is the model's vector.
         let embedding = schema.sources().find(|source| matches!(source.kind, Kind::Vector(_)));
-        if let (Some(embedding), [Heading { name, holds: Holds::Array, .. }]) = (embedding, &mut head.columns[..]) {
+        if let (Some(embedding), [Heading { name, dtype: Dtype::Array, .. }]) = (embedding, &mut head.columns[..]) {
             name.clone_from(&embedding.name);
         }
         let by_column = schema.sources().flat_map(|feature| &feature.missing_values);
@@ -129,7 +129,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Takes a line of units out of the table's first part, and gives a sentence on it and on any footer.
-    pub fn passed_over(&self, table: &mut Table, is_first: bool) -> impl Iterator<Item = String> + use<> {
+    pub fn skipped(&self, table: &mut Table, is_first: bool) -> impl Iterator<Item = String> + use<> {
         let units = is_first.then(|| units::remove_row(table, self.sampled.decimal, &self.na));
         units.flatten().into_iter().chain(table.footer.take())
     }
@@ -151,10 +151,10 @@ impl<'a> Columns<'a> {
     fn stream(&self, reader: Reader, is_file: bool, each: &mut dyn FnMut(Batch) -> Result<()>) -> Result<Vec<String>> {
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.schema.features.len()) } else { 0 };
-        let (mut first_row, mut remarks, mut gathered) = (1, Vec::new(), None::<Batch>);
+        let (mut first_row, mut notes, mut gathered) = (1, Vec::new(), None::<Batch>);
         let encoders = self.schema.encoders();
         let read = reader.stream(&self.plan(&self.sampled), &mut |mut table, is_last| {
-            remarks.extend(self.passed_over(&mut table, first_row == 1));
+            notes.extend(self.skipped(&mut table, first_row == 1));
             let (columns, context) = self.cells(table);
             let ids = self.id.map(|id| columns[id].texts());
             let batch =
@@ -167,7 +167,7 @@ impl<'a> Columns<'a> {
             }
             gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
         });
-        gathered.map_or(Ok(()), each).and(read).map(|()| remarks)
+        gathered.map_or(Ok(()), each).and(read).map(|()| notes)
     }
 
     /// The columns of a table that was read by the plan.

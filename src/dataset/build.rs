@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{
-    Context, DataOptions, Dataset, Demand, Dropped, Feature, Gathered, Kind, LeftOut, Missing, Raw, Refusable, Roles,
-    Schema, Unusable, VectorKind,
-    feature::{self, Judged},
+    Context, DataOptions, Dataset, Dropped, Feature, Gathered, Kind, LeftOut, Missing, Raw, Refusable, Roles, Schema,
+    Unusable, VectorKind,
+    feature::{self, Inferred},
     labels, refusal, target, times,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {
-    let Gathered { mut columns, roles, mut context, label, absent, remarks } = gathered;
+    let Gathered { mut columns, roles, mut context, label, absent, notes } = gathered;
     let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
     let (rows_read, task) = (context.row_numbers.len(), target::known_task(options, &roles));
 
@@ -29,35 +29,35 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
     let mut take = |column: usize| Raw { cells: std::mem::take(&mut columns[column].cells), ..columns[column].clone() };
     let mut candidates: Vec<Raw> = roles.features.iter().map(|(column, _)| take(*column)).collect();
-    let (mut target, mut excluded_ids) =
-        (take(roles.target), Vec::from_iter(roles.excluded_ids.iter().copied().map(take)));
+    let mut target = take(roles.target);
+    let mut excluded_ids: Vec<Raw> = roles.excluded_ids.iter().copied().map(take).collect();
 
-    let judge = |(raw, (_, demand)): (_, &(usize, Demand))| feature::judge(raw, demand, options.date_order, &context);
-    let judged = refusal::all(candidates.par_iter_mut().zip(&roles.features).map(judge).collect())?;
-    let left_out = left_out(&roles, &judged, &names);
-    let is_used = |&i: &usize| !matches!(judged[i], Judged::LeftOut(_));
-    let used: Vec<usize> = (0..judged.len()).filter(is_used).map(|i| roles.features[i].0).collect();
+    // Each candidate's kind, or why it is left out.
+    let infer = |(raw, (_, declared)): (_, &(usize, _))| feature::infer(raw, declared, options, &context);
+    let inferred = refusal::all(candidates.par_iter_mut().zip(&roles.features).map(infer).collect())?;
+    let left_out = left_out(&roles, &inferred, &names);
+    let is_used = |&i: &usize| !matches!(inferred[i], Inferred::LeftOut(_));
+    let used: Vec<usize> = (0..inferred.len()).filter(is_used).map(|i| roles.features[i].0).collect();
     // The second file may lack a column that is not used, or only for folds.
     let is_needed =
         |column| used.contains(&column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
     absent.into_iter().find(|it| is_needed(it.0)).map_or(Ok(()), |(_, error)| Err(error))?;
 
-    let mut is_complete = Vec::new();
+    let mut incomplete = 0;
     if options.missing == Missing::Drop {
-        is_complete.resize(context.row_numbers.len(), true);
-        for raw in (0..judged.len()).filter(is_used).map(|i| &candidates[i]).chain(&group).chain(&time) {
-            is_complete.iter_mut().zip(raw.missing_labels()).for_each(|(keep, is_missing)| *keep &= !is_missing);
-        }
+        let needed = (0..inferred.len()).filter(is_used).map(|i| &candidates[i]).chain(&group).chain(&time);
+        let keep = complete_rows(needed, context.row_numbers.len());
+        let others = [&mut id, &mut group, &mut time, &mut fold].into_iter().flatten().chain([&mut target]);
+        incomplete = context.retain(&keep, others.chain(&mut candidates).chain(&mut excluded_ids));
     }
-    let others = [&mut id, &mut group, &mut time, &mut fold].into_iter().flatten().chain([&mut target]);
-    let incomplete = context.retain(&is_complete, others.chain(&mut candidates).chain(&mut excluded_ids));
     let first_file_rows = context.training_rows();
     refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
 
-    let ids = candidates.iter().zip(&judged).filter(|it| matches!(it.1, Judged::LeftOut(Unusable::Identifier)));
-    let unused_ids =
-        ids.map(|it| it.0).chain(&excluded_ids).map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
-    let encoded = candidates.into_par_iter().zip(judged).map(|(raw, judged)| feature::encode(raw, judged, &context));
+    // No more rows are dropped, so the columns can be encoded.
+    let ids = candidates.iter().zip(&inferred).filter(|it| matches!(it.1, Inferred::LeftOut(Unusable::Identifier)));
+    let ids = ids.map(|it| it.0).chain(&excluded_ids);
+    let unused_ids = ids.map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
+    let encoded = candidates.into_par_iter().zip(inferred).map(|(raw, kind)| feature::encode(raw, kind, &context));
     let encoded = refusal::all(encoded.collect())?.into_iter().flatten();
     if used.is_empty() {
         return Err(no_features(&left_out).into());
@@ -98,7 +98,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         folds: fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
         dropped: Dropped { no_target, incomplete },
         left_out,
-        skipped_lines: remarks,
+        skipped_lines: notes,
         row_numbers: context.row_numbers,
     })
 }
@@ -136,11 +136,11 @@ fn assemble(
 }
 
 /// In the file's order. Unnamed columns at its right edge are a spreadsheet's padding, and not worth a word.
-fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> {
+fn left_out(roles: &Roles, inferred: &[Inferred], names: &[String]) -> Vec<LeftOut> {
     let mut reasons = vec![None; names.len()];
     roles.left_out.iter().for_each(|&(column, reason)| reasons[column] = Some(reason));
-    for ((column, _), judged) in roles.features.iter().zip(judged) {
-        if let Judged::LeftOut(reason) = judged {
+    for ((column, _), inferred) in roles.features.iter().zip(inferred) {
+        if let Inferred::LeftOut(reason) = inferred {
             reasons[*column] = Some(*reason);
         }
     }
@@ -149,10 +149,19 @@ fn left_out(roles: &Roles, judged: &[Judged], names: &[String]) -> Vec<LeftOut> 
     (0..width).filter_map(|column| Some(LeftOut { name: names[column].clone(), reason: reasons[column]? })).collect()
 }
 
+/// For each row, whether it has a value in all of these columns.
+fn complete_rows<'a>(columns: impl Iterator<Item = &'a Raw>, rows: usize) -> Vec<bool> {
+    let mut is_complete = vec![true; rows];
+    for raw in columns {
+        is_complete.iter_mut().zip(raw.missing_labels()).for_each(|(complete, is_missing)| *complete &= !is_missing);
+    }
+    is_complete
+}
+
 fn refuse_emptied(first_file_rows: usize, rows: usize, options: &DataOptions) -> Result<()> {
     if first_file_rows == 0 {
         let help = "set it to \"impute\", or leave out the columns with the most missing values";
-        Err(Error::input("every row lacks a feature, so none is left").help(help).key("data.missing", None))
+        Err(Error::input("every row has a missing value, so none is left").help(help).key("data.missing", None))
     } else if options.test_path.is_some() && first_file_rows == rows {
         Err(Error::input("every test row lacks its target or a feature, so none is left").key("split.path", None))
     } else {

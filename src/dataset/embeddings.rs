@@ -5,7 +5,7 @@ use crate::{
     Error, Result,
     basics::{Progress, counted},
     sample::{Floats, LARGEST_NUMBER, Vectors},
-    table::{Cell, Cells, Clues, Heading, Holds, Layout, Local, NameIndex, Reader, Reading, Source, quoted},
+    table::{Cell, Cells, Dtype, Heading, Hints, Layout, Local, NameIndex, Reader, Reading, Source, quoted},
 };
 
 /// Adds a heading for each array of `data.vectors`, and gives its column. It replaces a column of its name, which is
@@ -13,7 +13,7 @@ use crate::{
 pub fn add_headings(headings: &mut Vec<Heading>, options: &DataOptions) -> Vec<usize> {
     let add = |(name, _): &(String, Source)| {
         let column = NameIndex::of(&*headings).find(name).unwrap_or(headings.len());
-        let heading = Heading { name: name.clone(), named: true, holds: Holds::Array };
+        let heading = Heading { name: name.clone(), named: true, dtype: Dtype::Array };
         headings.splice(column..headings.len().min(column + 1), [heading]);
         column
     };
@@ -23,10 +23,10 @@ pub fn add_headings(headings: &mut Vec<Heading>, options: &DataOptions) -> Vec<u
 /// An array of `data.vectors`, for a table of so many rows.
 pub fn read_array(source: &Source, rows: usize, progress: &dyn Progress) -> Result<Cells> {
     let local = Local::fetch(source, progress)?;
-    let reader = Reader::open(&local, &Layout::default(), &Clues::default())?;
-    if !matches!(reader.head.columns[..], [Heading { holds: Holds::Array, .. }]) {
+    let reader = Reader::open(&local, &Layout::default(), &Hints::default())?;
+    if !matches!(reader.head.columns[..], [Heading { dtype: Dtype::Array, .. }]) {
         let help = "save the vectors with numpy.save, or put them in a list column of a Parquet or JSON table";
-        return Err(Error::input("is no .npy file").at(&local.label).help(help));
+        return Err(Error::input("is not a .npy file").at(&local.label).help(help));
     }
     let mut array = reader.read(&[Reading::Text], progress)?;
     if array.rows != rows {

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Error, Result,
     sample::{Column, LARGEST_NUMBER, UNSEEN, Vectors},
-    table::{self, Cell, Decimal, Holds, Reading, Texts, number, quoted, tidy},
+    table::{self, Cell, Decimal, Dtype, Reading, Texts, number, quoted, tidy},
 };
 
 /// Encodes the values of one feature.
@@ -32,15 +32,15 @@ impl<'a> Encoder<'a> {
             Err(Error::input(format!("{} holds {what}", quoted(&self.feature.name)))
                 .help(format!("{help}, or train again")))
         };
-        match (&self.feature.kind, raw.heading.holds) {
+        match (&self.feature.kind, raw.heading.dtype) {
             (Kind::Vector(kind), _) => return embeddings::vectors(raw, kind.width(), context).map(Column::Vectors),
-            (_, Holds::Lists | Holds::Array) => return Err(table::nested(raw.name())),
-            (Kind::Date(_), Holds::Days) => _ = Profile::of(&raw, None, context).parse(&mut raw, context, "")?,
-            (_, Holds::Days) => {
+            (_, Dtype::Lists | Dtype::Array) => return Err(table::nested(raw.name())),
+            (Kind::Date(_), Dtype::Days) => _ = Profile::of(&raw, None, context).parse(&mut raw, context, "")?,
+            (_, Dtype::Days) => {
                 return mismatch("dates, but the model did not learn it as dates", "give it as in training");
             }
             (Kind::Date(order), _) => _ = times::parse(&mut raw, SECONDS_IN_A_DAY, *order, context)?,
-            (Kind::Number(style), Holds::Durations) if style.unit != units::SECONDS => {
+            (Kind::Number(style), Dtype::Durations) if style.unit != units::SECONDS => {
                 let help = "give it as numbers in the unit of training";
                 return mismatch("durations, but the model learned it as other numbers", help);
             }

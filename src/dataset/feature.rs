@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Content, Context, DateOrder, Demand, Kind, LabelIndex, Matching, NaValues, Profile, Raw, Refusable, Refusal,
+    Content, Context, DataOptions, Declared, Kind, LabelIndex, Matching, NaValues, Profile, Raw, Refusable, Refusal,
     Remedy, Unusable, VectorKind,
     dates::SECONDS_IN_A_DAY,
     embeddings,
@@ -13,11 +13,11 @@ use super::{
 use crate::{
     Error,
     sample::Column,
-    table::{Cell, Holds, limits, listed, quoted},
+    table::{Cell, Dtype, limits, listed, quoted},
 };
 
 /// The kind of a column. Categories and vectors are encoded once no more rows are dropped.
-pub enum Judged {
+pub enum Inferred {
     /// Its cells have been made numbers.
     Numbers(Kind),
     Labels,
@@ -29,53 +29,55 @@ pub enum Judged {
 const OTHER_WAYS_OUT: &str = ", or list the column under data.categorical or data.exclude";
 
 /// The training rows decide a column's kind, and the test rows must then fit it.
-pub fn judge(raw: &mut Raw, demand: &Demand, date_order: Option<DateOrder>, context: &Context) -> Refusable<Judged> {
+pub fn infer(raw: &mut Raw, declared: &Declared, options: &DataOptions, context: &Context) -> Refusable<Inferred> {
     let name = raw.name().to_owned();
-    match demand {
-        Demand::Category => return Ok(Judged::Labels),
-        Demand::Ordered(levels) => {
+    match declared {
+        Declared::Category => return Ok(Inferred::Labels),
+        Declared::Ordered(levels) => {
             ordered(raw, levels, context)?;
-            return Ok(Judged::Numbers(Kind::Ordered(levels.clone())));
+            return Ok(Inferred::Numbers(Kind::Ordered(levels.clone())));
         }
-        Demand::Named | Demand::IfUsable => {}
+        Declared::Named | Declared::IfUsable => {}
     }
-    let is_optional = *demand == Demand::IfUsable;
-    if raw.heading.holds.is_vectors() {
+    let is_optional = *declared == Declared::IfUsable;
+    if raw.heading.dtype.is_vectors() {
         match embeddings::usual_length(raw, context) {
             // Lists of many lengths are tags or the like.
-            Some((_, false)) if is_optional => return Ok(Judged::LeftOut(Unusable::Nested)),
-            Some((width, _)) => return Ok(Judged::Lists(width)),
+            Some((_, false)) if is_optional => return Ok(Inferred::LeftOut(Unusable::Nested)),
+            Some((width, _)) => return Ok(Inferred::Lists(width)),
             None => {}
         }
     }
     let profile = Profile::of(raw, None, context);
-    // No amount is written 0231.
+    // No quantity is written 0231.
     let is_code = |word: &str| matches!(word.as_bytes(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
-    let holds_codes = raw.heading.holds == Holds::Strings
+    let holds_codes = raw.heading.dtype == Dtype::Strings
         && raw.cells.words().iter().zip(&profile.counts).any(|(word, &count)| count > 0 && is_code(word));
     match profile.content {
-        Content::Nothing if is_optional => Ok(Judged::LeftOut(Unusable::Empty)),
+        Content::Nothing if is_optional => Ok(Inferred::LeftOut(Unusable::Empty)),
         Content::Nothing => Err(Error::input(format!("column {} has no values", quoted(&name)))
             .help("take it out of the features")
             .key("data.features", Some(&name))
             .into()),
-        _ if raw.heading.holds == Holds::Days => {
-            profile.parse(raw, context, "").map(|_| Judged::Numbers(Kind::Date(None)))
+        _ if raw.heading.dtype == Dtype::Days => {
+            profile.parse(raw, context, "").map(|_| Inferred::Numbers(Kind::Date(None)))
         }
-        _ if raw.heading.holds == Holds::Labels => Ok(Judged::Labels),
-        Content::Strays if is_optional && usable::is_named_as_id(&name) => Ok(Judged::LeftOut(Unusable::Identifier)),
-        Content::Numbers | Content::Strays if !holds_codes => {
+        _ if raw.heading.dtype == Dtype::Labels => Ok(Inferred::Labels),
+        Content::MostlyNumbers if is_optional && usable::is_named_as_id(&name) => {
+            Ok(Inferred::LeftOut(Unusable::Identifier))
+        }
+        Content::Numbers | Content::MostlyNumbers if !holds_codes => {
             let style = profile.parse(raw, context, OTHER_WAYS_OUT)?;
             let (values, rows) = (raw.cells.numbers(), context.training_rows());
             let reason = is_optional.then(|| usable::as_numbers(&name, &values[..rows], &context.row_numbers[..rows]));
-            Ok(reason.flatten().map_or(Judged::Numbers(Kind::Number(style)), Judged::LeftOut))
+            Ok(reason.flatten().map_or(Inferred::Numbers(Kind::Number(style)), Inferred::LeftOut))
         }
         _ => match unusable_text(raw, &profile, context) {
-            Some(reason) if is_optional => Ok(Judged::LeftOut(reason)),
+            Some(reason) if is_optional => Ok(Inferred::LeftOut(reason)),
             Some(Unusable::Dates) => {
-                Ok(Judged::Numbers(Kind::Date(times::parse(raw, SECONDS_IN_A_DAY, date_order, context)?)))
+                Ok(Inferred::Numbers(Kind::Date(times::parse(raw, SECONDS_IN_A_DAY, options.date_order, context)?)))
             }
-            _ => Ok(Judged::Labels),
+            _ => Ok(Inferred::Labels),
         },
     }
 }
@@ -86,26 +88,26 @@ fn unusable_text(raw: &Raw, profile: &Profile, context: &Context) -> Option<Unus
     let mut filled = used.map(|word| profile.counts[word] as usize).sum();
     // A typed file's numbers are no words.
     let mut numbers = foldhash::HashSet::default();
-    for cell in raw.cells.iter().take(if profile.number_share > 0.0 { context.training_rows() } else { 0 }) {
+    for cell in raw.cells.iter().take(if profile.number_fraction > 0.0 { context.training_rows() } else { 0 }) {
         if let Cell::Number(value) = cell {
             filled += 1;
             texts.extend(numbers.insert(value.to_bits()).then(|| value.to_string().into()));
         }
     }
-    let is_mixed = profile.content == Content::Text && profile.number_share >= 0.5;
+    let is_mixed = profile.content == Content::Text && profile.number_fraction >= 0.5;
     usable::as_text(raw.name(), &texts, filled, is_mixed)
 }
 
 /// The feature's kind and its column, unless it is left out.
-pub fn encode(raw: Raw, judged: Judged, context: &Context) -> Refusable<Option<(Kind, Column)>> {
+pub fn encode(raw: Raw, inferred: Inferred, context: &Context) -> Refusable<Option<(Kind, Column)>> {
     let name = raw.name().to_owned();
-    Ok(Some(match judged {
-        Judged::LeftOut(_) => return Ok(None),
-        Judged::Numbers(kind) => (kind, Column::Numbers(raw.cells.into_numbers())),
-        Judged::Lists(width) => {
+    Ok(Some(match inferred {
+        Inferred::LeftOut(_) => return Ok(None),
+        Inferred::Numbers(kind) => (kind, Column::Numbers(raw.cells.into_numbers())),
+        Inferred::Lists(width) => {
             (Kind::Vector(VectorKind::Embedding(width)), Column::Vectors(embeddings::vectors(raw, width, context)?))
         }
-        Judged::Labels => {
+        Inferred::Labels => {
             let Labels { categories, codes } = labels::of(raw, context)?;
             if categories.values.len() > limits::CATEGORIES {
                 let reason = format!("{} has more than {} values", quoted(&name), limits::CATEGORIES);
@@ -140,6 +142,6 @@ pub fn level_of(text: &str, levels: &LabelIndex, na: &NaValues) -> Option<f64> {
 }
 
 pub fn no_level(text: &str, levels: &[String]) -> Error {
-    Error::input(format!("{} is none of the levels {}", quoted(text), listed(levels.iter().map(String::as_str))))
+    Error::input(format!("{} is not one of the levels {}", quoted(text), listed(levels.iter().map(String::as_str))))
         .help("fix it, or add it to data.ordered or data.missing_values")
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    Context, DataOptions, Demand, NaValues, Raw, Refusable, Roles, Sampled, USUALLY_MISSING, embeddings, missing,
+    Context, DataOptions, Declared, NaValues, Raw, Refusable, Roles, Sampled, USUALLY_MISSING, embeddings, missing,
     target, totals, units, usable,
 };
 use crate::{
@@ -11,13 +11,13 @@ use crate::{
     basics::Progress,
     sample::Task,
     table::{
-        Cell, Cells, Clues, Decimal, Head, Heading, Holds, Local, NameIndex, Reader, Reading, Table, limits, nested,
+        Cell, Cells, Decimal, Dtype, Head, Heading, Hints, Local, NameIndex, Reader, Reading, Table, limits, nested,
         number, quoted,
     },
 };
 
 /// How many of the names in the options serve to find the header.
-const CLUES: usize = 20;
+const HINTS: usize = 20;
 
 /// The columns as they were read, and their roles.
 pub struct Gathered {
@@ -28,7 +28,7 @@ pub struct Gathered {
     pub label: String,
     /// The columns that the second file lacks or has in another unit, and the error for using one.
     pub absent: Vec<(usize, Error)>,
-    pub remarks: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// What a column is wanted as.
@@ -45,7 +45,7 @@ struct Part {
     plan: Vec<Reading>,
     table: Table,
     decimal: Option<Decimal>,
-    remarks: Vec<String>,
+    notes: Vec<String>,
 }
 
 pub fn files(
@@ -61,28 +61,28 @@ pub fn files(
     let mut wants = wants(&roles, &whole, options);
     arrays.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());
-    let Part { head, mut plan, mut table, decimal, remarks } = read(reader, first, &wants, options, progress)?;
+    let Part { head, mut plan, mut table, decimal, notes } = read(reader, first, &wants, options, progress)?;
     plan.resize(whole.columns.len(), Reading::Skip);
     table.columns.resize(plan.len(), Cells::default());
     let context = Context::new(&options.spelling, table.places, table.rows);
     let context = Context { file_decimal: decimal, delimiter: head.delimiter, ..context };
     let (columns, label) = (Raw::all(whole.columns, plan, table.columns), first.label.clone());
-    let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), remarks };
-    let test_holds = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
+    let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), notes };
+    let test_dtypes = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
     for (column, (_, source)) in arrays.into_iter().zip(&options.vectors) {
         gathered.columns[column].cells = embeddings::read_array(source, gathered.context.row_numbers.len(), progress)?;
     }
-    gathered.set_na(options, &test_holds);
-    target::refuse_doubtful(&gathered.columns[gathered.roles.target], &gathered.context.places)?;
+    gathered.set_na(options, &test_dtypes);
+    target::refuse_ambiguous(&gathered.columns[gathered.roles.target], &gathered.context.places)?;
     Ok(gathered)
 }
 
 pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
     let roles = [&options.id, &options.group, &options.time, &options.fold].into_iter().flatten();
     let listed = options.features.iter().flatten().chain(&options.exclude).chain(&options.categorical);
-    let names = [&options.target].into_iter().chain(roles).chain(listed).take(CLUES).map(String::as_str).collect();
-    let reader = Reader::open(local, &options.layout, &Clues { names, ..Clues::default() })?;
-    if reader.head.columns.iter().any(|heading| heading.holds == Holds::Array) {
+    let names = [&options.target].into_iter().chain(roles).chain(listed).take(HINTS).map(String::as_str).collect();
+    let reader = Reader::open(local, &options.layout, &Hints { names, ..Hints::default() })?;
+    if reader.head.columns.iter().any(|heading| heading.dtype == Dtype::Array) {
         let help = "name the table that holds the target, and the array in data.vectors or with `init --vectors`";
         return Err(Error::input("is an array, and has no column of targets").at(&local.label).help(help));
     }
@@ -92,7 +92,7 @@ pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
 fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
     let mut wants = vec![Want::Nothing; head.columns.len()];
     let mut want = |column: usize, as_text: bool| {
-        let as_text = as_text || head.columns[column].holds == Holds::Labels;
+        let as_text = as_text || head.columns[column].dtype == Dtype::Labels;
         wants[column] = wants[column].max(if as_text { Want::Text } else { Want::Whatever });
     };
     // As a number, it would lose its last digits.
@@ -100,9 +100,9 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         let first = head.sample.first().and_then(|row| row.get(column));
         first.is_some_and(|cell| cell.len() > 15) && usable::is_named_as_id(&head.columns[column].name)
     };
-    for (column, demand) in &roles.features {
-        let is_date = head.columns[*column].holds == Holds::Dates;
-        want(*column, is_date || is_long_id(*column) || matches!(demand, Demand::Category | Demand::Ordered(_)));
+    for (column, declared) in &roles.features {
+        let is_date = head.columns[*column].dtype == Dtype::Dates;
+        want(*column, is_date || is_long_id(*column) || matches!(declared, Declared::Category | Declared::Ordered(_)));
     }
     roles.excluded_ids.iter().for_each(|&column| want(column, is_long_id(column)));
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
@@ -143,11 +143,11 @@ fn read(reader: Reader, local: &Local, wants: &[Want], options: &DataOptions, pr
     }
     let decimal = sampled.decimal.or_else(|| Sampled::of_words(&table.columns, na).decimal);
     let (units, totals) = (units::remove_row(&mut table, decimal, na), totals::remove_row(&mut table, decimal));
-    let remarks = [local.remark.clone(), units, totals, table.footer.take()].into_iter().flatten().collect();
+    let notes = [local.note.clone(), units, totals, table.footer.take()].into_iter().flatten().collect();
     if table.rows == 0 {
         return Err(Error::input("has a header, but no rows").at(&local.label));
     }
-    Ok(Part { head, plan, table, decimal, remarks })
+    Ok(Part { head, plan, table, decimal, notes })
 }
 
 /// Whether a column holds parsed numbers, and too much text for that to be a few strays.
@@ -159,8 +159,8 @@ fn is_partly_text(cells: &Cells, na: &NaValues) -> bool {
 }
 
 impl Gathered {
-    /// Settles which values are missing in each column. `test_holds` is what the second file says of each, if any.
-    pub fn set_na(&mut self, options: &DataOptions, test_holds: &[Holds]) {
+    /// Settles which values are missing in each column. `test_dtypes` is what the second file says of each, if any.
+    pub fn set_na(&mut self, options: &DataOptions, test_dtypes: &[Dtype]) {
         self.columns.par_iter_mut().enumerate().for_each(|(column, raw)| {
             raw.literal = self.roles.literal[column];
             let mut na = NaValues::of_column(&options.spelling, &self.roles.missing_values[column], raw.literal);
@@ -171,18 +171,18 @@ impl Gathered {
                 };
                 let counts: &Vec<u32> =
                     counts.get_or_insert_with(|| raw.cells.word_counts(0..self.context.first_file_rows));
-                let holds = test_holds.get(column).filter(|_| counts[word] == 0).unwrap_or(&raw.heading.holds);
+                let dtype = test_dtypes.get(column).filter(|_| counts[word] == 0).unwrap_or(&raw.heading.dtype);
                 let labels = words.iter().zip(counts).filter(|it| *it.1 > 0).map(|it| it.0);
                 let has_numbers = || raw.cells.iter().any(|cell| matches!(cell, Cell::Number(_)));
                 let is_code = usual == "NA" && missing::are_codes(labels) && !has_numbers();
-                na.labels.extend((holds.is_typed_text() || is_code).then_some(usual));
+                na.labels.extend((dtype.is_typed_text() || is_code).then_some(usual));
             }
             raw.set_na(na);
         });
     }
 
     /// Adds a second file's rows, whose columns may stand in another order. Gives what it says that each holds.
-    fn add(&mut self, local: &Local, options: &DataOptions, progress: &dyn Progress) -> Result<Vec<Holds>> {
+    fn add(&mut self, local: &Local, options: &DataOptions, progress: &dyn Progress) -> Result<Vec<Dtype>> {
         let reader = open(local, options)?;
         let index = NameIndex::of(&reader.head.columns);
         let mut wants = vec![Want::Nothing; reader.head.columns.len()];
@@ -198,15 +198,15 @@ impl Gathered {
         if let Some((_, error)) = self.absent.iter().find(|(column, _)| *column == self.roles.target) {
             return Err(error.clone().help("test rows need their targets; `ksweep predict` is for rows without them"));
         }
-        let Part { head, table, plan, remarks, .. } = read(reader, local, &wants, options, progress)?;
+        let Part { head, table, plan, notes, .. } = read(reader, local, &wants, options, progress)?;
         let rows = self.context.first_file_rows;
         limits::check_size(rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
         let mut empty = Cells::default();
         empty.pad(table.rows)?;
-        let mut holds = vec![Holds::Anything; self.columns.len()];
+        let mut dtype = vec![Dtype::Any; self.columns.len()];
         for (column, twin) in twins {
             let unit = |heading: &Heading, reading| match reading {
-                _ if heading.holds == Holds::Durations => units::SECONDS,
+                _ if heading.dtype == Dtype::Durations => units::SECONDS,
                 Reading::Numbers { unit, .. } => unit,
                 _ => "",
             };
@@ -218,16 +218,16 @@ impl Gathered {
                 let cause = format!("has {name} in {theirs}, but the training file has it in {ours}");
                 self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
             }
-            holds[column] = twin.map_or(Holds::Anything, |twin| head.columns[twin].holds);
-            if holds[column].is_vectors() && !self.columns[column].heading.holds.is_vectors() {
+            dtype[column] = twin.map_or(Dtype::Any, |twin| head.columns[twin].dtype);
+            if dtype[column].is_vectors() && !self.columns[column].heading.dtype.is_vectors() {
                 self.absent.push((column, nested(self.columns[column].name()).at(&local.label)));
             }
             self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]))?;
         }
         self.context.places.append(rows, table.places);
         self.context.row_numbers.extend(rows as u32 + 1..=(rows + table.rows) as u32);
-        self.remarks.extend(remarks);
-        Ok(holds)
+        self.notes.extend(notes);
+        Ok(dtype)
     }
 }
 

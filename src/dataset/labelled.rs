@@ -50,16 +50,16 @@ impl Schema {
         for source in sources {
             let schema = all.as_ref().map_or(self, |earlier| &earlier.schema);
             let local = Local::fetch(source, progress)?;
-            let reader = Reader::open(&local, layout, &schema.clues())?;
+            let reader = Reader::open(&local, layout, &schema.hints())?;
             let placed = |error: Error| if error.has_place() { error } else { error.at(&local.label) };
             let target = schema.target_feature();
             let further: Vec<_> = [&target].into_iter().chain(&schema.group).collect();
             let columns = Columns::find(schema, reader.head.clone(), &further).map_err(placed)?;
             let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
-            let passed_over = local.remark.iter().cloned().chain(columns.passed_over(&mut table, true));
-            let passed_over = passed_over.chain(totals::remove_row(&mut table, columns.sampled.decimal));
+            let skipped = local.note.iter().cloned().chain(columns.skipped(&mut table, true));
+            let skipped = skipped.chain(totals::remove_row(&mut table, columns.sampled.decimal));
             let mut rows = schema.label(columns.cells(table), unlabelled).map_err(placed)?;
-            rows.notes = passed_over.chain(rows.notes.iter().map(|it| format!("{}: {it}", local.label))).collect();
+            rows.notes = skipped.chain(rows.notes.iter().map(|it| format!("{}: {it}", local.label))).collect();
             all = Some(if let Some(earlier) = all { earlier.followed_by(&rows) } else { rows });
         }
         all.ok_or_else(|| Error::input("no new rows were given"))

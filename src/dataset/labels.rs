@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error,
-    table::{Cell, Decimal, Holds, Texts, quoted},
+    table::{Cell, Decimal, Dtype, Texts, quoted},
 };
 
 pub struct Labels {
@@ -41,8 +41,8 @@ pub fn of(mut raw: Raw, context: &Context) -> Refusable<Labels> {
 
     let shown = || Evidence::of(entries.iter().take(1000).map(|entry| &*entry.label), &raw.na).decimal();
     let decimal = context.given_decimal.or_else(shown).or(context.file_decimal);
-    let is_declared = raw.literal || raw.heading.holds == Holds::Labels;
-    let as_written = raw.literal || raw.heading.holds.is_typed_text();
+    let is_declared = raw.literal || raw.heading.dtype == Dtype::Labels;
+    let as_written = raw.literal || raw.heading.dtype.is_typed_text();
     let case = if raw.literal { Some(Case::Keep) } else { context.case.or(is_declared.then_some(Case::Keep)) };
     let matching = if raw.literal { Matching::Literal } else { Matching::Lenient };
     let respell = |entries: &mut Vec<Entry>| {

@@ -4,7 +4,7 @@ use super::{Context, DataOptions, Dataset, Dropped, Gathered, Raw, Roles, Schema
 use crate::{
     Error, Result,
     sample::{Features, Target, Task, Vectors},
-    table::{self, Cells, Holds, NameIndex, Places, Reading, Texts, quoted},
+    table::{self, Cells, Dtype, NameIndex, Places, Reading, Texts, quoted},
 };
 
 const LABEL: &str = "the data";
@@ -66,7 +66,7 @@ impl Dataset {
         }
         let (columns, context) = raw_columns(features, &options.spelling)?;
         let roles = Roles::new(&options, &Vec::from_iter(columns.iter().map(|raw| raw.heading.clone())), LABEL)?;
-        let mut gathered = Gathered { columns, roles, context, label: LABEL.into(), absent: vec![], remarks: vec![] };
+        let mut gathered = Gathered { columns, roles, context, label: LABEL.into(), absent: vec![], notes: vec![] };
         gathered.set_na(&options, &[]);
         Ok(build::dataset(gathered, &options)?)
     }
@@ -106,8 +106,8 @@ impl Schema {
 pub fn raw_columns(columns: Vec<(String, Values)>, spelling: &Spelling) -> Result<(Vec<Raw>, Context)> {
     let (mut headings, mut cells) = (table::headings(columns.iter().map(|(name, _)| name.as_str())), Vec::new());
     for (heading, (_, values)) in headings.iter_mut().zip(columns) {
-        let (holds, column) = cells_of(values)?;
-        heading.holds = holds;
+        let (dtype, column) = cells_of(values)?;
+        heading.dtype = dtype;
         cells.push(column);
     }
     let columns = Raw::all(headings, vec![Reading::Text; cells.len()], cells);
@@ -120,22 +120,22 @@ pub fn raw_columns(columns: Vec<(String, Values)>, spelling: &Spelling) -> Resul
     Ok((columns, Context::new(spelling, Places::new("row".to_owned()), rows)))
 }
 
-fn cells_of(values: Values) -> Result<(Holds, Cells)> {
+fn cells_of(values: Values) -> Result<(Dtype, Cells)> {
     Ok(match values {
-        Values::Numbers(values) => (Holds::Anything, Cells::of_numbers(values)),
-        Values::Days(values) => (Holds::Days, Cells::of_numbers(values)),
-        Values::Seconds(values) => (Holds::Durations, Cells::of_numbers(values)),
-        Values::Texts(texts) => (Holds::Anything, Cells::of_texts(texts.iter())),
+        Values::Numbers(values) => (Dtype::Any, Cells::of_numbers(values)),
+        Values::Days(values) => (Dtype::Days, Cells::of_numbers(values)),
+        Values::Seconds(values) => (Dtype::Durations, Cells::of_numbers(values)),
+        Values::Texts(texts) => (Dtype::Any, Cells::of_texts(texts.iter())),
         Values::Strings(coded) | Values::Categories(coded) | Values::Ordered(coded) => {
             let labels = coded.codes.iter().map(|&code| coded.labels.get(code as usize).unwrap_or(""));
-            (Holds::Labels, Cells::of_texts(labels))
+            (Dtype::Labels, Cells::of_texts(labels))
         }
         Values::Vectors(vectors) => {
             let mut cells = Cells::default();
             for entries in (0..vectors.rows() as u32).map(|row| vectors.row(row)) {
                 if entries.clone().all(f64::is_nan) { cells.push_text("") } else { cells.push_list(entries)? }
             }
-            (Holds::Lists, cells)
+            (Dtype::Lists, cells)
         }
     })
 }

@@ -58,7 +58,7 @@ use self::{
     notation::{Evidence, Sampled},
     numbers::{Content, Profile},
     refusal::{Refusable, Refusal},
-    roles::{Demand, Roles},
+    roles::{Declared, Roles},
 };
 pub use crate::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{

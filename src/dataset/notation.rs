@@ -52,14 +52,14 @@ impl Evidence {
     }
 
     /// Whether hardly any cell is text, so that the column may speak for others.
-    fn speaks_for_the_file(&self) -> bool {
+    fn is_representative(&self) -> bool {
         self.point.max(self.comma) + self.either > 4 * self.neither
     }
 }
 
 /// The mark that the columns agree on, if any shows one.
 fn agreed(columns: &[Evidence]) -> Option<Decimal> {
-    let mut shown = columns.iter().filter(|column| column.speaks_for_the_file()).filter_map(Evidence::decimal);
+    let mut shown = columns.iter().filter(|column| column.is_representative()).filter_map(Evidence::decimal);
     let first = shown.next()?;
     shown.all(|other| other == first).then_some(first)
 }

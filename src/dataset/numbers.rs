@@ -5,7 +5,7 @@ use crate::{
     Error,
     sample::LARGEST_NUMBER,
     table::{
-        Cell, Decimal, Delimiter, Holds, Reading, fold, listed,
+        Cell, Decimal, Delimiter, Dtype, Reading, fold, listed,
         number::{self, Number},
         quoted,
     },
@@ -17,7 +17,7 @@ pub enum Content {
     Nothing,
     Numbers,
     /// At least nine in ten are numbers, but not all.
-    Strays,
+    MostlyNumbers,
     Text,
 }
 
@@ -36,7 +36,7 @@ const LIKELY_MISSING: [&str; 16] = [
 ];
 
 /// `init` lists no more values than this as missing in one column.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 /// What each word of a column means.
 pub struct Profile {
@@ -48,8 +48,8 @@ pub struct Profile {
     /// The column's unit, if it is known or is a word.
     unit: String,
     pub content: Content,
-    /// The share of numbers among the training cells that are not missing.
-    pub number_share: f64,
+    /// The fraction of numbers among the training cells that are not missing.
+    pub number_fraction: f64,
 }
 
 impl Profile {
@@ -66,10 +66,10 @@ impl Profile {
             text => read(&text),
         };
         let (meanings, training_rows) = ((0..counts.len()).map(meaning).collect(), context.training_rows());
-        let known = unit.or((raw.heading.holds == Holds::Durations).then_some(units::SECONDS));
+        let known = unit.or((raw.heading.dtype == Dtype::Durations).then_some(units::SECONDS));
         let unit = known.unwrap_or_default().to_owned();
         let mut profile =
-            Self { meanings, counts, training_rows, decimal, unit, content: Content::Numbers, number_share: 1.0 };
+            Self { meanings, counts, training_rows, decimal, unit, content: Content::Numbers, number_fraction: 1.0 };
         if profile.texts().next().is_some() {
             let texts = profile.texts().filter(|&word| profile.counts[word] > 0);
             let texts = texts.map(|word| (&raw.cells.words()[word], profile.counts[word]));
@@ -84,8 +84,8 @@ impl Profile {
         let texts: usize = profile.texts().map(|word| profile.counts[word] as usize).sum();
         if texts > 0 {
             let numbers = profile.numbers(raw).count();
-            profile.number_share = numbers as f64 / (numbers + texts) as f64;
-            profile.content = if numbers >= 9 * texts { Content::Strays } else { Content::Text };
+            profile.number_fraction = numbers as f64 / (numbers + texts) as f64;
+            profile.content = if numbers >= 9 * texts { Content::MostlyNumbers } else { Content::Text };
         } else if profile.numbers(raw).next().is_none() {
             profile.content = Content::Nothing;
         }
@@ -159,7 +159,7 @@ impl Profile {
             return Err(error.help(help).into());
         }
         let error = error.help(format!("fix the cell, or list it under data.missing_values{or_else}"));
-        let strays: Vec<String> = self.texts().take(MOST_LISTED + 1).map(|word| raw.word(word).into_owned()).collect();
+        let strays: Vec<String> = self.texts().take(MAX_LISTED + 1).map(|word| raw.word(word).into_owned()).collect();
         let shown = listed(strays.iter().take(3).map(String::as_str));
         let mut reason = format!("{} holds {shown} among its numbers", quoted(raw.name()));
         let is_bound = |text: &str| text.contains(['+', '<', '>', '≤', '≥']) && text.contains(char::is_numeric);
@@ -170,7 +170,7 @@ impl Profile {
         let remedy = match self.likely_missing(raw) {
             Some(values) => Remedy::MissingValues(values),
             None if are_levels || usable::is_named_as_code(raw.name()) => Remedy::Categorical(raw.name().to_owned()),
-            None if strays.len() <= MOST_LISTED && !strays.iter().any(|it| number::is_number(it)) => {
+            None if strays.len() <= MAX_LISTED && !strays.iter().any(|it| number::is_number(it)) => {
                 if let Some(bound) = strays.iter().find(|it| is_bound(it)).map(|it| quoted(it)) {
                     reason += &format!("; {bound} is a bound and would get the median, so better write a number there");
                 }
@@ -193,17 +193,17 @@ impl Profile {
     /// Where nothing in the file shows the decimal mark, `1,234` is not guessed at. Nor is `1.234` beside
     /// semicolons, which come with decimal commas.
     fn refuse_ambiguous(&self, raw: &Raw, context: &Context) -> Refusable<()> {
-        let doubtful: &[char] = if context.delimiter == Some(Delimiter::Byte(b';')) { &[',', '.'] } else { &[','] };
-        let is_doubtful =
-            |word: usize, _| self.decimal.is_none() && raw.cells.words()[word].trim_end_matches('.').contains(doubtful);
-        let Some(is_doubtful) = self.any_number(is_doubtful) else { return Ok(()) };
+        let marks: &[char] = if context.delimiter == Some(Delimiter::Byte(b';')) { &[',', '.'] } else { &[','] };
+        let is_ambiguous =
+            |word: usize, _| self.decimal.is_none() && raw.cells.words()[word].trim_end_matches('.').contains(marks);
+        let Some(is_ambiguous) = self.any_number(is_ambiguous) else { return Ok(()) };
         // With 900 beside it, in a file that uses commas to delimit, it is thousands.
         let mut numbers = self.numbers(raw);
         if context.delimiter == Some(Delimiter::Byte(b',')) && numbers.any(|value| (1.0..1000.0).contains(&value.abs()))
         {
             return Ok(());
         }
-        let (place, text) = context.first(raw, is_doubtful);
+        let (place, text) = context.first(raw, is_ambiguous);
         let digits = number::split_unit(&text).map_or(&*text, |parts| parts.0);
         let value = |mark| number::value_with(digits, Some(mark)).map_or(String::new(), number::shortest);
         let (by_point, by_comma) = (value(Decimal::Point), value(Decimal::Comma));
@@ -211,7 +211,7 @@ impl Profile {
         let error = Error::input(format!("{reason}, and nothing in the file tells which"))
             .at(place)
             .help(format!("set data.decimal = \".\" for {by_point}, or data.decimal = \",\" for {by_comma}"));
-        let likelier = if doubtful.len() == 2 && text.contains(',') { Decimal::Comma } else { Decimal::Point };
+        let likelier = if marks.len() == 2 && text.contains(',') { Decimal::Comma } else { Decimal::Point };
         Err(Refusal::new(error, raw.name(), Remedy::Decimal(likelier), reason))
     }
 

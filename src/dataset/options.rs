@@ -19,7 +19,7 @@ pub struct DataOptions {
     pub target: String,
     /// The features; `None` for every usable column that has no other role.
     pub features: Option<Vec<String>>,
-    /// Columns that are no features.
+    /// Columns that are not features.
     pub exclude: Vec<String>,
     /// Number-like columns to treat as categories.
     pub categorical: Vec<String>,
@@ -41,7 +41,7 @@ pub struct DataOptions {
     pub task: Option<Task>,
     /// The class that precision, recall and F1 refer to.
     pub positive: Option<String>,
-    /// What becomes of rows that lack a feature.
+    /// Whether missing values are imputed, or their rows dropped.
     pub missing: Missing,
     /// `columns`, `delimiter`, `encoding` and `sheet`.
     pub layout: Layout,
@@ -82,7 +82,7 @@ pub struct Spelling {
 }
 
 named! {
-    /// What becomes of rows that lack a feature.
+    /// Whether missing values are imputed, or their rows dropped.
     Missing, "way to treat missing values" {
         /// They are kept, and their missing values are filled later.
         Impute = "impute",

@@ -1,4 +1,4 @@
-//! JSON Lines of new rows are encoded line by line, so that no answer depends on which lines arrived together.
+//! JSON Lines of new rows are encoded line by line, so that no prediction depends on which lines arrived together.
 
 use std::borrow::Cow;
 

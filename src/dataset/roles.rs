@@ -3,12 +3,12 @@
 use super::{DataOptions, Unusable, usable};
 use crate::{
     Error, Result,
-    table::{self, Heading, Holds, NameIndex, number, quoted, tidy},
+    table::{self, Dtype, Heading, NameIndex, number, quoted, tidy},
 };
 
 /// What the user asks of a column that may become a feature.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Demand {
+pub enum Declared {
     IfUsable,
     Named,
     Category,
@@ -21,7 +21,7 @@ pub struct Roles {
     pub target: usize,
     /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
     pub target_is_labels: bool,
-    pub features: Vec<(usize, Demand)>,
+    pub features: Vec<(usize, Declared)>,
     /// The latitude and the longitude, and each cyclic number with its period. All are among the features, if used.
     pub location: Option<[usize; 2]>,
     pub cyclic: Vec<(usize, f64)>,
@@ -52,7 +52,7 @@ impl Roles {
         let target = columns.find(&options.target, "data.target")?;
         let mut roles = Self {
             target,
-            target_is_labels: headings[target].holds == Holds::Labels,
+            target_is_labels: headings[target].dtype == Dtype::Labels,
             id: optional(&options.id, "data.id")?,
             group: optional(&options.group, "split.group")?,
             time: optional(&options.time, "split.time")?,
@@ -71,9 +71,9 @@ impl Roles {
             }
         }
         roles.choose_features(options, &columns)?;
-        let labels = roles.features.iter().filter(|it| matches!(it.1, Demand::Category | Demand::Ordered(_)));
+        let labels = roles.features.iter().filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_)));
         let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
-        match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].holds.is_vectors()) {
+        match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
             Some(column) => Err(table::nested(&headings[column].name).at(label)),
             None => Ok(roles),
         }
@@ -104,8 +104,8 @@ impl Roles {
         }
         let others = [Some(self.target), self.id, self.group, self.time, self.fold];
         let is_id = |&column: &usize| {
-            let Heading { name, holds, .. } = &columns.headings[column];
-            matches!(holds, Holds::Anything | Holds::Strings) && (usable::is_named_as_id(name) || name.ends_with("ID"))
+            let Heading { name, dtype, .. } = &columns.headings[column];
+            matches!(dtype, Dtype::Any | Dtype::Strings) && (usable::is_named_as_id(name) || name.ends_with("ID"))
         };
         self.excluded_ids =
             (0..kinds.len()).filter(|&c| excluded[c] && !others.contains(&Some(c))).filter(is_id).collect();
@@ -113,39 +113,39 @@ impl Roles {
             named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
         }
         for column in named {
-            let demand = kinds[column].take().or(is_named[column].then_some(Demand::Named));
-            match (demand, ruled_out(&columns.headings[column])) {
+            let declared = kinds[column].take().or(is_named[column].then_some(Declared::Named));
+            match (declared, ruled_out(&columns.headings[column])) {
                 (None, Some(reason)) => self.left_out.push((column, reason)),
-                (demand, _) => self.features.push((column, demand.unwrap_or(Demand::IfUsable))),
+                (declared, _) => self.features.push((column, declared.unwrap_or(Declared::IfUsable))),
             }
         }
         Ok(())
     }
 
     /// For each column, the kind that `categorical`, `ordered` or `literal` gives it.
-    fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Demand>>> {
+    fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Declared>>> {
         let mut kinds = vec![None; columns.headings.len()];
         for name in &options.categorical {
-            kinds[columns.find(name, "data.categorical")?] = Some(Demand::Category);
+            kinds[columns.find(name, "data.categorical")?] = Some(Declared::Category);
         }
         for (name, levels) in &options.ordered {
             let column = columns.find(name, "data.ordered")?;
             let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
             let conflicts = [
                 (column == self.target, "is the target, and only features can be ordered"),
-                (kinds[column] == Some(Demand::Category), "is in data.categorical as well"),
+                (kinds[column] == Some(Declared::Category), "is in data.categorical as well"),
                 (
                     levels.len() < 2 || levels.iter().enumerate().any(repeats),
                     "needs two or more levels, each listed once",
                 ),
             ];
             refuse_any("data.ordered", name, &conflicts)?;
-            kinds[column] = Some(Demand::Ordered(levels.clone()));
+            kinds[column] = Some(Declared::Ordered(levels.clone()));
         }
         for name in &options.literal {
             let column = columns.find(name, "data.literal")?;
             self.literal[column] = true;
-            kinds[column].get_or_insert(Demand::Category);
+            kinds[column].get_or_insert(Declared::Category);
         }
         self.target_is_labels |= kinds[self.target].is_some();
         if let Some([north, east]) = &options.location {
@@ -163,7 +163,7 @@ impl Roles {
             ];
             refuse_any("data.cyclic", name, &conflicts)?;
             self.cyclic.push((column, *period));
-            kinds[column].get_or_insert(Demand::Named);
+            kinds[column].get_or_insert(Declared::Named);
         }
         Ok(kinds)
     }
@@ -176,11 +176,11 @@ fn refuse_any(key: &str, name: &str, conflicts: &[(bool, &str)]) -> Result<()> {
 }
 
 fn ruled_out(heading: &Heading) -> Option<Unusable> {
-    match heading.holds {
+    match heading.dtype {
         _ if !heading.named => Some(Unusable::Unnamed),
-        Holds::Dates | Holds::Days => Some(Unusable::Dates),
-        Holds::Nested => Some(Unusable::Nested),
-        Holds::Anything | Holds::Strings | Holds::Labels | Holds::Durations | Holds::Lists | Holds::Array => None,
+        Dtype::Dates | Dtype::Days => Some(Unusable::Dates),
+        Dtype::Nested => Some(Unusable::Nested),
+        Dtype::Any | Dtype::Strings | Dtype::Labels | Dtype::Durations | Dtype::Lists | Dtype::Array => None,
     }
 }
 

@@ -40,7 +40,7 @@ fn location(spans: &[Span]) -> Option<Guess> {
     (north.1 == east.1).then_some(Guess { remedy: Remedy::Location([north.0, east.0]), reason, column: None })
 }
 
-/// The values must come near both ends of the period, or wrapping changes little and the name may mean an amount.
+/// The values must come near both ends of the period, or wrapping changes little and the name may mean a quantity.
 fn cycle((name, words, [least, largest]): &Span) -> Option<Guess> {
     let is_named = |ends: &[&str]| (0..words.len()).any(|from| ends.contains(&words[from..].concat().as_str()));
     let period = CYCLES.iter().find(|cycle| is_named(cycle.0))?.1;

@@ -11,10 +11,10 @@ use crate::{
 };
 
 /// Each round fixes every column's first fault, and a column has only so many kinds of fault.
-const MOST_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 12;
 
 /// Fewer would not fill a test set and ten folds.
-const FEWEST_GROUPS: usize = 20;
+const MIN_GROUPS: usize = 20;
 
 /// A table, and options under which it can be read.
 #[derive(Debug, Clone)]
@@ -38,12 +38,12 @@ impl Survey {
         let (mut guesses, mut rounds) = (Vec::new(), 0);
         loop {
             match attempt(&local, &options, progress) {
-                Ok(survey) => return Ok(Self { guesses, ..survey }.with_sound_group(&local, progress)),
+                Ok(survey) => return Ok(Self { guesses, ..survey }.with_valid_group(&local, progress)),
                 Err(refusal) => {
                     let before = guesses.len();
                     guesses.extend(refusal.guesses.into_iter().filter(|guess| apply(guess, &mut options)));
                     rounds += 1;
-                    if guesses.len() == before || rounds == MOST_ROUNDS {
+                    if guesses.len() == before || rounds == MAX_ROUNDS {
                         return Err(refusal.error);
                     }
                 }
@@ -52,7 +52,7 @@ impl Survey {
     }
 
     /// Keeps the group only if it is no feature, and the table can be read with it: a missing value in it would stop a run.
-    fn with_sound_group(mut self, local: &Local, progress: &dyn Progress) -> Self {
+    fn with_valid_group(mut self, local: &Local, progress: &dyn Progress) -> Self {
         self.group = self.group.filter(|(name, _)| {
             self.dataset.left_out.iter().any(|column| column.name == *name)
                 && attempt(local, &DataOptions { group: Some(name.clone()), ..self.options.clone() }, progress).is_ok()
@@ -106,7 +106,7 @@ fn repeating_id(gathered: &Gathered) -> Option<(String, usize)> {
     let groups = |raw: &Raw| {
         let filled = raw.cells.iter().filter(|&cell| cell != Cell::Empty);
         let count = filled.map(|cell| cell.pack().to_bits()).collect::<foldhash::HashSet<_>>().len();
-        (FEWEST_GROUPS..=raw.cells.len() / 2).contains(&count).then(|| (raw.name().to_owned(), count))
+        (MIN_GROUPS..=raw.cells.len() / 2).contains(&count).then(|| (raw.name().to_owned(), count))
     };
     let ids = gathered.columns.iter().filter(|raw| usable::is_named_as_id(raw.name()));
     ids.filter_map(groups).max_by_key(|group| group.1)

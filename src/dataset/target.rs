@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     basics::nearest_name,
     sample::{Target, Task},
-    table::{Cell, Holds, Places, limits, listed, quoted, tidy},
+    table::{Cell, Dtype, Places, limits, listed, quoted, tidy},
 };
 
 /// The target, its classes, and how its numbers were written.
@@ -26,11 +26,11 @@ pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
 
 /// Asks about a value that may be a class or missing. In a feature that hardly matters, but here it decides which
 /// rows are kept.
-pub fn refuse_doubtful(raw: &Raw, places: &Places) -> Refusable<()> {
+pub fn refuse_ambiguous(raw: &Raw, places: &Places) -> Refusable<()> {
     const ERRORS: [&str; 8] = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
-    let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !raw.heading.holds.is_typed_text();
-    let is_doubtful = |text: &str| is_na(text) || (ERRORS.contains(&text) && !raw.na.lists(text));
-    let Some(word) = raw.cells.words().iter().position(is_doubtful).filter(|_| !raw.literal) else { return Ok(()) };
+    let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !raw.heading.dtype.is_typed_text();
+    let is_ambiguous = |text: &str| is_na(text) || (ERRORS.contains(&text) && !raw.na.lists(text));
+    let Some(word) = raw.cells.words().iter().position(is_ambiguous).filter(|_| !raw.literal) else { return Ok(()) };
     let Some(row) = raw.cells.iter().position(|cell| cell == Cell::Word(word)) else { return Ok(()) };
     let (name, text) = (quoted(raw.name()), &raw.cells.words()[word]);
     let reason = format!("in {name}, {text:?} could be a class or a missing value");
@@ -84,7 +84,7 @@ fn without_excluding(mut refusal: Refusal) -> Refusal {
 
 /// A few numbers are labels if the file types them as strings.
 fn is_typed_as_classes(raw: &Raw, profile: &Profile) -> bool {
-    raw.heading.holds == Holds::Strings && profile.few_numbers(raw).is_some()
+    raw.heading.dtype == Dtype::Strings && profile.few_numbers(raw).is_some()
 }
 
 fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
@@ -92,14 +92,14 @@ fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
         Content::Text => return Ok(Task::Classification),
         _ if is_typed_as_classes(raw, profile) => return Ok(Task::Classification),
         // Reading it as numbers names the first stray.
-        Content::Strays => return Ok(Task::Regression),
+        Content::MostlyNumbers => return Ok(Task::Regression),
         Content::Numbers | Content::Nothing => {}
     }
     let Some(distinct) = profile.few_numbers(raw) else { return Ok(Task::Regression) };
     match distinct[..] {
         [low, _, .., high] if distinct.iter().all(|value| value.fract() == 0.0) => {
             let reason = format!("{} holds {} whole numbers from {low} to {high}", quoted(raw.name()), distinct.len());
-            let error = Error::input(format!("{reason}, which could be classes or an amount"))
+            let error = Error::input(format!("{reason}, which could be classes or a quantity"))
                 .help(r#"set data.task = "classification" or data.task = "regression""#);
             // Classes are numbered from 0 or 1, or skip numbers; a scale such as 3 to 8 does neither.
             let is_numbering = low >= 0.0 && high <= 30.0 && (low <= 1.0 || high - low >= distinct.len() as f64);
@@ -113,9 +113,9 @@ fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
 
 fn likelier_task(name: &str, is_numbering: bool) -> Task {
     let of_classes = usable::name_has(name, &["class", "label", "type", "category", "group", "digit", "species"]);
-    let of_amounts =
+    let of_numbers =
         usable::name_has(name, &["score", "rating", "quality", "count", "number", "age", "stars", "price"]);
-    if of_classes || (is_numbering && !of_amounts) { Task::Classification } else { Task::Regression }
+    if of_classes || (is_numbering && !of_numbers) { Task::Classification } else { Task::Regression }
 }
 
 fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Encoded> {
@@ -139,7 +139,7 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
 }
 
 const AS_NUMBERS: &str =
-    "to predict a number, set data.task = \"regression\", and any cell that is no number will be shown";
+    "to predict a number, set data.task = \"regression\", and any cell that is not a number will be shown";
 
 /// Refuses a target of too few or too many classes. `first` lists the first of them.
 pub fn check_classes(name: &str, count: usize, first: &str) -> Result<()> {

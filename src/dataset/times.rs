@@ -46,7 +46,7 @@ pub fn parse(raw: &mut Raw, unit: f64, order: Option<DateOrder>, context: &Conte
     let best = (0..ORDERS.len()).min_by_key(|&tried| misfits(tried)).unwrap_or(0);
     if misfits(best) > 0 {
         let (place, text) = context.first(raw, |word| seconds[word][best].is_nan());
-        let cause = if is_date(&text) { "has its day and month in another order than expected" } else { "is no date" };
+        let cause = if is_date(&text) { "has day and month in another order than expected" } else { "is not a date" };
         let help = "write dates in one way, such as 2024-01-31, 2024-01-31 18:30 or 31 Jan 2024";
         return Err(Error::input(format!("{} {cause}", quoted(&text))).at(place).help(help));
     }

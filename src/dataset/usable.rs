@@ -53,7 +53,7 @@ impl fmt::Display for Unusable {
     }
 }
 
-/// The fewest rows in which a counter is told from chance.
+/// The fewest rows in which a counter is told from a coincidence.
 const COUNTER_ROWS: usize = 20;
 /// The fewest in which a shuffled one is.
 const SHUFFLED_COUNTER_ROWS: usize = 100;

@@ -49,7 +49,7 @@ impl Recipe {
         match pairs.into_iter().find(|pair| pair.0) {
             Some((_, one, other)) => Err(Error::input(format!("{one} and {other} cannot be used together"))
                 .key(other, None)
-                .help("each says how the rows are split; remove one of them")),
+                .help("both control how the rows are split; remove one of them")),
             None => Ok(()),
         }
     }
@@ -132,13 +132,13 @@ impl Recipe {
         for &(metric, limit) in &self.require {
             let is_bounded = metric.definition().best.max(metric.definition().worst) == 1.0;
             let error = if split.test.is_empty() && split.folds.is_none() {
-                Error::input("without test rows or folds there is no estimate to require anything of")
+                Error::input("without test rows or folds there is no estimate to check it against")
                     .help("set split.test or cv.folds")
             } else if !limit.is_finite() {
-                Error::input(format!("{limit} is no limit for {metric}")).help("give a finite number")
+                Error::input(format!("{limit} is not a valid limit for {metric}")).help("give a finite number")
             } else if is_bounded && limit > 1.0 {
-                Error::input(format!("{metric} is never above 1, so {limit} is no limit for it"))
-                    .help("write a share, such as 0.9 for 90%")
+                Error::input(format!("{metric} is never above 1, so {limit} cannot be required"))
+                    .help("write a fraction, such as 0.9 for 90%")
             } else {
                 continue;
             };
@@ -166,7 +166,7 @@ fn check_size(grid: &Grid, split: &Split) -> Result<()> {
     let rows = split.fewest_train_rows();
     if let Some(k) = grid.k.iter().copied().filter(|k| !(1..=rows).contains(k)).max() {
         let learner = if split.folds.is_some() { "a fold" } else { "the model" };
-        return Err(Error::input(format!("K = {k} is not possible: {learner} learns from {rows} rows"))
+        return Err(Error::input(format!("K = {k} is not possible: {learner} is trained on {rows} rows"))
             .key("search.k", Some(&k.to_string()))
             .help(format!("keep K from 1 to {rows}")));
     }

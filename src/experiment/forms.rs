@@ -24,8 +24,8 @@ pub const METRICS: Form<Vec<Metric>> = Form {
     ..words()
 };
 
-pub const TEST_SHARE: Form<f64> =
-    Form { shape: Shape::Share, read: |field| field.number().map_err(|error| error.help(TEST_HELP)) };
+pub const TEST_FRACTION: Form<f64> =
+    Form { shape: Shape::Fraction, read: |field| field.number().map_err(|error| error.help(TEST_HELP)) };
 
 pub const LEVELS: Form<Vec<(String, Vec<String>)>> = Form {
     shape: Shape::Table(&LABELS.shape),

@@ -6,7 +6,7 @@ use super::{
     Duplicates,
     forms::{
         COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, PERIODS, REPEATS, REQUIREMENTS, SEED,
-        TEST_SHARE, missing_values, parsed, vectors,
+        TEST_FRACTION, missing_values, parsed, vectors,
     },
     key::{Key, Reader, data, data_with, recipe},
     predict,
@@ -31,7 +31,7 @@ fn top_keys() -> Vec<Key> {
     vec![
         recipe("name", LABEL, |r| &mut r.name, "The name of the results and their folder. Default: the file's stem.")
             .filled_in(|run| Some(run.recipe.name.clone())),
-        recipe("seed", SEED, |r| &mut r.seed, "The seed of every random draw. Default: 0.")
+        recipe("seed", SEED, |r| &mut r.seed, "The random seed. Default: 0.")
             .filled_in(|run| Some(run.recipe.seed as i64)),
     ]
 }
@@ -43,9 +43,9 @@ fn data_keys() -> Vec<Key> {
             "The table: a path relative to this file, or an http(s) URL.").required("my-table.csv"),
         data("data.target", LABEL, |d| &mut d.target, "The column to predict.").required("the column to predict"),
         data("data.features", SOME_LABELS, |d| &mut d.features,
-            "The columns to measure distance on. Default: every usable one without another role.")
+            "The feature columns. Default: every usable column without another role.")
             .filled_in(|run| Some(list_of_words(run.dataset.schema.sources().map(|source| &source.name)))),
-        data("data.exclude", LABELS, |d| &mut d.exclude, "Columns that are no features."),
+        data("data.exclude", LABELS, |d| &mut d.exclude, "Columns that are not features."),
         data("data.categorical", LABELS, |d| &mut d.categorical, "Number-like columns to treat as categories."),
         data("data.literal", LABELS, |d| &mut d.literal,
             "Columns whose labels are read exactly as written: only an empty cell is missing."),
@@ -53,7 +53,7 @@ fn data_keys() -> Vec<Key> {
             "Columns of ordered categories, each with its levels from low to high."),
         data("data.cyclic", PERIODS, |d| &mut d.cyclic, "Numbers that wrap around, each with its period."),
         data("data.location", LOCATION, |d| &mut d.location,
-            "The columns of a latitude and a longitude in degrees: one feature, on the globe."),
+            "The columns of a latitude and a longitude in degrees, used as one feature."),
         data_with("data.vectors", Shape::Table(&Shape::Text), vectors,
             "Vector features by name, each from a .npy array with a row for each row of the table."),
         data("data.id", LABEL, |d| &mut d.id, "The column that names rows in outputs; never a feature."),
@@ -62,7 +62,7 @@ fn data_keys() -> Vec<Key> {
         data("data.positive", LABEL, |d| &mut d.positive,
             "The class that precision, recall, f1 and a threshold refer to."),
         data("data.missing", word::<Missing>(), |d| &mut d.missing,
-            "What becomes of rows that lack a feature. Default: impute.")
+            "Whether missing values are imputed, or their rows dropped. Default: impute.")
             .filled_in(|run| Some(run.data.missing.to_string())),
         data_with("data.missing_values", MISSING_VALUES, |d, field, _| missing_values(d, field),
             "Values that are missing, besides the usual ones: a list, or a table of column = list."),
@@ -82,8 +82,8 @@ fn data_keys() -> Vec<Key> {
 #[rustfmt::skip]
 fn split_keys() -> Vec<Key> {
     vec![
-        recipe("split.test", TEST_SHARE, |r| &mut r.plan.test,
-            "The share of the rows held out for the test; 0 for none. Default: 0.2.")
+        recipe("split.test", TEST_FRACTION, |r| &mut r.plan.test,
+            "The fraction of the rows held out for the test; 0 for none. Default: 0.2.")
             .filled_in(|run| run.data.test_path.is_none().then_some(run.recipe.plan.test)),
         data_with("split.path", Shape::Text, |d, field, origin| origin.source(field).map(|it| d.test_path = Some(it)),
             "A second table that holds the test rows."),
@@ -91,19 +91,19 @@ fn split_keys() -> Vec<Key> {
             "If false, the last rows are the test rows. Default: true.")
             .filled_in(|run| (run.data.test_path.is_none() && !run.is_by_time()).then_some(run.recipe.plan.shuffle)),
         recipe("split.stratify", FLAG, |r| &mut r.plan.stratify,
-            "Whether each class is spread evenly over the parts. Default: true.")
+            "Whether the splits are stratified by class. Default: true.")
             .filled_in(|run| (run.has_classes() && !run.is_by_time()).then_some(run.recipe.plan.stratify)),
         data("split.group", LABEL, |d| &mut d.group,
             "A column whose groups stay on one side of the test split and of every fold."),
         data("split.time", LABEL, |d| &mut d.time,
             "A column of times; rows are then predicted from earlier rows only."),
         recipe("split.duplicates", word::<Duplicates>(), |r| &mut r.duplicates,
-            "Whether copies of a row stay on one side. Default: auto, if parting them inflates the score."),
+            "Whether duplicate rows stay in one split. Default: auto, if separating them causes leakage."),
 
         recipe("cv.folds", FOLDS, |r| &mut r.plan.folds, "A number of folds, \"loo\", or 0 for none. Default: 10.")
             .filled_in(|run| run.drawn_folds().map(|folds| whole(folds.validated().len()))),
         recipe("cv.repeats", REPEATS, |r| &mut r.plan.repeats,
-            "How often the folds are drawn. Default: 5 below 10,000 training rows, else 1.")
+            "The number of cross-validation repeats. Default: 5 below 10,000 training rows, else 1.")
             .filled_in(|run| run.repeats().map(whole)),
         data("cv.column", LABEL, |d| &mut d.fold, "A column that gives each row's fold."),
     ]
@@ -115,7 +115,7 @@ fn search_keys() -> Vec<Key> {
         recipe("search.preset", word::<Preset>(), |r| &mut r.grid.preset,
             "\"wide\" tunes every setting that is not named. Default: plain.")
             .filled_in(|run| Some(run.recipe.grid.preset.to_string())),
-        recipe("search.k", KS, |r| &mut r.grid.k, "The numbers of neighbours. Default: by the rows.")
+        recipe("search.k", KS, |r| &mut r.grid.k, "The numbers of neighbours. Default: a range that suits the data.")
             .filled_in(|run| run.is_plain().then(|| run.ks().into_iter().map(whole).collect::<Vec<_>>())),
     ];
     own.into_iter().chain(Setting::all().into_iter().map(key_of_setting)).collect()
@@ -125,23 +125,23 @@ fn search_keys() -> Vec<Key> {
 fn output_keys() -> Vec<Key> {
     vec![
         recipe("evaluate.metrics", METRICS, |r| &mut r.metrics,
-            "The first one chooses. Default: accuracy or mae, and others.")
+            "The metrics; the first selects the model. Default: accuracy or mae, and others.")
             .filled_in(|run| Some(list_of_words(run.recipe.metrics_for(&run.dataset.target)))),
-        recipe("evaluate.rule", word::<Rule>(), |r| &mut r.rule, "How the scores decide. Default: best.")
+        recipe("evaluate.rule", word::<Rule>(), |r| &mut r.rule, "The rule that selects a candidate by its score. Default: best.")
             .filled_in(|run| Some(run.recipe.rule.to_string())),
         recipe("evaluate.costs", COSTS, |r| &mut r.costs,
-            "What it costs to get a row of each named class wrong; 1 for the others."),
+            "The misclassification cost of each named class; 1 for the others."),
         recipe("evaluate.require", REQUIREMENTS, |r| &mut r.require,
-            "A floor for each metric named, or a ceiling for a loss."),
+            "The required minimum of each named metric, or the maximum for a loss."),
         recipe("evaluate.baselines", FLAG, |r| &mut r.baselines,
-            "Whether a linear model, a forest and boosting are tried too. Default: on a sample of large data."),
-        recipe("evaluate.mute", MUTED, |r| &mut r.mute, "Findings that are not to be raised."),
+            "Whether to run the linear, forest and boosting baselines. Default: on a sample of large data."),
+        recipe("evaluate.mute", MUTED, |r| &mut r.mute, "Findings to suppress."),
 
         recipe("report.rows", FLAG, |r| &mut r.report_rows,
-            "If false, the report tells of no single row. Default: true."),
+            "If false, the report shows no individual rows. Default: true."),
 
         data_with("predict", Shape::Rows, |_, field, _| predict::rows(field).map(drop),
-            "New rows for the final model to answer, as column = value."),
+            "New rows for the final model to predict, as column = value."),
     ]
 }
 

@@ -10,7 +10,7 @@ use crate::{
 named! {
     /// What a split does with rows that are copies of each other.
     Duplicates, "way to split duplicates" {
-        /// They, or the rows of a repeating identifier, stay on one side of a random split if parting them
+        /// They, or the rows of a repeating identifier, stay on one side of a random split if separating them
         /// inflates the score.
         Auto = "auto",
         /// They are split like any other rows, and so are the rows of a repeating identifier.
@@ -25,7 +25,7 @@ named! {
 pub struct Recipe {
     /// The name that the results go by.
     pub name: String,
-    /// The seed of every random draw.
+    /// The random seed.
     pub seed: u64,
     /// The test rows and the folds.
     pub plan: Plan,
@@ -35,9 +35,9 @@ pub struct Recipe {
     pub grid: Grid,
     /// The first one chooses. If there are none, the usual ones for the task.
     pub metrics: Vec<Metric>,
-    /// How the scores decide.
+    /// The rule that selects a candidate by its score.
     pub rule: Rule,
-    /// What it costs to get a row of each named class wrong; 1 for the others.
+    /// The misclassification cost of each named class; 1 for the others.
     pub costs: Vec<(String, f64)>,
     /// For some metrics, a floor under the estimate, or a ceiling if lower is better.
     pub require: Vec<(Metric, f64)>,
@@ -45,7 +45,7 @@ pub struct Recipe {
     pub baselines: Option<bool>,
     /// Whether the evidence that a report shows is computed, beyond the estimate and the findings.
     pub inspection: bool,
-    /// Findings that are not to be raised.
+    /// Findings to suppress.
     pub mute: Vec<Code>,
     /// Whether the results may tell of single rows.
     pub report_rows: bool,

@@ -35,7 +35,7 @@ fn schema_of(shape: Shape) -> Value {
         Shape::Flag => json!({ "type": "boolean" }),
         Shape::Whole(least) => json!({ "type": "integer", "minimum": least }),
         Shape::Number => json!({ "type": "number" }),
-        Shape::Share => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
+        Shape::Fraction => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
         Shape::Word(words) => {
             let with_number = words.iter().filter_map(|word| word.split_once(':'));
             let patterns =

@@ -73,7 +73,7 @@ fn common_mistake(line: &str, message: &str) -> Option<&'static str> {
         _ if line.starts_with("```") => "remove the Markdown fence that was copied with the text",
         _ if line.trim_start().starts_with([';', '/']) => "a comment starts with #",
         _ if is_number_with(',') => "write a decimal point, as in 0.2, and a list in brackets, as in [1, 3]",
-        _ if is_number_with('%') => "write a share, such as 0.2 for 20%",
+        _ if is_number_with('%') => "write a fraction, such as 0.2 for 20%",
         Some(value) if value.starts_with('.') => "write a 0 before the point, as in 0.2",
         Some(value) if value.contains("..") => "write a range as { from = 1, to = 40 }",
         Some("True" | "False" | "TRUE" | "FALSE" | "yes" | "no") if message.contains("boolean") => {

@@ -8,7 +8,7 @@ const PERCENT_WITHIN: usize = 99;
 const SAMPLED_ROWS: usize = 999;
 /// A row's own copies are looked past, so that data which holds each row twice does not make every new row far.
 /// Where there are this many, a new row may be expected to be a copy as well.
-const MOST_COPIES: usize = 8;
+const MAX_COPIES: usize = 8;
 
 /// The threshold for the rows that `knn` was fitted on.
 pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
@@ -16,7 +16,7 @@ pub(super) fn measure(knn: &Knn, features: &Features) -> f64 {
     let nearest_other = |neighbors: &[WeightedNeighbor]| {
         neighbors.iter().map(|n| n.distance).find(|&distance| distance > 0.0).unwrap_or(0.0)
     };
-    let (_, mut distances) = knn.explain(features, &rows, MOST_COPIES.min(features.rows()), nearest_other);
+    let (_, mut distances) = knn.explain(features, &rows, MAX_COPIES.min(features.rows()), nearest_other);
     distances.sort_unstable_by(f64::total_cmp);
     let rank = ((rows.len() + 1) * PERCENT_WITHIN).div_ceil(100).min(rows.len());
     distances[rank - 1].min(f64::MAX)

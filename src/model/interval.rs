@@ -9,9 +9,9 @@ use crate::{Error, Result};
 
 /// Each of n bands holds at least n times this many residuals, so that more data gives both more bands and steadier ones.
 const BAND_GROWTH: usize = 30;
-const MOST_BANDS: usize = 10;
+const MAX_BANDS: usize = 10;
 /// A band keeps this many of its residuals, at even steps of 0.1%.
-const MOST_KEPT: usize = 999;
+const MAX_KEPT: usize = 999;
 
 /// Held-out residuals, in bands of ascending prediction. Empty where a model has no interval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ impl Residuals {
     pub fn learn(mut pairs: Vec<(f64, f64)>) -> Self {
         pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
         pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MOST_BANDS);
+        let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MAX_BANDS);
         let stops_at_zero = [1.0, -1.0].map(|sign| pairs.iter().all(|pair| sign * pair.1 >= 0.0));
         let (mut bands, mut rest) = (Vec::new(), &pairs[..]);
         while !rest.is_empty() {
@@ -85,9 +85,9 @@ impl Band {
     fn of(pairs: &[(f64, f64)], stops_at_zero: [bool; 2]) -> Self {
         let mut residuals: Vec<f64> = pairs.iter().map(|(predicted, actual)| actual - predicted).collect();
         residuals.sort_unstable_by(f64::total_cmp);
-        if residuals.len() > MOST_KEPT {
-            let rank = |step: usize| ((step * (residuals.len() + 1)) as f64 / (MOST_KEPT + 1) as f64).round() as usize;
-            residuals = (1..=MOST_KEPT).map(|step| residuals[rank(step) - 1]).collect();
+        if residuals.len() > MAX_KEPT {
+            let rank = |step: usize| ((step * (residuals.len() + 1)) as f64 / (MAX_KEPT + 1) as f64).round() as usize;
+            residuals = (1..=MAX_KEPT).map(|step| residuals[rank(step) - 1]).collect();
         }
         Self { from: pairs[0].0, residuals, stops_at_zero }
     }

@@ -1,4 +1,4 @@
-//! A model's answers for new rows: predictions, and the training rows that are most like them.
+//! A model's predictions for new rows, and their nearest neighbours.
 
 use std::{fmt, mem::discriminant};
 
@@ -21,7 +21,7 @@ pub enum Outcome<'m> {
     Number(f64),
 }
 
-/// A model's answer for one row.
+/// A model's prediction for one row.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction<'m> {
@@ -85,7 +85,7 @@ impl Model {
         Ok(self.predict(&self.schema().encode_row(values)?)?.swap_remove(0))
     }
 
-    /// Predicts rows that [`Model::schema`] has encoded. No answer depends on the other rows of the batch.
+    /// Predicts rows that [`Model::schema`] has encoded. No prediction depends on the other rows of the batch.
     pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
         self.check_encoded(rows)?;
         let (threshold, training, all) = (self.far_threshold(), &self.training, &rows.all_rows());

@@ -15,9 +15,9 @@ use crate::{
 };
 
 /// The rows that are cross-validated for the prediction interval.
-const MOST_RESIDUALS: usize = 20_000;
+const MAX_RESIDUALS: usize = 20_000;
 /// Fewer later rows give a less steady interval than the one that the model has.
-const FEWEST_LATER_ROWS: usize = 100;
+const MIN_LATER_ROWS: usize = 100;
 
 /// What becomes of a new row that equals one of the model's in every feature, the target and any id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,12 +59,12 @@ impl Model {
         let residuals = match &target {
             Target::Classes { .. } => Residuals::default(),
             // Random folds would let later rows predict earlier ones.
-            Target::Values(_) if self.origin.in_time && unknown.target.len() >= FEWEST_LATER_ROWS => {
+            Target::Values(_) if self.origin.in_time && unknown.target.len() >= MIN_LATER_ROWS => {
                 let predicted = self.predict_values(&self.schema().recoded(&unknown.features, &unknown.schema))?;
                 Residuals::learn(predicted.values.into_iter().zip(unknown.target).collect())
             }
             Target::Values(_) if self.origin.in_time => {
-                notes.push(format!("the prediction interval is kept: a new one takes {FEWEST_LATER_ROWS} later rows."));
+                notes.push(format!("the prediction interval is kept: a new one takes {MIN_LATER_ROWS} later rows."));
                 self.residuals.clone()
             }
             Target::Values(_) => {
@@ -155,8 +155,8 @@ impl Model {
         // The model's own rows may hold a 0 that its log scale met only among the test rows.
         let new = Sample { rows: &all.rows[self.training.features.rows()..], ..all };
         let Settings { geometry, voting, .. } = self.settings();
-        let way_out = "the model's settings do not suit the new rows: correct them, or run the experiment on all rows";
-        geometry.check(all).and(voting.check(new)).map_err(|error| error.help(way_out))
+        let help = "the model's settings do not suit the new rows: correct them, or run the experiment on all rows";
+        geometry.check(all).and(voting.check(new)).map_err(|error| error.help(help))
     }
 
     /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
@@ -167,7 +167,7 @@ impl Model {
         let settings = Settings { k: self.settings().k.min(folds.fewest_train_rows()), ..self.settings().clone() };
         let (preprocessors, metrics) = (&PreprocessorCache::default(), &[Metric::Mae]);
         let validation = Validation { sample, folds, metrics, seed, preprocessors, progress: &Silent, work: None };
-        let validated = Random::new(seed, "refit residuals").subset(count, MOST_RESIDUALS);
+        let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
         let predicted = validation.out_of_fold(&[settings], &validated, false).remove(0).remove(0).values;
         Some(Residuals::learn(predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect()))
     }

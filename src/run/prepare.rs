@@ -164,7 +164,7 @@ impl Run<'_> {
     }
 
     fn hold_together(&mut self, found: Option<(Leak, Vec<u32>)>) {
-        let Some((mut leak, groups)) = found.filter(|found| self.parts(&found.1)) else { return };
+        let Some((mut leak, groups)) = found.filter(|found| self.separates(&found.1)) else { return };
         if self.is_split_at_random() {
             let groups = joined(&groups, self.groups());
             // Groups can be too few for the folds, or leave too few rows for a K. The finding then says what was not done.
@@ -175,8 +175,8 @@ impl Run<'_> {
         self.leaks.push(leak);
     }
 
-    /// Whether the test split or the first repeat's folds part any of these groups.
-    fn parts(&self, groups: &[u32]) -> bool {
+    /// Whether the test split or the first repeat's folds separate any of these groups.
+    fn separates(&self, groups: &[u32]) -> bool {
         let mut sides = vec![u32::MAX; groups.len()];
         for (position, &row) in self.split.train.iter().enumerate() {
             sides[row as usize] = self.split.folds.as_ref().map_or(0, |folds| folds.repeats[0][position]);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The most number features whose covariance matrix is decomposed.
-const MOST_COVARYING: usize = 2000;
+const MAX_COVARIANCE: usize = 2000;
 
 impl Settings {
     /// Refuses what cannot be learned from this sample. K is left to the caller, who knows the folds.
@@ -93,7 +93,7 @@ impl Geometry {
     fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {
         let projects = self.pca.is_some() || self.projection != Projection::None;
         let (distance, fewer) = (self.distance, "name fewer in `data.features`");
-        let too_many = |what: &str| format!("{what} takes at most {MOST_COVARYING} number features, not {numbers}");
+        let too_many = |what: &str| format!("{what} takes at most {MAX_COVARIANCE} number features, not {numbers}");
         match (distance, self.pca) {
             (Distance::Minkowski(p), _) if !(1.0..=100.0).contains(&p) => {
                 refuse("search.distance", "a Minkowski power must be from 1 to 100", "write it as in \"minkowski:3\"")
@@ -113,12 +113,12 @@ impl Geometry {
                 );
                 refuse("search.pca", cause, "ask for fewer; categories take no part in PCA")
             }
-            (_, pca) if projects && numbers.min(rows) > MOST_COVARYING => {
+            (_, pca) if projects && numbers.min(rows) > MAX_COVARIANCE => {
                 let (key, what) =
                     if pca.is_some() { ("search.pca", "PCA") } else { ("search.projection", "a projection") };
                 refuse(key, too_many(&format!("on this many rows, {what}")), fewer)
             }
-            (Distance::Mahalanobis, None) if numbers > MOST_COVARYING => {
+            (Distance::Mahalanobis, None) if numbers > MAX_COVARIANCE => {
                 refuse("search.distance", too_many("\"mahalanobis\""), &format!("{fewer}, or set `pca`"))
             }
             (Distance::Correlation, components) if components.unwrap_or(numbers) < 2 => {

@@ -6,7 +6,7 @@
 use super::{
     Distance, FeatureSet, FeatureWeights, Preset, Settings,
     features::{FEATURE_SETS, FEATURE_WEIGHTS},
-    form::{COUNTS_OR_NONE, NUMBERS_OR_NONE, SHARES_OR_NONE, word, words},
+    form::{COUNTS_OR_NONE, FRACTIONS_OR_NONE, NUMBERS_OR_NONE, word, words},
     named,
     setting::settings,
 };
@@ -16,24 +16,24 @@ use super::{
 settings! {
     /// Which features count, how they are scaled, and how distance is measured.
     geometry: Geometry {
-        /// How numbers are brought to one scale.
+        /// How numeric features are scaled.
         scaling: Scaling = search.scaling: Vec<Scaling>, words(), Always, "{} scaling";
-        /// How differences make a distance.
+        /// The distance metric.
         distance: Distance = search.distance: Vec<Distance>, words(), Always, "{} distance";
         /// Named sets of features, of which a candidate uses one.
         feature_set: Option<FeatureSet> = search.feature_sets: Vec<FeatureSet>,
             FEATURE_SETS, IfChanged, "features “{}”";
-        /// Whether features are selected from the training rows.
+        /// Feature selection, on the training rows of each fold.
         selection: Selection = search.selection: Vec<Selection>, words(), IfChanged, "{} selection";
-        /// How a category enters the distance.
+        /// How categorical features are encoded.
         categories: CategoryCoding = search.categories: Vec<CategoryCoding>,
             words(), IfChanged, "{} coding of categories";
-        /// How much each feature counts: a method, or a factor for each column.
+        /// Feature weights: a method, or a weight for each column.
         feature_weights: FeatureWeights = search.feature_weights: Vec<FeatureWeights>,
             FEATURE_WEIGHTS, IfChanged, "{} feature weights";
         /// The number of principal components to keep.
         pca: Option<usize> = search.pca: Vec<Option<usize>>, COUNTS_OR_NONE, IfChanged, "PCA to {}";
-        /// Whether rows are projected onto learned axes.
+        /// Metric learning: a projection of the rows onto learned axes.
         projection: Projection = search.projection: Vec<Projection>, words(), IfChanged, "{} projection";
     }
 
@@ -43,39 +43,39 @@ settings! {
         weights: Weights = search.weights: Vec<Weights>, words(), Always, "{} weights";
         /// Under softmax weights, the difference in distance that divides a weight by e; none is 0.07.
         temperature: Option<f64> = search.temperature: Vec<Option<f64>>, NUMBERS_OR_NONE, IfChanged, "temperature {}";
-        /// Under kriging weights, how noisy the target is taken to be; none is 1.
+        /// Under kriging weights, the assumed noise in the target; none is 1.
         nugget: Option<f64> = search.nugget: Vec<Option<f64>>, NUMBERS_OR_NONE, IfChanged, "nugget {}";
-        /// What happens when rows tie at the K-th distance.
+        /// The rule for rows that tie at the K-th distance.
         ties: Ties = search.ties: Ties, word(), IfChanged, "{} ties";
-        /// What happens when classes tie in the vote.
+        /// The rule for classes that tie in the vote.
         vote_ties: VoteTies = search.vote_ties: VoteTies, word(), IfChanged, "{} vote ties";
-        /// Whether the vote allows for how the neighbours differ from the query.
+        /// How the neighbours' targets are adjusted for their differences from the query.
         adjustment: Adjustment = search.adjustment: Vec<Adjustment>, words(), IfChanged, "{} adjustment";
         /// Regression: how the neighbours' values are combined.
         average: Average = search.average: Vec<Average>, words(), IfChanged, "{} of the neighbours";
         /// Regression: the scale on which the neighbours' values are combined.
         target_scale: TargetScale = search.target_scale: Vec<TargetScale>, words(), IfChanged, "{} target scale";
-        /// Classification: whether rare or costly classes' votes count for more.
+        /// Classification: whether rare or costly classes get more weight.
         class_weights: ClassWeights = search.class_weights: Vec<ClassWeights>, words(), IfChanged, "{} class weights";
         /// Classification: whether class weights change the probabilities, or only which class is predicted.
         probabilities: ProbabilityRule = search.probabilities: Vec<ProbabilityRule>, words(), IfChanged, "{} probabilities";
-        /// Two classes: the probability from which the positive class is predicted.
-        threshold: Option<f64> = search.threshold: Vec<Option<f64>>, SHARES_OR_NONE, IfChanged, "threshold {}";
+        /// Two classes: the decision threshold on the probability of the positive class.
+        threshold: Option<f64> = search.threshold: Vec<Option<f64>>, FRACTIONS_OR_NONE, IfChanged, "threshold {}";
     }
 }
 
 named! {
     /// How a number column is brought to a common scale.
     Scaling, "scaling" {
-        /// Less the mean, over the standard deviation.
+        /// Minus the mean, divided by the standard deviation.
         ZScore = "z-score",
-        /// Less the minimum, over the range.
+        /// Minus the minimum, divided by the range.
         MinMax = "min-max",
-        /// Less the median, over the interquartile range.
+        /// Minus the median, divided by the interquartile range.
         Robust = "robust",
         /// The value's quantile among the training values.
         Rank = "rank",
-        /// Made as near to normal as a Yeo-Johnson power can, then as a z-score.
+        /// A Yeo-Johnson power transform, then a z-score.
         Power = "power",
         /// As it is.
         None = "none",
@@ -93,11 +93,11 @@ named! {
 }
 
 named! {
-    /// How a category enters the distance.
+    /// How categorical features are encoded.
     CategoryCoding, "coding of categories" {
-        /// Its values are all equally far from each other.
+        /// One-hot encoding: its values are all equally far from each other.
         OneHot = "one-hot",
-        /// It becomes a number: each value's effect on the target.
+        /// Target encoding: each value becomes its effect on the target.
         Effect = "effect",
     }
 }
@@ -141,9 +141,9 @@ named! {
 }
 
 named! {
-    /// What happens when rows tie at the K-th distance.
+    /// The rule for rows that tie at the K-th distance.
     Ties, "tie rule" {
-        /// They share the places that are left.
+        /// They share the remaining weight equally.
         Share = "share",
         /// Earlier rows win.
         RowOrder = "row-order",
@@ -151,7 +151,7 @@ named! {
 }
 
 named! {
-    /// What happens when classes tie in the vote.
+    /// The rule for classes that tie in the vote.
     VoteTies, "rule for tied votes" {
         /// The class with the nearest neighbour wins, then the first in class order.
         Nearest = "nearest",
@@ -161,7 +161,7 @@ named! {
 }
 
 named! {
-    /// Whether the vote allows for how the neighbours differ from the query.
+    /// How the neighbours' targets are adjusted for their differences from the query.
     Adjustment, "adjustment" {
         /// It does not.
         None = "none",
@@ -217,7 +217,7 @@ named! {
 }
 
 named! {
-    /// Whether rare classes' votes count for more.
+    /// Whether rare or costly classes get more weight.
     ClassWeights, "class weighting" {
         /// Every row's vote counts alike.
         Equal = "equal",
@@ -231,7 +231,7 @@ named! {
 named! {
     /// Whether class weights change the probabilities.
     ProbabilityRule, "rule for probabilities" {
-        /// They do: a probability is a share of the weighted vote.
+        /// They do: a probability is a fraction of the weighted vote.
         Weighted = "weighted",
         /// They only decide which class is predicted, so probabilities stay calibrated.
         Unweighted = "unweighted",

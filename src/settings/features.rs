@@ -27,7 +27,7 @@ pub struct FeatureSet {
     pub features: Vec<usize>,
 }
 
-/// How much each feature counts in a distance.
+/// Each feature's weight in the distance.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FeatureWeights {
@@ -105,7 +105,7 @@ fn index_of(data: &dyn FeatureNames, column: &str, field: Field) -> Result<usize
     data.index_of(column).ok_or_else(|| {
         let help = match nearest_name(column, data.names()) {
             Some(name) => format!("did you mean \"{name}\"?"),
-            None => "name a feature; data.features says which columns are".to_owned(),
+            None => "name one of the features; data.features sets them".to_owned(),
         };
         Error::input(format!("\"{column}\" is not a feature")).key(field.key, Some(column)).help(help)
     })

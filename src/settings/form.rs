@@ -20,7 +20,7 @@ pub enum Shape {
     Whole(u32),
     Number,
     /// A number from 0 to 1.
-    Share,
+    Fraction,
     /// One of these words. In one such as `minkowski:3`, any number may follow the colon.
     Word(&'static [&'static str]),
     Range,
@@ -47,13 +47,13 @@ pub const COUNTS_OR_NONE: Form<Vec<Option<usize>>> = Form {
     read: |field| field.filled_list(|item| item.unless_none(|count| count.whole(1))),
 };
 
-pub const SHARES_OR_NONE: Form<Vec<Option<f64>>> = Form {
-    shape: Shape::Several(&Shape::Either(&Shape::Share, &NONE)),
+pub const FRACTIONS_OR_NONE: Form<Vec<Option<f64>>> = Form {
+    shape: Shape::Several(&Shape::Either(&Shape::Fraction, &NONE)),
     read: |field| field.filled_list(|item| item.unless_none(Field::number)),
 };
 
 pub const NUMBERS_OR_NONE: Form<Vec<Option<f64>>> =
-    Form { shape: Shape::Several(&Shape::Either(&Shape::Number, &NONE)), ..SHARES_OR_NONE };
+    Form { shape: Shape::Several(&Shape::Either(&Shape::Number, &NONE)), ..FRACTIONS_OR_NONE };
 
 pub const fn word<T: Named>() -> Form<T> {
     Form { shape: Shape::Word(T::NAMES), read: |field| field.word() }

@@ -13,7 +13,7 @@ named! {
 }
 
 named! {
-    /// How the scores decide.
+    /// The rule that selects a candidate by its score.
     Rule, "rule" {
         /// The best score.
         Best = "best",

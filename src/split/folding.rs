@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
-    ordered::{GroupsInTime, LEAST_SHARE, SortedKeys, too_much_overlap, used_share},
+    ordered::{GroupsInTime, MIN_FRACTION, SortedKeys, too_much_overlap, used_fraction},
     shuffled::{Strata, assign_folds},
 };
 use crate::{
@@ -13,8 +13,8 @@ use crate::{
     sample::gather,
 };
 
-const USUAL_FOLDS: usize = 10;
-const USUAL_REPEATS: usize = 5;
+const DEFAULT_FOLDS: usize = 10;
+const DEFAULT_REPEATS: usize = 5;
 
 /// From this many training rows on, one repeat is the default.
 const PLENTY_OF_ROWS: usize = 10_000;
@@ -27,7 +27,7 @@ const MAX_FOLD_CELLS: usize = 500_000_000;
 impl Plan {
     /// For a search that fits a model in every fold: by default it repeats only until it has about 1,000 predictions.
     pub(crate) fn with_few_repeats(self, rows: usize) -> Self {
-        Self { repeats: self.repeats.or(Some((1000 / rows).clamp(1, USUAL_REPEATS))), ..self }
+        Self { repeats: self.repeats.or(Some((1000 / rows).clamp(1, DEFAULT_REPEATS))), ..self }
     }
 
     /// The folds of the rows `train`, which are in rising order.
@@ -53,7 +53,7 @@ impl Plan {
 
     fn given_folds(&self, (folds, count): (Vec<u32>, usize)) -> Result<Folds> {
         if count < 2 {
-            return Err(Error::input("all training rows are in one fold, which leaves none to learn from")
+            return Err(Error::input("all training rows are in one fold, which leaves none to train on")
                 .key("cv.column", None)
                 .help("name a column with at least two values, or remove the key"));
         }
@@ -90,7 +90,7 @@ impl Plan {
     /// With groups, the `times` are those at which they begin.
     fn time_series_folds(&self, times: &[f64], groups: Option<&GroupsInTime>) -> Result<Folds> {
         if self.folds == FoldCount::LeaveOneOut {
-            return Err(Error::input("leave-one-out would learn from the future, which split.time forbids")
+            return Err(Error::input("leave-one-out would train on later rows, which split.time forbids")
                 .key("cv.folds", None)
                 .help("give a number of folds, such as 10"));
         }
@@ -105,9 +105,9 @@ impl Plan {
             let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
             let blocks = groups.map_or_else(|| sorted.cut(&cuts), |groups| groups.cut(&sorted, &cuts));
             // Each cut costs the rows of the groups that span it.
-            match used_share(&blocks) {
+            match used_fraction(&blocks) {
                 ..0.75 if self.folds == FoldCount::Usual && count > 4 => count -= 1,
-                ..LEAST_SHARE => return Err(too_much_overlap()),
+                ..MIN_FRACTION => return Err(too_much_overlap()),
                 _ => return Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![blocks] }),
             }
         }
@@ -117,12 +117,12 @@ impl Plan {
     fn fold_count(&self, most: usize, available: &str, least: usize) -> Result<usize> {
         let count = match self.folds {
             FoldCount::Exactly(count) => count,
-            FoldCount::Usual => USUAL_FOLDS.min(most),
+            FoldCount::Usual => DEFAULT_FOLDS.min(most),
             FoldCount::LeaveOneOut | FoldCount::None => most,
         };
         let error = if most < least {
             Error::input(format!("there are too few rows to cross-validate: {available}"))
-                .help("bring more rows, or try a single K with cv.folds = 0")
+                .help("add more rows, or try a single K with cv.folds = 0")
         } else if count > most {
             // A time series can have one fold, but cv.folds cannot ask for that.
             let help = if most > 1 { format!("use at most {most}") } else { "leave out cv.folds".to_owned() };
@@ -140,12 +140,12 @@ impl Plan {
         seed: u64,
         draw: &(dyn Fn(&mut Random) -> Vec<u32> + Sync),
     ) -> Result<Folds> {
-        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { USUAL_REPEATS } else { 1 });
+        let repeats = self.repeats.unwrap_or(if rows < PLENTY_OF_ROWS { DEFAULT_REPEATS } else { 1 });
         let most = MAX_REPEATS.min(MAX_FOLD_CELLS / rows).max(1);
         if repeats > most {
             return Err(Error::input(format!("with {rows} training rows there can be 1 to {most} repeats"))
                 .key("cv.repeats", None)
-                .help("beyond 10 repeats, scores hardly get steadier"));
+                .help("beyond 10 repeats, scores hardly change"));
         }
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
         Ok(Folds { kind: FoldKind::KFold, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })

@@ -20,7 +20,7 @@ impl Split {
         let sides = self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
         if let Some([trained, tested]) = groups.filter(|_| has_test_file).and_then(|it| separated_pair(it, sides)) {
             let cause = format!("test row {} belongs together with training row {}", number(tested), number(trained));
-            let help = "keep each group, or all copies of a row, in one file; or use split.test";
+            let help = "keep each group, and all duplicates of a row, in one file; or use split.test";
             return Err(Error::input(cause).key("split.path", None).help(help));
         }
         let mut given = self.folds.iter().filter(|_| rows.given_folds.is_some()).flat_map(|folds| &folds.repeats);

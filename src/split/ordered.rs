@@ -71,13 +71,13 @@ fn earliest(codes: &[u32], times: &[f64]) -> Vec<f64> {
     earliest
 }
 
-/// The share of the rows that are in a block.
-pub(super) fn used_share(blocks: &[u32]) -> f64 {
+/// The fraction of the rows that are in a block.
+pub(super) fn used_fraction(blocks: &[u32]) -> f64 {
     blocks.iter().filter(|&&block| block != Folds::UNUSED).count() as f64 / blocks.len() as f64
 }
 
-/// With a smaller share of the rows before the test rows, or in the folds, a score says little about the final model.
-pub(super) const LEAST_SHARE: f64 = 0.25;
+/// With a smaller fraction of the rows before the test rows, or in the folds, a score says little about the final model.
+pub(super) const MIN_FRACTION: f64 = 0.25;
 
 pub(super) fn too_much_overlap() -> Error {
     Error::input("the groups overlap so much in time that few rows come before those of a new group")

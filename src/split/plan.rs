@@ -9,7 +9,7 @@ pub(crate) const FOLDS_HELP: &str = "write a whole number of at least 2, or \"lo
 /// How the rows are to be split.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Plan {
-    /// The share of the rows to hold out for the test: at least 0, and below 1.
+    /// The fraction of the rows to hold out for the test: at least 0, and below 1.
     pub test: f64,
     /// Whether the test rows are drawn at random; if not, they are the last ones.
     pub shuffle: bool,
@@ -119,7 +119,7 @@ impl Plan {
     pub(crate) fn check(&self) -> Result<()> {
         let (key, expected, found, help) = match *self {
             Self { test, .. } if !(0.0..1.0).contains(&test) => {
-                ("split.test", "a share of at least 0 and below 1", test.to_string(), TEST_HELP)
+                ("split.test", "a fraction of at least 0 and below 1", test.to_string(), TEST_HELP)
             }
             Self { folds: FoldCount::Exactly(count @ ..2), .. } => {
                 ("cv.folds", "a number of folds", count.to_string(), FOLDS_HELP)

@@ -49,7 +49,7 @@ pub(super) fn counts_of(codes: &[u32]) -> Vec<usize> {
     counts
 }
 
-/// Marks exactly `count` rows, each stratum giving its share to within one row.
+/// Picks exactly `count` rows, each stratum giving its proportion to within one row.
 pub(super) fn hold_out(strata: &Strata, count: usize, random: &mut Random) -> Vec<bool> {
     let (rows, sizes) = (strata.rows() as u64, &strata.sizes);
     let quota = |stratum: usize| sizes[stratum] as u64 * count as u64;

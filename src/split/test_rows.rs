@@ -3,7 +3,7 @@
 use super::{
     Constraint, Plan, SplitInput,
     grouped::{Groups, renumber},
-    ordered::{GroupsInTime, LEAST_SHARE, SortedKeys, too_much_overlap},
+    ordered::{GroupsInTime, MIN_FRACTION, SortedKeys, too_much_overlap},
     shuffled::{Strata, hold_out},
 };
 use crate::basics::{Error, Random, Result, counted};
@@ -12,11 +12,11 @@ impl Plan {
     /// For each row, 0 if it is a training row and 1 if it is a test row. Any other is neither.
     pub(super) fn parts(&self, rows: &SplitInput, seed: u64) -> Result<Vec<u32>> {
         let from = |first: usize| (0..rows.count).map(|row| u32::from(row >= first)).collect();
-        let kept = rows.first_test_row.unwrap_or(rows.count - share_of(rows.count, self.test));
+        let kept = rows.first_test_row.unwrap_or(rows.count - fraction_of(rows.count, self.test));
         if kept == 0 {
-            return Err(Error::input(format!("of {}, none is left to learn from", counted(rows.count, "row")))
+            return Err(Error::input(format!("of {}, none is left to train on", counted(rows.count, "row")))
                 .key("split.test", None)
-                .help("hold out a smaller share, or none with split.test = 0"));
+                .help("hold out a smaller fraction, or none with split.test = 0"));
         }
         if rows.first_test_row.is_some() || kept == rows.count {
             return Ok(from(kept));
@@ -34,7 +34,7 @@ impl Plan {
                 let sorted = SortedKeys::new(&both.starts);
                 let parts = (sorted.distinct() > 1).then(|| both.cut(&sorted, &[kept]));
                 let trains = |parts: &Vec<u32>| parts.iter().filter(|&&part| part == 0).count() as f64;
-                parts.filter(|parts| trains(parts) >= LEAST_SHARE * kept as f64).ok_or_else(too_much_overlap)?
+                parts.filter(|parts| trains(parts) >= MIN_FRACTION * kept as f64).ok_or_else(too_much_overlap)?
             }
             Constraint::Times(times) => {
                 let sorted = SortedKeys::new(times);
@@ -63,9 +63,9 @@ fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {
         .help("name a column that tells rows apart, or remove the key"))
 }
 
-/// `rows` times `share`, rounded up, as exact decimals would give it: in floats, 100 x 0.07 is above 7.
-pub(super) fn share_of(rows: usize, share: f64) -> usize {
-    let text = share.to_string();
+/// `rows` times `fraction`, rounded up, as exact decimals would give it: in floats, 100 x 0.07 is above 7.
+pub(super) fn fraction_of(rows: usize, fraction: f64) -> usize {
+    let text = fraction.to_string();
     let digits = text.split_once('.').map_or("0", |(_, digits)| digits);
     match (digits.parse::<u128>(), 10u128.checked_pow(digits.len() as u32)) {
         (Ok(numerator), Some(denominator)) => (rows as u128 * numerator).div_ceil(denominator) as usize,

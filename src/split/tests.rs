@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{test_rows::share_of, *};
+use super::{test_rows::fraction_of, *};
 use crate::{
     basics::Random,
     sample::{Column, Features, Target, gather},
@@ -24,13 +24,13 @@ fn refusal(plan: Plan, rows: SplitInput) -> String {
 }
 
 #[test]
-fn the_test_share_is_that_of_exact_decimals() {
+fn the_test_size_is_that_of_exact_decimals() {
     for rows in 1..300 {
         for percent in 0..100 {
-            assert_eq!(share_of(rows, percent as f64 / 100.0), (rows * percent).div_ceil(100));
+            assert_eq!(fraction_of(rows, percent as f64 / 100.0), (rows * percent).div_ceil(100));
         }
     }
-    assert_eq!(share_of(50, 1e-300), 1);
+    assert_eq!(fraction_of(50, 1e-300), 1);
 }
 
 #[test]

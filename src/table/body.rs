@@ -88,5 +88,5 @@ pub(super) fn damaged(format: &str, cause: impl std::fmt::Display) -> crate::Err
 #[cfg(feature = "formats")]
 pub(super) fn guarded<T>(format: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
-    outcome.unwrap_or_else(|_| Err(damaged(format, "its contents make no sense")))
+    outcome.unwrap_or_else(|_| Err(damaged(format, "its contents are invalid")))
 }

@@ -285,7 +285,7 @@ impl Cells {
         // The table reads both ends of a hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = self.hasher.hash_one(text) as u32;
-        let same = |entry: &(u32, u32)| entry.0 == hash && self.words.holds(entry.1 as usize, text);
+        let same = |entry: &(u32, u32)| entry.0 == hash && self.words.equals(entry.1 as usize, text);
         if let Some(&(_, word)) = self.index.find(widen(hash), same) {
             return Some(Cell::Word(word as usize).pack());
         }

@@ -163,9 +163,9 @@ impl Downloader {
 
     fn unreachable(&self, error: &ureq::Error) -> String {
         match error {
-            ureq::Error::Timeout(_) => format!("gave no answer in {} seconds", self.timeout.as_secs_f64()),
+            ureq::Error::Timeout(_) => format!("did not respond in {} seconds", self.timeout.as_secs_f64()),
             // Its message would repeat the address, secrets and all.
-            ureq::Error::BadUri(_) => "is no valid address".to_owned(),
+            ureq::Error::BadUri(_) => "is not a valid address".to_owned(),
             _ => format!("cannot be reached ({error})"),
         }
     }
@@ -203,7 +203,7 @@ mod tests {
     fn a_server_that_is_silent_or_sends_too_much_leaves_nothing() {
         let promises_too_much = "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n";
         for (answer, milliseconds, cause) in [
-            ("", 100, "no answer"),
+            ("", 100, "did not respond"),
             (promises_too_much, 20_000, "limit"),
             ("HTTP/1.1 200 OK\r\n\r\n123456789", 20_000, "limit"),
         ] {

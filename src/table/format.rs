@@ -56,7 +56,7 @@ pub fn check_text(text: &[u8]) -> Result<()> {
     } else if is_web_page(start) {
         Err(not_a_table("a web page or XML").help("download the table itself, or save it as CSV"))
     } else if lines.clone().any(|line| line.starts_with(b"target = \"")) {
-        Err(Error::input("is an experiment, and no table")
+        Err(Error::input("is an experiment file, not a table")
             .help("name the data file, or run this one with `ksweep run`"))
     } else if start.starts_with(b"version https://git-lfs") {
         Err(not_a_table("a Git LFS pointer").help("fetch the file itself with `git lfs pull`"))

@@ -14,13 +14,13 @@ pub struct Heading {
     pub name: String,
     /// Whether the file gave it a name. If not, it is called `column 3` or the like.
     pub named: bool,
-    pub holds: Holds,
+    pub dtype: Dtype,
 }
 
 /// What a file says that a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Holds {
-    Anything,
+pub enum Dtype {
+    Any,
     Strings,
     /// Declared labels.
     Labels,
@@ -36,7 +36,7 @@ pub enum Holds {
     Nested,
 }
 
-impl Holds {
+impl Dtype {
     pub fn is_vectors(self) -> bool {
         matches!(self, Self::Lists | Self::Array)
     }
@@ -47,7 +47,7 @@ impl Holds {
     }
 }
 
-/// The refusal to read a column that holds [`Holds::Nested`], or to read lists as anything but vectors.
+/// The refusal to read a column that holds [`Dtype::Nested`], or to read lists as anything but vectors.
 pub fn nested(name: &str) -> Error {
     Error::input(format!("column {} holds lists, records or bytes", quoted(name)))
         .help("a feature may hold lists of numbers; spread anything else over columns of numbers, text or dates")
@@ -55,7 +55,7 @@ pub fn nested(name: &str) -> Error {
 
 /// What the caller expects of a table. It tells a header from a title, and one delimiter from another.
 #[derive(Debug, Clone, Default)]
-pub struct Clues<'a> {
+pub struct Hints<'a> {
     /// Some names of its columns.
     pub names: Vec<&'a str>,
     /// Lists of names, of which the one that fits serves if no line holds any of `names`.
@@ -97,7 +97,7 @@ impl Line {
 }
 
 /// Finds the header. There must be a line.
-pub fn find(lines: &[Line], layout: &Layout, clues: &Clues) -> Header {
+pub fn find(lines: &[Line], layout: &Layout, hints: &Hints) -> Header {
     if let Some(names) = &layout.columns {
         return with_given_names(lines, &names.iter().map(String::as_str).collect::<Vec<_>>());
     }
@@ -105,9 +105,9 @@ pub fn find(lines: &[Line], layout: &Layout, clues: &Clues) -> Header {
     filled.sort_unstable();
     let usual = filled[filled.len() / 2];
     let first_full = lines.iter().position(|line| line.filled() * 2 > usual).unwrap_or(0);
-    let (index, hits) = line_with_names(lines, first_full, &clues.names).unwrap_or((first_full, 0));
+    let (index, hits) = line_with_names(lines, first_full, &hints.names).unwrap_or((first_full, 0));
     if hits == 0
-        && let Some(names) = clues.unheaded.iter().find(|names| names.len() == lines[first_full].cells.len())
+        && let Some(names) = hints.unheaded.iter().find(|names| names.len() == lines[first_full].cells.len())
     {
         return with_given_names(lines, names);
     }
@@ -122,14 +122,14 @@ fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<
     let mut best_rank = (0, 0);
     for (index, line) in lines.iter().enumerate() {
         // Below a line that could be the header, a name may as well be a value, such as `y` for yes.
-        let doubtful = index > first_full;
+        let ambiguous = index > first_full;
         let heads = |next: &Line| index == first_full + 1 || next.numbers() > 0;
-        if doubtful && (line.numbers() > 0 || !lines.get(index + 1).is_some_and(heads)) {
+        if ambiguous && (line.numbers() > 0 || !lines.get(index + 1).is_some_and(heads)) {
             continue;
         }
         let recurs = |column: usize, cell: &str| lines[index + 1..].iter().any(|l| l.cells.get(column) == Some(cell));
         let is_hit = |&(column, cell): &(usize, &str)| {
-            wanted.contains(&*fold(uncommented(cell))) && !(doubtful && recurs(column, cell))
+            wanted.contains(&*fold(uncommented(cell))) && !(ambiguous && recurs(column, cell))
         };
         let rank = (line.cells.iter().enumerate().filter(is_hit).count(), line.filled());
         if rank.0 > 0 && rank > best_rank {
@@ -191,7 +191,7 @@ pub fn headings<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Heading> {
             name.push('_');
         }
         let named = !(given.is_empty() || given.starts_with("Unnamed: ") || given.starts_with("__index_level_"));
-        columns.push(Heading { name, named, holds: Holds::Anything });
+        columns.push(Heading { name, named, dtype: Dtype::Any });
     }
     columns
 }

@@ -26,7 +26,7 @@ pub struct Local {
     /// The source's name in messages.
     pub label: String,
     /// What the user should know about how it was got.
-    pub remark: Option<String>,
+    pub note: Option<String>,
 }
 
 /// An open file, with any gzip taken off.
@@ -47,7 +47,7 @@ impl Local {
     #[cfg_attr(not(feature = "download"), expect(unused_variables))]
     pub fn fetch(source: &Source, progress: &dyn Progress) -> Result<Self> {
         let label = source.to_string();
-        let (path, remark) = match source {
+        let (path, note) = match source {
             Source::File(path) => (Some(path.clone()), None),
             Source::Stdin => (None, None),
             #[cfg(feature = "download")]
@@ -58,7 +58,7 @@ impl Local {
             #[cfg(not(feature = "download"))]
             Source::Url(_) => return Err(Error::input("a URL needs ksweep's `download` feature").at(label)),
         };
-        Ok(Self { path, label, remark })
+        Ok(Self { path, label, note })
     }
 
     /// Whether it can be opened twice, as a pipe cannot.

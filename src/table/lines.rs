@@ -103,8 +103,9 @@ impl<'a> Record<'a> {
         let mut parser = serde_json::Deserializer::from_slice(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line));
         let record = parser.deserialize_map(Self::default()).and_then(|record| parser.end().map(|()| record));
         record.map_err(|error| {
-            Error::input(format!("is no JSON record: {}", error.to_string().replace("at line 1 column", "at column")))
-                .help(r#"write one record on each line, in UTF-8, such as {"x": 1.5, "y": null}"#)
+            let cause = error.to_string().replace("at line 1 column", "at column");
+            let help = r#"write one record on each line, in UTF-8, such as {"x": 1.5, "y": null}"#;
+            Error::input(format!("is not a JSON record: {cause}")).help(help)
         })
     }
 }

@@ -4,7 +4,7 @@
 use std::io::{ErrorKind, Read};
 
 use super::{
-    Body, Cells, Head, Heading, Holds, Input, Reading, Table,
+    Body, Cells, Dtype, Head, Heading, Input, Reading, Table,
     input::{Stream, unreadable},
     limits, quoted,
 };
@@ -33,7 +33,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     let length = take(&mut stream, if major_version == 1 { 2 } else { 4 })?;
     let length = length.iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
     let header = String::from_utf8_lossy(&take(&mut stream, length.min(BLOCK_BYTES))?).replace('"', "'");
-    let unclear = || Error::input("is a damaged .npy file: its header makes no sense");
+    let unclear = || Error::input("is a damaged .npy file: its header is invalid");
     let after = |key| header.split_once(&format!("'{key}':")).map(|parts| parts.1.trim_start()).ok_or_else(unclear);
 
     let dtype = after("descr")?.strip_prefix('\'').and_then(|rest| rest.split('\'').next()).unwrap_or("records");
@@ -54,7 +54,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     };
     limits::check_size(rows, 1).and(limits::check_vectors(width, rows.saturating_mul(width)))?;
     let (is_big_endian, is_by_column) = (dtype.starts_with('>'), after("fortran_order")?.starts_with("True"));
-    let column = Heading { name: "vector".to_owned(), named: true, holds: Holds::Array };
+    let column = Heading { name: "vector".to_owned(), named: true, dtype: Dtype::Array };
     let array = Array { stream, rows, width, size, decode, is_big_endian, is_by_column, label: label.to_owned() };
     Ok((Head { columns: vec![column], ..Head::default() }, Box::new(array)))
 }

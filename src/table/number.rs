@@ -160,13 +160,13 @@ struct Groups {
 
 impl Groups {
     fn separate(&mut self, separator: char, first_digit: u8) -> Option<()> {
-        let sound = match self.separator {
+        let is_valid = match self.separator {
             None => (1..=3).contains(&self.digits) && first_digit != b'0',
             // India writes 12,34,567.
             Some(before) => before == separator && (self.digits == 3 || (self.digits == 2 && separator == ',')),
         };
         *self = Self { separator: Some(separator), digits: 0 };
-        sound.then_some(())
+        is_valid.then_some(())
     }
 }
 

@@ -37,7 +37,7 @@ impl FromStr for Delimiter {
             (" " | "space" | "spaces" | "whitespace", _) => Ok(Self::Spaces),
             ("\t" | "\\t" | "tab", _) => Ok(Self::Byte(b'\t')),
             (_, &[byte]) if byte.is_ascii_punctuation() && byte != b'"' => Ok(Self::Byte(byte)),
-            _ => Err(Error::input(format!("{written:?} is no delimiter"))
+            _ => Err(Error::input(format!("{written:?} is not a delimiter"))
                 .help(r#"write one character, such as "," or ";" or "|", or else "tab" or "spaces""#)
                 .key("data.delimiter", None)),
         }
@@ -78,7 +78,7 @@ impl FromStr for Decimal {
         match written {
             "." | "point" | "dot" => Ok(Self::Point),
             "," | "comma" => Ok(Self::Comma),
-            _ => Err(Error::input(format!("{written:?} is no decimal mark"))
+            _ => Err(Error::input(format!("{written:?} is not a decimal mark"))
                 .help(r#"write "." or ",""#)
                 .key("data.decimal", None)),
         }

@@ -1,6 +1,6 @@
 //! Opens a table in whichever format it has, and reads its rows.
 
-use super::{Body, Clues, Format, Head, Input, Layout, Lines, Local, Reading, Table, body::EachPart, limits, text};
+use super::{Body, Format, Head, Hints, Input, Layout, Lines, Local, Reading, Table, body::EachPart, limits, text};
 use crate::{Error, Result, basics::Progress};
 
 /// A table whose header has been found.
@@ -18,26 +18,26 @@ pub enum Opened {
 
 impl Opened {
     /// Waits for no more than the first line of JSON Lines.
-    pub fn new(local: &Local, layout: &Layout, clues: &Clues) -> Result<Self> {
+    pub fn new(local: &Local, layout: &Layout, hints: &Hints) -> Result<Self> {
         if layout.encoding.is_some() || local.path.as_ref().is_some_and(|path| path.is_dir()) {
-            return Reader::open(local, layout, clues).map(Self::Table);
+            return Reader::open(local, layout, hints).map(Self::Table);
         }
         let (label, mut lines) = (&local.label, Lines::new(local.open().map_err(|error| placed(error, &local.label))?));
         let is_named = [".jsonl", ".ndjson"].iter().any(|end| label.trim_end_matches(".gz").ends_with(end));
         if lines.are_records(is_named).map_err(|error| placed(error, label))? {
             return Ok(Self::Lines(lines));
         }
-        Reader::of(open_input(lines.into_input(), label, layout, clues), label).map(Self::Table)
+        Reader::of(open_input(lines.into_input(), label, layout, hints), label).map(Self::Table)
     }
 }
 
 impl Reader {
-    pub fn open(local: &Local, layout: &Layout, clues: &Clues) -> Result<Self> {
+    pub fn open(local: &Local, layout: &Layout, hints: &Hints) -> Result<Self> {
         #[cfg(feature = "formats")]
         if let Some(folder) = local.path.as_ref().filter(|path| path.is_dir()) {
             return Self::of(super::parquet::folder::open(folder), &local.label);
         }
-        Self::of(local.open().and_then(|input| open_input(input, &local.label, layout, clues)), &local.label)
+        Self::of(local.open().and_then(|input| open_input(input, &local.label, layout, hints)), &local.label)
     }
 
     fn of(opened: Result<(Head, Box<dyn Body>)>, label: &str) -> Result<Self> {
@@ -65,20 +65,20 @@ fn placed(error: Error, label: &str) -> Error {
     if error.has_place() { error } else { error.at(label) }
 }
 
-fn open_input(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
+fn open_input(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
     match input.format {
-        Format::Text => text::open(input, label, layout, clues),
+        Format::Text => text::open(input, label, layout, hints),
         Format::Npy => super::npy::open(input, label),
         #[cfg(feature = "formats")]
         Format::Parquet => super::parquet::open(input, label),
         #[cfg(feature = "formats")]
-        Format::OldExcel => super::workbook::open(input.into_bytes()?, label, layout, clues),
+        Format::OldExcel => super::workbook::open(input.into_bytes()?, label, layout, hints),
         #[cfg(feature = "formats")]
         Format::Zip => {
             let bytes = input.into_bytes()?;
             match super::archive::lone_table(&bytes)? {
-                Some(table) => text::open(table, label, layout, clues),
-                None => super::workbook::open(bytes, label, layout, clues),
+                Some(table) => text::open(table, label, layout, hints),
+                None => super::workbook::open(bytes, label, layout, hints),
             }
         }
         #[cfg(not(feature = "formats"))]

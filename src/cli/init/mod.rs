@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
     let name = out.display().to_string();
     let word = if name.contains(char::is_whitespace) { format!("\"{name}\"") } else { name.clone() };
     let (name, word) = (printable(&name), printable(&word));
-    console::result(|_| format!("Wrote {name}: {}.\nLook it over, then run: ksweep {word}\n", text::summary(&survey)))
+    console::result(|_| format!("Wrote {name}: {}.\nReview it, then run: ksweep {word}\n", text::summary(&survey)))
 }
 
 /// `data/sales.csv.gz` gives `sales.toml`.

@@ -22,7 +22,7 @@ const LONG_LIST: usize = 120;
 pub fn experiment(survey: &Survey, path: &str, vectors: Option<&str>) -> String {
     let mut lines = vec![
         format!("# Written by `ksweep init`: {}.", summary(survey)),
-        "# `ksweep check` on this file shows what would be run. Look over the lines marked as guesses.".to_owned(),
+        "# `ksweep check` on this file shows what would be run. Check the lines that say \"a guess\".".to_owned(),
         "\n[data]".to_owned(),
         format!("path = {}", toml_string(path)),
         format!("target = {}", toml_string(&survey.dataset.schema.target)),
@@ -81,7 +81,7 @@ fn data_settings(survey: &Survey) -> Vec<String> {
     let (layout, spelling) = (&options.layout, &options.spelling);
     let (other_task, holds) = match schema.task() {
         Task::Classification => (Task::Regression, format!("{} classes", schema.classes.len())),
-        Task::Regression => (Task::Classification, "amounts".to_owned()),
+        Task::Regression => (Task::Classification, "numbers".to_owned()),
     };
     let task = match options.task {
         Some(_) => format!("or \"{other_task}\""),
@@ -101,10 +101,10 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         ("case", spelling.case.map(toml_string), "\"ignore\" makes such labels one, \"keep\" leaves them two"),
         ("missing_values", missing_values, "values that are missing, by column"),
         ("literal", some(&options.literal), "labels exactly as written: only an empty cell is missing"),
-        ("categorical", some(&options.categorical), "numbers that are labels, and no amounts"),
-        ("location", options.location.as_ref().map(toml_list), "degrees; one feature, on the globe"),
+        ("categorical", some(&options.categorical), "numbers to treat as categories"),
+        ("location", options.location.as_ref().map(toml_list), "latitude and longitude in degrees, as one feature"),
         ("cyclic", cyclic, "numbers that wrap around, and their periods"),
-        ("exclude", Some(toml_list(excluded(survey))), "add any column that will not be known when you predict"),
+        ("exclude", Some(toml_list(excluded(survey))), "add any column that is unknown at prediction time (leakage)"),
     ];
     let mut lines = Vec::new();
     for (key, value, comment) in settings {
@@ -134,25 +134,25 @@ fn other_tables(survey: &Survey) -> String {
     let (rows, features) = (survey.dataset.row_numbers.len(), survey.dataset.schema.features.len());
     let mut lines = vec!["\n[split]".to_owned()];
     if rows < FEW_ROWS {
-        lines.extend([setting("test", "0", "too few rows to hold any out"), "\n[cv]".to_owned()]);
-        lines.push(setting("folds", "\"loo\"", "each row is predicted from all the others"));
+        lines.extend([setting("test", "0", "too few rows for a test set"), "\n[cv]".to_owned()]);
+        lines.push(setting("folds", "\"loo\"", "leave-one-out cross-validation"));
     } else {
         let dates = survey.dataset.left_out.iter().find(|column| column.reason == Unusable::Dates);
         let time = toml_string(dates.map_or("date", |column| &column.name));
-        lines.push(setting("test", "0.2", "the share of rows that have no part in the choice"));
+        lines.push(setting("test", "0.2", "the fraction of rows held out for testing"));
         lines.push(match &survey.group {
             Some((name, groups)) => {
                 setting("group", &toml_string(name), &format!("a guess: its {groups} values repeat, as groups do"))
             }
-            None => setting("# group", "\"patient\"", "if rows belong together, keep them on one side"),
+            None => setting("# group", "\"patient\"", "keeps each group on one side of every split"),
         });
-        lines.push(setting("# time", &time, "to predict the future, test on the latest rows"));
+        lines.push(setting("# time", &time, "for forecasting: tests on the latest rows"));
     }
     lines.push("\n[search]".to_owned());
     if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
-        lines.push(setting("preset", "\"wide\"", "also tunes scaling, distance and votes; \"plain\" tunes K alone"));
+        lines.push(setting("preset", "\"wide\"", "also tunes scaling, distance and weights; \"plain\" tunes K alone"));
     } else {
-        lines.push(setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and votes"));
+        lines.push(setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and weights"));
         let distances = setting("distance", &toml_list(["cosine", "euclidean"]), "cosine often suits embeddings");
         lines.extend(survey.dataset.features.columns.iter().any(Column::is_long_vector).then_some(distances));
     }

@@ -63,7 +63,7 @@ impl<M, D> KnnParams<M, D> {
         self.with(|settings| settings.voting.ties = ties)
     }
 
-    /// What happens when classes tie in the vote.
+    /// The rule for classes that tie in the vote.
     pub fn vote_ties(self, vote_ties: VoteTies) -> Self {
         self.with(|settings| settings.voting.vote_ties = vote_ties)
     }

@@ -10,7 +10,7 @@ use crate::{
     settings::{Settings, Ties, VoteTies},
 };
 
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 /// What a replay found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Export<'_> {
     /// library's. A library may take any of the rows that tie at the K-th distance, and the replay takes the last.
     pub fn replay(&self) -> Result<Replay> {
         let (Training { features, target, .. }, settings) = (self.model.training(), self.model.settings());
-        let count = features.rows().div_ceil(5).min(MOST_ROWS).min(features.rows() - settings.k);
+        let count = features.rows().div_ceil(5).min(MAX_ROWS).min(features.rows() - settings.k);
         if count == 0 {
             return Err(Error::input("K takes every row, and leaves none to hold out"));
         }

@@ -47,7 +47,7 @@ pub fn read(mut file: File) -> io::Result<Vec<u8>> {
 /// The contents of a file that is whole, and of a format that we know.
 pub fn open(bytes: &[u8]) -> Result<&[u8]> {
     if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(bytes) {
-        return Err(Error::input("this is no ksweep model, or its first bytes are damaged")
+        return Err(Error::input("this is not a ksweep model, or its first bytes are damaged")
             .help("a run writes the model to its output folder, as in reports/NAME/model.ksweep"));
     }
     let cut_short = |of: &str| broken(format!("cut short: it has {}{of} bytes", bytes.len()));

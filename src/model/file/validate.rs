@@ -33,7 +33,7 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
         return Err("its additive model does not suit its rows".into());
     }
     if header.far_threshold < 0.0 || !header.residuals.is_valid() {
-        return Err("its far threshold or its residuals are out of order".into());
+        return Err("its far threshold or its residuals are invalid".into());
     }
     if !header.run.suits(target.task()) {
         return Err("its metrics do not suit its target".into());

@@ -20,7 +20,7 @@ pub fn meanings(file: &FileMetaData) -> Result<HashMap<String, Meaning>> {
     let Some(MessageHeaderRef::Schema(schema)) =
         MessageRef::read_as_root(message).and_then(|it| it.header()).map_err(damaged)?
     else {
-        return Err(damaged("its Arrow schema is none"));
+        return Err(damaged("its Arrow schema is invalid"));
     };
     // A field that cannot be decoded has a type from a newer Arrow, and so is neither.
     let fields = schema.fields().map_err(damaged)?.into_iter().flatten();

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{Body, Cells, Format, Head, Heading, Holds, Input, Reading, Table, header, limits, names, width},
+    table::{Body, Cells, Dtype, Format, Head, Heading, Input, Reading, Table, header, limits, names, width},
 };
 
 /// How deep subfolders may lie. It also ends a walk through links that form a loop.
@@ -39,7 +39,7 @@ pub(in crate::table) fn open(folder: &Path) -> Result<(Head, Box<dyn Body>)> {
             return Err(Error::input(cause).at(path.display()).help("keep the parts of one table in the folder"));
         }
         // A part in which a column is all null may give it no type.
-        for (column, other) in columns.iter_mut().zip(others).filter(|pair| pair.0.holds == Holds::Anything) {
+        for (column, other) in columns.iter_mut().zip(others).filter(|pair| pair.0.dtype == Dtype::Any) {
             *column = other;
         }
     }
@@ -69,7 +69,7 @@ fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> Result<()> {
 
 fn open_part(path: &Path) -> Result<Input> {
     let other =
-        || Error::input("is no Parquet file").help("name one table, or a folder that holds Parquet files alone");
+        || Error::input("is not a Parquet file").help("name one table, or a folder that holds Parquet files alone");
     let input = Input::open(path).and_then(|it| if it.format == Format::Parquet { Ok(it) } else { Err(other()) });
     input.map_err(|error| error.at(path.display()))
 }
@@ -83,7 +83,7 @@ impl Parts {
         for (key, value) in folders.filter_map(|name| name.to_str()?.split_once('=')) {
             let [key, value] = [key, value].map(|text| percent_decode_str(text).decode_utf8_lossy());
             if columns.iter().all(|column| column.name != key) {
-                columns.push(Heading { holds: Holds::Strings, ..header::headings([&*key]).remove(0) });
+                columns.push(Heading { dtype: Dtype::Strings, ..header::headings([&*key]).remove(0) });
                 values.push(value.replace("__HIVE_DEFAULT_PARTITION__", ""));
             }
         }

@@ -1,10 +1,11 @@
-//! Parquet: one file, whose columns are read each on its own, all cores at once.
+//! A Parquet file. Each column is read on its own, all cores at once.
 
 mod arrow;
 pub mod folder;
 mod lists;
 mod shared;
 mod values;
+
 use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 use rayon::prelude::*;
 
@@ -12,7 +13,7 @@ use self::{
     shared::Shared,
     values::{FORMAT, Meaning, damaged, meaning_of, read_values},
 };
-use super::{Body, Cells, Head, Heading, Holds, Input, Reading, Table, body::guarded, header, limits, width};
+use super::{Body, Cells, Dtype, Head, Heading, Input, Reading, Table, body::guarded, header, limits, width};
 use crate::{Result, basics::Progress};
 
 pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
@@ -39,13 +40,13 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     }
     let mut headings = header::headings(fields.iter().map(|field| field.name()));
     for (heading, leaf) in headings.iter_mut().zip(&leaves) {
-        heading.holds = match leaf {
-            None => Holds::Nested,
-            Some((_, Meaning::Days | Meaning::Instant(_) | Meaning::Clock(_) | Meaning::Period(..))) => Holds::Dates,
-            Some((_, Meaning::Duration(_))) => Holds::Durations,
-            Some((_, Meaning::String)) => Holds::Strings,
-            Some((_, Meaning::Lists)) => Holds::Lists,
-            Some(_) => Holds::Anything,
+        heading.dtype = match leaf {
+            None => Dtype::Nested,
+            Some((_, Meaning::Days | Meaning::Instant(_) | Meaning::Clock(_) | Meaning::Period(..))) => Dtype::Dates,
+            Some((_, Meaning::Duration(_))) => Dtype::Durations,
+            Some((_, Meaning::String)) => Dtype::Strings,
+            Some((_, Meaning::Lists)) => Dtype::Lists,
+            Some(_) => Dtype::Any,
         };
     }
     let head = Head { columns: headings.clone(), ..Head::default() };

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::{Blocks, Chunk, Cursor, Fault, Lanes, Start, Syntax, cursor};
+use super::{Blocks, Chunk, Cursor, Lanes, LineError, Start, Syntax, cursor};
 use crate::{
     Error, Result,
     basics::counted,
-    table::{Delimiter, Head, Holds, Reading, Texts, header, names},
+    table::{Delimiter, Dtype, Head, Reading, Texts, header, names},
 };
 
 const COMMA: Delimiter = Delimiter::Byte(b',');
@@ -25,7 +25,7 @@ struct Arff(Vec<Attribute>);
 
 struct Attribute {
     name: String,
-    holds: Holds,
+    dtype: Dtype,
     /// The value where a sparse row leaves it out: 0, or the first label.
     default: Vec<u8>,
     labels: HashSet<Vec<u8>>,
@@ -55,19 +55,19 @@ pub fn start(blocks: &mut Blocks, label: &str) -> Result<Start> {
 }
 
 /// `None` if the text ends before `@data`.
-fn read_header(text: &[u8]) -> Result<Option<Start>, Fault> {
+fn read_header(text: &[u8]) -> Result<Option<Start>, LineError> {
     let mut cursor = Cursor::new(text, COMMA);
     let mut attributes = Vec::new();
     while let Some(line) = next_statement(&mut cursor) {
-        let fault = |error| Fault { line: cursor.line - 1, error };
+        let fault = |error| LineError { line: cursor.line - 1, error };
         if is_keyword(line, "@attribute") {
             attributes.push(Attribute::parse(&line["@attribute".len()..]).map_err(fault)?);
         } else if is_keyword(line, "@data") && !attributes.is_empty() {
             expect_end(&line["@data".len()..]).map_err(fault)?;
             let mut columns = header::headings(attributes.iter().map(|attribute| attribute.name.as_str()));
-            columns.iter_mut().zip(&attributes).for_each(|(column, attribute)| column.holds = attribute.holds);
+            columns.iter_mut().zip(&attributes).for_each(|(column, attribute)| column.dtype = attribute.dtype);
             // The format fixes the decimal mark, which one made-up row tells the caller.
-            let sample = columns.iter().map(|column| if column.holds == Holds::Strings { "text" } else { "0.5" });
+            let sample = columns.iter().map(|column| if column.dtype == Dtype::Strings { "text" } else { "0.5" });
             let head = Head { sample: vec![sample.collect::<Texts>()], columns, delimiter: None };
             return Ok(Some(Start { head, syntax: Box::new(Arff(attributes)), offset: cursor.at, lines: cursor.line }));
         } else if !(is_keyword(line, "@relation") && attributes.is_empty()) {
@@ -97,7 +97,7 @@ impl Attribute {
     fn parse(mut line: &[u8]) -> Result<Self> {
         let name = String::from_utf8_lossy(&take_value(&mut line)?.unwrap_or_default()).into_owned();
         let (mut default, mut labels, mut format) = (None, HashSet::default(), None);
-        let holds = if take_brace(&mut line, b'{') {
+        let dtype = if take_brace(&mut line, b'{') {
             while let Some(label) = take_value(&mut line)? {
                 default.get_or_insert_with(|| label.to_vec());
                 labels.insert(label.into_owned());
@@ -105,15 +105,15 @@ impl Attribute {
             if !take_brace(&mut line, b'}') {
                 return Err(Error::input("the list of labels is not closed on this line").help("end it with }"));
             }
-            expect_end(line).map(|()| Holds::Labels)?
+            expect_end(line).map(|()| Dtype::Labels)?
         } else {
             // What follows a type is passed over, as many files give a range there.
             match &take_value(&mut line)?.unwrap_or_default().to_ascii_lowercase()[..] {
-                b"numeric" | b"real" | b"integer" => Holds::Anything,
-                b"string" => Holds::Strings,
+                b"numeric" | b"real" | b"integer" => Dtype::Any,
+                b"string" => Dtype::Strings,
                 b"date" => {
                     format = take_value(&mut line)?.and_then(|format| strptime_format(&format));
-                    Holds::Dates
+                    Dtype::Dates
                 }
                 kind => {
                     let cause = format!("attribute {name:?} has the type {}, which ksweep does not read", quoted(kind));
@@ -121,8 +121,8 @@ impl Attribute {
                 }
             }
         };
-        let default = default.unwrap_or_else(|| if holds == Holds::Anything { b"0".into() } else { Vec::new() });
-        Ok(Self { name, holds, default, labels, format })
+        let default = default.unwrap_or_else(|| if dtype == Dtype::Any { b"0".into() } else { Vec::new() });
+        Ok(Self { name, dtype, default, labels, format })
     }
 
     /// Sets a cell. A date is rewritten year first, unless it is to keep its spelling.
@@ -130,12 +130,12 @@ impl Attribute {
     fn set(&self, chunk: &mut Chunk, column: usize, value: &[u8], reading: Reading) -> Result<()> {
         match &self.format {
             _ if value.is_empty() || reading == Reading::Skip => chunk.set(column, b"", reading),
-            None if self.holds == Holds::Labels && !self.labels.contains(value) => {
+            None if self.dtype == Dtype::Labels && !self.labels.contains(value) => {
                 let cause = format!("{} is not a declared label of {}", quoted(value), names::quoted(&self.name));
                 return Err(Error::input(cause).help("fix the value, or add it to the @attribute line"));
             }
             Some(format) if reading != Reading::Text => {
-                let wrong = || Error::input(format!("{} is no date in the declared format", quoted(value)));
+                let wrong = || Error::input(format!("{} is not a date in the declared format", quoted(value)));
                 chunk.set(column, iso_date(format, value).ok_or_else(wrong)?.as_bytes(), reading);
             }
             _ => chunk.set(column, value, reading),
@@ -219,7 +219,7 @@ impl Syntax for Arff {
         cursor::whole_lines(text)
     }
 
-    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault> {
+    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, LineError> {
         let lanes = Lanes::new(plan, COMMA);
         let mut cursor = Cursor::new(block, COMMA);
         while !cursor.rest().is_empty() {
@@ -230,7 +230,7 @@ impl Syntax for Arff {
                 [b'{', entries @ ..] if taken == 0 => self.sparse_row(entries, plan, chunk),
                 rest => self.dense_row(rest, taken, plan, chunk),
             };
-            outcome.map_err(|error| Fault { line, error })?;
+            outcome.map_err(|error| LineError { line, error })?;
             chunk.finish_row(line)?;
         }
         Ok(cursor.line)

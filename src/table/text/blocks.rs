@@ -14,12 +14,12 @@ pub struct Blocks {
     pending: Vec<u8>,
     ended: bool,
     /// The most lines that a block should have.
-    most_lines: usize,
+    max_lines: usize,
 }
 
 impl Blocks {
     pub fn new(stream: Decoded) -> Result<Self> {
-        let mut blocks = Self { stream, pending: Vec::new(), ended: false, most_lines: usize::MAX };
+        let mut blocks = Self { stream, pending: Vec::new(), ended: false, max_lines: usize::MAX };
         blocks.grow()?;
         Ok(blocks)
     }
@@ -62,7 +62,7 @@ impl Blocks {
     /// Passes the bytes above the first row, of a table with so many columns.
     pub fn begin_rows(&mut self, offset: usize, width: usize) {
         self.pending.drain(..offset);
-        self.most_lines = 4 + BLOCK_CELLS / width;
+        self.max_lines = 4 + BLOCK_CELLS / width;
     }
 
     /// Puts the next `count` blocks into `blocks`, whose buffers are used again. Fewer at the end.
@@ -83,8 +83,8 @@ impl Blocks {
         if self.pending.len() < BLOCK_BYTES / 2 {
             self.grow()?;
         }
-        if self.most_lines < self.pending.len() / 4
-            && let Some(end) = memchr::memchr2_iter(b'\n', b'\r', &self.pending).nth(self.most_lines)
+        if self.max_lines < self.pending.len() / 4
+            && let Some(end) = memchr::memchr2_iter(b'\n', b'\r', &self.pending).nth(self.max_lines)
             && let length @ 1.. = syntax.whole_rows(&self.pending[..=end])
         {
             return Ok(length);

@@ -1,6 +1,6 @@
 //! The rows of one block, until they are added to the columns.
 
-use super::{Fault, grid::Grid};
+use super::{LineError, Syntax, grid::Grid};
 use crate::table::{Cell, Cells, Delimiter, Reading};
 
 pub struct Chunk {
@@ -17,9 +17,9 @@ pub struct Chunk {
     /// The rows that do not begin on the line after the row before, with their lines.
     jumps: Vec<(usize, u64)>,
     /// The number of lines in the block, or its first fault.
-    pub outcome: Result<u64, Fault>,
+    pub outcome: Result<u64, LineError>,
     /// A line that is no row, and is harmless only if no row follows it.
-    pub footer: Option<Fault>,
+    pub footer: Option<LineError>,
 }
 
 impl Chunk {
@@ -28,13 +28,13 @@ impl Chunk {
         Self { width, rows: 0, grid, is_grid: false, cells, text, text_ends, jumps, outcome: Ok(0), footer: None }
     }
 
-    /// Replaces the rows with those of a block: as a grid if it is one, or else by `parse`.
-    pub fn fill(&mut self, block: &[u8], delimiter: Option<u8>, parse: impl FnOnce(&mut Self) -> Result<u64, Fault>) {
+    /// Replaces the rows with those of a block: as a grid if it is one, or else row by row.
+    pub fn fill(&mut self, block: &[u8], syntax: &dyn Syntax, plan: &[Reading]) {
         self.rows = 0;
         self.text.clear();
         self.text_ends.clear();
         self.jumps.clear();
-        let grid_rows = delimiter.and_then(|delimiter| self.grid.survey(block, delimiter, self.width));
+        let grid_rows = syntax.grid_delimiter().and_then(|delimiter| self.grid.survey(block, delimiter, self.width));
         self.is_grid = grid_rows.is_some();
         self.outcome = match grid_rows {
             Some(rows) => {
@@ -42,7 +42,7 @@ impl Chunk {
                 self.jumps.push((0, 0));
                 Ok(rows as u64)
             }
-            None => parse(self),
+            None => syntax.parse(block, plan, self),
         };
     }
 
@@ -73,7 +73,7 @@ impl Chunk {
 
     /// Keeps the row in the making, which began on this line of the block.
     #[inline]
-    pub fn finish_row(&mut self, line: u64) -> Result<(), Fault> {
+    pub fn finish_row(&mut self, line: u64) -> Result<(), LineError> {
         if let Some(fault) = self.footer.take() {
             return Err(fault);
         }

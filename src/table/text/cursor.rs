@@ -12,12 +12,12 @@ use crate::{
 
 /// An error in a block, whose line is counted from the block's first.
 #[derive(Debug)]
-pub struct Fault {
+pub struct LineError {
     pub line: u64,
     pub error: Error,
 }
 
-impl Fault {
+impl LineError {
     pub fn placed(self, label: &str, first_line: u64) -> Error {
         self.error.at(format!("{label}, line {}", first_line + self.line))
     }
@@ -85,7 +85,7 @@ impl<'a> Cursor<'a> {
 
     /// Takes a cell, without its padding and quotes.
     #[inline]
-    pub fn cell(&mut self) -> Result<&[u8], Fault> {
+    pub fn cell(&mut self) -> Result<&[u8], LineError> {
         self.skip_padding();
         if self.rest().first() == Some(&b'"') {
             return self.quoted_cell();
@@ -122,11 +122,11 @@ impl<'a> Cursor<'a> {
         self.line += 1;
     }
 
-    fn quoted_cell(&mut self) -> Result<&[u8], Fault> {
+    fn quoted_cell(&mut self) -> Result<&[u8], LineError> {
         let rest = self.rest();
         let never_closed = || {
-            let error = Error::input("a quote is opened here and never closed");
-            Fault { line: self.line, error: error.help(r#"close it; inside quotes, a quote is written twice, as """#) }
+            let help = r#"close it; inside quotes, a quote is written twice, as """#;
+            LineError { line: self.line, error: Error::input("a quote is opened here and never closed").help(help) }
         };
         let closed = quoted_length(rest).ok_or_else(never_closed)?;
         let length = closed + cell_length(&rest[closed..], self.delimiter);

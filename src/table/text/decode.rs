@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::{
     Error, Result,
     table::{
-        Clues, Layout,
+        Hints, Layout,
         input::{Stream, unreadable},
     },
 };
@@ -28,9 +28,9 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    pub fn new(stream: Stream, layout: &Layout, clues: &Clues) -> Result<Self> {
+    pub fn new(stream: Stream, layout: &Layout, hints: &Hints) -> Result<Self> {
         let named = layout.encoding.as_deref().map(encoding_named).transpose()?;
-        let likely = clues.like.and_then(|like| encoding_named(like.encoding.as_deref()?).ok());
+        let likely = hints.like.and_then(|like| encoding_named(like.encoding.as_deref()?).ok());
         Ok(Self { stream: transcoded(stream, named), settled: named.is_some(), likely })
     }
 
@@ -83,7 +83,7 @@ fn encoding_named(label: &str) -> Result<&'static Encoding> {
     // Python's spellings differ from the standard's by their hyphens: latin-1, utf-16-le, euc_kr.
     let spellings = [label.to_owned(), label.replace('_', "-"), label.replace("latin-", "latin").replace("16-", "16")];
     spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes())).ok_or_else(|| {
-        Error::input(format!("{label:?} is no encoding that ksweep knows"))
+        Error::input(format!("{label:?} is not an encoding that ksweep knows"))
             .help(r#"write one such as "utf-8", "utf-16le", "windows-1252", "shift_jis" or "gbk""#)
             .key("data.encoding", None)
     })

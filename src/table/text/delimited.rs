@@ -1,6 +1,6 @@
 //! The rows of delimited text.
 
-use super::{Chunk, Cursor, Fault, Lanes, Syntax, cursor};
+use super::{Chunk, Cursor, Lanes, LineError, Syntax, cursor};
 use crate::{
     Error,
     table::{Delimiter, Reading, number},
@@ -30,7 +30,7 @@ impl Syntax for Delimited {
         if let Delimiter::Byte(byte) = self.delimiter { Some(byte) } else { None }
     }
 
-    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault> {
+    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, LineError> {
         let lanes = Lanes::new(plan, self.delimiter);
         let mut cursor = Cursor::new(block, self.delimiter);
         while !cursor.rest().is_empty() {
@@ -41,11 +41,11 @@ impl Syntax for Delimited {
             }
             let Extent { cells, filled_width } = take_row(&mut cursor, plan, &lanes, chunk)?;
             let fits = cells >= self.fewest && filled_width <= plan.len();
-            let is_remark = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);
-            if filled_width == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_remark()) {
+            let is_note = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);
+            if filled_width == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_note()) {
                 continue;
             }
-            if is_remark() {
+            if is_note() {
                 chunk.footer.get_or_insert_with(|| self.misfit(line, cells, plan.len()));
             } else if fits {
                 chunk.row()[cells.min(plan.len())..].fill(f64::NAN);
@@ -64,7 +64,7 @@ fn is_prose(line: &[u8]) -> bool {
 }
 
 #[inline]
-fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Chunk) -> Result<Extent, Fault> {
+fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Chunk) -> Result<Extent, LineError> {
     let mut extent = Extent { cells: 0, filled_width: 0 };
     loop {
         let marks = lanes.from(extent.cells);
@@ -95,7 +95,7 @@ fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Ch
 }
 
 impl Delimited {
-    fn misfit(&self, line: u64, cells: usize, width: usize) -> Fault {
+    fn misfit(&self, line: u64, cells: usize, width: usize) -> LineError {
         let names = if self.given_names { "data.columns" } else { "the header" };
         let noun = if cells == 1 { "cell" } else { "cells" };
         let error = Error::input(format!("this row has {cells} {noun}, but {names} has {width}"));
@@ -106,6 +106,6 @@ impl Delimited {
             delimiter => format!("put quotes around a value that holds the delimiter ({delimiter})"),
         };
         let help = format!("{fix}, or delete the line; if the delimiter is wrong, set data.delimiter");
-        Fault { line, error: error.help(help) }
+        LineError { line, error: error.help(help) }
     }
 }

@@ -1,10 +1,10 @@
 //! Finds the delimiter: the first lines are read with each, and the best table wins.
 
-use super::{Blocks, Cursor, Fault, Start, blocks, delimited::Delimited};
+use super::{Blocks, Cursor, LineError, Start, blocks, delimited::Delimited};
 use crate::{
     Error, Result,
     table::{
-        Clues, Delimiter, Head, Layout,
+        Delimiter, Head, Hints, Layout,
         header::{self, Header, Line},
         limits,
     },
@@ -15,20 +15,20 @@ const DELIMITERS: [Delimiter; 5] =
     [Delimiter::Byte(b'\t'), Delimiter::Byte(b';'), Delimiter::Byte(b'|'), Delimiter::Byte(b','), Delimiter::Spaces];
 
 /// The sample ends after so many lines, or after fewer if they are long.
-const MOST_LINES: usize = 100;
-const FEWEST_LINES: usize = 20;
+const MAX_LINES: usize = 100;
+const MIN_LINES: usize = 20;
 const SAMPLE_BYTES: usize = 32 << 10;
 
-pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -> Result<Start> {
+pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, hints: &Hints) -> Result<Start> {
     loop {
         let (text, ended) = (blocks.pending(), blocks.ended());
         let (after_preamble, declared) = skip_preamble(text);
         let start = &text[after_preamble.0..text.len().min(after_preamble.0 + SAMPLE_BYTES)];
-        let samples = candidates(start, layout.delimiter.or(declared), clues)
+        let samples = candidates(start, layout.delimiter.or(declared), hints)
             .map(|delimiter| Sample::take(text, ended, after_preamble, delimiter));
         let (samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
         let enough =
-            samples.iter().any(|sample| sample.lines.len() >= FEWEST_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
+            samples.iter().any(|sample| sample.lines.len() >= MIN_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
         if !enough && blocks.grow()? {
             continue;
         }
@@ -36,7 +36,7 @@ pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, clues: &Clues) -
             return Err(Error::input("the file is empty"));
         }
         // `max_by_key` takes the last of equals.
-        let tables = samples.into_iter().rev().map(|sample| (header::find(&sample.lines, layout, clues), sample));
+        let tables = samples.into_iter().rev().map(|sample| (header::find(&sample.lines, layout, hints), sample));
         return match (tables.max_by_key(rank), empty.into_iter().find_map(|sample| sample.fault)) {
             (Some((header, sample)), _) => Ok(start_of(sample, header, layout)),
             (None, Some(fault)) => Err(fault.placed(label, 1)),
@@ -67,14 +67,14 @@ fn skip_preamble(text: &[u8]) -> ((usize, u64), Option<Delimiter>) {
     (passed, None)
 }
 
-fn candidates(start: &[u8], given: Option<Delimiter>, clues: &Clues) -> impl Iterator<Item = Delimiter> {
+fn candidates(start: &[u8], given: Option<Delimiter>, hints: &Hints) -> impl Iterator<Item = Delimiter> {
     let occurs = |delimiter: &Delimiter| match *delimiter {
         Delimiter::Byte(byte) => start.contains(&byte),
         Delimiter::Spaces => start.contains(&b' '),
     };
     let mut candidates: Vec<Delimiter> = match given {
         Some(delimiter) => return vec![delimiter].into_iter(),
-        None => clues.like.and_then(|like| like.delimiter).into_iter().chain(DELIMITERS).filter(occurs).collect(),
+        None => hints.like.and_then(|like| like.delimiter).into_iter().chain(DELIMITERS).filter(occurs).collect(),
     };
     // A table of one column is split by nothing.
     candidates.extend(DELIMITERS[..3].iter().find(|delimiter| !occurs(delimiter)));
@@ -87,7 +87,7 @@ struct Sample {
     lines: Vec<Line>,
     /// The offset and the line at which each begins, and at which the last ends.
     starts: Vec<(usize, u64)>,
-    fault: Option<Fault>,
+    fault: Option<LineError>,
 }
 
 impl Sample {
@@ -118,11 +118,11 @@ impl Sample {
     }
 
     fn is_full(&self) -> bool {
-        self.lines.len() >= if self.bytes() < SAMPLE_BYTES { MOST_LINES } else { FEWEST_LINES }
+        self.lines.len() >= if self.bytes() < SAMPLE_BYTES { MAX_LINES } else { MIN_LINES }
     }
 }
 
-fn take_line(cursor: &mut Cursor) -> Result<Line, Fault> {
+fn take_line(cursor: &mut Cursor) -> Result<Line, LineError> {
     let mut line = Line { opens_with_quote: cursor.rest().starts_with(b"\""), ..Line::default() };
     loop {
         let cell = cursor.cell()?;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     basics::Progress,
-    table::{Body, Cells, Head, Holds, Reading, Table, cells::spelled, header, limits, number, quoted},
+    table::{Body, Cells, Dtype, Head, Reading, Table, cells::spelled, header, limits, number, quoted},
 };
 
 const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
@@ -18,7 +18,7 @@ pandas writes them with to_json(orient="records")"#;
 #[derive(Default)]
 struct Records {
     /// Each key, and what its values hold; `None` while all are null.
-    keys: Vec<(String, Option<Holds>)>,
+    keys: Vec<(String, Option<Dtype>)>,
     index: HashMap<String, usize>,
     columns: Vec<Cells>,
     rows: usize,
@@ -40,15 +40,15 @@ pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<d
     let mut records = Records { label: label.to_owned(), ..Records::default() };
     let mut parser = serde_json::Deserializer::from_slice(text);
     while parser.end().is_err() {
-        let invalid = |error| Error::input(format!("is no table in JSON: {error}")).help(HELP);
+        let invalid = |error| Error::input(format!("is not a JSON table: {error}")).help(HELP);
         records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
     }
     // Nothing but lists is a table written column by column, unless they are vectors to be answered.
-    if records.keys.iter().all(|key| key.1 == Some(Holds::Nested) || (key.1 == Some(Holds::Lists) && !are_new_rows)) {
+    if records.keys.iter().all(|key| key.1 == Some(Dtype::Nested) || (key.1 == Some(Dtype::Lists) && !are_new_rows)) {
         return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
     }
     let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
-    columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.holds = key.1.unwrap_or(Holds::Anything));
+    columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.dtype = key.1.unwrap_or(Dtype::Any));
     Ok((Head { columns, ..Head::default() }, Box::new(records)))
 }
 
@@ -82,22 +82,22 @@ impl Records {
         }
         cells.pad(self.rows)?;
         let is_stray = |item: &&Value| !(item.is_number() || item.is_null());
-        let holds = match &value {
-            Value::String(_) => Holds::Strings,
+        let dtype = match &value {
+            Value::String(_) => Dtype::Strings,
             // A stray entry among numbers is named when the vectors are read.
-            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => Holds::Lists,
-            Value::Array(_) | Value::Object(_) => Holds::Nested,
-            _ => Holds::Anything,
+            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => Dtype::Lists,
+            Value::Array(_) | Value::Object(_) => Dtype::Nested,
+            _ => Dtype::Any,
         };
-        *so_far = Some(match (so_far.unwrap_or(holds), holds) {
-            (before, _) if before == holds => holds,
-            (Holds::Nested, _) | (_, Holds::Nested) => Holds::Nested,
+        *so_far = Some(match (so_far.unwrap_or(dtype), dtype) {
+            (before, _) if before == dtype => dtype,
+            (Dtype::Nested, _) | (_, Dtype::Nested) => Dtype::Nested,
             // So is a stray cell.
-            (Holds::Lists, _) | (_, Holds::Lists) => Holds::Lists,
-            _ => Holds::Anything,
+            (Dtype::Lists, _) | (_, Dtype::Lists) => Dtype::Lists,
+            _ => Dtype::Any,
         });
         match &value {
-            Value::Array(items) if holds == Holds::Lists => {
+            Value::Array(items) if dtype == Dtype::Lists => {
                 cells.push_list(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)))?;
             }
             Value::Array(_) | Value::Object(_) => {}
@@ -141,10 +141,10 @@ impl<'de> Visitor<'de> for &mut Records {
 
 impl Body for Records {
     fn read(mut self: Box<Self>, plan: &[Reading], _: &dyn Progress) -> Result<Table> {
-        for ((cells, (key, holds)), reading) in self.columns.iter_mut().zip(&self.keys).zip(plan) {
-            match (reading, holds) {
+        for ((cells, (key, dtype)), reading) in self.columns.iter_mut().zip(&self.keys).zip(plan) {
+            match (reading, dtype) {
                 (Reading::Skip, _) => *cells = Cells::default(),
-                (_, Some(Holds::Nested)) => return Err(header::nested(key)),
+                (_, Some(Dtype::Nested)) => return Err(header::nested(key)),
                 _ => cells.pad(self.rows)?,
             }
         }

@@ -24,9 +24,9 @@ use rayon::prelude::*;
 use self::{
     blocks::Blocks,
     chunk::{Chunk, Lanes},
-    cursor::{Cursor, Fault},
+    cursor::{Cursor, LineError},
 };
-use super::{Body, Cells, Clues, Head, Input, Layout, Reading, Table, body::EachPart, format, limits, width};
+use super::{Body, Cells, Head, Hints, Input, Layout, Reading, Table, body::EachPart, format, limits, width};
 use crate::{Result, basics::Progress};
 
 /// The rules by which text becomes rows.
@@ -40,7 +40,7 @@ pub trait Syntax: Send + Sync {
     }
 
     /// Adds the rows of a block to the chunk, and gives the number of lines that they took.
-    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, Fault>;
+    fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, LineError>;
 }
 
 /// What the start of a file tells.
@@ -57,16 +57,16 @@ pub use self::{
     json::{is_json, json_number, json_text},
 };
 
-pub(super) fn open(input: Input, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
-    let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, clues)?)?;
+pub(super) fn open(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
+    let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, hints)?)?;
     format::check_text(blocks.pending())?;
     if json::is_json(blocks.pending()) {
-        return json::open(&blocks.into_text(input.size)?, label, clues.like.is_some());
+        return json::open(&blocks.into_text(input.size)?, label, hints.like.is_some());
     }
     let start = if arff::is_arff(&mut blocks)? {
         arff::start(&mut blocks, label)?
     } else {
-        dialect::start(&mut blocks, label, layout, clues)?
+        dialect::start(&mut blocks, label, layout, hints)?
     };
     blocks.begin_rows(start.offset, start.head.columns.len());
     let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
@@ -95,8 +95,8 @@ impl Body for TextBody {
                 parsed += round.blocks.iter().map(|block| block.len() as u64).sum::<u64>();
                 self.advance(&mut round, plan, &mut table)?;
                 // In a packed file, the bytes consumed are the fewer.
-                let share = self.size.map_or(1.0, |size| consumed.min(parsed) as f64 / size.max(1) as f64);
-                let likely_rows = (table.rows as f64 / share) as usize;
+                let fraction = self.size.map_or(1.0, |size| consumed.min(parsed) as f64 / size.max(1) as f64);
+                let likely_rows = (table.rows as f64 / fraction) as usize;
                 // A file that seems far past a limit is refused now.
                 limits::check_size(likely_rows / 4, width(plan))?;
                 if is_first {
@@ -106,7 +106,7 @@ impl Body for TextBody {
             }
             Result::<()>::Ok(())
         })?;
-        table.footer = self.rows.footer_remark();
+        table.footer = self.rows.footer_note();
         Ok(table)
     }
 
@@ -116,7 +116,7 @@ impl Body for TextBody {
             let mut table = self.rows.empty_table(plan);
             self.advance(&mut round, plan, &mut table)?;
             if round.blocks.is_empty() {
-                return each(Table { footer: self.rows.footer_remark(), ..table }, true);
+                return each(Table { footer: self.rows.footer_note(), ..table }, true);
             }
             each(table, false)?;
         }
@@ -156,9 +156,7 @@ impl TextBody {
         let (syntax, count) = (&*self.syntax, chunks.len());
         let chunks = &mut chunks[..blocks.len()];
         let parse = || {
-            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| {
-                chunk.fill(block, syntax.grid_delimiter(), |chunk| syntax.parse(block, plan, chunk))
-            });
+            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| chunk.fill(block, syntax, plan));
             self.rows.add(chunks, blocks, plan, table)
         };
         let (cut, added) = rayon::join(|| self.blocks.cut(syntax, count, spare), parse);
@@ -173,7 +171,7 @@ struct Rows {
     /// The line that the next chunk begins on.
     line: u64,
     /// The fault to raise if what looked like a footer is followed by a row.
-    footer: Option<Fault>,
+    footer: Option<LineError>,
 }
 
 impl Rows {
@@ -181,7 +179,7 @@ impl Rows {
         Table::new(plan.len(), format!("{}, line", self.label))
     }
 
-    fn footer_remark(&self) -> Option<String> {
+    fn footer_note(&self) -> Option<String> {
         let line = self.footer.as_ref()?.line;
         Some(format!("{}, line {line} is a note below the table, and was not read as a row.", self.label))
     }
@@ -216,7 +214,7 @@ impl Rows {
         let lines =
             std::mem::replace(&mut chunk.outcome, Ok(0)).map_err(|fault| fault.placed(&self.label, self.line))?;
         self.footer =
-            self.footer.take().or(chunk.footer.take().map(|fault| Fault { line: self.line + fault.line, ..fault }));
+            self.footer.take().or(chunk.footer.take().map(|fault| LineError { line: self.line + fault.line, ..fault }));
         chunk.row_lines().for_each(|(row, line)| table.places.note(table.rows + row, self.line + line));
         table.rows += chunk.rows();
         self.line += lines;

@@ -14,7 +14,7 @@ use self::{
     scan::{FORMAT, Value, Workbook, scan},
 };
 use super::{
-    Body, Clues, Head, Holds, Layout, NameIndex,
+    Body, Dtype, Head, Hints, Layout, NameIndex,
     body::guarded,
     header::{self, Header, Line},
     listed, quoted,
@@ -32,18 +32,18 @@ struct Sheet {
     size: usize,
 }
 
-pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, clues: &Clues) -> Result<(Head, Box<dyn Body>)> {
+pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
     let (merged, file) = (ods::inspect(&bytes)?, Bytes::from(bytes));
     guarded(FORMAT, || {
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(file.clone())).map_err(|_| {
-            let cause = "is no readable workbook: it is damaged, has a password, or is another kind of document";
+            let cause = "is not a readable workbook: it is damaged, has a password, or is another kind of document";
             Error::input(cause).help("save it again as .xlsx without a password, or as CSV")
         })?;
         let mut sheets = Vec::new();
         for name in candidates(&workbook, layout)? {
-            sheets.extend(Sheet::sample(&mut workbook, name, layout, clues)?);
+            sheets.extend(Sheet::sample(&mut workbook, name, layout, hints)?);
         }
-        let Sheet { name, header, first_row, .. } = choose(sheets, clues)?;
+        let Sheet { name, header, first_row, .. } = choose(sheets, hints)?;
         let is_ours = |sheet: usize| workbook.sheets_metadata().get(sheet).is_some_and(|sheet| sheet.name == name);
         let merged = merged.into_iter().filter(|range| is_ours(range.0)).map(|range| range.1).collect();
         let (columns, place) = (header.columns.clone(), format!("{label}, sheet {}, row", quoted(&name)));
@@ -71,10 +71,10 @@ fn candidates(workbook: &Workbook, layout: &Layout) -> Result<Vec<String>> {
 }
 
 /// The one sheet that has the columns expected. If none has, the fullest, whose columns the error will list.
-fn choose(mut sheets: Vec<Sheet>, clues: &Clues) -> Result<Sheet> {
+fn choose(mut sheets: Vec<Sheet>, hints: &Hints) -> Result<Sheet> {
     let most = sheets.iter().map(|sheet| sheet.header.hits).max().unwrap_or(0);
     sheets.retain(|sheet| sheet.header.hits == most);
-    let likely = |sheet: &Sheet| clues.like.is_some_and(|like| like.sheet.as_ref() == Some(&sheet.name));
+    let likely = |sheet: &Sheet| hints.like.is_some_and(|like| like.sheet.as_ref() == Some(&sheet.name));
     if most > 0 && sheets.len() > 1 && !sheets.iter().any(likely) {
         let names = listed(sheets.iter().map(|sheet| sheet.name.as_str()));
         return Err(Error::input(format!("has several sheets that could be meant: {names}"))
@@ -87,7 +87,7 @@ fn choose(mut sheets: Vec<Sheet>, clues: &Clues) -> Result<Sheet> {
 
 impl Sheet {
     /// `None` if the sheet is empty.
-    fn sample(workbook: &mut Workbook, name: String, layout: &Layout, clues: &Clues) -> Result<Option<Self>> {
+    fn sample(workbook: &mut Workbook, name: String, layout: &Layout, hints: &Hints) -> Result<Option<Self>> {
         let mut rows: Vec<(u32, Line)> = Vec::new();
         let (mut size, mut durations) = (0, Vec::new());
         scan(workbook, &name, &mut |row, column, value| {
@@ -108,10 +108,10 @@ impl Sheet {
         let Some(width) = rows.iter().map(|(_, line)| line.cells.len()).max() else { return Ok(None) };
         let (numbers, mut lines): (Vec<u32>, Vec<Line>) = rows.into_iter().unzip();
         lines.iter_mut().for_each(|line| pad(line, width));
-        let mut header = header::find(&lines, layout, clues);
+        let mut header = header::find(&lines, layout, hints);
         let first_row = header.first_row.checked_sub(1).map_or(0, |above| numbers[above].saturating_add(1));
         for (_, column) in durations.into_iter().filter(|cell| cell.0 >= first_row) {
-            header.columns.get_mut(column).into_iter().for_each(|heading| heading.holds = Holds::Durations);
+            header.columns.get_mut(column).into_iter().for_each(|heading| heading.dtype = Dtype::Durations);
         }
         Ok(Some(Self { name, header, first_row, size }))
     }

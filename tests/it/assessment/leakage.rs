@@ -68,6 +68,19 @@ fn an_identifier_is_held_together_however_it_is_kept_from_the_features() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_identifier_is_found_in_a_pipe_and_with_all_its_digits() {
+    let csv = patients_csv(true).trim_end().replace('\n', "\n9000000000000000");
+    let sandbox = Sandbox::new();
+    for role in ["", "data.exclude = [\"patient_id\"]"] {
+        sandbox.write("case.toml", experiment(&format!("{QUICK}\n{role}")));
+        let arguments = ["case.toml", "--data", "/dev/stdin", "--scores-only", "--json"];
+        let results = Results::from_json(&sandbox.ksweep_with_input(&arguments, csv.as_bytes()).succeeded().stdout);
+        assert!(matches!(leak(&results.unwrap()), Some((Code::RepeatedId, message)) if message.contains("60 values")));
+    }
+}
+
+#[test]
 fn a_split_that_is_not_random_is_left_alone_but_warned_of() {
     for (csv, code) in [(copies_csv(100), Code::DuplicateRows), (patients_csv(true), Code::RepeatedId)] {
         let lines = format!("{QUICK}\nsplit.shuffle = false");

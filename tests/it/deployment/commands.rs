@@ -130,7 +130,7 @@ fn a_file_that_is_no_whole_model_of_ours_is_refused() {
     let changed = |place: usize| [&bytes[..place], &[bytes[place] + 1], &bytes[place + 1..]].concat();
     let half = bytes[..bytes.len() / 2].to_vec();
     for (file, words) in
-        [(half, "cut short"), (changed(40), "damaged"), (changed(8), "newer"), (FLATS.into(), "no ksweep model")]
+        [(half, "cut short"), (changed(40), "damaged"), (changed(8), "newer"), (FLATS.into(), "not a ksweep model")]
     {
         sandbox.write("other.ksweep", file);
         for command in ["predict", "neighbors"] {

@@ -105,7 +105,7 @@ fn a_bad_array_gets_its_place_and_cause() {
     refused(with(npy("<f4", false, "3, 0", [])), &["(3, 0)"]);
     refused(with(npy("<f4", true, "40000, 100000", [])), &["cut-short"]);
     refused(with(npy("<f4", false, "3, 100001", [])), &["100000 entries"]);
-    refused(with(labels(3).into_bytes()), &["no .npy file"]);
+    refused(with(labels(3).into_bytes()), &["not a .npy file"]);
     refused(load(array(&[vec![1.0]]), None, |_| {}), &["data.vectors"]);
     let whole = array(&embeddings(3, 2, 1.0));
     (0..whole.len()).for_each(|length| refused(with(whole[..length].to_vec()), &["e.npy"]));

@@ -62,7 +62,7 @@ fn a_date_is_a_number_of_days_in_the_order_of_training() {
     assert_eq!((&results["features"][0]["kind"], &results["features"][0]["missing"]), (&"number".into(), &1.into()));
     assert_eq!(predictions(&sandbox, "sold\n2020-01-22\n2/1/2020\n"), ["105", "5"]);
     assert_eq!(ask(&sandbox, "neighbors", "sold\n2020-01-21 01:00\n")[0]["sold"], "2020-01-21");
-    sandbox.ksweep_with_input(&["predict", "out"], b"sold\nsoon\n").refused(&["line 2", "no date"]);
+    sandbox.ksweep_with_input(&["predict", "out"], b"sold\nsoon\n").refused(&["line 2", "not a date"]);
 
     let unclear = Sandbox::with_data(table("sold,y", 30, |i| format!("{}/{}/2020,{i}.5", 1 + i % 12, 1 + i / 12)));
     unclear.run(&experiment("data.features = ['sold']"), &[]).refused(&["data.date_order"]);

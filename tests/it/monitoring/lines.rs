@@ -63,13 +63,13 @@ fn a_bad_line_gets_an_error_in_its_place() {
     let (sandbox, good) =
         (commands::flats("k = 1"), r#"{"name": 9007199254740993, "rooms": 2, "weight": "20%", "area": "north"}"#);
     let faults = [
-        ("nonsense", "no JSON record"),
+        ("nonsense", "not a JSON record"),
         (r#"{"rooms": "many", "weight": 1, "area": ""}"#, "many"),
         (r#"{"rooms": 1, "area": ""}"#, "lacks the column \"weight\""),
         (r#"{"rooms": 1, "rooms": 2, "weight": 1, "area": ""}"#, "twice"),
         (r#"{"rooms": {}, "weight": 1, "area": ""}"#, "rooms"),
         (r#"{"rooms": 1e300, "weight": 1, "area": ""}"#, "finite"),
-        ("[1]", "no JSON record"),
+        ("[1]", "not a JSON record"),
     ];
     sandbox.write("new.jsonl", faults.map(|(bad, _)| format!("{bad}\n\n{good}\n")).concat());
     let ended = sandbox.ksweep(&["predict", "out", "new.jsonl", "--format", "jsonl"]).refused(&["7 lines"]);

@@ -194,6 +194,6 @@ fn day_and_month_are_never_guessed() {
     assert_eq!(days(["01/02/2024", "01/03/2024"], Some(DateOrder::Month)), Ok(1.0));
     refused(days(["13/02/2024", "02/13/2024"], None), &["line 3", "another order"]);
     assert_eq!(days(["20240228T000000", "20240301T120000Z"], None), Ok(2.5));
-    refused(days(["2024-01-31", "soon"], None), &["line 3", "\"soon\" is no date"]);
+    refused(days(["2024-01-31", "soon"], None), &["line 3", "\"soon\" is not a date"]);
     refused(days(["2024-01-31", ""], None), &["line 3", "missing"]);
 }

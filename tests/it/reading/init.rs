@@ -103,6 +103,13 @@ fn an_identifier_that_repeats_becomes_the_group() {
 }
 
 #[test]
+fn the_columns_of_a_file_without_a_header_can_be_named() {
+    let sandbox = Sandbox::with_data("1.5,2,a\n2.5,3,b\n3.5,1,a\n");
+    sandbox.ksweep(&["init", "data.csv", "--target", "y", "--columns", "u,v,y"]).succeeded();
+    assert_has(&sandbox.ksweep(&["check", "data.toml"]).succeeded().stdout, &["3 read", "u and v"]);
+}
+
+#[test]
 fn odd_files_get_experiments_that_run() {
     assert_has(&initialised("1.5,2,a\n2.5,3,b\n3.5,1,a\n", "c3"), &["columns = [\"c1\", \"c2\", \"c3\"]", "\"loo\""]);
     assert_has(&initialised(formats::xlsx(&["2023", "2024"]), "y"), &["sheet = \"2023\"", "several sheets"]);

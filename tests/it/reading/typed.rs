@@ -137,7 +137,7 @@ fn a_folder_of_part_files_is_one_table() {
     part("t/town=Ulm/part.0.parquet", "int64 z", 1);
     refused(read(), &["town=Ulm", "\"z\"", "\"x\""]);
     sandbox.write("t/notes.txt", "x,y\n");
-    refused(read(), &["notes.txt", "no Parquet file"]);
+    refused(read(), &["notes.txt", "not a Parquet file"]);
     sandbox.write("t/_delta_log/0.json", "");
     refused(read(), &["Delta"]);
 }
