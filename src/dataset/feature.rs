@@ -53,6 +53,7 @@ pub fn infer(raw: &mut Raw, declared: &Declared, options: &DataOptions, context:
     let is_code = |word: &str| matches!(word.as_bytes(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit));
     let holds_codes = raw.heading.dtype == Dtype::Strings
         && raw.cells.words().iter().zip(&profile.counts).any(|(word, &count)| count > 0 && is_code(word));
+    let may_be_id = is_optional && usable::is_named_as_id(&name);
     match profile.content {
         Content::Nothing if is_optional => Ok(Inferred::LeftOut(Unusable::Empty)),
         Content::Nothing => Err(Error::input(format!("column {} has no values", quoted(&name)))
@@ -63,7 +64,8 @@ pub fn infer(raw: &mut Raw, declared: &Declared, options: &DataOptions, context:
             profile.parse(raw, context, "").map(|_| Inferred::Numbers(Kind::Date(None)))
         }
         _ if raw.heading.dtype == Dtype::Labels => Ok(Inferred::Labels),
-        Content::MostlyNumbers if is_optional && usable::is_named_as_id(&name) => {
+        Content::MostlyNumbers if may_be_id => Ok(Inferred::LeftOut(Unusable::Identifier)),
+        Content::Numbers if may_be_id && raw.cells.words().iter().any(usable::is_long_id) => {
             Ok(Inferred::LeftOut(Unusable::Identifier))
         }
         Content::Numbers | Content::MostlyNumbers if !holds_codes => {

@@ -95,10 +95,9 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         let as_text = as_text || head.columns[column].dtype == Dtype::Labels;
         wants[column] = wants[column].max(if as_text { Want::Text } else { Want::Whatever });
     };
-    // As a number, it would lose its last digits.
     let is_long_id = |column: usize| {
         let first = head.sample.first().and_then(|row| row.get(column));
-        first.is_some_and(|cell| cell.len() > 15) && usable::is_named_as_id(&head.columns[column].name)
+        first.is_some_and(usable::is_long_id) && usable::is_named_as_id(&head.columns[column].name)
     };
     for (column, declared) in &roles.features {
         let is_date = head.columns[*column].dtype == Dtype::Dates;

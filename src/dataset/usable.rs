@@ -88,6 +88,11 @@ pub fn is_named_as_id(name: &str) -> bool {
         || (name.ends_with('#') && name != "#")
 }
 
+/// Whether it has so many digits that as a number it would lose the last.
+pub fn is_long_id(text: &str) -> bool {
+    text.len() > 15 && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 pub fn is_named_as_postcode(name: &str) -> bool {
     let words = words_of(name);
     let last = words.iter().rfind(|word| !["code", "codes"].contains(&word.as_str())).map_or("", String::as_str);

@@ -132,7 +132,7 @@ fn a_bad_list_gets_its_row_and_cause() {
         lists[279] = Some(odd);
         load(parquet(&lists), None, |_| {})
     };
-    refused(with(vec![Some(1.0); 3]), &["row 280", "\"e\"", "3 entries", "should have 2"]);
+    refused(with(vec![Some(1.0); 3]), &["row 280", "\"e\"", "3 values", "should have 2"]);
     refused(with(vec![]), &["row 280", "empty"]);
     refused(with(vec![Some(1.0), None]), &["row 280", "entry 2", "NaN"]);
     let entry = json_lines(&embeddings(20, 3, 1.0)) + "{\"e\": [1, \"n/a\", 2], \"y\": \"c0\"}";
