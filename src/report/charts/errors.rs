@@ -125,7 +125,7 @@ pub fn residuals_by_k(results: &Results, width: f64) -> Option<Chart> {
 fn mark_zero(plot: &Plot) {
     let (low, high) = plot.x.ends();
     if (low..=high).contains(&0.0) {
-        plot.canvas.dashes(&plot.vertical(0.0), Colour::TEXT, 1.3);
+        plot.canvas.dashes(&plot.vertical(0.0), Colour::TEXT);
     }
 }
 

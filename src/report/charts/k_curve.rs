@@ -139,7 +139,7 @@ fn draw(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric, lines
     if from < to {
         shade_good(&plot, curve);
     }
-    near.inspect(|&score| plot.canvas.dashes(&plot.horizontal(score), Colour::MUTED, 1.3));
+    near.inspect(|&score| plot.canvas.dashes(&plot.horizontal(score), Colour::MUTED));
     draw_lines(&plot, lines);
     for step in results.slider.iter().flat_map(|slider| &slider.steps).filter(|step| step.k != results.chosen.k) {
         plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.vertical(step.k as f64), Colour::TEXT.at(0.6), 1.2));

@@ -7,7 +7,7 @@ use crate::wording::{Notation, count, in_unit, short};
 pub struct Axis<'a> {
     pub(super) title: String,
     /// The ends, as logarithms if the axis is logarithmic.
-    pub(super) range: std::ops::Range<f64>,
+    range: std::ops::Range<f64>,
     is_log: bool,
     /// The label of a value that lies far above the range, and is marked beyond a break.
     pub(super) beyond: Option<String>,
@@ -67,7 +67,13 @@ impl<'a> Axis<'a> {
         (plain(self.range.start), plain(self.range.end))
     }
 
-    pub(super) fn scaled(&self, value: f64) -> f64 {
+    /// How far along it a value lies, from 0 to 1.
+    pub(super) fn fraction(&self, value: f64) -> f64 {
+        let std::ops::Range { start, end } = self.range;
+        (self.scaled(value).max(start).min(end) - start) / (end - start)
+    }
+
+    fn scaled(&self, value: f64) -> f64 {
         if self.is_log { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value }
     }
 

@@ -1,19 +1,11 @@
-//! Drawing in pixels, through plotters.
+//! Drawing in pixels.
 
-use std::{cell::RefCell, rc::Rc};
-
-use plotters::{
-    coord::Shift,
-    element::{DashedPathElement, Drawable, PointCollection},
-    prelude::*,
-    style::text_anchor::{Pos, VPos},
-};
+use std::cell::RefCell;
 
 use super::{
     TextStyle,
     colour::{Colour, Paint},
-    recorder::{Recorder, UNITS, to_colour, to_units},
-    scene::{Point, Rect, Scene, Shape},
+    scene::{Point, Rect, Scene, Shape, Stroke},
 };
 use crate::basics::printable;
 
@@ -33,14 +25,12 @@ pub enum LegendKey {
 /// A picture in the making.
 pub struct Canvas {
     pub width: f64,
-    area: DrawingArea<Recorder, Shift>,
-    shapes: Rc<RefCell<Vec<Shape>>>,
+    shapes: RefCell<Vec<Shape>>,
 }
 
 impl Canvas {
     pub fn new(width: f64) -> Self {
-        let shapes = Rc::new(RefCell::new(Vec::new()));
-        Self { width, area: Recorder(shapes.clone()).into_drawing_area(), shapes }
+        Self { width, shapes: RefCell::default() }
     }
 
     /// The picture, cut to this height.
@@ -48,33 +38,36 @@ impl Canvas {
         Scene { width: self.width, height: height.ceil(), shapes: self.shapes.take() }
     }
 
-    fn draw<E: Drawable<Recorder>>(&self, element: &E)
-    where
-        for<'a> &'a E: PointCollection<'a, (i32, i32)>,
-    {
-        self.area.draw(element).expect("recording cannot fail");
+    /// Consecutive lines or polygons of one style become one shape, which keeps the page small.
+    fn path(&self, points: &[Point], paint: Paint, stroke: Option<Stroke>) {
+        let mut shapes = self.shapes.borrow_mut();
+        match shapes.last_mut() {
+            _ if points.len() < 2 => {}
+            Some(Shape::Path { parts, paint: p, stroke: s }) if (*p, *s) == (paint, stroke) => {
+                parts.push(points.to_vec())
+            }
+            _ => shapes.push(Shape::Path { parts: vec![points.to_vec()], paint, stroke }),
+        }
     }
 
     pub fn line(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        self.draw(&PathElement::new(in_units(points), stroke(paint.into(), width)));
+        self.path(points, paint.into(), Some(Stroke { width, is_dashed: false }));
     }
 
-    pub fn dashes(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        let (dash, space) = to_units((4.0, 5.0));
-        self.draw(&DashedPathElement::new(in_units(points), dash, space, stroke(paint.into(), width)));
+    pub fn dashes(&self, points: &[Point], colour: Colour) {
+        self.path(points, colour.into(), Some(Stroke { width: 1.3, is_dashed: true }));
     }
 
     pub fn polygon(&self, corners: &[Point], paint: impl Into<Paint>) {
-        self.draw(&Polygon::new(in_units(corners), to_colour(paint.into())));
+        self.path(corners, paint.into(), None);
     }
 
-    pub fn rect(&self, rect: Rect, paint: impl Into<Paint>) {
-        let corners = [(rect.left, rect.top), (rect.right, rect.bottom)].map(to_units);
-        self.draw(&Rectangle::new(corners, to_colour(paint.into()).filled()));
+    pub fn rect(&self, Rect { left, top, right, bottom }: Rect, paint: impl Into<Paint>) {
+        self.polygon(&[(left, top), (right, top), (right, bottom), (left, bottom)], paint);
     }
 
     pub fn dot(&self, centre: Point, radius: f64, paint: impl Into<Paint>) {
-        self.draw(&Circle::new(to_units(centre), (radius * UNITS) as i32, to_colour(paint.into()).filled()));
+        self.shapes.borrow_mut().push(Shape::Circle { centre, radius, paint: paint.into() });
     }
 
     pub fn marker(&self, (x, y): Point, radius: f64, paint: impl Into<Paint>, marker: Marker) {
@@ -92,11 +85,7 @@ impl Canvas {
 
     /// `at` is level with the middle of the letters.
     pub fn text(&self, text: &str, at: Point, style: TextStyle) {
-        let weight = if style.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-        let turn = if style.is_rotated { FontTransform::Rotate270 } else { FontTransform::None };
-        let font = FontDesc::new(FontFamily::SansSerif, style.size, weight).transform(turn);
-        let style = font.color(&to_colour(style.colour.into())).pos(Pos::new(style.align, VPos::Center));
-        self.draw(&Text::new(printable(text).into_owned(), to_units(at), style));
+        self.shapes.borrow_mut().push(Shape::Text { text: printable(text).into_owned(), at, style });
     }
 
     /// Sets text in lines from `top` down, and returns where they end.
@@ -122,7 +111,7 @@ impl Canvas {
             }
             match *key {
                 LegendKey::Line(colour) => self.line(&[(x + 1.0, y), (x + sample - 1.0, y)], colour, 2.5),
-                LegendKey::Dashes(colour) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], colour, 1.6),
+                LegendKey::Dashes(colour) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], colour),
                 LegendKey::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
                 LegendKey::Point(colour, marker) => self.marker((x + 6.0, y), 4.2, colour, marker),
             }
@@ -144,12 +133,4 @@ impl Canvas {
         let shapes = self.shapes.replace(earlier);
         self.shapes.borrow_mut().push(Shape::AtK { k, is_shown, shapes });
     }
-}
-
-fn in_units(points: &[Point]) -> Vec<(i32, i32)> {
-    points.iter().copied().map(to_units).collect()
-}
-
-fn stroke(paint: Paint, width: f64) -> ShapeStyle {
-    to_colour(paint).stroke_width((width * UNITS) as u32)
 }

@@ -1,8 +1,5 @@
-//! Pictures: drawn once with plotters into a list of shapes, which is then written as SVG and as PNG.
+//! Pictures: drawn once into a list of shapes, which is then written as SVG in the page's theme and as PNG.
 //! Knows nothing of KNN or of what a chart shows.
-//!
-//! plotters' own backends round to whole pixels and fix the colours. Recording its output instead keeps
-//! lines smooth, and lets the page follow a dark theme.
 
 mod axis;
 mod canvas;
@@ -10,7 +7,6 @@ mod colour;
 pub mod font;
 mod plot;
 mod raster;
-mod recorder;
 mod scene;
 mod svg;
 mod text_style;

@@ -1,12 +1,6 @@
 //! A canvas with a legend and two axes, laid out around their measured labels.
 
-use plotters::coord::{CoordTranslate, cartesian::Cartesian2d, types::RangedCoordf64};
-
-use super::{
-    Axis, Canvas, Colour, LegendKey, Point, Rect, Scene, TextStyle,
-    colour::Paint,
-    recorder::{to_pixels, to_units},
-};
+use super::{Axis, Canvas, Colour, LegendKey, Point, Rect, Scene, TextStyle, colour::Paint};
 
 /// The room that a break in the y axis takes.
 const BREAK: f64 = 30.0;
@@ -18,7 +12,6 @@ pub struct Plot<'a> {
     pub area: Rect,
     pub x: Axis<'a>,
     pub y: Axis<'a>,
-    coordinates: Cartesian2d<RangedCoordf64, RangedCoordf64>,
 }
 
 impl<'a> Plot<'a> {
@@ -33,9 +26,7 @@ impl<'a> Plot<'a> {
         let left = TextStyle::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
         let top = top + 28.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
         let area = Rect { left, top, right: width - 8.0, bottom: top + height };
-        let (from, to) = (to_units((area.left, area.bottom)), to_units((area.right, area.top)));
-        let coordinates = Cartesian2d::new(x.range.clone(), y.range.clone(), (from.0..to.0, from.1..to.1));
-        let plot = Self { canvas, area, x, y, coordinates };
+        let plot = Self { canvas, area, x, y };
 
         for (value, _) in &y_ticks {
             plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
@@ -51,7 +42,7 @@ impl<'a> Plot<'a> {
     fn draw_break(&self) {
         let Some(beyond) = &self.y.beyond else { return };
         let (Rect { left, right, .. }, y) = (self.area, self.area.top - BREAK + 2.0);
-        self.canvas.dashes(&[(left, y), (right, y)], Colour::MUTED, 1.3);
+        self.canvas.dashes(&[(left, y), (right, y)], Colour::MUTED);
         self.canvas.text(beyond, (left - 8.0, y), TextStyle::SMALL.right_aligned());
         for drop in [12.0, 16.0] {
             self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Colour::MUTED, 1.2);
@@ -87,8 +78,10 @@ impl<'a> Plot<'a> {
 
     /// A point's place in the picture, or the nearest place on the plot's edge.
     pub fn at(&self, (x, y): Point) -> Point {
-        let within = |axis: &Axis, value| axis.scaled(value).max(axis.range.start).min(axis.range.end);
-        to_pixels(self.coordinates.translate(&(within(&self.x, x), within(&self.y, y))))
+        (
+            self.area.left + self.x.fraction(x) * self.area.width(),
+            self.area.bottom - self.y.fraction(y) * self.area.height(),
+        )
     }
 
     /// How far across a value of x lies.
@@ -139,7 +132,7 @@ impl<'a> Plot<'a> {
 
     /// A dashed line to compare with.
     pub fn reference(&self, points: &[Point]) {
-        self.canvas.dashes(&self.all_at(points), Colour::MUTED, 1.3);
+        self.canvas.dashes(&self.all_at(points), Colour::MUTED);
     }
 
     /// The area between the lows and the highs of (x, low, high).

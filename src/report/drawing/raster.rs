@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use plotters_backend::text_anchor::HPos;
-use tiny_skia::{FillRule, LineCap, LineJoin, Path, PathBuilder, Pixmap, Stroke, Transform};
+use tiny_skia::{FillRule, LineCap, LineJoin, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 use super::{
+    TextStyle,
     colour::Paint,
     font,
-    scene::{Point, Scene, Shape, Text},
+    scene::{Point, Scene, Shape},
 };
 
 /// Device pixels to a CSS pixel: enough to stay sharp on a fine screen or a slide.
@@ -56,20 +56,19 @@ struct Painter {
 impl Painter {
     fn paint(&mut self, shape: &Shape) {
         match shape {
-            Shape::Lines { lines, width, paint } => {
-                let (width, line_cap, line_join) = (*width as f32, LineCap::Round, LineJoin::Round);
-                let stroke = Stroke { width, line_cap, line_join, ..Stroke::default() };
-                if let Some(path) = outline(lines) {
-                    self.pixmap.stroke_path(&path, &brush(*paint), &stroke, self.place, None);
-                }
+            Shape::Path { parts, paint, stroke: Some(stroke) } => {
+                let dash = StrokeDash::new(vec![4.0, 5.0], 0.0).filter(|_| stroke.is_dashed);
+                let (width, line_cap, line_join) = (stroke.width as f32, LineCap::Round, LineJoin::Round);
+                let stroke = Stroke { width, line_cap, line_join, dash, ..Stroke::default() };
+                outline(parts).inspect(|path| self.pixmap.stroke_path(path, &brush(*paint), &stroke, self.place, None));
             }
-            Shape::Polygons { polygons, paint } => self.fill(outline(polygons), *paint),
+            Shape::Path { parts, paint, stroke: None } => self.fill(outline(parts), *paint),
             Shape::Circle { centre, radius, paint } => {
                 self.fill(PathBuilder::from_circle(centre.0 as f32, centre.1 as f32, *radius as f32), *paint);
             }
-            Shape::Text(text) => {
-                let letters = self.letters(text);
-                self.fill(letters, text.paint);
+            Shape::Text { text, at, style } => {
+                let letters = self.letters(text, *at, *style);
+                self.fill(letters, style.colour.into());
             }
             Shape::Hover { .. } | Shape::AtK { .. } => {}
         }
@@ -81,26 +80,19 @@ impl Painter {
         }
     }
 
-    fn letters(&mut self, text: &Text) -> Option<Path> {
+    fn letters(&mut self, text: &str, at: Point, style: TextStyle) -> Option<Path> {
         let (mut line, mut pen) = (PathBuilder::new(), 0.0);
-        for letter in text.text.chars() {
-            let glyph = self.glyphs.entry((letter, text.is_bold)).or_insert_with(|| glyph(letter, text.is_bold));
+        for letter in text.chars() {
+            let glyph = self.glyphs.entry((letter, style.is_bold)).or_insert_with(|| glyph(letter, style.is_bold));
             if let Some(placed) = glyph.clone().and_then(|path| path.transform(Transform::from_translate(pen, 0.0))) {
                 line.push_path(&placed);
             }
-            pen += font::advance(letter, text.is_bold) as f32;
+            pen += font::advance(letter, style.is_bold) as f32;
         }
-        let start = match text.align {
-            HPos::Left => 0.0,
-            HPos::Center => -pen / 2.0,
-            HPos::Right => -pen,
-        };
-        let size = text.size as f32;
-        let turn =
-            if text.is_rotated { Transform::from_row(0.0, -1.0, 1.0, 0.0, 0.0, 0.0) } else { Transform::identity() };
-        let place = Transform::from_translate(text.at.0 as f32, text.at.1 as f32)
-            .pre_concat(turn)
-            .pre_translate(start * size, text.drop() as f32)
+        let size = style.size as f32;
+        let place = Transform::from_translate(at.0 as f32, at.1 as f32)
+            .pre_rotate(if style.is_rotated { -90.0 } else { 0.0 })
+            .pre_translate(-pen * size * f32::from(style.align as u8) / 2.0, style.baseline() as f32)
             .pre_scale(size, size);
         line.finish()?.transform(place)
     }
@@ -115,7 +107,7 @@ fn brush(paint: Paint) -> tiny_skia::Paint<'static> {
 
 fn outline(runs: &[Vec<Point>]) -> Option<Path> {
     let mut path = PathBuilder::new();
-    for run in runs.iter().filter(|run| run.len() > 1) {
+    for run in runs {
         path.move_to(run[0].0 as f32, run[0].1 as f32);
         run[1..].iter().for_each(|&(x, y)| path.line_to(x as f32, y as f32));
     }

@@ -1,8 +1,6 @@
 //! A finished picture, as shapes. Lengths are in CSS pixels, from the top left.
 
-use plotters_backend::text_anchor::HPos;
-
-use super::colour::Paint;
+use super::{TextStyle, colour::Paint};
 
 /// (across, down) in a picture, or (x, y) in a plot.
 pub type Point = (f64, f64);
@@ -37,60 +35,27 @@ impl Rect {
 }
 
 /// A picture.
-#[derive(Clone)]
 pub struct Scene {
     pub width: f64,
     pub height: f64,
     pub(super) shapes: Vec<Shape>,
 }
 
-#[derive(Clone)]
 pub(super) enum Shape {
-    Lines {
-        lines: Vec<Vec<Point>>,
-        width: f64,
-        paint: Paint,
-    },
-    /// Filled as one, so that no seam shows where they touch.
-    Polygons {
-        polygons: Vec<Vec<Point>>,
-        paint: Paint,
-    },
-    Circle {
-        centre: Point,
-        radius: f64,
-        paint: Paint,
-    },
-    Text(Text),
+    /// Lines or, without a stroke, polygons. Those are filled as one, so that no seam shows where they touch.
+    Path { parts: Vec<Vec<Point>>, paint: Paint, stroke: Option<Stroke> },
+    /// A filled circle.
+    Circle { centre: Point, radius: f64, paint: Paint },
+    /// One line of text. `at` is level with the middle of its capitals.
+    Text { text: String, at: Point, style: TextStyle },
     /// Shows its text under the pointer. Only on the page.
-    Hover {
-        area: Rect,
-        text: String,
-    },
+    Hover { area: Rect, text: String },
     /// Shown while the slider stands at this K. Only on the page.
-    AtK {
-        k: usize,
-        is_shown: bool,
-        shapes: Vec<Shape>,
-    },
+    AtK { k: usize, is_shown: bool, shapes: Vec<Shape> },
 }
 
-#[derive(Clone)]
-pub(super) struct Text {
-    pub text: String,
-    /// On the line through the middle of its capitals.
-    pub at: Point,
-    pub align: HPos,
-    pub size: f64,
-    pub is_bold: bool,
-    /// Whether it reads upwards.
-    pub is_rotated: bool,
-    pub paint: Paint,
-}
-
-impl Text {
-    /// How far its baseline lies below `at`.
-    pub fn drop(&self) -> f64 {
-        0.35 * self.size
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stroke {
+    pub width: f64,
+    pub is_dashed: bool,
 }

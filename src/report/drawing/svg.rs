@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use maud::{Markup, html};
-use plotters_backend::text_anchor::HPos;
 
 use super::{
     colour::Paint,
-    scene::{Point, Scene, Shape, Text},
+    scene::{Point, Scene, Shape},
 };
 
 /// The picture, with `alt_text` for those who cannot see it.
@@ -25,16 +24,21 @@ fn element(shape: &Shape) -> Markup {
     let fill = |paint: &Paint| format!("f-{}", paint.colour.name());
     let opacity = |paint: &Paint| (paint.opacity < 1.0).then(|| (paint.opacity * 100.0).round() / 100.0);
     match shape {
-        Shape::Lines { lines, width, paint } => html! {
-            path class={ "s-" (paint.colour.name()) } stroke-width=(width) opacity=[opacity(paint)] d=(outline(lines, "")) {}
+        Shape::Path { parts, paint, stroke: Some(stroke) } => html! {
+            path class={ "s-" (paint.colour.name()) } stroke-width=(stroke.width) opacity=[opacity(paint)]
+                stroke-dasharray=[stroke.is_dashed.then_some("4 5")] d=(outline(parts, "")) {}
         },
-        Shape::Polygons { polygons, paint } => html! {
-            path class=(fill(paint)) opacity=[opacity(paint)] d=(outline(polygons, "z")) {}
+        Shape::Path { parts, paint, stroke: None } => html! {
+            path class=(fill(paint)) opacity=[opacity(paint)] d=(outline(parts, "z")) {}
         },
-        Shape::Circle { centre, radius, paint } => html! {
-            circle class=(fill(paint)) opacity=[opacity(paint)] cx=(centre.0) cy=(centre.1) r=(radius) {}
+        Shape::Circle { centre: (x, y), radius, paint } => html! {
+            circle class=(fill(paint)) opacity=[opacity(paint)] cx=(tenths(*x)) cy=(tenths(*y)) r=(tenths(*radius)) {}
         },
-        Shape::Text(text) => letters(text, &fill(&text.paint)),
+        Shape::Text { text, at: (x, y), style } => html! {
+            text class=(fill(&style.colour.into())) x=(tenths(*x)) y=(tenths(y + style.baseline())) font-size=(style.size)
+                text-anchor=[[None, Some("middle"), Some("end")][style.align as usize]] font-weight=[style.is_bold.then_some(600)]
+                transform=[style.is_rotated.then(|| format!("rotate(-90 {x:.1} {y:.1})"))] { (text) }
+        },
         Shape::Hover { area, text } => html! {
             rect.hover x=(tenths(area.left)) y=(tenths(area.top))
                 width=(tenths(area.width())) height=(tenths(area.height())) { title { (text) } }
@@ -45,23 +49,10 @@ fn element(shape: &Shape) -> Markup {
     }
 }
 
-fn letters(text: &Text, class: &str) -> Markup {
-    let (x, y) = text.at;
-    let anchor = match text.align {
-        HPos::Left => None,
-        HPos::Center => Some("middle"),
-        HPos::Right => Some("end"),
-    };
-    let turn = text.is_rotated.then(|| format!("rotate(-90 {x} {y})"));
-    html! {
-        text class=(class) x=(x) y=(tenths(y + text.drop())) font-size=(text.size) text-anchor=[anchor]
-            font-weight=[text.is_bold.then_some(600)] transform=[turn] { (text.text) }
-    }
-}
-
-fn outline(runs: &[Vec<Point>], close: &str) -> String {
+fn outline(parts: &[Vec<Point>], close: &str) -> String {
     let mut path = String::new();
-    for run in runs.iter().filter(|run| run.len() > 1) {
+    for part in parts {
+        let run: Vec<Point> = part.iter().map(|&(x, y)| (tenths(x), tenths(y))).collect();
         let _ = write!(path, "M{} {}", run[0].0, run[0].1);
         for (from, &(x, y)) in run.iter().zip(&run[1..]) {
             let _ = match (from.0 == x, from.1 == y) {

@@ -1,7 +1,5 @@
 //! How text is set, and how much room it takes.
 
-use plotters_backend::text_anchor::HPos;
-
 use super::{colour::Colour, font::advance};
 use crate::{
     basics::printable,
@@ -11,20 +9,27 @@ use crate::{
 /// The page uses the reader's own fonts, which can be this much wider than ours. DejaVu Sans, for one, is 11% wider.
 const ALLOWANCE: f64 = 1.12;
 
+#[derive(Clone, Copy)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
 /// How a piece of text is set.
 #[derive(Clone, Copy)]
 pub struct TextStyle {
     pub size: f64,
     pub is_bold: bool,
     pub colour: Colour,
-    pub align: HPos,
+    pub align: Align,
     pub is_rotated: bool,
 }
 
 impl TextStyle {
     /// Names and values.
     pub const PLAIN: Self =
-        Self { size: 13.0, is_bold: false, colour: Colour::TEXT, align: HPos::Left, is_rotated: false };
+        Self { size: 13.0, is_bold: false, colour: Colour::TEXT, align: Align::Left, is_rotated: false };
     /// Marks on axes, and notes.
     pub const SMALL: Self = Self { size: 12.0, colour: Colour::MUTED, ..Self::PLAIN };
 
@@ -41,15 +46,20 @@ impl TextStyle {
     }
 
     pub fn centred(self) -> Self {
-        Self { align: HPos::Center, ..self }
+        Self { align: Align::Centre, ..self }
     }
 
     pub fn right_aligned(self) -> Self {
-        Self { align: HPos::Right, ..self }
+        Self { align: Align::Right, ..self }
     }
 
     pub fn rotated(self) -> Self {
         Self { is_rotated: true, ..self }
+    }
+
+    /// How far the baseline lies below the middle of the capitals.
+    pub(super) fn baseline(self) -> f64 {
+        0.35 * self.size
     }
 
     /// The most room that the text takes.
