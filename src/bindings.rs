@@ -10,11 +10,7 @@ use crate::{
     settings::{Preset, Setting},
     split::{FoldKind, Folds},
     table::{listed, quoted},
-    wording::{
-        Notation, name,
-        settings::{Words, by_rank},
-        verdict,
-    },
+    wording::{settings::by_rank, verdict},
 };
 
 /// A search on all rows of some data.
@@ -118,19 +114,5 @@ pub fn ranking(results: &Results) -> Vec<usize> {
 
 /// The verdict as (label, sentence) pairs. The first two say what to use and what to expect.
 pub fn verdict(results: &Results) -> Vec<(&'static str, String)> {
-    let expectation = results.estimate.as_ref().map(|estimate| {
-        let value = Notation::of(estimate.metric, results).write(estimate.value);
-        let interval = verdict::interval(estimate, results).map(|ends| format!(" (95% confidence interval {ends})"));
-        format!("{} {value} on new rows{}", name(estimate.metric), interval.unwrap_or_default())
-    });
-    let entries = [
-        ("Use", Some(format!("K = {}, {}", results.chosen.k, Words::chosen(results).phrase()))),
-        ("Expect", Some(expectation.unwrap_or_else(|| verdict::no_estimate(results)))),
-        ("Basis", results.estimate.as_ref().map(verdict::basis)),
-        ("Other K", verdict::good_range(results)),
-        ("Features", verdict::selection(results)),
-        ("Other models", verdict::standing(results)),
-        ("Wide search", verdict::search_gain(results)),
-    ];
-    entries.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+    verdict::summary(results).into_iter().map(|fact| (fact.label, fact.text)).collect()
 }

@@ -5,11 +5,13 @@ use rayon::prelude::*;
 use super::{
     OutOfFold, TuningRun,
     stats::{Moments, ResampledScorer, mean, median, quantile, sorted},
+    summary::selection_metric,
 };
 use crate::{
     knn::Knn,
     results::{Curve, CurvePoint, Interval, Paired, RuleOfThumb, Scores, defined},
     sample::Predictions,
+    split::Folds,
 };
 
 /// The curve, where `model` is the chosen candidate fitted on the training rows.
@@ -21,13 +23,8 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let best = last_of_the_lowest(&losses);
 
     // A K that was not tried has a loss on the compared rows only, so it is placed by its difference from the best there.
-    let own_loss = |repeats: &[Predictions]| {
-        mean(
-            repeats
-                .iter()
-                .map(|predicted| metric.loss(metric.score(tuning.target(), &out_of_fold.rows, predicted, None))),
-        )
-    };
+    let loss = |predicted: &Predictions| metric.loss(metric.score(tuning.target(), &out_of_fold.rows, predicted, None));
+    let own_loss = |repeats: &[Predictions]| mean(repeats.iter().map(loss));
     let offset = losses[best] - own_loss(&family[best].1);
     for (_, k, repeats) in heuristics {
         losses.push(ks.binary_search(k).map_or_else(|_| own_loss(repeats) + offset, |tried| losses[tried]));
@@ -51,7 +48,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
         |i: usize, k: usize| Paired { worse_by: worse_by(i, k), as_good: losses[i] - losses[best] <= margin };
 
     let (training_rows, training) = training_scores(tuning, model, &ks);
-    let wins = win_rates(&resampled[..ks.len()]);
+    let wins = win_rates(selection_losses(out_of_fold).as_deref().unwrap_or(&resampled[..ks.len()]));
     let point = |(i, training): (usize, Scores)| CurvePoint {
         k: ks[i],
         candidate: family[i].0,
@@ -94,21 +91,31 @@ fn widening(resampled: &[Vec<f64>], best: usize) -> f64 {
     for losses in resampled {
         let differences: Vec<f64> = losses.iter().zip(&resampled[best]).map(|(own, best)| own - best).collect();
         let Moments { mean, sd, .. } = Moments::of(&differences);
-        largest
-            .iter_mut()
-            .zip(differences)
-            .for_each(|(largest, difference)| *largest = largest.max((mean - difference) / sd));
+        largest.iter_mut().zip(differences).for_each(|(most, it)| *most = most.max((mean - it) / sd));
     }
     (quantile(&sorted(largest), 0.95) / 1.96).max(1.0)
 }
 
-/// The share of the resamples that each K wins. Equal scores share a win.
+/// Each K's loss in each resample on the metric that chose; `None` if that is the first metric, or no report shows it.
+fn selection_losses(out_of_fold: &OutOfFold) -> Option<Vec<Vec<f64>>> {
+    let OutOfFold { tuning, family, folds, positions, bootstrap, .. } = out_of_fold;
+    let metric = Some(selection_metric(tuning)).filter(|&it| it != tuning.metric() && tuning.recipe.inspection)?;
+    // Probabilities take more memory, so large data gets fewer repeats.
+    let repeats = folds.repeats.iter().take((20_000 / positions.len()).max(1)).cloned().collect();
+    let settings: Vec<_> = family.iter().map(|member| tuning.tuned.candidates[member.0].settings.clone()).collect();
+    let by_repeat = tuning.validation(&Folds { repeats, ..*folds }).out_of_fold(&settings, positions, true);
+    let scorer = |i: usize| bootstrap.scorer(metric, &by_repeat.iter().map(|all| all[i].clone()).collect::<Vec<_>>());
+    let scorers: Vec<ResampledScorer> = (0..settings.len()).into_par_iter().map(scorer).collect();
+    Some(bootstrap.losses(&scorers.iter().collect::<Vec<_>>()))
+}
+
+/// The fraction of the resamples that each K wins. Equal scores share a win.
 fn win_rates(resampled: &[Vec<f64>]) -> Vec<f64> {
     let mut wins = vec![0.0; resampled.len()];
     for resample in 0..resampled[0].len() {
         let losses: Vec<f64> = resampled.iter().map(|losses| losses[resample]).collect();
-        let share = 1.0 / lowest(&losses).count() as f64;
-        lowest(&losses).for_each(|i| wins[i] += share);
+        let part = 1.0 / lowest(&losses).count() as f64;
+        lowest(&losses).for_each(|i| wins[i] += part);
     }
     let total = wins.iter().sum::<f64>().max(1.0);
     wins.into_iter().map(|wins| wins / total).collect()

@@ -1,6 +1,6 @@
 //! A saved model on new rows: its scores beside those of its run, and the drift of its features.
 
-use super::{drift, estimate};
+use super::{drift, estimate, evidence};
 use crate::{
     Error, Result,
     basics::{Progress, Random},
@@ -20,14 +20,22 @@ impl Model {
         self.refuse_other_classes(&labelled)?;
         progress.begin("Predicting", 0);
         let mut predictions = self.predict(&self.schema().recoded(&rows.features, &rows.schema))?;
-        let far = share(predictions.iter().map(|prediction| Some(prediction.far))).unwrap_or(0.0);
+        let far = fraction(predictions.iter().map(|prediction| Some(prediction.far))).unwrap_or(0.0);
         let mut has_target = rows.target.iter().map(|value| !value.is_nan());
         predictions.retain(|_| has_target.next() == Some(true));
         let covers = |(it, actual): (&Prediction, &f64)| it.interval.map(|(low, high)| (low..=high).contains(actual));
-        let coverage = share(predictions.iter().zip(&labelled.target).map(covers));
+        let coverage = fraction(predictions.iter().zip(&labelled.target).map(covers));
 
         progress.begin("Comparing with the run", 0);
-        let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &predictions) };
+        let encoded = self.encoded(&labelled, &predictions);
+        let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &encoded) };
+        let pairs: Vec<[f64; 3]> = labelled.target.iter().zip(&encoded.values).map(|(&a, &p)| [a, p, p - a]).collect();
+        let classes = if pairs.is_empty() { Vec::new() } else { labelled.schema.classes.clone() };
+        let mut confusion = vec![vec![0; classes.len()]; classes.len()];
+        pairs
+            .iter()
+            .filter(|_| !classes.is_empty())
+            .for_each(|pair| confusion[pair[0] as usize][pair[1] as usize] += 1);
         let judge = |&(metric, limit): &(Metric, f64)| {
             scores.iter().find(|it| it.metric == metric).map(|score| estimate::requirement(metric, limit, score.value))
         };
@@ -49,6 +57,10 @@ impl Model {
             requirements: self.origin.require.iter().filter_map(judge).collect(),
             drifted: drift.iter().filter(|test| test.drifted).map(|test| test.name.clone()).collect(),
             coverage: coverage.map(|value| Coverage { level: self.level, value }),
+            residuals: (classes.is_empty() && !pairs.is_empty()).then(|| evidence::summarised(pairs, Vec::new())),
+            confusion_shares: evidence::row_shares(&confusion),
+            confusion,
+            classes,
             scores,
             drift,
             far,
@@ -68,24 +80,28 @@ impl Model {
             .help("spell the classes as in training"))
     }
 
-    fn scores(&self, rows: &LabelledRows, predictions: &[Prediction]) -> Vec<NewScore> {
-        let (target, all, index) =
-            (self.target_of(rows), rows.features.all_rows(), rows.schema.class_map(self.schema()));
-        let mut plain = Predictions::default();
+    /// The predictions, with classes numbered as the new rows number them.
+    fn encoded(&self, rows: &LabelledRows, predictions: &[Prediction]) -> Predictions {
+        let (mut plain, index) = (Predictions::default(), rows.schema.class_map(self.schema()));
         for Prediction { value, probabilities, .. } in predictions {
             plain.values.push(match *value {
                 Outcome::Number(value) => value,
                 Outcome::Class(name) => rows.schema.classes.iter().take_while(|class| *class != name).count() as f64,
             });
-            if target.classes() > 0 {
+            if !index.is_empty() {
                 plain.probabilities.push(probabilities.iter().map(|it| (index[it.index], it.share)));
             }
         }
+        plain
+    }
+
+    fn scores(&self, rows: &LabelledRows, predictions: &Predictions) -> Vec<NewScore> {
+        let (target, all) = (self.target_of(rows), rows.features.all_rows());
         let groups = rows.groups.iter().any(|&group| group != UNSEEN).then(|| rows.group_codes());
         let has_zero = matches!(&target, Target::Values(values) if values.contains(&0.0));
         let score = |(metric, expected): (Metric, Option<f64>)| {
             let (constraint, random) = (Constraint::new(groups.as_deref(), None), Random::new(0, "new rows"));
-            let found = estimate::held_out(metric, (&target, &all, &plain), constraint, random);
+            let found = estimate::held_out(metric, (&target, &all, predictions), constraint, random);
             let found = found.filter(|_| !(metric == Metric::Mape && has_zero));
             let interval = found.as_ref().and_then(|found| Some([found.low?, found.high?]));
             NewScore { metric, value: found.map(|found| found.value), interval, expected }
@@ -96,8 +112,8 @@ impl Model {
     }
 }
 
-/// The share of the answers that are yes; `None` without any.
-fn share(answers: impl Iterator<Item = Option<bool>>) -> Option<f64> {
+/// The fraction of the answers that are yes; `None` without any.
+fn fraction(answers: impl Iterator<Item = Option<bool>>) -> Option<f64> {
     let (yes, all) = answers.flatten().fold((0, 0), |(yes, all), answer| (yes + usize::from(answer), all + 1));
     (all > 0).then(|| yes as f64 / all as f64)
 }

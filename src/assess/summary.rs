@@ -7,23 +7,25 @@ use super::{
     stats::{Bins, Moments, mean, median, sorted},
 };
 use crate::{
+    basics::mix,
     dataset::{self, Dataset, Kind},
     experiment::Duplicates,
+    metrics::Metric,
     results::{
         Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, RowCounts, Score,
         Spread, Stage, ValueCount, defined,
     },
     sample::{Column, Target},
-    split::FoldKind,
+    split::{FoldKind, Split},
     tune,
 };
 
-const COMMONEST: usize = 3;
+const MOST_FREQUENT: usize = 3;
 
 /// The results without any assessment: no more than one pass over the data.
 pub fn outline(tuning: &TuningRun) -> Results {
     let Dataset { schema, features, target, .. } = tuning.dataset;
-    let (train, test) = (tuning.split.train.len(), tuning.split.test.len());
+    let (read, train, test) = (tuning.dataset.rows_read, tuning.split.train.len(), tuning.split.test.len());
     Results {
         format: FORMAT,
         generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
@@ -34,12 +36,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         target_unit: schema.target_style.unit.clone(),
         classes: schema.classes.clone(),
         positive: target.positive().map(|class| class as usize),
-        rows: RowCounts {
-            read: tuning.dataset.rows_read,
-            dropped: tuning.dataset.rows_read - train - test,
-            train,
-            test,
-        },
+        rows: RowCounts { read, dropped: read - train - test, train, test },
         features: schema.features.par_iter().zip(&features.columns).map(|(f, column)| feature(f, column)).collect(),
         data: data(tuning),
         experiment: tuning.about.experiment.clone(),
@@ -82,10 +79,10 @@ pub fn describe(tuning: &TuningRun, results: &mut Results) {
             (Kind::Number(_), Column::Numbers(values)) => summary.spread = spread(values),
             (Kind::Ordered(levels), Column::Numbers(values)) => {
                 let codes = values.iter().map(|&level| if level.is_nan() { u32::MAX } else { level as u32 });
-                summary.commonest = commonest(value_counts(levels.iter().map(String::as_str), codes));
+                summary.commonest = most_frequent(value_counts(levels.iter().map(String::as_str), codes));
             }
             (Kind::Category(categories), Column::Categories(codes)) => {
-                summary.commonest = commonest(value_counts(categories.values.iter(), codes.iter().copied()));
+                summary.commonest = most_frequent(value_counts(categories.values.iter(), codes.iter().copied()));
             }
             _ => {}
         }
@@ -98,18 +95,14 @@ pub fn describe(tuning: &TuningRun, results: &mut Results) {
 }
 
 fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
-    let (kind, unit, categories) = match &feature.kind {
-        Kind::Number(style) => (FeatureKind::Number, style.unit.clone(), None),
-        Kind::Ordered(levels) => (FeatureKind::Category, String::new(), Some(levels.len())),
-        Kind::Category(categories) => (FeatureKind::Category, String::new(), Some(categories.values.len())),
-        Kind::Date(_) => (FeatureKind::Number, String::new(), None),
-        Kind::Vector(_) => (FeatureKind::Vector, String::new(), None),
+    let (kind, categories, description) = match &feature.kind {
+        Kind::Number(_) => (FeatureKind::Number, None, None),
+        Kind::Ordered(levels) => (FeatureKind::Category, Some(levels.len()), None),
+        Kind::Category(categories) => (FeatureKind::Category, Some(categories.values.len()), None),
+        Kind::Date(_) => (FeatureKind::Number, None, Some("date, in days since 1970".to_owned())),
+        Kind::Vector(kind) => (FeatureKind::Vector, None, Some(kind.describe())),
     };
-    let description = match &feature.kind {
-        Kind::Date(_) => Some("date, in days since 1970".to_owned()),
-        Kind::Vector(kind) => Some(kind.describe()),
-        _ => None,
-    };
+    let unit = if let Kind::Number(style) = &feature.kind { style.unit.clone() } else { String::new() };
     let mean = match (kind, column) {
         (FeatureKind::Number, Column::Numbers(values)) => defined(mean(values.iter().copied().filter(|v| !v.is_nan()))),
         _ => None,
@@ -131,23 +124,24 @@ fn value_counts<'a>(
 ) -> Vec<ValueCount> {
     let (mut counts, total) = (vec![0; names.len()], codes.len() as f64);
     codes.for_each(|code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
-    names
-        .zip(counts)
-        .map(|(name, rows)| ValueCount { value: name.to_owned(), rows, share: rows as f64 / total })
-        .collect()
+    let count = |(name, rows): (&str, usize)| ValueCount { value: name.to_owned(), rows, share: rows as f64 / total };
+    names.zip(counts).map(count).collect()
 }
 
-fn commonest(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
+fn most_frequent(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
     value_counts.sort_by_key(|count| std::cmp::Reverse(count.rows));
-    value_counts.into_iter().take(COMMONEST).filter(|count| count.rows > 0).collect()
+    value_counts.into_iter().take(MOST_FREQUENT).filter(|count| count.rows > 0).collect()
 }
 
 fn data(tuning: &TuningRun) -> DataSummary {
-    let Dataset { schema, target, left_out, .. } = tuning.dataset;
+    let Dataset { schema, target, left_out, row_numbers, .. } = tuning.dataset;
+    let add_row = |hash, &row: &u32| mix(mix(hash, row_numbers[row as usize].into()), target.of(row).to_bits());
+    let Split { train, test, .. } = tuning.split;
     let left_out =
         left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
     let mut data = DataSummary {
         file: tuning.about.file.clone(),
+        split_hash: format!("{:016x}", train.iter().chain(test).fold(test.len() as u64, add_row)),
         id: schema.id.clone(),
         left_out: left_out.collect(),
         ..DataSummary::default()
@@ -159,6 +153,10 @@ fn data(tuning: &TuningRun) -> DataSummary {
         Target::Values(values) => data.target_mean = defined(mean(values.iter().copied())),
     }
     data
+}
+
+pub fn selection_metric(tuning: &TuningRun) -> Metric {
+    tune::selection_metric(tuning.recipe.grid.preset, tuning.metric())
 }
 
 fn method(tuning: &TuningRun) -> Method {
@@ -177,6 +175,7 @@ fn method(tuning: &TuningRun) -> Method {
             || held_together().any(|leak| leak.column.is_none()),
         time: tuning.about.time.clone(),
         preset: tuning.recipe.grid.preset,
+        selection_metric: Some(selection_metric(tuning)).filter(|&metric| metric != tuning.metric() && folds.is_some()),
         rule: tuning.recipe.rule,
     }
 }
@@ -187,7 +186,8 @@ fn candidate(tuning: &TuningRun, scored: &tune::Candidate) -> Candidate {
         fold_mean: defined(fold_mean),
         se: defined(se),
     };
-    let cv = tuning.metrics.iter().copied().zip(scored.scores.iter().map(score)).collect();
+    let cv =
+        tuning.metrics.iter().copied().chain([selection_metric(tuning)]).zip(scored.scores.iter().map(score)).collect();
     Candidate { settings: scored.settings.clone(), cv }
 }
 

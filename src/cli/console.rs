@@ -1,6 +1,6 @@
 //! Standard output and standard error. A reader that has left is no error.
 
-use std::io::{self, Write};
+use std::io::{self, ErrorKind::BrokenPipe, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
@@ -36,9 +36,7 @@ pub fn error(error: &Error) {
 
 fn write_out(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
     match out.write_all(bytes).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::writing("standard output".as_ref(), &error))
-        }
+        Err(error) if error.kind() != BrokenPipe => Err(Error::writing("standard output".as_ref(), &error)),
         _ => Ok(()),
     }
 }

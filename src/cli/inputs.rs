@@ -14,7 +14,7 @@ pub struct Inputs {
     /// Another data file or URL
     #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
     data: Option<String>,
-    /// Override a key, as in --set search.k=9
+    /// Override a key, as in --set search.k=9, or unset it, as in --set data.id=
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 }

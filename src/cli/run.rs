@@ -136,10 +136,15 @@ impl Args {
         if self.quiet {
             return Ok(());
         }
-        if !self.json {
-            console::result(|colour| report::summary(results, colour))?;
-        }
+        // Findings go to standard error, but a terminal shows them between the verdict and the tables.
+        let part = |i: usize| {
+            console::result(
+                |colour| if self.json { String::new() } else { report::summary_parts(results, colour)[i].clone() },
+            )
+        };
+        part(0)?;
         console::note(|colour| report::findings(results, colour));
+        part(1)?;
         let (what, file) = if self.scores_only { ("Results", report::RESULTS_FILE) } else { ("Report", "report.html") };
         self.print_path(what, &folder.path().join(file));
         Ok(())

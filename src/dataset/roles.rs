@@ -190,6 +190,8 @@ impl Columns<'_> {
             let mut help = self.index.advice(name, "columns");
             if seems_unheaded(self.headings) {
                 help += "\nif the file has no header, name its columns in data.columns";
+            } else if key == "data.id" {
+                help += "\nto run without an id column, add --set data.id=";
             }
             Error::input(format!("{} has no column {}", self.label, quoted(name))).help(help).key(key, Some(name))
         })

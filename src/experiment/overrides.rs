@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
+use super::keys::KEYS;
 use crate::basics::{Error, Result};
 
 /// Keys that say the same thing in two ways. Setting one from outside takes the other's place.
@@ -14,7 +15,7 @@ const ALTERNATIVES: [[[&str; 2]; 2]; 2] = [[["split", "test"], ["split", "path"]
 pub struct Overrides {
     /// Another data file or URL.
     pub data: Option<String>,
-    /// Assignments such as `search.k=9`. A value that is not TOML is taken for text.
+    /// Assignments such as `search.k=9`. A value that is not TOML is taken for text, and none unsets the key.
     pub set: Vec<String>,
 }
 
@@ -24,7 +25,8 @@ pub struct Assignment {
     /// The argument that set it.
     pub written: String,
     pub path: Vec<String>,
-    value: Value,
+    /// `None` unsets the key.
+    value: Option<Value>,
 }
 
 impl Overrides {
@@ -32,7 +34,7 @@ impl Overrides {
     pub(super) fn assignments(&self) -> Result<Vec<Assignment>> {
         let data = self.data.iter().map(|data| {
             let path = vec!["data".to_owned(), "path".to_owned()];
-            Ok(Assignment { written: format!("--data {data}"), path, value: data.as_str().into() })
+            Ok(Assignment { written: format!("--data {data}"), path, value: Some(data.as_str().into()) })
         });
         self.set.iter().flat_map(|text| each_assignment(text)).map(Assignment::parse).chain(data).collect()
     }
@@ -53,7 +55,7 @@ impl Assignment {
                 let help = "set all the rows at once, as in --set 'predict=[{ rooms = 3, area = 80 }]'";
                 Err(Error::input("predict is a list of rows, so this names no one value").at(written).help(help))
             }
-            Some((path, value)) => Ok(Self { written, path, value: value_of(value) }),
+            Some((path, value)) => Ok(Self { written, path, value: (!value.is_empty()).then(|| value_of(value)) }),
             None => Err(Error::input("expected KEY=VALUE")
                 .at(written)
                 .help("write it as in --set search.k=9; if it has spaces, put all of it in quotes")),
@@ -75,12 +77,21 @@ impl Assignment {
             }
             table = entry.as_table_mut().expect("it was just made a table");
         }
+        let Some(value) = &self.value else {
+            // A misspelt key is put in, so that the reader refuses it and suggests the right one.
+            if table.remove(last).is_none()
+                && !KEYS.iter().any(|key| key.path.split('.').zip(&self.path).all(|(a, b)| a == b))
+            {
+                table.insert(last.clone(), "".into());
+            }
+            return;
+        };
         for [one, other] in ALTERNATIVES.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
             if self.path == one {
                 table.remove(other[1]);
             }
         }
-        table.insert(last.clone(), self.value.clone());
+        table.insert(last.clone(), value.clone());
     }
 }
 

@@ -108,7 +108,7 @@ impl RowFacts<'_> {
         OutputFile { name: "predictions.csv", bytes }
     }
 
-    /// `suspects.csv`: each row's target beside what its neighbours say, in this order.
+    /// `suspects.csv`: each row's target beside its neighbours' prediction, in this order.
     pub fn suspects_csv(&self, suspects: &[Judged]) -> OutputFile {
         let last = if self.classes.is_empty() { &["error"][..] } else { &["p_actual", "p_prediction"] };
         let bytes = csv_file(&self.header(["actual", "prediction"].iter().chain(last)), suspects.len(), &|line, i| {
@@ -140,7 +140,7 @@ impl RowFacts<'_> {
 /// `candidates.csv`: each candidate's settings and cross-validated scores, in the order tried.
 pub fn candidates_csv(results: &Results) -> OutputFile {
     let families = families(results);
-    let keys = keys_of(families.iter().map(|family| &family.words));
+    let keys = keys_of(families.iter().map(|family| &family.hyperparameters));
     let mut family_of = vec![0; results.candidates.len()];
     for (i, family) in families.iter().enumerate() {
         family.members.iter().for_each(|&member| family_of[member] = i);
@@ -153,7 +153,7 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
     let bytes = csv_file(&header, results.candidates.len(), &|line, i| {
         let candidate = &results.candidates[i];
         line.whole(candidate.settings.k as u32);
-        keys.iter().for_each(|key| line.text(families[family_of[i]].words.get(key)));
+        keys.iter().for_each(|key| line.text(families[family_of[i]].hyperparameters.get(key)));
         line.whole(u32::from(i == results.chosen_candidate));
         for metric in &results.metrics {
             let Score { score, fold_mean, se } = candidate.cv.get(metric).copied().unwrap_or_default();

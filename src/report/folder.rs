@@ -90,6 +90,7 @@ impl Folder {
     }
 
     /// Puts these files in place of all those of an earlier run, which stay whole if one cannot be written.
+    /// An index that lists the folder is renewed.
     pub fn write(&self, files: &[OutputFile]) -> Result<()> {
         self.write_with(files, None)
     }
@@ -107,6 +108,8 @@ impl Folder {
         let staging = self.path.join(STAGING);
         let result = self.stage(&staging, files, large).and_then(|()| self.swap(&staging, &names, &earlier));
         let _ = fs::remove_dir_all(&staging);
+        #[cfg(feature = "report")]
+        let result = result.and_then(|()| super::page::refresh_index(self.path()));
         result
     }
 
@@ -180,9 +183,11 @@ fn moves<'a>(earlier: &[&'a str], new: &[&'a str]) -> Vec<Move<'a>> {
 /// Writes the page that compares the runs in `parent`, and returns its path.
 pub fn write_index(parent: &Path, page: &str) -> Result<PathBuf> {
     let path = check_index(parent)?;
-    let partial = path.with_extension("ksweep-partial");
-    let written = fs::write(&partial, page).and_then(|()| fs::rename(&partial, &path));
-    written.map_err(|error| Error::writing(&path, &error)).map(|()| path)
+    replace(&path, page.as_bytes()).map(|()| path)
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    crate::model::replace_file(path, &mut |file| file.write_all(bytes).map_err(|error| Error::writing(path, &error)))
 }
 
 /// Makes sure that the page which compares the runs in `parent` would overwrite nobody's file, and returns its path.
@@ -201,13 +206,8 @@ pub fn write_evaluation(folder: &Path, evaluation: &crate::results::Evaluation) 
         }
     }
     fs::create_dir_all(folder).map_err(|error| refusal(folder, format!("cannot be the output folder: {error}")))?;
-    let write = |path: &Path, bytes: &[u8]| {
-        crate::model::replace_file(path, &mut |file| {
-            file.write_all(bytes).map_err(|error| Error::writing(path, &error))
-        })
-    };
-    write(&json, &super::evaluation_json(evaluation))?;
-    write(&page, super::page::evaluation_page(evaluation).as_bytes()).map(|()| page)
+    replace(&json, &super::evaluation_json(evaluation))?;
+    replace(&page, super::page::evaluation_page(evaluation).as_bytes()).map(|()| page)
 }
 
 fn refusal(path: &Path, cause: impl Into<String>) -> Error {

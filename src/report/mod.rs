@@ -9,6 +9,7 @@ mod folder;
 mod json;
 #[cfg(feature = "report")]
 mod page;
+mod tables;
 mod terminal;
 
 pub(crate) use csv_files::candidates_csv;
@@ -19,4 +20,4 @@ pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index, write_index};
 pub use json::{evaluation_json, results_json};
 #[cfg(feature = "report")]
 pub use page::{index_page, page_and_charts};
-pub use terminal::{evaluation_summary, findings, summary};
+pub use terminal::{evaluation_summary, findings, summary, summary_parts};

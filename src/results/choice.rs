@@ -33,17 +33,17 @@ pub struct Score {
 pub struct Stage {
     /// What was tried.
     pub name: String,
-    /// The candidate that led once the step was done.
+    /// The candidate that was the best once the step was done.
     pub leader: usize,
     /// Its cross-validated score on the first metric.
     pub score: Option<f64>,
-    /// The share of plain KNN's loss that is gone by now.
+    /// The fraction of plain KNN's loss that is gone by now.
     pub gain: Option<f64>,
     /// The part of `gain` that this step brought.
     pub step_gain: Option<f64>,
 }
 
-/// The chosen settings at each K tried.
+/// The chosen hyperparameters at each K tried.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Curve {
     /// In ascending K.
@@ -52,16 +52,16 @@ pub struct Curve {
     pub good_range: [usize; 2],
     /// Where the rules of thumb would have landed.
     pub rules_of_thumb: Vec<RuleOfThumb>,
-    /// The rows that the paired comparisons, and the [`Slider`], rest on.
+    /// The rows that the paired comparisons, and the [`Slider`], are computed on.
     pub compared_rows: usize,
     /// Whether those are only a sample of the rows that were cross-validated.
     #[serde(default)]
     pub sampled: bool,
-    /// The rows that the training scores rest on. Fewer than the training rows are a sample.
+    /// The rows that the training scores are computed on. Fewer than the training rows are a sample.
     pub training_rows: usize,
 }
 
-/// The chosen settings at one K.
+/// The chosen hyperparameters at one K.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CurvePoint {
     /// The number of neighbours.
@@ -72,7 +72,7 @@ pub struct CurvePoint {
     pub training: Scores,
     /// The first metric here, against the best K.
     pub against_best: Paired,
-    /// The share of resamples in which this K is the best.
+    /// The fraction of bootstrap resamples in which this K is the best, by the metric that chose.
     pub wins: f64,
 }
 
@@ -113,7 +113,7 @@ pub struct RuleOfThumb {
 pub struct Slider {
     /// The rows predicted.
     pub rows: usize,
-    /// The classes of the matrices: all, or the 26 commonest, which a last row and column for the rest follow.
+    /// The classes of the matrices: all, or the 26 most frequent, which a last row and column for the rest follow.
     pub classes: Vec<usize>,
     /// In ascending K.
     pub steps: Vec<SliderStep>,
@@ -128,7 +128,7 @@ pub struct SliderStep {
     pub metrics: Scores,
     /// Classification: counts, with a row for each true class.
     pub confusion: Vec<Vec<usize>>,
-    /// Each count as a share of its row, to four places.
+    /// Each count as a fraction of its row, to four places.
     pub confusion_shares: Vec<Vec<f64>>,
     /// Regression: predicted minus actual, in the same bins at every K.
     pub residuals: Option<Histogram>,

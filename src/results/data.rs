@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::settings::{Preset, Rule};
+use crate::{
+    metrics::Metric,
+    settings::{Preset, Rule},
+};
 
 /// What became of the rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +53,7 @@ pub struct Feature {
     pub spread: Option<Spread>,
     /// How many values a category has.
     pub categories: Option<usize>,
-    /// A category's few commonest values, the commonest first.
+    /// A category's few most frequent values, the most frequent first.
     pub commonest: Vec<ValueCount>,
 }
 
@@ -74,7 +77,7 @@ pub struct ValueCount {
     pub value: String,
     /// The rows that have it.
     pub rows: usize,
-    /// Their share of the rows kept.
+    /// Their fraction of the rows kept.
     pub share: f64,
 }
 
@@ -98,6 +101,9 @@ pub struct DataSummary {
     pub file: String,
     /// A hash of the data, in hexadecimal.
     pub hash: String,
+    /// A hash of the training and test rows' numbers and targets. Runs with equal ones were scored on the same rows.
+    #[serde(default)]
+    pub split_hash: String,
     /// The column that names rows.
     pub id: Option<String>,
     /// Columns that are not features, though the experiment did not exclude them.
@@ -154,6 +160,9 @@ pub struct Method {
     pub time: Option<String>,
     /// Whether settings that the experiment does not name were tuned.
     pub preset: Preset,
+    /// The metric that a wide search compared candidates by, if that is not the first. Each candidate's `cv` has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection_metric: Option<Metric>,
     /// How the scores decided.
     pub rule: Rule,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Requirement, Scores};
+use super::{Requirement, Residuals, Scores};
 use crate::metrics::Metric;
 
 /// What `ksweep evaluate` finds.
@@ -26,7 +26,7 @@ pub struct Evaluation {
     pub scores: Vec<NewScore>,
     /// The 95% confidence interval of the run's estimate, which is of the first metric.
     pub expected_interval: Option<[f64; 2]>,
-    /// How the first metric stands to that estimate; `None` unless both have an interval.
+    /// How the first metric compares with that estimate; `None` unless both have an interval.
     pub change: Option<Change>,
     /// The run's `evaluate.require`, judged on the new rows.
     pub requirements: Vec<Requirement>,
@@ -34,10 +34,21 @@ pub struct Evaluation {
     pub drifted: Vec<String>,
     /// The test of every feature: those that have drifted, and then the others.
     pub drift: Vec<FeatureDrift>,
-    /// The share of the new rows that are far.
+    /// The fraction of the new rows that are far.
     pub far: f64,
     /// Regression: how well the prediction interval holds, if the model has one.
     pub coverage: Option<Coverage>,
+    /// Classification: the classes of the model and of the new rows.
+    #[serde(default)]
+    pub classes: Vec<String>,
+    /// Their confusion matrix, with a row for each true class; empty if no row has a target.
+    #[serde(default)]
+    pub confusion: Vec<Vec<usize>>,
+    /// Each count as a fraction of its row.
+    #[serde(default)]
+    pub confusion_shares: Vec<Vec<f64>>,
+    /// Regression: the errors, without any single row's.
+    pub residuals: Option<Residuals>,
     /// Sentences on rows that were left out, and on new classes and categories.
     pub notes: Vec<String>,
 }
@@ -55,15 +66,15 @@ pub struct NewScore {
     pub expected: Option<f64>,
 }
 
-/// How a score on new rows stands to the run's estimate.
+/// How a score on new rows compares with the run's estimate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
-    /// Better, by more than chance.
+    /// Significantly better.
     Better,
-    /// The gap could be chance.
+    /// The difference is within sampling error.
     WithinChance,
-    /// Worse, by more than chance.
+    /// Significantly worse.
     Worse,
 }
 
@@ -85,8 +96,8 @@ pub struct FeatureDrift {
 /// How many targets lie within their prediction intervals.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
-    /// The share that is to.
+    /// The nominal coverage.
     pub level: f64,
-    /// The share that does.
+    /// The observed coverage.
     pub value: f64,
 }

@@ -25,7 +25,7 @@ pub struct Neighbor {
     pub id: Option<String>,
     /// How far it is; `None` if too far for a 64-bit number.
     pub distance: Option<f64>,
-    /// Its share of the vote.
+    /// Its weight in the vote.
     pub weight: f64,
     /// Its class or value.
     pub target: Value,
@@ -50,7 +50,7 @@ pub struct ClassProbability {
     pub share: f64,
 }
 
-/// The final model's answer to one `[[predict]]`.
+/// The final model's prediction for one `[[predict]]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// The values asked about, of [`shown_features`](super::Results::shown_features).
@@ -73,7 +73,7 @@ pub struct Answer {
     pub neighbors: Vec<Neighbor>,
 }
 
-/// An unseen row that was predicted badly.
+/// A held-out row that was predicted badly.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mistake {
     /// Its number in the file.
@@ -107,9 +107,9 @@ pub struct Suspect {
     pub values: Vec<Value>,
     /// Its class or value.
     pub actual: Value,
-    /// Its neighbours' commonest class, or their median.
+    /// Its neighbours' most frequent class, or their median.
     pub predicted: Value,
-    /// Classification: the share of them that have its class, and that have the predicted one.
+    /// Classification: the fraction of them that have its class, and that have the predicted one.
     pub probabilities: Option<[f64; 2]>,
 }
 
@@ -119,20 +119,20 @@ pub struct Suspect {
 pub enum Plane {
     /// The only two number features, in their own units.
     Features,
-    /// The two leading principal axes of the scaled number features.
+    /// The two leading principal components of the scaled number features.
     PrincipalAxes,
 }
 
 /// One side of a map.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
-    /// A feature's name, or "principal axis 1".
+    /// A feature's name, or "principal component 1".
     pub name: String,
     /// The outer edge of the first cell.
     pub from: f64,
     /// The outer edge of the last.
     pub to: f64,
-    /// A principal axis's share of the variance.
+    /// A principal component's fraction of the variance.
     pub variance_share: Option<f64>,
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Histogram, Scores};
 
-/// Which unseen rows a figure rests on.
+/// Which held-out rows a figure is computed on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Source {
@@ -14,7 +14,7 @@ pub enum Source {
     OutOfFold,
 }
 
-/// Scores on unseen rows. All but `rows` and `metrics` is empty for regression.
+/// Scores on held-out rows. All but `rows` and `metrics` is empty for regression.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct HeldOut {
     /// The rows scored.
@@ -23,7 +23,7 @@ pub struct HeldOut {
     pub metrics: Scores,
     /// Counts, with a row for each true class and a column for each predicted one.
     pub confusion: Vec<Vec<usize>>,
-    /// Each count as a share of its row, to four places; 0 in an empty row.
+    /// Each count as a fraction of its row, to four places; 0 in an empty row.
     pub confusion_shares: Vec<Vec<f64>>,
     /// In class order.
     pub per_class: Vec<ClassScores>,
@@ -36,9 +36,9 @@ pub struct HeldOut {
 pub struct ClassScores {
     /// The class's name, or the average's.
     pub class: String,
-    /// The share of its predictions that were right.
+    /// The fraction of its predictions that were right.
     pub precision: f64,
-    /// The share of its rows that were found.
+    /// The fraction of its rows that were found.
     pub recall: f64,
     /// The harmonic mean of the two.
     pub f1: f64,
@@ -57,7 +57,7 @@ pub struct Averages {
     pub weighted: ClassScores,
 }
 
-/// A closer look at the predictions for unseen rows.
+/// A closer look at the predictions for held-out rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostics {
     /// Which rows they are.
@@ -95,7 +95,7 @@ pub struct ThresholdPoint {
     pub threshold: f64,
     /// `None` if no row reaches it.
     pub precision: Option<f64>,
-    /// The share of the class's rows that reach it.
+    /// The fraction of the class's rows that reach it.
     pub recall: f64,
     /// The mean cost of a row; without `evaluate.costs`, the error rate.
     pub cost: f64,
@@ -114,7 +114,7 @@ pub struct ClassCurves {
     pub precision_recall: Vec<[f64; 2]>,
     /// The area under those steps.
     pub average_precision: f64,
-    /// The class's share of the rows, which is the precision of guessing.
+    /// The class's fraction of the rows, which is the precision of guessing.
     pub prevalence: f64,
 }
 

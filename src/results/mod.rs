@@ -12,21 +12,7 @@ mod examples;
 mod held_out;
 mod verdict;
 
-pub use choice::{Candidate, Curve, CurvePoint, Heuristic, Paired, RuleOfThumb, Score, Slider, SliderStep, Stage};
-pub use data::{
-    DataSummary, Feature, FeatureKind, FoldScheme, Histogram, LeftOut, Method, RowCounts, Spread, ValueCount,
-};
-pub use effects::{Effect, Effects};
-pub use evaluation::{Change, Coverage, Evaluation, FeatureDrift, NewScore};
-pub use examples::{Answer, Axis, ClassProbability, Mistake, Neighbor, Plane, RegionGrid, Regions, Suspect, Value};
-pub use held_out::{
-    Averages, Calibration, CalibrationBin, ClassCurves, ClassScores, Diagnostics, ErrorBand, HeldOut, Residuals,
-    Source, ThresholdPoint, Thresholds,
-};
-pub use verdict::{
-    Baseline, BaselineModel, Code, Estimate, EstimateMethod, FeatureImportance, Finding, Interval, LearningCurve,
-    LearningPoint, Outlook, PermutationImportance, Requirement, Standing,
-};
+pub use self::{choice::*, data::*, effects::*, evaluation::*, examples::*, held_out::*, verdict::*};
 
 use std::collections::BTreeMap;
 
@@ -106,21 +92,21 @@ pub struct Results {
     pub requirements: Vec<Requirement>,
     /// Warnings about the data and the search, the most serious first.
     pub findings: Vec<Finding>,
-    /// The final model's answer to each `[[predict]]`.
+    /// The final model's prediction for each `[[predict]]`.
     pub predictions: Vec<Answer>,
     /// The features whose original values an [`Answer`], a [`Mistake`] or a [`Neighbor`] lists.
     pub shown_features: Vec<usize>,
     /// Whether anything here tells of a single row of the data.
     pub holds_rows: bool,
-    /// The chosen settings at each K tried; `None` without cross-validation.
+    /// The chosen hyperparameters at each K tried; `None` without cross-validation.
     pub curve: Option<Curve>,
-    /// The out-of-fold mistakes at each of some K.
+    /// The out-of-fold errors at each of some K.
     pub slider: Option<Slider>,
     /// Other models on the same folds, the trivial one first.
     pub baselines: Vec<Baseline>,
     /// Curves and residuals of the rows of [`Results::held_out`].
     pub diagnostics: Option<Diagnostics>,
-    /// The worst mistakes among those rows, the worst first.
+    /// The worst errors among those rows, the worst first.
     pub mistakes: Vec<Mistake>,
     /// The rows whose target their neighbours most contradict, the worst first.
     #[serde(default)]
@@ -152,9 +138,14 @@ impl Results {
         serde_json::from_str(text).map_err(unreadable)
     }
 
-    /// The metric that chooses.
+    /// The first metric, which the estimate is of.
     pub fn metric(&self) -> Metric {
         self.metrics[0]
+    }
+
+    /// The metric that candidates were compared by: the first, unless a wide search used a less noisy one.
+    pub fn selection_metric(&self) -> Metric {
+        self.method.selection_metric.unwrap_or(self.metric())
     }
 
     /// The scores on the test rows or, without any, on the out-of-fold predictions.

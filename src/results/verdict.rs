@@ -43,7 +43,7 @@ pub struct Estimate {
     pub high: Option<f64>,
     /// Where it comes from.
     pub method: EstimateMethod,
-    /// The rows that it rests on.
+    /// The rows that it is computed on.
     pub rows: usize,
     /// The groups that they form, if whole groups were resampled.
     pub groups: Option<usize>,
@@ -94,7 +94,7 @@ pub struct Finding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BaselineModel {
-    /// Always the commonest class.
+    /// Always the most frequent class.
     Majority,
     /// Always the mean.
     Mean,
@@ -108,15 +108,15 @@ pub enum BaselineModel {
     Boosting,
 }
 
-/// How KNN stands against another model.
+/// How KNN compares with another model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
-    /// KNN is clearly better.
+    /// KNN is significantly better.
     Better,
-    /// The rows cannot tell the two apart.
+    /// The difference is not significant.
     Level,
-    /// KNN is clearly worse.
+    /// KNN is significantly worse.
     Worse,
 }
 
@@ -145,7 +145,7 @@ pub struct Baseline {
     pub failed: Option<String>,
 }
 
-/// How much worse the first metric gets when a feature is shuffled among unseen rows.
+/// How much worse the first metric gets when a feature is shuffled among held-out rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PermutationImportance {
     /// Which rows they are.
@@ -181,7 +181,7 @@ pub enum Outlook {
     Flat,
 }
 
-/// The chosen settings, fitted on more and more of the training rows and scored on others of them.
+/// The chosen hyperparameters, fitted on more and more of the training rows and scored on others of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LearningCurve {
     /// The rows scored at each size.

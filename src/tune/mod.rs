@@ -11,6 +11,7 @@ pub use candidate::{Candidate, Score, Stage, Tuned, Validation};
 pub use choice::choose;
 use cross_validate::CrossValidation;
 use wide::WideSearch;
+pub use wide::selection_metric;
 
 use crate::{
     basics::{Error, Result},
@@ -33,10 +34,9 @@ impl Validation<'_> {
             return Ok(Tuned { candidates, best, chosen, stages: Vec::new() });
         }
         let search = WideSearch::new(self, grid);
-        let mut candidates = Validation { metrics: &search.metrics, ..*self }.score(&search.candidates)?;
+        let candidates = Validation { metrics: &search.metrics, ..*self }.score(&search.candidates)?;
         let stages = |rule| search.stages(&candidates, rule, self.sample.rows.len()).ok_or_else(undefined);
         let (best, stages) = (stages(Rule::Best)?.pop().map_or(0, |stage| stage.leader), stages(rule)?);
-        candidates.iter_mut().for_each(|candidate| candidate.scores.truncate(self.metrics.len()));
         Ok(Tuned { candidates, best, chosen: stages[stages.len() - 1].leader, stages })
     }
 

@@ -24,6 +24,12 @@ const MOST_FITS: usize = 250;
 const MOST_FEATURES: usize = 1000;
 const MOST_CLASSES: usize = 30;
 
+/// The metric that compares candidates. If it is not among those asked for, each candidate's last score is on it.
+pub fn selection_metric(preset: Preset, first: Metric) -> Metric {
+    // Hits are too coarse to tell good votes apart. The Brier score is best where they are, and far steadier.
+    if preset == Preset::Wide && first.counts_hits() { Metric::Brier } else { first }
+}
+
 /// The candidates, and the metrics to score them by: the validation's, and then the one that chooses, if it is another.
 pub(super) struct WideSearch {
     pub candidates: Vec<Settings>,
@@ -37,8 +43,7 @@ impl WideSearch {
     pub fn new(validation: &Validation, grid: &Grid) -> Self {
         let Validation { sample, folds, .. } = *validation;
         let (rows, mut metrics) = (folds.fewest_train_rows(), validation.metrics.to_vec());
-        // Hits are too coarse to tell good votes apart. The Brier score is best where they are, and far steadier.
-        let chooser = if metrics[0].counts_hits() { Metric::Brier } else { metrics[0] };
+        let chooser = selection_metric(Preset::Wide, metrics[0]);
         metrics.extend((!metrics.contains(&chooser)).then_some(chooser));
 
         let columns = &sample.features.columns;

@@ -14,17 +14,17 @@ pub fn sentences(results: &Results) -> Vec<String> {
         let named = effects.sizes.iter().filter(|entry| sizes(entry.1)).map(|entry| &results.features[entry.0].name);
         Some(named.collect::<Vec<_>>()).filter(|names| !names.is_empty()).map(|names| listed_up_to(most, names))
     };
-    let share = results.chosen.voting.adjustment.additive_share();
-    let how_much = if share == Some(1.0) { "the difference" } else { "half the difference" };
+    let fraction = results.chosen.voting.adjustment.additive_share();
+    let how_much = if fraction == Some(1.0) { "the difference" } else { "half the difference" };
     let all = [
         (results.chosen.geometry.projection == Projection::Neural).then(|| {
             "The distance was learned from the target: rows count as near when their targets tend to agree.".to_owned()
         }),
         names(&|size| size > largest / 5.0, 4)
-            .map(|names| format!("Taken one by one, the largest effects on the target come from {names}.")),
+            .map(|names| format!("In the additive model, the largest effects on the target come from {names}.")),
         names(&|size| size <= largest / 30.0, 4)
-            .map(|names| format!("Next to none comes from {names}, unless in combination with other features.")),
-        share.map(|_| match results.classes.is_empty() {
+            .map(|names| format!("Almost no effect comes from {names}, except perhaps through interactions.")),
+        fraction.map(|_| match results.classes.is_empty() {
             true => format!("Each neighbour’s {} is adjusted by {how_much} that its features make.", results.target),
             false => {
                 format!("Each neighbour’s vote is adjusted by {how_much} that its features make to the probabilities.")

@@ -6,13 +6,13 @@ use super::{
 };
 use crate::{
     metrics::{ClassAverage, Formula, Metric, Unit},
-    results::{Results, Value},
+    results::{Results, Scores, Value},
 };
 
 /// How one quantity's values are written.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Notation<'a> {
-    /// A share, as a percentage.
+    /// A fraction, as a percentage.
     Percent,
     /// A score of about 0 to 1.
     Ratio,
@@ -75,6 +75,12 @@ impl<'a> Notation<'a> {
         format!("{} to {}", self.write(low), self.write(high))
     }
 
+    /// A value, with its confidence interval in brackets if it has one.
+    pub fn with_interval(self, value: f64, interval: Option<[f64; 2]>) -> String {
+        let interval = interval.map(|[low, high]| format!(" (95% confidence interval {})", self.range(low, high)));
+        self.write(value) + &interval.unwrap_or_default()
+    }
+
     /// A tick on an axis whose ticks are `step` apart, and reach the size `largest`.
     pub fn tick(self, value: f64, step: f64, largest: f64) -> String {
         let unit = self.unit();
@@ -110,9 +116,14 @@ pub fn meaning(metric: Metric, results: &Results) -> String {
     match (average, results.positive) {
         (ClassAverage::Positive, Some(class)) => format!("{meaning}, for “{}”", results.classes[class]),
         (ClassAverage::Positive, None) | (ClassAverage::Macro, _) => format!("{meaning}, averaged over the classes"),
-        (ClassAverage::TrueClasses, _) => format!("{meaning}, with every class counting alike"),
-        (ClassAverage::Weighted, _) => format!("{meaning}, averaged over the classes by their size"),
+        (ClassAverage::TrueClasses, _) => format!("{meaning}, with every class weighted equally"),
+        (ClassAverage::Weighted, _) => format!("{meaning}, averaged over the classes by their support"),
     }
+}
+
+/// One of these scores, as it is written.
+pub fn written_score(scores: &Scores, metric: Metric, results: &Results) -> String {
+    Notation::of(metric, results).write(scores.get(&metric).copied().flatten())
 }
 
 /// A candidate's cross-validated score.

@@ -5,20 +5,24 @@
 pub(crate) mod classes;
 pub(crate) mod evaluation;
 pub(crate) mod learned;
-pub(crate) mod metrics;
-pub(crate) mod names;
+mod metrics;
+mod names;
 pub(crate) mod neighbors;
 mod numbers;
 mod phrases;
 pub(crate) mod settings;
+mod table;
 mod toml;
 pub(crate) mod verdict;
 
-pub use self::toml::{toml_list, toml_string};
+pub use self::toml::{shell_word, toml_list, toml_string, ways_to_apply};
 pub use crate::basics::{count, counted};
-pub(crate) use metrics::{Notation, cv_score, name, predicted, target_amount};
+pub(crate) use metrics::{Notation, cv_score, name, predicted, target_amount, written_score};
 #[cfg(feature = "report")]
 pub(crate) use metrics::{direction, meaning};
+pub(crate) use names::{truncated, wrap};
 pub(crate) use numbers::*;
 pub use phrases::listed_up_to;
 pub(crate) use phrases::{capitalised, listed};
+pub(crate) use table::Table;
+pub(crate) use verdict::Fact;

@@ -1,8 +1,8 @@
 //! A row and its neighbours, as the cells of a table.
 
 use super::{
-    metrics::target_amount,
-    numbers::{UNDEFINED, amount, fixed, original, percent, signed, significant, unmark_if_small},
+    Table, UNDEFINED, amount, fixed, original, percent, rough_percent, signed, significant, target_amount,
+    unmark_if_small,
 };
 use crate::{
     results::{Answer, Neighbor, Results, Value},
@@ -10,8 +10,7 @@ use crate::{
 };
 
 /// The row that was predicted.
-pub struct Subject<'a> {
-    /// What it is called.
+pub struct Query<'a> {
     pub name: &'a str,
     /// Its true class or value, if that is known.
     pub actual: Option<&'a Value>,
@@ -19,57 +18,54 @@ pub struct Subject<'a> {
     pub values: &'a [Value],
 }
 
-/// The header, the subject, then each neighbour: name, target, any adjusted value, distance, weight and features.
-pub fn table(results: &Results, subject: &Subject, neighbors: &[Neighbor]) -> Vec<Vec<String>> {
-    let header = [results.data.id.as_deref().unwrap_or("row"), &results.target, "distance", "weight"];
-    let actual = subject.actual.map_or(String::new(), |actual| cell(actual, &results.target_unit));
-    let mut rows =
-        vec![header.map(str::to_owned).to_vec(), vec![subject.name.to_owned(), actual, String::new(), String::new()]];
-    rows.extend(neighbors.iter().map(|neighbor| {
-        vec![
-            neighbor.id.clone().unwrap_or_else(|| neighbor.row.to_string()),
-            cell(&neighbor.target, &results.target_unit),
-            neighbor.distance.map_or(UNDEFINED.to_owned(), |distance| significant(distance, 3)),
-            percent(neighbor.weight),
-        ]
-    }));
+/// The query, then each neighbour: name, target, any adjusted value, distance, weight and features.
+pub fn table(results: &Results, query: &Query, neighbors: &[Neighbor]) -> Table {
+    let (mut table, unit) = (Table { highlighted: Some(0), ..Table::default() }, &results.target_unit);
+    let mut add = |name: &str, of_query: &str, of_neighbor: &dyn Fn(usize, &Neighbor) -> String| {
+        let cells = neighbors.iter().enumerate().map(|(i, neighbor)| of_neighbor(i, neighbor));
+        table.column(name, [of_query.to_owned()].into_iter().chain(cells));
+    };
+    add(results.data.id.as_deref().unwrap_or("Row"), query.name, &|_, it| row_name(&it.id, it.row));
+    add(&results.target, &query.actual.map_or(String::new(), |it| cell(it, unit)), &|_, it| cell(&it.target, unit));
+    if neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()) {
+        add("Adjusted", "", &|_, it| it.adjusted.map_or(String::new(), |value| target_amount(value, results)));
+    }
+    add("Distance", "", &|_, it| it.distance.map_or(UNDEFINED.to_owned(), |distance| significant(distance, 3)));
+    add("Weight", "", &|_, it| percent(it.weight));
     let adjustment = |neighbor: &Neighbor, place: usize| {
         let by = *neighbor.adjustments.get(place)?;
-        Some(match results.chosen.voting.target_scale {
-            TargetScale::Log => format!("×{}", fixed(by, 3)),
-            // Amounts far below the target's own digits are not worth theirs.
-            TargetScale::Plain if by.abs() < 1e-4 * neighbor.adjusted?.abs() => "0".to_owned(),
-            TargetScale::Plain => signed(by, amount(by, &results.target_unit)),
-        })
+        match results.chosen.voting.target_scale {
+            TargetScale::Log => Some(format!(" (×{})", fixed(by, 3))).filter(|text| text != " (×1.000)"),
+            // An amount far below the target's own digits is not shown.
+            TargetScale::Plain if by.abs() < 1e-4 * neighbor.adjusted?.abs() || by == 0.0 => None,
+            TargetScale::Plain => Some(format!(" ({})", signed(by, amount(by, unit)))),
+        }
     };
-    if neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()) {
-        let cells = neighbors.iter().map(|it| it.adjusted.map_or(String::new(), |value| target_amount(value, results)));
-        rows.iter_mut()
-            .zip(["adjusted".to_owned(), String::new()].into_iter().chain(cells))
-            .for_each(|(row, cell)| row.insert(2, cell));
-    }
     for (place, &feature) in results.shown_features.iter().enumerate() {
         let feature = &results.features[feature];
-        let all = [subject.values].into_iter().chain(neighbors.iter().map(|neighbor| &neighbor.values[..]));
-        let mut cells = column(&all.map(|values| values.get(place)).collect::<Vec<_>>(), &feature.unit);
-        for (cell, neighbor) in cells[1..].iter_mut().zip(neighbors) {
-            cell.extend(
-                adjustment(neighbor, place).filter(|by| by != "0" && by != "×1.000").map(|by| format!("\u{a0}({by})")),
-            );
-        }
-        rows.iter_mut().zip([feature.name.clone()].into_iter().chain(cells)).for_each(|(row, cell)| row.push(cell));
+        let all = [query.values].into_iter().chain(neighbors.iter().map(|neighbor| &neighbor.values[..]));
+        let cells = column(&all.map(|values| values.get(place)).collect::<Vec<_>>(), &feature.unit);
+        add(&feature.name, &cells[0], &|i, it| cells[i + 1].clone() + &adjustment(it, place).unwrap_or_default());
     }
-    if let Some(others) = neighbors
-        .iter()
-        .map(|it| adjustment(it, results.shown_features.len()))
-        .collect::<Option<Vec<_>>>()
-        .filter(|all| !all.is_empty())
-    {
-        let cells =
-            ["other features".to_owned(), String::new()].into_iter().chain(others.iter().map(|by| format!("({by})")));
-        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    let others = |neighbor: &Neighbor| adjustment(neighbor, results.shown_features.len());
+    if neighbors.iter().any(|neighbor| others(neighbor).is_some()) {
+        add("Other features", "", &|_, it| others(it).unwrap_or_default());
     }
-    rows
+    table
+}
+
+/// A row's id, or else its number.
+pub fn row_name(id: &Option<String>, row: usize) -> String {
+    id.clone().unwrap_or_else(|| row.to_string())
+}
+
+/// Such as "90% prediction interval $80 to $210", or the most probable classes.
+pub fn uncertainty(answer: &Answer, results: &Results) -> Option<String> {
+    let ends = answer.interval.map(|ends| ends.map(|end| target_amount(end, results)));
+    let classes: Vec<_> =
+        answer.shares.iter().take(4).map(|it| format!("{} {}", it.class, rough_percent(it.share))).collect();
+    let probabilities = (!classes.is_empty()).then(|| format!("probabilities: {}", classes.join(", ")));
+    ends.map(|[low, high]| format!("90% prediction interval {low} to {high}")).or(probabilities)
 }
 
 /// A cell of the data, or a class.
@@ -97,11 +93,11 @@ fn column(values: &[Option<&Value>], unit: &str) -> Vec<String> {
     cells
 }
 
-/// A sentence on each reason to doubt an answer.
+/// A sentence on each reason to doubt a prediction.
 pub fn warnings(answer: &Answer, results: &Results) -> Vec<String> {
     let unseen = answer.unseen.iter().map(|&feature| {
         format!("\"{}\" has a value that training never saw. Check its spelling.", results.features[feature].name)
     });
-    let far = "The row is far from every training row, so the model’s score says little about this prediction.";
+    let far = "The row is far from every training row, so the model’s score may not hold for this prediction.";
     unseen.chain(answer.far.then(|| far.to_owned())).collect()
 }

@@ -32,19 +32,19 @@ pub fn short(value: f64, digits: usize) -> String {
     format!("{number}{exponent}")
 }
 
-/// A share as a percentage. Only all is 100% and only none is 0%.
-pub fn percent(share: f64) -> String {
-    let decimals = if share == 0.0 || share == 1.0 { 0 } else { decimals_of(share) - 2 };
-    format!("{}%", fixed(share * 100.0, decimals))
+/// A fraction as a percentage. Only all is 100% and only none is 0%.
+pub fn percent(fraction: f64) -> String {
+    let decimals = if fraction == 0.0 || fraction == 1.0 { 0 } else { decimals_of(fraction) - 2 };
+    format!("{}%", fixed(fraction * 100.0, decimals))
 }
 
-/// A share as a whole percentage, where room is short.
-pub fn rough_percent(share: f64) -> String {
-    match share {
-        0.0 | 1.0 => percent(share),
+/// A fraction as a whole percentage, where room is short.
+pub fn rough_percent(fraction: f64) -> String {
+    match fraction {
+        0.0 | 1.0 => percent(fraction),
         ..0.005 => "<1%".to_owned(),
         0.995..1.0 => ">99%".to_owned(),
-        _ => format!("{}%", fixed(share * 100.0, 0)),
+        _ => format!("{}%", fixed(fraction * 100.0, 0)),
     }
 }
 
@@ -54,8 +54,8 @@ pub fn ratio(value: f64) -> String {
 }
 
 /// Three decimals, or as many as it takes to show the distance to 0 or 1.
-fn decimals_of(share: f64) -> usize {
-    let distance = share.abs().min((1.0 - share).abs());
+fn decimals_of(fraction: f64) -> usize {
+    let distance = fraction.abs().min((1.0 - fraction).abs());
     if distance < 1e-9 { 3 } else { (-libm::log10(2.0 * distance).floor()).clamp(3.0, 7.0) as usize }
 }
 
@@ -91,6 +91,7 @@ pub fn amount(value: f64, unit: &str) -> String {
 /// An amount among others that lie about `spread` apart. Values close together, such as latitudes, get more digits.
 pub fn amount_among(value: f64, unit: &str, spread: Option<f64>) -> String {
     match spread.map(|spread| value.abs() / spread) {
+        Some(..1e-12) => amount(0.0, unit), // Rounding error.
         Some(ratio @ 20.0..1e12) => in_unit(value, unit, |value| short(value, 4 + libm::log10(ratio) as usize)),
         _ => amount(value, unit),
     }
@@ -150,5 +151,6 @@ mod tests {
         assert_eq!([2015.0, -77.002808].map(|value| original(value, "")), ["2,015", "-77.002808"]);
         assert_eq!(fixed(-0.001, 1), "0.0");
         assert_eq!(amount_among(38.912341, "", Some(0.02)), "38.91234");
+        assert_eq!(amount_among(-6.661e-16, "", Some(1.0)), "0");
     }
 }

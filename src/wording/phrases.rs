@@ -3,11 +3,8 @@
 use super::count;
 
 /// Such as "a, b and c".
-pub fn listed(items: &[String]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    listed_up_to(usize::MAX - 1, items)
 }
 
 /// About `most` of the items, and a count of the rest: "a, b, c and 4 more".
@@ -17,7 +14,10 @@ pub fn listed_up_to(most: usize, items: impl IntoIterator<Item = impl ToString>)
         let rest = items.split_off(most).len();
         items.push(format!("{} more", count(rest)));
     }
-    listed(&items)
+    match &items[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 /// The text with its first letter in upper case.

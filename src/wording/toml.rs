@@ -1,4 +1,4 @@
-//! Users' names as values in an experiment.
+//! Users' names as values in an experiment, and as arguments in a shell.
 
 /// A TOML string on one line. The `toml` crate would break one that holds a newline.
 pub fn toml_string(text: impl ToString) -> String {
@@ -13,6 +13,22 @@ pub fn toml_string(text: impl ToString) -> String {
 /// A TOML list of strings, on one line.
 pub fn toml_list(items: impl IntoIterator<Item = impl ToString>) -> String {
     format!("[{}]", items.into_iter().map(toml_string).collect::<Vec<_>>().join(", "))
+}
+
+/// One argument for a POSIX shell.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./=:".contains(c));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// (where, what) for the two ways to apply a finding's fix: each line in the experiment, and all of them as options.
+pub fn ways_to_apply(fix: &str) -> Vec<(String, String)> {
+    let in_file = fix.lines().filter_map(|line| line.split_once('.')).map(|(table, line)| {
+        let key = line.split(' ').next().unwrap_or_default();
+        (format!("Under [{table}], replacing any line that sets \"{key}\":"), line.to_owned())
+    });
+    let options: Vec<_> = fix.lines().map(|line| format!("--set {}", shell_word(line))).collect();
+    in_file.chain([("Or on the command line:".to_owned(), options.join(" "))]).collect()
 }
 
 #[cfg(test)]

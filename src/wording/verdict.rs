@@ -1,13 +1,49 @@
-//! The answer, in sentences.
+//! The verdict, in sentences.
 
-use super::{
-    capitalised, count, counted, listed, listed_up_to,
-    metrics::{Notation, cv_score, name},
-};
+use super::{Notation, capitalised, count, counted, cv_score, listed, listed_up_to, name, settings::Hyperparameters};
 use crate::{
     results::{Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
     sample::Task,
 };
+
+/// One labelled line of a verdict.
+pub struct Fact {
+    pub label: &'static str,
+    pub text: String,
+    pub is_warning: bool,
+}
+
+/// The whole verdict but for the findings. The first two say what to use and what to expect.
+pub fn summary(results: &Results) -> Vec<Fact> {
+    let expected = results.estimate.as_ref().map(|estimate| {
+        let value = Notation::of(estimate.metric, results).write(estimate.value);
+        let interval = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
+        let interval = interval.as_deref().unwrap_or("too few rows for a confidence interval");
+        format!("{} {value} on new rows ({interval})", name(estimate.metric))
+    });
+    let texts = [
+        ("Use", Some(format!("K = {}, {}", results.chosen.k, Hyperparameters::chosen(results).phrase()))),
+        ("Expect", Some(expected.unwrap_or_else(|| no_estimate(results)))),
+        ("Basis", results.estimate.as_ref().map(basis)),
+    ];
+    facts(texts).chain(details(results)).collect()
+}
+
+/// What follows the choice and the estimate.
+pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
+    let texts = [
+        ("Caution", test_score_warning(results)),
+        ("Other K", good_range(results)),
+        ("Features", selection(results)),
+        ("Baselines", against_baselines(results)),
+        ("Tuning", search_gain(results)),
+    ];
+    facts(texts).chain(results.requirements.iter().map(|required| requirement(required, &results.target_unit)))
+}
+
+fn facts<const N: usize>(texts: [(&'static str, Option<String>); N]) -> impl Iterator<Item = Fact> {
+    texts.into_iter().filter_map(|(label, text)| Some(Fact { label, text: text?, is_warning: label == "Caution" }))
+}
 
 /// Why there is no estimate.
 pub fn no_estimate(results: &Results) -> String {
@@ -29,7 +65,7 @@ pub fn basis(estimate: &Estimate) -> String {
     let rows = counted(estimate.rows, "row");
     match estimate.method {
         EstimateMethod::Test => {
-            format!("Measured on {}{groups} that took no part in the choice.", counted(estimate.rows, "test row"))
+            format!("Measured on {}{groups} that were not used for tuning.", counted(estimate.rows, "test row"))
         }
         EstimateMethod::CorrectedCrossValidation => {
             format!("Cross-validated on {rows}{groups}, and corrected for selection bias.")
@@ -45,7 +81,7 @@ pub fn basis(estimate: &Estimate) -> String {
 /// A warning, if cross-validation loses a quarter more than even the bad end of the test rows' interval.
 ///
 /// A few test rows or groups can miss the hard cases altogether, and then their interval does not show it.
-pub fn test_score_warning(results: &Results) -> Option<String> {
+fn test_score_warning(results: &Results) -> Option<String> {
     let estimate = results.estimate.as_ref().filter(|estimate| estimate.method == EstimateMethod::Test)?;
     let metric = estimate.metric;
     let validated = cv_score(results, results.chosen_candidate, metric)?;
@@ -57,7 +93,7 @@ pub fn test_score_warning(results: &Results) -> Option<String> {
 }
 
 /// The range of K that is as good as the best; `None` if K was not compared.
-pub fn good_range(results: &Results) -> Option<String> {
+fn good_range(results: &Results) -> Option<String> {
     let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
     let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
     let [low, high] = curve.good_range;
@@ -65,9 +101,9 @@ pub fn good_range(results: &Results) -> Option<String> {
     let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
     let reason = "they are within sampling error of the best";
     Some(match worse.len() {
-        _ if low == high => format!("K = {low} is clearly better than every other K tried."),
+        _ if low == high => format!("K = {low} is significantly better than every other K tried."),
         0 if [low, high] == [first, last] => {
-            format!("No K tried, from {first} to {last}, is clearly worse than the best.")
+            format!("No K tried, from {first} to {last}, is significantly worse than the best.")
         }
         0 => format!("Any K from {low} to {high} is as good: {reason}."),
         1..=4 => format!("Any K from {low} to {high}, except {}, is as good: {reason}.", listed(&worse)),
@@ -78,9 +114,9 @@ pub fn good_range(results: &Results) -> Option<String> {
 /// A baseline's name within a sentence.
 pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
     match (model, task) {
-        (BaselineModel::Majority, _) => "always the commonest class",
-        (BaselineModel::Mean, _) => "always the mean",
-        (BaselineModel::Median, _) => "always the median",
+        (BaselineModel::Majority, _) => "always predicting the majority class",
+        (BaselineModel::Mean, _) => "always predicting the mean",
+        (BaselineModel::Median, _) => "always predicting the median",
         (BaselineModel::Linear, Task::Classification) => "logistic regression",
         (BaselineModel::Linear, Task::Regression) => "linear regression",
         (BaselineModel::Forest, _) => "a random forest",
@@ -88,9 +124,9 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
     }
 }
 
-/// How KNN stands against the baselines; `None` if none was compared.
-pub fn standing(results: &Results) -> Option<String> {
-    let clauses = standings(results);
+/// How KNN compares with the baselines; `None` if none was compared.
+fn against_baselines(results: &Results) -> Option<String> {
+    let clauses = comparisons(results);
     let own = cv_score(results, results.chosen_candidate, results.metric())?;
     let decided = results.baselines.iter().filter(|baseline| baseline.knn_score.is_none());
     let written = decided.filter_map(|baseline| Some(scores(baseline, results)?[0].clone()));
@@ -103,18 +139,22 @@ pub fn standing(results: &Results) -> Option<String> {
 fn not_run(results: &Results) -> Option<String> {
     let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
     let reason = skipped.clone().next()?.skipped.as_ref()?;
-    let names: Vec<_> = skipped.map(|baseline| baseline_name(baseline.model, results.task).to_owned()).collect();
-    Some(format!(" Not run: {} ({reason}).", listed(&names)))
+    let names = skipped.map(|baseline| baseline_name(baseline.model, results.task));
+    Some(format!(" Not run: {} ({reason}).", listed(names)))
 }
 
-/// Such as "beats a random forest (94.2%)", for each way in which KNN stands against some baseline.
-pub fn standings(results: &Results) -> Vec<String> {
-    let verbs = [(Standing::Better, "beats"), (Standing::Level, "is level with"), (Standing::Worse, "loses to")];
+/// Such as "beats a random forest (94.2%)", for each outcome of a comparison with a baseline.
+fn comparisons(results: &Results) -> Vec<String> {
+    let verbs = [
+        (Standing::Better, "beats"),
+        (Standing::Level, "is not significantly different from"),
+        (Standing::Worse, "loses to"),
+    ];
     let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
         let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
         let named = others.filter_map(|baseline| {
             let [own, score] = scores(baseline, results)?;
-            let name = baseline_name(baseline.model, results.task).replace("always", "always guessing");
+            let name = baseline_name(baseline.model, results.task);
             Some(match baseline.sampled_to.filter(|_| baseline.knn_score.is_some()) {
                 Some(rows) => format!("{name} ({score} against KNN’s {own}, both on {})", counted(rows, "row")),
                 None => format!("{name} ({score})"),
@@ -131,15 +171,12 @@ fn scores(baseline: &Baseline, results: &Results) -> Option<[String; 2]> {
     let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
     let own = baseline.knn_score.or(cv_score(results, results.chosen_candidate, metric))?;
     let both = [own, (*baseline.metrics.get(&metric)?)?];
-    Some(if baseline.standing? == Standing::Level {
-        both.map(|score| notation.write(score))
-    } else {
-        notation.apart(both)
-    })
+    let is_tie = baseline.standing? == Standing::Level;
+    Some(if is_tie { both.map(|score| notation.write(score)) } else { notation.apart(both) })
 }
 
 /// The features that the final model's selection kept; `None` if it selects none.
-pub fn selection(results: &Results) -> Option<String> {
+fn selection(results: &Results) -> Option<String> {
     let kept = results.selected_features.as_ref()?;
     let names = listed_up_to(20, kept.iter().map(|&feature| &results.features[feature].name));
     let all = counted(results.features.len(), "feature");
@@ -147,12 +184,14 @@ pub fn selection(results: &Results) -> Option<String> {
 }
 
 /// What a wide search gained; `None` if the search was not one.
-pub fn search_gain(results: &Results) -> Option<String> {
+fn search_gain(results: &Results) -> Option<String> {
     let (first, last) = (results.stages.first()?, results.stages.last()?);
     let notation = Notation::of(results.metric(), results);
     Some(match last.gain? {
-        _ if last.leader == first.leader => "No other settings did clearly better than plain KNN.".to_owned(),
-        ..=0.0 => "The chosen settings give better probabilities than plain KNN, but no better a score.".to_owned(),
+        _ if last.leader == first.leader => "No other hyperparameters did clearly better than plain KNN.".to_owned(),
+        ..=0.0 => {
+            "The chosen hyperparameters give better probabilities than plain KNN, but not a better score.".to_owned()
+        }
         gain => format!(
             "Tuning more than K took the cross-validated {} from {}, which is {} less loss.",
             name(results.metric()),
@@ -172,29 +211,22 @@ pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
     Some(match baseline.standing? {
         Standing::Better => sized("better", [lead.value, lead.low, lead.high]),
         Standing::Worse => sized("worse", [-lead.value, -lead.high, -lead.low]),
-        Standing::Level => "These rows cannot tell KNN from it".to_owned(),
+        Standing::Level => "KNN is not significantly better or worse".to_owned(),
     })
 }
 
 /// Such as "Accuracy must be at least 90.0%, and is 96.7%."
-pub fn requirement(requirement: &Requirement, results: &Results) -> String {
-    requirement_in(requirement, Notation::of(requirement.metric, results))
-}
-
-/// The same, in this notation.
-pub fn requirement_in(requirement: &Requirement, notation: Notation) -> String {
-    let bound = if requirement.metric.lower_is_better() { "at most" } else { "at least" };
-    let (limit, found) = match requirement.value {
-        None => (notation.write(requirement.limit), "but has no estimate".to_owned()),
-        Some(value) if requirement.met => {
-            (notation.write(requirement.limit), format!("and is {}", notation.write(value)))
-        }
-        Some(value) => {
-            let [limit, value] = notation.apart([requirement.limit, value]);
-            (limit, format!("but is {value}"))
-        }
+pub fn requirement(&Requirement { metric, limit, value, met }: &Requirement, target_unit: &str) -> Fact {
+    let notation = Notation::for_target(metric, target_unit);
+    let [limit, found] = match value {
+        None => [notation.write(limit), "not defined".to_owned()],
+        Some(value) if met => [limit, value].map(|value| notation.write(value)),
+        Some(value) => notation.apart([limit, value]),
     };
-    format!("{} must be {bound} {limit}, {found}.", capitalised(&name(requirement.metric)))
+    let bound = if metric.lower_is_better() { "at most" } else { "at least" };
+    let (label, but) = if met { ("Met", "and") } else { ("Missed", "but") };
+    let text = format!("{} must be {bound} {limit}, {but} is {found}.", capitalised(&name(metric)));
+    Fact { label, text, is_warning: !met }
 }
 
 /// How the candidates were scored; `None` without cross-validation.
@@ -211,7 +243,7 @@ pub fn validation(results: &Results) -> Option<String> {
 }
 
 /// Such as "30 test rows".
-pub fn unseen_rows(rows: usize, source: Source) -> String {
+pub fn held_out_rows(rows: usize, source: Source) -> String {
     match source {
         Source::Test => counted(rows, "test row"),
         Source::OutOfFold => counted(rows, "out-of-fold row"),

@@ -34,6 +34,21 @@ function surface(rows, write) {
   return ["a,b,c,y", ...numbered(rows, line)].join("\n");
 }
 
+/** Prices that follow the first few of twelve features. */
+function listings() {
+  const normal = normals(3);
+  const features = numbered(12, (i) => `number_of_amenity_${i + 1}`);
+  const line = () => {
+    const values = features.map(() => Math.round(1500 + 300 * normal()));
+    return [...values, `$${Math.round((values[0] + values[1] + values[2]) / 25 + 5 * normal())}`].join();
+  };
+  return [[...features, "y"].join(), ...numbered(200, line)].join("\n");
+}
+
+export const DIAGNOSES = ["autonomic", "peripheral", "proximal", "focal", "cranial"].map(
+  (kind) => `Diabetes mellitus type 2 with diabetic ${kind} chronic painful neuropathy`,
+);
+
 const three = () => clouds({ rows: 240, classes: ["low", "middle", "high"] });
 const prices = (rows) => surface(rows, (y) => `$${(120 * Math.exp(y)).toFixed(2)}`);
 
@@ -60,6 +75,12 @@ const GENERATED = {
     },
     toml: 'name = "an_experiment_with_a_name_that_goes_on_and_on_without_any_spaces_in_it_at_all_2024"',
   },
+  diagnoses: { csv: () => clouds({ rows: 400, classes: DIAGNOSES }) },
+  "12-features": {
+    csv: listings,
+    toml: `search = { k = 5, adjustment = "additive" }\n[[predict]]\n${numbered(12, (i) => `number_of_amenity_${i + 1} = 1400`).join("\n")}`,
+  },
+  "given-weights": { csv: () => prices(300), toml: 'search.feature_weights = { a = 2, c = 1e-12 }\nsearch.k = 9' },
   "non-latin": {
     target: "品種",
     csv: () => clouds({

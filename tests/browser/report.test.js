@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -11,11 +11,12 @@ import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { HOSTILE, NAMES, experimentOf } from "./cases.js";
+import { DIAGNOSES, HOSTILE, NAMES, experimentOf } from "./cases.js";
 
 const [DESKTOP, PHONE] = [1280, 390].map((width) => ({ width, height: 900 }));
 const folder = mkdtempSync(join(tmpdir(), "ksweep-browser-"));
 const ksweep = (...args) => execFileSync(process.env.KSWEEP, [...args, "--quiet"], { stdio: "pipe" });
+const resultsIn = (...path) => JSON.parse(readFileSync(join(folder, ...path, "results.json"), "utf8"));
 let browser;
 
 before(async () => {
@@ -46,8 +47,8 @@ function assertShows(text, value) {
   if (value === null) return assert.equal(text, "n/a");
   const [, whole, decimals = "", exponent = "0"] = text.replace(/[$,]/g, "").match(/^(-?\d+)(?:\.(\d+))?(?:e(-?\d+))?%?$/);
   const scale = 10 ** Number(exponent) / (text.endsWith("%") ? 100 : 1);
-  const gap = Math.abs(Number(`${whole}.${decimals}`) * scale - value);
-  assert.ok(gap <= 0.5001 * scale * 10 ** -decimals.length, `${text} is shown for ${value}`);
+  const error = Math.abs(Number(`${whole}.${decimals}`) * scale - value);
+  assert.ok(error <= 0.5001 * scale * 10 ** -decimals.length, `${text} is shown for ${value}`);
 }
 
 /** In the browser: the labels of visible charts that leave their picture or lie on another label. */
@@ -96,13 +97,40 @@ async function assertAccessible(page) {
   }
 }
 
+async function countsIn(page, matrix) {
+  return (await page.locator(`${matrix} tbody b`).allTextContents()).map((count) => Number(count.replaceAll(",", "")));
+}
+
+/** In the browser: the numbers in tables that are broken across lines, or lie beyond their card. */
+function brokenNumbers() {
+  const cells = [...document.querySelectorAll("td:not(.text)")].filter((cell) => cell.firstChild?.data);
+  return cells.flatMap((cell) => {
+    const isBroken = ({ 0: number, index }) => {
+      const range = new Range();
+      range.setStart(cell.firstChild, index);
+      range.setEnd(cell.firstChild, index + number.length);
+      const boxes = [...range.getClientRects()];
+      return boxes.length > 1 || boxes[0]?.right > cell.closest(".card").getBoundingClientRect().right;
+    };
+    return [...cell.firstChild.data.matchAll(/\S*\d\S*/g)].filter(isBroken).map(String);
+  });
+}
+
+/** The words of each page of an A4 print, and how far down the page its last word stands, from 0 to 1. */
+async function printed(page) {
+  const boxes = execFileSync("pdftotext", ["-bbox", "-", "-"], { input: await page.pdf({ format: "A4" }), encoding: "utf8", maxBuffer: 1e8 });
+  return boxes.split("<page ").slice(1).map((sheet) => {
+    const words = [...sheet.matchAll(/yMax="([\d.]+)">(.*?)</g)];
+    return { words: words.map((word) => word[2]), filled: Math.max(...words.map((word) => word[1])) / 842 };
+  });
+}
+
 async function assertStep(page, results, step) {
   assert.equal(await page.textContent("#k-shown"), String(step.k));
   for (const metric of results.metrics) {
     assertShows(await page.textContent(`#k-metrics [data-metric="${metric}"]`), step.metrics[metric]);
   }
-  const counts = await page.locator("#k-matrix tbody b").allTextContents();
-  assert.deepEqual(counts.map((count) => Number(count.replaceAll(",", ""))), step.confusion.flat());
+  assert.deepEqual(await countsIn(page, "#k-matrix"), step.confusion.flat());
   if (step.residuals) {
     const outline = await page.locator("#explorer .wide g[data-k]:not(.off) path").getAttribute("d");
     assert.equal(outline.split("M").length - 1, step.residuals.counts.filter(Boolean).length);
@@ -117,7 +145,7 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
 
     before(async () => {
       ksweep(experimentOf(name, folder), "--out", join(folder, name));
-      results = JSON.parse(readFileSync(join(folder, name, "results.json"), "utf8"));
+      results = resultsIn(name);
       ({ page, faults } = await open(path));
     });
 
@@ -139,6 +167,7 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
       const scored = heldOut.per_class.filter(({ support }, i) => support || heldOut.confusion.some((counts) => counts[i]));
       const wanted = scored.flatMap(({ precision, recall, f1, support }) => [precision, recall, f1, support]);
       wanted.forEach((value, i) => assertShows(cells[i], value));
+      if (heldOut.confusion.length <= 30) assert.deepEqual(await countsIn(page, "#confusion"), heldOut.confusion.flat());
     });
 
     it("moves the out-of-fold figures with the slider, if there are several K", async () => {
@@ -158,7 +187,7 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
     if (["iris", "airbnb"].includes(name)) {
       it("shows values under the pointer", async () => {
         await page.locator(".tabs .wide .hover").first().hover();
-        const [k, score] = (await page.innerText("#tip")).match(/K = (\d+)\nUnseen rows: (\S+)/).slice(1);
+        const [k, score] = (await page.innerText("#tip")).match(/K = (\d+)\nCross-validation: (\S+)/).slice(1);
         const [metric] = results.metrics;
         const { k: first, cv } = results.candidates[results.curve.points[0].candidate];
         assert.equal(Number(k), first);
@@ -172,6 +201,76 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
         await plain.locator(".tabs > label").last().click();
         assert.ok(await plain.locator(".tabs > figure").last().isVisible());
         await Promise.all([plain.close(), full.close()]);
+      });
+    }
+
+    if (["iris", "airbnb", "12-features", "26-classes", "wide-search"].includes(name)) {
+      it("prints every section, with whole numbers and no page half empty", async () => {
+        const paper = (await open(path, { viewport: { width: 703, height: 1000 }, javaScriptEnabled: name !== "iris" })).page;
+        const sheets = await printed(paper);
+        assert.deepEqual(sheets.slice(0, -1).filter(({ filled }) => filled < 0.55).map(({ words }) => words.slice(0, 9)), []);
+        const tables = sheets.flatMap(({ words }) => words).filter((word) => word === "Distance");
+        assert.ok(tables.length >= results.mistakes.length + results.predictions.length, `${tables.length} tables`);
+        await paper.emulateMedia({ media: "print" });
+        assert.deepEqual(await paper.evaluate(brokenNumbers), []);
+        await paper.close();
+      });
+    }
+
+    if (name === "diagnoses") {
+      it("shows long names whole, and gives a class one number everywhere", async () => {
+        assert.ok(!(await page.textContent("main")).includes("…"));
+        for (const matrix of ["#confusion", "#k-matrix"]) {
+          const labels = await page.locator(`${matrix} th`).allTextContents();
+          assert.deepEqual(labels, [...results.classes.map((_, i) => `#${i + 1}`), ...results.classes.map((name, i) => `#${i + 1} ${name}`)]);
+        }
+        for (const title of ["ROC curve", "as chosen"]) {
+          const labels = (await page.locator(`figure:has(h3:has-text("${title}")) text`).allTextContents()).join(" ");
+          assert.deepEqual(DIAGNOSES.filter((name) => !labels.includes(name)), []);
+        }
+      });
+    }
+
+    if (name === "26-classes") {
+      it("keeps a matrix's row labels in view as it scrolls", async () => {
+        await page.setViewportSize(PHONE);
+        for (const matrix of ["#confusion", "#k-matrix"]) {
+          assert.ok(await page.locator(matrix).evaluate((table) => (table.parentNode.scrollBy(999, 0), table.parentNode.scrollLeft)) > 300);
+          assert.ok((await page.locator(`${matrix} tbody th`).first().boundingBox()).x >= 0);
+        }
+      });
+    }
+
+    if (name === "wide-search") {
+      it("draws each step's own gain", async () => {
+        const gains = await page.locator('figure:has-text("What each step gained") text[text-anchor=end]').allTextContents();
+        results.stages.slice(1).forEach((stage, i) => assertShows(gains[i], stage.step_gain));
+      });
+    }
+
+    if (name === "given-weights") {
+      it("names the weighted features, and gives an unused one an importance of 0", async () => {
+        assert.match(await page.textContent("#settings .terms"), /feature_weights = \{ a = 2\.0, c = /);
+        assert.deepEqual(results.importance.features.at(-1), { feature: 2, worse_by: { value: 0, low: 0, high: 0 } });
+        assert.doesNotMatch(await page.textContent("#model"), /\de-\d/);
+      });
+    }
+
+    if (name === "iris") {
+      it("draws the training error at odd K alone", async () => {
+        const line = await page.locator(".tabs .wide").first().locator("path.s-contrast").last().getAttribute("d");
+        assert.equal(line.match(/[MLHV]/g).length, results.curve.points.filter(({ k }) => k % 2).length);
+      });
+    }
+
+    if (["iris", "markup-in-names"].includes(name)) {
+      it("gives a command that repeats the run in another folder", async () => {
+        const cwd = join(folder, `${name}-again`);
+        mkdirSync(cwd);
+        copyFileSync(join(name === "iris" ? join(import.meta.dirname, "../../experiments/data") : folder, results.data.file), join(cwd, results.data.file));
+        writeFileSync(join(cwd, "repeat.toml"), await page.textContent("#experiment"));
+        execFileSync("sh", ["-c", `ksweep() { "$KSWEEP" "$@"; }; ${await page.textContent("#command")}`], { cwd, stdio: "pipe" });
+        assert.deepEqual(resultsIn(`${name}-again`, "reports", name).candidates, results.candidates);
       });
     }
 
@@ -190,15 +289,78 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
   });
 }
 
-it("the index compares experiments and leads to each", async () => {
-  const experiments = ["single-k", "no-test-rows", "non-latin", "long-names"].map((name) => experimentOf(name, folder));
-  ksweep(...experiments, "--out", join(folder, "all"));
-  const { page, faults } = await open(join(folder, "all", "index.html"));
-  await assertLaidOut(page);
-  await assertAccessible(page);
-  assert.equal(await page.locator("tbody tr").count(), 4);
-  assert.equal(await page.locator("figure").count(), 1);
-  assert.deepEqual(faults, []);
-  await page.getByRole("link", { name: "アヤメの分類" }).click();
-  assert.equal(await page.textContent("h1"), "アヤメの分類");
+it("pictures show names in the system's fonts, and the page has a key for systems without them", async () => {
+  const pictures = [["猫", "붓꽃"], ["犬", "붓꽃"], ["猫", "장미"], ["猫", "मूल्य"], ["猫", "फूल"]].map((classes) => {
+    writeFileSync(join(folder, "fonts.csv"), ["x,y", ...Array.from({ length: 20 }, (_, i) => `${i % 2}.${i},${classes[i % 2]}`)].join("\n"));
+    writeFileSync(join(folder, "fonts.toml"), 'data = { path = "fonts.csv", target = "y" }\nsearch.k = 1');
+    ksweep(join(folder, "fonts.toml"), "--out", join(folder, "fonts"));
+    return readFileSync(join(folder, "fonts", "confusion-matrix.png"), "base64");
+  });
+  assert.equal(new Set(pictures).size, pictures.length, "this needs Noto's CJK and core fonts");
+  const { page } = await open(join(folder, "fonts", "report.html"));
+  assert.deepEqual(await page.locator("#name-key tbody span").allTextContents(), ["class #1", "फूल", "class #2", "猫"]);
+});
+
+it("an evaluation shows its confusion matrix, or its predictions against the actual values", async () => {
+  for (const name of ["single-k", "given-weights"]) {
+    const out = join(folder, `${name}-evaluated`);
+    ksweep(experimentOf(name, folder), "--out", out);
+    execFileSync(process.env.KSWEEP, ["evaluate", out, join(folder, `${name}.csv`), "--out", out], { stdio: "pipe" });
+    const { confusion, metrics, residuals, rows } = JSON.parse(readFileSync(join(out, "evaluation.json"), "utf8"));
+    const { page, faults } = await open(join(out, "evaluation.html"));
+    assert.deepEqual(await countsIn(page, "#confusion"), confusion.flat());
+    assert.equal(await page.locator("figure h3").textContent(), residuals ? "Predicted against actual" : "Confusion matrix");
+    const total = residuals ? residuals.by_size.map((bin) => bin.mae * bin.rows) : confusion.map((counts, i) => counts[i]);
+    assert.ok(Math.abs(total.reduce((a, b) => a + b) / rows - (metrics.mae ?? metrics.accuracy)) < 1e-9);
+    await assertLaidOut(page);
+    await assertAccessible(page);
+    assert.deepEqual(faults, []);
+  }
+});
+
+describe("the index", () => {
+  const index = join(folder, "all", "index.html");
+  const text = async (selector) => (await open(index)).page.locator(selector).first().textContent();
+  const experiment = (name, lines) => {
+    writeFileSync(join(folder, `${name}.toml`), `data = { path = "single-k.csv", target = "y" }\n${lines}`);
+    return join(folder, `${name}.toml`);
+  };
+
+  before(() => {
+    const easyEnd = Array.from({ length: 100 }, (_, i) => `${i % 7},${i < 80 ? (i * i) % 53 : 25}.5`);
+    writeFileSync(join(folder, "easy.csv"), ["x,z", ...easyEnd, "1,"].join("\n"));
+    writeFileSync(join(folder, "easy.toml"), 'data = { path = "easy.csv", target = "z" }\nsplit.shuffle = false');
+    const others = [experiment("other-k", "search.k = 1"), experiment("other-metric", 'search.k = 5\nevaluate.metrics = ["mcc"]')];
+    const cases = ["single-k", "non-latin", "long-names"].map((name) => experimentOf(name, folder));
+    ksweep(...cases, ...others, join(folder, "easy.toml"), "--out", join(folder, "all"));
+  });
+
+  it("leads to each experiment, and shows its caution and findings on a phone", async () => {
+    const { page, faults } = await open(index);
+    await assertLaidOut(page);
+    await assertAccessible(page);
+    assert.equal(await page.locator("#experiments .card").count(), 6);
+    await page.setViewportSize(PHONE);
+    for (const words of ["may be easier", "(dropped-rows)"]) {
+      const { x, width } = await page.locator("#experiments .card").last().getByText(words).boundingBox();
+      assert.ok(x >= 0 && x + width <= PHONE.width);
+    }
+    assert.deepEqual(faults, []);
+    await page.getByRole("link", { name: "アヤメの分類" }).click();
+    assert.equal(await page.textContent("h1"), "アヤメの分類");
+  });
+
+  it("names an experiment with another metric, and draws it apart", async () => {
+    assert.match(await text("figure .basis"), /Not drawn here: other-metric \(tuned for MCC\)/);
+    assert.match(await text("figure >> nth=1 >> svg"), /other-metric/);
+  });
+
+  it("follows an experiment that is run again, and notices that another seed has other test rows", async () => {
+    assert.doesNotMatch(await text("figure .basis"), /different training and test rows/);
+    ksweep(experiment("other-k", "seed = 1\nsearch.k = 25"), "--out", join(folder, "all", "other-k"));
+    const verdict = await text('#experiments .card:has(a:text-is("other-k"))');
+    assert.match(verdict, /K = 25/);
+    assertShows(verdict.match(/accuracy (\S+) on new rows/)[1], resultsIn("all", "other-k").estimate.value);
+    assert.match(await text("figure .basis"), /different training and test rows/);
+  });
 });

@@ -12,9 +12,10 @@ mod suspects;
 mod table;
 
 pub use examples::answer;
+pub use residuals::summarised;
 pub use slider::slider;
 pub use suspects::Judged;
-pub use table::held_out;
+pub use table::{held_out, row_shares};
 
 use super::{FittedModel, Predicted, TuningRun};
 use crate::{

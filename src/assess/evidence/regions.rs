@@ -85,7 +85,7 @@ fn principal_components(columns: &[Vec<f64>]) -> Option<[Coordinate; 2]> {
         let sign = dot(&columns[0], scores.row(axis)).signum();
         let values: Vec<f64> = scores.row(axis).iter().map(|score| sign * score).collect();
         let share = dot(&values, &values) / total;
-        (format!("principal axis {}", axis + 1), values, Some(share))
+        (format!("principal component {}", axis + 1), values, Some(share))
     });
     components.iter().all(|component| component.2 > Some(1e-9)).then_some(components)
 }

@@ -18,8 +18,13 @@ const SMALLEST_BAND: usize = 10;
 pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
     let point =
         |(&row, &prediction): (&u32, &f64)| [tuning.target().of(row), prediction, prediction - tuning.target().of(row)];
-    let mut all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
+    let all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
     let points = tuning.some_of(&all, if tuning.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
+    summarised(all, points)
+}
+
+/// The summary of every row's (actual, predicted, residual), with those `points` that may be shown.
+pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
     let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
     all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {

@@ -1,35 +1,32 @@
-//! Findings about the choice itself: a model that learned nothing, or a K that the range held back.
+//! Findings about the choice itself: a model that learned nothing, or a best K at the end of its range.
 
 use super::{Inputs, Warning};
 use crate::{
     assess::holdouts::collect,
-    results::{BaselineModel, CurvePoint, Standing},
+    results::{CurvePoint, Standing},
     sample::{Predictions, Task},
     settings::Grid,
-    wording::name,
+    wording::{name, verdict::baseline_name},
 };
 
 pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
     let (correction, trivial, metric) = (inputs.correction?, inputs.results.baselines.first()?, inputs.tuning.metric());
-    let (scorer, score) = match (trivial.standing?, trivial.model) {
-        (Standing::Better, _) => ("guessing at random", random_guess_score(inputs)?),
-        (_, BaselineModel::Majority) => ("always answering with the commonest class", trivial.metrics[&metric]?),
-        (_, BaselineModel::Median) => ("always answering with the median", trivial.metrics[&metric]?),
-        _ => ("always answering with the mean", trivial.metrics[&metric]?),
+    let (baseline, score) = match trivial.standing? {
+        Standing::Better => ("random guessing", random_guess_score(inputs)?),
+        _ => (baseline_name(trivial.model, metric.task()), trivial.metrics[&metric]?),
     };
     let [own, score] = inputs.written([metric.loss(correction.losses[0].loss), score]);
     Some(Warning {
         message: format!(
-            "KNN is not clearly better than {scorer}: its cross-validated {} is {own} after correcting for \
-             selection bias, against {score}. The features may say little about \"{}\", or the rows be too few to show it.",
+            "KNN is not significantly better than {baseline}: its cross-validated {} is {own} after correcting for \
+             selection bias, against {score}. The features may carry little information about \"{}\", or \
+             there may be too few rows. Do not rely on this model.",
             name(metric),
             inputs.results.target,
         ),
         advice: match inputs.wide_search() {
-            Some(_) => {
-                "Do not rely on this model. Bring other features or more rows, or try search.preset = \"wide\". If it is as expected, mute this."
-            }
-            None => "Do not rely on this model. Bring other features or more rows; if it is as expected, mute this.",
+            Some(_) => "Add features or rows, or try search.preset = \"wide\". If this is expected, mute it.",
+            None => "Add features or rows. If this is expected, mute it.",
         },
         fix: None,
     })
@@ -37,7 +34,7 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
 
 /// The score of KNN's own predictions, shuffled among the rows, if KNN does not clearly beat that.
 ///
-/// On F1 and its kin any guessing beats the commonest class, so that alone is too low a bar.
+/// On F1 and similar metrics random guessing beats the majority class, so that alone is too low a bar.
 fn random_guess_score(inputs: &Inputs) -> Option<f64> {
     let (correction, metric) = (inputs.correction?, inputs.tuning.metric());
     if metric.counts_hits() || metric.task() == Task::Regression {
@@ -63,13 +60,10 @@ pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
     };
     let most = tuning.split.fewest_train_rows();
     let ((first, later), (last, earlier)) = (points.split_first()?, points.split_last()?);
-    // On a long, flat curve the last K often wins by chance, and a larger one would gain nothing.
+    // On a long, flat curve the last K often wins by noise, and a larger one would gain nothing.
     let cut_short = last.k < *Grid::default().ks(most).last()?;
-    let still_falling = earlier
-        .iter()
-        .rfind(|point| 2 * point.k <= last.k)
-        .and_then(|half| half.against_best.worse_by)
-        .is_some_and(|by| by.low > 0.0);
+    let at_half = earlier.iter().rfind(|point| 2 * point.k <= last.k);
+    let still_falling = at_half.and_then(|half| half.against_best.worse_by).is_some_and(|by| by.low > 0.0);
     let (edge, beside, which, range) = if beats(last, earlier) && last.k < most && (cut_short || still_falling) {
         (last, earlier.last()?, "largest", (first.k, (3 * last.k).max(30).min(most)))
     } else if beats(first, later) && first.k > 1 {

@@ -1,4 +1,4 @@
-//! Classes that are too uneven for the metric, or too small to judge.
+//! Classes that are too imbalanced for the metric, or too small to judge.
 
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
@@ -26,26 +26,26 @@ fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
 pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
     let (sizes, metric, rows) = (sizes(inputs), inputs.tuning.metric(), inputs.tuning.split.train.len() as f64);
     let &(largest, most) = sizes.last().filter(|_| metric.counts_hits())?;
-    // A stray class of a few rows is another finding's business.
+    // A stray class of a few rows is left to `rare_class`.
     let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
-    let found = recall_of(inputs, smallest);
-    let is_missed = most >= 4 * fewest && found.is_some_and(|share| share < 0.1);
-    let uneven = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
+    let recall = recall_of(inputs, smallest);
+    let is_missed = most >= 4 * fewest && recall.is_some_and(|recall| recall < 0.1);
+    let is_imbalanced = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
     let others = inputs.tuning.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
     let metrics = format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)));
     // Without class weights, only a small K finds a small class, and it is often wrong about it.
     let is_weighted = |candidate: &Candidate| candidate.settings.voting.class_weights == ClassWeights::Balanced;
     let has_weights = inputs.wide_search().is_none() || inputs.tuning.tuned.candidates.iter().any(is_weighted);
-    (uneven || is_missed).then(|| Warning {
+    (is_imbalanced || is_missed).then(|| Warning {
         message: format!(
             "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
-             good while the small class is missed.{}",
+             good while the minority class is missed.{}",
             percent(most as f64 / rows),
             percent(fewest as f64 / rows),
             name(metric),
-            found.map_or(String::new(), |share| format!(" Cross-validation finds {} of its rows.", percent(share))),
+            recall.map_or(String::new(), |recall| format!(" Its cross-validated recall is {}.", percent(recall))),
         ),
-        advice: "Give every class the same weight, in the metric that chooses and in the vote.",
+        advice: "Give every class the same weight, both in the first metric and in the vote.",
         fix: Some(if has_weights { metrics } else { metrics + "\nsearch.class_weights = [\"equal\", \"balanced\"]" }),
     })
 }
@@ -64,15 +64,13 @@ pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
     let sizes = sizes(inputs);
     let most = sizes.last()?.1;
     let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);
-    let rare: Vec<_> = sizes.iter().filter(is_rare).collect();
+    let rare: Vec<_> =
+        sizes.iter().filter(is_rare).map(|(name, rows)| format!("\"{name}\" ({})", counted(*rows, "row"))).collect();
     (!rare.is_empty()).then(|| Warning {
         message: format!(
-            "Too few training rows to learn or judge a class by: {}. Such a class is easily outvoted, and its own \
+            "Too few training rows to learn or evaluate a class: {}. Such a class is easily outvoted, and its own \
              scores are mostly noise.",
-            listed_up_to(
-                MOST_LISTED,
-                rare.iter().map(|(name, rows)| format!("\"{name}\" ({})", counted(*rows, "row")))
-            ),
+            listed_up_to(MOST_LISTED, &rare),
         ),
         advice: "Collect more rows, or merge it with a similar class. If it must stay as it is, mute this.",
         fix: None,

@@ -1,4 +1,4 @@
-//! Columns that should be no features, and the rows and columns that were left out.
+//! Columns that should not be features, and the rows and columns that were left out.
 
 use super::{Inputs, MOST_LISTED, Warning, mute};
 use crate::{
@@ -64,17 +64,15 @@ fn is_label(tuning: &TuningRun, feature: usize) -> bool {
 }
 
 pub fn id_column(inputs: &Inputs) -> Option<Warning> {
-    let suspect = |feature: usize| Some((feature, inputs.tuning.dataset.looks_like_id(feature)?));
-    let ids: Vec<_> = inputs.tuning.features_in_use().into_iter().filter_map(suspect).collect();
-    let features: Vec<usize> = ids.iter().map(|id| id.0).collect();
-    (!ids.is_empty()).then(|| Warning {
-        message: format!(
-            "{}. Rows that are close in such a column are not alike, so it blurs distances or leaks the file's order.",
-            listed_up_to(
-                MOST_LISTED,
-                ids.iter().map(|(feature, reason)| format!("\"{}\" looks like {reason}", inputs.name_of(*feature)))
-            ),
-        ),
+    let suspect = |feature: usize| {
+        let reason = inputs.tuning.dataset.looks_like_id(feature)?;
+        Some((feature, format!("\"{}\" looks like {reason}", inputs.name_of(feature))))
+    };
+    let (features, clauses): (Vec<_>, Vec<_>) = inputs.tuning.features_in_use().into_iter().filter_map(suspect).unzip();
+    let harm =
+        "Rows that are close in such a column are not alike, so it adds noise to distances, or leaks the file's order.";
+    (!features.is_empty()).then(|| Warning {
+        message: format!("{}. {harm}", listed_up_to(MOST_LISTED, clauses)),
         advice: "Leave it out of the features; data.id shows it beside each row instead.",
         fix: (features.len() < inputs.results.features.len()).then(|| without(inputs, &features)),
     })
@@ -82,17 +80,13 @@ pub fn id_column(inputs: &Inputs) -> Option<Warning> {
 
 /// The line that leaves these features out, in the way that the experiment chose the others.
 fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
-    match &inputs.tuning.about.excluded {
-        Some(excluded) => {
-            let unwanted = unwanted.iter().map(|&feature| inputs.name_of(feature));
-            format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)))
-        }
-        None => {
-            let kept = (0..inputs.results.features.len()).filter(|feature| !unwanted.contains(feature));
-            let sources = kept.flat_map(|feature| inputs.tuning.dataset.schema.features[feature].sources());
-            format!("data.features = {}", toml_list(sources.map(|source| &source.name)))
-        }
+    if let Some(excluded) = &inputs.tuning.about.excluded {
+        let unwanted = unwanted.iter().map(|&feature| inputs.name_of(feature));
+        return format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)));
     }
+    let kept = (0..inputs.results.features.len()).filter(|feature| !unwanted.contains(feature));
+    let sources = kept.flat_map(|feature| inputs.tuning.dataset.schema.features[feature].sources());
+    format!("data.features = {}", toml_list(sources.map(|source| &source.name)))
 }
 
 pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
@@ -115,7 +109,7 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
     if neither + unused > 0 {
         sentences.push(format!(
             "Dropped {} from the test split and {} more from the folds, as their group began on the other side of a \
-             cut in time. The final model learns from them.",
+             cut in time. The final model is fitted on them too.",
             counted(neither, "row"),
             count(unused),
         ));
@@ -123,10 +117,10 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
     sentences.extend(data.skipped_lines.iter().take(5).cloned());
     let impute = "data.missing = \"impute\"";
     let (advice, fix) = match (incomplete, no_target + neither + unused + data.skipped_lines.len()) {
-        (0, _) => ("If that is as expected, mute this.", None),
+        (0, _) => ("If this is expected, mute it.", None),
         (_, 0) => ("To keep the rows that lack a feature, impute their missing values.", Some(impute.to_owned())),
         _ => (
-            "To keep the rows that lack a feature, impute their missing values. If the rest is as expected, mute this.",
+            "To keep the rows that lack a feature, impute their missing values. If the rest is expected, mute this.",
             Some(format!("{impute}\n{}", mute(inputs.tuning, Code::DroppedRows))),
         ),
     };
@@ -144,7 +138,7 @@ pub fn dropped_columns(inputs: &Inputs) -> Option<Warning> {
             counted(left_out.len(), "column"),
             listed_up_to(MOST_LISTED, left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
         ),
-        advice: "To use one, name it under data.features. To silence this, exclude what is left out.",
+        advice: "To use one, name it under data.features. To mute this, exclude what is left out.",
         fix: can_be_named.then(|| format!("data.exclude = {}", toml_list(excluded.chain(names)))),
     })
 }

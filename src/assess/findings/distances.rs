@@ -1,6 +1,6 @@
 //! Uninformative distances: dominated by one column, all alike, or mostly tied.
 
-use super::{Inputs, Warning, mute};
+use super::{BiasCorrection, Inputs, Warning, mute};
 use crate::{
     assess::{
         TuningRun,
@@ -15,11 +15,11 @@ use crate::{
     wording::rough_percent,
 };
 
-/// The share of a typical squared distance that makes one feature dominant.
+/// The fraction of a typical squared distance that makes one feature dominant.
 const DOMINANT: f64 = 0.9;
 /// From this ratio of the nearest distance to a typical one on, near and far are much the same.
 const NO_CONTRAST: f64 = 0.8;
-const PROBES: usize = 200;
+const QUERIES: usize = 200;
 
 pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
     let (tuning, geometry) = (inputs.tuning, &inputs.tuning.chosen().geometry);
@@ -46,15 +46,15 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
     let contributions = tuning.features_in_use().into_iter().map(|j| (j, contribution(j)));
     let contributions: Vec<(usize, f64)> = contributions.filter(|entry| entry.1 > 0.0).collect();
     let &(feature, largest) = contributions.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let share = largest / contributions.iter().map(|contribution| contribution.1).sum::<f64>();
-    (contributions.len() > 1 && share >= DOMINANT).then(|| Warning {
+    let fraction = largest / contributions.iter().map(|contribution| contribution.1).sum::<f64>();
+    (contributions.len() > 1 && fraction >= DOMINANT).then(|| Warning {
         message: format!(
             "\"{}\" makes up {} of the squared distance between two rows, only because its numbers are larger. The \
-             other features hardly count.",
+             other features have almost no effect.",
             inputs.name_of(feature),
-            rough_percent(share),
+            rough_percent(fraction),
         ),
-        advice: "Bring the features to one scale.",
+        advice: "Standardise the features.",
         fix: Some("search.scaling = \"z-score\"".to_owned()),
     })
 }
@@ -64,22 +64,19 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
     let features = inputs.model.preprocessor.features().len();
     // A model that does far better than the trivial one has contrast where it matters.
     let trivial = inputs.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&tuning.metric())?);
-    let works = inputs
-        .correction
-        .zip(trivial)
-        .is_some_and(|(knn, score)| knn.losses[0].loss < tuning.metric().loss(score) / 4.0);
-    if features < 20 || works || tuning.split.train.len() < 20 {
+    let is_far_better = |(knn, score): (&BiasCorrection, f64)| knn.losses[0].loss < tuning.metric().loss(score) / 4.0;
+    if features < 20 || inputs.correction.zip(trivial).is_some_and(is_far_better) || tuning.split.train.len() < 20 {
         return None;
     }
-    let probes = tuning.some_of(&tuning.split.train, PROBES, "contrast");
+    let queries = tuning.some_of(&tuning.split.train, QUERIES, "contrast");
     let median_distance = |model: &Knn, place: usize| {
         let farthest = |found: &[WeightedNeighbor]| found.iter().map(|near| near.distance).fold(0.0, f64::max);
-        median(&mut model.explain(&tuning.dataset.features, &probes, place, farthest).1)
+        median(&mut model.explain(&tuning.dataset.features, &queries, place, farthest).1)
     };
     let settings = Settings { k: 1, ..tuning.chosen().clone() };
-    let among_probes = Knn::with_preprocessor(tuning.sample(&probes), &settings, inputs.model.preprocessor.clone());
-    // A probe's first neighbour is itself.
-    let mut ratio = median_distance(&inputs.model.knn(), 2) / median_distance(&among_probes, probes.len() / 2);
+    let among_queries = Knn::with_preprocessor(tuning.sample(&queries), &settings, inputs.model.preprocessor.clone());
+    // A query's first neighbour is itself.
+    let mut ratio = median_distance(&inputs.model.knn(), 2) / median_distance(&among_queries, queries.len() / 2);
     if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
         ratio = ratio.sqrt();
     }
@@ -87,7 +84,7 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
     (ratio >= NO_CONTRAST).then(|| Warning {
         message: format!(
             "With {features} features, a row's nearest neighbour is {} as far from it as a row picked at random. \
-             Distances hardly tell near from far, so irrelevant features outweigh the informative ones.",
+             This is the curse of dimensionality: irrelevant features outweigh the informative ones.",
             rough_percent(ratio),
         ),
         advice: match fix {
@@ -100,33 +97,33 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
 
 pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
     let (tuning, k) = (inputs.tuning, inputs.tuning.chosen().k);
-    // A probe is among its own neighbours, and one place more shows whether the K-th is contested.
+    // A query is among its own neighbours, and one place more shows whether the K-th is contested.
     if k + 2 > tuning.split.train.len() {
         return None;
     }
-    let probes = tuning.some_of(&tuning.split.train, PROBES, "ties");
+    let queries = tuning.some_of(&tuning.split.train, QUERIES, "ties");
     let digest = |found: &[WeightedNeighbor]| deciding_tie(tuning, found, k + 1);
     let ties: Vec<usize> =
-        inputs.model.knn().explain(&tuning.dataset.features, &probes, k + 2, digest).1.into_iter().flatten().collect();
-    let share = ties.len() as f64 / probes.len() as f64;
+        inputs.model.knn().explain(&tuning.dataset.features, &queries, k + 2, digest).1.into_iter().flatten().collect();
+    let fraction = ties.len() as f64 / queries.len() as f64;
     let shared = tuning.chosen().voting.ties == Ties::Share;
-    (share >= 0.5).then(|| Warning {
+    let typical = median(&mut ties.iter().map(|&rows| rows as f64).collect::<Vec<_>>());
+    let outcome = match shared {
+        true => format!(
+            "Typically {typical:.0} rows tie, and they share that weight equally. A tool that picks among them by \
+                         row order will give other predictions."
+        ),
+        false => "The order of the rows in the file decides which of them are used.".to_owned(),
+    };
+    (fraction >= 0.5).then(|| Warning {
         message: format!(
-            "In {} of predictions, rows that tie at the K-th distance and disagree fill a quarter of the {k} places or \
-             more. {}",
-            rough_percent(share),
-            match shared {
-                true => format!(
-                    "Typically {:.0} rows tie, and they share those places. A tool that picks among them by row \
-                     order will give other answers.",
-                    median(&mut ties.iter().map(|&rows| rows as f64).collect::<Vec<_>>()),
-                ),
-                false => "The order of the rows in the file decides which of them count.".to_owned(),
-            },
+            "In {} of predictions, rows that tie at the K-th distance and have different targets make up at least a \
+             quarter of the K = {k} neighbours. {outcome}",
+            rough_percent(fraction),
         ),
         advice: match shared {
             true => "Add a feature that tells such rows apart. If there is none, mute this.",
-            false => "Let tied rows share their places. They still tie, so mute this too.",
+            false => "Let tied rows share the weight. They still tie, so mute this too.",
         },
         fix: (!shared).then(|| format!("search.ties = \"share\"\n{}", mute(tuning, Code::ManyTies))),
     })

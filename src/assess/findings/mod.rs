@@ -26,7 +26,7 @@ struct Inputs<'a> {
     results: &'a Results,
 }
 
-/// A finding, but for its code.
+/// A finding without its code.
 struct Warning {
     message: String,
     advice: &'static str,

@@ -17,16 +17,16 @@ const FEWEST_ROWS: usize = 20;
 pub fn leak(tuning: &TuningRun, leak: &Leak, results: &Results) -> Warning {
     let rows = tuning.dataset.features.rows();
     let cause = match &leak.column {
-        Some(column) => format!("\"{column}\" has {} values in {} rows", count(leak.distinct), count(rows)),
+        Some(column) => format!("\"{column}\" has {} in {} rows", counted(leak.distinct, "value"), count(rows)),
         None => {
-            let (copies, share) = (count(rows - leak.distinct), percent(1.0 - leak.distinct as f64 / rows as f64));
-            format!("{copies} of {} rows ({share}) repeat an earlier row in every feature", count(rows))
+            let (copies, percentage) = (count(rows - leak.distinct), percent(1.0 - leak.distinct as f64 / rows as f64));
+            format!("In {copies} of {} rows ({percentage}), every feature equals that of an earlier row", count(rows))
         }
     };
     let [apart, together] = Notation::of(tuning.metric(), results).apart(leak.scores);
     let outcome = match leak.held_together {
         true => "So they were kept on one side of the test split and of every fold.",
-        false => "This run's split was left as it is, and parts them, so its scores are too good.",
+        false => "This run's split was left as it is, and separates them, so its scores are optimistic.",
     };
     let can_group = tuning.about.group.is_none() && tuning.dataset.times.is_none() && tuning.dataset.folds.is_none();
     let fix = match &leak.column {

@@ -90,7 +90,10 @@ impl<'a> Bootstrap<'a> {
 
     /// The interval around `value`, a difference of two losses that came out as `a - b` in the resamples.
     pub fn difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
-        let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
+        // Equal losses that were summed in another order differ by rounding error.
+        let exact = |difference: f64, loss: f64| if difference.abs() <= 1e-12 * loss.abs() { 0.0 } else { difference };
+        let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| exact(a - b, *b)).collect();
+        let value = exact(value, Moments::of(b).mean);
         let half_width =
             SamplingError { losses: Moments::of(&differences), units: self.units.len(), cases: 0, one_mistake: 0.0 }
                 .half_width();

@@ -3,10 +3,8 @@
 use super::in_words;
 use crate::{
     report::drawing::{Canvas, Colour, Rect, Scene, TextStyle, extent},
-    wording::Notation,
+    wording::{Notation, truncated},
 };
-
-const ROW: f64 = 40.0;
 
 pub struct Bar {
     pub name: String,
@@ -15,7 +13,7 @@ pub struct Bar {
     pub shown: String,
     pub interval: Option<(f64, f64)>,
     pub colour: Colour,
-    /// More about it, for the pointer.
+    /// A further line of its tooltip.
     pub detail: String,
 }
 
@@ -25,8 +23,8 @@ impl Bar {
     }
 }
 
-/// The bars, all from 0.
-pub fn bars(bars: &[Bar], width: f64) -> Scene {
+/// The bars, all from 0, and their alternative text.
+pub fn bars(bars: &[Bar], width: f64) -> (Scene, String) {
     let canvas = Canvas::new(width);
     let ends = bars.iter().filter_map(|bar| bar.interval).flat_map(|(low, high)| [low, high]);
     let (low, high) = extent(bars.iter().map(|bar| bar.value).chain(ends).chain([0.0]));
@@ -36,12 +34,11 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
     let along = |value: f64| 2.0 + (value - low) / (high - low).max(f64::MIN_POSITIVE) * (width - 4.0);
     let value_style = TextStyle::PLAIN.bold().right_aligned();
     let room = width - value_style.widest(bars.iter().map(|bar| &bar.shown)) - 16.0;
-    let names = TextStyle::PLAIN.fit_all(bars.iter().map(|bar| &bar.name), room);
-    for (i, (bar, name)) in bars.iter().zip(names).enumerate() {
-        let (top, middle) = (i as f64 * ROW, i as f64 * ROW + 26.0);
-
-        canvas.text(&name, (2.0, top + 10.0), TextStyle::PLAIN);
-        canvas.text(&bar.shown, (width - 2.0, top + 10.0), value_style);
+    let mut top = 0.0;
+    for bar in bars {
+        let name = TextStyle::PLAIN.wrap(&truncated(&bar.name), room);
+        let middle = canvas.lines(&name, (2.0, top + 1.0), TextStyle::PLAIN) + 7.0;
+        canvas.text(&bar.shown, (width - 2.0, middle - 16.0), value_style);
         let span = |from: f64, to: f64| Rect::between((along(from), middle - 5.0), (along(to), middle + 5.0));
         canvas.rect(Rect { right: width - 2.0, ..span(low, high) }, Colour::GRID.at(0.6));
         canvas.rect(span(0.0, bar.value), bar.colour.at(if bar.interval.is_some() { 0.6 } else { 1.0 }));
@@ -55,12 +52,8 @@ pub fn bars(bars: &[Bar], width: f64) -> Scene {
             }
         }
         let text = format!("{}: {}\n{}", bar.name, bar.shown, bar.detail);
-        canvas.hover(Rect::between((0.0, top), (width, top + ROW - 4.0)), text.trim_end().to_owned());
+        canvas.hover(Rect::between((0.0, top), (width, middle + 10.0)), text.trim_end().to_owned());
+        top = middle + 14.0;
     }
-    canvas.finish(bars.len() as f64 * ROW - 4.0)
-}
-
-/// The bars in words.
-pub fn describe(bars: &[Bar]) -> String {
-    format!("Bar chart. {}.", in_words(bars, |bar| format!("{}: {}", bar.name, bar.shown)))
+    (canvas.finish(top - 4.0), format!("Bar chart. {}.", in_words(bars, |bar| format!("{}: {}", bar.name, bar.shown))))
 }

@@ -4,7 +4,7 @@ use super::{Chart, curves::percent_axis, in_words};
 use crate::{
     report::drawing::{Colour, LegendKey, Marker, Plot},
     results::{CalibrationBin, Results},
-    wording::{Notation, counted, percent, verdict::unseen_rows},
+    wording::{Notation, counted, percent, verdict::held_out_rows},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -38,15 +38,12 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     };
     plot.hover_strips(calibration.bins.iter().map(|bin| (bin.share, tip(bin))).collect());
 
-    Some(Chart {
-        title: "Calibration curve".to_owned(),
-        basis: format!("On {}", unseen_rows(diagnostics.rows, diagnostics.source)),
-        caption: format!(
-            "On the dashed line, a probability of 80% is right 80% of the time; below it the probability is too high. \
-             Larger dots hold more rows, and strokes are 95% confidence intervals. The expected calibration error is {}.",
-            Notation::Percent.difference(calibration.mean_gap)
-        ),
-        alt_text: format!("{x_title}. {}.", in_words(&calibration.bins, describe)),
-        scene: plot.finish(),
-    })
+    let caption = format!(
+        "On the dashed line, a probability of 80% is right 80% of the time; below it the probability is too high. \
+         Larger dots hold more rows, and error bars are 95% confidence intervals. The expected calibration error is {}.",
+        Notation::Percent.difference(calibration.mean_gap)
+    );
+    let basis = format!("On {}", held_out_rows(diagnostics.rows, diagnostics.source));
+    let alt_text = format!("{x_title}. {}.", in_words(&calibration.bins, describe));
+    Some(Chart::new("Calibration curve", basis, &caption, (plot.finish(), alt_text)))
 }

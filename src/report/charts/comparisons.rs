@@ -2,13 +2,15 @@
 
 use super::{
     Chart,
-    bars::{Bar, bars, describe},
+    bars::{Bar, bars},
+    k_axes::loss,
 };
 use crate::{
+    metrics::Metric,
     report::drawing::Colour,
     results::{Baseline, Results, Stage},
     wording::{
-        Notation, capitalised, counted, cv_score, direction, name, percent,
+        Notation, capitalised, counted, cv_score, direction, listed, name, percent,
         verdict::{baseline_name, interval, lead_over},
     },
 };
@@ -27,62 +29,49 @@ pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let mut baselines: Vec<_> = results.baselines.iter().rev().collect();
     baselines.sort_by_key(|baseline| baseline.sampled_to.is_some());
     all.extend(baselines.into_iter().filter_map(other).flatten());
-    (all.len() > 1).then(|| Chart {
-        title: "Is KNN the right model?".to_owned(),
-        basis: format!("Cross-validated {}; {}", name(metric), direction(metric)),
-        caption:
-            "Each grey bar is another model on the same folds as the blue one above it. KNN’s own bar is a little optimistic, as it is the \
-                  best of those tried; the comparisons in words are corrected for that."
-                .to_owned(),
-        alt_text: describe(&all),
-        scene: bars(&all, width),
-    })
+    let basis = format!("Cross-validated {}; {}", name(metric), direction(metric));
+    let caption = "Each grey bar is a baseline model on the same folds as the blue one above it. KNN’s own score is a \
+                   little optimistic, as it is the best of those tried; the differences below are corrected for that.";
+    (all.len() > 1).then(|| Chart::new("KNN against the baselines", basis, caption, bars(&all, width)))
 }
 
 pub fn stages(results: &Results, width: f64) -> Option<Chart> {
-    let metric = results.metric();
     let bar = |stage: &Stage| {
-        let (gain, step_gain) = (stage.gain?, stage.step_gain.unwrap_or(0.0));
-        let score = Notation::of(metric, results).write(stage.score);
-        let colour = if step_gain > 0.0 { Colour::ACCENT } else { Colour::FAINT };
-        let detail = format!("This step: {}\n{}: {score}", percent(step_gain), capitalised(&name(metric)));
-        Some(Bar { name: capitalised(&stage.name), value: gain, shown: percent(gain), interval: None, colour, detail })
+        let colour = if stage.step_gain? > 0.0 { Colour::ACCENT } else { Colour::FAINT };
+        let bar = Bar::new(capitalised(&stage.name), stage.step_gain?, Notation::Percent, colour);
+        Some(Bar { detail: format!("With the earlier steps: {}", percent(stage.gain?)), ..bar })
     };
     let all: Vec<_> = results.stages.iter().skip(1).filter_map(bar).collect();
-    (!all.is_empty()).then(|| Chart {
-        title: "What each step gained".to_owned(),
-        basis: "Share of plain KNN’s cross-validated loss that is gone after the step".to_owned(),
-        caption: "Blue steps improved on the one before. These are the scores that guided \
-                  the search, so they are a little optimistic for new rows."
-            .to_owned(),
-        alt_text: describe(&all),
-        scene: bars(&all, width),
-    })
+    let basis = format!("Reduction in cross-validated loss ({}), as a percentage of plain KNN’s", loss(results).name());
+    let caption = "Each bar is one step’s own gain, so the bars add up to the total. The search chose on these same \
+                   folds, so the gains are a little optimistic for new rows.";
+    (!all.is_empty()).then(|| Chart::new("What each step gained", basis, caption, bars(&all, width)))
 }
 
-/// The estimates of experiments that share a target and a metric; `None` unless two of them have one.
-pub fn estimates(runs: &[&Results], width: f64) -> Option<Chart> {
+/// The estimates of those experiments on one target whose first metric is `metric`. The caption names the others.
+pub fn estimates(runs: &[&Results], metric: Metric, width: f64) -> Option<Chart> {
+    let (drawn, others): (Vec<&Results>, Vec<_>) =
+        runs.iter().partition(|it| it.metric() == metric && it.estimate.is_some());
     let bar = |results: &&Results| {
         let estimate = results.estimate.as_ref()?;
         let name = format!("{} (K = {})", results.name, results.chosen.k);
-        let bar = Bar::new(name, estimate.value, Notation::of(estimate.metric, results), Colour::ACCENT);
-        let detail =
-            interval(estimate, results).map(|ends| format!("95% confidence interval {ends}")).unwrap_or_default();
-        Some(Bar { interval: estimate.low.zip(estimate.high), detail, ..bar })
+        let bar = Bar::new(name, estimate.value, Notation::of(metric, results), Colour::ACCENT);
+        let detail = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
+        Some(Bar { interval: estimate.low.zip(estimate.high), detail: detail.unwrap_or_default(), ..bar })
     };
-    let (mut all, metric): (Vec<_>, _) = (runs.iter().filter_map(bar).collect(), runs.first()?.metric());
+    let mut all: Vec<_> = drawn.iter().filter_map(bar).collect();
     all.sort_by(|a, b| metric.loss(a.value).total_cmp(&metric.loss(b.value)));
-    let is_one_table =
-        runs.iter().all(|results| (&results.data.file, results.rows) == (&runs[0].data.file, runs[0].rows));
-    let caution = if is_one_table { "" } else { ". These were not all scored on the same rows" };
-    (all.len() > 1).then(|| Chart {
-        title: format!("Predicting {}", runs[0].target),
-        basis: format!("Expected {} on new rows; {}{caution}", name(metric), direction(metric)),
-        caption:
-            "The strokes are 95% confidence intervals. Where they overlap widely, the order may be due to chance; \
-                  and the best score of many experiments is a little optimistic."
-                .to_owned(),
-        alt_text: describe(&all),
-        scene: bars(&all, width),
-    })
+    let (first, mut basis) = (drawn.first()?, format!("Expected {} on new rows; {}.", name(metric), direction(metric)));
+    if drawn.iter().any(|results| results.data.split_hash != first.data.split_hash) {
+        basis += " These have different training and test rows, which alone can change the order.";
+    }
+    if !others.is_empty() {
+        let why = |it: &Results| {
+            if it.estimate.is_some() { format!("tuned for {}", name(it.metric())) } else { "no estimate".to_owned() }
+        };
+        basis += &format!(" Not drawn here: {}.", listed(others.iter().map(|it| format!("{} ({})", it.name, why(it)))));
+    }
+    let caption = "Error bars are 95% confidence intervals. Where they overlap widely, the order may be due to sampling \
+                   error. The best score of many experiments is a little optimistic.";
+    Some(Chart::new(&format!("Predicting {}", first.target), basis, caption, bars(&all, width)))
 }

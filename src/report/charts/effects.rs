@@ -2,13 +2,13 @@
 
 use super::{
     Chart,
-    bars::{Bar, bars, describe},
+    bars::{Bar, bars},
     in_words,
 };
 use crate::{
     report::drawing::{Axis, Colour, Plot},
     results::{Results, Value},
-    wording::{Notation, neighbors::cell, signed},
+    wording::{Notation, counted, neighbors::cell, signed},
 };
 
 /// The chart of the feature with the `rank`-th largest effect, from 0.
@@ -25,7 +25,7 @@ pub fn chart(results: &Results, width: f64, rank: usize) -> Option<Chart> {
     let written = |effect: f64| signed(effect, notation.write(change(effect)));
     let number =
         |(value, effect): &(Value, f64)| if let Value::Number(x) = value { Some((*x, change(*effect))) } else { None };
-    let (scene, alt_text) = match effect.points.iter().map(number).collect::<Option<Vec<_>>>() {
+    let drawn = match effect.points.iter().map(number).collect::<Option<Vec<_>>>() {
         Some(points) => {
             let x = Axis::new(&feature.name, points.iter().map(|point| point.0), Notation::Amount(&feature.unit));
             let y =
@@ -44,16 +44,14 @@ pub fn chart(results: &Results, width: f64, rank: usize) -> Option<Chart> {
                 shown: written(*effect),
                 ..Bar::new(cell(value, ""), change(*effect), notation, Colour::ACCENT)
             };
-            let all: Vec<Bar> = effect.points.iter().map(bar).collect();
-            (bars(&all, width), describe(&all))
+            bars(&effect.points.iter().map(bar).collect::<Vec<_>>(), width)
         }
     };
-    Some(Chart {
-        title: format!("Effect of {}", feature.name),
-        basis: format!("On {measure}, against an average row, with the other features held fixed"),
-        caption: "From an additive model of the training rows. It shows what goes together, not what causes what."
-            .to_owned(),
-        alt_text,
-        scene,
-    })
+    let rows = counted(results.rows.train, "training row");
+    let basis = format!("On {measure}, relative to an average row, in an additive model of the {rows}");
+    let mut caption = "The other features are held fixed. This is an association, and need not be causal.".to_owned();
+    if results.rows.test > 0 {
+        caption += " The final model is refitted with the test rows too, so its adjustments for new rows can differ from this.";
+    }
+    Some(Chart::new(&format!("Effect of {}", feature.name), basis, &caption, drawn))
 }

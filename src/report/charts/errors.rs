@@ -8,22 +8,26 @@ use super::{
 use crate::{
     report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Rect, extent},
     results::{ErrorBand, Residuals, Results},
-    wording::{Notation, amount, counted, signed, target_amount, verdict::unseen_rows},
+    wording::{Notation, amount, amount_among, counted, signed, verdict::held_out_rows},
 };
-
-type Height = fn(&ErrorBand) -> f64;
 
 const RESIDUAL: &str = "Residual: predicted minus actual";
 
-/// The residuals, and what they rest on.
+/// The residuals, and which rows they are of.
 fn residuals_of(results: &Results) -> Option<(&Residuals, String)> {
     let diagnostics = results.diagnostics.as_ref()?;
-    let basis = format!("K = {} on {}", results.chosen.k, unseen_rows(diagnostics.rows, diagnostics.source));
+    let basis = format!("K = {} on {}", results.chosen.k, held_out_rows(diagnostics.rows, diagnostics.source));
     Some((diagnostics.residuals.as_ref().filter(|residuals| !residuals.by_size.is_empty())?, basis))
 }
 
-fn band_name(band: &ErrorBand, results: &Results) -> String {
-    let (from, to) = (target_amount(band.from, results), target_amount(band.to, results));
+/// A value of the target, with the digits that tell its bands apart.
+fn written(value: f64, residuals: &Residuals, unit: &str) -> String {
+    let (low, high) = extent(residuals.by_size.iter().flat_map(|band| [band.from, band.to]));
+    amount_among(value, unit, Some((high - low) / 4.0))
+}
+
+fn band_name(band: &ErrorBand, residuals: &Residuals, unit: &str) -> String {
+    let [from, to] = [band.from, band.to].map(|end| written(end, residuals, unit));
     if from == to { from } else { format!("{from} to {to}") }
 }
 
@@ -34,16 +38,24 @@ fn is_skewed(residuals: &Residuals, (low, high): (f64, f64)) -> bool {
 
 pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> {
     let (residuals, mut basis) = residuals_of(results)?;
-    let (points, bands, unit) = (&residuals.points, &residuals.by_size, results.target_unit.as_str());
+    if (1..results.diagnostics.as_ref()?.rows).contains(&residuals.points.len()) {
+        basis += &format!("; the dots are a sample of {}", counted(residuals.points.len(), "row"));
+    }
+    Some(prediction_error(residuals, (&results.target, &results.target_unit), basis, width))
+}
+
+/// Predicted against actual values, of a target with this name and unit.
+pub fn prediction_error(residuals: &Residuals, (target, unit): (&str, &str), basis: String, width: f64) -> Chart {
+    let (points, bands, written) = (&residuals.points, &residuals.by_size, |value| written(value, residuals, unit));
     let of_bands = bands.iter().flat_map(|band| [band.actual, band.predicted_range[0], band.predicted_range[1]]);
     let (low, high) = extent(points.iter().flat_map(|point| [point[0], point[1]]).chain(of_bands));
     let axis = |which: &str| {
-        let axis = Axis::new(format!("{which} {}", results.target), [low, high], Notation::Amount(unit));
+        let axis = Axis::new(format!("{which} {target}"), [low, high], Notation::Amount(unit));
         axis.log_if(is_skewed(residuals, (low, high))).padded(0.03, 0.03)
     };
     let legend = [
         match points.is_empty() {
-            true => (LegendKey::Patch(Colour::ACCENT.at(0.2)), "8 in 10 rows".to_owned()),
+            true => (LegendKey::Patch(Colour::ACCENT.at(0.2)), "80% of the predictions".to_owned()),
             false => (LegendKey::Point(Colour::ACCENT, Marker(0)), "One row".to_owned()),
         },
         (LegendKey::Line(Colour::CONTRAST), "Mean prediction".to_owned()),
@@ -61,26 +73,17 @@ pub fn predicted_against_actual(results: &Results, width: f64) -> Option<Chart> 
     plot.line(&bands.iter().map(|band| (band.actual, band.predicted)).collect::<Vec<_>>(), Colour::CONTRAST, 2.4);
 
     let describe = |band: &ErrorBand| {
-        format!("Actual {}: predicted {} on average", band_name(band, results), target_amount(band.predicted, results))
+        format!("Actual {}: predicted {} on average", band_name(band, residuals, unit), written(band.predicted))
     };
     plot.hover_strips(bands.iter().filter(|_| points.is_empty()).map(|band| (band.actual, describe(band))).collect());
     for &[actual, predicted, _] in points {
-        let text =
-            format!("Actual {}\nPredicted {}", target_amount(actual, results), target_amount(predicted, results));
+        let text = format!("Actual {}\nPredicted {}", written(actual), written(predicted));
         plot.canvas.hover(Rect::around(plot.at((actual, predicted)), 4.0), text);
     }
-    if !points.is_empty() && points.len() < results.diagnostics.as_ref()?.rows {
-        basis += &format!("; the dots are a sample of {}", counted(points.len(), "row"));
-    }
-    Some(Chart {
-        title: "Predicted against actual".to_owned(),
-        basis,
-        caption: "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN \
-                  averages its neighbours, so it tends to pull the extremes towards the middle."
-            .to_owned(),
-        alt_text: format!("Scatter plot of {}. {}.", results.target, in_words(bands, describe)),
-        scene: plot.finish(),
-    })
+    let caption = "A perfect prediction lies on the dashed line; above it is too high, and below it too low. KNN averages \
+                   its neighbours, so it tends to pull extreme values towards the mean.";
+    let alt_text = format!("Scatter plot of {target}. {}.", in_words(bands, describe));
+    Chart::new("Predicted against actual", basis, caption, (plot.finish(), alt_text))
 }
 
 pub fn residuals(results: &Results, width: f64) -> Option<Chart> {
@@ -90,18 +93,15 @@ pub fn residuals(results: &Results, width: f64) -> Option<Chart> {
     columns(&plot, &residuals.histogram, Some(unit));
     mark_zero(&plot);
     let summary = format!(
-        "Half of the predictions are within {} of the truth, and nine in ten within {}. The mean error is {}.",
+        "Half of the predictions are within {} of the actual value, and 90% within {}. The mean residual is {}.",
         amount(residuals.half_within, unit),
         amount(residuals.nine_tenths_within, unit),
         signed(residuals.bias, amount(residuals.bias, unit)),
     );
-    Some(Chart {
-        title: "Residuals".to_owned(),
-        basis,
-        caption: format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}"),
-        alt_text: format!("Histogram of the residuals. {summary}"),
-        scene: plot.finish_with_note(&outliers(&residuals.histogram)),
-    })
+    let caption = format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}");
+    let drawn =
+        (plot.finish_with_note(&outliers(&residuals.histogram)), format!("Histogram of the residuals. {summary}"));
+    Some(Chart::new("Residuals", basis, &caption, drawn))
 }
 
 /// The errors at each K of the slider, of which the page shows one.
@@ -113,13 +113,9 @@ pub fn residuals_by_k(results: &Results, width: f64) -> Option<Chart> {
         plot.canvas.at_k(step.k, step.k == results.chosen.k, || columns(&plot, histogram, None));
     }
     mark_zero(&plot);
-    Some(Chart {
-        title: "Errors at this K".to_owned(),
-        basis: String::new(),
-        caption: "The more rows crowd around the dashed line, the better.".to_owned(),
-        alt_text: "Histogram of the cross-validated errors at the K that the slider shows.".to_owned(),
-        scene: plot.finish(),
-    })
+    let caption = "The closer the residuals are to the dashed line at zero, the better.";
+    let alt_text = "Histogram of the out-of-fold residuals at the K that the slider shows.".to_owned();
+    Some(Chart::new("Residuals at this K", String::new(), caption, (plot.finish(), alt_text)))
 }
 
 fn mark_zero(plot: &Plot) {
@@ -136,33 +132,28 @@ pub fn by_size(results: &Results, width: f64) -> Option<Chart> {
     let x = Axis::new(format!("Actual {}", results.target), [ends.0, ends.1], Notation::Amount(unit));
     let heights = bands.iter().flat_map(|band| [band.mae, band.bias, 0.0]);
     let legend = [
-        (LegendKey::Point(Colour::ACCENT, Marker(0)), "Mean size of the error".to_owned()),
-        (LegendKey::Point(Colour::CONTRAST, Marker(1)), "Mean error, with its sign".to_owned()),
+        (LegendKey::Point(Colour::ACCENT, Marker(0)), "Mean absolute error".to_owned()),
+        (LegendKey::Point(Colour::CONTRAST, Marker(1)), "Mean residual (bias)".to_owned()),
     ];
     let y = Axis::new("Error", heights, Notation::Amount(unit)).padded(0.05, 0.05);
     let plot = Plot::new(width, 220.0, &legend, x.log_if(is_skewed(residuals, ends)).padded(0.04, 0.04), y);
     plot.reference(&[(plot.x.ends().0, 0.0), (plot.x.ends().1, 0.0)]);
-    let (bias, size): (Height, Height) = (|band| band.bias, |band| band.mae);
-    let series = [(Colour::CONTRAST, Marker(1), bias), (Colour::ACCENT, Marker(0), size)];
-    for (colour, marker, height) in series {
-        let points: Vec<_> = bands.iter().map(|band| (band.actual, height(band))).collect();
+    for (colour, marker, is_bias) in [(Colour::CONTRAST, Marker(1), true), (Colour::ACCENT, Marker(0), false)] {
+        let points: Vec<_> =
+            bands.iter().map(|band| (band.actual, if is_bias { band.bias } else { band.mae })).collect();
         plot.line(&points, colour, 2.0);
         points.iter().for_each(|&point| plot.canvas.marker(plot.at(point), 3.6, colour, marker));
     }
-    let describe =
-        |band: &ErrorBand| format!("{}: off by {} on average", band_name(band, results), amount(band.mae, unit));
+    let describe = |band: &ErrorBand| {
+        format!("{}: mean absolute error {}", band_name(band, residuals, unit), amount(band.mae, unit))
+    };
     let tip = |band: &ErrorBand| {
         let bias = signed(band.bias, amount(band.bias, unit));
-        format!("{}\nMean error {bias}\n{}", describe(band), counted(band.rows, "row"))
+        format!("{}\nMean residual {bias}\n{}", describe(band), counted(band.rows, "row"))
     };
     plot.hover_strips(bands.iter().map(|band| (band.actual, tip(band))).collect());
-    Some(Chart {
-        title: "Error by size of the target".to_owned(),
-        basis,
-        caption: "Each point is a band of rows with similar values. Blue shows how far off they were. Where orange is \
-                  above zero the predictions run high, and below zero they run low."
-            .to_owned(),
-        alt_text: format!("Errors by {}. {}.", results.target, in_words(bands, describe)),
-        scene: plot.finish(),
-    })
+    let caption = "Each point is a bin of rows with similar targets. Where the mean residual is above zero the predictions \
+                   are too high on average, and below zero too low.";
+    let alt_text = format!("Errors by {}. {}.", results.target, in_words(bands, describe));
+    Some(Chart::new("Error by size of the target", basis, caption, (plot.finish(), alt_text)))
 }

@@ -16,20 +16,15 @@ pub fn plot_for<'a>(all: &[&Histogram], title: &str, unit: &'a str, width: f64, 
 
 /// Draws its columns, and gives each its numbers under the pointer if a `unit` is given.
 pub fn columns(plot: &Plot, histogram: &Histogram, unit: Option<&str>) {
-    let bins = || histogram.edges.windows(2).zip(&histogram.counts).filter(|bin| *bin.1 > 0);
-    for (edges, &rows) in bins() {
-        let Rect { left, top, right, bottom } =
-            Rect::between(plot.at((edges[0], 0.0)), plot.at((edges[1], rows as f64)));
-        let column =
-            Rect { left: left + 0.5, top: top.min(bottom - 1.0), right: (right - 0.5).max(left + 1.5), bottom };
-        plot.canvas.rect(column, Colour::ACCENT.at(0.75));
-    }
-    let Some(unit) = unit else { return };
-    for (edges, &rows) in bins() {
+    for (edges, &rows) in histogram.edges.windows(2).zip(&histogram.counts).filter(|bin| *bin.1 > 0) {
         let strip = Rect { left: plot.x_pixel(edges[0]), right: plot.x_pixel(edges[1]), ..plot.area };
-        let [from, to] = [edges[0], edges[1]].map(|edge| amount_among(edge, unit, Some(edges[1] - edges[0])));
-        let text = format!("{from} to {to}: {}", counted(rows, "row"));
-        plot.canvas.hover(strip, text);
+        let (left, top) = (strip.left + 0.5, plot.y_pixel(rows as f64).min(strip.bottom - 1.0));
+        plot.canvas
+            .rect(Rect { left, top, right: (strip.right - 0.5).max(left + 1.0), ..strip }, Colour::ACCENT.at(0.75));
+        if let Some(unit) = unit {
+            let [from, to] = [edges[0], edges[1]].map(|edge| amount_among(edge, unit, Some(edges[1] - edges[0])));
+            plot.canvas.hover(strip, format!("{from} to {to}: {}", counted(rows, "row")));
+        }
     }
 }
 
@@ -47,12 +42,7 @@ pub fn target(results: &Results, width: f64) -> Option<Chart> {
     let plot = plot_for(&[histogram], &results.target, unit, width, 150.0)?;
     columns(&plot, histogram, Some(unit));
     let [min, median, max] = [spread.min, spread.median, spread.max].map(|value| target_amount(value, results));
-    let summary = format!("It runs from {min} to {max}, and its median is {median}.");
-    Some(Chart {
-        title: "The target".to_owned(),
-        basis: "All rows kept".to_owned(),
-        caption: format!("Each column counts the rows with about that value. {summary}"),
-        alt_text: format!("Histogram of {}. {summary}", results.target),
-        scene: plot.finish_with_note(&outliers(histogram)),
-    })
+    let caption = format!("It ranges from {min} to {max}, and its median is {median}.");
+    let drawn = (plot.finish_with_note(&outliers(histogram)), format!("Histogram of {}. {caption}", results.target));
+    Some(Chart::new("Distribution of the target", "All rows kept".to_owned(), &caption, drawn))
 }

@@ -2,12 +2,12 @@
 
 use super::{
     Chart,
-    bars::{Bar, bars, describe},
+    bars::{Bar, bars},
 };
 use crate::{
     report::drawing::Colour,
     results::{FeatureImportance, Interval, Results},
-    wording::{Notation, count, name, verdict::unseen_rows},
+    wording::{Notation, count, name, verdict::held_out_rows},
 };
 
 const SHOWN: usize = 12;
@@ -32,17 +32,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         features if features > all.len() => format!("; the top {} of {}", all.len(), count(features)),
         _ => String::new(),
     };
-    let rows = unseen_rows(importance.rows, importance.source);
-    Some(Chart {
-        title: "Permutation importance".to_owned(),
-        basis: format!(
-            "How much worse {} gets when a feature is shuffled, on {rows}{sample}{among}",
-            name(results.metric())
-        ),
-        caption: "The longer the bar, the more the model relies on that feature. Grey ones may not matter at all: \
-                  their 95% confidence interval includes zero. Correlated features can each look small."
-            .to_owned(),
-        alt_text: describe(&all),
-        scene: bars(&all, width),
-    })
+    let rows = held_out_rows(importance.rows, importance.source);
+    let basis =
+        format!("How much worse {} gets when a feature is shuffled, on {rows}{sample}{among}", name(results.metric()));
+    let caption = "The longer the bar, the more the model relies on that feature. Grey ones may not matter at all: their \
+                   95% confidence interval includes zero. Correlated features can each look unimportant.";
+    Some(Chart::new("Permutation importance", basis, caption, bars(&all, width)))
 }

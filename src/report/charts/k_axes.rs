@@ -37,17 +37,6 @@ pub fn loss(results: &Results) -> PlottedMetric {
     PlottedMetric { metric: results.metric(), is_flipped: !results.metric().lower_is_better() }
 }
 
-/// What the chart of K against error measures.
-pub fn loss_name(results: &Results) -> String {
-    loss(results).name()
-}
-
-/// The metrics that the chart of K against error does not show already.
-pub fn own_metrics(results: &Results) -> impl Iterator<Item = Metric> {
-    let shown = loss_name(results);
-    results.metrics.iter().copied().filter(move |&metric| PlottedMetric { metric, is_flipped: false }.name() != shown)
-}
-
 /// About `most` of these points or all of them, in order, so that a page of many K stays small. The first few and
 /// the last are kept, as is any that `matters`.
 pub fn thinned<T>(points: &[T], most: usize, matters: impl Fn(&T) -> bool) -> Vec<&T> {

@@ -2,13 +2,13 @@
 
 use super::{
     Chart, FULL,
-    bars::{Bar, bars, describe},
+    bars::{Bar, bars},
     k_axes::{PlottedMetric, k_axis, loss, thinned},
 };
 use crate::{
-    metrics::Metric,
     report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, Scene, TextStyle, extent},
     results::{Curve, CurvePoint, Results},
+    settings::Weights,
     wording::{
         Notation, capitalised, count, cv_score,
         verdict::{baseline_name, validation},
@@ -22,33 +22,38 @@ pub fn error_by_k(results: &Results, width: f64) -> Option<Chart> {
     Some(Chart { title: "K against error".to_owned(), ..by_k(results, loss(results), width)? })
 }
 
-pub fn metric_by_k(results: &Results, metric: Metric, width: f64) -> Option<Chart> {
-    by_k(results, PlottedMetric { metric, is_flipped: false }, width)
-}
-
 /// The lines of one chart, in its measure.
 #[derive(Default)]
 struct Lines {
     validated: Vec<Point>,
     /// (K, low, high), a standard error either way.
     band: Vec<(f64, f64, f64)>,
-    /// Empty if it is perfect at every K, which says nothing.
+    /// Empty if it is perfect at every K, which is uninformative.
     training: Vec<Point>,
+    skips_even_k: bool,
 }
 
 impl Lines {
     fn of(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric) -> Self {
         let mut lines = Self::default();
+        let votes_can_tie = !results.classes.is_empty() && results.chosen.voting.weights == Weights::Uniform;
         let is_loss = plotted.is_flipped || plotted.metric.lower_is_better();
         let (floor, ceiling, perfect) = if is_loss { (0.0, f64::MAX, 0.0) } else { (f64::MIN, 1.0, 1.0) };
-        for point in points {
+        for (i, point) in points.iter().enumerate() {
             let (k, cv) = (point.k as f64, results.candidates[point.candidate].cv.get(&plotted.metric));
             if let Some(score) = plotted.of(cv.and_then(|cv| cv.score)) {
                 let se = cv.and_then(|cv| cv.se).unwrap_or(0.0);
                 lines.validated.push((k, score));
                 lines.band.push((k, (score - se).max(floor), (score + se).min(ceiling)));
             }
-            lines.training.extend(training_score(point, plotted).map(|score| (k, score)));
+            // A training row is its own nearest neighbour, so at an even K it wins every tied vote. Between odd K, that
+            // would make the line zigzag.
+            let is_odd = |i: usize| points.get(i).is_none_or(|point| point.k % 2 == 1);
+            if votes_can_tie && i > 0 && is_odd(i - 1) && !is_odd(i) && is_odd(i + 1) && points.len() > 2 {
+                lines.skips_even_k = true;
+            } else {
+                lines.training.extend(training_score(point, plotted).map(|score| (k, score)));
+            }
         }
         if lines.training.len() > 1 && lines.training.iter().all(|point| (point.1 - perfect).abs() < 1e-12) {
             lines.training.clear();
@@ -65,7 +70,7 @@ fn training_score(point: &CurvePoint, plotted: PlottedMetric) -> Option<f64> {
     plotted.of(point.training.get(&plotted.metric).copied().flatten())
 }
 
-fn by_k(results: &Results, plotted: PlottedMetric, width: f64) -> Option<Chart> {
+pub fn by_k(results: &Results, plotted: PlottedMetric, width: f64) -> Option<Chart> {
     let curve = results.curve.as_ref()?;
     let points = thinned(&curve.points, (1400 / results.metrics.len()).min(300), |point| point.k == results.chosen.k);
     let lines = Lines::of(results, &points, plotted);
@@ -78,17 +83,16 @@ fn by_k(results: &Results, plotted: PlottedMetric, width: f64) -> Option<Chart> 
         basis += &format!("; {} of the {} values of K are drawn", points.len(), count(curve.points.len()));
     }
     let at = |(k, score): Point| format!("{} at K = {k}", Notation::of(plotted.metric, results).write(score));
-    let (caption, alt_text, scene) = if lines.validated.len() == 1 {
-        let all = single_k(results, plotted, &lines);
-        let caption = "Only one K was tried. Blue, give or take one standard error, is the bar that counts; if orange \
-                       is far better, the model is overfitting.";
-        (caption.to_owned(), describe(&all), bars(&all, width))
-    } else {
-        let alt_text =
-            format!("{} by K: from {} to {}. K = {} is chosen.", plotted.name(), at(first), at(last), results.chosen.k);
-        (caption(&lines), alt_text, draw(results, &points, plotted, &lines, width)?)
-    };
-    Some(Chart { title: format!("{} against K", plotted.name()), basis, caption, alt_text, scene })
+    let title = format!("{} against K", plotted.name());
+    if lines.validated.len() == 1 {
+        let caption = "Only one K was tried. The error bar is one standard error. If the training score is far better \
+                       than the validation score, the model is overfitting.";
+        return Some(Chart::new(&title, basis, caption, bars(&single_k(results, plotted, &lines), width)));
+    }
+    let caption = "Blue is the cross-validated score, plus or minus one standard error. Too small a K overfits: the \
+                   training score is far better. Too large a K underfits: both scores get worse.";
+    let alt_text = format!("{title}: from {} to {}. K = {} is chosen.", at(first), at(last), results.chosen.k);
+    Some(Chart::new(&title, basis, caption, (draw(results, &points, plotted, &lines, width)?, alt_text)))
 }
 
 /// One K makes no curve, so its scores are bars.
@@ -101,7 +105,7 @@ fn single_k(results: &Results, plotted: PlottedMetric, lines: &Lines) -> Vec<Bar
     };
     let on = |rows: &str| format!("{} on {rows} rows, K = {}", plotted.name(), results.chosen.k);
     let mut all =
-        vec![bar(on("unseen"), lines.validated[0].1, Colour::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
+        vec![bar(on("validation"), lines.validated[0].1, Colour::ACCENT, Some((lines.band[0].1, lines.band[0].2)))];
     all.extend(lines.training.first().map(|point| bar(on("training"), point.1, Colour::CONTRAST, None)));
     all.extend(baseline(results, plotted).map(|(name, score)| bar(name, score, Colour::FAINT, None)));
     all
@@ -111,10 +115,13 @@ fn draw(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric, lines
     let notation = Notation::of(plotted.metric, results);
     let curve = results.curve.as_ref()?;
     let [from, to] = curve.good_range;
-    let mut legend = vec![(LegendKey::Line(Colour::ACCENT), "Unseen rows (cross-validated)".to_owned())];
-    legend.extend(lines.training.first().map(|_| (LegendKey::Line(Colour::CONTRAST), "Training rows".to_owned())));
-    legend
-        .extend((from < to).then(|| (LegendKey::Patch(Colour::GOOD.at(2.0 * GOOD)), "As good as the best".to_owned())));
+    let mut legend = vec![(LegendKey::Line(Colour::ACCENT), "Cross-validation".to_owned())];
+    legend.extend(lines.training.first().map(|_| (LegendKey::Line(Colour::CONTRAST), "Training".to_owned())));
+    legend.extend(
+        (from < to).then(|| {
+            (LegendKey::Patch(Colour::GOOD.at(2.0 * GOOD)), "Not significantly worse than the best".to_owned())
+        }),
+    );
     let mut notes = Vec::new();
     let (mut near, mut beyond) = (None, None);
     if let Some((name, score)) = baseline(results, plotted) {
@@ -129,7 +136,9 @@ fn draw(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric, lines
         }
     }
     if lines.training.is_empty() && points.iter().any(|point| training_score(point, plotted).is_some()) {
-        notes.push("The training rows are not drawn, as their score is perfect at every K.".to_owned());
+        notes.push("The training score is not drawn, as it is perfect at every K.".to_owned());
+    } else if lines.skips_even_k {
+        notes.push("The training score skips even K, where each row breaks tied votes in its own favour.".to_owned());
     }
 
     let ks: Vec<_> = points.iter().map(|point| point.k).collect();
@@ -145,11 +154,8 @@ fn draw(results: &Results, points: &[&CurvePoint], plotted: PlottedMetric, lines
         plot.canvas.at_k(step.k, false, || plot.canvas.line(&plot.vertical(step.k as f64), Colour::TEXT.at(0.6), 1.2));
     }
     if let Some(score) = plotted.of(cv_score(results, results.chosen_candidate, plotted.metric)) {
-        annotate(
-            &plot,
-            (results.chosen.k as f64, score),
-            &format!("K = {}: {}", results.chosen.k, notation.write(score)),
-        );
+        let k = results.chosen.k;
+        annotate(&plot, (k as f64, score), &format!("K = {k}: {}", notation.write(score)));
     }
     plot.hover_strips(points.iter().map(|point| (point.k as f64, tip(results, point, plotted))).collect());
     Some(plot.finish_with_note(&notes.join(" ")))
@@ -160,17 +166,6 @@ fn baseline(results: &Results, plotted: PlottedMetric) -> Option<(String, f64)> 
     let baseline = results.baselines.first()?;
     let score = plotted.of(*baseline.metrics.get(&plotted.metric)?)?;
     Some((capitalised(baseline_name(baseline.model, results.task)), score))
-}
-
-fn caption(lines: &Lines) -> String {
-    let blue = "Blue is the score on rows that the model had not seen, give or take one standard error";
-    match lines.training.is_empty() {
-        true => format!("{blue}. Too small a K overfits, and too large a K underfits."),
-        false => format!(
-            "{blue}: it is the line that counts. Where orange is far better than blue, the model is overfitting \
-             (K too small). Where both get worse, it is underfitting (K too large)."
-        ),
-    }
 }
 
 /// Shades the range that the verdict names, but for any K within it that is clearly worse than the best.
@@ -214,5 +209,5 @@ fn tip(results: &Results, point: &CurvePoint, plotted: PlottedMetric) -> String 
     let notation = Notation::of(plotted.metric, results);
     let cv = results.candidates[point.candidate].cv.get(&plotted.metric).copied().unwrap_or_default();
     let (score, training) = (notation.write(plotted.of(cv.score)), notation.write(training_score(point, plotted)));
-    format!("K = {}\nUnseen rows: {score} ± {}\nTraining rows: {training}", point.k, notation.write(cv.se))
+    format!("K = {}\nCross-validation: {score} ± {}\nTraining: {training}", point.k, notation.write(cv.se))
 }

@@ -43,11 +43,8 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         Outlook::Flat => "The last sizes show no clear gain, so more rows of the same kind may not help much.",
     };
     let sample = if curve.sampled { ", from a sample" } else { "" };
-    Some(Chart {
-        title: "Learning curve".to_owned(),
-        basis: format!("Scored on {}{sample}", counted(curve.rows, "held-out row")),
-        caption: format!("Each point is the best K for that many rows, in its 95% confidence interval. {outlook}"),
-        alt_text: format!("Line chart. {}.", in_words(&curve.points, describe)),
-        scene: plot.finish(),
-    })
+    let basis = format!("Scored on {}{sample}", counted(curve.rows, "held-out row"));
+    let caption = format!("Each point is the best K for that many rows, with its 95% confidence interval. {outlook}");
+    let alt_text = format!("Line chart. {}.", in_words(&curve.points, describe));
+    Some(Chart::new("Learning curve", basis, &caption, (plot.finish(), alt_text)))
 }

@@ -19,12 +19,12 @@ mod settings;
 mod thresholds;
 
 pub use comparisons::estimates;
-pub use confusion::shade;
-pub use errors::residuals_by_k;
+pub use confusion::{confusion_matrix, shade};
+pub use errors::{prediction_error, residuals_by_k};
 pub use histogram::target;
-pub use k_axes::{loss_name, own_metrics};
-pub use k_curve::metric_by_k;
-pub use picture::pictures;
+pub use k_axes::{PlottedMetric, loss};
+pub use k_curve::by_k;
+pub use picture::{numbered_names, pictures};
 use rayon::prelude::*;
 
 use super::drawing::Scene;
@@ -40,13 +40,19 @@ const THIRD: f64 = 290.0;
 /// A picture and its words.
 pub struct Chart {
     pub title: String,
-    /// What it rests on.
+    /// Which rows and model it shows.
     pub basis: String,
     /// How to read it.
     pub caption: String,
     /// What it shows, for those who cannot see it.
     pub alt_text: String,
     pub scene: Scene,
+}
+
+impl Chart {
+    fn new(title: &str, basis: String, caption: &str, (scene, alt_text): (Scene, String)) -> Self {
+        Self { title: title.to_owned(), basis, caption: caption.to_owned(), alt_text, scene }
+    }
 }
 
 /// Each item in words, as one list for a chart's alternative text.
@@ -60,7 +66,7 @@ type Draw = fn(&Results, f64) -> Option<Chart>;
 /// Every chart that has a file. The slowest to paint are first.
 const CHARTS: [(&str, f64, Draw); 22] = [
     ("k-vs-error.png", FULL, k_curve::error_by_k),
-    ("confusion-matrix.png", HALF, confusion::matrix),
+    ("confusion-matrix.png", HALF, confusion::chart),
     ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
     ("settings.png", FULL, settings::chart),
     ("regions-small-k.png", THIRD, |results, width| regions::map(results, width, std::cmp::Ordering::Less)),
@@ -69,8 +75,8 @@ const CHARTS: [(&str, f64, Draw); 22] = [
     ("baselines.png", HALF, comparisons::baselines),
     ("stages.png", HALF, comparisons::stages),
     ("k-wins.png", HALF, k_wins::chart),
-    ("roc.png", HALF, curves::roc),
-    ("precision-recall.png", HALF, curves::precision_recall),
+    ("roc.png", HALF, |results, width| curves::chart(results, width, curves::Kind::Roc)),
+    ("precision-recall.png", HALF, |results, width| curves::chart(results, width, curves::Kind::PrecisionRecall)),
     ("calibration.png", HALF, calibration::chart),
     ("thresholds.png", HALF, thresholds::chart),
     ("residuals.png", HALF, errors::residuals),

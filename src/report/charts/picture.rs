@@ -1,74 +1,59 @@
 //! Charts as files that stand alone, under their title.
 
 use rayon::prelude::*;
+use serde_json::json;
 
-use super::{Chart, Gallery};
+use super::{Chart, Figure, Gallery};
 use crate::{
     report::{
         OutputFile,
-        drawing::{Canvas, TextStyle, font::can_draw, png},
+        drawing::{Canvas, TextStyle, font, png},
         folder::MARK,
     },
-    results::Results,
+    results::{Results, Value},
 };
-
-const PLACEHOLDER_NOTE: &str =
-    "Names in a script that this picture cannot show are numbered, in the data’s order; report.html has them.";
 
 /// A PNG of each chart in the gallery.
 pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
-    let renamed = with_placeholders(results).map(|results| (Gallery::of(&results), results.name));
-    let picture = |i: usize| {
-        let (name, figure) = &gallery.0[i];
-        let (chart, experiment) = match &renamed {
-            Some((gallery, experiment)) => (&gallery.0[i].1.chart, experiment),
-            None => (&figure.chart, &results.name),
-        };
-        let note = (chart.alt_text != figure.chart.alt_text).then_some(PLACEHOLDER_NOTE);
-        OutputFile { name, bytes: titled(chart, experiment, note) }
+    let renamed = with_numbers(results).map(|results| (Gallery::of(&results), results.name));
+    let (drawn, experiment) = renamed.as_ref().map_or((gallery, &results.name), |(gallery, name)| (gallery, name));
+    let picture = |(&(name, ref figure), (_, original)): (&(_, Figure), &(_, Figure))| OutputFile {
+        name,
+        bytes: titled(&figure.chart, experiment, figure.chart.alt_text != original.chart.alt_text),
     };
-    (0..gallery.0.len()).into_par_iter().with_max_len(1).map(picture).collect()
+    drawn.0.par_iter().zip(&gallery.0).with_max_len(1).map(picture).collect()
 }
 
-fn titled(chart: &Chart, experiment: &str, note: Option<&str>) -> Vec<u8> {
+fn titled(chart: &Chart, experiment: &str, has_numbers: bool) -> Vec<u8> {
     let head = Canvas::new(chart.scene.width);
     let end = head.paragraph(&chart.title, 0.0, TextStyle::PLAIN.bold().sized(17.0));
-    let experiment = TextStyle::SMALL.fit(experiment, chart.scene.width - 12.0);
     let end = head.paragraph(&format!("{experiment} · {}", chart.basis), end + 2.0, TextStyle::SMALL);
-    let end = note.map_or(end, |note| head.paragraph(note, end, TextStyle::SMALL));
+    let note = "Names without an installed font are numbered; report.html has the key.";
+    let end = if has_numbers { head.paragraph(note, end, TextStyle::SMALL) } else { end };
     png(&[&head.finish(end + 12.0), &chart.scene], MARK)
 }
 
-/// The results with numbers for the names that a PNG cannot show; `None` if it can show them all.
-fn with_placeholders(results: &Results) -> Option<Results> {
-    let mut copy = results.clone();
-    let mut is_changed = false;
-    let mut replace = |name: &mut String, placeholder: &dyn Fn() -> String| {
-        if !can_draw(name) {
-            (*name, is_changed) = (placeholder(), true);
-        }
-    };
-    replace(&mut copy.name, &|| "ksweep".to_owned());
-    replace(&mut copy.target, &|| "target".to_owned());
-    replace(&mut copy.target_unit, &String::new);
-    for (i, class) in copy.classes.iter_mut().enumerate() {
-        replace(class, &|| format!("class #{}", i + 1));
-    }
-    let feature =
-        |name: &str| format!("feature #{}", results.features.iter().take_while(|f| f.name != name).count() + 1);
-    let axes = copy.regions.iter_mut().flat_map(|regions| [&mut regions.x.name, &mut regions.y.name]);
-    for name in copy.features.iter_mut().map(|feature| &mut feature.name).chain(axes) {
-        let original = name.clone();
-        replace(name, &|| feature(&original));
-    }
-    let mut sets = Vec::new();
-    for set in copy.candidates.iter_mut().filter_map(|candidate| candidate.settings.geometry.feature_set.as_mut()) {
-        let place = sets.iter().take_while(|name| **name != set.name).count();
-        if place == sets.len() {
-            sets.push(set.name.clone());
-        }
-        replace(&mut set.name, &|| format!("set #{}", place + 1));
-    }
-    copy.chosen = copy.candidates.get(copy.chosen_candidate).map_or(copy.chosen, |chosen| chosen.settings.clone());
-    is_changed.then_some(copy)
+/// (stand-in, name) for each name in the charts that the built-in font lacks. A PNG shows the stand-in if the system
+/// has no font for the name either.
+pub fn numbered_names(results: &Results) -> Vec<(String, &String)> {
+    let points = results.effects.iter().flat_map(|effects| &effects.main).flat_map(|effect| &effect.points);
+    let categories = points.filter_map(|point| if let Value::Text(name) = &point.0 { Some(name) } else { None });
+    let sets = results.candidates.iter().filter_map(|it| Some(&it.settings.geometry.feature_set.as_ref()?.name));
+    let kinds: [(&str, Vec<&String>); 5] = [
+        ("class", results.classes.iter().collect()),
+        ("feature", results.features.iter().map(|feature| &feature.name).collect()),
+        ("category", categories.collect()),
+        ("set", sets.collect::<std::collections::BTreeSet<_>>().into_iter().collect()),
+        ("name", vec![&results.name, &results.target, &results.target_unit]),
+    ];
+    let numbered = kinds.into_iter().flat_map(|(kind, names)| (1..).zip(names).map(move |(i, name)| (kind, i, name)));
+    numbered.filter(|it| !font::is_built_in(it.2)).map(|(kind, i, name)| (format!("{kind} #{i}"), name)).collect()
+}
+
+/// The results with stand-ins for the names that no font has; `None` if there are none.
+fn with_numbers(results: &Results) -> Option<Results> {
+    let mut missing = numbered_names(results).into_iter().filter(|(_, name)| !font::can_draw(name)).peekable();
+    missing.peek()?;
+    let replace = |text: String, (number, name)| text.replace(&json!(name).to_string(), &json!(number).to_string());
+    Results::from_json(&missing.fold(json!(results).to_string(), replace)).ok()
 }

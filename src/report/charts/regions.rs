@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use super::Chart;
 use crate::{
-    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, TextStyle},
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect},
     results::{self, Plane, RegionGrid, Regions, Results},
     wording::{Notation, capitalised, counted, rough_percent},
 };
@@ -19,8 +19,8 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     let series = |class: usize| coloured.iter().position(|&other| other == class).unwrap_or(Colour::SERIES);
 
     let key = |(i, name): (usize, String)| (LegendKey::Point(Colour::series(i), Marker(i)), name);
-    let names = TextStyle::SMALL.fit_all(coloured.iter().map(|&class| &results.classes[class]), width - 30.0);
-    let mut legend: Vec<_> = names.into_iter().enumerate().map(key).collect();
+    let names: Vec<_> = coloured.iter().map(|&class| results.classes[class].clone()).collect();
+    let mut legend: Vec<_> = names.iter().cloned().enumerate().map(key).collect();
     legend.extend((coloured.len() < results.classes.len()).then(|| key((Colour::SERIES, "Other classes".to_owned()))));
     let plot = Plot::new(width, 230.0, &legend, axis(&regions.x), axis(&regions.y));
     plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Colour::BACKGROUND);
@@ -30,8 +30,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     borders(&plot, regions, grid).iter().for_each(|border| plot.canvas.line(border, Colour::MUTED.at(0.55), 0.6));
     let radius = if regions.points.len() > 200 { 1.9 } else { 2.5 };
     for &(x, y, class) in &regions.points {
-        let at: Point = plot.at((x, y));
-        plot.canvas.marker(at, radius, Colour::series(series(class)), Marker(series(class)));
+        plot.canvas.marker(plot.at((x, y)), radius, Colour::series(series(class)), Marker(series(class)));
     }
     let (kind, caption) = match to_chosen {
         Ordering::Less => ("smaller", "Single rows get regions of their own."),
@@ -39,24 +38,11 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
         Ordering::Equal => ("near the chosen one", "The closest that these rows allow."),
         Ordering::Greater => ("larger", "Boundaries are smooth, and small groups get outvoted."),
     };
-    let plane = match regions.plane {
-        Plane::Features => "two features",
-        Plane::PrincipalAxes => "two principal axes",
-    };
-    let names: Vec<_> = coloured.iter().map(|&class| results.classes[class].as_str()).collect();
-    Some(Chart {
-        title: format!("K = {}, {kind}", grid.k),
-        basis: format!("Decision regions on {plane}, from {}", counted(regions.rows, "row")),
-        caption: caption.to_owned(),
-        alt_text: format!(
-            "Map of where each class wins at K = {}, over {} and {}. Coloured classes: {}.",
-            grid.k,
-            regions.x.name,
-            regions.y.name,
-            names.join(", ")
-        ),
-        scene: plot.finish(),
-    })
+    let plane = if regions.plane == Plane::Features { "two features" } else { "two principal components" };
+    let basis = format!("Decision regions on {plane}, from {}", counted(regions.rows, "row"));
+    let (k, x, y) = (grid.k, &regions.x.name, &regions.y.name);
+    let alt_text = format!("The predicted class at K = {k}, over {x} and {y}. Coloured classes: {}.", names.join(", "));
+    Some(Chart::new(&format!("K = {k}, {kind}"), basis, caption, (plot.finish(), alt_text)))
 }
 
 fn axis(axis: &results::Axis) -> Axis<'static> {
@@ -83,13 +69,10 @@ fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
 
 /// The place in the picture of the lower left corner of a cell.
 fn corner(plot: &Plot, regions: &Regions, column: usize, line: usize) -> Point {
-    let (area, side) = (plot.area, regions.side as f64);
+    let (area, [across, up]) = (plot.area, [column, line].map(|cells| cells as f64 / regions.side as f64));
     // Cells meet on whole pixels of the PNG, so that no seam shows between two colours.
     let snapped = |length: f64| (length * 2.0).round() / 2.0;
-    (
-        snapped(area.left + area.width() * column as f64 / side),
-        snapped(area.bottom - area.height() * line as f64 / side),
-    )
+    (snapped(area.left + area.width() * across), snapped(area.bottom - area.height() * up))
 }
 
 /// The straight stretches between cells of different classes. They show a border whatever the colours.

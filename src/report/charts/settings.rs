@@ -24,13 +24,14 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         let point = |&i: &usize| {
             Some((results.candidates[i].settings.k as f64, plotted.of(cv_score(results, i, plotted.metric))?))
         };
-        thinned(&family.members, 100, |&i| i == family.leader).into_iter().filter_map(point).collect()
+        thinned(&family.members, 100, |&i| i == family.best).into_iter().filter_map(point).collect()
     };
     let curves: Vec<_> = families.iter().take(DRAWN).map(points).collect();
     curves.get(1)?;
-    let leaders = &families[..families.len().min(COLOURED)];
-    let keys = varied_keys(&leaders.iter().map(|family| &family.words).collect::<Vec<_>>());
-    let names: Vec<_> = (1..).zip(leaders).map(|(rank, f)| format!("{rank}. {}", f.words.phrase_of(&keys))).collect();
+    let top = &families[..families.len().min(COLOURED)];
+    let keys = varied_keys(&top.iter().map(|family| &family.hyperparameters).collect::<Vec<_>>());
+    let names: Vec<_> =
+        (1..).zip(top).map(|(rank, f)| format!("{rank}. {}", f.hyperparameters.phrase_of(&keys))).collect();
     let mut legend: Vec<_> =
         (0..).zip(&names).map(|(i, name)| (LegendKey::Point(Colour::series(i), Marker(i)), name.clone())).collect();
     legend.extend(
@@ -42,7 +43,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let mut ks: Vec<_> = curves.iter().flatten().map(|point| point.0 as usize).collect();
     ks.sort();
     ks.dedup();
-    // The axis holds the leaders whole, and the best point of every other curve.
+    // The axis holds the best few curves whole, and the best point of every other curve.
     let bests = curves.iter().filter(|curve| !curve.is_empty()).map(|curve| extent(curve.iter().map(|p| p.1)).0);
     let heights = curves.iter().take(COLOURED).flatten().map(|point| point.1).chain(bests);
     let y = Axis::new(plotted.axis_title(), heights, notation).padded(0.04, 0.04);
@@ -51,8 +52,8 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         let (paint, thickness) =
             if i < COLOURED { (Colour::series(i).at(1.0), 2.0) } else { (Colour::FAINT.at(0.5), 1.0) };
         plot.line_below_top(curve, paint, thickness);
-        let leader = results.candidates[families[i].leader].settings.k as f64;
-        if let Some(&best) = curve.iter().find(|point| point.0 == leader) {
+        let best_k = results.candidates[families[i].best].settings.k as f64;
+        if let Some(&best) = curve.iter().find(|point| point.0 == best_k) {
             let (radius, marker) = if i < COLOURED { (5.0, Marker(i)) } else { (2.0, Marker(0)) };
             plot.canvas.marker(plot.at(best), radius, paint, marker);
         }
@@ -64,13 +65,9 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         format!("K = {k}{}", (1..=COLOURED).zip(&curves).filter_map(at_k).collect::<String>())
     };
     plot.hover_strips(ks.iter().map(|&k| (k as f64, tip(k))).collect());
-    Some(Chart {
-        title: "The settings compared".to_owned(),
-        basis: format!("{} of settings, cross-validated", counted(families.len(), "combination")),
-        caption: "Each line is one combination of settings, with a mark at its best K. Lines that run close together \
-                  are much the same in practice."
-            .to_owned(),
-        alt_text: format!("{} by K for the best settings: {}.", plotted.name(), names.join("; ")),
-        scene: plot.finish(),
-    })
+    let basis = format!("{} of hyperparameters, cross-validated", counted(families.len(), "combination"));
+    let caption = "Each line is one combination of hyperparameters, with a marker at its best K. Lines that run close \
+                   together are much the same in practice.";
+    let alt_text = format!("{} by K for the best combinations: {}.", plotted.name(), names.join("; "));
+    Some(Chart::new("The hyperparameters compared", basis, caption, (plot.finish(), alt_text)))
 }

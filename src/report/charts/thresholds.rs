@@ -4,7 +4,7 @@ use super::{Chart, curves::percent_axis};
 use crate::{
     report::drawing::{Colour, LegendKey, Plot, Point},
     results::{Results, ThresholdPoint},
-    wording::{percent, ratio, verdict::unseen_rows},
+    wording::{percent, ratio, verdict::held_out_rows},
 };
 
 /// How high a line is at a point, if it is defined there.
@@ -36,15 +36,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     };
     plot.hover_strips(points.iter().map(|point| (point.threshold, describe(point))).collect());
     let cheapest = points.iter().min_by(|a, b| a.cost.total_cmp(&b.cost))?;
-    Some(Chart {
-        title: "Precision, recall and cost by threshold".to_owned(),
-        basis: format!("On {}", unseen_rows(diagnostics.rows, diagnostics.source)),
-        caption:
-            "A lower threshold finds more of the class, and gives more false positives. Each mistake costs 1, or what \
-                  evaluate.costs says. A threshold picked from this chart will look better here than on new rows: let \
-                  search.threshold choose it."
-                .to_owned(),
-        alt_text: format!("Line chart. The lowest cost: {}.", describe(cheapest)),
-        scene: plot.finish(),
-    })
+    let basis = format!("On {}", held_out_rows(diagnostics.rows, diagnostics.source));
+    let caption = "A lower threshold gives higher recall, and more false positives. Each error costs 1, unless \
+                   evaluate.costs sets another cost. A threshold picked from this chart will look better here than on new \
+                   rows: tune it with search.threshold.";
+    let drawn = (plot.finish(), format!("Line chart. The lowest cost: {}.", describe(cheapest)));
+    Some(Chart::new("Precision, recall and cost by threshold", basis, caption, drawn))
 }

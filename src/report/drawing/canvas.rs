@@ -7,7 +7,7 @@ use super::{
     colour::{Colour, Paint},
     scene::{Point, Rect, Scene, Shape, Stroke},
 };
-use crate::basics::printable;
+use crate::{basics::printable, wording::truncated};
 
 /// The shape of a point, so that series differ by more than colour.
 #[derive(Debug, Clone, Copy)]
@@ -88,14 +88,17 @@ impl Canvas {
         self.shapes.borrow_mut().push(Shape::Text { text: printable(text).into_owned(), at, style });
     }
 
-    /// Sets text in lines from `top` down, and returns where they end.
-    pub fn paragraph(&self, text: &str, top: f64, style: TextStyle) -> f64 {
-        let lines = style.wrap(text, self.width - 2.0);
-        let leading = (style.size * 1.42).round();
+    /// Sets lines from `top` down, and returns where they end.
+    pub fn lines(&self, lines: &[String], (x, top): Point, style: TextStyle) -> f64 {
         for (i, line) in lines.iter().enumerate() {
-            self.text(line, (1.0, top + (i as f64 + 0.5) * leading), style);
+            self.text(line, (x, top + (i as f64 + 0.5) * style.leading()), style);
         }
-        top + lines.len() as f64 * leading
+        top + lines.len() as f64 * style.leading()
+    }
+
+    /// The same, of text that is wrapped to the picture's width.
+    pub fn paragraph(&self, text: &str, top: f64, style: TextStyle) -> f64 {
+        self.lines(&style.wrap(text, self.width - 2.0), (1.0, top), style)
     }
 
     /// Sets a legend from the top down, and returns where it ends.
@@ -104,9 +107,9 @@ impl Canvas {
         let (mut x, mut y) = (1.0, 10.0);
         for (key, name) in entries {
             let sample = if matches!(key, LegendKey::Line(_) | LegendKey::Dashes(_)) { 22.0 } else { 12.0 };
-            let name = style.fit(name, self.width - sample - 10.0);
-            let room = sample + 6.0 + style.width(&name);
-            if x + room > self.width {
+            let lines = style.wrap(&truncated(name), self.width - sample - 10.0);
+            let room = if lines.len() > 1 { self.width } else { sample + 6.0 + style.widest(&lines) };
+            if x > 1.0 && x + room > self.width {
                 (x, y) = (1.0, y + 20.0);
             }
             match *key {
@@ -115,7 +118,7 @@ impl Canvas {
                 LegendKey::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
                 LegendKey::Point(colour, marker) => self.marker((x + 6.0, y), 4.2, colour, marker),
             }
-            self.text(&name, (x + sample + 6.0, y), style);
+            y = self.lines(&lines, (x + sample + 6.0, y - style.leading() / 2.0), style) - style.leading() / 2.0;
             x += room + 12.0;
         }
         if entries.is_empty() { 0.0 } else { y + 18.0 }

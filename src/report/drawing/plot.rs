@@ -18,20 +18,16 @@ impl<'a> Plot<'a> {
     /// Draws the legend, the axes and the grid around an area of this height.
     pub fn new(width: f64, height: f64, legend: &[(LegendKey, String)], x: Axis<'a>, y: Axis<'a>) -> Self {
         let canvas = Canvas::new(width);
-        let top = canvas.legend(legend);
-        let title = TextStyle::SMALL.bold();
-        canvas.text(&title.fit(&y.title, width - 2.0), (1.0, top + 9.0), title);
+        let top = canvas.paragraph(&y.title, canvas.legend(legend) + 1.0, TextStyle::SMALL.bold());
 
         let y_ticks = y.ticks((height / 32.0) as usize);
         let left = TextStyle::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
-        let top = top + 28.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
+        let top = top + 11.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
         let area = Rect { left, top, right: width - 8.0, bottom: top + height };
         let plot = Self { canvas, area, x, y };
 
-        for (value, _) in &y_ticks {
-            plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
-        }
         for (value, text) in &y_ticks {
+            plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
             plot.canvas.text(text, (left - 8.0, plot.y_pixel(*value)), TextStyle::SMALL.right_aligned());
         }
         plot.draw_x_axis();
@@ -60,15 +56,10 @@ impl<'a> Plot<'a> {
         let choices = (2..=(self.area.width() / 40.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
         let ticks = choices.into_iter().find(are_apart).unwrap_or_default();
         self.canvas.line(&[(left, bottom), (right, bottom)], Colour::FAINT, 1.0);
-        for &(value, _) in &ticks {
-            self.canvas.line(&[(self.x_pixel(value), bottom), (self.x_pixel(value), bottom + 4.0)], Colour::FAINT, 1.0);
-        }
         for tick in &ticks {
+            self.canvas.line(&[bottom, bottom + 4.0].map(|y| (self.x_pixel(tick.0), y)), Colour::FAINT, 1.0);
             self.canvas.text(&tick.1, (centre(tick), bottom + 15.0), style);
         }
-        let title = style.bold().fit(&self.x.title, self.canvas.width - 2.0);
-        let middle = self.kept_inside((left + right) / 2.0, style.bold().width(&title));
-        self.canvas.text(&title, (middle, bottom + 36.0), style.bold());
     }
 
     /// The nearest place to `centre` at which something of this width stays in the picture.
@@ -165,9 +156,12 @@ impl<'a> Plot<'a> {
         self.finish_with_note("")
     }
 
-    /// The picture, with a remark under it unless that is empty.
+    /// The picture, with the x axis's title, and under that a note unless it is empty.
     pub fn finish_with_note(self, note: &str) -> Scene {
-        let end = self.area.bottom + 46.0;
+        let (Rect { left, right, bottom, .. }, style) = (self.area, TextStyle::SMALL.centred().bold());
+        let title = style.wrap(&self.x.title, self.canvas.width - 2.0);
+        let middle = self.kept_inside((left + right) / 2.0, style.widest(&title));
+        let end = self.canvas.lines(&title, (middle, bottom + 28.0), style) + 2.0;
         let end = if note.is_empty() { end } else { self.canvas.paragraph(note, end + 4.0, TextStyle::SMALL) + 2.0 };
         self.canvas.finish(end)
     }

@@ -1,13 +1,14 @@
-//! Scenes as a PNG, in the light colours and with our own font.
+//! Scenes as a PNG, in the light colours.
 
 use std::collections::BTreeMap;
 
 use tiny_skia::{FillRule, LineCap, LineJoin, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
+use ttf_parser::{Face, GlyphId};
 
 use super::{
     TextStyle,
     colour::Paint,
-    font,
+    font::{self, Glyph},
     scene::{Point, Scene, Shape},
 };
 
@@ -49,8 +50,8 @@ fn encoded(pixmap: &Pixmap, software: &str) -> Result<Vec<u8>, png::EncodingErro
 struct Painter {
     pixmap: Pixmap,
     place: Transform,
-    /// By letter and boldness, for text of size 1.
-    glyphs: BTreeMap<(char, bool), Option<Path>>,
+    /// By font and glyph, for text of size 1.
+    glyphs: BTreeMap<(*const Face<'static>, GlyphId), Option<Path>>,
 }
 
 impl Painter {
@@ -82,12 +83,11 @@ impl Painter {
 
     fn letters(&mut self, text: &str, at: Point, style: TextStyle) -> Option<Path> {
         let (mut line, mut pen) = (PathBuilder::new(), 0.0);
-        for letter in text.chars() {
-            let glyph = self.glyphs.entry((letter, style.is_bold)).or_insert_with(|| glyph(letter, style.is_bold));
-            if let Some(placed) = glyph.clone().and_then(|path| path.transform(Transform::from_translate(pen, 0.0))) {
-                line.push_path(&placed);
-            }
-            pen += font::advance(letter, style.is_bold) as f32;
+        for glyph in font::glyphs(text, style.is_bold)? {
+            let path = self.glyphs.entry((glyph.face, glyph.id)).or_insert_with(|| glyph_outline(&glyph));
+            let place = Transform::from_translate(pen + glyph.offset[0], -glyph.offset[1]);
+            path.clone().and_then(|path| path.transform(place)).inspect(|path| line.push_path(path));
+            pen += glyph.advance;
         }
         let size = style.size as f32;
         let place = Transform::from_translate(at.0 as f32, at.1 as f32)
@@ -114,10 +114,9 @@ fn outline(runs: &[Vec<Point>]) -> Option<Path> {
     path.finish()
 }
 
-fn glyph(letter: char, is_bold: bool) -> Option<Path> {
-    let face = font::face(is_bold);
+fn glyph_outline(&Glyph { face, id, .. }: &Glyph) -> Option<Path> {
     let mut pen = Pen(PathBuilder::new());
-    face.outline_glyph(face.glyph_index(letter)?, &mut pen)?;
+    face.outline_glyph(id, &mut pen)?;
     let scale = 1.0 / f32::from(face.units_per_em());
     pen.0.finish()?.transform(Transform::from_scale(scale, -scale))
 }

@@ -1,10 +1,7 @@
 //! How text is set, and how much room it takes.
 
 use super::{colour::Colour, font::advance};
-use crate::{
-    basics::printable,
-    wording::names::{cut, shortened},
-};
+use crate::{basics::printable, wording::wrap};
 
 /// The page uses the reader's own fonts, which can be this much wider than ours. DejaVu Sans, for one, is 11% wider.
 const ALLOWANCE: f64 = 1.12;
@@ -72,36 +69,13 @@ impl TextStyle {
         texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
     }
 
-    /// The text, cut to fit.
-    pub fn fit(self, text: &str, room: f64) -> String {
-        cut(&printable(text), room, &|letter| advance(letter, self.is_bold) * self.size * ALLOWANCE)
-    }
-
-    /// Names that stand side by side, each cut to fit and still its own.
-    pub fn fit_all<'a>(self, names: impl IntoIterator<Item = &'a String>, room: f64) -> Vec<String> {
-        shortened(&names.into_iter().map(String::as_str).collect::<Vec<_>>(), &|name| self.fit(name, room))
-    }
-
     /// The text in lines that fit.
     pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
-        let mut lines: Vec<String> = Vec::new();
-        for word in text.split(' ').map(|word| self.fit(word, room)) {
-            match lines.last_mut() {
-                Some(line) if self.width(&format!("{line} {word}")) <= room => *line += &format!(" {word}"),
-                _ => lines.push(word),
-            }
-        }
-        lines
+        wrap(&printable(text), room, &|letter| advance(letter, self.is_bold) * self.size * ALLOWANCE)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_name_keeps_both_ends_and_fits() {
-        let cut = TextStyle::PLAIN.fit("average_monthly_spend_in_the_last_year_2024", 130.0);
-        assert!(cut.starts_with("average") && cut.ends_with("2024") && TextStyle::PLAIN.width(&cut) <= 130.0, "{cut}");
+    /// From one line to the next.
+    pub fn leading(self) -> f64 {
+        (1.35 * self.size).round()
     }
 }

@@ -1,4 +1,4 @@
-//! What the model depends on: its features, its rows, and where each class wins.
+//! What the model depends on: its features, its rows, and its decision regions.
 
 use maud::{Markup, html};
 
@@ -34,7 +34,7 @@ fn regions(results: &Results, gallery: &Gallery) -> Option<Markup> {
             div.maps { @for map in maps.into_iter().flatten() { (figure(map)) } }
             p.note {
                 "The background is the class that a new row would get at that spot"
-                @if regions.points.is_empty() { ". " } @else { ", and the marks are training rows. " }
+                @if regions.points.is_empty() { ". " } @else { ", and the markers are training rows. " }
                 @if regions.plane == Plane::PrincipalAxes { "The axes are the first two principal components of the numeric features. " }
                 @if results.features.len() > 2 { "These maps come from models that see only these two axes, so they illustrate the effect of K and are not the full model." }
             }

@@ -1,16 +1,23 @@
 //! `evaluation.html`: how a saved model does on new rows.
 
-use maud::{Markup, html};
+use maud::html;
 
-use super::parts::{Table, document};
+use super::{
+    matrix,
+    parts::{captioned, card, document, facts, table},
+};
 use crate::{
+    report::charts::{FULL, Figure, HALF, confusion_matrix, prediction_error},
     results::Evaluation,
-    wording::{capitalised, counted, evaluation as words},
+    wording::{capitalised, classes::ConfusionMatrix, counted, evaluation as words},
 };
 
 /// The page of an evaluation.
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
     let headline = capitalised(&words::headline(evaluation).0);
+    let basis = format!("On {}", counted(evaluation.scored_rows, "new row"));
+    let target = (evaluation.target.as_str(), evaluation.target_unit.as_str());
+    let errors = |width| Some(prediction_error(evaluation.residuals.as_ref()?, target, basis.clone(), width));
     let body = html! {
         header {
             p.eyebrow { "K-nearest-neighbours evaluation" }
@@ -20,7 +27,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
         main {
             section #verdict aria-label="The verdict" {
                 dl.facts {
-                    @for fact in words::facts(evaluation) { div { dt.missed[fact.is_warning] { (fact.label) } dd { (fact.text) } } }
+                    (facts(words::facts(evaluation)))
                     @for note in &evaluation.notes { div { dt { "Note" } dd { (note) } } }
                 }
             }
@@ -28,15 +35,19 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                 section #scores {
                     h2 { "Scores" }
                     div.card {
-                        (table(words::score_table(evaluation), 1, "The scores"))
-                        p.note { "For the first metric, the run’s figure is its estimate. For the others it is the cross-validated score, or the test score if the estimate rests on the test rows alone." }
+                        (table("The scores", &words::score_table(evaluation)))
+                        p.note { "For the first metric, the run’s figure is its estimate. For the others it is the cross-validated score, or the test score if the estimate comes from the test rows alone." }
                     }
+                    @if let Some(matrix) = ConfusionMatrix::new(&evaluation.classes, &evaluation.confusion, &evaluation.confusion_shares) {
+                        div.card { (captioned(&confusion_matrix(&matrix, basis.clone(), HALF), matrix::table("confusion", "Confusion matrix", &matrix))) }
+                    }
+                    (card(Figure::new(FULL, &errors).as_ref()))
                 }
             }
             section #drift {
                 h2 { "The features that differ most" }
                 div.card {
-                    (table(words::drift_table(evaluation), 3, "The drift of each feature"))
+                    (table("The drift of each feature", &words::drift_table(evaluation)))
                     p.note { "The statistic runs from 0 to 1: Kolmogorov-Smirnov’s for a number, and the total variation distance for a category. A feature has drifted if it is at least 0.1, with a p-value below 0.01 after Bonferroni’s correction." }
                 }
             }
@@ -44,11 +55,4 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
         footer { "Made by " (evaluation.generator) ". Every number here is in evaluation.json." }
     };
     document(&format!("{}: {headline}", evaluation.target), body)
-}
-
-fn table(rows: Vec<Vec<String>>, left: usize, label: &str) -> Markup {
-    let mut rows = rows.into_iter();
-    let mut table = Table::new(rows.next().unwrap_or_default(), left);
-    rows.for_each(|cells| table.row("", cells));
-    table.finish(label)
 }

@@ -1,19 +1,19 @@
-//! The answers to `[[predict]]` and the worst mistakes, each beside its neighbours; and the doubtful targets.
+//! The `[[predict]]` rows and the worst errors, each beside its neighbours; and the suspected label errors.
 
 use maud::{Markup, html};
 
-use super::parts::Table;
+use super::parts::table;
 use crate::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
-        amount, count, counted,
+        Table, amount, count, counted,
         learned::how_adjusted_combine,
-        neighbors::{self, Subject, cell},
-        predicted, rough_percent, target_amount,
+        neighbors::{self, Query, cell, row_name},
+        predicted, rough_percent,
     },
 };
 
-/// The most answers that are shown, and the most neighbours of each.
+/// The most predictions that are shown, and the most neighbours of each.
 const ANSWERS: usize = 30;
 const NEIGHBORS: usize = 20;
 
@@ -23,16 +23,16 @@ pub fn section(results: &Results) -> Option<Markup> {
             @if !results.predictions.is_empty() {
                 div.card #answers {
                     h3 { "Your new rows" }
-                    p.basis { "Answered by the final model, which has learned from all rows" }
+                    p.basis { "Predicted by the final model, which is fitted on all rows" }
                     @for (i, answered) in results.predictions.iter().take(ANSWERS).enumerate() { (answer(results, i, answered)) }
                     @if results.predictions.len() > ANSWERS {
-                        p.note { "results.json has all " (count(results.predictions.len())) " answers." }
+                        p.note { "results.json has all " (count(results.predictions.len())) " predictions." }
                     }
                 }
             }
             @if !results.mistakes.is_empty() {
                 div.card #mistakes {
-                    h3 { "The worst mistakes" }
+                    h3 { "The worst errors" }
                     p.basis { "Each beside the neighbours that led to it. Look for wrong labels, and for what the features miss." }
                     @for (i, wrong) in results.mistakes.iter().enumerate() { (mistake(results, i == 0, wrong)) }
                 }
@@ -44,52 +44,45 @@ pub fn section(results: &Results) -> Option<Markup> {
 
 fn suspects(results: &Results) -> Markup {
     let has_classes = !results.classes.is_empty();
-    let header = [results.data.id.as_deref().unwrap_or("row"), &results.target, "neighbours say"];
-    let features = || results.shown_features.iter().map(|&feature| &results.features[feature]);
-    let header = header.into_iter().chain(has_classes.then_some("share that agree with the label"));
-    let mut table = Table::new(header.chain(features().map(|it| it.name.as_str())), if has_classes { 3 } else { 1 });
-    for suspect in &results.suspects {
-        let name = suspect.id.clone().unwrap_or_else(|| suspect.row.to_string());
-        let cells = [name, cell(&suspect.actual, &results.target_unit), predicted(&suspect.predicted, results)];
-        let cells = cells.into_iter().chain(suspect.probabilities.map(|[own, _]| rough_percent(own)));
-        table.row("", cells.chain(features().zip(&suspect.values).map(|(feature, value)| cell(value, &feature.unit))));
+    let (all, mut suspects) = (|| results.suspects.iter(), Table::default());
+    suspects.column(results.data.id.as_deref().unwrap_or("Row"), all().map(|it| row_name(&it.id, it.row)));
+    suspects.column(&results.target, all().map(|it| cell(&it.actual, &results.target_unit)));
+    suspects.column("Neighbours’ prediction", all().map(|it| predicted(&it.predicted, results)));
+    if has_classes {
+        suspects
+            .column("Probability of the label", all().map(|it| rough_percent(it.probabilities.unwrap_or_default()[0])));
+    }
+    for (place, feature) in results.shown_features.iter().map(|&feature| &results.features[feature]).enumerate() {
+        suspects.column(&feature.name, all().map(|it| cell(&it.values[place], &feature.unit)));
     }
     html! {
         div.card #suspects {
-            h3 { @if has_classes { "Doubtful labels" } @else { "Doubtful targets" } }
-            p.basis { "The rows that their neighbours most contradict, among all rows" }
-            div.neighbors { (table.finish("Rows that their neighbours contradict")) }
+            h3 { @if has_classes { "Suspected label errors" } @else { "Suspected errors in the target" } }
+            p.basis { "Of all rows, those whose target differs most from their neighbours’" }
+            div.neighbors { (table("Suspected errors", &suspects)) }
             p.note { "Such a row may be wrong, or only unusual: check it at its source. suspects.csv ranks every row." }
         }
     }
 }
 
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
-    let subject = Subject { name: "New row", actual: None, values: &answer.values };
-    let probabilities = answer
-        .shares
-        .iter()
-        .take(4)
-        .map(|probability| format!("{} {}", probability.class, rough_percent(probability.share)));
+    let query = Query { name: "New row", actual: None, values: &answer.values };
     let warnings = neighbors::warnings(answer, results);
     html! {
         details open[i < 2 || !warnings.is_empty()] {
             summary {
                 "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
-                span.aside {
-                    @if let Some([low, high]) = answer.interval { "90% prediction interval " (target_amount(low, results)) " to " (target_amount(high, results)) }
-                    @if !answer.shares.is_empty() { "Probabilities: " (probabilities.collect::<Vec<_>>().join(", ")) }
-                }
+                span.aside { (neighbors::uncertainty(answer, results).unwrap_or_default()) }
             }
-            @for warning in &warnings { p.missed { (warning) } }
-            (neighbors(results, &subject, &answer.neighbors, answer.neighbor_count))
+            @for warning in &warnings { p.warning { (warning) } }
+            (neighbors(results, &query, &answer.neighbors, answer.neighbor_count))
         }
     }
 }
 
 fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
-    let name = mistake.id.clone().unwrap_or_else(|| mistake.row.to_string());
-    let subject = Subject { name: &name, actual: Some(&mistake.actual), values: &mistake.values };
+    let name = row_name(&mistake.id, mistake.row);
+    let query = Query { name: &name, actual: Some(&mistake.actual), values: &mistake.values };
     let actual = cell(&mistake.actual, &results.target_unit);
     html! {
         details open[is_open] {
@@ -97,32 +90,29 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                 (results.data.id.as_deref().unwrap_or("Row")) " " bdi { (name) } " is " strong { bdi { (actual) } }
                 ", but was predicted as " strong { bdi { (predicted(&mistake.predicted, results)) } } " "
                 span.aside {
-                    @if let Some(probability) = mistake.share { "Probability " (rough_percent(probability)) }
+                    @if let Some(probability) = mistake.share { "probability " (rough_percent(probability)) }
                     @if let Some(residual) = mistake.residual {
                         (amount(residual.abs(), &results.target_unit)) @if residual > 0.0 { " too high" } @else { " too low" }
                     }
                 }
             }
-            (neighbors(results, &subject, &mistake.neighbors, mistake.neighbor_count))
+            (neighbors(results, &query, &mistake.neighbors, mistake.neighbor_count))
         }
     }
 }
 
 /// A row above its neighbours, of which `all` counted.
-fn neighbors(results: &Results, subject: &Subject, neighbors: &[Neighbor], all: usize) -> Markup {
+fn neighbors(results: &Results, query: &Query, neighbors: &[Neighbor], all: usize) -> Markup {
     let shown = &neighbors[..neighbors.len().min(NEIGHBORS)];
-    let mut rows = neighbors::table(results, subject, shown).into_iter();
-    let mut table = Table::new(rows.next().unwrap_or_default(), if results.classes.is_empty() { 1 } else { 2 });
-    rows.enumerate().for_each(|(i, cells)| table.row(if i == 0 { "chosen" } else { "" }, cells));
     html! {
-        div.neighbors { (table.finish("The row and its neighbours")) }
+        div.neighbors { (table("The row and its neighbours", &neighbors::table(results, query, shown))) }
         p.note {
-            @if shown.is_empty() { "Its " (counted(all, "neighbour")) " are left out of this report. " }
+            @if shown.is_empty() { "This report leaves out its " (counted(all, "neighbour")) ". " }
             @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) ". " }
-            @if all > results.chosen.k { "Rows that are equally near share the last places, so more than K count. " }
+            @if all > results.chosen.k { "Rows that tie at the K-th distance share its weight, so there are more than K neighbours. " }
             @if shown.iter().any(|neighbor| neighbor.adjusted.is_some()) { (how_adjusted_combine(results)) " " }
             @else if results.chosen.voting.adjustment.additive_share().is_some() { "The probabilities are this vote, adjusted for how the neighbours differ from the row. " }
-            @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from the local linear adjustment. " }
+            @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from kriging or a local linear fit. " }
             @if results.shown_features.len() < results.features.len() {
                 (results.shown_features.len()) " of the " (count(results.features.len())) " features are shown."
             }

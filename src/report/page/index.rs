@@ -1,71 +1,80 @@
 //! The page that compares several experiments.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use maud::{Markup, html};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::parts::{card, document, scroller};
+use super::{
+    parts::{card, document, facts},
+    verdict::headline,
+};
 use crate::{
-    report::charts::{FULL, Figure, estimates},
+    Result,
+    report::{
+        RESULTS_FILE,
+        charts::{FULL, Figure, estimates},
+        check_index, write_index,
+    },
     results::Results,
-    wording::{Notation, capitalised, count, counted, name, settings::Words, verdict},
+    wording::{Fact, counted, verdict::summary},
 };
 
 /// The page that compares these runs, whose folders lie beside it.
 pub fn index_page(runs: &[(&Path, &Results)]) -> String {
     // Only scores of one target by one metric can share an axis.
-    let mut groups: Vec<Vec<&Results>> = Vec::new();
-    for &(_, results) in runs {
-        let key = (&results.target, results.metric());
-        match groups.iter_mut().find(|group| (&group[0].target, group[0].metric()) == key) {
-            Some(group) => group.push(results),
-            None => groups.push(vec![results]),
-        }
-    }
-    let table = html! {
-        table {
-            thead { tr { @for name in ["Experiment", "Use", "Expect", "Other models", "Findings"] { th.text scope="col" { (name) } } } }
-            tbody { @for (folder, results) in runs { (row(folder, results)) } }
-        }
+    let chart = |(i, &(_, results)): (usize, &(&Path, &Results))| {
+        let is_first = runs[..i].iter().all(|(_, it)| (&it.target, it.metric()) != (&results.target, results.metric()));
+        let same_target: Vec<_> = runs.iter().map(|run| run.1).filter(|it| it.target == results.target).collect();
+        (is_first && same_target.len() > 1)
+            .then(|| Figure::new(FULL, &|width| estimates(&same_target, results.metric(), width)))?
     };
     let title = format!("{} compared", counted(runs.len(), "experiment"));
     let body = html! {
         header { p.eyebrow { "K-nearest-neighbours reports" } h1 { (title) } }
         main {
-            section #experiments { h2 { "The verdicts" } div.card { (scroller("The experiments", table)) } }
-            @for group in &groups { (card(Figure::new(FULL, &|width| estimates(group, width)).as_ref())) }
+            @for chart in runs.iter().enumerate().map(chart) { (card(chart.as_ref())) }
+            section #experiments { h2 { "The verdicts" } @for (folder, results) in runs { (verdict(folder, results)) } }
         }
-
     };
     document(&title, body)
 }
 
-fn row(folder: &Path, results: &Results) -> Markup {
-    let codes: Vec<_> = results.findings.iter().map(|finding| finding.code.to_string()).collect();
+/// Renews the index beside this folder from the results that are there now, if it lists the folder.
+pub fn refresh_index(folder: &Path) -> Result<()> {
+    let folder = std::path::absolute(folder).unwrap_or_default();
+    let Some(parent) = folder.parent() else { return Ok(()) };
+    let page = check_index(parent).ok().and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+    let place = |folder: &Path| page.find(&format!("href=\"{}/", link(folder)));
+    if place(&folder).is_none() {
+        return Ok(());
+    }
+    let listed = fs::read_dir(parent).into_iter().flatten().flatten().filter_map(|entry| {
+        let (folder, place) = (entry.path(), place(&entry.path())?);
+        let results = Results::from_json(&fs::read_to_string(folder.join(RESULTS_FILE)).ok()?).ok()?;
+        Some((place, folder, results))
+    });
+    let mut listed: Vec<_> = listed.collect();
+    listed.sort_by_key(|run| run.0);
+    let runs: Vec<_> = listed.iter().map(|(_, folder, results)| (folder.as_path(), results)).collect();
+    write_index(parent, &index_page(&runs)).map(drop)
+}
+
+fn verdict(folder: &Path, results: &Results) -> Markup {
+    let findings = results.findings.iter().map(|it| format!("{} ({}).", headline(it.code), it.code));
+    let findings = findings.map(|text| Fact { label: "Finding", text, is_warning: true });
+    // `--scores-only` neither hashes the data nor writes a page.
+    let file = if results.data.hash.is_empty() { RESULTS_FILE } else { "report.html" };
     html! {
-        tr {
-            th.text scope="row" {
-                a href=(link(folder)) { (results.name) }
-                small { bdi { (results.target) } ", from " (count(results.rows.train + results.rows.test)) " rows" }
-            }
-            td.text { strong { "K = " (results.chosen.k) } small { (Words::chosen(results).phrase()) } }
-            td.text {
-                @if let Some(estimate) = &results.estimate {
-                    strong { (Notation::of(estimate.metric, results).write(estimate.value)) } " " (name(estimate.metric))
-                    @if let Some(ends) = verdict::interval(estimate, results) { small { (ends) } }
-                } @else { "Unknown" }
-                @if results.requirements.iter().any(|requirement| !requirement.met) { small.missed { "A requirement is missed" } }
-            }
-            td.text { @for clause in verdict::standings(results) { small { (capitalised(&clause)) } } }
-            td.text { small { @if codes.is_empty() { "None" } @else { (codes.join(", ")) } } }
+        div.card {
+            h3 { a href={ (link(folder)) "/" (file) } { (results.name) } }
+            p.basis { bdi { (results.target) } ", from " (counted(results.rows.train + results.rows.test, "row")) ", with seed " (results.seed) }
+            dl.facts { (facts(summary(results).into_iter().chain(findings))) }
         }
     }
 }
 
 fn link(folder: &Path) -> String {
-    let name = folder.file_name().unwrap_or_default().as_encoded_bytes().iter().map(|&byte| match byte {
-        b'-' | b'_' | b'.' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
-    format!("{}/report.html", name.collect::<String>())
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    percent_encode(folder.file_name().unwrap_or_default().as_encoded_bytes(), ESCAPED).to_string()
 }

@@ -8,6 +8,7 @@ mod evaluation;
 mod examples;
 mod glossary;
 mod index;
+mod matrix;
 mod parts;
 mod rerun;
 mod scores;
@@ -16,7 +17,7 @@ mod slider;
 mod verdict;
 
 pub use evaluation::evaluation_page;
-pub use index::index_page;
+pub use index::{index_page, refresh_index};
 use maud::{Markup, html};
 
 use super::{
@@ -36,7 +37,7 @@ pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
 fn page(results: &Results, gallery: &Gallery) -> String {
     let sections = [
         ("choice", "Choosing K", choice::section(results, gallery)),
-        ("settings", "The settings", Some(settings::section(results, gallery))),
+        ("settings", "Hyperparameters", Some(settings::section(results, gallery))),
         ("scores", "How well it predicts", scores::section(results, gallery)),
         ("model", "What it depends on", dependence::section(results, gallery)),
         ("examples", "Single predictions", examples::section(results)),
@@ -57,7 +58,6 @@ fn page(results: &Results, gallery: &Gallery) -> String {
             }
         }
         footer { "Made by " (results.generator) ". Every number here is in results.json." }
-
     };
     parts::document(&format!("{}: use K = {}", results.name, results.chosen.k), body)
 }

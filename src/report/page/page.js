@@ -15,9 +15,9 @@ if (slider) {
     scores.forEach((score, i) => (score.textContent = step.scores[i]));
     layers.forEach((layer) => layer.classList.toggle("off", Number(layer.dataset.k) !== step.k));
     cells.forEach((cell, i) => {
-      const [count, share, depth] = step.cells[i] || ["", "", 0];
+      const [count, percentage, depth] = step.cells[i] || ["", "", 0];
       cell.firstChild.textContent = count;
-      cell.lastChild.textContent = share;
+      cell.lastChild.textContent = percentage;
       cell.style.setProperty("--depth", `${depth}%`);
     });
   };
@@ -33,11 +33,11 @@ for (const title of document.querySelectorAll(".hover > title")) {
 }
 
 const tipOf = (target) => {
-  const cell = target.closest?.("#k-matrix tbody td");
+  const cell = target.closest?.(".matrix tbody td");
   if (!cell?.textContent) return target.dataset?.tip;
   const predicted = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
-  const [count, share] = [cell.firstChild.textContent, cell.lastChild.textContent];
-  return `${count} of ${cell.parentNode.cells[0].textContent} (${share}) predicted as ${predicted}`;
+  const [count, percentage] = [cell.firstChild.textContent, cell.lastChild.textContent];
+  return `${count} of ${cell.parentNode.cells[0].textContent} (${percentage}) predicted as ${predicted}`;
 };
 
 const tip = Object.assign(document.createElement("div"), { id: "tip", hidden: true });
@@ -54,10 +54,10 @@ document.addEventListener("pointermove", follow);
 document.addEventListener("pointerdown", follow);
 document.addEventListener("scroll", () => (tip.hidden = true), true);
 
-// Paper cannot be clicked, so the examples are opened for it.
+// Paper cannot be clicked, so folded sections are opened for it.
 let opened = [];
 addEventListener("beforeprint", () => {
-  opened = [...document.querySelectorAll("#answers details:not([open])")];
+  opened = [...document.querySelectorAll("details:not([open])")];
   opened.forEach((details) => (details.open = true));
 });
 addEventListener("afterprint", () => opened.forEach((details) => (details.open = false)));

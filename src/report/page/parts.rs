@@ -5,18 +5,15 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::{
     basics::printable,
     report::{
-        charts::{Figure, HALF},
+        charts::{Chart, Figure},
         drawing::{svg, theme_css},
         folder::MARK,
     },
-    wording::names::cut,
+    wording::{Fact, Table, truncated},
 };
 
 /// Whatever its text holds, the browser lets the page fetch nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-
-/// The most letters in a cell of a table.
-const LONGEST_CELL: f64 = 200.0;
 
 /// A whole page, with control characters spelled out.
 pub fn document(title: &str, body: Markup) -> String {
@@ -40,15 +37,12 @@ pub fn document(title: &str, body: Markup) -> String {
 
 /// A chart under its title, with how to read it.
 pub fn figure(figure: &Figure) -> Markup {
-    let chart = &figure.chart;
-    html! {
-        figure {
-            h3 { (chart.title) }
-            @if !chart.basis.is_empty() { p.basis { (chart.basis) } }
-            (picture(figure))
-            figcaption { (chart.caption) }
-        }
-    }
+    captioned(&figure.chart, picture(figure))
+}
+
+/// Something that stands in for a chart's picture, between its title and its caption.
+pub fn captioned(chart: &Chart, content: Markup) -> Markup {
+    html! { figure { h3 { (chart.title) } p.basis { (chart.basis) } (content) figcaption { (chart.caption) } } }
 }
 
 /// A chart's picture alone.
@@ -57,8 +51,6 @@ pub fn picture(Figure { chart, for_phones }: &Figure) -> Markup {
         @if let Some(narrow) = for_phones {
             (svg(&chart.scene, "chart wide", &chart.alt_text))
             (svg(narrow, "chart narrow", &chart.alt_text))
-        } @else if chart.scene.width > HALF {
-            (scroller(&chart.title, svg(&chart.scene, "chart large", &chart.alt_text)))
         } @else {
             (svg(&chart.scene, "chart", &chart.alt_text))
         }
@@ -70,52 +62,40 @@ pub fn card(shown: Option<&Figure>) -> Markup {
     html! { @if let Some(shown) = shown { div.card { (figure(shown)) } } }
 }
 
-/// Lets something wide scroll by itself, with the keyboard too, so that the page never has to.
-pub fn scroller(label: &str, content: Markup) -> Markup {
-    html! { div.scroll tabindex="0" role="group" aria-label=(label) { (content) } }
+/// The labelled lines of a verdict, for a `dl.facts`.
+pub fn facts(facts: impl IntoIterator<Item = Fact>) -> Markup {
+    html! { @for fact in facts { div { dt.warning[fact.is_warning] { (fact.label) } dd { (fact.text) } } } }
 }
 
-/// A table in the making.
-pub struct Table {
-    header: Vec<String>,
-    /// Whether each column holds text, which is aligned left, or numbers.
-    is_text: Vec<bool>,
-    rows: Vec<Markup>,
+/// Lets a wide table scroll by itself, with the keyboard too, so that the page never has to. Paper cannot scroll, so
+/// there its font shrinks until so many `letters` fit across.
+pub fn scroller(label: &str, letters: usize, table: Markup) -> Markup {
+    html! { div.scroll tabindex="0" role="group" aria-label=(label) style={ "--letters:" (letters) } { (table) } }
 }
 
-impl Table {
-    /// One whose first `left` columns hold text.
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>, left: usize) -> Self {
-        let header: Vec<String> = header.into_iter().map(Into::into).collect();
-        Self { is_text: (0..header.len()).map(|column| column < left).collect(), header, rows: Vec::new() }
-    }
-
-    /// Aligns one more column left.
-    pub fn with_text(mut self, column: usize) -> Self {
-        self.is_text[column] = true;
-        self
-    }
-
-    /// Adds a row, which its first cell names. `class` styles it, unless it is empty.
-    pub fn row(&mut self, class: &str, cells: impl IntoIterator<Item = String>) {
-        self.rows.push(html! {
-            tr class=[Some(class).filter(|class| !class.is_empty())] {
-                @for (column, cell) in cells.into_iter().map(|cell| cut(&cell, LONGEST_CELL, &|_| 1.0)).enumerate() {
-                    @if column == 0 { th.text scope="row" { (cell) } } @else { td.text[self.is_text[column]] { (cell) } }
+/// A table, which `label` names for screen readers.
+pub fn table(label: &str, table: &Table) -> Markup {
+    let (is_text, header, rows) = (table.text_columns(), &table.rows[0], &table.rows[1..]);
+    // Text can break anywhere, but a number only at its spaces.
+    let letters = |column: usize| {
+        let words = rows.iter().flat_map(|row| row[column].split(' ')).map(|word| word.chars().count());
+        2 + words.max().unwrap_or(0).clamp(6, if is_text[column] { 12 } else { usize::MAX })
+    };
+    let content = html! {
+        table {
+            thead { tr { @for (name, &is_text) in header.iter().zip(&is_text) { th.text[is_text] scope="col" { (truncated(name)) } } } }
+            tbody {
+                @for (i, row) in rows.iter().enumerate() {
+                    @let class = if table.highlighted == Some(i) { Some("chosen") } else { (i + table.totals >= rows.len()).then_some("total") };
+                    tr class=[class] {
+                        th.text scope="row" { span { (truncated(&row[0])) } }
+                        @for (cell, &is_text) in row.iter().zip(&is_text).skip(1) {
+                            @if is_text { td.text { span { (truncated(cell)) } } } @else { td { (cell) } }
+                        }
+                    }
                 }
             }
-        });
-    }
-
-    /// The table, which `label` names for screen readers.
-    pub fn finish(self, label: &str) -> Markup {
-        let header = self.header.iter().zip(self.is_text);
-        let table = html! {
-            table {
-                thead { tr { @for (name, is_text) in header { th.text[is_text] scope="col" { (name) } } } }
-                tbody { @for row in self.rows { (row) } }
-            }
-        };
-        scroller(label, table)
-    }
+        }
+    };
+    scroller(label, (0..header.len()).map(letters).sum(), content)
 }

@@ -1,32 +1,38 @@
-//! How the chosen model did on unseen rows.
+//! How the chosen model did on held-out rows.
 
 use maud::{Markup, html};
 
-use super::parts::{Table, card, figure};
+use super::{
+    matrix::{self, FEW_CLASSES},
+    parts::{captioned, card, figure, table},
+};
 use crate::{
-    report::charts::{Gallery, HALF},
-    results::{ClassScores, HeldOut, Results, Source},
+    report::charts::Gallery,
+    results::{HeldOut, Results, Source},
     wording::{
-        Notation, capitalised,
-        classes::{self, confused_pairs},
+        Notation, Table, capitalised,
+        classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
         count, counted, cv_score, meaning, name, percent,
-        verdict::{baseline_name, held_out_source, lead_over, unseen_rows},
+        verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
+        written_score,
     },
 };
 
-/// The most classes that are listed before the reader asks for all.
-const LISTED: usize = 30;
-
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let held_out = results.held_out()?;
-    let matrix = gallery.get("confusion-matrix");
-    let is_large = matrix.is_some_and(|matrix| matrix.chart.scene.width > HALF);
+    let (matrix, is_large) = (ConfusionMatrix::of(results), results.classes.len() > FEW_CLASSES);
+    let is_wide = matrix.as_ref().is_some_and(|matrix| matrix.classes.len() > 5 || matrix.has_long_names());
+    let matrix = html! {
+        @if let Some((matrix, figure)) = matrix.zip(gallery.get("confusion-matrix")) {
+            div.card { (captioned(&figure.chart, matrix::table("confusion", "Confusion matrix", &matrix))) }
+        }
+    };
     let charts =
         ["predicted-vs-actual", "residuals", "error-by-size", "roc", "precision-recall", "thresholds", "calibration"];
     Some(html! {
         p.intro {
             @match held_out_source(results) {
-                Source::Test => { "The " (counted(held_out.rows, "test row")) " were set aside first, and predicted once, after K was chosen." }
+                Source::Test => { "The test set of " (counted(held_out.rows, "row")) " was held out from the start, and predicted once, after K was chosen." }
                 Source::OutOfFold => {
                     "There are no test rows, so each row here was predicted from the other folds."
                     @if results.candidates.len() > 1 { " The same rows chose K, so these figures are a little optimistic; the verdict is corrected for that." }
@@ -34,11 +40,11 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
             }
         }
         (metrics(results, held_out))
-        @if is_large { (card(matrix)) }
+        @if is_wide { (matrix) }
         div.cards {
-            @if !is_large { (card(matrix)) }
+            @if !is_wide { (matrix) }
             @if !held_out.per_class.is_empty() { (by_class(held_out)) }
-            @if is_large { (commonest_mistakes(results, held_out)) }
+            @if is_large { (frequent_errors(results, held_out)) }
             @for chart in charts { (card(gallery.get(chart))) }
             (baselines(results, gallery))
         }
@@ -46,36 +52,25 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
 }
 
 fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
-    let has_both = results.test.is_some() && cv_score(results, results.chosen_candidate, results.metric()).is_some();
-    let mut header = vec!["Metric".to_owned(), capitalised(&unseen_rows(held_out.rows, held_out_source(results)))];
-    header.extend(has_both.then(|| "Cross-validated".to_owned()).into_iter().chain(["What it is".to_owned()]));
-    let last = header.len() - 1;
-    let mut table = Table::new(header, 1).with_text(last);
-    for &metric in &results.metrics {
-        let notation = Notation::of(metric, results);
-        let mut cells =
-            vec![capitalised(&name(metric)), notation.write(held_out.metrics.get(&metric).copied().flatten())];
-        cells.extend(has_both.then(|| notation.write(cv_score(results, results.chosen_candidate, metric))));
-        cells.push(capitalised(&meaning(metric, results)));
-        table.row(if metric == results.metric() { "chosen" } else { "" }, cells);
+    let (all, mut scores) = (|| results.metrics.iter().copied(), Table { highlighted: Some(0), ..Table::default() });
+    let validated = |metric| cv_score(results, results.chosen_candidate, metric);
+    scores.column("Metric", all().map(|metric| capitalised(&name(metric))));
+    let rows = held_out_rows(held_out.rows, held_out_source(results));
+    scores.column(&rows, all().map(|metric| written_score(&held_out.metrics, metric, results)));
+    if results.test.is_some() && validated(results.metric()).is_some() {
+        scores.column("Cross-validated", all().map(|metric| Notation::of(metric, results).write(validated(metric))));
     }
-    html! { div.card #metrics { (table.finish("Scores on unseen rows")) } }
+    scores.column("What it is", all().map(|metric| capitalised(&meaning(metric, results))));
+    html! { div.card #metrics { (table("Scores on held-out rows", &scores)) } }
 }
 
 fn by_class(held_out: &HeldOut) -> Markup {
-    let table = |listed: &[&ClassScores], label: &str| {
-        let mut table = Table::new(["Class", "Precision", "Recall", "F1", "Support"], 1);
-        listed.iter().for_each(|scores| table.row("", classes::cells(&scores.class, scores)));
-        for (name, scores) in classes::averages(held_out) {
-            table.row("total", classes::cells(&capitalised(&name), scores));
-        }
-        table.finish(label)
-    };
+    let table = |listed, label| table(label, &classes::table(held_out, listed));
     let (all, weakest) = (classes::scored(held_out), classes::weakest(held_out, 12));
     html! {
         div.card #classes {
-            h3 { "Class by class" }
-            @if all.len() <= LISTED {
+            h3 { "Scores by class" }
+            @if all.len() <= MOST_CLASSES {
                 (table(&all, "Scores by class"))
             } @else {
                 p.basis { "The " (weakest.len()) " classes with the lowest F1; the averages are over all" }
@@ -86,25 +81,23 @@ fn by_class(held_out: &HeldOut) -> Markup {
             }
             p.note {
                 @if let Some(absent) = classes::unscored(held_out) { (absent) " " }
-                "Precision: when it names this class, how often is it right? Recall: of this class’s rows, how many does it find? "
-                "F1 is their harmonic mean, and support counts the rows. Micro pools all rows, macro counts each class alike, "
-                "and weighted counts each by its support."
+                "Precision is the fraction of a class’s predictions that are correct, and recall the fraction of its rows that are found. "
+                "F1 is their harmonic mean, and support counts the rows. Micro pools all rows, macro weights the classes equally, "
+                "and weighted weights each by its support."
             }
         }
     }
 }
 
-fn commonest_mistakes(results: &Results, held_out: &HeldOut) -> Markup {
-    let pairs = confused_pairs(held_out);
-    let mut table = Table::new(["True class", "Predicted class", "Rows", "Of the class"], 2);
-    for &(actual, predicted) in
-        pairs.iter().take(if results.classes.len() > LISTED { 15 } else { results.classes.len() })
-    {
-        let (rows, share) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
-        let [actual, predicted] = [actual, predicted].map(|class| results.classes[class].clone());
-        table.row("", [actual, predicted, count(rows), percent(share)]);
-    }
-    html! { @if !pairs.is_empty() { div.card { h3 { "The commonest confusions" } (table.finish("The commonest confusions")) } } }
+fn frequent_errors(results: &Results, held_out: &HeldOut) -> Markup {
+    let row = |(actual, predicted): (usize, usize)| {
+        let (rows, fraction) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
+        [results.classes[actual].clone(), results.classes[predicted].clone(), count(rows), percent(fraction)]
+    };
+    let most = if results.classes.len() > MOST_CLASSES { 15 } else { results.classes.len() };
+    let rows = confused_pairs(&held_out.confusion).into_iter().take(most).map(row);
+    let errors = Table::new(["True class", "Predicted class", "Rows", "Of the true class"], rows);
+    html! { @if errors.rows.len() > 1 { div.card { h3 { "The most frequent errors" } (table("The most frequent errors", &errors)) } } }
 }
 
 fn baselines(results: &Results, gallery: &Gallery) -> Markup {

@@ -104,7 +104,7 @@ fn coarse_features_make_ties_rather_than_duplicates() {
         format!("{rooms},{floor},{}.5", 10 * rooms + floor + r.below(6))
     });
     assert_eq!(finding(&csv, "", Code::DuplicateRows), None);
-    raises(&csv, "", Code::ManyTies, "share those places");
+    raises(&csv, "", Code::ManyTies, "share that weight");
     let fix = raises(&csv, "search.ties = \"row-order\"", Code::ManyTies, "The order of the rows");
     assert_eq!(fix.lines().next(), Some("search.ties = \"share\""));
 }
@@ -131,7 +131,7 @@ fn an_unscaled_column_dominates() {
 }
 
 #[test]
-fn many_idle_features_blur_near_and_far() {
+fn many_irrelevant_features_make_distances_uninformative() {
     let header = (0..200).map(|j| format!("x{j},")).collect::<String>() + "y";
     let csv = table(&header, 60, 0, |row, r| {
         (0..200).map(|_| format!("{:.3},", r.normal())).collect::<String>() + ["p", "q"][row % 2]
@@ -162,7 +162,7 @@ fn a_smaller_class_is_pointed_out_only_if_it_is_missed() {
             format!("{},{},c{class}", r.normal() + centre, r.normal())
         })
     };
-    raises(&shifted_by(0.0), "", Code::Imbalance, "Cross-validation finds");
+    raises(&shifted_by(0.0), "", Code::Imbalance, "cross-validated recall");
     assert_eq!(finding(&shifted_by(-4.0), "", Code::Imbalance), None);
 }
 

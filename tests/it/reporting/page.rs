@@ -1,6 +1,9 @@
 use std::fs;
 
-use ksweep::report::{page_and_charts, results_json};
+use ksweep::{
+    Metric, Results,
+    report::{page_and_charts, results_json},
+};
 
 use super::{EXPERIMENT, awkward_classes, results_in, three_classes};
 use crate::common::{Sandbox, regression_csv};
@@ -42,7 +45,7 @@ fn a_report_without_rows_names_none_and_says_so() {
 }
 
 #[test]
-fn names_that_the_font_lacks_are_numbered_in_pictures_and_kept_in_the_page() {
+fn names_that_no_font_has_are_numbered_in_pictures_and_kept_in_the_page() {
     let sandbox = three_classes();
     sandbox.run(EXPERIMENT, &[]).succeeded();
     let files = |names: [&str; 3]| {
@@ -50,11 +53,13 @@ fn names_that_the_font_lacks_are_numbered_in_pictures_and_kept_in_the_page() {
         results.classes = names.map(str::to_owned).to_vec();
         page_and_charts(&results)
     };
-    let [cats, dogs, latin] = [["猫", "b", "c"], ["大きな犬", "b", "c"], ["a", "b", "c"]].map(files);
+    // Unicode will never assign these two.
+    let [one, other, latin] = [["\u{fdd0}", "b", "c"], ["\u{fdd1}", "b", "c"], ["a", "b", "c"]].map(files);
     let matrix =
         |files: &[ksweep::report::OutputFile]| files.iter().find(|file| file.name == "confusion-matrix.png").cloned();
-    assert!(matrix(&cats) == matrix(&dogs) && matrix(&cats) != matrix(&latin));
-    assert!(String::from_utf8_lossy(&cats.last().unwrap().bytes).contains(">猫</text>"));
+    assert!(matrix(&one) == matrix(&other) && matrix(&one) != matrix(&latin));
+    let page = String::from_utf8_lossy(&one.last().unwrap().bytes);
+    assert!(page.contains("class #1</span></th><td>\u{fdd0}<"));
 }
 
 #[test]
@@ -68,4 +73,23 @@ fn a_picture_is_drawn_at_twice_its_size_on_white() {
     let count = |colour: [u8; 4]| pixels.chunks(4).filter(|pixel| *pixel == colour).count();
     assert!(count([255; 4]) > pixels.len() / 16, "the paper");
     assert!(count([0x1a, 0x62, 0xd0, 255]) > 4000, "the cross-validated curve");
+}
+
+#[test]
+fn a_wide_search_is_ranked_by_the_metric_that_chose() {
+    let sandbox = three_classes();
+    let experiment =
+        format!("{EXPERIMENT}search = {{ preset = \"wide\", projection = \"none\" }}\nevaluate.baselines = false");
+    let text = sandbox.run(&experiment, &[]).succeeded().stdout;
+    let results = results_in(&sandbox);
+    assert_eq!((results.metric(), results.selection_metric()), (Metric::Accuracy, Metric::Brier));
+    let ranked = text.lines().skip_while(|line| !line.contains("Rank")).skip(1).take_while(|line| !line.is_empty());
+    let brier = |line: &str| line.split(" ± ").next().unwrap().rsplit(' ').next().unwrap().parse::<f64>().unwrap();
+    let scores: Vec<f64> = ranked.map(brier).collect();
+    assert!(scores.len() > 2 && scores[1..].is_sorted(), "{text}");
+
+    // A search that names the Brier score makes the same choice, so it must have the same wins.
+    let wins = |results: Results| results.curve.unwrap().points.iter().map(|point| point.wins).collect::<Vec<_>>();
+    sandbox.run(&format!("{experiment}\nevaluate.metrics = [\"brier\"]"), &[]).succeeded();
+    assert_eq!(wins(results), wins(results_in(&sandbox)));
 }

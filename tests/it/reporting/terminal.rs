@@ -4,7 +4,7 @@ use super::{EXPERIMENT, awkward_classes, results_in, three_classes};
 use crate::common::{Sandbox, classification_csv};
 
 #[test]
-fn the_summary_leads_with_the_answer_and_then_has_the_tables() {
+fn the_summary_leads_with_the_verdict_and_then_has_the_tables() {
     let sandbox = three_classes();
     let text = sandbox.run(&format!("{EXPERIMENT}[[predict]]\nx1 = 0\nx2 = 0\nx3 = 0"), &[]).succeeded().stdout;
     let results = results_in(&sandbox);
@@ -15,7 +15,7 @@ fn the_summary_leads_with_the_answer_and_then_has_the_tables() {
         "Baselines",
         "chosen",
         "true \\ predicted",
-        "macro average",
+        "Macro average",
         "Prediction 1",
     ];
     assert!(parts.map(|part| text.find(part).expect(part)).is_sorted(), "{text}");
@@ -87,12 +87,78 @@ fn baselines_that_were_not_run_are_named() {
 }
 
 #[test]
-fn a_finding_shows_its_line_as_it_stands_in_the_experiment() {
-    let sandbox = Sandbox::with_data(classification_csv(60, 2, 2, 1) + "1,1,\n");
-    let stderr = sandbox.run(EXPERIMENT, &[]).succeeded().stderr;
-    let (table, line) = stderr.split_once("under ").and_then(|(_, rest)| rest.lines().next()?.split_once(':')).unwrap();
-    sandbox.run(&format!("{EXPERIMENT}{table}\n{line}"), &[]).succeeded();
+fn a_finding_gives_its_fix_as_a_line_and_as_an_option() {
+    let counter = |(i, line)| if i == 0 { format!("{line},it's $x\n") } else { format!("{line},{i}\n") };
+    let sandbox =
+        Sandbox::with_data(classification_csv(60, 2, 2, 1).lines().enumerate().map(counter).collect::<String>());
+    let experiment = "search.k = 5\n[data]\npath = \"data.csv\"\ntarget = \"y\"\n";
+    let stderr = sandbox.run(experiment, &[]).succeeded().stderr;
+    let after = |words: &str| stderr.lines().skip_while(|line| !line.contains(words)).nth(1).expect(&stderr);
+    sandbox
+        .run(&format!("{experiment}{}", after("Under [data], replacing any line that sets \"exclude\"")), &[])
+        .succeeded();
     assert_eq!(results_in(&sandbox).findings, []);
+
+    sandbox.run(&format!("{experiment}exclude = []"), &[]).succeeded();
+    assert_eq!(results_in(&sandbox).findings.len(), 1);
+    in_shell(&sandbox, &format!("ksweep case.toml --out out {}", after("command line")));
+    assert_eq!(results_in(&sandbox).findings, []);
+}
+
+/// What a terminal would show of this command.
+fn in_shell(sandbox: &Sandbox, command: &str) -> String {
+    let script = format!("ksweep() {{ \"$0\" \"$@\"; }}; {command} 2>&1");
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_ksweep")]).current_dir(sandbox.path("")).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn findings_stand_between_the_verdict_and_the_tables() {
+    let sandbox = Sandbox::with_data(classification_csv(60, 2, 2, 1) + "1,1,\n");
+    sandbox.write("case.toml", EXPERIMENT);
+    let text = in_shell(&sandbox, "ksweep case.toml");
+    let parts = ["Expect", "finding: dropped-rows", "Cross-validation on", "Report:"];
+    assert!(parts.map(|part| text.find(part).expect(part)).is_sorted(), "{text}");
+}
+
+#[test]
+fn set_without_a_value_unsets_a_key() {
+    let sandbox = three_classes();
+    let experiment = "data = { path = \"data.csv\", target = \"y\", id = \"id\" }\nsearch.k = 3";
+    sandbox.run(experiment, &[]).refused(&["no column \"id\"", "--set data.id="]);
+    sandbox.run(experiment, &["--scores-only", "--set", "data.id=", "--set", "split.group="]).succeeded();
+    assert_eq!(results_in(&sandbox).data.id, None);
+    sandbox.run(experiment, &["--set", "data.idd="]).refused(&["--set data.idd=", "did you mean id"]);
+    sandbox.run(experiment, &["--set", "data.target="]).refused(&["target"]);
+}
+
+#[test]
+fn counts_of_one_are_singular_and_the_advice_on_folds_works() {
+    let line = |i: usize| format!("{},{},{}.5\n", i * 7 % 11, i / 8, i % 5);
+    let sandbox = Sandbox::with_data(format!("x,g,y\n{}", (0..16).map(line).collect::<String>()));
+    let run = |lines: &str| {
+        sandbox.run(&format!("data = {{ path = \"data.csv\", target = \"y\" }}\n{lines}"), &["--scores-only"])
+    };
+    run("split = { group = \"g\", test = 0.5 }").refused(&["1 group among"]);
+    run("split = { time = \"g\", test = 0 }\ncv.folds = 3").refused(&["leave out cv.folds"]);
+    run("split = { time = \"g\", test = 0 }").succeeded();
+}
+
+#[test]
+fn long_names_are_wrapped_whole() {
+    let sandbox = three_classes();
+    sandbox.run(EXPERIMENT, &["--scores-only"]).succeeded();
+    let mut results = results_in(&sandbox);
+    let kinds = ["autonomic", "peripheral", "focal"];
+    results.classes = kinds.map(|kind| format!("Diabetes mellitus of type 2 with diabetic {kind} neuropathy")).to_vec();
+    let text = summary(&results, false);
+    assert!(
+        kinds.iter().all(|kind| text.contains(kind)) && text.contains("#3 Diabetes") && !text.contains('…'),
+        "{text}"
+    );
 }
 
 #[test]

@@ -1,0 +1,65 @@
+//! The tables of candidates, which the terminal and the page share.
+
+use crate::{
+    metrics::Metric,
+    results::Results,
+    wording::{
+        Notation, Table, capitalised, count, cv_score, name,
+        settings::{Hyperparameters, by_rank, families, keys_of, label, varied_keys},
+    },
+};
+
+/// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen
+/// candidate is always among them.
+pub fn ranking(results: &Results, most: usize) -> Table {
+    let (families, chosen) = (families(results), results.chosen_candidate);
+    let mut ranked: Vec<usize> = match &families[..] {
+        [only] => only.members.clone(),
+        _ => families.iter().map(|family| family.best).collect(),
+    };
+    ranked.extend((!ranked.contains(&chosen)).then_some(chosen));
+    ranked.sort_by(|&a, &b| by_rank(results, a, b));
+    let (ranks, shown): (Vec<usize>, Vec<usize>) =
+        (1..).zip(ranked).filter(|&(rank, i)| rank <= most || i == chosen).unzip();
+
+    let mut table = Table { highlighted: shown.iter().position(|&i| i == chosen), ..Table::default() };
+    let rank =
+        |(rank, &i): (&usize, &usize)| if i == chosen { format!("{rank}\u{a0}(chosen)") } else { rank.to_string() };
+    table.column("Rank", ranks.iter().zip(&shown).map(rank));
+    let all: Vec<_> = shown.iter().map(|&i| Hyperparameters::of(&results.candidates[i].settings, results)).collect();
+    let keys = varied_keys(&all.iter().collect::<Vec<_>>());
+    for key in &keys {
+        table.column(&capitalised(&label(key)), all.iter().map(|values| values.get(key).to_owned()));
+    }
+    add_scores(&mut table, results, &shown, 5_usize.saturating_sub(keys.len()).clamp(1, 4), true);
+    table
+}
+
+/// The best candidate after each step of a wide search.
+pub fn stages(results: &Results) -> Table {
+    let best: Vec<usize> = results.stages.iter().map(|stage| stage.leader).collect();
+    let all: Vec<_> = best.iter().map(|&i| Hyperparameters::of(&results.candidates[i].settings, results)).collect();
+    let row = |i: usize| {
+        let changed = if i == 0 { keys_of(&all[..1]) } else { varied_keys(&[&all[i - 1], &all[i]]) };
+        let change = if changed.is_empty() { "–".to_owned() } else { all[i].phrase_of(&changed) };
+        [capitalised(&results.stages[i].name), change]
+    };
+    let mut table = Table::new(["Step", "What it changed"], (0..all.len()).map(row));
+    add_scores(&mut table, results, &best, 1, false);
+    table
+}
+
+/// Adds K and the cross-validated scores of these candidates: on the metric that chose, and on the first `metrics`.
+fn add_scores(table: &mut Table, results: &Results, candidates: &[usize], metrics: usize, with_se: bool) {
+    table.column("K", candidates.iter().map(|&i| count(results.candidates[i].settings.k)));
+    let first = results.selection_metric();
+    let score = |i: usize, metric: Metric| {
+        let notation = Notation::of(metric, results);
+        let se = results.candidates[i].cv.get(&metric).and_then(|cv| cv.se).filter(|_| with_se && metric == first);
+        notation.write(cv_score(results, i, metric))
+            + &se.map_or(String::new(), |se| format!(" ± {}", notation.write(se)))
+    };
+    for metric in [first].into_iter().chain(results.metrics.iter().copied().take(metrics).filter(|&it| it != first)) {
+        table.column(&capitalised(&name(metric)), candidates.iter().map(|&i| score(i, metric)));
+    }
+}
