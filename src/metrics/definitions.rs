@@ -77,15 +77,15 @@ macro_rules! metrics {
 const INFINITY: f64 = f64::INFINITY;
 const ACCURACY: Formula = Formula::Hits(|hits, rows| hits / rows);
 const PRECISION: &str = "how often a predicted class is the true one";
-const RECALL: &str = "the share of a class’s rows that are found";
+const RECALL: &str = "the fraction of a class’s rows that are found";
 const F1: &str = "a score from 0 to 1 that is high only if few rows are missed and few are wrongly claimed";
-const POOLED: &str = "the share of rows that get the right class, as all classes are pooled";
+const POOLED: &str = "the fraction of rows that get the right class, as all classes are pooled";
 
 // The variant, its name in an experiment and in a sentence, its formula, its best and worst value, its unit and meaning.
 metrics! {
-    Accuracy = "accuracy", "accuracy", ACCURACY, [1.0, 0.0], Percent, "the share of rows that get the right class";
+    Accuracy = "accuracy", "accuracy", ACCURACY, [1.0, 0.0], Percent, "the fraction of rows that get the right class";
     Error = "error", "error rate", Hits(|hits, rows| (rows - hits) / rows), [0.0, 1.0], Percent,
-        "the share of rows that get a wrong class";
+        "the fraction of rows that get a wrong class";
     BalancedAccuracy = "balanced-accuracy", "balanced accuracy", PerClass(ClassScore::Recall, TrueClasses), [1.0, 0.0],
         Percent, RECALL;
     Precision = "precision", "precision", PerClass(ClassScore::Precision, Positive), [1.0, 0.0], Ratio, PRECISION;
@@ -101,7 +101,7 @@ metrics! {
     PrecisionWeighted = "precision-weighted", "weighted precision", PerClass(ClassScore::Precision, Weighted),
         [1.0, 0.0], Ratio, PRECISION;
     RecallWeighted = "recall-weighted", "weighted recall", ACCURACY, [1.0, 0.0], Ratio,
-        "the share of a class’s rows that are found, averaged over the classes by their size";
+        "the fraction of a class’s rows that are found, averaged over the classes by their size";
     F1Weighted = "f1-weighted", "weighted F1", PerClass(ClassScore::F(1.0), Weighted), [1.0, 0.0], Ratio, F1;
     Mcc = "mcc", "MCC", Agreement(ClassCounts::mcc), [1.0, -1.0], Ratio,
         "the correlation of predicted and true classes: 0 is guessing and 1 is perfect";
@@ -110,9 +110,9 @@ metrics! {
     RocAuc = "roc-auc", "ROC AUC", Area(Curve::Roc), [1.0, 0.0], Ratio,
         "how often a row of a class gets a higher probability of it than another row does: 0.5 is guessing";
     AveragePrecision = "average-precision", "average precision", Area(Curve::PrecisionRecall), [1.0, 0.0], Ratio,
-        "the mean precision over all thresholds, by the recall that each adds: guessing gives the class’s share of the rows";
+        "the mean precision over all thresholds, by the recall that each adds: guessing gives the class’s fraction of the rows";
     Specificity = "specificity", "specificity", PerClass(ClassScore::Specificity, Positive), [1.0, 0.0], Ratio,
-        "the share of the other classes’ rows that are not taken for a class";
+        "the fraction of the other classes’ rows that are not taken for a class";
     F2 = "f2", "F2", PerClass(ClassScore::F(2.0), Positive), [1.0, 0.0], Ratio,
         "a score from 0 to 1 like F1, in which a missed row counts four times as much as a wrongly claimed one";
     Cost = "cost", "cost", Formula::Cost, [0.0, INFINITY], Ratio,
@@ -130,9 +130,9 @@ metrics! {
     MedianAe = "median-ae", "median error", MedianError, [0.0, INFINITY], Target,
         "the error that half of the predictions stay within";
     Mape = "mape", "MAPE", Mean(Term::RelativeError), [0.0, INFINITY], Percent,
-        "how far off a prediction is on average, as a share of the true value";
+        "how far off a prediction is on average, as a fraction of the true value";
     R2 = "r2", "R²", Explained, [1.0, -INFINITY], Ratio,
-        "the share of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect";
+        "the fraction of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect";
 }
 
 /// Other usual names, as [`Metric::from_any_name`] spells them.
