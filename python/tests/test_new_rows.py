@@ -52,7 +52,8 @@ def test_refit_takes_every_kind_of_column_and_counts_known_rows(frame):
 def test_refit_keeps_old_and_new_rows_of_a_group_in_one_fold(tmp_path):
     random = np.random.default_rng(0)
     groups = np.tile(np.arange(100), 2)
-    X, y = (random.normal(size=shape)[groups] + random.normal(0, 1e-3, (200, *shape[1:])) for shape in [(100, 2), (100,)])
+    table = random.normal(size=(100, 3))[groups] + random.normal(0, 1e-3, (200, 3))
+    X, y = table[:, :2], table[:, 2]
     old = KNNRegressor(k=1).fit(X[:100], y[:100], groups=groups[:100])
 
     def interval_width(later):

@@ -17,11 +17,11 @@ const ROWS_AT_ONCE: usize = 512;
   ksweep neighbors reports/airbnb/model.ksweep my-flat.csv -k 5
   ksweep neighbors model.ksweep new.parquet --out similar.jsonl")]
 pub struct Args {
-    #[command(flatten)]
-    request: Request,
     /// How many to list; rows that tie with the last are listed too [default: the model's K]
     #[arg(short, value_name = "N")]
     k: Option<usize>,
+    #[command(flatten)]
+    request: Request,
 }
 
 /// Writes one record for each pair of a new row and a neighbour.

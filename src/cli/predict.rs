@@ -18,11 +18,11 @@ use super::{
   ksweep predict model.ksweep flats.xlsx --level 0.8 --out prices.csv
   zcat new.csv.gz | ksweep predict model.ksweep - --format jsonl")]
 pub struct Args {
-    #[command(flatten)]
-    request: Request,
     /// Regression: the coverage of the prediction interval from `low` to `high` [default: 0.9]
     #[arg(long, value_name = "FRACTION")]
     level: Option<f64>,
+    #[command(flatten)]
+    request: Request,
 }
 
 /// Writes one record for each new row.

@@ -100,7 +100,7 @@ impl Request {
     }
 }
 
-/// A table's layout, where it cannot be detected.
+/// A table's layout, where it cannot be detected. It comes last among a command's options, as its heading runs on.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "File format (detected by default)")]
 pub struct Detection {

@@ -18,8 +18,8 @@ use super::{console, progress::with_progress, rows::Detection};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  ksweep init sales.xlsx --target price            Write sales.toml
-  ksweep init adult.data --target c15              Without a header, the columns are c1, c2, ...
+  ksweep init sales.xlsx --target price              Write sales.toml
+  ksweep init adult.data --target c15                Without a header, the columns are c1, c2, ...
   ksweep init labels.csv --target y --vectors e.npy  With an embedding for each row
   ksweep init data/wine.csv --target quality --out experiments/wine.toml")]
 pub struct Args {
