@@ -2,10 +2,13 @@
 //!
 //! No tree is stored: the queries go down it with the training rows as it grows.
 
-use std::{collections::BinaryHeap, ops::Range};
+use std::{collections::BinaryHeap, iter::successors, ops::Range};
 
 use super::problem::Problem;
-use crate::{assess::stats::sorted, basics::Random};
+use crate::{
+    assess::stats::sorted,
+    basics::{Random, algebra::dot},
+};
 
 const BINS: usize = 256;
 
@@ -33,9 +36,12 @@ pub struct Grower {
     limits: Limits,
     pub random: Random,
     order: Vec<usize>,
-    /// For each bin its rows, its weight and each output's sum. All 0 between uses.
-    histogram: Vec<f64>,
-    /// The same for a whole node, and for the left side of a split.
+    /// For each bin its rows, its weight and the sums of the first two outputs. All 0 between uses.
+    histogram: Vec<[f64; 4]>,
+    /// With more outputs, a bin's examples are a linked list instead: its last, and the one before each.
+    lasts: Vec<Option<u32>>,
+    earlier: Vec<Option<u32>>,
+    /// The rows, the weight and each output's sum for a whole node, and for the left side of a split.
     total: Vec<f64>,
     left: Vec<f64>,
 }
@@ -47,8 +53,9 @@ impl Grower {
     pub fn new(problem: &Problem, outputs: usize, limits: Limits) -> Self {
         let bins: Vec<_> = problem.columns.iter().map(|column| binned(column, problem.targets.len())).collect();
         let (order, random) = ((0..bins.len()).collect(), Random::new(problem.seed, "trees"));
-        let [histogram, total, left] = [BINS, 1, 1].map(|count| vec![0.0; count * (outputs + 2)]);
-        Self { bins, outputs, limits, random, order, histogram, total, left }
+        let (histogram, lasts, earlier) = (vec![[0.0; 4]; BINS], vec![None; BINS], vec![None; problem.targets.len()]);
+        let (total, left) = (vec![0.0; outputs + 2], vec![0.0; outputs + 2]);
+        Self { bins, outputs, limits, random, order, histogram, lasts, earlier, total, left }
     }
 
     /// Grows a tree, the best split first, and calls `leaf` with each leaf's examples, queries and prediction.
@@ -102,38 +109,50 @@ impl Grower {
 
     #[inline(always)]
     fn scan(&mut self, examples: &[Example], outputs: usize) -> Option<Split> {
-        let Self { bins, limits, random, order, histogram, total, left, .. } = self;
+        let Self { bins, limits, random, order, histogram, lasts, earlier, total, left, .. } = self;
         let (stride, least, penalty) = (outputs + 2, limits.smallest_leaf as f64, limits.penalty);
-        let (histogram, total, left) = (&mut histogram[..BINS * stride], &total[..stride], &mut left[..stride]);
+        let (histogram, total, left) = (&mut histogram[..BINS], &total[..stride], &mut left[..stride]);
+        let all_squares = dot(&total[2..], &total[2..]);
         let (mut best, mut best_score, mut tried) = (None, -1.0, 0);
         for place in 0..order.len() {
             let drawn = place + random.below(order.len() - place);
             order.swap(place, drawn);
             let (column, mut filled) = (&bins[order[place]][..], [0u64; BINS / 64]);
-            for example in examples {
+            for (i, example) in (0..).zip(examples) {
                 let bin = usize::from(column[example.row as usize]);
                 filled[bin / 64] |= 1 << (bin % 64);
-                add(&mut histogram[bin * stride..][..stride], example);
+                match outputs {
+                    1 | 2 => add(&mut histogram[bin], example),
+                    _ => earlier[i as usize] = lasts[bin].replace(i),
+                }
             }
             // Only the bins that hold rows are visited, which keeps small nodes cheap.
             left.fill(0.0);
-            let mut before = 0;
+            let (mut before, mut on_left, mut on_right) = (0, 0.0, all_squares);
             for (word, mut bits) in filled.into_iter().enumerate() {
                 while bits != 0 {
                     let bin = 64 * word + bits.trailing_zeros() as usize;
                     bits &= bits - 1;
                     if left[0] >= least && total[0] - left[0] >= least {
-                        let squares =
-                            |sums: (f64, f64), (l, t): (&f64, &f64)| (sums.0 + l * l, sums.1 + (t - l) * (t - l));
-                        let (on_left, on_right) = left[2..].iter().zip(&total[2..]).fold((0.0, 0.0), squares);
                         let score = on_left / (left[1] + penalty) + on_right / (total[1] - left[1] + penalty);
                         if score > best_score {
                             (best, best_score) = (Some((order[place], ((before + bin - 1) / 2) as u8)), score);
                         }
                     }
-                    left.iter_mut()
-                        .zip(&mut histogram[bin * stride..][..stride])
-                        .for_each(|(sum, it)| *sum += std::mem::take(it));
+                    if outputs <= 2 {
+                        left.iter_mut().zip(std::mem::take(&mut histogram[bin])).for_each(|(sum, it)| *sum += it);
+                        let squares = |(a, b): (f64, f64), (l, t): (&f64, &f64)| (a + l * l, b + (t - l) * (t - l));
+                        (on_left, on_right) = left[2..].iter().zip(&total[2..]).fold((0.0, 0.0), squares);
+                    } else {
+                        // Each example changes one term of each sum of squares, however many classes there are.
+                        for i in successors(lasts[bin].take(), |&i| earlier[i as usize]) {
+                            let example @ &Example { output, value, .. } = &examples[i as usize];
+                            let (l, t) = (left[2 + output as usize], total[2 + output as usize]);
+                            on_left += value * (value + 2.0 * l);
+                            on_right += value * (value - 2.0 * (t - l));
+                            add(left, example);
+                        }
+                    }
                     before = bin;
                 }
             }
@@ -142,7 +161,7 @@ impl Grower {
                 break;
             }
         }
-        let gain = best_score - total[2..].iter().map(|sum| sum * sum).sum::<f64>() / (total[1] + penalty);
+        let gain = best_score - all_squares / (total[1] + penalty);
         best.map(|(column, last)| (gain.max(0.0).to_bits(), column, last))
     }
 }
