@@ -3,7 +3,7 @@
 pub use crate::basics::parallel::locked;
 use crate::{
     Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
-    basics::Progress,
+    basics::{Progress, SortWith},
     dataset::{LabelledRows, check_classes},
     model::Training,
     sample::Target,
@@ -108,7 +108,7 @@ pub fn defaults() -> Vec<(&'static str, String)> {
 /// The candidates' indices, from the best score down.
 pub fn ranking(results: &Results) -> Vec<usize> {
     let mut order: Vec<usize> = (0..results.candidates.len()).collect();
-    order.sort_by(|&a, &b| by_rank(results, a, b));
+    order.sort_with(|&a, &b| by_rank(results, a, b));
     order
 }
 

@@ -3,10 +3,11 @@
 //! Rows are put in the feature's order, and each one's target is compared with the next one's. If the feature
 //! explains nothing, those differ as much as any two rows do.
 
-use rayon::prelude::*;
-
 use super::{TuningRun, stats::sorted};
-use crate::sample::{Column, Target};
+use crate::{
+    basics::parallel,
+    sample::{Column, Target},
+};
 
 /// For each feature, the share of the target's variation that it explains: near 0 for none, 1 for all.
 /// It is 0 too where the rows are too few to tell.
@@ -32,7 +33,7 @@ pub fn explained_variation(tuning: &TuningRun) -> Vec<f64> {
         let pairs: Vec<[usize; 2]> = order.windows(2).filter(informative).map(|pair| [pair[0].1, pair[1].1]).collect();
         if pairs.len() * 2 < rows.len() { 0.0 } else { targets.explained(&pairs) }
     };
-    columns.par_iter().map(explained).collect()
+    parallel::map(columns, explained)
 }
 
 /// The targets of some rows: classes, or ranks so that no outlier decides.

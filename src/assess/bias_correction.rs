@@ -3,14 +3,13 @@
 //! The choice is made again on each resample of the out-of-fold predictions, and that resample's winner is scored
 //! on its out-of-bag rows (Tsamardinos, Greasidou and Borboudakis 2018).
 
-use rayon::prelude::*;
-
 use super::{
     OutOfFold, TuningRun,
     curve::last_of_the_lowest,
-    stats::{ResampledScorer, mean},
+    stats::{ResampledScorer, mean, of_each},
 };
 use crate::{
+    basics::{SortWith, parallel},
     metrics::Metric,
     results::Interval,
     sample::Predictions,
@@ -56,8 +55,7 @@ impl<'a> BiasCorrection<'a> {
         let cost: usize = chosen.iter().map(ResampledScorer::cost).sum();
         let subset = subset(out_of_fold, (MOST_STEPS / cost).max(40), &score_candidate);
         let resamples = out_of_fold.bootstrap.resamples(subset.len() * chosen[0].cost());
-        let winners: Vec<&ScoredCandidate> =
-            resamples.par_iter().map(|counts| winner(tuning, &subset, counts)).collect();
+        let winners = parallel::map_in_tasks(16, resamples, |counts| winner(tuning, &subset, counts));
 
         let corrected = |(m, &metric): (usize, &Metric)| {
             let out_of_bag = |(winner, counts): (&&ScoredCandidate, &Vec<f64>)| {
@@ -65,7 +63,7 @@ impl<'a> BiasCorrection<'a> {
                 (loss, loss - chosen[m].loss_out_of_bag(counts))
             };
             let (out_of_bag_losses, differences): (Vec<f64>, Vec<f64>) =
-                winners.par_iter().zip(resamples).map(out_of_bag).unzip();
+                parallel::map_in_tasks(16, winners.iter().zip(resamples), out_of_bag).into_iter().unzip();
             let optimism = optimism(differences);
             CorrectedLoss { metric, loss: chosen[m].loss + optimism, optimism, out_of_bag_losses }
         };
@@ -79,8 +77,8 @@ impl<'a> BiasCorrection<'a> {
             &variants[last_of_the_lowest(&variants.iter().map(loss).collect::<Vec<_>>())]
         };
         let (knn, other) = (&self.losses[0], best(&|variant| variant.loss));
-        let of_winner = |counts: &Vec<f64>| best(&|variant| variant.loss_in_bag(counts)).loss_out_of_bag(counts);
-        let losses: Vec<f64> = self.resamples.par_iter().map(of_winner).collect();
+        let of_winner = |counts: &[f64]| best(&|variant| variant.loss_in_bag(counts)).loss_out_of_bag(counts);
+        let losses = of_each(self.resamples, &of_winner);
         let differences = losses.iter().zip(other.out_of_bag_losses(self.resamples)).map(|(winner, own)| winner - own);
         let value = other.loss + optimism(differences) - knn.loss;
         let Interval { low, high, .. } =
@@ -123,9 +121,9 @@ fn subset(
     for batch in by_geometry.concat().chunks(out_of_fold.batch_size()) {
         let settings: Vec<_> = batch.iter().map(|&i| candidates[i].settings.clone()).collect();
         let predictions = out_of_fold.predict(&settings);
-        subset.par_extend(batch.par_iter().zip(&predictions).map(|(&i, repeats)| score_candidate(i, repeats)));
+        subset.extend(parallel::map(batch.iter().zip(&predictions), |(&i, repeats)| score_candidate(i, repeats)));
     }
-    subset.sort_by_key(|scored| scored.0);
+    subset.sort_with_key(|scored| scored.0);
     subset
 }
 

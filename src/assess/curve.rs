@@ -1,13 +1,12 @@
 //! The chosen settings at each K: which K cannot be told from the best, and how often each one wins.
 
-use rayon::prelude::*;
-
 use super::{
     OutOfFold, TuningRun,
-    stats::{Moments, ResampledScorer, mean, median, quantile, sorted},
+    stats::{Moments, mean, median, quantile, sorted},
     summary::selection_metric,
 };
 use crate::{
+    basics::parallel,
     knn::Knn,
     results::{Curve, CurvePoint, Interval, Paired, RuleOfThumb, Scores, defined},
     sample::Predictions,
@@ -32,7 +31,7 @@ pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
     let predictions: Vec<_> =
         family.iter().map(|member| &member.1).chain(heuristics.iter().map(|heuristic| &heuristic.2)).collect();
     let scorer = |(repeats, &loss): (&&Vec<Predictions>, &f64)| out_of_fold.scorer(metric, repeats, loss);
-    let scorers: Vec<ResampledScorer> = predictions.par_iter().zip(&losses).map(scorer).collect();
+    let scorers = parallel::map(predictions.iter().zip(&losses), scorer);
     let resampled = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
     let widening = widening(&resampled[..ks.len()], best);
     let worse_by = |i: usize, k: usize| {
@@ -105,7 +104,7 @@ fn selection_losses(out_of_fold: &OutOfFold) -> Option<Vec<Vec<f64>>> {
     let settings: Vec<_> = family.iter().map(|member| tuning.tuned.candidates[member.0].settings.clone()).collect();
     let by_repeat = tuning.validation(&Folds { repeats, ..*folds }).out_of_fold(&settings, positions, true);
     let scorer = |i: usize| bootstrap.scorer(metric, &by_repeat.iter().map(|all| all[i].clone()).collect::<Vec<_>>());
-    let scorers: Vec<ResampledScorer> = (0..settings.len()).into_par_iter().map(scorer).collect();
+    let scorers = parallel::map(0..settings.len(), scorer);
     Some(bootstrap.losses(&scorers.iter().collect::<Vec<_>>()))
 }
 
@@ -123,9 +122,9 @@ fn win_rates(resampled: &[Vec<f64>]) -> Vec<f64> {
 
 /// The scores at each K on rows that the model holds, and how many such rows were used.
 fn training_scores(tuning: &TuningRun, model: &Knn, ks: &[usize]) -> (usize, Vec<Scores>) {
-    let most = tuning.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 5000);
+    let most = tuning.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 2000);
     let rows = tuning.some_of(&tuning.split.train, most, "training scores");
     let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
     let predictions = model.predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
-    (rows.len(), predictions.par_iter().map(|predicted| tuning.scores(&rows, predicted)).collect())
+    (rows.len(), parallel::map(&predictions, |predicted| tuning.scores(&rows, predicted)))
 }

@@ -1,10 +1,8 @@
 //! Which features are distributed otherwise in new rows than in the training rows.
 
-use rayon::prelude::*;
-
 use super::stats::{Difference, g_test, kolmogorov_smirnov, sorted};
 use crate::{
-    basics::Random,
+    basics::{Random, SortWith, parallel},
     dataset::{Feature, Kind, LabelledRows},
     results::FeatureDrift,
     sample::{Column, UNSEEN},
@@ -43,8 +41,8 @@ pub fn tests(training: &LabelledRows, new: &LabelledRows) -> Vec<FeatureDrift> {
         let drifted = p_value < FALSE_ALARM_RATE && statistic >= LEAST_STATISTIC;
         FeatureDrift { name: feature.name.clone(), statistic, p_value, drifted, summary }
     };
-    let mut tests: Vec<_> = new.schema.features.par_iter().enumerate().map(test).collect();
-    tests.sort_by(|a, b| b.drifted.cmp(&a.drifted).then(b.statistic.total_cmp(&a.statistic)));
+    let mut tests = parallel::map(new.schema.features.iter().enumerate(), test);
+    tests.sort_with(|a, b| b.drifted.cmp(&a.drifted).then(b.statistic.total_cmp(&a.statistic)));
     tests
 }
 

@@ -1,7 +1,5 @@
 //! The score to expect on new rows, and the verdict on each requirement.
 
-use rayon::prelude::*;
-
 use super::{
     Predicted, TuningRun,
     bias_correction::{BiasCorrection, CorrectedLoss},
@@ -9,7 +7,7 @@ use super::{
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
-    basics::Random,
+    basics::{Random, parallel},
     knn::Knn,
     metrics::Metric,
     results::{Estimate, EstimateMethod, Requirement, Results, defined},
@@ -129,7 +127,7 @@ fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
         let half = Knn::with_preprocessor(tuning.sample(&half), whole.settings(), whole.preprocessor().clone());
         [whole, half].map(|model| model.predict(&tuning.dataset.features, validation))
     };
-    let parts: Vec<_> = holdouts.par_iter().with_min_len(tuning.jobs_per_task()).map(predict).collect();
+    let parts = parallel::map_in_tasks(tuning.jobs_per_task(), &holdouts, predict);
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.clone()).collect();
     let both = [0, 1].map(|i| join(parts.iter().map(|part| &part[i])));
     let doublings =

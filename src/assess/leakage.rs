@@ -4,7 +4,7 @@
 
 use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
 use crate::{
-    basics::{Random, Silent, mix},
+    basics::{Random, Silent, mix, parallel},
     dataset::Dataset,
     metrics::Metric,
     sample::{Column, Features, Predictions, Sample, Target, Task, gather},
@@ -56,8 +56,12 @@ impl LeakSearch<'_> {
             self.subset(equal_rows(&features), features, rows)
         };
         let first = self.first_rows(|row| hashes[row]);
+        // Most data has too few equal hashes to be worth a copy of its rows.
+        let different = first.iter().map(|&row| hashes[row as usize]).collect::<foldhash::HashSet<_>>().len();
+        (2.0 * (first.len() - different) as f64 > LEAST_OF_GUESSING * first.len() as f64).then_some(())?;
         (first.len() == features.rows() || among(&first)?.agrees_more_than_neighbors()?).then_some(())?;
         let all = among(&features.all_rows())?;
+        all.agrees_more_than_neighbors()?.then_some(())?;
         let distinct = sizes(&all.groups).len();
 
         // Coarse features make different cases equal, and then their columns, each shuffled on its own, do so too.
@@ -73,7 +77,7 @@ impl LeakSearch<'_> {
         };
         let by_chance = equal_rows(&Features { columns: features.columns.iter().map(shuffled).collect() });
         let (copies, by_chance) = (features.rows() - distinct, features.rows() - sizes(&by_chance).len());
-        (copies >= 3.max(3 * by_chance) && all.agrees_more_than_neighbors()?).then_some(())?;
+        (copies >= 3.max(3 * by_chance)).then_some(())?;
         Some((Leak { column: None, distinct, scores: all.scores()?, held_together: false }, all.groups))
     }
 
@@ -174,7 +178,7 @@ impl Subset {
             let mut by_k = validation.out_of_fold(&ks, queries, metric.needs_probabilities()).pop()?;
             Some(by_k.swap_remove(last_of_the_lowest(&by_k.iter().map(loss).collect::<Vec<_>>())))
         };
-        let (apart, together) = rayon::join(|| predict(self.held.as_deref()), || predict(Some(&self.joined)));
+        let (apart, together) = parallel::join(|| predict(self.held.as_deref()), || predict(Some(&self.joined)));
         let (both, mut order) = ([apart?, together?], (0..queries.len()).collect::<Vec<_>>());
         Random::new(self.seed, "guesses").shuffle(&mut order);
         let guessing = loss(&collect(order.into_iter().map(|i| (&both[1], i))));

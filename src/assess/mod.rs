@@ -95,18 +95,16 @@ impl TuningRun<'_> {
         summary::describe(self, &mut results);
         let model = FittedModel::new(self, cache_bytes);
 
-        self.progress.begin("Comparing the candidates", 0);
         let out_of_fold = OutOfFold::new(self, self.recipe.inspection);
         let correction = out_of_fold.as_ref().map(BiasCorrection::new);
         if let Some(correction) = &correction {
+            self.progress.begin("Comparing the candidates", 0);
             let needs_curve = self.recipe.inspection || self.best_k_is_at_edge();
             results.curve = needs_curve.then(|| curve::curve(correction.out_of_fold, &model.knn()));
             results.slider = self.recipe.inspection.then(|| evidence::slider(correction.out_of_fold));
-            self.progress.begin("Fitting the baselines", 0);
             results.baselines = baselines::compare(correction);
         }
 
-        self.progress.begin("Scoring unseen rows", 0);
         let test = (!self.split.test.is_empty()).then(|| self.predict_test(&model.knn()));
         estimate::record(self, estimate::estimates(self, correction.as_ref(), test.as_ref()), &mut results);
         let mut predicted = test;
@@ -115,8 +113,8 @@ impl TuningRun<'_> {
             evidence::gather(self, &model, predicted.as_ref(), &mut results);
         }
 
-        self.progress.begin("Checking the data", 0);
         let suspects = evidence::suspects(self, &model, &mut results);
+        self.progress.begin("Checking the data", 0);
         results.findings = findings::examine(self, &model, correction.as_ref(), &results);
         disclosure::limit(self, &mut results);
         let residuals = match &out_of_fold {
@@ -133,8 +131,10 @@ impl TuningRun<'_> {
     }
 
     fn predict_test(&self, model: &Knn) -> Predicted {
-        let rows = self.split.test.clone();
-        Predicted { source: Source::Test, predictions: model.predict(&self.dataset.features, &rows), rows }
+        self.progress.begin_parts("Scoring the test rows", 1);
+        let (rows, advance) = (self.split.test.clone(), &|fraction| self.progress.advance_part(fraction));
+        let predictions = model.predict_with_progress(&self.dataset.features, &rows, advance);
+        Predicted { source: Source::Test, predictions, rows }
     }
 
     fn pairs(&self, rows: &[u32], predictions: &Predictions) -> Vec<(f64, f64)> {

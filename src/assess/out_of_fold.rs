@@ -15,7 +15,7 @@ use crate::{
 const MOST_ROWS: usize = 20_000;
 const FEWEST_ROWS: usize = 500;
 /// The neighbours to find for the rule of thumb whose K grows with the rows.
-const MOST_NEIGHBORS: usize = 8_000_000;
+const MOST_NEIGHBORS: usize = 2_500_000;
 /// The predictions to hold at once. One with probabilities counts as several.
 const MOST_PREDICTIONS: usize = 4_000_000;
 

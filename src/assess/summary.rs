@@ -1,13 +1,11 @@
 //! The parts of the results that only restate the data and the search.
 
-use rayon::prelude::*;
-
 use super::{
     TuningRun,
     stats::{Bins, Moments, mean, median, sorted},
 };
 use crate::{
-    basics::mix,
+    basics::{SortWith, mix, parallel},
     dataset::{self, Dataset, Kind},
     experiment::Duplicates,
     metrics::Metric,
@@ -37,7 +35,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         classes: schema.classes.clone(),
         positive: target.positive().map(|class| class as usize),
         rows: RowCounts { read, dropped: read - train - test, train, test },
-        features: schema.features.par_iter().zip(&features.columns).map(|(f, column)| feature(f, column)).collect(),
+        features: parallel::map(schema.features.iter().zip(&features.columns), |(f, column)| feature(f, column)),
         data: data(tuning),
         experiment: tuning.about.experiment.clone(),
         method: method(tuning),
@@ -73,8 +71,8 @@ pub fn outline(tuning: &TuningRun) -> Results {
 pub fn describe(tuning: &TuningRun, results: &mut Results) {
     let Dataset { schema, features, target, .. } = tuning.dataset;
     results.data.hash = tuning.dataset.hash();
-    let columns = schema.features.par_iter().zip(&features.columns);
-    results.features.par_iter_mut().zip(columns).for_each(|(summary, (feature, column))| {
+    let columns = schema.features.iter().zip(&features.columns);
+    parallel::map(results.features.iter_mut().zip(columns), |(summary, (feature, column))| {
         match (&feature.kind, column) {
             (Kind::Number(_), Column::Numbers(values)) => summary.spread = spread(values),
             (Kind::Ordered(levels), Column::Numbers(values)) => {
@@ -104,11 +102,17 @@ fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
     };
     let unit = if let Kind::Number(style) = &feature.kind { style.unit.clone() } else { String::new() };
     let mean = match (kind, column) {
-        (FeatureKind::Number, Column::Numbers(values)) => defined(mean(values.iter().copied().filter(|v| !v.is_nan()))),
+        (FeatureKind::Number, Column::Numbers(values)) => defined(observed_mean(values)),
         _ => None,
     };
     let (name, missing) = (feature.name.clone(), feature.missing(column));
     Feature { name, kind, description, unit, missing, mean, spread: None, categories, commonest: Vec::new() }
+}
+
+/// In several sums at once, as one is too slow for `--scores-only` on wide data.
+fn observed_mean(values: &[f64]) -> f64 {
+    let all = crate::scaler::Moments::of(values).mean;
+    if all.is_nan() { mean(values.iter().copied().filter(|value| !value.is_nan())) } else { all }
 }
 
 fn spread(values: &[f64]) -> Option<Spread> {
@@ -129,7 +133,7 @@ fn value_counts<'a>(
 }
 
 fn most_frequent(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
-    value_counts.sort_by_key(|count| std::cmp::Reverse(count.rows));
+    value_counts.sort_with_key(|count| std::cmp::Reverse(count.rows));
     value_counts.into_iter().take(MOST_FREQUENT).filter(|count| count.rows > 0).collect()
 }
 

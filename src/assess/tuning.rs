@@ -2,7 +2,7 @@
 
 use super::Leak;
 use crate::{
-    basics::{Progress, Random, Silent, parallel::one_at_a_time},
+    basics::{Progress, Random, SortWith, parallel::one_at_a_time},
     dataset::Dataset,
     experiment::Recipe,
     knn::{Knn, PreprocessorCache},
@@ -80,7 +80,7 @@ impl TuningRun<'_> {
         let all = &self.tuned.candidates;
         let mut family: Vec<usize> =
             (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
-        family.sort_by_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
+        family.sort_with_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
         family.dedup_by_key(|i| all[*i].settings.k);
         family
     }
@@ -135,7 +135,7 @@ impl TuningRun<'_> {
             metrics: self.metrics,
             seed: self.recipe.seed,
             preprocessors: self.preprocessors,
-            progress: &Silent,
+            progress: self.progress,
             work: None,
         }
     }

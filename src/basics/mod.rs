@@ -6,11 +6,13 @@ mod hash;
 pub(crate) mod parallel;
 mod progress;
 mod random;
+mod sorting;
 mod text;
 
 pub use error::{Error, Result};
 pub(crate) use hash::mix;
-pub use progress::{Progress, Silent};
+pub use progress::{Advance, Progress, Silent};
 pub use random::Random;
+pub(crate) use sorting::SortWith;
 pub(crate) use text::grouped;
 pub use text::{count, counted, nearest_name, printable};

@@ -1,9 +1,60 @@
-//! What parallel work shares: scratch memory that threads borrow in turn, and the bound on jobs at once.
+//! Parallel loops, scratch memory that threads borrow in turn, and the bound on jobs at once.
 
 use std::{
     ops::{Deref, DerefMut},
     sync::{Mutex, MutexGuard, PoisonError},
 };
+
+use rayon::prelude::*;
+
+/// What `work` makes of each item, in their order.
+pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    map_in_tasks(1, items, work)
+}
+
+/// The same, where a thread takes at least `per_task` items at a time.
+pub fn map_in_tasks<I: Send, T: Send>(
+    per_task: usize,
+    items: impl IntoIterator<Item = I>,
+    work: impl Fn(I) -> T + Sync,
+) -> Vec<T> {
+    let mut slots = Vec::new();
+    for item in items {
+        slots.push(Mutex::new((Some(item), None)));
+    }
+    for_each_index(slots.len(), per_task.max(1), &|i| {
+        let (item, result) = &mut *locked(&slots[i]);
+        *result = item.take().map(&work);
+    });
+    let mut results = Vec::with_capacity(slots.len());
+    for slot in &slots {
+        results.push(locked(slot).1.take().expect("every index was visited"));
+    }
+    results
+}
+
+/// A rayon iterator is compiled anew for each closure, which was a sixth of the build. All loops share this one.
+#[inline(never)]
+fn for_each_index(count: usize, per_task: usize, work: &(dyn Fn(usize) + Sync)) {
+    // One task is not worth starting the threads for.
+    if count <= per_task {
+        return (0..count).for_each(work);
+    }
+    (0..count).into_par_iter().with_min_len(per_task).with_max_len(per_task).for_each(work);
+}
+
+/// Both results, perhaps from two threads.
+pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    let (mut first, mut second) = (None, None);
+    let both: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| first = Some(a())), Box::new(|| second = Some(b()))];
+    run_all(both);
+    first.zip(second).expect("both have run")
+}
+
+#[inline(never)]
+fn run_all([a, b]: [Box<dyn FnOnce() + Send + '_>; 2]) {
+    rayon::join(a, b);
+}
 
 /// The fewest jobs for one parallel task, where each job copies a table of this size. Large jobs go one at a time,
 /// which bounds memory; each is then searched on all cores.

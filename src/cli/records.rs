@@ -15,7 +15,6 @@ use ksweep::{
     report::spreadsheet_safe,
     sample::Column,
 };
-use rayon::prelude::*;
 
 /// About so many cells are formatted by one thread at a time.
 const CELLS_PER_BLOCK: usize = 1 << 14;
@@ -97,9 +96,7 @@ impl<'a> Records<'a> {
         for blocks in blocks.chunks(BLOCKS_AT_ONCE) {
             let (style, leads) = (self.style, &self.leads);
             let format = |block: &Range<usize>| style.format_block(leads, block.clone(), fill);
-            // A few records are not worth starting the threads for.
-            let texts: Vec<_> =
-                if let [block] = blocks { vec![format(block)] } else { blocks.par_iter().map(format).collect() };
+            let texts: Vec<_> = crate::basics::parallel::map(blocks, format);
             if let Err(error) = texts.iter().try_for_each(|text| self.out.write_all(text)) {
                 self.reader_left = error.kind() == ErrorKind::BrokenPipe;
                 return Err(Error::writing(self.place, &error));

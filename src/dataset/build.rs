@@ -1,7 +1,5 @@
 //! Columns and their roles become a dataset. Rows without a target go first, so that they decide nothing.
 
-use rayon::prelude::*;
-
 use super::{
     Context, DataOptions, Dataset, Dropped, Feature, Gathered, Kind, LeftOut, Missing, Raw, Refusable, Roles, Schema,
     Unusable, VectorKind,
@@ -10,6 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    basics::parallel,
     sample::{Column, Features},
     table::quoted,
 };
@@ -34,7 +33,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
 
     // Each candidate's kind, or why it is left out.
     let infer = |(raw, (_, declared)): (_, &(usize, _))| feature::infer(raw, declared, options, &context);
-    let inferred = refusal::all(candidates.par_iter_mut().zip(&roles.features).map(infer).collect())?;
+    let inferred = refusal::all(parallel::map(candidates.iter_mut().zip(&roles.features), infer))?;
     let left_out = left_out(&roles, &inferred, &names);
     let is_used = |&i: &usize| !matches!(inferred[i], Inferred::LeftOut(_));
     let used: Vec<usize> = (0..inferred.len()).filter(is_used).map(|i| roles.features[i].0).collect();
@@ -57,8 +56,9 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
     let ids = candidates.iter().zip(&inferred).filter(|it| matches!(it.1, Inferred::LeftOut(Unusable::Identifier)));
     let ids = ids.map(|it| it.0).chain(&excluded_ids);
     let unused_ids = ids.map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
-    let encoded = candidates.into_par_iter().zip(inferred).map(|(raw, kind)| feature::encode(raw, kind, &context));
-    let encoded = refusal::all(encoded.collect())?.into_iter().flatten();
+    let encoded =
+        parallel::map(candidates.into_iter().zip(inferred), |(raw, kind)| feature::encode(raw, kind, &context));
+    let encoded = refusal::all(encoded)?.into_iter().flatten();
     if used.is_empty() {
         return Err(no_features(&left_out).into());
     }

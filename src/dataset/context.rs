@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use super::{Case, NaValues, Spelling};
 use crate::{
     Error,
+    basics::parallel,
     sample::group_codes,
     table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, number, retain, tidy},
 };
@@ -60,7 +59,7 @@ impl Context {
     pub fn retain<'a>(&mut self, keep: &[bool], columns: impl IntoIterator<Item = &'a mut Raw>) -> usize {
         let dropped = keep.iter().filter(|&&keep| !keep).count();
         if dropped > 0 {
-            Vec::from_iter(columns).into_par_iter().for_each(|raw| raw.cells.retain(keep));
+            parallel::map(columns, |raw| raw.cells.retain(keep));
             retain(&mut self.row_numbers, keep);
         }
         dropped

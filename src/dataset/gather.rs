@@ -1,14 +1,12 @@
 //! Reads the columns that have a role, from one file or two.
 
-use rayon::prelude::*;
-
 use super::{
     Context, DataOptions, Declared, NaValues, Raw, Refusable, Roles, Sampled, USUALLY_MISSING, embeddings, missing,
     target, totals, units, usable,
 };
 use crate::{
     Error, Result,
-    basics::Progress,
+    basics::{Progress, parallel},
     sample::Task,
     table::{
         Cell, Cells, Decimal, Dtype, Head, Heading, Hints, Local, NameIndex, Reader, Reading, Table, limits, nested,
@@ -160,7 +158,7 @@ fn is_partly_text(cells: &Cells, na: &NaValues) -> bool {
 impl Gathered {
     /// Settles which values are missing in each column. `test_dtypes` is what the second file says of each, if any.
     pub fn set_na(&mut self, options: &DataOptions, test_dtypes: &[Dtype]) {
-        self.columns.par_iter_mut().enumerate().for_each(|(column, raw)| {
+        parallel::map(self.columns.iter_mut().enumerate(), |(column, raw)| {
             raw.literal = self.roles.literal[column];
             let mut na = NaValues::of_column(&options.spelling, &self.roles.missing_values[column], raw.literal);
             let (words, mut counts) = (raw.cells.words(), None);

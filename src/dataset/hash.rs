@@ -1,10 +1,12 @@
 //! A dataset's fingerprint.
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Dataset, Kind};
-use crate::sample::{Column, Target};
+use crate::{
+    basics::parallel,
+    sample::{Column, Target},
+};
 
 impl Dataset {
     /// A hash of the names, values and roles of the kept rows, as 32 hex digits. It is the same for one
@@ -15,10 +17,10 @@ impl Dataset {
             Column::Categories(codes) => of_codes(codes),
             Column::Vectors(vectors) => {
                 let of_row = |row| of_numbers(&vectors.row(row).collect::<Vec<_>>());
-                of_items(&(0..vectors.rows() as u32).into_par_iter().map(of_row).collect::<Vec<_>>(), u128::to_le_bytes)
+                of_items(&parallel::map_in_tasks(256, 0..vectors.rows() as u32, of_row), u128::to_le_bytes)
             }
         };
-        let mut parts: Vec<u128> = self.features.columns.par_iter().map(column).collect();
+        let mut parts: Vec<u128> = parallel::map(&self.features.columns, column);
         parts.extend(self.schema.features.iter().map(|feature| {
             let name = [feature.name.as_str()].into_iter();
             match &feature.kind {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
-use rayon::slice::ParallelSliceMut;
 
 use super::{
     Case, Categories, Context, Evidence, LabelIndex, Matching, Raw, Refusable, Refusal, Remedy,
@@ -80,7 +79,7 @@ pub fn of(mut raw: Raw, context: &Context) -> Refusable<Labels> {
     let values: Option<Vec<f64>> = entries.iter().map(|entry| matching::value(&entry.label, None)).collect();
     entries.iter_mut().zip(values.iter().flatten()).for_each(|(entry, &value)| entry.value = value);
     let numeric = values.is_some() && !entries.is_empty();
-    entries.par_sort_unstable_by(|a, b| a.value.total_cmp(&b.value).then_with(|| a.label.cmp(&b.label)));
+    entries.sort_unstable_by(|a, b| a.value.total_cmp(&b.value).then_with(|| a.label.cmp(&b.label)));
 
     let mut values = Texts::default();
     let mut of_word = vec![None; counts.len()];

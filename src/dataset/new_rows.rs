@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use super::{Context, Encoder, Feature, Kind, Raw, Schema, Values, memory};
 use crate::{
     Error, Result,
+    basics::parallel,
     sample::{Column, Features},
     table::{NameIndex, fold, listed, quoted},
 };
@@ -98,7 +97,7 @@ impl Schema {
         let mut columns: Vec<Option<Raw>> = columns.into_iter().map(Some).collect();
         let picked: Vec<Raw> = wanted.iter().filter_map(|&column| columns[column].take()).collect();
         let encoded: Vec<_> =
-            picked.into_par_iter().zip(encoders).map(|(raw, encoder)| encoder.column(raw, context)).collect();
+            parallel::map(picked.into_iter().zip(encoders), |(raw, encoder)| encoder.column(raw, context));
         self.assemble(encoded.into_iter().collect::<Result<_>>()?, &|error, row| error.at(context.row(row)))
     }
 

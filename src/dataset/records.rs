@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
 use serde_json::Value as Json;
 
 use super::{Batch, Encoder, Schema, Value};
 use crate::{
     Error, Result,
+    basics::parallel,
     table::{Lines, NameIndex, Record, Texts, headings, json_number, json_text, nested, quoted, tidy},
 };
 
@@ -50,8 +50,7 @@ pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> R
             }
             parts
         };
-        let (encoded, mut parts): (Vec<_>, _) =
-            (filled.par_chunks(LINES_PER_TASK).map(encode_some).collect(), Vec::new());
+        let (encoded, mut parts): (Vec<_>, _) = (parallel::map(filled.chunks(LINES_PER_TASK), encode_some), Vec::new());
         encoded.into_iter().flatten().for_each(|part| join(&mut parts, part));
         parts.into_iter().try_for_each(&mut *each)?;
     }

@@ -1,12 +1,10 @@
 //! A column of dates, whose order of day and month is never guessed: a feature, or `split.time`, which may be numbers.
 
-use rayon::prelude::*;
-
 use super::{
     Content, Context, DateOrder, Profile, Raw, Refusable,
     dates::{ORDERS, Written, is_date},
 };
-use crate::{Error, Result, table::quoted};
+use crate::{Error, Result, basics::parallel, table::quoted};
 
 /// Each row's time.
 pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Refusable<Vec<f64>> {
@@ -41,7 +39,7 @@ pub fn parse(raw: &mut Raw, unit: f64, order: Option<DateOrder>, context: &Conte
             seconds => seconds.unwrap_or(f64::NAN),
         })
     };
-    let seconds: Vec<[f64; 3]> = counts.par_iter().enumerate().map(read).collect();
+    let seconds = parallel::map_in_tasks(256, counts.iter().enumerate(), read);
     let misfits = |tried: usize| seconds.iter().filter(|word| word[tried].is_nan()).count();
     let best = (0..ORDERS.len()).min_by_key(|&tried| misfits(tried)).unwrap_or(0);
     if misfits(best) > 0 {

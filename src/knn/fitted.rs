@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{collect::predict, trends::Trends};
 use crate::{
-    basics::parallel::Pool,
+    basics::{Advance, parallel::Pool},
     neighbors::{Fold, Query},
     preprocess::Preprocessor,
     sample::{Features, Predictions, Sample},
@@ -38,7 +38,7 @@ impl Knn {
     /// that the settings need and the preprocessor lacks.
     pub fn with_preprocessor(sample: Sample, settings: &Settings, preprocessor: Preprocessor) -> Self {
         let preprocessor = preprocessor.with_additive([settings.voting], sample);
-        let points = preprocessor.transform(sample.features, sample.rows);
+        let points = preprocessor.transform(sample.features, sample.rows).with_tie_groups();
         let mut targets = TrainingTargets::new(sample, points.unique().clone(), None);
         targets.is_bounded = preprocessor.bounds_predictions;
         Self {
@@ -71,13 +71,18 @@ impl Knn {
 
     /// Predictions, with probabilities, for these rows of `features`.
     pub fn predict(&self, features: &Features, rows: &[u32]) -> Predictions {
-        self.predict_with_nearest(features, rows).0
+        self.predict_with_progress(features, rows, &|_| {})
+    }
+
+    /// The same, for so many rows that somebody waits.
+    pub(crate) fn predict_with_progress(&self, features: &Features, rows: &[u32], advance: Advance) -> Predictions {
+        self.run(features, rows, self.own_aggregator(), advance, |_, _| ()).0.swap_remove(0)
     }
 
     /// What [`Knn::predict`] gives, and each row's distance to the nearest training row.
     pub fn predict_with_nearest(&self, features: &Features, rows: &[u32]) -> (Predictions, Vec<f64>) {
         let (mut all, nearest) =
-            self.run(features, rows, self.own_aggregator(), |query, _| query.neighbors[0].distance);
+            self.run(features, rows, self.own_aggregator(), &|_| {}, |query, _| query.neighbors[0].distance);
         (all.swap_remove(0), nearest)
     }
 
@@ -90,7 +95,7 @@ impl Knn {
         candidates: &[(usize, Voting)],
         with_probabilities: bool,
     ) -> Vec<Predictions> {
-        self.run(features, rows, &self.aggregator(candidates, with_probabilities), |_, _| ()).0
+        self.run(features, rows, &self.aggregator(candidates, with_probabilities), &|_| {}, |_, _| ()).0
     }
 
     /// From one search with `k` neighbours: the predictions, and for each row what `digest` makes of the
@@ -104,7 +109,7 @@ impl Knn {
     ) -> (Predictions, Vec<T>) {
         let other = (k != self.settings.k).then(|| self.aggregator(&[(k, self.settings.voting)], true));
         let (aggregator, buffers) = (other.as_ref().unwrap_or_else(|| self.own_aggregator()), Pool::default());
-        let (mut all, digests) = self.run(features, rows, aggregator, |query, trends| {
+        let (mut all, digests) = self.run(features, rows, aggregator, &|_| {}, |query, trends| {
             let neighbors = &mut *buffers.take(Vec::new);
             aggregator.explain(query, &self.targets, trends, neighbors);
             neighbors.iter_mut().for_each(|neighbor| neighbor.row = self.rows[neighbor.row as usize]);
@@ -114,9 +119,9 @@ impl Knn {
     }
 
     /// The search for these queries, which are validated in this fold.
-    pub(super) fn search<'a>(&'a self, queries: &'a Points, fold: Fold) -> Search<'a> {
+    pub(super) fn search<'a>(&'a self, queries: &'a Points, fold: Fold, advance: Advance<'a>) -> Search<'a> {
         let (Self { points, distances, cache, .. }, queries) = (self, Queries::New(queries, fold));
-        Search { points, distances, queries, cache, strategy: Strategy::default(), advance: &|_| {} }
+        Search { points, distances, queries, cache, strategy: Strategy::default(), advance }
     }
 
     fn run<T: Clone + Send>(
@@ -124,14 +129,19 @@ impl Knn {
         features: &Features,
         rows: &[u32],
         aggregator: &Aggregator,
+        advance: Advance,
         extra: impl Fn(&Query, &[Trend]) -> T + Sync,
     ) -> (Vec<Predictions>, Vec<T>) {
         let queries = self.preprocessor.transform(features, rows);
         let trends =
             if aggregator.request().row_by_row { self.trends.with_queries(features, rows, None) } else { Vec::new() };
-        predict(&self.search(&queries, Fold::default()), aggregator, (&self.targets, &trends), rows.len(), |query| {
-            extra(query, &trends)
-        })
+        predict(
+            &self.search(&queries, Fold::default(), advance),
+            aggregator,
+            (&self.targets, &trends),
+            rows.len(),
+            |query| extra(query, &trends),
+        )
     }
 
     fn aggregator(&self, candidates: &[(usize, Voting)], with_probabilities: bool) -> Aggregator {

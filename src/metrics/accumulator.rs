@@ -3,14 +3,15 @@
 //! Every sum is exact, so accumulators give the same bits however the rows were shared out among threads, engines or
 //! machines, and in whatever order they are merged.
 
-use rayon::prelude::*;
-
 use super::{
     definitions::{Formula, Metric},
     ranks::RankedProbability,
     sums::{GRIDS, Grids, Term},
 };
-use crate::sample::{Predictions, Target};
+use crate::{
+    basics::parallel,
+    sample::{Predictions, Target},
+};
 
 /// What an accumulator holds for the metrics at hand.
 #[derive(Debug, Clone)]
@@ -189,7 +190,7 @@ impl<'a> Accumulator<'a> {
 
     /// Sorts what is kept for ranking, once, so that each scorer only has to merge its bins.
     pub fn sort(&mut self) {
-        self.ranked.par_iter_mut().for_each(|bin| bin.sort_unstable());
+        parallel::map(&mut self.ranked, |bin| bin.sort_unstable());
     }
 
     /// All that it holds, for a file.

@@ -33,7 +33,7 @@ pub struct Request {
 pub struct Neighbor {
     /// Its exact distance.
     pub distance: f64,
-    /// Its number among the points.
+    /// Its number among the points and tie groups.
     pub point: u32,
     /// How many of its rows the query's fold trains on; at least 1.
     pub rows: u32,
@@ -46,7 +46,7 @@ pub struct Query<'a> {
     pub fold: Fold,
     /// The rows that it stands for. Being equal and in one fold, they have the same neighbours.
     pub positions: &'a [u32],
-    /// Nearest first, and at equal distances by first row.
+    /// Nearest first. At equal distances points come before tie groups, and each by first row.
     pub neighbors: &'a [Neighbor],
     /// For one neighbour after another, its scaled difference from the query in each dimension.
     pub offsets: &'a [f64],

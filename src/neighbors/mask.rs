@@ -1,11 +1,12 @@
 //! Which rows a query may have as neighbours in cross-validation: those that its fold trains on.
 
-use std::{ops::Range, sync::Arc};
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use super::unique::UniqueRows;
-use crate::split::{FoldKind, Folds};
+use crate::{
+    basics::parallel,
+    split::{FoldKind, Folds},
+};
 
 /// One fold of one repeat. Outside cross-validation there is only the default one, which trains on every row.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,14 +50,14 @@ const MOST_TABLED_FOLDS: usize = 128;
 
 impl Repeat {
     fn new(unique: &UniqueRows, all: &Folds, fold_of: &[u32]) -> Self {
-        let spans = || (0..unique.count() as u32).map(|point| unique.span(point));
+        let spans = || (0..unique.count_with_groups() as u32).map(|point| unique.span(point));
         let with_fold = |&position: &u32| u64::from(fold_of[position as usize]) << 32 | u64::from(position);
         let mut sorted: Vec<u64> = unique.all_positions().iter().map(with_fold).collect();
         spans().filter(|span| span.len() > 1).for_each(|span| sorted[span].sort_unstable());
         let (folds, positions): (Vec<u32>, _) = sorted.iter().map(|&both| ((both >> 32) as u32, both as u32)).unzip();
 
         let is_tabled = !unique.are_distinct() && all.repeats.len() * all.count <= MOST_TABLED_FOLDS;
-        let mut train_rows = vec![0; if is_tabled { unique.count() * all.count } else { 0 }];
+        let mut train_rows = vec![0; if is_tabled { unique.count_with_groups() * all.count } else { 0 }];
         for (by_fold, span) in train_rows.chunks_exact_mut(all.count).zip(spans()) {
             let capped = |rows: usize| rows.min(MANY.into()) as u8;
             by_fold.fill(capped(span.len()));
@@ -72,7 +73,7 @@ impl<'a> FoldMask<'a> {
     /// `unique` groups the rows that `folds` divides.
     pub fn new(unique: Arc<UniqueRows>, folds: &'a Folds) -> Self {
         assert_ne!(folds.kind, FoldKind::TimeSeries, "folds in time are searched one by one");
-        let repeats = folds.repeats.par_iter().map(|fold_of| Repeat::new(&unique, folds, fold_of)).collect();
+        let repeats = parallel::map(&folds.repeats, |fold_of| Repeat::new(&unique, folds, fold_of));
         Self { folds, unique, repeats }
     }
 
@@ -87,20 +88,12 @@ impl<'a> FoldMask<'a> {
         }
     }
 
-    /// The positions of a point's rows, and the range of them that is held out in this fold.
-    #[inline]
-    pub(crate) fn held_out(&self, fold: Fold, point: u32) -> (&[u32], Range<usize>) {
-        let (Repeat { positions, folds, .. }, span) = (&self.repeats[fold.repeat as usize], self.unique.span(point));
-        let folds = &folds[span.clone()];
-        let start = folds.partition_point(|&index| index < fold.index);
-        (&positions[span], start..start + folds[start..].partition_point(|&index| index == fold.index))
-    }
-
     /// How many of a point's rows the fold trains on.
     #[inline]
     pub(crate) fn train_rows(&self, fold: Fold, point: u32) -> u32 {
-        let (positions, held_out) = self.held_out(fold, point);
-        (positions.len() - held_out.len()) as u32
+        let folds = &self.repeats[fold.repeat as usize].folds[self.unique.span(point)];
+        let before = folds.partition_point(|&index| index < fold.index);
+        (folds.len() - folds[before..].partition_point(|&index| index == fold.index)) as u32
     }
 
     /// Whether the fold trains on the row at this position.

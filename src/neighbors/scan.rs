@@ -1,11 +1,10 @@
 //! The plain search: measure every training row, and sort. It takes any distance, which need be no metric.
 
-use rayon::prelude::*;
-
 use super::{
     block::{Neighbor, NeighborSearch, Neighbors, Query, Request},
     mask::Fold,
 };
+use crate::basics::parallel;
 
 /// Brute force, in which each training row is a point of its own.
 pub struct Scan<'a, T> {
@@ -27,7 +26,7 @@ impl<T: Copy + Sync> NeighborSearch for Scan<'_, T> {
     }
 
     fn kneighbors(&self, request: Request, each: &(dyn Fn(&Neighbors) + Sync)) {
-        self.queries.par_iter().enumerate().for_each_init(Neighbors::default, |block, (position, query)| {
+        parallel::map(self.queries.iter().enumerate(), |(position, query)| {
             let measure =
                 |(point, row): (u32, &Vec<T>)| Neighbor { distance: (self.distance)(query, row), point, rows: 1 };
             let mut all: Vec<Neighbor> = (0..).zip(self.train).map(measure).collect();
@@ -37,6 +36,7 @@ impl<T: Copy + Sync> NeighborSearch for Scan<'_, T> {
             let rows = neighbors.iter().filter(|_| request.with_offsets).map(|it| &self.train[it.point as usize]);
             let cells = rows.flat_map(|row| row.iter().zip(query));
             let offsets: &Vec<f64> = &cells.map(|(&to, &from)| (self.to_f64)(to) - (self.to_f64)(from)).collect();
+            let mut block = Neighbors::default();
             block.push(
                 Query { fold: Fold::default(), positions: &[position as u32], neighbors, offsets },
                 request,

@@ -1,22 +1,27 @@
 //! Which rows are equal. Equal rows are one *point*, so thousands of copies cost a search no more than one row.
+//!
+//! Points that tie for most queries may also form *tie groups*, which are numbered after them. As a neighbour, a group
+//! stands for those of its rows that no earlier neighbour does.
 
 use std::ops::Range;
 
 use crate::sample::gather;
 
 /// The positions of each point's rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct UniqueRows {
     /// Grouped by point, and rising within each.
     positions: Vec<u32>,
     /// Where each point's positions start, and where the last one's end. Empty if no two rows are equal.
     starts: Vec<u32>,
+    /// Each point's tie group, if there are any.
+    group_of: Vec<u32>,
 }
 
 impl UniqueRows {
     /// Each of so many rows is a point of its own.
     pub fn distinct(rows: usize) -> Self {
-        Self { positions: (0..rows as u32).collect(), starts: Vec::new() }
+        Self { positions: (0..rows as u32).collect(), ..Self::default() }
     }
 
     /// From each row's point, of `count`.
@@ -29,12 +34,44 @@ impl UniqueRows {
             positions[next[point as usize] as usize] = position;
             next[point as usize] += 1;
         }
-        Self { positions, starts }
+        Self { positions, starts, ..Self::default() }
+    }
+
+    /// With these tie groups: each point's, counted from 0, and each one's points.
+    pub(crate) fn with_tie_groups(&self, group_of: Vec<u32>, members: &Self) -> Self {
+        let (count, mut positions) = (self.count() as u32, self.positions.clone());
+        let mut starts: Vec<u32> = (0..count).map(|point| self.span(point).start as u32).collect();
+        for group in 0..members.count() as u32 {
+            let start = positions.len();
+            positions.extend(members.positions(group).iter().flat_map(|&point| self.positions(point)));
+            positions[start..].sort_unstable();
+            starts.push(start as u32);
+        }
+        starts.push(positions.len() as u32);
+        Self { positions, starts, group_of: group_of.into_iter().map(|group| count + group).collect() }
     }
 
     /// The number of points.
+    #[inline]
     pub fn count(&self) -> usize {
+        if self.has_tie_groups() { self.group_of.len() } else { self.count_with_groups() }
+    }
+
+    /// The number of points and tie groups.
+    #[inline]
+    pub(crate) fn count_with_groups(&self) -> usize {
         if self.are_distinct() { self.positions.len() } else { self.starts.len() - 1 }
+    }
+
+    #[inline]
+    pub(crate) fn has_tie_groups(&self) -> bool {
+        !self.group_of.is_empty()
+    }
+
+    /// The tie group that a point is in; `None` without groups, and for a group itself.
+    #[inline]
+    pub fn tie_group(&self, point: u32) -> Option<u32> {
+        self.group_of.get(point as usize).copied()
     }
 
     /// Whether no two rows are equal.
@@ -56,7 +93,7 @@ impl UniqueRows {
     }
 
     /// Every point's positions, one point after another.
-    pub(super) fn all_positions(&self) -> &[u32] {
+    pub(crate) fn all_positions(&self) -> &[u32] {
         &self.positions
     }
 
@@ -74,18 +111,18 @@ impl UniqueRows {
     /// With point `order[i]` as point `i`.
     pub(crate) fn reordered(&self, order: &[u32]) -> Self {
         if self.are_distinct() {
-            return Self { positions: gather(&self.positions, order), starts: Vec::new() };
+            return Self { positions: gather(&self.positions, order), ..Self::default() };
         }
         let (mut positions, mut starts) = (Vec::with_capacity(self.positions.len()), vec![0]);
         for &point in order {
             positions.extend(self.positions(point));
             starts.push(positions.len() as u32);
         }
-        Self { positions, starts }
+        Self { positions, starts, ..Self::default() }
     }
 
     /// With the row at position `i` at `positions[i]`, which must rise.
     pub(crate) fn moved_to(&self, positions: &[u32]) -> Self {
-        Self { positions: gather(positions, &self.positions), starts: self.starts.clone() }
+        Self { positions: gather(positions, &self.positions), starts: self.starts.clone(), ..Self::default() }
     }
 }

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use super::{
     NumberScale, Preprocessor,
     learn::{only_scales, scaling_in},
 };
 use crate::{
+    basics::parallel,
     sample::{Sample, gather},
     scaler::{FoldScalers, LeaveOneOutScaler},
     search::{FoldDistances, Norm, Points, ScaledDistance},
@@ -16,21 +15,27 @@ use crate::{
     split::{FoldKind, Folds},
 };
 
-/// The sample's points and a scaled distance for each fold, if the folds differ in nothing but their scalers.
-pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<(Points, FoldDistances)> {
+/// A vector's scale is not found from sums by fold, so each fold passes over its own rows, if they are no more than this.
+const MOST_PASSES: usize = 1000;
+
+/// Whether the folds differ in nothing but their scalers, and those can be found quickly.
+pub(crate) fn is_shared(geometry: &Geometry, sample: Sample, folds: &Folds) -> bool {
     if folds.kind == FoldKind::TimeSeries || !only_scales(geometry) {
-        return None;
+        return false;
     }
     let preprocessor = Preprocessor::unscaled(geometry, sample.features);
+    let has_vectors = !preprocessor.columns(sample.features, sample.rows).vectors.is_empty();
+    let is_slow = has_vectors && folds.repeats.len() * folds.count > MOST_PASSES;
+    !(is_slow || needs_own_points(&preprocessor, geometry, sample)) || is_fixed(&preprocessor, geometry, sample)
+}
+
+/// The sample's points and a scaled distance for each fold, where [`is_shared`].
+pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> (Points, FoldDistances) {
+    let preprocessor = Preprocessor::unscaled(geometry, sample.features);
     let columns = preprocessor.columns(sample.features, sample.rows);
-    let lacks = |scale: &NumberScale| {
-        sample.rows.iter().any(|&row| sample.features.columns[scale.feature].number(row, 0).is_nan())
-    };
-    let scaling = scaling_in(geometry, sample.features);
-    let is_fixed = scaling == Scaling::None && !preprocessor.numbers.iter().filter(|it| it.coordinate == 0).any(lacks);
-    let is_cosine = preprocessor.norm == Norm::Cosine;
-    if is_cosine && (preprocessor.centres_rows || repeats_directions(geometry, sample)) {
-        return is_fixed.then(|| (preprocessor.transform(sample.features, sample.rows), preprocessor.distances()));
+    let (scaling, is_fixed) = (scaling_in(geometry, sample.features), is_fixed(&preprocessor, geometry, sample));
+    if is_fixed && needs_own_points(&preprocessor, geometry, sample) {
+        return (preprocessor.transform(sample.features, sample.rows), preprocessor.distances());
     }
     let mismatches = preprocessor.mismatches();
     let weights: Vec<f64> = preprocessor.numbers.iter().map(|scale| scale.factor).collect();
@@ -42,42 +47,49 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
         mismatches: &mismatches,
     };
     if is_fixed {
-        return Some((Points::new(&columns), FoldDistances::one(unscaled)));
+        return (Points::new(&columns), FoldDistances::one(unscaled));
     }
     if !columns.vectors.is_empty() {
-        return learned_in_each_fold(geometry, sample, folds).map(|distances| (Points::new(&columns), distances));
+        return (Points::new(&columns), learned_in_each_fold(geometry, sample, folds));
     }
-    let values = columns.numbers.par_iter().map(|&column| match column.len() == sample.rows.len() {
-        true => Cow::Borrowed(column),
-        false => Cow::Owned(gather(column, sample.rows)),
-    });
+    let values = |j: usize| match columns.numbers[j] {
+        all if all.len() == sample.rows.len() => Cow::Borrowed(all),
+        all => Cow::Owned(gather(all, sample.rows)),
+    };
+    let all = 0..columns.numbers.len();
     if folds.kind == FoldKind::LeaveOneOut {
-        let scalers: Vec<_> =
-            values.zip(&weights).map(|(values, &weight)| LeaveOneOutScaler::new(&values, scaling, weight)).collect();
+        let scalers = parallel::map(all, |j| LeaveOneOutScaler::new(&values(j), scaling, weights[j]));
         let points = Points::new(&columns);
         let distances = FoldDistances::leaving_out(&points, unscaled, scalers);
-        return Some((points, distances));
+        return (points, distances);
     }
-    let scalers = values.map(|values| FoldScalers::fit(&values, scaling, folds, is_cosine)).collect();
-    let distances = tabled(scalers, unscaled, folds.repeats.len() * folds.count)?;
-    Some((Points::new(&columns), distances))
+    let scalers =
+        parallel::map(all, |j| FoldScalers::fit(&values(j), scaling, folds, preprocessor.norm == Norm::Cosine));
+    (Points::new(&columns), tabled(scalers, unscaled, folds.repeats.len() * folds.count))
 }
 
-/// A vector's scale is not found from sums by fold, so each fold passes over its own rows. `None` for too many folds.
-fn learned_in_each_fold(geometry: &Geometry, sample: Sample, folds: &Folds) -> Option<FoldDistances> {
-    let count = Some(folds.repeats.len() * folds.count).filter(|&count| count <= 1000)?;
+/// Whether nothing is learned at all: no scale, and no value to impute.
+fn is_fixed(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> bool {
+    let lacks = |scale: &NumberScale| {
+        sample.rows.iter().any(|&row| sample.features.columns[scale.feature].number(row, 0).is_nan())
+    };
+    scaling_in(geometry, sample.features) == Scaling::None
+        && !unscaled.numbers.iter().filter(|it| it.coordinate == 0).any(lacks)
+}
+
+fn learned_in_each_fold(geometry: &Geometry, sample: Sample, folds: &Folds) -> FoldDistances {
     let learn = |fold: usize| {
         let rows = &gather(sample.rows, &folds.train(fold / folds.count, (fold % folds.count) as u32));
         Preprocessor::learn(geometry, Sample { rows, ..sample }, 0)
     };
-    let all: Vec<Preprocessor> = (0..count).into_par_iter().map(learn).collect();
+    let all = parallel::map(0..folds.repeats.len() * folds.count, learn);
     let mut distances = all[0].distances();
     all[1..].iter().for_each(|other| other.with_distance(|scaled| distances.push(scaled)));
-    Some(distances)
+    distances
 }
 
 /// The factors of `unscaled` are the columns' weights.
-fn tabled(columns: Vec<FoldScalers>, unscaled: ScaledDistance, fold_count: usize) -> Option<FoldDistances> {
+fn tabled(columns: Vec<FoldScalers>, unscaled: ScaledDistance, fold_count: usize) -> FoldDistances {
     let [mut fills, mut centres, mut factors] = [(); 3].map(|()| vec![0.0; columns.len()]);
     let mut distances: Option<FoldDistances> = None;
     for fold in 0..fold_count {
@@ -92,12 +104,15 @@ fn tabled(columns: Vec<FoldScalers>, unscaled: ScaledDistance, fold_count: usize
             None => distances = Some(FoldDistances::one(scaled)),
         }
     }
-    distances
+    distances.expect("there is at least one fold")
 }
 
-/// Whether many different rows have one direction, as they do in one column, or in columns that are mostly 0.
-/// Only a model's own points merge them, and unmerged their ties would make lists as long as the data.
-fn repeats_directions(geometry: &Geometry, sample: Sample) -> bool {
+/// Correlation centres each row after scaling. And under cosine, many different rows may have one direction, as they do
+/// in columns that are mostly 0. Only a model's own points merge them, and unmerged their ties would be as long as the data.
+fn needs_own_points(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> bool {
+    if unscaled.norm != Norm::Cosine || unscaled.centres_rows {
+        return unscaled.centres_rows;
+    }
     let rows: Vec<u32> = sample.rows.iter().copied().step_by(sample.rows.len().div_ceil(200)).collect();
     let preprocessor = Preprocessor::learn(geometry, Sample { rows: &rows, ..sample }, 0);
     let distinct = Points::new(&preprocessor.columns(sample.features, &rows)).count();

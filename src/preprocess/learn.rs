@@ -1,7 +1,5 @@
 //! Fits a preprocessor to some rows, one step for each setting of the geometry.
 
-use rayon::prelude::*;
-
 use super::{
     CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
     learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
@@ -9,7 +7,11 @@ use super::{
     vectors,
 };
 use crate::{
-    basics::algebra::{Axes, Matrix, whitening},
+    basics::{
+        SortWith,
+        algebra::{Axes, Matrix, whitening},
+        parallel,
+    },
     sample::{Column, Features, Sample, gather},
     scaler::{Moments, summarise},
     search::Norm,
@@ -30,8 +32,8 @@ impl Preprocessor {
     pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
         let mut preprocessor = Self::unscaled(geometry, sample.features);
         let (scaling, norm) = (scaling_in(geometry, sample.features), preprocessor.norm);
-        let by_feature: Vec<_> = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature).collect();
-        by_feature.into_par_iter().with_min_len(20_000 / sample.rows.len().max(1)).for_each(|scales| {
+        let by_feature = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature);
+        parallel::map_in_tasks(20_000 / sample.rows.len().max(1), by_feature, |scales| {
             match &sample.features.columns[scales[0].feature] {
                 Column::Vectors(vectors) => vectors::learn(scales, vectors, sample.rows, scaling, norm),
                 _ => scales[0].learn(scaling, sample),
@@ -110,7 +112,7 @@ impl Preprocessor {
                 Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
             }
         }
-        coordinates.sort_by_key(|scale| features.columns[scale.feature].is_long_vector());
+        coordinates.sort_with_key(|scale| features.columns[scale.feature].is_long_vector());
         let kept_coordinates = coordinates.len();
         numbers.extend(coordinates);
         let centres_rows = geometry.distance == Distance::Correlation;

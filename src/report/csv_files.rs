@@ -2,12 +2,10 @@
 
 use std::{borrow::Cow, fmt::Write};
 
-use rayon::prelude::*;
-
 use super::OutputFile;
 use crate::{
     assess::Judged,
-    basics::printable,
+    basics::{parallel, printable},
     results::{Results, Score, Source},
     sample::{Predictions, Target},
     split::{FoldKind, Folds},
@@ -196,8 +194,7 @@ impl Line {
 /// A CSV file of `count` lines under a header, formatted on all threads.
 fn csv_file(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
     let head = lines(0..1, &|line, _| header.iter().for_each(|name| line.text(name)));
-    let blocks = (0..count.div_ceil(BLOCK)).into_par_iter();
-    let mut blocks: Vec<_> = blocks.map(|block| lines(block * BLOCK..count.min((block + 1) * BLOCK), fill)).collect();
+    let mut blocks = parallel::map((0..count).step_by(BLOCK), |first| lines(first..count.min(first + BLOCK), fill));
     blocks.insert(0, head);
     blocks.concat()
 }

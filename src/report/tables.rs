@@ -1,6 +1,7 @@
 //! The tables of candidates, which the terminal and the page share.
 
 use crate::{
+    basics::SortWith,
     metrics::Metric,
     results::Results,
     wording::{
@@ -18,7 +19,7 @@ pub fn ranking(results: &Results, most: usize) -> Table {
         _ => families.iter().map(|family| family.best).collect(),
     };
     ranked.extend((!ranked.contains(&chosen)).then_some(chosen));
-    ranked.sort_by(|&a, &b| by_rank(results, a, b));
+    ranked.sort_with(|&a, &b| by_rank(results, a, b));
     let (ranks, shown): (Vec<usize>, Vec<usize>) =
         (1..).zip(ranked).filter(|&(rank, i)| rank <= most || i == chosen).unzip();
 

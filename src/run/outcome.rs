@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{
     assess::{Judged, Predicted},
-    basics::Result,
+    basics::{Result, parallel},
     model::Model,
     report::{self, Folder, OutputFile, RowFacts},
     results::{Results, Source},
@@ -30,7 +30,7 @@ impl Outcome {
         let folder = Folder::check(folder.as_ref())?;
         // The model file holds the far threshold, whose search is better done before the folder is locked.
         let (report_files, (tables, _)) =
-            rayon::join(|| page_and_charts(&self.results), || (self.tables(), self.model.far_threshold()));
+            parallel::join(|| page_and_charts(&self.results), || (self.tables(), self.model.far_threshold()));
         let files: Vec<_> = report_files.into_iter().chain(tables).collect();
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }

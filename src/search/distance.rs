@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::points::Points;
-use crate::scaler::{LeaveOneOutScaler, Scaler};
+use crate::{
+    basics::parallel,
+    scaler::{LeaveOneOutScaler, Scaler},
+};
 
 /// How the columns' differences make one distance.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -155,7 +156,7 @@ impl FoldDistances {
                 .for_each(|i| add(&mut summary, self.nth(i, points, &mut buffer)));
             summary
         };
-        (0..self.count).into_par_iter().step_by(FOLDS_PER_TASK).map(summarise_from).reduce_with(join).unwrap_or(start)
+        parallel::map((0..self.count).step_by(FOLDS_PER_TASK), summarise_from).into_iter().reduce(join).unwrap_or(start)
     }
 
     #[inline]

@@ -6,8 +6,6 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use rayon::prelude::*;
-
 use super::{
     distance::FoldDistances,
     index::{Attempt, Index, ShortlistRequest, Shortlists, Workload, evenly_spaced},
@@ -17,7 +15,10 @@ use super::{
     strategy::Strategy,
 };
 use crate::{
-    basics::parallel::{Pool, locked, one_at_a_time},
+    basics::{
+        Advance,
+        parallel::{self, Pool, locked, one_at_a_time},
+    },
     neighbors::{Fold, FoldMask, NeighborSearch, Neighbors, Query, Request},
     split::{FoldKind, Folds},
 };
@@ -35,8 +36,8 @@ pub struct Search<'a> {
     pub cache: &'a IndexCache,
     /// Which engine and instructions to use.
     pub strategy: Strategy,
-    /// Is told what further share of the work is done.
-    pub advance: &'a (dyn Fn(f64) + Sync),
+    /// Who is told of progress.
+    pub advance: Advance<'a>,
 }
 
 /// The queries of a [`Search`].
@@ -76,9 +77,11 @@ impl IndexCache {
         strategy: Strategy,
     ) -> Self {
         let (queries, length) = (points.count(), first_length(request, Some(folds)));
-        let workload = Workload { queries, are_the_points: true, length };
-        let mut index = Index::new(strategy, points, &points.ids(), distances, workload);
-        index.reorder(points);
+        let workload = Workload { queries, are_the_points: !points.unique().has_tie_groups(), length };
+        let mut index = Index::new(strategy, points, &Vec::from_iter(points.indexed()), distances, workload);
+        if workload.are_the_points {
+            index.reorder(points);
+        }
         Self { index: if index.is_scan() { OnceLock::new() } else { index.into() }, ..Self::default() }
     }
 }
@@ -101,22 +104,22 @@ impl NeighborSearch for Search<'_> {
             return;
         }
         let folds = mask.map(|mask| mask.folds);
-        let (are_the_points, mut length) =
-            (mask.is_some() && ids.len() == points.count(), first_length(request, folds));
+        let are_the_points = mask.is_some() && ids.len() == points.count() && !points.unique().has_tie_groups();
+        let (indexed, mut length) = (points.indexed().len(), first_length(request, folds));
 
         // An index is built outside the cell's lock, as a thread that waits in rayon may take up another search.
         let mut scan = None;
         let index = cache.index.get().unwrap_or_else(|| {
             let queries = ids.len() + cache.scanned.fetch_add(ids.len(), Ordering::Relaxed);
             let workload = Workload { queries, are_the_points, length };
-            let index = Index::new(strategy, points, &points.ids(), distances, workload);
+            let index = Index::new(strategy, points, &Vec::from_iter(points.indexed()), distances, workload);
             if index.is_scan() { scan.insert(index) } else { cache.index.get_or_init(|| index) }
         });
         let passes = Passes { search: *self, queries, mask, request, index, each };
 
-        if ids.len() >= TRIALS_FROM && !index.is_scan() && 8 * length < points.count() {
+        if ids.len() >= TRIALS_FROM && !index.is_scan() && 8 * length < indexed {
             let tried = evenly_spaced(ids, (ids.len() / 150).clamp(24, 256));
-            match tuned_length(length, points.count(), folds, |length| passes.trial(&tried, length)) {
+            match tuned_length(length, indexed, folds, |length| passes.trial(&tried, length)) {
                 Some(enough) => length = enough,
                 None => return passes.fold_by_fold(passes.in_every_fold(ids), self.advance),
             }
@@ -130,6 +133,10 @@ impl NeighborSearch for Search<'_> {
 
 /// A query's point, and a fold that holds some of its rows.
 type FoldQuery = (u32, Fold);
+
+fn sort_by_fold(queries: &mut [FoldQuery]) {
+    queries.sort_unstable_by_key(|query| query.1);
+}
 
 /// The passes of one search through one index.
 #[derive(Clone, Copy)]
@@ -150,7 +157,7 @@ impl Passes<'_> {
         self.index.shortlist(request, &|shortlists: &Shortlists| {
             let Scratch { shortlist, refiner, block } = &mut *self.search.cache.scratch.take(Scratch::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
-                let radius = shortlists.write(i, shortlist);
+                let radius = self.write(shortlists, i, shortlist);
                 self.for_each_fold(query, |fold, positions| {
                     if only.is_some_and(|only| only.binary_search(&(query, fold)).is_err()) {
                         return;
@@ -166,6 +173,14 @@ impl Passes<'_> {
             block.flush(self.each);
         });
         std::mem::take(&mut *locked(&unproven))
+    }
+
+    /// Writes the `i`-th query's shortlist, and returns its radius.
+    #[inline]
+    fn write(&self, shortlists: &Shortlists, i: usize, to: &mut Vec<u32>) -> f64 {
+        let radius = shortlists.write(i, to);
+        self.search.points.add_matches(self.queries.codes(shortlists.queries[i]), to);
+        radius
     }
 
     /// Leaves the query's neighbours in the refiner. If the shortlist's radius proves them, returns the least that would.
@@ -186,9 +201,10 @@ impl Passes<'_> {
             };
             length = length.max(first_length(self.request, self.mask.map(|mask| mask.folds)));
             if self.index.is_shared() && self.mask.is_some_and(|mask| mask.folds.kind != FoldKind::LeaveOneOut) {
-                unproven.sort_unstable_by_key(|query| query.1);
-                let is_costly =
-                    |fold: &&[FoldQuery]| fold.len() * length > 6 * self.search.points.count() && fold.len() > 32;
+                sort_by_fold(&mut unproven);
+                let is_costly = |fold: &&[FoldQuery]| {
+                    fold.len() * length > 6 * self.search.points.indexed().len() && fold.len() > 32
+                };
                 let (apart, shared): (Vec<_>, _) = unproven.chunk_by(|a, b| a.1 == b.1).partition(is_costly);
                 self.fold_by_fold(apart.concat(), &|_| {});
                 unproven = shared.concat();
@@ -206,19 +222,19 @@ impl Passes<'_> {
         let pass = |ids| {
             self.pass(&ShortlistRequest { attempt, ..ShortlistRequest::new(self.queries, ids, length) }, Some(&only))
         };
-        ids.par_chunks(per_task).flat_map_iter(pass).collect()
+        parallel::map(ids.chunks(per_task), pass).concat()
     }
 
     /// Answers each fold's queries from an index of just the points that it trains on, under its own distance.
-    fn fold_by_fold(&self, mut queries: Vec<FoldQuery>, advance: &(dyn Fn(f64) + Sync)) {
+    fn fold_by_fold(&self, mut queries: Vec<FoldQuery>, advance: Advance) {
         let (Search { points, distances, strategy, .. }, Some(mask)) = (self.search, self.mask) else { return };
-        queries.sort_unstable_by_key(|query| query.1);
+        sort_by_fold(&mut queries);
         // Only awkward data comes here, and without trials it is cheaper to start long than to try again.
         let (total, length) = (queries.len() as f64, first_length(self.request, None) * 3 / 2);
         let by_fold: Vec<&[FoldQuery]> = queries.chunk_by(|a, b| a.1 == b.1).collect();
-        by_fold.par_iter().with_min_len(one_at_a_time(points.count(), points.width)).for_each(|queries| {
+        parallel::map_in_tasks(one_at_a_time(points.count(), points.width), by_fold, |queries| {
             let (query, fold) = queries[0];
-            let train: Vec<u32> = points.ids().into_iter().filter(|&point| mask.train_rows(fold, point) > 0).collect();
+            let train: Vec<u32> = points.indexed().filter(|&point| mask.train_rows(fold, point) > 0).collect();
             let own = FoldDistances::one(distances.of_fold(fold.number(mask.folds), points, query, &mut Vec::new()));
             let workload = Workload { queries: queries.len(), are_the_points: false, length };
             let index = &self.index.of_one_fold(strategy, points, &train, &own, workload);
@@ -234,7 +250,7 @@ impl Passes<'_> {
         self.index.shortlist(&ShortlistRequest::new(self.queries, ids, length), &|shortlists: &Shortlists| {
             let Scratch { shortlist, refiner, .. } = &mut *self.search.cache.scratch.take(Scratch::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
-                let (radius, mut needed) = (shortlists.write(i, shortlist), Vec::new());
+                let (radius, mut needed) = (self.write(shortlists, i, shortlist), Vec::new());
                 self.for_each_fold(query, |fold, _| {
                     needed.push(self.refine(refiner, shortlist, (query, fold), radius))
                 });

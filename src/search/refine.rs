@@ -30,6 +30,8 @@ struct List {
     keys: Vec<i32>,
     ranks: Vec<i32>,
     long_keys: Vec<u64>,
+    /// By tie group, the rows that are on the list as points. All 0 between uses.
+    listed: Vec<u32>,
     sorted: Vec<Neighbor>,
     /// How many of `sorted` are the answer.
     length: usize,
@@ -79,6 +81,7 @@ impl SimdTask for Refinement<'_> {
                 shortlist.len()
             }
         };
+        let count = if unique.has_tie_groups() { list.subtract_from_groups(unique, count) } else { count };
         list.ids[count..count + 3].fill(0);
         let fold = self.mask.map_or(0, |mask| self.fold.number(mask.folds));
         let scaled = self.distances.of_fold(fold, self.queries, self.query, distance_buffer);
@@ -103,16 +106,34 @@ impl SimdTask for Refinement<'_> {
     }
 }
 
-/// By distance, and then by first row.
+/// By distance, then points before tie groups, and then by first row.
 #[inline(always)]
 fn order(unique: &UniqueRows, neighbor: &Neighbor) -> u128 {
-    u128::from(neighbor.distance.to_bits()) << 64 | u128::from(unique.first_row(neighbor.point))
+    let is_group = u64::from(neighbor.point as usize >= unique.count());
+    u128::from(neighbor.distance.to_bits()) << 64
+        | u128::from(is_group << 32 | u64::from(unique.first_row(neighbor.point)))
 }
 
 impl List {
     #[inline(always)]
     fn neighbor(&self, i: usize) -> Neighbor {
         Neighbor { distance: self.distances[i], point: self.ids[i], rows: self.counts[i] }
+    }
+
+    /// Takes each point's rows from its tie group's, and drops the groups that have none left.
+    #[inline(never)]
+    fn subtract_from_groups(&mut self, unique: &UniqueRows, count: usize) -> usize {
+        self.listed.resize(unique.count_with_groups(), 0);
+        let (of_each, mut kept): (Vec<_>, _) = (self.ids[..count].iter().map(|&id| unique.tie_group(id)).collect(), 0);
+        for (group, rows) in of_each.iter().zip(&self.counts) {
+            group.iter().for_each(|&group| self.listed[group as usize] += rows);
+        }
+        for i in 0..count {
+            (self.ids[kept], self.counts[kept]) = (self.ids[i], self.counts[i] - self.listed[self.ids[i] as usize]);
+            kept += usize::from(self.counts[kept] > 0);
+        }
+        of_each.into_iter().flatten().for_each(|group| self.listed[group as usize] = 0);
+        kept
     }
 
     /// Every point has at least one row, so the K-th point's ties and the next point are all that can count.

@@ -1,7 +1,5 @@
 //! How the training rows are divided into folds, and whether there are enough of them.
 
-use rayon::prelude::*;
-
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
@@ -9,7 +7,7 @@ use super::{
     shuffled::{Strata, assign_folds},
 };
 use crate::{
-    basics::{Error, Random, Result, counted},
+    basics::{Error, Random, Result, counted, parallel},
     sample::gather,
 };
 
@@ -148,6 +146,6 @@ impl Plan {
                 .help("beyond 10 repeats, scores hardly change"));
         }
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
-        Ok(Folds { kind: FoldKind::KFold, count, repeats: (0..repeats).into_par_iter().map(repeat).collect() })
+        Ok(Folds { kind: FoldKind::KFold, count, repeats: parallel::map(0..repeats, repeat) })
     }
 }

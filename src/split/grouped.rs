@@ -6,7 +6,10 @@
 use std::cmp::Reverse;
 
 use super::shuffled::{Strata, counts_of};
-use crate::{basics::Random, sample::gather};
+use crate::{
+    basics::{Random, SortWith},
+    sample::gather,
+};
 
 /// The same groups, numbered from 0 in order of first appearance, and how many there are.
 pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
@@ -66,7 +69,7 @@ impl<'a> Groups<'a> {
         let mut order = self.groups.clone();
         random.shuffle(&mut order);
         // Groups of like size stay in random order, so that every seed gives another split.
-        order.sort_by_key(|group| Reverse(group.size.ilog2()));
+        order.sort_with_key(|group| Reverse(group.size.ilog2()));
 
         let mut parts = Parts::new(wanted, self.stratum_sizes);
         let mut part_of = vec![0; order.len()];

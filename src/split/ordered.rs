@@ -1,7 +1,5 @@
 //! Splits that follow an order, such as time, and keep equal keys together.
 
-use rayon::slice::ParallelSliceMut;
-
 use super::Folds;
 use crate::{basics::Error, sample::gather};
 
@@ -15,7 +13,7 @@ pub(super) struct SortedKeys<'a> {
 impl<'a> SortedKeys<'a> {
     pub fn new(keys: &'a [f64]) -> Self {
         let mut sorted = keys.to_vec();
-        sorted.par_sort_unstable_by(f64::total_cmp);
+        sorted.sort_unstable_by(f64::total_cmp);
         let first_of_its_kind = |&i: &usize| i == 0 || sorted[i] != sorted[i - 1];
         Self { keys, steps: (0..sorted.len()).filter(first_of_its_kind).map(|i| (sorted[i], i)).collect() }
     }

@@ -1,11 +1,6 @@
 //! Scores candidates: the main loop, and the batches and parts that it runs in.
 
-use std::{
-    cell::LazyCell,
-    sync::atomic::{AtomicU64, Ordering},
-};
-
-use rayon::prelude::*;
+use std::cell::LazyCell;
 
 use super::{
     bins::Bins,
@@ -14,9 +9,9 @@ use super::{
 };
 use crate::{
     basics::{
-        Result,
+        Result, SortWith,
         algebra::with_wide_vectors,
-        parallel::{Pool, one_at_a_time},
+        parallel::{self, Pool, one_at_a_time},
     },
     knn::{FoldModels, Scope},
     metrics::{Accumulator, Layout},
@@ -29,7 +24,6 @@ use crate::{
 /// Candidates whose accumulators would take more memory than this, and so much more for each row, are
 /// searched in several batches.
 const ACCUMULATOR_BYTES: (usize, usize) = (48 << 20, 450);
-const PROGRESS_PER_SEARCH: f64 = 10_000.0;
 
 /// The searches that score some candidates.
 pub(super) struct CrossValidation<'a> {
@@ -59,7 +53,8 @@ impl<'a> CrossValidation<'a> {
         let checkpoints = work.map(|folder| Checkpoints::open(folder, validation)).transpose()?;
         let (groups, parts) = (by_geometry(candidates), checkpoints.as_ref().map_or(1, |it| it.parts));
         let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
-        progress.begin("Cross-validating", searches as u64 * PROGRESS_PER_SEARCH as u64);
+        validation.forecast(candidates, &groups);
+        progress.begin_parts("Cross-validating", searches * parts);
         Ok(Self { validation, candidates, truths, bins, layout, checkpoints, groups, batch_size, parts })
     }
 
@@ -69,7 +64,7 @@ impl<'a> CrossValidation<'a> {
         let (votes, accumulators) = (votes_of(self.candidates, batch), Pool::default());
         models.for_each_search(
             Scope::Part { index: part, count: self.parts },
-            &self.progress(),
+            &|fraction| self.validation.progress.advance_part(fraction),
             &|search, targets, trends| {
                 let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
@@ -120,14 +115,15 @@ impl<'a> CrossValidation<'a> {
                 all.sort();
                 let scores =
                     |i: usize| self.validation.metrics.iter().map(|&it| self.bins.score(&all, i, it)).collect();
-                scored.par_extend(batch.par_iter().enumerate().map(|(i, &index)| (index, scores(i))));
+                scored.extend(parallel::map(batch.iter().enumerate(), |(i, &index)| (index, scores(i))));
             }
             Ok(scored)
         };
-        let scored: Vec<_> =
-            self.groups.par_iter().with_min_len(self.validation.per_task()).map(score_group).collect::<Result<_>>()?;
+        let scored: Vec<_> = parallel::map_in_tasks(self.validation.per_task(), &self.groups, score_group)
+            .into_iter()
+            .collect::<Result<_>>()?;
         let mut scored = scored.concat();
-        scored.sort_unstable_by_key(|entry| entry.0);
+        scored.sort_with_key(|entry| entry.0);
         Ok(scored.into_iter().map(|(i, scores)| Candidate { settings: self.candidates[i].clone(), scores }).collect())
     }
 
@@ -141,7 +137,7 @@ impl<'a> CrossValidation<'a> {
                     if turns.next() == Some(index) {
                         self.part(&|| &models, batch, &self.layout.of_candidates(batch.len()), part)?;
                     } else {
-                        self.progress()(1.0);
+                        self.validation.progress.advance_part(1.0);
                     }
                 }
             }
@@ -160,22 +156,11 @@ impl<'a> CrossValidation<'a> {
         let Some(checkpoints) = &self.checkpoints else { return Ok(self.accumulate(models(), batch, layout, part)) };
         let key = checkpoints.key(&batch.iter().map(|&i| &self.candidates[i]).collect::<Vec<_>>(), part);
         if let Some(accumulator) = checkpoints.load(key, layout) {
-            self.progress()(1.0);
+            self.validation.progress.advance_part(1.0);
             return Ok(accumulator);
         }
         let accumulator = self.accumulate(models(), batch, layout, part);
         checkpoints.save(key, &accumulator).map(|()| accumulator)
-    }
-
-    /// Takes shares of one part. They come in pieces far below one unit of progress, so it adds them up in millionths.
-    fn progress(&self) -> impl Fn(f64) + Sync {
-        let (progress, units, done) =
-            (self.validation.progress, PROGRESS_PER_SEARCH / self.parts as f64, AtomicU64::new(0));
-        move |share| {
-            let step = (share * units * 1e6) as u64;
-            let before = done.fetch_add(step, Ordering::Relaxed);
-            progress.advance((before + step) / 1_000_000 - before / 1_000_000);
-        }
     }
 }
 
@@ -189,11 +174,13 @@ impl<'a> Validation<'a> {
         with_probabilities: bool,
     ) -> Vec<Vec<Predictions>> {
         let groups = by_geometry(candidates);
+        self.progress.begin_parts("Predicting out of fold", groups.len());
+        let advance = &|fraction| self.progress.advance_part(fraction);
         let predict = |group: &Vec<usize>| {
             let models = self.models(candidates, group, positions.len());
-            models.predict(&votes_of(candidates, group), positions, with_probabilities)
+            models.predict(&votes_of(candidates, group), positions, with_probabilities, advance)
         };
-        let by_group: Vec<_> = groups.par_iter().with_min_len(self.per_task()).map(predict).collect();
+        let by_group = parallel::map_in_tasks(self.per_task(), &groups, predict);
         let mut all = vec![vec![Predictions::default(); candidates.len()]; self.folds.repeats.len()];
         for (group, repeats) in groups.iter().zip(by_group) {
             for (to, predictions) in all.iter_mut().zip(repeats) {
@@ -204,7 +191,7 @@ impl<'a> Validation<'a> {
     }
 
     /// The folds' models for a group of candidates, and for at most so many queries.
-    fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
+    pub(super) fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
         let (geometry, votes) = (&candidates[group[0]].geometry, &votes_of(candidates, group));
         FoldModels::new(
             self.sample,
@@ -234,6 +221,6 @@ fn by_geometry(candidates: &[Settings]) -> Vec<Vec<usize>> {
     groups
 }
 
-fn votes_of(candidates: &[Settings], chosen: &[usize]) -> Vec<(usize, Voting)> {
+pub(super) fn votes_of(candidates: &[Settings], chosen: &[usize]) -> Vec<(usize, Voting)> {
     chosen.iter().map(|&i| (candidates[i].k, candidates[i].voting)).collect()
 }

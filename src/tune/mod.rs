@@ -5,6 +5,7 @@ mod candidate;
 mod checkpoint;
 mod choice;
 mod cross_validate;
+mod forecast;
 mod wide;
 
 pub use candidate::{Candidate, Score, Stage, Tuned, Validation};

@@ -7,6 +7,7 @@ mod kriging;
 mod local_fit;
 mod targets;
 mod ties;
+mod totals;
 mod trend;
 mod values;
 mod weights;

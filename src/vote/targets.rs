@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::totals::Totals;
 use crate::{
     neighbors::{Fold, FoldMask, Neighbor, Query, UniqueRows},
     sample::Sample,
@@ -37,14 +38,14 @@ pub struct TrainingTargets<'a> {
     values: Vec<f64>,
     /// By point: the value that all its rows share, or NaN.
     common: Vec<f64>,
-    /// For each large point whose rows disagree, by point: its rows of each class, or its sum of targets.
-    totals: Vec<(u32, Vec<(f64, u32)>)>,
+    /// Those of each large point whose rows disagree, by point.
+    totals: Vec<(u32, Totals)>,
     unique: Arc<UniqueRows>,
     mask: Option<Arc<FoldMask<'a>>>,
     /// Whether adjusted values are kept within bounds.
     pub(crate) is_bounded: bool,
-    /// For each repeat and class (or sign of a value: below 0, 0, above), the folds of its rows, rising. Few votings ever ask.
-    class_folds: OnceLock<Vec<Vec<Vec<u32>>>>,
+    /// Those of all rows by class, or by a value's sign (below 0, 0, above). Few votings ever ask.
+    class_totals: OnceLock<Totals>,
 }
 
 /// Up to so many rows are as quickly listed as summed.
@@ -64,11 +65,13 @@ impl<'a> TrainingTargets<'a> {
                 return first;
             }
             if positions.len() > FEW {
-                totals.push((point, total(of_point().collect(), classes)));
+                let class = |value: f64| if classes > 0 { value as u32 } else { 0 };
+                let rows = of_point().zip(positions).map(|(value, &position)| (class(value), value, position));
+                totals.push((point, Totals::new(rows.collect(), mask.as_ref().map(|mask| mask.folds))));
             }
             f64::NAN
         };
-        let common = (0..unique.count() as u32).map(common_value).collect();
+        let common = (0..unique.count_with_groups() as u32).map(common_value).collect();
         let costs = sample.target.costs().into();
         Self {
             classes,
@@ -80,7 +83,7 @@ impl<'a> TrainingTargets<'a> {
             unique,
             mask,
             is_bounded: true,
-            class_folds: OnceLock::new(),
+            class_totals: OnceLock::new(),
         }
     }
 
@@ -112,44 +115,70 @@ impl<'a> TrainingTargets<'a> {
         } else if self.unique.are_distinct() {
             return to.extend(query.neighbors.iter().map(|it| whole(it, self.unique.first_row(it.point))));
         }
-        for neighbor in query.neighbors {
-            match detail {
-                Detail::Totals if common(neighbor).is_nan() => self.label_mixed(query.fold, neighbor, to),
-                Detail::Totals => to.push(whole(neighbor, 0)),
-                Detail::Rows(most) => {
-                    let trains_on =
-                        |&&row: &&u32| self.mask.as_ref().is_none_or(|mask| mask.trains_on(query.fold, row));
-                    let rows = self.unique.positions(neighbor.point).iter().filter(trains_on);
-                    to.extend(rows.take(most).map(|&row| self.one_row(neighbor, row)));
-                }
+        for (i, neighbor) in query.neighbors.iter().enumerate() {
+            if detail == Detail::Totals && !common(neighbor).is_nan() {
+                to.push(whole(neighbor, 0));
+                continue;
+            }
+            // A tie group leaves out the rows of its points that came earlier.
+            let earlier = &query.neighbors[..if (neighbor.point as usize) < self.unique.count() { 0 } else { i }];
+            let members = earlier.iter().filter(|it| self.unique.tie_group(it.point) == Some(neighbor.point));
+            let left_out = members.flat_map(|member| self.train_rows(query.fold, member.point));
+            match (detail, self.totals.binary_search_by_key(&neighbor.point, |entry| entry.0)) {
+                (Detail::Totals, Ok(at)) => self.label_totals(query.fold, neighbor, &self.totals[at].1, left_out, to),
+                (Detail::Totals, Err(_)) => self.label_rows(query.fold, neighbor, left_out.collect(), usize::MAX, to),
+                (Detail::Rows(most), _) => self.label_rows(query.fold, neighbor, left_out.collect(), most, to),
             }
         }
     }
 
+    /// The positions of a point's rows that the fold trains on, rising.
     #[inline]
-    fn one_row(&self, neighbor: &Neighbor, position: u32) -> LabeledNeighbor {
-        LabeledNeighbor { distance: neighbor.distance, target: self.values[position as usize], rows: 1, position }
+    fn train_rows(&self, fold: Fold, point: u32) -> impl Iterator<Item = u32> {
+        let trains_on = move |&row: &u32| self.mask.as_ref().is_none_or(|mask| mask.trains_on(fold, row));
+        self.unique.positions(point).iter().copied().filter(trains_on)
     }
 
-    /// Equal rows with different targets: lists the training rows or subtracts the held-out ones, whichever are fewer.
-    fn label_mixed(&self, fold: Fold, neighbor: &Neighbor, to: &mut Vec<LabeledNeighbor>) {
-        let (rows, held_out) = match &self.mask {
-            Some(mask) => mask.held_out(fold, neighbor.point),
-            None => (self.unique.positions(neighbor.point), 0..0),
-        };
-        let totals = self.totals.binary_search_by_key(&neighbor.point, |entry| entry.0).map(|at| &self.totals[at].1);
-        let Some(totals) = totals.ok().filter(|_| neighbor.rows as usize > held_out.len()) else {
-            let train = rows[..held_out.start].iter().chain(&rows[held_out.end..]);
-            return to.extend(train.map(|&row| self.one_row(neighbor, row)));
-        };
-        let held_out = rows[held_out].iter().map(|&row| self.values[row as usize]);
+    /// An entry for each of the first `most` rows.
+    fn label_rows(
+        &self,
+        fold: Fold,
+        it: &Neighbor,
+        mut left_out: Vec<u32>,
+        most: usize,
+        to: &mut Vec<LabeledNeighbor>,
+    ) {
+        left_out.sort_unstable();
+        let rows = self.train_rows(fold, it.point).filter(|row| left_out.binary_search(row).is_err());
+        to.extend(rows.take(most).map(|position| LabeledNeighbor {
+            distance: it.distance,
+            target: self.values[position as usize],
+            rows: 1,
+            position,
+        }));
+    }
+
+    /// An entry for each class, or one with the mean.
+    fn label_totals(
+        &self,
+        fold: Fold,
+        neighbor: &Neighbor,
+        totals: &Totals,
+        left_out: impl Iterator<Item = u32>,
+        to: &mut Vec<LabeledNeighbor>,
+    ) {
         let labeled = |target, rows| LabeledNeighbor { distance: neighbor.distance, target, rows, position: 0 };
+        let (left_out, start) = (left_out.map(|row| self.values[row as usize]), to.len());
         if self.classes == 0 {
-            return to.push(labeled((totals[0].0 - held_out.sum::<f64>()) / f64::from(neighbor.rows), neighbor.rows));
+            let sum = totals.in_fold(fold).map(|total| total.sum).sum::<f64>() - left_out.sum::<f64>();
+            return to.push(labeled(sum / f64::from(neighbor.rows), neighbor.rows));
         }
-        let mut left = totals.clone();
-        held_out.for_each(|class| left[totals.partition_point(|total| total.0 < class)].1 -= 1);
-        to.extend(left.into_iter().filter(|total| total.1 > 0).map(|(class, rows)| labeled(class, rows)));
+        to.extend(totals.in_fold(fold).map(|total| labeled(total.class.into(), total.rows)));
+        for class in left_out {
+            let at = start + to[start..].partition_point(|it| it.target < class);
+            to[at].rows -= 1;
+        }
+        to.extract_if(start.., |it| it.rows == 0).for_each(drop);
     }
 
     /// Regression: the value with the sign that all of the fold's training rows share, if they share one.
@@ -159,28 +188,11 @@ impl<'a> TrainingTargets<'a> {
 
     /// How many rows of the class the fold trains on.
     pub(super) fn class_count(&self, fold: Fold, class: usize) -> usize {
-        let by_class = |fold_of: &Vec<u32>| {
-            let mut by_class = vec![Vec::new(); self.classes.max(3)];
-            let class = |value: f64| {
-                if self.classes > 0 { value as usize } else { usize::from(value >= 0.0) + usize::from(value > 0.0) }
-            };
-            self.values.iter().zip(fold_of).for_each(|(&value, &fold)| by_class[class(value)].push(fold));
-            by_class.iter_mut().for_each(|folds| folds.sort_unstable());
-            by_class
+        let class_of = |value: f64| {
+            if self.classes > 0 { value as u32 } else { u32::from(value >= 0.0) + u32::from(value > 0.0) }
         };
-        let by_repeat = self.class_folds.get_or_init(|| match &self.mask {
-            Some(mask) => mask.folds.repeats.iter().map(by_class).collect(),
-            None => vec![by_class(&vec![u32::MAX; self.values.len()])],
-        });
-        let folds = &by_repeat[if self.mask.is_some() { fold.repeat as usize } else { 0 }][class];
-        folds.len() - (folds.partition_point(|&it| it <= fold.index) - folds.partition_point(|&it| it < fold.index))
+        let rows = || self.values.iter().zip(0..).map(|(&value, position)| (class_of(value), 0.0, position)).collect();
+        let totals = self.class_totals.get_or_init(|| Totals::new(rows(), self.mask.as_ref().map(|mask| mask.folds)));
+        totals.rows(fold, class as u32) as usize
     }
-}
-
-fn total(mut values: Vec<f64>, classes: usize) -> Vec<(f64, u32)> {
-    values.sort_unstable_by(f64::total_cmp);
-    if classes == 0 {
-        return vec![(values.iter().sum(), values.len() as u32)];
-    }
-    values.chunk_by(|a, b| a == b).map(|class| (class[0], class.len() as u32)).collect()
 }

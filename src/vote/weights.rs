@@ -74,7 +74,7 @@ impl Neighborhood {
                 && let Some(neighbor) = labeled.next()
             {
                 offsets.cells.extend_from_slice(offset);
-                left -= neighbor.rows as usize;
+                left = left.saturating_sub(neighbor.rows as usize);
             }
         }
     }

@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use super::{cv_score, name, truncated};
 use crate::{
+    basics::SortWith,
     results::{FeatureKind, Results},
     settings::{FeatureWeights, Setting, Settings},
 };
@@ -108,12 +109,12 @@ pub fn families(results: &Results) -> Vec<Family> {
         next += run.len();
     }
     let family = |(hyperparameters, mut members): (Hyperparameters, Vec<usize>)| {
-        members.sort_by_key(|&member| results.candidates[member].settings.k);
+        members.sort_with_key(|&member| results.candidates[member].settings.k);
         let best = members.iter().copied().min_by(|&a, &b| by_rank(results, a, b)).unwrap_or_default();
         Family { hyperparameters, members, best }
     };
     let mut families: Vec<_> = grouped.into_iter().map(family).collect();
-    families.sort_by(|a, b| by_rank(results, a.best, b.best));
+    families.sort_with(|a, b| by_rank(results, a.best, b.best));
     families
 }
 

@@ -6,8 +6,6 @@ mod problem;
 mod tree;
 mod variants;
 
-use rayon::prelude::*;
-
 use super::{
     OutOfFold, TuningRun,
     bias_correction::BiasCorrection,
@@ -15,6 +13,7 @@ use super::{
     holdouts::{Holdout, USUAL_FOLDS, collect, few_folds},
 };
 use crate::{
+    basics::{Advance, Silent, parallel},
     results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
     sample::{Predictions, Target, gather},
     settings::Settings,
@@ -42,7 +41,7 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
         Target::Values(_) if tuning.metric().prefers_median() => Median,
         Target::Values(_) => Mean,
     };
-    let mut all = vec![on_same_folds(correction, trivial)];
+    let mut all = vec![on_same_folds(correction, trivial, &|_| {})];
     if tuning.recipe.baselines == Some(false) {
         return all;
     }
@@ -53,12 +52,14 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
         Some(_) => (LARGE_BUDGET, ""),
         None => (BUDGET, "; to allow more time, set evaluate.baselines = true"),
     };
+    tuning.progress.begin_parts("Fitting the baselines", 3);
+    let advance = &|fraction| tuning.progress.advance_part(fraction);
     all.extend([Linear, Forest, Boosting].map(|model| {
         let affordable = budget / cost_per_row(model, columns, classes);
         let scored = match 2 * affordable {
+            _ if rows <= affordable => Some(on_same_folds(correction, model, advance)),
             sample if sample < useful => None,
-            _ if rows <= affordable => Some(on_same_folds(correction, model)),
-            sample => on_a_sample(tuning, model, sample),
+            sample => on_a_sample(tuning, model, sample, advance),
         };
         let reason = || format!("too slow for so many columns or classes on any useful sample{help}");
         scored.unwrap_or_else(|| Baseline { skipped: Some(reason()), ..unscored(model) })
@@ -71,7 +72,9 @@ fn cost_per_row(model: BaselineModel, columns: usize, classes: usize) -> usize {
     let outputs = problem::outputs(classes);
     match model {
         BaselineModel::Linear => (columns + 30) * (outputs + 1) / 8,
-        BaselineModel::Forest if classes > 0 => 2 * columns.isqrt().max(1) * (classes + 3) / 3 + columns / 4,
+        BaselineModel::Forest if classes > 0 => {
+            2 * columns.isqrt().max(1) * (classes.min(9) + 3) / 3 + (columns + classes) / 4
+        }
         _ => columns.max(8) * outputs,
     }
 }
@@ -91,14 +94,14 @@ fn unscored(model: BaselineModel) -> Baseline {
 }
 
 /// The comparison on some training rows, on which KNN chooses its K anew. `None` if they leave a fold empty.
-fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize) -> Option<Baseline> {
+fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize, advance: Advance) -> Option<Baseline> {
     let positions = tuning.random("baseline rows").subset(tuning.split.train.len(), rows);
     let merged = few_folds(tuning, tuning.split.folds.as_ref()?, FOLDS_OF_A_SAMPLE);
     let folds = Folds { repeats: vec![gather(&merged.repeats[0], &positions)], ..merged };
     (0..folds.count as u32).all(|fold| folds.repeats[0].contains(&fold)).then_some(())?;
     let test = tuning.some_of(&tuning.split.test, MOST_TEST_ROWS_OF_A_SAMPLE, "baseline test rows");
     let split = &Split { train: gather(&tuning.split.train, &positions), test, folds: Some(folds.clone()) };
-    let sampled = TuningRun { about: tuning.about.clone(), split, ..*tuning };
+    let sampled = TuningRun { about: tuning.about.clone(), split, progress: &Silent, ..*tuning };
 
     let most = folds.fewest_train_rows();
     let at_k = |i: usize| Settings { k: tuning.tuned.candidates[i].settings.k.min(most), ..tuning.chosen().clone() };
@@ -108,15 +111,15 @@ fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize) -> Option<
     let best = choose(&candidates, tuning.metric(), tuning.recipe.rule)?;
     let knn_score = defined(candidates[best].scores[0].score);
     let sampled = TuningRun { tuned: &Tuned { candidates, best, chosen: best, stages: Vec::new() }, ..sampled };
-    let baseline = on_same_folds(&BiasCorrection::new(&OutOfFold::new(&sampled, false)?), model);
+    let baseline = on_same_folds(&BiasCorrection::new(&OutOfFold::new(&sampled, false)?), model, advance);
     Some(Baseline { sampled_to: Some(positions.len()), knn_score, ..baseline })
 }
 
-fn on_same_folds(correction: &BiasCorrection, model: BaselineModel) -> Baseline {
+fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Advance) -> Baseline {
     let (out_of_fold, tuning) = (correction.out_of_fold, correction.out_of_fold.tuning);
     let (Split { train, test, .. }, metric) = (tuning.split, tuning.metric());
-    let (validated, tested) = rayon::join(
-        || cross_validate(tuning, &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS), model),
+    let (validated, tested) = parallel::join(
+        || cross_validate(tuning, &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS), model, advance),
         || (!test.is_empty()).then(|| variants::predict(tuning, model, train, test)),
     );
     let rows = gather(train, &out_of_fold.validated);
@@ -125,7 +128,7 @@ fn on_same_folds(correction: &BiasCorrection, model: BaselineModel) -> Baseline 
         let compared = collect(out_of_fold.positions.iter().map(|position| (predictions, index(position))));
         out_of_fold.scorer(metric, &[compared], metric.loss(metric.score(tuning.target(), &rows, predictions, None)))
     };
-    let scorers: Vec<_> = validated.par_iter().map(scorer).collect();
+    let scorers = parallel::map(&validated, scorer);
     let best = last_of_the_lowest(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>());
     let knn_better_by = correction.knn_better_by(&scorers);
     Baseline {
@@ -142,14 +145,17 @@ fn on_same_folds(correction: &BiasCorrection, model: BaselineModel) -> Baseline 
 }
 
 /// For each variant of the model, a prediction for every cross-validated row, in their order.
-fn cross_validate(tuning: &TuningRun, folds: &Folds, model: BaselineModel) -> Vec<Predictions> {
+fn cross_validate(tuning: &TuningRun, folds: &Folds, model: BaselineModel, advance: Advance) -> Vec<Predictions> {
     // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
     if model == BaselineModel::Majority && folds.kind != FoldKind::TimeSeries {
         return variants::predict(tuning, model, &tuning.split.train, &tuning.split.train);
     }
-    let predict = |Holdout { train, validation }| variants::predict(tuning, model, &train, &validation);
-    let parts: Vec<_> =
-        folds.validated().into_par_iter().map(|fold| predict(Holdout::of(tuning, folds, fold))).collect();
+    let predict = |Holdout { train, validation }| {
+        let variants = variants::predict(tuning, model, &train, &validation);
+        advance(1.0 / folds.count as f64);
+        variants
+    };
+    let parts = parallel::map(folds.validated(), |fold| predict(Holdout::of(tuning, folds, fold)));
     let in_order = |variant: usize| {
         let mut taken = vec![0; parts.len()];
         let scored = folds.repeats[0].iter().filter(|fold| folds.validated().contains(fold));

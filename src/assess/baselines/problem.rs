@@ -2,6 +2,7 @@
 
 use crate::{
     assess::stats::z_scores,
+    basics::SortWith,
     sample::{Column, Features, gather},
 };
 
@@ -113,6 +114,6 @@ fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
 fn commonest(mut codes: Vec<u32>) -> Vec<u32> {
     codes.sort_unstable();
     let mut runs: Vec<&[u32]> = codes.chunk_by(|a, b| a == b).collect();
-    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    runs.sort_with_key(|run| std::cmp::Reverse(run.len()));
     runs.iter().take(MOST_VALUES).map(|run| run[0]).collect()
 }

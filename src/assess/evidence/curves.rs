@@ -1,9 +1,8 @@
 //! The quality of the probabilities: ROC and precision-recall curves, calibration, and the effect of a threshold.
 
-use rayon::prelude::*;
-
 use crate::{
     assess::{Predicted, TuningRun, stats::clopper_pearson},
+    basics::{SortWith, parallel},
     metrics::{auc, rank_of_probability},
     results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
     sample::Target,
@@ -30,11 +29,12 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
         return (of_class(class, ranks.swap_remove(class)).into_iter().collect(), None);
     }
     let pooled = curves_of(None, ranks.concat(), rows, rows * (target.classes() as f64 - 1.0));
-    let mut curves: Vec<_> = ranks.into_par_iter().enumerate().filter_map(|(class, v)| of_class(class, v)).collect();
+    let mut curves: Vec<_> =
+        parallel::map(ranks.into_iter().enumerate(), |(class, v)| of_class(class, v)).into_iter().flatten().collect();
     let is_other = |curve: &ClassCurves| curve.class != target.positive().map(|class| class as usize);
-    curves.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
+    curves.sort_with(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
     curves.truncate(MOST_CURVES);
-    curves.sort_by_key(|curve| curve.class);
+    curves.sort_with_key(|curve| curve.class);
     (curves, pooled)
 }
 
@@ -50,7 +50,7 @@ fn curves_of(class: Option<usize>, mut ranks: Vec<(u32, bool)>, positives: f64, 
         return None;
     }
     ranks.retain(|ranked| ranked.0 > 0);
-    ranks.par_sort_unstable();
+    ranks.sort_unstable();
     // The true and false positives at each threshold, from the highest down to none.
     let mut counts = Vec::new();
     let (mut true_positives, mut predicted_positive) = (0.0, 0.0);

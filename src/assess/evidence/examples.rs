@@ -1,10 +1,9 @@
 //! Single predictions with their neighbours: the worst mistakes, and the answers to `[[predict]]`.
 
-use rayon::prelude::*;
-
 use crate::{
     Result,
     assess::{FittedModel, Predicted, TuningRun, disclosure::Rounding, holdouts::Holdout},
+    basics::{SortWith, parallel},
     dataset::{Dataset, Kind, Schema, Texts},
     knn::Knn,
     model::{Model, Outcome},
@@ -117,7 +116,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         let all = prediction.probabilities.iter();
         let mut probabilities: Vec<_> =
             all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
-        probabilities.sort_by(|a, b| b.share.total_cmp(&a.share));
+        probabilities.sort_with(|a, b| b.share.total_cmp(&a.share));
         let listed = similar.iter().filter(|_| with_rows).map(|near| WeightedNeighbor {
             row: near.index,
             distance: near.distance,
@@ -182,8 +181,8 @@ pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted,
         Source::Test => MOST_MISTAKES,
         Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.width()),
     };
-    let chosen = worst(target, predicted).into_par_iter().take(affordable.max(FEWEST_MISTAKES));
-    chosen.with_min_len(tuning.jobs_per_task()).map(mistake).collect()
+    let chosen = worst(target, predicted).into_iter().take(affordable.max(FEWEST_MISTAKES));
+    parallel::map_in_tasks(tuning.jobs_per_task(), chosen, mistake)
 }
 
 /// The indices of the largest errors, or of the wrong classes that won by the widest margins.
@@ -204,7 +203,7 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
         wrong.select_nth_unstable_by(MOST_MISTAKES, worse_first);
         wrong.truncate(MOST_MISTAKES);
     }
-    wrong.sort_by(worse_first);
+    wrong.sort_with(worse_first);
     wrong.into_iter().map(|entry| entry.1).collect()
 }
 

@@ -7,6 +7,7 @@ use crate::{
         holdouts::{Holdout, collect},
         stats::{Bootstrap, ResampledScorer},
     },
+    basics::SortWith,
     knn::Knn,
     results::{FeatureImportance, PermutationImportance, Source},
     sample::{Column, Features, Predictions, gather},
@@ -53,7 +54,7 @@ pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<Permutation
         Some(FeatureImportance { feature, worse_by })
     };
     let mut features: Vec<FeatureImportance> = (1..).zip(&features).map(importance_of).collect::<Option<_>>()?;
-    features.sort_by(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
+    features.sort_with(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
     Some(PermutationImportance {
         source,
         rows: rows.len(),
@@ -69,8 +70,8 @@ fn features_to_permute(tuning: &TuningRun, model: &FittedModel) -> Vec<usize> {
     let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
         let (explained, kept) = (explained_variation(tuning), model.preprocessor.features());
-        features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
-        features.sort_by_key(|feature| kept.binary_search(feature).is_err());
+        features.sort_with(|&a, &b| explained[b].total_cmp(&explained[a]));
+        features.sort_with_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
     }
     features
@@ -109,10 +110,8 @@ fn predict(
             column.take(&variants.iter().flat_map(taken).collect::<Vec<_>>())
         };
         let queries = Features { columns: tuning.dataset.features.columns.iter().enumerate().map(column).collect() };
-        let ask = |model: &Knn| {
-            let each = [(model.settings().k, model.settings().voting)];
-            model.predict_each(&queries, &queries.all_rows(), &each, tuning.metric().needs_probabilities()).remove(0)
-        };
+        let advance = &|fraction| tuning.progress.advance_part(fraction / holdouts.len() as f64);
+        let ask = |model: &Knn| model.predict_with_progress(&queries, &queries.all_rows(), advance);
         parts.push((fitted.map_or_else(|| ask(&tuning.fit(train)), ask), validation.len()));
     }
     let of_variant =

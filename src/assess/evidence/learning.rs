@@ -1,7 +1,5 @@
 //! The learning curve: would more rows help, and would K move? It looks at training rows only.
 
-use rayon::prelude::*;
-
 use crate::{
     assess::{
         TuningRun,
@@ -9,6 +7,7 @@ use crate::{
         holdouts::{Holdout, join},
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
+    basics::{SortWith, parallel},
     results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
     sample::Predictions,
     split::Constraint,
@@ -21,7 +20,7 @@ const MOST_KS: usize = 40;
 
 /// `None` without cross-validation, or with too few rows to halve.
 pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
-    let wanted = tuning.affordable_rows(1).clamp(200, 3000);
+    let wanted = tuning.affordable_rows(1).clamp(200, 2000);
     let (holdouts, sampled) = Holdout::enough(tuning, tuning.split.folds.as_ref()?, wanted);
     let fewest = holdouts.iter().map(|holdout| holdout.train.len()).min()?;
     let tried: Vec<usize> = tuning.family().iter().map(|&i| tuning.tuned.candidates[i].settings.k).collect();
@@ -40,8 +39,8 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
         let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
         let predict =
             |(holdout, train): (&Holdout, &Vec<u32>)| predict(tuning, &train[..train.len() >> halvings], holdout, ks);
-        let parts: Vec<Vec<Predictions>> =
-            holdouts.par_iter().zip(&ordered).with_min_len(tuning.jobs_per_task()).map(predict).collect();
+        let parts = parallel::map_in_tasks(tuning.jobs_per_task(), holdouts.iter().zip(&ordered), predict);
+        tuning.progress.advance_part(0.5f64.powi(halvings as i32 + 1));
         let at_k = |i: usize| join(parts.iter().map(|part| &part[i]));
         let mut scorers: Vec<_> = (0..ks.len()).map(|i| bootstrap.scorer(tuning.metric(), &[at_k(i)])).collect();
         let best = last_of_the_lowest(&smoothed(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>()));
@@ -79,12 +78,12 @@ fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
     match tuning.constraint() {
         Constraint::None => random.shuffle(&mut rows),
         Constraint::Times(times) | Constraint::GroupsInTime(_, times) => {
-            rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
+            rows.sort_with(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
         }
         Constraint::Groups(groups) => {
             let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
             random.shuffle(&mut turns);
-            rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
+            rows.sort_with_key(|&row| turns[groups[row as usize] as usize]);
         }
     }
     rows

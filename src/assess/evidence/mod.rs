@@ -19,6 +19,7 @@ pub use table::{held_out, row_shares};
 
 use super::{FittedModel, Predicted, TuningRun};
 use crate::{
+    basics::parallel,
     results::{Diagnostics, PermutationImportance, Results, Source},
     sample::Task,
 };
@@ -28,11 +29,11 @@ const MOST_SHOWN: usize = 12;
 
 /// Adds all the evidence but the slider.
 pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predicted>, results: &mut Results) {
-    tuning.progress.begin("Measuring importance and the learning curve", 0);
+    tuning.progress.begin_parts("Measuring permutation importance and the learning curve", 2);
     let importance = || importance::importance(tuning, model);
     let others = || (learning::learning_curve(tuning), regions::regions(tuning, &model.preprocessor.features()));
     (results.importance, (results.learning_curve, results.regions)) =
-        if model.is_cached() { rayon::join(importance, others) } else { (importance(), others()) };
+        if model.is_cached() { parallel::join(importance, others) } else { (importance(), others()) };
     results.effects = effects::effects(tuning, &model.preprocessor);
     results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
     if let Some(predicted) = predicted {

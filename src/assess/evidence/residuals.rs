@@ -1,12 +1,11 @@
 //! A regression's errors, in the target's units.
 
-use rayon::prelude::*;
-
 use crate::{
     assess::{
         Predicted, TuningRun,
         stats::{Bins, mean, quantile, sorted},
     },
+    basics::parallel,
     results::{ErrorBand, Residuals},
 };
 
@@ -25,15 +24,16 @@ pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
 
 /// The summary of every row's (actual, predicted, residual), with those `points` that may be shown.
 pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
-    let (signed, sizes) = rayon::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
-    all.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let (signed, sizes) =
+        parallel::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
+    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {
         points,
         histogram: Bins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),
         bias: mean(signed),
         half_within: quantile(&sizes, 0.5),
         nine_tenths_within: quantile(&sizes, 0.9),
-        by_size: cut(&all).into_par_iter().map(band).collect(),
+        by_size: parallel::map(cut(&all), band),
     }
 }
 

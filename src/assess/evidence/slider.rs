@@ -1,13 +1,12 @@
 //! The out-of-fold mistakes at each K.
 
-use rayon::prelude::*;
-
 use super::table::row_shares;
 use crate::{
     assess::{
         OutOfFold,
         stats::{Bins, evenly_spaced, sorted},
     },
+    basics::{SortWith, parallel},
     results::{Slider, SliderStep},
     sample::Predictions,
 };
@@ -45,8 +44,8 @@ pub fn slider(out_of_fold: &OutOfFold) -> Slider {
         }
     };
     let shown = evenly_spaced(&family.iter().map(|member| member.0).collect::<Vec<_>>(), MOST_STEPS - 1);
-    let members = family.par_iter().filter(|member| shown.contains(&member.0) || member.0 == tuning.tuned.chosen);
-    Slider { rows: rows.len(), steps: members.map(step).collect(), classes }
+    let members = family.iter().filter(|member| shown.contains(&member.0) || member.0 == tuning.tuned.chosen);
+    Slider { rows: rows.len(), steps: parallel::map(members, step), classes }
 }
 
 /// The classes that get a row of their own, in class order.
@@ -54,7 +53,7 @@ fn commonest_classes(truth: &[f64], count: usize) -> Vec<usize> {
     let mut support = vec![0; count];
     truth.iter().filter(|_| count > 0).for_each(|&class| support[class as usize] += 1);
     let mut classes: Vec<usize> = (0..count).collect();
-    classes.sort_by_key(|&class| std::cmp::Reverse(support[class]));
+    classes.sort_with_key(|&class| std::cmp::Reverse(support[class]));
     classes.truncate(MOST_CLASSES);
     classes.sort_unstable();
     classes

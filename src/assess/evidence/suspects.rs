@@ -30,10 +30,13 @@ pub fn judge(tuning: &TuningRun, model: &FittedModel) -> Vec<Judged> {
     tuning.random("suspects").shuffle(&mut rows);
     let parts = (rows.len() / tuning.affordable_rows(4).max(FEWEST_IN_A_PART)).max(1);
     let (size, mut judged) = (rows.len().div_ceil(parts), Vec::with_capacity(rows.len()));
+    tuning.progress.begin_parts("Looking for suspect labels", parts);
+    let advance = &|fraction| tuning.progress.advance_part(fraction);
     for part in rows.chunks_mut(size).filter(|part| part.len() > 1) {
         part.sort_unstable();
-        let k = tuning.chosen().k.clamp(NEIGHBORS[0], NEIGHBORS[1]).min(part.len() - 1);
-        let Predictions { values, probabilities } = leave_one_out(tuning.sample(part), &model.preprocessor, k);
+        // A part's rows are sparser, so fewer neighbours reach as far.
+        let k = (tuning.chosen().k.min(NEIGHBORS[1]) / parts).max(NEIGHBORS[0]).min(part.len() - 1);
+        let Predictions { values, probabilities } = leave_one_out(tuning.sample(part), &model.preprocessor, k, advance);
         judged.extend(part.iter().zip(values).enumerate().map(|(i, (&row, prediction))| {
             let probability = |class| if target.classes() > 0 { probabilities.of_class(i, class as u32) } else { 0.0 };
             Judged { row, prediction, probabilities: [target.of(row), prediction].map(probability) }

@@ -2,6 +2,7 @@
 
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
+    basics::SortWith,
     metrics::Metric,
     settings::ClassWeights,
     tune::Candidate,
@@ -19,7 +20,7 @@ fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
     if !sizes.is_empty() {
         inputs.tuning.split.train.iter().for_each(|&row| sizes[inputs.tuning.target().of(row) as usize].1 += 1);
     }
-    sizes.sort_by_key(|size| size.1);
+    sizes.sort_with_key(|size| size.1);
     sizes
 }
 

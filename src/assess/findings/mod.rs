@@ -6,7 +6,7 @@ mod columns;
 mod distances;
 mod rows;
 
-use rayon::prelude::*;
+use crate::basics::{SortWith, parallel};
 
 use super::{FittedModel, Leak, TuningRun, bias_correction::BiasCorrection};
 use crate::{
@@ -61,8 +61,8 @@ pub fn examine(
     let inputs = Inputs { tuning, model, correction, results };
     let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
     let mut findings = of_leaks(tuning, results);
-    findings.extend(CHECKS.par_iter().with_min_len(tuning.jobs_per_task()).filter_map(run).collect::<Vec<_>>());
-    findings.sort_by_key(|finding| finding.code as usize);
+    findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), &CHECKS, run).into_iter().flatten());
+    findings.sort_with_key(|finding| finding.code as usize);
     findings
 }
 

@@ -1,10 +1,8 @@
 //! Resampling of predictions, in units that can be taken as independent.
 
-use rayon::prelude::*;
-
 use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
-    basics::Random,
+    basics::{Random, SortWith, parallel},
     metrics::{Metric, Scorer},
     results::Interval,
     sample::{Predictions, Target},
@@ -73,7 +71,7 @@ impl<'a> Bootstrap<'a> {
     /// Each model's loss in each resample.
     pub fn losses(&self, scorers: &[&ResampledScorer]) -> Vec<Vec<f64>> {
         let resamples = self.resamples(scorers.iter().map(|scorer| scorer.cost()).sum());
-        scorers.iter().map(|scorer| resamples.par_iter().map(|counts| scorer.loss_in_bag(counts)).collect()).collect()
+        scorers.iter().map(|scorer| of_each(resamples, &|counts| scorer.loss_in_bag(counts))).collect()
     }
 
     /// How the resampled `losses` of these predictions vary, where their scorer has this `shrink`.
@@ -159,13 +157,18 @@ impl ResampledScorer {
 
     /// The same for each resample.
     pub fn out_of_bag_losses(&self, resamples: &[Vec<f64>]) -> Vec<f64> {
-        resamples.par_iter().map(|counts| self.loss_out_of_bag(counts)).collect()
+        of_each(resamples, &|counts| self.loss_out_of_bag(counts))
     }
 
     /// About how many steps a loss takes.
     pub fn cost(&self) -> usize {
         self.scorer.cost()
     }
+}
+
+/// A number for each resample.
+pub fn of_each(resamples: &[Vec<f64>], number: &(dyn Fn(&[f64]) -> f64 + Sync)) -> Vec<f64> {
+    parallel::map(resamples.chunks(50), |some| some.iter().map(|counts| number(counts)).collect::<Vec<_>>()).concat()
 }
 
 /// Units as indices into `rows`, and the number of independent things in them.
@@ -175,12 +178,12 @@ fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<
     let mut clusters: Vec<&[u32]> = match constraint {
         Constraint::None => order.chunks(1).collect(),
         Constraint::Groups(groups) | Constraint::GroupsInTime(groups, _) => {
-            order.sort_by_key(|i| groups[row(i)]);
+            order.sort_with_key(|i| groups[row(i)]);
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }
         // Errors that are close in time are alike, so whole spans are drawn.
         Constraint::Times(times) => {
-            order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
+            order.sort_with(|a, b| times[row(a)].total_cmp(&times[row(b)]));
             let spans = rows.len().isqrt().clamp(10, 30);
             let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
             order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()

@@ -1,5 +1,6 @@
 //! Tests of whether two samples come from one distribution. `sizes` are the independent cases in each.
 
+use crate::basics::SortWith;
 use std::cmp::Reverse;
 
 /// The cases that a bin of the G-test is expected to hold in the smaller sample.
@@ -35,7 +36,7 @@ pub fn g_test(counts: &[[usize; 2]], sizes: [f64; 2]) -> Difference {
     let is_small = |bin: &[usize; 2]| ((bin[0] + bin[1]) as f64) < fewest;
     // Rare categories are joined by their count in both samples together, which favours neither.
     let mut counts: Vec<_> = counts.iter().copied().filter(|&count| count != [0, 0]).collect();
-    counts.sort_by_key(|count| Reverse(count[0] + count[1]));
+    counts.sort_with_key(|count| Reverse(count[0] + count[1]));
     let mut bins: Vec<[usize; 2]> = Vec::new();
     for count in counts {
         match bins.last_mut().filter(|bin| is_small(bin)) {

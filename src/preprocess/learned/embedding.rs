@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -16,7 +15,10 @@ use super::{
     table::Table,
 };
 use crate::{
-    basics::algebra::{Axes, Matrix, add_scaled, dot, eigen, with_wide_vectors},
+    basics::{
+        algebra::{Axes, Matrix, add_scaled, dot, eigen, with_wide_vectors},
+        parallel,
+    },
     sample::Features,
 };
 
@@ -128,7 +130,10 @@ impl Embedding {
             // In 32 bits, the search holds them in half the memory.
             to.iter_mut().zip(&sums[units..]).for_each(|(to, sum)| *to = f64::from(sum.clamp(-1e30, 1e30) as f32));
         };
-        cells.par_chunks_mut(width).zip(rows).with_min_len(512).for_each_init(Vec::new, embed);
+        parallel::map(cells.chunks_mut(512 * width).zip(rows.chunks(512)), |(cells, rows)| {
+            let scratch = &mut Vec::new();
+            cells.chunks_mut(width).zip(rows).for_each(|row| embed(scratch, row));
+        });
         (0..width).map(|j| cells.iter().copied().skip(j).step_by(width).collect()).collect()
     }
 

@@ -18,6 +18,8 @@ mod regions;
 mod settings;
 mod thresholds;
 
+use super::drawing::Scene;
+use crate::{basics::parallel, results::Results};
 pub use comparisons::estimates;
 pub use confusion::{confusion_matrix, shade};
 pub use errors::{prediction_error, residuals_by_k};
@@ -25,10 +27,6 @@ pub use histogram::target;
 pub use k_axes::{PlottedMetric, loss};
 pub use k_curve::by_k;
 pub use picture::{numbered_names, pictures};
-use rayon::prelude::*;
-
-use super::drawing::Scene;
-use crate::results::Results;
 
 /// The width of a chart that fills the page.
 pub const FULL: f64 = 860.0;
@@ -107,10 +105,10 @@ pub struct Gallery(Vec<(&'static str, Figure)>);
 
 impl Gallery {
     pub fn of(results: &Results) -> Self {
-        let drawn = CHARTS
-            .par_iter()
-            .filter_map(|&(file, width, draw)| Some((file, Figure::new(width, &|width| draw(results, width))?)));
-        Self(drawn.collect())
+        let drawn = parallel::map(&CHARTS, |&(file, width, draw)| {
+            Some((file, Figure::new(width, &|width| draw(results, width))?))
+        });
+        Self(drawn.into_iter().flatten().collect())
     }
 
     /// The chart whose file has this stem.

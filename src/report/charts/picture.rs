@@ -1,10 +1,10 @@
 //! Charts as files that stand alone, under their title.
 
-use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Chart, Figure, Gallery};
 use crate::{
+    basics::parallel,
     report::{
         OutputFile,
         drawing::{Canvas, TextStyle, font, png},
@@ -21,7 +21,7 @@ pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
         name,
         bytes: titled(&figure.chart, experiment, figure.chart.alt_text != original.chart.alt_text),
     };
-    drawn.0.par_iter().zip(&gallery.0).with_max_len(1).map(picture).collect()
+    parallel::map(drawn.0.iter().zip(&gallery.0), picture)
 }
 
 fn titled(chart: &Chart, experiment: &str, has_numbers: bool) -> Vec<u8> {

@@ -1,17 +1,16 @@
 //! The evidence for K.
 
-use maud::{Markup, html};
-use rayon::prelude::*;
-
 use super::{
     parts::{card, figure, table},
     slider,
 };
 use crate::{
+    basics::parallel,
     report::charts::{FULL, Figure, Gallery, PlottedMetric, by_k, loss},
     results::{Curve, Heuristic, Results, RuleOfThumb},
     wording::{Notation, Table, capitalised, count, cv_score, name},
 };
+use maud::{Markup, html};
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let (curve, error) = (results.curve.as_ref()?, gallery.get("k-vs-error")?);
@@ -19,7 +18,8 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
         let plotted = PlottedMetric { metric, is_flipped: false };
         Some((plotted.name(), Figure::new(FULL, &|width| by_k(results, plotted, width))?))
     };
-    let (first, views): (_, Vec<_>) = (loss(results).name(), results.metrics.par_iter().filter_map(view).collect());
+    let (first, views): (_, Vec<_>) =
+        (loss(results).name(), parallel::map(&results.metrics, view).into_iter().flatten().collect());
     let others = views.iter().map(|(name, view)| (name, view)).filter(|view| *view.0 != first);
     Some(html! {
         p.intro {

@@ -24,12 +24,12 @@ use super::{
     OutputFile,
     charts::{Gallery, pictures},
 };
-use crate::{results::Results, wording::counted};
+use crate::{basics::parallel, results::Results, wording::counted};
 
 /// `report.html`, and a PNG of each of its charts.
 pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
     let gallery = Gallery::of(results);
-    let (page, mut files) = rayon::join(|| page(results, &gallery), || pictures(results, &gallery));
+    let (page, mut files) = parallel::join(|| page(results, &gallery), || pictures(results, &gallery));
     files.push(OutputFile { name: "report.html", bytes: page.into_bytes() });
     files
 }

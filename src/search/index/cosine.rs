@@ -4,11 +4,9 @@
 //! and `δ` the step between their centres. If that moves `v` by the share `t` of its length, it rotates it by at
 //! most `asin t`. The chord between two directions then shrinks by no more than both their rotations.
 
-use rayon::prelude::*;
-
 use super::sampling::{combine, median};
 use crate::{
-    basics::algebra::dot,
+    basics::{algebra::dot, parallel},
     search::{
         distance::{FoldDistances, ScaledDistance},
         points::Points,
@@ -56,9 +54,11 @@ impl CosineBound {
         if cosine.deviation.is_none() && points.categories == 0 {
             return cosine;
         }
-        let room = || vec![0.0; 2 * points.width];
-        let rotation = |room: &mut Vec<f64>, &id: &u32| (cosine.rotation(points, id, room), id);
-        let mut rotations: Vec<_> = ids.par_iter().with_min_len(256).map_init(room, rotation).collect();
+        let rotations = parallel::map(ids.chunks(256), |ids| {
+            let room = &mut vec![0.0; 2 * points.width];
+            ids.iter().map(|&id| (cosine.rotation(points, id, room), id)).collect::<Vec<_>>()
+        });
+        let mut rotations = rotations.concat();
         cosine.least_reciprocal = rotations.iter().map(|((_, reciprocal), _)| *reciprocal).fold(f64::MAX, f64::min);
         let rank = MOST_OUTLIERS.min(ids.len() / 8);
         let (most_rotated, &mut ((usual, _), _), _) =

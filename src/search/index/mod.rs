@@ -11,14 +11,13 @@ mod tiles;
 mod top_k;
 mod tree;
 
-use rayon::prelude::*;
-
 use super::{
     distance::FoldDistances,
     points::Points,
     simd::InstructionSet,
     strategy::{Engine, Strategy},
 };
+use crate::basics::parallel;
 use bound::{Bound, IndexNorm};
 pub(super) use sampling::evenly_spaced;
 use shortlist::Each;
@@ -162,7 +161,7 @@ impl Index {
 
 fn scan(points: &[u32], request: &ShortlistRequest, each: Each) {
     let per_task = (20_000 / points.len().max(1)).max(1);
-    request.ids.par_chunks(per_task).for_each(|queries| {
+    parallel::map(request.ids.chunks(per_task), |queries| {
         each(&Shortlists { queries, points, kept: None });
         (request.advance)(queries.len() as f64);
     });

@@ -1,29 +1,29 @@
 //! Finds the rows that are equal.
 
-use hashbrown::HashTable;
-use rayon::prelude::*;
-
 use super::{
     Points,
     storage::{Element, ROWS_PER_TASK},
 };
-use crate::basics::mix;
+use crate::basics::{mix, parallel};
+use hashbrown::HashTable;
 
 /// For points that are each one row, and have these `cells`: each row's merged point, and each such point's first row.
 pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<u32>, Vec<u32>) {
     let (rows, numbers, codes) =
         (points.count(), |position| points.row(cells, position), |position| points.codes(position));
-    let bits = |cell: T| cell.into().to_bits();
     let hash = |position: u32| {
         let mut lanes = [1, 2, 3, 4];
-        numbers(position).iter().for_each(|quad| lanes = std::array::from_fn(|i| mix(lanes[i], bits(quad[i]))));
+        numbers(position).iter().for_each(|quad| lanes = std::array::from_fn(|i| mix(lanes[i], quad[i].bits())));
         lanes.into_iter().chain(codes(position).iter().map(|&code| u64::from(code))).fold(5, mix)
     };
     let equal = |a: u32, b: u32| {
         let mut cells = numbers(a).as_flattened().iter().zip(numbers(b).as_flattened());
-        cells.all(|(&x, &y)| bits(x) == bits(y)) && codes(a).iter().eq(codes(b))
+        cells.all(|(&x, &y)| x.bits() == y.bits()) && codes(a).iter().eq(codes(b))
     };
-    let hashes: Vec<u64> = (0..rows as u32).into_par_iter().with_min_len(ROWS_PER_TASK).map(hash).collect();
+    let mut hashes = vec![0; rows];
+    parallel::map(hashes.chunks_mut(ROWS_PER_TASK).zip((0..).step_by(ROWS_PER_TASK)), |(hashes, first)| {
+        hashes.iter_mut().zip(first..).for_each(|(to, position)| *to = hash(position));
+    });
     let mut seen = HashTable::<u32>::with_capacity(rows);
     let (mut point_of, mut firsts) = (Vec::with_capacity(rows), Vec::new());
     for (position, &hash) in (0..).zip(&hashes) {

@@ -1,13 +1,12 @@
 //! Rows laid out for measuring. Equal rows are one point.
 
+mod infrequent;
 mod merge;
 mod storage;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::neighbors::UniqueRows;
+use crate::{basics::parallel, neighbors::UniqueRows};
 use merge::{find_equal_rows, keep_rows};
 pub use storage::Columns;
 use storage::ROWS_PER_TASK;
@@ -29,6 +28,8 @@ pub struct Points {
     pub(super) categories: usize,
     codes: Vec<u32>,
     unique: Arc<UniqueRows>,
+    /// With tie groups: each category and infrequent code with a point that has it, sorted.
+    infrequent: Vec<((u32, u32), u32)>,
 }
 
 impl Points {
@@ -41,8 +42,7 @@ impl Points {
         let has_nan = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
         let mut missing = match cells {
             Storage::Uint8(_) => vec![false; columns.numbers.len()],
-            _ if rows.len() * width > 100_000 => columns.numbers.par_iter().map(has_nan).collect(),
-            _ => columns.numbers.iter().map(has_nan).collect(),
+            _ => parallel::map_in_tasks(50_000 / rows.len().max(1), &columns.numbers, has_nan),
         };
         for vectors in &columns.vectors {
             missing.resize(missing.len() + vectors.width(), rows.iter().any(|&row| vectors.is_missing(row)));
@@ -50,7 +50,9 @@ impl Points {
         let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
         let (has_missing, codes, unique) =
             (missing.contains(&true), codes.collect(), UniqueRows::distinct(rows.len()).into());
-        let mut points = Self { width, cells, stored_rows, has_missing, missing, categories, codes, unique };
+        let infrequent = Vec::new();
+        let mut points =
+            Self { width, cells, stored_rows, has_missing, missing, categories, codes, unique, infrequent };
         if rows.len() > 1 {
             points.merge();
         }
@@ -176,7 +178,10 @@ impl Points {
 
 fn rows_in_order<T: Copy + Default + Send + Sync>(cells: &[T], width: usize, rows: &[u32]) -> Vec<T> {
     let mut ordered = vec![T::default(); rows.len() * width];
-    let pairs = ordered.par_chunks_mut(width.max(1)).zip(rows).with_min_len(ROWS_PER_TASK);
-    pairs.for_each(|(to, &row)| to.copy_from_slice(&cells[row as usize * width..][..width]));
+    parallel::map(ordered.chunks_mut(ROWS_PER_TASK * width.max(1)).zip(rows.chunks(ROWS_PER_TASK)), |(to, rows)| {
+        to.chunks_mut(width)
+            .zip(rows)
+            .for_each(|(to, &row)| to.copy_from_slice(&cells[row as usize * width..][..width]));
+    });
     ordered
 }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::{
+    basics::parallel,
     sample::{Floats, Vectors},
     search::simd::Quads,
 };
@@ -55,10 +54,11 @@ pub(in crate::search) use with_elements;
 pub(in crate::search) trait Element: Copy + Default + Into<f64> + Send + Sync {
     fn narrowed(value: f64) -> Self;
     fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q;
+    fn bits(self) -> u64;
 }
 
 macro_rules! element {
-    ($($kind:ty: $load:ident),*) => {$(
+    ($($kind:ty: $load:ident, $bits:expr);*) => {$(
         impl Element for $kind {
             #[inline(always)]
             fn narrowed(value: f64) -> Self {
@@ -69,10 +69,15 @@ macro_rules! element {
             fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q {
                 quads.$load(from)
             }
+
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                $bits(self).into()
+            }
         }
     )*};
 }
-element!(u8: load_bytes, f32: load_singles, f64: load);
+element!(u8: load_bytes, u32::from; f32: load_singles, f32::to_bits; f64: load, f64::to_bits);
 
 /// Up to this many columns, converting a narrow cell costs more than its size saves.
 const NARROW_ABOVE: usize = 16;
@@ -88,7 +93,12 @@ impl Storage {
     }
 
     pub(super) fn narrowest(columns: &Columns) -> Self {
-        let narrow = || laid_out(columns).map(Self::Uint8).or_else(|| laid_out(columns).map(Self::Float32));
+        // The first rows usually show that a type is too narrow, before memory is taken for all.
+        fn narrow<T: Element>(columns: &Columns) -> Option<Arc<Vec<T>>> {
+            let first = Columns { rows: columns.rows.get(..8).unwrap_or_default(), ..columns.clone() };
+            laid_out::<T>(&first).and_then(|_| laid_out(columns))
+        }
+        let narrow = || narrow(columns).map(Self::Uint8).or_else(|| narrow(columns).map(Self::Float32));
         let narrowed = if columns.width() > NARROW_ABOVE { narrow() } else { None };
         narrowed.unwrap_or_else(|| Self::Float64(laid_out(columns).unwrap_or_default()))
     }
@@ -98,14 +108,14 @@ impl Storage {
 fn laid_out<T: Element>(columns: &Columns) -> Option<Arc<Vec<T>>> {
     let quads = columns.width().div_ceil(4);
     let mut cells = vec![[T::default(); 4]; quads * columns.rows.len()];
+    let is_kept = |cell: T, value: f64| (cell.into() == value) | cell.into().is_nan();
     let fill = |(block, rows): (&mut [[T; 4]], &[u32])| {
-        for (j, column) in columns.numbers.iter().enumerate() {
-            let mut fits = true;
-            for (cell, &row) in block.as_flattened_mut()[j..].chunks_mut(quads * 4).zip(rows) {
-                let value = column[row as usize];
-                cell[0] = T::narrowed(value);
-                let kept: f64 = cell[0].into();
-                fits &= (kept == value) | kept.is_nan();
+        for (j, four) in columns.numbers.chunks(4).enumerate() {
+            let (mut fits, four): (_, [&[f64]; 4]) = (true, std::array::from_fn(|i| *four.get(i).unwrap_or(&&[][..])));
+            for (cells, &row) in block[j..].chunks_mut(quads).zip(rows) {
+                let values = four.map(|column| column.get(row as usize).copied().unwrap_or(0.0));
+                cells[0] = values.map(T::narrowed);
+                fits &= (0..4).fold(true, |all, i| all & is_kept(cells[0][i], values[i]));
             }
             fits.then_some(())?;
         }
@@ -113,18 +123,14 @@ fn laid_out<T: Element>(columns: &Columns) -> Option<Arc<Vec<T>>> {
             let entries = columns.vectors.iter().flat_map(|vectors| vectors.row(row));
             for (cell, value) in cells.as_flattened_mut()[columns.numbers.len()..].iter_mut().zip(entries) {
                 *cell = T::narrowed(value);
-                let kept: f64 = (*cell).into();
-                (kept == value || kept.is_nan()).then_some(())?;
+                is_kept(*cell, value).then_some(())?;
             }
         }
         Some(())
     };
     // A task's rows are written column by column, so they must all stay in the cache.
-    let per_task = (4096 / quads.max(1)).clamp(32, ROWS_PER_TASK);
-    if (1..=per_task).contains(&columns.rows.len()) {
-        return fill((&mut cells, columns.rows)).map(|()| cells.into_flattened().into());
-    }
-    let blocks = cells.par_chunks_mut(per_task * quads.max(1));
-    blocks.zip(columns.rows.par_chunks(per_task)).try_for_each(fill)?;
+    let per_task = (4096 / quads.max(1)).clamp(128, ROWS_PER_TASK);
+    let blocks = cells.chunks_mut(per_task * quads.max(1)).zip(columns.rows.chunks(per_task));
+    parallel::map(blocks, fill).into_iter().collect::<Option<()>>()?;
     Some(cells.into_flattened().into())
 }

@@ -6,15 +6,16 @@ mod lists;
 mod shared;
 mod values;
 
-use parquet::file::reader::{FileReader, Length, SerializedFileReader};
-use rayon::prelude::*;
-
 use self::{
     shared::Shared,
     values::{FORMAT, Meaning, damaged, meaning_of, read_values},
 };
 use super::{Body, Cells, Dtype, Head, Heading, Input, Reading, Table, body::guarded, header, limits, width};
-use crate::{Result, basics::Progress};
+use crate::{
+    Result,
+    basics::{Progress, parallel},
+};
+use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 
 pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     let bytes = Shared::new(input)?;
@@ -87,8 +88,7 @@ impl Body for File {
             Reading::Skip => Ok(Cells::default()),
             _ => guarded(FORMAT, || read_column(column)).inspect(|_| progress.advance(1)),
         };
-        let columns: Vec<Result<Cells>> = plan.par_iter().enumerate().with_max_len(1).map(read).collect();
-        let columns = columns.into_iter().collect::<Result<_>>()?;
+        let columns = parallel::map(plan.iter().enumerate(), read).into_iter().collect::<Result<_>>()?;
         Ok(Table { columns, rows, ..Table::new(0, format!("{}, row", self.label)) })
     }
 }

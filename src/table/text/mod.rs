@@ -19,15 +19,16 @@ use std::sync::{
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use rayon::prelude::*;
-
 use self::{
     blocks::Blocks,
     chunk::{Chunk, Lanes},
     cursor::{Cursor, LineError},
 };
 use super::{Body, Cells, Head, Hints, Input, Layout, Reading, Table, body::EachPart, format, limits, width};
-use crate::{Result, basics::Progress};
+use crate::{
+    Result,
+    basics::{Progress, parallel},
+};
 
 /// The rules by which text becomes rows.
 pub trait Syntax: Send + Sync {
@@ -156,10 +157,10 @@ impl TextBody {
         let (syntax, count) = (&*self.syntax, chunks.len());
         let chunks = &mut chunks[..blocks.len()];
         let parse = || {
-            chunks.par_iter_mut().zip(&*blocks).for_each(|(chunk, block)| chunk.fill(block, syntax, plan));
+            parallel::map(chunks.iter_mut().zip(&*blocks), |(chunk, block)| chunk.fill(block, syntax, plan));
             self.rows.add(chunks, blocks, plan, table)
         };
-        let (cut, added) = rayon::join(|| self.blocks.cut(syntax, count, spare), parse);
+        let (cut, added) = parallel::join(|| self.blocks.cut(syntax, count, spare), parse);
         std::mem::swap(blocks, spare);
         added.and(cut)
     }
@@ -200,9 +201,8 @@ impl Rows {
             })
         };
         // Neighbouring columns share cache lines in a chunk.
-        let columns = table.columns.par_iter_mut().enumerate().with_min_len(1 + plan.len() / 32);
-        let failure = columns.filter(|(column, _)| plan[*column] != Reading::Skip).map(fill).find_first(Result::is_err);
-        failure.unwrap_or(Ok(()))
+        let columns = table.columns.iter_mut().enumerate().filter(|(column, _)| plan[*column] != Reading::Skip);
+        parallel::map_in_tasks(1 + plan.len() / 32, columns, fill).into_iter().collect()
     }
 
     fn place(&mut self, chunk: &mut Chunk, table: &mut Table) -> Result<()> {

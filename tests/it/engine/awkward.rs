@@ -26,9 +26,11 @@ pub enum Shape {
     /// Columns that are constant but for one row, and so in one fold.
     RareValues,
     Missing,
-    /// Numbers with gaps, a category of few values and one of many.
+    /// Numbers with missing values, a category of few values and one of many.
     Mixed,
     Categories,
+    /// Categories with a few frequent values and many infrequent ones, beside a 0/1 number: most rows tie.
+    Infrequent,
     /// Whole numbers up to 255, alike in neighbouring columns, around a few far centres.
     Pixels,
 }
@@ -60,8 +62,14 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
             let levels = if j % 2 == 1 { 3 } else { rows / 4 + 1 };
             return Column::Categories((0..rows).map(|_| random.below(levels) as u32).collect());
         }
+        if shape == Shape::Infrequent && j > 0 {
+            let mut code =
+                |row: usize| if j == 1 && row.is_multiple_of(4) { 0 } else { 1 + random.below(rows / (3 * j)) as u32 };
+            return Column::Categories((0..rows).map(&mut code).collect());
+        }
         let rare = random.below(rows);
         let cell = |row: usize| match shape {
+            Shape::Infrequent => random.below(2) as f64,
             Shape::Grid => random.below(3) as f64,
             Shape::NearTies => random.below(3) as f64 + random.below(4) as f64 * 4e-10,
             Shape::Copies => (originals[row] * (j + 2) % 7) as f64 / 10.0,

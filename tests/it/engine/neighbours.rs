@@ -147,7 +147,7 @@ impl Case {
 
     /// If `reorders`, the points are first numbered in the index's order.
     fn by_searching(&self, strategy: Strategy, reorders: bool) -> Found {
-        let mut points = Points::new(&self.columns());
+        let mut points = Points::new(&self.columns()).with_tie_groups();
         let mut each = self.scalers.iter().map(|[fills, centres, factors, mismatches]| ScaledDistance {
             norm: self.norm,
             fills,
@@ -167,12 +167,15 @@ impl Case {
         let search = Search { points: &points, distances: &distances, queries, cache, strategy, advance: &|_| {} };
         search.kneighbors(self.request(), &|block| {
             for query in block.queries() {
-                assert!(query.neighbors.is_sorted_by_key(|it: &Neighbor| (it.distance, unique.first_row(it.point))));
-                let mut rows = Vec::new();
+                let is_group = |it: &Neighbor| it.point as usize >= unique.count();
+                assert!(query.neighbors.is_sorted_by_key(|it| (it.distance, is_group(it), unique.first_row(it.point))));
+                let mut rows: Vec<(u64, u32)> = Vec::new();
                 for neighbor in query.neighbors {
-                    let train = unique.positions(neighbor.point).iter().filter(|&&row| mask.trains_on(query.fold, row));
-                    assert_eq!(train.clone().count(), neighbor.rows as usize);
-                    rows.extend(train.map(|&row| (neighbor.distance.to_bits(), row)));
+                    let mut train = unique.positions(neighbor.point).to_vec();
+                    let is_listed = |row: u32| is_group(neighbor) && rows.iter().any(|it| it.1 == row);
+                    train.retain(|&row| mask.trains_on(query.fold, row) && !is_listed(row));
+                    assert_eq!(train.len(), neighbor.rows as usize);
+                    rows.extend(train.into_iter().map(|row| (neighbor.distance.to_bits(), row)));
                 }
                 rows.sort_unstable();
                 for &position in query.positions {
@@ -290,6 +293,18 @@ fn minkowski_neighbours_are_exact() {
 fn k_may_be_every_row_that_a_fold_trains_on() {
     for (kind, k) in [(FoldKind::KFold, 75), (FoldKind::LeaveOneOut, 99)] {
         Case::new(Shape::Grid, (100, 5), Norm::Euclidean, kind, k).check("all rows", &ENGINES, 1);
+    }
+}
+
+#[test]
+fn tie_groups_hold_the_rows_that_match_no_infrequent_value() {
+    use {FoldKind::*, Norm::*};
+    for (norm, kind, k) in
+        [(Euclidean, KFold, 20), (Chebyshev, LeaveOneOut, 3), (Cosine, KFold, 9), (Manhattan, KFold, 2)]
+    {
+        let case = Case::new(Shape::Infrequent, (if k == 20 { 600 } else { 200 }, 3), norm, kind, k);
+        assert!(Points::new(&case.columns()).with_tie_groups().unique().tie_group(0).is_some());
+        case.check(&format!("{norm:?}"), &ENGINES, 3);
     }
 }
 

@@ -137,6 +137,20 @@ fn scores_are_those_of_refitting_everything() {
 }
 
 #[test]
+fn tie_groups_vote_as_their_rows_do() {
+    use {Distance::*, FoldKind::*};
+    let cases = [(0, KFold, Euclidean), (3, KFold, Chebyshev), (0, TimeSeries, Cosine), (2, LeaveOneOut, Manhattan)];
+    for (i, (classes, kind, distance)) in cases.into_iter().enumerate() {
+        // Only the larger size has a frequent value.
+        let problem = Problem::new(Shape::Infrequent, if i == 0 { 700 } else { 220 }, classes, kind);
+        for ties in [Ties::Share, Ties::RowOrder].into_iter().take(1 + i % 2) {
+            let grid = Grid { k: vec![2, 30], ties, ..grid(Scaling::None, distance) };
+            problem.check(&grid.candidates(0), &format!("{kind:?}, {distance:?}"));
+        }
+    }
+}
+
+#[test]
 fn cosines_of_scaled_rows_are_those_of_refitting_everything() {
     let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
     for (i, shape) in [Shape::Noise, Shape::Outliers, Shape::Missing, Shape::Mixed].into_iter().enumerate() {

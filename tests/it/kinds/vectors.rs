@@ -84,7 +84,7 @@ fn a_saved_model_answers_a_bare_array_and_a_list_column_alike() {
     assert_eq!(predictions(&sandbox, json_lines(&vectors)), wanted);
     assert!(sandbox.path("out/model.ksweep").metadata().unwrap().len() < 90 * 20 * 6);
     sandbox.write("short.npy", array(&embeddings(2, 19, 0.5)));
-    sandbox.ksweep(&["predict", "out", "short.npy"]).refused(&["short.npy, row 1", "19 entries", "20"]);
+    sandbox.ksweep(&["predict", "out", "short.npy"]).refused(&["short.npy, row 1", "19 values", "20"]);
     sandbox.ksweep(&["export", "out", "--to", "scikit-learn"]).refused(&["\"e\"", "ksweep predict"]);
 }
 

@@ -14,8 +14,6 @@ mod uint8;
 
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use super::{
     bound::{Bound, IndexNorm},
     sampling::evenly_spaced,
@@ -23,7 +21,7 @@ use super::{
     top_k::TopK,
 };
 use crate::{
-    basics::parallel::locked,
+    basics::parallel::{self, locked},
     search::{points::Points, simd::InstructionSet},
 };
 use block_pair::BlockPair;
@@ -103,7 +101,7 @@ impl Tiles {
         }
         let queries =
             Packed::new(&self.quantizer, &self.bound, request.queries, Ids::Unordered(request.ids), simd.width());
-        (0..request.ids.len().div_ceil(BLOCK)).into_par_iter().with_max_len(1).for_each(|block| {
+        parallel::map(0..request.ids.len().div_ceil(BLOCK), |block| {
             let candidates = self.new_candidates(simd, &queries, block, request.length, sample.as_ref());
             self.deliver(request, each, &queries, block, &self.against_all(simd, &queries, block, candidates));
             (request.advance)(slots(&queries, block).len() as f64);
@@ -179,7 +177,7 @@ impl Tiles {
     fn self_join(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each, sample: Option<&Packed>) {
         let (packed, blocks) = (&self.packed, self.blocks());
         let new_candidates = |block| Mutex::new(self.new_candidates(simd, packed, block, request.length, sample));
-        let by_block: Vec<Mutex<Candidates>> = (0..blocks).into_par_iter().map(new_candidates).collect();
+        let by_block = parallel::map(0..blocks, new_candidates);
         let share = request.ids.len() as f64 / (blocks * (blocks + 1) / 2) as f64;
         // Locks are taken in rising order, so no two threads wait for each other.
         let compare = |query_block: usize, point_block: usize| {
@@ -199,13 +197,13 @@ impl Tiles {
             other.iter_mut().for_each(|candidates| candidates.prune(simd));
         };
         for offset in 0..NEAR_BLOCKS.min(blocks) {
-            (0..blocks - offset).into_par_iter().for_each(|block| compare(block, block + offset));
+            parallel::map(0..blocks - offset, |block| compare(block, block + offset));
             (request.advance)(share * (blocks - offset) as f64);
         }
         // Taken round a circle, every block has as many partners left as any other. A few blocks go round
         // together, so that a partner is fetched from memory once for all of them.
         let group = (blocks / (8 * rayon::current_num_threads())).clamp(1, 8);
-        (0..blocks).into_par_iter().step_by(group).with_max_len(1).for_each(|first| {
+        parallel::map((0..blocks).step_by(group), |first| {
             for step in 1..blocks / 2 + group {
                 let (other, mut compared) = ((first + step) % blocks, 0.0);
                 for block in first..(first + group.min(step)).min(blocks) {
@@ -219,7 +217,7 @@ impl Tiles {
                 (request.advance)(share * compared);
             }
         });
-        by_block.into_par_iter().enumerate().with_max_len(1).for_each(|(block, candidates)| {
+        parallel::map(by_block.into_iter().enumerate(), |(block, candidates)| {
             self.deliver(request, each, packed, block, &locked(&candidates).top_k(simd));
         });
     }

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{
     aligned::Aligned,
     int16::{self, Int16},
     uint8::{self, Uint8},
 };
-use crate::search::{
-    index::{
-        bound::Bound,
-        order::{Coordinates, caps, place_codes},
+use crate::{
+    basics::parallel,
+    search::{
+        index::{
+            bound::Bound,
+            order::{Coordinates, caps, place_codes},
+        },
+        points::Points,
     },
-    points::Points,
 };
 
 /// Slots in a block. Two blocks' rows stay in the processor's cache while they are compared.
@@ -113,18 +114,15 @@ impl Packed {
         let mut full = Aligned::zeros(ids.len() * full_words.max(1));
         let mut full_squares = vec![0; ids.len()];
         let mut sketch = vec![0.0; ids.len() * caps.len()];
-        let tasks = (
-            ids.par_chunks(ROWS_PER_TASK),
-            words.par_chunks_mut(ROWS_PER_TASK * depth),
-            full.par_chunks_mut(ROWS_PER_TASK * full_words.max(1)),
-            full_squares.par_chunks_mut(ROWS_PER_TASK),
-            sketch.par_chunks_mut(ROWS_PER_TASK * caps.len()),
-        );
-        let encode = |(ids, words, full, full_squares, sketch)| {
+        let of_full = full.chunks_mut(ROWS_PER_TASK * full_words.max(1)).zip(full_squares.chunks_mut(ROWS_PER_TASK));
+        let outputs =
+            words.chunks_mut(ROWS_PER_TASK * depth).zip(sketch.chunks_mut(ROWS_PER_TASK * caps.len())).zip(of_full);
+        let encode = |(ids, ((words, sketch), (full, full_squares)))| {
             let sketch = is_unordered.then_some(sketch);
             packed.encode(quantizer, bound, points, ids, Outputs { words, full, full_squares, sketch })
         };
-        packed.rounding_error = tasks.into_par_iter().map(encode).reduce(|| 0.0, f64::max);
+        packed.rounding_error =
+            parallel::map(ids.chunks(ROWS_PER_TASK).zip(outputs), encode).into_iter().fold(0.0, f64::max);
         (packed.full, packed.full_squares) = (full, full_squares);
         packed.order = match rows {
             Ids::Unordered(_) => Coordinates { cells: &sketch, caps: &caps }.reorder().0,
@@ -183,14 +181,17 @@ impl Packed {
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
         let (depth, paired) = (self.depth, self.paired_words(in_pairs));
         self.panels = Aligned::zeros(self.order.len().next_multiple_of(2 * lanes) * depth);
-        let panels = self.panels.par_chunks_mut(lanes * depth).zip(self.order.par_chunks(lanes));
-        panels.with_min_len(64).for_each(|(panel, rows)| {
-            for (lane, &row) in rows.iter().enumerate() {
-                for (w, &word) in words[row as usize * depth..][..depth].iter().enumerate() {
-                    panel[place_in_panel(w, lane, lanes, paired)] = word;
+        parallel::map_in_tasks(
+            64,
+            self.panels.chunks_mut(lanes * depth).zip(self.order.chunks(lanes)),
+            |(panel, rows)| {
+                for (lane, &row) in rows.iter().enumerate() {
+                    for (w, &word) in words[row as usize * depth..][..depth].iter().enumerate() {
+                        panel[place_in_panel(w, lane, lanes, paired)] = word;
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 
     fn paired_words(&self, in_pairs: bool) -> usize {

@@ -1,9 +1,7 @@
 //! Builds the tree: places the points, orders them into leaves, and encloses each node in a box.
 
-use rayon::prelude::*;
-
 use crate::{
-    basics::algebra::Axes,
+    basics::{algebra::Axes, parallel},
     sample::gather,
     search::{
         index::{
@@ -41,7 +39,7 @@ pub(super) struct Embedding {
     pub caps: Vec<f32>,
 }
 
-pub(super) const ROWS_PER_TASK: usize = 1024;
+const ROWS_PER_TASK: usize = 1024;
 
 impl Embedding {
     fn new(bound: Bound, points: &Points, ids: &[u32]) -> Self {
@@ -74,12 +72,8 @@ impl Embedding {
                 rounding_errors[i] = self.bound.norm.length(exact) * 2.0 * f64::from(f32::EPSILON) + 1e-30;
             }
         };
-        if ids.len() <= ROWS_PER_TASK {
-            place_task(((&mut cells, &mut rounding_errors), ids));
-        } else {
-            let tasks = cells.par_chunks_mut(ROWS_PER_TASK * width).zip(rounding_errors.par_chunks_mut(ROWS_PER_TASK));
-            tasks.zip(ids.par_chunks(ROWS_PER_TASK)).for_each(place_task);
-        }
+        let tasks = cells.chunks_mut(ROWS_PER_TASK * width).zip(rounding_errors.chunks_mut(ROWS_PER_TASK));
+        parallel::map(tasks.zip(ids.chunks(ROWS_PER_TASK)), place_task);
         (cells, rounding_errors)
     }
 }
@@ -102,7 +96,7 @@ impl Tree {
         let (cells, rounding_errors) = embedding.place(points, ids);
         let (order, splits) = Coordinates { cells: &cells, caps: &embedding.caps }.reorder();
         let mut leaves = vec![[0.0; LEAF]; splits.len() * width];
-        leaves.par_chunks_mut(width).zip(order.par_chunks(LEAF)).with_min_len(64).for_each(|(leaf, rows)| {
+        parallel::map_in_tasks(64, leaves.chunks_mut(width).zip(order.chunks(LEAF)), |(leaf, rows)| {
             // A last leaf that is not full repeats its rows, which leaves its box as it is.
             for (slot, &row) in (0..LEAF).zip(rows.iter().cycle()) {
                 leaf.iter_mut().zip(&cells[row as usize * width..]).for_each(|(column, &x)| column[slot] = x);

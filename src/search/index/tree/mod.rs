@@ -3,20 +3,15 @@
 mod build;
 mod traverse;
 
-use rayon::prelude::*;
-
 use super::{
     order::LEAF,
     shortlist::{Each, LowerBound, ShortlistRequest, Shortlists},
     top_k::TopK,
 };
-use crate::search::simd::InstructionSet;
-use build::ROWS_PER_TASK;
+use crate::{basics::parallel, search::simd::InstructionSet};
+
 pub(super) use build::Tree;
 use traverse::{GROUP, Traversal};
-
-/// Queries are searched together if their leaves are among the same few.
-const LEAVES_PER_GROUP: u32 = (GROUP / LEAF) as u32;
 
 impl Tree {
     /// Returns how many leaves the queries read in all.
@@ -34,12 +29,11 @@ impl Tree {
         if let [_] = request.ids {
             return self.search_group(simd, request, each, request.ids, &cells, &rounding_errors);
         }
-        let homes = cells.par_chunks_exact(width).enumerate().with_min_len(ROWS_PER_TASK);
+        let homes = cells.chunks_exact(width).enumerate();
         let mut homes: Vec<u64> = homes.map(|(i, row)| u64::from(self.home_leaf(row)) << 32 | i as u64).collect();
-        homes.par_sort_unstable();
-        let area = |home: &u64| (home >> 32) as u32 / LEAVES_PER_GROUP;
-        let groups: Vec<&[u64]> =
-            homes.chunk_by(|a, b| area(a) == area(b)).flat_map(|area| area.chunks(GROUP)).collect();
+        homes.sort_unstable();
+        // Even far queries share much of their way down, and a leaf is then fetched once for all of them.
+        let groups = homes.chunks(homes.len().div_ceil(2 * rayon::current_num_threads()).clamp(1, GROUP));
         let search_group = |group: &[u64]| {
             let members = || group.iter().map(|&home| home as u32 as usize);
             let rows: Vec<f32> = members().flat_map(|i| &cells[i * width..][..width]).copied().collect();
@@ -53,7 +47,7 @@ impl Tree {
                 &members().map(|i| rounding_errors[i]).collect::<Vec<f64>>(),
             )
         };
-        groups.into_par_iter().with_max_len(16).map(search_group).sum()
+        parallel::map(groups, search_group).iter().sum()
     }
 
     /// The points are already placed and in order.
@@ -67,7 +61,7 @@ impl Tree {
             }
             self.search_group(simd, request, each, queries, &rows, &self.rounding_errors[slots])
         };
-        self.points.par_chunks(GROUP).enumerate().with_max_len(16).map(search).sum()
+        parallel::map_in_tasks(4, self.points.chunks(GROUP).enumerate(), search).iter().sum()
     }
 
     fn search_group(
