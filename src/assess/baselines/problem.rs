@@ -1,7 +1,7 @@
 //! What a baseline learns from: features as plain columns, and the loss that the linear model and boosting share.
 
 use crate::{
-    assess::stats::z_scores,
+    assess::stats::{Moments, z_scores},
     basics::SortWith,
     sample::{Column, Features, gather},
 };
@@ -11,7 +11,7 @@ const MOST_VALUES: usize = 100;
 
 /// A learner answers with each query's value, or with its probability of each class.
 pub struct Problem {
-    /// The training rows and then the queries: z-scores, and indicators of categories and missing values.
+    /// The training rows and then the queries: scaled numbers, and indicators of categories and missing values.
     pub columns: Vec<Vec<f64>>,
     /// The length of each.
     pub rows: usize,
@@ -106,7 +106,14 @@ fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
         }
         Column::Vectors(vectors) => {
             let all: Vec<u32> = (0..rows.len() as u32).collect();
-            (0..vectors.width()).map(|j| z_scores(vectors.coordinate(j, &all), train)).collect()
+            let mut entries: Vec<_> = (0..vectors.width()).map(|j| vectors.coordinate(j, &all)).collect();
+            let sds: Vec<f64> = entries.iter().map(|values| Moments::of(&values[..train]).sd.max(0.0)).collect();
+            // The whole vector gets a variance of 1. With that for each entry, the penalty would be far too weak.
+            let total = sds.iter().copied().fold(f64::MIN_POSITIVE, libm::hypot);
+            for (values, sd) in entries.iter_mut().zip(sds) {
+                *values = z_scores(std::mem::take(values), train).into_iter().map(|z| z * (sd / total)).collect();
+            }
+            entries
         }
     }
 }

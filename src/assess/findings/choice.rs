@@ -16,13 +16,22 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
         _ => (baseline_name(trivial.model, metric.task()), trivial.metrics[&metric]?),
     };
     let [own, score] = inputs.written([metric.loss(correction.losses[0].loss), score]);
+    let winner = inputs.results.baselines[1..].iter().find(|other| other.standing == Some(Standing::Worse));
+    // Beating KNN says something about the features only if KNN is no worse than the trivial baseline.
+    let cause = match winner.filter(|_| trivial.standing != Some(Standing::Worse)) {
+        Some(winner) => {
+            format!("It loses to {}, which suits this data better", baseline_name(winner.model, metric.task()))
+        }
+        None => format!(
+            "The features may carry little information about \"{}\", or there may be too few rows",
+            inputs.results.target
+        ),
+    };
     Some(Warning {
         message: format!(
             "KNN is not significantly better than {baseline}: its cross-validated {} is {own} after correcting for \
-             selection bias, against {score}. The features may carry little information about \"{}\", or \
-             there may be too few rows. Do not rely on this model.",
+             selection bias, against {score}. {cause}. Do not rely on this model.",
             name(metric),
-            inputs.results.target,
         ),
         advice: match inputs.wide_search() {
             Some(_) => "Add features or rows, or try search.preset = \"wide\". If this is expected, mute it.",
