@@ -50,12 +50,14 @@ pub fn files(
     first: &Local,
     second: Option<&Local>,
     options: &DataOptions,
+    with_excluded_ids: bool,
     progress: &dyn Progress,
 ) -> Refusable<Gathered> {
     let reader = open(first, options)?;
     let mut whole = reader.head.clone();
     let arrays = embeddings::add_headings(&mut whole.columns, options);
-    let roles = Roles::new(options, &whole.columns, &first.label)?;
+    let mut roles = Roles::new(options, &whole.columns, &first.label)?;
+    roles.excluded_ids.retain(|_| with_excluded_ids);
     let mut wants = wants(&roles, &whole, options);
     arrays.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());

@@ -113,9 +113,16 @@ pub struct Dropped {
 impl Dataset {
     /// Reads the data.
     pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
-        let first = Local::fetch(&options.path, progress)?;
-        let second = options.test_path.as_ref().map(|source| Local::fetch(source, progress)).transpose()?;
-        Ok(build::dataset(gather::files(&first, second.as_ref(), options, progress)?, options)?)
+        // Excluded identifiers are read for the leakage check. If that fails, the files are read again without them.
+        let may_exclude_ids = options.exclude.iter().any(|name| name.to_lowercase().contains("id"));
+        let fetch = |source| match Local::fetch(source, progress)? {
+            local if may_exclude_ids => local.buffered(),
+            local => Ok(local),
+        };
+        let (first, second) = (fetch(&options.path)?, options.test_path.as_ref().map(fetch).transpose()?);
+        let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
+        let gathered = read(may_exclude_ids).or_else(|error| if may_exclude_ids { read(false) } else { Err(error) });
+        Ok(build::dataset(gathered?, options)?)
     }
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.

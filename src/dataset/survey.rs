@@ -72,7 +72,7 @@ impl Survey {
 }
 
 fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<Survey> {
-    let gathered = gather::files(local, None, options, progress).map_err(|mut refusal| {
+    let gathered = gather::files(local, None, options, false, progress).map_err(|mut refusal| {
         refusal.guesses.extend(match refusal.error.key_at_fault() {
             Some(("data.sheet", Some(first))) => {
                 let reason = "several sheets have the target, and this is the first".to_owned();

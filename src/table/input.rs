@@ -27,6 +27,8 @@ pub struct Local {
     pub label: String,
     /// What the user should know about how it was got.
     pub note: Option<String>,
+    /// All that a pipe gave, if it is to be read twice.
+    buffer: Option<Arc<[u8]>>,
 }
 
 /// An open file, with any gzip taken off.
@@ -58,16 +60,31 @@ impl Local {
             #[cfg(not(feature = "download"))]
             Source::Url(_) => return Err(Error::input("a URL needs ksweep's `download` feature").at(label)),
         };
-        Ok(Self { path, label, note })
+        Ok(Self { path, label, note, buffer: None })
     }
 
     /// Whether it can be opened twice, as a pipe cannot.
     pub fn can_be_read_again(&self) -> bool {
-        self.path.as_ref().is_some_and(|path| path.is_file())
+        self.buffer.is_some() || self.path.as_ref().is_some_and(|path| path.is_file())
+    }
+
+    /// Reads a pipe into memory, so that it can be opened twice.
+    pub fn buffered(self) -> Result<Self> {
+        if self.path.as_ref().is_some_and(|path| path.is_file() || path.is_dir()) {
+            return Ok(self);
+        }
+        let mut bytes = Vec::new();
+        let read = |input: Input| input.stream.take(limits::TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable);
+        self.open().and_then(read).map_err(|error| error.at(&self.label))?;
+        Ok(Self { buffer: Some(bytes.into()), ..self })
     }
 
     pub(super) fn open(&self) -> Result<Input> {
-        self.path.as_deref().map_or_else(|| Input::new(Box::new(io::stdin()), None, None), Input::open)
+        match (&self.buffer, &self.path) {
+            (Some(bytes), _) => Input::new(Box::new(io::Cursor::new(bytes.clone())), Some(bytes.len() as u64), None),
+            (None, Some(path)) => Input::open(path),
+            (None, None) => Input::new(Box::new(io::stdin()), None, None),
+        }
     }
 }
 

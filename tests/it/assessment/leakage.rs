@@ -81,6 +81,21 @@ fn an_identifier_is_found_in_a_pipe_and_with_all_its_digits() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_excluded_identifier_that_cannot_be_read_stops_no_run() {
+    // The encoding is settled long before the last row.
+    let csv = table("x,y,user_id", 6000, 0, |row, r| format!("{},c{},é{row:040}", r.normal(), row % 2));
+    let bytes = [csv.as_bytes(), b"0.5,c1,\xff\n"].concat();
+    let sandbox = Sandbox::with_data(&bytes);
+    sandbox.run(&experiment("data.id = 'user_id'"), &[]).refused(&["not UTF-8"]);
+    sandbox.write("case.toml", experiment("data.exclude = ['user_id']\ncv.folds = 0\nsearch.k = 1"));
+    for data in ["data.csv", "/dev/stdin"] {
+        let ended = sandbox.ksweep_with_input(&["case.toml", "--data", data, "--scores-only", "--json"], &bytes);
+        assert_eq!(Results::from_json(&ended.succeeded().stdout).unwrap().rows.read, 6001);
+    }
+}
+
+#[test]
 fn a_split_that_is_not_random_is_left_alone_but_warned_of() {
     for (csv, code) in [(copies_csv(100), Code::DuplicateRows), (patients_csv(true), Code::RepeatedId)] {
         let lines = format!("{QUICK}\nsplit.shuffle = false");
