@@ -18,15 +18,16 @@ impl Model {
     pub fn evaluate(&self, rows: &LabelledRows, progress: &dyn Progress) -> Result<Evaluation> {
         let labelled = self.labelled(rows)?;
         self.refuse_other_classes(&labelled)?;
-        progress.begin("Predicting", 0);
-        let mut predictions = self.predict(&self.schema().recoded(&rows.features, &rows.schema))?;
+        progress.begin_parts("Predicting", 1);
+        let features = self.schema().recoded(&rows.features, &rows.schema);
+        let mut predictions = self.predict_with_progress(&features, &|done| progress.advance_part(done))?;
         let far = fraction(predictions.iter().map(|prediction| Some(prediction.far))).unwrap_or(0.0);
         let mut has_target = rows.target.iter().map(|value| !value.is_nan());
         predictions.retain(|_| has_target.next() == Some(true));
         let covers = |(it, actual): (&Prediction, &f64)| it.interval.map(|(low, high)| (low..=high).contains(actual));
         let coverage = fraction(predictions.iter().zip(&labelled.target).map(covers));
 
-        progress.begin("Comparing with the run", 0);
+        progress.begin("Scoring and testing for drift", 0);
         let encoded = self.encoded(&labelled, &predictions);
         let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &encoded) };
         let pairs: Vec<[f64; 3]> = labelled.target.iter().zip(&encoded.values).map(|(&a, &p)| [a, p, p - a]).collect();

@@ -20,8 +20,9 @@ pub fn result(text: impl FnOnce(bool) -> String) -> Result<()> {
 /// Writes text for people to standard error. `text` is told whether it may use colour.
 pub fn note(text: impl FnOnce(bool) -> String) {
     let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+    let text = text(colour);
     // There is nowhere left to say that this failed.
-    let _ = anstream::stderr().write_all(text(colour).as_bytes());
+    let _ = super::progress::BAR.suspend(|| anstream::stderr().write_all(text.as_bytes()));
 }
 
 /// Writes a sentence to standard error.

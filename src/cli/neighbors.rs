@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use ksweep::{Model, Result, dataset::Batch, model::AdjustmentKind};
+use ksweep::{
+    Model, Result,
+    dataset::{Batch, Feature},
+    model::AdjustmentKind,
+};
 
 use super::{
     records::{Cell, Records},
-    rows::Request,
+    rows::{Request, in_chunks},
 };
 
 /// New rows whose neighbours are held at one time. Where rows tie, each may have thousands.
@@ -30,8 +34,8 @@ pub fn run(args: &Args) -> Result<()> {
     let k = args.k.unwrap_or(model.settings().k);
     // A wrong K is refused before any input is waited for or any output written.
     model.check_k(k)?;
-    args.request.answer(&model, &|has_ids| columns(&model, has_ids), &mut |batch, records| {
-        batch.features.all_rows().chunks(ROWS_AT_ONCE).try_for_each(|rows| write(&model, k, batch, rows, records))
+    args.request.answer(&model, "Finding neighbours", &|ids| columns(&model, ids), &mut |batch, records, advance| {
+        in_chunks(batch, ROWS_AT_ONCE, advance, |rows| write(&model, k, batch, rows, records))
     })
 }
 
@@ -41,12 +45,12 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
     columns.extend(model.training().ids.is_some().then(|| "neighbor_id".to_owned()));
     let mut taken: BTreeSet<String> = columns.iter().cloned().collect();
     let schema = model.schema();
-    let features = || schema.features.iter().map(|feature| feature.name.clone());
     let adjustments = model.adjustment_kind().into_iter().flat_map(|kind| {
         let prefix = if kind == AdjustmentKind::Factor { "factor" } else { "adjustment" };
-        features().map(move |name| format!("{prefix}_{name}"))
+        schema.features.iter().map(move |feature| format!("{prefix}_{}", feature.name))
     });
-    for mut name in std::iter::once(schema.target.clone()).chain(features()).chain(adjustments) {
+    let sources = schema.features.iter().flat_map(Feature::sources).map(|source| source.name.clone());
+    for mut name in std::iter::once(schema.target.clone()).chain(sources).chain(adjustments) {
         // The data may have a `weight` or a `distance` of its own.
         while !taken.insert(name.clone()) {
             name.insert_str(0, "neighbor_");

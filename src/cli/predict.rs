@@ -31,8 +31,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(level) = args.level {
         model = model.with_level(level)?;
     }
-    args.request
-        .answer(&model, &|has_ids| columns(&model, has_ids), &mut |batch, records| write(&model, batch, records))
+    args.request.answer(&model, "Predicting", &|has_ids| columns(&model, has_ids), &mut |batch, records, advance| {
+        write(&model, batch, &model.predict_with_progress(&batch.features, advance)?, records)
+    })
 }
 
 fn columns(model: &Model, has_ids: bool) -> Vec<String> {
@@ -46,8 +47,7 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
     columns
 }
 
-fn write(model: &Model, batch: &Batch, records: &mut Records) -> Result<()> {
-    let predictions = model.predict(&batch.features)?;
+fn write(model: &Model, batch: &Batch, predictions: &[Prediction], records: &mut Records) -> Result<()> {
     records.write(predictions.len(), &|record, i| {
         let prediction = &predictions[i];
         record.push(Cell::Whole(batch.first_row + i as u64));

@@ -2,7 +2,10 @@
 
 use std::{
     io::{self, IsTerminal},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        LazyLock,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
 };
@@ -17,30 +20,33 @@ const DELAY: Duration = Duration::from_millis(400);
 
 const TICK: Duration = Duration::from_millis(100);
 
+/// There is one standard error, so there is one bar. All else that is written there suspends it.
+pub static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
+
 /// Does `work` under a bar, unless `quiet`, and clears the bar away.
 pub fn with_progress<T>(quiet: bool, work: impl FnOnce(&dyn Progress) -> T) -> T {
     if quiet {
         return work(&Silent);
     }
-    let bar = &Bar(ProgressBar::hidden());
     let (running, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         let _running = running;
         scope.spawn(move || {
             let goes_on = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             if io::stderr().is_terminal() && goes_on(DELAY) {
-                bar.0.set_draw_target(ProgressDrawTarget::stderr());
+                BAR.set_draw_target(ProgressDrawTarget::stderr());
                 while goes_on(TICK) {
-                    bar.0.tick();
+                    BAR.tick();
                 }
-                bar.0.finish_and_clear();
+                BAR.finish_and_clear();
+                BAR.set_draw_target(ProgressDrawTarget::hidden());
             }
         });
-        work(bar)
+        work(&Bar)
     })
 }
 
-struct Bar(ProgressBar);
+struct Bar;
 
 impl Progress for Bar {
     fn begin(&self, step: &str, total: u64) {
@@ -50,17 +56,17 @@ impl Progress for Bar {
             "{spinner} {msg} [{wide_bar}] {percent:>3}%, {eta} left "
         };
         let style = ProgressStyle::with_template(template).expect("both templates are valid");
-        self.0.set_style(style.progress_chars("=> "));
-        self.0.set_message(printable(step).into_owned());
-        self.0.set_length(total);
-        self.0.reset();
+        BAR.set_style(style.progress_chars("=> "));
+        BAR.set_message(printable(step).into_owned());
+        BAR.set_length(total);
+        BAR.reset();
     }
 
     fn advance(&self, units: u64) {
-        self.0.inc(units);
+        BAR.inc(units);
     }
 
     fn warn(&self, sentence: &str) {
-        self.0.suspend(|| console::remark(sentence));
+        console::remark(sentence);
     }
 }

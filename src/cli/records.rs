@@ -160,10 +160,17 @@ impl Record<'_> {
             Kind::Category(_) | Kind::Ordered(_) => {
                 self.push(feature.label(column, row).map_or(Cell::Missing, Cell::Text))
             }
-            Kind::Date(_) | Kind::Vector(_) => match &*feature.show(column, row) {
-                "" => self.push(Cell::Missing),
-                shown => self.push(shown.parse().map_or(Cell::Text(shown), Cell::Number)),
-            },
+            // A location fills the columns of its latitude and its longitude.
+            Kind::Date(_) | Kind::Vector(_) => {
+                let (shown, columns) = (feature.show(column, row), feature.sources().len());
+                for part in shown.splitn(columns, ", ").chain([""]).take(columns) {
+                    self.push(if part.is_empty() {
+                        Cell::Missing
+                    } else {
+                        part.parse().map_or(Cell::Text(part), Cell::Number)
+                    });
+                }
+            }
         }
     }
 }

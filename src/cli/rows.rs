@@ -7,6 +7,7 @@ use std::{
 
 use ksweep::{
     Error, Model, Result,
+    basics::Advance,
     dataset::{BadLine, Batch, Delimiter, Layout, Source},
     model::replace_file,
     wording::counted,
@@ -14,6 +15,7 @@ use ksweep::{
 
 use super::{
     console,
+    progress::with_progress,
     records::{Format, Records, Style},
 };
 
@@ -34,13 +36,14 @@ pub struct Request {
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub detection: Detection,
+    detection: Detection,
 }
 
 /// The names of the output's columns, given whether the new rows have ids.
 type Columns<'a> = &'a dyn Fn(bool) -> Vec<String>;
-/// Writes the records for some new rows.
-type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records) -> Result<()>;
+/// Writes the records for some new rows, and tells what fraction of them it has done.
+type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records, Advance) -> Result<()>;
+type EachPart<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>, Advance) -> Result<()>;
 
 impl Request {
     pub fn load_model(&self) -> Result<Model> {
@@ -49,7 +52,7 @@ impl Request {
 
     /// Reads the new rows, and writes the answers to each batch before the next is read. A bad line of JSON Lines
     /// gets a record too, and is an error only at the end.
-    pub fn answer(&self, model: &Model, columns: Columns, answer: Answer) -> Result<()> {
+    pub fn answer(&self, model: &Model, step: &str, columns: Columns, answer: Answer) -> Result<()> {
         let (source, mut bad_lines) = (self.source()?, 0);
         let unanswered = |lines: usize| {
             let cause = format!("{} could not be processed", counted(lines, "line"));
@@ -57,14 +60,15 @@ impl Request {
         };
         let mut stream = |out: &mut dyn Write, place: &Path, guarded: bool| {
             let (mut records, mut answered) = (Records::new(out, place, Style { format: self.format(), guarded }), 0);
-            let read = model.schema().read_stream(&source, &self.detection.layout(), &mut |part| match part {
+            let read = self.read(model, step, &source, &mut |part, advance| match part {
                 Ok(batch) => {
                     answered += batch.features.rows();
                     records.begin(|| columns(batch.ids.is_some()))?;
-                    answer(&batch, &mut records)
+                    answer(&batch, &mut records, advance)
                 }
                 Err(BadLine { row, error }) => {
                     bad_lines += 1;
+                    advance(1.0);
                     // A caller that never reads standard error would in the end be stopped by it.
                     if bad_lines <= MAX_ERRORS_SHOWN || self.format() == Format::Csv {
                         console::error(&error);
@@ -84,6 +88,22 @@ impl Request {
             Some(path) => replace_file(path, &mut |file| stream(file, path, self.format() == Format::Csv))?,
         }
         if bad_lines > 0 { Err(unanswered(bad_lines)) } else { Ok(()) }
+    }
+
+    /// Hands on the new rows under a progress bar, unless the terminal is in use for the rows or their records.
+    pub fn read(&self, model: &Model, step: &str, source: &Source, each: EachPart) -> Result<Vec<String>> {
+        let is_typed = *source == Source::Stdin && io::stdin().is_terminal();
+        with_progress(is_typed || (self.out.is_none() && io::stdout().is_terminal()), |progress| {
+            progress.begin("Reading", 0);
+            let mut done = None;
+            model.schema().read_stream(source, &self.detection.layout(), &mut |part, reached| {
+                if done.is_none() {
+                    progress.begin_parts(step, usize::from(reached.is_some()));
+                }
+                let size = reached.unwrap_or(0.0) - done.replace(reached.unwrap_or(0.0)).unwrap_or(0.0);
+                each(part, &|fraction| progress.advance_part(size * fraction))
+            })
+        })
     }
 
     /// Where the new rows come from, once it is known that the output overwrites no input.
@@ -123,6 +143,17 @@ impl Detection {
         let Self { columns, delimiter, encoding, sheet } = self;
         Layout { columns: columns.clone(), delimiter: *delimiter, encoding: encoding.clone(), sheet: sheet.clone() }
     }
+}
+
+/// Hands `each` so many of the batch's rows at a time.
+pub fn in_chunks(
+    batch: &Batch,
+    size: usize,
+    advance: Advance,
+    mut each: impl FnMut(&[u32]) -> Result<()>,
+) -> Result<()> {
+    let all = batch.features.all_rows();
+    all.chunks(size).try_for_each(|rows| each(rows).map(|()| advance(rows.len() as f64 / all.len() as f64)))
 }
 
 /// `data` is the argument that follows the model.

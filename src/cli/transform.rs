@@ -5,9 +5,13 @@ use std::{
     path::Path,
 };
 
-use ksweep::{Error, Model, Result, dataset::Batch, model::replace_file, settings::Distance, wording::counted};
+use ksweep::{Error, Model, Result, model::replace_file, settings::Distance, wording::counted};
 
-use super::{console, records::Cell, rows::Request};
+use super::{
+    console,
+    records::Cell,
+    rows::{Request, in_chunks},
+};
 
 /// Coordinates that are held at one time. A category of many values makes rows wide.
 const CELLS_AT_ONCE: usize = 1 << 20;
@@ -45,25 +49,14 @@ pub fn run(Args { request }: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Hands `each` some of the batch's rows at a time, with their coordinates.
-fn in_parts(
-    model: &Model,
-    width: usize,
-    batch: &Batch,
-    mut each: impl FnMut(&[u32], &[f64]) -> Result<()>,
-) -> Result<()> {
-    let all = batch.features.all_rows();
-    all.chunks(CELLS_AT_ONCE.div_ceil(width))
-        .try_for_each(|rows| each(rows, &model.transform(&batch.features.take(rows))?))
-}
-
 fn write_records(request: &Request, model: &Model, width: usize) -> Result<()> {
     let columns = |has_ids: bool| {
         let names = ["row"].into_iter().chain(has_ids.then_some("id")).map(str::to_owned);
         names.chain((1..=width).map(|place| format!("x{place}"))).collect()
     };
-    request.answer(model, &columns, &mut |batch, records| {
-        in_parts(model, width, batch, |rows, cells| {
+    request.answer(model, "Transforming", &columns, &mut |batch, records, advance| {
+        in_chunks(batch, CELLS_AT_ONCE.div_ceil(width), advance, |rows| {
+            let cells = model.transform(&batch.features.take(rows))?;
             records.write(rows.len(), &|record, i| {
                 record.push(Cell::Whole(batch.first_row + u64::from(rows[i])));
                 batch.ids.iter().for_each(|ids| record.push(Cell::Text(&ids[rows[i] as usize])));
@@ -78,9 +71,11 @@ fn write_array(request: &Request, model: &Model, width: usize, out: &Path) -> Re
     replace_file(out, &mut |file| {
         let mut count = 0;
         file.write_all(&npy_header(count, width)).map_err(failed)?;
-        let remarks = model.schema().read_rows(&source, &request.detection.layout(), &mut |batch| {
+        let remarks = request.read(model, "Transforming", &source, &mut |part, advance| {
+            let batch = part.map_err(|bad| bad.error)?;
             count += batch.features.rows();
-            in_parts(model, width, &batch, |_, cells| {
+            in_chunks(&batch, CELLS_AT_ONCE.div_ceil(width), advance, |rows| {
+                let cells = model.transform(&batch.features.take(rows))?;
                 file.write_all(&cells.iter().flat_map(|cell| cell.to_le_bytes()).collect::<Vec<_>>()).map_err(failed)
             })
         })?;

@@ -52,7 +52,7 @@ impl Schema {
         layout: &Layout,
         each: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<Vec<String>> {
-        self.read_stream(source, layout, &mut |part| each(part.map_err(|bad| bad.error)?))
+        self.read_stream(source, layout, &mut |part, _| each(part.map_err(|bad| bad.error)?))
     }
 
     /// The same, but a bad line of JSON Lines is handed to `each` in its place, and reading goes on. These lines are
@@ -62,7 +62,7 @@ impl Schema {
         let mut notes = Vec::from_iter(local.note.clone());
         // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
         let mut unseen = vec![(0, u64::MAX); self.features.len()];
-        let mut each = |part: Result<Batch, BadLine>| {
+        let mut each = |part: Result<Batch, BadLine>, reached| {
             if let Ok(batch) = &part {
                 for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
                     let Column::Categories(codes) = column else { continue };
@@ -70,14 +70,14 @@ impl Schema {
                     *unseen = rows.fold(*unseen, |(count, first), (row, _)| (count + 1, first.min(row)));
                 }
             }
-            each(part)
+            each(part, reached)
         };
         match Opened::new(&local, layout, &self.hints())? {
             Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
             Opened::Table(reader) => {
                 let columns = Columns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
                 let is_file = matches!(source, Source::File(_));
-                notes.extend(columns.stream(reader, is_file, &mut |batch| each(Ok(batch)))?);
+                notes.extend(columns.stream(reader, is_file, &mut each)?);
             }
         }
         for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
@@ -148,13 +148,14 @@ impl<'a> Columns<'a> {
     }
 
     /// Hands on the table's rows, and gives the sentences on what was passed over.
-    fn stream(&self, reader: Reader, is_file: bool, each: &mut dyn FnMut(Batch) -> Result<()>) -> Result<Vec<String>> {
+    fn stream(&self, reader: Reader, is_file: bool, each: EachPart) -> Result<Vec<String>> {
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.schema.features.len()) } else { 0 };
         let (mut first_row, mut notes, mut gathered) = (1, Vec::new(), None::<Batch>);
-        let encoders = self.schema.encoders();
+        let (encoders, mut reached) = (self.schema.encoders(), None);
         let read = reader.stream(&self.plan(&self.sampled), &mut |mut table, is_last| {
             notes.extend(self.skipped(&mut table, first_row == 1));
+            reached = table.reached;
             let (columns, context) = self.cells(table);
             let ids = self.id.map(|id| columns[id].texts());
             let batch =
@@ -165,9 +166,9 @@ impl<'a> Columns<'a> {
                 Some(earlier) => earlier.append(batch),
                 None => gathered = is_news.then_some(batch),
             }
-            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), &mut *each)
+            gathered.take_if(|batch| batch.features.rows() >= enough).map_or(Ok(()), |batch| each(Ok(batch), reached))
         });
-        gathered.map_or(Ok(()), each).and(read).map(|()| notes)
+        gathered.map_or(Ok(()), |batch| each(Ok(batch), reached)).and(read).map(|()| notes)
     }
 
     /// The columns of a table that was read by the plan.

@@ -121,7 +121,7 @@ fn assemble(
         let is_latitude = roles.location.is_some_and(|[north, _]| north == index);
         let (name, kind, columns) = if let Some((east, more)) = longitude.take_if(|_| is_latitude) {
             least(&source, &column, "data.location").and(least(&east, &more, "data.location"))?;
-            (format!("{}, {}", source.name, east.name), VectorKind::Location([source, east].into()), vec![column, more])
+            (format!("{}/{}", source.name, east.name), VectorKind::Location([source, east].into()), vec![column, more])
         } else if let Some(&(_, period)) = roles.cyclic.iter().find(|cyclic| cyclic.0 == index) {
             let least = least(&source, &column, "data.cyclic")?;
             (source.name.clone(), VectorKind::Cyclic { number: source.into(), period, least }, vec![column])

@@ -23,8 +23,8 @@ pub struct BadLine {
     pub error: Error,
 }
 
-/// Takes some rows or a bad line, in the order of the input.
-pub type EachPart<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>) -> Result<()>;
+/// Takes some rows or a bad line, in the order of the input, and the fraction of the input that they reach if known.
+pub type EachPart<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>, Option<f64>) -> Result<()>;
 
 /// Hands on each block's lines before the next block is waited for. The first part is an empty batch.
 pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> Result<()> {
@@ -32,7 +32,8 @@ pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> R
     // The columns of the output are known before any line is good.
     let none =
         schema.encode_row(&schema.sources().map(|it| (&*it.name, Value::Text(""))).collect::<Vec<_>>())?.take(&[]);
-    each(Ok(Batch { first_row: 1, features: none, ids: schema.id.as_ref().map(|_| Default::default()) }))?;
+    let ids = schema.id.as_ref().map(|_| Default::default());
+    each(Ok(Batch { first_row: 1, features: none, ids }), lines.reached().and(Some(0.0)))?;
     while let Some(block) = lines.next_block().map_err(|error| error.at(label))? {
         let mut filled = Vec::new();
         for line in block.split(|&byte| byte == b'\n') {
@@ -52,7 +53,7 @@ pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> R
         };
         let (encoded, mut parts): (Vec<_>, _) = (parallel::map(filled.chunks(LINES_PER_TASK), encode_some), Vec::new());
         encoded.into_iter().flatten().for_each(|part| join(&mut parts, part));
-        parts.into_iter().try_for_each(&mut *each)?;
+        parts.into_iter().try_for_each(|part| each(part, lines.reached()))?;
     }
     Ok(())
 }

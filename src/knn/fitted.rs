@@ -80,9 +80,9 @@ impl Knn {
     }
 
     /// What [`Knn::predict`] gives, and each row's distance to the nearest training row.
-    pub fn predict_with_nearest(&self, features: &Features, rows: &[u32]) -> (Predictions, Vec<f64>) {
+    pub fn predict_with_nearest(&self, features: &Features, rows: &[u32], advance: Advance) -> (Predictions, Vec<f64>) {
         let (mut all, nearest) =
-            self.run(features, rows, self.own_aggregator(), &|_| {}, |query, _| query.neighbors[0].distance);
+            self.run(features, rows, self.own_aggregator(), advance, |query, _| query.neighbors[0].distance);
         (all.swap_remove(0), nearest)
     }
 
@@ -107,9 +107,20 @@ impl Knn {
         k: usize,
         digest: impl Fn(&[WeightedNeighbor]) -> T + Sync,
     ) -> (Predictions, Vec<T>) {
+        self.explain_with_progress(features, rows, k, &|_| {}, digest)
+    }
+
+    pub(crate) fn explain_with_progress<T: Clone + Send>(
+        &self,
+        features: &Features,
+        rows: &[u32],
+        k: usize,
+        advance: Advance,
+        digest: impl Fn(&[WeightedNeighbor]) -> T + Sync,
+    ) -> (Predictions, Vec<T>) {
         let other = (k != self.settings.k).then(|| self.aggregator(&[(k, self.settings.voting)], true));
         let (aggregator, buffers) = (other.as_ref().unwrap_or_else(|| self.own_aggregator()), Pool::default());
-        let (mut all, digests) = self.run(features, rows, aggregator, &|_| {}, |query, trends| {
+        let (mut all, digests) = self.run(features, rows, aggregator, advance, |query, trends| {
             let neighbors = &mut *buffers.take(Vec::new);
             aggregator.explain(query, &self.targets, trends, neighbors);
             neighbors.iter_mut().for_each(|neighbor| neighbor.row = self.rows[neighbor.row as usize]);

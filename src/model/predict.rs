@@ -5,7 +5,7 @@ use std::{fmt, mem::discriminant};
 use super::{Model, Training, check_k, far_threshold};
 use crate::{
     Error, Result,
-    basics::counted,
+    basics::{Advance, counted},
     dataset::Value,
     sample::{Column, Features, Predictions, Target, Task},
     settings::TargetScale,
@@ -87,6 +87,10 @@ impl Model {
 
     /// Predicts rows that [`Model::schema`] has encoded. No prediction depends on the other rows of the batch.
     pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
+        self.predict_with_progress(rows, &|_| {})
+    }
+
+    pub(crate) fn predict_with_progress(&self, rows: &Features, advance: Advance) -> Result<Vec<Prediction<'_>>> {
         self.check_encoded(rows)?;
         let (threshold, training, all) = (self.far_threshold(), &self.training, &rows.all_rows());
         let plain = |value: f64, distance: f64| Prediction {
@@ -99,7 +103,7 @@ impl Model {
         };
         // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
         let Target::Values(_) = &training.target else {
-            let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all);
+            let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all, advance);
             let answer = |i| Prediction {
                 probabilities: training.probabilities(probabilities.of(i)),
                 ..plain(values[i], distances[i])
@@ -107,7 +111,7 @@ impl Model {
             return Ok((0..all.len()).map(answer).collect());
         };
         let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors));
-        let (predictions, digests) = self.knn.explain(rows, all, self.settings().k, digest);
+        let (predictions, digests) = self.knn.explain_with_progress(rows, all, self.settings().k, advance, digest);
         let answer = |(value, (distance, spread))| Prediction {
             spread: Some(spread),
             interval: self.residuals.interval(value, self.level),
@@ -121,6 +125,14 @@ impl Model {
     pub fn predict_values(&self, rows: &Features) -> Result<Predictions> {
         self.check_encoded(rows)?;
         Ok(self.knn.predict(rows, &rows.all_rows()))
+    }
+
+    /// The prediction interval of each row at this level, which leaves the model's own level as it is.
+    #[doc(hidden)]
+    pub fn predict_intervals(&self, rows: &Features, level: f64) -> Result<Vec<(f64, f64)>> {
+        self.residuals.check_level(level)?;
+        let values = self.predict_values(rows)?.values;
+        Ok(values.into_iter().filter_map(|value| self.residuals.interval(value, level)).collect())
     }
 
     /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,

@@ -3,7 +3,7 @@
 use super::{Model, Residuals, Training};
 use crate::{
     Error, Result,
-    basics::{Progress, Random, Silent},
+    basics::{Progress, Random},
     dataset::{Feature, Kind, LabelledRows, limits},
     knn::{Knn, PreprocessorCache},
     metrics::Metric,
@@ -60,7 +60,10 @@ impl Model {
             Target::Classes { .. } => Residuals::default(),
             // Random folds would let later rows predict earlier ones.
             Target::Values(_) if self.origin.in_time && unknown.target.len() >= MIN_LATER_ROWS => {
-                let predicted = self.predict_values(&self.schema().recoded(&unknown.features, &unknown.schema))?;
+                progress.begin_parts("Predicting the new rows", 1);
+                let later = self.schema().recoded(&unknown.features, &unknown.schema);
+                let predicted =
+                    self.knn.predict_with_progress(&later, &later.all_rows(), &|done| progress.advance_part(done));
                 Residuals::learn(predicted.values.into_iter().zip(unknown.target).collect())
             }
             Target::Values(_) if self.origin.in_time => {
@@ -68,9 +71,8 @@ impl Model {
                 self.residuals.clone()
             }
             Target::Values(_) => {
-                progress.begin("Cross-validating the prediction interval", 0);
                 let groups = if has_groups { all.group_codes() } else { copy_groups(&all.features, &target) };
-                self.cross_validated(sample, &groups).unwrap_or_else(|| self.residuals.clone())
+                self.cross_validated(sample, &groups, progress).unwrap_or_else(|| self.residuals.clone())
             }
         };
         let LabelledRows { schema, features, row_numbers, ids, groups, .. } = all;
@@ -160,13 +162,13 @@ impl Model {
     }
 
     /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
-    fn cross_validated(&self, sample: Sample, groups: &[u32]) -> Option<Residuals> {
+    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<Residuals> {
         let (count, seed) = (sample.rows.len(), self.origin.seed);
         let rows = SplitInput { count, constraint: Constraint::Groups(groups), ..SplitInput::default() };
         let folds = &Plan { test: 0.0, repeats: Some(1), ..Plan::default() }.split(&rows, seed).ok()?.folds?;
         let settings = Settings { k: self.settings().k.min(folds.fewest_train_rows()), ..self.settings().clone() };
         let (preprocessors, metrics) = (&PreprocessorCache::default(), &[Metric::Mae]);
-        let validation = Validation { sample, folds, metrics, seed, preprocessors, progress: &Silent, work: None };
+        let validation = Validation { sample, folds, metrics, seed, preprocessors, progress, work: None };
         let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
         let predicted = validation.out_of_fold(&[settings], &validated, false).remove(0).remove(0).values;
         Some(Residuals::learn(predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect()))

@@ -55,12 +55,20 @@ pub struct Table {
     pub places: Places,
     /// A sentence on text below the last row, which was passed over.
     pub footer: Option<String>,
+    /// The fraction of the file that these rows and those before them take up; `None` in a pipe.
+    pub reached: Option<f64>,
 }
 
 impl Table {
     /// A table without rows, whose places begin with `prefix`.
     pub(super) fn new(width: usize, prefix: String) -> Self {
-        Self { columns: vec![Cells::default(); width], rows: 0, places: Places::new(prefix), footer: None }
+        Self {
+            columns: vec![Cells::default(); width],
+            rows: 0,
+            places: Places::new(prefix),
+            footer: None,
+            reached: Some(1.0),
+        }
     }
 }
 

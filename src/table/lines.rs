@@ -4,6 +4,7 @@ use std::{
     borrow::Cow,
     fmt,
     io::{self, Read},
+    sync::atomic::Ordering::Relaxed,
 };
 
 use serde::{
@@ -74,6 +75,11 @@ impl Lines {
             searched = self.pending.len();
             self.read()?;
         }
+    }
+
+    /// The fraction of the file that has been read; `None` for a pipe.
+    pub fn reached(&self) -> Option<f64> {
+        Some(self.input.consumed.load(Relaxed) as f64 / self.input.size?.max(1) as f64)
     }
 
     fn read(&mut self) -> Result<()> {

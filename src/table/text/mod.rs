@@ -112,9 +112,11 @@ impl Body for TextBody {
     }
 
     fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut EachPart) -> Result<()> {
-        let mut round = self.first_round(plan)?;
+        let (mut round, mut parsed) = (self.first_round(plan)?, 0);
         loop {
-            let mut table = self.rows.empty_table(plan);
+            parsed += round.blocks.iter().map(|block| block.len() as u64).sum::<u64>();
+            let reached = self.size.map(|size| self.consumed.load(Relaxed).min(parsed) as f64 / size.max(1) as f64);
+            let mut table = Table { reached, ..self.rows.empty_table(plan) };
             self.advance(&mut round, plan, &mut table)?;
             if round.blocks.is_empty() {
                 return each(Table { footer: self.rows.footer_note(), ..table }, true);

@@ -21,8 +21,8 @@ fn the_nearest_place_is_that_of_the_great_circle_across_the_date_line() {
         let nearest =
             *places[..200].iter().min_by(|a, b| haversine(**a, query).total_cmp(&haversine(**b, query))).unwrap();
         assert!((number(found, "distance") / haversine(nearest, query) - 1.0).abs() < 1e-3);
-        let shown: Vec<f64> = found["lat, lon"].split(", ").map(|degrees| degrees.parse().unwrap()).collect();
-        assert!(haversine([shown[0], shown[1]], nearest) < 1e-6 && found["lat, lon"].len() <= 14, "{found:?}");
+        let shown = ["lat", "lon"].map(|column| number(found, column));
+        assert!(haversine(shown, nearest) < 1e-6 && found["lat"].len() + found["lon"].len() <= 12, "{found:?}");
     }
     let again = sandbox.results(results["experiment"].as_str().unwrap(), &["--scores-only"]);
     assert_eq!(again["candidates"], results["candidates"]);

@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod lines;
+mod progress;
 mod refit;
 mod transform;
 mod warnings;

@@ -82,7 +82,7 @@ fn the_neural_projection_finds_what_no_linear_map_can() {
 fn a_row_far_beyond_the_training_values_is_far_under_the_neural_projection() {
     let data = Data::normal(200, 2, 5, |x, _| x[0]);
     let model = data.fit(200, &settings(json!({ "projection": "neural" })));
-    let nearest = model.predict_with_nearest(&numbers(&[&[0.1, 400.0], &[0.1, 0.1]]), &[0, 1]).1;
+    let nearest = model.predict_with_nearest(&numbers(&[&[0.1, 400.0], &[0.1, 0.1]]), &[0, 1], &|_| {}).1;
     assert!(nearest[0] < 1.0 && nearest[1] > 100.0, "{nearest:?}");
 }
 
