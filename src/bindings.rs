@@ -44,11 +44,12 @@ impl Fitted {
 impl Search {
     /// Chooses and fits, and computes nothing that only a report shows. A single candidate is only fitted.
     pub fn fit(self, mut dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
-        let (recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
+        let (mut recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
         if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
             progress.begin("Fitting", 0);
             dataset.groups = self.groups;
             dataset.set_costs(&recipe.costs)?;
+            recipe.decide_by_costs(&dataset.target);
             let model = Model::fit(dataset, &recipe.grid.candidates(rows)[0], recipe.seed)?;
             return Ok(Fitted::Alone(Box::new(model)));
         }

@@ -1,13 +1,13 @@
 //! Which features are distributed otherwise in new rows than in the training rows.
 
-use super::stats::{Difference, g_test, kolmogorov_smirnov, sorted};
+use super::stats::{Difference, Moments, g_test, kolmogorov_smirnov, sorted};
 use crate::{
     basics::{Random, SortWith, parallel},
     dataset::{Feature, Kind, LabelledRows},
     results::FeatureDrift,
     sample::{Column, UNSEEN},
     table::names::quoted,
-    wording::percent,
+    wording::{amount, percent},
 };
 
 /// How often rows like the training rows may have any feature named.
@@ -90,11 +90,16 @@ fn of_numbers(feature: &Feature, columns: [&Column; 2], sizes: [f64; 2]) -> (Dif
         let shift = |quarter: usize| (at(quarter)[1] - at(quarter)[0]).abs() * if quarter == 2 { 2.0 } else { 1.0 };
         let quarter = [1, 3, 2].into_iter().max_by(|&a, &b| shift(a).total_cmp(&shift(b))).unwrap_or(2);
         let name = ["lower quartile", "median", "upper quartile"][quarter - 1];
-        changed(name, at(quarter).map(|value| feature.show(&Column::Numbers(vec![value]), 0)))
+        match &feature.kind {
+            Kind::Number(style) if shift(quarter) == 0.0 => {
+                changed("mean", present.map(|values| amount(Moments::of(values).mean, &style.unit)))
+            }
+            _ => changed(name, at(quarter).map(|value| feature.show(&Column::Numbers(vec![value]), 0))),
+        }
     };
     (Difference { p_value: largest.p_value * width as f64, ..largest }, summary)
 }
 
 fn changed(what: &str, [old, new]: [String; 2]) -> String {
-    format!("{what} {old} → {new}")
+    if old == new { format!("{what} {old}, unchanged") } else { format!("{what} {old} → {new}") }
 }

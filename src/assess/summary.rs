@@ -34,6 +34,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         target_unit: schema.target_style.unit.clone(),
         classes: schema.classes.clone(),
         positive: target.positive().map(|class| class as usize),
+        costs: target.costs().to_vec(),
         rows: RowCounts { read, dropped: read - train - test, train, test },
         features: parallel::map(schema.features.iter().zip(&features.columns), |(f, column)| feature(f, column)),
         data: data(tuning),

@@ -6,7 +6,7 @@ use crate::{
     dataset::Dataset,
     metrics::Metric,
     sample::{Sample, Target},
-    settings::{Grid, GridValues, Preset},
+    settings::{ClassWeights, Grid, GridValues, Preset},
     split::{Plan, Split},
 };
 
@@ -93,7 +93,10 @@ impl Recipe {
         let mut metrics = self.metrics.clone();
         if metrics.is_empty() {
             metrics = Metric::defaults(target.task(), target.positive().is_some());
-            metrics.splice(..0, (!self.costs.is_empty()).then_some(Metric::Cost));
+            if !self.costs.is_empty() {
+                metrics.insert(0, Metric::Cost);
+                metrics.extend(target.positive().iter().flat_map(|_| [Metric::AveragePrecision, Metric::RocAuc]));
+            }
         }
         for &(metric, _) in &self.require {
             if !metrics.contains(&metric) {
@@ -101,6 +104,19 @@ impl Recipe {
             }
         }
         metrics
+    }
+
+    /// Where cost is the first metric, the costs say how to decide, unless the grid does.
+    pub(crate) fn decide_by_costs(&mut self, target: &Target) {
+        let is_open = self.grid.class_weights.is_empty() && self.grid.threshold.is_empty();
+        match (target.costs(), target.positive()) {
+            _ if !is_open || self.metrics_for(target)[0] != Metric::Cost => {}
+            (costs @ [_, _], Some(positive)) => {
+                self.grid.threshold = vec![Some(costs[1 - positive as usize] / (costs[0] + costs[1]))];
+            }
+            ([_, ..], _) => self.grid.class_weights = vec![ClassWeights::Costs],
+            ([], _) => {}
+        }
     }
 
     /// Refuses what cannot be done with this data, split this way.

@@ -116,7 +116,7 @@ metrics! {
     F2 = "f2", "F2", PerClass(ClassScore::F(2.0), Positive), [1.0, 0.0], Ratio,
         "a score from 0 to 1 like F1, in which a missed row counts four times as much as a wrongly claimed one";
     Cost = "cost", "cost", Formula::Cost, [0.0, INFINITY], Ratio,
-        "the mean cost of a row, where a right one costs nothing and a wrong one costs what its true class does";
+        "the mean cost per row";
     Brier = "brier", "Brier score", Mean(Term::Brier), [0.0, 1.0], Ratio,
         "how far the probabilities are from the truth: 0 is perfect";
     LogLoss = "log-loss", "log loss", Mean(Term::LogLoss), [0.0, INFINITY], Ratio,

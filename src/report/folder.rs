@@ -26,7 +26,7 @@ const RESERVED: [&str; 10] = [
 ];
 
 /// People give such names to files of their own, so these are ours only if they carry [`MARK`].
-const MARKED: [&str; 19] = [
+const MARKED: [&str; 20] = [
     "baselines.png",
     "settings.png",
     "stages.png",
@@ -35,6 +35,7 @@ const MARKED: [&str; 19] = [
     "precision-recall.png",
     "calibration.png",
     "thresholds.png",
+    "threshold-cost.png",
     "regions-small-k.png",
     "regions-chosen-k.png",
     "regions-large-k.png",

@@ -6,7 +6,7 @@ use crate::{
     results::Results,
     wording::{
         Notation, Table, capitalised, count, cv_score, name,
-        settings::{Hyperparameters, by_rank, families, keys_of, label, varied_keys},
+        settings::{Hyperparameters, applies, by_rank, families, keys_of, label, varied_keys},
     },
 };
 
@@ -30,7 +30,10 @@ pub fn ranking(results: &Results, most: usize) -> Table {
     let all: Vec<_> = shown.iter().map(|&i| Hyperparameters::of(&results.candidates[i].settings, results)).collect();
     let keys = varied_keys(&all.iter().collect::<Vec<_>>());
     for key in &keys {
-        table.column(&capitalised(&label(key)), all.iter().map(|values| values.get(key).to_owned()));
+        let cell = |(&i, values): (&usize, &Hyperparameters)| {
+            if applies(key, &results.candidates[i].settings, results) { values.get(key) } else { "–" }.to_owned()
+        };
+        table.column(&capitalised(&label(key)), shown.iter().zip(&all).map(cell));
     }
     add_scores(&mut table, results, &shown, 5_usize.saturating_sub(keys.len()).clamp(1, 4), true);
     table
@@ -42,7 +45,7 @@ pub fn stages(results: &Results) -> Table {
     let all: Vec<_> = best.iter().map(|&i| Hyperparameters::of(&results.candidates[i].settings, results)).collect();
     let row = |i: usize| {
         let changed = if i == 0 { keys_of(&all[..1]) } else { varied_keys(&[&all[i - 1], &all[i]]) };
-        let change = if changed.is_empty() { "–".to_owned() } else { all[i].phrase_of(&changed) };
+        let change = Hyperparameters::phrase_for(changed, &results.candidates[best[i]].settings, results);
         [capitalised(&results.stages[i].name), change]
     };
     let mut table = Table::new(["Step", "What it changed"], (0..all.len()).map(row));

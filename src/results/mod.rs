@@ -57,6 +57,9 @@ pub struct Results {
     pub classes: Vec<String>,
     /// The class that precision, recall and F1 refer to.
     pub positive: Option<usize>,
+    /// The misclassification cost of each class; none without `evaluate.costs`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub costs: Vec<f64>,
     /// What became of the rows.
     pub rows: RowCounts,
     /// The columns that distances are measured on.

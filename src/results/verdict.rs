@@ -136,6 +136,9 @@ pub struct Baseline {
     pub standing: Option<Standing>,
     /// The training rows that it was cross-validated on, in fewer folds, if all folds of all rows would be slow.
     pub sampled_to: Option<usize>,
+    /// The folds in which that sample was cross-validated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample_folds: Option<usize>,
     /// KNN's score on the first metric, on that sample and with the best K for it.
     #[serde(default)]
     pub knn_score: Option<f64>,

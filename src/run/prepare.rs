@@ -37,9 +37,10 @@ impl<'a> Run<'a> {
         folds: Option<&Folds>,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
-        let recipe = recipe.checked()?;
+        let mut recipe = recipe.checked()?;
         recipe.check_before_split(&dataset)?;
         dataset.set_costs(&recipe.costs)?;
+        recipe.decide_by_costs(&dataset.target);
         let together = recipe.duplicates == Duplicates::Together;
         let own_groups = together.then(|| copy_groups(&dataset.features, &dataset.target));
         let split = split(&dataset, &recipe, own_groups.as_deref().or(dataset.groups.as_deref()), folds)?;

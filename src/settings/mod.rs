@@ -48,6 +48,16 @@ impl Settings {
         Setting::all().into_iter().filter(is_shown).map(|setting| (setting.name, (setting.value)(self))).collect()
     }
 
+    /// Whether this setting applies. Some belong to one value of another setting.
+    pub(crate) fn uses(&self, name: &str) -> bool {
+        match name {
+            "temperature" => self.voting.weights == Weights::Softmax,
+            "nugget" => self.voting.weights == Weights::Kriging,
+            "probabilities" => self.voting.class_weights == ClassWeights::Balanced,
+            _ => true,
+        }
+    }
+
     /// Whether the two differ in nothing but K.
     pub fn same_but_for_k(&self, other: &Self) -> bool {
         self.geometry == other.geometry && self.voting == other.voting

@@ -129,7 +129,7 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
         ([Weights::Triangular, Weights::Kriging], [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive]);
     let largest_k = (folds.fewest_train_rows() / 2).max(1);
     let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
-    let mut votes = Grid {
+    let votes = Grid {
         k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k && is_affordable(k))]),
         weights: some_of(&grid.weights, &weights, first(is_regression && in_full)),
         nugget: listed_or(&grid.nugget, &NUGGETS),
@@ -148,16 +148,6 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
         threshold: some_of(&grid.threshold, &THRESHOLDS, first(has_threshold)),
         ..grid.clone()
     };
-    // Costs say how to decide, so that is not left to noisy scores. With a positive class of two, it is a threshold.
-    let by_costs = metric == Metric::Cost && grid.class_weights.is_empty() && grid.threshold.is_empty();
-    match (sample.target.costs(), sample.target.positive()) {
-        (costs @ [_, _], Some(positive)) if by_costs => {
-            let threshold = costs[1 - positive as usize] / (costs[0] + costs[1]);
-            (votes.class_weights, votes.threshold) = (Vec::new(), vec![Some(threshold)]);
-        }
-        ([_, ..], _) if by_costs => (votes.class_weights, votes.threshold) = (vec![ClassWeights::Costs], Vec::new()),
-        _ => {}
-    }
     let mut all = votes.candidates(largest_k);
     all.retain(|Settings { k, voting, .. }| {
         let is_costly = voting.weights == Weights::Kriging && *k > MOST_KRIGED && grid.weights.is_empty();

@@ -11,11 +11,11 @@ pub fn headline(evaluation: &Evaluation) -> (String, bool) {
     let is_missed = evaluation.requirements.iter().any(|requirement| !requirement.met);
     let score = match evaluation.change {
         _ if is_missed => Some("a requirement is missed"),
-        Some(Change::Worse) => Some("worse than its run estimated"),
+        Some(Change::Worse) => Some("worse than expected"),
         Some(Change::Better) if evaluation.known_rows * 10 >= evaluation.scored_rows => {
-            Some("better than its run estimated, but it already holds many of these rows")
+            Some("better than expected, but it already holds many of these rows")
         }
-        Some(Change::Better) => Some("better than its run estimated"),
+        Some(Change::Better) => Some("better than expected"),
         Some(Change::WithinChance) => Some("no significant change in the score"),
         None => None,
     };
@@ -49,7 +49,10 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
         };
         let text = match score.expected {
             Some(value) => {
-                format!("The run gave {}. {change}", notation.with_interval(value, evaluation.expected_interval))
+                format!(
+                    "The model’s estimate is {}. {change}",
+                    notation.with_interval(value, evaluation.expected_interval)
+                )
             }
             None => "The model file holds no estimate to compare with.".to_owned(),
         };
@@ -88,13 +91,17 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
     facts
 }
 
+/// What the last column of [`score_table`] holds.
+pub const EXPECTED: &str = "For the first metric, “Expected” is the model’s estimate. For the others it is the \
+    cross-validated score, not corrected for selection bias, or the test score if the estimate is a test score too.";
+
 pub fn score_table(evaluation: &Evaluation) -> Table {
     let row = |score: &NewScore| {
         let notation = Notation::for_target(score.metric, &evaluation.target_unit);
         let interval = score.interval.map_or(notation.write(None), |[low, high]| notation.range(low, high));
         [capitalised(&name(score.metric)), notation.write(score.value), interval, notation.write(score.expected)]
     };
-    Table::new(["Metric", "New rows", "95% confidence interval", "Run"], evaluation.scores.iter().map(row))
+    Table::new(["Metric", "New rows", "95% confidence interval", "Expected"], evaluation.scores.iter().map(row))
 }
 
 /// The features that differ most.

@@ -112,6 +112,13 @@ pub fn direction(metric: Metric) -> &'static str {
 /// What the metric measures, for someone who has not met it.
 pub fn meaning(metric: Metric, results: &Results) -> String {
     let meaning = metric.definition().meaning;
+    if metric == Metric::Cost {
+        let named = results.classes.iter().zip(&results.costs).filter(|pair| *pair.1 != 1.0);
+        let named = named.map(|(class, &cost)| format!("{} for “{class}”", super::short(cost, 6)));
+        let costs: Vec<_> = named.chain(results.costs.contains(&1.0).then(|| "1 for any other class".into())).collect();
+        let costs = if costs.len() > 1 { super::listed_up_to(6, costs) } else { "1".to_owned() };
+        return format!("{meaning}, where misclassifying a row costs {costs}");
+    }
     let Formula::PerClass(_, average) = metric.formula() else { return meaning.to_owned() };
     match (average, results.positive) {
         (ClassAverage::Positive, Some(class)) => format!("{meaning}, for “{}”", results.classes[class]),

@@ -7,7 +7,7 @@ use std::{
 
 use toml::{Table, Value};
 
-use super::{cv_score, name, truncated};
+use super::{cv_score, name, short, truncated};
 use crate::{
     basics::SortWith,
     results::{FeatureKind, Results},
@@ -25,22 +25,24 @@ impl Hyperparameters {
     /// Those of a candidate, with given feature weights under their features' names.
     pub fn of(settings: &Settings, results: &Results) -> Self {
         let mut entries = settings.entries();
-        if let FeatureWeights::Given(weights) = &settings.geometry.feature_weights {
-            let changed = results.features.iter().zip(weights).filter(|pair| *pair.1 != 1.0);
-            let named: Table = changed.map(|(feature, &weight)| (feature.name.clone(), weight.into())).collect();
-            entries
-                .iter_mut()
-                .filter(|it| it.0 == "feature_weights")
-                .for_each(|it| it.1 = Value::from(named.clone()).to_string());
+        for (key, value) in &mut entries {
+            match (*key, &settings.geometry.feature_weights, threshold_from_costs(settings, results)) {
+                ("feature_weights", FeatureWeights::Given(weights), _) => {
+                    let changed = results.features.iter().zip(weights).filter(|pair| *pair.1 != 1.0);
+                    let named: Table = changed.map(|(it, &weight)| (it.name.clone(), weight.into())).collect();
+                    *value = Value::from(named).to_string();
+                }
+                ("threshold", _, Some(threshold)) => *value = format!("{} (from the costs)", short(threshold, 3)),
+                _ => {}
+            }
         }
         Self(entries)
     }
 
-    /// Those of the chosen one, without a scaling that does nothing: a vector alone is measured as it is.
+    /// Those of the chosen candidate that apply.
     pub fn chosen(results: &Results) -> Self {
-        let is_unscaled = matches!(&results.features[..], [only] if only.kind == FeatureKind::Vector);
         let mut all = Self::of(&results.chosen, results);
-        all.0.retain(|entry| !(is_unscaled && entry.0 == "scaling"));
+        all.0.retain(|entry| applies(entry.0, &results.chosen, results));
         all
     }
 
@@ -55,10 +57,29 @@ impl Hyperparameters {
         self.phrase_of(&keys_of([self]))
     }
 
+    /// The phrase for those of these keys that apply to the candidate.
+    pub fn phrase_for(mut keys: Vec<&str>, settings: &Settings, results: &Results) -> String {
+        keys.retain(|key| applies(key, settings, results));
+        if keys.is_empty() { "–".to_owned() } else { Self::of(settings, results).phrase_of(&keys) }
+    }
+
     /// The phrase for these keys alone.
     pub fn phrase_of(&self, keys: &[&str]) -> String {
         keys.iter().map(|key| phrase(key, self.get(key))).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Whether a setting makes any difference to this candidate. A vector alone is not scaled.
+pub fn applies(key: &str, settings: &Settings, results: &Results) -> bool {
+    let is_unscaled = matches!(&results.features[..], [only] if only.kind == FeatureKind::Vector);
+    settings.uses(key) && !(is_unscaled && key == "scaling")
+}
+
+/// The candidate's threshold, if it is the one that the costs give.
+fn threshold_from_costs(settings: &Settings, results: &Results) -> Option<f64> {
+    let [first, second] = results.costs[..] else { return None };
+    let negative = if results.positive? == 0 { second } else { first };
+    settings.voting.threshold.filter(|&threshold| threshold == negative / (first + second))
 }
 
 /// A setting's key as a label.

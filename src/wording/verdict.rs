@@ -1,7 +1,10 @@
 //! The verdict, in sentences.
 
-use super::{Notation, capitalised, count, counted, cv_score, listed, listed_up_to, name, settings::Hyperparameters};
+use super::{
+    Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, settings::Hyperparameters,
+};
 use crate::{
+    metrics::Metric,
     results::{Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing},
     sample::Task,
 };
@@ -24,6 +27,7 @@ pub fn summary(results: &Results) -> Vec<Fact> {
     let texts = [
         ("Use", Some(format!("K = {}, {}", results.chosen.k, Hyperparameters::chosen(results).phrase()))),
         ("Expect", Some(expected.unwrap_or_else(|| no_estimate(results)))),
+        ("Cost", (results.metric() == Metric::Cost).then(|| capitalised(&meaning(Metric::Cost, results)) + ".")),
         ("Basis", results.estimate.as_ref().map(basis)),
     ];
     facts(texts).chain(details(results)).collect()
@@ -155,8 +159,8 @@ fn comparisons(results: &Results) -> Vec<String> {
         let named = others.filter_map(|baseline| {
             let [own, score] = scores(baseline, results)?;
             let name = baseline_name(baseline.model, results.task);
-            Some(match baseline.sampled_to.filter(|_| baseline.knn_score.is_some()) {
-                Some(rows) => format!("{name} ({score} against KNN’s {own}, both on {})", counted(rows, "row")),
+            Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
+                Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
                 None => format!("{name} ({score})"),
             })
         });
@@ -164,6 +168,14 @@ fn comparisons(results: &Results) -> Vec<String> {
         (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
     });
     clauses.collect()
+}
+
+/// Such as "on 2,000 rows" or "in one run of 3 folds": how a baseline's cross-validation differs from the search's.
+pub fn sample(baseline: &Baseline, results: &Results) -> Option<String> {
+    Some(match (baseline.sampled_to?, baseline.sample_folds) {
+        (rows, Some(folds)) if rows == results.rows.train => format!("in one run of {}", counted(folds, "fold")),
+        (rows, _) => format!("on {}", counted(rows, "row")),
+    })
 }
 
 /// KNN's score and a baseline's on the same rows, with the digits that tell them apart if one of them wins.

@@ -87,6 +87,7 @@ fn unscored(model: BaselineModel) -> Baseline {
         knn_better_by: None,
         standing: None,
         sampled_to: None,
+        sample_folds: None,
         knn_score: None,
         skipped: None,
         failed: None,
@@ -112,7 +113,12 @@ fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize, advance: A
     let knn_score = defined(candidates[best].scores[0].score);
     let sampled = TuningRun { tuned: &Tuned { candidates, best, chosen: best, stages: Vec::new() }, ..sampled };
     let baseline = on_same_folds(&BiasCorrection::new(&OutOfFold::new(&sampled, false)?), model, advance);
-    Some(Baseline { sampled_to: Some(positions.len()), knn_score, ..baseline })
+    Some(Baseline {
+        sampled_to: Some(positions.len()),
+        sample_folds: Some(folds.validated().len()),
+        knn_score,
+        ..baseline
+    })
 }
 
 fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Advance) -> Baseline {

@@ -73,7 +73,7 @@ pub fn id_column(inputs: &Inputs) -> Option<Warning> {
         "Rows that are close in such a column are not alike, so it adds noise to distances, or leaks the file's order.";
     (!features.is_empty()).then(|| Warning {
         message: format!("{}. {harm}", listed_up_to(MOST_LISTED, clauses)),
-        advice: "Leave it out of the features; data.id shows it beside each row instead.",
+        advice: "Leave it out of the features. To show it beside each row, make it data.id.",
         fix: (features.len() < inputs.results.features.len()).then(|| without(inputs, &features)),
     })
 }

@@ -150,9 +150,17 @@ fn other_tables(survey: &Survey) -> String {
     }
     lines.push("\n[search]".to_owned());
     if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
-        lines.push(setting("preset", "\"wide\"", "also tunes scaling, distance and weights; \"plain\" tunes K alone"));
+        lines.push(setting(
+            "preset",
+            "\"wide\"",
+            "also learns the distance and tunes the weights; \"plain\" tunes K alone",
+        ));
     } else {
-        lines.push(setting("preset", "\"plain\"", "tunes K alone; \"wide\" also tunes scaling, distance and weights"));
+        lines.push(setting(
+            "preset",
+            "\"plain\"",
+            "tunes K alone; \"wide\" also learns the distance and tunes the weights",
+        ));
         let distances = setting("distance", &toml_list(["cosine", "euclidean"]), "cosine often suits embeddings");
         lines.extend(survey.dataset.features.columns.iter().any(Column::is_long_vector).then_some(distances));
     }

@@ -11,15 +11,15 @@ use crate::{
     report::drawing::Colour,
     results::{Baseline, Results, Stage},
     wording::{
-        Notation, capitalised, counted, cv_score, direction, listed, name, percent,
-        verdict::{baseline_name, interval, lead_over},
+        Notation, capitalised, cv_score, direction, listed, name, percent,
+        verdict::{baseline_name, interval, lead_over, sample},
     },
 };
 
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
     let other = |baseline: &Baseline| {
-        let on = baseline.sampled_to.map_or(String::new(), |rows| format!(", on {}", counted(rows, "row")));
+        let on = sample(baseline, results).map_or(String::new(), |sample| format!(", {sample}"));
         let name = capitalised(baseline_name(baseline.model, results.task)) + &on;
         let bar = Bar::new(name, (*baseline.metrics.get(&metric)?)?, notation, Colour::FAINT);
         let own = baseline.knn_score.map(|score| Bar::new(format!("KNN{on}"), score, notation, Colour::ACCENT));

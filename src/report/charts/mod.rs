@@ -62,7 +62,7 @@ fn in_words<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
 type Draw = fn(&Results, f64) -> Option<Chart>;
 
 /// Every chart that has a file. The slowest to paint are first.
-const CHARTS: [(&str, f64, Draw); 22] = [
+const CHARTS: [(&str, f64, Draw); 23] = [
     ("k-vs-error.png", FULL, k_curve::error_by_k),
     ("confusion-matrix.png", HALF, confusion::chart),
     ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
@@ -76,7 +76,8 @@ const CHARTS: [(&str, f64, Draw); 22] = [
     ("roc.png", HALF, |results, width| curves::chart(results, width, curves::Kind::Roc)),
     ("precision-recall.png", HALF, |results, width| curves::chart(results, width, curves::Kind::PrecisionRecall)),
     ("calibration.png", HALF, calibration::chart),
-    ("thresholds.png", HALF, thresholds::chart),
+    ("thresholds.png", HALF, thresholds::precision_and_recall),
+    ("threshold-cost.png", HALF, thresholds::cost),
     ("residuals.png", HALF, errors::residuals),
     ("error-by-size.png", HALF, errors::by_size),
     ("importance.png", HALF, importance::chart),

@@ -9,7 +9,7 @@ use crate::{
     results::Results,
     wording::{
         Notation, counted, cv_score,
-        settings::{Family, families, varied_keys},
+        settings::{Family, Hyperparameters, families, varied_keys},
     },
 };
 
@@ -30,8 +30,9 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     curves.get(1)?;
     let top = &families[..families.len().min(COLOURED)];
     let keys = varied_keys(&top.iter().map(|family| &family.hyperparameters).collect::<Vec<_>>());
-    let names: Vec<_> =
-        (1..).zip(top).map(|(rank, f)| format!("{rank}. {}", f.hyperparameters.phrase_of(&keys))).collect();
+    let phrase =
+        |it: &Family| Hyperparameters::phrase_for(keys.clone(), &results.candidates[it.best].settings, results);
+    let names: Vec<_> = (1..).zip(top).map(|(rank, family)| format!("{rank}. {}", phrase(family))).collect();
     let mut legend: Vec<_> =
         (0..).zip(&names).map(|(i, name)| (LegendKey::Point(Colour::series(i), Marker(i)), name.clone())).collect();
     legend.extend(

@@ -36,7 +36,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                     h2 { "Scores" }
                     div.card {
                         (table("The scores", &words::score_table(evaluation)))
-                        p.note { "For the first metric, the run’s figure is its estimate. For the others it is the cross-validated score, or the test score if the estimate comes from the test rows alone." }
+                        p.note { (words::EXPECTED) }
                     }
                     @if let Some(matrix) = ConfusionMatrix::new(&evaluation.classes, &evaluation.confusion, &evaluation.confusion_shares) {
                         div.card { (captioned(&confusion_matrix(&matrix, basis.clone(), HALF), matrix::table("confusion", "Confusion matrix", &matrix))) }

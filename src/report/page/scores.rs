@@ -27,8 +27,16 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
             div.card { (captioned(&figure.chart, matrix::table("confusion", "Confusion matrix", &matrix))) }
         }
     };
-    let charts =
-        ["predicted-vs-actual", "residuals", "error-by-size", "roc", "precision-recall", "thresholds", "calibration"];
+    let charts = [
+        "predicted-vs-actual",
+        "residuals",
+        "error-by-size",
+        "roc",
+        "precision-recall",
+        "thresholds",
+        "threshold-cost",
+        "calibration",
+    ];
     Some(html! {
         p.intro {
             @match held_out_source(results) {
@@ -117,8 +125,8 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                             li {
                                 strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
                                 " " (remark.trim_end_matches('.')) "."
-                                @if let Some(rows) = baseline.sampled_to {
-                                    " It was cross-validated on " (counted(rows, "row")) " in fewer folds"
+                                @if let Some(sample) = crate::wording::verdict::sample(baseline, results) {
+                                    " To save time, it was cross-validated " (sample)
                                     @if let Some(own) = baseline.knn_score { ", where KNN scores " (notation.write(own)) }
                                     "."
                                 }

@@ -60,6 +60,7 @@ pub fn evaluation_summary(evaluation: &Evaluation, colour: bool) -> String {
     if !evaluation.scores.is_empty() {
         screen.heading(BOLD, "Scores");
         screen.table(&evaluation::score_table(evaluation));
+        screen.note(evaluation::EXPECTED);
     }
     screen.heading(BOLD, "The features that differ most");
     screen.table(&evaluation::drift_table(evaluation));

@@ -153,6 +153,10 @@ fn past_its_budget_a_baseline_is_compared_on_a_sample_or_skipped() {
     assert!(linear.sampled_to.is_some_and(|rows| rows < 2000) && !linear.test.is_empty());
     let on_all_rows = results.candidates[results.chosen_candidate].cv[&Metric::Accuracy].score;
     assert!(linear.knn_score.unwrap() < on_all_rows.unwrap() && summary.contains("against KNN’s"), "{summary}");
+    let mut whole = results.clone();
+    whole.rows.train = linear.sampled_to.unwrap();
+    let of_all_rows = ksweep::report::summary(&whole, false).split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(summary.contains("both on") && of_all_rows.contains("both in one run of 3 folds"), "{of_all_rows}");
     assert!(boosting.skipped.as_ref().unwrap().contains("evaluate.baselines = true") && summary.contains("Not run"));
 }
 
@@ -162,4 +166,12 @@ fn baselines_do_not_depend_on_the_number_of_threads() {
     let lines = super::experiment(&format!("{QUICK}\nevaluate.metrics = [\"brier\"]"));
     let [one, four] = ["1", "4"].map(|threads| sandbox.results(&lines, &["--threads", threads]));
     assert!(one == four && one["baselines"][3]["metrics"]["brier"].is_number());
+}
+
+#[test]
+fn the_features_are_not_blamed_where_another_model_learns_from_them() {
+    let csv = table("a,b,y", 200, 0, |row, r| format!("{},{},c{}", row % 2, 1e6 * r.normal(), row % 2));
+    let results = assess(&csv, &format!("{QUICK}\nsearch = {{ k = 15, scaling = 'none' }}"));
+    let found = results.findings.iter().find(|it| it.code == Code::NoBetterThanBaseline).unwrap();
+    assert!(found.message.contains("It loses to logistic regression"), "{}", found.message);
 }

@@ -34,26 +34,39 @@ fn the_cost_and_the_chart_follow_from_predictions_csv() {
     assert_eq!(point["recall"], rows(true, "fraud") / (rows(true, "fraud") + rows(false, "fraud")));
     assert_eq!(point["precision"], rows(true, "fraud") / (rows(true, "fraud") + rows(true, "ok")));
     assert_eq!(point["cost"], (10.0 * rows(false, "fraud") + rows(true, "ok")) / 200.0);
-    assert!(sandbox.path("out/thresholds.png").exists());
+    assert!(sandbox.path("out/thresholds.png").exists() && sandbox.path("out/threshold-cost.png").exists());
 }
 
 #[test]
-fn the_wide_search_lowers_the_cost_and_keeps_the_probabilities() {
+fn either_search_lowers_the_cost_and_keeps_the_probabilities() {
     for third in [false, true] {
         let (sandbox, unseen) = (Sandbox::with_data(rare(600, 0, third)), rare(3000, 1, third));
         let actual = records(&unseen);
-        let [plain, wide] = ["plain", "wide"].map(|preset| {
-            sandbox.results(
-                &experiment(&format!("cv.folds = 3\nsearch.preset = '{preset}'\nevaluate.costs.fraud = 10")),
-                &[],
-            );
+        let [majority, plain, wide] = ["class_weights = 'equal'", "preset = 'plain'", "preset = 'wide'"].map(|line| {
+            sandbox.results(&experiment(&format!("cv.folds = 3\nsearch.{line}\nevaluate.costs.fraud = 10")), &[]);
             ask(&sandbox, "predict", &unseen)
         });
-        assert!(mean_cost(&actual, "y", &wide) < 0.75 * mean_cost(&actual, "y", &plain));
-        let expected: f64 = wide.iter().map(|row| number(row, "p_fraud")).sum();
-        let ratio = expected / actual.iter().filter(|row| row["y"] == "fraud").count() as f64;
-        assert!((0.7..1.4).contains(&ratio), "{ratio}");
+        for answers in [plain, wide] {
+            assert!(mean_cost(&actual, "y", &answers) < 0.75 * mean_cost(&actual, "y", &majority));
+            let expected: f64 = answers.iter().map(|row| number(row, "p_fraud")).sum();
+            let ratio = expected / actual.iter().filter(|row| row["y"] == "fraud").count() as f64;
+            assert!((0.7..1.4).contains(&ratio), "{ratio}");
+        }
     }
+}
+
+#[test]
+fn the_costs_set_the_threshold_only_if_cost_is_the_first_metric() {
+    let sandbox = Sandbox::with_data(rare(400, 0, false));
+    let lines = experiment("data.positive = 'fraud'\nsearch.k = 20\nevaluate.costs.fraud = 10");
+    let summary = sandbox.run(&lines, &[]).succeeded().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    let (results, page) = (sandbox.json("out/results.json"), sandbox.read("out/report.html"));
+    assert_eq!(results["chosen"]["threshold"], 1.0 / 11.0);
+    assert!(results["test"]["metrics"]["average-precision"].is_number());
+    assert!(summary.contains("costs 10 for “fraud” and 1 for any other class"), "{summary}");
+    assert!([summary, page].iter().all(|text| text.contains("threshold 0.0909 (from the costs)")));
+    let by_f1 = sandbox.results(&lines, &["--set", "evaluate.metrics=['f1', 'cost']"]);
+    assert!(by_f1["chosen"]["threshold"].is_null());
 }
 
 #[test]

@@ -103,3 +103,26 @@ fn init_tries_cosine_and_it_wins_where_length_is_noise() {
     let results = sandbox.results(&sandbox.read("data.toml"), &["--scores-only", "--set", "cv.repeats=1"]);
     assert_eq!(results["chosen"]["distance"], "cosine");
 }
+
+#[test]
+fn the_summary_names_no_setting_that_does_not_apply() {
+    let sandbox = with_array(labels(90), &embeddings(90, 24, 0.4));
+    let summary = sandbox.run(&experiment(&format!("{ARRAY}search.preset = 'wide'")), &[]).succeeded().stdout;
+    assert!(summary.contains("Temperature") && summary.contains("euclidean distance"), "{summary}");
+    assert!(!["z-score", "none", "no temperature"].iter().any(|word| summary.contains(word)), "{summary}");
+}
+
+#[test]
+fn the_linear_baseline_scales_a_vector_as_a_whole() {
+    // The class shows in one entry. Scaled one by one, the many small entries would drown it.
+    let mut random = Random::new(0, "entries");
+    let mut entry = |row: usize, j: usize| match j {
+        0 => (row % 2) as f64 + 0.2 * random.normal(),
+        _ => 0.01 * random.normal(),
+    };
+    let vectors: Vec<Vec<f32>> = (0..80).map(|row| (0..200).map(|j| entry(row, j) as f32).collect()).collect();
+    let sandbox = with_array(table("y", 80, |row| format!("c{}", row % 2)), &vectors);
+    let lines = experiment(&format!("{ARRAY}search.k = 5\ncv.folds = 3"));
+    let linear = &sandbox.results(&lines, &["--set", "evaluate.baselines=true"])["baselines"][1];
+    assert!(linear["model"] == "linear" && linear["metrics"]["accuracy"].as_f64() > Some(0.95), "{linear}");
+}

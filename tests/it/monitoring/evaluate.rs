@@ -179,3 +179,13 @@ fn a_gap_is_rarely_called_more_than_chance_without_cause() {
     println!("{false_alarms} of {} gaps were called more than chance", changes.len());
     assert!(false_alarms <= 10);
 }
+
+#[test]
+fn the_summary_explains_what_was_expected_and_shows_a_figure_that_moved() {
+    let rows = flats(300, &["a", "b"], 0);
+    let sandbox = trained(&rows, "price", "");
+    sandbox.write("new.csv", format!("{HEADER}{rows}{}", flats(3, &["a"], 1)));
+    let summary = sandbox.ksweep(&["evaluate", "out", "new.csv"]).succeeded().stdout;
+    assert!(summary.contains("“Expected” is the model’s estimate"), "{summary}");
+    assert!(summary.lines().any(|line| line.contains("guests") && line.contains("mean 3.")), "{summary}");
+}

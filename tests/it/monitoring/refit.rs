@@ -26,7 +26,8 @@ fn it_equals_a_run_on_all_rows() {
         ("price", "split.group = 'area'\nsplit.test = 0\ndata.cyclic = { guests = 7 }"),
         (
             "area",
-            "data.positive = 'south'\nevaluate.costs = { south = 3 }\ndata.missing_values = { area = ['unknown'] }",
+            "data.positive = 'south'\nevaluate.costs = { south = 3 }\nsearch.class_weights = 'costs'\n\
+             data.missing_values = { area = ['unknown'] }",
         ),
     ] {
         let first = if lines.contains("group") { first.replace("2,50,,90\n", "") } else { first.clone() };
