@@ -167,6 +167,12 @@ class KNN(TransformerMixin, BaseEstimator):
         with self._runner() as runner:
             return self._model.transform(data, runner).reshape(_rows(data), -1)
 
+    def is_far(self, X: Any) -> NDArray[np.bool_]:
+        """Whether each row is far from every training row, so that the model's score says little about it."""
+        data = self._data(X)
+        with self._runner() as runner:
+            return self._model.far(data, runner)
+
     def evaluate(self, X: Any, y: Any = None) -> Evaluation:
         """Score the fitted model on new rows, beside its estimate, and test them for drift. Without y, only that."""
         data = self._data(X)
@@ -246,11 +252,12 @@ class KNN(TransformerMixin, BaseEstimator):
         self.n_samples_fit_: int = about["rows"]
         self.effective_metric_: str = about["distance"]
         self._names = names
+        self._takes_matrix: bool = about["is_vector"] and not (about["cyclic"] or about["location"])
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
         if classes is not None:
             self.classes_ = classes
-        params = _results.parameters(summary.get("candidates", [about["settings"]]), about["features"])
+        params = _results.parameters(summary.get("candidates", [about["settings"]]), about)
         self.best_params_: dict[str, Any] = dict(params[summary.get("chosen", 0)])
         self.best_index_: int | None = summary.get("chosen")
         self.cv_results_ = _results.cv_results(summary, params) if summary else None
@@ -264,14 +271,16 @@ class KNN(TransformerMixin, BaseEstimator):
         return self._model
 
     def _runner(self) -> Runner:
-        return Runner(self.n_jobs, self.verbose)
+        return Runner(self.n_jobs, self.verbose, _results.in_parameters)
 
     def _data(self, X: Any) -> Named:
-        """The model's columns: by name if both sides have names, and else by position."""
+        """The model's columns: by name if both sides have names, and else by position. A matrix can be a vector."""
         model, table, named = self._fitted(), Table(X), hasattr(self, "feature_names_in_")
         if named and table.names is not None and table.names != self._names:
             places = model.find(table.names)
             return [table.names[j] for j in places], table.data(places)
+        if self._takes_matrix and table.names is None and table.width > 1:
+            return self._names, [table.as_vectors()]
         if table.width != self.n_features_in_:
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "

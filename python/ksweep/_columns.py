@@ -60,6 +60,11 @@ class Table:
             places = list(range(self.width))
         return [_of_pandas(X.iloc[:, j]) if self._is_pandas else _of_polars(X.to_series(j)) for j in places]
 
+    def as_vectors(self) -> Column:
+        """All the columns, as the entries of one vector."""
+        values = np.asarray(self._X)
+        return Column("vectors", np.require(values, np.float32 if values.dtype == np.float32 else np.float64, "A"))
+
 
 def check_names(names: list[str]) -> None:
     seen = {""}

@@ -19,7 +19,7 @@ class KNNClassifier(ClassifierMixin, KNN):
 
     Labels come back as they were given, and `classes_` lists them in order. `positive` is the class that precision,
     recall, f1 and a `threshold` refer to. `costs` gives the cost of getting a row of a class wrong, as in
-    {"fraud": 10}. It sets the metric, and class_weights="costs" weighs the votes by it.
+    {"fraud": 10}. It makes "cost" the default metric, and `predict` then gives the class of least expected cost.
     """
 
     positive: Any = None
@@ -57,6 +57,21 @@ class KNNRegressor(RegressorMixin, KNN):
         data = self._data(X)
         with self._runner() as runner:
             return self._model.predict(data, runner)
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> NDArray[np.float64]:
+        """The lower and upper bound of each row's prediction interval, of shape (rows, 2).
+
+        About `level` of new rows lie within their interval. It comes from out-of-fold residuals, so `fit` must have
+        had several candidates.
+        """
+        data = self._data(X)
+        if self._search is not None and self.cv_results_ is None:
+            raise ValueError(
+                "this model has no prediction interval, as a single candidate is not cross-validated\n"
+                "help: give fit several candidates, such as k=[5, 7], or leave k at None"
+            )
+        with self._runner() as runner:
+            return self._model.intervals(data, level, runner).reshape(-1, 2)
 
     def _target(self, name: str, values: NDArray[Any], positive: Any) -> tuple[Target, None]:
         return of_numbers(name, values), None

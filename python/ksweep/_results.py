@@ -1,5 +1,6 @@
 """What a search found, in scikit-learn's forms."""
 
+import re
 from html import escape
 from typing import Any, NamedTuple
 
@@ -7,6 +8,10 @@ import numpy as np
 
 from ._native import DEFAULTS
 from ._search import KEYS
+
+# What an estimator has for the keys of an experiment that are not under [search].
+PARAMETERS = {key: name for name, key in KEYS.items()} | {"split.group": "`groups` in fit"}
+KEY = re.compile(r"\b(?:data|split|cv|search|evaluate)\.(\w+)( = )?")
 
 
 class Estimate(NamedTuple):
@@ -22,8 +27,9 @@ class FindingWarning(UserWarning):
     """Something about the data or the search that may mislead. The message begins with its code."""
 
 
-def parameters(candidates: list[dict[str, Any]], features: list[str]) -> list[dict[str, Any]]:
-    """Each candidate's settings as an estimator's parameters. All have the same keys."""
+def parameters(candidates: list[dict[str, Any]], about: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each candidate's settings as an estimator's parameters, without those that do not apply to it."""
+    features = about["features"]
     used = {key for candidate in candidates for key in candidate}
     defaults = {name: default for name, default in DEFAULTS if name in used}
 
@@ -35,15 +41,21 @@ def parameters(candidates: list[dict[str, Any]], features: list[str]) -> list[di
             settings["feature_sets"] = None
         if isinstance(weights := settings.get("feature_weights"), dict):
             settings["feature_weights"] = dict(zip(features, weights["given"], strict=True))
-        return settings
+        applies = {
+            "scaling": not about["is_vector"] or settings["scaling"] != "z-score",
+            "temperature": settings["weights"] == "softmax",
+            "nugget": settings["weights"] == "kriging",
+            "probabilities": settings.get("class_weights") == "balanced",
+        }
+        return {name: value for name, value in settings.items() if applies.get(name, True)}
 
     return list(map(of, candidates))
 
 
 def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[str, Any]:
     results: dict[str, Any] = {}
-    for name in params[0]:
-        results[f"param_{name}"] = np.array([one[name] for one in params], dtype=int if name == "k" else object)
+    for name in dict.fromkeys(name for one in params for name in one):
+        results[f"param_{name}"] = np.array([one.get(name) for one in params], dtype=int if name == "k" else object)
     results["params"] = params
 
     def column(metric: str, field: str) -> Any:
@@ -57,15 +69,29 @@ def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[st
     return results
 
 
+def in_parameters(advice: str) -> str:
+    """The advice with parameters in place of an experiment's keys, and without sentences on keys that have none."""
+
+    def parameter(key: re.Match[str]) -> str:
+        name = _parameter(key[0].removesuffix(" = "))
+        return f"{name}{'=' if key[2] else ''}" if name else key[0]
+
+    advice = KEY.sub(parameter, advice.replace("under data.features", "in X"))
+    return " ".join(sentence for sentence in re.split(r"(?<=\.) ", advice) if not KEY.search(sentence))
+
+
+def _parameter(key: str) -> str | None:
+    return key.removeprefix("search.") if key.startswith("search.") else PARAMETERS.get(key)
+
+
 def findings(summary: dict[str, Any]) -> list[str]:
     """Each finding's text, with its fix where a parameter makes it."""
-    names = {key: name for name, key in KEYS.items()}
     texts = []
     for finding, fix in zip(summary["findings"], summary["fixes"], strict=True):
-        text = f"{finding['code']}: {finding['message']} {finding['advice']}"
+        text = f"{finding['code']}: {finding['message']} {in_parameters(finding['advice'])}"
         for table, keys in (fix or {}).items():
             for key, value in keys.items():
-                if name := key if table == "search" else names.get(f"{table}.{key}"):
+                if (name := _parameter(f"{table}.{key}")) and name.isidentifier():
                     if name == "k" and isinstance(value, dict):
                         value = range(value["from"], value["to"] + 1, value.get("step", 1))
                     text += f" Set {name}={value!r}."

@@ -2,6 +2,8 @@
 
 import sys
 import time
+import warnings
+from collections.abc import Callable
 from numbers import Integral
 
 from joblib import cpu_count
@@ -13,9 +15,11 @@ MOST_THREADS = 1024
 class Runner:
     """A context that clears its line away at the end."""
 
-    def __init__(self, n_jobs: int | None = None, verbose: bool | None = None) -> None:
+    def __init__(
+        self, n_jobs: int | None = None, verbose: bool | None = None, reword: Callable[[str], str] = str
+    ) -> None:
         self.threads = 0 if n_jobs is None else _threads(n_jobs)
-        self._verbose = verbose
+        self._verbose, self._reword = verbose, reword
         self._start = time.monotonic()
         self._line = ""
 
@@ -24,6 +28,10 @@ class Runner:
         if self._verbose or (self._verbose is None and seconds > DELAY and _is_watched()):
             done = "" if fraction is None else f" {min(fraction, 1):.0%}"
             self._write(f"ksweep: {step or 'Reading'}{done} ({seconds:.0f} s)")
+
+    def warn(self, text: str) -> None:
+        self._write("")
+        warnings.warn(self._reword(text), stacklevel=3)
 
     def _write(self, line: str) -> None:
         if line != self._line:

@@ -9,7 +9,7 @@ use std::{
 use ksweep::{
     Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
     bindings::{self, Fitted, Search},
-    dataset::{DataOptions, Kind, Unlabelled, VectorKind},
+    dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind},
     model::{KnownRows, Refit},
     report,
     sample::{Features, Predictions, Task},
@@ -157,6 +157,7 @@ impl Model {
             "columns": schema.sources().map(|source| &source.name).collect::<Vec<_>>(),
             "cyclic": cyclic,
             "location": location,
+            "is_vector": matches!(schema.features[..], [Feature { kind: Kind::Vector(_), .. }]),
             "costs": model.training().target.costs(),
             "features": schema.features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
             "classes": schema.classes,
@@ -199,6 +200,19 @@ impl Model {
     /// Each row's value, or the index of its class.
     fn predict<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
         Ok(self.search(data, runner, |model, rows| Ok(model.predict_values(rows)?.values))?.into_pyarray(data.py()))
+    }
+
+    /// Each row's lower and upper bound, one after the other.
+    fn intervals<'py>(&self, data: &Bound<'py, PyAny>, level: f64, runner: Runner) -> PyResult<Array<'py, f64>> {
+        let bounds = self.search(data, runner, move |model, rows| model.predict_intervals(rows, level))?;
+        Ok(bounds.into_iter().flat_map(<[f64; 2]>::from).collect::<Vec<_>>().into_pyarray(data.py()))
+    }
+
+    /// Whether each row is far from every training row.
+    fn far<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, bool>> {
+        let far =
+            self.search(data, runner, |model, rows| Ok(model.predict(rows)?.iter().map(|it| it.far).collect()))?;
+        Ok(far.into_pyarray(data.py()))
     }
 
     /// Each row's probabilities, one after the other.

@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
-        Arc, Mutex, OnceLock, 
+        Arc, Mutex, OnceLock,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
@@ -30,12 +30,14 @@ pub struct Runner<'py> {
     threads: usize,
     /// Takes the step and the fraction of it that is done, if that is known.
     show: Bound<'py, PyAny>,
+    /// Takes a sentence that is said before a long wait.
+    warn: Bound<'py, PyAny>,
 }
 
 impl<'py> Runner<'py> {
     /// On all cores, for brief work alone.
     pub fn quiet(py: Python<'py>) -> Self {
-        Self { threads: 0, show: py.None().into_bound(py) }
+        Self { threads: 0, show: py.None().into_bound(py), warn: py.None().into_bound(py) }
     }
 
     /// For work that ends too soon to be worth a thread.
@@ -55,17 +57,23 @@ impl<'py> Runner<'py> {
         loop {
             let receiver = &mut receiver;
             match py.detach(move || receiver.recv_timeout(TICK)) {
-                Ok(result) => return result,
+                Ok(result) => return self.pass_warnings(&state).and(result),
                 Err(RecvTimeoutError::Disconnected) => return Err(bug("its thread ended without a result")),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             let (step, total) = locked(&state.step).clone();
             let fraction = (total > 0).then(|| state.done.load(Relaxed) as f64 / total as f64);
-            if let Err(error) = py.check_signals().and_then(|()| self.show.call1((step, fraction))) {
+            let told = py.check_signals().and_then(|()| self.pass_warnings(&state));
+            if let Err(error) = told.and_then(|()| self.show.call1((step, fraction))) {
                 state.cancelled.store(true, Relaxed);
                 return Err(error);
             }
         }
+    }
+
+    fn pass_warnings(&self, state: &State) -> PyResult<()> {
+        let sentences = std::mem::take(&mut *locked(&state.warnings));
+        sentences.into_iter().try_for_each(|sentence| self.warn.call1((sentence,)).map(drop))
     }
 }
 
@@ -74,6 +82,7 @@ struct State {
     /// Its name, and its units.
     step: Mutex<(String, u64)>,
     done: AtomicU64,
+    warnings: Mutex<Vec<String>>,
     cancelled: AtomicBool,
 }
 
@@ -90,6 +99,10 @@ impl Progress for State {
             resume_unwind(Box::new(()));
         }
         self.done.fetch_add(units, Relaxed);
+    }
+
+    fn warn(&self, sentence: &str) {
+        locked(&self.warnings).push(sentence.to_owned());
     }
 }
 

@@ -1,4 +1,4 @@
-"""evaluate, refit and transform, on generated data."""
+"""A fitted model on new rows, with generated data."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from ksweep import FindingWarning, KNNClassifier, KNNRegressor
 from sklearn.metrics import accuracy_score, mean_absolute_error
@@ -71,3 +72,47 @@ def test_another_index_finds_the_same_distances(frame, distance):
     model = KNNClassifier(k=5, distance=distance).fit(X[:150], y[:150])
     index = NearestNeighbors(n_neighbors=5, metric=model.effective_metric_).fit(model.transform(X[:150]))
     np.testing.assert_allclose(index.kneighbors(model.transform(X[150:]))[0], model.kneighbors(X[150:])[0], atol=1e-7)
+
+
+def test_intervals_and_far_rows_are_those_of_the_command_line(points, command, tmp_path):
+    X, _, new = points
+    y, new = X[:, 0] + X[:, 1] / 10, np.vstack([new, [[50, 0, 0, 0]]])
+    model = KNNRegressor(k=[3, 9]).fit(X, y)
+    model.save(tmp_path / "model.ksweep")
+    np.savetxt(tmp_path / "new.csv", new, delimiter=",", header="x0,x1,x2,x3", comments="")
+    rows = list(csv.DictReader(command("predict", "model.ksweep", "new.csv", "--level", 0.8).splitlines()))
+    assert model.predict_interval(new, level=0.8).tolist() == [[float(row["low"]), float(row["high"])] for row in rows]
+    assert model.is_far(new).tolist() == [row["far"] == "true" for row in rows] and model.is_far(new)[-1]
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        model.predict_interval(new, level=90)
+    with pytest.raises(ValueError, match="several candidates"):
+        KNNRegressor(k=3).fit(X, y).predict_interval(new)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_model_of_one_vector_takes_the_plain_array(points, dtype):
+    X, y, new = points
+
+    def column(rows):
+        return pd.DataFrame({"embedding": list(rows.astype(dtype))})
+
+    model = KNNClassifier(k=[3, 9], weights=["uniform", "softmax"], temperature=1e-6).fit(column(X), y)
+    for rows in (new.astype(dtype), new.astype(dtype).tolist()):
+        assert model.predict_proba(rows).tolist() == model.predict_proba(column(new)).tolist()
+    assert list(model.best_params_) == ["k", "distance", "weights"]
+    assert model.cv_results_["param_temperature"].tolist() == [None, None, 1e-6, 1e-6]
+    with pytest.raises(ValueError, match="embedding"):
+        model.predict(new[:, :3])
+
+
+def test_the_costs_decide_even_for_a_single_candidate(points):
+    X, y, new = points
+    model = KNNClassifier(k=15, costs={2: 10}).fit(X, y)
+    assert model.predict(new).tolist() == (model.predict_proba(new) * [1, 1, 10]).argmax(axis=1).tolist()
+
+
+def test_a_finding_names_parameters_and_no_keys(points):
+    X, y, _ = points
+    with pytest.warns(FindingWarning, match=r'try preset="wide"\.') as caught:
+        KNNClassifier(k=[3, 9]).fit(X, np.random.default_rng(0).permutation(y))
+    assert not any("search." in str(warning.message) for warning in caught)
