@@ -5,6 +5,7 @@
 Suites (default: all):
     usual     beside the expert's script
     awkward   the same, on shapes that are hard for trees, bounds or votes
+    vectors   embeddings from CSV and from .npy, up to 200,000 rows
     loops     beside GridSearchCV, a linfa-nn loop and a smartcore loop
     growth    ksweep alone, as one thing at a time grows
 
@@ -25,7 +26,9 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from workloads import AWKWARD, USUAL, Workload, cloud, labelled
+import pyarrow
+import pyarrow.csv
+from workloads import AWKWARD, USUAL, Workload, cloud, embeddings, labelled
 
 EXPERIMENT = """data = {{ path = "data.csv", target = "y", task = "{task}" }}
 split.test = 0
@@ -64,7 +67,8 @@ def time_ksweep(binary: str, work: Workload, folder: Path, *flags: str) -> tuple
 def write_data(work: Workload, folder: Path) -> str:
     """Writes data.csv, and returns its size in words."""
     table = work.make()
-    table.to_csv(folder / "data.csv", index=False)
+    options = pyarrow.csv.WriteOptions(quoting_style="none")
+    pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table, preserve_index=False), folder / "data.csv", options)
     return f"{len(table):,} x {table.shape[1] - 1:,}"
 
 
@@ -86,6 +90,22 @@ def beside_the_expert(binary: str, workloads: dict[str, Workload], folder: Path)
         ratios.append(theirs / ours)
         print_row(name, size, engine_name, f"{theirs:.2f}", f"{ours:.3f}", f"{ratios[-1]:.1f}")
     print(f"\nGeometric mean {np.exp(np.log(ratios).mean()):.1f}, least {min(ratios):.1f}")
+
+
+def vectors(binary: str, folder: Path) -> None:
+    """The last column counts the multiply-adds of comparing each pair of rows once."""
+    print_row("Rows x columns", "Script, s", "From CSV, s", "From .npy, s", "Multiply-adds a second", is_header=True)
+    for rows, columns in ((20_000, 384), (20_000, 768), (200_000, 384)):
+        table, path = embeddings(rows, columns), folder / "data.csv"
+        work = Workload(table.copy, distance="cosine", scaling="none")
+        size = write_data(work, folder)
+        theirs, _ = quickest(partial(peers.expert, work, path, peers.fastest_engine(work, path)[1]))
+        from_csv, _ = time_ksweep(binary, work, folder)
+        table[["y"]].to_csv(path, index=False)
+        np.save(folder / "data.npy", np.ascontiguousarray(table.drop(columns="y"), np.float32))
+        from_npy, _ = time_ksweep(binary, work, folder, f"--set=data.vectors={{ x = '{folder / 'data.npy'}' }}")
+        rate = rows * rows / 2 * columns / from_npy
+        print_row(size, *(f"{seconds:.2f}" for seconds in (theirs, from_csv, from_npy)), f"{rate / 1e9:.0f} billion")
 
 
 def beside_loops(binary: str, folder: Path) -> None:
@@ -132,6 +152,7 @@ def main() -> None:
         suites: dict[str, Callable[[], None]] = {
             "usual": partial(beside_the_expert, binary, USUAL, folder),
             "awkward": partial(beside_the_expert, binary, AWKWARD, folder),
+            "vectors": partial(vectors, binary, folder),
             "loops": partial(beside_loops, binary, folder),
             "growth": partial(growth, binary, folder),
         }

@@ -99,6 +99,7 @@ AWKWARD = {
     "zeros-and-ones": Workload(lambda: labelled((cloud(20_000, 40) > 0.8).astype(np.float64))),
     "mixed-missing": Workload(mixed),
     "outliers": Workload(lambda: labelled(np.random.default_rng(4).standard_cauchy((20_000, 20)))),
+    "heavy-tails": Workload(lambda: labelled(np.floor(np.exp(1 + 1.5 * cloud(20_000, 12))))),
     "k-500": Workload(lambda: labelled(cloud(20_000, 8)), k=500),
     "200-classes": Workload(lambda: labelled(cloud(20_000, 8), 200)),
 }

@@ -10,11 +10,12 @@ use crate::{Result, Timings};
 
 /// Each entry's name and arguments, and a folder that must be empty when it starts. They run in this order.
 #[rustfmt::skip]
-const COMMANDS: [(&str, &str, &str); 16] = [
+const COMMANDS: [(&str, &str, &str); 20] = [
     ("`init`", "init flats.csv --target price --out new/flats.toml", "new"),
     ("`check`", "check flats.toml", ""),
     ("`run`", "run flats.toml --out report", ""),
     ("`run`, to classify", "run flats.toml --out report --set data.target=heating", ""),
+    ("`run`, wide search", "run flats.toml --out wide --set search.preset=wide", ""),
     ("`run --scores-only`", "run flats.toml --out scores --scores-only", ""),
     ("`run --work --shard`, two parts in turn",
         "run flats.toml --work parts --shard 1/2; run flats.toml --work parts --shard 2/2", "parts"),
@@ -22,6 +23,9 @@ const COMMANDS: [(&str, &str, &str); 16] = [
     ("`predict`", "predict model.ksweep new.csv", ""),
     ("`predict`, one row", "predict model.ksweep one.csv", ""),
     ("`neighbors -k 5`", "neighbors model.ksweep new.csv -k 5", ""),
+    ("`evaluate`", "evaluate model.ksweep new.csv --out evaluation", ""),
+    ("`refit`", "refit model.ksweep new.csv --out new/model.ksweep", "new"),
+    ("`transform`", "transform model.ksweep new.csv --out new/rows.npy", "new"),
     ("`export --to scikit-learn`", "export model.ksweep --to scikit-learn", ""),
     ("`export --to smartcore`", "export model.ksweep --to smartcore", ""),
     ("`export --to linfa-nn`", "export model.ksweep --to linfa-nn", ""),

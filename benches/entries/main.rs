@@ -1,6 +1,6 @@
 //! Times every command and library entry on a small, a usual and a tenfold table, and prints a Markdown table.
 //!
-//!     cargo bench --bench entries                    # about two minutes, once built
+//!     cargo bench --bench entries                    # about four minutes, once built
 //!     cargo bench --bench entries -- --cpu predict   # processor time, of the entries that have this word
 //!
 //! The table is generated: an id, six numbers (one with missing values, one in dollars), two categories, and a price to predict.

@@ -1,12 +1,13 @@
 """Time the installed Python package beside scikit-learn, on generated data.
 
-    python benches/python/speed.py [tune] [fit] [row]
+    python benches/python/speed.py [tune] [fit] [row] [methods]
 
 scikit-learn has its defaults, under which most of its work takes one core, so processor time is given beside wall time.
 """
 
 import statistics
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -46,11 +47,12 @@ def timed(work: Callable[[], object]) -> Any:
     return np.array([statistics.median(walls), (time.process_time() - start) / len(walls)])
 
 
-def show(label: str, ours: Any, theirs: Any) -> None:
-    def written(seconds: float) -> str:
-        unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
-        return f"{float(f'{seconds / size:.3g}'):g} {unit}"
+def written(seconds: float) -> str:
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
+    return f"{float(f'{seconds / size:.3g}'):g} {unit}"
 
+
+def show(label: str, ours: Any, theirs: Any) -> None:
     cells = [f"{written(wall)} ({written(processor)})" for wall, processor in (ours, theirs)]
     print(f"| {label} | {' | '.join(cells)} | {theirs[0] / ours[0]:.1f}x ({theirs[1] / ours[1]:.1f}x) |", flush=True)
 
@@ -100,8 +102,40 @@ def row() -> None:
         show(f"One row as {form}, {rows:,} x {columns}", *(timed(partial(model.predict, X[:1])) for model in models))
 
 
+def entries(rows: int, folder: str) -> dict[str, Callable[[], object]]:
+    """On a frame of six numbers and a category, with a tenth as many new rows."""
+    values, y = generate(rows + rows // 10, 7)
+    frame = pd.DataFrame(values[:, :6]).add_prefix("c").assign(kind=np.where(values[:, 6] > 0, "new", "old"))
+    X, new, y, new_y = frame[:rows], frame[rows:], y[:rows], y[rows:]
+    model = ksweep.KNNClassifier(verbose=False).fit(X, y)
+    return {
+        "fit": lambda: ksweep.KNNClassifier(verbose=False).fit(X, y),
+        "predict": lambda: model.predict(new),
+        "predict_proba": lambda: model.predict_proba(new),
+        "kneighbors": lambda: model.kneighbors(new),
+        "transform": lambda: model.transform(new),
+        "evaluate": lambda: model.evaluate(new, new_y),
+        "save": lambda: model.save(f"{folder}/model.ksweep"),
+        "load": lambda: ksweep.load(f"{folder}/model.ksweep"),
+        "load, refit": lambda: ksweep.load(f"{folder}/model.ksweep").refit(new, new_y),
+        "fit, report": lambda: ksweep.KNNClassifier(verbose=False).fit(X, y).report(f"{folder}/report"),
+    }
+
+
+def methods() -> None:
+    """Each method alone, on a small, a usual and a tenfold table."""
+    sizes, cells = (500, 20_000, 200_000), dict[str, list[str]]()
+    for rows in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, work in entries(rows, folder).items():
+                cells.setdefault(name, []).append(written(timed(work)[0]))
+    print(f"\n| Method | {' | '.join(f'{rows:,} rows' for rows in sizes)} |\n|---|---|---|---|")
+    for name, times in cells.items():
+        print(f"| {name} | {' | '.join(times)} |")
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ksweep.FindingWarning)
     print("| Work | ksweep | scikit-learn | Ratio |\n|---|---|---|---|")
-    for part in sys.argv[1:] or ["tune", "fit", "row"]:
-        {"tune": tune, "fit": fit, "row": row}[part]()
+    for part in sys.argv[1:] or ["tune", "fit", "row", "methods"]:
+        {"tune": tune, "fit": fit, "row": row, "methods": methods}[part]()

@@ -19,8 +19,6 @@ mod leakage;
 mod out_of_fold;
 mod stats;
 mod summary;
-#[cfg(test)]
-mod tests;
 mod tuning;
 
 pub use evidence::Judged;
@@ -87,10 +85,11 @@ impl TuningRun<'_> {
 
     /// The scores, the estimate, baselines, findings and evidence.
     pub fn full(&self) -> Assessment {
-        self.assess(CACHE_BYTES + CACHE_BYTES_PER_ROW * self.split.train.len())
+        self.full_with_cache(CACHE_BYTES + CACHE_BYTES_PER_ROW * self.split.train.len())
     }
 
-    fn assess(&self, cache_bytes: usize) -> Assessment {
+    /// The same, where the fitted model is kept between its uses only if its rows take at most so much memory.
+    pub fn full_with_cache(&self, cache_bytes: usize) -> Assessment {
         let mut results = summary::outline(self);
         summary::describe(self, &mut results);
         let model = FittedModel::new(self, cache_bytes);

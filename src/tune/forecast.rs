@@ -27,22 +27,29 @@ impl Validation<'_> {
                 seconds += start.elapsed().as_secs_f64() * self.folds.count as f64;
             }
         }
-        let seconds = seconds / rayon::current_num_threads() as f64;
-        if seconds > SHORT_SECONDS {
-            self.progress.warn(&format!(
-                "These settings must be fitted again in each of {fits} folds, which will take about {}. cv.folds = 10 is \
-                 far quicker. So is z-score, min-max or robust scaling with nothing else to fit, as all folds then share \
-                 one search.",
-                duration(seconds)
-            ));
-        }
+        let warning = warning(fits, seconds / rayon::current_num_threads() as f64);
+        warning.into_iter().for_each(|sentence| self.progress.warn(&sentence));
     }
 }
 
-fn duration(seconds: f64) -> String {
-    match seconds {
+fn warning(fits: usize, seconds: f64) -> Option<String> {
+    let duration = match seconds {
+        ..SHORT_SECONDS => return None,
         ..100.0 => format!("{seconds:.0} seconds"),
         ..6000.0 => format!("{:.0} minutes", seconds / 60.0),
         _ => format!("{:.0} hours", seconds / 3600.0),
+    };
+    Some(format!(
+        "These settings must be fitted again in each of {fits} folds, which will take about {duration}. cv.folds = 10 is \
+         far quicker. So is z-score, min-max or robust scaling with nothing else to fit, as all folds then share one search."
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_long_wait_is_announced() {
+        assert_eq!(super::warning(500, 1.5), None);
+        assert!(super::warning(16_000, 185.0).unwrap().contains("16000 folds, which will take about 3 minutes"));
     }
 }

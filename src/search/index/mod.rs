@@ -177,9 +177,11 @@ fn is_tree_faster(
     workload: Workload,
 ) -> bool {
     let (tried, length) = (evenly_spaced(ids, 24), workload.length);
-    let request = ShortlistRequest::new(points, &tried, length);
-    let read = (tree.shortlist(simd, &request, &|_| {}) * order::LEAF) as f64 / tried.len() as f64;
-    // Processor cycles for one query, as measured with AVX2.
+    // One by one, as queries so far apart would read more in a group than a leaf's own do.
+    let leaves =
+        parallel::map(tried.chunks(1), |id| tree.shortlist(simd, &ShortlistRequest::new(points, id, length), &|_| {}));
+    let read = (leaves.iter().sum::<usize>() * order::LEAF) as f64 / tried.len() as f64;
+    // Processor cycles for one query, as measured with AVX2. The choice holds with AVX-512 too.
     let (numbers, categories) = (bound.width() as f64, bound.mismatches.len() as f64);
     let (in_tree, in_tile, kept) = if bound.norm == IndexNorm::L1 { (0.15, 0.03, 120.0) } else { (0.12, 0.04, 60.0) };
     let tree_cost = read * (0.8 + in_tree * numbers + 0.25 * categories);

@@ -1,6 +1,7 @@
 //! The estimate, the range of good K, baselines, findings and the report's figures, as `results.json` holds them.
 
 mod baselines;
+mod cache;
 mod disclosure;
 mod evidence;
 mod findings;

@@ -4,4 +4,5 @@ mod awkward;
 mod neighbours;
 mod parts;
 mod plain;
+mod progress;
 mod scores;

@@ -1,6 +1,8 @@
-use super::*;
-use crate::{
-    Dataset, Metric, Recipe, Values,
+//! Memory changes how the assessment is made, and not what it finds.
+
+use ksweep::{
+    Dataset, Metric, Recipe, Results, Values,
+    assess::{ExperimentInfo, TuningRun},
     basics::{Random, Silent},
     split::{Plan, SplitInput},
     tune::Validation,
@@ -22,7 +24,8 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
     for test in [0.0, 0.2] {
         let plan = Plan { test, repeats: Some(1), ..Plan::default() };
         let split = &plan.split(&SplitInput { count: 200, ..SplitInput::default() }, 0).unwrap();
-        let sample = crate::sample::Sample { features: &dataset.features, target: &dataset.target, rows: &split.train };
+        let sample =
+            ksweep::sample::Sample { features: &dataset.features, target: &dataset.target, rows: &split.train };
         let folds = split.folds.as_ref().unwrap();
         let preprocessors = &Default::default();
         let validation = Validation { sample, folds, metrics, seed: 0, preprocessors, progress, work: None };
@@ -38,11 +41,9 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
             metrics,
             progress,
         };
-        assert!(FittedModel::new(&tuning, CACHE_BYTES).is_cached() && !FittedModel::new(&tuning, 0).is_cached());
-
-        let cached = tuning.full();
+        let cached = tuning.full_with_cache(usize::MAX);
         let Results { mistakes, importance, learning_curve, .. } = &cached.results;
         assert!(!mistakes.is_empty() && importance.is_some() && learning_curve.is_some());
-        assert_eq!(tuning.assess(0), cached);
+        assert_eq!(tuning.full_with_cache(0), cached);
     }
 }

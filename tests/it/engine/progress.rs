@@ -1,0 +1,63 @@
+//! Each step that searches tells how long it is, and gets to its end.
+
+use std::sync::Mutex;
+
+use ksweep::{
+    Dataset, Recipe, Run, Values,
+    basics::{Progress, Random},
+    settings::{Distance, Scaling},
+    split::FoldKind,
+    tune::Validation,
+};
+
+use super::{
+    awkward::Shape,
+    scores::{Problem, grid},
+};
+
+/// Each step's name, total and units done.
+#[derive(Default)]
+struct Steps(Mutex<Vec<(String, u64, u64)>>);
+
+impl Progress for Steps {
+    fn begin(&self, step: &str, total: u64) {
+        self.0.lock().unwrap().push((step.to_owned(), total, 0));
+    }
+
+    fn advance(&self, units: u64) {
+        self.0.lock().unwrap().last_mut().unwrap().2 += units;
+    }
+}
+
+impl Steps {
+    /// The names of those with a total, which must all have come near it.
+    fn finished(self) -> Vec<String> {
+        let mut steps = self.0.into_inner().unwrap();
+        steps.retain(|step| step.1 > 0);
+        for (name, total, done) in &steps {
+            assert!((0.95..1.01).contains(&(*done as f64 / *total as f64)), "{name}: {done} of {total}");
+        }
+        steps.into_iter().map(|step| step.0).collect()
+    }
+}
+
+#[test]
+fn every_long_step_of_a_run_reaches_its_total() {
+    let mut random = Random::new(0, "progress");
+    let mut column = |name: &str| (name.to_owned(), Values::Numbers((0..400).map(|_| random.normal()).collect()));
+    let dataset = Dataset::from_columns(vec![column("a"), column("b")], column("y"), None).unwrap();
+    let steps = Steps::default();
+    Run::prepare_dataset(dataset, Recipe::default(), &steps).unwrap().complete().unwrap();
+    let finished = steps.finished().join("; ");
+    for step in ["Cross-validating", "out of fold", "baselines", "test rows", "importance", "suspect"] {
+        assert!(finished.contains(step), "{step} is not among {finished}");
+    }
+}
+
+#[test]
+fn so_does_a_search_that_fits_each_fold_on_its_own() {
+    let (problem, steps) = (Problem::new(Shape::Noise, 140, 0, FoldKind::LeaveOneOut), Steps::default());
+    let validation = Validation { progress: &steps, ..problem.validation() };
+    validation.score(&grid(Scaling::Rank, Distance::Euclidean).candidates(0)).unwrap();
+    assert_eq!(steps.finished(), ["Cross-validating"]);
+}
