@@ -3,31 +3,35 @@
 use std::time::Instant;
 
 use super::Validation;
-use crate::{knn::FoldModels, settings::Settings};
+use crate::{knn::FoldModels, settings::Settings, split::Folds};
 
 /// With no more folds than this, the progress bar tells enough.
 const USUAL_FITS: usize = 100;
 const SHORT_SECONDS: f64 = 2.0;
 
 impl Validation<'_> {
-    /// Times one fold of each of these groups of candidates that cannot share a search. The clock changes no result.
+    /// Times a few folds of each of these groups of candidates that cannot share a search. The clock changes no result.
     pub(super) fn forecast(&self, candidates: &[Settings], groups: &[Vec<usize>]) {
         let fits = self.folds.repeats.len() * self.folds.count;
         if fits <= USUAL_FITS {
             return;
         }
+        // A few folds of one repeat for each thread.
+        let folds = &Folds { repeats: self.folds.repeats[..1].to_vec(), ..*self.folds };
+        let tried = (2 * rayon::current_num_threads()).min(self.folds.validated().len());
+        let mut positions: Vec<u32> =
+            self.folds.validated().rev().take(tried).flat_map(|fold| self.folds.validation(0, fold)).collect();
+        positions.sort_unstable();
         let mut seconds = 0.0;
         for group in groups {
             let votes = super::cross_validate::votes_of(candidates, group);
             if !FoldModels::share_a_search(self.sample, self.folds, &candidates[group[0]].geometry, &votes) {
-                let (start, models) = (Instant::now(), self.models(candidates, group, 1));
-                let fold = self.folds.validation(0, self.folds.validated().end - 1);
-                models.predict(&votes, &fold, false, &|_| {});
-                // That predicted those rows in every repeat.
-                seconds += start.elapsed().as_secs_f64() * self.folds.count as f64;
+                let (start, models) = (Instant::now(), Validation { folds, ..*self }.models(candidates, group, 1));
+                models.predict(&votes, &positions, false, &|_| {});
+                seconds += start.elapsed().as_secs_f64();
             }
         }
-        let warning = warning(fits, seconds / rayon::current_num_threads() as f64);
+        let warning = warning(fits, seconds * fits as f64 / tried as f64);
         warning.into_iter().for_each(|sentence| self.progress.warn(&sentence));
     }
 }
@@ -40,8 +44,9 @@ fn warning(fits: usize, seconds: f64) -> Option<String> {
         _ => format!("{:.0} hours", seconds / 3600.0),
     };
     Some(format!(
-        "These settings must be fitted again in each of {fits} folds, which will take about {duration}. cv.folds = 10 is \
-         far quicker. So is z-score, min-max or robust scaling with nothing else to fit, as all folds then share one search."
+        "These settings must be fitted again in each of {fits} folds, which will take about {duration}, and up to as \
+         long again for the estimate. cv.folds = 10 is far quicker. So is z-score, min-max or robust scaling with \
+         nothing else to fit, as all folds then share one search."
     ))
 }
 

@@ -181,7 +181,10 @@ fn pointers(value: &Value, here: &str, all: &mut Vec<String>) {
 
 /// Whether the file was refused. One that is not must answer without a panic.
 fn is_refused_or_works(bytes: &[u8]) -> bool {
-    let Ok(model) = Model::from_bytes(bytes) else { return !refusal(bytes).is_empty() };
+    let model = match Model::from_bytes(bytes) {
+        Ok(model) => model,
+        Err(error) => return error.is_bad_input(),
+    };
     let rows = model.training().features.take(&[0, 5, 23]);
     assert_eq!(model.predict(&rows).unwrap().len(), 3);
     assert_eq!(model.neighbors(&rows, 2).unwrap().len(), 3);
@@ -206,16 +209,21 @@ fn wrong_contents_under_a_right_checksum_never_panic() {
     let (mut refused, mut tried) = (0, 0);
     for turn in 0..9 {
         let bytes = small_model(turn, TASKS[turn % 2]).to_bytes();
-        let (header, arrays) = opened(&bytes);
+        let (mut header, arrays) = opened(&bytes);
         assert!(!is_refused_or_works(&sealed(&header, arrays)));
         let mut all = Vec::new();
         pointers(&header, "", &mut all);
         for (pointer, stray) in all.iter().flat_map(|pointer| strays.iter().map(move |stray| (pointer, stray))) {
-            let mut header = header.clone();
-            *header.pointer_mut(pointer).unwrap() = stray.clone();
+            let own = header.pointer_mut(pointer).unwrap();
+            // Where no word belongs, all words are equally wrong.
+            if stray.is_string() && stray != words[0] && !(own.is_string() || own.is_null()) {
+                continue;
+            }
+            let own = std::mem::replace(own, stray.clone());
             let outcome = std::panic::catch_unwind(|| is_refused_or_works(&sealed(&header, arrays)));
             refused += usize::from(outcome.unwrap_or_else(|_| panic!("{pointer} = {stray} in {header}")));
             tried += 1;
+            *header.pointer_mut(pointer).unwrap() = own;
         }
         let mut random = Random::new(turn as u64, "strays");
         for _ in 0..300 {
