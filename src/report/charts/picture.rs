@@ -9,6 +9,7 @@ use crate::{
         OutputFile,
         drawing::{Canvas, TextStyle, font, png},
         folder::MARK,
+        results_json,
     },
     results::{Results, Value},
 };
@@ -55,5 +56,5 @@ fn with_numbers(results: &Results) -> Option<Results> {
     let mut missing = numbered_names(results).into_iter().filter(|(_, name)| !font::can_draw(name)).peekable();
     missing.peek()?;
     let replace = |text: String, (number, name)| text.replace(&json!(name).to_string(), &json!(number).to_string());
-    Results::from_json(&missing.fold(json!(results).to_string(), replace)).ok()
+    Results::from_json(&missing.fold(String::from_utf8(results_json(results).bytes).ok()?, replace)).ok()
 }

@@ -128,8 +128,8 @@ impl Pairs<'_> {
             let (four, mut sums) = (self.four(cells, at), [quads.load(&[0.0; 4]); 4]);
             for j in 0..length {
                 let (from, factor) = (quads.load(&query[j]), quads.load(&factors[j]));
-                for (sum, cell) in sums.iter_mut().zip(four.cells(quads, j)) {
-                    *sum = terms.join(quads, *sum, terms.term(quads, quads.mul(quads.sub(cell, from), factor)));
+                for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
+                    sums[i] = terms.join(quads, sums[i], terms.term(quads, quads.mul(quads.sub(cell, from), factor)));
                 }
             }
             *to = quads.values(join_lanes(quads, terms, sums));

@@ -113,9 +113,11 @@ fn laid_out<T: Element>(columns: &Columns) -> Option<Arc<Vec<T>>> {
         for (j, four) in columns.numbers.chunks(4).enumerate() {
             let (mut fits, four): (_, [&[f64]; 4]) = (true, std::array::from_fn(|i| *four.get(i).unwrap_or(&&[][..])));
             for (cells, &row) in block[j..].chunks_mut(quads).zip(rows) {
-                let values = four.map(|column| column.get(row as usize).copied().unwrap_or(0.0));
-                cells[0] = values.map(T::narrowed);
-                fits &= (0..4).fold(true, |all, i| all & is_kept(cells[0][i], values[i]));
+                for i in 0..4 {
+                    let value = four[i].get(row as usize).copied().unwrap_or(0.0);
+                    cells[0][i] = T::narrowed(value);
+                    fits &= is_kept(cells[0][i], value);
+                }
             }
             fits.then_some(())?;
         }

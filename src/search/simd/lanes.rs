@@ -81,7 +81,8 @@ pub trait Quads: Copy {
 }
 
 /// Work that is compiled once for each kind of processor. `run` must be `#[inline(always)]`, as must
-/// all it calls with the lanes; closures would be compiled without the processor's instructions.
+/// all it calls with the lanes; closures would be compiled without the processor's instructions. The innermost loops
+/// also avoid `zip`, which a build without LTO does not inline.
 pub trait SimdTask {
     type Output;
     fn run<L: Lanes>(self, lanes: L) -> Self::Output;

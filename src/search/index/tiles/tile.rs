@@ -86,8 +86,9 @@ fn with_own_terms<L: Lanes>(lanes: L, mut tile: Tile<L>, Panels { ours, lane, th
 fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     let zero = lanes.splat_int(0);
     let mut tile = [[zero; 2]; ROWS];
-    let vectors = theirs[0].chunks_exact(L::WIDTH).zip(theirs[1].chunks_exact(L::WIDTH));
-    for (words, (first, second)) in ours.chunks_exact(L::WIDTH).zip(vectors) {
+    let (mut firsts, mut seconds) = (theirs[0].chunks_exact(L::WIDTH), theirs[1].chunks_exact(L::WIDTH));
+    for words in ours.chunks_exact(L::WIDTH) {
+        let (Some(first), Some(second)) = (firsts.next(), seconds.next()) else { break };
         let (first, second) = (lanes.load_int(first), lanes.load_int(second));
         for (i, sums) in tile.iter_mut().enumerate() {
             let word = lanes.splat_int(words[lane + i]);
@@ -105,7 +106,9 @@ fn byte_differences<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -
     let mut tile = [[lanes.splat_int(0); 2]; ROWS];
     for v in 0..2 {
         let mut halves = [[lanes.splat_int(0); 2]; ROWS];
-        for (words, other) in ours.chunks_exact(2 * L::WIDTH).zip(theirs[v].chunks_exact(2 * L::WIDTH)) {
+        let mut others = theirs[v].chunks_exact(2 * L::WIDTH);
+        for words in ours.chunks_exact(2 * L::WIDTH) {
+            let Some(other) = others.next() else { break };
             let (even, odd) = (lanes.load_int(other), lanes.load_int(&other[L::WIDTH..]));
             for (i, sums) in halves.iter_mut().enumerate() {
                 let pair = lanes.splat_pair(&words[i % 2 * L::WIDTH + lane + (i & 2)..]);
@@ -113,8 +116,8 @@ fn byte_differences<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -
                     [lanes.add_byte_differences(sums[0], pair, even), lanes.add_byte_differences(sums[1], pair, odd)];
             }
         }
-        for (sums, halves) in tile.iter_mut().zip(halves) {
-            sums[v] = lanes.interleave(halves[0], halves[1]);
+        for i in 0..ROWS {
+            tile[i][v] = lanes.interleave(halves[i][0], halves[i][1]);
         }
     }
     tile

@@ -121,7 +121,8 @@ impl Traversal<'_> {
             left &= left - 1;
             let (values, codes) = self.rows[query * width..][..width].split_at(numbers);
             let mut sums = add_columns(lanes, terms, [lanes.splat(0.0); LEAF / 4], leading, values);
-            for ((column, &x), &cap) in code_columns.iter().zip(codes).zip(caps) {
+            for (j, column) in code_columns.iter().enumerate() {
+                let (x, cap) = (codes[j], caps[j]);
                 for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
                     let size = lanes.abs(lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
                     *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(cap)));
@@ -168,7 +169,9 @@ fn add_columns<L: Lanes>(
     columns: &[[f32; LEAF]],
     query: &[f32],
 ) -> Sums<L> {
-    for (column, &x) in columns.iter().zip(query) {
+    let query = &query[..columns.len()];
+    for j in 0..columns.len() {
+        let (column, x) = (&columns[j], query[j]);
         for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
             *sum = terms.add(lanes, *sum, lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
         }
