@@ -88,7 +88,7 @@ impl SimdTask for Refinement<'_> {
         numbers.resize(scaled.fills.len(), 0.0);
         let query = scaled.scale_row(self.queries, self.query, numbers);
         let padded = count.next_multiple_of(4);
-        measure(lanes.quads(), scaled, query, points, &list.ids[..padded], &mut list.distances[..padded]);
+        measure(lanes.blocks(), scaled, query, points, &list.ids[..padded], &mut list.distances[..padded]);
         let count = if count > 2 * request.k + 32 { list.drop_distant(count, request) } else { count };
         if count <= COUNTED {
             list.sort_by_counting(lanes, unique, count);

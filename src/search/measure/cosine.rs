@@ -1,7 +1,11 @@
 //! Cosine distance: 1 minus the dot product of two unit vectors, which is also half their squared difference.
 
-use super::pairs::{Four, L2, Pairs, Terms, join_lanes};
-use crate::search::{offsets::reciprocal_root, points::Element, simd::Quads};
+use super::pairs::{Four, Pairs};
+use crate::search::{
+    offsets::reciprocal_root,
+    points::Element,
+    simd::{Blocks, Join::Sum},
+};
 
 /// A cosine distance below this is rounding noise.
 const NOISE: f64 = 1e-24;
@@ -11,12 +15,15 @@ const NEAR: f64 = 1e-3;
 
 impl Pairs<'_> {
     #[inline(always)]
-    pub(super) fn cosines<Q: Quads, T: Element>(&self, quads: Q, cells: &[[T; 4]], to: &mut [f64]) {
+    pub(super) fn cosines<B: Blocks, T: Element>(&self, blocks: B, cells: &[[T; 4]], to: &mut [f64]) {
         let (one_hot_square, ours) = (self.scaled.one_hot_square(), self.query.reciprocal);
         for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let four = self.four(cells, at);
-            let (squares, dots) = self.squares_and_dots(quads, &four);
-            let theirs = squares.map(|square| reciprocal_root(square + one_hot_square));
+            let (squares, dots) = self.squares_and_dots(blocks, &four);
+            let mut theirs = squares;
+            for square in &mut theirs {
+                *square = reciprocal_root(*square + one_hot_square);
+            }
             let mut mismatches = [0.0; 4];
             if self.points.categories > 0 {
                 for (sum, &id) in mismatches.iter_mut().zip(&self.ids[4 * at..]) {
@@ -27,7 +34,7 @@ impl Pairs<'_> {
                 to[i] = 1.0 - (dots[i] + ours * (one_hot_square - mismatches[i] / 2.0)) * theirs[i];
             }
             if to.iter().any(|&distance| distance < NEAR) {
-                for (i, sum) in self.squared_differences(quads, &four, theirs).into_iter().enumerate() {
+                for (i, sum) in self.squared_differences(blocks, &four, theirs).into_iter().enumerate() {
                     let step = ours - theirs[i];
                     let half = (sum + one_hot_square * step * step + ours * theirs[i] * mismatches[i]) / 2.0;
                     if to[i] < NEAR {
@@ -55,32 +62,29 @@ impl Pairs<'_> {
 
     /// Of each point's scaled numbers: their squared length, and their dot product with the query's.
     #[inline(always)]
-    fn squares_and_dots<Q: Quads, T: Element>(&self, quads: Q, four: &Four<T>) -> ([f64; 4], [f64; 4]) {
+    fn squares_and_dots<B: Blocks, T: Element>(&self, blocks: B, four: &Four<T>) -> ([f64; 4], [f64; 4]) {
         let [query, centres, factors] = self.query_and_scaler();
-        let [mut squares, mut dots] = [[quads.load(&[0.0; 4]); 4]; 2];
+        let [mut squares, mut dots] = [blocks.splat(&[0.0; 4]); 2];
         for j in 0..query.len() {
-            let (unit, centre, factor) = (quads.load(&query[j]), quads.load(&centres[j]), quads.load(&factors[j]));
-            for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
-                let scaled = quads.mul(quads.sub(cell, centre), factor);
-                squares[i] = quads.add(squares[i], quads.mul(scaled, scaled));
-                dots[i] = quads.add(dots[i], quads.mul(scaled, unit));
-            }
+            let scaled =
+                blocks.mul(blocks.sub(four.cells(blocks, j), blocks.splat(&centres[j])), blocks.splat(&factors[j]));
+            squares = blocks.join(Sum, squares, blocks.mul(scaled, scaled));
+            dots = blocks.join(Sum, dots, blocks.mul(scaled, blocks.splat(&query[j])));
         }
-        (quads.values(join_lanes(quads, L2, squares)), quads.values(join_lanes(quads, L2, dots)))
+        (blocks.totals(Sum, squares), blocks.totals(Sum, dots))
     }
 
     /// Between the numbers of the query's unit vector and of each point's, given the reciprocals of their lengths.
     #[inline(always)]
-    fn squared_differences<Q: Quads, T: Element>(&self, quads: Q, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
+    fn squared_differences<B: Blocks, T: Element>(&self, blocks: B, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
         let [query, centres, factors] = self.query_and_scaler();
-        let mut sums = [quads.load(&[0.0; 4]); 4];
+        let (mut sums, reciprocals) = (blocks.splat(&[0.0; 4]), blocks.load(reciprocals.map(|it| [it; 4]).each_ref()));
         for j in 0..query.len() {
-            let (centre, factor) = (quads.load(&centres[j]), quads.load(&factors[j]));
-            for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
-                let unit = quads.mul(quads.mul(quads.sub(cell, centre), factor), quads.load(&[reciprocals[i]; 4]));
-                sums[i] = quads.add(sums[i], L2.term(quads, quads.sub(unit, quads.load(&query[j]))));
-            }
+            let scaled =
+                blocks.mul(blocks.sub(four.cells(blocks, j), blocks.splat(&centres[j])), blocks.splat(&factors[j]));
+            let difference = blocks.sub(blocks.mul(scaled, reciprocals), blocks.splat(&query[j]));
+            sums = blocks.join(Sum, sums, blocks.mul(difference, difference));
         }
-        quads.values(join_lanes(quads, L2, sums))
+        blocks.totals(Sum, sums)
     }
 }

@@ -10,14 +10,14 @@ use super::{
     distance::{Norm, ScaledDistance},
     offsets::ScaledRow,
     points::{Points, with_elements},
-    simd::Quads,
+    simd::Blocks,
 };
 use pairs::{L1, L2, LInfinity, Lp, Pairs};
 
 /// Writes the distance to each of the points `ids`, which come in fours. The query's numbers are padded like theirs.
 #[inline(always)]
-pub(super) fn measure<Q: Quads>(
-    quads: Q,
+pub(super) fn measure<B: Blocks>(
+    blocks: B,
     scaled: ScaledDistance,
     query: ScaledRow,
     points: &Points,
@@ -27,25 +27,25 @@ pub(super) fn measure<Q: Quads>(
     let pairs = Pairs { scaled, query, points, ids };
     match scaled.norm {
         Norm::Euclidean => {
-            pairs.join_numbers(quads, L2, to);
+            pairs.join_numbers(blocks, L2, to);
             pairs.join_categories(to, |sum, mismatch| sum + mismatch * mismatch);
-            for four in to.as_chunks_mut().0 {
-                *four = quads.values(quads.sqrt(quads.load(four)));
+            for sum in &mut *to {
+                *sum = sum.sqrt();
             }
         }
         Norm::Manhattan => {
-            pairs.join_numbers(quads, L1, to);
+            pairs.join_numbers(blocks, L1, to);
             pairs.join_categories(to, |sum, mismatch| sum + mismatch);
         }
         Norm::Chebyshev => {
-            pairs.join_numbers(quads, LInfinity, to);
+            pairs.join_numbers(blocks, LInfinity, to);
             pairs.join_categories(to, f64::max);
         }
         Norm::Minkowski(p) => {
-            pairs.join_numbers(quads, Lp(p), to);
+            pairs.join_numbers(blocks, Lp(p), to);
             pairs.finish_minkowski(p, to);
         }
-        Norm::Cosine => with_elements!(&points.cells, cells => pairs.cosines(quads, cells.as_chunks().0, to)),
+        Norm::Cosine => with_elements!(&points.cells, cells => pairs.cosines(blocks, cells.as_chunks().0, to)),
     }
     for distance in to {
         // A row far outside a tiny scale overflows. It is then as far as can be, and never NaN.

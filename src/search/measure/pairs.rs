@@ -4,16 +4,13 @@ use crate::search::{
     distance::ScaledDistance,
     offsets::ScaledRow,
     points::{Element, Points, with_elements},
-    simd::{Quads, prefetch},
+    simd::{Blocks, Join, prefetch},
 };
 
 pub(super) trait Terms: Copy {
-    fn term<Q: Quads>(self, quads: Q, difference: Q::Q) -> Q::Q;
+    const JOIN: Join = Join::Sum;
 
-    #[inline(always)]
-    fn join<Q: Quads>(self, quads: Q, a: Q::Q, b: Q::Q) -> Q::Q {
-        quads.add(a, b)
-    }
+    fn term<B: Blocks>(self, blocks: B, difference: B::B) -> B::B;
 }
 
 #[derive(Clone, Copy)]
@@ -27,56 +24,46 @@ pub(super) struct Lp(pub f64);
 
 impl Terms for L2 {
     #[inline(always)]
-    fn term<Q: Quads>(self, quads: Q, difference: Q::Q) -> Q::Q {
-        quads.mul(difference, difference)
+    fn term<B: Blocks>(self, blocks: B, difference: B::B) -> B::B {
+        blocks.mul(difference, difference)
     }
 }
 
 impl Terms for L1 {
     #[inline(always)]
-    fn term<Q: Quads>(self, quads: Q, difference: Q::Q) -> Q::Q {
-        quads.abs(difference)
+    fn term<B: Blocks>(self, blocks: B, difference: B::B) -> B::B {
+        blocks.abs(difference)
     }
 }
 
 impl Terms for LInfinity {
-    #[inline(always)]
-    fn term<Q: Quads>(self, quads: Q, difference: Q::Q) -> Q::Q {
-        quads.abs(difference)
-    }
+    const JOIN: Join = Join::Max;
 
     #[inline(always)]
-    fn join<Q: Quads>(self, quads: Q, a: Q::Q, b: Q::Q) -> Q::Q {
-        quads.max(a, b)
+    fn term<B: Blocks>(self, blocks: B, difference: B::B) -> B::B {
+        blocks.abs(difference)
     }
 }
 
 impl Terms for Lp {
     #[inline(always)]
-    fn term<Q: Quads>(self, quads: Q, difference: Q::Q) -> Q::Q {
-        let size = quads.abs(difference);
+    fn term<B: Blocks>(self, blocks: B, difference: B::B) -> B::B {
+        let size = blocks.abs(difference);
         let halves = (2.0 * self.0) as u32;
         if f64::from(halves) != 2.0 * self.0 {
-            return quads.load(&powers(quads.values(size), self.0));
+            return blocks.load(powers(blocks.values(size), self.0).each_ref());
         }
-        let mut power = if halves % 2 == 1 { quads.mul(size, quads.sqrt(size)) } else { size };
+        let mut power = if halves % 2 == 1 { blocks.mul(size, blocks.sqrt(size)) } else { size };
         for _ in 1..halves / 2 {
-            power = quads.mul(power, size);
+            power = blocks.mul(power, size);
         }
         power
     }
 }
 
 #[inline(never)]
-fn powers(sizes: [f64; 4], p: f64) -> [f64; 4] {
-    sizes.map(|size| libm::pow(size, p))
-}
-
-/// Each of four points' sums, from its four lanes.
-#[inline(always)]
-pub(super) fn join_lanes<Q: Quads>(quads: Q, terms: impl Terms, sums: [Q::Q; 4]) -> Q::Q {
-    let [a, b, c, d] = quads.transpose(sums);
-    terms.join(quads, terms.join(quads, a, b), terms.join(quads, c, d))
+fn powers(sizes: [[f64; 4]; 4], p: f64) -> [[f64; 4]; 4] {
+    sizes.map(|row| row.map(|size| libm::pow(size, p)))
 }
 
 /// Four points are measured at a time, so that their sums overlap in the processor.
@@ -90,19 +77,14 @@ pub(super) struct Four<'a, T> {
 impl<T: Element> Four<'_, T> {
     /// Each point's `j`-th four cells, with missing values filled.
     #[inline(always)]
-    pub(super) fn cells<Q: Quads>(&self, quads: Q, j: usize) -> [Q::Q; 4] {
+    pub(super) fn cells<B: Blocks>(&self, blocks: B, j: usize) -> B::B {
         if let Some(soon) = &self.soon {
             prefetch(soon[j % 2].wrapping_add(j));
             prefetch(soon[j % 2 + 2].wrapping_add(j));
         }
         let [a, b, c, d] = self.rows;
-        let mut cells = [T::load(quads, &a[j]), T::load(quads, &b[j]), T::load(quads, &c[j]), T::load(quads, &d[j])];
-        if let Some(fills) = self.fills {
-            for cell in &mut cells {
-                *cell = quads.filled(*cell, quads.load(&fills[j]));
-            }
-        }
-        cells
+        let cells = T::load(blocks, [&a[j], &b[j], &c[j], &d[j]]);
+        if let Some(fills) = self.fills { blocks.filled(cells, blocks.splat(&fills[j])) } else { cells }
     }
 }
 
@@ -115,24 +97,23 @@ pub(super) struct Pairs<'a> {
 
 impl Pairs<'_> {
     #[inline(always)]
-    pub(super) fn join_numbers<Q: Quads>(&self, quads: Q, terms: impl Terms, to: &mut [f64]) {
-        with_elements!(&self.points.cells, cells => self.join_cells(quads, terms, cells.as_chunks().0, to));
+    pub(super) fn join_numbers<B: Blocks>(&self, blocks: B, terms: impl Terms, to: &mut [f64]) {
+        with_elements!(&self.points.cells, cells => self.join_cells(blocks, terms, cells.as_chunks().0, to));
     }
 
     #[inline(always)]
-    fn join_cells<Q: Quads, T: Element>(&self, quads: Q, terms: impl Terms, cells: &[[T; 4]], to: &mut [f64]) {
+    fn join_cells<B: Blocks, T: Element, N: Terms>(&self, blocks: B, terms: N, cells: &[[T; 4]], to: &mut [f64]) {
         let length = self.points.quads();
         let query = &self.query.numbers.as_chunks().0[..length];
         let factors = &self.scaled.factors.as_chunks().0[..length];
         for (at, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-            let (four, mut sums) = (self.four(cells, at), [quads.load(&[0.0; 4]); 4]);
+            let (four, mut sums) = (self.four(cells, at), blocks.splat(&[0.0; 4]));
             for j in 0..length {
-                let (from, factor) = (quads.load(&query[j]), quads.load(&factors[j]));
-                for (i, cell) in four.cells(quads, j).into_iter().enumerate() {
-                    sums[i] = terms.join(quads, sums[i], terms.term(quads, quads.mul(quads.sub(cell, from), factor)));
-                }
+                let difference = blocks.sub(four.cells(blocks, j), blocks.splat(&query[j]));
+                sums =
+                    blocks.join(N::JOIN, sums, terms.term(blocks, blocks.mul(difference, blocks.splat(&factors[j]))));
             }
-            *to = quads.values(join_lanes(quads, terms, sums));
+            *to = blocks.totals(N::JOIN, sums);
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     basics::parallel,
     sample::{Floats, Vectors},
-    search::simd::Quads,
+    search::simd::{Blocks, Rows},
 };
 
 pub(super) const ROWS_PER_TASK: usize = 512;
@@ -53,7 +53,7 @@ pub(in crate::search) use with_elements;
 
 pub(in crate::search) trait Element: Copy + Default + Into<f64> + Send + Sync {
     fn narrowed(value: f64) -> Self;
-    fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q;
+    fn load<B: Blocks>(blocks: B, rows: Rows<Self>) -> B::B;
     fn bits(self) -> u64;
 }
 
@@ -66,8 +66,8 @@ macro_rules! element {
             }
 
             #[inline(always)]
-            fn load<Q: Quads>(quads: Q, from: &[Self; 4]) -> Q::Q {
-                quads.$load(from)
+            fn load<B: Blocks>(blocks: B, rows: Rows<Self>) -> B::B {
+                blocks.$load(rows)
             }
 
             #[inline(always)]

@@ -2,7 +2,10 @@
 
 use std::arch::x86_64::*;
 
-use super::lanes::{Lanes, Quads, SimdTask};
+use super::{
+    blocks::{Blocks, ByPoint},
+    lanes::{Lanes, Quads, SimdTask},
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Avx2(());
@@ -56,11 +59,10 @@ impl Lanes for Avx2 {
     const WIDTH: usize = 8;
     type F = __m256;
     type I = __m256i;
-    type Quads = Self;
 
     #[inline(always)]
-    fn quads(self) -> Self {
-        self
+    fn blocks(self) -> impl Blocks {
+        ByPoint(self)
     }
 
     operations! {

@@ -4,6 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{
     avx2::Avx2,
+    blocks::{Blocks, ByPoint, Join, Rows},
     lanes::{Lanes, SimdTask},
 };
 
@@ -35,11 +36,10 @@ impl Lanes for Avx512 {
     const WIDTH: usize = 16;
     type F = __m512;
     type I = __m512i;
-    type Quads = Avx2;
 
     #[inline(always)]
-    fn quads(self) -> Avx2 {
-        self.0
+    fn blocks(self) -> impl Blocks {
+        self
     }
 
     #[inline(always)]
@@ -83,5 +83,49 @@ impl Lanes for Avx512 {
         fn add_dots(sum: __m512i, a: __m512i, b: __m512i) -> __m512i { _mm512_dpwssd_epi32(sum, a, b) }
         fn add_byte_differences(sum: __m512i, a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi64(sum, _mm512_sad_epu8(a, b)) }
         fn interleave(even: __m512i, odd: __m512i) -> __m512i { _mm512_or_si512(even, _mm512_slli_epi64::<32>(odd)) }
+    }
+}
+
+/// Two points to a vector.
+type Block = [__m512d; 2];
+
+impl Blocks for Avx512 {
+    type B = Block;
+
+    operations! {
+        fn splat(columns: &[f64; 4]) -> Block { [_mm512_broadcast_f64x4(_mm256_loadu_pd(columns.as_ptr())); 2] }
+        fn load(rows: Rows<f64>) -> Block {
+            let [a, b, c, d] = std::mem::transmute::<[[f64; 4]; 4], [__m256d; 4]>([*rows[0], *rows[1], *rows[2], *rows[3]]);
+            [_mm512_insertf64x4::<1>(_mm512_castpd256_pd512(a), b), _mm512_insertf64x4::<1>(_mm512_castpd256_pd512(c), d)]
+        }
+        fn load_singles(rows: Rows<f32>) -> Block {
+            let [a, b, c, d] = rows;
+            [_mm512_cvtps_pd(_mm256_loadu2_m128(b.as_ptr(), a.as_ptr())), _mm512_cvtps_pd(_mm256_loadu2_m128(d.as_ptr(), c.as_ptr()))]
+        }
+        fn load_bytes(rows: Rows<u8>) -> Block {
+            let all = _mm512_cvtepu8_epi32(std::mem::transmute::<[[u8; 4]; 4], __m128i>([*rows[0], *rows[1], *rows[2], *rows[3]]));
+            [_mm512_cvtepi32_pd(_mm512_castsi512_si256(all)), _mm512_cvtepi32_pd(_mm512_extracti64x4_epi64::<1>(all))]
+        }
+        fn values(a: Block) -> [[f64; 4]; 4] { std::mem::transmute::<Block, [[f64; 4]; 4]>(a) }
+        fn join(how: Join, a: Block, b: Block) -> Block {
+            match how {
+                Join::Sum => [_mm512_add_pd(a[0], b[0]), _mm512_add_pd(a[1], b[1])],
+                Join::Max => [_mm512_max_pd(a[0], b[0]), _mm512_max_pd(a[1], b[1])],
+            }
+        }
+        fn sub(a: Block, b: Block) -> Block { [_mm512_sub_pd(a[0], b[0]), _mm512_sub_pd(a[1], b[1])] }
+        fn mul(a: Block, b: Block) -> Block { [_mm512_mul_pd(a[0], b[0]), _mm512_mul_pd(a[1], b[1])] }
+        fn abs(a: Block) -> Block { [_mm512_abs_pd(a[0]), _mm512_abs_pd(a[1])] }
+        fn sqrt(a: Block) -> Block { [_mm512_sqrt_pd(a[0]), _mm512_sqrt_pd(a[1])] }
+        fn filled(a: Block, fill: Block) -> Block {
+            let missing = [_mm512_cmpunord_pd_mask(a[0], a[0]), _mm512_cmpunord_pd_mask(a[1], a[1])];
+            [_mm512_mask_blend_pd(missing[0], a[0], fill[0]), _mm512_mask_blend_pd(missing[1], a[1], fill[1])]
+        }
+    }
+
+    #[inline(always)]
+    fn totals(self, how: Join, a: Block) -> [f64; 4] {
+        let (by_point, [a, b, c, d]) = (ByPoint(self.0), self.values(a));
+        by_point.totals(how, by_point.load([&a, &b, &c, &d]))
     }
 }

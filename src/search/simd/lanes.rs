@@ -1,5 +1,7 @@
 //! The vector operations that each kind of processor implements.
 
+use super::blocks::Blocks;
+
 /// No vector has more lanes.
 pub const WIDEST: usize = 16;
 
@@ -8,9 +10,8 @@ pub trait Lanes: Copy {
     const WIDTH: usize;
     type F: Copy;
     type I: Copy;
-    type Quads: Quads;
 
-    fn quads(self) -> Self::Quads;
+    fn blocks(self) -> impl Blocks;
 
     fn splat(self, value: f32) -> Self::F;
     fn load(self, from: &[f32]) -> Self::F;
@@ -61,7 +62,7 @@ pub trait Lanes: Copy {
     fn interleave(self, even: Self::I, odd: Self::I) -> Self::I;
 }
 
-/// Four 64-bit floats, for exact distances. Every implementation gives the same bits.
+/// One point's part of [`Blocks`].
 pub trait Quads: Copy {
     type Q: Copy;
 

@@ -19,12 +19,14 @@ macro_rules! operations {
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod blocks;
 mod lanes;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 
-pub(super) use lanes::{Lanes, Quads, SimdTask, WIDEST};
+pub(super) use blocks::{Blocks, Join, Rows};
+pub(super) use lanes::{Lanes, SimdTask, WIDEST};
 
 /// Hints that this memory will soon be read. Any address will do, as nothing is read from it.
 #[inline(always)]

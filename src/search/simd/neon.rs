@@ -2,7 +2,11 @@
 
 use std::arch::aarch64::*;
 
-use super::{lanes::Lanes, portable::Portable};
+use super::{
+    blocks::{Blocks, ByPoint},
+    lanes::Lanes,
+    portable::Portable,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Neon(());
@@ -37,12 +41,11 @@ impl Lanes for Neon {
     const WIDTH: usize = 4;
     type F = float32x4_t;
     type I = int32x4_t;
-    // The compiler turns arrays of four into pairs of NEON vectors.
-    type Quads = Portable;
 
+    /// The compiler turns arrays of four into pairs of NEON vectors.
     #[inline(always)]
-    fn quads(self) -> Portable {
-        Portable
+    fn blocks(self) -> impl Blocks {
+        ByPoint(Portable)
     }
 
     #[inline(always)]

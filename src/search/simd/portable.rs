@@ -2,7 +2,10 @@
 
 use std::array::from_fn;
 
-use super::lanes::{Lanes, Quads};
+use super::{
+    blocks::{Blocks, ByPoint},
+    lanes::{Lanes, Quads},
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Portable;
@@ -20,7 +23,6 @@ impl Lanes for Portable {
     const WIDTH: usize = 4;
     type F = F;
     type I = I;
-    type Quads = Self;
 
     #[inline(always)]
     fn pack_counting(self, mask: u32, key: F, first: i32, keys: &mut [f32], ids: &mut [i32]) {
@@ -28,7 +30,7 @@ impl Lanes for Portable {
     }
 
     operations! {
-        fn quads() -> Self { Self }
+        fn blocks() -> impl Blocks { ByPoint(Self) }
         fn splat(value: f32) -> F { [value; 4] }
         fn load(from: &[f32]) -> F { from_fn(|i| from[..4][i]) }
         fn add(a: F, b: F) -> F { from_fn(|i| a[i] + b[i]) }
