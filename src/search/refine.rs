@@ -89,7 +89,7 @@ impl SimdTask for Refinement<'_> {
         let query = scaled.scale_row(self.queries, self.query, numbers);
         let padded = count.next_multiple_of(4);
         measure(lanes.blocks(), scaled, query, points, &list.ids[..padded], &mut list.distances[..padded]);
-        let count = if count > 2 * request.k + 32 { list.drop_distant(count, request) } else { count };
+        let count = if count > 3 * request.k + 32 { list.drop_distant(count, request) } else { count };
         if count <= COUNTED {
             list.sort_by_counting(lanes, unique, count);
         } else {

@@ -87,15 +87,15 @@ impl Traversal<'_> {
         while left != 0 {
             let first = (left.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
             let mut sums = [lanes.splat(0.0); 2];
-            for j in 0..columns.len() {
-                let (low, high) = (lanes.splat(sides[j][0]), lanes.splat(sides[j][1]));
+            for j in 0..numbers {
                 for (v, sum) in sums.iter_mut().enumerate() {
-                    let x = lanes.load(&columns[j][first + v * L::WIDTH..]);
-                    let mut outside = lanes.sub(x, lanes.min(lanes.max(x, low), high));
-                    if j >= numbers {
-                        outside = lanes.min(lanes.abs(outside), lanes.splat(caps[j]));
-                    }
-                    *sum = terms.add(lanes, *sum, outside);
+                    *sum = terms.add(lanes, *sum, outside(lanes, &columns[j][first + v * L::WIDTH..], sides[j]));
+                }
+            }
+            for j in numbers..columns.len() {
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    let size = lanes.abs(outside(lanes, &columns[j][first + v * L::WIDTH..], sides[j]));
+                    *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(caps[j])));
                 }
             }
             for (v, &sum) in sums.iter().enumerate() {
@@ -117,28 +117,33 @@ impl Traversal<'_> {
         let caps = &self.tree.embedding.caps[numbers..];
         let (mut left, mut passing, mut full) = (queries, 0u64, 0u64);
         while left != 0 {
-            let query = left.trailing_zeros() as usize % GROUP;
-            left &= left - 1;
-            let (values, codes) = self.rows[query * width..][..width].split_at(numbers);
-            let mut sums = add_columns(lanes, terms, [lanes.splat(0.0); LEAF / 4], leading, values);
-            for (j, column) in code_columns.iter().enumerate() {
-                let (x, cap) = (codes[j], caps[j]);
-                for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
-                    let size = lanes.abs(lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
-                    *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(cap)));
+            // Two queries share each load. The last may be its own partner.
+            let pair = [left.trailing_zeros() as usize % GROUP, left.ilog2() as usize];
+            left &= !(1 << pair[0] | 1 << pair[1]);
+            let rows = [&self.rows[pair[0] * width..][..width], &self.rows[pair[1] * width..][..width]];
+            let both = add_columns(lanes, terms, [[lanes.splat(0.0); LEAF / 4]; 2], leading, rows);
+            for i in 0..2 {
+                let (query, mut sums) = (pair[i], both[i]);
+                for (j, column) in code_columns.iter().enumerate() {
+                    let (x, cap) = (lanes.splat(rows[i][numbers + j]), lanes.splat(caps[j]));
+                    for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
+                        let size = lanes.abs(lanes.sub(x, lanes.load(&column[v * L::WIDTH..])));
+                        *sum = terms.add(lanes, *sum, lanes.min(size, cap));
+                    }
                 }
+                let mut least = sums[0];
+                for v in 0..LEAF / L::WIDTH {
+                    (least, partial[query][v]) = (lanes.min(least, sums[v]), sums[v]);
+                }
+                passing |= u64::from(lanes.below(least, lanes.splat(self.top_k.cutoffs[query])) != 0) << query;
             }
-            let mut least = sums[0];
-            for v in 0..LEAF / L::WIDTH {
-                (least, partial[query][v]) = (lanes.min(least, sums[v]), sums[v]);
-            }
-            passing |= u64::from(lanes.below(least, lanes.splat(self.top_k.cutoffs[query])) != 0) << query;
         }
         let filled = u32::MAX >> (LEAF - (self.tree.points.len() - leaf * LEAF).min(LEAF));
         while passing != 0 {
             let query = passing.trailing_zeros() as usize % GROUP;
             passing &= passing - 1;
-            let sums = add_columns(lanes, terms, partial[query], trailing, &self.rows[query * width + leading.len()..]);
+            let rest = &self.rows[query * width + leading.len()..];
+            let [sums] = add_columns(lanes, terms, [partial[query]], trailing, [rest]);
             let cutoff = lanes.splat(self.top_k.cutoffs[query]);
             let (keys, slots, length) = self.top_k.tail(query, LEAF);
             let mut added = 0;
@@ -158,22 +163,33 @@ impl Traversal<'_> {
     }
 }
 
+/// How far each of some values lies outside an interval.
+#[inline(always)]
+fn outside<L: Lanes>(lanes: L, values: &[f32], [low, high]: [f32; 2]) -> L::F {
+    let x = lanes.load(values);
+    lanes.sub(x, lanes.min(lanes.max(x, lanes.splat(low)), lanes.splat(high)))
+}
+
 /// A sum for each row of a leaf. Wider vectors leave the last ones unused.
 type Sums<L> = [<L as Lanes>::F; LEAF / 4];
 
 #[inline(always)]
-fn add_columns<L: Lanes>(
+fn add_columns<L: Lanes, const QUERIES: usize>(
     lanes: L,
     terms: impl Terms,
-    mut sums: Sums<L>,
+    mut sums: [Sums<L>; QUERIES],
     columns: &[[f32; LEAF]],
-    query: &[f32],
-) -> Sums<L> {
-    let query = &query[..columns.len()];
+    mut queries: [&[f32]; QUERIES],
+) -> [Sums<L>; QUERIES] {
+    for query in &mut queries {
+        *query = &query[..columns.len()];
+    }
     for j in 0..columns.len() {
-        let (column, x) = (&columns[j], query[j]);
-        for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
-            *sum = terms.add(lanes, *sum, lanes.sub(lanes.splat(x), lanes.load(&column[v * L::WIDTH..])));
+        for v in 0..LEAF / L::WIDTH {
+            let cells = lanes.load(&columns[j][v * L::WIDTH..]);
+            for i in 0..QUERIES {
+                sums[i][v] = terms.add(lanes, sums[i][v], lanes.sub(cells, lanes.splat(queries[i][j])));
+            }
         }
     }
     sums
