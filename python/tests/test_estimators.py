@@ -143,7 +143,7 @@ def test_results_load_into_a_frame_and_the_best_parameters_refit(frame):
 @pytest.mark.parametrize("k", [9, [9, 15]])
 def test_a_costly_class_is_predicted_more_often(points, k):
     X, y, new = points
-    plain, costly = (KNNClassifier(k, costs={2: 10}, class_weights=it).fit(X, y).predict(new) for it in (None, "costs"))
+    plain, costly = (KNNClassifier(k, costs={2: 10}, class_weights=it).fit(X, y).predict(new) for it in ("equal", None))
     assert (costly == 2).sum() > (plain == 2).sum()
 
 

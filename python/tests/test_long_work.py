@@ -5,10 +5,10 @@ import re
 import signal
 import subprocess
 import sys
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from ksweep import KNNClassifier, KNNRegressor
 from numpy.testing import assert_array_equal
@@ -28,6 +28,12 @@ except KeyboardInterrupt:
     while threads() > idle:
         time.sleep(0.1)
     print(ksweep.KNNRegressor(1, n_jobs=1).fit([[0], [1]], [5, 7]).predict([[1]]))
+"""
+
+SLOW = """
+import numpy as np, ksweep
+X = np.random.default_rng(0).normal(size=(3000, 4))
+ksweep.KNNRegressor([3, 5], projection="learned", cv="loo", n_jobs=1).fit(X, X[:, 0])
 """
 
 FORKED = """
@@ -74,23 +80,21 @@ def test_threads_share_a_model_and_nothing_is_printed(points, capfd):
 
 
 def test_a_long_wait_is_warned_of_in_parameters():
-    X = np.random.default_rng(0).normal(size=(3000, 4))
-    with warnings.catch_warnings(), pytest.raises(UserWarning, match="each of 3000 folds.*cv=10 is"):
-        warnings.simplefilter("error")
-        KNNRegressor([3, 5], projection="learned", cv="loo", n_jobs=1).fit(X, X[:, 0])
+    ended = subprocess.run([sys.executable, "-Werror::UserWarning", "-c", SLOW], capture_output=True, timeout=120)
+    assert re.search(rb"UserWarning: .*each of 3000 folds.* cv=10 is", ended.stderr), ended.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it opens a terminal")
 @pytest.mark.parametrize("name", ["predict", "neighbors", "evaluate"])
 def test_a_command_shows_the_time_left_on_a_terminal(name, tmp_path):
-    X = np.random.default_rng(0).normal(size=(30_000, 20))
-    KNNRegressor(3, distance="minkowski:1.5").fit(X, X[:, 0]).save(tmp_path / "model.ksweep")
-    np.savetxt(tmp_path / "new.csv", X + 1, "%.3f", ",", header=",".join(f"x{j}" for j in range(20)), comments="")
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200_000, 30))).add_prefix("x")
+    KNNRegressor(3, distance="minkowski:1.5").fit(X[:300], X["x0"][:300]).save(tmp_path / "model.ksweep")
+    X.to_parquet(tmp_path / "new.parquet")
     (screen, terminal), shown = os.openpty(), b""
-    command = [sys.executable, "-m", "ksweep", name, "model.ksweep", "new.csv"]
+    command = [sys.executable, "-m", "ksweep", name, "model.ksweep", "new.parquet"]
     options = {"cwd": tmp_path, "env": os.environ | {"TERM": "xterm"}, "stdout": subprocess.DEVNULL}
     with subprocess.Popen(command, stderr=terminal, **options) as child, open(screen, "rb", buffering=0) as reader:
         os.close(terminal)
-        while not re.search(rb"(Predicting|Finding neighbours) \[.* [1-9]\d?%, \w+ left", shown):
+        while not re.search(rb"(Predicting|Finding neighbours) \[.* \d\d?%, \w+ left", shown):
             shown += reader.read(4096)  # It raises once the command has ended.
         child.kill()

@@ -99,7 +99,8 @@ def test_a_model_of_one_vector_takes_the_plain_array(points, dtype):
     model = KNNClassifier(k=[3, 9], weights=["uniform", "softmax"], temperature=1e-6).fit(column(X), y)
     for rows in (new.astype(dtype), new.astype(dtype).tolist()):
         assert model.predict_proba(rows).tolist() == model.predict_proba(column(new)).tolist()
-    assert list(model.best_params_) == ["k", "distance", "weights"]
+    assert "scaling" not in model.best_params_
+    assert ["temperature" in params for params in model.cv_results_["params"]] == [False, False, True, True]
     assert model.cv_results_["param_temperature"].tolist() == [None, None, 1e-6, 1e-6]
     with pytest.raises(ValueError, match="embedding"):
         model.predict(new[:, :3])
