@@ -11,6 +11,7 @@ use crate::{
 };
 
 const BINS: usize = 256;
+const LAST: usize = BINS - 1;
 
 /// A training row. It adds `value` to the sum of one output; a leaf predicts each sum over the total weight.
 #[derive(Debug, Clone, Copy)]
@@ -118,14 +119,26 @@ impl Grower {
             let drawn = place + random.below(order.len() - place);
             order.swap(place, drawn);
             let (column, mut filled) = (&bins[order[place]][..], [0u64; BINS / 64]);
-            for (i, example) in (0..).zip(examples) {
+            let (is_small, mut has_last) = (examples.len() < BINS, false);
+            for (i, example) in examples.iter().enumerate() {
                 let bin = usize::from(column[example.row as usize]);
-                filled[bin / 64] |= 1 << (bin % 64);
+                // No split needs the last bin's sums, and most rows of an indicator are there.
+                if bin == LAST {
+                    has_last = true;
+                    continue;
+                }
+                if is_small {
+                    filled[bin / 64] |= 1 << (bin % 64);
+                }
                 match outputs {
                     1 | 2 => add(&mut histogram[bin], example),
-                    _ => earlier[i as usize] = lasts[bin].replace(i),
+                    _ => earlier[i] = lasts[bin].replace(i as u32),
                 }
             }
+            for bin in 0..if is_small { 0 } else { LAST } {
+                filled[bin / 64] |= u64::from(histogram[bin][0] > 0.0 || lasts[bin].is_some()) << (bin % 64);
+            }
+            filled[LAST / 64] |= u64::from(has_last) << (LAST % 64);
             // Only the bins that hold rows are visited, which keeps small nodes cheap.
             left.fill(0.0);
             let (mut before, mut on_left, mut on_right) = (0, 0.0, all_squares);
@@ -184,7 +197,7 @@ fn partition<T: Copy>(items: &mut [T], goes_left: impl Fn(T) -> bool) -> usize {
     count
 }
 
-/// Each value's bin: one for each distinct value among the first `train`, or else for each of their quantiles.
+/// Each value's bin, falling: one for each distinct value among the first `train`, or else for each of their quantiles.
 fn binned(column: &[f64], train: usize) -> Vec<u8> {
     let mut ascending = sorted(column[..train].iter().copied());
     if ascending.chunk_by(|a, b| a == b).count() <= BINS {
@@ -195,7 +208,7 @@ fn binned(column: &[f64], train: usize) -> Vec<u8> {
     };
     let mut edges: Vec<f64> = (1..BINS).filter_map(edge).collect();
     edges.dedup();
-    column.iter().map(|&value| edges.partition_point(|&edge| edge < value) as u8).collect()
+    column.iter().map(|&value| (LAST - edges.partition_point(|&edge| edge < value)) as u8).collect()
 }
 
 #[cfg(test)]
@@ -214,10 +227,11 @@ mod tests {
         };
         for seed in 0..30 {
             let mut random = Random::new(seed, "stump");
-            let columns = [2, 7, 500].map(|values| (0..150).map(|_| random.below(values) as f64).collect()).to_vec();
-            let problem = Problem { columns, rows: 150, targets: vec![0.0; 150], classes: 3, seed };
+            let rows = if seed % 2 == 0 { 150 } else { 300 };
+            let columns = [2, 7, 200].map(|values| (0..rows).map(|_| random.below(values) as f64).collect()).to_vec();
+            let problem = Problem { columns, rows, targets: vec![0.0; rows], classes: 3, seed };
             let example = |row| Example { row, output: random.below(3) as u32, value: random.normal(), weight: 1.0 };
-            let examples: Vec<_> = (0..150).map(example).collect();
+            let examples: Vec<_> = (0..rows as u32).map(example).collect();
             let of_cut = |column: &[f64], cut: f64| {
                 let (left, right): (Vec<_>, Vec<_>) = examples.iter().partition(|it| column[it.row as usize] <= cut);
                 if left.len().min(right.len()) < 5 {
