@@ -6,7 +6,7 @@ use crate::{
     dataset::Dataset,
     experiment::Recipe,
     knn::{Knn, PreprocessorCache},
-    metrics::Metric,
+    metrics::{self, Metric},
     results::{Scores, defined},
     sample::{Predictions, Sample, Target, gather},
     settings::{Distance, FeatureWeights, Geometry, Settings},
@@ -108,8 +108,8 @@ impl TuningRun<'_> {
     }
 
     pub(super) fn scores(&self, rows: &[u32], predictions: &Predictions) -> Scores {
-        let score = |&metric: &Metric| (metric, defined(metric.score(self.target(), rows, predictions, None)));
-        self.metrics.iter().map(score).collect()
+        let scores = metrics::scores(self.metrics, self.target(), rows, predictions);
+        self.metrics.iter().copied().zip(scores.into_iter().map(defined)).collect()
     }
 
     pub(super) fn needs_probabilities(&self) -> bool {
@@ -159,7 +159,7 @@ impl TuningRun<'_> {
     }
 
     /// The rows that can be predicted in `tenths` tenths of a second or, on large data, in as many
-    /// twentieths of the time that cross-validating one geometry took.
+    /// fortieths of the time that cross-validating one geometry took.
     pub(super) fn affordable_rows(&self, tenths: usize) -> usize {
         let slowness = match self.chosen().geometry.distance {
             Distance::Euclidean | Distance::Cosine | Distance::Correlation | Distance::Mahalanobis => 1,
@@ -167,6 +167,6 @@ impl TuningRun<'_> {
             _ => 3,
         };
         let rows = self.split.train.len();
-        (CELLS / (rows * self.dataset.features.width() * slowness)).max(rows / 20) * tenths
+        (CELLS / (rows * self.dataset.features.width() * slowness)).max(rows / 40) * tenths
     }
 }

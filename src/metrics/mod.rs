@@ -17,4 +17,4 @@ pub(crate) use classes::{ClassAverage, ClassCounts, ClassScore};
 pub use definitions::Metric;
 pub(crate) use definitions::{Formula, Unit};
 pub(crate) use ranks::{auc, rank_of_probability};
-pub(crate) use scorer::Scorer;
+pub(crate) use scorer::{Scorer, scores};

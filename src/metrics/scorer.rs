@@ -41,6 +41,14 @@ impl Metric {
     }
 }
 
+/// What [`Metric::score`] gives for each of these metrics, from one pass over the predictions.
+pub(crate) fn scores(metrics: &[Metric], target: &Target, rows: &[u32], predictions: &Predictions) -> Vec<f64> {
+    let layout = Layout::new(metrics, target, rows, 1, 1);
+    let mut accumulator = Accumulator::new(&layout);
+    rows.iter().enumerate().for_each(|(i, &row)| accumulator.add(0, target.of(row), 1, predictions, i));
+    metrics.iter().map(|&metric| Scorer::of(metric, &accumulator, 0, 0..1).score(&[1.0])).collect()
+}
+
 impl Scorer {
     /// Each of `repeats` holds a prediction for each of `rows`, and they are pooled. A bin lists indices into `rows`.
     pub fn new(metric: Metric, target: &Target, rows: &[u32], repeats: &[&Predictions], bins: &[Vec<u32>]) -> Self {

@@ -24,7 +24,7 @@ const ENOUGH_TEST_ROWS: usize = 500;
 /// `None` if too few rows are held out.
 pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<PermutationImportance> {
     let features = features_to_permute(tuning, model);
-    let affordable = tuning.affordable_rows(2).min(MOST_PREDICTIONS) / features.len();
+    let affordable = tuning.affordable_rows(1).min(MOST_PREDICTIONS) / features.len();
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
     let test = &tuning.split.test;
     let (source, (holdouts, sampled)) = match &tuning.split.folds {

@@ -9,8 +9,10 @@ use crate::{
 
 /// Fewer neighbours may be wrong themselves, and more blur small classes.
 const NEIGHBORS: [usize; 2] = [10, 20];
-/// More rows than this are judged in random parts, so that the time stays a fraction of cross-validation's.
-const FEWEST_IN_A_PART: usize = 20_000;
+/// Large data is judged in random parts, so that the time stays a fraction of cross-validation's.
+const PARTS_FROM: usize = 40_000;
+const FEWEST_IN_A_PART: usize = 10_000;
+const FEWEST_PER_CLASS: usize = 100;
 const MOST_LISTED: usize = 10;
 
 /// What a row's neighbours say of it.
@@ -28,7 +30,8 @@ pub struct Judged {
 pub fn judge(tuning: &TuningRun, model: &FittedModel) -> Vec<Judged> {
     let (target, mut rows) = (tuning.target(), tuning.dataset.features.all_rows());
     tuning.random("suspects").shuffle(&mut rows);
-    let parts = (rows.len() / tuning.affordable_rows(4).max(FEWEST_IN_A_PART)).max(1);
+    let fewest = tuning.affordable_rows(3).max(FEWEST_IN_A_PART).max(FEWEST_PER_CLASS * target.classes());
+    let parts = if rows.len() < PARTS_FROM { 1 } else { (rows.len() / fewest).max(1) };
     let (size, mut judged) = (rows.len().div_ceil(parts), Vec::with_capacity(rows.len()));
     tuning.progress.begin_parts("Looking for suspect labels", parts);
     let advance = &|fraction| tuning.progress.advance_part(fraction);
