@@ -17,9 +17,9 @@ pub(crate) mod verdict;
 
 pub use self::toml::{shell_word, toml_list, toml_string, ways_to_apply};
 pub use crate::basics::{count, counted};
-pub(crate) use metrics::{Notation, cv_score, name, predicted, target_amount, written_score};
 #[cfg(feature = "report")]
-pub(crate) use metrics::{direction, meaning};
+pub(crate) use metrics::direction;
+pub(crate) use metrics::{Notation, cv_score, meaning, name, predicted, target_amount, written_score};
 pub(crate) use names::{truncated, wrap};
 pub(crate) use numbers::*;
 pub use phrases::listed_up_to;

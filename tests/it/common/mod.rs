@@ -1,5 +1,9 @@
 //! What the integration tests share: a scratch folder to run the binary in, and generated data.
 
+mod steps;
+
+pub use steps::Steps;
+
 use std::{
     fmt::Write as _,
     fs,

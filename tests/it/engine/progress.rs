@@ -1,10 +1,8 @@
 //! Each step that searches tells how long it is, and gets to its end.
 
-use std::sync::Mutex;
-
 use ksweep::{
     Dataset, Recipe, Run, Values,
-    basics::{Progress, Random},
+    basics::Random,
     settings::{Distance, Scaling},
     split::FoldKind,
     tune::Validation,
@@ -14,32 +12,7 @@ use super::{
     awkward::Shape,
     scores::{Problem, grid},
 };
-
-/// Each step's name, total and units done.
-#[derive(Default)]
-struct Steps(Mutex<Vec<(String, u64, u64)>>);
-
-impl Progress for Steps {
-    fn begin(&self, step: &str, total: u64) {
-        self.0.lock().unwrap().push((step.to_owned(), total, 0));
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.lock().unwrap().last_mut().unwrap().2 += units;
-    }
-}
-
-impl Steps {
-    /// The names of those with a total, which must all have come near it.
-    fn finished(self) -> Vec<String> {
-        let mut steps = self.0.into_inner().unwrap();
-        steps.retain(|step| step.1 > 0);
-        for (name, total, done) in &steps {
-            assert!((0.95..1.01).contains(&(*done as f64 / *total as f64)), "{name}: {done} of {total}");
-        }
-        steps.into_iter().map(|step| step.0).collect()
-    }
-}
+use crate::common::Steps;
 
 #[test]
 fn every_long_step_of_a_run_reaches_its_total() {

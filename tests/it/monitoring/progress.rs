@@ -1,29 +1,14 @@
 //! Long work on a saved model tells how far it is.
 
-use std::sync::Mutex;
-
 use ksweep::{
     Model,
-    basics::{Progress, Silent},
+    basics::Silent,
     dataset::{Layout, Source, Unlabelled},
     model::KnownRows,
 };
 
 use super::{HEADER, flats, trained};
-
-/// Each step's name, its units, and those that were done.
-#[derive(Default)]
-struct Steps(Mutex<Vec<(String, u64, u64)>>);
-
-impl Progress for Steps {
-    fn begin(&self, step: &str, total: u64) {
-        self.0.lock().unwrap().push((step.to_owned(), total, 0));
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.lock().unwrap().last_mut().unwrap().2 += units;
-    }
-}
+use crate::common::Steps;
 
 #[test]
 fn evaluate_and_refit_fill_the_bar_of_their_search() {
@@ -34,10 +19,7 @@ fn evaluate_and_refit_fill_the_bar_of_their_search() {
     let steps = Steps::default();
     model.evaluate(&rows, &steps).unwrap();
     model.refit(&rows, KnownRows::Add, &steps).unwrap();
-    let mut steps = steps.0.into_inner().unwrap();
-    steps.retain(|step| step.0.starts_with("Predicting"));
-    let is_full = |(_, total, done): &(_, u64, u64)| (*done as f64 / *total as f64 - 1.0).abs() < 0.01;
-    assert!(steps.len() == 2 && steps.iter().all(is_full), "{steps:?}");
+    assert_eq!(steps.finished().iter().filter(|step| step.starts_with("Predicting")).count(), 2);
 }
 
 #[test]
