@@ -88,7 +88,8 @@ def test_a_long_wait_is_warned_of_in_parameters():
 @pytest.mark.parametrize("name", ["predict", "neighbors", "evaluate"])
 def test_a_command_shows_the_time_left_on_a_terminal(name, tmp_path):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(200_000, 30))).add_prefix("x")
-    KNNRegressor(3, distance="minkowski:1.5").fit(X[:300], X["x0"][:300]).save(tmp_path / "model.ksweep")
+    # The whole of it would take minutes, and is stopped once the bar is seen.
+    KNNRegressor(3, distance="minkowski:1.5").fit(X[:20_000], X["x0"][:20_000]).save(tmp_path / "model.ksweep")
     X.to_parquet(tmp_path / "new.parquet")
     (screen, terminal), shown = os.openpty(), b""
     command = [sys.executable, "-m", "ksweep", name, "model.ksweep", "new.parquet"]
