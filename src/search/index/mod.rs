@@ -2,6 +2,7 @@
 //!
 //! An index works in rough arithmetic with proven margins. It never decides an order or a tie.
 
+mod aligned;
 mod bound;
 mod cosine;
 mod order;

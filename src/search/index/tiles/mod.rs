@@ -1,7 +1,6 @@
 //! For many columns: every pair is compared, in small integers and in tiles. When the queries are the
 //! points themselves, each pair is compared once.
 
-mod aligned;
 mod block_pair;
 mod candidates;
 mod cutoffs;

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{
-    aligned::Aligned,
     int16::{self, Int16},
     uint8::{self, Uint8},
 };
@@ -11,6 +10,7 @@ use crate::{
     basics::parallel,
     search::{
         index::{
+            aligned::Aligned,
             bound::Bound,
             order::{Coordinates, caps, place_codes},
         },
@@ -64,14 +64,14 @@ pub(super) struct Packed {
     /// For each vector's worth of slots: the words of the numbers, those of the prefilter, a word for each
     /// category, and the row's own terms of the prefilter's key and of the key (its squared length, or minus
     /// its rounding).
-    pub panels: Aligned,
+    pub panels: Aligned<i32>,
     pub number_words: usize,
     /// A prefilter is a few words whose key is a lower bound, by which a whole tile may be passed over.
     pub prefilter_words: usize,
     /// All of a row's words.
     pub depth: usize,
     /// If the panels hold short rows: the full ones, and their squared lengths.
-    full: Aligned,
+    full: Aligned<i32>,
     full_squares: Vec<i32>,
     full_words: usize,
     /// Each slot's row in `full`.

@@ -5,6 +5,7 @@ use crate::{
     sample::gather,
     search::{
         index::{
+            aligned::Aligned,
             bound::{Bound, IndexNorm},
             order::{Coordinates, LEAF, Split, caps, halfway, place_codes},
             sampling::evenly_spaced,
@@ -20,8 +21,7 @@ pub struct Tree {
     pub points: Vec<u32>,
     /// For each slot, how far rounding may have moved a distance from its point.
     pub(super) rounding_errors: Vec<f64>,
-    /// Each leaf's columns.
-    pub(super) leaves: Vec<[f32; LEAF]>,
+    leaves: Aligned<f32>,
     /// The lowest and highest value in each column of each node. Node i has children 2i and 2i + 1.
     pub(super) boxes: Vec<[f32; 2]>,
     pub(super) splits: Vec<Split>,
@@ -50,6 +50,7 @@ impl Embedding {
         Self { caps: caps(width, &bound.mismatches), bound, axes, leading }
     }
 
+    #[inline(always)]
     pub(super) fn width(&self) -> usize {
         self.caps.len()
     }
@@ -95,13 +96,17 @@ impl Tree {
         let width = embedding.width();
         let (cells, rounding_errors) = embedding.place(points, ids);
         let (order, splits) = Coordinates { cells: &cells, caps: &embedding.caps }.reorder();
-        let mut leaves = vec![[0.0; LEAF]; splits.len() * width];
-        parallel::map_in_tasks(64, leaves.chunks_mut(width).zip(order.chunks(LEAF)), |(leaf, rows)| {
-            // A last leaf that is not full repeats its rows, which leaves its box as it is.
-            for (slot, &row) in (0..LEAF).zip(rows.iter().cycle()) {
-                leaf.iter_mut().zip(&cells[row as usize * width..]).for_each(|(column, &x)| column[slot] = x);
-            }
-        });
+        let mut leaves = Aligned::zeros(splits.len() * width * LEAF);
+        parallel::map_in_tasks(
+            64,
+            leaves.as_chunks_mut::<LEAF>().0.chunks_mut(width).zip(order.chunks(LEAF)),
+            |(leaf, rows)| {
+                // A last leaf that is not full repeats its rows, which leaves its box as it is.
+                for (slot, &row) in (0..LEAF).zip(rows.iter().cycle()) {
+                    leaf.iter_mut().zip(&cells[row as usize * width..]).for_each(|(column, &x)| column[slot] = x);
+                }
+            },
+        );
         let boxes = vec![[0.0; 2]; 2 * splits.len().next_power_of_two() * width];
         let points = gather(ids, &order);
         let mut tree =
@@ -115,12 +120,19 @@ impl Tree {
         self.embedding.bound.renumber(&mut self.points);
     }
 
+    /// A leaf's columns.
+    #[inline(always)]
+    pub(super) fn leaf(&self, leaf: usize) -> &[[f32; LEAF]] {
+        &self.leaves.as_chunks().0[leaf * self.embedding.width()..][..self.embedding.width()]
+    }
+
     fn enclose(&mut self, node: usize, start: usize, end: usize) {
         let width = self.embedding.width();
         if end - start == 1 {
-            let sides =
-                self.leaves[start * width..][..width].iter().map(|column| [least(*column), -least(column.map(|x| -x))]);
-            self.boxes[node * width..].iter_mut().zip(sides).for_each(|(to, sides)| *to = sides);
+            for j in 0..width {
+                let column = self.leaf(start)[j];
+                self.boxes[node * width + j] = [least(column), -least(column.map(|x| -x))];
+            }
             return;
         }
         self.enclose(2 * node, start, halfway(start, end));

@@ -57,7 +57,7 @@ impl Tree {
             let slots = i * GROUP..i * GROUP + queries.len();
             let mut rows = Vec::with_capacity(GROUP * width);
             for slot in slots.clone() {
-                rows.extend(self.leaves[slot / LEAF * width..][..width].iter().map(|column| column[slot % LEAF]));
+                rows.extend(self.leaf(slot / LEAF).iter().map(|column| column[slot % LEAF]));
             }
             self.search_group(simd, request, each, queries, &rows, &self.rounding_errors[slots])
         };

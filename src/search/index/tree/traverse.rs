@@ -1,9 +1,12 @@
 //! Traverses the tree once for a group of near queries. Boxes are tested across the queries and leaves are
 //! read across their rows, so both fill the vectors, and a leaf is fetched once for the whole group.
 
+use std::hint::select_unpredictable;
+
 use super::build::Tree;
 use crate::search::{
     index::{
+        aligned::Aligned,
         bound::IndexNorm,
         order::{LEAF, halfway},
         top_k::TopK,
@@ -41,19 +44,27 @@ impl Traversal<'_> {
     fn descend<L: Lanes>(mut self, lanes: L, terms: impl Terms) -> usize {
         let width = self.tree.embedding.width();
         let count = self.rows.len() / width;
-        let mut columns = vec![[0.0; GROUP]; width];
-        let mut centre = vec![0.0; width];
+        let (mut columns, mut centre) = (Aligned::zeros(width * GROUP), vec![0.0; width]);
+        let columns = columns.as_chunks_mut().0;
         for (i, row) in self.rows.chunks_exact(width).enumerate() {
             for j in 0..width {
                 columns[j][i] = row[j];
                 centre[j] += row[j] / count as f32;
             }
         }
-        let (mut leaves, mut partial) = (0, vec![[lanes.splat(0.0); LEAF / 4]; count]);
-        let mut stack = Vec::with_capacity(40);
+        let (mut leaves, mut partial) = (0, vec![lanes.splat(0.0); count * LEAF / L::WIDTH]);
+        // For each node on the stack, so many vectors of the queries' distances to its box.
+        let (vectors, depth) = (2 * count.div_ceil(2 * L::WIDTH), self.tree.splits.len().ilog2() as usize + 2);
+        let mut to_boxes = vec![lanes.splat(0.0); depth * vectors];
+        let mut stack = Vec::with_capacity(depth);
         stack.push((1, 0, self.tree.splits.len(), u64::MAX >> (GROUP - count)));
         while let Some((node, start, end, queries)) = stack.pop() {
-            let queries = self.near_box(lanes, terms, &columns, node, queries);
+            let (to_boxes, mut near) = (&mut to_boxes[stack.len() * vectors..], 0);
+            for (v, &to_box) in to_boxes[..vectors].iter().enumerate() {
+                near |=
+                    u64::from(lanes.below(to_box, lanes.load(&self.top_k.cutoffs[v * L::WIDTH..]))) << (v * L::WIDTH);
+            }
+            let queries = queries & near;
             if queries == 0 {
                 continue;
             }
@@ -64,55 +75,57 @@ impl Traversal<'_> {
             }
             let half = halfway(start, end);
             let split = self.tree.splits[half];
-            let children = [(2 * node, start, half, queries), (2 * node + 1, half, end, queries)];
-            let near = usize::from(centre[split.column as usize] >= split.value);
-            stack.extend([children[1 - near], children[near]]);
+            let (low, high) = ((2 * node, start, half, queries), (2 * node + 1, half, end, queries));
+            let is_high = centre[split.column as usize] >= split.value;
+            let (far, near) = select_unpredictable(is_high, (low, high), (high, low));
+            self.measure_boxes(lanes, terms, columns, [far.0, near.0], queries, &mut to_boxes[..2 * vectors]);
+            stack.push(far);
+            stack.push(near);
         }
         leaves
     }
 
-    /// Those of the queries for which the node's box is within the cut-off.
+    /// Writes the queries' distances to the boxes of two nodes, one node's after the other's.
     #[inline(always)]
-    fn near_box<L: Lanes>(
+    fn measure_boxes<L: Lanes>(
         &self,
         lanes: L,
         terms: impl Terms,
         columns: &[[f32; GROUP]],
-        node: usize,
-        queries: u64,
-    ) -> u64 {
-        let (numbers, caps) = (self.tree.embedding.bound.width(), &self.tree.embedding.caps[..columns.len()]);
-        let sides = &self.tree.boxes[node * columns.len()..][..columns.len()];
-        let (mut near, mut left) = (0, queries);
-        while left != 0 {
-            let first = (left.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
-            let mut sums = [lanes.splat(0.0); 2];
+        nodes: [usize; 2],
+        mut queries: u64,
+        to: &mut [L::F],
+    ) {
+        let (numbers, width) = (self.tree.embedding.bound.width().min(columns.len()), columns.len());
+        let boxes = [&self.tree.boxes[nodes[0] * width..][..width], &self.tree.boxes[nodes[1] * width..][..width]];
+        while queries != 0 {
+            let first = (queries.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
+            let mut sums = [lanes.splat(0.0); 4];
             for j in 0..numbers {
-                for (v, sum) in sums.iter_mut().enumerate() {
-                    *sum = terms.add(lanes, *sum, outside(lanes, &columns[j][first + v * L::WIDTH..], sides[j]));
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    let gap = outside(lanes, &columns[j][first + i % 2 * L::WIDTH..], &boxes[i / 2][j]);
+                    *sum = terms.add(lanes, *sum, gap);
                 }
             }
-            for j in numbers..columns.len() {
-                for (v, sum) in sums.iter_mut().enumerate() {
-                    let size = lanes.abs(outside(lanes, &columns[j][first + v * L::WIDTH..], sides[j]));
-                    *sum = terms.add(lanes, *sum, lanes.min(size, lanes.splat(caps[j])));
+            for j in numbers..width {
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    let gap = outside(lanes, &columns[j][first + i % 2 * L::WIDTH..], &boxes[i / 2][j]);
+                    *sum = terms.add(lanes, *sum, lanes.min(lanes.abs(gap), lanes.splat(self.tree.embedding.caps[j])));
                 }
             }
-            for (v, &sum) in sums.iter().enumerate() {
-                let at = first + v * L::WIDTH;
-                near |= u64::from(lanes.below(sum, lanes.load(&self.top_k.cutoffs[at..]))) << at;
+            for (i, &sum) in sums.iter().enumerate() {
+                to[i / 2 * (to.len() / 2) + first / L::WIDTH + i % 2] = sum;
             }
-            left &= !(((1 << (2 * L::WIDTH)) - 1) << first);
+            queries &= !(((1 << (2 * L::WIDTH)) - 1) << first);
         }
-        near & queries
     }
 
     /// Reads the leading columns for all the queries, and the rest for those that still have a row within
     /// their cut-off. Neither loop has a branch that is hard to predict.
     #[inline(always)]
-    fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, queries: u64, partial: &mut [Sums<L>]) {
+    fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, queries: u64, partial: &mut [L::F]) {
         let (numbers, width) = (self.tree.embedding.bound.width(), self.tree.embedding.width());
-        let (number_columns, code_columns) = self.tree.leaves[leaf * width..][..width].split_at(numbers);
+        let (number_columns, code_columns) = self.tree.leaf(leaf).split_at(numbers);
         let (leading, trailing) = number_columns.split_at(self.tree.embedding.leading);
         let caps = &self.tree.embedding.caps[numbers..];
         let (mut left, mut passing, mut full) = (queries, 0u64, 0u64);
@@ -131,9 +144,9 @@ impl Traversal<'_> {
                         *sum = terms.add(lanes, *sum, lanes.min(size, cap));
                     }
                 }
-                let mut least = sums[0];
+                let (mut least, partial) = (sums[0], &mut partial[query * LEAF / L::WIDTH..][..LEAF / L::WIDTH]);
                 for v in 0..LEAF / L::WIDTH {
-                    (least, partial[query][v]) = (lanes.min(least, sums[v]), sums[v]);
+                    (least, partial[v]) = (lanes.min(least, sums[v]), sums[v]);
                 }
                 passing |= u64::from(lanes.below(least, lanes.splat(self.top_k.cutoffs[query])) != 0) << query;
             }
@@ -143,7 +156,9 @@ impl Traversal<'_> {
             let query = passing.trailing_zeros() as usize % GROUP;
             passing &= passing - 1;
             let rest = &self.rows[query * width + leading.len()..];
-            let [sums] = add_columns(lanes, terms, [partial[query]], trailing, [rest]);
+            let mut sums = [lanes.splat(0.0); LEAF / 4];
+            sums[..LEAF / L::WIDTH].copy_from_slice(&partial[query * LEAF / L::WIDTH..][..LEAF / L::WIDTH]);
+            let [sums] = add_columns(lanes, terms, [sums], trailing, [rest]);
             let cutoff = lanes.splat(self.top_k.cutoffs[query]);
             let (keys, slots, length) = self.top_k.tail(query, LEAF);
             let mut added = 0;
@@ -165,7 +180,7 @@ impl Traversal<'_> {
 
 /// How far each of some values lies outside an interval.
 #[inline(always)]
-fn outside<L: Lanes>(lanes: L, values: &[f32], [low, high]: [f32; 2]) -> L::F {
+fn outside<L: Lanes>(lanes: L, values: &[f32], &[low, high]: &[f32; 2]) -> L::F {
     let x = lanes.load(values);
     lanes.sub(x, lanes.min(lanes.max(x, lanes.splat(low)), lanes.splat(high)))
 }
