@@ -159,7 +159,10 @@ impl Feature {
 
     /// The number of rows that lack a value.
     pub fn missing(&self, column: &Column) -> usize {
-        (0..column.rows() as u32).filter(|&row| self.is_missing(column, row)).count()
+        match column {
+            Column::Numbers(values) => values.iter().filter(|value| value.is_nan()).count(),
+            _ => (0..column.rows() as u32).filter(|&row| self.is_missing(column, row)).count(),
+        }
     }
 
     #[inline]

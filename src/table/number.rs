@@ -207,7 +207,23 @@ pub fn plain_cell(text: &[u8], length: usize, mark: Option<u8>) -> Option<f64> {
             return Some(f64::from(pairs.wrapping_mul(1 + (100 << 16)) >> 16));
         }
     }
-    plain_prefix(text, mark).filter(|found| found.1 == length).map(|found| found.0)
+    short_cell(text, length, mark).or_else(|| plain_prefix(text, mark).filter(|it| it.1 == length).map(|it| it.0))
+}
+
+/// A cell of a sign and up to eight more bytes, which are all digits but for one decimal mark.
+#[inline(always)]
+fn short_cell(text: &[u8], length: usize, mark: Option<u8>) -> Option<f64> {
+    let window: &[u8; 9] = text.first_chunk()?;
+    let negative = usize::from(window[0] == b'-');
+    let length = Some(length.wrapping_sub(negative)).filter(|length| (2..=8).contains(length))?;
+    let bytes = as_digits(&window[negative..])? << (64 - 8 * length);
+    let marks = others(bytes) >> 7;
+    let is_plain = marks & marks.wrapping_sub(1) == 0 && bytes & (marks * 0xff) == marks * u64::from(mark? ^ b'0');
+    // The digits before the mark move up into its place.
+    let before = (marks << 8).wrapping_sub(u64::from(marks != 0));
+    let digits = joined(bytes & !before | bytes << 8 & before);
+    let scale = POWERS_OF_TEN[marks.leading_zeros() as usize / 8 % 8];
+    is_plain.then(|| (digits * (1 - 2 * negative as i64)) as f64 / f64::from(scale))
 }
 
 fn long_prefix(text: &[u8]) -> Option<(f64, usize)> {
@@ -218,15 +234,31 @@ fn long_prefix(text: &[u8]) -> Option<(f64, usize)> {
 /// The value and the number of the digits that `text` begins with, up to eight, found without a branch.
 #[inline(always)]
 fn leading_digits(text: &[u8]) -> Option<(i64, usize)> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * u64::from(b'0'));
-    // A byte above 9 gets its top bit set. Carries reach only later bytes, which do not count.
-    let others = (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80);
-    let count = others.trailing_zeros() / 8;
-    let aligned = digits.unbounded_shl(64 - 8 * count);
-    let pairs = (aligned.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let digits = as_digits(text)?;
+    let count = others(digits).trailing_zeros() / 8;
+    Some((joined(digits.unbounded_shl(64 - 8 * count)), count as usize))
+}
+
+const EACH: u64 = 0x0101_0101_0101_0101;
+
+/// Eight bytes, the first one lowest, in which each digit is its value.
+#[inline(always)]
+fn as_digits(text: &[u8]) -> Option<u64> {
+    Some(u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * u64::from(b'0')))
+}
+
+/// The top bit of each byte that is no digit. After one that is not ASCII, digits may have it too.
+#[inline(always)]
+fn others(digits: u64) -> u64 {
+    (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80)
+}
+
+/// The number that eight digits make.
+#[inline(always)]
+fn joined(digits: u64) -> i64 {
+    let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
     let quads = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-    Some(((quads.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64, count as usize))
+    (quads.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64
 }
 
 #[cfg(test)]
@@ -271,13 +303,15 @@ mod tests {
         for _ in 0..200_000 {
             let alphabet = b"01234567890123456789012345678901234567890123456789...--e:/\xff";
             let mut text: Vec<u8> = (0..random.below(22)).map(|_| alphabet[random.below(alphabet.len())]).collect();
+            let whole = text.len();
             text.extend([b';'; 18]);
-            if let Some((value, length)) = plain_prefix(&text, Some(b'.')) {
+            let as_cell = plain_cell(&text, whole, Some(b'.')).map(|value| (value, whole));
+            for (value, length) in [plain_prefix(&text, Some(b'.')), as_cell].into_iter().flatten() {
                 let expected: f64 = str::from_utf8(&text[..length]).unwrap().parse().unwrap();
                 assert_eq!(value.to_bits(), (expected + 0.0).to_bits(), "{}", text.escape_ascii());
                 taken += 1;
             }
         }
-        assert!(taken > 100_000);
+        assert!(taken > 200_000);
     }
 }

@@ -55,16 +55,24 @@ impl Grid {
             return cells.extend(rows.map(|row| Cell::Word(row).pack()), text_of);
         };
         let mark = decimal.map(|decimal| decimal.byte());
-        let packed = |row: usize| {
-            let span = span(row);
-            let length = span.len() - usize::from(block[span.clone()].ends_with(b"\r"));
-            match number::plain_cell(&block[span.start..], length, mark) {
+        let is_last = column + 1 == width;
+        let packed = move |row: usize| {
+            let [start, next] = starts[row * width..][..2] else { unreachable!() };
+            let cell = &block[start as usize..];
+            let length = (next - start - 1) as usize;
+            let length = length - usize::from(is_last && cell[..length].ends_with(b"\r"));
+            match number::plain_cell(cell, length, mark) {
                 Some(value) => value,
-                None => reading.parse(text_of(row)).unwrap_or(Cell::Word(row)).pack(),
+                None => other_cell(&cell[..length], row, reading),
             }
         };
         cells.extend(rows.map(packed), text_of)
     }
+}
+
+#[inline(never)]
+fn other_cell(text: &[u8], row: usize, reading: Reading) -> f64 {
+    reading.parse(unpadded(text)).unwrap_or(Cell::Word(row)).pack()
 }
 
 /// Adds the offset after each delimiter and each LF.
