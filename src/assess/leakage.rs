@@ -4,12 +4,12 @@
 
 use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
 use crate::{
-    basics::{Random, Silent, mix, parallel},
+    basics::{Random, Silent, mix},
     dataset::Dataset,
     metrics::Metric,
     sample::{Column, Features, Predictions, Sample, Target, Task, gather},
     settings::Settings,
-    split::{Constraint, Plan, SplitInput, copy_groups},
+    split::{Constraint, FoldCount, Folds, Plan, SplitInput, copy_groups, row_hashes},
     tune::Validation,
 };
 
@@ -50,7 +50,7 @@ impl LeakSearch<'_> {
     /// Rows with equal features, unless they are equal by chance or do no harm.
     pub fn copies(&self) -> Option<(Leak, Vec<u32>)> {
         let features = &self.dataset.features;
-        let hashes = row_hashes(features);
+        let hashes = row_hashes(features, HASHED_COLUMNS);
         let among = |rows: &[u32]| {
             let features = features.take(rows);
             self.subset(equal_rows(&features), features, rows)
@@ -166,20 +166,25 @@ impl Subset {
     fn apart_and_together(&self, metric: Metric, queries: &[u32], ks: &[usize]) -> Option<([Predictions; 2], f64)> {
         let sample = Sample { features: &self.features, target: &self.target, rows: &self.features.all_rows() };
         let loss = |predictions: &Predictions| metric.loss(metric.score(&self.target, queries, predictions, None));
-        let predict = |groups: Option<&[u32]>| {
+        let folds_of = |groups: Option<&[u32]>, folds| {
             let constraint = groups.map_or(Constraint::None, Constraint::Groups);
             let rows = SplitInput { count: sample.rows.len(), constraint, ..SplitInput::default() };
-            let folds =
-                &Plan { repeats: Some(1), ..Plan::default() }.folds_of(&rows, sample.rows, self.seed).ok()??;
-            let most = folds.fewest_train_rows();
-            let ks: Vec<_> = ks.iter().filter(|&&k| k <= most).map(|&k| Settings::new(k)).collect();
-            let (metrics, seed, preprocessors) = (&[metric], self.seed, &Default::default());
-            let validation = Validation { sample, folds, metrics, seed, preprocessors, progress: &Silent, work: None };
-            let mut by_k = validation.out_of_fold(&ks, queries, metric.needs_probabilities()).pop()?;
-            Some(by_k.swap_remove(last_of_the_lowest(&by_k.iter().map(loss).collect::<Vec<_>>())))
+            Plan { folds, repeats: Some(1), ..Plan::default() }.folds_of(&rows, sample.rows, self.seed).ok()?
         };
-        let (apart, together) = parallel::join(|| predict(self.held.as_deref()), || predict(Some(&self.joined)));
-        let (both, mut order) = ([apart?, together?], (0..queries.len()).collect::<Vec<_>>());
+        let together = folds_of(Some(&self.joined), FoldCount::Usual)?;
+        let apart = folds_of(self.held.as_deref(), FoldCount::Exactly(together.count))?;
+        // As two repeats, they share one search.
+        let folds = &Folds { repeats: [apart.repeats, together.repeats].concat(), ..apart };
+        let most = folds.fewest_train_rows();
+        let ks: Vec<_> = ks.iter().filter(|&&k| k <= most).map(|&k| Settings::new(k)).collect();
+        let (metrics, preprocessors) = (&[metric], &Default::default());
+        let validation =
+            Validation { sample, folds, metrics, seed: self.seed, preprocessors, progress: &Silent, work: None };
+        let best = |mut by_k: Vec<Predictions>| {
+            by_k.swap_remove(last_of_the_lowest(&by_k.iter().map(loss).collect::<Vec<_>>()))
+        };
+        let by_repeat: [_; 2] = validation.out_of_fold(&ks, queries, metric.needs_probabilities()).try_into().ok()?;
+        let (both, mut order) = (by_repeat.map(best), (0..queries.len()).collect::<Vec<_>>());
         Random::new(self.seed, "guesses").shuffle(&mut order);
         let guessing = loss(&collect(order.into_iter().map(|i| (&both[1], i))));
         Some((both, guessing))
@@ -196,25 +201,6 @@ fn sizes(groups: &[u32]) -> Vec<u32> {
 /// A group for each row, which it shares with the rows whose features are equal.
 fn equal_rows(features: &Features) -> Vec<u32> {
     copy_groups(features, &Target::Values(vec![0.0; features.rows()]))
-}
-
-/// A quick hash of each row, from features at even steps.
-fn row_hashes(features: &Features) -> Vec<u64> {
-    let mut hashes = vec![0; features.rows()];
-    for column in features.columns.iter().step_by(features.columns.len().div_ceil(HASHED_COLUMNS)) {
-        match column {
-            Column::Numbers(values) => {
-                hashes.iter_mut().zip(values).for_each(|(hash, it)| *hash = mix(*hash, it.to_bits()))
-            }
-            Column::Categories(codes) => {
-                hashes.iter_mut().zip(codes).for_each(|(hash, &it)| *hash = mix(*hash, it.into()))
-            }
-            Column::Vectors(_) => (0..)
-                .zip(&mut hashes)
-                .for_each(|(row, hash)| *hash = column.words(row).take(HASHED_COLUMNS).fold(*hash, mix)),
-        }
-    }
-    hashes
 }
 
 /// The smallest groups that part no group of either kind. Each has the number of one of its rows.

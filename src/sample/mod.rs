@@ -65,7 +65,13 @@ impl Column {
             Self::Vectors(vectors) => (None, Some(vectors.row(row))),
         };
         let values = one.into_iter().chain(several.into_iter().flatten());
-        values.map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
+        values.map(Self::word)
+    }
+
+    /// One of [`Column::words`].
+    #[inline]
+    pub(crate) fn word(value: f64) -> u64 {
+        if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
     }
 
     /// Whether its numbers are missing or within [`LARGEST_NUMBER`], and a vector is missing only as a whole.

@@ -12,7 +12,7 @@ mod test_rows;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use copies::copy_groups;
+pub(crate) use copies::{copy_groups, row_hashes};
 pub use folds::{FoldKind, Folds};
 pub use plan::{Constraint, FoldCount, Plan, Split, SplitInput};
 pub(crate) use plan::{FOLDS_HELP, TEST_HELP};
