@@ -117,16 +117,21 @@ impl NeighborSearch for Search<'_> {
         });
         let passes = Passes { search: *self, queries, mask, request, index, each };
 
+        let mut usual_length = length;
         if ids.len() >= TRIALS_FROM && !index.is_scan() && 8 * length < indexed {
             let tried = evenly_spaced(ids, (ids.len() / 150).clamp(24, 256));
             match tuned_length(length, indexed, folds, |length| passes.trial(&tried, length)) {
-                Some(enough) => length = enough,
+                Some(tuned) => (length, usual_length) = tuned,
                 None => return passes.fold_by_fold(passes.in_every_fold(ids), self.advance),
             }
         }
         let advance = |queries: f64| (self.advance)(queries / ids.len() as f64);
-        let first =
-            ShortlistRequest { are_the_points, advance: &advance, ..ShortlistRequest::new(queries, ids, length) };
+        let first = ShortlistRequest {
+            are_the_points,
+            usual_length,
+            advance: &advance,
+            ..ShortlistRequest::new(queries, ids, length)
+        };
         passes.retry(passes.pass(&first, None), length);
     }
 }

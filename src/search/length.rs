@@ -25,14 +25,14 @@ pub(super) struct Trial {
     pub tried: usize,
 }
 
-/// The cheapest length for all queries, by trials with long lists. Ties, equal rows, groups and a loose bound all show
-/// in those. `None` if the folds are better searched one by one.
+/// The cheapest length for all queries and the median that they need, by trials with long lists. Ties, equal rows,
+/// groups and a loose bound all show in those. `None` if the folds are better searched one by one.
 pub(super) fn tuned_length(
     first_length: usize,
     points: usize,
     folds: Option<&Folds>,
     try_length: impl Fn(usize) -> Trial,
-) -> Option<usize> {
+) -> Option<(usize, usize)> {
     let separable = folds.filter(|folds| folds.kind != FoldKind::LeaveOneOut);
     // With one repeat of a few folds, a search for each costs little more than the shared one.
     let are_few = separable.is_some_and(|folds| folds.repeats.len() == 1 && folds.count <= 20);
@@ -51,14 +51,16 @@ pub(super) fn tuned_length(
                 needed[i] as f64 + retried * (2 * GROWTH * needed[i] + 200) as f64
             };
             let best = (0..needed.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
-            return Some(best.map_or(length, |best| needed[best] + 1));
+            return Some(
+                best.map_or((length, length), |best| (needed[best] + 1, needed[best.min(needed.len() / 2)] + 1)),
+            );
         }
         if separable.is_some() && length > 4 * first_length {
             return None;
         }
         length *= GROWTH;
         if 3 * length >= points {
-            return Some(length);
+            return Some((length, length));
         }
     }
 }

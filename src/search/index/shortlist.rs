@@ -34,6 +34,8 @@ pub struct ShortlistRequest<'a> {
     /// Whether the queries are exactly the index's points.
     pub are_the_points: bool,
     pub length: usize,
+    /// What is enough for half of the queries, if that is known to be less.
+    pub usual_length: usize,
     pub attempt: Attempt,
     /// Is told how many more queries' worth of work is done.
     pub advance: &'a (dyn Fn(f64) + Sync),
@@ -41,7 +43,15 @@ pub struct ShortlistRequest<'a> {
 
 impl<'a> ShortlistRequest<'a> {
     pub fn new(queries: &'a Points, ids: &'a [u32], length: usize) -> Self {
-        Self { queries, ids, are_the_points: false, length, attempt: Attempt::First, advance: &|_| {} }
+        Self {
+            queries,
+            ids,
+            are_the_points: false,
+            length,
+            usual_length: length,
+            attempt: Attempt::First,
+            advance: &|_| {},
+        }
     }
 }
 

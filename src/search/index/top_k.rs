@@ -49,6 +49,18 @@ impl TopK {
         Self { lengths, ..top_k }
     }
 
+    /// Copies of some queries' buffers, each given with the buffers that it is among.
+    pub fn gathered<'a>(queries: impl Iterator<Item = (&'a Self, usize)> + Clone) -> Self {
+        let mut all = Self::with_sizes(queries.clone().map(|(from, query)| from.lengths[query]), 0);
+        for (i, (from, query)) in queries.enumerate() {
+            let (keys, slots) = from.kept(query);
+            all.keys[all.starts[i]..][..keys.len()].copy_from_slice(keys);
+            all.slots[all.starts[i]..][..keys.len()].copy_from_slice(slots);
+            (all.lengths[i], all.cutoffs[i]) = (keys.len(), from.cutoffs[query]);
+        }
+        all
+    }
+
     fn with_sizes(sizes: impl Iterator<Item = usize>, wanted: usize) -> Self {
         let mut end = 0;
         // Whole vectors are read and written past the end of a list.
@@ -143,7 +155,7 @@ fn find_cutoff<L: Lanes>(lanes: L, keys: &[f32], length: usize, cutoff: f32, lea
     let (mut low, mut high) = ((0.0, 0.0), (top, length as f32));
     // Counts grow faster than keys, so the first guess lies above the straight line.
     let mut guess = top * (aim / length as f32).sqrt();
-    for _ in 0..8 {
+    for tries in 0..12 {
         let mut count = 0;
         for vector in keys.chunks_exact(L::WIDTH) {
             count += lanes.below(lanes.load(vector), lanes.splat(guess)).count_ones() as usize;
@@ -157,7 +169,8 @@ fn find_cutoff<L: Lanes>(lanes: L, keys: &[f32], length: usize, cutoff: f32, lea
         if low.0 == 0.0 {
             share = share.sqrt();
         }
-        guess = low.0 + (high.0 - low.0) * share.clamp(0.1, 0.95);
+        // Where interpolating has not helped, a few keys lie far beyond the rest.
+        guess = low.0 + (high.0 - low.0) * if tries < 3 { share.clamp(0.1, 0.95) } else { share.clamp(0.25, 0.6) };
     }
     None
 }

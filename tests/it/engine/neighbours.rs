@@ -337,6 +337,12 @@ fn an_estimated_cutoff_loses_no_neighbour() {
     }
 }
 
+/// Such rows are measured in another order, after all are shortlisted.
+#[test]
+fn long_rows_are_each_answered_once() {
+    Case::new(Shape::Noise, (700, 70), Norm::Euclidean, FoldKind::KFold, 3).check("long rows", &ENGINES[2..], 7);
+}
+
 /// With this many columns, tiles rule pairs out by shorter rows, and whole tiles by prefilters.
 #[test]
 fn short_rows_and_prefilters_lose_no_neighbour() {

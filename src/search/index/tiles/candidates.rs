@@ -46,15 +46,7 @@ impl Candidates {
     pub fn new(queries: usize, wanted: usize, per_query: usize, excess: Option<f64>) -> Self {
         let thresholds = std::array::from_fn(|query| if query < queries { i32::MAX } else { i32::MIN });
         let (capacity, cutoffs) = (queries * per_query, [f32::INFINITY; BLOCK]);
-        Self {
-            queries,
-            wanted,
-            excess,
-            cutoffs,
-            thresholds,
-            log: Vec::with_capacity(capacity + capacity / 8),
-            capacity,
-        }
+        Self { queries, wanted, excess, cutoffs, thresholds, log: Vec::new(), capacity }
     }
 
     /// A cut-off that is too low only makes the query's list too short.
@@ -68,6 +60,9 @@ impl Candidates {
     #[inline(always)]
     pub fn offer<const OURS: usize>(&mut self, pairs: &[Pair]) {
         let (start, mut length) = (self.log.len(), 0);
+        if self.log.capacity() < start + pairs.len() {
+            self.log.reserve_exact(pairs.len().max(self.capacity / 4));
+        }
         self.log.resize(start + pairs.len(), Candidate::default());
         let candidates = &mut self.log[start..];
         for pair in pairs {
@@ -85,7 +80,7 @@ impl Candidates {
         }
         let top_k = self.top_k(simd);
         self.log.clear();
-        self.log.shrink_to(self.capacity + self.capacity / 8);
+        self.log.shrink_to(self.capacity + self.capacity / 4);
         for query in 0..self.queries {
             let (keys, slots) = top_k.kept(query);
             self.log.extend(keys.iter().zip(slots).map(|(&key, &slot)| Candidate::new(query, key, slot)));
@@ -93,8 +88,14 @@ impl Candidates {
         }
     }
 
-    /// Each query's nearest points so far.
-    pub fn top_k(&self, simd: InstructionSet) -> TopK {
+    /// Each query's nearest points. The log's memory is given back.
+    pub fn finish(&mut self, simd: InstructionSet) -> TopK {
+        let top_k = self.top_k(simd);
+        self.log = Vec::new();
+        top_k
+    }
+
+    fn top_k(&self, simd: InstructionSet) -> TopK {
         let mut top_k =
             TopK::from_candidates(&self.cutoffs[..self.queries], self.wanted, self.log.iter().map(Candidate::parts));
         top_k.finish(simd);

@@ -16,12 +16,13 @@ pub(super) const BUFFERED: usize = 32;
 
 /// Whether a tile has a hit, and how many, cannot be predicted. So hits are buffered, and then taken
 /// in rounds of one from each piece, without a branch.
+#[repr(C, align(64))]
 pub(super) struct HitBuffer {
-    count: usize,
+    keys: [[i32; PIECE]; BUFFERED],
     hits: [u64; BUFFERED],
     /// The slots of each piece's first pair.
     corners: [[u32; 2]; BUFFERED],
-    keys: [[i32; PIECE]; BUFFERED],
+    count: usize,
 }
 
 impl HitBuffer {

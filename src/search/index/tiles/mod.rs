@@ -1,5 +1,4 @@
-//! For many columns: every pair is compared, in small integers and in tiles. When the queries are the
-//! points themselves, each pair is compared once.
+//! For many columns: every pair is compared, in small integers and in tiles.
 
 mod block_pair;
 mod candidates;
@@ -8,10 +7,9 @@ mod hits;
 mod int16;
 mod packed;
 mod rounding;
+mod self_join;
 mod tile;
 mod uint8;
-
-use std::sync::Mutex;
 
 use super::{
     bound::{Bound, IndexNorm},
@@ -20,18 +18,16 @@ use super::{
     top_k::TopK,
 };
 use crate::{
-    basics::parallel::{self, locked},
+    basics::parallel,
     search::{points::Points, simd::InstructionSet},
 };
 use block_pair::BlockPair;
 use candidates::Candidates;
-use cutoffs::CutoffEstimate;
+use cutoffs::{CutoffEstimate, CutoffSample};
 pub(super) use packed::Ids;
 use packed::{BLOCK, Packed, Quantizer, slots};
 use tile::TileDistance;
 
-/// Blocks this close in the order are compared first, so that cut-offs are tight for the rest.
-const NEAR_BLOCKS: usize = 6;
 /// With longer lists, holding every query's at once would take too much memory.
 const MOST_KEPT_AT_ONCE: usize = 1 << 26;
 
@@ -94,7 +90,9 @@ impl Tiles {
 
     pub fn shortlist(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each) {
         let count = self.packed.points.len();
-        let sample = self.sample(simd, request);
+        let TileDistance { is_uint8, excess, .. } = self.tile_distance();
+        let sample =
+            excess.is_none().then(|| CutoffSample::new(&self.packed, request, simd.width(), is_uint8)).flatten();
         if request.are_the_points && request.length * count <= MOST_KEPT_AT_ONCE.max(100 * count) {
             return self.self_join(simd, request, each, sample.as_ref());
         }
@@ -102,17 +100,10 @@ impl Tiles {
             Packed::new(&self.quantizer, &self.bound, request.queries, Ids::Unordered(request.ids), simd.width());
         parallel::map(0..request.ids.len().div_ceil(BLOCK), |block| {
             let candidates = self.new_candidates(simd, &queries, block, request.length, sample.as_ref());
-            self.deliver(request, each, &queries, block, &self.against_all(simd, &queries, block, candidates));
+            let top_k = self.against_all(simd, &queries, block, candidates);
+            self.deliver(request, each, &queries, &queries.points[slots(&queries, block)], &top_k);
             (request.advance)(slots(&queries, block).len() as f64);
         });
-    }
-
-    /// The points to estimate cut-offs from, where that pays.
-    fn sample(&self, simd: InstructionSet, request: &ShortlistRequest) -> Option<Packed> {
-        let plan = cutoffs::Plan::for_depth(self.packed.depth).filter(|_| self.tile_distance().excess.is_none())?;
-        let size = plan.sample_size(self.packed.points.len(), request.length);
-        let pays = request.length >= 32 && request.ids.len() > 2 * BLOCK && size >= BLOCK;
-        pays.then(|| self.packed.sample(size, simd.width(), self.tile_distance().is_uint8))
     }
 
     fn new_candidates(
@@ -121,7 +112,7 @@ impl Tiles {
         queries: &Packed,
         block: usize,
         length: usize,
-        sample: Option<&Packed>,
+        sample: Option<&CutoffSample>,
     ) -> Candidates {
         let (count, excess) = (self.packed.points.len(), self.tile_distance().excess);
         let wanted = length.min(count);
@@ -170,65 +161,17 @@ impl Tiles {
             });
             candidates.prune(simd);
         }
-        candidates.top_k(simd)
+        candidates.finish(simd)
     }
 
-    fn self_join(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each, sample: Option<&Packed>) {
-        let (packed, blocks) = (&self.packed, self.blocks());
-        let new_candidates = |block| Mutex::new(self.new_candidates(simd, packed, block, request.length, sample));
-        let by_block = parallel::map(0..blocks, new_candidates);
-        let share = request.ids.len() as f64 / (blocks * (blocks + 1) / 2) as f64;
-        // Locks are taken in rising order, so no two threads wait for each other.
-        let compare = |query_block: usize, point_block: usize| {
-            let query_candidates = &mut *locked(&by_block[query_block]);
-            let mut other = (point_block > query_block).then(|| locked(&by_block[point_block]));
-            let (tile_distance, point_candidates) = (self.tile_distance(), other.as_deref_mut());
-            simd.run(BlockPair {
-                tile_distance,
-                queries: packed,
-                query_block,
-                query_candidates,
-                points: packed,
-                point_block,
-                point_candidates,
-            });
-            query_candidates.prune(simd);
-            other.iter_mut().for_each(|candidates| candidates.prune(simd));
-        };
-        for offset in 0..NEAR_BLOCKS.min(blocks) {
-            parallel::map(0..blocks - offset, |block| compare(block, block + offset));
-            (request.advance)(share * (blocks - offset) as f64);
-        }
-        // Taken round a circle, every block has as many partners left as any other. A few blocks go round
-        // together, so that a partner is fetched from memory once for all of them.
-        let group = (blocks / (8 * rayon::current_num_threads())).clamp(1, 8);
-        parallel::map((0..blocks).step_by(group), |first| {
-            for step in 1..blocks / 2 + group {
-                let (other, mut compared) = ((first + step) % blocks, 0.0);
-                for block in first..(first + group.min(step)).min(blocks) {
-                    let offset = first + step - block;
-                    let is_ours = 2 * offset < blocks || (2 * offset == blocks && block < other);
-                    if is_ours && block.abs_diff(other) >= NEAR_BLOCKS {
-                        compare(block.min(other), block.max(other));
-                        compared += 1.0;
-                    }
-                }
-                (request.advance)(share * compared);
-            }
-        });
-        parallel::map(by_block.into_iter().enumerate(), |(block, candidates)| {
-            self.deliver(request, each, packed, block, &locked(&candidates).top_k(simd));
-        });
-    }
-
-    fn deliver(&self, request: &ShortlistRequest, each: Each, queries: &Packed, block: usize, top_k: &TopK) {
+    /// `queries` are among the `packed` points.
+    fn deliver(&self, request: &ShortlistRequest, each: Each, packed: &Packed, queries: &[u32], top_k: &TopK) {
         let rounding_errors =
-            [(queries.rounding_error + self.packed.rounding_error + 1e-3) / self.quantizer.scale(); BLOCK];
+            [(packed.rounding_error + self.packed.rounding_error + 1e-3) / self.quantizer.scale(); BLOCK];
         // A key is rounded once, on becoming a 32-bit float.
         let factor = (1.0 - f64::from(f32::EPSILON)) / self.quantizer.scale();
         let lower_bound =
             LowerBound { bound: &self.bound, factor, rounding_errors: &rounding_errors, queries: request.queries };
-        let (queries, points) = (&queries.points[slots(queries, block)], &self.packed.points);
-        each(&Shortlists { queries, points, kept: Some((top_k, lower_bound)) });
+        each(&Shortlists { queries, points: &self.packed.points, kept: Some((top_k, lower_bound)) });
     }
 }

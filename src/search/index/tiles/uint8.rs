@@ -38,7 +38,7 @@ impl Uint8 {
         let few: Vec<&[f64]> = sample.chunks_exact(width).step_by(16).collect();
         let usual_length = positive(few.iter().map(|row| bound.norm.length(row)).filter(|&l| l > 0.0).collect());
         let finest = CATEGORY_BUDGET / bound.mismatches.iter().sum::<f64>().abs();
-        let mut bytes = Self::covering(&spans, (255.0 / usual_span).min(finest));
+        let mut bytes = Self::covering(&spans, (128.0 / usual_span).min(finest));
         // Finer steps take more bytes, so they are halved only while rounding is a real part of a distance.
         for _ in 0..16 {
             let mut words = vec![0; bytes.words()];
