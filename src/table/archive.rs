@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Read};
 
+use bytes::Bytes;
 use zip::ZipArchive;
 
 use super::{Format, Input, body, input, limits, names};
@@ -10,8 +11,8 @@ use crate::{Error, Result};
 const UNPACK: &str = "unpack it, and name the table";
 
 /// Refuses an archive that unpacks to too much. Gives the one table in it, or `None` if it is a workbook.
-pub fn lone_table(bytes: &[u8]) -> Result<Option<Input>> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+pub fn lone_table(bytes: &Bytes) -> Result<Option<Input>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes.clone())).map_err(damaged)?;
     let mut files = Vec::new();
     let mut unpacked = 0u64;
     for index in 0..archive.len() {

@@ -72,10 +72,10 @@ fn open_input(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Resu
         #[cfg(feature = "formats")]
         Format::Parquet => super::parquet::open(input, label),
         #[cfg(feature = "formats")]
-        Format::OldExcel => super::workbook::open(input.into_bytes()?, label, layout, hints),
+        Format::OldExcel => super::workbook::open(input.into_bytes()?.into(), label, layout, hints),
         #[cfg(feature = "formats")]
         Format::Zip => {
-            let bytes = input.into_bytes()?;
+            let bytes = input.into_bytes()?.into();
             match super::archive::lone_table(&bytes)? {
                 Some(table) => text::open(table, label, layout, hints),
                 None => super::workbook::open(bytes, label, layout, hints),

@@ -32,8 +32,8 @@ struct Sheet {
     size: usize,
 }
 
-pub(super) fn open(bytes: Vec<u8>, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
-    let (merged, file) = (ods::inspect(&bytes)?, Bytes::from(bytes));
+pub(super) fn open(file: Bytes, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
+    let merged = ods::inspect(&file)?;
     guarded(FORMAT, || {
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(file.clone())).map_err(|_| {
             let cause = "is not a readable workbook: it is damaged, has a password, or is another kind of document";

@@ -5,6 +5,7 @@
 
 use std::io::{BufRead, BufReader, Cursor};
 
+use bytes::Bytes;
 use calamine::Dimensions;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
@@ -32,8 +33,8 @@ struct Size {
 pub type Merged = Vec<(usize, Dimensions)>;
 
 /// Refuses a workbook that is past a limit, or too large for the memory. Any other file passes.
-pub fn inspect(file: &[u8]) -> Result<Merged> {
-    let Ok(mut archive) = ZipArchive::new(Cursor::new(file)) else { return Ok(Vec::new()) };
+pub fn inspect(file: &Bytes) -> Result<Merged> {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(file.clone())) else { return Ok(Vec::new()) };
     let Ok(content) = archive.by_name("content.xml") else { return Ok(Vec::new()) };
     let written = content.size();
     let Size { cells, bytes, merged } = measure(BufReader::new(content));

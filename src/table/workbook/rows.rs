@@ -98,8 +98,8 @@ impl Rows {
 }
 
 /// Whether any sheet may have merged ranges. Searching the XML takes a fraction of the time of parsing it.
-fn mentions_merging(file: &[u8]) -> bool {
-    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(file)) else { return true };
+fn mentions_merging(file: &Bytes) -> bool {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(file.clone())) else { return true };
     (0..archive.len()).any(|index| {
         let Ok(mut entry) = archive.by_index(index) else { return true };
         let mut text = Vec::new();
