@@ -121,7 +121,11 @@ impl Dataset {
         };
         let (first, second) = (fetch(&options.path)?, options.test_path.as_ref().map(fetch).transpose()?);
         let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
-        let gathered = read(may_exclude_ids).or_else(|error| if may_exclude_ids { read(false) } else { Err(error) });
+        let gathered = read(may_exclude_ids).or_else(|refusal| {
+            let mut gathered = if may_exclude_ids { read(false)? } else { return Err(refusal) };
+            gathered.notes.push("The excluded identifiers cannot be read, so they were not checked for leakage.".into());
+            Ok(gathered)
+        });
         Ok(build::dataset(gathered?, options)?)
     }
 
