@@ -161,8 +161,7 @@ impl Preprocessor {
         let mut outputs: Vec<usize> =
             (0..if additive.classes.len() > 2 { additive.classes.len() } else { 1 }).collect();
         let rows_of = |class: u32| sample.rows.iter().filter(|&&row| sample.target.of(row) == f64::from(class)).count();
-        outputs
-            .sort_by_cached_key(|&output| std::cmp::Reverse(additive.classes.get(output).map(|&class| rows_of(class))));
+        outputs.sort_with_number(|&output| additive.classes.get(output).map_or(0.0, |&class| -(rows_of(class) as f64)));
         outputs.truncate(MOST_EFFECTS);
         for CategoryScale { feature, factor } in std::mem::take(&mut self.categories) {
             let codes = gather(codes_of(sample.features, feature), sample.rows);

@@ -14,7 +14,7 @@ use crate::{
     settings::{FeatureWeights, Setting, Settings},
 };
 
-static DEFAULTS: LazyLock<BTreeMap<&str, String>> =
+static DEFAULTS: LazyLock<foldhash::HashMap<&str, String>> =
     LazyLock::new(|| Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect());
 
 /// All of a candidate's settings but K, as (key, value) in the experiment's words.

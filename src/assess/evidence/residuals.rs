@@ -5,7 +5,7 @@ use crate::{
         Predicted, TuningRun,
         stats::{Bins, mean, quantile, sorted},
     },
-    basics::parallel,
+    basics::{SortWith, parallel},
     results::{ErrorBand, Residuals},
 };
 
@@ -26,7 +26,7 @@ pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
 pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
     let (signed, sizes) =
         parallel::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
-    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    all.sort_with_number(|row| row[0]);
     Residuals {
         points,
         histogram: Bins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),

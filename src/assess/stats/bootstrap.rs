@@ -2,7 +2,7 @@
 
 use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
-    basics::{Random, parallel},
+    basics::{Random, SortWith, parallel},
     metrics::{Metric, Scorer},
     results::Interval,
     sample::{Predictions, Target},
@@ -178,12 +178,12 @@ fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<
     let mut clusters: Vec<&[u32]> = match constraint {
         Constraint::None => order.chunks(1).collect(),
         Constraint::Groups(groups) | Constraint::GroupsInTime(groups, _) => {
-            order.sort_by_key(|i| groups[row(i)]);
+            order.sort_with_number(|i| groups[row(i)].into());
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }
         // Errors that are close in time are alike, so whole spans are drawn.
         Constraint::Times(times) => {
-            order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
+            order.sort_with_number(|i| times[row(i)]);
             let spans = rows.len().isqrt().clamp(10, 30);
             let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
             order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()

@@ -63,7 +63,7 @@ fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
         classes.sort_with_key(|&class| Reverse(cells[class]));
         // The last colour is too near to the grey of the other classes.
         classes.truncate(Colour::SERIES - 1);
-        classes.sort();
+        classes.sort_unstable();
     }
     classes
 }

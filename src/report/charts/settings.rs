@@ -42,7 +42,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
 
     let notation = Notation::of(plotted.metric, results);
     let mut ks: Vec<_> = curves.iter().flatten().map(|point| point.0 as usize).collect();
-    ks.sort();
+    ks.sort_unstable();
     ks.dedup();
     // The axis holds the best few curves whole, and the best point of every other curve.
     let bests = curves.iter().filter(|curve| !curve.is_empty()).map(|curve| extent(curve.iter().map(|p| p.1)).0);

@@ -47,7 +47,9 @@ impl IndexNorm {
         let mut sums = [0.0; 4];
         let term = |x: f64| if self == Self::L2 { x * x } else { x.abs() };
         let (fours, rest) = vector.as_chunks::<4>();
-        fours.iter().for_each(|four| sums = std::array::from_fn(|i| sums[i] + term(four[i])));
+        for four in fours {
+            (0..4).for_each(|i| sums[i] += term(four[i]));
+        }
         let sum = sums.iter().sum::<f64>() + rest.iter().map(|&x| term(x)).sum::<f64>();
         if self == Self::L2 { sum.sqrt() } else { sum }
     }

@@ -13,7 +13,9 @@ pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<
         (points.count(), |position| points.row(cells, position), |position| points.codes(position));
     let hash = |position: u32| {
         let mut lanes = [1, 2, 3, 4];
-        numbers(position).iter().for_each(|quad| lanes = std::array::from_fn(|i| mix(lanes[i], quad[i].bits())));
+        for quad in numbers(position) {
+            (0..4).for_each(|i| lanes[i] = mix(lanes[i], quad[i].bits()));
+        }
         lanes.into_iter().chain(codes(position).iter().map(|&code| u64::from(code))).fold(5, mix)
     };
     let equal = |a: u32, b: u32| {
