@@ -56,10 +56,10 @@ impl Progress for Bar {
             "{spinner} {msg} [{wide_bar}] {percent:>3}%, {eta} left "
         };
         let style = ProgressStyle::with_template(template).expect("both templates are valid");
+        BAR.reset();
+        BAR.set_length(total);
         BAR.set_style(style.progress_chars("=> "));
         BAR.set_message(printable(step).into_owned());
-        BAR.set_length(total);
-        BAR.reset();
     }
 
     fn advance(&self, units: u64) {

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use calamine::{Dimensions, Sheets};
 use foldhash::HashMap;
 
-use super::scan::{FORMAT, Value, Workbook, damaged, merged_ranges, scan};
+use super::scan::{FORMAT, Value, Workbook, damaged, declared_rows, merged_ranges, scan};
 use crate::{
     Error, Result,
     basics::Progress,
@@ -31,16 +31,15 @@ pub struct Rows {
 
 impl Body for Rows {
     fn read(mut self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
-        progress.begin("Reading", 0);
         guarded(FORMAT, || {
-            let table = self.table(plan)?;
+            let table = self.table(plan, progress)?;
             // An .xlsx sheet lists its merged ranges after its cells, so they cost another pass.
             let has_empty_cells = table.columns.iter().any(|cells| cells.iter().any(|cell| cell == Cell::Empty));
             if has_empty_cells && (!matches!(self.workbook, Sheets::Xlsx(_)) || mentions_merging(&self.file)) {
                 self.merged = merged_ranges(&mut self.workbook, &self.sheet)?;
                 if self.merged.iter().any(|range| range.start.0 >= self.first_row) {
                     drop(table);
-                    return self.table(plan);
+                    return self.table(plan, progress);
                 }
             }
             Ok(table)
@@ -49,7 +48,8 @@ impl Body for Rows {
 }
 
 impl Rows {
-    fn table(&mut self, plan: &[Reading]) -> Result<Table> {
+    fn table(&mut self, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
+        progress.begin("Reading", declared_rows(&mut self.workbook, &self.sheet).saturating_sub(self.first_row).into());
         let mut table = Table::new(plan.len(), self.place.clone());
         let ends: HashMap<_, _> = self.merged.iter().map(|range| (range.start, range.end)).collect();
         // Each row's index in the sheet and its number of values; each merged range's first cell, last cell and value.
@@ -61,6 +61,7 @@ impl Rows {
             }
             if rows.last().is_none_or(|last| last.0 != row) {
                 table.places.note(rows.len(), u64::from(row) + 1);
+                progress.advance(rows.last().map_or(u64::from(row - self.first_row) + 1, |last| (row - last.0).into()));
                 rows.push((row, 0));
                 limits::check_size(rows.len(), plan.len())?;
             }

@@ -99,6 +99,12 @@ pub fn scan(workbook: &mut Workbook, sheet: &str, visit: &mut Visit) -> Result<(
     Ok(())
 }
 
+/// The number of rows that an .xlsx sheet claims to have, or else 0.
+pub fn declared_rows(workbook: &mut Workbook, sheet: &str) -> u32 {
+    let Sheets::Xlsx(workbook) = workbook else { return 0 };
+    workbook.worksheet_cells_reader(sheet).map_or(0, |reader| reader.dimensions().end.0.saturating_add(1))
+}
+
 /// The merged ranges of an Excel sheet. calamine has none for OpenDocument.
 pub fn merged_ranges(workbook: &mut Workbook, sheet: &str) -> Result<Vec<Dimensions>> {
     match workbook {

@@ -22,6 +22,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
+use crate::common::Steps;
 
 const CSV: &str = "size,cost,town,new,sold,y
 1.5,10.25,Köln,True,2024-01-31,a
@@ -173,6 +174,14 @@ fn every_format_gives_the_same_dataset() {
             "format {index}"
         );
     }
+}
+
+#[test]
+fn reading_a_workbook_tells_how_far_it_is() {
+    let (sandbox, steps) = (Sandbox::new(), Steps::default());
+    let source = Source::File(sandbox.write("data.xlsx", xlsx(&["data"])));
+    Dataset::load(&DataOptions::new(source, "y"), &steps).unwrap();
+    assert!(steps.finished().contains(&"Reading".to_owned()));
 }
 
 #[test]
