@@ -110,8 +110,7 @@ impl Embedding {
     /// A column for each dimension.
     pub fn transform(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
         let (units, width) = (self.biases.len(), self.dimensions());
-        let mut cells = vec![0.0; rows.len() * width];
-        let embed = |sums: &mut Vec<f64>, (to, &row): (&mut [f64], &u32)| {
+        let embed = |sums: &mut Vec<f64>, row: u32| {
             sums.clear();
             sums.extend(self.biases.iter().map(|&bias| f64::from(bias)).chain((1..width).map(|_| 0.0)));
             with_wide_vectors(
@@ -127,14 +126,24 @@ impl Embedding {
             );
             let excess: f64 = self.tables.iter().map(|table| table.basis.excess(features, row)).sum();
             sums.push(excess / (self.tables.len().max(1) as f64).sqrt());
-            // In 32 bits, the search holds them in half the memory.
-            to.iter_mut().zip(&sums[units..]).for_each(|(to, sum)| *to = f64::from(sum.clamp(-1e30, 1e30) as f32));
         };
-        parallel::map(cells.chunks_mut(512 * width).zip(rows.chunks(512)), |(cells, rows)| {
-            let scratch = &mut Vec::new();
-            cells.chunks_mut(width).zip(rows).for_each(|row| embed(scratch, row));
+        let blocks = parallel::map(rows.chunks(512), |rows| {
+            let (mut sums, mut by_column) = (Vec::new(), vec![0.0; width * rows.len()]);
+            for (i, &row) in rows.iter().enumerate() {
+                embed(&mut sums, row);
+                // In 32 bits, the search holds them in half the memory.
+                (0..width).for_each(|j| by_column[j * rows.len() + i] = sums[units + j].clamp(-1e30, 1e30) as f32);
+            }
+            by_column
         });
-        (0..width).map(|j| cells.iter().copied().skip(j).step_by(width).collect()).collect()
+        parallel::map_in_tasks(100_000 / rows.len().max(1), 0..width, |j| {
+            let mut column = Vec::with_capacity(rows.len());
+            for block in &blocks {
+                let length = block.len() / width;
+                column.extend(block[j * length..][..length].iter().map(|&x| f64::from(x)));
+            }
+            column
+        })
     }
 
     /// Whether it can be used on these features. One that was read from a file may not.
