@@ -184,8 +184,8 @@ fn is_tree_faster(
     let read = (leaves.iter().sum::<usize>() * order::LEAF) as f64 / tried.len() as f64;
     // Processor cycles for one query, as measured with AVX2. The choice holds with AVX-512 too.
     let (numbers, categories) = (bound.width() as f64, bound.mismatches.len() as f64);
-    let (in_tree, in_tile, kept) = if bound.norm == IndexNorm::L1 { (0.15, 0.03, 120.0) } else { (0.12, 0.04, 60.0) };
+    let (in_tree, in_tile) = if bound.norm == IndexNorm::L1 { (0.15, 0.03) } else { (0.12, 0.04) };
     let tree_cost = read * (0.8 + in_tree * numbers + 0.25 * categories);
     let pairs = workload.pairs(ids.len()) / workload.queries as f64;
-    tree_cost < pairs * (0.5 + in_tile * numbers + 0.12 * categories) + kept * length as f64
+    tree_cost < pairs * (0.5 + in_tile * numbers + 0.12 * categories) + 120.0 * length as f64
 }
