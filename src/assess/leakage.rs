@@ -2,6 +2,8 @@
 //!
 //! This comes before the split and the search, so plain KNN is the judge.
 
+use std::borrow::Cow;
+
 use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
 use crate::{
     basics::{Random, Silent, mix},
@@ -51,10 +53,7 @@ impl LeakSearch<'_> {
     pub fn copies(&self) -> Option<(Leak, Vec<u32>)> {
         let features = &self.dataset.features;
         let hashes = row_hashes(features, HASHED_COLUMNS);
-        let among = |rows: &[u32]| {
-            let features = features.take(rows);
-            self.subset(equal_rows(&features), features, rows)
-        };
+        let among = |rows: &[u32]| self.subset(rows, equal_rows);
         let first = self.first_rows(|row| hashes[row]);
         // Most data has too few equal hashes to be worth a copy of its rows.
         let different = first.iter().map(|&row| hashes[row as usize]).collect::<foldhash::HashSet<_>>().len();
@@ -88,7 +87,7 @@ impl LeakSearch<'_> {
             let distinct = sizes(&groups).len();
             // With a value or two for each class, it is the target under another name.
             (FEWEST_GROUPS.max(3 * self.dataset.target.classes())..groups.len()).contains(&distinct).then_some(())?;
-            let look = |rows: &[u32]| self.subset(gather(&groups, rows), features.take(rows), rows)?.scores();
+            let look = |rows: &[u32]| self.subset(rows, |_| gather(&groups, rows))?.scores();
             let first = self.first_rows(|row| mix(0, groups[row].into()));
             // A first look at a few large groups would show nothing.
             if first.len() < groups.len() && first.len() * distinct >= 10 * FEWEST_GROUPS * groups.len() {
@@ -108,8 +107,11 @@ impl LeakSearch<'_> {
         (0..rows as u32).filter(|&row| hash(row as usize) <= limit).collect()
     }
 
-    /// `groups` and `features` are those of `rows`. `None` if too few of them share a group to matter.
-    fn subset(&self, groups: Vec<u32>, features: Features, rows: &[u32]) -> Option<Subset> {
+    /// These rising rows, in the groups that `group` gives them. `None` if too few of them share a group to matter.
+    fn subset(&self, rows: &[u32], group: impl Fn(&Features) -> Vec<u32>) -> Option<Subset<'_>> {
+        let all = &self.dataset.features;
+        let features = if rows.len() == all.rows() { Cow::Borrowed(all) } else { Cow::Owned(all.take(rows)) };
+        let groups = group(&features);
         let size = sizes(&groups);
         let repeated: Vec<u32> =
             (0..rows.len() as u32).filter(|&row| size[groups[row as usize] as usize] > 1).collect();
@@ -121,8 +123,8 @@ impl LeakSearch<'_> {
 }
 
 /// Some rows, and the groups among them that are suspected to leak.
-struct Subset {
-    features: Features,
+struct Subset<'a> {
+    features: Cow<'a, Features>,
     target: Target,
     groups: Vec<u32>,
     /// The rows that are not alone in their group.
@@ -134,7 +136,7 @@ struct Subset {
     seed: u64,
 }
 
-impl Subset {
+impl Subset<'_> {
     /// Whether a group's rows agree on the target far more often than a row and its nearest neighbour outside it.
     /// Rows that are equal by chance do not.
     fn agrees_more_than_neighbors(&self) -> Option<bool> {

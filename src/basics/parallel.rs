@@ -33,7 +33,7 @@ pub fn map_in_tasks<I: Send, T: Send>(
     results
 }
 
-/// A rayon iterator is compiled anew for each closure, which was a sixth of the build. All loops share this one.
+/// A rayon iterator is compiled anew for each closure, which slows the build. All loops share this one.
 #[inline(never)]
 fn for_each_index(count: usize, per_task: usize, work: &(dyn Fn(usize) + Sync)) {
     // One task is not worth starting the threads for.

@@ -123,7 +123,9 @@ impl Dataset {
         let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
         let gathered = read(may_exclude_ids).or_else(|refusal| {
             let mut gathered = if may_exclude_ids { read(false)? } else { return Err(refusal) };
-            gathered.notes.push("The excluded identifiers cannot be read, so they were not checked for leakage.".into());
+            gathered
+                .notes
+                .push("The excluded identifiers cannot be read, so they were not checked for leakage.".into());
             Ok(gathered)
         });
         Ok(build::dataset(gathered?, options)?)

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     basics::parallel,
-    sample::{Sample, gather},
+    sample::{Column, Sample, gather},
     scaler::{FoldScalers, LeaveOneOutScaler},
     search::{FoldDistances, Norm, Points, ScaledDistance},
     settings::{Geometry, Scaling},
@@ -70,11 +70,14 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
 
 /// Whether nothing is learned at all: no scale, and no value to impute.
 fn is_fixed(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> bool {
-    let lacks = |scale: &NumberScale| {
-        sample.rows.iter().any(|&row| sample.features.columns[scale.feature].number(row, 0).is_nan())
+    let lacks = |scale: &NumberScale| match &sample.features.columns[scale.feature] {
+        Column::Numbers(values) => sample.rows.iter().any(|&row| values[row as usize].is_nan()),
+        column => sample.rows.iter().any(|&row| column.number(row, 0).is_nan()),
     };
+    let (firsts, per_task) =
+        (unscaled.numbers.iter().filter(|it| it.coordinate == 0), 50_000 / sample.rows.len().max(1));
     scaling_in(geometry, sample.features) == Scaling::None
-        && !unscaled.numbers.iter().filter(|it| it.coordinate == 0).any(lacks)
+        && !parallel::map_in_tasks(per_task, firsts, lacks).contains(&true)
 }
 
 fn learned_in_each_fold(geometry: &Geometry, sample: Sample, folds: &Folds) -> FoldDistances {

@@ -31,7 +31,10 @@ impl Moments {
 /// In eight lanes, so that it vectorises.
 fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     let (eights, rest) = values.as_chunks::<8>();
-    let lanes = eights.iter().fold([0.0; 8], |sums, eight| std::array::from_fn(|i| sums[i] + term(eight[i])));
+    let mut lanes = [0.0; 8];
+    for eight in eights {
+        (0..8).for_each(|i| lanes[i] += term(eight[i]));
+    }
     lanes.iter().sum::<f64>() + rest.iter().map(|&x| term(x)).sum::<f64>()
 }
 

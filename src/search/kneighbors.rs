@@ -143,6 +143,11 @@ fn sort_by_fold(queries: &mut [FoldQuery]) {
     queries.sort_unstable_by_key(|query| query.1);
 }
 
+/// A few queries would make one block, and so keep only one thread busy.
+fn by_thread(ids: &[u32]) -> std::slice::Chunks<'_, u32> {
+    ids.chunks(ids.len().div_ceil(if ids.len() < 512 { rayon::current_num_threads() } else { 1 }).max(1))
+}
+
 /// The passes of one search through one index.
 #[derive(Clone, Copy)]
 struct Passes<'a> {
@@ -222,12 +227,10 @@ impl Passes<'_> {
         only.sort_unstable();
         let mut ids: Vec<u32> = only.iter().map(|query| query.0).collect();
         ids.dedup();
-        // A few queries would make one block, and so keep one thread busy.
-        let per_task = ids.len().div_ceil(if ids.len() < 512 { rayon::current_num_threads() } else { 1 }).max(1);
         let pass = |ids| {
             self.pass(&ShortlistRequest { attempt, ..ShortlistRequest::new(self.queries, ids, length) }, Some(&only))
         };
-        parallel::map(ids.chunks(per_task), pass).concat()
+        parallel::map(by_thread(&ids), pass).concat()
     }
 
     /// Answers each fold's queries from an index of just the points that it trains on, under its own distance.
@@ -252,7 +255,7 @@ impl Passes<'_> {
     /// Searches for these queries only to learn how long their lists had to be.
     fn trial(&self, ids: &[u32], length: usize) -> Trial {
         let trial = Mutex::new(Trial::default());
-        self.index.shortlist(&ShortlistRequest::new(self.queries, ids, length), &|shortlists: &Shortlists| {
+        let record = |shortlists: &Shortlists| {
             let Scratch { shortlist, refiner, .. } = &mut *self.search.cache.scratch.take(Scratch::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
                 let (radius, mut needed) = (self.write(shortlists, i, shortlist), Vec::new());
@@ -265,7 +268,9 @@ impl Passes<'_> {
                 trial.failed += needed.iter().filter(|radius| radius.is_none()).count();
                 trial.tried += needed.len();
             }
-        });
+        };
+        let request = |ids| ShortlistRequest::new(self.queries, ids, length);
+        parallel::map(by_thread(ids), |ids| self.index.shortlist(&request(ids), &record));
         std::mem::take(&mut *locked(&trial))
     }
 

@@ -3,8 +3,6 @@
 //! Groups are placed one at a time, large ones first. Each goes to the part with room for it where it
 //! adds least to the chi-square distance from an even split, in rows and in each class.
 
-use std::cmp::Reverse;
-
 use super::shuffled::{Strata, counts_of};
 use crate::{
     basics::{Random, SortWith},
@@ -69,7 +67,7 @@ impl<'a> Groups<'a> {
         let mut order = self.groups.clone();
         random.shuffle(&mut order);
         // Groups of like size stay in random order, so that every seed gives another split.
-        order.sort_with_key(|group| Reverse(group.size.ilog2()));
+        order.sort_with_number(|group| -f64::from(group.size.ilog2()));
 
         let mut parts = Parts::new(wanted, self.stratum_sizes);
         let mut part_of = vec![0; order.len()];

@@ -91,10 +91,10 @@ fn an_excluded_identifier_that_cannot_be_read_stops_no_run() {
     sandbox.write("case.toml", experiment("data.exclude = ['user_id']\ncv.folds = 0\nsearch.k = 1"));
     for data in ["data.csv", "/dev/stdin"] {
         let ended = sandbox.ksweep_with_input(&["case.toml", "--data", data, "--scores-only", "--json"], &bytes);
-        let results = ended.succeeded().stdout;
-        assert!(results.contains("not checked for leakage"), "{results}");
-        assert_eq!(Results::from_json(&results).unwrap().rows.read, 6001);
+        assert_eq!(Results::from_json(&ended.succeeded().stdout).unwrap().rows.read, 6001);
     }
+    let results = sandbox.results(&experiment("data.exclude = ['user_id']\ncv.folds = 0\nsearch.k = 1"), &[]);
+    assert!(results["findings"].to_string().contains("not checked for leakage"));
 }
 
 #[test]

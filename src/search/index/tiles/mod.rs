@@ -82,10 +82,13 @@ impl Tiles {
             return true;
         }
         let ids = evenly_spaced(&self.packed.points, 8);
-        let queries = Packed::new(&self.quantizer, &self.bound, points, Ids::InOrder(&ids), simd.width());
-        let top_k = self.against_all(simd, &queries, 0, self.new_candidates(simd, &queries, 0, length, None));
-        let clear = |&&cutoff: &&f32| f64::from(cutoff).sqrt() > 16.0 * self.packed.rounding_error;
-        2 * top_k.cutoffs[..ids.len()].iter().filter(clear).count() >= ids.len()
+        let clear = parallel::map(ids.chunks(tile::ROWS), |ids| {
+            let queries = Packed::new(&self.quantizer, &self.bound, points, Ids::InOrder(ids), simd.width());
+            let top_k = self.against_all(simd, &queries, 0, self.new_candidates(simd, &queries, 0, length, None));
+            let is_clear = |&&cutoff: &&f32| f64::from(cutoff).sqrt() > 16.0 * self.packed.rounding_error;
+            top_k.cutoffs[..ids.len()].iter().filter(is_clear).count()
+        });
+        2 * clear.iter().sum::<usize>() >= ids.len()
     }
 
     pub fn shortlist(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each) {
