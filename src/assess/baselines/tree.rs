@@ -89,8 +89,12 @@ impl Grower {
     }
 
     fn add_up(&mut self, examples: &[Example]) {
-        self.total.fill(0.0);
-        examples.iter().for_each(|example| add(&mut self.total, example));
+        if self.outputs > 2 {
+            self.total.fill(0.0);
+            return examples.iter().for_each(|example| add(&mut self.total, example));
+        }
+        let total = examples.iter().fold([0.0; 4], |total, example| plus(total, example, 2));
+        self.total.copy_from_slice(&total[..self.outputs + 2]);
     }
 
     /// The split that lowers the squared error most, which for class indicators is the Gini impurity.
@@ -131,7 +135,7 @@ impl Grower {
                     filled[bin / 64] |= 1 << (bin % 64);
                 }
                 match outputs {
-                    1 | 2 => add(&mut histogram[bin], example),
+                    1 | 2 => histogram[bin] = plus(histogram[bin], example, outputs),
                     _ => earlier[i] = lasts[bin].replace(i as u32),
                 }
             }
@@ -184,6 +188,13 @@ fn add(sums: &mut [f64], example: &Example) {
     sums[2 + example.output as usize] += example.value;
     sums[1] += example.weight;
     sums[0] += 1.0;
+}
+
+/// The same for one or two outputs, without an index, so that the sums can stay in vectors.
+#[inline(always)]
+fn plus([rows, weight, first, second]: [f64; 4], example: &Example, outputs: usize) -> [f64; 4] {
+    let of_second = if outputs == 1 { 0.0 } else { example.value * f64::from(example.output) };
+    [rows + 1.0, weight + example.weight, first + (example.value - of_second), second + of_second]
 }
 
 /// Moves the items that go left to the front, and counts them.
