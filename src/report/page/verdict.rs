@@ -100,7 +100,7 @@ pub fn headline(code: Code) -> &'static str {
         Code::RareClass => "Some classes have very few rows",
         Code::KAtEdge => "The best K may lie beyond those tried",
         Code::ManyTies => "Many rows tie at the K-th distance",
-        Code::DroppedRows => "Some rows were left out",
+        Code::DroppedRows => "Some rows or checks were skipped",
         Code::DroppedColumns => "Some columns were left out",
     }
 }
