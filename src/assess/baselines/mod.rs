@@ -54,7 +54,7 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     };
     tuning.progress.begin_parts("Fitting the baselines", 3);
     let advance = &|fraction| tuning.progress.advance_part(fraction);
-    all.extend([Linear, Forest, Boosting].map(|model| {
+    all.extend(parallel::map([Linear, Forest, Boosting], |model| {
         let affordable = budget / cost_per_row(model, columns, classes);
         let scored = match 2 * affordable {
             _ if rows <= affordable => Some(on_same_folds(correction, model, advance)),
