@@ -153,12 +153,12 @@ impl<'a> Accumulator<'a> {
 
         let sums = &mut self.sums[bin * layout.sums()..];
         if let Some((mean, [plain, squared])) = layout.deviations {
-            plain.add(&mut [truth - mean], rows.into(), sums);
-            squared.add(&mut [(truth - mean) * (truth - mean)], rows.into(), &mut sums[GRIDS..]);
+            plain.add(&[truth - mean], rows.into(), sums);
+            squared.add(&[(truth - mean) * (truth - mean)], rows.into(), &mut sums[GRIDS..]);
         }
         for (i, &(term, grids)) in layout.terms.iter().enumerate() {
             term.evaluate(truth, predictions, first, &mut self.terms);
-            grids.add(&mut self.terms, rows.into(), &mut sums[GRIDS * (2 + i * candidates)..]);
+            grids.add(&self.terms, rows.into(), &mut sums[GRIDS * (2 + i * candidates)..]);
         }
 
         if layout.ranks {

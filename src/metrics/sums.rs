@@ -100,13 +100,18 @@ impl Grids {
         Self(std::array::from_fn(|grid| libm::scalbn(1.5, top - grid as i32 * (52 - headroom))))
     }
 
-    /// Adds each of the `values`, which are used up, so many `times`. `sums` holds one grid's after another.
+    /// Adds each of the `values` so many `times`. `sums` holds one grid's after another.
     #[inline(always)]
-    pub fn add(self, values: &mut [f64], times: f64, sums: &mut [f64]) {
-        for (grid, rounder) in self.0.into_iter().enumerate() {
-            for (sum, rest) in sums[grid * values.len()..].iter_mut().zip(&mut *values) {
-                let part = *rest + rounder - rounder;
-                (*sum, *rest) = (*sum + times * part, *rest - part);
+    pub fn add(self, values: &[f64], times: f64, sums: &mut [f64]) {
+        let (coarse, sums) = sums.split_at_mut(values.len());
+        let (middle, fine) = sums.split_at_mut(values.len());
+        let fine = &mut fine[..values.len()];
+        for (i, &value) in values.iter().enumerate() {
+            let mut rest = value;
+            for (sum, rounder) in [(&mut coarse[i], self.0[0]), (&mut middle[i], self.0[1]), (&mut fine[i], self.0[2])]
+            {
+                let part = rest + rounder - rounder;
+                (*sum, rest) = (*sum + times * part, rest - part);
             }
         }
     }
