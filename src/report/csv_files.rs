@@ -1,6 +1,6 @@
 //! The CSV files, which people open in spreadsheets.
 
-use std::{borrow::Cow, fmt::Write};
+use std::borrow::Cow;
 
 use super::OutputFile;
 use crate::{
@@ -164,7 +164,7 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
 /// The cells of one line, as they are added.
 struct Line {
     record: csv::ByteRecord,
-    digits: String,
+    digits: Vec<u8>,
 }
 
 impl Line {
@@ -177,9 +177,9 @@ impl Line {
     fn number(&mut self, value: f64) {
         self.digits.clear();
         if value.is_finite() {
-            let _ = write!(self.digits, "{value}");
+            serde_json::to_writer(&mut self.digits, &value).expect("memory takes any write");
         }
-        self.record.push_field(self.digits.as_bytes());
+        self.record.push_field(self.digits.strip_suffix(b".0").unwrap_or(&self.digits));
     }
 
     fn whole(&mut self, value: u32) {
@@ -201,7 +201,7 @@ fn csv_file(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + 
 
 fn lines(range: std::ops::Range<usize>, fill: &dyn Fn(&mut Line, usize)) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut line = Line { record: csv::ByteRecord::new(), digits: String::new() };
+    let mut line = Line { record: csv::ByteRecord::new(), digits: Vec::new() };
     for i in range {
         line.record.clear();
         fill(&mut line, i);
