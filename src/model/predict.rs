@@ -5,7 +5,7 @@ use std::{fmt, mem::discriminant};
 use super::{Model, Training, check_k, far_threshold};
 use crate::{
     Error, Result,
-    basics::{Advance, SortWith, counted},
+    basics::{Advance, counted},
     dataset::Value,
     sample::{Column, Features, Predictions, Target, Task},
     settings::TargetScale,
@@ -226,7 +226,7 @@ impl Training {
         let voted = probabilities.iter().filter(|entry| entry.1 > 0.0).map(|&(class, share)| (class as usize, share));
         let named = |(index, share)| Probability { index, share, class: &self.schema.classes[index] };
         let mut probabilities: Vec<_> = voted.map(named).collect();
-        probabilities.sort_with_key(|probability| probability.index);
+        probabilities.sort_unstable_by_key(|probability| probability.index);
         probabilities
     }
 

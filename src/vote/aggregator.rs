@@ -175,7 +175,7 @@ impl Aggregator {
         let mut rest = &mut to[..];
         while !rest.is_empty() {
             let tied = tied_with_first(rest.iter().map(|neighbor| neighbor.distance));
-            rest.split_off_mut(..tied).unwrap_or_default().sort_with_number(|neighbor| neighbor.row.into());
+            rest.split_off_mut(..tied).unwrap_or_default().sort_unstable_by_key(|neighbor| neighbor.row);
         }
     }
 }
