@@ -113,10 +113,7 @@ impl<'a> Sampler<'a> {
 
 fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
     match column {
-        Column::Numbers(values) => {
-            let bits = |value: f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
-            rows.iter().map(|&row| bits(values[row as usize])).collect()
-        }
+        Column::Numbers(values) => rows.iter().map(|&row| Column::word(values[row as usize])).collect(),
         Column::Vectors(_) => {
             rows.iter().map(|&row| column.words(row).take(16).fold(0, |key, it| hash(key ^ it))).collect()
         }
