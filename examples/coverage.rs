@@ -23,12 +23,11 @@ use ksweep::{
     basics::{Random, Silent},
     dataset::{DataOptions, Dataset, Source, Values},
     knn::Knn,
-    metrics::Metric,
     results::{Curve, Estimate},
     sample::{Predictions, Sample, Target, Task},
     settings::{Grid, Preset},
     split::{Constraint, Plan, SplitInput},
-    tune::Validation,
+    tune::{Validation, metrics::Metric},
 };
 use rayon::prelude::*;
 

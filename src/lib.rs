@@ -41,36 +41,12 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
-// Data flows down this list: a module imports only from those above it.
+// Data flows down this list: a part imports only from those above it.
 // Hidden ones are public for the tests and the Python package, and may change in any release.
 pub mod basics;
 
-pub mod sample;
-
-pub mod settings;
-
-mod table;
-
-pub mod dataset;
-
-pub mod split;
-
 #[doc(hidden)]
-pub mod neighbors;
-
-mod scaler;
-
-#[doc(hidden)]
-pub mod search;
-
-#[doc(hidden)]
-pub mod preprocess;
-
-#[doc(hidden)]
-pub mod vote;
-
-#[doc(hidden)]
-pub mod metrics;
+pub mod data;
 
 #[doc(hidden)]
 pub mod knn;
@@ -78,24 +54,15 @@ pub mod knn;
 #[doc(hidden)]
 pub mod tune;
 
-pub mod model;
-
-pub mod results;
-
-pub mod experiment;
-
 #[doc(hidden)]
-pub mod wording;
+pub mod deploy;
 
 #[doc(hidden)]
 pub mod assess;
 
 pub mod report;
 
-pub mod run;
-
-#[doc(hidden)]
-pub mod bindings;
+pub mod experiment;
 
 // In the library, so that the Python package can install the same command.
 #[cfg(feature = "cli")]
@@ -104,11 +71,19 @@ pub mod cli;
 #[cfg(feature = "cli")]
 extern crate self as ksweep;
 
-pub use basics::{Error, Result};
-pub use dataset::{Dataset, Value, Values};
-pub use experiment::{Experiment, Overrides, Recipe};
 #[doc(inline)]
-pub use metrics::Metric;
-pub use model::Model;
-pub use results::Results;
-pub use run::{Outcome, Run, run_experiment, tune_dataset};
+pub use self::{
+    assess::results::{self, Results},
+    basics::{Error, Result},
+    data::{
+        dataset::{self, Dataset, Value, Values},
+        sample, split,
+    },
+    deploy::{self as model, Model},
+    experiment::{
+        Experiment, Overrides, Recipe,
+        run::{self, Outcome, Run, run_experiment, tune_dataset},
+    },
+    knn::settings,
+    tune::metrics::Metric,
+};

@@ -17,7 +17,7 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add("DEFAULTS", ksweep::bindings::defaults())?;
+    module.add("DEFAULTS", ksweep::experiment::bindings::defaults())?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_class::<model::Model>()
 }

@@ -6,15 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ksweep::{
-    Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
-    bindings::{self, Fitted, Search},
-    dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind},
-    model::{KnownRows, Refit},
-    report,
-    sample::{Features, Predictions, Task},
-    split::{FoldKind, Folds},
-};
+use ksweep::{Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values, experiment::bindings::{self, Fitted, Search}, dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind}, model::{KnownRows, Refit}, report, sample::{Features, Predictions, Task}, split::{FoldKind, Folds}};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::{
     exceptions::PyValueError,
@@ -23,10 +15,7 @@ use pyo3::{
 };
 use serde_json::json;
 
-use crate::{
-    columns::{columns, copied, encode},
-    work::{Runner, exception},
-};
+use crate::{columns::{columns, copied, encode}, work::{Runner, exception}};
 
 /// A search that compares at most so many cells ends within moments.
 const BRIEF_CELLS: usize = 20_000_000;

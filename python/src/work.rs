@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use ksweep::{Error, Result, basics::Progress, bindings::locked};
+use ksweep::{Error, Result, basics::Progress, experiment::bindings::locked};
 use pyo3::{
     exceptions::{PyOSError, PyRuntimeError, PyValueError},
     prelude::*,

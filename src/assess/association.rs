@@ -6,7 +6,7 @@
 use super::{TuningRun, stats::sorted};
 use crate::{
     basics::{SortWith, parallel},
-    sample::{Column, Target},
+    data::sample::{Column, Target},
 };
 
 /// For each feature, the share of the target's variation that it explains: near 0 for none, 1 for all.

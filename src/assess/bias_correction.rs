@@ -9,12 +9,11 @@ use super::{
     stats::{ResampledScorer, mean, of_each},
 };
 use crate::{
+    assess::results::Interval,
     basics::{SortWith, parallel},
-    metrics::Metric,
-    results::Interval,
-    sample::Predictions,
-    settings::Settings,
-    tune::{Candidate, Score, choose},
+    data::sample::Predictions,
+    knn::settings::Settings,
+    tune::{Candidate, Score, choose, metrics::Metric},
 };
 
 /// The scoring steps that one resample of all the candidates may take.

@@ -6,11 +6,10 @@ use super::{
     summary::selection_metric,
 };
 use crate::{
+    assess::results::{Curve, CurvePoint, Interval, Paired, RuleOfThumb, Scores, defined},
     basics::parallel,
+    data::{sample::Predictions, split::Folds},
     knn::Knn,
-    results::{Curve, CurvePoint, Interval, Paired, RuleOfThumb, Scores, defined},
-    sample::Predictions,
-    split::Folds,
 };
 
 /// The curve, where `model` is the chosen candidate fitted on the training rows.

@@ -3,8 +3,8 @@
 
 use super::{TuningRun, stats::Moments};
 use crate::{
-    results::{Histogram, Results, Spread},
-    sample::{Column, Target},
+    assess::results::{Histogram, Results, Spread},
+    data::sample::{Column, Target},
 };
 
 /// The fewest rows that a category, a band or a mean may stand for.

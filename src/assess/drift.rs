@@ -2,12 +2,16 @@
 
 use super::stats::{Difference, Moments, g_test, kolmogorov_smirnov, sorted};
 use crate::{
+    assess::{
+        results::FeatureDrift,
+        wording::{amount, percent},
+    },
     basics::{Random, SortWith, parallel},
-    dataset::{Feature, Kind, LabelledRows},
-    results::FeatureDrift,
-    sample::{Column, UNSEEN},
-    table::names::quoted,
-    wording::{amount, percent},
+    data::{
+        dataset::{Feature, Kind, LabelledRows},
+        sample::{Column, UNSEEN},
+        table::names::quoted,
+    },
 };
 
 /// How often rows like the training rows may have any feature named.

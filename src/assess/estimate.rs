@@ -7,12 +7,14 @@ use super::{
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
+    assess::results::{Estimate, EstimateMethod, Requirement, Results, defined},
     basics::{Random, parallel},
+    data::{
+        sample::{Predictions, Target, gather},
+        split::Constraint,
+    },
     knn::Knn,
-    metrics::Metric,
-    results::{Estimate, EstimateMethod, Requirement, Results, defined},
-    sample::{Predictions, Target, gather},
-    split::Constraint,
+    tune::metrics::Metric,
 };
 
 /// The rows that the final model's gain is measured on, and how many times that gain an interval allows for.

@@ -3,14 +3,16 @@
 use super::{drift, estimate, evidence};
 use crate::{
     Error, Result,
+    assess::results::{Change, Coverage, Evaluation, NewScore},
     basics::{Progress, Random},
-    dataset::LabelledRows,
-    metrics::Metric,
-    model::{Model, Outcome, Prediction},
-    results::{Change, Coverage, Evaluation, NewScore},
-    sample::{Predictions, Target, UNSEEN},
-    split::Constraint,
-    table::names::{listed, quoted},
+    data::{
+        dataset::LabelledRows,
+        sample::{Predictions, Target, UNSEEN},
+        split::Constraint,
+        table::names::{listed, quoted},
+    },
+    deploy::{Model, Outcome, Prediction},
+    tune::metrics::Metric,
 };
 
 impl Model {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::TuningRun;
-use crate::{knn::Knn, preprocess::Preprocessor};
+use crate::knn::{Knn, preprocess::Preprocessor};
 
 /// A large model is held only while it is used, since most evidence needs a search with its own copy of the rows.
 pub struct FittedModel<'a> {

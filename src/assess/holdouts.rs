@@ -2,9 +2,11 @@
 
 use super::TuningRun;
 use crate::{
-    preprocess::only_scales,
-    sample::{Predictions, gather},
-    split::{FoldKind, Folds},
+    data::{
+        sample::{Predictions, gather},
+        split::{FoldKind, Folds},
+    },
+    knn::preprocess::only_scales,
 };
 
 /// The folds that are merged into, where there are over twice as many.

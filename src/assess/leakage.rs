@@ -7,12 +7,13 @@ use std::borrow::Cow;
 use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
 use crate::{
     basics::{Random, Silent, mix},
-    dataset::Dataset,
-    metrics::Metric,
-    sample::{Column, Features, Predictions, Sample, Target, Task, gather},
-    settings::Settings,
-    split::{Constraint, FoldCount, Folds, Plan, SplitInput, copy_groups, row_hashes},
-    tune::Validation,
+    data::{
+        dataset::Dataset,
+        sample::{Column, Features, Predictions, Sample, Target, Task, gather},
+        split::{Constraint, FoldCount, Folds, Plan, SplitInput, copy_groups, row_hashes},
+    },
+    knn::settings::Settings,
+    tune::{Validation, metrics::Metric},
 };
 
 /// The rows of a first look, which settles most cases. Their neighbours are farther, so it errs towards a leak.

@@ -3,6 +3,9 @@
 //!
 //! The cost of each part is bounded by sampling, and decided by sizes alone, so that results never depend on the clock.
 
+pub mod results;
+pub mod wording;
+
 mod association;
 mod baselines;
 mod bias_correction;
@@ -21,20 +24,19 @@ mod stats;
 mod summary;
 mod tuning;
 
+use bias_correction::BiasCorrection;
 pub use evidence::Judged;
 pub(crate) use evidence::answer;
+use fitted_model::FittedModel;
 pub use leakage::Leak;
 pub(crate) use leakage::{LeakSearch, joined};
+use out_of_fold::OutOfFold;
 pub use tuning::{ExperimentInfo, TuningRun};
 
-use bias_correction::BiasCorrection;
-use fitted_model::FittedModel;
-use out_of_fold::OutOfFold;
-
 use crate::{
+    assess::results::{Results, Source},
+    data::sample::{Predictions, Task},
     knn::Knn,
-    results::{Results, Source},
-    sample::{Predictions, Task},
 };
 
 /// The memory that the fitted model may hold between its uses: so much, and so much more for each training row.

@@ -5,11 +5,13 @@ use super::{
     stats::{Bootstrap, ResampledScorer},
 };
 use crate::{
-    metrics::Metric,
-    results::{Heuristic, Source},
-    sample::{Predictions, gather},
-    settings::Settings,
-    split::{Constraint, Folds},
+    assess::results::{Heuristic, Source},
+    data::{
+        sample::{Predictions, gather},
+        split::{Constraint, Folds},
+    },
+    knn::settings::Settings,
+    tune::metrics::Metric,
 };
 
 const MOST_ROWS: usize = 20_000;

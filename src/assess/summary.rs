@@ -5,17 +5,19 @@ use super::{
     stats::{Bins, Moments, mean, median, sorted},
 };
 use crate::{
-    basics::{SortWith, mix, parallel},
-    dataset::{self, Dataset, Kind},
-    experiment::Duplicates,
-    metrics::Metric,
-    results::{
+    assess::results::{
         Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, RowCounts, Score,
         Spread, Stage, ValueCount, defined,
     },
-    sample::{Column, Target},
-    split::{FoldKind, Split},
+    basics::{SortWith, mix, parallel},
+    data::{
+        dataset::{self, Dataset, Kind},
+        sample::{Column, Target},
+        split::{FoldKind, Split},
+    },
+    experiment::Duplicates,
     tune,
+    tune::metrics::Metric,
 };
 
 const MOST_FREQUENT: usize = 3;
@@ -112,7 +114,7 @@ fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
 
 /// In several sums at once, as one is too slow for `--scores-only` on wide data.
 fn observed_mean(values: &[f64]) -> f64 {
-    let all = crate::scaler::Moments::of(values).mean;
+    let all = crate::knn::scaler::Moments::of(values).mean;
     if all.is_nan() { mean(values.iter().copied().filter(|value| !value.is_nan())) } else { all }
 }
 

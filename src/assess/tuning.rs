@@ -2,16 +2,22 @@
 
 use super::Leak;
 use crate::{
+    assess::results::{Scores, defined},
     basics::{Progress, Random, SortWith, parallel::one_at_a_time},
-    dataset::Dataset,
+    data::{
+        dataset::Dataset,
+        sample::{Predictions, Sample, Target, gather},
+        split::{Constraint, Folds, Split},
+    },
     experiment::Recipe,
-    knn::{Knn, PreprocessorCache},
-    metrics::{self, Metric},
-    results::{Scores, defined},
-    sample::{Predictions, Sample, Target, gather},
-    settings::{Distance, FeatureWeights, Geometry, Settings},
-    split::{Constraint, Folds, Split},
-    tune::{Tuned, Validation},
+    knn::{
+        Knn, PreprocessorCache,
+        settings::{Distance, FeatureWeights, Geometry, Settings},
+    },
+    tune::{
+        Tuned, Validation,
+        metrics::{self, Metric},
+    },
 };
 
 /// Cells that a search with no index compares in about a tenth of a second.

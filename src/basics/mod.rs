@@ -3,6 +3,7 @@
 pub(crate) mod algebra;
 mod error;
 mod hash;
+mod named;
 pub(crate) mod parallel;
 mod progress;
 mod random;
@@ -11,6 +12,8 @@ mod text;
 
 pub use error::{Error, Result};
 pub(crate) use hash::mix;
+pub use named::Named;
+pub(crate) use named::{index_of_name, named, parse_among};
 pub use progress::{Advance, Progress, Silent};
 pub use random::Random;
 pub(crate) use sorting::SortWith;

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use ksweep::{
     Experiment, Result, Run,
+    assess::wording::{count, counted, listed_up_to},
     basics::printable,
     dataset::{Dataset, Feature, Kind},
     settings::{Preset, Settings},
     split::{FoldKind, Split},
-    wording::{count, counted, listed_up_to},
 };
 
 use super::{console, inputs::Inputs, progress::with_progress};

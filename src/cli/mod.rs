@@ -19,7 +19,7 @@ mod typos;
 use std::{ffi::OsString, panic, sync::Mutex};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use ksweep::{Error, Result, bindings::locked};
+use ksweep::{Error, Result, experiment::bindings::locked};
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;

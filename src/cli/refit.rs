@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use ksweep::{
     Result,
+    assess::wording::{count, counted},
     basics::printable,
     dataset::Unlabelled,
     model::{KnownRows, Refit},
-    wording::{count, counted},
 };
 
 use super::{

@@ -7,10 +7,10 @@ use std::{
 
 use ksweep::{
     Error, Model, Result,
+    assess::wording::counted,
     basics::Advance,
     dataset::{BadLine, Batch, Delimiter, Layout, Source},
     model::replace_file,
-    wording::counted,
 };
 
 use super::{

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use ksweep::{Error, Model, Result, model::replace_file, settings::Distance, wording::counted};
+use ksweep::{Error, Model, Result, assess::wording::counted, model::replace_file, settings::Distance};
 
 use super::{
     console,

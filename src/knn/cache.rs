@@ -4,9 +4,11 @@ use std::sync::Mutex;
 
 use crate::{
     basics::parallel::locked,
-    preprocess::{Preprocessor, reads_target},
-    sample::Sample,
-    settings::Geometry,
+    data::sample::Sample,
+    knn::{
+        preprocess::{Preprocessor, reads_target},
+        settings::Geometry,
+    },
 };
 
 /// Enough for the folds of a few geometries. Leave-one-out would have one for every row.

@@ -4,9 +4,11 @@ use std::sync::Mutex;
 
 use crate::{
     basics::parallel::locked,
-    neighbors::{NeighborSearch, Neighbors, Query},
-    sample::Predictions,
-    vote::{Aggregator, TrainingTargets, Trend},
+    data::sample::Predictions,
+    knn::{
+        neighbors::{NeighborSearch, Neighbors, Query},
+        vote::{Aggregator, TrainingTargets, Trend},
+    },
 };
 
 /// Each candidate's predictions for the search's queries, which are `rows` rows, and what `extra` makes of each.

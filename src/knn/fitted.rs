@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 use super::{collect::predict, trends::Trends};
 use crate::{
     basics::{Advance, parallel::Pool},
-    neighbors::{Fold, Query},
-    preprocess::Preprocessor,
-    sample::{Features, Predictions, Sample},
-    search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
-    settings::{Settings, Voting},
-    vote::{Aggregator, TrainingTargets, Trend, WeightedNeighbor},
+    data::sample::{Features, Predictions, Sample},
+    knn::{
+        neighbors::{Fold, Query},
+        preprocess::Preprocessor,
+        search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
+        settings::{Settings, Voting},
+        vote::{Aggregator, TrainingTargets, Trend, WeightedNeighbor},
+    },
 };
 
 /// A fitted model. It owns a copy of its training rows, and builds an index once that pays.

@@ -1,5 +1,12 @@
 //! KNN on plain numbers: one fitted model, and the models of all folds at once. Knows no names or files.
 
+pub mod neighbors;
+pub mod preprocess;
+pub(crate) mod scaler;
+pub mod search;
+pub mod settings;
+pub mod vote;
+
 mod cache;
 mod collect;
 mod fitted;

@@ -13,13 +13,17 @@ use crate::{
         Advance,
         parallel::{self, one_at_a_time},
     },
-    neighbors::{Fold, FoldMask, NeighborSearch, Request},
-    preprocess::{Preprocessor, is_shared, shared_by_folds},
-    sample::{Predictions, Sample, gather},
-    search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
-    settings::{Average, Geometry, Settings, Voting},
-    split::{FoldKind, Folds},
-    vote::{Aggregator, TrainingTargets, Trend},
+    data::{
+        sample::{Predictions, Sample, gather},
+        split::{FoldKind, Folds},
+    },
+    knn::{
+        neighbors::{Fold, FoldMask, NeighborSearch, Request},
+        preprocess::{Preprocessor, is_shared, shared_by_folds},
+        search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
+        settings::{Average, Geometry, Settings, Voting},
+        vote::{Aggregator, TrainingTargets, Trend},
+    },
 };
 
 /// The models of all folds.

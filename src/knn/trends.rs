@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    preprocess::AdditiveModel,
-    sample::{Features, Sample},
-    vote::Trend,
+    data::sample::{Features, Sample},
+    knn::{preprocess::AdditiveModel, vote::Trend},
 };
 
 /// The training rows' part, for each additive model.

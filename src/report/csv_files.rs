@@ -4,12 +4,16 @@ use std::borrow::Cow;
 
 use super::OutputFile;
 use crate::{
-    assess::Judged,
+    assess::{
+        Judged,
+        results::{Results, Score, Source},
+        wording::settings::{families, keys_of},
+    },
     basics::{parallel, printable},
-    results::{Results, Score, Source},
-    sample::{Predictions, Target},
-    split::{FoldKind, Folds},
-    wording::settings::{families, keys_of},
+    data::{
+        sample::{Predictions, Target},
+        split::{FoldKind, Folds},
+    },
 };
 
 /// Rows that one thread formats at a time.

@@ -188,7 +188,7 @@ pub fn write_index(parent: &Path, page: &str) -> Result<PathBuf> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    crate::model::replace_file(path, &mut |file| file.write_all(bytes).map_err(|error| Error::writing(path, &error)))
+    crate::deploy::replace_file(path, &mut |file| file.write_all(bytes).map_err(|error| Error::writing(path, &error)))
 }
 
 /// Makes sure that the page which compares the runs in `parent` would overwrite nobody's file, and returns its path.
@@ -199,7 +199,7 @@ pub fn check_index(parent: &Path) -> Result<PathBuf> {
 
 /// Writes `evaluation.html` and `evaluation.json`, which may lie beside a run's files. Returns the page's path.
 #[cfg(feature = "report")]
-pub fn write_evaluation(folder: &Path, evaluation: &crate::results::Evaluation) -> Result<PathBuf> {
+pub fn write_evaluation(folder: &Path, evaluation: &crate::assess::results::Evaluation) -> Result<PathBuf> {
     let (page, json) = (folder.join("evaluation.html"), folder.join("evaluation.json"));
     for (path, is_ours) in [(&page, starts_holding(&page, MARK)), (&json, is_our_results(&json))] {
         if path.symlink_metadata().is_ok() && !is_ours {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::{OutputFile, RESULTS_FILE};
-use crate::results::{Evaluation, Results};
+use crate::assess::results::{Evaluation, Results};
 
 /// Values nested deeper than this share a line, so that a matrix is not one number to a line.
 const OPEN_DEPTH: usize = 2;

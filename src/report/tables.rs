@@ -1,13 +1,15 @@
 //! The tables of candidates, which the terminal and the page share.
 
 use crate::{
-    basics::SortWith,
-    metrics::Metric,
-    results::Results,
-    wording::{
-        Notation, Table, capitalised, count, cv_score, name,
-        settings::{Hyperparameters, applies, by_rank, families, keys_of, label, varied_keys},
+    assess::{
+        results::Results,
+        wording::{
+            Notation, Table, capitalised, count, cv_score, name,
+            settings::{Hyperparameters, applies, by_rank, families, keys_of, label, varied_keys},
+        },
     },
+    basics::SortWith,
+    tune::metrics::Metric,
 };
 
 /// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen

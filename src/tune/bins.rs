@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::candidate::Score;
 use crate::{
     basics::Random,
-    metrics::{Accumulator, Metric, Scorer},
-    neighbors::Fold,
-    split::{FoldKind, Folds},
+    data::split::{FoldKind, Folds},
+    knn::neighbors::Fold,
+    tune::metrics::{Accumulator, Metric, Scorer},
 };
 
 const RESAMPLES: usize = 200;

@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use crate::{
-    basics::Progress, knn::PreprocessorCache, metrics::Metric, sample::Sample, settings::Settings, split::Folds,
+    basics::Progress,
+    data::{sample::Sample, split::Folds},
+    knn::{PreprocessorCache, settings::Settings},
+    tune::metrics::Metric,
 };
 
 /// How candidates are scored.

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128, xxh3_128_with_seed};
 use super::candidate::Validation;
 use crate::{
     basics::{Error, Result},
-    metrics::{Accumulator, Layout},
-    settings::Settings,
+    knn::settings::Settings,
+    tune::metrics::{Accumulator, Layout},
 };
 
 /// Rows in a part, and the fewest and most parts of one search. They depend on the data alone, so that

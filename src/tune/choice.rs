@@ -1,7 +1,7 @@
 //! The scores decide.
 
 use super::candidate::{Candidate, Score};
-use crate::{metrics::Metric, settings::Rule};
+use crate::{knn::settings::Rule, tune::metrics::Metric};
 
 /// Scores within this share of the best one's size are equal.
 const EQUAL: f64 = 1e-12;

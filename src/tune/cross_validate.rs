@@ -13,12 +13,14 @@ use crate::{
         algebra::with_wide_vectors,
         parallel::{self, Pool, one_at_a_time},
     },
-    knn::{FoldModels, Scope},
-    metrics::{Accumulator, Layout},
-    neighbors::Neighbors,
-    sample::{Predictions, gather},
-    settings::{Settings, Voting},
-    vote::Aggregator,
+    data::sample::{Predictions, gather},
+    knn::{
+        FoldModels, Scope,
+        neighbors::Neighbors,
+        settings::{Settings, Voting},
+        vote::Aggregator,
+    },
+    tune::metrics::{Accumulator, Layout},
 };
 
 /// Candidates whose accumulators would take more memory than this, and so much more for each row, are

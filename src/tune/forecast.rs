@@ -3,7 +3,10 @@
 use std::time::Instant;
 
 use super::Validation;
-use crate::{knn::FoldModels, settings::Settings, split::Folds};
+use crate::{
+    data::split::Folds,
+    knn::{FoldModels, settings::Settings},
+};
 
 /// With no more folds than this, the progress bar tells enough.
 const USUAL_FITS: usize = 100;

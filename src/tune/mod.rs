@@ -1,5 +1,7 @@
 //! Training rows in, scored candidates and a choice out. Never sees a test row.
 
+pub mod metrics;
+
 mod bins;
 mod candidate;
 mod checkpoint;
@@ -16,11 +18,11 @@ pub use wide::selection_metric;
 
 use crate::{
     basics::{Error, Result},
-    settings::{Grid, Preset, Rule, Settings},
+    knn::settings::{Grid, Preset, Rule, Settings},
 };
 
 impl Validation<'_> {
-    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`](crate::split::Folds).
+    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`](crate::data::split::Folds).
     pub fn tune(&self, grid: &Grid, rule: Rule) -> Result<Tuned> {
         let metric = self.metrics[0];
         let undefined = || {

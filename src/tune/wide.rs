@@ -7,7 +7,11 @@ use super::{
     candidate::{Candidate, Stage, Validation},
     choice::choose_by,
 };
-use crate::{metrics::Metric, preprocess::only_scales, sample::Target, settings::*};
+use crate::{
+    data::sample::Target,
+    knn::{preprocess::only_scales, settings::*},
+    tune::metrics::Metric,
+};
 
 /// Values of K far enough apart to differ. Kriging costs K cubed, and gains nothing from more than a few dozen.
 const KS: [usize; 16] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 170, 240, 340];

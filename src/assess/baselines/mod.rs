@@ -13,11 +13,13 @@ use super::{
     holdouts::{Holdout, USUAL_FOLDS, collect, few_folds},
 };
 use crate::{
+    assess::results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
     basics::{Advance, Silent, parallel},
-    results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
-    sample::{Predictions, Target, gather},
-    settings::Settings,
-    split::{FoldKind, Folds, Split},
+    data::{
+        sample::{Predictions, Target, gather},
+        split::{FoldKind, Folds, Split},
+    },
+    knn::settings::Settings,
     tune::{Tuned, choose},
 };
 

@@ -3,7 +3,7 @@
 use crate::{
     assess::stats::{Moments, z_scores},
     basics::SortWith,
-    sample::{Column, Features, gather},
+    data::sample::{Column, Features, gather},
 };
 
 /// A category gets a column for each of so many of its commonest values.

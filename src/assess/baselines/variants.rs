@@ -9,11 +9,11 @@ use crate::{
     assess::{
         TuningRun,
         holdouts::collect,
+        results::BaselineModel,
         stats::{Moments, mean, median},
     },
-    results::BaselineModel,
-    sample::Predictions,
-    settings::{ClassWeights, TargetScale, Voting},
+    data::sample::Predictions,
+    knn::settings::{ClassWeights, TargetScale, Voting},
 };
 
 /// Fits the model on the rows `train`, and predicts the rows `queries` in each of its variants.

@@ -1,12 +1,15 @@
 //! The quality of the probabilities: ROC and precision-recall curves, calibration, and the effect of a threshold.
 
 use crate::{
-    assess::{Predicted, TuningRun, stats::clopper_pearson},
+    assess::{
+        Predicted, TuningRun,
+        results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
+        stats::clopper_pearson,
+    },
     basics::{SortWith, parallel},
-    metrics::{auc, rank_of_probability},
-    results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
-    sample::Target,
-    settings::{ClassWeights, ProbabilityRule},
+    data::sample::Target,
+    knn::settings::{ClassWeights, ProbabilityRule},
+    tune::metrics::{auc, rank_of_probability},
 };
 
 const MOST_CURVES: usize = 6;

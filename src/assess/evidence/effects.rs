@@ -4,13 +4,17 @@ use crate::{
     assess::{
         TuningRun,
         disclosure::{FEWEST_ROWS, Rounding},
+        results::{Effect, Effects, Value},
     },
     basics::SortWith,
-    dataset::Kind,
-    preprocess::{AdditiveModel, Preprocessor},
-    results::{Effect, Effects, Value},
-    sample::{Column, gather},
-    settings::TargetScale,
+    data::{
+        dataset::Kind,
+        sample::{Column, gather},
+    },
+    knn::{
+        preprocess::{AdditiveModel, Preprocessor},
+        settings::TargetScale,
+    },
 };
 
 const MOST_FEATURES: usize = 4;

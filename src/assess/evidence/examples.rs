@@ -2,16 +2,24 @@
 
 use crate::{
     Result,
-    assess::{FittedModel, Predicted, TuningRun, disclosure::Rounding, holdouts::Holdout},
+    assess::{
+        FittedModel, Predicted, TuningRun,
+        disclosure::Rounding,
+        holdouts::Holdout,
+        results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
+    },
     basics::{SortWith, parallel},
-    dataset::{Dataset, Kind, Schema, Texts},
-    knn::Knn,
-    model::{Model, Outcome},
-    preprocess::Preprocessor,
-    results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
-    sample::{Column, Features, Target, UNSEEN},
-    settings::{TargetScale, Voting},
-    vote::WeightedNeighbor,
+    data::{
+        dataset::{Dataset, Kind, Schema, Texts},
+        sample::{Column, Features, Target, UNSEEN},
+    },
+    deploy::{Model, Outcome},
+    knn::{
+        Knn,
+        preprocess::Preprocessor,
+        settings::{TargetScale, Voting},
+        vote::WeightedNeighbor,
+    },
 };
 
 const MOST_MISTAKES: usize = 10;

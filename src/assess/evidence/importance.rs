@@ -5,12 +5,12 @@ use crate::{
         FittedModel, TuningRun,
         association::explained_variation,
         holdouts::{Holdout, collect},
+        results::{FeatureImportance, PermutationImportance, Source},
         stats::{Bootstrap, ResampledScorer},
     },
     basics::SortWith,
+    data::sample::{Column, Features, Predictions, gather},
     knn::Knn,
-    results::{FeatureImportance, PermutationImportance, Source},
-    sample::{Column, Features, Predictions, gather},
 };
 
 const MOST_FEATURES: usize = 40;

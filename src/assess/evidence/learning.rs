@@ -5,12 +5,11 @@ use crate::{
         TuningRun,
         curve::last_of_the_lowest,
         holdouts::{Holdout, join},
+        results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
     basics::{SortWith, parallel},
-    results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
-    sample::Predictions,
-    split::Constraint,
+    data::{sample::Predictions, split::Constraint},
 };
 
 /// The training rows are halved up to so many times.

@@ -19,9 +19,9 @@ pub use table::{held_out, row_shares};
 
 use super::{FittedModel, Predicted, TuningRun};
 use crate::{
+    assess::results::{Diagnostics, PermutationImportance, Results, Source},
     basics::parallel,
-    results::{Diagnostics, PermutationImportance, Results, Source},
-    sample::Task,
+    data::sample::Task,
 };
 
 /// The features that a row is shown by.

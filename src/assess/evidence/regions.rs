@@ -4,14 +4,18 @@ use crate::{
     assess::{
         TuningRun,
         disclosure::Rounding,
+        results::{Axis, Plane, RegionGrid, Regions},
         stats::{Moments, quantile, sorted, z_scores},
     },
     basics::algebra::{Axes, Matrix, dot},
-    dataset::Kind,
-    knn::Knn,
-    results::{Axis, Plane, RegionGrid, Regions},
-    sample::{Column, Features, Predictions, Sample, gather},
-    settings::{Geometry, Scaling, Settings},
+    data::{
+        dataset::Kind,
+        sample::{Column, Features, Predictions, Sample, gather},
+    },
+    knn::{
+        Knn,
+        settings::{Geometry, Scaling, Settings},
+    },
 };
 
 const MOST_ROWS: usize = 10_000;

@@ -3,10 +3,10 @@
 use crate::{
     assess::{
         Predicted, TuningRun,
+        results::{ErrorBand, Residuals},
         stats::{Bins, mean, quantile, sorted},
     },
     basics::{SortWith, parallel},
-    results::{ErrorBand, Residuals},
 };
 
 const MOST_POINTS: usize = 1500;

@@ -4,11 +4,11 @@ use super::table::row_shares;
 use crate::{
     assess::{
         OutOfFold,
+        results::{Slider, SliderStep},
         stats::{Bins, evenly_spaced, sorted},
     },
     basics::{SortWith, parallel},
-    results::{Slider, SliderStep},
-    sample::Predictions,
+    data::sample::Predictions,
 };
 
 const MOST_STEPS: usize = 60;

@@ -1,10 +1,9 @@
 //! Doubtful labels: every row is predicted from its neighbours alone, and ranked by how much they contradict it.
 
 use crate::{
-    assess::{FittedModel, TuningRun},
+    assess::{FittedModel, TuningRun, results::Suspect},
+    data::sample::{Predictions, Target},
     knn::leave_one_out,
-    results::Suspect,
-    sample::{Predictions, Target},
 };
 
 /// Fewer neighbours may be wrong themselves, and more blur small classes.

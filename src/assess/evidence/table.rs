@@ -1,9 +1,11 @@
 //! The confusion matrix, and precision, recall and F1 for each class.
 
 use crate::{
-    assess::{Predicted, TuningRun},
-    metrics::{ClassAverage, ClassCounts, ClassScore},
-    results::{Averages, ClassScores, HeldOut},
+    assess::{
+        Predicted, TuningRun,
+        results::{Averages, ClassScores, HeldOut},
+    },
+    tune::metrics::{ClassAverage, ClassCounts, ClassScore},
 };
 
 /// The scores of these predictions.

@@ -2,11 +2,13 @@
 
 use super::{Inputs, Warning};
 use crate::{
-    assess::holdouts::collect,
-    results::{CurvePoint, Standing},
-    sample::{Predictions, Task},
-    settings::Grid,
-    wording::{name, verdict::baseline_name},
+    assess::{
+        holdouts::collect,
+        results::{CurvePoint, Standing},
+        wording::{name, verdict::baseline_name},
+    },
+    data::sample::{Predictions, Task},
+    knn::settings::Grid,
 };
 
 pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {

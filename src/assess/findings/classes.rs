@@ -2,11 +2,10 @@
 
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
+    assess::wording::{counted, listed_up_to, name, percent, toml_list},
     basics::SortWith,
-    metrics::Metric,
-    settings::ClassWeights,
-    tune::Candidate,
-    wording::{counted, listed_up_to, name, percent, toml_list},
+    knn::settings::ClassWeights,
+    tune::{Candidate, metrics::Metric},
 };
 
 /// A class with fewer training rows than this is rare, whatever the others have.

@@ -5,13 +5,15 @@ use crate::{
     assess::{
         TuningRun,
         association::explained_variation,
+        results::Code,
         stats::{Moments, sorted},
+        wording::{count, counted, listed_up_to, percent, toml_list},
     },
-    dataset::Dropped,
-    results::Code,
-    sample::{Column, Task},
-    split::{Folds, Split},
-    wording::{count, counted, listed_up_to, percent, toml_list},
+    data::{
+        dataset::Dropped,
+        sample::{Column, Task},
+        split::{Folds, Split},
+    },
 };
 
 pub fn target_leak(inputs: &Inputs) -> Option<Warning> {

@@ -4,15 +4,17 @@ use super::{BiasCorrection, Inputs, Warning, mute};
 use crate::{
     assess::{
         TuningRun,
+        results::Code,
         stats::{mean, median},
+        wording::rough_percent,
     },
-    knn::Knn,
-    neighbors::TIE,
-    results::Code,
-    sample::Column,
-    settings::{Distance, Geometry, Scaling, Settings, Ties},
-    vote::WeightedNeighbor,
-    wording::rough_percent,
+    data::sample::Column,
+    knn::{
+        Knn,
+        neighbors::TIE,
+        settings::{Distance, Geometry, Scaling, Settings, Ties},
+        vote::WeightedNeighbor,
+    },
 };
 
 /// The fraction of a typical squared distance that makes one feature dominant.

@@ -6,13 +6,14 @@ mod columns;
 mod distances;
 mod rows;
 
-use crate::basics::{SortWith, parallel};
-
 use super::{FittedModel, Leak, TuningRun, bias_correction::BiasCorrection};
 use crate::{
-    results::{Code, Finding, Results},
-    settings::Preset,
-    wording::{Notation, toml_list},
+    assess::{
+        results::{Code, Finding, Results},
+        wording::{Notation, toml_list},
+    },
+    basics::{SortWith, parallel},
+    knn::settings::Preset,
 };
 
 /// The names that a message lists before it counts the rest.

@@ -2,12 +2,15 @@
 
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
-    assess::{Leak, TuningRun, stats::median},
+    assess::{
+        Leak, TuningRun,
+        results::Results,
+        stats::median,
+        wording::{Notation, count, counted, listed_up_to, name, original, percent, toml_string},
+    },
     basics::SortWith,
+    data::sample::Target,
     experiment::Duplicates,
-    results::Results,
-    sample::Target,
-    wording::{Notation, count, counted, listed_up_to, name, original, percent, toml_string},
 };
 
 /// Outliers lie at least so many times as far from the median as any other row.

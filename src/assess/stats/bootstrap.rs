@@ -2,11 +2,13 @@
 
 use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
+    assess::results::Interval,
     basics::{Random, SortWith, parallel},
-    metrics::{Metric, Scorer},
-    results::Interval,
-    sample::{Predictions, Target},
-    split::Constraint,
+    data::{
+        sample::{Predictions, Target},
+        split::Constraint,
+    },
+    tune::metrics::{Metric, Scorer},
 };
 
 /// More rows or groups are pooled at random into this many units, which are as independent and far cheaper.

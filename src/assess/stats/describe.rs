@@ -1,6 +1,6 @@
 //! Summaries of a list of numbers.
 
-use crate::results::Histogram;
+use crate::assess::results::Histogram;
 
 /// The mean; NaN of nothing.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -4,7 +4,7 @@ use super::{
     Moments,
     distributions::{NORMAL_95, beta_quantile, student_95},
 };
-use crate::metrics::Metric;
+use crate::tune::metrics::Metric;
 
 /// The skew that single errors are taken to have at least, as a few dozen of them cannot show a long tail.
 const LEAST_SKEW: f64 = 4.0;

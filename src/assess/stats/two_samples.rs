@@ -1,7 +1,8 @@
 //! Tests of whether two samples come from one distribution. `sizes` are the independent cases in each.
 
-use crate::basics::SortWith;
 use std::cmp::Reverse;
+
+use crate::basics::SortWith;
 
 /// The cases that a bin of the G-test is expected to hold in the smaller sample.
 const FEWEST_EXPECTED: f64 = 5.0;

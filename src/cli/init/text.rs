@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use ksweep::{
+    assess::wording::{count, counted, toml_list, toml_string},
     basics::printable,
     dataset::{Guess, Kind, LeftOut, Remedy, Survey, Unusable},
     sample::{Column, Task},
-    wording::{count, counted, toml_list, toml_string},
 };
 use unicode_width::UnicodeWidthStr;
 

@@ -2,8 +2,8 @@
 
 use super::in_words;
 use crate::{
+    assess::wording::{Notation, truncated},
     report::drawing::{Canvas, Colour, Rect, Scene, TextStyle, extent},
-    wording::{Notation, truncated},
 };
 
 pub struct Bar {

@@ -2,9 +2,11 @@
 
 use super::{Chart, curves::percent_axis, in_words};
 use crate::{
+    assess::{
+        results::{CalibrationBin, Results},
+        wording::{Notation, counted, percent, verdict::held_out_rows},
+    },
     report::drawing::{Colour, LegendKey, Marker, Plot},
-    results::{CalibrationBin, Results},
-    wording::{Notation, counted, percent, verdict::held_out_rows},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

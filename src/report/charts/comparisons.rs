@@ -6,14 +6,16 @@ use super::{
     k_axes::loss,
 };
 use crate::{
-    basics::SortWith,
-    metrics::Metric,
-    report::drawing::Colour,
-    results::{Baseline, Results, Stage},
-    wording::{
-        Notation, capitalised, cv_score, direction, listed, name, percent,
-        verdict::{baseline_name, interval, lead_over, sample},
+    assess::{
+        results::{Baseline, Results, Stage},
+        wording::{
+            Notation, capitalised, cv_score, direction, listed, name, percent,
+            verdict::{baseline_name, interval, lead_over, sample},
+        },
     },
+    basics::SortWith,
+    report::drawing::Colour,
+    tune::metrics::Metric,
 };
 
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {

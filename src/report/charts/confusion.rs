@@ -2,13 +2,15 @@
 
 use super::{Chart, in_words};
 use crate::{
-    report::drawing::{Canvas, Colour, Rect, Scene, TextStyle},
-    results::Results,
-    wording::{
-        classes::ConfusionMatrix,
-        count, rough_percent,
-        verdict::{held_out_rows, held_out_source},
+    assess::{
+        results::Results,
+        wording::{
+            classes::ConfusionMatrix,
+            count, rough_percent,
+            verdict::{held_out_rows, held_out_source},
+        },
     },
+    report::drawing::{Canvas, Colour, Rect, Scene, TextStyle},
 };
 
 /// The opacity of a cell that holds this fraction of its row. Even one row shows, and text stays legible on all.

@@ -2,9 +2,11 @@
 
 use super::{Chart, in_words};
 use crate::{
+    assess::{
+        results::{ClassCurves, Results},
+        wording::{Notation, percent, ratio, verdict::held_out_rows},
+    },
     report::drawing::{Axis, Colour, LegendKey, Plot, Point, Rect},
-    results::{ClassCurves, Results},
-    wording::{Notation, percent, ratio, verdict::held_out_rows},
 };
 
 /// An axis from none to all.

@@ -6,9 +6,11 @@ use super::{
     in_words,
 };
 use crate::{
+    assess::{
+        results::{Results, Value},
+        wording::{Notation, counted, neighbors::cell, signed},
+    },
     report::drawing::{Axis, Colour, Plot},
-    results::{Results, Value},
-    wording::{Notation, counted, neighbors::cell, signed},
 };
 
 /// The chart of the feature with the `rank`-th largest effect, from 0.

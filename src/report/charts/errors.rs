@@ -6,9 +6,11 @@ use super::{
     in_words,
 };
 use crate::{
+    assess::{
+        results::{ErrorBand, Residuals, Results},
+        wording::{Notation, amount, amount_among, counted, signed, verdict::held_out_rows},
+    },
     report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Rect, extent},
-    results::{ErrorBand, Residuals, Results},
-    wording::{Notation, amount, amount_among, counted, signed, verdict::held_out_rows},
 };
 
 const RESIDUAL: &str = "Residual: predicted minus actual";

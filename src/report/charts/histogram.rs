@@ -2,9 +2,11 @@
 
 use super::Chart;
 use crate::{
+    assess::{
+        results::{Histogram, Results},
+        wording::{Notation, amount_among, counted, target_amount},
+    },
     report::drawing::{Axis, Colour, Plot, Rect},
-    results::{Histogram, Results},
-    wording::{Notation, amount_among, counted, target_amount},
 };
 
 /// Axes that hold any of these histograms, which share their bins.

@@ -5,9 +5,11 @@ use super::{
     bars::{Bar, bars},
 };
 use crate::{
+    assess::{
+        results::{FeatureImportance, Interval, Results},
+        wording::{Notation, count, name, verdict::held_out_rows},
+    },
     report::drawing::Colour,
-    results::{FeatureImportance, Interval, Results},
-    wording::{Notation, count, name, verdict::held_out_rows},
 };
 
 const SHOWN: usize = 12;

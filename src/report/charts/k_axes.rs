@@ -1,10 +1,12 @@
 //! The two axes that the charts of K share.
 
 use crate::{
-    metrics::Metric,
+    assess::{
+        results::Results,
+        wording::{capitalised, direction, name},
+    },
     report::drawing::{Axis, extent},
-    results::Results,
-    wording::{capitalised, direction, name},
+    tune::metrics::Metric,
 };
 
 /// A metric as it is plotted: as it is, or as its shortfall from a perfect 1.

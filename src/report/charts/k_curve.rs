@@ -6,13 +6,15 @@ use super::{
     k_axes::{PlottedMetric, k_axis, loss, thinned},
 };
 use crate::{
-    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, Scene, TextStyle, extent},
-    results::{Curve, CurvePoint, Results},
-    settings::Weights,
-    wording::{
-        Notation, capitalised, count, cv_score,
-        verdict::{baseline_name, validation},
+    assess::{
+        results::{Curve, CurvePoint, Results},
+        wording::{
+            Notation, capitalised, count, cv_score,
+            verdict::{baseline_name, validation},
+        },
     },
+    knn::settings::Weights,
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect, Scene, TextStyle, extent},
 };
 
 const GOOD: f64 = 0.1;

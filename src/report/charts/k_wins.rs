@@ -2,9 +2,11 @@
 
 use super::{Chart, k_axes::k_axis};
 use crate::{
+    assess::{
+        results::{CurvePoint, Results},
+        wording::{Notation, counted, name, percent},
+    },
     report::drawing::{Axis, Colour, Plot, Rect, extent},
-    results::{CurvePoint, Results},
-    wording::{Notation, counted, name, percent},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

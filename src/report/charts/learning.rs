@@ -2,9 +2,11 @@
 
 use super::{Chart, in_words};
 use crate::{
+    assess::{
+        results::{LearningPoint, Outlook, Results},
+        wording::{Notation, capitalised, counted, direction, name},
+    },
     report::drawing::{Axis, Colour, Plot, TextStyle},
-    results::{LearningPoint, Outlook, Results},
-    wording::{Notation, capitalised, counted, direction, name},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

@@ -18,8 +18,6 @@ mod regions;
 mod settings;
 mod thresholds;
 
-use super::drawing::Scene;
-use crate::{basics::parallel, results::Results};
 pub use comparisons::estimates;
 pub use confusion::{confusion_matrix, shade};
 pub use errors::{prediction_error, residuals_by_k};
@@ -27,6 +25,9 @@ pub use histogram::target;
 pub use k_axes::{PlottedMetric, loss};
 pub use k_curve::by_k;
 pub use picture::{numbered_names, pictures};
+
+use super::drawing::Scene;
+use crate::{assess::results::Results, basics::parallel};
 
 /// The width of a chart that fills the page.
 pub const FULL: f64 = 860.0;

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Chart, Figure, Gallery};
 use crate::{
+    assess::results::{Results, Value},
     basics::parallel,
     report::{
         OutputFile,
@@ -11,7 +12,6 @@ use crate::{
         folder::MARK,
         results_json,
     },
-    results::{Results, Value},
 };
 
 /// A PNG of each chart in the gallery.

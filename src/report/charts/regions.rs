@@ -4,10 +4,12 @@ use std::cmp::{Ordering, Reverse};
 
 use super::Chart;
 use crate::{
+    assess::{
+        results::{self, Plane, RegionGrid, Regions, Results},
+        wording::{Notation, capitalised, counted, rough_percent},
+    },
     basics::SortWith,
     report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect},
-    results::{self, Plane, RegionGrid, Regions, Results},
-    wording::{Notation, capitalised, counted, rough_percent},
 };
 
 /// The map whose K stands so to the chosen one.

@@ -5,12 +5,14 @@ use super::{
     k_axes::{k_axis, loss, thinned},
 };
 use crate::{
-    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, extent},
-    results::Results,
-    wording::{
-        Notation, counted, cv_score,
-        settings::{Family, Hyperparameters, families, varied_keys},
+    assess::{
+        results::Results,
+        wording::{
+            Notation, counted, cv_score,
+            settings::{Family, Hyperparameters, families, varied_keys},
+        },
     },
+    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, extent},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {

@@ -2,9 +2,11 @@
 
 use super::{Chart, curves::percent_axis};
 use crate::{
+    assess::{
+        results::{Results, ThresholdPoint},
+        wording::{Notation, percent, ratio, verdict::held_out_rows},
+    },
     report::drawing::{Axis, Colour, LegendKey, Plot, Point},
-    results::{Results, ThresholdPoint},
-    wording::{Notation, percent, ratio, verdict::held_out_rows},
 };
 
 /// A line's name, and its height at a point if it is defined there.

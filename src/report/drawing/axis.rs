@@ -1,6 +1,6 @@
 //! An axis: its range, and round values to mark on it.
 
-use crate::wording::{Notation, count, in_unit, short};
+use crate::assess::wording::{Notation, count, in_unit, short};
 
 /// One side of a plot.
 #[derive(Debug, Clone)]

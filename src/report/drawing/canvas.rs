@@ -7,7 +7,7 @@ use super::{
     colour::{Colour, Paint},
     scene::{Point, Rect, Scene, Shape, Stroke},
 };
-use crate::{basics::printable, wording::truncated};
+use crate::{assess::wording::truncated, basics::printable};
 
 /// The shape of a point, so that series differ by more than colour.
 #[derive(Debug, Clone, Copy)]

@@ -1,7 +1,7 @@
 //! How text is set, and how much room it takes.
 
 use super::{colour::Colour, font::advance};
-use crate::{basics::printable, wording::wrap};
+use crate::{assess::wording::wrap, basics::printable};
 
 /// The page uses the reader's own fonts, which can be this much wider than ours. DejaVu Sans, for one, is 11% wider.
 const ALLOWANCE: f64 = 1.12;

@@ -1,16 +1,19 @@
 //! The evidence for K.
 
+use maud::{Markup, html};
+
 use super::{
     parts::{card, figure, table},
     slider,
 };
 use crate::{
+    assess::{
+        results::{Curve, Heuristic, Results, RuleOfThumb},
+        wording::{Notation, Table, capitalised, count, cv_score, name},
+    },
     basics::parallel,
     report::charts::{FULL, Figure, Gallery, PlottedMetric, by_k, loss},
-    results::{Curve, Heuristic, Results, RuleOfThumb},
-    wording::{Notation, Table, capitalised, count, cv_score, name},
 };
-use maud::{Markup, html};
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let (curve, error) = (results.curve.as_ref()?, gallery.get("k-vs-error")?);

@@ -4,10 +4,12 @@ use maud::{Markup, html};
 
 use super::parts::{card, table};
 use crate::{
+    assess::{
+        results::{Feature, FeatureKind, Results},
+        wording::{Table, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
+    },
     basics::SortWith,
     report::charts::{Figure, HALF, numbered_names, target},
-    results::{Feature, FeatureKind, Results},
-    wording::{Table, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
 };
 
 /// The most features or columns in a table.

@@ -4,9 +4,11 @@ use maud::{Markup, html};
 
 use super::parts::{card, figure};
 use crate::{
+    assess::{
+        results::{Plane, Results},
+        wording::learned::sentences,
+    },
     report::charts::Gallery,
-    results::{Plane, Results},
-    wording::learned::sentences,
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {

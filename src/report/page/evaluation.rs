@@ -7,9 +7,11 @@ use super::{
     parts::{captioned, card, document, facts, table},
 };
 use crate::{
+    assess::{
+        results::Evaluation,
+        wording::{capitalised, classes::ConfusionMatrix, counted, evaluation as words},
+    },
     report::charts::{FULL, Figure, HALF, confusion_matrix, prediction_error},
-    results::Evaluation,
-    wording::{capitalised, classes::ConfusionMatrix, counted, evaluation as words},
 };
 
 /// The page of an evaluation.

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::parts::table;
-use crate::{
+use crate::assess::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
         Table, amount, count, counted,

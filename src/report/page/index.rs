@@ -11,14 +11,16 @@ use super::{
 };
 use crate::{
     Result,
+    assess::{
+        results::Results,
+        wording::{Fact, counted, verdict::summary},
+    },
     basics::SortWith,
     report::{
         RESULTS_FILE,
         charts::{FULL, Figure, estimates},
         check_index, write_index,
     },
-    results::Results,
-    wording::{Fact, counted, verdict::summary},
 };
 
 /// The page that compares these runs, whose folders lie beside it.

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::parts::scroller;
 use crate::{
+    assess::wording::{classes::ConfusionMatrix, count, rough_percent},
     report::charts::shade,
-    wording::{classes::ConfusionMatrix, count, rough_percent},
 };
 
 /// With more classes than this, cells have room for a count alone.

@@ -24,7 +24,10 @@ use super::{
     OutputFile,
     charts::{Gallery, pictures},
 };
-use crate::{basics::parallel, results::Results, wording::counted};
+use crate::{
+    assess::{results::Results, wording::counted},
+    basics::parallel,
+};
 
 /// `report.html`, and a PNG of each of its charts.
 pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {

@@ -3,13 +3,13 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{
+    assess::wording::{Fact, Table, truncated},
     basics::printable,
     report::{
         charts::{Chart, Figure},
         drawing::{svg, theme_css},
         folder::MARK,
     },
-    wording::{Fact, Table, truncated},
 };
 
 /// Whatever its text holds, the browser lets the page fetch nothing.

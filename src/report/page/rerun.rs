@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::{
+use crate::assess::{
     results::Results,
     wording::{shell_word, toml_string},
 };

@@ -7,15 +7,17 @@ use super::{
     parts::{captioned, card, figure, table},
 };
 use crate::{
-    report::charts::Gallery,
-    results::{HeldOut, Results, Source},
-    wording::{
-        Notation, Table, capitalised,
-        classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
-        count, counted, cv_score, meaning, name, percent,
-        verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
-        written_score,
+    assess::{
+        results::{HeldOut, Results, Source},
+        wording::{
+            Notation, Table, capitalised,
+            classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
+            count, counted, cv_score, meaning, name, percent,
+            verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
+            written_score,
+        },
     },
+    report::charts::Gallery,
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
@@ -125,7 +127,7 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                             li {
                                 strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
                                 " " (remark.trim_end_matches('.')) "."
-                                @if let Some(sample) = crate::wording::verdict::sample(baseline, results) {
+                                @if let Some(sample) = crate::assess::wording::verdict::sample(baseline, results) {
                                     " To save time, it was cross-validated " (sample)
                                     @if let Some(own) = baseline.knn_score { ", where KNN scores " (notation.write(own)) }
                                     "."

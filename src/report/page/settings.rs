@@ -7,12 +7,14 @@ use super::{
     parts::{card, table},
 };
 use crate::{
-    report::{charts::Gallery, tables},
-    results::Results,
-    wording::{
-        count, name,
-        settings::{Hyperparameters, families, how_wide_chooses},
+    assess::{
+        results::Results,
+        wording::{
+            count, name,
+            settings::{Hyperparameters, families, how_wide_chooses},
+        },
     },
+    report::{charts::Gallery, tables},
 };
 
 /// The most combinations of hyperparameters that the ranking lists.

@@ -5,9 +5,11 @@ use serde_json::{Value, json};
 
 use super::{matrix, parts::picture};
 use crate::{
+    assess::{
+        results::{Results, Slider, SliderStep},
+        wording::{capitalised, classes::ConfusionMatrix, counted, name, written_score},
+    },
     report::charts::{FULL, Figure, residuals_by_k},
-    results::{Results, Slider, SliderStep},
-    wording::{capitalised, classes::ConfusionMatrix, counted, name, written_score},
 };
 
 pub fn panel(results: &Results) -> Option<Markup> {

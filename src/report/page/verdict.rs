@@ -4,9 +4,11 @@ use maud::{Markup, html};
 
 use super::parts::facts;
 use crate::{
-    results::{Code, Results},
-    settings::Rule,
-    wording::{Notation, capitalised, counted, meaning, name, settings::Hyperparameters, verdict, ways_to_apply},
+    assess::{
+        results::{Code, Results},
+        wording::{Notation, capitalised, counted, meaning, name, settings::Hyperparameters, verdict, ways_to_apply},
+    },
+    knn::settings::Rule,
 };
 
 pub fn section(results: &Results) -> Markup {

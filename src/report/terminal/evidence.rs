@@ -2,19 +2,21 @@
 
 use super::screen::{BOLD, Screen, WIDTH, column_widths};
 use crate::{
-    report::tables,
-    results::{HeldOut, Results},
-    wording::{
-        Table, capitalised,
-        classes::{self, ConfusionMatrix, MOST_CLASSES},
-        count, counted,
-        learned::how_adjusted_combine,
-        name,
-        neighbors::{self, Query},
-        predicted,
-        settings::how_wide_chooses,
-        verdict, written_score,
+    assess::{
+        results::{HeldOut, Results},
+        wording::{
+            Table, capitalised,
+            classes::{self, ConfusionMatrix, MOST_CLASSES},
+            count, counted,
+            learned::how_adjusted_combine,
+            name,
+            neighbors::{self, Query},
+            predicted,
+            settings::how_wide_chooses,
+            verdict, written_score,
+        },
     },
+    report::tables,
 };
 
 const CANDIDATES: usize = 5;

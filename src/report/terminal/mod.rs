@@ -5,7 +5,7 @@ mod screen;
 
 use screen::{BOLD, GREEN, Screen, YELLOW};
 
-use crate::{
+use crate::assess::{
     results::{Evaluation, Results},
     wording::{Fact, evaluation, neighbors, settings::Hyperparameters, verdict, ways_to_apply},
 };

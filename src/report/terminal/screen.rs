@@ -3,8 +3,8 @@
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{
+    assess::wording::{Fact, Table, truncated, wrap},
     basics::printable,
-    wording::{Fact, Table, truncated, wrap},
 };
 
 pub const BOLD: &str = "1";

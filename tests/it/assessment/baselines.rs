@@ -1,8 +1,8 @@
 //! The other models: that they learn what they should, get KNN's help, and are compared fairly.
 
 use ksweep::{
-    metrics::Metric,
     results::{Baseline, BaselineModel, Code, Results, Standing},
+    tune::metrics::Metric,
 };
 
 use super::{assert_close, assess, noise_csv, table};

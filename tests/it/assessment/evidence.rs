@@ -1,8 +1,8 @@
 //! The figures behind the report's tables and charts.
 
 use ksweep::{
-    metrics::Metric,
     results::{Outlook, Plane, Results, Source, Value},
+    tune::metrics::Metric,
 };
 
 use super::{assert_close, assess, table};

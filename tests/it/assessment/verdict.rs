@@ -1,8 +1,8 @@
 //! The estimate, the requirements, and the range of good K.
 
 use ksweep::{
-    metrics::Metric,
     results::{EstimateMethod, Heuristic, Results},
+    tune::metrics::Metric,
 };
 
 use super::{assert_close, assess, experiment, noise_csv, table};

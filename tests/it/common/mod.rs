@@ -2,8 +2,6 @@
 
 mod steps;
 
-pub use steps::Steps;
-
 use std::{
     fmt::Write as _,
     fs,
@@ -14,6 +12,7 @@ use std::{
 
 use ksweep::basics::Random;
 use serde_json::Value;
+pub use steps::Steps;
 
 /// A path within the repository.
 pub fn in_repository(path: &str) -> PathBuf {

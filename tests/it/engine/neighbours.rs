@@ -4,12 +4,14 @@ use std::{collections::BTreeMap, sync::Mutex};
 
 use ksweep::{
     basics::Random,
-    neighbors::{Fold, FoldMask, Neighbor, NeighborSearch, Request, Scan},
-    sample::{Column, Features},
-    search::{
-        Columns, Engine, FoldDistances, IndexCache, InstructionSet, Norm, Points, Queries, ScaledDistance, Search,
-        Strategy,
+    knn::{
+        neighbors::{Fold, FoldMask, Neighbor, NeighborSearch, Request, Scan},
+        search::{
+            Columns, Engine, FoldDistances, IndexCache, InstructionSet, Norm, Points, Queries, ScaledDistance, Search,
+            Strategy,
+        },
     },
+    sample::{Column, Features},
     split::{FoldKind, Folds},
 };
 
@@ -259,7 +261,8 @@ fn cosine_neighbours_are_exact() {
 /// With this many rows the folds' centres lie close, so the bound settles most queries, and a few rows are outliers.
 #[test]
 fn folds_that_rotate_directions_lose_no_neighbour() {
-    use {FoldKind::*, Shape::*};
+    use FoldKind::*;
+    use Shape::*;
     for (shape, width, kind) in [
         (Noise, 3, LeaveOneOut),
         (Noise, 12, KFold),
@@ -298,7 +301,8 @@ fn k_may_be_every_row_that_a_fold_trains_on() {
 
 #[test]
 fn tie_groups_hold_the_rows_that_match_no_infrequent_value() {
-    use {FoldKind::*, Norm::*};
+    use FoldKind::*;
+    use Norm::*;
     for (norm, kind, k) in
         [(Euclidean, KFold, 20), (Chebyshev, LeaveOneOut, 3), (Cosine, KFold, 9), (Manhattan, KFold, 2)]
     {
@@ -331,7 +335,8 @@ fn larger_data_is_exact_too() {
 /// Long lists among this many points start from an estimated cut-off, which is now and then too low.
 #[test]
 fn an_estimated_cutoff_loses_no_neighbour() {
-    use {Norm::*, Shape::*};
+    use Norm::*;
+    use Shape::*;
     for (shape, width, norm) in [(Noise, 14, Euclidean), (Grid, 14, Manhattan), (Categories, 50, Euclidean)] {
         Case::new(shape, (2600, width), norm, FoldKind::KFold, 24).check(&format!("{shape:?}"), &ENGINES[2..], 5);
     }

@@ -3,11 +3,10 @@
 use ksweep::{
     basics::{Random, Silent},
     knn::Knn,
-    metrics::Metric,
     sample::{Column, Features, Predictions, Sample, Target, gather},
     settings::{Distance, Grid, Named, Scaling, Settings, Ties, VoteTies, Weights},
     split::{FoldKind, Folds},
-    tune::{Candidate, Validation},
+    tune::{Candidate, Validation, metrics::Metric},
 };
 
 use super::{
@@ -116,7 +115,8 @@ pub fn bits(candidates: &[Candidate]) -> String {
 
 #[test]
 fn scores_are_those_of_refitting_everything() {
-    use {Distance::*, Shape::*};
+    use Distance::*;
+    use Shape::*;
     let shapes = [Noise, Grid, Copies, Magnitudes, Outliers, RareValues, Missing, Mixed, Categories];
     let scalings = [Scaling::ZScore, Scaling::MinMax, Scaling::Robust, Scaling::None];
     let mut random = Random::new(0, "settings");
@@ -138,7 +138,8 @@ fn scores_are_those_of_refitting_everything() {
 
 #[test]
 fn tie_groups_vote_as_their_rows_do() {
-    use {Distance::*, FoldKind::*};
+    use Distance::*;
+    use FoldKind::*;
     let cases = [(0, KFold, Euclidean), (3, KFold, Chebyshev), (0, TimeSeries, Cosine), (2, LeaveOneOut, Manhattan)];
     for (i, (classes, kind, distance)) in cases.into_iter().enumerate() {
         // Only the larger size has a frequent value.

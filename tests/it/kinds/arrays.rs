@@ -9,7 +9,9 @@ use ksweep::{
     sample::{Column, Floats},
 };
 use parquet::{
-    data_type::FloatType, data_type::Int32Type, file::writer::SerializedFileWriter, schema::parser::parse_message_type,
+    data_type::{FloatType, Int32Type},
+    file::writer::SerializedFileWriter,
+    schema::parser::parse_message_type,
 };
 
 use super::*;

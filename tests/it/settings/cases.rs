@@ -2,13 +2,11 @@
 
 use ksweep::{
     basics::{Random, Silent},
-    knn::Knn,
-    metrics::Metric,
+    knn::{Knn, vote::WeightedNeighbor},
     sample::{Column, Features, Sample, Target},
     settings::Settings,
     split::{FoldKind, Folds},
-    tune::Validation,
-    vote::WeightedNeighbor,
+    tune::{Validation, metrics::Metric},
 };
 use serde_json::{Value, json};
 

@@ -2,11 +2,10 @@
 
 use ksweep::{
     basics::Random,
-    knn::Knn,
-    metrics::Metric,
-    preprocess::Preprocessor,
+    knn::{Knn, preprocess::Preprocessor},
     sample::{Column, Target, UNSEEN, gather},
     settings::Settings,
+    tune::metrics::Metric,
 };
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 use ksweep::{
     basics::Random,
-    metrics::Metric,
-    preprocess::AdditiveModel,
+    knn::preprocess::AdditiveModel,
     sample::{Column, Features, Target},
+    tune::metrics::Metric,
 };
 use serde_json::{Value, json};
 

@@ -90,7 +90,8 @@ fn forest_importances_are_near_theirs() {
     let plain = data.fit(KNOWN, &settings(json!({})));
     for seed in 0..40 {
         let geometry = settings(json!({ "feature_weights": "forest" })).geometry;
-        let preprocessor = ksweep::preprocess::Preprocessor::learn(&geometry, data.sample(&data.rows[..KNOWN]), seed);
+        let preprocessor =
+            ksweep::knn::preprocess::Preprocessor::learn(&geometry, data.sample(&data.rows[..KNOWN]), seed);
         let weights =
             preprocessor.numbers.iter().zip(&plain.preprocessor().numbers).map(|(a, b)| (a.factor / b.factor).powi(2));
         let total: f64 = weights.clone().sum();

@@ -1,14 +1,13 @@
 //! The wide search.
 
 use ksweep::{
-    metrics::Metric,
     sample::Target,
     settings::{
         Adjustment, ClassWeights, Distance, FeatureSet, Grid, Preset, Projection, Rule, Scaling, Selection, Settings,
         Weights,
     },
     split::{FoldKind, Folds},
-    tune::Tuned,
+    tune::{Tuned, metrics::Metric},
 };
 
 use super::cases::{Data, assert_close};

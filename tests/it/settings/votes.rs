@@ -2,14 +2,13 @@
 
 use ksweep::{
     basics::Random,
-    knn::Knn,
-    metrics::Metric,
-    preprocess::Preprocessor,
+    knn::{Knn, preprocess::Preprocessor},
     sample::{Column, Target},
     settings::{
         Adjustment, Average, ClassWeights, Grid, Named, ProbabilityRule, Scaling, Settings, TargetScale, Ties, Voting,
         Weights,
     },
+    tune::metrics::Metric,
 };
 use serde_json::json;
 

@@ -1,0 +1,51 @@
+//! What the chosen candidate learned from the target, in a few sentences.
+
+use super::listed_up_to;
+use crate::{
+    assess::results::Results,
+    knn::settings::{Average, Projection, TargetScale},
+};
+
+/// None for a model that learned no additive model.
+pub fn sentences(results: &Results) -> Vec<String> {
+    let Some(effects) = &results.effects else { return Vec::new() };
+    let largest = effects.sizes.first().map_or(0.0, |first| first.1);
+    let names = |sizes: &dyn Fn(f64) -> bool, most: usize| {
+        let named = effects.sizes.iter().filter(|entry| sizes(entry.1)).map(|entry| &results.features[entry.0].name);
+        Some(named.collect::<Vec<_>>()).filter(|names| !names.is_empty()).map(|names| listed_up_to(most, names))
+    };
+    let fraction = results.chosen.voting.adjustment.additive_share();
+    let how_much = if fraction == Some(1.0) { "the difference" } else { "half the difference" };
+    let all = [
+        (results.chosen.geometry.projection == Projection::Neural).then(|| {
+            "The distance was learned from the target: rows count as near when their targets tend to agree.".to_owned()
+        }),
+        names(&|size| size > largest / 5.0, 4)
+            .map(|names| format!("In the additive model, the largest effects on the target come from {names}.")),
+        names(&|size| size <= largest / 30.0, 4)
+            .map(|names| format!("Almost no effect comes from {names}, except perhaps through interactions.")),
+        fraction.map(|_| match results.classes.is_empty() {
+            true => format!("Each neighbour’s {} is adjusted by {how_much} that its features make.", results.target),
+            false => {
+                format!("Each neighbour’s vote is adjusted by {how_much} that its features make to the probabilities.")
+            }
+        }),
+    ];
+    all.into_iter().flatten().collect()
+}
+
+/// How the adjusted values of a regression's neighbours become its prediction.
+pub fn how_adjusted_combine(results: &Results) -> String {
+    let voting = &results.chosen.voting;
+    let average = match (voting.average, voting.target_scale) {
+        (Average::Median, _) => "median",
+        (Average::Mean, TargetScale::Plain) => "mean",
+        (Average::Mean, TargetScale::Log) => "geometric mean",
+    };
+    let verb = if voting.target_scale == TargetScale::Log { "multiply" } else { "add to" };
+    format!(
+        "The adjustments in brackets {verb} a neighbour’s {} to give its adjusted value. \
+         The prediction is the weighted {average} of the adjusted values.",
+        results.target
+    )
+}

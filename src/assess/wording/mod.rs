@@ -1,0 +1,29 @@
+//! Numbers, settings and the verdict in plain words, alike in findings, in the terminal and on the page. Knows no layout.
+// Without the page, some of the words go unused.
+#![cfg_attr(not(feature = "report"), allow(dead_code))]
+
+pub(crate) mod classes;
+pub(crate) mod evaluation;
+pub(crate) mod learned;
+mod metrics;
+mod names;
+pub(crate) mod neighbors;
+mod numbers;
+mod phrases;
+pub(crate) mod settings;
+mod table;
+mod toml;
+pub(crate) mod verdict;
+
+#[cfg(feature = "report")]
+pub(crate) use metrics::direction;
+pub(crate) use metrics::{Notation, cv_score, meaning, name, predicted, target_amount, written_score};
+pub(crate) use names::{truncated, wrap};
+pub(crate) use numbers::*;
+pub use phrases::listed_up_to;
+pub(crate) use phrases::{capitalised, listed};
+pub(crate) use table::Table;
+pub(crate) use verdict::Fact;
+
+pub use self::toml::{shell_word, toml_list, toml_string, ways_to_apply};
+pub use crate::basics::{count, counted};

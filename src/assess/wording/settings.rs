@@ -1,0 +1,162 @@
+//! Candidates' hyperparameters as text, and candidates grouped by them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
+
+use toml::{Table, Value};
+
+use super::{cv_score, name, short, truncated};
+use crate::{
+    assess::results::{FeatureKind, Results},
+    basics::SortWith,
+    knn::settings::{FeatureWeights, Setting, Settings},
+};
+
+static DEFAULTS: LazyLock<foldhash::HashMap<&str, String>> =
+    LazyLock::new(|| Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect());
+
+/// All of a candidate's settings but K, as (key, value) in the experiment's words.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Hyperparameters(pub Vec<(&'static str, String)>);
+
+impl Hyperparameters {
+    /// Those of a candidate, with given feature weights under their features' names.
+    pub fn of(settings: &Settings, results: &Results) -> Self {
+        let mut entries = settings.entries();
+        for (key, value) in &mut entries {
+            match (*key, &settings.geometry.feature_weights, threshold_from_costs(settings, results)) {
+                ("feature_weights", FeatureWeights::Given(weights), _) => {
+                    let changed = results.features.iter().zip(weights).filter(|pair| *pair.1 != 1.0);
+                    let named: Table = changed.map(|(it, &weight)| (it.name.clone(), weight.into())).collect();
+                    *value = Value::from(named).to_string();
+                }
+                ("threshold", _, Some(threshold)) => *value = format!("{} (from the costs)", short(threshold, 3)),
+                _ => {}
+            }
+        }
+        Self(entries)
+    }
+
+    /// Those of the chosen candidate that apply.
+    pub fn chosen(results: &Results) -> Self {
+        let mut all = Self::of(&results.chosen, results);
+        all.0.retain(|entry| applies(entry.0, &results.chosen, results));
+        all
+    }
+
+    /// One setting's value.
+    pub fn get(&self, key: &str) -> &str {
+        let own = self.0.iter().find(|entry| entry.0 == key).map(|entry| &entry.1);
+        own.or(DEFAULTS.get(key)).map_or("default", String::as_str)
+    }
+
+    /// Such as "z-score scaling, euclidean distance, uniform weights".
+    pub fn phrase(&self) -> String {
+        self.phrase_of(&keys_of([self]))
+    }
+
+    /// The phrase for those of these keys that apply to the candidate.
+    pub fn phrase_for(mut keys: Vec<&str>, settings: &Settings, results: &Results) -> String {
+        keys.retain(|key| applies(key, settings, results));
+        if keys.is_empty() { "–".to_owned() } else { Self::of(settings, results).phrase_of(&keys) }
+    }
+
+    /// The phrase for these keys alone.
+    pub fn phrase_of(&self, keys: &[&str]) -> String {
+        keys.iter().map(|key| phrase(key, self.get(key))).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Whether a setting makes any difference to this candidate. A vector alone is not scaled.
+pub fn applies(key: &str, settings: &Settings, results: &Results) -> bool {
+    let is_unscaled = matches!(&results.features[..], [only] if only.kind == FeatureKind::Vector);
+    settings.uses(key) && !(is_unscaled && key == "scaling")
+}
+
+/// The candidate's threshold, if it is the one that the costs give.
+fn threshold_from_costs(settings: &Settings, results: &Results) -> Option<f64> {
+    let [first, second] = results.costs[..] else { return None };
+    let negative = if results.positive? == 0 { second } else { first };
+    settings.voting.threshold.filter(|&threshold| threshold == negative / (first + second))
+}
+
+/// A setting's key as a label.
+pub fn label(key: &str) -> String {
+    if key == "pca" { "PCA".to_owned() } else { key.replace('_', " ") }
+}
+
+fn phrase(key: &str, value: &str) -> String {
+    match (key, value) {
+        ("selection" | "feature_set", "all") => "all features".to_owned(),
+        ("class_weights", "costs") => "decisions by cost".to_owned(),
+        (_, "none") => format!("no {}", label(key)),
+        ("feature_weights", _) if value.starts_with('{') => format!("feature weights {}", truncated(value)),
+        _ => Setting::named(key).map_or("{}", |setting| setting.phrase).replace("{}", value),
+    }
+}
+
+/// Every key that any of these have, in the order met.
+pub fn keys_of<'a>(all: impl IntoIterator<Item = &'a Hyperparameters>) -> Vec<&'static str> {
+    let (keys, mut seen) = (all.into_iter().flat_map(|it| &it.0).map(|entry| entry.0), BTreeSet::new());
+    keys.filter(|&key| seen.insert(key)).collect()
+}
+
+/// The keys whose values are not the same in all of these.
+pub fn varied_keys(all: &[&Hyperparameters]) -> Vec<&'static str> {
+    let mut keys = keys_of(all.iter().copied());
+    keys.retain(|key| all.iter().any(|it| it.get(key) != all[0].get(key)));
+    keys
+}
+
+/// The candidates that differ only in K.
+#[derive(Debug, Clone)]
+pub struct Family {
+    /// What they share.
+    pub hyperparameters: Hyperparameters,
+    /// Their indices among the candidates, in rising K.
+    pub members: Vec<usize>,
+    /// The one that scores best.
+    pub best: usize,
+}
+
+/// The candidates in families, the best first.
+pub fn families(results: &Results) -> Vec<Family> {
+    let mut grouped: BTreeMap<Hyperparameters, Vec<usize>> = BTreeMap::new();
+    let mut next = 0;
+    for run in results.candidates.chunk_by(|a, b| a.settings.same_but_for_k(&b.settings)) {
+        grouped.entry(Hyperparameters::of(&run[0].settings, results)).or_default().extend(next..next + run.len());
+        next += run.len();
+    }
+    let family = |(hyperparameters, mut members): (Hyperparameters, Vec<usize>)| {
+        members.sort_with_key(|&member| results.candidates[member].settings.k);
+        let best = members.iter().copied().min_by(|&a, &b| by_rank(results, a, b)).unwrap_or_default();
+        Family { hyperparameters, members, best }
+    };
+    let mut families: Vec<_> = grouped.into_iter().map(family).collect();
+    families.sort_with(|a, b| by_rank(results, a.best, b.best));
+    families
+}
+
+/// Why a wide search may choose another candidate than the one with the best score.
+pub fn how_wide_chooses(results: &Results) -> String {
+    let margin =
+        "A step’s best candidate is kept only if it is better by a clear margin, so the simpler model wins a tie.";
+    let [first, used] = [results.metric(), results.selection_metric()].map(name);
+    if first == used {
+        margin.to_owned()
+    } else {
+        format!("{margin} Candidates are compared by {used}, which is less noisy than {first}.")
+    }
+}
+
+/// Orders candidates from the best score on the metric that chose down, and equal scores as the choice does.
+pub fn by_rank(results: &Results, a: usize, b: usize) -> std::cmp::Ordering {
+    let metric = results.selection_metric();
+    let sign = if metric.lower_is_better() { 1.0 } else { -1.0 };
+    let loss = |i| cv_score(results, i, metric).map_or(f64::INFINITY, |score| sign * score);
+    let k = |i: usize| results.candidates[i].settings.k;
+    let is_best = |i| i == results.best_candidate;
+    is_best(b).cmp(&is_best(a)).then(loss(a).total_cmp(&loss(b))).then(k(b).cmp(&k(a))).then(a.cmp(&b))
+}

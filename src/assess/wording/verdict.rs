@@ -1,0 +1,270 @@
+//! The verdict, in sentences.
+
+use super::{
+    Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, settings::Hyperparameters,
+};
+use crate::{
+    assess::results::{
+        Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing,
+    },
+    data::sample::Task,
+    tune::metrics::Metric,
+};
+
+/// One labelled line of a verdict.
+pub struct Fact {
+    pub label: &'static str,
+    pub text: String,
+    pub is_warning: bool,
+}
+
+/// The whole verdict but for the findings. The first two say what to use and what to expect.
+pub fn summary(results: &Results) -> Vec<Fact> {
+    let expected = results.estimate.as_ref().map(|estimate| {
+        let value = Notation::of(estimate.metric, results).write(estimate.value);
+        let interval = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
+        let interval = interval.as_deref().unwrap_or("too few rows for a confidence interval");
+        format!("{} {value} on new rows ({interval})", name(estimate.metric))
+    });
+    let texts = [
+        ("Use", Some(format!("K = {}, {}", results.chosen.k, Hyperparameters::chosen(results).phrase()))),
+        ("Expect", Some(expected.unwrap_or_else(|| no_estimate(results)))),
+        ("Cost", (results.metric() == Metric::Cost).then(|| capitalised(&meaning(Metric::Cost, results)) + ".")),
+        ("Basis", results.estimate.as_ref().map(basis)),
+    ];
+    facts(texts).chain(details(results)).collect()
+}
+
+/// What follows the choice and the estimate.
+pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
+    let texts = [
+        ("Caution", test_score_warning(results)),
+        ("Other K", good_range(results)),
+        ("Features", selection(results)),
+        ("Baselines", against_baselines(results)),
+        ("Tuning", search_gain(results)),
+    ];
+    facts(texts).chain(results.requirements.iter().map(|required| requirement(required, &results.target_unit)))
+}
+
+fn facts<const N: usize>(texts: [(&'static str, Option<String>); N]) -> impl Iterator<Item = Fact> {
+    texts.into_iter().filter_map(|(label, text)| Some(Fact { label, text: text?, is_warning: label == "Caution" }))
+}
+
+/// Why there is no estimate.
+pub fn no_estimate(results: &Results) -> String {
+    if results.test.is_none() && results.method.scheme == FoldScheme::None {
+        "No rows were held out, so there is no score to expect.".to_owned()
+    } else {
+        format!("There is no estimate: {} is not defined on the rows held out.", name(results.metric()))
+    }
+}
+
+/// The estimate's interval, if it has one.
+pub fn interval(estimate: &Estimate, results: &Results) -> Option<String> {
+    Some(Notation::of(estimate.metric, results).range(estimate.low?, estimate.high?))
+}
+
+/// Where the estimate comes from.
+pub fn basis(estimate: &Estimate) -> String {
+    let groups = estimate.groups.map_or(String::new(), |groups| format!(" in {}", counted(groups, "group")));
+    let rows = counted(estimate.rows, "row");
+    match estimate.method {
+        EstimateMethod::Test => {
+            format!("Measured on {}{groups} that were not used for tuning.", counted(estimate.rows, "test row"))
+        }
+        EstimateMethod::CorrectedCrossValidation => {
+            format!("Cross-validated on {rows}{groups}, and corrected for selection bias.")
+        }
+        EstimateMethod::CrossValidation => format!("Cross-validated on {rows}{groups}."),
+        EstimateMethod::TestAndCrossValidation => format!(
+            "From {rows}{groups}: the test rows, and cross-validation{}.",
+            if estimate.optimism.is_some() { " corrected for selection bias" } else { " of the others" }
+        ),
+    }
+}
+
+/// A warning, if cross-validation loses a quarter more than even the bad end of the test rows' interval.
+///
+/// A few test rows or groups can miss the hard cases altogether, and then their interval does not show it.
+fn test_score_warning(results: &Results) -> Option<String> {
+    let estimate = results.estimate.as_ref().filter(|estimate| estimate.method == EstimateMethod::Test)?;
+    let metric = estimate.metric;
+    let validated = cv_score(results, results.chosen_candidate, metric)?;
+    let bad_end = metric.loss(estimate.low?).max(metric.loss(estimate.high?));
+    (metric.loss(validated) > 1.25 * bad_end).then(|| {
+        let score = Notation::of(metric, results).write(validated);
+        format!("Cross-validation gave a much worse {}, {score}. The test rows may be easier than most.", name(metric))
+    })
+}
+
+/// The range of K that is as good as the best; `None` if K was not compared.
+fn good_range(results: &Results) -> Option<String> {
+    let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
+    let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
+    let [low, high] = curve.good_range;
+    let worse = curve.points.iter().filter(|point| (low..=high).contains(&point.k) && !point.against_best.as_good);
+    let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
+    let reason = "they are within sampling error of the best";
+    Some(match worse.len() {
+        _ if low == high => format!("K = {low} is significantly better than every other K tried."),
+        0 if [low, high] == [first, last] => {
+            format!("No K tried, from {first} to {last}, is significantly worse than the best.")
+        }
+        0 => format!("Any K from {low} to {high} is as good: {reason}."),
+        1..=4 => format!("Any K from {low} to {high}, except {}, is as good: {reason}.", listed(&worse)),
+        many => format!("All but {many} of the K tried from {low} to {high} are as good: {reason}."),
+    })
+}
+
+/// A baseline's name within a sentence.
+pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
+    match (model, task) {
+        (BaselineModel::Majority, _) => "always predicting the majority class",
+        (BaselineModel::Mean, _) => "always predicting the mean",
+        (BaselineModel::Median, _) => "always predicting the median",
+        (BaselineModel::Linear, Task::Classification) => "logistic regression",
+        (BaselineModel::Linear, Task::Regression) => "linear regression",
+        (BaselineModel::Forest, _) => "a random forest",
+        (BaselineModel::Boosting, _) => "gradient boosting",
+    }
+}
+
+/// How KNN compares with the baselines; `None` if none was compared.
+fn against_baselines(results: &Results) -> Option<String> {
+    let clauses = comparisons(results);
+    let own = cv_score(results, results.chosen_candidate, results.metric())?;
+    let decided = results.baselines.iter().filter(|baseline| baseline.knn_score.is_none());
+    let written = decided.filter_map(|baseline| Some(scores(baseline, results)?[0].clone()));
+    let own = written.max_by_key(String::len).unwrap_or_else(|| Notation::of(results.metric(), results).write(own));
+    let compared = format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it "));
+    (!clauses.is_empty()).then(|| compared + &not_run(results).unwrap_or_default())
+}
+
+/// A further sentence on the baselines that were skipped, so that none is taken for beaten.
+fn not_run(results: &Results) -> Option<String> {
+    let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
+    let reason = skipped.clone().next()?.skipped.as_ref()?;
+    let names = skipped.map(|baseline| baseline_name(baseline.model, results.task));
+    Some(format!(" Not run: {} ({reason}).", listed(names)))
+}
+
+/// Such as "beats a random forest (94.2%)", for each outcome of a comparison with a baseline.
+fn comparisons(results: &Results) -> Vec<String> {
+    let verbs = [
+        (Standing::Better, "beats"),
+        (Standing::Level, "is not significantly different from"),
+        (Standing::Worse, "loses to"),
+    ];
+    let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
+        let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
+        let named = others.filter_map(|baseline| {
+            let [own, score] = scores(baseline, results)?;
+            let name = baseline_name(baseline.model, results.task);
+            Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
+                Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
+                None => format!("{name} ({score})"),
+            })
+        });
+        let named: Vec<_> = named.collect();
+        (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
+    });
+    clauses.collect()
+}
+
+/// Such as "on 2,000 rows" or "in one run of 3 folds": how a baseline's cross-validation differs from the search's.
+pub fn sample(baseline: &Baseline, results: &Results) -> Option<String> {
+    Some(match (baseline.sampled_to?, baseline.sample_folds) {
+        (rows, Some(folds)) if rows == results.rows.train => format!("in one run of {}", counted(folds, "fold")),
+        (rows, _) => format!("on {}", counted(rows, "row")),
+    })
+}
+
+/// KNN's score and a baseline's on the same rows, with the digits that tell them apart if one of them wins.
+fn scores(baseline: &Baseline, results: &Results) -> Option<[String; 2]> {
+    let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
+    let own = baseline.knn_score.or(cv_score(results, results.chosen_candidate, metric))?;
+    let both = [own, (*baseline.metrics.get(&metric)?)?];
+    let is_tie = baseline.standing? == Standing::Level;
+    Some(if is_tie { both.map(|score| notation.write(score)) } else { notation.apart(both) })
+}
+
+/// The features that the final model's selection kept; `None` if it selects none.
+fn selection(results: &Results) -> Option<String> {
+    let kept = results.selected_features.as_ref()?;
+    let names = listed_up_to(20, kept.iter().map(|&feature| &results.features[feature].name));
+    let all = counted(results.features.len(), "feature");
+    Some(format!("The final model keeps {} of {all}: {names}.", count(kept.len())))
+}
+
+/// What a wide search gained; `None` if the search was not one.
+fn search_gain(results: &Results) -> Option<String> {
+    let (first, last) = (results.stages.first()?, results.stages.last()?);
+    let notation = Notation::of(results.metric(), results);
+    Some(match last.gain? {
+        _ if last.leader == first.leader => "No other hyperparameters did clearly better than plain KNN.".to_owned(),
+        ..=0.0 => {
+            "The chosen hyperparameters give better probabilities than plain KNN, but not a better score.".to_owned()
+        }
+        gain => format!(
+            "Tuning more than K took the cross-validated {} from {}, which is {} less loss.",
+            name(results.metric()),
+            notation.range(first.score?, last.score?),
+            Notation::Percent.write(gain)
+        ),
+    })
+}
+
+/// By how much KNN leads or trails a baseline; `None` if they were not compared.
+pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
+    let (lead, notation) = (baseline.knn_better_by?, Notation::of(results.metric(), results));
+    let sized = |way: &str, [value, low, high]: [f64; 3]| {
+        let [value, low, high] = [value, low, high].map(|difference| notation.difference(difference));
+        format!("KNN is {way} by {value} (95% confidence interval {} to {high})", low.trim_end_matches(" points"))
+    };
+    Some(match baseline.standing? {
+        Standing::Better => sized("better", [lead.value, lead.low, lead.high]),
+        Standing::Worse => sized("worse", [-lead.value, -lead.high, -lead.low]),
+        Standing::Level => "KNN is not significantly better or worse".to_owned(),
+    })
+}
+
+/// Such as "Accuracy must be at least 90.0%, and is 96.7%."
+pub fn requirement(&Requirement { metric, limit, value, met }: &Requirement, target_unit: &str) -> Fact {
+    let notation = Notation::for_target(metric, target_unit);
+    let [limit, found] = match value {
+        None => [notation.write(limit), "not defined".to_owned()],
+        Some(value) if met => [limit, value].map(|value| notation.write(value)),
+        Some(value) => notation.apart([limit, value]),
+    };
+    let bound = if metric.lower_is_better() { "at most" } else { "at least" };
+    let (label, but) = if met { ("Met", "and") } else { ("Missed", "but") };
+    let text = format!("{} must be {bound} {limit}, {but} is {found}.", capitalised(&name(metric)));
+    Fact { label, text, is_warning: !met }
+}
+
+/// How the candidates were scored; `None` without cross-validation.
+pub fn validation(results: &Results) -> Option<String> {
+    let method = &results.method;
+    let scheme = match method.scheme {
+        FoldScheme::None => return None,
+        FoldScheme::LeaveOneOut => "leave-one-out".to_owned(),
+        FoldScheme::Forward => format!("{} in time order", counted(method.folds, "fold")),
+        FoldScheme::Rotating if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
+        FoldScheme::Rotating => counted(method.folds, "fold"),
+    };
+    Some(format!("{} ({scheme})", counted(results.rows.train, "training row")))
+}
+
+/// Such as "30 test rows".
+pub fn held_out_rows(rows: usize, source: Source) -> String {
+    match source {
+        Source::Test => counted(rows, "test row"),
+        Source::OutOfFold => counted(rows, "out-of-fold row"),
+    }
+}
+
+/// Which rows [`Results::held_out`] tells of.
+pub fn held_out_source(results: &Results) -> Source {
+    if results.test.is_some() { Source::Test } else { Source::OutOfFold }
+}

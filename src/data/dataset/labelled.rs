@@ -1,0 +1,299 @@
+//! New rows with their targets. Unlike rows to predict, they keep the classes and categories that training never saw.
+
+use super::{
+    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Values, batches::Columns, labels,
+    matching, memory, totals,
+};
+use crate::{
+    Error, Result,
+    basics::{Progress, SortWith},
+    data::{
+        sample::{Column, Features, Task, UNSEEN, gather, group_codes},
+        table::{Layout, Local, NameIndex, Reader, Source, Texts, quoted},
+    },
+};
+
+/// What becomes of new rows that have no target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unlabelled {
+    /// They are kept, and the table need not have the target's column.
+    Keep,
+    /// They are dropped, whatever else they hold.
+    Drop,
+}
+
+/// Rows to evaluate or refit a model on, from [`Schema::read_labelled`] or [`Schema::encode_labelled`].
+#[derive(Debug, Clone)]
+pub struct LabelledRows {
+    /// The schema that read them, with their new classes, categories and groups in their sorted places.
+    pub(crate) schema: Schema,
+    pub(crate) features: Features,
+    /// Each row's value or class index; NaN where it has none.
+    pub(crate) target: Vec<f64>,
+    /// [`UNSEEN`] for a row whose group is not known.
+    pub(crate) groups: Vec<u32>,
+    pub(crate) ids: Option<Texts>,
+    pub(crate) row_numbers: Vec<u32>,
+    pub(crate) rows_read: u32,
+    /// Sentences on what was dropped or passed over.
+    pub(crate) notes: Vec<String>,
+}
+
+impl Schema {
+    /// Reads whole tables of new rows, one after another. `layout` is what the user says of them.
+    pub fn read_labelled(
+        &self,
+        sources: &[Source],
+        layout: &Layout,
+        unlabelled: Unlabelled,
+        progress: &dyn Progress,
+    ) -> Result<LabelledRows> {
+        let mut all = None::<LabelledRows>;
+        for source in sources {
+            let schema = all.as_ref().map_or(self, |earlier| &earlier.schema);
+            let local = Local::fetch(source, progress)?;
+            let reader = Reader::open(&local, layout, &schema.hints())?;
+            let placed = |error: Error| if error.has_place() { error } else { error.at(&local.label) };
+            let target = schema.target_feature();
+            let further: Vec<_> = [&target].into_iter().chain(&schema.group).collect();
+            let columns = Columns::find(schema, reader.head.clone(), &further).map_err(placed)?;
+            let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
+            let skipped = local.note.iter().cloned().chain(columns.skipped(&mut table, true));
+            let skipped = skipped.chain(totals::remove_row(&mut table, columns.sampled.decimal));
+            let mut rows = schema.label(columns.cells(table), unlabelled).map_err(placed)?;
+            rows.notes = skipped.chain(rows.notes.iter().map(|it| format!("{}: {it}", local.label))).collect();
+            all = Some(if let Some(earlier) = all { earlier.followed_by(&rows) } else { rows });
+        }
+        all.ok_or_else(|| Error::input("no new rows were given"))
+    }
+
+    /// The same for columns in memory, in any order. Extra ones are ignored.
+    pub fn encode_labelled(&self, columns: Vec<(String, Values)>, unlabelled: Unlabelled) -> Result<LabelledRows> {
+        self.label(memory::raw_columns(columns, &self.spelling)?, unlabelled)
+    }
+
+    /// Rows of a schema that has the same columns, in this one's codes. A category that it lacks is unseen.
+    pub(crate) fn recoded(&self, features: &Features, from: &Self) -> Features {
+        let pairs = from.features.iter().zip(&self.features);
+        let recode = |(column, (from, to)): (&Column, _)| match column {
+            Column::Categories(codes) => Column::Categories(gather_codes(&code_map(from, to), codes)),
+            other => other.clone(),
+        };
+        Features { columns: features.columns.iter().zip(pairs).map(recode).collect() }
+    }
+
+    /// For each class of another schema, its index in this one, or [`UNSEEN`].
+    pub(crate) fn class_map(&self, from: &Self) -> Vec<u32> {
+        code_map(&from.target_feature(), &self.target_feature())
+    }
+
+    /// The target, as a feature that would be read in the same way.
+    fn target_feature(&self) -> Feature {
+        let kind = match self.task() {
+            Task::Regression => Kind::Number(self.target_style.clone()),
+            Task::Classification => Kind::Category(Categories {
+                values: self.classes.iter().collect(),
+                numeric: !self.string_classes && self.classes.iter().all(|it| matching::value(it, None).is_some()),
+                has_missing: false,
+                matching: if self.string_classes { Matching::Literal } else { Matching::Lenient },
+            }),
+        };
+        Feature { name: self.target.clone(), kind, missing_values: self.target_missing_values.clone() }
+    }
+
+    fn label(&self, (raws, context): (Vec<Raw>, Context), unlabelled: Unlabelled) -> Result<LabelledRows> {
+        let (rows_read, mut target) = (context.row_numbers.len(), self.target_feature());
+        let names = NameIndex::of(raws.iter().map(|raw| &raw.heading));
+        let wanted = self.find_features(&names)?;
+        let named = [Some(&self.target), self.group.as_ref().map(|group| &group.name), self.id.as_ref()];
+        let [target_at, group_at, id_at] = named.map(|name| names.find(name?));
+        let target_at = target_at.filter(|column| !wanted.contains(column));
+        if target_at.is_none() && unlabelled == Unlabelled::Drop {
+            let help = names.advice(&self.target, "columns").replace("did you mean", "is it named");
+            return Err(Error::input(format!("lacks the target {}", quoted(&self.target))).help(help));
+        }
+        // Lenient matching ignores case between files, so it does within one.
+        let context = Context { case: context.case.or(Some(Case::Ignore)), ..context };
+        let mut kept = Kept { schema: self, raws, context, notes: Vec::new() };
+        if unlabelled == Unlabelled::Drop {
+            kept.drop_lacking(target_at.map(|column| (&target, column)), "the target")?;
+        }
+        if self.drops_incomplete {
+            kept.drop_lacking(self.sources().zip(wanted.iter().copied()), "a feature")?;
+        }
+        let rows = kept.context.row_numbers.len();
+        if rows == 0 {
+            let error = Error::input("has no rows to use");
+            return Err(if kept.notes.is_empty() { error } else { error.help(kept.notes.join("\n")) });
+        }
+
+        let mut schema = self.clone();
+        let (mut columns, mut wanted) = (Vec::new(), wanted.into_iter());
+        for feature in &mut schema.features {
+            if let Kind::Category(_) = feature.kind {
+                columns.extend(wanted.next().map(|column| kept.extend(feature, column)));
+            } else {
+                columns.extend(feature.sources().iter().zip(&mut wanted).map(|(source, at)| kept.encode(source, at)));
+            }
+        }
+        let at = |error: Error, row| error.at(kept.context.row(row));
+        let features = self.assemble(columns.into_iter().collect::<Result<_>>()?, &at)?;
+        let values = match target_at.map(|column| kept.extend_labels(&mut target, column)).transpose()? {
+            Some(Column::Numbers(values)) => values,
+            Some(Column::Categories(codes)) => {
+                codes.iter().map(|&it| if it == UNSEEN { f64::NAN } else { it.into() }).collect()
+            }
+            _ => vec![f64::NAN; rows],
+        };
+        if let Kind::Category(classes) = target.kind {
+            schema.classes = classes.values.iter().map(str::to_owned).collect();
+        }
+        let groups = match schema.group.as_mut().zip(group_at).map(|(it, at)| kept.extend_labels(it, at)).transpose()? {
+            Some(Column::Categories(codes)) => codes,
+            _ => vec![UNSEEN; rows],
+        };
+        let (ids, Kept { context, notes, .. }) = (id_at.map(|column| kept.raws[column].texts()), kept);
+        let (row_numbers, rows_read) = (context.row_numbers, rows_read as u32);
+        Ok(LabelledRows { schema, features, target: values, groups, ids, row_numbers, rows_read, notes })
+    }
+}
+
+/// The rows of a table that have not been dropped.
+struct Kept<'a> {
+    schema: &'a Schema,
+    raws: Vec<Raw>,
+    context: Context,
+    notes: Vec<String>,
+}
+
+impl Kept<'_> {
+    fn encode(&self, feature: &Feature, column: usize) -> Result<Column> {
+        Encoder::new(feature, &self.schema.spelling).column(self.raws[column].clone(), &self.context)
+    }
+
+    fn drop_lacking<'f>(&mut self, columns: impl IntoIterator<Item = (&'f Feature, usize)>, what: &str) -> Result<()> {
+        let mut keep = vec![true; self.context.row_numbers.len()];
+        for (feature, column) in columns {
+            let mut feature = feature.clone();
+            if let Kind::Category(categories) = &mut feature.kind {
+                categories.has_missing = true;
+            }
+            let column = self.encode(&feature, column)?;
+            (0..).zip(&mut keep).for_each(|(row, keep)| *keep &= !feature.is_missing(&column, row));
+        }
+        if let dropped @ 1.. = self.context.retain(&keep, &mut self.raws) {
+            self.notes.push(format!("{what} is missing in {dropped} of the rows, which are left out."));
+        }
+        Ok(())
+    }
+
+    /// Encodes a column, and adds to a category the values that it lacks.
+    fn extend(&self, feature: &mut Feature, column: usize) -> Result<Column> {
+        let (known, encoded) = (feature.clone(), self.encode(feature, column)?);
+        let (Kind::Category(categories), Column::Categories(codes)) = (&mut feature.kind, &encoded) else {
+            return Ok(encoded);
+        };
+        if !codes.contains(&UNSEEN) {
+            return Ok(encoded);
+        }
+        let is_new: Vec<bool> = codes.iter().map(|&code| code == UNSEEN).collect();
+        let (mut raw, mut context) = (self.raws[column].clone(), self.context.clone());
+        raw.set_na(known.na_values(&self.schema.spelling));
+        raw.literal = categories.matching == Matching::Literal;
+        context.retain(&is_new, [&mut raw]);
+        let new = labels::of(raw, &context)?;
+        *categories = union(categories, &new.categories);
+
+        let of_new = code_map(&Feature { kind: Kind::Category(new.categories), ..known.clone() }, feature);
+        let (of_known, mut new_codes) = (code_map(&known, feature), new.codes.iter().map(|&it| of_new[it as usize]));
+        let code = |&code: &u32| of_known.get(code as usize).copied().or_else(|| new_codes.next());
+        Ok(Column::Categories(codes.iter().filter_map(code).collect()))
+    }
+
+    /// The same for a column in which a missing value is no label, and becomes [`UNSEEN`].
+    fn extend_labels(&self, feature: &mut Feature, column: usize) -> Result<Column> {
+        let mut encoded = self.extend(feature, column)?;
+        if let (Kind::Category(categories), Column::Categories(codes)) = (&mut feature.kind, &mut encoded) {
+            categories.has_missing = false;
+            codes.iter_mut().filter(|code| **code as usize == categories.values.len()).for_each(|code| *code = UNSEEN);
+        }
+        Ok(encoded)
+    }
+}
+
+fn union(known: &Categories, new: &Categories) -> Categories {
+    let numeric = known.numeric && (new.numeric || new.values.is_empty());
+    let value = |label: &str| numeric.then(|| matching::value(label, None)).flatten().unwrap_or(0.0);
+    let mut values: Vec<_> = known.values.iter().chain(new.values.iter()).map(|label| (value(label), label)).collect();
+    values.sort_with(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
+    values.dedup();
+    let has_missing = known.has_missing || new.has_missing;
+    Categories { values: values.iter().map(|it| it.1).collect(), numeric, has_missing, matching: known.matching }
+}
+
+/// For each code of one category, that of the same value in another, or [`UNSEEN`].
+fn code_map(from: &Feature, to: &Feature) -> Vec<u32> {
+    let (Kind::Category(from), Kind::Category(to)) = (&from.kind, &to.kind) else { return Vec::new() };
+    let codes: foldhash::HashMap<&str, u32> = to.values.iter().zip(0..).collect();
+    let missing = from.has_missing.then_some(if to.has_missing { to.values.len() as u32 } else { UNSEEN });
+    from.values.iter().map(|value| codes.get(value).copied().unwrap_or(UNSEEN)).chain(missing).collect()
+}
+
+fn gather_codes(map: &[u32], codes: &[u32]) -> Vec<u32> {
+    codes.iter().map(|&code| map.get(code as usize).copied().unwrap_or(UNSEEN)).collect()
+}
+
+impl LabelledRows {
+    /// These rows and then later ones, which this schema has read. Their numbers follow on.
+    pub(crate) fn followed_by(mut self, later: &Self) -> Self {
+        let schema = later.schema.clone();
+        let mut features = schema.recoded(&self.features, &self.schema);
+        features.columns.iter_mut().zip(&later.features.columns).for_each(|(column, more)| column.append(more));
+        let classes = schema.class_map(&self.schema);
+        for value in self.target.iter_mut().filter(|value| !classes.is_empty() && !value.is_nan()) {
+            *value = classes[*value as usize].into();
+        }
+        if let Some((from, to)) = self.schema.group.as_ref().zip(schema.group.as_ref()) {
+            self.groups = gather_codes(&code_map(from, to), &self.groups);
+        }
+        let ids_of = |rows: &Self| rows.ids.clone().unwrap_or_else(|| rows.row_numbers.iter().map(|_| "").collect());
+        let has_ids = self.ids.is_some() || later.ids.is_some();
+        self.ids = has_ids.then(|| ids_of(&self).iter().chain(ids_of(later).iter()).collect());
+        self.target.extend(&later.target);
+        self.groups.extend(&later.groups);
+        self.row_numbers.extend(later.row_numbers.iter().map(|number| number.saturating_add(self.rows_read)));
+        self.notes.extend_from_slice(&later.notes);
+        Self { schema, features, rows_read: self.rows_read.saturating_add(later.rows_read), ..self }
+    }
+
+    /// A copy of the rows whose index passes the test.
+    pub(crate) fn filtered(&self, test: impl Fn(usize) -> bool) -> Self {
+        let rows: Vec<u32> = self.features.all_rows().into_iter().filter(|&row| test(row as usize)).collect();
+        Self {
+            schema: self.schema.clone(),
+            features: self.features.take(&rows),
+            target: gather(&self.target, &rows),
+            groups: gather(&self.groups, &rows),
+            ids: self.ids.as_ref().map(|ids| rows.iter().map(|&row| &ids[row as usize]).collect()),
+            row_numbers: gather(&self.row_numbers, &rows),
+            rows_read: self.rows_read,
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// Each row's group as a code from 0, where a row without one is a group of its own.
+    pub(crate) fn group_codes(&self) -> Vec<u32> {
+        group_codes(self.groups.iter().map(|&group| (group != UNSEEN).then_some(group)))
+    }
+
+    /// Whether they have the columns of this schema, and all of its classes and categories.
+    pub(crate) fn cover(&self, schema: &Schema) -> bool {
+        let covers = |(from, to): (&Feature, &Feature)| match (&from.kind, &to.kind) {
+            (Kind::Category(_), Kind::Category(_)) => from.name == to.name && !code_map(from, to).contains(&UNSEEN),
+            _ => from == to,
+        };
+        schema.features.len() == self.schema.features.len()
+            && schema.features.iter().zip(&self.schema.features).all(covers)
+            && covers((&schema.target_feature(), &self.schema.target_feature()))
+    }
+}

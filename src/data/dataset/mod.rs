@@ -1,0 +1,164 @@
+//! Columns of cells become features and a target: kinds, missing values, categories and roles.
+//! Knows no file format, and nothing of splits or KNN.
+//!
+//! `roles` matches the options to the columns, `gather` reads them, and `build` turns them into a
+//! [`Dataset`] with the help of the rest. `new_rows` and `batches` then read new rows by its [`Schema`].
+
+mod batches;
+mod build;
+mod context;
+mod dates;
+mod embeddings;
+mod encoder;
+mod feature;
+mod gather;
+mod hash;
+mod labelled;
+mod labels;
+pub(crate) mod matching;
+mod memory;
+mod missing;
+mod new_rows;
+mod notation;
+mod numbers;
+mod options;
+mod records;
+mod refusal;
+mod roles;
+mod schema;
+mod shapes;
+mod survey;
+mod target;
+mod times;
+mod totals;
+mod units;
+mod usable;
+mod vector;
+
+pub use batches::Batch;
+pub use labelled::{LabelledRows, Unlabelled};
+pub use memory::{Coded, Values};
+pub(crate) use missing::USUALLY_MISSING;
+pub use new_rows::Value;
+pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
+pub use records::BadLine;
+pub use refusal::{Guess, Remedy};
+pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
+pub use survey::Survey;
+pub(crate) use target::check_classes;
+pub use usable::{LeftOut, Unusable};
+pub use vector::VectorKind;
+
+use self::{
+    context::{Context, Raw},
+    encoder::Encoder,
+    gather::Gathered,
+    matching::LabelIndex,
+    missing::NaValues,
+    notation::{Evidence, Sampled},
+    numbers::{Content, Profile},
+    refusal::{Refusable, Refusal},
+    roles::{Declared, Roles},
+};
+pub use crate::data::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
+use crate::{
+    Result,
+    basics::Progress,
+    data::{
+        sample::{Column, Features, Target, group_codes},
+        table::Local,
+    },
+};
+
+/// The rows that were kept, as numbers, with all that is known about them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dataset {
+    /// The names and kinds of the columns.
+    pub schema: Schema,
+    /// The features.
+    pub features: Features,
+    /// The target.
+    pub target: Target,
+    /// Each row's number in the files, from 1.
+    pub row_numbers: Vec<u32>,
+    /// The number of rows read, dropped ones included.
+    pub rows_read: usize,
+    /// How many of the kept rows came from the first file. The rest are from `split.path`.
+    pub first_file_rows: usize,
+    /// Each row's `data.id`.
+    pub ids: Option<Texts>,
+    /// The identifiers that were left out or excluded, each with a code for every row. The leakage check uses them.
+    pub unused_ids: Vec<(String, Vec<u32>)>,
+    /// Each row's `split.group`, as a code from 0 in the sorted order of the groups.
+    pub groups: Option<Vec<u32>>,
+    /// Each row's `split.time`: the number itself, or a date's seconds since 1970. Never NaN.
+    pub times: Option<Vec<f64>>,
+    /// Each first-file row's `cv.column`, as a code from 0 in the sorted order of the folds.
+    pub folds: Option<Vec<u32>>,
+    /// The rows that were dropped.
+    pub dropped: Dropped,
+    /// The columns that were left out by default.
+    pub left_out: Vec<LeftOut>,
+    /// Sentences on what was passed over: a line of totals, say, or the check that a download is current.
+    pub skipped_lines: Vec<String>,
+}
+
+/// The numbers of rows that were dropped, by reason.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Dropped {
+    /// Rows without a target.
+    pub no_target: usize,
+    /// Rows that lack a feature, under `missing = "drop"`.
+    pub incomplete: usize,
+}
+
+impl Dataset {
+    /// Reads the data.
+    pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
+        // Excluded identifiers are read for the leakage check. If that fails, the files are read again without them.
+        let may_exclude_ids = options.exclude.iter().any(|name| name.to_lowercase().contains("id"));
+        let fetch = |source| match Local::fetch(source, progress)? {
+            local if may_exclude_ids => local.buffered(),
+            local => Ok(local),
+        };
+        let (first, second) = (fetch(&options.path)?, options.test_path.as_ref().map(fetch).transpose()?);
+        let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
+        let gathered = read(may_exclude_ids).or_else(|refusal| {
+            let mut gathered = if may_exclude_ids { read(false)? } else { return Err(refusal) };
+            gathered
+                .notes
+                .push("The excluded identifiers cannot be read, so they were not checked for leakage.".into());
+            Ok(gathered)
+        });
+        Ok(build::dataset(gathered?, options)?)
+    }
+
+    /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
+    pub fn looks_like_id(&self, index: usize) -> Option<Unusable> {
+        let Feature { name, kind, .. } = &self.schema.features[index];
+        match (kind, &self.features.columns[index]) {
+            (Kind::Number(_), Column::Numbers(values)) => {
+                usable::as_id(name, &values[..self.first_file_rows], &self.row_numbers[..self.first_file_rows])
+            }
+            (Kind::Category(categories), column) => {
+                let filled = column.rows() - self.schema.features[index].missing(column);
+                usable::names_rows(categories.values.len(), filled).then_some(Unusable::Identifier)
+            }
+            _ => None,
+        }
+    }
+
+    /// `data.id`, the features that look like identifiers and the unused ones, each with a code for every row.
+    pub(crate) fn identifiers(&self) -> Vec<(String, Vec<u32>)> {
+        let ids = self.ids.as_ref().map(|ids| group_codes(ids.iter().map(|id| (!id.is_empty()).then_some(id))));
+        let of_feature = |index: usize| {
+            let (feature, column) = (&self.schema.features[index], &self.features.columns[index]);
+            let value = |row| column.words(row).next().filter(|_| !feature.is_missing(column, row));
+            (feature.name.clone(), group_codes((0..column.rows() as u32).map(value)))
+        };
+        let features = (0..self.schema.features.len()).filter(|&i| self.looks_like_id(i).is_some()).map(of_feature);
+        let all = self.schema.id.clone().zip(ids).into_iter().chain(features).chain(self.unused_ids.clone());
+        // A program may have replaced the rows.
+        all.filter(|(_, codes)| codes.len() == self.features.rows()).collect()
+    }
+}

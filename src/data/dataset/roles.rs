@@ -1,0 +1,208 @@
+//! Matches the names in the options to a table's columns.
+
+use super::{DataOptions, Unusable, usable};
+use crate::{
+    Error, Result,
+    data::table::{self, Dtype, Heading, NameIndex, number, quoted, tidy},
+};
+
+/// What the user asks of a column that may become a feature.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Declared {
+    IfUsable,
+    Named,
+    Category,
+    Ordered(Vec<String>),
+}
+
+/// The columns' roles, by their indices.
+#[derive(Debug, Clone, Default)]
+pub struct Roles {
+    pub target: usize,
+    /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
+    pub target_is_labels: bool,
+    pub features: Vec<(usize, Declared)>,
+    /// The latitude and the longitude, and each cyclic number with its period. All are among the features, if used.
+    pub location: Option<[usize; 2]>,
+    pub cyclic: Vec<(usize, f64)>,
+    pub id: Option<usize>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
+    pub fold: Option<usize>,
+    /// Excluded columns that are named like identifiers. They are read for the leakage check.
+    pub excluded_ids: Vec<usize>,
+    /// Columns that their heading alone rules out.
+    pub left_out: Vec<(usize, Unusable)>,
+    /// For each column, whether it is in `data.literal`, and the values that are missing in it alone.
+    pub literal: Vec<bool>,
+    pub missing_values: Vec<Vec<String>>,
+}
+
+struct Columns<'a> {
+    headings: &'a [Heading],
+    index: NameIndex<'a>,
+    label: &'a str,
+}
+
+impl Roles {
+    /// `label` names the table in messages.
+    pub fn new(options: &DataOptions, headings: &[Heading], label: &str) -> Result<Self> {
+        let columns = Columns { headings, index: NameIndex::of(headings), label };
+        let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
+        let target = columns.find(&options.target, "data.target")?;
+        let mut roles = Self {
+            target,
+            target_is_labels: headings[target].dtype == Dtype::Labels,
+            id: optional(&options.id, "data.id")?,
+            group: optional(&options.group, "split.group")?,
+            time: optional(&options.time, "split.time")?,
+            fold: optional(&options.fold, "cv.column")?,
+            literal: vec![false; headings.len()],
+            missing_values: vec![Vec::new(); headings.len()],
+            ..Self::default()
+        };
+        for (name, values) in &options.missing_values_by_column {
+            roles.missing_values[columns.find(name, "data.missing_values")?].extend_from_slice(values);
+        }
+        for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
+            if role == Some(target) {
+                let cause = format!("{} is the target", quoted(&options.target));
+                return Err(Error::input(cause).help("name another column").key(key, None));
+            }
+        }
+        roles.choose_features(options, &columns)?;
+        let labels = roles.features.iter().filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_)));
+        let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
+        match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
+            Some(column) => Err(table::nested(&headings[column].name).at(label)),
+            None => Ok(roles),
+        }
+    }
+
+    fn choose_features(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
+        let mut kinds = self.kinds(options, columns)?;
+        let mut excluded = vec![false; kinds.len()];
+        for name in &options.exclude {
+            excluded[columns.find(name, "data.exclude")?] = true;
+        }
+        let listed = options.features.iter().flatten().map(|name| ("data.features", name));
+        let mut named = Vec::new();
+        let mut is_named = vec![false; kinds.len()];
+        let location = options.location.iter().flatten().map(|name| ("data.location", name));
+        let listed = listed.chain(location).chain(options.vectors.iter().map(|array| ("data.vectors", &array.0)));
+        for (key, name) in listed.chain(options.also_features.iter().map(|(key, name)| (key.as_str(), name))) {
+            let column = columns.find(name, key)?;
+            let is_repeat = std::mem::replace(&mut is_named[column], true);
+            let conflicts = [
+                (column == self.target, "is the target, so it cannot be a feature"),
+                (Some(column) == self.id, "is data.id, so it cannot be a feature"),
+                (excluded[column], "is in data.exclude as well"),
+                (is_repeat && key == "data.features", "is listed twice"),
+            ];
+            refuse_any(key, name, &conflicts).map_err(|error| error.help("take it out of one place"))?;
+            named.extend((!is_repeat).then_some(column));
+        }
+        let others = [Some(self.target), self.id, self.group, self.time, self.fold];
+        let is_id = |&column: &usize| {
+            let Heading { name, dtype, .. } = &columns.headings[column];
+            matches!(dtype, Dtype::Any | Dtype::Strings) && (usable::is_named_as_id(name) || name.ends_with("ID"))
+        };
+        self.excluded_ids =
+            (0..kinds.len()).filter(|&c| excluded[c] && !others.contains(&Some(c))).filter(is_id).collect();
+        if options.features.is_none() {
+            named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
+        }
+        for column in named {
+            let declared = kinds[column].take().or(is_named[column].then_some(Declared::Named));
+            match (declared, ruled_out(&columns.headings[column])) {
+                (None, Some(reason)) => self.left_out.push((column, reason)),
+                (declared, _) => self.features.push((column, declared.unwrap_or(Declared::IfUsable))),
+            }
+        }
+        Ok(())
+    }
+
+    /// For each column, the kind that `categorical`, `ordered` or `literal` gives it.
+    fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Declared>>> {
+        let mut kinds = vec![None; columns.headings.len()];
+        for name in &options.categorical {
+            kinds[columns.find(name, "data.categorical")?] = Some(Declared::Category);
+        }
+        for (name, levels) in &options.ordered {
+            let column = columns.find(name, "data.ordered")?;
+            let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
+            let conflicts = [
+                (column == self.target, "is the target, and only features can be ordered"),
+                (kinds[column] == Some(Declared::Category), "is in data.categorical as well"),
+                (
+                    levels.len() < 2 || levels.iter().enumerate().any(repeats),
+                    "needs two or more levels, each listed once",
+                ),
+            ];
+            refuse_any("data.ordered", name, &conflicts)?;
+            kinds[column] = Some(Declared::Ordered(levels.clone()));
+        }
+        for name in &options.literal {
+            let column = columns.find(name, "data.literal")?;
+            self.literal[column] = true;
+            kinds[column].get_or_insert(Declared::Category);
+        }
+        self.target_is_labels |= kinds[self.target].is_some();
+        if let Some([north, east]) = &options.location {
+            self.location = Some([columns.find(north, "data.location")?, columns.find(east, "data.location")?]);
+        }
+        if self.location.is_some_and(|[north, east]| north == east) {
+            return Err(Error::input("the latitude and the longitude are one column").key("data.location", None));
+        }
+        for (name, period) in &options.cyclic {
+            let column = columns.find(name, "data.cyclic")?;
+            let conflicts = [
+                (column == self.target, "is the target, and only features can be cyclic"),
+                (self.location.is_some_and(|both| both.contains(&column)), "is in data.location as well"),
+                (!(1e-9..=1e15).contains(period), "needs a period from 1e-9 to 1e15, such as 24 for hours"),
+            ];
+            refuse_any("data.cyclic", name, &conflicts)?;
+            self.cyclic.push((column, *period));
+            kinds[column].get_or_insert(Declared::Named);
+        }
+        Ok(kinds)
+    }
+}
+
+/// Refuses the column that a key names, for the first of these conflicts that holds.
+fn refuse_any(key: &str, name: &str, conflicts: &[(bool, &str)]) -> Result<()> {
+    let Some((_, conflict)) = conflicts.iter().find(|it| it.0) else { return Ok(()) };
+    Err(Error::input(format!("{} {conflict}", quoted(name))).key(key, Some(name)))
+}
+
+fn ruled_out(heading: &Heading) -> Option<Unusable> {
+    match heading.dtype {
+        _ if !heading.named => Some(Unusable::Unnamed),
+        Dtype::Dates | Dtype::Days => Some(Unusable::Dates),
+        Dtype::Nested => Some(Unusable::Nested),
+        Dtype::Any | Dtype::Strings | Dtype::Labels | Dtype::Durations | Dtype::Lists | Dtype::Array => None,
+    }
+}
+
+impl Columns<'_> {
+    fn find(&self, name: &str, key: &str) -> Result<usize> {
+        self.index.find(name).ok_or_else(|| {
+            let mut help = self.index.advice(name, "columns");
+            if seems_unheaded(self.headings) {
+                help += "\nif the file has no header, name its columns in data.columns";
+            } else if key == "data.id" {
+                help += "\nto run without an id column, add --set data.id=";
+            }
+            Error::input(format!("{} has no column {}", self.label, quoted(name))).help(help).key(key, Some(name))
+        })
+    }
+}
+
+/// Whether what was taken for the header looks like a row.
+pub fn seems_unheaded(headings: &[Heading]) -> bool {
+    let is_number = |heading: &&Heading| {
+        let name = heading.name.rsplit_once(" #").map_or(&*heading.name, |parts| parts.0);
+        number::is_number(name)
+    };
+    headings.iter().filter(is_number).count() * 4 > headings.len()
+}

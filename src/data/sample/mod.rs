@@ -1,0 +1,309 @@
+//! Data in memory, as plain numbers. Knows no names, files or settings.
+
+mod vectors;
+
+use std::{fmt, str::FromStr};
+
+pub use vectors::{Floats, Vectors};
+
+use crate::basics::{Error, Named, parse_among};
+
+/// One feature, for every row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Column {
+    /// Numbers no larger in size than [`LARGEST_NUMBER`], or NaN where one is missing.
+    Numbers(Vec<f64>),
+    /// A code for each value, from 0 up. "Missing" has a code like any other value; a value that the
+    /// training data never had is [`UNSEEN`].
+    Categories(Vec<u32>),
+    /// Several coordinates, which share one weight and are never scaled one by one.
+    Vectors(Vectors),
+}
+
+/// The code of a category that matches no training row.
+pub const UNSEEN: u32 = u32::MAX;
+
+/// The largest size of a feature or target. Sums of squares of such numbers cannot overflow.
+pub const LARGEST_NUMBER: f64 = 1e100;
+
+impl Column {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Categories(codes) => codes.len(),
+            Self::Vectors(vectors) => vectors.rows(),
+        }
+    }
+
+    /// The coordinates that it adds to a distance; none for a category.
+    pub fn coordinates(&self) -> usize {
+        match self {
+            Self::Numbers(_) => 1,
+            Self::Categories(_) => 0,
+            Self::Vectors(vectors) => vectors.width(),
+        }
+    }
+
+    /// Whether it is a vector with too many coordinates to learn something of each: an embedding, and no location.
+    pub fn is_long_vector(&self) -> bool {
+        self.coordinates() > 8
+    }
+
+    /// A row's number, or one coordinate of its vector; NaN for a category.
+    #[inline]
+    pub fn number(&self, row: u32, coordinate: usize) -> f64 {
+        match self {
+            Self::Numbers(values) => values[row as usize],
+            Self::Categories(_) => f64::NAN,
+            Self::Vectors(vectors) => vectors.entry(row, coordinate),
+        }
+    }
+
+    /// A row's number, code or entries, as words that are the same for equal values: for 0 and -0, and for every NaN.
+    #[inline]
+    pub(crate) fn words(&self, row: u32) -> impl Iterator<Item = u64> {
+        let (one, several) = match self {
+            Self::Numbers(values) => (Some(values[row as usize]), None),
+            Self::Categories(codes) => (Some(codes[row as usize].into()), None),
+            Self::Vectors(vectors) => (None, Some(vectors.row(row))),
+        };
+        let values = one.into_iter().chain(several.into_iter().flatten());
+        values.map(Self::word)
+    }
+
+    /// One of [`Column::words`].
+    #[inline]
+    pub(crate) fn word(value: f64) -> u64 {
+        if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
+    }
+
+    /// Whether its numbers are missing or within [`LARGEST_NUMBER`], and a vector is missing only as a whole.
+    pub(crate) fn is_valid(&self) -> bool {
+        match self {
+            Self::Numbers(values) => {
+                !values.iter().fold(false, |beyond, value| beyond | (value.abs() > LARGEST_NUMBER))
+            }
+            Self::Categories(_) => true,
+            Self::Vectors(vectors) => vectors.are_valid(),
+        }
+    }
+
+    /// Adds the rows of a column of the same kind.
+    pub(crate) fn append(&mut self, later: &Self) {
+        match (self, later) {
+            (Self::Numbers(values), Self::Numbers(more)) => values.extend(more),
+            (Self::Categories(codes), Self::Categories(more)) => codes.extend(more),
+            (Self::Vectors(vectors), Self::Vectors(more)) => vectors.append(more),
+            _ => unreachable!("one schema encoded both"),
+        }
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Numbers(values) => Self::Numbers(gather(values, rows)),
+            Self::Categories(codes) => Self::Categories(gather(codes, rows)),
+            Self::Vectors(vectors) => Self::Vectors(vectors.take(rows)),
+        }
+    }
+}
+
+/// One or more columns of one length.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Features {
+    /// The columns, in the order of the features' names.
+    pub columns: Vec<Column>,
+}
+
+impl Features {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::rows)
+    }
+
+    /// The numbers, coordinates and categories in a row, which is what the cost of a search grows with.
+    pub fn width(&self) -> usize {
+        self.columns.iter().map(|column| column.coordinates().max(1)).sum()
+    }
+
+    /// The index of every row.
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows() as u32).collect()
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self { columns: self.columns.iter().map(|column| column.take(rows)).collect() }
+    }
+}
+
+/// The kind of thing that is predicted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// One of some classes.
+    Classification,
+    /// A number.
+    Regression,
+}
+
+impl Named for Task {
+    const NAMES: &'static [&'static str] = &["classification", "regression"];
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize])
+    }
+}
+
+impl FromStr for Task {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        parse_among([Self::Classification, Self::Regression], "task", word)
+    }
+}
+
+/// What is to be predicted, for every row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Target {
+    /// Classification.
+    Classes {
+        /// Each row's class, as an index in class order.
+        labels: Vec<u32>,
+        /// The number of classes.
+        count: usize,
+        /// The class that precision, recall, F1 and a threshold refer to.
+        positive: Option<u32>,
+        /// What it costs to get a row of each class wrong. If it is empty, every class costs 1.
+        costs: Vec<f64>,
+    },
+    /// Regression.
+    Values(Vec<f64>),
+}
+
+impl Target {
+    /// The task that this target sets.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Classes { .. } => Task::Classification,
+            Self::Values(_) => Task::Regression,
+        }
+    }
+
+    /// A row's value, or its class index, in the form of [`Predictions::values`].
+    #[inline]
+    pub fn of(&self, row: u32) -> f64 {
+        match self {
+            Self::Classes { labels, .. } => f64::from(labels[row as usize]),
+            Self::Values(values) => values[row as usize],
+        }
+    }
+
+    /// The number of classes; 0 for regression.
+    pub fn classes(&self) -> usize {
+        if let Self::Classes { count, .. } = self { *count } else { 0 }
+    }
+
+    /// The positive class, if one is named.
+    pub fn positive(&self) -> Option<u32> {
+        if let Self::Classes { positive, .. } = self { *positive } else { None }
+    }
+
+    /// What it costs to get a row of each class wrong; empty if no costs are given.
+    pub fn costs(&self) -> &[f64] {
+        if let Self::Classes { costs, .. } = self { costs } else { &[] }
+    }
+
+    /// A copy of these rows.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Classes { labels, count, positive, costs } => {
+                Self::Classes { labels: gather(labels, rows), count: *count, positive: *positive, costs: costs.clone() }
+            }
+            Self::Values(values) => Self::Values(gather(values, rows)),
+        }
+    }
+}
+
+/// Some rows of the data, to learn from. Whoever is handed one looks at no other row.
+///
+/// A *row* is an index into `features` and `target`; a *position* is an index into `rows`.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample<'a> {
+    /// The features of all rows.
+    pub features: &'a Features,
+    /// The target of all rows.
+    pub target: &'a Target,
+    /// The rows that belong to the sample, in rising order.
+    pub rows: &'a [u32],
+}
+
+/// One prediction for each of some rows.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Predictions {
+    /// The predicted value, or the predicted class's index.
+    pub values: Vec<f64>,
+    /// Empty for regression, and where nobody asked for them.
+    pub probabilities: Probabilities,
+}
+
+/// Class probabilities, row by row. Classes at 0 are left out, so many classes cost nothing.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Probabilities {
+    /// Where each row starts and ends in `entries`.
+    spans: Vec<(u32, u32)>,
+    entries: Vec<(u32, f64)>,
+}
+
+impl Probabilities {
+    /// So many rows, to be [set](Self::set) in any order.
+    pub(crate) fn with_rows(rows: usize) -> Self {
+        Self { spans: vec![(0, 0); rows], entries: Vec::with_capacity(2 * rows) }
+    }
+
+    pub(crate) fn set(&mut self, i: usize, row: impl IntoIterator<Item = (u32, f64)>) {
+        let start = self.entries.len() as u32;
+        self.entries.extend(row);
+        self.spans[i] = (start, self.entries.len() as u32);
+    }
+
+    /// Adds a row of (class, probability) pairs that sum to 1.
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
+        self.spans.push((0, 0));
+        self.set(self.spans.len() - 1, row);
+    }
+
+    /// The (class, probability) pairs of the `i`-th prediction, in no set order.
+    #[inline]
+    pub fn of(&self, i: usize) -> &[(u32, f64)] {
+        &self.entries[self.spans[i].0 as usize..self.spans[i].1 as usize]
+    }
+
+    /// One class's probability in the `i`-th prediction.
+    pub fn of_class(&self, i: usize, class: u32) -> f64 {
+        self.of(i).iter().find(|entry| entry.0 == class).map_or(0.0, |entry| entry.1)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+}
+
+/// The values at these indices.
+pub fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&i| values[i as usize]).collect()
+}
+
+/// Equal values get one code, counted from 0 in order of appearance. A row without a value gets a code of its own.
+pub(crate) fn group_codes<T: std::hash::Hash + Eq>(values: impl Iterator<Item = Option<T>>) -> Vec<u32> {
+    let mut codes = foldhash::HashMap::default();
+    let code = |(row, value): (usize, Option<T>)| {
+        let next = codes.len() as u32;
+        *codes.entry(value.ok_or(row)).or_insert(next)
+    };
+    values.enumerate().map(code).collect()
+}

@@ -1,0 +1,153 @@
+//! JSON: an array of records, or JSON Lines. Any record may bring a new key, so the text is read whole.
+
+use std::{borrow::Cow, fmt};
+
+use foldhash::HashMap;
+use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use crate::{
+    Error, Result,
+    basics::Progress,
+    data::table::{Body, Cells, Dtype, Head, Reading, Table, cells::spelled, header, limits, number, quoted},
+};
+
+const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
+pandas writes them with to_json(orient="records")"#;
+
+#[derive(Default)]
+struct Records {
+    /// Each key, and what its values hold; `None` while all are null.
+    keys: Vec<(String, Option<Dtype>)>,
+    index: HashMap<String, usize>,
+    columns: Vec<Cells>,
+    rows: usize,
+    label: String,
+    /// The refusal of a table past a limit, which serde's errors cannot carry.
+    refusal: Option<Error>,
+}
+
+/// JSON below a comment or in a Markdown fence counts, so that it is refused as JSON and not misread as CSV.
+pub fn is_json(text: &[u8]) -> bool {
+    let lines = text[..text.len().min(1024)]
+        .split(|&byte| byte == b'\n')
+        .skip_while(|line| line.starts_with(b"//") || line.starts_with(b"```"));
+    let mut signs = lines.flatten().filter(|byte| !byte.is_ascii_whitespace());
+    matches!((signs.next(), signs.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
+}
+
+pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<dyn Body>)> {
+    let mut records = Records { label: label.to_owned(), ..Records::default() };
+    let mut parser = serde_json::Deserializer::from_slice(text);
+    while parser.end().is_err() {
+        let invalid = |error| Error::input(format!("is not a JSON table: {error}")).help(HELP);
+        records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
+    }
+    // Nothing but lists is a table written column by column, unless they are vectors to be answered.
+    if records.keys.iter().all(|key| key.1 == Some(Dtype::Nested) || (key.1 == Some(Dtype::Lists) && !are_new_rows)) {
+        return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
+    }
+    let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
+    columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.dtype = key.1.unwrap_or(Dtype::Any));
+    Ok((Head { columns, ..Head::default() }, Box::new(records)))
+}
+
+/// A longer whole number may be an identifier, which keeps all its digits as text.
+pub fn json_number(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|number| value.is_f64() || number.abs() < 1e15)
+}
+
+pub fn json_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Null => "".into(),
+        Value::Bool(value) => spelled(*value).into(),
+        Value::String(text) => text.into(),
+        other => json_number(other).map_or_else(|| other.to_string(), number::shortest).into(),
+    }
+}
+
+impl Records {
+    fn push(&mut self, key: String, value: Value) -> Result<()> {
+        let column = *self.index.entry(key).or_insert_with_key(|key| {
+            self.keys.push((key.clone(), None));
+            self.columns.push(Cells::default());
+            self.keys.len() - 1
+        });
+        limits::check_size(self.rows + 1, self.keys.len())?;
+        let ((key, so_far), cells) = (&mut self.keys[column], &mut self.columns[column]);
+        if cells.len() > self.rows {
+            return Err(Error::input(format!("record {} has the key {} twice", self.rows + 1, quoted(key))));
+        } else if value.is_null() {
+            return Ok(());
+        }
+        cells.pad(self.rows)?;
+        let is_stray = |item: &&Value| !(item.is_number() || item.is_null());
+        let dtype = match &value {
+            Value::String(_) => Dtype::Strings,
+            // A stray entry among numbers is named when the vectors are read.
+            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => Dtype::Lists,
+            Value::Array(_) | Value::Object(_) => Dtype::Nested,
+            _ => Dtype::Any,
+        };
+        *so_far = Some(match (so_far.unwrap_or(dtype), dtype) {
+            (before, _) if before == dtype => dtype,
+            (Dtype::Nested, _) | (_, Dtype::Nested) => Dtype::Nested,
+            // So is a stray cell.
+            (Dtype::Lists, _) | (_, Dtype::Lists) => Dtype::Lists,
+            _ => Dtype::Any,
+        });
+        match &value {
+            Value::Array(items) if dtype == Dtype::Lists => {
+                cells.push_list(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)))?;
+            }
+            Value::Array(_) | Value::Object(_) => {}
+            _ => match json_number(&value) {
+                Some(number) => cells.push_number(number),
+                None => cells.push_text(&json_text(&value)),
+            },
+        }
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Records {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Records {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a record")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
+        while records.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut record: A) -> Result<(), A::Error> {
+        while let Some((key, value)) = record.next_entry()? {
+            self.push(key, value).map_err(|error| A::Error::custom(self.refusal.insert(error)))?;
+        }
+        self.rows += 1;
+        Ok(())
+    }
+}
+
+impl Body for Records {
+    fn read(mut self: Box<Self>, plan: &[Reading], _: &dyn Progress) -> Result<Table> {
+        for ((cells, (key, dtype)), reading) in self.columns.iter_mut().zip(&self.keys).zip(plan) {
+            match (reading, dtype) {
+                (Reading::Skip, _) => *cells = Cells::default(),
+                (_, Some(Dtype::Nested)) => return Err(header::nested(key)),
+                _ => cells.pad(self.rows)?,
+            }
+        }
+        Ok(Table { columns: self.columns, rows: self.rows, ..Table::new(0, format!("{}, record", self.label)) })
+    }
+}

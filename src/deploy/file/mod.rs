@@ -1,0 +1,166 @@
+//! The model file. It is plain data: opening one runs nothing, and trusts nothing in it.
+//!
+//! `docs/deployment.md` gives the layout: an envelope, a JSON header, then the training rows as arrays.
+
+mod arrays;
+mod envelope;
+mod replace;
+mod validate;
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize};
+
+use self::arrays::{Reader, Writer};
+pub use self::replace::replace_file;
+use super::{DEFAULT_LEVEL, Model, Origin, Residuals, Training};
+use crate::{
+    Error, Result,
+    data::{
+        dataset::{Kind, Schema},
+        sample::{Column, Features, Sample, Target, Task},
+    },
+    knn::{Knn, preprocess::Preprocessor, settings::Settings},
+};
+
+/// All that is not an array with one entry for each row.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    rows: u32,
+    has_ids: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_groups: bool,
+    positive: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    costs: Vec<f64>,
+    schema: Schema,
+    settings: Settings,
+    #[serde(rename = "space")]
+    preprocessor: Preprocessor,
+    #[serde(rename = "reach")]
+    far_threshold: f64,
+    residuals: Residuals,
+    /// The level of the prediction interval, unless it is the default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    level: Option<f64>,
+    #[serde(default)]
+    run: Origin,
+}
+
+impl Model {
+    /// Opens a model file, or the one in a run's folder. One that is damaged, cut short or of a newer format is refused.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let path = &if path.is_dir() { path.join("model.ksweep") } else { path.to_owned() };
+        let bytes = File::open(path).and_then(envelope::read).map_err(|error| Error::reading(path, &error))?;
+        let contents = Self::unpack(&bytes).map_err(|error| error.at(path.display()))?;
+        drop(bytes); // Fitting copies the rows once more.
+        Ok(Self::restore(contents))
+    }
+
+    /// Opens a model file that is in memory, such as one from `include_bytes!`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::unpack(bytes).map(Self::restore)
+    }
+
+    /// Writes the model file. A file that is there already stays whole until the new one is, and
+    /// passes its permissions on.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        replace_file(path, &mut |file| self.write_to(file).map_err(|error| Error::writing(path, &error)))
+    }
+
+    /// The bytes of the model file. They hold the training rows.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).expect("memory takes any bytes");
+        bytes
+    }
+
+    pub(crate) fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Training { schema, features, target, row_numbers, ids, groups } = &self.training;
+        let header = Header {
+            rows: row_numbers.len() as u32,
+            has_ids: ids.is_some(),
+            has_groups: groups.is_some(),
+            run: self.origin.clone(),
+            positive: target.positive(),
+            costs: target.costs().into(),
+            schema: schema.clone(),
+            settings: self.settings().clone(),
+            preprocessor: self.preprocessor().clone(),
+            far_threshold: self.far_threshold(),
+            residuals: self.residuals.clone(),
+            level: (self.level != DEFAULT_LEVEL).then_some(self.level),
+        };
+        let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
+        let contents = |mut out: Writer| {
+            out.text(&header);
+            features.columns.iter().for_each(|column| match column {
+                Column::Numbers(values) => out.numbers(values),
+                Column::Categories(codes) => out.codes(codes),
+                Column::Vectors(vectors) => out.vectors(vectors),
+            });
+            match target {
+                Target::Classes { labels, .. } => out.codes(labels),
+                Target::Values(values) => out.numbers(values),
+            }
+            out.codes(row_numbers);
+            ids.iter().for_each(|ids| out.texts(ids));
+            groups.iter().for_each(|groups| out.codes(groups));
+        };
+        envelope::seal(&contents, out)
+    }
+
+    fn unpack(bytes: &[u8]) -> Result<(Header, Training)> {
+        let mut reader = Reader(envelope::open(bytes)?);
+        let header = reader.text().ok_or_else(|| invalid("its header is no text"))?;
+        let header: Header =
+            serde_json::from_str(header).map_err(|error| invalid(format!("in its header, {error}")))?;
+        let training = read_training(&header, reader).ok_or_else(|| invalid("its rows do not match its header"))?;
+        validate::check(&header, &training).map_err(invalid)?;
+        Ok((header, training))
+    }
+
+    fn restore((header, training): (Header, Training)) -> Self {
+        let sample =
+            Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
+        let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
+        let Header { far_threshold, residuals, run: origin, level, .. } = header;
+        let (far_threshold, level) = (far_threshold.into(), level.unwrap_or(DEFAULT_LEVEL));
+        Self { far_threshold, residuals, origin, level, ..Self::of(training, knn) }
+    }
+}
+
+fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
+    let (rows, schema) = (header.rows as usize, header.schema.clone());
+    let mut columns = Vec::new();
+    for feature in &schema.features {
+        columns.push(match &feature.kind {
+            Kind::Vector(kind) => Column::Vectors(reader.vectors(rows, kind.width())?),
+            Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_) => Column::Numbers(reader.numbers(rows)?),
+            Kind::Category(_) => Column::Categories(reader.codes(rows)?),
+        });
+    }
+    let target = match schema.task() {
+        Task::Classification => {
+            let (count, positive, costs) = (schema.classes.len(), header.positive, header.costs.clone());
+            Target::Classes { labels: reader.codes(rows)?, count, positive, costs }
+        }
+        Task::Regression => Target::Values(reader.numbers(rows)?),
+    };
+    let row_numbers = reader.codes(rows)?;
+    let ids = if header.has_ids { Some(reader.texts(rows)?) } else { None };
+    let groups = if header.has_groups { Some(reader.codes(rows)?) } else { None };
+    reader.0.is_empty().then_some(Training { schema, features: Features { columns }, target, row_numbers, ids, groups })
+}
+
+/// The checksum holds, so the file is as its writer left it.
+fn invalid(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("the model file is not valid: {why}"))
+        .help("it was edited, or written by another version of ksweep; run the experiment again to make a new one")
+}

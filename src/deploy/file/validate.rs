@@ -1,0 +1,78 @@
+//! Checks that a file's contents make a model. A checksum shows only that they are what someone wrote.
+
+use super::Header;
+use crate::{
+    data::{
+        dataset::{Feature, Kind, VectorKind},
+        sample::{Column, LARGEST_NUMBER, Sample, Target},
+    },
+    deploy::{Training, check_k},
+    knn::settings::{TargetScale, Voting},
+};
+
+/// Says what is wrong, if anything is.
+pub fn check(header: &Header, training: &Training) -> Result<(), String> {
+    let Training { schema, features, target, .. } = training;
+    if features.rows() == 0 {
+        return Err("it has no training rows or no features".into());
+    }
+    if let Some((feature, _)) = schema.features.iter().zip(&features.columns).find(|(f, column)| !holds(f, column)) {
+        return Err(format!("\"{}\" has a value that it cannot have", feature.name));
+    }
+    if !is_valid(target) {
+        return Err("the target has a value that it cannot have".into());
+    }
+    let sample = Sample { features, target, rows: &features.all_rows() };
+    let settings = &header.settings;
+    // A log target may have been chosen on the training rows, and then met a 0 among the test rows.
+    let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };
+    let checked = check_k(settings.k, features.rows()).and(settings.geometry.check(sample)).and(voting.check(sample));
+    checked.map_err(|_| "its settings do not suit its rows")?;
+    if !header.preprocessor.fits(features) {
+        return Err("its scaling does not suit its rows".into());
+    }
+    if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {
+        return Err("its additive model does not suit its rows".into());
+    }
+    if header.far_threshold < 0.0 || !header.residuals.is_valid() {
+        return Err("its far threshold or its residuals are invalid".into());
+    }
+    if !header.run.suits(target.task()) {
+        return Err("its metrics do not suit its target".into());
+    }
+    if header.level.is_some_and(|level| !(level > 0.0 && level < 1.0)) {
+        return Err("the level of its interval does not lie between 0 and 1".into());
+    }
+    Ok(())
+}
+
+fn holds(feature: &Feature, column: &Column) -> bool {
+    match (&feature.kind, column) {
+        (Kind::Category(categories), Column::Categories(codes)) => all_below(codes, categories.codes()),
+        (Kind::Vector(kind), _) => column.is_valid() && has_valid_sources(feature, kind),
+        _ => column.is_valid(),
+    }
+}
+
+fn has_valid_sources(feature: &Feature, kind: &VectorKind) -> bool {
+    let is_number = |source: &Feature| matches!(source.kind, Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_));
+    match kind {
+        VectorKind::Embedding(_) => true,
+        VectorKind::Cyclic { period, .. } if !(1e-9..=1e15).contains(period) => false,
+        VectorKind::Cyclic { .. } | VectorKind::Location(_) => feature.sources().iter().all(is_number),
+    }
+}
+
+fn is_valid(target: &Target) -> bool {
+    match target {
+        Target::Classes { labels, count, positive, costs } => {
+            let has_costs = [0, *count].contains(&costs.len()) && costs.iter().all(|cost| (1e-9..=1e9).contains(cost));
+            all_below(labels, *count) && all_below(positive.as_slice(), *count) && has_costs
+        }
+        Target::Values(values) => values.iter().all(|value| value.abs() <= LARGEST_NUMBER),
+    }
+}
+
+fn all_below(codes: &[u32], end: usize) -> bool {
+    codes.iter().max().is_none_or(|&largest| (largest as usize) < end)
+}

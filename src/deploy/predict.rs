@@ -1,0 +1,254 @@
+//! A model's predictions for new rows, and their nearest neighbours.
+
+use std::{fmt, mem::discriminant};
+
+use super::{Model, Training, check_k, far_threshold};
+use crate::{
+    Error, Result,
+    basics::{Advance, counted},
+    data::{
+        dataset::Value,
+        sample::{Column, Features, Predictions, Target, Task},
+    },
+    knn::{settings::TargetScale, vote::WeightedNeighbor},
+};
+
+/// A class or a number.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome<'m> {
+    /// A class, by its name.
+    Class(&'m str),
+    /// A regression's value.
+    Number(f64),
+}
+
+/// A model's prediction for one row.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction<'m> {
+    /// The predicted class or number.
+    pub value: Outcome<'m>,
+    /// Classification: the classes that got a vote, in class order.
+    pub probabilities: Vec<Probability<'m>>,
+    /// Regression: the weighted standard deviation of the neighbours' (adjusted) targets.
+    pub spread: Option<f64>,
+    /// Regression: the bounds of the prediction interval, if the model has one.
+    pub interval: Option<(f64, f64)>,
+    /// The distance to the nearest training row.
+    pub distance: f64,
+    /// Whether that is beyond [`Model::far_threshold`], so that the model's score says little about this row.
+    pub far: bool,
+}
+
+/// One class's probability.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Probability<'m> {
+    /// The class's name.
+    pub class: &'m str,
+    /// Its index in the schema's classes.
+    pub index: usize,
+    /// The probability, from 0 to 1.
+    pub share: f64,
+}
+
+/// A training row that is like a new one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Similar<'m> {
+    /// Its index in [`Model::training`].
+    pub index: u32,
+    /// Its number in the data file, from 1.
+    pub row: u32,
+    /// Its id, if the data has an id column.
+    pub id: Option<&'m str>,
+    /// How far it is.
+    pub distance: f64,
+    /// Its weight in the prediction. It may be 0, or negative under a linear adjustment.
+    pub weight: f64,
+    /// Its class or value.
+    pub target: Outcome<'m>,
+    /// What it stands for in the prediction: under an additive adjustment a regression's adjusted value, else the target.
+    pub adjusted: Outcome<'m>,
+}
+
+/// How a feature's adjustment changes a neighbour's target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AdjustmentKind {
+    /// It is added.
+    Amount,
+    /// It multiplies, as the model works on the target's logarithm.
+    Factor,
+}
+
+impl Model {
+    /// Predicts one row of named values, in any order.
+    pub fn predict_row(&self, values: &[(&str, Value)]) -> Result<Prediction<'_>> {
+        Ok(self.predict(&self.schema().encode_row(values)?)?.swap_remove(0))
+    }
+
+    /// Predicts rows that [`Model::schema`] has encoded. No prediction depends on the other rows of the batch.
+    pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
+        self.predict_with_progress(rows, &|_| {})
+    }
+
+    pub(crate) fn predict_with_progress(&self, rows: &Features, advance: Advance) -> Result<Vec<Prediction<'_>>> {
+        self.check_encoded(rows)?;
+        let (threshold, training, all) = (self.far_threshold(), &self.training, &rows.all_rows());
+        let plain = |value: f64, distance: f64| Prediction {
+            value: training.outcome(value),
+            probabilities: Vec::new(),
+            spread: None,
+            interval: None,
+            distance,
+            far: far_threshold::is_far(distance, threshold),
+        };
+        // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
+        let Target::Values(_) = &training.target else {
+            let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all, advance);
+            let answer = |i| Prediction {
+                probabilities: training.probabilities(probabilities.of(i)),
+                ..plain(values[i], distances[i])
+            };
+            return Ok((0..all.len()).map(answer).collect());
+        };
+        let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors));
+        let (predictions, digests) = self.knn.explain_with_progress(rows, all, self.settings().k, advance, digest);
+        let answer = |(value, (distance, spread))| Prediction {
+            spread: Some(spread),
+            interval: self.residuals.interval(value, self.level),
+            ..plain(value, distance)
+        };
+        Ok(predictions.values.into_iter().zip(digests).map(answer).collect())
+    }
+
+    /// Only the values and probabilities of [`Model::predict`], which is quicker.
+    #[doc(hidden)]
+    pub fn predict_values(&self, rows: &Features) -> Result<Predictions> {
+        self.check_encoded(rows)?;
+        Ok(self.knn.predict(rows, &rows.all_rows()))
+    }
+
+    /// The prediction interval of each row at this level, which leaves the model's own level as it is.
+    #[doc(hidden)]
+    pub fn predict_intervals(&self, rows: &Features, level: f64) -> Result<Vec<(f64, f64)>> {
+        self.residuals.check_level(level)?;
+        let values = self.predict_values(rows)?.values;
+        Ok(values.into_iter().filter_map(|value| self.residuals.interval(value, level)).collect())
+    }
+
+    /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,
+    /// all that tie with the `k`-th are listed too.
+    pub fn neighbors(&self, rows: &Features, k: usize) -> Result<Vec<Vec<Similar<'_>>>> {
+        self.check_encoded(rows)?;
+        self.check_k(k)?;
+        let training = &self.training;
+        let list =
+            |neighbors: &[WeightedNeighbor]| neighbors.iter().map(|neighbor| training.similar(neighbor)).collect();
+        Ok(self.knn.explain(rows, &rows.all_rows(), k, list).1)
+    }
+
+    /// `None` unless it is a regression that adjusts its neighbours feature by feature.
+    pub fn adjustment_kind(&self) -> Option<AdjustmentKind> {
+        let voting = &self.settings().voting;
+        voting.adjustment.additive_share().filter(|_| self.schema().task() == Task::Regression)?;
+        Some(if voting.target_scale == TargetScale::Log { AdjustmentKind::Factor } else { AdjustmentKind::Amount })
+    }
+
+    /// Each feature's adjustment of the training row at index `neighbor` to one of the encoded `rows`. Together they
+    /// lead from its target to [`Similar::adjusted`]. Empty without an [adjustment](Self::adjustment_kind).
+    pub fn adjustments(&self, rows: &Features, row: u32, neighbor: u32) -> Vec<f64> {
+        let voting = &self.settings().voting;
+        self.preprocessor().adjustments(voting, (rows, row), (&self.training.features, neighbor))
+    }
+
+    /// Refuses a number of neighbours that the model does not have.
+    pub fn check_k(&self, k: usize) -> Result<()> {
+        check_k(k, self.training.row_numbers.len())
+    }
+
+    /// Callers can make `Features` by hand, and the search trusts what it is given.
+    pub(super) fn check_encoded(&self, rows: &Features) -> Result<()> {
+        let (expected, found) = (&self.training.features.columns, &rows.columns);
+        if expected.len() != found.len() {
+            return Err(Error::input(format!(
+                "the model has {}, not {}",
+                counted(expected.len(), "feature"),
+                found.len()
+            )));
+        }
+        for ((feature, expected), found) in self.schema().features.iter().zip(expected).zip(found) {
+            let fault = match (expected, found) {
+                _ if found.rows() != rows.rows() => "is not as long as the first",
+                (Column::Numbers(_), Column::Categories(_)) => "holds categories, but the model takes numbers",
+                (Column::Categories(_), Column::Numbers(_)) => "holds numbers, but the model takes categories",
+                (_, Column::Numbers(_)) if !found.is_valid() => "holds a number larger than 1e100",
+                _ if expected.coordinates() != found.coordinates() || discriminant(expected) != discriminant(found) => {
+                    "does not have the model's number of coordinates"
+                }
+                _ if !found.is_valid() => "holds a vector that is not finite",
+                _ => continue,
+            };
+            return Err(Error::input(format!("the column for \"{}\" {fault}", feature.name)));
+        }
+        Ok(())
+    }
+}
+
+/// Tied rows come in row order, so the first need not be the nearest to the last bit.
+fn nearest_distance(neighbors: &[WeightedNeighbor]) -> f64 {
+    neighbors.iter().map(|neighbor| neighbor.distance).fold(f64::INFINITY, f64::min)
+}
+
+fn spread(neighbors: &[WeightedNeighbor]) -> f64 {
+    // Measured from one of the values, so that equal ones give exactly 0.
+    let offset = |neighbor: &WeightedNeighbor| neighbor.adjusted - neighbors[0].adjusted;
+    // A linear adjustment makes some weights negative, so their sizes are used.
+    let total: f64 = neighbors.iter().map(|neighbor| neighbor.weight.abs()).sum();
+    let mean_of =
+        |term: &dyn Fn(f64) -> f64| neighbors.iter().map(|n| n.weight.abs() * term(offset(n))).sum::<f64>() / total;
+    let mean = mean_of(&|offset| offset);
+    mean_of(&|offset| (offset - mean).powi(2)).sqrt()
+}
+
+impl Training {
+    /// The class or value of the row at this index.
+    pub fn target_of(&self, index: u32) -> Outcome<'_> {
+        self.outcome(self.target.of(index))
+    }
+
+    fn outcome(&self, value: f64) -> Outcome<'_> {
+        match self.target {
+            Target::Classes { .. } => Outcome::Class(&self.schema.classes[value as usize]),
+            Target::Values(_) => Outcome::Number(value),
+        }
+    }
+
+    fn probabilities(&self, probabilities: &[(u32, f64)]) -> Vec<Probability<'_>> {
+        let voted = probabilities.iter().filter(|entry| entry.1 > 0.0).map(|&(class, share)| (class as usize, share));
+        let named = |(index, share)| Probability { index, share, class: &self.schema.classes[index] };
+        let mut probabilities: Vec<_> = voted.map(named).collect();
+        probabilities.sort_unstable_by_key(|probability| probability.index);
+        probabilities
+    }
+
+    fn similar(&self, &WeightedNeighbor { row: index, distance, weight, adjusted }: &WeightedNeighbor) -> Similar<'_> {
+        let (row, id) = (self.row_numbers[index as usize], self.ids.as_ref().map(|ids| &ids[index as usize]));
+        Similar { index, row, id, distance, weight, target: self.target_of(index), adjusted: self.outcome(adjusted) }
+    }
+}
+
+impl Prediction<'_> {
+    /// A class's probability; 0 if it got no vote.
+    pub fn probability(&self, class: &str) -> f64 {
+        self.probabilities.iter().find(|probability| probability.class == class).map_or(0.0, |found| found.share)
+    }
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Class(name) => name.fmt(f),
+            Self::Number(value) => value.fmt(f),
+        }
+    }
+}

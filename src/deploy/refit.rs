@@ -1,0 +1,176 @@
+//! The same settings, fitted again on a model's rows and new ones.
+
+use super::{Model, Residuals, Training};
+use crate::{
+    Error, Result,
+    basics::{Progress, Random},
+    data::{
+        dataset::{Feature, Kind, LabelledRows, limits},
+        sample::{Column, Sample, Target, UNSEEN, group_codes},
+        split::{Constraint, Plan, SplitInput, copy_groups},
+        table::{listed, quoted},
+    },
+    knn::{Knn, PreprocessorCache, settings::Settings},
+    tune::{Validation, metrics::Metric},
+};
+
+/// The rows that are cross-validated for the prediction interval.
+const MAX_RESIDUALS: usize = 20_000;
+/// Fewer later rows give a less steady interval than the one that the model has.
+const MIN_LATER_ROWS: usize = 100;
+
+/// What becomes of a new row that equals one of the model's in every feature, the target and any id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum KnownRows {
+    /// It is added, as different cases may well look alike.
+    Add,
+    /// It is left out. Each of the model's rows accounts for one new row.
+    Skip,
+}
+
+/// What [`Model::refit`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Refit {
+    /// The new model.
+    pub model: Model,
+    /// The new rows that the earlier model held already.
+    pub known: usize,
+    /// Sentences on rows that were left out, and on new classes and categories.
+    pub notes: Vec<String>,
+}
+
+impl Model {
+    /// Fits these settings on the training rows and the new ones, as if they had been one table. The scaling, all
+    /// else that is learned, the far threshold and the prediction interval are renewed.
+    pub fn refit(&self, rows: &LabelledRows, known_rows: KnownRows, progress: &dyn Progress) -> Result<Refit> {
+        let rows = self.labelled(rows)?;
+        let is_known = self.holds(&rows);
+        let unknown = rows.filtered(|row| !is_known[row]);
+        let all = self.as_labelled().followed_by(if known_rows == KnownRows::Skip { &unknown } else { &rows });
+        let (target, every_row) = (self.target_of(&all), all.features.all_rows());
+        let sample = Sample { features: &all.features, target: &target, rows: &every_row };
+        self.check_refit(sample)?;
+
+        progress.begin("Fitting", 0);
+        let knn = Knn::fit(sample, self.settings(), self.origin.seed);
+        let mut notes = [all.notes.clone(), self.new_labels(&all)].concat();
+        let has_groups = all.groups.iter().any(|&group| group != UNSEEN);
+        let residuals = match &target {
+            Target::Classes { .. } => Residuals::default(),
+            // Random folds would let later rows predict earlier ones.
+            Target::Values(_) if self.origin.in_time && unknown.target.len() >= MIN_LATER_ROWS => {
+                progress.begin_parts("Predicting the new rows", 1);
+                let later = self.schema().recoded(&unknown.features, &unknown.schema);
+                let predicted =
+                    self.knn.predict_with_progress(&later, &later.all_rows(), &|done| progress.advance_part(done));
+                Residuals::learn(predicted.values.into_iter().zip(unknown.target).collect())
+            }
+            Target::Values(_) if self.origin.in_time => {
+                notes.push(format!("the prediction interval is kept: a new one takes {MIN_LATER_ROWS} later rows."));
+                self.residuals.clone()
+            }
+            Target::Values(_) => {
+                let groups = if has_groups { all.group_codes() } else { copy_groups(&all.features, &target) };
+                self.cross_validated(sample, &groups, progress).unwrap_or_else(|| self.residuals.clone())
+            }
+        };
+        let LabelledRows { schema, features, row_numbers, ids, groups, .. } = all;
+        let training = Training { schema, features, target, row_numbers, ids, groups: has_groups.then_some(groups) };
+        let model = Self { residuals, level: self.level, origin: self.origin.clone(), ..Self::of(training, knn) };
+        Ok(Refit { model, known: is_known.iter().filter(|&&known| known).count(), notes })
+    }
+
+    /// The rows that have a target.
+    pub(crate) fn labelled(&self, rows: &LabelledRows) -> Result<LabelledRows> {
+        if !rows.cover(self.schema()) {
+            return Err(Error::input("these rows were read for another model").help("read them with this one's schema"));
+        }
+        Ok(rows.filtered(|row| !rows.target[row].is_nan()))
+    }
+
+    /// For each of some labelled rows, whether it equals a training row that no earlier one has been matched with.
+    pub(crate) fn holds(&self, rows: &LabelledRows) -> Vec<bool> {
+        let mut all = self.as_labelled().followed_by(rows);
+        if let Some(ids) = all.ids.as_ref().filter(|ids| !ids.iter().any(str::is_empty)) {
+            all.features.columns.push(Column::Categories(group_codes(ids.iter().map(Some))));
+        }
+        let copies = copy_groups(&all.features, &self.target_of(&all));
+        let ((old, new), mut unmatched) = (copies.split_at(self.training.features.rows()), vec![0_i64; copies.len()]);
+        old.iter().for_each(|&copy| unmatched[copy as usize] += 1);
+        let is_held = |&copy: &u32| {
+            unmatched[copy as usize] -= 1;
+            unmatched[copy as usize] >= 0
+        };
+        new.iter().map(is_held).collect()
+    }
+
+    /// The target of labelled rows, with this model's positive class and costs. A new class costs 1.
+    pub(crate) fn target_of(&self, rows: &LabelledRows) -> Target {
+        let Target::Classes { positive, costs: known, .. } = &self.training.target else {
+            return Target::Values(rows.target.clone());
+        };
+        let (index, count) = (rows.schema.class_map(self.schema()), rows.schema.classes.len());
+        let mut costs = vec![1.0; if known.is_empty() { 0 } else { count }];
+        known.iter().zip(&index).for_each(|(&cost, &class)| costs[class as usize] = cost);
+        let labels = rows.target.iter().map(|&class| class as u32).collect();
+        Target::Classes { labels, count, positive: positive.map(|class| index[class as usize]), costs }
+    }
+
+    pub(crate) fn as_labelled(&self) -> LabelledRows {
+        let Training { schema, features, target, row_numbers, ids, groups } = self.training.clone();
+        LabelledRows {
+            target: features.all_rows().into_iter().map(|row| target.of(row)).collect(),
+            groups: groups.unwrap_or_else(|| vec![UNSEEN; features.rows()]),
+            rows_read: row_numbers.last().copied().unwrap_or(0),
+            notes: Vec::new(),
+            schema,
+            features,
+            ids,
+            row_numbers,
+        }
+    }
+
+    /// A sentence on the classes that the rows add, and on each feature that they add categories to.
+    pub(crate) fn new_labels(&self, rows: &LabelledRows) -> Vec<String> {
+        fn values(feature: &Feature) -> Vec<&str> {
+            if let Kind::Category(categories) = &feature.kind { categories.values.iter().collect() } else { Vec::new() }
+        }
+        let sentence = |name: &str, what: &str, old: Vec<&str>, all: Vec<&str>| {
+            let old: foldhash::HashSet<&str> = old.into_iter().collect();
+            let new = listed(all.iter().copied().filter(|value| !old.contains(value)));
+            (all.len() > old.len()).then(|| format!("{} has {what} that training never saw: {new}.", quoted(name)))
+        };
+        let [old, all] = [self.schema(), &rows.schema].map(|it| it.classes.iter().map(String::as_str).collect());
+        let features = self.schema().features.iter().zip(&rows.schema.features);
+        let of_features = features.map(|(old, all)| sentence(&old.name, "values", values(old), values(all)));
+        [sentence(&rows.schema.target, "classes", old, all)].into_iter().chain(of_features).flatten().collect()
+    }
+
+    fn check_refit(&self, all: Sample) -> Result<()> {
+        limits::check_size(all.rows.len(), all.features.width())?;
+        if all.target.classes() > limits::CLASSES {
+            let cause =
+                format!("there are now {} classes, and ksweep's limit is {}", all.target.classes(), limits::CLASSES);
+            return Err(Error::input(cause).help("check that the target's column holds classes"));
+        }
+        // The model's own rows may hold a 0 that its log scale met only among the test rows.
+        let new = Sample { rows: &all.rows[self.training.features.rows()..], ..all };
+        let Settings { geometry, voting, .. } = self.settings();
+        let help = "the model's settings do not suit the new rows: correct them, or run the experiment on all rows";
+        geometry.check(all).and(voting.check(new)).map_err(|error| error.help(help))
+    }
+
+    /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
+    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<Residuals> {
+        let (count, seed) = (sample.rows.len(), self.origin.seed);
+        let rows = SplitInput { count, constraint: Constraint::Groups(groups), ..SplitInput::default() };
+        let folds = &Plan { test: 0.0, repeats: Some(1), ..Plan::default() }.split(&rows, seed).ok()?.folds?;
+        let settings = Settings { k: self.settings().k.min(folds.fewest_train_rows()), ..self.settings().clone() };
+        let (preprocessors, metrics) = (&PreprocessorCache::default(), &[Metric::Mae]);
+        let validation = Validation { sample, folds, metrics, seed, preprocessors, progress, work: None };
+        let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
+        let predicted = validation.out_of_fold(&[settings], &validated, false).remove(0).remove(0).values;
+        Some(Residuals::learn(predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect()))
+    }
+}

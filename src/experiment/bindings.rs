@@ -1,0 +1,121 @@
+//! What the Python package needs beyond the public API. Knows nothing of Python.
+
+pub use crate::basics::parallel::locked;
+use crate::{
+    Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
+    assess::wording::{settings::by_rank, verdict},
+    basics::{Progress, SortWith},
+    data::{
+        dataset::{LabelledRows, check_classes},
+        sample::Target,
+        split::{FoldKind, Folds},
+        table::{listed, quoted},
+    },
+    deploy::Training,
+    knn::settings::{Preset, Setting},
+};
+
+/// A search on all rows of some data.
+pub struct Search {
+    /// The keys of an experiment, as [`Recipe::from_table`] reads them.
+    pub keys: toml::Table,
+    /// Each row's group, as a code from 0.
+    pub groups: Option<Vec<u32>>,
+    /// The folds of every row, in place of those that `keys` would draw.
+    pub folds: Option<Folds>,
+}
+
+/// A model, with or without the run that chose it.
+pub enum Fitted {
+    /// It was the only candidate, or was read from a file.
+    Alone(Box<Model>),
+    /// It was chosen.
+    Tuned(Box<Outcome>),
+}
+
+impl Fitted {
+    /// The final model.
+    pub fn model(&self) -> &Model {
+        match self {
+            Self::Alone(model) => model,
+            Self::Tuned(outcome) => &outcome.model,
+        }
+    }
+}
+
+impl Search {
+    /// Chooses and fits, and computes nothing that only a report shows. A single candidate is only fitted.
+    pub fn fit(self, mut dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
+        let (mut recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
+        if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
+            progress.begin("Fitting", 0);
+            dataset.groups = self.groups;
+            dataset.set_costs(&recipe.costs)?;
+            recipe.decide_by_costs(&dataset.target);
+            let model = Model::fit(dataset, &recipe.grid.candidates(rows)[0], recipe.seed)?;
+            return Ok(Fitted::Alone(Box::new(model)));
+        }
+        self.run(dataset, Recipe { baselines: Some(false), inspection: false, ..recipe }, progress)
+    }
+
+    /// The whole run on a model's training rows. It makes the choice that [`Search::fit`] made.
+    pub fn assess(self, model: &Model, progress: &dyn Progress) -> Result<Fitted> {
+        let Training { schema, features, target, .. } = model.training().clone();
+        let recipe = Recipe::from_table(&self.keys, &schema)?;
+        self.run(Dataset::of_encoded(schema, features, target), recipe, progress)
+    }
+
+    fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
+        (dataset.groups, recipe.plan.test) = (self.groups, 0.0);
+        match self.folds.as_ref().map(|folds| (folds.kind, &folds.repeats[0])) {
+            Some((FoldKind::TimeSeries, folds)) => {
+                // Within a fold, the order of the rows is taken for that of time.
+                let time = |(row, &fold): (usize, &u32)| f64::from(fold) * folds.len() as f64 + row as f64;
+                dataset.times = Some(folds.iter().enumerate().map(time).collect());
+            }
+            given => dataset.folds = given.map(|(_, folds)| folds.clone()),
+        }
+        let mut outcome = Run::new(None, dataset, recipe, self.folds.as_ref(), progress)?.complete()?;
+        outcome.results.experiment = self.keys.to_string();
+        Ok(Fitted::Tuned(Box::new(outcome)))
+    }
+}
+
+/// Turns a target that holds indices into these classes. They keep their spelling and their order.
+pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option<u32>) -> Result<Dataset> {
+    let count = classes.len();
+    let help = if count < 2 { "give rows of at least two classes" } else { "to predict a number, use a regressor" };
+    let first = listed(classes.iter().map(String::as_str));
+    check_classes(&quoted(&dataset.schema.target), count, &first).map_err(|error| error.help(help))?;
+    let labels = dataset.features.all_rows().into_iter().map(|row| dataset.target.of(row) as u32).collect();
+    (dataset.target, dataset.schema.classes) =
+        (Target::Classes { labels, count, positive, costs: Vec::new() }, classes);
+    Ok(dataset)
+}
+
+/// Gives new rows their groups, as codes that agree with the model's. There is one for each row that was read.
+pub fn with_groups(mut rows: LabelledRows, groups: &[u32]) -> Result<LabelledRows> {
+    if let Some(group) = &rows.schema.group {
+        let cause = format!("this model takes its groups from the column {}", quoted(&group.name));
+        return Err(Error::input(cause).help("give that column in X, and leave `groups` out"));
+    }
+    rows.groups = rows.row_numbers.iter().map(|&number| groups[number as usize - 1]).collect();
+    Ok(rows)
+}
+
+/// Each setting's name, and its default as an experiment spells it.
+pub fn defaults() -> Vec<(&'static str, String)> {
+    Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect()
+}
+
+/// The candidates' indices, from the best score down.
+pub fn ranking(results: &Results) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..results.candidates.len()).collect();
+    order.sort_with(|&a, &b| by_rank(results, a, b));
+    order
+}
+
+/// The verdict as (label, sentence) pairs. The first two say what to use and what to expect.
+pub fn verdict(results: &Results) -> Vec<(&'static str, String)> {
+    verdict::summary(results).into_iter().map(|fact| (fact.label, fact.text)).collect()
+}

@@ -1,0 +1,203 @@
+//! What is refused before the slow work. A recipe passes the same checks whether a file or a program made it.
+
+use super::{Duplicates, Recipe};
+use crate::{
+    basics::{Error, Result},
+    data::{
+        dataset::Dataset,
+        sample::{Sample, Target},
+        split::{Plan, Split},
+    },
+    knn::settings::{ClassWeights, Grid, GridValues, Preset},
+    tune::metrics::Metric,
+};
+
+/// The most candidates that one experiment may try.
+pub const MAX_CANDIDATES: usize = 100_000;
+
+/// Which of the keys that decide the split are set.
+pub struct SplitKeys {
+    pub test: bool,
+    pub path: bool,
+    pub group: bool,
+    pub time: bool,
+    pub column: bool,
+}
+
+impl Recipe {
+    /// Refuses what is wrong whatever the data, and removes values that are listed twice.
+    pub(crate) fn checked(mut self) -> Result<Self> {
+        if !is_folder_name(&self.name) {
+            let error =
+                Error::input(format!("name: expected a name that a folder could have, found \"{}\"", self.name));
+            return Err(error.key("name", None).help("to choose the folder, use --out"));
+        }
+        self.plan.check()?;
+        self.grid.remove_repeats();
+        self.metrics.remove_repeats();
+        Ok(self)
+    }
+
+    /// Refuses two keys that each say how the rows are split.
+    pub(super) fn check_split_keys(&self, SplitKeys { test, path, group, time, column }: SplitKeys) -> Result<()> {
+        let together = self.duplicates == Duplicates::Together;
+        let pairs = [
+            (column && time, "split.time", "cv.column"),
+            (path && test && self.plan.test > 0.0, "split.path", "split.test"),
+            (together && group, "split.group", "split.duplicates"),
+            (together && time, "split.time", "split.duplicates"),
+            (together && column, "cv.column", "split.duplicates"),
+        ];
+        match pairs.into_iter().find(|pair| pair.0) {
+            Some((_, one, other)) => Err(Error::input(format!("{one} and {other} cannot be used together"))
+                .key(other, None)
+                .help("both control how the rows are split; remove one of them")),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses data whose groups, times or folds cannot be used, or not with this recipe.
+    pub(crate) fn check_before_split(&self, dataset: &Dataset) -> Result<()> {
+        let Dataset { groups, times, folds, first_file_rows, .. } = dataset;
+        let rows = dataset.features.rows();
+        let lengths = [
+            ("groups", groups.as_ref().map(Vec::len), rows),
+            ("times", times.as_ref().map(Vec::len), rows),
+            ("folds", folds.as_ref().map(Vec::len), *first_file_rows),
+        ];
+        for (name, length, rows) in lengths {
+            if let Some(length) = length.filter(|&length| length != rows) {
+                let error = Error::input(format!("the dataset has {length} {name} for {rows} rows"));
+                return Err(error.help("give one for each row that was kept; `row_numbers` lists those"));
+            }
+        }
+        if let Some(row) = times.iter().flatten().position(|time| time.is_nan()) {
+            let error = Error::input(format!("the time of row {} is missing", dataset.row_numbers[row]));
+            return Err(error.help("fill it in, or leave the row out"));
+        }
+        self.check_split_keys(SplitKeys {
+            test: self.plan.test != Plan::default().test,
+            path: *first_file_rows < rows,
+            group: groups.is_some(),
+            time: times.is_some(),
+            column: folds.is_some(),
+        })
+    }
+
+    /// Each metric that it names, with the key that does.
+    pub(super) fn named_metrics(&self) -> impl Iterator<Item = (&'static str, Metric)> {
+        let required = self.require.iter().map(|&(metric, _)| ("evaluate.require", metric));
+        self.metrics.iter().map(|&metric| ("evaluate.metrics", metric)).chain(required)
+    }
+
+    /// The metrics to compute: those listed or else the usual ones, then any others that are required.
+    pub(crate) fn metrics_for(&self, target: &Target) -> Vec<Metric> {
+        let mut metrics = self.metrics.clone();
+        if metrics.is_empty() {
+            metrics = Metric::defaults(target.task(), target.positive().is_some());
+            if !self.costs.is_empty() {
+                metrics.insert(0, Metric::Cost);
+                metrics.extend(target.positive().iter().flat_map(|_| [Metric::AveragePrecision, Metric::RocAuc]));
+            }
+        }
+        for &(metric, _) in &self.require {
+            if !metrics.contains(&metric) {
+                metrics.push(metric);
+            }
+        }
+        metrics
+    }
+
+    /// Where cost is the first metric, the costs say how to decide, unless the grid does.
+    pub(crate) fn decide_by_costs(&mut self, target: &Target) {
+        let is_open = self.grid.class_weights.is_empty() && self.grid.threshold.is_empty();
+        match (target.costs(), target.positive()) {
+            _ if !is_open || self.metrics_for(target)[0] != Metric::Cost => {}
+            (costs @ [_, _], Some(positive)) => {
+                self.grid.threshold = vec![Some(costs[1 - positive as usize] / (costs[0] + costs[1]))];
+            }
+            ([_, ..], _) => self.grid.class_weights = vec![ClassWeights::Costs],
+            ([], _) => {}
+        }
+    }
+
+    /// Refuses what cannot be done with this data, split this way.
+    pub(crate) fn check_after_split(&self, dataset: &Dataset, split: &Split) -> Result<()> {
+        self.check_metrics(dataset)?;
+        self.check_requirements(split)?;
+        check_size(&self.grid, split)?;
+        let (features, target) = (&dataset.features, &dataset.target);
+        self.grid.check(Sample { features, target, rows: &features.all_rows() })
+    }
+
+    fn check_metrics(&self, dataset: &Dataset) -> Result<()> {
+        for (key, metric) in self.named_metrics() {
+            let at_key = |error: Error| error.key(key, Some(&metric.to_string()));
+            check_task(metric, dataset).map_err(at_key)?;
+            if metric == Metric::Mape
+                && let Target::Values(values) = &dataset.target
+                && let Some(zero) = values.iter().position(|&value| value == 0.0)
+            {
+                let row = dataset.row_numbers[zero];
+                let error = Error::input(format!("mape divides by the target, which is 0 in row {row}"));
+                return Err(at_key(error).help("use mae or median-ae"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_requirements(&self, split: &Split) -> Result<()> {
+        for &(metric, limit) in &self.require {
+            let is_bounded = metric.definition().best.max(metric.definition().worst) == 1.0;
+            let error = if split.test.is_empty() && split.folds.is_none() {
+                Error::input("without test rows or folds there is no estimate to check it against")
+                    .help("set split.test or cv.folds")
+            } else if !limit.is_finite() {
+                Error::input(format!("{limit} is not a valid limit for {metric}")).help("give a finite number")
+            } else if is_bounded && limit > 1.0 {
+                Error::input(format!("{metric} is never above 1, so {limit} cannot be required"))
+                    .help("write a fraction, such as 0.9 for 90%")
+            } else {
+                continue;
+            };
+            return Err(error.key("evaluate.require", Some(&metric.to_string())));
+        }
+        Ok(())
+    }
+}
+
+/// The name becomes a folder under `reports`, and must not lead out of it.
+pub fn is_folder_name(name: &str) -> bool {
+    !name.trim_matches(['.', ' ']).is_empty() && !name.contains(|c: char| c.is_control() || "/\\".contains(c))
+}
+
+fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {
+    let (wanted, found) = (metric.task(), dataset.target.task());
+    if wanted == found {
+        return Ok(());
+    }
+    Err(Error::input(format!("{metric} is for {wanted}, but predicting \"{}\" is {found}", dataset.schema.target))
+        .help(format!("remove it, or set data.task = \"{wanted}\"")))
+}
+
+fn check_size(grid: &Grid, split: &Split) -> Result<()> {
+    let rows = split.fewest_train_rows();
+    if let Some(k) = grid.k.iter().copied().filter(|k| !(1..=rows).contains(k)).max() {
+        let learner = if split.folds.is_some() { "a fold" } else { "the model" };
+        return Err(Error::input(format!("K = {k} is not possible: {learner} is trained on {rows} rows"))
+            .key("search.k", Some(&k.to_string()))
+            .help(format!("keep K from 1 to {rows}")));
+    }
+    let size = grid.size(rows);
+    if size > MAX_CANDIDATES {
+        return Err(Error::input(format!("these lists make {size} candidates, and the limit is {MAX_CANDIDATES}"))
+            .key("search", None)
+            .help("shorten the lists, or leave the settings to search.preset = \"wide\""));
+    }
+    if split.folds.is_none() && (size > 1 || grid.preset != Preset::Plain) {
+        return Err(Error::input("without cross-validation nothing can choose among several candidates")
+            .key("cv.folds", None)
+            .help("give search.k and every other setting one value, with the plain preset; or use folds"));
+    }
+    Ok(())
+}

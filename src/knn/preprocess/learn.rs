@@ -1,0 +1,322 @@
+//! Fits a preprocessor to some rows, one step for each setting of the geometry.
+
+use super::{
+    CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
+    learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
+    transform::{codes_of, numbers_of},
+    vectors,
+};
+use crate::{
+    basics::{
+        SortWith,
+        algebra::{Axes, Matrix, whitening},
+        parallel,
+    },
+    data::sample::{Column, Features, Sample, gather},
+    knn::{
+        scaler::{Moments, summarise},
+        search::Norm,
+        settings::{
+            CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection, TargetScale, Voting,
+        },
+    },
+};
+
+/// The most rows from which weights and projections are learned.
+const SUBSAMPLE_ROWS: usize = 3000;
+/// With more than two classes, a category is coded by its effects on so many of the most common.
+const MOST_EFFECTS: usize = 3;
+/// More numbers than this are reduced to their principal components before a projection is learned.
+const MOST_PROJECTED: usize = 64;
+
+impl Preprocessor {
+    /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
+    pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
+        let mut preprocessor = Self::unscaled(geometry, sample.features);
+        let (scaling, norm) = (scaling_in(geometry, sample.features), preprocessor.norm);
+        let by_feature = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature);
+        parallel::map_in_tasks(20_000 / sample.rows.len().max(1), by_feature, |scales| {
+            match &sample.features.columns[scales[0].feature] {
+                Column::Vectors(vectors) => vectors::learn(scales, vectors, sample.rows, scaling, norm),
+                _ => scales[0].learn(scaling, sample),
+            }
+        });
+        let sampler = Sampler::new(sample, preprocessor.features(), seed);
+        if geometry.projection == Projection::Neural {
+            let additive = sampler.additive(&preprocessor, None);
+            (preprocessor.embedding, preprocessor.additive) = (Some(sampler.embedding(&additive)), vec![additive]);
+            let is_long = |scale: &&NumberScale| sample.features.columns[scale.feature].is_long_vector();
+            preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_long).count();
+            return preprocessor;
+        }
+        if geometry.distance == Distance::Hamming {
+            preprocessor.match_numbers(sample);
+        }
+        if geometry.selection == Selection::Forward {
+            preprocessor.select(&sampler, seed);
+            let is_of_vector =
+                |scale: &&NumberScale| matches!(sample.features.columns[scale.feature], Column::Vectors(_));
+            preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_of_vector).count();
+        }
+        if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
+            preprocessor.code_by_effect(&sampler, sample);
+        }
+        preprocessor.learn_weights(&geometry.feature_weights, &sampler, seed);
+        if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
+            preprocessor.find_axes(geometry, sample);
+        }
+        if geometry.projection == Projection::Learned {
+            preprocessor.project(&sampler, seed);
+        }
+        preprocessor
+    }
+
+    /// Adds the additive models that these votings adjust by, unless it has them.
+    pub fn with_additive(mut self, votings: impl IntoIterator<Item = Voting>, sample: Sample) -> Self {
+        let sampler = Sampler::new(sample, self.features(), 0);
+        for voting in votings.into_iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
+            let log = voting.target_scale == TargetScale::Log;
+            if self.additive.iter().all(|model| model.log != log) {
+                self.additive.push(sampler.additive(&self, Some(log)));
+            }
+        }
+        self
+    }
+
+    /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
+    pub(super) fn unscaled(geometry: &Geometry, features: &Features) -> Self {
+        let norm = match geometry.distance {
+            Distance::Euclidean | Distance::Mahalanobis => Norm::Euclidean,
+            Distance::Manhattan | Distance::Gower | Distance::Hamming => Norm::Manhattan,
+            Distance::Chebyshev => Norm::Chebyshev,
+            Distance::Minkowski(p) => Norm::Minkowski(p),
+            Distance::Cosine | Distance::Correlation => Norm::Cosine,
+        };
+        let used = geometry.features(features);
+        let weight = |feature: usize| match &geometry.feature_weights {
+            FeatureWeights::Given(factors) => factors[feature],
+            _ => 1.0,
+        };
+        // These two are means over the features, in which a mismatch counts 1 and not its two 0/1 columns.
+        let (whole, of_category) = match geometry.distance {
+            Distance::Gower => (used.iter().map(|&feature| weight(feature)).sum(), 0.5),
+            Distance::Hamming => (2.0 * used.iter().map(|&feature| weight(feature)).sum::<f64>(), 1.0),
+            _ => (1.0, 1.0),
+        };
+        let (mut numbers, mut coordinates, mut categories) = (Vec::new(), Vec::new(), Vec::new());
+        for feature in used {
+            let factor = weight(feature) / whole;
+            match &features.columns[feature] {
+                Column::Numbers(_) => numbers.push(NumberScale::times(factor, feature, 0)),
+                Column::Vectors(it) => {
+                    coordinates.extend((0..it.width()).map(|j| NumberScale::times(factor, feature, j)))
+                }
+                Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
+            }
+        }
+        coordinates.sort_with_key(|scale| features.columns[scale.feature].is_long_vector());
+        let kept_coordinates = coordinates.len();
+        numbers.extend(coordinates);
+        let centres_rows = geometry.distance == Distance::Correlation;
+        let (effects, levels, additive) = Default::default();
+        Self {
+            norm,
+            numbers,
+            categories,
+            effects,
+            levels,
+            projection: None,
+            embedding: None,
+            kept_coordinates,
+            centres_rows,
+            additive,
+            bounds_predictions: true,
+        }
+    }
+
+    fn match_numbers(&mut self, sample: Sample) {
+        for scale in std::mem::take(&mut self.numbers) {
+            let mut values = scale.sorted_cells(sample);
+            values.dedup();
+            self.levels.push(LevelScale { feature: scale.feature, fill: scale.fill, values, factor: scale.factor });
+        }
+    }
+
+    fn select(&mut self, sampler: &Sampler, seed: u64) {
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
+        let features: Vec<usize> = self.scales().map(|scale| scale.0).collect();
+        // One number alone correlates with nothing.
+        let fewest = if self.centres_rows { 3 } else { 1 };
+        let picked: Vec<usize> =
+            select_forward(&subsample, fewest, seed).iter().map(|&i| features[columns[i]]).collect();
+        self.numbers.retain(|scale| picked.contains(&scale.feature));
+        self.categories.retain(|scale| picked.contains(&scale.feature));
+        self.levels.retain(|scale| picked.contains(&scale.feature));
+    }
+
+    /// Each category gets the spread of a typical number.
+    fn code_by_effect(&mut self, sampler: &Sampler, sample: Sample) {
+        let (additive, (subsample, _)) = (sampler.additive(self, None), sampler.subsample(self, SUBSAMPLE_ROWS));
+        let variance = |values: &[f64]| Moments::of(values).squares / values.len() as f64;
+        let typical =
+            subsample.numbers.iter().map(|column| variance(column)).sum::<f64>() / subsample.numbers.len() as f64;
+        let mut outputs: Vec<usize> =
+            (0..if additive.classes.len() > 2 { additive.classes.len() } else { 1 }).collect();
+        let rows_of = |class: u32| sample.rows.iter().filter(|&&row| sample.target.of(row) == f64::from(class)).count();
+        outputs.sort_with_number(|&output| additive.classes.get(output).map_or(0.0, |&class| -(rows_of(class) as f64)));
+        outputs.truncate(MOST_EFFECTS);
+        for CategoryScale { feature, factor } in std::mem::take(&mut self.categories) {
+            let codes = gather(codes_of(sample.features, feature), sample.rows);
+            let mut tables = vec![vec![0.0; codes.iter().max().map_or(0, |&code| code as usize + 1)]; outputs.len()];
+            for (&row, &code) in sample.rows.iter().zip(&codes) {
+                if tables[0][code as usize] == 0.0 {
+                    let effects = additive.effects(sample.features, row, feature);
+                    tables
+                        .iter_mut()
+                        .zip(&outputs)
+                        .for_each(|(table, &i)| table[code as usize] = effects[i] / additive.unit.max(1e-200));
+                }
+            }
+            let spread: f64 = tables.iter().map(|table| variance(&gather(table, &codes))).sum();
+            let wanted = if typical > 0.0 { typical } else { 1.0 };
+            let factor = if spread > 1e-20 { factor * (wanted / spread).sqrt() } else { 0.0 };
+            self.effects.extend(tables.into_iter().map(|places| EffectScale { feature, places, factor }));
+        }
+    }
+
+    fn learn_weights(&mut self, how: &FeatureWeights, sampler: &Sampler, seed: u64) {
+        let learn: fn(&_, u64) -> Vec<f64> = match how {
+            FeatureWeights::Equal | FeatureWeights::Given(_) => return,
+            FeatureWeights::Forest => {
+                |subsample, seed| forest_importances(subsample, seed).iter().map(|i| i.sqrt()).collect()
+            }
+            FeatureWeights::Learned => learn_factors,
+        };
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
+        let weights = learn(&subsample, seed);
+        let largest = weights.iter().fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+        let mut factors: Vec<&mut f64> = self.factors_mut().collect();
+        columns.iter().zip(weights).for_each(|(&column, weight)| *factors[column] *= weight / largest);
+        // A vector keeps one weight. Its importance is the sum of its coordinates', and a learned factor their mean.
+        for scales in self.numbers.chunk_by_mut(|a, b| a.feature == b.feature).filter(|scales| scales.len() > 1) {
+            let count = if *how == FeatureWeights::Forest { 1.0 } else { scales.len() as f64 };
+            let factor = scales.iter().map(|scale| scale.factor).fold(0.0, libm::hypot) / count.sqrt();
+            scales.iter_mut().for_each(|scale| scale.factor = factor);
+        }
+    }
+
+    /// Principal components and whitening, which look at all the rows and not at the target.
+    fn find_axes(&mut self, geometry: &Geometry, sample: Sample) {
+        let width = self.numbers.len() + self.effects.len();
+        let is_too_wide = geometry.projection == Projection::Learned && width > MOST_PROJECTED;
+        let (components, whitens) =
+            (geometry.pca.or(is_too_wide.then_some(MOST_PROJECTED)), geometry.distance == Distance::Mahalanobis);
+        if components.is_none() && !whitens {
+            return;
+        }
+        let columns = self.scaled(sample.features, sample.rows);
+        let means: Vec<f64> = columns.iter().map(|column| Moments::of(column).mean).collect();
+        let rows = Matrix::from_fn(sample.rows.len(), width, |i, j| columns[j][i] - means[j]);
+        drop(columns);
+        let map = match components.map(|count| Axes::exact(&rows, count).matrix()) {
+            Some(axes) if whitens => axes.view().times(whitening(&rows.view().times(axes.view())).view()),
+            Some(axes) => axes,
+            None => whitening(&rows),
+        };
+        self.projection = Some(ProjectionMatrix::new(means, &map));
+    }
+
+    fn project(&mut self, sampler: &Sampler, seed: u64) {
+        let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
+        let (learned, weights) = learn_projection(&subsample, seed);
+        let (width, unprojected) = (learned.rows, self.numbers.len() + self.effects.len());
+        let mut factors: Vec<&mut f64> = self.factors_mut().skip(unprojected).collect();
+        columns[width..].iter().zip(weights).for_each(|(&column, weight)| *factors[column - width] *= weight);
+        if width == 0 {
+            return;
+        }
+        let (mut map, mut means) = (Matrix::identity(width), vec![0.0; width]);
+        for (i, &column) in columns[..width].iter().enumerate() {
+            map.row_mut(column).copy_from_slice(learned.row(i));
+            means[column] = Moments::of(&subsample.numbers[i]).mean;
+        }
+        self.projection = Some(match self.projection.take() {
+            Some(before) => {
+                ProjectionMatrix::new(before.means.clone(), &before.matrix().view().transposed().times(map.view()))
+            }
+            None => ProjectionMatrix::new(means, &map),
+        });
+    }
+}
+
+impl ProjectionMatrix {
+    /// `map` has one axis in each column.
+    fn new(means: Vec<f64>, map: &Matrix<f64>) -> Self {
+        Self { means, axes: (0..map.columns).map(|j| (0..map.rows).map(|i| map.row(i)[j]).collect()).collect() }
+    }
+}
+
+impl NumberScale {
+    fn learn(&mut self, scaling: Scaling, sample: Sample) {
+        let mut cells = summarise(gather(numbers_of(sample.features, self.feature), sample.rows));
+        self.fill = cells.median();
+        let (mut centre, mut factor) = cells.centre_and_factor(scaling, self.fill);
+        if scaling == Scaling::Rank {
+            (self.curve, centre, factor) = (Some(Curve::rank(&self.sorted_cells(sample))), 0.0, 1.0);
+        } else if scaling == Scaling::Power {
+            // Summed in rising order, the moments do not depend on the order of the rows.
+            let sorted = self.sorted_cells(sample);
+            let z_score = |values: Vec<f64>| summarise(values).centre_and_factor(Scaling::ZScore, 0.0);
+            let before = z_score(sorted.clone());
+            let curve = Curve::power(&sorted, before.0, before.1);
+            (centre, factor) = z_score(sorted.iter().map(|&x| curve.at(x)).collect());
+            self.curve = Some(curve);
+        }
+        (self.centre, self.factor) = (centre, (self.factor * factor).min(f64::MAX));
+    }
+
+    /// With the missing values filled.
+    fn sorted_cells(&self, sample: Sample) -> Vec<f64> {
+        let mut cells = gather(numbers_of(sample.features, self.feature), sample.rows);
+        cells.iter_mut().for_each(|x| *x = if x.is_nan() { self.fill } else { *x });
+        cells.sort_unstable_by(f64::total_cmp);
+        cells
+    }
+}
+
+/// The scaling in force: Gower and Hamming bring their own.
+fn scaling_of(geometry: &Geometry) -> Scaling {
+    match geometry.distance {
+        Distance::Gower => Scaling::MinMax,
+        Distance::Hamming => Scaling::None,
+        _ => geometry.scaling,
+    }
+}
+
+/// The same, but a vector that is the only feature is measured as it is.
+pub(super) fn scaling_in(geometry: &Geometry, features: &Features) -> Scaling {
+    match geometry.features(features)[..] {
+        [only] if matches!(features.columns[only], Column::Vectors(_)) => Scaling::None,
+        _ => scaling_of(geometry),
+    }
+}
+
+fn codes_by_effect(geometry: &Geometry) -> bool {
+    geometry.categories == CategoryCoding::Effect && geometry.distance != Distance::Hamming
+}
+
+/// Whether this geometry learns nothing but a fill, a centre and a spread for each number.
+pub(crate) fn only_scales(geometry: &Geometry) -> bool {
+    !matches!(scaling_of(geometry), Scaling::Rank | Scaling::Power)
+        && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)
+        && geometry.pca.is_none()
+        && !reads_target(geometry)
+}
+
+/// Whether the geometry is learned from the target too.
+pub(crate) fn reads_target(geometry: &Geometry) -> bool {
+    !matches!(geometry.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
+        || geometry.selection != Selection::All
+        || codes_by_effect(geometry)
+        || geometry.projection != Projection::None
+}

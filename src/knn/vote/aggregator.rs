@@ -1,0 +1,295 @@
+//! Predicts a block of queries, for any number of K and votings.
+
+use super::{
+    classes::{ClassVotes, Output},
+    kernels::{FixedKernel, Kernel},
+    targets::{Detail, TrainingTargets},
+    ties::{Cut, tied_with_first},
+    trend::Trend,
+    values::Averages,
+    weights::{Neighborhood, Weighting, detail_for},
+};
+use crate::{
+    basics::{SortWith, parallel::Pool},
+    data::sample::{Predictions, Probabilities},
+    knn::{
+        neighbors::{Neighbors, Query, Request},
+        settings::{Adjustment, ClassWeights, ProbabilityRule, Ties, Voting},
+    },
+};
+
+/// A training row that counts in a prediction.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WeightedNeighbor {
+    /// Which training row it is.
+    pub row: u32,
+    /// Its distance from the query.
+    pub distance: f64,
+    /// Its share of the vote, which may be 0, or below 0 after a local fit. The weights of one prediction sum to 1.
+    pub weight: f64,
+    /// Its class, or its value after any additive adjustment.
+    pub adjusted: f64,
+}
+
+/// Makes the predictions of some *candidates*, each a K and a voting, from one list of neighbours.
+#[derive(Debug)]
+pub struct Aggregator {
+    candidates: usize,
+    with_probabilities: bool,
+    request: Request,
+    groups: Vec<Group>,
+    /// The first candidate's, which is the one explained.
+    first: Weighting,
+    scratch: Pool<Scratch>,
+}
+
+/// Candidates that share the labelled neighbours. Its lists have an entry for each weighting, by rising K.
+#[derive(Debug)]
+struct Group {
+    detail: Detail,
+    /// If the candidates differ in K alone, and running sums serve them all: their kernel.
+    cumulative: Option<FixedKernel>,
+    ks: Vec<usize>,
+    weightings: Vec<Weighting>,
+    /// The candidates of each weighting. A cumulative group has one each, as in `columns`.
+    members: Vec<Vec<(usize, Voting)>>,
+    columns: Vec<usize>,
+}
+
+#[derive(Debug, Default)]
+struct Scratch {
+    neighborhood: Neighborhood,
+    cuts: Vec<Cut>,
+    votes: ClassVotes,
+    averages: Averages,
+}
+
+impl Aggregator {
+    /// There is at least one candidate. `classes` is 0 for regression, and distances are over so many `dimensions`.
+    pub fn new(candidates: &[(usize, Voting)], classes: usize, dimensions: usize, with_probabilities: bool) -> Self {
+        let request = Self::request_for(candidates);
+        let mut by_k: Vec<(usize, (usize, Voting))> = candidates.iter().copied().enumerate().collect();
+        by_k.sort_with_key(|(_, (k, _))| *k);
+        let are_adjusted = candidates.iter().any(|(_, voting)| voting.adjustment.additive_share().is_some());
+        let mut groups: Vec<Group> = Vec::new();
+        for (column, (k, voting)) in by_k {
+            let weighting = Weighting::new(k, voting, dimensions);
+            let Voting { weights, temperature, ties, vote_ties, .. } = voting;
+            let cumulative = match weighting.kernel {
+                Kernel::Fixed(kernel)
+                    if voting == Voting { weights, temperature, ties, vote_ties, ..Voting::default() } =>
+                {
+                    Some(kernel)
+                }
+                _ => None,
+            };
+            // The mean of equal rows' targets gives neither their median nor their logarithms, and their trends
+            // may differ.
+            let detail = detail_for(&voting, request.k, (classes == 0 && cumulative.is_none()) || are_adjusted);
+            let fits = |group: &Group| match cumulative {
+                Some(_) => group.weightings[0].voting == voting,
+                None => group.cumulative.is_none() && group.detail == detail,
+            };
+            let at = groups.iter().position(fits).unwrap_or_else(|| {
+                let (ks, weightings, members, columns) = Default::default();
+                groups.push(Group { detail, cumulative, ks, weightings, members, columns });
+                groups.len() - 1
+            });
+            groups[at].add(column, weighting);
+        }
+        Self {
+            candidates: candidates.len(),
+            with_probabilities: with_probabilities && classes > 0,
+            request,
+            groups,
+            first: Weighting::new(candidates[0].0, candidates[0].1, dimensions),
+            scratch: Pool::default(),
+        }
+    }
+
+    /// What these candidates need of a search.
+    pub fn request_for(candidates: &[(usize, Voting)]) -> Request {
+        let votings = || candidates.iter().map(|(_, voting)| voting);
+        let mut of_each_weighting: Vec<&Voting> = votings().collect();
+        of_each_weighting.dedup_by_key(|voting| voting.weights);
+        let kernels: Vec<Kernel> = of_each_weighting.into_iter().map(|voting| Kernel::new(voting, 1, 1)).collect();
+        Request {
+            k: candidates.iter().map(|(k, _)| *k).max().unwrap_or(1),
+            and_next: kernels.iter().any(Kernel::reads_next),
+            with_offsets: votings().any(|voting| voting.adjustment.local_penalty().is_some())
+                || kernels.iter().any(|kernel| matches!(kernel, Kernel::Kriging(_))),
+            row_by_row: votings().any(|voting| voting.adjustment.additive_share().is_some()),
+        }
+    }
+
+    /// How many it has.
+    pub fn candidates(&self) -> usize {
+        self.candidates
+    }
+
+    /// What it needs of a search.
+    pub fn request(&self) -> Request {
+        self.request
+    }
+
+    /// For one query after another, each candidate's prediction. `trends` are those that the candidates adjust by.
+    pub fn predict(&self, neighbors: &Neighbors, targets: &TrainingTargets, trends: &[Trend]) -> Predictions {
+        let count = neighbors.count() * self.candidates;
+        let mut values = vec![0.0; count];
+        let mut probabilities = self.with_probabilities.then(|| Probabilities::with_rows(count));
+        let scratch = &mut *self.scratch.take(Scratch::default);
+        for (i, (query, values)) in neighbors.queries().zip(values.chunks_mut(self.candidates)).enumerate() {
+            let output = &mut Output { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
+            let mut previous: Option<&Group> = None;
+            for group in &self.groups {
+                let shared = previous.replace(group).filter(|previous| previous.detail == group.detail);
+                if shared.is_none() {
+                    scratch.label(&query, targets, group.detail);
+                }
+                if shared.is_none_or(|previous| previous.ks != group.ks) {
+                    Cut::for_each_k(&scratch.neighborhood.neighbors, &group.ks, &mut scratch.cuts);
+                }
+                scratch.predict(group, &query, targets, trends, output);
+            }
+        }
+        Predictions { values, probabilities: probabilities.unwrap_or_default() }
+    }
+
+    /// Writes the rows that count for the first candidate, by position: nearest first, and tied rows in row order.
+    pub fn explain(&self, query: &Query, targets: &TrainingTargets, trends: &[Trend], to: &mut Vec<WeightedNeighbor>) {
+        let Scratch { neighborhood, cuts, .. } = &mut *self.scratch.take(Scratch::default);
+        neighborhood.label(query, targets, detail_for(&self.first.voting, self.first.k, true));
+        Cut::for_each_k(&neighborhood.neighbors, &[self.first.k], cuts);
+        neighborhood.weigh(&self.first, cuts[0], query, targets);
+        let all = neighborhood.neighbors.iter().zip(&neighborhood.weights).zip(&neighborhood.counted);
+        let trend = Trend::of(trends, &self.first.voting).filter(|_| targets.classes() == 0);
+        to.clear();
+        to.extend(all.filter(|(_, part)| **part > 0.0).map(|((it, &weight), _)| {
+            WeightedNeighbor {
+                row: it.position,
+                distance: it.distance,
+                weight,
+                adjusted: trend.map_or(it.target, |(trend, share)| {
+                    trend.adjust(it.target, share, it.position, query.positions[0])
+                }),
+            }
+        }));
+        let mut rest = &mut to[..];
+        while !rest.is_empty() {
+            let tied = tied_with_first(rest.iter().map(|neighbor| neighbor.distance));
+            rest.split_off_mut(..tied).unwrap_or_default().sort_unstable_by_key(|neighbor| neighbor.row);
+        }
+    }
+}
+
+impl Group {
+    /// Adds a candidate, whose K is no smaller than any before it.
+    fn add(&mut self, column: usize, weighting: Weighting) {
+        let Weighting { k, voting, .. } = weighting;
+        match self.weightings.iter().rposition(|other| self.cumulative.is_none() && other.serves(k, &voting)) {
+            Some(at) => self.members[at].push((column, voting)),
+            None => {
+                self.ks.push(k);
+                self.weightings.push(weighting);
+                self.members.push(vec![(column, voting)]);
+                self.columns.push(column);
+            }
+        }
+    }
+}
+
+impl Scratch {
+    fn label(&mut self, query: &Query, targets: &TrainingTargets, detail: Detail) {
+        self.neighborhood.label(query, targets, detail);
+        match targets.classes() {
+            0 => self.averages.clear(),
+            classes => self.votes.register(&self.neighborhood.neighbors, classes),
+        }
+    }
+
+    fn predict(
+        &mut self,
+        group: &Group,
+        query: &Query,
+        targets: &TrainingTargets,
+        trends: &[Trend],
+        output: &mut Output,
+    ) {
+        let Self { neighborhood, cuts, votes, averages } = self;
+        if let Some(kernel) = group.cumulative {
+            let (Neighborhood { neighbors, weights, .. }, voting) = (&mut *neighborhood, &group.weightings[0].voting);
+            kernel.weigh(neighbors, weights);
+            match targets.classes() {
+                0 => averages.cumulative(neighbors, weights, cuts, &group.columns, output.values),
+                _ => votes.cumulative(weights, cuts, voting.vote_ties, &group.columns, output),
+            }
+            if voting.ties == Ties::Share {
+                return;
+            }
+        }
+        for ((weighting, members), &cut) in group.weightings.iter().zip(&group.members).zip(&*cuts) {
+            // Running sums share a tie, so under another rule the cuts that have one are done again.
+            if group.cumulative.is_some() && cut.share == 1.0 {
+                continue;
+            }
+            neighborhood.weigh(weighting, cut, query, targets);
+            for &(column, ref voting) in members {
+                let trend = Trend::of(trends, voting);
+                match targets.classes() {
+                    0 => output.values[column] = value(averages, neighborhood, voting, trend, query, targets),
+                    _ => class(votes, neighborhood, voting, trend, query, targets, (column, output)),
+                }
+            }
+        }
+    }
+}
+
+fn value(
+    averages: &mut Averages,
+    weighed: &Neighborhood,
+    voting: &Voting,
+    trend: Option<(&Trend, f64)>,
+    query: &Query,
+    targets: &TrainingTargets,
+) -> f64 {
+    let values = averages.values(&weighed.neighbors, trend, query.positions[0]);
+    let mut value = values.average(&weighed.weights, voting);
+    if voting.adjustment == Adjustment::None || !targets.is_bounded {
+        return value;
+    }
+    if voting.adjustment.local_penalty().is_some() {
+        let [low, high] = values.bounds(&weighed.counted);
+        value = value.max(low).min(high);
+    }
+    targets.with_common_sign(query.fold, value)
+}
+
+fn class(
+    votes: &mut ClassVotes,
+    weighed: &Neighborhood,
+    voting: &Voting,
+    trend: Option<(&Trend, f64)>,
+    query: &Query,
+    targets: &TrainingTargets,
+    (column, output): (usize, &mut Output),
+) {
+    votes.count(&weighed.weights);
+    if let Some((trend, share)) = trend {
+        let of_row = |all: &'_ [f64], position: u32, class: usize| all[position as usize * targets.classes() + class];
+        for class in 0..targets.classes() {
+            let of_neighbors = weighed
+                .neighbors
+                .iter()
+                .zip(&weighed.weights)
+                .map(|(it, weight)| weight * of_row(&trend.train, it.position, class));
+            votes.add(class, share * (of_row(&trend.queries, query.positions[0], class) - of_neighbors.sum::<f64>()));
+        }
+    }
+    let balanced = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
+    let class_weight: Option<&dyn Fn(u32) -> f64> = match (voting.class_weights, voting.probabilities) {
+        (ClassWeights::Balanced, ProbabilityRule::Unweighted) => Some(&balanced),
+        (ClassWeights::Costs, _) => Some(&|class| *targets.costs.get(class as usize).unwrap_or(&1.0)),
+        (ClassWeights::Equal | ClassWeights::Balanced, _) => None,
+    };
+    votes.finish(voting, targets.positive, class_weight, column, output);
+}

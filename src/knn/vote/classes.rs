@@ -1,0 +1,201 @@
+//! Counts votes for classes. Only the classes among the neighbours cost anything.
+
+use std::hint::select_unpredictable;
+
+use super::{targets::LabeledNeighbor, ties::Cut};
+use crate::{
+    data::sample::Probabilities,
+    knn::{
+        neighbors::TIE,
+        settings::{VoteTies, Voting},
+    },
+};
+
+/// Where one query's predictions go. Each candidate has a column.
+pub(super) struct Output<'a> {
+    pub values: &'a mut [f64],
+    /// The whole block's, in which the query's begin at `first`.
+    pub probabilities: Option<&'a mut Probabilities>,
+    pub first: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct ClassVotes {
+    /// For each class, its slot, or `ABSENT`.
+    slot_of: Vec<u32>,
+    /// Each slot's class and nearest distance, in the order in which the classes appear.
+    slots: Vec<(u32, f64)>,
+    /// Each neighbour's slot.
+    voted: Vec<u32>,
+    /// By slot: the votes of those who count in full, of those who tie, and of both together.
+    full: Vec<f64>,
+    tied: Vec<f64>,
+    votes: Vec<f64>,
+}
+
+const ABSENT: u32 = u32::MAX;
+
+/// The two largest votes among the neighbours counted so far.
+#[derive(Debug, Default)]
+struct Lead {
+    counted: usize,
+    slot: u32,
+    first: f64,
+    second: f64,
+    /// The weight of the neighbours not yet counted.
+    left: f64,
+}
+
+impl ClassVotes {
+    /// Prepares for these neighbours.
+    pub fn register(&mut self, neighbors: &[LabeledNeighbor], classes: usize) {
+        self.slot_of.resize(classes, ABSENT);
+        self.slots.drain(..).for_each(|(class, _)| self.slot_of[class as usize] = ABSENT);
+        self.voted.clear();
+        self.voted.extend(neighbors.iter().map(|neighbor| {
+            let slot = &mut self.slot_of[neighbor.target as i64 as usize];
+            if *slot == ABSENT {
+                *slot = self.slots.len() as u32;
+                self.slots.push((neighbor.target as u32, neighbor.distance));
+            }
+            *slot
+        }));
+    }
+
+    /// The winner for each of the `cuts`, where each neighbour's weight is the same for all of them.
+    pub fn cumulative(
+        &mut self,
+        weights: &[f64],
+        cuts: &[Cut],
+        rule: VoteTies,
+        columns: &[usize],
+        output: &mut Output,
+    ) {
+        let with_probabilities = output.probabilities.is_some();
+        if self.slots.len() == 1 && !with_probabilities {
+            return columns.iter().for_each(|&column| output.values[column] = f64::from(self.slots[0].0));
+        }
+        let mut lead = self.start(weights);
+        let (mut tie, mut tied_weight) = ((0, 0), 0.0);
+        for (i, (cut, &column)) in cuts.iter().zip(columns).enumerate() {
+            let is_shared = cut.share < 1.0;
+            let in_full = if is_shared { cut.start } else { cut.end };
+            if lead.counted > in_full {
+                // Ties do not chain, so a neighbour that counted in full may tie at a larger K.
+                lead = self.start(weights);
+            }
+            self.count_up_to(in_full, weights, &mut lead);
+            if is_shared && tie != (cut.start, cut.end) {
+                tie = (cut.start, cut.end);
+                tied_weight = self.count_tied(*cut, weights);
+            }
+            let (share, margin) =
+                (if is_shared { cut.share } else { 0.0 }, lead.first * (1.0 - 4.0 * TIE) - lead.second);
+            if !with_probabilities && margin > share * tied_weight {
+                let winner = f64::from(self.slots[lead.slot as usize].0);
+                output.values[column] = winner;
+                // No neighbour that is left can change it. The last one counted may yet lose part of its weight.
+                if margin > lead.left + tied_weight + weights[in_full - 1] && cut.start + 1 >= in_full {
+                    return columns[i..].iter().for_each(|&column| output.values[column] = winner);
+                }
+                continue;
+            }
+            self.votes.clear();
+            self.votes.extend(self.full.iter().zip(&self.tied).map(|(full, tied)| full + share * tied));
+            output.values[column] = self.winner(rule);
+            self.write_probabilities(column, output);
+        }
+    }
+
+    /// Counts the votes for one K, from the final weight of each neighbour that counts.
+    pub fn count(&mut self, weights: &[f64]) {
+        self.votes.clear();
+        self.votes.resize(self.slots.len(), 0.0);
+        self.voted.iter().zip(weights).for_each(|(&slot, weight)| self.votes[slot as usize] += weight);
+    }
+
+    /// Adds this much to a class's vote. One that no neighbour has counts as infinitely far.
+    pub fn add(&mut self, class: usize, vote: f64) {
+        if self.slot_of[class] == ABSENT {
+            self.slot_of[class] = self.slots.len() as u32;
+            self.slots.push((class as u32, f64::INFINITY));
+            self.votes.push(0.0);
+        }
+        self.votes[self.slot_of[class] as usize] += vote;
+    }
+
+    /// The prediction from the counted votes. With `class_weight`, that moves the decision and not the probabilities.
+    pub fn finish(
+        &mut self,
+        voting: &Voting,
+        positive: Option<u32>,
+        class_weight: Option<&dyn Fn(u32) -> f64>,
+        column: usize,
+        output: &mut Output,
+    ) {
+        // An adjustment can leave a class below 0.
+        self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
+        self.write_probabilities(column, output);
+        if let Some(class_weight) = class_weight {
+            let voted = self.votes.iter_mut().zip(&self.slots).filter(|(vote, _)| **vote > 0.0);
+            voted.for_each(|(vote, slot)| *vote *= class_weight(slot.0));
+        }
+        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
+            let total: f64 = self.votes.iter().sum();
+            if let Some(vote) = self.votes.get_mut(self.slot_of[positive as usize] as usize) {
+                *vote = if *vote / total >= threshold * (1.0 - TIE) { f64::MAX } else { 0.0 };
+            }
+        }
+        output.values[column] = self.winner(voting.vote_ties);
+    }
+
+    fn start(&mut self, weights: &[f64]) -> Lead {
+        self.full.clear();
+        self.full.resize(self.slots.len(), 0.0);
+        self.tied.resize(self.slots.len(), 0.0);
+        let (fours, rest) = weights.as_chunks::<4>();
+        let left = fours.iter().map(|w| (w[0] + w[1]) + (w[2] + w[3])).sum::<f64>() + rest.iter().sum::<f64>();
+        Lead { left, ..Lead::default() }
+    }
+
+    #[inline]
+    fn count_up_to(&mut self, end: usize, weights: &[f64], lead: &mut Lead) {
+        while lead.counted < end {
+            let (slot, weight) = (self.voted[lead.counted], weights[lead.counted]);
+            let vote = self.full[slot as usize] + weight;
+            self.full[slot as usize] = vote;
+            // Votes are not negative, so their bits are in the same order, and can be picked without a branch.
+            let (bits, first) = (vote.to_bits(), lead.first.to_bits());
+            let runner_up = select_unpredictable(slot == lead.slot, 0, bits.min(first));
+            lead.second = f64::from_bits(lead.second.to_bits().max(runner_up));
+            lead.slot = select_unpredictable(bits > first, slot, lead.slot);
+            lead.first = f64::from_bits(bits.max(first));
+            lead.left -= weight;
+            lead.counted += 1;
+        }
+    }
+
+    /// Returns the whole weight of the neighbours that tie.
+    fn count_tied(&mut self, cut: Cut, weights: &[f64]) -> f64 {
+        self.tied.fill(0.0);
+        let weights = &weights[cut.start..cut.end];
+        self.voted[cut.start..].iter().zip(weights).for_each(|(&slot, weight)| self.tied[slot as usize] += weight);
+        weights.iter().sum()
+    }
+
+    fn winner(&self, rule: VoteTies) -> f64 {
+        let least = self.votes.iter().fold(0.0, |top, &vote| if vote > top { vote } else { top }) * (1.0 - TIE);
+        let mut leading = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 >= least).map(|slot| *slot.0);
+        let (first, nearest) = leading.next().unwrap_or(self.slots[0]);
+        let limit = if rule == VoteTies::Nearest { nearest * (1.0 + TIE) } else { f64::INFINITY };
+        f64::from(leading.take_while(|slot| slot.1 <= limit).map(|slot| slot.0).fold(first, u32::min))
+    }
+
+    fn write_probabilities(&self, column: usize, output: &mut Output) {
+        if let Some(probabilities) = &mut output.probabilities {
+            let total: f64 = self.votes.iter().sum();
+            let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);
+            probabilities.set(output.first + column, voted.map(|(slot, vote)| (slot.0, vote / total)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Each neighbour's final weight for one K: its part of a tie, the kernel, its class's weight, and the local fit.
+
+use super::{
+    kernels::Kernel,
+    kriging::Kriging,
+    local_fit::LocalFit,
+    targets::{Detail, LabeledNeighbor, TrainingTargets},
+    ties::Cut,
+};
+use crate::{
+    basics::algebra::Matrix,
+    knn::{
+        neighbors::Query,
+        settings::{ClassWeights, ProbabilityRule, Ties, Voting},
+    },
+};
+
+/// One way to weigh neighbours.
+#[derive(Debug)]
+pub(super) struct Weighting {
+    pub k: usize,
+    pub voting: Voting,
+    pub kernel: Kernel,
+}
+
+impl Weighting {
+    pub fn new(k: usize, voting: Voting, dimensions: usize) -> Self {
+        Self { k, voting, kernel: Kernel::new(&voting, k, dimensions) }
+    }
+
+    /// Whether this K and voting have the same weights.
+    pub fn serves(&self, k: usize, voting: &Voting) -> bool {
+        let key = |it: &Voting| {
+            (it.weights, it.temperature, it.nugget, it.ties, weighs_classes(it), it.adjustment.local_penalty())
+        };
+        self.k == k && key(&self.voting) == key(voting)
+    }
+}
+
+/// One query's neighbours with their targets, and the memory in which they are weighed.
+#[derive(Debug, Default)]
+pub(super) struct Neighborhood {
+    pub neighbors: Vec<LabeledNeighbor>,
+    /// The latest ones.
+    pub weights: Vec<f64>,
+    /// The part of each neighbour that counted in those.
+    pub counted: Vec<f64>,
+    /// Row `i` leads from the query to neighbour `i`, if the search gave offsets.
+    offsets: Matrix<f64>,
+    fit: LocalFit,
+    kriging: Kriging,
+}
+
+impl Neighborhood {
+    /// Turns to another query, or another detail.
+    pub fn label(&mut self, query: &Query, targets: &TrainingTargets, detail: Detail) {
+        targets.label(query, detail, &mut self.neighbors);
+        self.fit.clear();
+        self.kriging.clear();
+        if !query.offsets.is_empty() {
+            self.copy_offsets(query, detail);
+        }
+    }
+
+    /// Each labelled neighbour takes its point's offset.
+    fn copy_offsets(&mut self, query: &Query, detail: Detail) {
+        let (offsets, mut labeled) = (&mut self.offsets, self.neighbors.iter());
+        (offsets.rows, offsets.columns) = (self.neighbors.len(), query.offsets.len() / query.neighbors.len());
+        offsets.cells.clear();
+        for (point, offset) in query.neighbors.iter().zip(query.offsets.chunks_exact(offsets.columns)) {
+            let mut left = match detail {
+                Detail::Rows(most) => most.min(point.rows as usize),
+                Detail::Totals => point.rows as usize,
+            };
+            while left > 0
+                && let Some(neighbor) = labeled.next()
+            {
+                offsets.cells.extend_from_slice(offset);
+                left = left.saturating_sub(neighbor.rows as usize);
+            }
+        }
+    }
+
+    /// Sets the weight of each neighbour up to the cut's end. They sum to 1.
+    pub fn weigh(&mut self, how: &Weighting, cut: Cut, query: &Query, targets: &TrainingTargets) {
+        let Self { neighbors, weights, counted, offsets, fit, kriging } = self;
+        cut.counted(neighbors, how.voting.ties, counted);
+        how.kernel.weigh(neighbors, cut, weights);
+        weights.iter_mut().zip(&*counted).for_each(|(weight, part)| *weight *= part);
+        // A kernel is 0 at its edge, where all may lie.
+        if weights.iter().all(|&weight| weight == 0.0) {
+            weights.clear();
+            weights.extend(neighbors.iter().zip(&*counted).map(|(neighbor, part)| f64::from(neighbor.rows) * part));
+        }
+        if let Kernel::Kriging(nugget) = how.kernel {
+            kriging.weigh(offsets, nugget, weights);
+        }
+        if weighs_classes(&how.voting) {
+            let class_count = |neighbor: &LabeledNeighbor| targets.class_count(query.fold, neighbor.target as usize);
+            weights.iter_mut().zip(&*neighbors).for_each(|(weight, neighbor)| *weight /= class_count(neighbor) as f64);
+        }
+        if let Some(penalty) = how.voting.adjustment.local_penalty() {
+            fit.adjust(offsets, penalty / how.k as f64, weights);
+        }
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+    }
+}
+
+/// Whether class weights go into the neighbours' weights, and not only into the decision.
+fn weighs_classes(voting: &Voting) -> bool {
+    voting.class_weights == ClassWeights::Balanced && voting.probabilities == ProbabilityRule::Weighted
+}
+
+/// How finely equal rows must be told apart for one K's weights, when no K is above `largest_k`.
+pub(super) fn detail_for(voting: &Voting, largest_k: usize, needs_each_target: bool) -> Detail {
+    match voting.ties {
+        // One more shows whether the (K+1)-th row ties with the K-th.
+        Ties::RowOrder => Detail::Rows(largest_k + 1),
+        Ties::Share if needs_each_target => Detail::Rows(usize::MAX),
+        Ties::Share => Detail::Totals,
+    }
+}

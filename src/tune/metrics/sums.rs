@@ -1,0 +1,123 @@
+//! The numbers that metrics sum over rows, and sums that do not round.
+
+use crate::data::sample::Predictions;
+
+/// A number for each row, from its truth and its prediction.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Term {
+    AbsoluteError,
+    SquaredError,
+    /// The absolute error over the truth's size, which is taken to be no less than the 64-bit epsilon.
+    RelativeError,
+    /// Half the squared distance from the probabilities to the true class's indicator.
+    Brier,
+    /// Minus the logarithm of the true class's probability, which is clipped to the 64-bit epsilon from 0 and 1.
+    LogLoss,
+}
+
+/// What a metric reads of a prediction.
+#[derive(PartialEq)]
+pub(super) enum Input {
+    Class,
+    Probabilities,
+    /// A number, of which the median or else the mean is the best constant.
+    Value {
+        prefers_median: bool,
+    },
+}
+
+impl Term {
+    pub(super) fn input(self) -> Input {
+        match self {
+            Self::AbsoluteError | Self::RelativeError => Input::Value { prefers_median: true },
+            Self::SquaredError => Input::Value { prefers_median: false },
+            Self::Brier | Self::LogLoss => Input::Probabilities,
+        }
+    }
+
+    /// A size that it does not pass, for targets whose sizes lie in this range.
+    pub(super) fn bound(self, [smallest, largest]: [f64; 2]) -> f64 {
+        // A linear fit to the neighbours may predict well beyond the targets.
+        let error = 1024.0 * largest;
+        match self {
+            Self::AbsoluteError => error,
+            Self::SquaredError => error * error,
+            Self::RelativeError => error / smallest.max(f64::EPSILON),
+            Self::Brier => 1.0,
+            Self::LogLoss => log_loss(0.0),
+        }
+    }
+
+    /// Writes its value for each of the predictions from the `first` on.
+    #[inline(always)]
+    pub(super) fn evaluate(self, truth: f64, predictions: &Predictions, first: usize, to: &mut [f64]) {
+        let errors = predictions.values[first..].iter().map(|value| value - truth);
+        let probabilities = (first..).map(|i| predictions.probabilities.of(i));
+        let to = to.iter_mut();
+        match self {
+            Self::AbsoluteError => to.zip(errors).for_each(|(to, error)| *to = error.abs()),
+            Self::SquaredError => to.zip(errors).for_each(|(to, error)| *to = error * error),
+            Self::RelativeError => {
+                to.zip(errors).for_each(|(to, error)| *to = error.abs() / truth.abs().max(f64::EPSILON))
+            }
+            Self::Brier => to.zip(probabilities).for_each(|(to, row)| *to = brier(row, truth as u32)),
+            Self::LogLoss => {
+                to.zip(first..).for_each(|(to, i)| *to = log_loss(predictions.probabilities.of_class(i, truth as u32)))
+            }
+        }
+    }
+}
+
+fn log_loss(probability: f64) -> f64 {
+    -libm::log(probability.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
+}
+
+#[inline]
+fn brier(probabilities: &[(u32, f64)], truth: u32) -> f64 {
+    let (mut others, mut own) = (0.0, 0.0);
+    for &(class, probability) in probabilities {
+        if class == truth {
+            own = probability;
+        } else {
+            others += probability * probability;
+        }
+    }
+    (others + (1.0 - own) * (1.0 - own)) / 2.0
+}
+
+/// A number is split into parts on this many ever finer grids.
+pub(super) const GRIDS: usize = 3;
+
+/// Splits numbers so that their sums are exact, and so the same in any order. Sums of multiples of a grid do not round.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Grids([f64; GRIDS]);
+
+impl Grids {
+    /// For sums of up to `count` numbers, none larger than `bound`.
+    pub fn new(bound: f64, count: usize) -> Self {
+        let headroom = count.max(2).next_power_of_two().ilog2() as i32 + 1;
+        let top = libm::ilogb(bound.max(1e-250)) + 1 + headroom;
+        Self(std::array::from_fn(|grid| libm::scalbn(1.5, top - grid as i32 * (52 - headroom))))
+    }
+
+    /// Adds each of the `values` so many `times`. `sums` holds one grid's after another.
+    #[inline(always)]
+    pub fn add(self, values: &[f64], times: f64, sums: &mut [f64]) {
+        let (coarse, sums) = sums.split_at_mut(values.len());
+        let (middle, fine) = sums.split_at_mut(values.len());
+        let fine = &mut fine[..values.len()];
+        for (i, &value) in values.iter().enumerate() {
+            let mut rest = value;
+            for (sum, rounder) in [(&mut coarse[i], self.0[0]), (&mut middle[i], self.0[1]), (&mut fine[i], self.0[2])]
+            {
+                let part = rest + rounder - rounder;
+                (*sum, rest) = (*sum + times * part, rest - part);
+            }
+        }
+    }
+
+    /// The `i`-th of `width` sums.
+    pub fn total(sums: &[f64], width: usize, i: usize) -> f64 {
+        (0..GRIDS).rev().map(|grid| sums[grid * width + i]).sum()
+    }
+}
