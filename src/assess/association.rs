@@ -5,7 +5,7 @@
 
 use super::{TuningRun, stats::sorted};
 use crate::{
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::sample::{Column, Target},
 };
 
@@ -25,7 +25,7 @@ pub fn explained_variation(tuning: &TuningRun) -> Vec<f64> {
             Column::Vectors(_) => return 0.0,
         };
         let mut order: Vec<(f64, usize)> = (0..rows.len()).map(|i| (key(i), i)).collect();
-        order.sort_with_number(|entry| entry.0);
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
         let one_group =
             |a: usize, b: usize| tuning.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
         let informative =

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     assess::results::Interval,
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::sample::Predictions,
     knn::settings::Settings,
     tune::{Candidate, Score, choose, metrics::Metric},
@@ -122,7 +122,7 @@ fn subset(
         let predictions = out_of_fold.predict(&settings);
         subset.extend(parallel::map(batch.iter().zip(&predictions), |(&i, repeats)| score_candidate(i, repeats)));
     }
-    subset.sort_with_key(|scored| scored.0);
+    subset.sort_by_key(|scored| scored.0);
     subset
 }
 

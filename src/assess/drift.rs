@@ -6,7 +6,7 @@ use crate::{
         results::FeatureDrift,
         wording::{amount, percent},
     },
-    basics::{Random, SortWith, parallel},
+    basics::{Random, parallel},
     data::{
         dataset::{Feature, Kind, LabelledRows},
         sample::{Column, UNSEEN},
@@ -46,7 +46,7 @@ pub fn tests(training: &LabelledRows, new: &LabelledRows) -> Vec<FeatureDrift> {
         FeatureDrift { name: feature.name.clone(), statistic, p_value, drifted, summary }
     };
     let mut tests = parallel::map(new.schema.features.iter().enumerate(), test);
-    tests.sort_with(|a, b| b.drifted.cmp(&a.drifted).then(b.statistic.total_cmp(&a.statistic)));
+    tests.sort_by(|a, b| b.drifted.cmp(&a.drifted).then(b.statistic.total_cmp(&a.statistic)));
     tests
 }
 

@@ -9,7 +9,7 @@ use crate::{
         Candidate, DataSummary, FORMAT, Feature, FeatureKind, FoldScheme, LeftOut, Method, Results, RowCounts, Score,
         Spread, Stage, ValueCount, defined,
     },
-    basics::{SortWith, mix, parallel},
+    basics::{mix, parallel},
     data::{
         dataset::{self, Dataset, Kind},
         sample::{Column, Target},
@@ -136,7 +136,7 @@ fn value_counts<'a>(
 }
 
 fn most_frequent(mut value_counts: Vec<ValueCount>) -> Vec<ValueCount> {
-    value_counts.sort_with_key(|count| std::cmp::Reverse(count.rows));
+    value_counts.sort_by_key(|count| std::cmp::Reverse(count.rows));
     value_counts.into_iter().take(MOST_FREQUENT).filter(|count| count.rows > 0).collect()
 }
 

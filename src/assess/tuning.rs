@@ -3,7 +3,7 @@
 use super::Leak;
 use crate::{
     assess::results::{Scores, defined},
-    basics::{Progress, Random, SortWith, parallel::one_at_a_time},
+    basics::{Progress, Random, parallel::one_at_a_time},
     data::{
         dataset::Dataset,
         sample::{Predictions, Sample, Target, gather},
@@ -86,7 +86,7 @@ impl TuningRun<'_> {
         let all = &self.tuned.candidates;
         let mut family: Vec<usize> =
             (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
-        family.sort_with_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
+        family.sort_by_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
         family.dedup_by_key(|i| all[*i].settings.k);
         family
     }

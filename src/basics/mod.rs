@@ -7,7 +7,6 @@ mod named;
 pub(crate) mod parallel;
 mod progress;
 mod random;
-mod sorting;
 mod text;
 
 pub use error::{Error, Result};
@@ -16,6 +15,5 @@ pub use named::Named;
 pub(crate) use named::{index_of_name, named, parse_among};
 pub use progress::{Advance, Progress, Silent};
 pub use random::Random;
-pub(crate) use sorting::SortWith;
 pub(crate) use text::grouped;
 pub use text::{count, counted, nearest_name, printable};

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, basics::SortWith};
+use crate::{Error, Result};
 
 /// Each of n bands holds at least n times this many residuals, so that more data gives both more bands and steadier ones.
 const BAND_GROWTH: usize = 30;
@@ -33,7 +33,7 @@ impl Residuals {
     /// Learns from (predicted, actual) pairs, in any order.
     pub fn learn(mut pairs: Vec<(f64, f64)>) -> Self {
         pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
-        pairs.sort_with_number(|pair| pair.0);
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MAX_BANDS);
         let stops_at_zero = [1.0, -1.0].map(|sign| pairs.iter().all(|pair| sign * pair.1 >= 0.0));
         let (mut bands, mut rest) = (Vec::new(), &pairs[..]);

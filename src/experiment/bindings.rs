@@ -4,7 +4,7 @@ pub use crate::basics::parallel::locked;
 use crate::{
     Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
     assess::wording::{settings::by_rank, verdict},
-    basics::{Progress, SortWith},
+    basics::Progress,
     data::{
         dataset::{LabelledRows, check_classes},
         sample::Target,
@@ -111,7 +111,7 @@ pub fn defaults() -> Vec<(&'static str, String)> {
 /// The candidates' indices, from the best score down.
 pub fn ranking(results: &Results) -> Vec<usize> {
     let mut order: Vec<usize> = (0..results.candidates.len()).collect();
-    order.sort_with(|&a, &b| by_rank(results, a, b));
+    order.sort_by(|&a, &b| by_rank(results, a, b));
     order
 }
 

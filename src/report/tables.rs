@@ -8,7 +8,6 @@ use crate::{
             settings::{Hyperparameters, applies, by_rank, families, keys_of, label, varied_keys},
         },
     },
-    basics::SortWith,
     tune::metrics::Metric,
 };
 
@@ -21,7 +20,7 @@ pub fn ranking(results: &Results, most: usize) -> Table {
         _ => families.iter().map(|family| family.best).collect(),
     };
     ranked.extend((!ranked.contains(&chosen)).then_some(chosen));
-    ranked.sort_with(|&a, &b| by_rank(results, a, b));
+    ranked.sort_by(|&a, &b| by_rank(results, a, b));
     let (ranks, shown): (Vec<usize>, Vec<usize>) =
         (1..).zip(ranked).filter(|&(rank, i)| rank <= most || i == chosen).unzip();
 

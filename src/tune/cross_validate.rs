@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     basics::{
-        Result, SortWith,
+        Result,
         algebra::with_wide_vectors,
         parallel::{self, Pool, one_at_a_time},
     },
@@ -125,7 +125,7 @@ impl<'a> CrossValidation<'a> {
             .into_iter()
             .collect::<Result<_>>()?;
         let mut scored = scored.concat();
-        scored.sort_with_key(|entry| entry.0);
+        scored.sort_by_key(|entry| entry.0);
         Ok(scored.into_iter().map(|(i, scores)| Candidate { settings: self.candidates[i].clone(), scores }).collect())
     }
 

@@ -2,7 +2,6 @@
 
 use crate::{
     assess::stats::{Moments, z_scores},
-    basics::SortWith,
     data::sample::{Column, Features, gather},
 };
 
@@ -121,6 +120,6 @@ fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
 fn commonest(mut codes: Vec<u32>) -> Vec<u32> {
     codes.sort_unstable();
     let mut runs: Vec<&[u32]> = codes.chunk_by(|a, b| a == b).collect();
-    runs.sort_with_key(|run| std::cmp::Reverse(run.len()));
+    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
     runs.iter().take(MOST_VALUES).map(|run| run[0]).collect()
 }

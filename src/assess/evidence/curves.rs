@@ -6,7 +6,7 @@ use crate::{
         results::{Calibration, CalibrationBin, ClassCurves, ThresholdPoint, Thresholds, defined},
         stats::clopper_pearson,
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::sample::Target,
     knn::settings::{ClassWeights, ProbabilityRule},
     tune::metrics::{auc, rank_of_probability},
@@ -35,9 +35,9 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     let mut curves: Vec<_> =
         parallel::map(ranks.into_iter().enumerate(), |(class, v)| of_class(class, v)).into_iter().flatten().collect();
     let is_other = |curve: &ClassCurves| curve.class != target.positive().map(|class| class as usize);
-    curves.sort_with(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
+    curves.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(a.auc.total_cmp(&b.auc)));
     curves.truncate(MOST_CURVES);
-    curves.sort_with_key(|curve| curve.class);
+    curves.sort_by_key(|curve| curve.class);
     (curves, pooled)
 }
 

@@ -6,7 +6,6 @@ use crate::{
         disclosure::{FEWEST_ROWS, Rounding},
         results::{Effect, Effects, Value},
     },
-    basics::SortWith,
     data::{
         dataset::Kind,
         sample::{Column, gather},
@@ -36,7 +35,7 @@ pub fn effects(tuning: &TuningRun, preprocessor: &Preprocessor) -> Option<Effect
     };
     let is_modelled = |&feature: &usize| !features.columns[feature].is_long_vector();
     let mut all: Vec<_> = preprocessor.features().into_iter().filter(is_modelled).map(measure).collect();
-    all.sort_with(|a, b| b.1.total_cmp(&a.1));
+    all.sort_by(|a, b| b.1.total_cmp(&a.1));
     let main = all.iter().filter(|it| it.1 > all[0].1 / 10.0).map(|it| effect(tuning, model, it.0, it.2));
     Some(Effects {
         log: model.log,
@@ -71,13 +70,13 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
         let mut labeled: Vec<(String, u32)> = some.into_iter().map(|row| (about.show(column, row), row)).collect();
         labeled.sort_unstable();
         let mut values: Vec<_> = labeled.chunk_by(|a, b| a.0 == b.0).filter(|rows| rows.len() >= FEWEST_ROWS).collect();
-        values.sort_with_key(|rows| std::cmp::Reverse(rows.len()));
+        values.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
         let point = |rows: &[(String, u32)]| {
             let value = if rows[0].0.is_empty() { Value::Missing } else { Value::Text(rows[0].0.clone()) };
             (value, sign * model.effects(features, rows[0].1, feature)[output])
         };
         let mut points: Vec<_> = values.into_iter().take(MOST_CATEGORIES).map(point).collect();
-        points.sort_with(|a, b| b.1.total_cmp(&a.1));
+        points.sort_by(|a, b| b.1.total_cmp(&a.1));
         points
     };
     Effect { feature, class: class.map(|class| class as usize), points }

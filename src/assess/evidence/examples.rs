@@ -8,7 +8,7 @@ use crate::{
         holdouts::Holdout,
         results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::{
         dataset::{Dataset, Kind, Schema, Texts},
         sample::{Column, Features, Target, UNSEEN},
@@ -124,7 +124,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         let all = prediction.probabilities.iter();
         let mut probabilities: Vec<_> =
             all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
-        probabilities.sort_with(|a, b| b.share.total_cmp(&a.share));
+        probabilities.sort_by(|a, b| b.share.total_cmp(&a.share));
         let listed = similar.iter().filter(|_| with_rows).map(|near| WeightedNeighbor {
             row: near.index,
             distance: near.distance,
@@ -211,7 +211,7 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
         wrong.select_nth_unstable_by(MOST_MISTAKES, worse_first);
         wrong.truncate(MOST_MISTAKES);
     }
-    wrong.sort_with(worse_first);
+    wrong.sort_by(worse_first);
     wrong.into_iter().map(|entry| entry.1).collect()
 }
 

@@ -8,7 +8,6 @@ use crate::{
         results::{FeatureImportance, PermutationImportance, Source},
         stats::{Bootstrap, ResampledScorer},
     },
-    basics::SortWith,
     data::sample::{Column, Features, Predictions, gather},
     knn::Knn,
 };
@@ -54,7 +53,7 @@ pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<Permutation
         Some(FeatureImportance { feature, worse_by })
     };
     let mut features: Vec<FeatureImportance> = (1..).zip(&features).map(importance_of).collect::<Option<_>>()?;
-    features.sort_with(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
+    features.sort_by(|a, b| b.worse_by.value.total_cmp(&a.worse_by.value));
     Some(PermutationImportance {
         source,
         rows: rows.len(),
@@ -70,8 +69,8 @@ fn features_to_permute(tuning: &TuningRun, model: &FittedModel) -> Vec<usize> {
     let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
         let (explained, kept) = (explained_variation(tuning), model.preprocessor.features());
-        features.sort_with(|&a, &b| explained[b].total_cmp(&explained[a]));
-        features.sort_with_key(|feature| kept.binary_search(feature).is_err());
+        features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
+        features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
     }
     features

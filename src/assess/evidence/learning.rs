@@ -8,7 +8,7 @@ use crate::{
         results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::{sample::Predictions, split::Constraint},
 };
 
@@ -77,12 +77,12 @@ fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
     match tuning.constraint() {
         Constraint::None => random.shuffle(&mut rows),
         Constraint::Times(times) | Constraint::GroupsInTime(_, times) => {
-            rows.sort_with_number(|&row| -times[row as usize])
+            rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
         }
         Constraint::Groups(groups) => {
             let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
             random.shuffle(&mut turns);
-            rows.sort_with_number(|&row| turns[groups[row as usize] as usize] as f64);
+            rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
         }
     }
     rows

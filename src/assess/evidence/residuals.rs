@@ -6,7 +6,7 @@ use crate::{
         results::{ErrorBand, Residuals},
         stats::{Bins, mean, quantile, sorted},
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
 };
 
 const MOST_POINTS: usize = 1500;
@@ -26,7 +26,7 @@ pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
 pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
     let (signed, sizes) =
         parallel::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
-    all.sort_with_number(|row| row[0]);
+    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {
         points,
         histogram: Bins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),

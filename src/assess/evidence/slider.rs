@@ -7,7 +7,7 @@ use crate::{
         results::{Slider, SliderStep},
         stats::{Bins, evenly_spaced, sorted},
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
     data::sample::Predictions,
 };
 
@@ -53,7 +53,7 @@ fn commonest_classes(truth: &[f64], count: usize) -> Vec<usize> {
     let mut support = vec![0; count];
     truth.iter().filter(|_| count > 0).for_each(|&class| support[class as usize] += 1);
     let mut classes: Vec<usize> = (0..count).collect();
-    classes.sort_with_key(|&class| std::cmp::Reverse(support[class]));
+    classes.sort_by_key(|&class| std::cmp::Reverse(support[class]));
     classes.truncate(MOST_CLASSES);
     classes.sort_unstable();
     classes

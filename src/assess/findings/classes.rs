@@ -3,7 +3,6 @@
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     assess::wording::{counted, listed_up_to, name, percent, toml_list},
-    basics::SortWith,
     knn::settings::ClassWeights,
     tune::{Candidate, metrics::Metric},
 };
@@ -19,7 +18,7 @@ fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
     if !sizes.is_empty() {
         inputs.tuning.split.train.iter().for_each(|&row| sizes[inputs.tuning.target().of(row) as usize].1 += 1);
     }
-    sizes.sort_with_key(|size| size.1);
+    sizes.sort_by_key(|size| size.1);
     sizes
 }
 

@@ -12,7 +12,7 @@ use crate::{
         results::{Code, Finding, Results},
         wording::{Notation, toml_list},
     },
-    basics::{SortWith, parallel},
+    basics::parallel,
     knn::settings::Preset,
 };
 
@@ -63,7 +63,7 @@ pub fn examine(
     let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
     let mut findings = of_leaks(tuning, results);
     findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), &CHECKS, run).into_iter().flatten());
-    findings.sort_with_key(|finding| finding.code as usize);
+    findings.sort_by_key(|finding| finding.code as usize);
     findings
 }
 

@@ -8,7 +8,6 @@ use crate::{
         stats::median,
         wording::{Notation, count, counted, listed_up_to, name, original, percent, toml_string},
     },
-    basics::SortWith,
     data::sample::Target,
     experiment::Duplicates,
 };
@@ -64,7 +63,7 @@ pub fn target_outlier(inputs: &Inputs) -> Option<Warning> {
     let mut far: Vec<(f64, usize)> = values.iter().map(|value| (value - centre).abs()).zip(0..).collect();
     let farther_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     far.select_nth_unstable_by(most, farther_first);
-    far[..most].sort_with(farther_first);
+    far[..most].sort_by(farther_first);
     let outliers = (1..=most).rfind(|&next| far[next].0 > 0.0 && far[next - 1].0 >= OUTLIER_FACTOR * far[next].0)?;
     let named = |&(_, row): &(f64, usize)| format!("row {} ({})", data.row_numbers[row], original(values[row], unit));
     Some(Warning {

@@ -3,7 +3,7 @@
 use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
     assess::results::Interval,
-    basics::{Random, SortWith, parallel},
+    basics::{Random, parallel},
     data::{
         sample::{Predictions, Target},
         split::Constraint,
@@ -180,12 +180,12 @@ fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<
     let mut clusters: Vec<&[u32]> = match constraint {
         Constraint::None => order.chunks(1).collect(),
         Constraint::Groups(groups) | Constraint::GroupsInTime(groups, _) => {
-            order.sort_with_number(|i| groups[row(i)].into());
+            order.sort_by_key(|i| groups[row(i)]);
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }
         // Errors that are close in time are alike, so whole spans are drawn.
         Constraint::Times(times) => {
-            order.sort_with_number(|i| times[row(i)]);
+            order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
             let spans = rows.len().isqrt().clamp(10, 30);
             let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
             order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()

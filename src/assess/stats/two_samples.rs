@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use crate::basics::SortWith;
-
 /// The cases that a bin of the G-test is expected to hold in the smaller sample.
 const FEWEST_EXPECTED: f64 = 5.0;
 
@@ -37,7 +35,7 @@ pub fn g_test(counts: &[[usize; 2]], sizes: [f64; 2]) -> Difference {
     let is_small = |bin: &[usize; 2]| ((bin[0] + bin[1]) as f64) < fewest;
     // Rare categories are joined by their count in both samples together, which favours neither.
     let mut counts: Vec<_> = counts.iter().copied().filter(|&count| count != [0, 0]).collect();
-    counts.sort_with_key(|count| Reverse(count[0] + count[1]));
+    counts.sort_by_key(|count| Reverse(count[0] + count[1]));
     let mut bins: Vec<[usize; 2]> = Vec::new();
     for count in counts {
         match bins.last_mut().filter(|bin| is_small(bin)) {

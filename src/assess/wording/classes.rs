@@ -5,10 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Table, capitalised, count, counted, numbers::ratio, truncated};
-use crate::{
-    assess::results::{ClassScores, HeldOut, Results},
-    basics::SortWith,
-};
+use crate::assess::results::{ClassScores, HeldOut, Results};
 
 /// The most classes that a table or a matrix shows all of.
 pub const MOST_CLASSES: usize = 30;
@@ -30,7 +27,7 @@ pub fn unscored(held_out: &HeldOut) -> Option<String> {
 /// Of the classes that have rows, at most `most`, the lowest F1 first.
 pub fn weakest(held_out: &HeldOut, most: usize) -> Vec<&ClassScores> {
     let mut weakest: Vec<_> = held_out.per_class.iter().filter(|scores| scores.support > 0).collect();
-    weakest.sort_with(|a, b| a.f1.total_cmp(&b.f1));
+    weakest.sort_by(|a, b| a.f1.total_cmp(&b.f1));
     weakest.truncate(most);
     weakest
 }
@@ -49,7 +46,7 @@ pub fn table(held_out: &HeldOut, classes: &[&ClassScores]) -> Table {
 pub fn confused_pairs(counts: &[Vec<usize>]) -> Vec<(usize, usize)> {
     let all = (0..counts.len()).flat_map(|actual| (0..counts.len()).map(move |predicted| (actual, predicted)));
     let mut pairs: Vec<_> = all.filter(|&(a, p)| a != p && counts[a][p] > 0).collect();
-    pairs.sort_with_key(|&(actual, predicted)| Reverse(counts[actual][predicted]));
+    pairs.sort_by_key(|&(actual, predicted)| Reverse(counts[actual][predicted]));
     pairs
 }
 

@@ -10,7 +10,6 @@ use toml::{Table, Value};
 use super::{cv_score, name, short, truncated};
 use crate::{
     assess::results::{FeatureKind, Results},
-    basics::SortWith,
     knn::settings::{FeatureWeights, Setting, Settings},
 };
 
@@ -130,12 +129,12 @@ pub fn families(results: &Results) -> Vec<Family> {
         next += run.len();
     }
     let family = |(hyperparameters, mut members): (Hyperparameters, Vec<usize>)| {
-        members.sort_with_key(|&member| results.candidates[member].settings.k);
+        members.sort_by_key(|&member| results.candidates[member].settings.k);
         let best = members.iter().copied().min_by(|&a, &b| by_rank(results, a, b)).unwrap_or_default();
         Family { hyperparameters, members, best }
     };
     let mut families: Vec<_> = grouped.into_iter().map(family).collect();
-    families.sort_with(|a, b| by_rank(results, a.best, b.best));
+    families.sort_by(|a, b| by_rank(results, a.best, b.best));
     families
 }
 

@@ -1,7 +1,6 @@
 //! Eigenvalues of a symmetric matrix: Householder reflections to three diagonals, then shifted QR steps.
 
 use super::{Matrix, add_scaled, dot};
-use crate::basics::SortWith;
 
 /// Two or three steps for each value are usual.
 const MOST_STEPS: usize = 60;
@@ -25,7 +24,7 @@ pub fn eigen(mut matrix: Matrix<f64>) -> Vec<(f64, Vec<f64>)> {
         }
     }
     let mut pairs: Vec<_> = (0..size).map(|i| (diagonal[i] * largest, vectors.row(i).to_vec())).collect();
-    pairs.sort_with(|a, b| b.0.total_cmp(&a.0));
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    basics::{Progress, SortWith},
+    basics::Progress,
     data::{
         sample::{Column, Features, Task, UNSEEN, gather, group_codes},
         table::{Layout, Local, NameIndex, Reader, Source, Texts, quoted},
@@ -225,7 +225,7 @@ fn union(known: &Categories, new: &Categories) -> Categories {
     let numeric = known.numeric && (new.numeric || new.values.is_empty());
     let value = |label: &str| numeric.then(|| matching::value(label, None)).flatten().unwrap_or(0.0);
     let mut values: Vec<_> = known.values.iter().chain(new.values.iter()).map(|label| (value(label), label)).collect();
-    values.sort_with(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
+    values.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
     values.dedup();
     let has_missing = known.has_missing || new.has_missing;
     Categories { values: values.iter().map(|it| it.1).collect(), numeric, has_missing, matching: known.matching }

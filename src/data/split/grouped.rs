@@ -4,10 +4,7 @@
 //! adds least to the chi-square distance from an even split, in rows and in each class.
 
 use super::shuffled::{Strata, counts_of};
-use crate::{
-    basics::{Random, SortWith},
-    data::sample::gather,
-};
+use crate::{basics::Random, data::sample::gather};
 
 /// The same groups, numbered from 0 in order of first appearance, and how many there are.
 pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
@@ -67,7 +64,7 @@ impl<'a> Groups<'a> {
         let mut order = self.groups.clone();
         random.shuffle(&mut order);
         // Groups of like size stay in random order, so that every seed gives another split.
-        order.sort_with_number(|group| -f64::from(group.size.ilog2()));
+        order.sort_by_key(|group| std::cmp::Reverse(group.size.ilog2()));
 
         let mut parts = Parts::new(wanted, self.stratum_sizes);
         let mut part_of = vec![0; order.len()];

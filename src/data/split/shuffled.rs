@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::basics::{Random, SortWith};
+use crate::basics::Random;
 
 /// The classes that a split keeps even. Without stratification all rows are in one.
 pub(super) struct Strata<'a> {
@@ -58,7 +58,7 @@ pub(super) fn hold_out(strata: &Strata, count: usize, random: &mut Random) -> Ve
     // The largest remainders are rounded up, but a class gives up its last training row only if it must.
     let mut order: Vec<usize> = (0..sizes.len()).filter(|&stratum| quota(stratum) % rows != 0).collect();
     random.shuffle(&mut order);
-    order.sort_with_key(|&stratum| (taken[stratum] + 1 == sizes[stratum], Reverse(quota(stratum) % rows)));
+    order.sort_by_key(|&stratum| (taken[stratum] + 1 == sizes[stratum], Reverse(quota(stratum) % rows)));
     let short = count - taken.iter().sum::<usize>();
     order[..short].iter().for_each(|&stratum| taken[stratum] += 1);
 

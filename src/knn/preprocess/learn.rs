@@ -8,7 +8,6 @@ use super::{
 };
 use crate::{
     basics::{
-        SortWith,
         algebra::{Axes, Matrix, whitening},
         parallel,
     },
@@ -114,7 +113,7 @@ impl Preprocessor {
                 Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
             }
         }
-        coordinates.sort_with_key(|scale| features.columns[scale.feature].is_long_vector());
+        coordinates.sort_by_key(|scale| features.columns[scale.feature].is_long_vector());
         let kept_coordinates = coordinates.len();
         numbers.extend(coordinates);
         let centres_rows = geometry.distance == Distance::Correlation;
@@ -163,7 +162,8 @@ impl Preprocessor {
         let mut outputs: Vec<usize> =
             (0..if additive.classes.len() > 2 { additive.classes.len() } else { 1 }).collect();
         let rows_of = |class: u32| sample.rows.iter().filter(|&&row| sample.target.of(row) == f64::from(class)).count();
-        outputs.sort_with_number(|&output| additive.classes.get(output).map_or(0.0, |&class| -(rows_of(class) as f64)));
+        outputs
+            .sort_by_cached_key(|&output| std::cmp::Reverse(additive.classes.get(output).map(|&class| rows_of(class))));
         outputs.truncate(MOST_EFFECTS);
         for CategoryScale { feature, factor } in std::mem::take(&mut self.categories) {
             let codes = gather(codes_of(sample.features, feature), sample.rows);

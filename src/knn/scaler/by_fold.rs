@@ -6,7 +6,7 @@ use super::{
     column::{Summary, summarise},
     sums::{Scaler, Sums, pivot_of},
 };
-use crate::{basics::SortWith, data::split::Folds, knn::settings::Scaling};
+use crate::{data::split::Folds, knn::settings::Scaling};
 
 /// One column's scaler in each fold. A list that nothing will read is empty, as the folds may be thousands.
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl FoldedColumn<'_> {
         self.sorted.get_or_init(|| {
             let mut sorted: Vec<(f64, u32)> =
                 self.values.iter().copied().zip(0..).filter(|cell| !cell.0.is_nan()).collect();
-            sorted.sort_with_number(|entry| entry.0);
+            sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
             sorted
         })
     }

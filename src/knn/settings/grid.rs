@@ -1,7 +1,7 @@
 //! The candidates to try, and the rule that chooses among them.
 
 use super::{ClassWeights, Grid, ProbabilityRule, Settings, Weights, declarations::DECLARED};
-use crate::basics::{SortWith, named};
+use crate::basics::named;
 
 named! {
     /// What is done with the settings that a grid does not name.
@@ -44,7 +44,7 @@ impl Grid {
     pub fn candidates(&self, rows: usize) -> Vec<Settings> {
         let mut listed: Vec<_> = DECLARED.iter().filter(|setting| (setting.count)(self) > 0).collect();
         // The candidates of one feature set stand together.
-        listed.sort_with_key(|setting| setting.name != "feature_set");
+        listed.sort_by_key(|setting| setting.name != "feature_set");
         let mut all = vec![Settings::new(0)];
         for setting in listed {
             all = vary(&all, (setting.count)(self), |settings, i| (setting.assign)(settings, self, i));

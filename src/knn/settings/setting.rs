@@ -1,7 +1,7 @@
 //! What is derived from the declaration of a setting.
 
 use super::{FeatureSet, Grid, Named, Settings, declarations::DECLARED, field::Field, form::Shape};
-use crate::basics::{Result, SortWith};
+use crate::basics::Result;
 
 /// When results show a setting.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ impl Setting {
     /// All of them, in the order in which experiments and reports list them.
     pub fn all() -> Vec<&'static Self> {
         let mut all: Vec<_> = DECLARED.iter().collect();
-        all.sort_with_key(|setting| (setting.shown, !setting.is_list));
+        all.sort_by_key(|setting| (setting.shown, !setting.is_list));
         all
     }
 

@@ -10,7 +10,7 @@ use super::{
     weights::{Neighborhood, Weighting, detail_for},
 };
 use crate::{
-    basics::{SortWith, parallel::Pool},
+    basics::parallel::Pool,
     data::sample::{Predictions, Probabilities},
     knn::{
         neighbors::{Neighbors, Query, Request},
@@ -69,7 +69,7 @@ impl Aggregator {
     pub fn new(candidates: &[(usize, Voting)], classes: usize, dimensions: usize, with_probabilities: bool) -> Self {
         let request = Self::request_for(candidates);
         let mut by_k: Vec<(usize, (usize, Voting))> = candidates.iter().copied().enumerate().collect();
-        by_k.sort_with_key(|(_, (k, _))| *k);
+        by_k.sort_by_key(|(_, (k, _))| *k);
         let are_adjusted = candidates.iter().any(|(_, voting)| voting.adjustment.additive_share().is_some());
         let mut groups: Vec<Group> = Vec::new();
         for (column, (k, voting)) in by_k {

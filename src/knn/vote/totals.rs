@@ -1,6 +1,6 @@
 //! The targets of many rows, added up once so that no query has to list them.
 
-use crate::{basics::SortWith, data::split::Folds, knn::neighbors::Fold};
+use crate::{data::split::Folds, knn::neighbors::Fold};
 
 /// The rows of one class, and the sum of their targets. Regression has the one class 0.
 #[derive(Debug, Clone, Copy)]
@@ -21,8 +21,7 @@ impl Totals {
     /// From each row's class, target and position.
     pub fn new(mut rows: Vec<(u32, f64, u32)>, folds: Option<&Folds>) -> Self {
         // Sums in sorted order do not depend on the order of rows.
-        rows.sort_with_number(|row| row.1);
-        rows.sort_with_number(|row| row.0.into());
+        rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let total = |rows: &[(u32, f64, u32)]| Total {
             class: rows[0].0,
             rows: rows.len() as u32,
@@ -32,7 +31,7 @@ impl Totals {
         for (repeat, fold_of) in (0..).zip(folds.map_or(&[][..], |folds| &folds.repeats)) {
             let in_fold = |&(class, target, position): &(u32, f64, u32)| (class, target, fold_of[position as usize]);
             let mut rows: Vec<_> = rows.iter().map(in_fold).collect();
-            rows.sort_with_number(|row| row.2.into());
+            rows.sort_by_key(|row| row.2);
             let runs = rows.chunk_by(|a, b| (a.0, a.2) == (b.0, b.2));
             held_out.extend(runs.map(|run| (Fold { repeat, index: run[0].2 }, total(run))));
         }

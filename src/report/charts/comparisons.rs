@@ -13,7 +13,6 @@ use crate::{
             verdict::{baseline_name, interval, lead_over, sample},
         },
     },
-    basics::SortWith,
     report::drawing::Colour,
     tune::metrics::Metric,
 };
@@ -30,7 +29,7 @@ pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let own = cv_score(results, results.chosen_candidate, metric)?;
     let mut all = vec![Bar::new(format!("KNN with K = {}", results.chosen.k), own, notation, Colour::ACCENT)];
     let mut baselines: Vec<_> = results.baselines.iter().rev().collect();
-    baselines.sort_with_key(|baseline| baseline.sampled_to.is_some());
+    baselines.sort_by_key(|baseline| baseline.sampled_to.is_some());
     all.extend(baselines.into_iter().filter_map(other).flatten());
     let basis = format!("Cross-validated {}; {}", name(metric), direction(metric));
     let caption = "Each grey bar is a baseline model on the same folds as the blue one above it. KNN’s own score is a \
@@ -63,7 +62,7 @@ pub fn estimates(runs: &[&Results], metric: Metric, width: f64) -> Option<Chart>
         Some(Bar { interval: estimate.low.zip(estimate.high), detail: detail.unwrap_or_default(), ..bar })
     };
     let mut all: Vec<_> = drawn.iter().filter_map(bar).collect();
-    all.sort_with(|a, b| metric.loss(a.value).total_cmp(&metric.loss(b.value)));
+    all.sort_by(|a, b| metric.loss(a.value).total_cmp(&metric.loss(b.value)));
     let (first, mut basis) = (drawn.first()?, format!("Expected {} on new rows; {}.", name(metric), direction(metric)));
     if drawn.iter().any(|results| results.data.split_hash != first.data.split_hash) {
         basis += " These have different training and test rows, which alone can change the order.";

@@ -8,7 +8,6 @@ use crate::{
         results::{self, Plane, RegionGrid, Regions, Results},
         wording::{Notation, capitalised, counted, rough_percent},
     },
-    basics::SortWith,
     report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, Rect},
 };
 
@@ -28,7 +27,7 @@ pub fn map(results: &Results, width: f64, to_chosen: Ordering) -> Option<Chart> 
     let plot = Plot::new(width, 230.0, &legend, axis(&regions.x), axis(&regions.y));
     plot.canvas.rect(Rect { bottom: plot.area.bottom - 0.5, ..plot.area }, Colour::BACKGROUND);
     let mut runs = runs(&plot, regions, grid);
-    runs.sort_with_key(|run| series(run.0));
+    runs.sort_by_key(|run| series(run.0));
     runs.iter().for_each(|&(class, area)| plot.canvas.rect(area, Colour::series(series(class)).at(0.24)));
     borders(&plot, regions, grid).iter().for_each(|border| plot.canvas.line(border, Colour::MUTED.at(0.55), 0.6));
     let radius = if regions.points.len() > 200 { 1.9 } else { 2.5 };
@@ -62,7 +61,7 @@ fn coloured_classes(results: &Results, regions: &Regions) -> Vec<usize> {
     regions.grids.iter().flat_map(|grid| grid.lines.iter().flatten()).for_each(|&(class, run)| cells[class] += run);
     let mut classes: Vec<usize> = (0..cells.len()).collect();
     if classes.len() > Colour::SERIES {
-        classes.sort_with_key(|&class| Reverse(cells[class]));
+        classes.sort_by_key(|&class| Reverse(cells[class]));
         // The last colour is too near to the grey of the other classes.
         classes.truncate(Colour::SERIES - 1);
         classes.sort_unstable();

@@ -7,7 +7,7 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_script::{Script, UnicodeScript};
 use unicode_width::UnicodeWidthChar;
 
-use crate::basics::{SortWith, printable};
+use crate::basics::printable;
 
 /// Regular and bold.
 static BUILT_IN: LazyLock<[Face<'static>; 2]> = LazyLock::new(|| {
@@ -20,7 +20,7 @@ static SYSTEM: LazyLock<Vec<Face<'static>>> = LazyLock::new(|| {
     let mut fonts = fontdb::Database::new();
     fonts.load_system_fonts();
     let mut found: Vec<_> = fonts.faces().cloned().collect();
-    found.sort_with_key(|font| (!font.post_script_name.contains("Sans"), font.index, font.post_script_name.clone()));
+    found.sort_by_key(|font| (!font.post_script_name.contains("Sans"), font.index, font.post_script_name.clone()));
     let load = |font: fontdb::FaceInfo| {
         // SAFETY: this maps the file, and an installed font is replaced rather than written to.
         #[allow(unsafe_code)]

@@ -8,7 +8,6 @@ use crate::{
         results::{Feature, FeatureKind, Results},
         wording::{Table, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
     },
-    basics::SortWith,
     report::charts::{Figure, HALF, numbered_names, target},
 };
 
@@ -62,7 +61,7 @@ fn rows(results: &Results) -> Markup {
 fn classes(results: &Results) -> Markup {
     let mut classes: Vec<_> = results.data.classes.iter().collect();
     if classes.len() > CLASSES {
-        classes.sort_with_key(|class| std::cmp::Reverse(class.rows));
+        classes.sort_by_key(|class| std::cmp::Reverse(class.rows));
         classes.drain(CLASSES / 2..classes.len() - CLASSES / 2);
     }
     let rows = classes.iter().map(|class| [class.value.clone(), count(class.rows), percent(class.share)]);

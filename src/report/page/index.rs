@@ -15,7 +15,6 @@ use crate::{
         results::Results,
         wording::{Fact, counted, verdict::summary},
     },
-    basics::SortWith,
     report::{
         RESULTS_FILE,
         charts::{FULL, Figure, estimates},
@@ -58,7 +57,7 @@ pub fn refresh_index(folder: &Path) -> Result<()> {
         Some((place, folder, results))
     });
     let mut listed: Vec<_> = listed.collect();
-    listed.sort_with_key(|run| run.0);
+    listed.sort_by_key(|run| run.0);
     let runs: Vec<_> = listed.iter().map(|(_, folder, results)| (folder.as_path(), results)).collect();
     write_index(parent, &index_page(&runs)).map(drop)
 }

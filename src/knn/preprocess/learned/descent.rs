@@ -3,7 +3,7 @@
 //! The steps are few and start from the geometry as given. That is what keeps them from fitting noise.
 
 use super::{Subsample, soft_vote::SoftVote};
-use crate::basics::{Random, SortWith, algebra::Matrix};
+use crate::basics::{Random, algebra::Matrix};
 
 const BATCH: usize = 64;
 /// The size of the first steps: in the logarithm of a factor, and in the entries of the projection.
@@ -119,7 +119,7 @@ fn starting_points(subsample: &Subsample, vote: &SoftVote, random: &mut Random) 
             nearer.iter().fold(*last, |a, &b| a.max(b)) - *last
         })
         .collect();
-    ranges.sort_with(f32::total_cmp);
+    ranges.sort_by(f32::total_cmp);
     // Where most rows have many copies these distances are all equal.
     let range = f64::from(ranges[ranges.len() / 2]);
     in_unit(whole * if range > 1e-4 { range / 2.0 } else { 0.1 })

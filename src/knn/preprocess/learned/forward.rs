@@ -1,7 +1,7 @@
 //! Forward selection, scored by how well each row is predicted from its neighbours among the others.
 
 use super::{Subsample, SubsampleTarget};
-use crate::basics::{Random, SortWith};
+use crate::basics::Random;
 
 /// The neighbours that predict a row. Rows that tie with the last of them count too.
 const NEIGHBORS: usize = 7;
@@ -19,7 +19,7 @@ pub fn select_forward(subsample: &Subsample, fewest: usize, seed: u64) -> Vec<us
     let (mut picked, mut loss) = (Vec::new(), f64::INFINITY);
     while !open.is_empty() {
         let mut tried: Vec<(f64, usize)> = open.iter().map(|&input| (scorer.loss_with(input), input)).collect();
-        tried.sort_with(|a, b| a.0.total_cmp(&b.0));
+        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
         if picked.len() >= fewest && tried[0].0 >= loss * (1.0 - LEAST_GAIN) {
             break;
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Subsample, SubsampleTarget, soft_vote::SoftVote};
 use crate::basics::{
-    Random, SortWith,
+    Random,
     algebra::{Matrix, lane_fold, with_wide_vectors},
 };
 
@@ -125,7 +125,7 @@ impl Network {
             let [a, b] = [(); 2].map(|()| outputs.row(part[random.below(part.len())]));
             let along = |&i: &usize| (outputs.row(i).iter().zip(a).zip(b).map(|((x, a), b)| x * (a - b)).sum(), i);
             let mut sorted: Vec<(f32, usize)> = part.iter().map(along).collect();
-            sorted.sort_with_number(|entry| entry.0.into());
+            sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
             let (low, high) = sorted.split_at(part.len() / BATCH / 2 * BATCH);
             open.extend([low, high].map(|half| half.iter().map(|entry| entry.1).collect()));
         }

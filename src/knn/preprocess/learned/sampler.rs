@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::{AdditiveModel, Embedding, Subsample, SubsampleTarget, table::Basis};
 use crate::{
-    basics::{Random, SortWith},
+    basics::Random,
     data::sample::{Column, Sample, Target, gather},
     knn::preprocess::Preprocessor,
 };
@@ -42,7 +42,7 @@ impl<'a> Sampler<'a> {
             keys.splice(..keys.len() - codes.len(), vec![0; width]);
         }
         let mut columns: Vec<usize> = (0..keys.len()).collect();
-        columns.sort_with_key(|&column| (column >= width, keys[column]));
+        columns.sort_by_key(|&column| (column >= width, keys[column]));
         let category =
             |&column: &usize| (std::mem::take(&mut codes[column - width]), mismatches[column - width].powi(2));
         let subsample = Subsample {
@@ -57,7 +57,7 @@ impl<'a> Sampler<'a> {
     pub fn additive(&self, preprocessor: &Preprocessor, log: Option<bool>) -> AdditiveModel {
         let (Sample { features, target, .. }, rows) = (self.sample, self.model_rows());
         let mut in_order = preprocessor.features();
-        in_order.sort_with_key(|&feature| self.order().1[feature]);
+        in_order.sort_by_key(|&feature| self.order().1[feature]);
         let bases = |feature: usize| {
             let curve = preprocessor.numbers.iter().find(|it| it.feature == feature).and_then(|it| it.curve.as_ref());
             Basis::of(features, feature, &rows, (rows.len().isqrt() * 2 / 5).clamp(2, MOST_PIECES), curve)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    basics::{SortWith, algebra::Matrix},
+    basics::algebra::Matrix,
     data::sample::{Column, Features},
     knn::{
         preprocess::{Curve, NumberScale},
@@ -82,7 +82,7 @@ impl Basis {
             seen[code as usize] = (seen[code as usize].0 + 1, seen[code as usize].1.min(i));
         }
         let mut order: Vec<usize> = (0..seen.len()).filter(|&code| seen[code].0 > 0).collect();
-        order.sort_with_key(|&code| (std::cmp::Reverse(seen[code].0), seen[code].1));
+        order.sort_by_key(|&code| (std::cmp::Reverse(seen[code].0), seen[code].1));
         let mut row_of = vec![order.len() as u32; seen.len()];
         (0..).zip(&order).for_each(|(row, &code)| row_of[code] = row);
         (order.len() > 1).then_some(Self::Levels { feature, row_of, rows: order.len() + 1 }).into_iter().collect()
