@@ -69,8 +69,9 @@ crate::basics::named! {
     #[allow(missing_docs)]
     Code, "finding" {
         TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", RepeatedId = "repeated-id",
-        TargetOutlier = "target-outlier", IdColumn = "id-column",
-        NoBetterThanBaseline = "no-better-than-baseline", DominantFeature = "dominant-feature",
+        MissingCode = "missing-code", TargetOutlier = "target-outlier", IdColumn = "id-column",
+        NoBetterThanBaseline = "no-better-than-baseline", BiasedMean = "biased-mean",
+        DominantFeature = "dominant-feature",
         HighDimension = "high-dimension", Imbalance = "imbalance", RareClass = "rare-class",
         KAtEdge = "k-at-edge", ManyTies = "many-ties", DroppedRows = "dropped-rows",
         DroppedColumns = "dropped-columns",

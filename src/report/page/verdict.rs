@@ -90,6 +90,8 @@ pub fn findings(results: &Results) -> Markup {
 
 pub fn headline(code: Code) -> &'static str {
     match code {
+        Code::MissingCode => "A value that may stand for missing",
+        Code::BiasedMean => "Biased predictions",
         Code::TargetLeak => "Possible target leakage",
         Code::DuplicateRows => "Duplicate rows leak across a split",
         Code::RepeatedId => "Rows with one identifier leak across a split",
