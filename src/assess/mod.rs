@@ -81,7 +81,9 @@ impl TuningRun<'_> {
             estimate::record(self, estimate::estimates(self, correction.as_ref(), test.as_ref()), &mut results);
         }
         results.findings = findings::of_leaks(self, &results);
-        disclosure::limit(self, &mut results);
+        if !self.recipe.report_rows {
+            disclosure::limit(self.dataset, &mut results);
+        }
         results
     }
 
@@ -117,7 +119,9 @@ impl TuningRun<'_> {
         let suspects = evidence::suspects(self, &model, &mut results);
         self.progress.begin("Checking the data", 0);
         results.findings = findings::examine(self, &model, correction.as_ref(), &results);
-        disclosure::limit(self, &mut results);
+        if !self.recipe.report_rows {
+            disclosure::limit(self.dataset, &mut results);
+        }
         let residuals = match &out_of_fold {
             Some(out_of_fold) => self.pairs(&out_of_fold.rows, &out_of_fold.chosen()[0]),
             None => predicted.as_ref().map_or(Vec::new(), |test| self.pairs(&test.rows, &test.predictions)),

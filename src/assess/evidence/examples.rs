@@ -4,7 +4,7 @@ use crate::{
     Result,
     assess::{
         FittedModel, Predicted, TuningRun,
-        disclosure::Rounding,
+        disclosure::{Rounding, limit_answer},
         holdouts::Holdout,
         results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
     },
@@ -113,11 +113,6 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         ids: training.ids.as_ref(),
         by: &results.shown_features,
     };
-    // A prediction may be one neighbour's own value.
-    let rounding = match &training.target {
-        Target::Values(values) if !with_rows => Some(Rounding::of(values)),
-        _ => None,
-    };
     let neighbors = model.neighbors(queries, model.settings().k)?;
     for ((row, prediction), mut similar) in (0..).zip(model.predict(queries)?).zip(neighbors) {
         similar.retain(|near| near.weight != 0.0);
@@ -125,7 +120,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         let mut probabilities: Vec<_> =
             all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
         probabilities.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let listed = similar.iter().filter(|_| with_rows).map(|near| WeightedNeighbor {
+        let listed = similar.iter().map(|near| WeightedNeighbor {
             row: near.index,
             distance: near.distance,
             weight: near.weight,
@@ -133,22 +128,23 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         });
         let is_unseen =
             |&j: &usize| matches!(&queries.columns[j], Column::Categories(codes) if codes[row as usize] == UNSEEN);
-        results.predictions.push(Answer {
+        let mut answer = Answer {
             values: shown.values(queries, row),
             prediction: match prediction.value {
                 Outcome::Class(name) => Value::Text(name.to_owned()),
-                Outcome::Number(value) => Value::Number(rounding.map_or(value, |it| it.nearest(value))),
+                Outcome::Number(value) => Value::Number(value),
             },
             shares: probabilities,
-            interval: prediction
-                .interval
-                .map(<[f64; 2]>::from)
-                .map(|ends| rounding.map_or(ends, |it| it.outwards(ends))),
+            interval: prediction.interval.map(<[f64; 2]>::from),
             far: prediction.far,
             unseen: (0..queries.columns.len()).filter(is_unseen).collect(),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed, (queries, row), (model.preprocessor(), &model.settings().voting)),
-        });
+        };
+        if !with_rows {
+            limit_answer(&mut answer, Rounding::of_target(&training.target));
+        }
+        results.predictions.push(answer);
         results.holds_rows |= with_rows;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::{
     Chart,
-    histogram::{columns, outliers, plot_for},
+    histogram::{columns, omissions, plot_for},
     in_words,
 };
 use crate::{
@@ -101,8 +101,10 @@ pub fn residuals(results: &Results, width: f64) -> Option<Chart> {
         signed(residuals.bias, amount(residuals.bias, unit)),
     );
     let caption = format!("Left of the dashed line a prediction was too low, and right of it too high. {summary}");
-    let drawn =
-        (plot.finish_with_note(&outliers(&residuals.histogram)), format!("Histogram of the residuals. {summary}"));
+    let drawn = (
+        plot.finish_with_note(&omissions(&residuals.histogram, results.diagnostics.as_ref()?.rows)),
+        format!("Histogram of the residuals. {summary}"),
+    );
     Some(Chart::new("Residuals", basis, &caption, drawn))
 }
 

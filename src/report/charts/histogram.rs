@@ -12,7 +12,7 @@ use crate::{
 /// Axes that hold any of these histograms, which share their bins.
 pub fn plot_for<'a>(all: &[&Histogram], title: &str, unit: &'a str, width: f64, height: f64) -> Option<Plot<'a>> {
     let tallest = all.iter().flat_map(|histogram| &histogram.counts).max()?;
-    let x = Axis::new(title, all[0].edges.iter().copied(), Notation::Amount(unit));
+    let x = Axis::new(title, all.iter().flat_map(|histogram| &histogram.edges).copied(), Notation::Amount(unit));
     Some(Plot::new(width, height, &[], x, Axis::counting("Rows", [0.0, *tallest as f64]).padded(0.0, 0.04)))
 }
 
@@ -30,11 +30,18 @@ pub fn columns(plot: &Plot, histogram: &Histogram, unit: Option<&str>) {
     }
 }
 
-/// What lies beyond its ends; empty if nothing does.
-pub fn outliers(histogram: &Histogram) -> String {
+/// What a histogram of so many rows does not show; empty if it shows them all.
+pub fn omissions(histogram: &Histogram, rows: usize) -> String {
     let sides = [(histogram.below, "left"), (histogram.above, "right")].into_iter().filter(|side| side.0 > 0);
     let sides: Vec<_> = sides.map(|(rows, side)| format!("{} to the {side}", counted(rows, "row"))).collect();
-    if sides.is_empty() { String::new() } else { format!("Off the chart: {}.", sides.join(" and ")) }
+    let mut sentences = Vec::new();
+    if !sides.is_empty() {
+        sentences.push(format!("Off the chart: {}.", sides.join(" and ")));
+    }
+    if histogram.below + histogram.counts.iter().sum::<usize>() + histogram.above < rows {
+        sentences.push("Bins of very few rows are left out.".to_owned());
+    }
+    sentences.join(" ")
 }
 
 /// The shape of a number target.
@@ -45,6 +52,9 @@ pub fn target(results: &Results, width: f64) -> Option<Chart> {
     columns(&plot, histogram, Some(unit));
     let [min, median, max] = [spread.min, spread.median, spread.max].map(|value| target_amount(value, results));
     let caption = format!("It ranges from {min} to {max}, and its median is {median}.");
-    let drawn = (plot.finish_with_note(&outliers(histogram)), format!("Histogram of {}. {caption}", results.target));
+    let drawn = (
+        plot.finish_with_note(&omissions(histogram, results.rows.train + results.rows.test)),
+        format!("Histogram of {}. {caption}", results.target),
+    );
     Some(Chart::new("Distribution of the target", "All rows kept".to_owned(), &caption, drawn))
 }

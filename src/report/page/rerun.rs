@@ -31,9 +31,9 @@ pub fn section(results: &Results) -> Markup {
                 } @else {
                     "This one lists no row. It does show the names of columns and classes, counts and means, frequent "
                     "categories, the decision regions, and predictions for the experiment’s own new rows. Under "
-                    code { "report.rows = false" } ", extremes, medians and predicted values are rounded, and a category "
-                    "or a bin needs five rows. They still show about how far the most extreme row lies, and a "
-                    "predicted class may be that of a single neighbour."
+                    code { "report.rows = false" } ", extremes, medians and predicted values are rounded, and a category, "
+                    "a bin or a decision region needs five rows. They still show about how far the most extreme row "
+                    "lies, and a predicted class may be that of a single neighbour."
                 }
             }
         }

@@ -34,7 +34,7 @@ pub fn panel(results: &Results) -> Option<Markup> {
                 }
                 @if let Some(errors) = Figure::new(FULL, &|width| residuals_by_k(results, width)) {
                     div.errors { (picture(&errors)) p.note { (errors.chart.caption) } }
-                } @else {
+                } @else if !chosen.confusion.is_empty() {
                     (matrix::table("k-matrix", "Out-of-fold confusion matrix at this K", &confusion(results, slider, chosen)))
                     @if chosen.confusion.len() > slider.classes.len() {
                         p.note { "The " (slider.classes.len()) " most frequent classes; the grey cell holds the others, right or wrong." }
