@@ -9,6 +9,8 @@ mod folder;
 mod json;
 #[cfg(feature = "report")]
 mod page;
+#[cfg(feature = "report")]
+mod ranking;
 mod tables;
 mod terminal;
 

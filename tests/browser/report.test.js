@@ -351,7 +351,7 @@ describe("the index", () => {
   });
 
   it("names an experiment with another metric, and draws it apart", async () => {
-    assert.match(await text("figure .basis"), /Not drawn here: other-metric \(tuned for MCC\)/);
+    assert.match(await text("figure .basis"), /Not ranked here: other-metric \(tuned for MCC\)/);
     assert.match(await text("figure >> nth=1 >> svg"), /other-metric/);
   });
 

@@ -9,12 +9,11 @@ use crate::{
     assess::{
         results::{Baseline, Results, Stage},
         wording::{
-            Notation, capitalised, cv_score, direction, listed, name, percent,
+            Notation, capitalised, cv_score, direction, listed, meaning, name, percent,
             verdict::{baseline_name, interval, lead_over, sample},
         },
     },
-    report::drawing::Colour,
-    tune::metrics::Metric,
+    report::{drawing::Colour, ranking::Ranking},
 };
 
 pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
@@ -50,10 +49,10 @@ pub fn stages(results: &Results, width: f64) -> Option<Chart> {
     (!all.is_empty()).then(|| Chart::new("What each step gained", basis, caption, bars(&all, width)))
 }
 
-/// The estimates of those experiments on one target whose first metric is `metric`. The caption names the others.
-pub fn estimates(runs: &[&Results], metric: Metric, width: f64) -> Option<Chart> {
-    let (drawn, others): (Vec<&Results>, Vec<_>) =
-        runs.iter().partition(|it| it.metric() == metric && it.estimate.is_some());
+/// The estimates of a ranking, on one axis. The basis names the experiments that are left out.
+pub fn estimates(Ranking { ranked, left_out }: &Ranking, width: f64) -> Option<Chart> {
+    let first = ranked.first()?;
+    let metric = first.metric();
     let bar = |results: &&Results| {
         let estimate = results.estimate.as_ref()?;
         let name = format!("{} (K = {})", results.name, results.chosen.k);
@@ -61,17 +60,15 @@ pub fn estimates(runs: &[&Results], metric: Metric, width: f64) -> Option<Chart>
         let detail = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
         Some(Bar { interval: estimate.low.zip(estimate.high), detail: detail.unwrap_or_default(), ..bar })
     };
-    let mut all: Vec<_> = drawn.iter().filter_map(bar).collect();
-    all.sort_by(|a, b| metric.loss(a.value).total_cmp(&metric.loss(b.value)));
-    let (first, mut basis) = (drawn.first()?, format!("Expected {} on new rows; {}.", name(metric), direction(metric)));
-    if drawn.iter().any(|results| results.data.split_hash != first.data.split_hash) {
+    let all: Vec<_> = ranked.iter().filter_map(bar).collect();
+    let mut basis = format!("Expected {} on new rows; {}.", name(metric), direction(metric));
+    basis += &format!(" It is {}.", meaning(metric, first));
+    if ranked.iter().any(|results| results.data.split_hash != first.data.split_hash) {
         basis += " These have different training and test rows, which alone can change the order.";
     }
-    if !others.is_empty() {
-        let why = |it: &Results| {
-            if it.estimate.is_some() { format!("tuned for {}", name(it.metric())) } else { "no estimate".to_owned() }
-        };
-        basis += &format!(" Not drawn here: {}.", listed(others.iter().map(|it| format!("{} ({})", it.name, why(it)))));
+    if !left_out.is_empty() {
+        let others = left_out.iter().map(|(results, reason)| format!("{} ({reason})", results.name));
+        basis += &format!(" Not ranked here: {}.", listed(others));
     }
     let caption = "Error bars are 95% confidence intervals. Where they overlap widely, the order may be due to sampling \
                    error. The best score of many experiments is a little optimistic.";

@@ -18,24 +18,21 @@ use crate::{
     report::{
         RESULTS_FILE,
         charts::{FULL, Figure, estimates},
-        check_index, write_index,
+        check_index,
+        ranking::{Ranking, rankings},
+        write_index,
     },
 };
 
 /// The page that compares these runs, whose folders lie beside it.
 pub fn index_page(runs: &[(&Path, &Results)]) -> String {
-    // Only scores of one target by one metric can share an axis.
-    let chart = |(i, &(_, results)): (usize, &(&Path, &Results))| {
-        let is_first = runs[..i].iter().all(|(_, it)| (&it.target, it.metric()) != (&results.target, results.metric()));
-        let same_target: Vec<_> = runs.iter().map(|run| run.1).filter(|it| it.target == results.target).collect();
-        (is_first && same_target.len() > 1)
-            .then(|| Figure::new(FULL, &|width| estimates(&same_target, results.metric(), width)))?
-    };
+    let all: Vec<_> = runs.iter().map(|run| run.1).collect();
+    let chart = |ranking: &Ranking| Figure::new(FULL, &|width| estimates(ranking, width));
     let title = format!("{} compared", counted(runs.len(), "experiment"));
     let body = html! {
         header { p.eyebrow { "K-nearest-neighbours reports" } h1 { (title) } }
         main {
-            @for chart in runs.iter().enumerate().map(chart) { (card(chart.as_ref())) }
+            @for ranking in rankings(&all) { (card(chart(&ranking).as_ref())) }
             section #experiments { h2 { "The verdicts" } @for (folder, results) in runs { (verdict(folder, results)) } }
         }
     };

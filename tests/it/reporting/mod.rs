@@ -2,6 +2,7 @@
 
 mod csv_files;
 mod folder;
+mod index;
 mod page;
 mod terminal;
 
