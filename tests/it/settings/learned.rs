@@ -51,6 +51,24 @@ fn the_additive_model_of_classes_finds_their_probabilities() {
     }
 }
 
+#[test]
+fn the_additive_model_finds_a_rare_class() {
+    for seed in 0..8 {
+        let mut random = Random::new(seed, "rare");
+        let mut data = Data::normal(2000, 4, seed, |x, _| x[0]);
+        let labels: Vec<u32> = data.rows.iter().map(|_| u32::from(random.uniform() < 0.03)).collect();
+        for column in &mut data.features.columns {
+            let Column::Numbers(values) = column else { unreachable!() };
+            values.iter_mut().zip(&labels).for_each(|(value, &label)| *value += 2.0 * f64::from(label));
+        }
+        data.target = Target::Classes { labels, count: 2, positive: Some(1), costs: Vec::new() };
+        let model = data.fit(1000, &settings(json!({ "k": 20, "adjustment": "additive" })));
+        let predictions = model.predict(&data.features, &data.rows[1000..]);
+        let score = Metric::AveragePrecision.score(&data.target, &data.rows[1000..], &predictions, None);
+        assert!(score > 0.8, "seed {seed}: {score}");
+    }
+}
+
 /// A value's plain mean would mislead: here the worse value goes with the larger number.
 #[test]
 fn a_category_gets_its_effect_with_the_other_features_allowed_for() {
