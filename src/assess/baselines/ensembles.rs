@@ -1,7 +1,7 @@
 //! A random forest and gradient boosting, close to scikit-learn's defaults but with fewer trees.
 
 use super::{
-    problem::{Problem, outputs},
+    problem::{Loss, Problem, outputs},
     tree::{Example, Grower, Limits},
 };
 use crate::basics::algebra::add_scaled;
@@ -35,35 +35,124 @@ pub fn forest(problem: &Problem) -> Vec<f64> {
     answer
 }
 
-/// Each round adds a Newton step on the loss, with a tree for each output.
+/// Each round adds a tree for each output, which is grown on the gradient of the problem's loss.
 pub fn boosting(problem: &Problem) -> Vec<f64> {
-    let (train, outputs) = (problem.targets.len(), outputs(problem.classes));
-    let (smallest_leaf, columns) = ((train / 10).clamp(1, 20), problem.columns.len().div_ceil(2).max(8));
-    let mut grower = Grower::new(problem, 1, Limits { most_leaves: 31, smallest_leaf, columns, penalty: 1.0 });
+    let train = problem.targets.len();
+    let outputs = outputs(problem.classes);
+    let limits = Limits {
+        most_leaves: 31,
+        smallest_leaf: (train / 10).clamp(1, 20),
+        columns: problem.columns.len().div_ceil(2).max(8),
+        penalty: 1.0,
+    };
+    let mut grower = Grower::new(problem, 1, limits);
     let mut queries: Vec<u32> = (train as u32..problem.rows as u32).collect();
-    let log_count =
-        |class: usize| libm::log(problem.targets.iter().filter(|&&it| it == class as f64).count() as f64 + 0.5);
-    let mut scores = match problem.classes {
-        0 => vec![0.0],
-        2 => vec![log_count(1) - log_count(0)],
-        classes => (0..classes).map(log_count).collect(),
-    }
-    .repeat(problem.rows);
+    let mut scores = best_constant(problem).repeat(problem.rows);
     for _ in 0..ROUNDS {
-        let mut gradients = scores[..train * outputs].to_vec();
-        gradients.chunks_mut(outputs).enumerate().for_each(|(row, scores)| _ = problem.gradient(row, scores));
+        let predictions = problem.answer(scores[..train * outputs].to_vec());
         for output in 0..outputs {
-            let example = |row: usize| {
-                let gradient = gradients[row * outputs + output];
-                // The gradient's size is p or 1 - p, so this is the log loss's second derivative.
-                let weight = if problem.classes == 0 { 1.0 } else { gradient.abs() * (1.0 - gradient.abs()) };
-                Example { row: row as u32, output: 0, value: -gradient, weight }
-            };
-            grower.grow(&mut (0..train).map(example).collect::<Vec<_>>(), &mut queries, |examples, queries, step| {
-                let rows = examples.iter().map(|example| &example.row).chain(queries);
-                rows.for_each(|&row| scores[row as usize * outputs + output] += LEARNING_RATE * step[0]);
+            let mut examples: Vec<_> = (0..train).map(|row| example(problem, &predictions, row, output)).collect();
+            grower.grow(&mut examples, &mut queries, |examples, queries, newton_step| {
+                let rows = examples.iter().map(|example| example.row as usize);
+                let step = match &problem.loss {
+                    // It has no curvature, so a leaf takes the best step for its own rows (Friedman 2001).
+                    Loss::AbsoluteError { weights } => {
+                        weighted_median(rows.clone().map(|row| (problem.targets[row] - scores[row], weights[row])))
+                    }
+                    Loss::CrossEntropy | Loss::SquaredError => newton_step[0],
+                };
+                for row in rows.chain(queries.iter().map(|&query| query as usize)) {
+                    scores[row * outputs + output] += LEARNING_RATE * step;
+                }
             });
         }
     }
     problem.answer(scores.split_off(train * outputs))
+}
+
+/// The scores that boosting starts from.
+fn best_constant(problem: &Problem) -> Vec<f64> {
+    let targets = problem.targets.iter().copied();
+    let log_count = |class: usize| libm::log(targets.clone().filter(|&it| it == class as f64).count() as f64 + 0.5);
+    match &problem.loss {
+        // The targets are z-scores.
+        Loss::SquaredError => vec![0.0],
+        Loss::AbsoluteError { weights } => vec![weighted_median(targets.zip(weights.iter().copied()))],
+        Loss::CrossEntropy if problem.classes == 2 => vec![log_count(1) - log_count(0)],
+        Loss::CrossEntropy => (0..problem.classes).map(log_count).collect(),
+    }
+}
+
+/// A training row with minus its loss's gradient as the value, and any curvature as the weight.
+fn example(problem: &Problem, predictions: &[f64], row: usize, output: usize) -> Example {
+    let target = problem.targets[row];
+    let (value, weight) = match &problem.loss {
+        Loss::SquaredError => (target - predictions[row], 1.0),
+        Loss::AbsoluteError { weights } => {
+            let sign = f64::from(target > predictions[row]) - f64::from(target < predictions[row]);
+            (sign * weights[row], weights[row])
+        }
+        Loss::CrossEntropy => {
+            let class = if problem.classes == 2 { 1 } else { output };
+            let probability = predictions[row * problem.classes + class];
+            (f64::from(target == class as f64) - probability, probability * (1.0 - probability))
+        }
+    };
+    Example { row: row as u32, output: 0, value, weight }
+}
+
+/// The number with the least weighted absolute error from these values, which come with their weights.
+fn weighted_median(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let half = pairs.iter().map(|pair| pair.1).sum::<f64>() / 2.0;
+    let mut passed = 0.0;
+    for pair in pairs.windows(2) {
+        let [(value, weight), (next, _)] = [pair[0], pair[1]];
+        passed += weight;
+        if passed >= half {
+            return if passed == half { value.midpoint(next) } else { value };
+        }
+    }
+    pairs.last().map_or(0.0, |last| last.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{assess::stats::mean, basics::Random, tune::metrics::Metric};
+
+    #[test]
+    fn no_value_has_less_absolute_error_than_the_weighted_median() {
+        let mut random = Random::new(0, "median");
+        for count in 1..40 {
+            let pairs: Vec<_> = (0..count).map(|_| (random.below(9) as f64, 1.0 + random.below(3) as f64)).collect();
+            let error = |at: f64| pairs.iter().map(|(value, weight)| weight * (value - at).abs()).sum::<f64>();
+            let least = pairs.iter().map(|pair| error(pair.0)).fold(f64::MAX, f64::min);
+            assert_eq!(error(weighted_median(pairs.iter().copied())), least);
+        }
+    }
+
+    /// The target is 1, 2 or 20 times a level that the column gives, with chances of 0.4, 0.3 and 0.3.
+    #[test]
+    fn boosting_predicts_what_is_best_under_its_metric() {
+        let level = |row: usize| if row.is_multiple_of(2) { 1.0 } else { 3.0 };
+        let factor = |row: usize| [1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 20.0, 20.0, 20.0][row / 2 % 10];
+        let targets: Vec<f64> = (0..400).map(|row| level(row) * factor(row)).collect();
+        let mean_factor = mean((0..400).map(factor));
+        for (metric, best) in
+            [(Metric::Rmse, mean_factor), (Metric::Mae, 2.0), (Metric::MedianAe, 2.0), (Metric::Mape, 1.0)]
+        {
+            let problem = Problem {
+                columns: vec![(0..402).map(level).collect()],
+                rows: 402,
+                targets: targets.clone(),
+                classes: 0,
+                loss: Loss::for_metric(metric, &targets, 0),
+                seed: 0,
+            };
+            let found = boosting(&problem);
+            assert!((found[0] - best).abs() < 0.01 && (found[1] - 3.0 * best).abs() < 0.01, "{metric}: {found:?}");
+        }
+    }
 }

@@ -1,12 +1,45 @@
-//! What a baseline learns from: features as plain columns, and the loss that the linear model and boosting share.
+//! What a baseline learns from: features as plain columns, their targets, and the loss.
 
 use crate::{
-    assess::stats::{Moments, z_scores},
+    assess::stats::{Moments, mean, z_scores},
     data::sample::{Column, Features, gather},
+    tune::metrics::Metric,
 };
 
 /// A category gets a column for each of so many of its commonest values.
 const MOST_VALUES: usize = 100;
+
+/// What boosting minimises. The linear model and the forest always fit the mean, or the classes' probabilities.
+#[derive(Debug, Clone)]
+pub enum Loss {
+    /// For classes.
+    CrossEntropy,
+    SquaredError,
+    /// The weights are the training rows', and have a mean of 1.
+    AbsoluteError {
+        weights: Vec<f64>,
+    },
+}
+
+impl Loss {
+    /// The loss that suits the metric. The training rows' targets are as in the data, before any scaling.
+    pub fn for_metric(metric: Metric, targets: &[f64], classes: usize) -> Self {
+        match metric {
+            _ if classes > 0 => Self::CrossEntropy,
+            Metric::Mape => {
+                // Relative to the smallest target, no weight overflows.
+                let size = |target: &f64| target.abs().max(f64::MIN_POSITIVE);
+                let smallest = targets.iter().map(size).fold(f64::MAX, f64::min);
+                let weights = targets.iter().map(|target| smallest / size(target));
+                let mean_weight = mean(weights.clone());
+                Self::AbsoluteError { weights: weights.map(|weight| weight / mean_weight).collect() }
+            }
+            // The median absolute error has no useful gradient, and the mean one is the nearest loss that has.
+            _ if metric.prefers_median() => Self::AbsoluteError { weights: vec![1.0; targets.len()] },
+            _ => Self::SquaredError,
+        }
+    }
+}
 
 /// A learner answers with each query's value, or with its probability of each class.
 pub struct Problem {
@@ -18,6 +51,7 @@ pub struct Problem {
     pub targets: Vec<f64>,
     /// 0 for regression.
     pub classes: usize,
+    pub loss: Loss,
     pub seed: u64,
 }
 
@@ -28,11 +62,12 @@ impl Problem {
         queries: &[u32],
         targets: Vec<f64>,
         classes: usize,
+        loss: Loss,
         seed: u64,
     ) -> Self {
         let both = [train, queries].concat();
         let columns = features.columns.iter().flat_map(|column| encode(column, &both, train.len())).collect();
-        Self { columns, rows: both.len(), targets, classes, seed }
+        Self { columns, rows: both.len(), targets, classes, loss, seed }
     }
 
     /// Turns a training row's scores into the gradient of its loss, which is returned: squared error, or log loss.

@@ -240,7 +240,14 @@ mod tests {
             let mut random = Random::new(seed, "stump");
             let rows = if seed % 2 == 0 { 150 } else { 300 };
             let columns = [2, 7, 200].map(|values| (0..rows).map(|_| random.below(values) as f64).collect()).to_vec();
-            let problem = Problem { columns, rows, targets: vec![0.0; rows], classes: 3, seed };
+            let problem = Problem {
+                columns,
+                rows,
+                targets: vec![0.0; rows],
+                classes: 3,
+                loss: super::super::problem::Loss::CrossEntropy,
+                seed,
+            };
             let example = |row| Example { row, output: random.below(3) as u32, value: random.normal(), weight: 1.0 };
             let examples: Vec<_> = (0..rows as u32).map(example).collect();
             let of_cut = |column: &[f64], cut: f64| {

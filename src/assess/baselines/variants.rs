@@ -3,7 +3,7 @@
 use super::{
     ensembles::{boosting, forest},
     linear::linear,
-    problem::Problem,
+    problem::{Loss, Problem},
 };
 use crate::{
     assess::{
@@ -32,8 +32,10 @@ pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries:
         BaselineModel::Forest => forest,
         BaselineModel::Boosting => boosting,
     };
+    let loss = Loss::for_metric(tuning.metric(), &targets, classes);
     let fit = |targets: Vec<f64>| {
-        learner(&Problem::new(&tuning.dataset.features, train, queries, targets, classes, tuning.recipe.seed))
+        let features = &tuning.dataset.features;
+        learner(&Problem::new(features, train, queries, targets, classes, loss.clone(), tuning.recipe.seed))
     };
     if classes > 0 {
         let probabilities = fit(targets);
