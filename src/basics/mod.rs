@@ -13,6 +13,7 @@ pub use error::{Error, Result};
 pub(crate) use hash::mix;
 pub use named::Named;
 pub(crate) use named::{index_of_name, named, parse_among};
+pub use parallel::with_thread_pool;
 pub use progress::{Advance, Progress, Silent};
 pub use random::Random;
 pub(crate) use text::grouped;

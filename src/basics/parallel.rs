@@ -1,11 +1,42 @@
 //! Parallel loops, scratch memory that threads borrow in turn, and the bound on jobs at once.
 
 use std::{
+    cell::Cell,
     ops::{Deref, DerefMut},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use rayon::prelude::*;
+use rayon::{ThreadPool, prelude::*};
+
+thread_local! {
+    /// Where this thread's parallel loops run, if not on rayon's current pool.
+    static THREAD_POOL: Cell<Option<&'static ThreadPool>> = const { Cell::new(None) };
+}
+
+/// Runs `work` on this thread, and the parallel loops of a model's methods on `pool`. Unlike [`ThreadPool::install`],
+/// it wakes no thread for work without such a loop, which would take longer than a prediction of one row does.
+pub fn with_thread_pool<T>(pool: &'static ThreadPool, work: impl FnOnce() -> T) -> T {
+    struct Restore(Option<&'static ThreadPool>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            THREAD_POOL.set(self.0);
+        }
+    }
+    let _restore = Restore(THREAD_POOL.replace(Some(pool)));
+    work()
+}
+
+fn install<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match THREAD_POOL.get() {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+/// The number of threads that a parallel loop would have.
+pub fn threads() -> usize {
+    THREAD_POOL.get().map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads)
+}
 
 /// What `work` makes of each item, in their order.
 pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
@@ -40,7 +71,7 @@ fn for_each_index(count: usize, per_task: usize, work: &(dyn Fn(usize) + Sync)) 
     if count <= per_task {
         return (0..count).for_each(work);
     }
-    (0..count).into_par_iter().with_min_len(per_task).with_max_len(per_task).for_each(work);
+    install(|| (0..count).into_par_iter().with_min_len(per_task).with_max_len(per_task).for_each(work));
 }
 
 /// Both results, perhaps from two threads.
@@ -53,7 +84,7 @@ pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> 
 
 #[inline(never)]
 fn run_all([a, b]: [Box<dyn FnOnce() + Send + '_>; 2]) {
-    rayon::join(a, b);
+    install(|| rayon::join(a, b));
 }
 
 /// The fewest jobs for one parallel task, where each job copies a table of this size. Large jobs go one at a time,

@@ -145,7 +145,7 @@ fn sort_by_fold(queries: &mut [FoldQuery]) {
 
 /// A few queries would make one block, and so keep only one thread busy.
 fn by_thread(ids: &[u32]) -> std::slice::Chunks<'_, u32> {
-    ids.chunks(ids.len().div_ceil(if ids.len() < 512 { rayon::current_num_threads() } else { 1 }).max(1))
+    ids.chunks(ids.len().div_ceil(if ids.len() < 512 { parallel::threads() } else { 1 }).max(1))
 }
 
 /// The passes of one search through one index.

@@ -1,5 +1,7 @@
 //! Puts rows in the order of a k-d tree's leaves, so that near rows come together.
 
+use crate::basics::parallel;
+
 /// Rows in a leaf. Only the last leaf holds fewer.
 pub(super) const LEAF: usize = 32;
 
@@ -62,10 +64,11 @@ impl Coordinates<'_> {
         let half = halfway(0, splits.len());
         let (_, &mut first_above, _) = rows.select_nth_unstable(half * LEAF);
         splits[half] = Split { column: column as u32, value: self.row(first_above)[column] };
-        let (parallel, (low_rows, high_rows)) = (rows.len() > 2048, rows.split_at_mut(half * LEAF));
+        let is_large = rows.len() > 2048;
+        let (low_rows, high_rows) = rows.split_at_mut(half * LEAF);
         let (low_cuts, high_cuts) = splits.split_at_mut(half);
-        if parallel {
-            rayon::join(|| self.split(low_rows, low_cuts), || self.split(high_rows, high_cuts));
+        if is_large {
+            parallel::join(|| self.split(low_rows, low_cuts), || self.split(high_rows, high_cuts));
         } else {
             self.split(low_rows, low_cuts);
             self.split(high_rows, high_cuts);

@@ -64,7 +64,7 @@ impl Tiles {
         sample: Option<&CutoffSample>,
         finished: &(dyn Fn(usize, TopK) + Sync),
     ) {
-        let (packed, blocks, threads) = (&self.packed, self.blocks(), rayon::current_num_threads());
+        let (packed, blocks, threads) = (&self.packed, self.blocks(), parallel::threads());
         let by_block = parallel::map(0..blocks, |block| {
             let candidates = self.new_candidates(simd, packed, block, request.length, sample);
             Mutex::new(Block { candidates, partners: blocks })

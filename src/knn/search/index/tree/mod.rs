@@ -33,7 +33,7 @@ impl Tree {
         let mut homes: Vec<u64> = homes.map(|(i, row)| u64::from(self.home_leaf(row)) << 32 | i as u64).collect();
         homes.sort_unstable();
         // Even far queries share much of their way down, and a leaf is then fetched once for all of them.
-        let groups = homes.chunks(homes.len().div_ceil(2 * rayon::current_num_threads()).clamp(1, GROUP));
+        let groups = homes.chunks(homes.len().div_ceil(2 * parallel::threads()).clamp(1, GROUP));
         let search_group = |group: &[u64]| {
             let members = || group.iter().map(|&home| home as u32 as usize);
             let rows: Vec<f32> = members().flat_map(|i| &cells[i * width..][..width]).copied().collect();
