@@ -95,6 +95,29 @@ fn files_of_format_1_still_answer_as_they_did() {
     assert!(is_close(prediction.distance, 0.3584920984895699));
 }
 
+/// Its time of day wraps around in UTC, and 0,0 is a place like any other.
+#[test]
+fn a_file_of_format_2_still_answers_as_it_did() {
+    let model = Model::from_bytes(include_bytes!("format-2/places.ksweep")).unwrap();
+    let columns = [
+        ("lat", ["52.4", "0"]),
+        ("lon", ["13.6", "0"]),
+        ("at", ["2026-07-10T17:00:00+05:00", "2026-07-10T03:00:00-04:00"]),
+        ("sold", ["2024-03-09", "2024-03-20"]),
+        ("size", ["M", "S"]),
+        ("town", ["Bonn", "Ulm"]),
+        ("e", ["[0.5, -1, 0, 2]", "[0, 0, 1, 0]"]),
+    ];
+    let columns = columns.map(|(name, cells)| (name.to_owned(), Values::Texts(cells.into_iter().collect())));
+    let predictions = model.predict(&model.schema().encode_columns(columns.to_vec()).unwrap()).unwrap();
+    let expected = [[105.97143362266426, 1.943844816921798], [99.23660473688334, 157.71663167259788]];
+    let is_close = |found: f64, expected: f64| (found / expected - 1.0).abs() < 1e-9;
+    for (prediction, [value, distance]) in predictions.iter().zip(expected) {
+        assert!(matches!(prediction.value, Outcome::Number(found) if is_close(found, value)), "{prediction:?}");
+        assert!(is_close(prediction.distance, distance), "{prediction:?}");
+    }
+}
+
 #[test]
 fn the_level_of_the_interval_is_saved() {
     let interval = |model: &Model| model.predict(&model.training().features).unwrap()[0].interval.unwrap();
