@@ -6,6 +6,7 @@ use ksweep::{Result, basics::printable, dataset::Unlabelled, report};
 
 use super::{
     console,
+    overwrite::protect_inputs,
     progress::with_progress,
     rows::{Detection, load_model, source},
     run::requirements_met,
@@ -37,7 +38,10 @@ pub struct Args {
 
 /// Returns whether every requirement was met.
 pub fn run(args: &Args) -> Result<bool> {
-    let (model, sources) = (load_model(&args.model, args.data.as_deref())?, [source(args.data.as_deref())?]);
+    let model = load_model(&args.model, args.data.as_deref())?;
+    let sources = [source(args.data.as_deref())?];
+    // The folder of --out keeps any file that is no evaluation.
+    protect_inputs(None, &args.model, &sources)?;
     let evaluation = with_progress(false, |progress| {
         let rows = model.schema().read_labelled(&sources, &args.detection.layout(), Unlabelled::Keep, progress)?;
         model.evaluate(&rows, progress).map_err(|error| error.at(&sources[0]))

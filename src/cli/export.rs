@@ -16,6 +16,7 @@ use ksweep::{
 
 use super::{
     console,
+    overwrite::protect_inputs,
     records::{Cell, Format, Records, Style},
 };
 
@@ -47,6 +48,7 @@ enum Destination {
 
 /// Prints the code, and on standard error how its predictions may differ.
 pub fn run(args: &Args) -> Result<()> {
+    protect_inputs(None, &args.model, &[])?;
     let model = Model::load(&args.model)?;
     let library = match args.to {
         Destination::ScikitLearn => Library::ScikitLearn,

@@ -7,6 +7,7 @@ mod export;
 mod init;
 mod inputs;
 mod neighbors;
+mod overwrite;
 mod predict;
 mod progress;
 mod records;

@@ -12,8 +12,9 @@ use ksweep::{
 
 use super::{
     console,
+    overwrite::protect_inputs,
     progress::with_progress,
-    rows::{Detection, load_model, protect_inputs, source},
+    rows::{Detection, load_model, source},
 };
 
 #[derive(Debug, clap::Args)]
@@ -40,7 +41,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let old = load_model(&args.model, args.data.first().map(String::as_str))?;
     let sources = args.data.iter().map(|data| source(Some(data))).collect::<Result<Vec<_>>>()?;
-    sources.iter().try_for_each(|source| protect_inputs(&args.out, &args.model, source))?;
+    protect_inputs(Some(&args.out), &args.model, &sources)?;
+    protect_inputs(None, &args.model, &sources)?;
     let Refit { model, known, notes, .. } = with_progress(false, |progress| {
         let rows = old.schema().read_labelled(&sources, &args.detection.layout(), Unlabelled::Drop, progress)?;
         let refit = old.refit(&rows, if args.skip_known { KnownRows::Skip } else { KnownRows::Add }, progress)?;
@@ -53,7 +55,9 @@ pub fn run(args: &Args) -> Result<()> {
         console::remark(&format!("the model already held {} of these rows, which {fate}.", count(known)));
     }
     let [before, after] = [&old, &model].map(|model| model.training().features.rows());
-    let (out, k) = (args.out.to_string_lossy(), model.settings().k);
-    let (all, added) = (counted(after, "row"), count(after - before));
+    let out = args.out.to_string_lossy();
+    let k = model.settings().k;
+    let all = counted(after, "row");
+    let added = count(after - before);
     console::result(|_| format!("{}: K = {k} on {all}, of which {added} added\n", printable(&out)))
 }

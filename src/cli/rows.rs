@@ -15,6 +15,7 @@ use ksweep::{
 
 use super::{
     console,
+    overwrite::protect_inputs,
     progress::with_progress,
     records::{Format, Records, Style},
 };
@@ -53,13 +54,15 @@ impl Request {
     /// Reads the new rows, and writes the answers to each batch before the next is read. A bad line of JSON Lines
     /// gets a record too, and is an error only at the end.
     pub fn answer(&self, model: &Model, step: &str, columns: Columns, answer: Answer) -> Result<()> {
-        let (source, mut bad_lines) = (self.source()?, 0);
+        let source = self.source()?;
+        let mut bad_lines = 0;
         let unanswered = |lines: usize| {
             let cause = format!("{} could not be processed", counted(lines, "line"));
             Error::input(cause).at(&source).help("see the errors above")
         };
         let mut stream = |out: &mut dyn Write, place: &Path, guarded: bool| {
-            let (mut records, mut answered) = (Records::new(out, place, Style { format: self.format(), guarded }), 0);
+            let mut records = Records::new(out, place, Style { format: self.format(), guarded });
+            let mut answered = 0;
             let read = self.read(model, step, &source, &mut |part, advance| match part {
                 Ok(batch) => {
                     answered += batch.features.rows();
@@ -109,7 +112,7 @@ impl Request {
     /// Where the new rows come from, once it is known that the output overwrites no input.
     pub fn source(&self) -> Result<Source> {
         let source = source(self.data.as_deref())?;
-        self.out.iter().try_for_each(|out| protect_inputs(out, &self.model, &source))?;
+        protect_inputs(self.out.as_deref(), &self.model, std::slice::from_ref(&source))?;
         Ok(source)
     }
 
@@ -172,14 +175,4 @@ pub fn source(data: Option<&str>) -> Result<Source> {
         None | Some("-") => Ok(Source::Stdin),
         Some(written) => Ok(Source::new(written, Path::new(""))),
     }
-}
-
-/// Refuses an output that is the model or the data.
-pub fn protect_inputs(out: &Path, model: &Path, source: &Source) -> Result<()> {
-    let is_out = |input: &Path| out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|it| it == out));
-    if is_out(model) || is_out(&model.join("model.ksweep")) || matches!(source, Source::File(data) if is_out(data)) {
-        let refusal = Error::input("is read by this command, and would be overwritten");
-        return Err(refusal.at(out.display()).help("name another file with --out"));
-    }
-    Ok(())
 }

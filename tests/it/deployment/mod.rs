@@ -5,5 +5,7 @@ pub mod commands;
 mod estimators;
 mod export;
 mod model_file;
+#[cfg(unix)]
+mod overwriting;
 mod peers;
 mod uncertainty;
