@@ -1,39 +1,79 @@
 //! How much of the target each feature explains on its own, whatever the shape of their association.
 //!
-//! Rows are put in the feature's order, and each one's target is compared with the next one's. If the feature
-//! explains nothing, those differ as much as any two rows do.
+//! Each row's target is compared with that of a row next to it in the feature. If the feature explains nothing,
+//! those differ as much as any two rows do.
 
-use super::{TuningRun, stats::sorted};
+use super::stats::sorted;
 use crate::{
-    basics::parallel,
-    data::sample::{Column, Target},
+    basics::{Random, parallel},
+    data::{
+        dataset::Dataset,
+        sample::{Column, Target, Vectors, gather},
+    },
 };
 
-/// For each feature, the share of the target's variation that it explains: near 0 for none, 1 for all.
-/// It is 0 too where the rows are too few to tell.
-pub fn explained_variation(tuning: &TuningRun) -> Vec<f64> {
-    let columns = &tuning.dataset.features.columns;
-    let mut rows = tuning.some_of(&tuning.split.train, (2_000_000 / columns.len()).clamp(1000, 5000), "association");
-    // Rows with equal values must not keep the file's order, which may follow the target.
-    tuning.random("association order").shuffle(&mut rows);
-    let targets = Targets::new(tuning.target(), &rows);
-    let explained = |column: &Column| {
-        let (key, is_category): (&dyn Fn(usize) -> f64, bool) = match column {
-            Column::Numbers(values) => (&|i| values[rows[i] as usize], false),
-            Column::Categories(codes) => (&|i| f64::from(codes[rows[i] as usize]), true),
-            // Vectors have no order to put the rows in.
-            Column::Vectors(_) => return 0.0,
-        };
-        let mut order: Vec<(f64, usize)> = (0..rows.len()).map(|i| (key(i), i)).collect();
+/// The rows among which a vector's nearest neighbours are sought.
+const VECTOR_ROWS: usize = 1000;
+
+/// A random sample of rows, on which features are compared with the target.
+pub struct Association<'a> {
+    dataset: &'a Dataset,
+    rows: Vec<u32>,
+    groups: Option<&'a [u32]>,
+    targets: Targets,
+}
+
+/// Two positions among the sampled rows.
+type Pair = [usize; 2];
+
+impl<'a> Association<'a> {
+    /// Rows of one of the `groups` are never compared with each other.
+    pub fn new(dataset: &'a Dataset, rows: &[u32], groups: Option<&'a [u32]>, seed: u64) -> Self {
+        let most = (2_000_000 / dataset.features.columns.len()).clamp(1000, 5000);
+        let mut rows = gather(rows, &Random::new(seed, "association").subset(rows.len(), most));
+        // Rows with equal values must not keep the file's order, which may follow the target.
+        Random::new(seed, "association order").shuffle(&mut rows);
+        Self { targets: Targets::new(&dataset.target, &rows), dataset, rows, groups }
+    }
+
+    /// For each of these features, the share of the target's variation that it explains: near 0 for none, 1 for all.
+    /// It is 0 too where the rows are too few to tell.
+    pub fn explained_variation(&self, features: &[usize]) -> Vec<f64> {
+        parallel::map(features, |&feature| {
+            let (pairs, rows) = match &self.dataset.features.columns[feature] {
+                Column::Numbers(values) => (self.adjacent(|row| values[row], false), self.rows.len()),
+                Column::Categories(codes) => (self.adjacent(|row| codes[row].into(), true), self.rows.len()),
+                Column::Vectors(vectors) => (self.nearest(vectors), self.rows.len().min(VECTOR_ROWS)),
+            };
+            if pairs.len() * 2 < rows { 0.0 } else { self.targets.explained(&pairs) }
+        })
+    }
+
+    /// Each row and the next in the order of a key.
+    fn adjacent(&self, key: impl Fn(usize) -> f64, must_be_equal: bool) -> Vec<Pair> {
+        let mut order: Vec<(f64, usize)> = self.rows.iter().map(|&row| key(row as usize)).zip(0..).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let one_group =
-            |a: usize, b: usize| tuning.groups.is_some_and(|of| of[rows[a] as usize] == of[rows[b] as usize]);
-        let informative =
-            |pair: &&[(f64, usize)]| (!is_category || pair[0].0 == pair[1].0) && !one_group(pair[0].1, pair[1].1);
-        let pairs: Vec<[usize; 2]> = order.windows(2).filter(informative).map(|pair| [pair[0].1, pair[1].1]).collect();
-        if pairs.len() * 2 < rows.len() { 0.0 } else { targets.explained(&pairs) }
-    };
-    parallel::map(columns, explained)
+        let alike = order.windows(2).filter(|pair| !must_be_equal || pair[0].0 == pair[1].0);
+        alike.map(|pair| [pair[0].1, pair[1].1]).filter(|&pair| !self.are_one_group(pair)).collect()
+    }
+
+    /// Each row that has a vector, and its nearest neighbour.
+    fn nearest(&self, vectors: &Vectors) -> Vec<Pair> {
+        let sampled = self.rows.iter().enumerate().take(VECTOR_ROWS).filter(|&(_, &row)| !vectors.is_missing(row));
+        let points: Vec<(usize, Vec<f64>)> = sampled.map(|(at, &row)| (at, vectors.row(row).collect())).collect();
+        let pair = |(at, point): &(usize, Vec<f64>)| {
+            let others = points.iter().filter(|(other, _)| other != at && !self.are_one_group([*at, *other]));
+            let squared_distance = |other: &[f64]| point.iter().zip(other).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
+            let distances = others.map(|(other, entries)| (squared_distance(entries), *other));
+            distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| [*at, nearest])
+        };
+        parallel::map_in_tasks(16, &points, pair).into_iter().flatten().collect()
+    }
+
+    fn are_one_group(&self, pair: Pair) -> bool {
+        let [a, b] = pair.map(|at| self.rows[at] as usize);
+        self.groups.is_some_and(|groups| groups[a] == groups[b])
+    }
 }
 
 /// The targets of some rows: classes, or ranks so that no outlier decides.
@@ -48,7 +88,8 @@ struct Targets {
 impl Targets {
     fn new(target: &Target, rows: &[u32]) -> Self {
         let mut values: Vec<f64> = rows.iter().map(|&row| target.of(row)).collect();
-        let (ascending, count) = (sorted(values.iter().copied()), rows.len() as f64);
+        let ascending = sorted(values.iter().copied());
+        let count = rows.len() as f64;
         let runs = ascending.chunk_by(|a, b| a == b).map(|run| run.len() as f64 / count);
         if let Target::Classes { .. } = target {
             return Self { values, classes: runs.clone().count(), by_chance: 1.0 - runs.map(|p| p * p).sum::<f64>() };
@@ -58,7 +99,7 @@ impl Targets {
         Self { values, classes: 0, by_chance: (1.0 - runs.map(|p| p * p * p).sum::<f64>()) / 6.0 }
     }
 
-    fn explained(&self, pairs: &[[usize; 2]]) -> f64 {
+    fn explained(&self, pairs: &[Pair]) -> f64 {
         let differences = pairs.iter().map(|&[a, b]| self.values[a] - self.values[b]);
         let expected = self.by_chance * pairs.len() as f64;
         // Even a perfect feature must pass from each class to the next once.

@@ -3,7 +3,7 @@
 use crate::{
     assess::{
         FittedModel, TuningRun,
-        association::explained_variation,
+        association::Association,
         holdouts::{Holdout, collect},
         results::{FeatureImportance, PermutationImportance, Source},
         stats::{Bootstrap, ResampledScorer},
@@ -68,7 +68,9 @@ pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<Permutation
 fn features_to_permute(tuning: &TuningRun, model: &FittedModel) -> Vec<usize> {
     let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
-        let (explained, kept) = (explained_variation(tuning), model.preprocessor.features());
+        let association = Association::new(tuning.dataset, &tuning.split.train, tuning.groups, tuning.recipe.seed);
+        let explained = association.explained_variation(&Vec::from_iter(0..tuning.dataset.features.columns.len()));
+        let kept = model.preprocessor.features();
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);

@@ -3,35 +3,31 @@
 use super::{Inputs, MOST_LISTED, Warning, mute};
 use crate::{
     assess::{
-        TuningRun,
-        association::explained_variation,
+        association::Association,
         results::Code,
         stats::{Moments, sorted},
         wording::{count, counted, listed_up_to, percent, toml_list},
     },
+    basics::Random,
     data::{
-        dataset::Dropped,
-        sample::{Column, Task},
+        dataset::{Dataset, Dropped},
+        sample::{Column, Task, gather},
         split::{Folds, Split},
     },
 };
 
+/// Features that explain the target too well.
+struct Suspects {
+    features: Vec<usize>,
+    /// The least that one of them explains, and the most that any other feature does.
+    weakest: f64,
+    next_best: f64,
+}
+
 pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
-    let (tuning, explained) = (inputs.tuning, explained_variation(inputs.tuning));
-    let is_leak =
-        |&feature: &usize| explained[feature] >= 0.98 || (explained[feature] >= 0.95 && is_label(tuning, feature));
-    let (leaks, others): (Vec<usize>, Vec<usize>) = tuning.features_in_use().into_iter().partition(is_leak);
-    let weakest = leaks.iter().map(|&feature| explained[feature]).reduce(f64::min)?;
-    // What a vector explains is not measured.
-    let columns = &tuning.dataset.features.columns;
-    others.iter().all(|&feature| columns[feature].coordinates() <= 3).then_some(())?;
-    let next_best = others.iter().map(|&feature| explained[feature]).reduce(f64::max)?.max(0.0);
-    // Where other features are predictive too, the task is merely easy. Classes that lie far apart are common.
-    let measured = tuning.target().task() == Task::Classification && !leaks.iter().any(|&leak| is_label(tuning, leak));
-    let unexplained_by_others = if measured { 0.7 } else { (5.0 * (1.0 - weakest)).max(0.05) };
-    if leaks.len() > others.len().min(3) || 1.0 - next_best < unexplained_by_others {
-        return None;
-    }
+    let tuning = inputs.tuning;
+    let Suspects { features: leaks, weakest, next_best } =
+        suspects(tuning.dataset, &tuning.split.train, tuning.groups, &tuning.features_in_use(), tuning.recipe.seed)?;
     Some(Warning {
         message: format!(
             "On its own, {} explains {} of \"{}\", and no other feature explains over {}. This may be target leakage: a \
@@ -47,17 +43,46 @@ pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
     })
 }
 
+/// Those of the `features` that look like target leakage on these rows.
+fn suspects(
+    dataset: &Dataset,
+    rows: &[u32],
+    groups: Option<&[u32]>,
+    features: &[usize],
+    seed: u64,
+) -> Option<Suspects> {
+    let association = Association::new(dataset, rows, groups, seed);
+    let is_label = |feature: usize| is_label(dataset, rows, feature, seed);
+    // A vector that explains the target is a good embedding, and no leak.
+    let (vectors, scalars): (Vec<usize>, Vec<usize>) =
+        features.iter().partition(|&&feature| dataset.features.columns[feature].coordinates() > 1);
+    let explained = scalars.iter().copied().zip(association.explained_variation(&scalars));
+    let (leaks, others): (Vec<_>, Vec<_>) =
+        explained.partition(|&(feature, share)| share >= 0.98 || (share >= 0.95 && is_label(feature)));
+    let weakest = leaks.iter().map(|&(_, share)| share).reduce(f64::min)?;
+    if leaks.len() > (others.len() + vectors.len()).min(3) {
+        return None;
+    }
+    let of_others = others.iter().map(|&(_, share)| share).chain(association.explained_variation(&vectors));
+    let next_best = of_others.fold(0.0, f64::max);
+    // Where other features are predictive too, the task is merely easy. Classes that lie far apart are common.
+    let features: Vec<usize> = leaks.iter().map(|&(feature, _)| feature).collect();
+    let are_measured = dataset.target.task() == Task::Classification && !features.iter().copied().any(is_label);
+    let unexplained_by_others = if are_measured { 0.7 } else { (5.0 * (1.0 - weakest)).max(0.05) };
+    (1.0 - next_best >= unexplained_by_others).then_some(Suspects { features, weakest, next_best })
+}
+
 /// Whether a feature reads like a class under another name, rather than like something measured: it is a category,
 /// has few values, or hardly varies within a class.
-fn is_label(tuning: &TuningRun, feature: usize) -> bool {
-    let classes = tuning.target().classes();
-    let Column::Numbers(values) = &tuning.dataset.features.columns[feature] else { return classes > 0 };
+fn is_label(dataset: &Dataset, rows: &[u32], feature: usize, seed: u64) -> bool {
+    let classes = dataset.target.classes();
+    let Column::Numbers(values) = &dataset.features.columns[feature] else { return classes > 0 };
     if classes == 0 {
         return false;
     }
     let mut by_class = vec![Vec::new(); classes];
-    for row in tuning.some_of(&tuning.split.train, 5000, "labels") {
-        by_class[tuning.target().of(row) as usize].push(values[row as usize]);
+    for row in gather(rows, &Random::new(seed, "labels").subset(rows.len(), 5000)) {
+        by_class[dataset.target.of(row) as usize].push(values[row as usize]);
     }
     let all = sorted(by_class.concat());
     let variation = |values: &Vec<f64>| values.len() as f64 * Moments::of(values).sd.max(0.0).powi(2);

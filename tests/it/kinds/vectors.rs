@@ -126,3 +126,15 @@ fn the_linear_baseline_scales_a_vector_as_a_whole() {
     let linear = &sandbox.results(&lines, &["--set", "evaluate.baselines=true"])["baselines"][1];
     assert!(linear["model"] == "linear" && linear["metrics"]["accuracy"].as_f64() > Some(0.95), "{linear}");
 }
+
+#[test]
+fn a_leak_is_found_beside_a_vector_unless_the_vector_explains_as_much() {
+    let has_finding = |signal: f64| {
+        let aliased = table("alias,y", 300, |row| format!("a{},c{}", row % 3, row % 3));
+        let sandbox = with_array(aliased, &embeddings(300, 16, signal));
+        let results = sandbox.results(&experiment(&format!("{ARRAY}search.k = 3")), &[]);
+        results["findings"].as_array().unwrap().iter().any(|finding| finding["code"] == "target-leak")
+    };
+    assert!(has_finding(0.0) && has_finding(0.4));
+    assert!(!has_finding(5.0));
+}
