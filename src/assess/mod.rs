@@ -15,6 +15,7 @@ mod drift;
 mod estimate;
 mod evaluation;
 mod evidence;
+mod features;
 mod findings;
 mod fitted_model;
 mod holdouts;
