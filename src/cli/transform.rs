@@ -1,11 +1,9 @@
 //! `ksweep transform`: rows as a model measures them, for a vector index.
 
-use std::{
-    io::{Seek, Write},
-    path::Path,
-};
+use std::{io::BufWriter, path::Path};
 
 use ksweep::{Error, Model, Result, assess::wording::counted, model::replace_file, settings::Distance};
+use npyz::WriterBuilder;
 
 use super::{
     console,
@@ -44,7 +42,8 @@ pub fn run(Args { request }: &Args) -> Result<()> {
         Distance::Chebyshev => "METRIC_Linf in faiss",
         _ => "METRIC_Lp in faiss",
     };
-    let (width, k) = (counted(width, "coordinate"), model.settings().k);
+    let width = counted(width, "coordinate");
+    let k = model.settings().k;
     console::remark(&format!("each row has {width}; search with K = {k} and the distance {distance} ({elsewhere})"));
     Ok(())
 }
@@ -67,25 +66,19 @@ fn write_records(request: &Request, model: &Model, width: usize) -> Result<()> {
 }
 
 fn write_array(request: &Request, model: &Model, width: usize, out: &Path) -> Result<()> {
-    let (source, failed) = (request.source()?, |error| Error::writing(out, &error));
+    let source = request.source()?;
+    let failed = |error| Error::writing(out, &error);
     replace_file(out, &mut |file| {
-        let mut count = 0;
-        file.write_all(&npy_header(count, width)).map_err(failed)?;
+        let options = npyz::WriteOptions::<f64>::new().default_dtype();
+        let mut array =
+            options.writer(BufWriter::with_capacity(1 << 20, file)).begin_2d(width as u64).map_err(failed)?;
         let remarks = request.read(model, "Transforming", &source, &mut |part, advance| {
             let batch = part.map_err(|bad| bad.error)?;
-            count += batch.features.rows();
             in_chunks(&batch, CELLS_AT_ONCE.div_ceil(width), advance, |rows| {
-                let cells = model.transform(&batch.features.take(rows))?;
-                file.write_all(&cells.iter().flat_map(|cell| cell.to_le_bytes()).collect::<Vec<_>>()).map_err(failed)
+                array.extend(model.transform(&batch.features.take(rows))?).map_err(failed)
             })
         })?;
         remarks.iter().for_each(|remark| console::remark(remark));
-        file.rewind().and_then(|()| file.write_all(&npy_header(count, width))).map_err(failed)
+        array.finish().map_err(failed)
     })
-}
-
-/// It has 128 bytes whatever the shape, so that it can be written again once the rows are counted.
-fn npy_header(rows: usize, width: usize) -> Vec<u8> {
-    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {width}), }}");
-    [&b"\x93NUMPY\x01\x00"[..], &118_u16.to_le_bytes(), format!("{description:117}\n").as_bytes()].concat()
 }

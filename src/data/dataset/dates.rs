@@ -82,7 +82,8 @@ impl Written {
             _ => return None,
         };
         // As POSIX has it, 69 is 1969 and 68 is 2068.
-        let year = if year < 100 { 1969 + (year + 31) % 100 } else { year };
+        let has_century = self.parts.iter().any(|part| matches!(part, Some(Number(_, 4))));
+        let year = if has_century { year } else { 1969 + (year + 31) % 100 };
         let date = Date::new(year, month as i8, day as i8).ok()?;
         Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64 + self.clock)
     }
@@ -189,6 +190,8 @@ mod tests {
             ("Feb 2024", DAY + 86_400.0),
             ("2024-Q1", DAY - 30.0 * 86_400.0),
             ("18:30:00", 66_600.0),
+            ("0001-01-01", -62_135_596_800.0),
+            ("01.01.0001", -62_135_596_800.0),
         ];
         for (text, seconds) in spellings {
             assert_eq!(Written::parse(text).and_then(|date| date.seconds(DateOrder::Day)), Some(seconds), "{text}");

@@ -15,7 +15,7 @@ use crate::{
 pub fn add_headings(headings: &mut Vec<Heading>, options: &DataOptions) -> Vec<usize> {
     let add = |(name, _): &(String, Source)| {
         let column = NameIndex::of(&*headings).find(name).unwrap_or(headings.len());
-        let heading = Heading { name: name.clone(), named: true, dtype: Dtype::Array };
+        let heading = Heading::of_array(name);
         headings.splice(column..headings.len().min(column + 1), [heading]);
         column
     };

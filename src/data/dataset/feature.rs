@@ -14,7 +14,7 @@ use crate::{
     Error,
     data::{
         sample::Column,
-        table::{Cell, Dtype, limits, listed, quoted},
+        table::{Categorical, Cell, Dtype, limits, listed, quoted},
     },
 };
 
@@ -69,6 +69,9 @@ pub fn infer(raw: &mut Raw, declared: &Declared, options: &DataOptions, context:
         Content::MostlyNumbers if may_be_id => Ok(Inferred::LeftOut(Unusable::Identifier)),
         Content::Numbers if may_be_id && raw.cells.words().iter().any(usable::is_long_id) => {
             Ok(Inferred::LeftOut(Unusable::Identifier))
+        }
+        Content::Numbers if raw.heading.categorical == Some(Categorical::Unordered) && !may_be_id => {
+            Ok(Inferred::Labels)
         }
         Content::Numbers | Content::MostlyNumbers if !holds_codes => {
             let style = profile.parse(raw, context, OTHER_WAYS_OUT)?;

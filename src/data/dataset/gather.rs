@@ -102,7 +102,7 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         first.is_some_and(usable::is_long_id) && usable::is_named_as_id(&head.columns[column].name)
     };
     for (column, declared) in &roles.features {
-        let is_date = head.columns[*column].dtype == Dtype::Dates;
+        let is_date = matches!(head.columns[*column].dtype, Dtype::Dates | Dtype::UtcDates);
         want(*column, is_date || is_long_id(*column) || matches!(declared, Declared::Category | Declared::Ordered(_)));
     }
     roles.excluded_ids.iter().for_each(|&column| want(column, is_long_id(column)));

@@ -38,7 +38,7 @@ pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> R
         let mut filled = Vec::new();
         for line in block.split(|&byte| byte == b'\n') {
             lines_read += 1;
-            if !line.trim_ascii().is_empty() {
+            if !Record::is_blank(line) {
                 rows += 1;
                 filled.push((rows, lines_read, line));
             }

@@ -52,7 +52,7 @@ impl Roles {
         let target = columns.find(&options.target, "data.target")?;
         let mut roles = Self {
             target,
-            target_is_labels: headings[target].dtype == Dtype::Labels,
+            target_is_labels: headings[target].dtype == Dtype::Labels || headings[target].categorical.is_some(),
             id: optional(&options.id, "data.id")?,
             group: optional(&options.group, "split.group")?,
             time: optional(&options.time, "split.time")?,
@@ -178,7 +178,7 @@ fn refuse_any(key: &str, name: &str, conflicts: &[(bool, &str)]) -> Result<()> {
 fn ruled_out(heading: &Heading) -> Option<Unusable> {
     match heading.dtype {
         _ if !heading.named => Some(Unusable::Unnamed),
-        Dtype::Dates | Dtype::Days => Some(Unusable::Dates),
+        Dtype::Dates | Dtype::UtcDates | Dtype::Days => Some(Unusable::Dates),
         Dtype::Nested => Some(Unusable::Nested),
         Dtype::Any | Dtype::Strings | Dtype::Labels | Dtype::Durations | Dtype::Lists | Dtype::Array => None,
     }

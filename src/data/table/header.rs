@@ -15,6 +15,23 @@ pub struct Heading {
     /// Whether the file gave it a name. If not, it is called `column 3` or the like.
     pub named: bool,
     pub dtype: Dtype,
+    /// Whether Parquet's metadata declares it categorical, whatever its values are stored as.
+    pub categorical: Option<Categorical>,
+}
+
+/// A categorical type of pandas, Arrow or Hugging Face.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "formats"), allow(dead_code))]
+pub enum Categorical {
+    Unordered,
+    Ordered,
+}
+
+impl Heading {
+    /// The one column of a NumPy array.
+    pub fn of_array(name: &str) -> Self {
+        Self { name: name.to_owned(), named: true, dtype: Dtype::Array, categorical: None }
+    }
 }
 
 /// What a file says that a column holds.
@@ -25,6 +42,9 @@ pub enum Dtype {
     /// Declared labels.
     Labels,
     Dates,
+    /// Timestamps of a time zone that is not known here, so that they are given in UTC.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
+    UtcDates,
     /// Dates in memory, as days since 1970.
     Days,
     /// Durations, which are read as seconds.
@@ -191,7 +211,7 @@ pub fn headings<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Heading> {
             name.push('_');
         }
         let named = !(given.is_empty() || given.starts_with("Unnamed: ") || given.starts_with("__index_level_"));
-        columns.push(Heading { name, named, dtype: Dtype::Any });
+        columns.push(Heading { name, named, dtype: Dtype::Any, categorical: None });
     }
     columns
 }

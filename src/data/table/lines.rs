@@ -17,7 +17,7 @@ use super::{
     Format, Input,
     input::unreadable,
     limits,
-    text::{is_json, too_long},
+    text::{is_json, is_too_long, standard_json, too_long},
 };
 use crate::{Error, Result};
 
@@ -31,24 +31,30 @@ pub struct Lines {
     buffer: Vec<u8>,
     pending: Vec<u8>,
     ended: bool,
+    /// Whether the rest of a line that is too long is still to come.
+    is_skipping: bool,
 }
 
 impl Lines {
     pub(super) fn new(input: Input) -> Self {
-        Self { input, buffer: vec![0; BLOCK_BYTES], pending: Vec::new(), ended: false }
+        Self { input, buffer: vec![0; BLOCK_BYTES], pending: Vec::new(), ended: false, is_skipping: false }
     }
 
     /// Whether the text is JSON Lines, by its first line. If it `is_named` so, that line may be any other bad one.
     pub(super) fn are_records(&mut self, is_named: bool) -> Result<bool> {
-        while self.input.format == Format::Text && self.pending.len() <= limits::ROW_BYTES {
+        let mut searched = 0;
+        while self.input.format == Format::Text {
             let text = self.pending.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.pending).trim_ascii_start();
-            let end = memchr::memchr(b'\n', text);
+            let end = memchr::memchr(b'\n', &text[searched.min(text.len())..]).map(|end| searched + end);
             if end.is_some() || self.ended {
                 let line = text[..end.unwrap_or(text.len())].trim_ascii_end();
                 let goes_on = line.starts_with(b"[") || line.last().is_some_and(|last| b"{[,:".contains(last));
                 // A zero byte shows UTF-16.
                 return Ok(!goes_on && !line.contains(&0) && (is_named || (line.starts_with(b"{") && is_json(line))));
+            } else if self.pending.len() > limits::ROW_BYTES {
+                return Ok(text.starts_with(b"{") && is_json(text));
             }
+            searched = text.len();
             self.read()?;
         }
         Ok(false)
@@ -59,22 +65,33 @@ impl Lines {
         Input { stream: Box::new(io::Cursor::new(self.pending).chain(self.input.stream)), ..self.input }
     }
 
-    /// The next whole lines, without the last line end. It waits for no more than one.
+    /// The next whole lines, without the last line end. It waits for no more than one. Of a line that is too long
+    /// it gives enough to show that, and passes over the rest.
     pub fn next_block(&mut self) -> Result<Option<Vec<u8>>> {
+        self.skip_rest_of_line()?;
         let mut searched = 0;
         loop {
             if let Some(end) = memchr::memrchr(b'\n', &self.pending[searched..]) {
                 let rest = self.pending.split_off(searched + end + 1);
                 self.pending.pop();
                 return Ok(Some(std::mem::replace(&mut self.pending, rest)));
-            } else if self.ended {
+            } else if self.ended || is_too_long(&self.pending) {
+                self.is_skipping = !self.ended;
                 return Ok(Some(std::mem::take(&mut self.pending)).filter(|last| !last.is_empty()));
-            } else if self.pending.len() > limits::ROW_BYTES {
-                return Err(too_long());
             }
             searched = self.pending.len();
             self.read()?;
         }
+    }
+
+    fn skip_rest_of_line(&mut self) -> Result<()> {
+        while self.is_skipping && !self.ended {
+            self.read()?;
+            let end = memchr::memchr(b'\n', &self.pending);
+            self.pending.drain(..end.map_or(self.pending.len(), |end| end + 1));
+            self.is_skipping = end.is_none();
+        }
+        Ok(())
     }
 
     /// The fraction of the file that has been read; `None` for a pipe.
@@ -83,7 +100,7 @@ impl Lines {
     }
 
     fn read(&mut self) -> Result<()> {
-        let Self { input, buffer, pending, ended } = self;
+        let Self { input, buffer, pending, ended, .. } = self;
         let length = match input.size {
             Some(_) => input.stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(pending),
             None => input.stream.read(buffer).inspect(|&length| pending.extend_from_slice(&buffer[..length])),
@@ -106,6 +123,25 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Self> {
+        if is_too_long(line) {
+            return Err(too_long());
+        }
+        match standard_json(line) {
+            Cow::Borrowed(line) => Self::parse_standard(line),
+            Cow::Owned(line) => Record::parse_standard(&line).map(Record::into_owned),
+        }
+    }
+
+    /// Whether a line is no row.
+    pub fn is_blank(line: &[u8]) -> bool {
+        !is_too_long(line) && line.trim_ascii().is_empty()
+    }
+
+    fn into_owned(self) -> Record<'static> {
+        Record { keys: self.keys.into_iter().map(|key| Cow::Owned(key.into_owned())).collect(), values: self.values }
+    }
+
+    fn parse_standard(line: &'a [u8]) -> Result<Self> {
         let mut parser = serde_json::Deserializer::from_slice(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line));
         let record = parser.deserialize_map(Self::default()).and_then(|record| parser.end().map(|()| record));
         record.map_err(|error| {

@@ -31,7 +31,7 @@ mod workbook;
 
 pub(crate) use body::{Head, Reading, Table};
 pub(crate) use cells::{Cell, Cells, retain};
-pub(crate) use header::{Dtype, Heading, Hints, headings, nested};
+pub(crate) use header::{Categorical, Dtype, Heading, Hints, headings, nested};
 pub(crate) use input::Local;
 pub(crate) use lines::{Lines, Record};
 pub(crate) use names::{NameIndex, fold, listed, quoted, tidy};

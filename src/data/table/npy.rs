@@ -1,10 +1,11 @@
-//! NumPy's `.npy`: a Python dictionary that gives the type, order and shape, and then the bare numbers.
-//! It becomes a table with one column of lists.
+//! A NumPy `.npy` array becomes a table with one column of lists.
 
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use super::{
-    Body, Cells, Dtype, Head, Heading, Input, Reading, Table,
+    Body, Cells, Head, Heading, Input, Reading, Table,
     input::{Stream, unreadable},
     limits, quoted,
 };
@@ -12,6 +13,9 @@ use crate::{Error, Result, basics::Progress};
 
 /// Rows that are not stored one after another are held whole. Others are read so many bytes at a time.
 const BLOCK_BYTES: usize = 1 << 20;
+
+/// NumPy reads no longer header either, unless it is told to trust the file.
+const HEADER_BYTES: u64 = 10_000;
 
 type Decode = fn(&[u8], &mut Vec<f64>);
 
@@ -29,38 +33,67 @@ struct Array {
 
 pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
     let mut stream = input.stream;
-    let major_version = take(&mut stream, 8)?[6];
-    let length = take(&mut stream, if major_version == 1 { 2 } else { 4 })?;
-    let length = length.iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
-    let header = String::from_utf8_lossy(&take(&mut stream, length.min(BLOCK_BYTES))?).replace('"', "'");
-    let unclear = || Error::input("is a damaged .npy file: its header is invalid");
-    let after = |key| header.split_once(&format!("'{key}':")).map(|parts| parts.1.trim_start()).ok_or_else(unclear);
-
-    let dtype = after("descr")?.strip_prefix('\'').and_then(|rest| rest.split('\'').next()).unwrap_or("records");
-    let (size, decode) = decoder(dtype.trim_start_matches(['<', '>', '|', '='])).ok_or_else(|| {
-        let held = if dtype.ends_with('O') { "Python objects".to_owned() } else { quoted(dtype) };
-        Error::input(format!("is an array of {held}, and ksweep reads arrays of numbers"))
-            .help("save vectors of one length as numbers: np.save(path, np.stack(vectors).astype(\"float32\"))")
+    let header = read_header(&mut stream)?;
+    let DType::Plain(dtype) = header.dtype() else { return Err(no_numbers("records")) };
+    let (size, decode) = decoder(&dtype).ok_or_else(|| match dtype.type_char() {
+        TypeChar::Object => no_numbers("Python objects"),
+        _ => no_numbers(&quoted(&dtype.to_string())),
     })?;
-    let shape = after("shape")?.strip_prefix('(').and_then(|rest| rest.split_once(')')).ok_or_else(unclear)?.0;
-    let lengths = shape.split([',', ' ', 'L']).filter(|part| !part.is_empty()).map(str::parse);
-    let (rows, width): (usize, usize) = match lengths.collect::<Result<Vec<_>, _>>().map_err(|_| unclear())?[..] {
-        [width] if width > 0 => (1, width),
-        [rows, width] if width > 0 => (rows, width),
+    let [rows, width] = rows_and_width(header.shape())?;
+    limits::check_size(rows, 1)?;
+    limits::check_vectors(width, rows.saturating_mul(width))?;
+    let array = Array {
+        stream,
+        rows,
+        width,
+        size,
+        decode,
+        is_big_endian: dtype.endianness() == Endianness::Big,
+        is_by_column: header.order() == Order::Fortran,
+        label: label.to_owned(),
+    };
+    Ok((Head { columns: vec![Heading::of_array("vector")], ..Head::default() }, Box::new(array)))
+}
+
+fn read_header(stream: &mut Stream) -> Result<NpyHeader> {
+    let mut bounded = stream.take(HEADER_BYTES);
+    // npyz multiplies the lengths of the shape unchecked.
+    let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(&mut bounded)));
+    read.unwrap_or_else(|_| Err(ErrorKind::InvalidData.into())).map_err(|error: io::Error| match error.kind() {
+        ErrorKind::UnexpectedEof if bounded.limit() > 0 => cut_short(),
+        ErrorKind::UnexpectedEof | ErrorKind::InvalidData => {
+            Error::input("is a damaged .npy file: its header is invalid").help("save or copy it again")
+        }
+        _ => unreadable(error),
+    })
+}
+
+/// An array of one dimension is one vector.
+fn rows_and_width(shape: &[u64]) -> Result<[usize; 2]> {
+    let [rows, width] = match *shape {
+        [width] if width > 0 => [1, width],
+        [rows, width] if width > 0 => [rows, width],
         _ => {
+            let shape = shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
             return Err(Error::input(format!("is an array of shape ({shape}), which gives no vector for each row"))
                 .help("save it with two dimensions, as in array.reshape(len(array), -1)"));
         }
     };
-    limits::check_size(rows, 1).and(limits::check_vectors(width, rows.saturating_mul(width)))?;
-    let (is_big_endian, is_by_column) = (dtype.starts_with('>'), after("fortran_order")?.starts_with("True"));
-    let column = Heading { name: "vector".to_owned(), named: true, dtype: Dtype::Array };
-    let array = Array { stream, rows, width, size, decode, is_big_endian, is_by_column, label: label.to_owned() };
-    Ok((Head { columns: vec![column], ..Head::default() }, Box::new(array)))
+    Ok([rows, width].map(|length| usize::try_from(length).unwrap_or(usize::MAX)))
 }
 
-/// The size of a type, and how its little-endian bytes become numbers.
-fn decoder(dtype: &str) -> Option<(usize, Decode)> {
+fn no_numbers(held: &str) -> Error {
+    Error::input(format!("is an array of {held}, and ksweep reads arrays of numbers"))
+        .help("save vectors of one length as numbers: np.save(path, np.stack(vectors).astype(\"float32\"))")
+}
+
+fn cut_short() -> Error {
+    Error::input("is a cut-short .npy file").help("save or copy it again")
+}
+
+/// The size of a type, and how its little-endian bytes become numbers. A row at a time is much faster than npyz's
+/// reader, which takes one entry at a time.
+fn decoder(dtype: &TypeStr) -> Option<(usize, Decode)> {
     macro_rules! of {
         ($stored:ty, $widen:expr) => {
             (size_of::<$stored>(), |bytes, to| {
@@ -68,18 +101,18 @@ fn decoder(dtype: &str) -> Option<(usize, Decode)> {
             })
         };
     }
-    Some(match dtype {
-        "f2" => of!(half::f16, f64::from),
-        "f4" => of!(f32, f64::from),
-        "f8" => of!(f64, f64::from),
-        "i1" => of!(i8, f64::from),
-        "i2" => of!(i16, f64::from),
-        "i4" => of!(i32, f64::from),
-        "i8" => of!(i64, |x| x as f64),
-        "u1" | "b1" => of!(u8, f64::from),
-        "u2" => of!(u16, f64::from),
-        "u4" => of!(u32, f64::from),
-        "u8" => of!(u64, |x| x as f64),
+    Some(match (dtype.type_char(), dtype.size_field()) {
+        (TypeChar::Float, 2) => of!(half::f16, f64::from),
+        (TypeChar::Float, 4) => of!(f32, f64::from),
+        (TypeChar::Float, 8) => of!(f64, f64::from),
+        (TypeChar::Int, 1) => of!(i8, f64::from),
+        (TypeChar::Int, 2) => of!(i16, f64::from),
+        (TypeChar::Int, 4) => of!(i32, f64::from),
+        (TypeChar::Int, 8) => of!(i64, |x| x as f64),
+        (TypeChar::Uint | TypeChar::Bool, 1) => of!(u8, f64::from),
+        (TypeChar::Uint, 2) => of!(u16, f64::from),
+        (TypeChar::Uint, 4) => of!(u32, f64::from),
+        (TypeChar::Uint, 8) => of!(u64, |x| x as f64),
         _ => return None,
     })
 }
@@ -90,7 +123,7 @@ fn take(stream: &mut Stream, length: usize) -> Result<Vec<u8>> {
     match stream.take(length as u64).read_to_end(&mut bytes) {
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(unreadable(error)),
         _ if bytes.len() == length => Ok(bytes),
-        _ => Err(Error::input("is a cut-short .npy file").help("save or copy it again")),
+        _ => Err(cut_short()),
     }
 }
 
@@ -99,7 +132,9 @@ impl Body for Array {
         let Self { rows, width, size, .. } = *self;
         progress.begin("Reading", rows as u64);
         let at_once = if self.is_by_column { rows } else { BLOCK_BYTES / (width * size) }.max(1);
-        let (mut cells, mut gathered, mut entries) = (Cells::default(), Vec::new(), Vec::new());
+        let mut cells = Cells::default();
+        let mut gathered = Vec::new();
+        let mut entries = Vec::new();
         while cells.len() < rows {
             let count = at_once.min(rows - cells.len());
             let mut block = take(&mut self.stream, count * width * size)?;

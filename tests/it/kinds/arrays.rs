@@ -107,6 +107,8 @@ fn a_bad_array_gets_its_place_and_cause() {
     refused(with(npy("<f4", false, "3, 0", [])), &["(3, 0)"]);
     refused(with(npy("<f4", true, "40000, 100000", [])), &["cut-short"]);
     refused(with(npy("<f4", false, "3, 100001", [])), &["100000 entries"]);
+    refused(with(npy("<f4", false, "3, 18446744073709551615", [])), &["e.npy"]);
+    refused(with(npy("<f4", false, "3, x", [])), &["header is invalid"]);
     refused(with(labels(3).into_bytes()), &["not a .npy file"]);
     refused(load(array(&[vec![1.0]]), None, |_| {}), &["data.vectors"]);
     let whole = array(&embeddings(3, 2, 1.0));

@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use ksweep::dataset::limits::ROW_BYTES;
 use serde_json::{Value, json};
 
 use super::{HEADER, flats, trained};
@@ -97,5 +98,23 @@ fn a_record_may_span_lines_in_other_json() {
         assert!(
             sandbox.ksweep_with_input(&["predict", "out", "-"], json.as_bytes()).succeeded().stdout.contains("\n1,b,")
         );
+    }
+}
+
+#[test]
+fn a_line_past_the_limit_gets_an_error_in_its_place_and_stops_a_whole_table() {
+    let sandbox = fitted("x,y\n0,a\n1,a\n5,b\n6,b\n", "target = 'y', features = ['x']", "k = 1");
+    let good = "{\"x\": 6, \"y\": \"b\"}\n";
+    let long = format!("{{\"x\": 0, \"y\": \"a\", \"note\": \"{}\"}}\n", "n".repeat(ROW_BYTES + (3 << 20)));
+    for (before, place) in [("", "line 1"), (good, "line 2")] {
+        sandbox.write("new.json", [before, &long, good].concat());
+        let ended = sandbox.ksweep(&["predict", "out", "new.json", "--format", "jsonl"]).refused(&["1 line"]);
+        let answers: Vec<Value> = ended.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let [.., bad, last] = &answers[..] else { panic!("{answers:?}") };
+        let error = bad["error"].as_str().unwrap();
+        assert!(error.contains(place) && error.contains("32 MiB"), "{error}");
+        assert_eq!((&last["row"], &last["prediction"]), (&json!(answers.len()), &json!("b")));
+        sandbox.ksweep(&["evaluate", "out", "new.json"]).refused(&[place, "32 MiB"]);
+        sandbox.ksweep(&["refit", "out", "new.json", "--out", "next"]).refused(&[place, "32 MiB"]);
     }
 }

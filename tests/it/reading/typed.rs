@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use ksweep::{dataset::Unusable, sample::Target};
+use ksweep::{
+    dataset::Unusable,
+    sample::{Column, Target},
+};
 use parquet::{
     data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int64Type},
     file::{metadata::KeyValue, properties::WriterProperties, writer::SerializedFileWriter},
@@ -19,7 +22,6 @@ use super::{
 
 /// A column `x` of this type, which Arrow may describe further, and the labels `y`.
 fn parquet<T: DataType>(kind: &str, x: &[T::T], y: &[&str], arrow: Option<ipc::Field>) -> Vec<u8> {
-    let schema = parse_message_type(&format!("message m {{ required {kind}; required binary y (STRING); }}")).unwrap();
     let metadata = arrow.map(|field| {
         let schema = ipc::Schema { fields: Some(vec![field]), ..Default::default() };
         let message = ipc::Message { header: Some(ipc::MessageHeader::Schema(schema.into())), ..Default::default() };
@@ -27,6 +29,11 @@ fn parquet<T: DataType>(kind: &str, x: &[T::T], y: &[&str], arrow: Option<ipc::F
         let framed = [&[0xff; 4], &(bytes.len() as u32).to_le_bytes(), &bytes[..]].concat();
         vec![KeyValue::new("ARROW:schema".into(), BASE64_STANDARD.encode(framed))]
     });
+    parquet_with::<T>(kind, x, y, metadata)
+}
+
+fn parquet_with<T: DataType>(kind: &str, x: &[T::T], y: &[&str], metadata: Option<Vec<KeyValue>>) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message m {{ required {kind}; required binary y (STRING); }}")).unwrap();
     let properties = Arc::new(WriterProperties::builder().set_key_value_metadata(metadata).build());
     let mut file = SerializedFileWriter::new(Vec::new(), Arc::new(schema), properties).unwrap();
     let mut group = file.next_row_group().unwrap();
@@ -132,7 +139,7 @@ fn a_folder_of_part_files_is_one_table() {
     sandbox.write("t/_SUCCESS", "");
     sandbox.write("t/.part.0.parquet.crc", "");
     let read = || load_with("", |options| options.path = Source::File(sandbox.path("t")));
-    assert_eq!(shown(&read().unwrap(), "x"), ["20", "21", "30", "31", "40", "41"]);
+    assert_eq!(shown(&read().unwrap(), "x"), ["30", "31", "20", "21", "40", "41"]);
     assert_eq!(shown(&read().unwrap(), "town")[3..5], ["New York", ""]);
     part("t/town=Ulm/part.0.parquet", "int64 z", 1);
     refused(read(), &["town=Ulm", "\"z\"", "\"x\""]);
@@ -252,5 +259,54 @@ fn json_records_may_differ_in_their_keys() {
     let words = lines.replace("[1]", "[\"new\"]");
     refused(load_with(words, |options| options.features = Some(strings(&["tags"]))), &["\"tags\"", "lists"]);
     refused(load_with(format!("{lines}{{\"x\": 1, \"x\": 2}}"), |_| {}), &["record 3", "\"x\" twice"]);
-    refused(load_with(format!("{lines}{{\"x\": NaN}}"), |_| {}), &["line 4", "null"]);
+    refused(load_with(format!("{lines}{{\"x\": nil}}"), |_| {}), &["line 4", "null"]);
+}
+
+#[test]
+fn json_may_hold_nan_as_python_writes_it() {
+    let lines = r#"{"x": NaN, "y": "a \" NaN"}
+{"x": 2.5, "y": "Infinity\\"}
+"#;
+    let dataset = load(lines);
+    assert_eq!(shown(&dataset, "x"), ["", "2.5"]);
+    assert_eq!(dataset.schema.classes, ["Infinity\\", "a \" NaN"]);
+    assert_eq!(encoded(&dataset.schema, lines).unwrap(), ["", "2.5"]);
+    let infinite = lines.replacen("NaN", "-Infinity", 1);
+    refused(load_with(&infinite, |_| {}), &["record 1", "\"-Infinity\"", "finite"]);
+    refused(encoded(&dataset.schema, &infinite), &["line 1", "\"-Infinity\"", "finite"]);
+}
+
+#[test]
+fn parts_come_in_the_order_of_their_whole_paths_as_in_pandas() {
+    let sandbox = Sandbox::new();
+    for (x, folder) in (0..).zip(["k=1", "k=10", "k=2", "k=New%20York", "k=New"]) {
+        sandbox.write(&format!("t/{folder}/0.parquet"), parquet::<Int64Type>("int64 x", &[x; 2], &["a", "b"], None));
+    }
+    let dataset = load_with("", |options| options.path = Source::File(sandbox.path("t"))).unwrap();
+    assert_eq!(shown(&dataset, "x"), ["0", "0", "1", "1", "2", "2", "3", "3", "4", "4"]);
+}
+
+#[test]
+fn numbers_that_are_declared_categorical_are_classes_or_categories() {
+    let x: Vec<i64> = (0..90).map(|row| row * 7 % 30 - 1).collect();
+    let y: Vec<&str> = (0..90).map(class).collect();
+    let as_target = |file: &[u8]| load_with(file, |options| options.target = "x".into()).unwrap();
+    let dictionary = |is_ordered| {
+        let encoding = ipc::DictionaryEncoding { is_ordered, ..Default::default() };
+        parquet::<Int64Type>("int64 x", &x, &y, Some(ipc::Field { dictionary: Some(encoding.into()), ..field_x() }))
+    };
+    let annotated = |key: &str, json: &str| {
+        parquet_with::<Int64Type>("int64 x", &x, &y, Some(vec![KeyValue::new(key.into(), json.to_owned())]))
+    };
+    let pandas = annotated("pandas", r#"{"columns": [{"name": "x", "pandas_type": "categorical"}]}"#);
+    let class_label = annotated("huggingface", r#"{"info": {"features": {"x": {"_type": "ClassLabel"}}}}"#);
+
+    assert_eq!(as_target(&parquet::<Int64Type>("int64 x", &x, &y, None)).schema.classes.len(), 0);
+    for file in [&dictionary(false), &dictionary(true), &pandas] {
+        assert_eq!(as_target(file).schema.classes.len(), 30);
+    }
+    let labelled = as_target(&class_label);
+    assert_eq!((labelled.schema.classes.len(), labelled.dropped.no_target), (29, 3));
+    assert!(matches!(load(dictionary(false)).features.columns[0], Column::Categories(_)));
+    assert!(matches!(load(dictionary(true)).features.columns[0], Column::Numbers(_)));
 }

@@ -28,6 +28,8 @@ pub(in crate::data::table) fn open(folder: &Path) -> Result<(Head, Box<dyn Body>
     }
     let mut parts = Parts { folder: folder.to_owned(), paths: Vec::new() };
     list(folder, DEPTH, &mut parts.paths)?;
+    // As pyarrow and so pandas list them, which is the order of an array that was computed from the table.
+    parts.paths.sort_by_cached_key(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
     let first =
         parts.paths.first().ok_or_else(|| Error::input("is a folder without Parquet files").help("name a file"))?;
     let mut columns = parts.open(first)?.0;
@@ -46,15 +48,12 @@ pub(in crate::data::table) fn open(folder: &Path) -> Result<(Head, Box<dyn Body>
     Ok((Head { columns, ..Head::default() }, Box::new(parts)))
 }
 
-/// Adds the files, `part.2` before `part.10`. Names that begin with `_` or `.` are the writer's own records.
+/// Adds the files. Names that begin with `_` or `.` are the writer's own records.
 fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> Result<()> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: Vec<std::ffi::OsString> = entries.map_err(|error| Error::reading(folder, &error))?;
     names.retain(|name| !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
-    names.sort_by_cached_key(|name| {
-        let runs = name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.to_vec())).collect::<Vec<_>>()
-    });
+    names.sort();
     for path in names.iter().map(|name| folder.join(name)) {
         if depth > 0 && path.is_dir() {
             list(&path, depth - 1, paths)?

@@ -1,6 +1,6 @@
 //! A Parquet file. Each column is read on its own, all cores at once.
 
-mod arrow;
+mod annotations;
 pub mod folder;
 mod lists;
 mod shared;
@@ -9,6 +9,7 @@ mod values;
 use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 
 use self::{
+    annotations::Annotation,
     shared::Shared,
     values::{FORMAT, Meaning, damaged, meaning_of, read_values},
 };
@@ -28,22 +29,26 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
 
     let schema = file.metadata().file_metadata().schema_descr();
     let fields = schema.root_schema().get_fields();
-    let declared = guarded(FORMAT, || arrow::meanings(file.metadata().file_metadata()))?;
+    let by_name = guarded(FORMAT, || annotations::annotations(file.metadata().file_metadata()))?;
+    let annotations: Vec<Annotation> =
+        fields.iter().map(|field| by_name.get(field.name()).cloned().unwrap_or_default()).collect();
     let mut leaves = vec![None; fields.len()];
     for (leaf, column) in schema.columns().iter().enumerate() {
         let root = schema.get_column_root_idx(leaf);
         let is_first = leaf == 0 || schema.get_column_root_idx(leaf - 1) != root;
         let meaning = if column.path().parts().len() == 1 && column.max_rep_level() == 0 {
-            declared.get(column.name()).copied().or_else(|| meaning_of(column))
+            annotations[root].meaning.or_else(|| meaning_of(column))
         } else {
             (is_first && lists::holds_numbers(column, &fields[root], meaning_of(column))).then_some(Meaning::Lists)
         };
         leaves[root] = meaning.map(|meaning| (leaf, meaning));
     }
     let mut headings = header::headings(fields.iter().map(|field| field.name()));
-    for (heading, leaf) in headings.iter_mut().zip(&leaves) {
+    for ((heading, leaf), annotation) in headings.iter_mut().zip(&leaves).zip(&annotations) {
+        heading.categorical = annotation.categorical;
         heading.dtype = match leaf {
             None => Dtype::Nested,
+            Some(_) if annotation.has_unknown_zone => Dtype::UtcDates,
             Some((_, Meaning::Days | Meaning::Instant(_) | Meaning::Clock(_) | Meaning::Period(..))) => Dtype::Dates,
             Some((_, Meaning::Duration(_))) => Dtype::Durations,
             Some((_, Meaning::String)) => Dtype::Strings,
@@ -52,7 +57,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
         };
     }
     let head = Head { columns: headings.clone(), ..Head::default() };
-    Ok((head, Box::new(File { file, headings, leaves, label: label.to_owned() })))
+    Ok((head, Box::new(File { file, headings, leaves, annotations, label: label.to_owned() })))
 }
 
 struct File {
@@ -60,18 +65,21 @@ struct File {
     headings: Vec<Heading>,
     /// Each column's leaf in the file, unless it is nested.
     leaves: Vec<Option<(usize, Meaning)>>,
+    annotations: Vec<Annotation>,
     label: String,
 }
 
 impl Body for File {
     fn read(self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
-        let (file, metadata) = (&self.file, self.file.metadata());
+        let file = &self.file;
+        let metadata = file.metadata();
         let rows =
             metadata.row_groups().iter().fold(0usize, |sum, group| sum.saturating_add(group.num_rows() as usize));
         limits::check_size(rows, width(plan))?;
         progress.begin("Reading", width(plan) as u64);
         let read_column = |column: usize| {
             let (leaf, meaning) = self.leaves[column].ok_or_else(|| header::nested(&self.headings[column].name))?;
+            let annotation = &self.annotations[column];
             let mut cells = Cells::default();
             cells.reserve(rows)?;
             for group in 0..file.num_row_groups() {
@@ -80,8 +88,11 @@ impl Body for File {
                     Meaning::Lists => {
                         lists::read(reader, &metadata.file_metadata().schema_descr().column(leaf), rows, &mut cells)?
                     }
-                    _ => read_values(reader, meaning, rows, &mut cells)?,
+                    _ => read_values(reader, meaning, annotation.zone.as_ref(), rows, &mut cells)?,
                 }
+            }
+            if annotation.is_class_label {
+                cells.clear_numbers(&[-1.0]);
             }
             if cells.len() == rows { Ok(cells) } else { Err(damaged("its columns differ in length")) }
         };

@@ -1,6 +1,9 @@
 //! Parquet's stored values become cells.
 
-use jiff::{Timestamp, tz::Offset};
+use jiff::{
+    Timestamp,
+    tz::{Offset, TimeZone},
+};
 use parquet::{
     basic::{ConvertedType, LogicalType, TimeUnit, Type},
     column::reader::{ColumnReader, ColumnReaderImpl},
@@ -17,6 +20,7 @@ pub const FORMAT: &str = "Parquet file";
 /// In nanoseconds.
 const DAY: i128 = 86_400_000_000_000;
 const BATCH_ROWS: usize = 4096;
+const OUT_OF_RANGE: &str = "a date out of range";
 
 /// What a column's stored values stand for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,7 +83,13 @@ pub fn meaning_of(column: &ColumnDescriptor) -> Option<Meaning> {
 }
 
 /// Adds a column chunk to `cells`, which are to have `rows` rows in the end.
-pub fn read_values(reader: ColumnReader, meaning: Meaning, rows: usize, cells: &mut Cells) -> Result<()> {
+pub fn read_values(
+    reader: ColumnReader,
+    meaning: Meaning,
+    zone: Option<&TimeZone>,
+    rows: usize,
+    cells: &mut Cells,
+) -> Result<()> {
     let unsigned = meaning == Meaning::Unsigned;
     let whole32 = |&value: &i32| if unsigned { i128::from(value as u32) } else { value.into() };
     let whole64 = |&value: &i64| if unsigned { i128::from(value as u64) } else { value.into() };
@@ -96,9 +106,12 @@ pub fn read_values(reader: ColumnReader, meaning: Meaning, rows: usize, cells: &
         ColumnReader::Int32ColumnReader(r) => {
             each(r, rows, cells, &|cells, values| push_wholes(cells, values.iter().map(whole32), meaning))
         }
-        ColumnReader::Int64ColumnReader(r) => {
-            each(r, rows, cells, &|cells, values| push_wholes(cells, values.iter().map(whole64), meaning))
-        }
+        ColumnReader::Int64ColumnReader(r) => each(r, rows, cells, &|cells, values| match (meaning, zone) {
+            (Meaning::Instant(unit), Some(zone)) => {
+                values.iter().for_each(|&value| push_zoned(cells, i128::from(value) * unit, zone));
+            }
+            _ => push_wholes(cells, values.iter().map(whole64), meaning),
+        }),
         ColumnReader::Int96ColumnReader(r) => each(r, rows, cells, &|cells, values| {
             values.iter().for_each(|value| push_whole(cells, value.to_micros().into(), meaning));
         }),
@@ -171,7 +184,17 @@ fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
         Meaning::Clock(unit) => date(value * unit).map(|time| time.time().to_string()),
         _ => Ok(value.to_string()),
     };
-    cells.push_text(&text.unwrap_or_else(|_| "a date out of range".to_owned()));
+    cells.push_text(text.as_deref().unwrap_or(OUT_OF_RANGE));
+}
+
+/// A timestamp as its zone's clock shows it, with the offset from UTC.
+fn push_zoned(cells: &mut Cells, nanoseconds: i128, zone: &TimeZone) {
+    let text = Timestamp::from_nanosecond(nanoseconds).map(|time| {
+        // An offset is written in whole minutes, which those before standard time were not.
+        let offset = zone.to_offset(time).round(jiff::Unit::Minute).unwrap_or(Offset::UTC);
+        time.display_with_offset(offset).to_string()
+    });
+    cells.push_text(text.as_deref().unwrap_or(OUT_OF_RANGE));
 }
 
 fn push_bytes(cells: &mut Cells, bytes: &[u8], meaning: Meaning) {

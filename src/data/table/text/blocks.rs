@@ -47,14 +47,25 @@ impl Blocks {
         Ok(true)
     }
 
-    /// All the text of a file of this size.
-    pub fn into_text(mut self, size: Option<u64>) -> Result<Vec<u8>> {
+    /// All the text of a JSON file of this size. Unless it is one array, each of its lines is held to the limit on a row.
+    pub fn into_json(mut self, size: Option<u64>, label: &str) -> Result<Vec<u8>> {
+        let has_rows_on_lines = !self.pending.trim_ascii_start().starts_with(b"[");
+        let mut line_start = 0;
+        let mut searched = 0;
         while !self.ended {
             if size.unwrap_or(0).max(self.pending.len() as u64) > limits::BINARY_BYTES {
                 return Err(limits::too_large(limits::BINARY_BYTES));
             }
             self.pending.try_reserve(BLOCK_BYTES).map_err(|_| limits::out_of_memory())?;
             self.ended = self.stream.read(&mut self.pending, BLOCK_BYTES)?;
+            let added = &self.pending[searched..];
+            let line_end = searched + memchr::memchr(b'\n', added).unwrap_or(added.len());
+            if has_rows_on_lines && is_too_long(&self.pending[line_start..line_end]) {
+                let line = 1 + memchr::memchr_iter(b'\n', &self.pending[..line_start]).count();
+                return Err(too_long().at(format_args!("{label}, line {line}")));
+            }
+            line_start = memchr::memrchr(b'\n', added).map_or(line_start, |end| searched + end + 1);
+            searched = self.pending.len();
         }
         Ok(self.pending)
     }
@@ -99,6 +110,11 @@ impl Blocks {
         }
         Ok(self.pending.len())
     }
+}
+
+/// Whether a line, without its line feed, is longer than a row may be.
+pub fn is_too_long(line: &[u8]) -> bool {
+    line.strip_suffix(b"\r").unwrap_or(line).len() > limits::ROW_BYTES
 }
 
 /// The refusal of a row, or a header, that is longer than any may be.

@@ -38,7 +38,8 @@ pub fn is_json(text: &[u8]) -> bool {
 
 pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<dyn Body>)> {
     let mut records = Records { label: label.to_owned(), ..Records::default() };
-    let mut parser = serde_json::Deserializer::from_slice(text);
+    let text = standard_json(text);
+    let mut parser = serde_json::Deserializer::from_slice(&text);
     while parser.end().is_err() {
         let invalid = |error| Error::input(format!("is not a JSON table: {error}")).help(HELP);
         records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
@@ -50,6 +51,28 @@ pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<d
     let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
     columns.iter_mut().zip(&records.keys).for_each(|(column, key)| column.dtype = key.1.unwrap_or(Dtype::Any));
     Ok((Head { columns, ..Head::default() }, Box::new(records)))
+}
+
+/// The text with the words that Python's `json` adds to JSON made standard: `NaN` is null, and an infinity is a string.
+pub fn standard_json(text: &[u8]) -> Cow<'_, [u8]> {
+    const WORDS: [(&[u8], &[u8]); 3] =
+        [(b"NaN", b"null"), (b"Infinity", b"\"Infinity\""), (b"-Infinity", b"\"-Infinity\"")];
+    let may_have_word = |at: usize| WORDS.iter().any(|(word, _)| text[at..].starts_with(word));
+    if !memchr::memchr2_iter(b'N', b'I', text).any(may_have_word) {
+        return Cow::Borrowed(text);
+    }
+    let mut standard = Vec::with_capacity(text.len());
+    let mut is_in_string = false;
+    let mut rest = text;
+    while let Some(&byte) = rest.first() {
+        is_in_string ^= byte == b'"';
+        let length = if is_in_string && byte == b'\\' { rest.len().min(2) } else { 1 };
+        let word = WORDS.iter().find(|(word, _)| !is_in_string && rest.starts_with(word));
+        let (read, written) = word.copied().unwrap_or((&rest[..length], &rest[..length]));
+        standard.extend_from_slice(written);
+        rest = &rest[read.len()..];
+    }
+    Cow::Owned(standard)
 }
 
 /// A longer whole number may be an identifier, which keeps all its digits as text.

@@ -54,15 +54,15 @@ pub struct Start {
 }
 
 pub use self::{
-    blocks::too_long,
-    json::{is_json, json_number, json_text},
+    blocks::{is_too_long, too_long},
+    json::{is_json, json_number, json_text, standard_json},
 };
 
 pub(super) fn open(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
     let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, hints)?)?;
     format::check_text(blocks.pending())?;
     if json::is_json(blocks.pending()) {
-        return json::open(&blocks.into_text(input.size)?, label, hints.like.is_some());
+        return json::open(&blocks.into_json(input.size, label)?, label, hints.like.is_some());
     }
     let start = if arff::is_arff(&mut blocks)? {
         arff::start(&mut blocks, label)?
