@@ -219,19 +219,17 @@ impl Scenario<'_> {
         let preprocessors = &Default::default();
         let validation = Validation { sample, folds, metrics, seed, preprocessors, progress: &Silent, work: None };
         let grid = Grid { preset: self.preset, ..Grid::default() };
-        // Without test rows, `scores_only` estimates only a metric that is required.
-        let require = vec![(self.metric, 0.0)];
-        let recipe = &Recipe { seed, grid, require, baselines: Some(false), ..Recipe::default() };
-        let (tuned, about) = (&validation.tune(&recipe.grid, recipe.rule)?, ExperimentInfo::default());
+        let recipe = &Recipe { seed, grid, baselines: Some(false), ..Recipe::default() };
+        let (tuned, store) = &validation.tune_and_keep(&validation.space(&recipe.grid), recipe.rule)?;
         let tuning = TuningRun {
-            about,
+            about: ExperimentInfo::default(),
             recipe,
             dataset: &dataset,
             split,
             groups,
             tuned,
             metrics,
-            preprocessors,
+            store,
             progress: &Silent,
         };
 

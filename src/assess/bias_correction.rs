@@ -4,24 +4,22 @@
 //! on its out-of-bag rows (Tsamardinos, Greasidou and Borboudakis 2018).
 
 use super::{
-    OutOfFold, TuningRun,
-    curve::last_of_the_lowest,
+    Comparison,
     stats::{ResampledScorer, mean, of_each},
 };
 use crate::{
     assess::results::Interval,
     basics::parallel,
-    data::sample::Predictions,
-    knn::settings::Settings,
-    tune::{Candidate, Score, choose, metrics::Metric},
+    tune::{best_of, metrics::Metric},
 };
 
-/// The scoring steps that one resample of all the candidates may take.
+/// The scoring steps that one resample of all the candidates may take, and the fewest candidates to resample.
 const MOST_STEPS: usize = 3_000_000;
+const FEWEST_CANDIDATES: usize = 40;
 
 /// The choice, made again on many resamples.
 pub struct BiasCorrection<'a> {
-    pub out_of_fold: &'a OutOfFold<'a>,
+    pub comparison: &'a Comparison<'a>,
     /// The first metric, then the other required ones.
     pub losses: Vec<CorrectedLoss>,
     /// How often each resample drew each unit.
@@ -39,51 +37,48 @@ pub struct CorrectedLoss {
     pub out_of_bag_losses: Vec<f64>,
 }
 
-/// A candidate, with a resampled scorer for each metric.
-type ScoredCandidate = (usize, Vec<ResampledScorer>);
-
 impl<'a> BiasCorrection<'a> {
-    pub fn new(out_of_fold: &'a OutOfFold<'a>) -> Self {
-        let tuning = out_of_fold.tuning;
-        let metrics = tuning.estimated_metrics();
-        let score_candidate = |candidate: usize, repeats: &[Predictions]| -> ScoredCandidate {
-            let scorer = |&metric: &Metric| out_of_fold.scorer(metric, repeats, tuning.loss_of(candidate, metric));
-            (candidate, metrics.iter().map(scorer).collect())
-        };
-        let chosen = score_candidate(tuning.tuned.chosen, out_of_fold.chosen()).1;
-        let cost: usize = chosen.iter().map(ResampledScorer::cost).sum();
-        let subset = subset(out_of_fold, (MOST_STEPS / cost).max(40), &score_candidate);
-        let resamples = out_of_fold.bootstrap.resamples(subset.len() * chosen[0].cost());
-        let winners = parallel::map_in_tasks(16, resamples, |counts| winner(tuning, &subset, counts));
+    pub fn new(comparison: &'a Comparison<'a>) -> Self {
+        let tuning = comparison.tuning;
+        let cost = comparison.resampled(tuning.tuned.chosen).cost();
+        let affordable = (MOST_STEPS / cost).max(FEWEST_CANDIDATES);
+        let drawn = tuning.some_of(&comparison.out_of_fold.candidates, affordable, "resampled candidates");
+        let candidates = parallel::map(drawn, |candidate| comparison.resampled(candidate));
+        let resamples = comparison.bootstrap.resamples(candidates.len() * cost);
+        let winner = |counts: &Vec<f64>| comparison.choice(&candidates, counts).unwrap_or_default();
+        let winners = parallel::map_in_tasks(16, resamples, winner);
 
-        let corrected = |(m, &metric): (usize, &Metric)| {
-            let out_of_bag = |(winner, counts): (&&ScoredCandidate, &Vec<f64>)| {
-                let loss = winner.1[m].loss_out_of_bag(counts);
-                (loss, loss - chosen[m].loss_out_of_bag(counts))
+        let corrected = |metric: Metric| {
+            let scorer = |i: usize| match winners.contains(&i) {
+                true if metric == tuning.metric() => Some(candidates[i].primary.clone()),
+                true => Some(comparison.scorer_of(candidates[i].candidate, metric)),
+                false => None,
             };
-            let (out_of_bag_losses, differences): (Vec<f64>, Vec<f64>) =
-                parallel::map_in_tasks(16, winners.iter().zip(resamples), out_of_bag).into_iter().unzip();
-            let optimism = optimism(differences);
-            CorrectedLoss { metric, loss: chosen[m].loss + optimism, optimism, out_of_bag_losses }
+            let scorers = parallel::map(0..candidates.len(), scorer);
+            let out_of_bag = |(&winner, counts): (&usize, &Vec<f64>)| {
+                scorers[winner].as_ref().expect("each winner has a scorer").loss_out_of_bag(counts)
+            };
+            let out_of_bag_losses = parallel::map_in_tasks(16, winners.iter().zip(resamples), out_of_bag);
+            let chosen = comparison.scorer_of(tuning.tuned.chosen, metric);
+            let optimism = optimism(&out_of_bag_losses, &chosen.out_of_bag_losses(resamples));
+            CorrectedLoss { metric, loss: chosen.loss + optimism, optimism, out_of_bag_losses }
         };
-        Self { out_of_fold, losses: metrics.iter().enumerate().map(corrected).collect(), resamples }
+        Self { comparison, losses: tuning.estimated_metrics().into_iter().map(corrected).collect(), resamples }
     }
 
     /// How much better KNN is than another model, in whichever of these variants is best. That choice is corrected
     /// for as KNN's own is.
     pub fn knn_better_by(&self, variants: &[ResampledScorer]) -> Option<Interval> {
-        let best = |loss: &dyn Fn(&ResampledScorer) -> f64| {
-            &variants[last_of_the_lowest(&variants.iter().map(loss).collect::<Vec<_>>())]
-        };
-        let (knn, other) = (&self.losses[0], best(&|variant| variant.loss));
-        let of_winner = |counts: &[f64]| best(&|variant| variant.loss_in_bag(counts)).loss_out_of_bag(counts);
-        let losses = of_each(self.resamples, &of_winner);
-        let differences = losses.iter().zip(other.out_of_bag_losses(self.resamples)).map(|(winner, own)| winner - own);
-        let value = other.loss + optimism(differences) - knn.loss;
+        let knn = &self.losses[0];
+        let other = &variants[best_variant(variants, |variant| variant.loss)];
+        let winner = |counts: &[f64]| &variants[best_variant(variants, |variant| variant.loss_in_bag(counts))];
+        let losses = of_each(self.resamples, &|counts| winner(counts).loss_out_of_bag(counts));
+        let value = other.loss + optimism(&losses, &other.out_of_bag_losses(self.resamples)) - knn.loss;
         let Interval { low, high, .. } =
-            self.out_of_fold.bootstrap.percentile_difference(value, &losses, &knn.out_of_bag_losses)?;
+            self.comparison.bootstrap.percentile_difference(value, &losses, &knn.out_of_bag_losses)?;
         // Neither rounding nor the corrections may name a winner whose own score is no better.
-        let (lead, rounding) = (other.loss - (knn.loss - knn.optimism), 1e-9 * other.loss.abs() + 1e-15);
+        let lead = other.loss - (knn.loss - knn.optimism);
+        let rounding = 1e-9 * other.loss.abs() + 1e-15;
         Some(Interval {
             value,
             low: if lead.min(low) > rounding { low } else { low.min(0.0) },
@@ -92,47 +87,13 @@ impl<'a> BiasCorrection<'a> {
     }
 }
 
+/// The index of the best of a baseline's variants, which have no K.
+pub fn best_variant(variants: &[ResampledScorer], loss: impl Fn(&ResampledScorer) -> f64) -> usize {
+    best_of(&variants.iter().map(|variant| (0, loss(variant))).collect::<Vec<_>>()).unwrap_or_default()
+}
+
 /// The mean of what the winners lose out of bag beyond the model that won on all rows.
-fn optimism(differences: impl IntoIterator<Item = f64>) -> f64 {
-    mean(differences.into_iter().filter(|difference| difference.is_finite())).max(0.0)
-}
-
-/// At most `most` candidates, in the order tried. They are drawn at random: keeping the best would keep their bias.
-fn subset(
-    out_of_fold: &OutOfFold,
-    most: usize,
-    score_candidate: &(dyn Fn(usize, &[Predictions]) -> ScoredCandidate + Sync),
-) -> Vec<ScoredCandidate> {
-    let tuning = out_of_fold.tuning;
-    let candidates = &tuning.tuned.candidates;
-    let mut subset = Vec::new();
-    let mut by_geometry: Vec<Vec<usize>> = Vec::new();
-    for i in tuning.random("entrants").subset(candidates.len(), most).into_iter().map(|i| i as usize) {
-        let alike = |group: &&mut Vec<usize>| candidates[group[0]].settings.geometry == candidates[i].settings.geometry;
-        if let Some((_, repeats)) = out_of_fold.family.iter().find(|member| member.0 == i) {
-            subset.push(score_candidate(i, repeats));
-        } else if let Some(group) = by_geometry.iter_mut().rev().find(alike) {
-            group.push(i);
-        } else {
-            by_geometry.push(vec![i]);
-        }
-    }
-    for batch in by_geometry.concat().chunks(out_of_fold.batch_size()) {
-        let settings: Vec<_> = batch.iter().map(|&i| candidates[i].settings.clone()).collect();
-        let predictions = out_of_fold.predict(&settings);
-        subset.extend(parallel::map(batch.iter().zip(&predictions), |(&i, repeats)| score_candidate(i, repeats)));
-    }
-    subset.sort_by_key(|scored| scored.0);
-    subset
-}
-
-/// The candidate that the experiment's rule picks on one resample.
-fn winner<'e>(tuning: &TuningRun, subset: &'e [ScoredCandidate], counts: &[f64]) -> &'e ScoredCandidate {
-    let rescored = |(candidate, scorers): &ScoredCandidate| {
-        let Candidate { settings, scores } = &tuning.tuned.candidates[*candidate];
-        let score = Score { score: tuning.metric().loss(scorers[0].loss_in_bag(counts)), ..scores[0] };
-        Candidate { settings: Settings::new(settings.k), scores: vec![score] }
-    };
-    &subset[choose(&subset.iter().map(rescored).collect::<Vec<_>>(), tuning.metric(), tuning.recipe.rule)
-        .unwrap_or_default()]
+fn optimism(of_winners: &[f64], of_chosen: &[f64]) -> f64 {
+    let differences = of_winners.iter().zip(of_chosen).map(|(winner, chosen)| winner - chosen);
+    mean(differences.filter(|difference| difference.is_finite())).max(0.0)
 }

@@ -1,86 +1,130 @@
-//! The chosen settings at each K: which K cannot be told from the best, and how often each one wins.
+//! The validation curve: which K cannot be told from the best, how often each one wins, and the rules of thumb.
 
 use super::{
-    OutOfFold, TuningRun,
-    stats::{Moments, mean, median, quantile, sorted},
-    summary::selection_metric,
+    Comparison, TuningRun,
+    comparison::ResampledCandidate,
+    stats::{Moments, ResampledScorer, mean, median, quantile, sorted},
 };
 use crate::{
-    assess::results::{Curve, CurvePoint, Interval, Paired, RuleOfThumb, Scores, defined},
+    assess::results::{Curve, CurvePoint, Heuristic, Interval, Paired, RuleOfThumb, Scores, defined},
     basics::parallel,
-    data::{sample::Predictions, split::Folds},
-    knn::Knn,
+    data::sample::Predictions,
+    knn::settings::Settings,
+    tune::best_of,
 };
 
-/// The curve, where `model` is the chosen candidate fitted on the training rows.
-pub fn curve(out_of_fold: &OutOfFold, model: &Knn) -> Curve {
-    let OutOfFold { tuning, family, heuristics, bootstrap, .. } = out_of_fold;
-    let metric = tuning.metric();
-    let ks: Vec<usize> = family.iter().map(|member| tuning.tuned.candidates[member.0].settings.k).collect();
-    let mut losses: Vec<f64> = family.iter().map(|member| tuning.loss_of(member.0, metric)).collect();
-    let best = last_of_the_lowest(&losses);
-
-    // A K that was not tried has a loss on the compared rows only, so it is placed by its difference from the best there.
-    let loss = |predicted: &Predictions| metric.loss(metric.score(tuning.target(), &out_of_fold.rows, predicted, None));
-    let own_loss = |repeats: &[Predictions]| mean(repeats.iter().map(loss));
-    let offset = losses[best] - own_loss(&family[best].1);
-    for (_, k, repeats) in heuristics {
-        losses.push(ks.binary_search(k).map_or_else(|_| own_loss(repeats) + offset, |tried| losses[tried]));
-    }
-    let predictions: Vec<_> =
-        family.iter().map(|member| &member.1).chain(heuristics.iter().map(|heuristic| &heuristic.2)).collect();
-    let scorer = |(repeats, &loss): (&&Vec<Predictions>, &f64)| out_of_fold.scorer(metric, repeats, loss);
-    let scorers = parallel::map(predictions.iter().zip(&losses), scorer);
-    let resampled = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
-    let widening = widening(&resampled[..ks.len()], best);
-    let worse_by = |i: usize, k: usize| {
-        let Interval { value, high, .. } =
-            bootstrap.difference(losses[i] - losses[best], &resampled[i], &resampled[best])?;
-        let half_width = (high - value) * widening / if ks.contains(&k) { 1.0 } else { out_of_fold.shrink() };
-        Some(Interval { value, low: value - half_width, high: value + half_width })
-    };
-    // One margin serves every K, so that none is called as good as the best while a better one is not.
-    let close = (0..ks.len()).filter_map(|i| worse_by(i, ks[i])).filter(|by| by.low <= 0.0 && by.high > 0.0);
-    let margin = median(&mut close.map(|by| by.high - by.value).collect::<Vec<_>>()).max(1e-9 * losses[best].abs());
-    let against_best =
-        |i: usize, k: usize| Paired { worse_by: worse_by(i, k), as_good: losses[i] - losses[best] <= margin };
-
-    let (training_rows, training) = training_scores(tuning, model, &ks);
-    let wins = win_rates(selection_losses(out_of_fold).as_deref().unwrap_or(&resampled[..ks.len()]));
+/// The chosen settings at each K that was tried.
+pub fn curve(comparison: &Comparison) -> Curve {
+    let Comparison { tuning, out_of_fold, .. } = comparison;
+    let tried = Tried::new(comparison);
+    let (training_rows, training) = training_scores(tuning, &tried.ks);
+    let wins = win_rates(comparison, &tried.candidates);
     let point = |(i, training): (usize, Scores)| CurvePoint {
-        k: ks[i],
-        candidate: family[i].0,
+        k: tried.ks[i],
+        candidate: tried.candidates[i].candidate,
         training,
-        against_best: against_best(i, ks[i]),
+        against_best: tried.against_best(i),
         wins: wins[i],
     };
     let points: Vec<CurvePoint> = training.into_iter().enumerate().map(point).collect();
-    let as_good = |point: &&CurvePoint| point.against_best.as_good;
-    let ends = [points.iter().find(as_good), points.iter().rfind(as_good)];
-    let rules_of_thumb = (ks.len()..).zip(heuristics).map(|(i, &(rule, k, _))| RuleOfThumb {
-        rule,
-        k,
-        score: defined(metric.loss(losses[i])),
-        against_best: against_best(i, k),
-    });
+    let good_ks = || points.iter().filter(|point| point.against_best.as_good).map(|point| point.k);
     Curve {
-        good_range: ends.map(|end| end.map_or(ks[best], |point| point.k)),
-        rules_of_thumb: rules_of_thumb.collect(),
+        good_range: [good_ks().min(), good_ks().max()].map(|end| end.unwrap_or(tuning.chosen().k)),
+        rules_of_thumb: if tuning.recipe.inspection { tried.rules_of_thumb() } else { Vec::new() },
         points,
         compared_rows: out_of_fold.rows.len(),
-        sampled: out_of_fold.positions.len() < out_of_fold.validated.len(),
+        sampled: out_of_fold.is_sampled(),
         training_rows,
     }
 }
 
-/// The index of the lowest loss, and of the last among equals: the largest K, as in the choice.
-pub fn last_of_the_lowest(losses: &[f64]) -> usize {
-    lowest(losses).last().unwrap_or(0)
+/// The K that were tried, compared on the first metric.
+struct Tried<'a> {
+    comparison: &'a Comparison<'a>,
+    ks: Vec<usize>,
+    candidates: Vec<ResampledCandidate>,
+    /// Each one's loss in each resample.
+    resampled: Vec<Vec<f64>>,
+    /// The index of the lowest loss.
+    best: usize,
+    /// How much wider the intervals are, so that all of them hold at once.
+    widening: f64,
+    /// The loss beyond the best one's that is still as good.
+    margin: f64,
 }
 
-fn lowest(losses: &[f64]) -> impl Iterator<Item = usize> + Clone {
-    let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
-    (0..losses.len()).filter(move |&i| losses[i] <= least + 1e-12 * least.abs())
+impl<'a> Tried<'a> {
+    fn new(comparison: &'a Comparison<'a>) -> Self {
+        let tuning = comparison.tuning;
+        let candidates = parallel::map(tuning.tuned.curve(), |candidate| comparison.resampled(candidate));
+        let ks: Vec<usize> = candidates.iter().map(|it| tuning.tuned.k(it.candidate)).collect();
+        let scorers: Vec<&ResampledScorer> = candidates.iter().map(|it| &it.primary).collect();
+        let losses: Vec<(usize, f64)> = ks.iter().zip(&scorers).map(|(&k, scorer)| (k, scorer.loss)).collect();
+        let best = best_of(&losses).unwrap_or_default();
+        let resampled = comparison.bootstrap.losses(&scorers);
+        let widening = widening(&resampled, best);
+        let tried = Self { comparison, ks, candidates, resampled, best, widening, margin: 0.0 };
+        Self { margin: tried.find_margin(), ..tried }
+    }
+
+    /// One margin serves every K, so that none is called as good as the best while a better one is not.
+    fn find_margin(&self) -> f64 {
+        let intervals = (0..self.ks.len()).filter_map(|i| self.against_best(i).worse_by);
+        let close = intervals.filter(|by| by.low <= 0.0 && by.high > 0.0);
+        let typical_half_width = median(&mut close.map(|by| by.high - by.value).collect::<Vec<_>>());
+        // The selector gives up no more than a standard error, so what it gave up is within sampling error too.
+        let tuning = self.comparison.tuning;
+        let given_up = tuning.loss_of(tuning.tuned.chosen, tuning.metric()) - self.best_loss();
+        typical_half_width.max(given_up).max(0.0) + 1e-9 * self.best_loss().abs()
+    }
+
+    fn best_loss(&self) -> f64 {
+        self.candidates[self.best].primary.loss
+    }
+
+    fn against_best(&self, i: usize) -> Paired {
+        self.paired(self.candidates[i].primary.loss, &self.resampled[i], self.widening)
+    }
+
+    fn paired(&self, loss: f64, resampled: &[f64], widening: f64) -> Paired {
+        let difference = loss - self.best_loss();
+        let widened = |Interval { value, high, .. }| {
+            let half_width = (high - value) * widening;
+            Interval { value, low: value - half_width, high: value + half_width }
+        };
+        let worse_by = self.comparison.bootstrap.difference(difference, resampled, &self.resampled[self.best]);
+        Paired { worse_by: worse_by.map(widened), as_good: difference <= self.margin }
+    }
+
+    /// K = 5, and the square root of the rows, where the folds have rows enough.
+    fn rules_of_thumb(&self) -> Vec<RuleOfThumb> {
+        let Comparison { tuning, out_of_fold, .. } = self.comparison;
+        let root = (tuning.split.train.len() as f64).sqrt().round() as usize;
+        let mut rules = vec![(Heuristic::Five, 5), (Heuristic::SquareRoot, root)];
+        rules.retain(|&(_, k)| k <= tuning.split.fewest_train_rows());
+        let untried = rules.iter().filter(|(_, k)| !self.ks.contains(k));
+        let untried: Vec<Settings> = untried.map(|&(_, k)| Settings { k, ..tuning.chosen().clone() }).collect();
+        let mut predicted = out_of_fold.predict(&tuning.validation(&out_of_fold.folds), &untried).into_iter();
+        let rule_of_thumb = |(rule, k)| {
+            let (loss, against_best) = match self.ks.binary_search(&k) {
+                Ok(i) => (self.candidates[i].primary.loss, self.against_best(i)),
+                Err(_) => self.untried(&predicted.next().expect("each K that was not tried is predicted")),
+            };
+            RuleOfThumb { rule, k, score: defined(tuning.metric().loss(loss)), against_best }
+        };
+        rules.into_iter().map(rule_of_thumb).collect()
+    }
+
+    /// A K that was not tried has a loss on the compared rows only, so it is placed by its difference from the best there.
+    fn untried(&self, repeats: &[Predictions]) -> (f64, Paired) {
+        let Comparison { tuning, out_of_fold, bootstrap } = self.comparison;
+        let loss_on_compared =
+            |repeats: &[Predictions]| mean(repeats.iter().map(|it| tuning.loss(&out_of_fold.rows, it)));
+        let of_best = out_of_fold.of(self.candidates[self.best].candidate);
+        let loss = loss_on_compared(repeats) - loss_on_compared(of_best) + self.best_loss();
+        let resampled = bootstrap.losses(&[&self.comparison.scorer(tuning.metric(), repeats, loss)]);
+        (loss, self.paired(loss, &resampled[0], self.widening / self.comparison.shrink()))
+    }
 }
 
 /// How much wider intervals must be for all the comparisons with the best K to hold at once.
@@ -94,36 +138,21 @@ fn widening(resampled: &[Vec<f64>], best: usize) -> f64 {
     (quantile(&sorted(largest), 0.95) / 1.96).max(1.0)
 }
 
-/// Each K's loss in each resample on the metric that chose; `None` if that is the first metric, or no report shows it.
-fn selection_losses(out_of_fold: &OutOfFold) -> Option<Vec<Vec<f64>>> {
-    let OutOfFold { tuning, family, folds, positions, bootstrap, .. } = out_of_fold;
-    let metric = Some(selection_metric(tuning)).filter(|&it| it != tuning.metric() && tuning.recipe.inspection)?;
-    // Probabilities take more memory, so large data gets fewer repeats.
-    let repeats = folds.repeats.iter().take((20_000 / positions.len()).max(1)).cloned().collect();
-    let settings: Vec<_> = family.iter().map(|member| tuning.tuned.candidates[member.0].settings.clone()).collect();
-    let by_repeat = tuning.validation(&Folds { repeats, ..*folds }).out_of_fold(&settings, positions, true);
-    let scorer = |i: usize| bootstrap.scorer(metric, &by_repeat.iter().map(|all| all[i].clone()).collect::<Vec<_>>());
-    let scorers = parallel::map(0..settings.len(), scorer);
-    Some(bootstrap.losses(&scorers.iter().collect::<Vec<_>>()))
-}
-
-/// The fraction of the resamples that each K wins. Equal scores share a win.
-fn win_rates(resampled: &[Vec<f64>]) -> Vec<f64> {
-    let mut wins = vec![0.0; resampled.len()];
-    for resample in 0..resampled[0].len() {
-        let losses: Vec<f64> = resampled.iter().map(|losses| losses[resample]).collect();
-        let part = 1.0 / lowest(&losses).count() as f64;
-        lowest(&losses).for_each(|i| wins[i] += part);
-    }
+/// The fraction of the resamples in which the selector chooses each of these candidates.
+fn win_rates(comparison: &Comparison, candidates: &[ResampledCandidate]) -> Vec<f64> {
+    let resamples = comparison.bootstrap.resamples(candidates.iter().map(ResampledCandidate::cost).sum());
+    let winners = parallel::map_in_tasks(16, resamples, |counts| comparison.choice(candidates, counts));
+    let mut wins = vec![0.0; candidates.len()];
+    winners.into_iter().flatten().for_each(|winner| wins[winner] += 1.0);
     let total = wins.iter().sum::<f64>().max(1.0);
     wins.into_iter().map(|wins| wins / total).collect()
 }
 
-/// The scores at each K on rows that the model holds, and how many such rows were used.
-fn training_scores(tuning: &TuningRun, model: &Knn, ks: &[usize]) -> (usize, Vec<Scores>) {
-    let most = tuning.affordable_rows(1).min(400_000 / ks.len()).clamp(200, 2000);
+/// How many rows of the model's own were scored, and their scores at each K.
+fn training_scores(tuning: &TuningRun, ks: &[usize]) -> (usize, Vec<Scores>) {
+    let most = tuning.store.budget.training_score_rows(ks.len());
     let rows = tuning.some_of(&tuning.split.train, most, "training scores");
     let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
-    let predictions = model.predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
+    let predictions = tuning.model().predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
     (rows.len(), parallel::map(&predictions, |predicted| tuning.scores(&rows, predicted)))
 }

@@ -15,15 +15,14 @@ use crate::data::{
 pub const FEWEST_ROWS: usize = 5;
 
 /// Removes rows, file paths and small counts from the results, and rounds what may be one row's own value.
-/// Whatever is added to the results afterwards is not limited.
-pub fn limit(dataset: &Dataset, results: &mut Results) {
+pub fn without_rows(dataset: &Dataset, mut results: Results) -> Results {
     results.holds_rows = false;
     results.mistakes.clear();
     results.suspects.clear();
-    limit_paths(results);
-    limit_findings(dataset, results);
-    limit_features(dataset, results);
-    limit_effects(dataset, results);
+    limit_paths(&mut results);
+    limit_findings(dataset, &mut results);
+    limit_features(dataset, &mut results);
+    limit_effects(dataset, &mut results);
     results.regions = results.regions.take().and_then(limited_regions);
 
     let rounding = Rounding::of_target(&dataset.target);
@@ -36,9 +35,7 @@ pub fn limit(dataset: &Dataset, results: &mut Results) {
     for step in results.slider.iter_mut().flat_map(|slider| &mut slider.steps) {
         step.residuals = step.residuals.take().map(without_small_bins);
     }
-    for answer in &mut results.predictions {
-        limit_answer(answer, rounding);
-    }
+    results
 }
 
 /// Rounds a column's values to a power of ten. It rests on the quartiles, so that no outlier changes it.

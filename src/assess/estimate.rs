@@ -1,13 +1,13 @@
 //! The score to expect on new rows, and the verdict on each requirement.
 
 use super::{
-    Predicted, TuningRun,
+    Comparison, Predicted, TuningRun,
     bias_correction::{BiasCorrection, CorrectedLoss},
     holdouts::{Holdout, collect, join},
     stats::{Bootstrap, clopper_pearson},
 };
 use crate::{
-    assess::results::{Estimate, EstimateMethod, Requirement, Results, defined},
+    assess::results::{Estimate, EstimateMethod, Requirement, defined},
     basics::{Random, parallel},
     data::{
         sample::{Predictions, Target, gather},
@@ -17,17 +17,30 @@ use crate::{
     tune::metrics::Metric,
 };
 
-/// The rows that the final model's gain is measured on, and how many times that gain an interval allows for.
-const GAIN_ROWS: usize = 4000;
+/// How many times the final model's gain over a fold's an interval allows for.
 const GAIN_ALLOWANCE: f64 = 1.5;
 
-/// The estimate of each metric that is defined, from all the rows that stand for new ones.
-pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: Option<&Predicted>) -> Vec<Estimate> {
-    match (correction.filter(|_| !tuning.only_test_rows_count()), test) {
+/// The estimate of the first metric and of each required one, where it is defined.
+pub struct Estimates(Vec<Estimate>);
+
+impl Estimates {
+    pub fn of(&self, metric: Metric) -> Option<&Estimate> {
+        self.0.iter().find(|estimate| estimate.metric == metric)
+    }
+
+    /// The verdict on each (metric, limit).
+    pub fn requirements(&self, required: &[(Metric, f64)]) -> Vec<Requirement> {
+        required.iter().map(|&(metric, limit)| requirement(metric, limit, self.of(metric).map(|it| it.value))).collect()
+    }
+}
+
+/// From all the rows that stand for new ones.
+pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: Option<&Predicted>) -> Estimates {
+    Estimates(match (correction.filter(|_| !tuning.only_test_rows_count()), test) {
         (Some(correction), test) => on_all_rows(correction, test),
         (None, Some(test)) => on_test_rows(tuning, test),
         (None, None) => Vec::new(),
-    }
+    })
 }
 
 fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
@@ -55,13 +68,13 @@ pub fn held_out(
         )
     };
     let [low, high] = defined_ends(ends);
-    let (method, rows) = (EstimateMethod::Test, rows.len());
-    Some(Estimate { metric, value, low, high, method, rows, groups, optimism: None })
+    Some(Estimate { metric, value, low, high, method: EstimateMethod::Test, rows: rows.len(), groups, optimism: None })
 }
 
 /// The metric over the out-of-fold and the test predictions together, with the former corrected for selection bias.
 fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Estimate> {
-    let (out_of_fold, tuning) = (correction.out_of_fold, correction.out_of_fold.tuning);
+    let comparison = correction.comparison;
+    let Comparison { tuning, out_of_fold, .. } = comparison;
     let none = Predictions::default();
     let (test_rows, tested) = test.map_or((&[][..], &none), |test| (&test.rows, &test.predictions));
     let validated = out_of_fold.validated.len();
@@ -70,9 +83,10 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
     // Where the out-of-fold predictions are a sample, the test rows are sampled alike.
     let wanted = (test_rows.len() * out_of_fold.rows.len()).div_ceil(validated);
     let drawn = tuning.random("pooled test rows").subset(test_rows.len(), wanted);
-    let (drawn_rows, drawn) = (gather(test_rows, &drawn), collect(drawn.iter().map(|&i| (tested, i as usize))));
+    let drawn_rows = gather(test_rows, &drawn);
+    let drawn = collect(drawn.iter().map(|&i| (tested, i as usize)));
     let rows = [&out_of_fold.rows[..], &drawn_rows].concat();
-    let repeats: Vec<Predictions> = out_of_fold.chosen().iter().map(|repeat| join([repeat, &drawn])).collect();
+    let repeats: Vec<Predictions> = comparison.chosen().iter().map(|repeat| join([repeat, &drawn])).collect();
     let bootstrap = Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("pooled resamples"));
 
     let gains = gains_of_final_model(correction);
@@ -85,16 +99,16 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
     let estimate = |(&CorrectedLoss { metric, loss, optimism, .. }, gain): (&CorrectedLoss, f64)| {
         let loss_on = |rows, predictions| metric.loss(metric.score(tuning.target(), rows, predictions, None));
         // Each part moves the pooled loss by what its own loss on all its rows differs from that on the sample.
-        let of_folds = loss - out_of_fold.bootstrap.scorer(metric, out_of_fold.chosen()).loss;
+        let of_folds = loss - comparison.bootstrap.scorer(metric, comparison.chosen()).loss;
         let of_test = defined(loss_on(test_rows, tested) - loss_on(&drawn_rows, &drawn)).unwrap_or(0.0);
         let scorer = bootstrap.scorer(metric, &repeats);
         let loss = defined(scorer.loss + share * of_folds + (1.0 - share) * of_test)?;
         let loss = loss.clamp(0.0, metric.worst_loss().unwrap_or(f64::INFINITY));
         // Out-of-bag losses vary 1.3 times as much as in-bag ones. Out-of-fold predictions need that room: they share
         // training rows, and come from smaller models than the final one.
-        let scorer = scorer.rescaled(loss, out_of_fold.shrink());
+        let scorer = scorer.rescaled(loss, comparison.shrink());
         let losses = scorer.out_of_bag_losses(bootstrap.resamples(scorer.cost()));
-        let error = bootstrap.sampling_error(metric, &losses, &repeats[0], out_of_fold.shrink());
+        let error = bootstrap.sampling_error(metric, &losses, &repeats[0], comparison.shrink());
         // Sampling error shrinks with the rows and this gain does not, so on large data it sets the good end.
         let allow_for_gain = |end: f64| match loss - metric.loss(end) {
             better if better > 0.0 => metric.loss((loss - better.hypot(GAIN_ALLOWANCE * gain)).max(0.0)),
@@ -107,7 +121,7 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
             low,
             high,
             method,
-            rows: (out_of_fold.effective_rows() as f64 / share).round() as usize,
+            rows: (comparison.effective_rows() as f64 / share).round() as usize,
             groups: tuning.groups.map(|_| bootstrap.independent()),
             optimism: picked.then_some(optimism),
         })
@@ -118,16 +132,17 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
 /// For each metric, how much less the final model may lose than a fold's, as it has more rows. That is extrapolated
 /// from what a fold's model loses with half of its rows.
 fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
-    let (folds, tuning) = (&correction.out_of_fold.folds, correction.out_of_fold.tuning);
+    let tuning = correction.comparison.tuning;
+    let folds = &correction.comparison.out_of_fold.folds;
     if matches!(tuning.constraint(), Constraint::Times(_)) {
         return vec![0.0; correction.losses.len()];
     }
-    let holdouts = Holdout::enough(tuning, folds, GAIN_ROWS).0;
+    let holdouts = Holdout::enough(tuning, folds, tuning.store.budget.gain_rows()).0;
     let predict = |Holdout { train, validation }: &Holdout| {
-        let whole = tuning.fit(train);
+        let whole = tuning.model_of(train);
         let half = tuning.some_of(train, whole.settings().k.max(train.len() / 2), "half of the rows");
         let half = Knn::with_preprocessor(tuning.sample(&half), whole.settings(), whole.preprocessor().clone());
-        [whole, half].map(|model| model.predict(&tuning.dataset.features, validation))
+        [&*whole, &half].map(|model| model.predict(&tuning.dataset.features, validation))
     };
     let parts = parallel::map_in_tasks(tuning.jobs_per_task(), &holdouts, predict);
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.clone()).collect();
@@ -139,14 +154,6 @@ fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
         (loss * (1.0 - libm::pow(whole / half, doublings))).max(0.0)
     };
     correction.losses.iter().map(gain).collect()
-}
-
-/// Writes the estimate and the verdict on each requirement.
-pub fn record(tuning: &TuningRun, estimates: Vec<Estimate>, results: &mut Results) {
-    let of = |metric: Metric| estimates.iter().find(|estimate| estimate.metric == metric);
-    let judge = |&(metric, limit): &(Metric, f64)| requirement(metric, limit, of(metric).map(|it| it.value));
-    results.requirements = tuning.recipe.require.iter().map(judge).collect();
-    results.estimate = of(tuning.metric()).cloned();
 }
 
 pub fn requirement(metric: Metric, limit: f64, value: Option<f64>) -> Requirement {

@@ -69,10 +69,7 @@ impl Holdout {
 pub fn collect<'a>(places: impl IntoIterator<Item = (&'a Predictions, usize)>) -> Predictions {
     let mut all = Predictions::default();
     for (part, i) in places {
-        all.values.push(part.values[i]);
-        if !part.probabilities.is_empty() {
-            all.probabilities.push(part.probabilities.of(i).iter().copied());
-        }
+        all.push_from(part, i);
     }
     all
 }

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{curve::last_of_the_lowest, holdouts::collect, stats::Bootstrap};
+use super::{holdouts::collect, stats::Bootstrap};
 use crate::{
     basics::{Random, Silent, mix},
     data::{
@@ -13,7 +13,7 @@ use crate::{
         split::{Constraint, FoldCount, Folds, Plan, SplitInput, copy_groups, row_hashes},
     },
     knn::settings::Settings,
-    tune::{Validation, metrics::Metric},
+    tune::{Validation, best_of, metrics::Metric},
 };
 
 /// The rows of a first look, which settles most cases. Their neighbours are farther, so it errs towards a leak.
@@ -184,7 +184,8 @@ impl Subset<'_> {
         let validation =
             Validation { sample, folds, metrics, seed: self.seed, preprocessors, progress: &Silent, work: None };
         let best = |mut by_k: Vec<Predictions>| {
-            by_k.swap_remove(last_of_the_lowest(&by_k.iter().map(loss).collect::<Vec<_>>()))
+            let losses: Vec<_> = ks.iter().zip(&by_k).map(|(settings, it)| (settings.k, loss(it))).collect();
+            by_k.swap_remove(best_of(&losses).unwrap_or_default())
         };
         let by_repeat: [_; 2] = validation.out_of_fold(&ks, queries, metric.needs_probabilities()).try_into().ok()?;
         let (both, mut order) = (by_repeat.map(best), (0..queries.len()).collect::<Vec<_>>());

@@ -1,7 +1,7 @@
 //! The parts of the results that only restate the data and the search.
 
 use super::{
-    TuningRun,
+    Duplicates, TuningRun,
     features::{self, spread, value_counts},
     stats::{Bins, mean, sorted},
 };
@@ -15,9 +15,7 @@ use crate::{
         sample::Target,
         split::{FoldKind, Split},
     },
-    experiment::Duplicates,
     tune,
-    tune::metrics::Metric,
 };
 
 /// The results without any assessment: no more than one pass over the data.
@@ -41,7 +39,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         experiment: tuning.about.experiment.clone(),
         method: method(tuning),
         metrics: tuning.metrics.to_vec(),
-        candidates: tuning.tuned.candidates.iter().map(|scored| candidate(tuning, scored)).collect(),
+        candidates: (0..tuning.tuned.candidates.len()).map(|i| candidate(tuning.tuned, i)).collect(),
         chosen: tuning.chosen().clone(),
         chosen_candidate: tuning.tuned.chosen,
         best_candidate: tuning.tuned.best,
@@ -68,8 +66,9 @@ pub fn outline(tuning: &TuningRun) -> Results {
     }
 }
 
-/// Adds the data's hash, and the spread of each column.
-pub fn describe(tuning: &TuningRun, results: &mut Results) {
+/// The outline, with the data's hash and the spread of each column.
+pub fn detailed(tuning: &TuningRun) -> Results {
+    let mut results = outline(tuning);
     let target = &tuning.dataset.target;
     results.data.hash = tuning.dataset.hash();
     features::add_distributions(tuning.dataset, &mut results.features);
@@ -78,6 +77,7 @@ pub fn describe(tuning: &TuningRun, results: &mut Results) {
         results.data.target_spread = spread(values);
         results.data.target_histogram = Some(bins.fill(values.iter().copied()));
     }
+    results
 }
 
 fn data(tuning: &TuningRun) -> DataSummary {
@@ -102,10 +102,6 @@ fn data(tuning: &TuningRun) -> DataSummary {
     data
 }
 
-pub fn selection_metric(tuning: &TuningRun) -> Metric {
-    tune::selection_metric(tuning.recipe.grid.preset, tuning.metric())
-}
-
 fn method(tuning: &TuningRun) -> Method {
     let folds = tuning.split.folds.as_ref();
     let held_together = || tuning.about.leaks.iter().filter(|leak| leak.held_together);
@@ -122,24 +118,25 @@ fn method(tuning: &TuningRun) -> Method {
             || held_together().any(|leak| leak.column.is_none()),
         time: tuning.about.time.clone(),
         preset: tuning.recipe.grid.preset,
-        selection_metric: Some(selection_metric(tuning)).filter(|&metric| metric != tuning.metric() && folds.is_some()),
+        selection_metric: Some(tuning.tuned.selector.selection_metric).filter(|&metric| metric != tuning.metric()),
         rule: tuning.recipe.rule,
     }
 }
 
-fn candidate(tuning: &TuningRun, scored: &tune::Candidate) -> Candidate {
+fn candidate(tuned: &tune::Tuned, index: usize) -> Candidate {
+    let scored = &tuned.candidates[index];
     let score = |&tune::Score { score, fold_mean, se }: &tune::Score| Score {
         score: defined(score),
         fold_mean: defined(fold_mean),
         se: defined(se),
     };
-    let cv =
-        tuning.metrics.iter().copied().chain([selection_metric(tuning)]).zip(scored.scores.iter().map(score)).collect();
-    Candidate { settings: scored.settings.clone(), cv }
+    let cv = tuned.metrics.iter().copied().zip(scored.scores.iter().map(score)).collect();
+    Candidate { settings: scored.settings.clone(), cv, rank: tuned.ranks[index] }
 }
 
 fn stages(tuning: &TuningRun) -> Vec<Stage> {
-    let (metric, stages) = (tuning.metric(), &tuning.tuned.stages);
+    let metric = tuning.metric();
+    let stages = &tuning.tuned.stages;
     let loss = |stage: usize| tuning.loss_of(stages[stage].leader, metric);
     let stage = |i: usize| Stage {
         name: stages[i].name.clone(),

@@ -1,27 +1,26 @@
 //! A finished search, and what every part of the assessment asks of it.
 
-use super::Leak;
+use std::sync::Arc;
+
+use super::{Leak, Recipe};
 use crate::{
     assess::results::{Scores, defined},
-    basics::{Progress, Random, parallel::one_at_a_time},
+    basics::{Progress, Random},
     data::{
         dataset::Dataset,
         sample::{Predictions, Sample, Target, gather},
         split::{Constraint, Folds, Split},
     },
-    experiment::Recipe,
     knn::{
-        Knn, PreprocessorCache,
-        settings::{Distance, FeatureWeights, Geometry, Settings},
+        Knn,
+        preprocess::Preprocessor,
+        settings::{FeatureWeights, Geometry, Settings},
     },
     tune::{
-        Tuned, Validation,
+        Store, Tuned, Validation,
         metrics::{self, Metric},
     },
 };
-
-/// Cells that a search with no index compares in about a tenth of a second.
-const CELLS: usize = 2_000_000_000;
 
 /// What the results are to say of the experiment, beyond its recipe.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -56,8 +55,8 @@ pub struct TuningRun<'a> {
     pub tuned: &'a Tuned,
     /// The metrics that were scored, every required one among them. The first one chose.
     pub metrics: &'a [Metric],
-    /// What the search fitted in its folds.
-    pub preprocessors: &'a PreprocessorCache,
+    /// The search's models and out-of-fold predictions.
+    pub store: &'a Store<'a>,
     /// Who is told of each step.
     pub progress: &'a dyn Progress,
 }
@@ -81,22 +80,9 @@ impl TuningRun<'_> {
         &self.tuned.candidates[self.tuned.chosen].settings
     }
 
-    /// The candidates that differ from the chosen one in K alone, in ascending K.
-    pub(super) fn family(&self) -> Vec<usize> {
-        let all = &self.tuned.candidates;
-        let mut family: Vec<usize> =
-            (0..all.len()).filter(|&i| all[i].settings.same_but_for_k(self.chosen())).collect();
-        family.sort_by_key(|&i| (all[i].settings.k, i != self.tuned.chosen));
-        family.dedup_by_key(|i| all[*i].settings.k);
-        family
-    }
-
     /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
     pub(super) fn only_test_rows_count(&self) -> bool {
-        let Self { dataset, recipe, split, .. } = self;
-        let is_random =
-            recipe.plan.shuffle && dataset.times.is_none() && dataset.first_file_rows == dataset.features.rows();
-        split.folds.is_none() || !(is_random || split.test.is_empty())
+        self.recipe.only_test_rows_count(self.dataset, self.split)
     }
 
     /// The features of the chosen candidate's set, or all of them, but for those that were given a weight of 0.
@@ -109,8 +95,12 @@ impl TuningRun<'_> {
 
     /// A candidate's cross-validated loss.
     pub(super) fn loss_of(&self, candidate: usize, metric: Metric) -> f64 {
-        let scored = self.metrics.iter().zip(&self.tuned.candidates[candidate].scores).find(|pair| *pair.0 == metric);
-        scored.map_or(f64::NAN, |(_, score)| metric.loss(score.score))
+        metric.loss(self.tuned.score(candidate, metric))
+    }
+
+    /// The first metric's loss, for predictions of these rows.
+    pub(super) fn loss(&self, rows: &[u32], predictions: &Predictions) -> f64 {
+        self.metric().loss(self.metric().score(self.target(), rows, predictions, None))
     }
 
     pub(super) fn scores(&self, rows: &[u32], predictions: &Predictions) -> Scores {
@@ -126,11 +116,24 @@ impl TuningRun<'_> {
         Sample { features: &self.dataset.features, target: self.target(), rows }
     }
 
-    /// The chosen candidate fitted on these rows, with a smaller K if they are too few for its own.
-    pub(super) fn fit(&self, rows: &[u32]) -> Knn {
-        let settings = Settings { k: self.chosen().k.min(rows.len()), ..self.chosen().clone() };
-        let preprocessor = self.preprocessors.fit(&settings.geometry, self.sample(rows), self.recipe.seed);
-        Knn::with_preprocessor(self.sample(rows), &settings, preprocessor)
+    /// The chosen candidate, fitted on the training rows.
+    pub(super) fn model(&self) -> Arc<Knn> {
+        self.model_of(&self.split.train)
+    }
+
+    /// That model's preprocessor.
+    pub(super) fn preprocessor(&self) -> Arc<Preprocessor> {
+        self.store.preprocessor(self.chosen(), &self.split.train)
+    }
+
+    /// The chosen candidate, fitted on the training rows of a fold.
+    pub(super) fn model_of(&self, rows: &[u32]) -> Arc<Knn> {
+        self.store.model(&self.chosen_for(rows), rows)
+    }
+
+    /// The chosen settings, with a smaller K if these rows are too few for its own.
+    pub(super) fn chosen_for(&self, rows: &[u32]) -> Settings {
+        Settings { k: self.chosen().k.min(rows.len()), ..self.chosen().clone() }
     }
 
     pub(super) fn validation<'r>(&'r self, folds: &'r Folds) -> Validation<'r> {
@@ -140,7 +143,7 @@ impl TuningRun<'_> {
             folds,
             metrics: self.metrics,
             seed: self.recipe.seed,
-            preprocessors: self.preprocessors,
+            preprocessors: self.store.preprocessors(),
             progress: self.progress,
             work: None,
         }
@@ -148,7 +151,7 @@ impl TuningRun<'_> {
 
     /// The fewest jobs for one parallel task, where each job fits a model of its own.
     pub(super) fn jobs_per_task(&self) -> usize {
-        one_at_a_time(self.split.train.len(), self.dataset.features.width())
+        self.store.budget.jobs_per_task()
     }
 
     pub(super) fn constraint(&self) -> Constraint<'_> {
@@ -162,17 +165,5 @@ impl TuningRun<'_> {
     /// At most `most` of the items, drawn at random and left in their order.
     pub(super) fn some_of<T: Copy>(&self, items: &[T], most: usize, purpose: &str) -> Vec<T> {
         gather(items, &self.random(purpose).subset(items.len(), most))
-    }
-
-    /// The rows that can be predicted in `tenths` tenths of a second or, on large data, in as many
-    /// fortieths of the time that cross-validating one geometry took.
-    pub(super) fn affordable_rows(&self, tenths: usize) -> usize {
-        let slowness = match self.chosen().geometry.distance {
-            Distance::Euclidean | Distance::Cosine | Distance::Correlation | Distance::Mahalanobis => 1,
-            Distance::Minkowski(_) => 16,
-            _ => 3,
-        };
-        let rows = self.split.train.len();
-        (CELLS / (rows * self.dataset.features.width() * slowness)).max(rows / 40) * tenths
     }
 }

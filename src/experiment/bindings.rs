@@ -2,16 +2,17 @@
 
 pub use crate::basics::parallel::locked;
 use crate::{
-    Dataset, Error, Model, Outcome, Recipe, Result, Results, Run,
-    assess::wording::{settings::by_rank, verdict},
+    Error, Result,
+    assess::{Recipe, results::Results, wording::verdict},
     basics::Progress,
     data::{
-        dataset::{LabelledRows, check_classes},
+        dataset::{Dataset, LabelledRows, check_classes},
         sample::Target,
         split::{FoldKind, Folds},
         table::{listed, quoted},
     },
-    deploy::Training,
+    deploy::{Model, Training},
+    experiment::run::{Outcome, Run},
     knn::settings::{Preset, Setting},
 };
 
@@ -108,10 +109,10 @@ pub fn defaults() -> Vec<(&'static str, String)> {
     Setting::all().into_iter().map(|setting| (setting.name, setting.default_value())).collect()
 }
 
-/// The candidates' indices, from the best score down.
+/// The candidates' indices, from the chosen one down.
 pub fn ranking(results: &Results) -> Vec<usize> {
     let mut order: Vec<usize> = (0..results.candidates.len()).collect();
-    order.sort_by(|&a, &b| by_rank(results, a, b));
+    order.sort_by_key(|&candidate| results.candidates[candidate].rank);
     order
 }
 

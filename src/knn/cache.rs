@@ -1,4 +1,4 @@
-//! Preprocessors that were costly to fit, kept for whoever comes back to the same rows.
+//! What was costly to learn from some rows' targets, kept for whoever comes back to the same rows.
 
 use std::sync::Mutex;
 
@@ -6,8 +6,8 @@ use crate::{
     basics::parallel::locked,
     data::sample::Sample,
     knn::{
-        preprocess::{Preprocessor, reads_target},
-        settings::Geometry,
+        preprocess::{AdditiveModel, Preprocessor, reads_target},
+        settings::{Geometry, TargetScale, Voting},
     },
 };
 
@@ -16,22 +16,56 @@ const MOST_KEPT: usize = 256;
 
 /// It serves one table of features and targets, and one seed.
 #[derive(Debug, Default)]
-pub struct PreprocessorCache(Mutex<Vec<(u64, Geometry, Preprocessor)>>);
+pub struct PreprocessorCache {
+    preprocessors: Cache<(u64, Geometry), Preprocessor>,
+    /// Also by the scale of the target.
+    additive_models: Cache<(u64, Geometry, TargetScale), AdditiveModel>,
+}
 
 impl PreprocessorCache {
-    /// What [`Preprocessor::learn`] gives.
-    pub fn fit(&self, geometry: &Geometry, sample: Sample, seed: u64) -> Preprocessor {
-        if !reads_target(geometry) {
-            return Preprocessor::learn(geometry, sample, seed);
+    /// What [`Preprocessor::learn`] gives, with the additive models that these votings adjust by.
+    pub fn fit(&self, geometry: &Geometry, votings: &[Voting], sample: Sample, seed: u64) -> Preprocessor {
+        let rows = hash_of_rows(sample.rows);
+        let learn = || Preprocessor::learn(geometry, sample, seed);
+        let mut preprocessor =
+            if reads_target(geometry) { self.preprocessors.get((rows, geometry.clone()), learn) } else { learn() };
+        for &voting in votings.iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
+            let is_log = voting.target_scale == TargetScale::Log;
+            if preprocessor.additive.iter().all(|model| model.log != is_log) {
+                let learn = || preprocessor.clone().with_additive([voting], sample).additive.pop();
+                let learn = || learn().expect("the voting adjusts by one");
+                let model = self.additive_models.get((rows, geometry.clone(), voting.target_scale), learn);
+                preprocessor.additive.push(model);
+            }
         }
-        let rows =
-            xxhash_rust::xxh3::xxh3_64(&sample.rows.iter().flat_map(|row| row.to_le_bytes()).collect::<Vec<_>>());
-        let kept = locked(&self.0).iter().find(|kept| kept.0 == rows && kept.1 == *geometry).map(|kept| kept.2.clone());
+        preprocessor
+    }
+}
+
+/// Tells sets of rows apart.
+pub(crate) fn hash_of_rows(rows: &[u32]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&rows.iter().flat_map(|row| row.to_le_bytes()).collect::<Vec<_>>())
+}
+
+#[derive(Debug)]
+struct Cache<K, V>(Mutex<Vec<(K, V)>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: PartialEq, V: Clone> Cache<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let kept = locked(&self.0).iter().find(|entry| entry.0 == key).map(|entry| entry.1.clone());
         kept.unwrap_or_else(|| {
-            let preprocessor = Preprocessor::learn(geometry, sample, seed);
-            let kept = &mut *locked(&self.0);
-            kept.extend((kept.len() < MOST_KEPT).then(|| (rows, geometry.clone(), preprocessor.clone())));
-            preprocessor
+            let value = make();
+            let entries = &mut *locked(&self.0);
+            if entries.len() < MOST_KEPT {
+                entries.push((key, value.clone()));
+            }
+            value
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use crate::{
-    basics::parallel::locked,
+    basics::parallel::{self, locked},
     data::sample::Predictions,
     knn::{
         neighbors::{NeighborSearch, Neighbors, Query},
@@ -26,7 +26,7 @@ pub fn predict<T: Clone + Send>(
     in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
 }
 
-pub(super) struct Collector<T>(Mutex<Vec<Block<T>>>);
+pub(crate) struct Collector<T>(Mutex<Vec<Block<T>>>);
 
 pub(super) struct Block<T> {
     /// The repeat and position of each row, and which query it is.
@@ -52,8 +52,42 @@ impl<T> Collector<T> {
         locked(&self.0).push(Block { rows, predictions, extras });
     }
 
-    pub fn into_blocks(self) -> Vec<Block<T>> {
+    pub(super) fn into_blocks(self) -> Vec<Block<T>> {
         std::mem::take(&mut *locked(&self.0))
+    }
+}
+
+impl Collector<()> {
+    /// Keeps only these `columns` of the block's candidates, for the rising `positions` in the first `repeats`.
+    pub fn add_some(
+        &self,
+        neighbors: &Neighbors,
+        predictions: &Predictions,
+        columns: &[usize],
+        positions: &[u32],
+        repeats: usize,
+    ) {
+        let candidates = predictions.values.len() / neighbors.count();
+        let mut block = Block { rows: Vec::new(), predictions: Predictions::default(), extras: Vec::new() };
+        for (i, query) in neighbors.queries().enumerate().filter(|(_, query)| (query.fold.repeat as usize) < repeats) {
+            let rows_before = block.rows.len();
+            let wanted = query.positions.iter().filter(|position| positions.binary_search(position).is_ok());
+            block.rows.extend(wanted.map(|&position| (query.fold.repeat, position, block.extras.len() as u32)));
+            if block.rows.len() > rows_before {
+                block.extras.push(());
+                columns.iter().for_each(|column| block.predictions.push_from(predictions, i * candidates + column));
+            }
+        }
+        if !block.rows.is_empty() {
+            locked(&self.0).push(block);
+        }
+    }
+
+    /// The predictions by repeat and then candidate, for the rising `positions`.
+    pub fn into_repeats(self, candidates: usize, positions: &[u32], repeats: usize) -> Vec<Vec<Predictions>> {
+        let blocks = self.into_blocks();
+        let index_of = |position| positions.binary_search(&position).ok();
+        parallel::map(0..repeats as u32, |repeat| in_order(&blocks, repeat, candidates, positions.len(), index_of).0)
     }
 }
 
@@ -79,10 +113,7 @@ pub(super) fn in_order<T: Clone>(
         let Block { predictions, extras: of_block, .. } = &blocks[block as usize];
         extras.push(of_block[query as usize].clone());
         for (i, to) in (query as usize * candidates..).zip(&mut all) {
-            to.values.push(predictions.values[i]);
-            if !predictions.probabilities.is_empty() {
-                to.probabilities.push(predictions.probabilities.of(i).iter().copied());
-            }
+            to.push_from(predictions, i);
         }
     }
     (all, extras)

@@ -14,6 +14,8 @@ mod out_of_fold;
 mod trends;
 
 pub use cache::PreprocessorCache;
+pub(crate) use cache::hash_of_rows;
+pub(crate) use collect::Collector;
 pub use collect::predict;
 pub use fitted::Knn;
 pub(crate) use out_of_fold::{FoldModels, Scope, leave_one_out};

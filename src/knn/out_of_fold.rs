@@ -173,8 +173,7 @@ impl<'a> FoldModels<'a> {
         parallel::map_in_tasks(per_task, &by_fold, |queries| {
             let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
-            let preprocessor =
-                self.preprocessors.fit(geometry, train, self.seed).with_additive(self.adjusted.iter().copied(), train);
+            let preprocessor = self.preprocessors.fit(geometry, &self.adjusted, train, self.seed);
             let rows = gather(sample.rows, &positions);
             let queries = preprocessor.transform(sample.features, &rows).moved_to(&positions);
             let knn = Knn::with_preprocessor(train, &settings, preprocessor);

@@ -51,7 +51,8 @@ impl<'a> Bins<'a> {
 
     /// One candidate's score, mean over folds and standard error.
     pub fn score(&self, accumulator: &Accumulator, candidate: usize, metric: Metric) -> Score {
-        let (once, scorer) = (vec![1.0; self.per_repeat], |bins| Scorer::of(metric, accumulator, candidate, bins));
+        let once = vec![1.0; self.per_repeat];
+        let scorer = |bins| Scorer::of(metric, accumulator, candidate, bins);
         if self.folds.kind == FoldKind::LeaveOneOut {
             let all = scorer(0..self.per_repeat);
             let resampled: Vec<f64> = self.resamples.iter().map(|times| all.score(times)).collect();
@@ -84,6 +85,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 
 /// The sample standard deviation of the values that are defined, and their number.
 fn deviation(values: &[f64]) -> (f64, f64) {
-    let (centre, count) = (mean(values.iter().copied()), values.iter().filter(|value| !value.is_nan()).count() as f64);
+    let centre = mean(values.iter().copied());
+    let count = values.iter().filter(|value| !value.is_nan()).count() as f64;
     ((mean(values.iter().map(|value| (value - centre) * (value - centre))) * count / (count - 1.0)).sqrt(), count)
 }

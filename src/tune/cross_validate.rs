@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 
 use super::{
+    OutOfFold,
     bins::Bins,
-    candidate::{Candidate, Validation},
+    candidate::{Candidate, Score, Validation},
     checkpoint::Checkpoints,
+    out_of_fold::by_candidate,
 };
 use crate::{
     basics::{
@@ -15,7 +17,7 @@ use crate::{
     },
     data::sample::{Predictions, gather},
     knn::{
-        FoldModels, Scope,
+        Collector, FoldModels, Scope,
         neighbors::Neighbors,
         settings::{Settings, Voting},
         vote::Aggregator,
@@ -44,6 +46,17 @@ pub(super) struct CrossValidation<'a> {
     parts: usize,
 }
 
+/// Is shown each block of neighbours, with the candidates' predictions from it.
+type Observer<'a> = &'a (dyn Fn(&Neighbors, &Predictions) + Sync);
+
+/// What cross-validation found for one candidate.
+struct Validated {
+    candidate: usize,
+    scores: Vec<Score>,
+    /// By repeat; empty unless they are kept.
+    predictions: Vec<Predictions>,
+}
+
 impl<'a> CrossValidation<'a> {
     pub fn new(validation: &'a Validation<'a>, candidates: &'a [Settings]) -> Result<Self> {
         let Validation { sample, folds, metrics, seed, progress, work, .. } = *validation;
@@ -53,7 +66,8 @@ impl<'a> CrossValidation<'a> {
         let budget = ACCUMULATOR_BYTES.0 + ACCUMULATOR_BYTES.1 * sample.rows.len();
         let batch_size = (budget / layout.bytes(sample.rows.len() * folds.repeats.len())).max(1);
         let checkpoints = work.map(|folder| Checkpoints::open(folder, validation)).transpose()?;
-        let (groups, parts) = (by_geometry(candidates), checkpoints.as_ref().map_or(1, |it| it.parts));
+        let groups = by_geometry(candidates);
+        let parts = checkpoints.as_ref().map_or(1, |it| it.parts);
         let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
         validation.forecast(candidates, &groups);
         progress.begin_parts("Cross-validating", searches * parts);
@@ -61,9 +75,17 @@ impl<'a> CrossValidation<'a> {
     }
 
     /// The main loop: neighbours become predictions, and predictions the statistics of the metrics.
-    fn accumulate<'l>(&self, models: &FoldModels, batch: &[usize], layout: &'l Layout, part: usize) -> Accumulator<'l> {
-        let with_probabilities = self.validation.metrics.iter().any(|metric| metric.needs_probabilities());
-        let (votes, accumulators) = (votes_of(self.candidates, batch), Pool::default());
+    fn accumulate<'l>(
+        &self,
+        models: &FoldModels,
+        batch: &[usize],
+        layout: &'l Layout,
+        part: usize,
+        observer: Observer,
+    ) -> Accumulator<'l> {
+        let with_probabilities = self.validation.needs_probabilities();
+        let votes = votes_of(self.candidates, batch);
+        let accumulators = Pool::default();
         models.for_each_search(
             Scope::Part { index: part, count: self.parts },
             &|fraction| self.validation.progress.advance_part(fraction),
@@ -74,6 +96,7 @@ impl<'a> CrossValidation<'a> {
                     self.validation.progress.advance(0);
                     let predictions = aggregator.predict(neighbors, targets, trends);
                     self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
+                    observer(neighbors, &predictions);
                 });
             },
         );
@@ -82,9 +105,9 @@ impl<'a> CrossValidation<'a> {
 
     fn add(&self, accumulator: &mut Accumulator, neighbors: &Neighbors, predictions: &Predictions) {
         // Looked up together, the truths' cache misses overlap.
-        let (truths, candidates) =
-            (gather(&self.truths, neighbors.positions()), predictions.values.len() / neighbors.count());
+        let truths = gather(&self.truths, neighbors.positions());
         let mut truths = &truths[..];
+        let candidates = predictions.values.len() / neighbors.count();
         with_wide_vectors(
             #[inline(always)]
             || {
@@ -104,29 +127,74 @@ impl<'a> CrossValidation<'a> {
     }
 
     pub fn score(&self) -> Result<Vec<Candidate>> {
-        let score_group = |group: &Vec<usize>| {
+        Ok(self.validate(None)?.into_iter().map(|it| self.scored(it.candidate, it.scores)).collect())
+    }
+
+    /// The same, and fills in the predictions that `out_of_fold` keeps.
+    pub fn score_and_keep(&self, out_of_fold: &mut OutOfFold) -> Result<Vec<Candidate>> {
+        // A checkpoint holds statistics and no predictions.
+        let all = self.validate(self.checkpoints.is_none().then_some(out_of_fold))?;
+        let keep = |Validated { candidate, scores, predictions }| {
+            out_of_fold.predictions[candidate] = predictions;
+            self.scored(candidate, scores)
+        };
+        Ok(all.into_iter().map(keep).collect())
+    }
+
+    fn scored(&self, candidate: usize, scores: Vec<Score>) -> Candidate {
+        Candidate { settings: self.candidates[candidate].clone(), scores }
+    }
+
+    /// Every candidate, in order.
+    fn validate(&self, kept: Option<&OutOfFold>) -> Result<Vec<Validated>> {
+        let validate_group = |group: &Vec<usize>| -> Result<Vec<_>> {
             self.validation.progress.advance(0);
             let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
-            let mut scored = Vec::new();
-            for batch in group.chunks(self.batch_size) {
-                let layout = &self.layout.of_candidates(batch.len());
-                let mut all = self.part(&|| &models, batch, layout, 0)?;
-                for part in 1..self.parts {
-                    all = all.merge(self.part(&|| &models, batch, layout, part)?);
-                }
-                all.sort();
-                let scores =
-                    |i: usize| self.validation.metrics.iter().map(|&it| self.bins.score(&all, i, it)).collect();
-                scored.extend(parallel::map(batch.iter().enumerate(), |(i, &index)| (index, scores(i))));
-            }
-            Ok(scored)
+            group.chunks(self.batch_size).map(|batch| self.validate_batch(&|| &models, batch, kept)).collect()
         };
-        let scored: Vec<_> = parallel::map_in_tasks(self.validation.per_task(), &self.groups, score_group)
-            .into_iter()
-            .collect::<Result<_>>()?;
-        let mut scored = scored.concat();
-        scored.sort_by_key(|entry| entry.0);
-        Ok(scored.into_iter().map(|(i, scores)| Candidate { settings: self.candidates[i].clone(), scores }).collect())
+        let mut all = Vec::new();
+        for batches in parallel::map_in_tasks(self.validation.per_task(), &self.groups, validate_group) {
+            all.extend(batches?.into_iter().flatten());
+        }
+        all.sort_by_key(|it| it.candidate);
+        Ok(all)
+    }
+
+    /// Candidates that share one search.
+    fn validate_batch<'m>(
+        &self,
+        models: &dyn Fn() -> &'m FoldModels<'m>,
+        batch: &[usize],
+        kept: Option<&OutOfFold>,
+    ) -> Result<Vec<Validated>> {
+        let is_kept = |&column: &usize| kept.is_some_and(|it| it.candidates.binary_search(&batch[column]).is_ok());
+        let columns: Vec<usize> = (0..batch.len()).filter(is_kept).collect();
+        let kept = kept.filter(|_| !columns.is_empty());
+        let collector = Collector::default();
+        let observer = |neighbors: &Neighbors, predictions: &Predictions| {
+            if let Some(OutOfFold { positions, folds, .. }) = kept {
+                collector.add_some(neighbors, predictions, &columns, positions, folds.repeats.len());
+            }
+        };
+
+        let layout = &self.layout.of_candidates(batch.len());
+        let mut statistics = self.part(models, batch, layout, 0, &observer)?;
+        for part in 1..self.parts {
+            statistics = statistics.merge(self.part(models, batch, layout, part, &observer)?);
+        }
+        statistics.sort();
+        let mut all = parallel::map(batch.iter().enumerate(), |(column, &candidate)| {
+            let score = |&metric| self.bins.score(&statistics, column, metric);
+            Validated { candidate, scores: self.validation.metrics.iter().map(score).collect(), predictions: vec![] }
+        });
+
+        if let Some(OutOfFold { positions, folds, .. }) = kept {
+            let by_repeat = collector.into_repeats(columns.len(), positions, folds.repeats.len());
+            for (&column, predictions) in columns.iter().zip(by_candidate(by_repeat)) {
+                all[column].predictions = predictions;
+            }
+        }
+        Ok(all)
     }
 
     /// Does every `count`-th part of the work, from the `index`-th on.
@@ -137,7 +205,7 @@ impl<'a> CrossValidation<'a> {
             for batch in group.chunks(self.batch_size) {
                 for part in 0..self.parts {
                     if turns.next() == Some(index) {
-                        self.part(&|| &models, batch, &self.layout.of_candidates(batch.len()), part)?;
+                        self.part(&|| &models, batch, &self.layout.of_candidates(batch.len()), part, &|_, _| {})?;
                     } else {
                         self.validation.progress.advance_part(1.0);
                     }
@@ -154,14 +222,16 @@ impl<'a> CrossValidation<'a> {
         batch: &[usize],
         layout: &'l Layout,
         part: usize,
+        observer: Observer,
     ) -> Result<Accumulator<'l>> {
-        let Some(checkpoints) = &self.checkpoints else { return Ok(self.accumulate(models(), batch, layout, part)) };
+        let accumulate = || self.accumulate(models(), batch, layout, part, observer);
+        let Some(checkpoints) = &self.checkpoints else { return Ok(accumulate()) };
         let key = checkpoints.key(&batch.iter().map(|&i| &self.candidates[i]).collect::<Vec<_>>(), part);
         if let Some(accumulator) = checkpoints.load(key, layout) {
             self.validation.progress.advance_part(1.0);
             return Ok(accumulator);
         }
-        let accumulator = self.accumulate(models(), batch, layout, part);
+        let accumulator = accumulate();
         checkpoints.save(key, &accumulator).map(|()| accumulator)
     }
 }
@@ -194,16 +264,10 @@ impl<'a> Validation<'a> {
 
     /// The folds' models for a group of candidates, and for at most so many queries.
     pub(super) fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
-        let (geometry, votes) = (&candidates[group[0]].geometry, &votes_of(candidates, group));
-        FoldModels::new(
-            self.sample,
-            self.folds,
-            geometry,
-            self.seed,
-            self.preprocessors,
-            queries.min(self.sample.rows.len()),
-            votes,
-        )
+        let geometry = &candidates[group[0]].geometry;
+        let votes = &votes_of(candidates, group);
+        let queries = queries.min(self.sample.rows.len());
+        FoldModels::new(self.sample, self.folds, geometry, self.seed, self.preprocessors, queries, votes)
     }
 
     fn per_task(&self) -> usize {

@@ -29,7 +29,8 @@ impl Validation<'_> {
         for group in groups {
             let votes = super::cross_validate::votes_of(candidates, group);
             if !FoldModels::share_a_search(self.sample, self.folds, &candidates[group[0]].geometry, &votes) {
-                let (start, models) = (Instant::now(), Validation { folds, ..*self }.models(candidates, group, 1));
+                let start = Instant::now();
+                let models = Validation { folds, ..*self }.models(candidates, group, 1);
                 models.predict(&votes, &positions, false, &|_| {});
                 seconds += start.elapsed().as_secs_f64();
             }
@@ -48,7 +49,7 @@ fn warning(fits: usize, seconds: f64) -> Option<String> {
     };
     Some(format!(
         "These settings must be fitted again in each of {fits} folds, which will take about {duration}, and up to as \
-         long again for the estimate. cv.folds = 10 is far quicker. So is z-score, min-max or robust scaling with \
+         long again for the report. cv.folds = 10 is far quicker. So is z-score, min-max or robust scaling with \
          nothing else to fit, as all folds then share one search."
     ))
 }

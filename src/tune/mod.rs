@@ -1,46 +1,50 @@
-//! Training rows in, scored candidates and a choice out. Never sees a test row.
+//! Training rows in; scored candidates, a choice, and the models and predictions behind them out. Never sees a test row.
 
 pub mod metrics;
 
 mod bins;
+mod budget;
 mod candidate;
 mod checkpoint;
-mod choice;
 mod cross_validate;
 mod forecast;
+mod out_of_fold;
+mod selector;
+mod space;
+mod store;
 mod wide;
 
+pub use budget::Budget;
 pub use candidate::{Candidate, Score, Stage, Tuned, Validation};
-pub use choice::choose;
 use cross_validate::CrossValidation;
-use wide::WideSearch;
-pub use wide::selection_metric;
+pub use out_of_fold::OutOfFold;
+pub use selector::{Scored, Selector, best_of};
+pub use space::SearchSpace;
+pub use store::Store;
 
 use crate::{
     basics::{Error, Result},
-    knn::settings::{Grid, Preset, Rule, Settings},
+    knn::settings::{Grid, Rule, Settings},
 };
 
-impl Validation<'_> {
-    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`](crate::data::split::Folds).
+impl<'a> Validation<'a> {
+    /// Scores the grid, by its preset, and chooses. No K may exceed [`Folds::fewest_train_rows`](crate::split::Folds).
     pub fn tune(&self, grid: &Grid, rule: Rule) -> Result<Tuned> {
-        let metric = self.metrics[0];
-        let undefined = || {
-            Error::input(format!("{metric} is not defined on the training rows, so it cannot choose"))
-                .help("it needs more than one value of the target in them; put another metric first")
-                .key("evaluate.metrics", Some(&metric.to_string()))
-        };
-        if grid.preset == Preset::Plain {
-            let candidates = self.score(&grid.candidates(self.folds.fewest_train_rows()))?;
-            let (best, chosen) =
-                choose(&candidates, metric, Rule::Best).zip(choose(&candidates, metric, rule)).ok_or_else(undefined)?;
-            return Ok(Tuned { candidates, best, chosen, stages: Vec::new() });
-        }
-        let search = WideSearch::new(self, grid);
-        let candidates = Validation { metrics: &search.metrics, ..*self }.score(&search.candidates)?;
-        let stages = |rule| search.stages(&candidates, rule, self.sample.rows.len()).ok_or_else(undefined);
-        let (best, stages) = (stages(Rule::Best)?.pop().map_or(0, |stage| stage.leader), stages(rule)?);
-        Ok(Tuned { candidates, best, chosen: stages[stages.len() - 1].leader, stages })
+        let space = self.space(grid);
+        let validation = Validation { metrics: &space.metrics, ..*self };
+        validation.choose(&space, validation.score(&space.candidates)?, rule)
+    }
+
+    /// Scores the candidates and chooses, and keeps the out-of-fold predictions that the budget has room for.
+    pub fn tune_and_keep(&self, space: &SearchSpace, rule: Rule) -> Result<(Tuned, Store<'a>)> {
+        let validation = Validation { metrics: &space.metrics, ..*self };
+        let mut store = Store::new(self.sample, &space.candidates, self.seed, self.preprocessors);
+        let mut out_of_fold = OutOfFold::new(&validation, &space.candidates, &store.budget);
+        let scored = CrossValidation::new(&validation, &space.candidates)?.score_and_keep(&mut out_of_fold)?;
+        let tuned = validation.choose(space, scored, rule)?;
+        out_of_fold.complete(&validation, &space.candidates, &tuned.curve());
+        store.out_of_fold = Some(out_of_fold);
+        Ok((tuned, store))
     }
 
     /// Scores these candidates. Those of one geometry share a search.
@@ -50,13 +54,17 @@ impl Validation<'_> {
 
     /// Does part `index` (from 0) of `count` of the searching, into `work`.
     pub fn shard(&self, grid: &Grid, index: usize, count: usize) -> Result<()> {
-        let (candidates, metrics) = match grid.preset {
-            Preset::Plain => (grid.candidates(self.folds.fewest_train_rows()), self.metrics.to_vec()),
-            Preset::Wide => {
-                let search = WideSearch::new(self, grid);
-                (search.candidates, search.metrics)
-            }
-        };
-        CrossValidation::new(&Validation { metrics: &metrics, ..*self }, &candidates)?.shard(index, count)
+        let space = self.space(grid);
+        let validation = Validation { metrics: &space.metrics, ..*self };
+        CrossValidation::new(&validation, &space.candidates)?.shard(index, count)
+    }
+
+    fn choose(&self, space: &SearchSpace, candidates: Vec<Candidate>, rule: Rule) -> Result<Tuned> {
+        let metric = self.metrics[0];
+        Tuned::new(space, candidates, rule, self.sample.rows.len()).ok_or_else(|| {
+            Error::input(format!("{metric} is not defined on the training rows, so it cannot choose"))
+                .help("it needs more than one value of the target in them; put another metric first")
+                .key("evaluate.metrics", Some(&metric.to_string()))
+        })
     }
 }

@@ -1,12 +1,9 @@
-//! The wide search: a fixed list of candidates in a few groups, from plain KNN to a learned distance.
+//! The wide search: a fixed list of candidates in a few stages, from plain KNN to a learned distance.
 //!
 //! The list follows from the grid, the first metric and the training rows' shape, and never from a score. A setting
 //! that the grid lists takes only those values.
 
-use super::{
-    candidate::{Candidate, Stage, Validation},
-    choice::choose_by,
-};
+use super::{SearchSpace, Validation};
 use crate::{
     data::sample::Target,
     knn::{preprocess::only_scales, settings::*},
@@ -28,98 +25,59 @@ const MOST_FITS: usize = 250;
 const MOST_FEATURES: usize = 1000;
 const MOST_CLASSES: usize = 30;
 
-/// The metric that compares candidates. If it is not among those asked for, each candidate's last score is on it.
-pub fn selection_metric(preset: Preset, first: Metric) -> Metric {
+/// The stages from plain KNN to a learned distance.
+pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
     // Hits are too coarse to tell good votes apart. The Brier score is best where they are, and far steadier.
-    if preset == Preset::Wide && first.counts_hits() { Metric::Brier } else { first }
-}
+    let first = validation.metrics[0];
+    let selection_metric = if first.counts_hits() { Metric::Brier } else { first };
+    let mut space = SearchSpace::new(Vec::new(), validation.metrics, selection_metric);
+    space.add_stage("plain KNN", grid.candidates(validation.folds.fewest_train_rows()));
 
-/// The candidates, and the metrics to score them by: the validation's, and then the one that chooses, if it is another.
-pub(super) struct WideSearch {
-    pub candidates: Vec<Settings>,
-    pub metrics: Vec<Metric>,
-    chooser: usize,
-    /// The name of each group, and where it ends.
-    groups: Vec<(&'static str, usize)>,
-}
+    let learned = learned_distance(validation, grid);
+    let shares_search = grid.candidates(1).iter().all(|it| only_scales(&it.geometry));
+    let fits_in_each_fold = can_fit_in_each_fold(validation) && !(learned.is_some() && shares_search);
+    space.add_stage("weights", votes(validation, grid, fits_in_each_fold));
 
-impl WideSearch {
-    pub fn new(validation: &Validation, grid: &Grid) -> Self {
-        let Validation { sample, folds, .. } = *validation;
-        let (rows, mut metrics) = (folds.fewest_train_rows(), validation.metrics.to_vec());
-        let chooser = selection_metric(Preset::Wide, metrics[0]);
-        metrics.extend((!metrics.contains(&chooser)).then_some(chooser));
-
-        let columns = &sample.features.columns;
-        let embeddings = columns.iter().filter(|column| column.is_long_vector()).count();
-        let can_fit =
-            folds.count * folds.repeats.len() <= MOST_FITS && (embeddings + 1..=MOST_FEATURES).contains(&columns.len());
+    if long_vectors(validation) > 0 {
         let cosine = Grid {
             distance: listed_or(&grid.distance, &[Distance::Cosine]),
             weights: listed_or(&grid.weights, &[Weights::Triangular, Weights::Softmax]),
             temperature: listed_or(&grid.temperature, &TEMPERATURES),
             ..grid.clone()
         };
-        let learned = Grid { projection: listed_or(&grid.projection, &[Projection::Neural]), ..grid.clone() };
-        // A setting that the neural projection has no place for leaves the linear one.
-        let linear = Grid {
-            projection: listed_or(&grid.projection, &[Projection::Learned]),
-            categories: listed_or(&grid.categories, &[CategoryCoding::Effect]),
-            ..grid.clone()
-        };
-        let learned = [learned, linear].into_iter().find(|grid| can_fit && grid.check(sample).is_ok());
-        let shares_search = |grid: &Grid| grid.candidates(1).iter().all(|it| only_scales(&it.geometry));
-        let groups = [
-            ("plain KNN", grid.candidates(rows)),
-            ("weights", votes(validation, grid, can_fit && !(learned.is_some() && shares_search(grid)))),
-            ("cosine and softmax", if embeddings > 0 { votes(validation, &cosine, false) } else { Vec::new() }),
-            ("learned distance", learned.map_or(Vec::new(), |grid| votes(validation, &grid, true))),
-        ];
-
-        let chooser = metrics.iter().position(|&metric| metric == chooser).unwrap_or_default();
-        let mut search = Self { candidates: Vec::new(), metrics, chooser, groups: Vec::new() };
-        for (name, mut candidates) in groups {
-            candidates.retain(|settings| !search.candidates.contains(settings));
-            if !candidates.is_empty() {
-                search.candidates.extend(candidates);
-                search.groups.push((name, search.candidates.len()));
-            }
-        }
-        search
+        space.add_stage("cosine and softmax", votes(validation, &cosine, false));
     }
-
-    /// The leader after each group, of which the last is the choice. `None` if no score is defined.
-    ///
-    /// The best of many noisy scores always looks a little better, so a group takes the lead only by a clear margin.
-    pub fn stages(&self, scored: &[Candidate], rule: Rule, rows: usize) -> Option<Vec<Stage>> {
-        let metric = self.metrics[self.chooser];
-        let score = |i: usize| scored[i].scores[self.chooser];
-        let (mut stages, mut start): (Vec<Stage>, _) = (Vec::new(), 0);
-        for &(name, end) in &self.groups {
-            let of_group: Vec<_> = (start..end).map(|i| (scored[i].settings.k, score(i))).collect();
-            let best = choose_by(&of_group, metric, rule).map(|i| start + i);
-            let earns_it = |&best: &usize| {
-                let Some(&Stage { leader, .. }) = stages.last() else { return true };
-                let gain = metric.loss(score(leader).score) - metric.loss(score(best).score);
-                // Where few rows are wrong at all, the standard error is no guide: it takes a few rows' worth.
-                let few_rows = metric.worst_loss().map_or(0.0, |_| FEW_ROWS / rows as f64);
-                gain > few_rows.max(SHARE_OF_SE * score(leader).se)
-            };
-            let leader = best.filter(earns_it).or(stages.last().map(|stage| stage.leader))?;
-            stages.push(Stage { name: name.to_owned(), leader });
-            start = end;
-        }
-        Some(stages)
+    if let Some(learned) = learned {
+        space.add_stage("learned distance", votes(validation, &learned, true));
     }
+    space
 }
 
-/// The margin is at least this share of the leader's standard error, and for a bounded loss so many rows' loss.
-const SHARE_OF_SE: f64 = 1.0 / 3.0;
-const FEW_ROWS: f64 = 2.5;
+/// The grid with a projection that suits its other settings, if one can be fitted in each fold.
+fn learned_distance(validation: &Validation, grid: &Grid) -> Option<Grid> {
+    let neural = Grid { projection: listed_or(&grid.projection, &[Projection::Neural]), ..grid.clone() };
+    let linear = Grid {
+        projection: listed_or(&grid.projection, &[Projection::Learned]),
+        categories: listed_or(&grid.categories, &[CategoryCoding::Effect]),
+        ..grid.clone()
+    };
+    [neural, linear].into_iter().find(|grid| can_fit_in_each_fold(validation) && grid.check(validation.sample).is_ok())
+}
+
+fn can_fit_in_each_fold(validation: &Validation) -> bool {
+    let fits = validation.folds.count * validation.folds.repeats.len();
+    let features = validation.sample.features.columns.len();
+    fits <= MOST_FITS && features <= MOST_FEATURES && features > long_vectors(validation)
+}
+
+fn long_vectors(validation: &Validation) -> usize {
+    validation.sample.features.columns.iter().filter(|column| column.is_long_vector()).count()
+}
 
 /// The votes to try under the grid's geometries. Unless `in_full`, only those that need nothing fitted in each fold.
 fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
-    let (Validation { sample, folds, .. }, metric) = (*validation, validation.metrics[0]);
+    let Validation { sample, folds, .. } = *validation;
+    let metric = validation.metrics[0];
     let mut values: Vec<f64> = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
     values.sort_unstable_by(f64::total_cmp);
     values.dedup();
@@ -129,8 +87,8 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     // Precision or recall alone would be won by the most extreme threshold, and by a useless model.
     let has_threshold = favours && !metric.is_one_sided() && values.len() == 2 && sample.target.positive().is_some();
     let first = |all: bool| if all { usize::MAX } else { 1 };
-    let (weights, adjustments) =
-        ([Weights::Triangular, Weights::Kriging], [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive]);
+    let weights = [Weights::Triangular, Weights::Kriging];
+    let adjustments = [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive];
     let largest_k = (folds.fewest_train_rows() / 2).max(1);
     let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
     let votes = Grid {

@@ -1,6 +1,7 @@
 //! All integration tests, in one binary so that it is linked once.
 #![cfg(feature = "cli")]
 
+mod architecture;
 mod assessment;
 mod command_line;
 mod common;

@@ -7,9 +7,8 @@ mod tree;
 mod variants;
 
 use super::{
-    OutOfFold, TuningRun,
-    bias_correction::BiasCorrection,
-    curve::last_of_the_lowest,
+    Comparison, TuningRun,
+    bias_correction::{BiasCorrection, best_variant},
     holdouts::{Holdout, USUAL_FOLDS, collect, few_folds},
 };
 use crate::{
@@ -20,7 +19,7 @@ use crate::{
         split::{FoldKind, Folds, Split},
     },
     knn::settings::Settings,
-    tune::{Tuned, choose},
+    tune::SearchSpace,
 };
 
 /// The [`cost_per_row`] of all training rows that each model may have: that of boosting on 10,000 rows of 30 columns.
@@ -37,7 +36,7 @@ const FEWEST_ROWS_PER_CLASS: usize = 20;
 /// The trivial baseline, the linear model, the forest and boosting, each compared with KNN.
 pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     use BaselineModel::*;
-    let tuning = correction.out_of_fold.tuning;
+    let tuning = correction.comparison.tuning;
     let trivial = match tuning.target() {
         Target::Classes { .. } => Majority,
         Target::Values(_) if tuning.metric().prefers_median() => Median,
@@ -47,7 +46,8 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     if tuning.recipe.baselines == Some(false) {
         return all;
     }
-    let (rows, classes) = (tuning.split.train.len(), tuning.target().classes());
+    let rows = tuning.split.train.len();
+    let classes = tuning.target().classes();
     let columns = problem::width(&tuning.dataset.features, &tuning.some_of(&tuning.split.train, 10_000, "width"));
     let useful = rows.min(FEWEST_ROWS).max(FEWEST_ROWS_PER_CLASS * classes);
     let (budget, help) = match tuning.recipe.baselines {
@@ -66,6 +66,12 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
         let reason = || format!("too slow for so many columns or classes on any useful sample{help}");
         scored.unwrap_or_else(|| Baseline { skipped: Some(reason()), ..unscored(model) })
     }));
+    // Beating another model shows nothing where a constant does as well as KNN.
+    if all[0].standing != Some(Standing::Better) {
+        for baseline in &mut all {
+            baseline.standing = baseline.standing.filter(|&standing| standing != Standing::Better);
+        }
+    }
     all
 }
 
@@ -107,14 +113,14 @@ fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize, advance: A
     let sampled = TuningRun { about: tuning.about.clone(), split, progress: &Silent, ..*tuning };
 
     let most = folds.fewest_train_rows();
-    let at_k = |i: usize| Settings { k: tuning.tuned.candidates[i].settings.k.min(most), ..tuning.chosen().clone() };
-    let mut family: Vec<Settings> = tuning.family().into_iter().map(at_k).collect();
-    family.dedup();
-    let candidates = sampled.validation(&folds).score(&family).ok()?;
-    let best = choose(&candidates, tuning.metric(), tuning.recipe.rule)?;
-    let knn_score = defined(candidates[best].scores[0].score);
-    let sampled = TuningRun { tuned: &Tuned { candidates, best, chosen: best, stages: Vec::new() }, ..sampled };
-    let baseline = on_same_folds(&BiasCorrection::new(&OutOfFold::new(&sampled, false)?), model, advance);
+    let at_k = |candidate: usize| Settings { k: tuning.tuned.k(candidate).min(most), ..tuning.chosen().clone() };
+    let mut curve: Vec<Settings> = tuning.tuned.curve().into_iter().map(at_k).collect();
+    curve.dedup();
+    let space = SearchSpace::new(curve, tuning.metrics, tuning.tuned.selector.selection_metric);
+    let (tuned, store) = &sampled.validation(&folds).tune_and_keep(&space, tuning.recipe.rule).ok()?;
+    let knn_score = defined(tuned.score(tuned.chosen, tuning.metric()));
+    let sampled = TuningRun { about: tuning.about.clone(), tuned, store, ..sampled };
+    let baseline = on_same_folds(&BiasCorrection::new(&Comparison::new(&sampled)?), model, advance);
     Some(Baseline {
         sampled_to: Some(positions.len()),
         sample_folds: Some(folds.validated().len()),
@@ -124,8 +130,8 @@ fn on_a_sample(tuning: &TuningRun, model: BaselineModel, rows: usize, advance: A
 }
 
 fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Advance) -> Baseline {
-    let (out_of_fold, tuning) = (correction.out_of_fold, correction.out_of_fold.tuning);
-    let (Split { train, test, .. }, metric) = (tuning.split, tuning.metric());
+    let Comparison { tuning, out_of_fold, .. } = correction.comparison;
+    let Split { train, test, .. } = tuning.split;
     let (validated, tested) = parallel::join(
         || cross_validate(tuning, &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS), model, advance),
         || (!test.is_empty()).then(|| variants::predict(tuning, model, train, test)),
@@ -134,10 +140,10 @@ fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Adv
     let index = |position: &u32| out_of_fold.validated.partition_point(|other| other < position);
     let scorer = |predictions: &Predictions| {
         let compared = collect(out_of_fold.positions.iter().map(|position| (predictions, index(position))));
-        out_of_fold.scorer(metric, &[compared], metric.loss(metric.score(tuning.target(), &rows, predictions, None)))
+        correction.comparison.scorer(tuning.metric(), &[compared], tuning.loss(&rows, predictions))
     };
     let scorers = parallel::map(&validated, scorer);
-    let best = last_of_the_lowest(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>());
+    let best = best_variant(&scorers, |scorer| scorer.loss);
     let knn_better_by = correction.knn_better_by(&scorers);
     Baseline {
         metrics: tuning.scores(&rows, &validated[best]),

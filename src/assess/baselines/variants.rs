@@ -81,11 +81,18 @@ fn decide(tuning: &TuningRun, probabilities: &[f64], frequencies: &[f64], voting
             ClassWeights::Balanced => row[class] / frequencies[class],
             ClassWeights::Costs => row[class] * tuning.target().costs().get(class).unwrap_or(&1.0),
         };
-        predictions.values.push(match voting.threshold.zip(tuning.target().positive()) {
-            Some((threshold, class)) if vote(class as usize) >= threshold * (vote(0) + vote(1)) => class.into(),
-            Some((_, class)) => (1 - class).into(),
-            None => (0..row.len()).rev().max_by(|&a, &b| vote(a).total_cmp(&vote(b))).unwrap_or(0) as f64,
-        });
+        let best_but = |left_out: Option<usize>| {
+            let others = (0..row.len()).rev().filter(|&class| Some(class) != left_out);
+            others.max_by(|&a, &b| vote(a).total_cmp(&vote(b))).unwrap_or(0)
+        };
+        let total: f64 = (0..row.len()).map(vote).sum();
+        let positive = tuning.target().positive().map(|class| class as usize);
+        let class = match voting.threshold.zip(positive) {
+            Some((threshold, positive)) if vote(positive) >= threshold * total => positive,
+            Some((_, positive)) => best_but(Some(positive)),
+            None => best_but(None),
+        };
+        predictions.values.push(class as f64);
         if tuning.needs_probabilities() {
             predictions.probabilities.push((0..).zip(row.iter().copied()).filter(|entry| entry.1 > 0.0));
         }

@@ -3,7 +3,7 @@
 use crate::{
     assess::{
         TuningRun,
-        disclosure::{FEWEST_ROWS, Rounding},
+        disclosure::FEWEST_ROWS,
         results::{Effect, Effects, Value},
     },
     data::{
@@ -58,8 +58,7 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
         sorted.retain(|value| !value.is_nan());
         sorted.sort_unstable_by(f64::total_cmp);
         let tail = sorted.len() / 100;
-        let ends = [tail, sorted.len().saturating_sub(tail + 1)].map(|i| sorted.get(i).copied().unwrap_or(0.0));
-        let [low, high] = if tuning.recipe.report_rows { ends } else { Rounding::of(&sorted).outwards(ends) };
+        let [low, high] = [tail, sorted.len().saturating_sub(tail + 1)].map(|i| sorted.get(i).copied().unwrap_or(0.0));
         let steps: Vec<f64> =
             (0..=STEPS).filter(|_| high > low).map(|i| low + (high - low) * i as f64 / STEPS as f64).collect();
         let mut at = features.take(&vec![0; steps.len()]);

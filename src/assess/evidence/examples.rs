@@ -1,12 +1,14 @@
 //! Single predictions with their neighbours: the worst mistakes, and the answers to `[[predict]]`.
 
+use std::sync::Arc;
+
 use crate::{
     Result,
     assess::{
-        FittedModel, Predicted, TuningRun,
+        Predicted, TuningRun,
         disclosure::{Rounding, limit_answer},
         holdouts::Holdout,
-        results::{Answer, ClassProbability, Mistake, Neighbor, Results, Source, Value, defined},
+        results::{Answer, ClassProbability, Mistake, Neighbor, Source, Value, defined},
     },
     basics::parallel,
     data::{
@@ -23,8 +25,6 @@ use crate::{
 };
 
 const MOST_MISTAKES: usize = 10;
-const FEWEST_MISTAKES: usize = 4;
-const MOST_CELLS_TO_FIT: usize = 20_000_000;
 const NEIGHBORS_OF_A_MISTAKE: usize = 5;
 /// The neighbours of an answer that list their values. A tie can make thousands count.
 const NEIGHBORS_WITH_VALUES: usize = 20;
@@ -102,8 +102,21 @@ impl<'a> Shown<'a> {
     }
 }
 
-/// Adds the final model's answer for each of the rows `queries`, with its neighbours if `with_rows`.
-pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_rows: bool) -> Result<()> {
+/// The final model's answer for every row of the `queries`, with neighbours that are shown `by` these features.
+pub fn answers(model: &Model, queries: &[Features], by: &[usize], with_rows: bool) -> Result<Vec<Answer>> {
+    let mut all = Vec::new();
+    for rows in queries {
+        all.extend(answer(model, rows, by)?);
+    }
+    if !with_rows {
+        let rounding = Rounding::of_target(&model.training().target);
+        all.iter_mut().for_each(|answer| limit_answer(answer, rounding));
+    }
+    Ok(all)
+}
+
+fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>> {
+    let mut answers = Vec::new();
     let training = model.training();
     let shown = Shown {
         schema: &training.schema,
@@ -111,7 +124,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         target: &training.target,
         row_numbers: &training.row_numbers,
         ids: training.ids.as_ref(),
-        by: &results.shown_features,
+        by,
     };
     let neighbors = model.neighbors(queries, model.settings().k)?;
     for ((row, prediction), mut similar) in (0..).zip(model.predict(queries)?).zip(neighbors) {
@@ -128,7 +141,7 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
         });
         let is_unseen =
             |&j: &usize| matches!(&queries.columns[j], Column::Categories(codes) if codes[row as usize] == UNSEEN);
-        let mut answer = Answer {
+        answers.push(Answer {
             values: shown.values(queries, row),
             prediction: match prediction.value {
                 Outcome::Class(name) => Value::Text(name.to_owned()),
@@ -140,24 +153,21 @@ pub fn answer(results: &mut Results, model: &Model, queries: &Features, with_row
             unseen: (0..queries.columns.len()).filter(is_unseen).collect(),
             neighbor_count: similar.len(),
             neighbors: shown.neighbors(listed, (queries, row), (model.preprocessor(), &model.settings().voting)),
-        };
-        if !with_rows {
-            limit_answer(&mut answer, Rounding::of_target(&training.target));
-        }
-        results.predictions.push(answer);
-        results.holds_rows |= with_rows;
+        });
     }
-    Ok(())
+    Ok(answers)
 }
 
 /// The worst of these predictions.
-pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
+pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
     let data = tuning.dataset;
-    let (features, target, shown) = (&data.features, &data.target, Shown::of(tuning, by));
-    let test_model = (predicted.source == Source::Test).then(|| fitted.knn());
+    let Dataset { features, target, .. } = data;
+    let shown = Shown::of(tuning, by);
+    let test_model = (predicted.source == Source::Test).then(|| tuning.model());
     let mistake = |i: usize| {
-        let (row, prediction) = (predicted.rows[i], predicted.predictions.values[i]);
-        let model = test_model.clone().unwrap_or_else(|| model_without(tuning, row).into());
+        let row = predicted.rows[i];
+        let prediction = predicted.predictions.values[i];
+        let model = test_model.clone().unwrap_or_else(|| model_without(tuning, row));
         let digest = |all: &[WeightedNeighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
@@ -183,9 +193,9 @@ pub fn mistakes(tuning: &TuningRun, fitted: &FittedModel, predicted: &Predicted,
     // An out-of-fold mistake needs its fold's model, and fitting one passes over all the data.
     let affordable = match predicted.source {
         Source::Test => MOST_MISTAKES,
-        Source::OutOfFold => MOST_CELLS_TO_FIT / (features.rows() * features.width()),
+        Source::OutOfFold => tuning.store.budget.single_fits(),
     };
-    let chosen = worst(target, predicted).into_iter().take(affordable.max(FEWEST_MISTAKES));
+    let chosen = worst(target, predicted).into_iter().take(affordable);
     parallel::map_in_tasks(tuning.jobs_per_task(), chosen, mistake)
 }
 
@@ -212,8 +222,8 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
 }
 
 /// The model of the first repeat's fold that holds out this training row.
-fn model_without(tuning: &TuningRun, row: u32) -> Knn {
+fn model_without(tuning: &TuningRun, row: u32) -> Arc<Knn> {
     let folds = tuning.split.folds.as_ref().expect("an out-of-fold prediction has folds");
     let fold = folds.repeats[0][tuning.split.train.partition_point(|&other| other < row)];
-    tuning.fit(&Holdout::of(tuning, folds, fold).train)
+    tuning.model_of(&Holdout::of(tuning, folds, fold).train)
 }

@@ -2,28 +2,26 @@
 
 use crate::{
     assess::{
-        FittedModel, TuningRun,
+        TuningRun,
         association::Association,
         holdouts::{Holdout, collect},
         results::{FeatureImportance, PermutationImportance, Source},
         stats::{Bootstrap, ResampledScorer},
     },
     data::sample::{Column, Features, Predictions, gather},
-    knn::Knn,
 };
 
 const MOST_FEATURES: usize = 40;
 const MOST_SHUFFLES: usize = 5;
 const FEWEST_ROWS: usize = 100;
 const MOST_ROWS: usize = 2000;
-const MOST_PREDICTIONS: usize = 30_000;
 /// Fewer test rows than this give a noisier result than the folds do.
 const ENOUGH_TEST_ROWS: usize = 500;
 
 /// `None` if too few rows are held out.
-pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<PermutationImportance> {
-    let features = features_to_permute(tuning, model);
-    let affordable = tuning.affordable_rows(1).min(MOST_PREDICTIONS) / features.len();
+pub fn importance(tuning: &TuningRun) -> Option<PermutationImportance> {
+    let features = features_to_permute(tuning);
+    let affordable = tuning.store.budget.permuted_rows(features.len());
     let wanted = affordable.clamp(FEWEST_ROWS, MOST_ROWS);
     let test = &tuning.split.test;
     let (source, (holdouts, sampled)) = match &tuning.split.folds {
@@ -41,8 +39,7 @@ pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<Permutation
     }
 
     let variants = variants(tuning, &rows, &features, shuffles);
-    let predictions =
-        predict(tuning, (source == Source::Test).then(|| model.knn()).as_deref(), &holdouts, &rows, &variants);
+    let predictions = predict(tuning, &holdouts, &rows, &variants);
     let bootstrap =
         Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("importance resamples"));
     let sets = std::iter::once(&predictions[..1]).chain(predictions[1..].chunks(shuffles));
@@ -65,12 +62,12 @@ pub fn importance(tuning: &TuningRun, model: &FittedModel) -> Option<Permutation
 }
 
 /// The features in use or, of very many, those that the model kept and that explain most on their own.
-fn features_to_permute(tuning: &TuningRun, model: &FittedModel) -> Vec<usize> {
+fn features_to_permute(tuning: &TuningRun) -> Vec<usize> {
     let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
         let association = Association::new(tuning.dataset, &tuning.split.train, tuning.groups, tuning.recipe.seed);
         let explained = association.explained_variation(&Vec::from_iter(0..tuning.dataset.features.columns.len()));
-        let kept = model.preprocessor.features();
+        let kept = tuning.preprocessor().features();
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
         features.sort_by_key(|feature| kept.binary_search(feature).is_err());
         features.truncate(MOST_FEATURES);
@@ -94,13 +91,7 @@ fn variants(tuning: &TuningRun, rows: &[u32], features: &[usize], shuffles: usiz
 }
 
 /// Each variant's predictions for all the rows, from one search for each holdout.
-fn predict(
-    tuning: &TuningRun,
-    fitted: Option<&Knn>,
-    holdouts: &[Holdout],
-    rows: &[u32],
-    variants: &[Variant],
-) -> Vec<Predictions> {
+fn predict(tuning: &TuningRun, holdouts: &[Holdout], rows: &[u32], variants: &[Variant]) -> Vec<Predictions> {
     let mut parts = Vec::new();
     let mut start = 0;
     for Holdout { train, validation } in holdouts {
@@ -112,8 +103,8 @@ fn predict(
         };
         let queries = Features { columns: tuning.dataset.features.columns.iter().enumerate().map(column).collect() };
         let advance = &|fraction| tuning.progress.advance_part(fraction / holdouts.len() as f64);
-        let ask = |model: &Knn| model.predict_with_progress(&queries, &queries.all_rows(), advance);
-        parts.push((fitted.map_or_else(|| ask(&tuning.fit(train)), ask), validation.len()));
+        let predictions = tuning.model_of(train).predict_with_progress(&queries, &queries.all_rows(), advance);
+        parts.push((predictions, validation.len()));
     }
     let of_variant =
         |v: usize| collect(parts.iter().flat_map(|(part, n)| (v * n..(v + 1) * n).map(move |i| (part, i))));

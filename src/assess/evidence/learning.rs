@@ -3,13 +3,13 @@
 use crate::{
     assess::{
         TuningRun,
-        curve::last_of_the_lowest,
         holdouts::{Holdout, join},
         results::{Interval, LearningCurve, LearningPoint, Outlook, defined},
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
     basics::parallel,
     data::{sample::Predictions, split::Constraint},
+    tune::{Scored, Selector, metrics::Metric},
 };
 
 /// The training rows are halved up to so many times.
@@ -19,12 +19,11 @@ const MOST_KS: usize = 40;
 
 /// `None` without cross-validation, or with too few rows to halve.
 pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
-    let wanted = tuning.affordable_rows(1).clamp(200, 2000);
+    let wanted = tuning.store.budget.learning_curve_rows();
     let (holdouts, sampled) = Holdout::enough(tuning, tuning.split.folds.as_ref()?, wanted);
     let fewest = holdouts.iter().map(|holdout| holdout.train.len()).min()?;
-    let tried: Vec<usize> = tuning.family().iter().map(|&i| tuning.tuned.candidates[i].settings.k).collect();
-    let tried = evenly_spaced(&tried, MOST_KS);
-    let enough = FEWEST_TRAIN.max(tried[0]).max(2 * tuning.target().classes());
+    let tried = evenly_spaced(&tuning.tuned.curve(), MOST_KS);
+    let enough = FEWEST_TRAIN.max(tuning.tuned.k(tried[0])).max(2 * tuning.target().classes());
     let halvings: Vec<u32> = (0..=HALVINGS).rev().filter(|halvings| fewest >> halvings >= enough).collect();
     if halvings.len() < 2 {
         return None;
@@ -34,19 +33,21 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
     let bootstrap =
         Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("learning resamples"));
     let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(tuning, &holdout.train)).collect();
-    let best_at = |&halvings: &u32| {
-        let ks = &tried[..tried.partition_point(|&k| k <= fewest >> halvings)];
-        let predict =
-            |(holdout, train): (&Holdout, &Vec<u32>)| predict(tuning, &train[..train.len() >> halvings], holdout, ks);
+    let choose_at = |&halvings: &u32| {
+        let candidates = &tried[..tried.partition_point(|&it| tuning.tuned.k(it) <= fewest >> halvings)];
+        let predict = |(holdout, train): (&Holdout, &Vec<u32>)| {
+            predict(tuning, &train[..train.len() >> halvings], holdout, candidates)
+        };
         let parts = parallel::map_in_tasks(tuning.jobs_per_task(), holdouts.iter().zip(&ordered), predict);
         tuning.progress.advance_part(0.5f64.powi(halvings as i32 + 1));
-        let at_k = |i: usize| join(parts.iter().map(|part| &part[i]));
-        let mut scorers: Vec<_> = (0..ks.len()).map(|i| bootstrap.scorer(tuning.metric(), &[at_k(i)])).collect();
-        let best = last_of_the_lowest(&smoothed(&scorers.iter().map(|scorer| scorer.loss).collect::<Vec<_>>()));
-        (ks[best], at_k(best), scorers.swap_remove(best))
+        let mut by_k: Vec<_> = (0..candidates.len()).map(|i| join(parts.iter().map(|part| &part[i]))).collect();
+        let chosen = choose(tuning, candidates, &rows, &by_k);
+        let predictions = by_k.swap_remove(chosen);
+        let scorer = bootstrap.scorer(tuning.metric(), std::slice::from_ref(&predictions));
+        (tuning.tuned.k(candidates[chosen]), predictions, scorer)
     };
     let (ks, predictions, scorers): (Vec<usize>, Vec<Predictions>, Vec<ResampledScorer>) =
-        halvings.iter().map(best_at).collect();
+        halvings.iter().map(choose_at).collect();
     let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
 
     let point = |i: usize| {
@@ -60,7 +61,8 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
             score: Interval { value, low: defined(low)?, high: defined(high)? },
         })
     };
-    let (quarter, all) = (scorers.len().saturating_sub(3), scorers.len() - 1);
+    let quarter = scorers.len().saturating_sub(3);
+    let all = scorers.len() - 1;
     let gain = bootstrap.difference(scorers[quarter].loss - scorers[all].loss, &losses[quarter], &losses[all])?;
     Some(LearningCurve {
         rows: rows.len(),
@@ -88,20 +90,27 @@ fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
     rows
 }
 
-fn predict(tuning: &TuningRun, train: &[u32], holdout: &Holdout, ks: &[usize]) -> Vec<Predictions> {
-    let mut train = train.to_vec();
-    train.sort_unstable();
-    let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
-    tuning.fit(&train).predict_each(
-        &tuning.dataset.features,
-        &holdout.validation,
-        &each,
-        tuning.metric().needs_probabilities(),
-    )
+/// Each candidate's predictions for the holdout's validation rows, from some of its training rows.
+fn predict(tuning: &TuningRun, train: &[u32], holdout: &Holdout, candidates: &[usize]) -> Vec<Predictions> {
+    let model = if train.len() == holdout.train.len() {
+        tuning.model_of(&holdout.train)
+    } else {
+        let mut train = train.to_vec();
+        train.sort_unstable();
+        tuning.store.fit(&tuning.chosen_for(&train), &train).into()
+    };
+    let each: Vec<_> = candidates.iter().map(|&it| (tuning.tuned.k(it), tuning.chosen().voting)).collect();
+    let Selector { metric, selection_metric, .. } = tuning.tuned.selector;
+    let with_probabilities = metric.needs_probabilities() || selection_metric.needs_probabilities();
+    model.predict_each(&tuning.dataset.features, &holdout.validation, &each, with_probabilities)
 }
 
-/// Each loss averaged with those beside it, so that the best K is a trend rather than noise.
-fn smoothed(losses: &[f64]) -> Vec<f64> {
-    let at = |i: usize| losses[i.min(losses.len() - 1)];
-    (0..losses.len()).map(|i| (at(i.saturating_sub(1)) + 2.0 * at(i) + at(i + 1)) / 4.0).collect()
+/// The index of the candidate that the search's own rule chooses by these predictions.
+fn choose(tuning: &TuningRun, candidates: &[usize], rows: &[u32], predictions: &[Predictions]) -> usize {
+    let selector = &tuning.tuned.selector;
+    let scored = |(&candidate, predictions)| {
+        let score = |metric: Metric| metric.score(tuning.target(), rows, predictions, None);
+        Scored { candidate, primary: score(selector.metric), selection: score(selector.selection_metric) }
+    };
+    selector.choose(&candidates.iter().zip(predictions).map(scored).collect::<Vec<_>>()).unwrap_or_default()
 }

@@ -11,15 +11,15 @@ mod slider;
 mod suspects;
 mod table;
 
-pub use examples::answer;
+pub use examples::answers;
 pub use residuals::summarised;
 pub use slider::slider;
-pub use suspects::Judged;
+pub use suspects::{Judged, predict_from_neighbors, worst_suspects};
 pub use table::{held_out, row_shares};
 
-use super::{FittedModel, Predicted, TuningRun};
+use super::{Predicted, TuningRun};
 use crate::{
-    assess::results::{Diagnostics, PermutationImportance, Results, Source},
+    assess::results::{Diagnostics, Effects, LearningCurve, Mistake, PermutationImportance, Regions},
     basics::parallel,
     data::sample::Task,
 };
@@ -27,37 +27,48 @@ use crate::{
 /// The features that a row is shown by.
 const MOST_SHOWN: usize = 12;
 
-/// Adds all the evidence but the slider.
-pub fn gather(tuning: &TuningRun, model: &FittedModel, predicted: Option<&Predicted>, results: &mut Results) {
-    tuning.progress.begin_parts("Measuring permutation importance and the learning curve", 2);
-    let importance = || importance::importance(tuning, model);
-    let others = || (learning::learning_curve(tuning), regions::regions(tuning, &model.preprocessor.features()));
-    (results.importance, (results.learning_curve, results.regions)) =
-        if model.is_cached() { parallel::join(importance, others) } else { (importance(), others()) };
-    results.effects = effects::effects(tuning, &model.preprocessor);
-    results.shown_features = shown_features(results.features.len(), results.importance.as_ref());
-    if let Some(predicted) = predicted {
-        match predicted.source {
-            Source::Test => results.test = Some(held_out(tuning, predicted)),
-            Source::OutOfFold => results.out_of_fold = Some(held_out(tuning, predicted)),
-        }
-        results.diagnostics = Some(diagnostics(tuning, predicted));
-        if tuning.recipe.report_rows {
-            results.mistakes = examples::mistakes(tuning, model, predicted, &results.shown_features);
-        }
-    }
-    let has_points = results.regions.is_some() || (predicted.is_some() && results.task == Task::Regression);
-    results.holds_rows = tuning.recipe.report_rows && (has_points || !results.mistakes.is_empty());
+/// The fields of [`Results`](crate::Results) that only a report needs.
+#[derive(Default)]
+pub struct Evidence {
+    pub importance: Option<PermutationImportance>,
+    pub learning_curve: Option<LearningCurve>,
+    pub regions: Option<Regions>,
+    pub effects: Option<Effects>,
+    pub diagnostics: Option<Diagnostics>,
+    pub mistakes: Vec<Mistake>,
+    pub shown_features: Vec<usize>,
+    pub holds_rows: bool,
 }
 
-/// Judges every row by its neighbours, and adds the worst to the results.
-pub fn suspects(tuning: &TuningRun, model: &FittedModel, results: &mut Results) -> Vec<Judged> {
-    let judged = suspects::judge(tuning, model);
-    if tuning.recipe.report_rows {
-        results.suspects = suspects::worst(tuning, &judged, &results.shown_features);
-        results.holds_rows |= !results.suspects.is_empty();
+impl Evidence {
+    /// For a run without a report.
+    pub fn none(tuning: &TuningRun) -> Self {
+        Self { shown_features: shown_features(tuning.dataset.features.columns.len(), None), ..Self::default() }
     }
-    judged
+
+    pub fn gather(tuning: &TuningRun, predicted: Option<&Predicted>) -> Self {
+        let preprocessor = tuning.preprocessor();
+        tuning.progress.begin_parts("Measuring permutation importance and the learning curve", 2);
+        let importance = || importance::importance(tuning);
+        let others = || (learning::learning_curve(tuning), regions::regions(tuning, &preprocessor.features()));
+        let (importance, (learning_curve, regions)) = match tuning.store.budget.has_room_for_a_model() {
+            true => parallel::join(importance, others),
+            false => (importance(), others()),
+        };
+        let shown_features = shown_features(tuning.dataset.features.columns.len(), importance.as_ref());
+        let mistakes = predicted.map_or(Vec::new(), |it| examples::mistakes(tuning, it, &shown_features));
+        let has_points = regions.is_some() || (predicted.is_some() && tuning.target().task() == Task::Regression);
+        Self {
+            holds_rows: has_points || !mistakes.is_empty(),
+            effects: effects::effects(tuning, &preprocessor),
+            diagnostics: predicted.map(|predicted| diagnostics(tuning, predicted)),
+            importance,
+            learning_curve,
+            regions,
+            mistakes,
+            shown_features,
+        }
+    }
 }
 
 /// All of a few features, or the most important of many, in their own order.
@@ -71,23 +82,16 @@ pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) 
 }
 
 fn diagnostics(tuning: &TuningRun, predicted: &Predicted) -> Diagnostics {
-    let (source, rows) = (predicted.source, predicted.rows.len());
-    let mut all = Diagnostics {
-        source,
-        rows,
-        curves: vec![],
-        pooled_curves: None,
-        calibration: None,
-        thresholds: None,
-        residuals: None,
-    };
-    match tuning.target().task() {
-        Task::Regression => all.residuals = Some(residuals::residuals(tuning, predicted)),
-        Task::Classification => {
-            (all.curves, all.pooled_curves) = curves::curves(tuning.target(), predicted);
-            all.thresholds = curves::thresholds(tuning, predicted);
-            all.calibration = Some(curves::calibration(tuning.target(), predicted));
-        }
+    let target = tuning.target();
+    let classified = Some(predicted).filter(|_| target.task() == Task::Classification);
+    let (curves, pooled_curves) = classified.map(|it| curves::curves(target, it)).unwrap_or_default();
+    Diagnostics {
+        source: predicted.source,
+        rows: predicted.rows.len(),
+        curves,
+        pooled_curves,
+        calibration: classified.map(|it| curves::calibration(target, it)),
+        thresholds: classified.and_then(|it| curves::thresholds(tuning, it)),
+        residuals: classified.is_none().then(|| residuals::residuals(tuning, predicted)),
     }
-    all
 }

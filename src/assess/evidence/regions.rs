@@ -3,7 +3,6 @@
 use crate::{
     assess::{
         TuningRun,
-        disclosure::Rounding,
         results::{Axis, Plane, RegionGrid, Regions},
         stats::{Moments, quantile, sorted, z_scores},
     },
@@ -45,7 +44,7 @@ pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
     let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
     let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, tuning.recipe.seed);
 
-    let [x, y] = coordinates.each_ref().map(|coordinate| axis(coordinate, tuning.recipe.report_rows));
+    let [x, y] = coordinates.each_ref().map(axis);
     let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };
     let ks = small_chosen_and_large(tuning, rows.len());
     let each: Vec<_> = ks.iter().map(|&k| (k, chosen.voting)).collect();
@@ -54,7 +53,7 @@ pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
 
     let point = |i: u32| (coordinates[0].1[i as usize], coordinates[1].1[i as usize], target.of(i) as usize);
     let inside = |point: &(f64, f64, usize)| (x.from..=x.to).contains(&point.0) && (y.from..=y.to).contains(&point.1);
-    let shown = tuning.some_of(sample.rows, if tuning.recipe.report_rows { MOST_POINTS } else { 0 }, "region points");
+    let shown = tuning.some_of(sample.rows, MOST_POINTS, "region points");
     let points = shown.into_iter().map(point).filter(inside).collect();
     let grids = ks.into_iter().zip(&maps).map(|(k, map)| RegionGrid { k, lines: runs(map, side) }).collect();
     Some(Regions { plane, x, y, side, rows: rows.len(), grids, points })
@@ -95,19 +94,19 @@ fn principal_components(columns: &[Vec<f64>]) -> Option<[Coordinate; 2]> {
 }
 
 /// An axis that takes in the rows, but for far outliers, with a margin.
-fn axis((name, values, variance_share): &Coordinate, may_show_rows: bool) -> Axis {
+fn axis((name, values, variance_share): &Coordinate) -> Axis {
     let ascending = sorted(values.iter().copied());
     let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|share| quantile(&ascending, share));
     let allowance = if high > low { (high - low) / 3.0 } else { max - min };
-    let (from, to) = (min.max(low - allowance), max.min(high + allowance));
-    let [from, to] = if may_show_rows { [from, to] } else { Rounding::of(values).outwards([from, to]) };
+    let from = min.max(low - allowance);
+    let to = max.min(high + allowance);
     let margin = (to - from) / 20.0;
     Axis { name: name.clone(), from: from - margin, to: to + margin, variance_share: *variance_share }
 }
 
 fn small_chosen_and_large(tuning: &TuningRun, rows: usize) -> Vec<usize> {
     let chosen = tuning.chosen().k;
-    let largest_tried = tuning.family().last().map_or(chosen, |&i| tuning.tuned.candidates[i].settings.k);
+    let largest_tried = tuning.tuned.curve().last().map_or(chosen, |&candidate| tuning.tuned.k(candidate));
     let large = largest_tried.max(3 * chosen).min(LARGEST_K).min(rows * 2 / 3).max(chosen);
     let middle = if chosen == 1 { large.isqrt() } else { chosen };
     let mut ks = vec![1, middle, large];

@@ -18,7 +18,7 @@ pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
     let point =
         |(&row, &prediction): (&u32, &f64)| [tuning.target().of(row), prediction, prediction - tuning.target().of(row)];
     let all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
-    let points = tuning.some_of(&all, if tuning.recipe.report_rows { MOST_POINTS } else { 0 }, "residual points");
+    let points = tuning.some_of(&all, MOST_POINTS, "residual points");
     summarised(all, points)
 }
 

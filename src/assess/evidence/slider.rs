@@ -3,7 +3,7 @@
 use super::table::row_shares;
 use crate::{
     assess::{
-        OutOfFold,
+        Comparison,
         results::{Slider, SliderStep},
         stats::{Bins, evenly_spaced, sorted},
     },
@@ -15,36 +15,39 @@ const MOST_STEPS: usize = 60;
 const MOST_CLASSES: usize = 26;
 
 /// The first repeat's confusion matrix or residuals, at each of some K.
-pub fn slider(out_of_fold: &OutOfFold) -> Slider {
-    let OutOfFold { tuning, family, rows, .. } = out_of_fold;
+pub fn slider(comparison: &Comparison) -> Slider {
+    let Comparison { tuning, out_of_fold, .. } = comparison;
+    let rows = &out_of_fold.rows;
     let truth: Vec<f64> = rows.iter().map(|&row| tuning.target().of(row)).collect();
     let residuals = |predicted: &Predictions| -> Vec<f64> {
         predicted.values.iter().zip(&truth).map(|(prediction, truth)| prediction - truth).collect()
     };
     let classes = commonest_classes(&truth, tuning.target().classes());
     let bins =
-        classes.is_empty().then(|| Bins::fitted_to(&sorted(residuals(&out_of_fold.chosen()[0]))).centred_on_zero());
+        classes.is_empty().then(|| Bins::fitted_to(&sorted(residuals(&comparison.chosen()[0]))).centred_on_zero());
     let places: Vec<usize> =
         (0..tuning.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
     let side = places.len().min(MOST_CLASSES + 1);
 
-    let step = |(candidate, repeats): &(usize, Vec<Predictions>)| {
-        let (predicted, mut confusion) = (&repeats[0], vec![vec![0; side]; side]);
+    let step = |candidate: usize| {
+        let predicted = &out_of_fold.of(candidate)[0];
+        let mut confusion = vec![vec![0; side]; side];
         if side > 0 {
             for (&truth, &prediction) in truth.iter().zip(&predicted.values) {
                 confusion[places[truth as usize]][places[prediction as usize]] += 1;
             }
         }
         SliderStep {
-            k: tuning.tuned.candidates[*candidate].settings.k,
+            k: tuning.tuned.k(candidate),
             metrics: tuning.scores(rows, predicted),
             confusion_shares: row_shares(&confusion),
             confusion,
             residuals: bins.map(|bins| bins.fill(residuals(predicted))),
         }
     };
-    let shown = evenly_spaced(&family.iter().map(|member| member.0).collect::<Vec<_>>(), MOST_STEPS - 1);
-    let members = family.iter().filter(|member| shown.contains(&member.0) || member.0 == tuning.tuned.chosen);
+    let mut members = tuning.tuned.curve();
+    let spaced = evenly_spaced(&members, MOST_STEPS - 1);
+    members.retain(|candidate| spaced.contains(candidate) || *candidate == tuning.tuned.chosen);
     Slider { rows: rows.len(), steps: parallel::map(members, step), classes }
 }
 

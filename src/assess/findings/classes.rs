@@ -3,8 +3,8 @@
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     assess::wording::{counted, listed_up_to, name, percent, toml_list},
-    knn::settings::ClassWeights,
-    tune::{Candidate, metrics::Metric},
+    knn::settings::{ClassWeights, Preset},
+    tune::metrics::Metric,
 };
 
 /// A class with fewer training rows than this is rare, whatever the others have.
@@ -23,7 +23,9 @@ fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
 }
 
 pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
-    let (sizes, metric, rows) = (sizes(inputs), inputs.tuning.metric(), inputs.tuning.split.train.len() as f64);
+    let sizes = sizes(inputs);
+    let metric = inputs.tuning.metric();
+    let rows = inputs.tuning.split.train.len() as f64;
     let &(largest, most) = sizes.last().filter(|_| metric.counts_hits())?;
     // A stray class of a few rows is left to `rare_class`.
     let &(smallest, fewest) = sizes[..sizes.len() - 1].iter().find(|size| size.1 >= SOME_ROWS).unwrap_or(&sizes[0]);
@@ -32,9 +34,6 @@ pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
     let is_imbalanced = most as f64 >= 0.85 * rows || (fewest >= SOME_ROWS && most >= 10 * fewest);
     let others = inputs.tuning.metrics.iter().copied().filter(|&other| other != Metric::BalancedAccuracy);
     let metrics = format!("evaluate.metrics = {}", toml_list([Metric::BalancedAccuracy].into_iter().chain(others)));
-    // Without class weights, only a small K finds a small class, and it is often wrong about it.
-    let is_weighted = |candidate: &Candidate| candidate.settings.voting.class_weights == ClassWeights::Balanced;
-    let has_weights = inputs.wide_search().is_none() || inputs.tuning.tuned.candidates.iter().any(is_weighted);
     (is_imbalanced || is_missed).then(|| Warning {
         message: format!(
             "\"{largest}\" has {} of the training rows and \"{smallest}\" has {}. K was chosen by {}, which can look \
@@ -45,15 +44,29 @@ pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
             recall.map_or(String::new(), |recall| format!(" Its cross-validated recall is {}.", percent(recall))),
         ),
         advice: "Give every class the same weight, both in the first metric and in the vote.",
-        fix: Some(if has_weights { metrics } else { metrics + "\nsearch.class_weights = [\"equal\", \"balanced\"]" }),
+        fix: Some(metrics + class_weights(inputs)),
     })
+}
+
+/// A further line that tries class weights, unless the search will. Without them only a small K finds a small class,
+/// and it is often wrong about it.
+fn class_weights(inputs: &Inputs) -> &'static str {
+    let grid = &inputs.tuning.recipe.grid;
+    let is_tuned = grid.preset == Preset::Wide && grid.class_weights.is_empty();
+    if is_tuned || grid.class_weights.contains(&ClassWeights::Balanced) {
+        ""
+    } else if inputs.tuning.split.folds.is_none() {
+        "\nsearch.class_weights = \"balanced\""
+    } else {
+        "\nsearch.class_weights = [\"equal\", \"balanced\"]"
+    }
 }
 
 /// The class's recall in the first repeat, if enough of its rows were predicted there.
 fn recall_of(inputs: &Inputs, class: &str) -> Option<f64> {
-    let out_of_fold = inputs.correction?.out_of_fold;
+    let comparison = inputs.correction?.comparison;
     let class = inputs.results.classes.iter().position(|name| name == class)? as f64;
-    let pairs = out_of_fold.rows.iter().zip(&out_of_fold.chosen()[0].values);
+    let pairs = comparison.out_of_fold.rows.iter().zip(&comparison.chosen()[0].values);
     let prediction = pairs.filter(|&(&row, _)| inputs.tuning.target().of(row) == class).map(|pair| *pair.1);
     let rows = prediction.clone().count();
     (rows >= SOME_ROWS).then(|| prediction.filter(|&prediction| prediction == class).count() as f64 / rows as f64)

@@ -24,7 +24,8 @@ const NO_CONTRAST: f64 = 0.8;
 const QUERIES: usize = 200;
 
 pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
-    let (tuning, geometry) = (inputs.tuning, &inputs.tuning.chosen().geometry);
+    let tuning = inputs.tuning;
+    let geometry = &tuning.chosen().geometry;
     let as_given = Geometry { scaling: Scaling::None, distance: geometry.distance, ..Geometry::default() };
     let scales_itself = matches!(geometry.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
     let beat_a_scaling = tuning.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
@@ -63,7 +64,8 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
 
 pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
     let tuning = inputs.tuning;
-    let features = inputs.model.preprocessor.features().len();
+    let preprocessor = tuning.preprocessor();
+    let features = preprocessor.features().len();
     // A model that does far better than the trivial one has contrast where it matters.
     let trivial = inputs.results.baselines.first().and_then(|trivial| *trivial.metrics.get(&tuning.metric())?);
     let is_far_better = |(knn, score): (&BiasCorrection, f64)| knn.losses[0].loss < tuning.metric().loss(score) / 4.0;
@@ -76,9 +78,9 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
         median(&mut model.explain(&tuning.dataset.features, &queries, place, farthest).1)
     };
     let settings = Settings { k: 1, ..tuning.chosen().clone() };
-    let among_queries = Knn::with_preprocessor(tuning.sample(&queries), &settings, inputs.model.preprocessor.clone());
+    let among_queries = Knn::with_preprocessor(tuning.sample(&queries), &settings, (*preprocessor).clone());
     // A query's first neighbour is itself.
-    let mut ratio = median_distance(&inputs.model.knn(), 2) / median_distance(&among_queries, queries.len() / 2);
+    let mut ratio = median_distance(&tuning.model(), 2) / median_distance(&among_queries, queries.len() / 2);
     if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
         ratio = ratio.sqrt();
     }
@@ -98,7 +100,8 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
 }
 
 pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
-    let (tuning, k) = (inputs.tuning, inputs.tuning.chosen().k);
+    let tuning = inputs.tuning;
+    let k = tuning.chosen().k;
     // A query is among its own neighbours, and one place more shows whether the K-th is contested.
     if k + 2 > tuning.split.train.len() {
         return None;
@@ -106,7 +109,7 @@ pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
     let queries = tuning.some_of(&tuning.split.train, QUERIES, "ties");
     let digest = |found: &[WeightedNeighbor]| deciding_tie(tuning, found, k + 1);
     let ties: Vec<usize> =
-        inputs.model.knn().explain(&tuning.dataset.features, &queries, k + 2, digest).1.into_iter().flatten().collect();
+        tuning.model().explain(&tuning.dataset.features, &queries, k + 2, digest).1.into_iter().flatten().collect();
     let fraction = ties.len() as f64 / queries.len() as f64;
     let shared = tuning.chosen().voting.ties == Ties::Share;
     let typical = median(&mut ties.iter().map(|&rows| rows as f64).collect::<Vec<_>>());

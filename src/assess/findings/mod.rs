@@ -1,19 +1,22 @@
 //! Warnings about data and settings that mislead. Plain data raises none: a false alarm costs trust.
 
-mod choice;
 mod classes;
 mod columns;
 mod distances;
+mod predictions;
+mod range_of_k;
 mod rows;
 
-use super::{FittedModel, Leak, TuningRun, bias_correction::BiasCorrection};
+pub use range_of_k::needs_curve;
+
+use super::{Leak, Predicted, TuningRun, bias_correction::BiasCorrection};
 use crate::{
     assess::{
         results::{Code, Finding, Results},
         wording::{Notation, toml_list},
     },
     basics::parallel,
-    knn::settings::Preset,
+    knn::settings::{Grid, Preset, Projection},
 };
 
 /// The names that a message lists before it counts the rest.
@@ -22,8 +25,9 @@ const MOST_LISTED: usize = 5;
 /// What a check may look at.
 struct Inputs<'a> {
     tuning: &'a TuningRun<'a>,
-    model: &'a FittedModel<'a>,
     correction: Option<&'a BiasCorrection<'a>>,
+    /// The test rows or, without any, the cross-validated ones.
+    predicted: Option<&'a Predicted>,
     results: &'a Results,
 }
 
@@ -37,16 +41,17 @@ struct Warning {
 
 type Check = fn(&Inputs) -> Option<Warning>;
 
-const CHECKS: [(Code, Check); 12] = [
+const CHECKS: &[(Code, Check)] = &[
     (Code::TargetLeak, columns::target_leak),
     (Code::TargetOutlier, rows::target_outlier),
     (Code::IdColumn, columns::id_column),
-    (Code::NoBetterThanBaseline, choice::no_better_than_baseline),
+    (Code::NoBetterThanBaseline, predictions::no_better_than_baseline),
+    (Code::BiasedMean, predictions::biased_mean),
     (Code::DominantFeature, distances::dominant_feature),
     (Code::HighDimension, distances::high_dimension),
     (Code::Imbalance, classes::imbalance),
     (Code::RareClass, classes::rare_class),
-    (Code::KAtEdge, choice::k_at_edge),
+    (Code::KAtEdge, range_of_k::k_at_edge),
     (Code::ManyTies, distances::many_ties),
     (Code::DroppedRows, columns::dropped_rows),
     (Code::DroppedColumns, columns::dropped_columns),
@@ -55,14 +60,14 @@ const CHECKS: [(Code, Check); 12] = [
 /// The findings that are not muted, the most serious first.
 pub fn examine(
     tuning: &TuningRun,
-    model: &FittedModel,
     correction: Option<&BiasCorrection>,
+    predicted: Option<&Predicted>,
     results: &Results,
 ) -> Vec<Finding> {
-    let inputs = Inputs { tuning, model, correction, results };
+    let inputs = Inputs { tuning, correction, predicted, results };
     let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
     let mut findings = of_leaks(tuning, results);
-    findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), &CHECKS, run).into_iter().flatten());
+    findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), CHECKS, run).into_iter().flatten());
     findings.sort_by_key(|finding| finding.code as usize);
     findings
 }
@@ -94,8 +99,12 @@ impl Inputs<'_> {
         Notation::of(self.tuning.metric(), self.results).apart(scores)
     }
 
-    /// The line that turns on the wide search, unless it is on.
+    /// The line that turns on the wide search, if it is off and would learn a distance here.
     fn wide_search(&self) -> Option<String> {
-        (self.tuning.recipe.grid.preset != Preset::Wide).then(|| "search.preset = \"wide\"".to_owned())
+        let grid = Some(&self.tuning.recipe.grid).filter(|grid| grid.preset != Preset::Wide)?;
+        let validation = self.tuning.validation(self.tuning.split.folds.as_ref()?);
+        let wide = validation.space(&Grid { preset: Preset::Wide, k: vec![1], ..grid.clone() });
+        let learns = wide.candidates.iter().any(|settings| settings.geometry.projection != Projection::None);
+        learns.then(|| "search.preset = \"wide\"".to_owned())
     }
 }

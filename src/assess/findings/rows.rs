@@ -3,13 +3,12 @@
 use super::{Inputs, MOST_LISTED, Warning};
 use crate::{
     assess::{
-        Leak, TuningRun,
+        Duplicates, Leak, TuningRun,
         results::Results,
         stats::median,
         wording::{Notation, count, counted, listed_up_to, name, original, percent, toml_string},
     },
     data::sample::Target,
-    experiment::Duplicates,
 };
 
 /// Outliers lie at least so many times as far from the median as any other row.
@@ -22,7 +21,8 @@ pub fn leak(tuning: &TuningRun, leak: &Leak, results: &Results) -> Warning {
     let cause = match &leak.column {
         Some(column) => format!("\"{column}\" has {} in {} rows", counted(leak.distinct, "value"), count(rows)),
         None => {
-            let (copies, percentage) = (count(rows - leak.distinct), percent(1.0 - leak.distinct as f64 / rows as f64));
+            let copies = count(rows - leak.distinct);
+            let percentage = percent(1.0 - leak.distinct as f64 / rows as f64);
             format!("In {copies} of {} rows ({percentage}), every feature equals that of an earlier row", count(rows))
         }
     };
@@ -56,10 +56,12 @@ pub fn leak(tuning: &TuningRun, leak: &Leak, results: &Results) -> Warning {
 }
 
 pub fn target_outlier(inputs: &Inputs) -> Option<Warning> {
-    let (data, unit) = (inputs.tuning.dataset, &inputs.results.target_unit);
+    let data = inputs.tuning.dataset;
+    let unit = &inputs.results.target_unit;
     let Target::Values(values) = &data.target else { return None };
     (values.len() >= FEWEST_ROWS).then_some(())?;
-    let (centre, most) = (median(&mut values.clone()), values.len().div_ceil(100).max(2));
+    let centre = median(&mut values.clone());
+    let most = values.len().div_ceil(100).max(2);
     let mut far: Vec<(f64, usize)> = values.iter().map(|value| (value - centre).abs()).zip(0..).collect();
     let farther_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     far.select_nth_unstable_by(most, farther_first);
@@ -68,14 +70,11 @@ pub fn target_outlier(inputs: &Inputs) -> Option<Warning> {
     let named = |&(_, row): &(f64, usize)| format!("row {} ({})", data.row_numbers[row], original(values[row], unit));
     Some(Warning {
         message: format!(
-            "In {}, \"{}\" lies at least {OUTLIER_FACTOR} times as far from its median as in any other row{}. Such a value \
+            "In {}, \"{}\" lies at least {OUTLIER_FACTOR} times as far from its median as in any other row: {}. Such a value \
              dominates the scores, and every prediction that it is a neighbour for.",
             counted(outliers, "row"),
             inputs.results.target,
-            match inputs.tuning.recipe.report_rows {
-                true => format!(": {}", listed_up_to(MOST_LISTED, far[..outliers].iter().map(named))),
-                false => String::new(),
-            },
+            listed_up_to(MOST_LISTED, far[..outliers].iter().map(named)),
         ),
         advice: "Look for a typing error or another unit, and correct the file. If the value is right, mute this.",
         fix: None,

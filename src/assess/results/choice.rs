@@ -15,6 +15,9 @@ pub struct Candidate {
     pub settings: Settings,
     /// Empty without cross-validation.
     pub cv: BTreeMap<Metric, Score>,
+    /// Its rank by the rule that chose, in which the chosen candidate has rank 1.
+    #[serde(default)]
+    pub rank: usize,
 }
 
 /// One metric's cross-validated value. A chart's band is `score` plus and minus `se`.
@@ -72,7 +75,7 @@ pub struct CurvePoint {
     pub training: Scores,
     /// The first metric here, against the best K.
     pub against_best: Paired,
-    /// The fraction of bootstrap resamples in which this K is the best, by the metric that chose.
+    /// The fraction of bootstrap resamples in which the rule that chose would choose this K.
     pub wins: f64,
 }
 

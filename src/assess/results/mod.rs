@@ -137,7 +137,24 @@ impl Results {
             return Err(Error::input(format!("these results are of format {format}, and this ksweep reads {FORMAT}"))
                 .help("run the experiment again, or use the ksweep that wrote them"));
         }
-        serde_json::from_str(text).map_err(unreadable)
+        serde_json::from_str(text).map(Self::with_ranks).map_err(unreadable)
+    }
+
+    /// Results that were stored without ranks get them from their scores.
+    fn with_ranks(mut self) -> Self {
+        if self.candidates.iter().all(|candidate| candidate.rank > 0) {
+            return self;
+        }
+        let metric = self.method.selection_metric.or(self.metrics.first().copied());
+        let loss = |candidate: &Candidate| Some(metric?.loss(candidate.cv.get(&metric?)?.score?));
+        let losses: Vec<f64> = self.candidates.iter().map(|it| loss(it).unwrap_or(f64::INFINITY)).collect();
+        let mut order: Vec<usize> = (0..losses.len()).collect();
+        order.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
+        order.sort_by_key(|&i| i != self.chosen_candidate);
+        for (rank, i) in (1..).zip(order) {
+            self.candidates[i].rank = rank;
+        }
+        self
     }
 
     /// The first metric, which the estimate is of.

@@ -133,7 +133,7 @@ pub struct Baseline {
     pub test: Scores,
     /// How much better KNN is on the first metric, on the same rows and corrected for selection bias.
     pub knn_better_by: Option<Interval>,
-    /// What that interval says.
+    /// What that interval says. It is `None` in place of a win if KNN does not beat the trivial baseline.
     pub standing: Option<Standing>,
     /// The training rows that it was cross-validated on, in fewer folds, if all folds of all rows would be slow.
     pub sampled_to: Option<usize>,

@@ -1,9 +1,9 @@
 //! Resampling of predictions, in units that can be taken as independent.
 
-use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
+use super::{Moments, SamplingError, distributions::NORMAL_95, mean, quantile, sorted};
 use crate::{
     assess::results::Interval,
-    basics::{Random, parallel},
+    basics::{Random, algebra::dot, parallel},
     data::{
         sample::{Predictions, Target},
         split::Constraint,
@@ -101,7 +101,15 @@ impl<'a> Bootstrap<'a> {
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
 
-    /// The same, with ends that follow the resamples' percentiles. A single outlier then stretches only the end
+    /// The mean of a value for each row, with its interval.
+    pub fn mean(&self, values: &[f64]) -> Option<Interval> {
+        let sums: Vec<f64> = self.units.iter().map(|unit| unit.iter().map(|&i| values[i as usize]).sum()).collect();
+        let sizes: Vec<f64> = self.units.iter().map(|unit| unit.len() as f64).collect();
+        let means = of_each(&self.resamples, &|counts| dot(&sums, counts) / dot(&sizes, counts));
+        self.percentile_difference(mean(values.iter().copied()), &means, &vec![0.0; means.len()])
+    }
+
+    /// A [`Bootstrap::difference`] with ends that follow the resamples' percentiles. A single outlier then stretches only the end
     /// that it lies towards, and does not hide which model is better.
     pub fn percentile_difference(&self, value: f64, a: &[f64], b: &[f64]) -> Option<Interval> {
         let half_width = self.difference(value, a, b)?.high - value;
@@ -150,6 +158,11 @@ impl ResampledScorer {
     /// Its loss when each unit counts so many times.
     pub fn loss_in_bag(&self, counts: &[f64]) -> f64 {
         self.loss + self.shrink * (self.metric.loss(self.scorer.score(counts)) - self.own_loss)
+    }
+
+    /// The same as a score.
+    pub fn score_in_bag(&self, counts: &[f64]) -> f64 {
+        self.metric.loss(self.loss_in_bag(counts))
     }
 
     /// Its loss on the units that a resample did not draw.

@@ -7,7 +7,7 @@ use std::{
 
 use toml::{Table, Value};
 
-use super::{cv_score, name, short, truncated};
+use super::{name, short, truncated};
 use crate::{
     assess::results::{FeatureKind, Results},
     knn::settings::{FeatureWeights, Setting, Settings},
@@ -146,16 +146,14 @@ pub fn how_wide_chooses(results: &Results) -> String {
     if first == used {
         margin.to_owned()
     } else {
-        format!("{margin} Candidates are compared by {used}, which is less noisy than {first}.")
+        format!(
+            "{margin} Candidates are compared by {used}, which is less noisy than {first}. None is chosen whose {first} is \
+             over a standard error worse than plain KNN’s, or than its own at another K."
+        )
     }
 }
 
-/// Orders candidates from the best score on the metric that chose down, and equal scores as the choice does.
+/// Orders candidates from the chosen one down.
 pub fn by_rank(results: &Results, a: usize, b: usize) -> std::cmp::Ordering {
-    let metric = results.selection_metric();
-    let sign = if metric.lower_is_better() { 1.0 } else { -1.0 };
-    let loss = |i| cv_score(results, i, metric).map_or(f64::INFINITY, |score| sign * score);
-    let k = |i: usize| results.candidates[i].settings.k;
-    let is_best = |i| i == results.best_candidate;
-    is_best(b).cmp(&is_best(a)).then(loss(a).total_cmp(&loss(b))).then(k(b).cmp(&k(a))).then(a.cmp(&b))
+    results.candidates[a].rank.cmp(&results.candidates[b].rank)
 }

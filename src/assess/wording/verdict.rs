@@ -130,6 +130,13 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
     }
 }
 
+/// The same, with the loss that it was fitted to if the metric favours another.
+fn fitted_name(model: BaselineModel, metric: Metric) -> String {
+    let name = baseline_name(model, metric.task());
+    let fits_mean = matches!(model, BaselineModel::Linear | BaselineModel::Forest);
+    if fits_mean && metric.prefers_median() { format!("{name} with squared error") } else { name.to_owned() }
+}
+
 /// How KNN compares with the baselines; `None` if none was compared.
 fn against_baselines(results: &Results) -> Option<String> {
     let clauses = comparisons(results);
@@ -138,7 +145,18 @@ fn against_baselines(results: &Results) -> Option<String> {
     let written = decided.filter_map(|baseline| Some(scores(baseline, results)?[0].clone()));
     let own = written.max_by_key(String::len).unwrap_or_else(|| Notation::of(results.metric(), results).write(own));
     let compared = format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it "));
-    (!clauses.is_empty()).then(|| compared + &not_run(results).unwrap_or_default())
+    (!clauses.is_empty())
+        .then(|| compared + &no_win(results).unwrap_or_default() + &not_run(results).unwrap_or_default())
+}
+
+/// A further sentence on the baselines that are worse than a KNN which is no better than the trivial one.
+fn no_win(results: &Results) -> Option<String> {
+    let worse = results.baselines.iter().filter(|it| it.standing.is_none() && it.knn_better_by.is_some());
+    let names: Vec<String> = worse.map(|baseline| fitted_name(baseline.model, results.metric())).collect();
+    let trivial = baseline_name(results.baselines.first()?.model, results.task);
+    (!names.is_empty()).then(|| {
+        format!(" {} did worse, but that is no win, as KNN does not beat {trivial}.", capitalised(&listed(&names)))
+    })
 }
 
 /// A further sentence on the baselines that were skipped, so that none is taken for beaten.
@@ -160,7 +178,7 @@ fn comparisons(results: &Results) -> Vec<String> {
         let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
         let named = others.filter_map(|baseline| {
             let [own, score] = scores(baseline, results)?;
-            let name = baseline_name(baseline.model, results.task);
+            let name = fitted_name(baseline.model, results.metric());
             Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
                 Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
                 None => format!("{name} ({score})"),
@@ -222,10 +240,11 @@ pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
         let [value, low, high] = [value, low, high].map(|difference| notation.difference(difference));
         format!("KNN is {way} by {value} (95% confidence interval {} to {high})", low.trim_end_matches(" points"))
     };
-    Some(match baseline.standing? {
-        Standing::Better => sized("better", [lead.value, lead.low, lead.high]),
-        Standing::Worse => sized("worse", [-lead.value, -lead.high, -lead.low]),
-        Standing::Level => "KNN is not significantly better or worse".to_owned(),
+    Some(match baseline.standing {
+        Some(Standing::Better) => sized("better", [lead.value, lead.low, lead.high]),
+        Some(Standing::Worse) => sized("worse", [-lead.value, -lead.high, -lead.low]),
+        Some(Standing::Level) => "KNN is not significantly better or worse".to_owned(),
+        None => "It does worse than KNN, but KNN is no better than a constant prediction".to_owned(),
     })
 }
 

@@ -250,6 +250,17 @@ pub struct Predictions {
     pub probabilities: Probabilities,
 }
 
+impl Predictions {
+    /// Adds a copy of the `i`-th of some other predictions.
+    #[inline]
+    pub(crate) fn push_from(&mut self, others: &Self, i: usize) {
+        self.values.push(others.values[i]);
+        if !others.probabilities.is_empty() {
+            self.probabilities.push(others.probabilities.of(i).iter().copied());
+        }
+    }
+}
+
 /// Class probabilities, row by row. Classes at 0 are left out, so many classes cost nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Probabilities {

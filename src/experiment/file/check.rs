@@ -56,7 +56,7 @@ impl Recipe {
         }
     }
 
-    /// Refuses data whose groups, times or folds cannot be used, or not with this recipe.
+    /// Refuses data whose target, groups, times or folds cannot be used, or not with this recipe.
     pub(crate) fn check_before_split(&self, dataset: &Dataset) -> Result<()> {
         let Dataset { groups, times, folds, first_file_rows, .. } = dataset;
         let rows = dataset.features.rows();
@@ -81,7 +81,8 @@ impl Recipe {
             group: groups.is_some(),
             time: times.is_some(),
             column: folds.is_some(),
-        })
+        })?;
+        self.check_metrics(dataset)
     }
 
     /// Each metric that it names, with the key that does.
@@ -123,7 +124,6 @@ impl Recipe {
 
     /// Refuses what cannot be done with this data, split this way.
     pub(crate) fn check_after_split(&self, dataset: &Dataset, split: &Split) -> Result<()> {
-        self.check_metrics(dataset)?;
         self.check_requirements(split)?;
         check_size(&self.grid, split)?;
         let (features, target) = (&dataset.features, &dataset.target);

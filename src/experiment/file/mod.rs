@@ -11,7 +11,6 @@ mod origin;
 mod overrides;
 mod predict;
 mod read;
-mod recipe;
 mod render;
 mod schema;
 mod syntax;
@@ -22,9 +21,9 @@ use std::path::Path;
 
 use origin::Origin;
 pub use overrides::Overrides;
-pub use recipe::{Duplicates, Recipe};
 pub use schema::json_schema;
 
+pub use crate::assess::{Duplicates, Recipe};
 use crate::{
     basics::{Error, Result},
     data::{

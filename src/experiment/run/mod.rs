@@ -2,6 +2,7 @@
 
 mod outcome;
 mod prepare;
+mod splitting;
 
 use std::path::Path;
 
@@ -22,7 +23,7 @@ use crate::{
     deploy::{Model, Origin},
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache, settings::Selection},
-    tune::{Candidate, Tuned, Validation, metrics::Metric},
+    tune::{Store, Tuned, Validation, metrics::Metric},
 };
 
 /// Runs an experiment file. Nothing is written until [`Outcome::write`].
@@ -60,24 +61,26 @@ impl<'a> Run<'a> {
 
     /// Does everything: the choice, its assessment, the final model and its answers.
     pub fn complete(mut self) -> Result<Outcome> {
-        // Leaks change no split but a random one, so the others' can wait until their findings are wanted.
-        if !self.is_split_at_random() {
-            self.look_for_leaks();
-        }
-        let tuned = self.tune()?;
-        let Assessment { mut results, predicted, suspects, residuals } = self.tuning(&tuned, |tuning| tuning.full());
-        let (model, split) = self.fit_and_predict(&mut results, residuals)?;
+        self.look_for_leaks_across_given_split();
+        let (tuned, store) = self.tune(true)?;
+        let Assessment { results, predicted, suspects, residuals } = self.tuning(&tuned, &store).full();
+        let knn = self.final_knn(store, &results);
+        let split = self.split.clone();
+        let (model, results) = self.finish(knn, residuals, results)?;
         Ok(Outcome { results, model, split, predicted, suspects })
     }
 
     /// Only cross-validates, chooses and scores the test rows.
     pub fn scores_only(self) -> Result<Results> {
-        let tuned = self.tune()?;
-        let mut results = self.tuning(&tuned, |tuning| tuning.scores_only());
-        if !self.predict_rows.is_empty() {
-            self.fit_and_predict(&mut results, Vec::new())?;
+        // The estimate takes time and memory, so without test rows it is made only for a requirement.
+        let estimates = !self.split.test.is_empty() || !self.recipe.require.is_empty();
+        let (tuned, store) = self.tune(estimates && !self.recipe.only_test_rows_count(&self.dataset, &self.split))?;
+        let results = self.tuning(&tuned, &store).scores_only();
+        if self.predict_rows.is_empty() {
+            return Ok(self.disclosed(results));
         }
-        Ok(results)
+        let knn = self.final_knn(store, &results);
+        Ok(self.finish(knn, Vec::new(), results)?.1)
     }
 
     /// Does part `index` (from 0) of `count` of the searching, into the folder of [`Run::with_work`].
@@ -86,14 +89,19 @@ impl<'a> Run<'a> {
         self.validation(folds).shard(&self.recipe.grid, index, count).map_err(|error| self.locate(error))
     }
 
-    fn tune(&self) -> Result<Tuned> {
-        let Recipe { grid, rule, .. } = &self.recipe;
-        let Some(folds) = &self.split.folds else {
-            let settings = grid.candidates(self.split.train.len()).swap_remove(0);
-            let candidates = vec![Candidate { settings, scores: Vec::new() }];
-            return Ok(Tuned { candidates, best: 0, chosen: 0, stages: Vec::new() });
+    fn tune(&self, keeps_predictions: bool) -> Result<(Tuned, Store<'_>)> {
+        let Recipe { grid, rule, seed, .. } = &self.recipe;
+        let tuned = match &self.split.folds {
+            Some(folds) if keeps_predictions => {
+                let validation = self.validation(folds);
+                return validation.tune_and_keep(&validation.space(grid), *rule).map_err(|error| self.locate(error));
+            }
+            Some(folds) => self.validation(folds).tune(grid, *rule).map_err(|error| self.locate(error))?,
+            None => Tuned::only(grid.candidates(self.split.train.len()).swap_remove(0), &self.metrics),
         };
-        self.validation(folds).tune(grid, *rule).map_err(|error| self.locate(error))
+        let chosen = std::slice::from_ref(&tuned.candidates[tuned.chosen].settings);
+        let store = Store::new(self.sample(&self.split.train), chosen, *seed, &self.preprocessors);
+        Ok((tuned, store))
     }
 
     fn validation<'b>(&'b self, folds: &'b Folds) -> Validation<'b> {
@@ -102,35 +110,42 @@ impl<'a> Run<'a> {
         Validation { sample, folds, metrics, seed: self.recipe.seed, preprocessors, progress: *progress, work: *work }
     }
 
-    fn tuning<T>(&self, tuned: &Tuned, assess: fn(TuningRun) -> T) -> T {
-        let Self { recipe, dataset, split, metrics, .. } = self;
-        assess(TuningRun {
-            about: self.about(),
-            recipe,
-            dataset,
-            split,
-            groups: self.groups(),
-            tuned,
-            metrics,
-            preprocessors: &self.preprocessors,
-            progress: self.progress,
-        })
+    fn tuning<'b>(&'b self, tuned: &'b Tuned, store: &'b Store) -> TuningRun<'b> {
+        let Self { recipe, dataset, split, metrics, progress, .. } = self;
+        let groups = self.groups();
+        TuningRun { about: self.about(), recipe, dataset, split, groups, tuned, metrics, store, progress: *progress }
     }
 
     /// The final model learns from all rows, now that the test rows have been scored.
-    fn fit_and_predict(mut self, results: &mut Results, residuals: Vec<(f64, f64)>) -> Result<(Model, Split)> {
+    fn final_knn(&self, store: Store, results: &Results) -> Knn {
         self.progress.begin("Fitting the final model", 0);
-        let knn = Knn::fit(self.sample(&self.dataset.features.all_rows()), &results.chosen, self.recipe.seed);
-        let origin = self.origin(results);
-        self.dataset.groups = self.dataset.groups.or(self.own_groups);
-        let mut model = Model::new(self.dataset, knn).with_interval(residuals);
+        store.into_model(&results.chosen, &self.dataset.features.all_rows())
+    }
+
+    /// The final model with its names and interval, and the results with its answers.
+    fn finish(self, knn: Knn, residuals: Vec<(f64, f64)>, results: Results) -> Result<(Model, Results)> {
+        let results = self.disclosed(results);
+        let origin = self.origin(&results);
+        let mut dataset = self.dataset;
+        dataset.groups = dataset.groups.or(self.own_groups);
+        let mut model = Model::new(dataset, knn).with_interval(residuals);
         model.origin = origin;
+
         let selects = results.chosen.geometry.selection != Selection::All;
-        results.selected_features = selects.then(|| model.preprocessor().features());
-        for row in &self.predict_rows {
-            assess::answer(results, &model, row, self.recipe.report_rows)?;
-        }
-        Ok((model, self.split))
+        let predictions =
+            assess::answers(&model, &self.predict_rows, &results.shown_features, self.recipe.report_rows)?;
+        let results = Results {
+            selected_features: selects.then(|| model.preprocessor().features()),
+            holds_rows: results.holds_rows || predictions.iter().any(|answer| !answer.neighbors.is_empty()),
+            predictions,
+            ..results
+        };
+        Ok((model, results))
+    }
+
+    /// What the recipe allows the results to show.
+    fn disclosed(&self, results: Results) -> Results {
+        if self.recipe.report_rows { results } else { assess::without_rows(&self.dataset, results) }
     }
 
     fn origin(&self, results: &Results) -> Origin {

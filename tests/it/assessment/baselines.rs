@@ -175,3 +175,36 @@ fn the_features_are_not_blamed_where_another_model_learns_from_them() {
     let found = results.findings.iter().find(|it| it.code == Code::NoBetterThanBaseline).unwrap();
     assert!(found.message.contains("It loses to logistic regression"), "{}", found.message);
 }
+
+#[test]
+fn a_threshold_among_three_classes_is_on_the_positive_class_alone() {
+    // The features say nothing, and the classes hold 50%, 30% and 20% of the rows.
+    let csv = table("x,y", 200, 0, |row, _| {
+        format!("{},{}", row / 10 % 2, ["a", "a", "b", "a", "b", "a", "c", "a", "b", "c"][row % 10])
+    });
+    let accuracies = |threshold: f64| {
+        let lines = format!("{QUICK}\ndata.positive = 'c'\nsearch = {{ k = 50, threshold = {threshold} }}");
+        let results = assess(
+            &csv,
+            &format!("{lines}\nsplit.duplicates = 'independent'\nevaluate.metrics = ['recall', 'accuracy']"),
+        );
+        let linear = results.baselines[1].metrics[&Metric::Accuracy].unwrap();
+        [linear, results.candidates[0].cv[&Metric::Accuracy].score.unwrap()]
+    };
+    assert_eq!((accuracies(0.05), accuracies(0.6)), ([0.2; 2], [0.5; 2]));
+}
+
+#[test]
+fn a_model_that_does_not_beat_a_constant_claims_no_win() {
+    let claims = table("x,y", 400, 0, |_, r| {
+        format!("{},{}", r.normal(), if r.below(5) == 0 { 100.5 + 900.0 * r.uniform() } else { 0.0 })
+    });
+    let sandbox = crate::common::Sandbox::with_data(claims);
+    let lines = format!("{QUICK}\nsearch = {{ k = 31, average = 'median' }}");
+    let summary = sandbox.run(&super::experiment(&lines), &[]).succeeded().stdout;
+    let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(!summary.contains("beats") && summary.contains("Linear regression with squared error"), "{summary}");
+    let results = Results::from_json(&sandbox.read("out/results.json")).unwrap();
+    assert!(results.baselines.iter().all(|baseline| baseline.standing != Some(Standing::Better)));
+    assert!(results.baselines[1].knn_better_by.unwrap().low > 0.0);
+}

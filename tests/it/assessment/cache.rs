@@ -29,21 +29,16 @@ fn a_model_that_is_not_cached_gives_the_same_assessment() {
         let folds = split.folds.as_ref().unwrap();
         let preprocessors = &Default::default();
         let validation = Validation { sample, folds, metrics, seed: 0, preprocessors, progress, work: None };
-        let tuned = &validation.tune(&recipe.grid, recipe.rule).unwrap();
-        let tuning = TuningRun {
-            preprocessors,
-            about: ExperimentInfo::default(),
-            recipe,
-            dataset,
-            split,
-            groups: None,
-            tuned,
-            metrics,
-            progress,
+        let assess = |model_bytes: usize| {
+            let (tuned, mut store) = validation.tune_and_keep(&validation.space(&recipe.grid), recipe.rule).unwrap();
+            store.budget.model_bytes = model_bytes;
+            let about = ExperimentInfo::default();
+            let store = &store;
+            TuningRun { store, about, recipe, dataset, split, groups: None, tuned: &tuned, metrics, progress }.full()
         };
-        let cached = tuning.full_with_cache(usize::MAX);
-        let Results { mistakes, importance, learning_curve, .. } = &cached.results;
+        let kept = assess(usize::MAX);
+        let Results { mistakes, importance, learning_curve, .. } = &kept.results;
         assert!(!mistakes.is_empty() && importance.is_some() && learning_curve.is_some());
-        assert_eq!(tuning.full_with_cache(0), cached);
+        assert_eq!(assess(0), kept);
     }
 }

@@ -1,7 +1,9 @@
 //! The estimate, the range of good K, baselines, findings and the report's figures, as `results.json` holds them.
 
+mod advice;
 mod baselines;
 mod cache;
+mod choice;
 mod disclosure;
 mod evidence;
 mod findings;

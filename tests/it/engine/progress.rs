@@ -22,9 +22,11 @@ fn every_long_step_of_a_run_reaches_its_total() {
     let steps = Steps::default();
     Run::prepare_dataset(dataset, Recipe::default(), &steps).unwrap().complete().unwrap();
     let finished = steps.finished().join("; ");
-    for step in ["Cross-validating", "out of fold", "baselines", "test rows", "importance", "suspect"] {
+    for step in ["Cross-validating", "baselines", "test rows", "importance", "suspect"] {
         assert!(finished.contains(step), "{step} is not among {finished}");
     }
+    // The search kept its predictions, and both rules of thumb are among its K.
+    assert!(!finished.contains("out of fold"), "{finished}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::fs;
 
 use ksweep::{
-    Metric, Results,
+    Metric,
     report::{page_and_charts, results_json},
 };
 
@@ -87,9 +87,4 @@ fn a_wide_search_is_ranked_by_the_metric_that_chose() {
     let brier = |line: &str| line.split(" ± ").next().unwrap().rsplit(' ').next().unwrap().parse::<f64>().unwrap();
     let scores: Vec<f64> = ranked.map(brier).collect();
     assert!(scores.len() > 2 && scores[1..].is_sorted(), "{text}");
-
-    // A search that names the Brier score makes the same choice, so it must have the same wins.
-    let wins = |results: Results| results.curve.unwrap().points.iter().map(|point| point.wins).collect::<Vec<_>>();
-    sandbox.run(&format!("{experiment}\nevaluate.metrics = [\"brier\"]"), &[]).succeeded();
-    assert_eq!(wins(results), wins(results_in(&sandbox)));
 }

@@ -3,7 +3,10 @@
 use crate::{
     assess::results::Code,
     basics::named,
-    data::split::Plan,
+    data::{
+        dataset::Dataset,
+        split::{Plan, Split},
+    },
     knn::settings::{Grid, Rule},
     tune::metrics::Metric,
 };
@@ -69,5 +72,14 @@ impl Default for Recipe {
             mute: Vec::new(),
             report_rows: true,
         }
+    }
+}
+
+impl Recipe {
+    /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
+    pub(crate) fn only_test_rows_count(&self, dataset: &Dataset, split: &Split) -> bool {
+        let has_test_file = dataset.first_file_rows < dataset.features.rows();
+        let is_random = self.plan.shuffle && dataset.times.is_none() && !has_test_file;
+        split.folds.is_none() || !(is_random || split.test.is_empty())
     }
 }
