@@ -178,7 +178,8 @@ fn between_round_ends(curve: &[(f64, f64)], rounding: Rounding) -> Option<Vec<(V
     let point = |step: usize| {
         let x = low + (high - low) * step as f64 / steps as f64;
         let next = curve.partition_point(|point| point.0 < x).clamp(1, steps);
-        let (left, right) = (curve[next - 1], curve[next]);
+        let left = curve[next - 1];
+        let right = curve[next];
         let fraction = if right.0 > left.0 { (x - left.0) / (right.0 - left.0) } else { 0.0 };
         (Value::Number(x), left.1 + fraction * (right.1 - left.1))
     };
@@ -280,7 +281,8 @@ mod tests {
         // The classes meet at x = 140.
         let axis = Axis { name: String::new(), from: 101.0, to: 491.0, variance_share: None };
         let grids = [1, 5].map(|k| RegionGrid { k, lines: vec![vec![(0, 39), (1, 351)]; 390] }).to_vec();
-        let (x, y) = (axis.clone(), axis);
+        let x = axis.clone();
+        let y = axis;
         let regions = Regions { plane: Plane::Features, x, y, side: 390, rows: 9, grids, points: Vec::new() };
         let limited = limited_regions(regions).unwrap();
         assert_eq!([limited.x.from, limited.x.to], [110.0, 490.0]);

@@ -92,7 +92,8 @@ impl RowFacts<'_> {
         let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
         let bytes = csv_file(&header, rows.len(), &|line, i| {
             let row = rows[i];
-            let (actual, predicted) = (self.target.of(row), predictions.values[i]);
+            let actual = self.target.of(row);
+            let predicted = predictions.values[i];
             self.name(line, row);
             line.plain(part);
             if classes.is_empty() {
@@ -131,7 +132,7 @@ impl RowFacts<'_> {
         ["row"].into_iter().chain(self.ids.map(|_| "id")).chain(others.copied()).map(str::to_owned).collect()
     }
 
-    fn name(&self, line: &mut Line, row: u32) {
+    fn name(&self, line: &mut CsvLine, row: u32) {
         line.whole(self.numbers[row as usize]);
         if let Some(id_of) = self.ids {
             line.text(&id_of(row));
@@ -166,12 +167,12 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
 }
 
 /// The cells of one line, as they are added.
-struct Line {
+struct CsvLine {
     record: csv::ByteRecord,
     digits: Vec<u8>,
 }
 
-impl Line {
+impl CsvLine {
     /// Users' text.
     fn text(&mut self, text: &str) {
         self.plain(&spreadsheet_safe(text));
@@ -196,16 +197,16 @@ impl Line {
 }
 
 /// A CSV file of `count` lines under a header, formatted on all threads.
-fn csv_file(header: &[String], count: usize, fill: &(dyn Fn(&mut Line, usize) + Sync)) -> Vec<u8> {
+fn csv_file(header: &[String], count: usize, fill: &(dyn Fn(&mut CsvLine, usize) + Sync)) -> Vec<u8> {
     let head = lines(0..1, &|line, _| header.iter().for_each(|name| line.text(name)));
     let mut blocks = parallel::map((0..count).step_by(BLOCK), |first| lines(first..count.min(first + BLOCK), fill));
     blocks.insert(0, head);
     blocks.concat()
 }
 
-fn lines(range: std::ops::Range<usize>, fill: &dyn Fn(&mut Line, usize)) -> Vec<u8> {
+fn lines(range: std::ops::Range<usize>, fill: &dyn Fn(&mut CsvLine, usize)) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut line = Line { record: csv::ByteRecord::new(), digits: Vec::new() };
+    let mut line = CsvLine { record: csv::ByteRecord::new(), digits: Vec::new() };
     for i in range {
         line.record.clear();
         fill(&mut line, i);

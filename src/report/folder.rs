@@ -65,7 +65,7 @@ pub struct OutputFile {
 }
 
 /// A file's name, and what writes it.
-pub(crate) type Stream<'a> = (&'static str, &'a dyn Fn(&mut File) -> io::Result<()>);
+pub(crate) type StreamedFile<'a> = (&'static str, &'a dyn Fn(&mut File) -> io::Result<()>);
 
 /// A folder that a run may write to.
 #[derive(Debug, Clone)]
@@ -97,7 +97,7 @@ impl Folder {
     }
 
     /// As [`Folder::write`], with one more file that is too large to make in memory.
-    pub(crate) fn write_with(&self, files: &[OutputFile], large: Option<Stream>) -> Result<()> {
+    pub(crate) fn write_with(&self, files: &[OutputFile], large: Option<StreamedFile>) -> Result<()> {
         let names: Vec<&str> = files.iter().map(|file| file.name).chain(large.map(|(name, _)| name)).collect();
         if let Some(name) = names.iter().find(|name| !RESERVED.contains(name) && !MARKED.contains(name)) {
             return Err(Error::failure(format!("\"{name}\" is not one of ksweep's output files")));
@@ -114,10 +114,10 @@ impl Folder {
         result
     }
 
-    fn stage(&self, staging: &Path, files: &[OutputFile], large: Option<Stream>) -> Result<()> {
+    fn stage(&self, staging: &Path, files: &[OutputFile], large: Option<StreamedFile>) -> Result<()> {
         let _ = fs::remove_dir_all(staging); // A killed run may have left it.
         fs::create_dir(staging).map_err(|error| Error::writing(self.path(), &error))?;
-        let stage = |(name, write): Stream| {
+        let stage = |(name, write): StreamedFile| {
             let written = File::create(staging.join(name)).and_then(|mut file| write(&mut file));
             written.map_err(|error| Error::writing(&self.path.join(name), &error))
         };
@@ -200,7 +200,8 @@ pub fn check_index(parent: &Path) -> Result<PathBuf> {
 /// Writes `evaluation.html` and `evaluation.json`, which may lie beside a run's files. Returns the page's path.
 #[cfg(feature = "report")]
 pub fn write_evaluation(folder: &Path, evaluation: &crate::assess::results::Evaluation) -> Result<PathBuf> {
-    let (page, json) = (folder.join("evaluation.html"), folder.join("evaluation.json"));
+    let page = folder.join("evaluation.html");
+    let json = folder.join("evaluation.json");
     for (path, is_ours) in [(&page, starts_holding(&page, MARK)), (&json, is_our_results(&json))] {
         if path.symlink_metadata().is_ok() && !is_ours {
             return Err(in_the_way(path));
@@ -263,7 +264,8 @@ mod tests {
     #[test]
     fn a_move_that_fails_puts_the_earlier_files_back() {
         let scratch = tempfile::tempdir().unwrap();
-        let (folder, staging) = (Folder { path: scratch.path().to_owned() }, scratch.path().join(STAGING));
+        let folder = Folder { path: scratch.path().to_owned() };
+        let staging = scratch.path().join(STAGING);
         let earlier = [RESULTS_FILE, "report.html", "model.ksweep"];
         earlier.iter().for_each(|name| fs::write(folder.path.join(name), "earlier").unwrap());
         fs::create_dir(&staging).unwrap();

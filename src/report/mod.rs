@@ -1,4 +1,7 @@
-//! Results in, bytes out: the terminal summary, the page, its charts and the CSV files. Computes no statistic.
+//! Results as text and files: the terminal summary, the page with its charts, and JSON. Computes no statistic.
+//!
+//! [`Outcome::write`](crate::Outcome::write) writes a whole output folder. These functions make its parts, from the
+//! results of a run or of [`Results::from_json`](crate::Results::from_json).
 
 #[cfg(feature = "report")]
 mod charts;
@@ -15,11 +18,18 @@ mod tables;
 mod terminal;
 
 pub(crate) use csv_files::candidates_csv;
-pub use csv_files::{RowFacts, spreadsheet_safe};
 #[cfg(feature = "report")]
 pub use folder::write_evaluation;
-pub use folder::{Folder, OutputFile, RESULTS_FILE, check_index, write_index};
+pub use folder::{Folder, OutputFile, RESULTS_FILE, write_index};
 pub use json::{evaluation_json, results_json};
 #[cfg(feature = "report")]
 pub use page::{index_page, page_and_charts};
-pub use terminal::{evaluation_summary, findings, summary, summary_parts};
+pub use terminal::{evaluation_summary, findings, summary};
+
+// Public for the command line and the tests alone.
+#[doc(hidden)]
+pub use self::{
+    csv_files::{RowFacts, spreadsheet_safe},
+    folder::check_index,
+    terminal::summary_parts,
+};

@@ -14,7 +14,8 @@ use crate::{
 /// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen
 /// candidate is always among them.
 pub fn ranking(results: &Results, most: usize) -> Table {
-    let (families, chosen) = (families(results), results.chosen_candidate);
+    let families = families(results);
+    let chosen = results.chosen_candidate;
     let mut ranked: Vec<usize> = match &families[..] {
         [only] => only.members.clone(),
         _ => families.iter().map(|family| family.best).collect(),

@@ -132,8 +132,8 @@ async function assertStep(page, results, step) {
   }
   assert.deepEqual(await countsIn(page, "#k-matrix"), step.confusion.flat());
   if (step.residuals) {
-    const outline = await page.locator("#explorer .wide g[data-k]:not(.off) path").getAttribute("d");
-    assert.equal(outline.split("M").length - 1, step.residuals.counts.filter(Boolean).length);
+    const outline = await page.locator("#explorer .wide g[data-k]:not(.off) polygon").getAttribute("points");
+    assert.equal(outline.split(",").length - 1, 4 * step.residuals.counts.filter(Boolean).length);
     assert.equal(await page.locator("#explorer .wide g[data-k]:not(.off)").getAttribute("data-k"), String(step.k));
   }
 }
@@ -185,6 +185,18 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
     it("has no serious accessibility fault, light or dark", () => assertAccessible(page));
 
     if (["iris", "airbnb"].includes(name)) {
+      it("changes every colour of its charts in dark mode", async () => {
+        const colours = async (colorScheme) => {
+          await page.emulateMedia({ colorScheme });
+          const of = (property) => page.$$eval(`.chart [${property}^="#"]`, (all, it) => all.map((shape) => getComputedStyle(shape)[it]), property);
+          return [...(await of("fill")), ...(await of("stroke"))];
+        };
+        const dark = await colours("dark");
+        const light = await colours("light");
+        assert.ok(light.length > 100);
+        assert.deepEqual(light.filter((colour, i) => colour === dark[i]), []);
+      });
+
       it("shows values under the pointer", async () => {
         await page.locator(".tabs .wide .hover").first().hover();
         const [k, score] = (await page.innerText("#tip")).match(/K = (\d+)\nCross-validation: (\S+)/).slice(1);
@@ -258,8 +270,8 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
 
     if (name === "iris") {
       it("draws the training error at odd K alone", async () => {
-        const line = await page.locator(".tabs .wide").first().locator("path.s-contrast").last().getAttribute("d");
-        assert.equal(line.match(/[MLHV]/g).length, results.curve.points.filter(({ k }) => k % 2).length);
+        const line = await page.locator(".tabs .wide").first().locator('polyline[stroke="#C25700"]').last().getAttribute("points");
+        assert.equal(line.match(/,/g).length, results.curve.points.filter(({ k }) => k % 2).length);
       });
     }
 
@@ -290,7 +302,7 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
 }
 
 it("pictures show names in the system's fonts, and the page has a key for systems without them", async () => {
-  const pictures = [["猫", "붓꽃"], ["犬", "붓꽃"], ["猫", "장미"], ["猫", "मूल्य"], ["猫", "फूल"]].map((classes) => {
+  const pictures = [["猫", "붓꽃"], ["犬", "붓꽃"], ["猫", "장미"], ["猫", "मूल्य"], ["猫", "A मूल्य"], ["猫", "A मूल्क"], ["猫", "फूल"]].map((classes) => {
     writeFileSync(join(folder, "fonts.csv"), ["x,y", ...Array.from({ length: 20 }, (_, i) => `${i % 2}.${i},${classes[i % 2]}`)].join("\n"));
     writeFileSync(join(folder, "fonts.toml"), 'data = { path = "fonts.csv", target = "y" }\nsearch.k = 1');
     ksweep(join(folder, "fonts.toml"), "--out", join(folder, "fonts"));

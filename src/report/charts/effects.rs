@@ -1,8 +1,10 @@
 //! One feature's effect on the target.
 
+use plotters::prelude::LineSeries;
+
 use super::{
     Chart,
-    bars::{Bar, bars},
+    bars::{NamedBar, bars},
     in_words,
 };
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
         results::{Results, Value},
         wording::{Notation, counted, neighbors::cell, signed},
     },
-    report::drawing::{Axis, Colour, Plot},
+    report::drawing::{ChartAxis, Frame, dashed, stroke, theme},
 };
 
 /// The chart of the feature with the `rank`-th largest effect, from 0.
@@ -29,24 +31,30 @@ pub fn chart(results: &Results, width: f64, rank: usize) -> Option<Chart> {
         |(value, effect): &(Value, f64)| if let Value::Number(x) = value { Some((*x, change(*effect))) } else { None };
     let drawn = match effect.points.iter().map(number).collect::<Option<Vec<_>>>() {
         Some(points) => {
-            let x = Axis::new(&feature.name, points.iter().map(|point| point.0), Notation::Amount(&feature.unit));
-            let y =
-                Axis::new(format!("Change in {measure}"), points.iter().map(|point| point.1).chain([0.0]), notation);
-            let plot = Plot::new(width, 180.0, &[], x, y.padded(0.08, 0.08));
-            plot.reference(&[(points[0].0, 0.0), (points[points.len() - 1].0, 0.0)]);
-            plot.line(&points, Colour::ACCENT, 2.4);
-            let at = |i: &usize| {
-                format!("at {}: {}", Notation::Amount(&feature.unit).write(points[*i].0), written(effect.points[*i].1))
+            let x = ChartAxis::new(&feature.name, points.iter().map(|point| point.0), Notation::Amount(&feature.unit));
+            let y = ChartAxis::new(
+                format!("Change in {measure}"),
+                points.iter().map(|point| point.1).chain([0.0]),
+                notation,
+            );
+            let last = points.len().checked_sub(1)?;
+            let at = |&i: &usize| {
+                format!("at {}: {}", Notation::Amount(&feature.unit).write(points[i].0), written(effect.points[i].1))
             };
-            plot.hover_strips((0..points.len()).map(|i| (points[i].0, at(&i))).collect());
-            (plot.finish(), format!("Line chart. {}.", in_words(&[0, points.len() / 2, points.len() - 1], at)))
+            let picture = Frame::new(width, 180.0, x, y.padded(0.08, 0.08)).draw(|plot| {
+                plot.chart.draw_series(dashed(plot.horizontal(0.0), theme::MUTED))?;
+                plot.chart.draw_series(LineSeries::new(points.clone(), stroke(theme::ACCENT, 2.4)))?;
+                plot.hover_strips((0..=last).map(|i| (points[i].0, at(&i))));
+                Ok(())
+            })?;
+            (picture, format!("Line chart. {}.", in_words(&[0, points.len() / 2, last], at)))
         }
         None => {
-            let bar = |(value, effect): &(Value, f64)| Bar {
+            let bar = |(value, effect): &(Value, f64)| NamedBar {
                 shown: written(*effect),
-                ..Bar::new(cell(value, ""), change(*effect), notation, Colour::ACCENT)
+                ..NamedBar::new(cell(value, ""), change(*effect), notation, theme::ACCENT)
             };
-            bars(&effect.points.iter().map(bar).collect::<Vec<_>>(), width)
+            bars(&effect.points.iter().map(bar).collect::<Vec<_>>(), width)?
         }
     };
     let rows = counted(results.rows.train, "training row");

@@ -2,14 +2,14 @@
 
 use super::{
     Chart,
-    bars::{Bar, bars},
+    bars::{NamedBar, bars},
 };
 use crate::{
     assess::{
         results::{FeatureImportance, Interval, Results},
         wording::{Notation, count, name, verdict::held_out_rows},
     },
-    report::drawing::Colour,
+    report::drawing::theme,
 };
 
 const SHOWN: usize = 12;
@@ -19,12 +19,12 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let notation = Notation::of(results.metric(), results);
     let bar = |entry: &FeatureImportance| {
         let Interval { value, low, high } = entry.worse_by;
-        Bar {
+        NamedBar {
             name: results.features[entry.feature].name.clone(),
             value,
             shown: notation.difference(value),
             interval: Some((low, high)),
-            colour: if low > 0.0 { Colour::ACCENT } else { Colour::FAINT },
+            colour: if low > 0.0 { theme::ACCENT } else { theme::FAINT },
             detail: format!("95% confidence interval {} to {}", notation.difference(low), notation.difference(high)),
         }
     };
@@ -39,5 +39,5 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         format!("How much worse {} gets when a feature is shuffled, on {rows}{sample}{among}", name(results.metric()));
     let caption = "The longer the bar, the more the model relies on that feature. Grey ones may not matter at all: their \
                    95% confidence interval includes zero. Correlated features can each look unimportant.";
-    Some(Chart::new("Permutation importance", basis, caption, bars(&all, width)))
+    Some(Chart::new("Permutation importance", basis, caption, bars(&all, width)?))
 }

@@ -5,7 +5,7 @@ use crate::{
         results::Results,
         wording::{capitalised, direction, name},
     },
-    report::drawing::{Axis, extent},
+    report::drawing::{ChartAxis, extent},
     tune::metrics::Metric,
 };
 
@@ -49,9 +49,9 @@ pub fn thinned<T>(points: &[T], most: usize, matters: impl Fn(&T) -> bool) -> Ve
 }
 
 /// Logarithmic where the values of K grow in ever larger steps.
-pub fn k_axis(ks: &[usize]) -> Axis<'static> {
+pub fn k_axis(ks: &[usize]) -> ChartAxis<'static> {
     let steps = extent(ks.windows(2).map(|pair| pair[1].abs_diff(pair[0]) as f64));
     let (low, high) = extent(ks.iter().map(|&k| k as f64));
     let is_log = high >= 50.0 && high >= 20.0 * low && (steps.1 >= 4.0 * steps.0 || ks.len() > 150);
-    Axis::counting("K, the number of neighbours", [low, high]).log_if(is_log).padded(0.02, 0.02)
+    ChartAxis::counting("K, the number of neighbours", [low, high]).log_if(is_log).padded(0.02, 0.02)
 }

@@ -13,7 +13,7 @@ mod k_axes;
 mod k_curve;
 mod k_wins;
 mod learning;
-mod picture;
+mod png_files;
 mod regions;
 mod settings;
 mod thresholds;
@@ -24,9 +24,9 @@ pub use errors::{prediction_error, residuals_by_k};
 pub use histogram::target;
 pub use k_axes::{PlottedMetric, loss};
 pub use k_curve::by_k;
-pub use picture::{numbered_names, pictures};
+pub use png_files::{numbered_names, png_files};
 
-use super::drawing::Scene;
+use super::drawing::Picture;
 use crate::{assess::results::Results, basics::parallel};
 
 /// The width of a chart that fills the page.
@@ -45,12 +45,12 @@ pub struct Chart {
     pub caption: String,
     /// What it shows, for those who cannot see it.
     pub alt_text: String,
-    pub scene: Scene,
+    pub picture: Picture,
 }
 
 impl Chart {
-    fn new(title: &str, basis: String, caption: &str, (scene, alt_text): (Scene, String)) -> Self {
-        Self { title: title.to_owned(), basis, caption: caption.to_owned(), alt_text, scene }
+    fn new(title: &str, basis: String, caption: &str, (picture, alt_text): (Picture, String)) -> Self {
+        Self { title: title.to_owned(), basis, caption: caption.to_owned(), alt_text, picture }
     }
 }
 
@@ -74,8 +74,8 @@ const CHARTS: [(&str, f64, Draw); 23] = [
     ("baselines.png", HALF, comparisons::baselines),
     ("stages.png", HALF, comparisons::stages),
     ("k-wins.png", HALF, k_wins::chart),
-    ("roc.png", HALF, |results, width| curves::chart(results, width, curves::Kind::Roc)),
-    ("precision-recall.png", HALF, |results, width| curves::chart(results, width, curves::Kind::PrecisionRecall)),
+    ("roc.png", HALF, |results, width| curves::chart(results, width, curves::CurveKind::Roc)),
+    ("precision-recall.png", HALF, |results, width| curves::chart(results, width, curves::CurveKind::PrecisionRecall)),
     ("calibration.png", HALF, calibration::chart),
     ("thresholds.png", HALF, thresholds::precision_and_recall),
     ("threshold-cost.png", HALF, thresholds::cost),
@@ -92,12 +92,12 @@ const CHARTS: [(&str, f64, Draw); 23] = [
 /// A chart for the page. A full-width one is laid out a second time for phones, where its text would be too small.
 pub struct Figure {
     pub chart: Chart,
-    pub for_phones: Option<Scene>,
+    pub for_phones: Option<Picture>,
 }
 
 impl Figure {
     pub fn new(width: f64, draw: &dyn Fn(f64) -> Option<Chart>) -> Option<Self> {
-        let for_phones = (width == FULL).then(|| draw(HALF)).flatten().map(|chart| chart.scene);
+        let for_phones = (width == FULL).then(|| draw(HALF)).flatten().map(|chart| chart.picture);
         Some(Self { chart: draw(width)?, for_phones })
     }
 }

@@ -1,5 +1,7 @@
 //! The curves of the best few settings, in front of some of the others.
 
+use plotters::prelude::{Color, PathElement};
+
 use super::{
     Chart,
     k_axes::{k_axis, loss, thinned},
@@ -12,7 +14,7 @@ use crate::{
             settings::{Family, Hyperparameters, families, varied_keys},
         },
     },
-    report::drawing::{Axis, Colour, LegendKey, Marker, Plot, Point, extent},
+    report::drawing::{ChartAxis, Frame, LegendKey, Marker, Point, extent, stroke, theme},
 };
 
 pub fn chart(results: &Results, width: f64) -> Option<Chart> {
@@ -21,7 +23,8 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     if !results.stages.is_empty() {
         return None; // A staged search tries most settings at too few K to make a curve.
     }
-    let (families, plotted) = (families(results), loss(results));
+    let families = families(results);
+    let plotted = loss(results);
     let points = |family: &Family| -> Vec<Point> {
         let point = |&i: &usize| {
             Some((results.candidates[i].settings.k as f64, plotted.of(cv_score(results, i, plotted.metric))?))
@@ -36,10 +39,10 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         |it: &Family| Hyperparameters::phrase_for(keys.clone(), &results.candidates[it.best].settings, results);
     let names: Vec<_> = (1..).zip(top).map(|(rank, family)| format!("{rank}. {}", phrase(family))).collect();
     let mut legend: Vec<_> =
-        (0..).zip(&names).map(|(i, name)| (LegendKey::Point(Colour::series(i), Marker(i)), name.clone())).collect();
+        (0..).zip(&names).map(|(i, name)| (LegendKey::Point(theme::series(i), Marker(i)), name.clone())).collect();
     legend.extend(
         (curves.len() > COLOURED)
-            .then(|| (LegendKey::Line(Colour::FAINT), format!("The next {}", curves.len() - COLOURED))),
+            .then(|| (LegendKey::Line(theme::FAINT), format!("The next {}", curves.len() - COLOURED))),
     );
 
     let notation = Notation::of(plotted.metric, results);
@@ -49,28 +52,51 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     // The axis holds the best few curves whole, and the best point of every other curve.
     let bests = curves.iter().filter(|curve| !curve.is_empty()).map(|curve| extent(curve.iter().map(|p| p.1)).0);
     let heights = curves.iter().take(COLOURED).flatten().map(|point| point.1).chain(bests);
-    let y = Axis::new(plotted.axis_title(), heights, notation).padded(0.04, 0.04);
-    let plot = Plot::new(width, 280.0, &legend, k_axis(&ks), y);
-    for (i, curve) in curves.iter().enumerate().rev() {
-        let (paint, thickness) =
-            if i < COLOURED { (Colour::series(i).at(1.0), 2.0) } else { (Colour::FAINT.at(0.5), 1.0) };
-        plot.line_below_top(curve, paint, thickness);
-        let best_k = results.candidates[families[i].best].settings.k as f64;
-        if let Some(&best) = curve.iter().find(|point| point.0 == best_k) {
-            let (radius, marker) = if i < COLOURED { (5.0, Marker(i)) } else { (2.0, Marker(0)) };
-            plot.canvas.marker(plot.at(best), radius, paint, marker);
-        }
-    }
+    let y = ChartAxis::new(plotted.axis_title(), heights, notation).padded(0.04, 0.04);
     let tip = |k: usize| {
         let at_k = |(rank, curve): (usize, &Vec<Point>)| {
             Some(format!("\n{rank}. {}", notation.write(curve.iter().find(|point| point.0 == k as f64)?.1)))
         };
         format!("K = {k}{}", (1..=COLOURED).zip(&curves).filter_map(at_k).collect::<String>())
     };
-    plot.hover_strips(ks.iter().map(|&k| (k as f64, tip(k))).collect());
+    let picture = Frame { legend, ..Frame::new(width, 280.0, k_axis(&ks), y) }.draw(|plot| {
+        for (i, curve) in curves.iter().enumerate().rev() {
+            let is_coloured = i < COLOURED;
+            let colour = if is_coloured { theme::series(i).to_rgba() } else { theme::FAINT.mix(0.5) };
+            let style = stroke(colour, if is_coloured { 2.0 } else { 1.0 });
+            let parts = parts_below(plot.chart.y_range().end, curve);
+            plot.chart.draw_series(parts.into_iter().map(|part| PathElement::new(part, style)))?;
+
+            let best_k = results.candidates[families[i].best].settings.k as f64;
+            let best = curve.iter().find(|point| point.0 == best_k);
+            let marker = if is_coloured { Marker(i) } else { Marker::CIRCLE };
+            let radius = if is_coloured { 5.0 } else { 2.0 };
+            plot.chart.draw_series(best.map(|&best| marker.at(best, radius, colour)))?;
+        }
+        plot.hover_strips(ks.iter().map(|&k| (k as f64, tip(k))));
+        Ok(())
+    })?;
     let basis = format!("{} of hyperparameters, cross-validated", counted(families.len(), "combination"));
     let caption = "Each line is one combination of hyperparameters, with a marker at its best K. Lines that run close \
                    together are much the same in practice.";
     let alt_text = format!("{} by K for the best combinations: {}.", plotted.name(), names.join("; "));
-    Some(Chart::new("The hyperparameters compared", basis, caption, (plot.finish(), alt_text)))
+    Some(Chart::new("The hyperparameters compared", basis, caption, (picture, alt_text)))
+}
+
+/// The parts of a line that lie at or below `top`. plotters would draw the rest along the plot's edge.
+fn parts_below(top: f64, line: &[Point]) -> Vec<Vec<Point>> {
+    let mut parts = Vec::new();
+    let mut part = Vec::new();
+    for (i, &(x, y)) in line.iter().enumerate() {
+        if let Some(&(last_x, last_y)) = line[..i].last().filter(|last| (last.1 > top) != (y > top)) {
+            part.push((last_x + (x - last_x) * (top - last_y) / (y - last_y), top));
+        }
+        if y <= top {
+            part.push((x, y));
+        } else if !part.is_empty() {
+            parts.push(std::mem::take(&mut part));
+        }
+    }
+    parts.extend((!part.is_empty()).then_some(part));
+    parts
 }

@@ -1,139 +1,102 @@
-//! Drawing in pixels.
+//! plotters' drawing area, with text that wraps and with what only the page can show.
 
-use std::cell::RefCell;
-
-use super::{
-    TextStyle,
-    colour::{Colour, Paint},
-    scene::{Point, Rect, Scene, Shape, Stroke},
+use maud::{PreEscaped, html};
+use plotters::{
+    coord::Shift,
+    prelude::{DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, SVGBackend},
 };
-use crate::{assess::wording::truncated, basics::printable};
 
-/// The shape of a point, so that series differ by more than colour.
-#[derive(Debug, Clone, Copy)]
-pub struct Marker(pub usize);
+use super::{Font, Picture};
+use crate::basics::printable;
 
-/// The sample that stands before a name in a legend.
-#[derive(Clone, Copy)]
-pub enum LegendKey {
-    Line(Colour),
-    Dashes(Colour),
-    Patch(Paint),
-    Point(Colour, Marker),
+/// plotters draws on whole units, so each pixel is several of them.
+pub(super) const UNITS_PER_PIXEL: f64 = 10.0;
+
+/// Edits to plotters' SVG, in order. They cannot touch a label, in which quotes are escaped and newlines spelled out.
+const EDITS: [(&str, &str); 11] = [
+    // Defaults, which would only make the page larger.
+    ("\n", ""),
+    (" opacity=\"1\"", ""),
+    (" stroke=\"none\" stroke-width=\"1\"", ""),
+    (" stroke=\"none\"", ""),
+    (" font-family=\"sans-serif\"", ""),
+    // `opacity` takes a layer for each shape, which is slow to paint.
+    ("fill=\"none\" opacity=\"", "fill=\"none\" stroke-opacity=\""),
+    ("<line opacity=\"", "<line stroke-opacity=\""),
+    (" opacity=\"", " fill-opacity=\""),
+    // Centres capitals and digits, rather than small letters.
+    ("dy=\"0.5ex\"", "dy=\".35em\""),
+    // XML forbids these two characters.
+    ("\u{fffe}", "\u{fffd}"),
+    ("\u{ffff}", "\u{fffd}"),
+];
+
+/// (across, down) on a canvas, or (x, y) in a plot.
+pub type Point = (f64, f64);
+
+/// What drawing returns. It does not fail in memory.
+pub type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+/// A length in plotters' units.
+pub fn units(pixels: f64) -> i32 {
+    (pixels * UNITS_PER_PIXEL).round() as i32
 }
 
 /// A picture in the making.
-pub struct Canvas {
+pub struct Canvas<'a> {
+    pub area: DrawingArea<SVGBackend<'a>, Shift>,
     pub width: f64,
-    shapes: RefCell<Vec<Shape>>,
+    pub height: f64,
+    /// SVG that only the page shows, over the rest.
+    interactive: String,
 }
 
-impl Canvas {
-    pub fn new(width: f64) -> Self {
-        Self { width, shapes: RefCell::default() }
-    }
-
-    /// The picture, cut to this height.
-    pub fn finish(self, height: f64) -> Scene {
-        Scene { width: self.width, height: height.ceil(), shapes: self.shapes.take() }
-    }
-
-    /// Consecutive lines or polygons of one style become one shape, which keeps the page small.
-    fn path(&self, points: &[Point], paint: Paint, stroke: Option<Stroke>) {
-        let mut shapes = self.shapes.borrow_mut();
-        match shapes.last_mut() {
-            _ if points.len() < 2 => {}
-            Some(Shape::Path { parts, paint: p, stroke: s }) if (*p, *s) == (paint, stroke) => {
-                parts.push(points.to_vec())
-            }
-            _ => shapes.push(Shape::Path { parts: vec![points.to_vec()], paint, stroke }),
-        }
-    }
-
-    pub fn line(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        self.path(points, paint.into(), Some(Stroke { width, is_dashed: false }));
-    }
-
-    pub fn dashes(&self, points: &[Point], colour: Colour) {
-        self.path(points, colour.into(), Some(Stroke { width: 1.3, is_dashed: true }));
-    }
-
-    pub fn polygon(&self, corners: &[Point], paint: impl Into<Paint>) {
-        self.path(corners, paint.into(), None);
-    }
-
-    pub fn rect(&self, Rect { left, top, right, bottom }: Rect, paint: impl Into<Paint>) {
-        self.polygon(&[(left, top), (right, top), (right, bottom), (left, bottom)], paint);
-    }
-
-    pub fn dot(&self, centre: Point, radius: f64, paint: impl Into<Paint>) {
-        self.shapes.borrow_mut().push(Shape::Circle { centre, radius, paint: paint.into() });
-    }
-
-    pub fn marker(&self, (x, y): Point, radius: f64, paint: impl Into<Paint>, marker: Marker) {
-        let corners: &[Point] = match marker.0 % 7 {
-            0 => return self.dot((x, y), radius, paint),
-            1 => &[(0.0, -1.3), (1.2, 0.9), (-1.2, 0.9)],
-            2 => &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
-            3 => &[(0.0, -1.3), (1.3, 0.0), (0.0, 1.3), (-1.3, 0.0)],
-            4 => &[(-1.2, -0.9), (1.2, -0.9), (0.0, 1.3)],
-            5 => &[(-0.9, -1.2), (1.3, 0.0), (-0.9, 1.2)],
-            _ => &[(0.9, -1.2), (0.9, 1.2), (-1.3, 0.0)],
+impl Canvas<'_> {
+    /// The picture that `draw` makes on a canvas of this size.
+    pub fn draw(width: f64, height: f64, draw: impl FnOnce(&mut Canvas) -> Drawn) -> Option<Picture> {
+        let height = height.ceil();
+        let mut document = String::new();
+        let interactive = {
+            let backend = SVGBackend::with_string(&mut document, (units(width) as u32, units(height) as u32));
+            let mut canvas = Canvas { area: backend.into_drawing_area(), width, height, interactive: String::new() };
+            draw(&mut canvas).ok()?;
+            canvas.interactive
         };
-        self.polygon(&corners.iter().map(|(dx, dy)| (x + dx * radius, y + dy * radius)).collect::<Vec<_>>(), paint);
+        let content = document.split_once('>')?.1.rsplit_once("</svg>")?.0;
+        let shapes = EDITS.iter().fold(content.to_owned(), |svg, (from, to)| svg.replace(from, to));
+        Some(Picture { width, height, shapes, interactive })
     }
 
-    /// `at` is level with the middle of the letters.
-    pub fn text(&self, text: &str, at: Point, style: TextStyle) {
-        self.shapes.borrow_mut().push(Shape::Text { text: printable(text).into_owned(), at, style });
+    /// `y` is level with the middle of the capitals.
+    pub fn text(&self, text: &str, (x, y): Point, font: Font) -> Drawn {
+        self.area.draw_text(&printable(text), &font.style(), (units(x), units(y)))
     }
 
-    /// Sets lines from `top` down, and returns where they end.
-    pub fn lines(&self, lines: &[String], (x, top): Point, style: TextStyle) -> f64 {
-        for (i, line) in lines.iter().enumerate() {
-            self.text(line, (x, top + (i as f64 + 0.5) * style.leading()), style);
-        }
-        top + lines.len() as f64 * style.leading()
+    /// Sets lines from `top` down.
+    pub fn lines(&self, lines: &[String], (x, top): Point, font: Font) -> Drawn {
+        let middle = |i: usize| top + font.height(i) + font.height(1) / 2.0;
+        lines.iter().enumerate().try_for_each(|(i, line)| self.text(line, (x, middle(i)), font))
     }
 
-    /// The same, of text that is wrapped to the picture's width.
-    pub fn paragraph(&self, text: &str, top: f64, style: TextStyle) -> f64 {
-        self.lines(&style.wrap(text, self.width - 2.0), (1.0, top), style)
+    /// The nearest place to `centre` at which something of this width stays on the canvas.
+    pub fn kept_inside(&self, centre: f64, width: f64) -> f64 {
+        centre.min(self.width - width / 2.0 - 1.0).max(width / 2.0 + 1.0)
     }
 
-    /// Sets a legend from the top down, and returns where it ends.
-    pub fn legend(&self, entries: &[(LegendKey, String)]) -> f64 {
-        let style = TextStyle::SMALL.coloured(Colour::TEXT);
-        let (mut x, mut y) = (1.0, 10.0);
-        for (key, name) in entries {
-            let sample = if matches!(key, LegendKey::Line(_) | LegendKey::Dashes(_)) { 22.0 } else { 12.0 };
-            let lines = style.wrap(&truncated(name), self.width - sample - 10.0);
-            let room = if lines.len() > 1 { self.width } else { sample + 6.0 + style.widest(&lines) };
-            if x > 1.0 && x + room > self.width {
-                (x, y) = (1.0, y + 20.0);
+    /// Text for the page to show while the pointer is between these corners. It may have several lines.
+    pub fn hover(&mut self, (left, top): Point, (right, bottom): Point, text: &str) {
+        let area = html! {
+            rect.hover x=(units(left)) y=(units(top)) width=(units(right - left)) height=(units(bottom - top)) {
+                title { (text) }
             }
-            match *key {
-                LegendKey::Line(colour) => self.line(&[(x + 1.0, y), (x + sample - 1.0, y)], colour, 2.5),
-                LegendKey::Dashes(colour) => self.dashes(&[(x + 1.0, y), (x + sample + 1.0, y)], colour),
-                LegendKey::Patch(paint) => self.rect(Rect::around((x + 6.0, y), 6.0), paint),
-                LegendKey::Point(colour, marker) => self.marker((x + 6.0, y), 4.2, colour, marker),
-            }
-            y = self.lines(&lines, (x + sample + 6.0, y - style.leading() / 2.0), style) - style.leading() / 2.0;
-            x += room + 12.0;
+        };
+        self.interactive += &area.0;
+    }
+
+    /// Lays what `draw` makes over the picture on the page: while its slider stands at `k`, or always without one.
+    pub(super) fn layer(&mut self, k: Option<usize>, is_shown: bool, draw: impl FnOnce(&mut Canvas) -> Drawn) {
+        if let Some(layer) = Canvas::draw(self.width, self.height, draw) {
+            self.interactive += &html! { g.off[!is_shown] data-k=[k] { (PreEscaped(layer.shapes)) } }.0;
         }
-        if entries.is_empty() { 0.0 } else { y + 18.0 }
-    }
-
-    /// Text for the page to show while the pointer is over this area. It may have several lines.
-    pub fn hover(&self, area: Rect, text: String) {
-        self.shapes.borrow_mut().push(Shape::Hover { area, text });
-    }
-
-    /// What `draw` adds is seen on the page while its slider stands at `k`.
-    pub fn at_k(&self, k: usize, is_shown: bool, draw: impl FnOnce()) {
-        let earlier = self.shapes.take();
-        draw();
-        let shapes = self.shapes.replace(earlier);
-        self.shapes.borrow_mut().push(Shape::AtK { k, is_shown, shapes });
     }
 }

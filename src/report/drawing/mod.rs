@@ -1,21 +1,24 @@
-//! Pictures: drawn once into a list of shapes, which is then written as SVG in the page's theme and as PNG.
-//! Knows nothing of KNN or of what a chart shows.
+//! What the charts share around plotters, which draws them as SVG, and resvg, which makes a PNG of that.
+//! Knows nothing of KNN or of what a chart shows. Lengths are in CSS pixels, from the top left.
 
 mod axis;
 mod canvas;
-mod colour;
-pub mod font;
+mod font;
+mod legend;
+mod marker;
+mod picture;
 mod plot;
-mod raster;
-mod scene;
-mod svg;
-mod text_style;
+mod png;
+mod scale;
+pub mod theme;
+pub mod typefaces;
 
-pub use axis::{Axis, extent};
-pub use canvas::{Canvas, LegendKey, Marker};
-pub use colour::{Colour, theme_css};
-pub use plot::Plot;
-pub use raster::png;
-pub use scene::{Point, Rect, Scene};
-pub use svg::svg;
-pub use text_style::TextStyle;
+pub use axis::ChartAxis;
+pub use canvas::{Canvas, Drawn, Point, units};
+pub use font::Font;
+pub use legend::LegendKey;
+pub use marker::{Marker, dashed, outlined_dot, stroke};
+pub use picture::Picture;
+pub use plot::{Frame, Plot};
+pub use png::png;
+pub use scale::{Scale, extent};

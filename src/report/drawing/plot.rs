@@ -1,168 +1,222 @@
-//! A canvas with a legend and two axes, laid out around their measured labels.
+//! A plotters chart with two axes, given the room that its labels, legend and titles take.
 
-use super::{Axis, Canvas, Colour, LegendKey, Point, Rect, Scene, TextStyle, colour::Paint};
+use plotters::prelude::{
+    Cartesian2d, ChartBuilder, ChartContext, Color, DrawingArea, LabelAreaPosition, Polygon, RGBAColor, Ranged,
+    SVGBackend, TRANSPARENT,
+};
 
-/// The room that a break in the y axis takes.
-const BREAK: f64 = 30.0;
+use super::{
+    Canvas, ChartAxis, Drawn, Font, LegendKey, Picture, Point, Scale, canvas::UNITS_PER_PIXEL, legend::Legend, stroke,
+    theme, units,
+};
 
-/// A plot in the making. Its methods take points in the data's terms; those of `canvas` take pixels.
-pub struct Plot<'a> {
-    pub canvas: Canvas,
-    /// Where the data goes.
-    pub area: Rect,
-    pub x: Axis<'a>,
-    pub y: Axis<'a>,
+/// plotters sets a label twice this far from its axis.
+const TICK_LENGTH: f64 = 4.0;
+/// The height of the x axis's ticks and their labels.
+const X_LABELS: f64 = 27.0;
+
+type PlotCoordinates = Cartesian2d<Scale, Scale>;
+
+/// All that stands around a plot's data.
+pub struct Frame<'a> {
+    pub width: f64,
+    /// That of the area where the data goes.
+    pub height: f64,
+    pub x: ChartAxis<'a>,
+    pub y: ChartAxis<'a>,
+    pub legend: Vec<(LegendKey, String)>,
+    /// Whether a line runs across at each tick of the y axis.
+    pub has_grid: bool,
+    /// Room between the y axis's title and the data.
+    pub headroom: f64,
+    /// The least room left of the data.
+    pub left_margin: f64,
+    /// Stands under the x axis's title, unless it is empty.
+    pub note: String,
 }
 
-impl<'a> Plot<'a> {
-    /// Draws the legend, the axes and the grid around an area of this height.
-    pub fn new(width: f64, height: f64, legend: &[(LegendKey, String)], x: Axis<'a>, y: Axis<'a>) -> Self {
-        let canvas = Canvas::new(width);
-        let top = canvas.paragraph(&y.title, canvas.legend(legend) + 1.0, TextStyle::SMALL.bold());
+/// How many ticks the x axis is asked for, and the margins that their labels need.
+struct XAxisLayout {
+    ticks: usize,
+    left: f64,
+    right: f64,
+}
 
-        let y_ticks = y.ticks((height / 32.0) as usize);
-        let left = TextStyle::SMALL.widest(y_ticks.iter().map(|tick| &tick.1).chain(&y.beyond)) + 10.0;
-        let top = top + 11.0 + if y.beyond.is_some() { BREAK } else { 0.0 };
-        let area = Rect { left, top, right: width - 8.0, bottom: top + height };
-        let plot = Self { canvas, area, x, y };
+/// A plot in the making.
+pub struct Plot<'a, 'b> {
+    /// Takes the series, in the data's terms.
+    pub chart: ChartContext<'a, SVGBackend<'a>, PlotCoordinates>,
+    pub canvas: &'b mut Canvas<'a>,
+}
 
-        for (value, text) in &y_ticks {
-            plot.canvas.line(&plot.horizontal(*value), Colour::GRID, 1.0);
-            plot.canvas.text(text, (left - 8.0, plot.y_pixel(*value)), TextStyle::SMALL.right_aligned());
+impl<'a> Frame<'a> {
+    /// One without a legend or a note.
+    pub fn new(width: f64, height: f64, x: ChartAxis<'a>, y: ChartAxis<'a>) -> Self {
+        Self {
+            width,
+            height,
+            x,
+            y,
+            legend: Vec::new(),
+            has_grid: true,
+            headroom: 0.0,
+            left_margin: 0.0,
+            note: String::new(),
         }
-        plot.draw_x_axis();
-        plot.draw_break();
-        plot
     }
 
-    fn draw_break(&self) {
-        let Some(beyond) = &self.y.beyond else { return };
-        let (Rect { left, right, .. }, y) = (self.area, self.area.top - BREAK + 2.0);
-        self.canvas.dashes(&[(left, y), (right, y)], Colour::MUTED);
-        self.canvas.text(beyond, (left - 8.0, y), TextStyle::SMALL.right_aligned());
-        for drop in [12.0, 16.0] {
-            self.canvas.line(&[(left - 24.0, y + drop + 2.0), (left - 10.0, y + drop - 2.0)], Colour::MUTED, 1.2);
-        }
+    /// The picture, with what `series` draws over its grid.
+    pub fn draw(&self, series: impl FnOnce(&mut Plot) -> Drawn) -> Option<Picture> {
+        let title_font = Font::SMALL.bold();
+        let legend = Legend::new(&self.legend, self.width);
+        let y_title = title_font.wrap(&self.y.title, self.width - 2.0);
+        let x_title = title_font.wrap(&self.x.title, self.width - 2.0);
+        let note = if self.note.is_empty() { Vec::new() } else { Font::SMALL.wrap(&self.note, self.width - 2.0) };
+        let x_axis = self.x_axis_layout();
+
+        let y_title_top = legend.height() + 1.0;
+        let data_top = y_title_top + title_font.height(y_title.len()) + 11.0 + self.headroom;
+        let x_title_top = data_top + self.height + X_LABELS;
+        let x_title_bottom = x_title_top + title_font.height(x_title.len()) + 2.0;
+        let note_height = if note.is_empty() { 0.0 } else { Font::SMALL.height(note.len()) + 6.0 };
+
+        Canvas::draw(self.width, x_title_bottom + note_height, |canvas| {
+            legend.draw(canvas)?;
+            canvas.lines(&y_title, (1.0, y_title_top), title_font)?;
+            let middle = (x_axis.left + self.width - x_axis.right) / 2.0;
+            let middle = canvas.kept_inside(middle, title_font.widest(&x_title));
+            canvas.lines(&x_title, (middle, x_title_top), title_font.centred())?;
+            canvas.lines(&note, (1.0, x_title_bottom + 4.0), Font::SMALL)?;
+
+            let chart = ChartBuilder::on(&canvas.area)
+                .margin_top(units(data_top))
+                .margin_bottom(units(canvas.height - x_title_top))
+                .margin_right(units(x_axis.right))
+                .y_label_area_size(units(x_axis.left))
+                .x_label_area_size(units(X_LABELS))
+                .build_cartesian_2d(self.x.scale, self.y.scale)?;
+            let mut plot = Plot { chart, canvas };
+            self.draw_axes(&mut plot, x_axis.ticks)?;
+            series(&mut plot)
+        })
     }
 
-    fn draw_x_axis(&self) {
-        let Rect { left, right, bottom, .. } = self.area;
-        let style = TextStyle::SMALL.centred();
-        let centre = |(value, text): &(f64, String)| self.kept_inside(self.x_pixel(*value), style.width(text));
-        let are_apart = |ticks: &Vec<(f64, String)>| {
-            let spacing = |a, b| centre(b) - centre(a) - (style.width(&a.1) + style.width(&b.1)) / 2.0;
-            ticks.windows(2).all(|pair| spacing(&pair[0], &pair[1]) >= 12.0)
+    fn y_ticks(&self) -> usize {
+        (self.height / 32.0) as usize
+    }
+
+    /// The most ticks whose labels stay apart.
+    fn x_axis_layout(&self) -> XAxisLayout {
+        let y_labels = self.y.labels(self.y_ticks());
+        let least_left = self.left_margin.max(Font::SMALL.widest(y_labels.iter().map(|label| &label.1)) + 10.0);
+        let fitted = |ticks: usize| {
+            let labels = self.x.labels(ticks);
+            // Where each label starts and ends, with these margins.
+            let spans = |left: f64, right: f64| -> Vec<[f64; 2]> {
+                let span = |(value, text): &(f64, String)| {
+                    let centre = self.x.scale.map(value, (units(left), units(self.width - right)));
+                    [-0.5, 0.5].map(|side| f64::from(centre) / UNITS_PER_PIXEL + side * Font::SMALL.width(text))
+                };
+                labels.iter().map(span).collect()
+            };
+            let widest = spans(least_left, 8.0);
+            let left = (least_left + widest.first().map_or(0.0, |span| (2.0 - span[0]).max(0.0))).ceil();
+            let right = (8.0 + widest.last().map_or(0.0, |span| (span[1] + 2.0 - self.width).max(0.0))).ceil();
+            let are_apart = spans(left, right).windows(2).all(|pair| pair[1][0] - pair[0][1] >= 12.0);
+            are_apart.then_some(XAxisLayout { ticks, left, right })
         };
-        let choices = (2..=(self.area.width() / 40.0).min(12.0) as usize).rev().map(|most| self.x.ticks(most));
-        let ticks = choices.into_iter().find(are_apart).unwrap_or_default();
-        self.canvas.line(&[(left, bottom), (right, bottom)], Colour::FAINT, 1.0);
-        for tick in &ticks {
-            self.canvas.line(&[bottom, bottom + 4.0].map(|y| (self.x_pixel(tick.0), y)), Colour::FAINT, 1.0);
-            self.canvas.text(&tick.1, (centre(tick), bottom + 15.0), style);
-        }
+        let most = ((self.width - least_left - 8.0) / 40.0).min(12.0) as usize;
+        (2..=most).rev().find_map(fitted).unwrap_or(XAxisLayout { ticks: 0, left: least_left, right: 8.0 })
     }
 
-    /// The nearest place to `centre` at which something of this width stays in the picture.
-    pub fn kept_inside(&self, centre: f64, width: f64) -> f64 {
-        centre.min(self.canvas.width - width / 2.0 - 1.0).max(width / 2.0 + 1.0)
+    /// In two passes, as the y axis has a grid but no line, and plotters has one style for both axes.
+    fn draw_axes(&self, plot: &mut Plot, x_ticks: usize) -> Drawn {
+        let label_of = |labels: Vec<(f64, String)>| {
+            move |value: &f64| labels.iter().find(|it| it.0 == *value).map(|it| it.1.clone()).unwrap_or_default()
+        };
+        plot.chart
+            .configure_mesh()
+            .disable_x_axis()
+            .disable_x_mesh()
+            .bold_line_style(if self.has_grid { stroke(theme::GRID, 1.0) } else { TRANSPARENT.into() })
+            .axis_style(TRANSPARENT)
+            .set_tick_mark_size(LabelAreaPosition::Left, units(TICK_LENGTH))
+            .label_style(Font::SMALL.style())
+            .y_labels(self.y_ticks())
+            .y_label_formatter(&label_of(self.y.labels(self.y_ticks())))
+            .draw()?;
+        plot.chart
+            .configure_mesh()
+            .disable_y_axis()
+            .disable_mesh()
+            .axis_style(stroke(theme::FAINT, 1.0))
+            .set_tick_mark_size(LabelAreaPosition::Bottom, units(TICK_LENGTH + 0.5))
+            .label_style(Font::SMALL.style())
+            .x_labels(x_ticks)
+            .x_label_formatter(&label_of(self.x.labels(x_ticks)))
+            .draw()
+    }
+}
+
+impl Plot<'_, '_> {
+    /// A point's place on the canvas, or the nearest place on the plot's edge.
+    pub fn pixel(&self, point: Point) -> Point {
+        let (x, y) = self.chart.backend_coord(&point);
+        (f64::from(x) / UNITS_PER_PIXEL, f64::from(y) / UNITS_PER_PIXEL)
     }
 
-    /// A point's place in the picture, or the nearest place on the plot's edge.
-    pub fn at(&self, (x, y): Point) -> Point {
-        (
-            self.area.left + self.x.fraction(x) * self.area.width(),
-            self.area.bottom - self.y.fraction(y) * self.area.height(),
-        )
+    /// The places of the plot's top left and bottom right corners.
+    pub fn corners(&self) -> [Point; 2] {
+        [self.pixel((f64::MIN, f64::MAX)), self.pixel((f64::MAX, f64::MIN))]
     }
 
-    /// How far across a value of x lies.
-    pub fn x_pixel(&self, x: f64) -> f64 {
-        self.at((x, 0.0)).0
-    }
-
-    /// How far down a value of y lies.
-    pub fn y_pixel(&self, y: f64) -> f64 {
-        self.at((0.0, y)).1
-    }
-
-    /// The ends of the horizontal line at `y`, in pixels.
+    /// The ends of the line across the plot at `y`.
     pub fn horizontal(&self, y: f64) -> [Point; 2] {
-        [self.area.left, self.area.right].map(|x| (x, self.y_pixel(y)))
+        let range = self.chart.x_range();
+        [(range.start, y), (range.end, y)]
     }
 
-    /// The ends of the vertical line at `x`, in pixels.
+    /// The ends of the line down the plot at `x`.
     pub fn vertical(&self, x: f64) -> [Point; 2] {
-        [self.area.top, self.area.bottom].map(|y| (self.x_pixel(x), y))
+        let range = self.chart.y_range();
+        [(x, range.end), (x, range.start)]
     }
 
-    fn all_at(&self, points: &[Point]) -> Vec<Point> {
-        points.iter().map(|&point| self.at(point)).collect()
+    /// Fills the area between the lows and the highs of (x, low, high).
+    pub fn band(&mut self, spans: &[(f64, f64, f64)], colour: RGBAColor) -> Drawn {
+        let lows = spans.iter().map(|&(x, low, _)| (x, low));
+        let highs = spans.iter().rev().map(|&(x, _, high)| (x, high));
+        self.chart.draw_series([Polygon::new(lows.chain(highs).collect::<Vec<_>>(), colour.filled())]).map(drop)
     }
 
-    pub fn line(&self, points: &[Point], paint: impl Into<Paint>, width: f64) {
-        self.canvas.line(&self.all_at(points), paint, width);
-    }
-
-    /// A line that leaves the plot where it rises above it. The y axis must be a plain one.
-    pub fn line_below_top(&self, points: &[Point], paint: Paint, width: f64) {
-        let top = self.y.ends().1;
-        let mut run = Vec::new();
-        for (i, &point) in points.iter().enumerate() {
-            if let Some(&before) = points[..i].last().filter(|before| (before.1 > top) != (point.1 > top)) {
-                let (from, to) = (self.x_pixel(before.0), self.x_pixel(point.0));
-                run.push((from + (to - from) * (top - before.1) / (point.1 - before.1), self.area.top));
-            }
-            if point.1 <= top {
-                run.push(self.at(point));
-            } else if !run.is_empty() {
-                self.canvas.line(&std::mem::take(&mut run), paint, width);
-            }
-        }
-        self.canvas.line(&run, paint, width);
-    }
-
-    /// A dashed line to compare with.
-    pub fn reference(&self, points: &[Point]) {
-        self.canvas.dashes(&self.all_at(points), Colour::MUTED);
-    }
-
-    /// The area between the lows and the highs of (x, low, high).
-    pub fn band(&self, spans: &[(f64, f64, f64)], paint: Paint) {
-        let outline = spans.iter().map(|span| (span.0, span.1)).chain(spans.iter().rev().map(|span| (span.0, span.2)));
-        self.canvas.polygon(&self.all_at(&outline.collect::<Vec<_>>()), paint);
-    }
-
-    /// A dot that stands out from what lies under it.
-    pub fn point(&self, point: Point, radius: f64, colour: Colour) {
-        self.canvas.dot(self.at(point), radius + 1.5, Colour::BACKGROUND);
-        self.canvas.dot(self.at(point), radius, colour);
+    /// Shows `text` under the pointer within `reach` of a point.
+    pub fn hover_near(&mut self, point: Point, reach: f64, text: &str) {
+        let (x, y) = self.pixel(point);
+        self.canvas.hover((x - reach, y - reach), (x + reach, y + reach), text);
     }
 
     /// Gives each (x, text), in ascending x, the strip of the plot that is nearest to it.
-    pub fn hover_strips(&self, strips: Vec<(f64, String)>) {
-        let places: Vec<f64> = strips.iter().map(|strip| self.x_pixel(strip.0)).collect();
-        let mut left = self.area.left;
-        for (i, (_, text)) in strips.into_iter().enumerate() {
-            let right = places.get(i + 1).map_or(self.area.right, |next| (places[i] + next) / 2.0);
+    pub fn hover_strips(&mut self, strips: impl IntoIterator<Item = (f64, String)>) {
+        let [(mut left, top), (end, bottom)] = self.corners();
+        let strips: Vec<_> = strips.into_iter().map(|(x, text)| (self.pixel((x, 0.0)).0, text)).collect();
+        for (i, (place, text)) in strips.iter().enumerate() {
+            let right = strips.get(i + 1).map_or(end, |next| (place + next.0) / 2.0);
             if right - left >= 2.0 {
-                self.canvas.hover(Rect { left, right, ..self.area }, text);
+                self.canvas.hover((left, top), (right, bottom), text);
                 left = right;
             }
         }
     }
 
-    /// The picture.
-    pub fn finish(self) -> Scene {
-        self.finish_with_note("")
-    }
-
-    /// The picture, with the x axis's title, and under that a note unless it is empty.
-    pub fn finish_with_note(self, note: &str) -> Scene {
-        let (Rect { left, right, bottom, .. }, style) = (self.area, TextStyle::SMALL.centred().bold());
-        let title = style.wrap(&self.x.title, self.canvas.width - 2.0);
-        let middle = self.kept_inside((left + right) / 2.0, style.widest(&title));
-        let end = self.canvas.lines(&title, (middle, bottom + 28.0), style) + 2.0;
-        let end = if note.is_empty() { end } else { self.canvas.paragraph(note, end + 4.0, TextStyle::SMALL) + 2.0 };
-        self.canvas.finish(end)
+    /// Lays what `draw` makes, in the data's terms, over the plot on the page: while its slider stands at `k`, or always
+    /// without one.
+    pub fn layer(
+        &mut self,
+        k: Option<usize>,
+        is_shown: bool,
+        draw: impl FnOnce(&DrawingArea<SVGBackend, PlotCoordinates>) -> Drawn,
+    ) {
+        let coordinates = self.chart.as_coord_spec().clone();
+        self.canvas.layer(k, is_shown, |canvas| draw(&canvas.area.apply_coord_spec(coordinates)));
     }
 }

@@ -40,7 +40,8 @@ pub fn section(results: &Results) -> Markup {
 }
 
 fn rows(results: &Results) -> Markup {
-    let (rows, method) = (results.rows, &results.method);
+    let rows = results.rows;
+    let method = &results.method;
     let parts = [("Read", rows.read), ("Dropped", rows.dropped), ("Training", rows.train), ("Test", rows.test)];
     html! {
         div.card {
@@ -79,13 +80,13 @@ fn classes(results: &Results) -> Markup {
 }
 
 /// A feature's cells after its name and its missing values.
-type Cells = fn(&Feature) -> Vec<String>;
+type FeatureColumns = fn(&Feature) -> Vec<String>;
 
 /// The features of one kind. Dates go with vectors.
 fn features(results: &Results, kind: FeatureKind) -> Markup {
     let kind_of = |feature: &Feature| if feature.description.is_some() { FeatureKind::Vector } else { feature.kind };
     let all: Vec<_> = results.features.iter().filter(|feature| kind_of(feature) == kind).collect();
-    let (label, header, cells): (_, &[&str], Cells) = match kind {
+    let (label, header, cells): (_, &[&str], FeatureColumns) = match kind {
         FeatureKind::Number => ("Numeric", &["Mean", "Std. dev.", "Minimum", "Median", "Maximum"], statistics),
         FeatureKind::Category => ("Categorical", &["Categories", "Most frequent"], categories),
         FeatureKind::Vector => ("Vector or date", &["Kind"], |feature| Vec::from_iter(feature.description.clone())),

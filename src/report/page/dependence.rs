@@ -13,7 +13,8 @@ use crate::{
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let charts = ["importance", "learning-curve"].map(|chart| gallery.get(chart));
-    let (regions, learned) = (regions(results, gallery), sentences(results));
+    let regions = regions(results, gallery);
+    let learned = sentences(results);
     (!learned.is_empty() || charts.iter().any(Option::is_some) || regions.is_some()).then(|| {
         html! {
             @if !learned.is_empty() {

@@ -18,8 +18,10 @@ use crate::{
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
     let headline = capitalised(&words::headline(evaluation).0);
     let basis = format!("On {}", counted(evaluation.scored_rows, "new row"));
-    let target = (evaluation.target.as_str(), evaluation.target_unit.as_str());
-    let errors = |width| Some(prediction_error(evaluation.residuals.as_ref()?, target, basis.clone(), width));
+    let errors = |width| {
+        let residuals = evaluation.residuals.as_ref()?;
+        prediction_error(residuals, &evaluation.target, &evaluation.target_unit, basis.clone(), width)
+    };
     let body = html! {
         header {
             p.eyebrow { "K-nearest-neighbours evaluation" }
@@ -41,7 +43,9 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                         p.note { (words::EXPECTED) }
                     }
                     @if let Some(matrix) = ConfusionMatrix::new(&evaluation.classes, &evaluation.confusion, &evaluation.confusion_shares) {
-                        div.card { (captioned(&confusion_matrix(&matrix, basis.clone(), HALF), matrix::table("confusion", "Confusion matrix", &matrix))) }
+                        @if let Some(chart) = confusion_matrix(&matrix, basis.clone(), HALF) {
+                            div.card { (captioned(&chart, matrix::table("confusion", "Confusion matrix", &matrix))) }
+                        }
                     }
                     (card(Figure::new(FULL, &errors).as_ref()))
                 }

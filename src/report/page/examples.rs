@@ -44,7 +44,8 @@ pub fn section(results: &Results) -> Option<Markup> {
 
 fn suspects(results: &Results) -> Markup {
     let has_classes = !results.classes.is_empty();
-    let (all, mut suspects) = (|| results.suspects.iter(), Table::default());
+    let all = || results.suspects.iter();
+    let mut suspects = Table::default();
     suspects.column(results.data.id.as_deref().unwrap_or("Row"), all().map(|it| row_name(&it.id, it.row)));
     suspects.column(&results.target, all().map(|it| cell(&it.actual, &results.target_unit)));
     suspects.column("Neighbours’ prediction", all().map(|it| predicted(&it.predicted, results)));

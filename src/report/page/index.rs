@@ -49,7 +49,8 @@ pub fn refresh_index(folder: &Path) -> Result<()> {
         return Ok(());
     }
     let listed = fs::read_dir(parent).into_iter().flatten().flatten().filter_map(|entry| {
-        let (folder, place) = (entry.path(), place(&entry.path())?);
+        let folder = entry.path();
+        let place = place(&entry.path())?;
         let results = Results::from_json(&fs::read_to_string(folder.join(RESULTS_FILE)).ok()?).ok()?;
         Some((place, folder, results))
     });

@@ -19,7 +19,8 @@ pub fn cell(matrix: &ConfusionMatrix, row: usize, column: usize) -> Option<(Stri
 }
 
 pub fn table(id: &str, label: &str, matrix: &ConfusionMatrix) -> Markup {
-    let (side, is_numbered) = (matrix.classes.len(), matrix.has_long_names());
+    let side = matrix.classes.len();
+    let is_numbered = matrix.has_long_names();
     let (rows, columns) = matrix.labels(is_numbered);
     let is_turned = columns.iter().any(|name| name.chars().count() > if side > FEW_CLASSES { 3 } else { 40 / side });
     let table = html! {

@@ -22,7 +22,7 @@ use maud::{Markup, html};
 
 use super::{
     OutputFile,
-    charts::{Gallery, pictures},
+    charts::{Gallery, png_files},
 };
 use crate::{
     assess::{results::Results, wording::counted},
@@ -32,7 +32,7 @@ use crate::{
 /// `report.html`, and a PNG of each of its charts.
 pub fn page_and_charts(results: &Results) -> Vec<OutputFile> {
     let gallery = Gallery::of(results);
-    let (page, mut files) = parallel::join(|| page(results, &gallery), || pictures(results, &gallery));
+    let (page, mut files) = parallel::join(|| page(results, &gallery), || png_files(results, &gallery));
     files.push(OutputFile { name: "report.html", bytes: page.into_bytes() });
     files
 }

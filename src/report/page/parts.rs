@@ -7,7 +7,7 @@ use crate::{
     basics::printable,
     report::{
         charts::{Chart, Figure},
-        drawing::{svg, theme_css},
+        drawing::theme,
         folder::MARK,
     },
 };
@@ -27,7 +27,7 @@ pub fn document(title: &str, body: Markup) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (title) }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(theme_css())) (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(theme::css())) (PreEscaped(include_str!("page.css"))) }
             }
             body { (body) script { (PreEscaped(include_str!("page.js"))) } }
         }
@@ -49,10 +49,10 @@ pub fn captioned(chart: &Chart, content: Markup) -> Markup {
 pub fn picture(Figure { chart, for_phones }: &Figure) -> Markup {
     html! {
         @if let Some(narrow) = for_phones {
-            (svg(&chart.scene, "chart wide", &chart.alt_text))
-            (svg(narrow, "chart narrow", &chart.alt_text))
+            (chart.picture.svg("chart wide", &chart.alt_text))
+            (narrow.svg("chart narrow", &chart.alt_text))
         } @else {
-            (svg(&chart.scene, "chart", &chart.alt_text))
+            (chart.picture.svg("chart", &chart.alt_text))
         }
     }
 }
@@ -75,7 +75,9 @@ pub fn scroller(label: &str, letters: usize, table: Markup) -> Markup {
 
 /// A table, which `label` names for screen readers.
 pub fn table(label: &str, table: &Table) -> Markup {
-    let (is_text, header, rows) = (table.text_columns(), &table.rows[0], &table.rows[1..]);
+    let is_text = table.text_columns();
+    let header = &table.rows[0];
+    let rows = &table.rows[1..];
     // Text can break anywhere, but a number only at its spaces.
     let letters = |column: usize| {
         let words = rows.iter().flat_map(|row| row[column].split(' ')).map(|word| word.chars().count());

@@ -44,12 +44,14 @@ pub fn section(results: &Results) -> Markup {
 /// those hold only where the experiment was written.
 fn command(experiment: &str) -> Option<String> {
     let keys: toml::Table = experiment.parse().ok()?;
-    let (data, split) = (keys.get("data")?, keys.get("split"));
+    let data = keys.get("data")?;
+    let split = keys.get("split");
     let mut paths = vec![("data.path".to_owned(), data.get("path")?)];
     paths.extend(split.and_then(|split| split.get("path")).map(|path| ("split.path".to_owned(), path)));
     let vectors = data.get("vectors").and_then(toml::Value::as_table).into_iter().flatten();
     paths.extend(vectors.map(|(name, path)| (format!("data.vectors.{}", toml_string(name)), path)));
-    let (mut command, mut names) = ("ksweep repeat.toml".to_owned(), Vec::new());
+    let mut command = "ksweep repeat.toml".to_owned();
+    let mut names = Vec::new();
     for (key, path) in
         paths.iter().filter_map(|(key, path)| Some((key, path.as_str().filter(|it| !it.contains("://"))?)))
     {

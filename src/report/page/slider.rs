@@ -54,7 +54,8 @@ fn confusion<'a>(results: &'a Results, slider: &Slider, step: &'a SliderStep) ->
 }
 
 fn step_json(results: &Results, slider: &Slider, step: &SliderStep) -> Value {
-    let (side, matrix) = (step.confusion.len(), confusion(results, slider, step));
+    let side = step.confusion.len();
+    let matrix = confusion(results, slider, step);
     let cells =
         (0..side * side).map(|i| matrix::cell(&matrix, i / side, i % side).map_or(json!(0), |cell| json!(cell)));
     let scores = results.metrics.iter().map(|&metric| written_score(&step.metrics, metric, results));

@@ -24,7 +24,8 @@ const NEIGHBORS: usize = 10;
 
 pub fn candidates(screen: &mut Screen, results: &Results) {
     let Some(validation) = verdict::validation(results) else { return };
-    let (table, all) = (tables::ranking(results, CANDIDATES), results.candidates.len());
+    let table = tables::ranking(results, CANDIDATES);
+    let all = results.candidates.len();
     let among =
         if all >= table.rows.len() { format!(": the best of {}", counted(all, "candidate")) } else { String::new() };
     screen.heading(BOLD, &format!("Cross-validation on {validation}{among}"));
@@ -89,7 +90,8 @@ fn by_class(screen: &mut Screen, held_out: &HeldOut) {
 
 pub fn predictions(screen: &mut Screen, results: &Results) {
     for (number, answer) in (1..).zip(&results.predictions) {
-        let (prediction, from) = (predicted(&answer.prediction, results), counted(answer.neighbor_count, "neighbour"));
+        let prediction = predicted(&answer.prediction, results);
+        let from = counted(answer.neighbor_count, "neighbour");
         let uncertainty = neighbors::uncertainty(answer, results).map_or(String::new(), |text| format!(" ({text})"));
         screen.heading(BOLD, &format!("Prediction {number}: {prediction}{uncertainty}, from {from}"));
         let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];

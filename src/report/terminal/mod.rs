@@ -17,7 +17,8 @@ pub fn summary(results: &Results, colour: bool) -> String {
 
 /// The verdict and the tables apart, for [`findings`] to stand between them.
 pub fn summary_parts(results: &Results, colour: bool) -> [String; 2] {
-    let (mut head, mut tables) = (Screen::new(colour), Screen::new(colour));
+    let mut head = Screen::new(colour);
+    let mut tables = Screen::new(colour);
     head.line(GREEN, &format!("{}: use K = {}", results.name, results.chosen.k));
     head.fact(&Fact { label: "With", text: Hyperparameters::chosen(results).phrase(), is_warning: false });
     verdict::summary(results)[1..].iter().for_each(|fact| head.fact(fact));
@@ -54,7 +55,8 @@ pub fn findings(results: &Results, colour: bool) -> String {
 
 /// The verdict on new rows, and its tables. `colour` allows ANSI styles.
 pub fn evaluation_summary(evaluation: &Evaluation, colour: bool) -> String {
-    let (mut screen, (headline, is_bad)) = (Screen::new(colour), evaluation::headline(evaluation));
+    let mut screen = Screen::new(colour);
+    let (headline, is_bad) = evaluation::headline(evaluation);
     screen.line(if is_bad { YELLOW } else { GREEN }, &format!("{}: {headline}", evaluation.target));
     evaluation::facts(evaluation).iter().for_each(|fact| screen.fact(fact));
     if !evaluation.scores.is_empty() {

@@ -57,7 +57,8 @@ impl Screen {
 
     /// Columns that would make a line too long are left out, and a mark says so.
     pub fn table(&mut self, table: &Table) {
-        let (is_text, mut widths) = (table.text_columns(), column_widths(table));
+        let is_text = table.text_columns();
+        let mut widths = column_widths(table);
         while widths.len() > 3 && widths.iter().sum::<usize>() > WIDTH + 16 {
             widths.pop();
         }

@@ -55,7 +55,8 @@ fn candidates_have_their_settings_and_exact_scores() {
     let sandbox = three_classes();
     let search = "search = { k = [1, 3], class_weights = [\"equal\", \"balanced\"] }\nevaluate.metrics = [\"mcc\"]";
     sandbox.run(&format!("{EXPERIMENT}{search}"), &[]).succeeded();
-    let (results, lines) = (results_in(&sandbox), records(&sandbox.read("out/candidates.csv")));
+    let results = results_in(&sandbox);
+    let lines = records(&sandbox.read("out/candidates.csv"));
     assert_eq!(lines[0].join(","), "k,scaling,distance,weights,class_weights,chosen,mcc,mcc_fold_mean,mcc_se");
     assert_eq!(lines.len(), 5);
     for (i, (line, candidate)) in lines[1..].iter().zip(&results.candidates).enumerate() {
@@ -70,7 +71,8 @@ fn candidates_have_their_settings_and_exact_scores() {
 fn awkward_names_are_harmless_in_csv_and_exact_in_json() {
     let sandbox = awkward_classes();
     sandbox.run(EXPERIMENT, &[]).succeeded();
-    let (results, lines) = (results_in(&sandbox), records(&sandbox.read("out/predictions.csv")));
+    let results = results_in(&sandbox);
+    let lines = records(&sandbox.read("out/predictions.csv"));
     assert!(AWKWARD.iter().all(|name| results.classes.iter().any(|class| class == name)));
     let actual: std::collections::BTreeSet<_> = lines[1..].iter().map(|line| line[2].as_str()).collect();
     assert_eq!(actual, ["</script><b>", "'=1+1", "\\u{1b}[2Jred", "-5"].into());

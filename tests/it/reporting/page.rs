@@ -76,6 +76,21 @@ fn a_picture_is_drawn_at_twice_its_size_on_white() {
 }
 
 #[test]
+fn targets_of_any_size_get_their_charts() {
+    let targets: [fn(f64) -> f64; 4] =
+        [|x| f64::from(x == 0.0) * 1e-9, |x| 1e99 * x, |x| 1e-300 * x, |x| 1.0 + 1e-15 * x];
+    for target in targets {
+        let lines = (0..60).map(|row| format!("{row},{:e}\n", target(f64::from(row * 7 % 10))));
+        let sandbox = Sandbox::with_data(lines.fold("x,y\n".to_owned(), |csv, line| csv + &line));
+        let flags = ["--set", "data.task=regression", "--set", "data.features=['x']", "--set", "search.k=[1, 5]"];
+        sandbox.run(&format!("{EXPERIMENT}evaluate.baselines = false"), &flags).succeeded();
+        for name in ["k-vs-error", "predicted-vs-actual", "residuals", "error-by-size"] {
+            assert!(sandbox.path(&format!("out/{name}.png")).exists(), "{name} at {:e}", target(1.0));
+        }
+    }
+}
+
+#[test]
 fn a_wide_search_is_ranked_by_the_metric_that_chose() {
     let sandbox = three_classes();
     let experiment =

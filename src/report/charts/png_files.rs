@@ -8,30 +8,40 @@ use crate::{
     basics::parallel,
     report::{
         OutputFile,
-        drawing::{Canvas, TextStyle, font, png},
+        drawing::{Canvas, Font, png, typefaces},
         folder::MARK,
         results_json,
     },
 };
 
 /// A PNG of each chart in the gallery.
-pub fn pictures(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
-    let renamed = with_numbers(results).map(|results| (Gallery::of(&results), results.name));
-    let (drawn, experiment) = renamed.as_ref().map_or((gallery, &results.name), |(gallery, name)| (gallery, name));
-    let picture = |(&(name, ref figure), (_, original)): (&(_, Figure), &(_, Figure))| OutputFile {
-        name,
-        bytes: titled(&figure.chart, experiment, figure.chart.alt_text != original.chart.alt_text),
+pub fn png_files(results: &Results, gallery: &Gallery) -> Vec<OutputFile> {
+    let renamed = with_numbers(results);
+    let renamed_gallery = renamed.as_ref().map(Gallery::of);
+    let experiment = &renamed.as_ref().unwrap_or(results).name;
+    let file = |(&(name, ref figure), (_, original)): (&(_, Figure), &(_, Figure))| {
+        let has_numbers = figure.chart.alt_text != original.chart.alt_text;
+        Some(OutputFile { name, bytes: titled(&figure.chart, experiment, has_numbers)? })
     };
-    parallel::map(drawn.0.iter().zip(&gallery.0), picture)
+    let drawn = renamed_gallery.as_ref().unwrap_or(gallery);
+    parallel::map(drawn.0.iter().zip(&gallery.0), file).into_iter().flatten().collect()
 }
 
-fn titled(chart: &Chart, experiment: &str, has_numbers: bool) -> Vec<u8> {
-    let head = Canvas::new(chart.scene.width);
-    let end = head.paragraph(&chart.title, 0.0, TextStyle::PLAIN.bold().sized(17.0));
-    let end = head.paragraph(&format!("{experiment} · {}", chart.basis), end + 2.0, TextStyle::SMALL);
-    let note = "Names without an installed font are numbered; report.html has the key.";
-    let end = if has_numbers { head.paragraph(note, end, TextStyle::SMALL) } else { end };
-    png(&[&head.finish(end + 12.0), &chart.scene], MARK)
+fn titled(chart: &Chart, experiment: &str, has_numbers: bool) -> Option<Vec<u8>> {
+    let width = chart.picture.width;
+    let title_font = Font::PLAIN.bold().sized(17.0);
+    let title = title_font.wrap(&chart.title, width - 2.0);
+    let mut subtitle = Font::SMALL.wrap(&format!("{experiment} · {}", chart.basis), width - 2.0);
+    if has_numbers {
+        let note = "Names without an installed font are numbered; report.html has the key.";
+        subtitle.extend(Font::SMALL.wrap(note, width - 2.0));
+    }
+    let subtitle_top = title_font.height(title.len()) + 2.0;
+    let head = Canvas::draw(width, subtitle_top + Font::SMALL.height(subtitle.len()) + 12.0, |canvas| {
+        canvas.lines(&title, (1.0, 0.0), title_font)?;
+        canvas.lines(&subtitle, (1.0, subtitle_top), Font::SMALL)
+    })?;
+    png(&[&head, &chart.picture], MARK)
 }
 
 /// (stand-in, name) for each name in the charts that the built-in font lacks. A PNG shows the stand-in if the system
@@ -48,12 +58,12 @@ pub fn numbered_names(results: &Results) -> Vec<(String, &String)> {
         ("name", vec![&results.name, &results.target, &results.target_unit]),
     ];
     let numbered = kinds.into_iter().flat_map(|(kind, names)| (1..).zip(names).map(move |(i, name)| (kind, i, name)));
-    numbered.filter(|it| !font::is_built_in(it.2)).map(|(kind, i, name)| (format!("{kind} #{i}"), name)).collect()
+    numbered.filter(|it| !typefaces::is_built_in(it.2)).map(|(kind, i, name)| (format!("{kind} #{i}"), name)).collect()
 }
 
 /// The results with stand-ins for the names that no font has; `None` if there are none.
 fn with_numbers(results: &Results) -> Option<Results> {
-    let mut missing = numbered_names(results).into_iter().filter(|(_, name)| !font::can_draw(name)).peekable();
+    let mut missing = numbered_names(results).into_iter().filter(|(_, name)| !typefaces::can_draw(name)).peekable();
     missing.peek()?;
     let replace = |text: String, (number, name)| text.replace(&json!(name).to_string(), &json!(number).to_string());
     Results::from_json(&missing.fold(String::from_utf8(results_json(results).bytes).ok()?, replace)).ok()
