@@ -135,10 +135,10 @@ impl Model {
         let (mut cyclic, mut location) = (serde_json::Map::new(), None);
         for feature in &schema.features {
             match &feature.kind {
-                Kind::Vector(VectorKind::Cyclic { period, .. }) => {
-                    drop(cyclic.insert(feature.name.clone(), json!(period)))
+                Kind::Vector(VectorKind::Cyclic(it)) => {
+                    drop(cyclic.insert(feature.name.clone(), json!(it.period)))
                 }
-                Kind::Vector(VectorKind::Location(degrees)) => location = Some(degrees.each_ref().map(|it| &it.name)),
+                Kind::Vector(VectorKind::Location(it)) => location = Some(it.degrees.each_ref().map(|it| &it.name)),
                 _ => {}
             }
         }

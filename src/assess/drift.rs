@@ -8,7 +8,7 @@ use crate::{
     },
     basics::{Random, parallel},
     data::{
-        dataset::{Feature, Kind, LabelledRows},
+        dataset::{Feature, LabelledRows, Marginal, Storage},
         sample::{Column, UNSEEN},
         table::names::quoted,
     },
@@ -27,7 +27,8 @@ pub fn tests(training: &LabelledRows, new: &LabelledRows) -> Vec<FeatureDrift> {
         let drawn = Random::new(0, "drift").subset(rows.target.len(), MOST_ROWS);
         rows.filtered(|row| drawn.binary_search(&(row as u32)).is_ok())
     });
-    let (old, rows) = (new.schema.recoded(&training.features, &training.schema), new.target.len() as f64);
+    let old = new.schema.recoded(&training.features, &training.schema);
+    let rows = new.target.len() as f64;
     let sizes = match [&training, &new].map(independent_cases) {
         // Rows that do not say which group they are of are taken to be grouped as the training rows are.
         [cases, _] if new.groups.iter().all(|&group| group == UNSEEN) => {
@@ -36,11 +37,8 @@ pub fn tests(training: &LabelledRows, new: &LabelledRows) -> Vec<FeatureDrift> {
         sizes => sizes,
     };
     let test = |(j, feature): (usize, &Feature)| {
-        let columns = [&old.columns[j], &new.features.columns[j]];
-        let (Difference { statistic, p_value }, summary) = match columns {
-            [Column::Categories(old), Column::Categories(new)] => of_category(feature, [old, new], sizes),
-            _ => of_numbers(feature, columns, sizes),
-        };
+        let (Difference { statistic, p_value }, summary) =
+            compare(feature, [&old.columns[j], &new.features.columns[j]], sizes);
         let p_value = (p_value * old.columns.len() as f64).min(1.0);
         let drifted = p_value < FALSE_ALARM_RATE && statistic >= LEAST_STATISTIC;
         FeatureDrift { name: feature.name.clone(), statistic, p_value, drifted, summary }
@@ -57,8 +55,29 @@ fn independent_cases(rows: &LabelledRows) -> f64 {
     (sizes.len() as f64).powi(2) / sizes.iter().map(|size| size * size).sum::<f64>()
 }
 
-fn of_category(feature: &Feature, codes: [&Vec<u32>; 2], sizes: [f64; 2]) -> (Difference, String) {
-    let mut counts = vec![[0; 2]; if let Kind::Category(categories) = &feature.kind { categories.codes() } else { 0 }];
+/// The largest difference in any of a feature's marginal distributions, and what it is in words.
+fn compare(feature: &Feature, columns: [&Column; 2], sizes: [f64; 2]) -> (Difference, String) {
+    let [old, new] = columns.map(|column| feature.kind.marginals(column));
+    let mut largest = Difference { statistic: 0.0, p_value: 1.0 };
+    let mut summary = String::new();
+    let mut tests = 0.0;
+    for marginals in old.zip(new) {
+        let (difference, words) = match marginals {
+            (Marginal::Codes(old, count), Marginal::Codes(new, _)) => of_codes(feature, [old, new], count, sizes),
+            (Marginal::Numbers(old), Marginal::Numbers(new)) => of_numbers(feature, [old, new], sizes),
+            _ => unreachable!("one kind gave both"),
+        };
+        if tests == 0.0 || difference.statistic > largest.statistic {
+            largest = difference;
+            summary = words;
+        }
+        tests += 1.0;
+    }
+    (Difference { p_value: largest.p_value * tests, ..largest }, summary)
+}
+
+fn of_codes(feature: &Feature, codes: [&[u32]; 2], count: usize, sizes: [f64; 2]) -> (Difference, String) {
+    let mut counts = vec![[0; 2]; count];
     for (side, codes) in codes.into_iter().enumerate() {
         codes.iter().for_each(|&code| counts[code as usize][side] += 1);
     }
@@ -70,38 +89,33 @@ fn of_category(feature: &Feature, codes: [&Vec<u32>; 2], sizes: [f64; 2]) -> (Di
     (g_test(&counts, sizes), changed(&value, shares(most_changed).map(percent)))
 }
 
-/// A vector is tested coordinate by coordinate.
-fn of_numbers(feature: &Feature, columns: [&Column; 2], sizes: [f64; 2]) -> (Difference, String) {
+fn of_numbers(feature: &Feature, values: [Vec<f64>; 2], sizes: [f64; 2]) -> (Difference, String) {
     // A missing value counts as the lowest, so that one test also sees a change in their share.
-    let ascending = |coordinate: usize| {
-        columns.map(|it| sorted((0..it.rows() as u32).map(|row| it.number(row, coordinate).max(f64::NEG_INFINITY))))
-    };
-    let test = |[old, new]: &[Vec<f64>; 2]| kolmogorov_smirnov([old, new], sizes);
-    let (first, width) = (ascending(0), columns[0].coordinates());
-    let others = (1..width).map(|coordinate| test(&ascending(coordinate)));
-    let largest = others.fold(test(&first), |a, b| if b.statistic > a.statistic { b } else { a });
-
-    let present = first.each_ref().map(|values| &values[values.partition_point(|value| value.is_infinite())..]);
-    let missing = [0, 1].map(|side| 1.0 - present[side].len() as f64 / first[side].len() as f64);
-    let summary = if (missing[1] - missing[0]).abs() > largest.statistic / 2.0 || present.iter().any(|it| it.is_empty())
-    {
+    let ascending = values.map(|values| sorted(values.into_iter().map(|value| value.max(f64::NEG_INFINITY))));
+    let difference = kolmogorov_smirnov([&ascending[0], &ascending[1]], sizes);
+    let present = ascending.each_ref().map(|values| &values[values.partition_point(|value| value.is_infinite())..]);
+    let missing = [0, 1].map(|side| 1.0 - present[side].len() as f64 / ascending[side].len() as f64);
+    let is_mostly_missing_values = (missing[1] - missing[0]).abs() > difference.statistic / 2.0;
+    let summary = if is_mostly_missing_values || present.iter().any(|values| values.is_empty()) {
         changed("missing", missing.map(percent))
-    } else if let Kind::Vector(kind) = &feature.kind {
-        kind.describe()
+    } else if feature.kind.storage() == Storage::Numbers {
+        shift_of(feature, present)
     } else {
-        // The quartile that moved most, as a change of spread leaves the median where it was.
-        let at = |quarter: usize| present.map(|values| values[values.len() * quarter / 4]);
-        let shift = |quarter: usize| (at(quarter)[1] - at(quarter)[0]).abs() * if quarter == 2 { 2.0 } else { 1.0 };
-        let quarter = [1, 3, 2].into_iter().max_by(|&a, &b| shift(a).total_cmp(&shift(b))).unwrap_or(2);
-        let name = ["lower quartile", "median", "upper quartile"][quarter - 1];
-        match &feature.kind {
-            Kind::Number(style) if shift(quarter) == 0.0 => {
-                changed("mean", present.map(|values| amount(Moments::of(values).mean, &style.unit)))
-            }
-            _ => changed(name, at(quarter).map(|value| feature.show(&Column::Numbers(vec![value]), 0))),
-        }
+        feature.kind.describe()
     };
-    (Difference { p_value: largest.p_value * width as f64, ..largest }, summary)
+    (difference, summary)
+}
+
+/// Names the quartile that moved most, as a change of spread leaves the median where it was.
+fn shift_of(feature: &Feature, ascending: [&[f64]; 2]) -> String {
+    let at = |quarter: usize| ascending.map(|values| values[values.len() * quarter / 4]);
+    let shift = |quarter: usize| (at(quarter)[1] - at(quarter)[0]).abs() * if quarter == 2 { 2.0 } else { 1.0 };
+    let quarter = [1, 3, 2].into_iter().max_by(|&a, &b| shift(a).total_cmp(&shift(b))).unwrap_or(2);
+    if let Some(style) = feature.kind.number_style().filter(|_| shift(quarter) == 0.0) {
+        return changed("mean", ascending.map(|values| amount(Moments::of(values).mean, &style.unit)));
+    }
+    let name = ["lower quartile", "median", "upper quartile"][quarter - 1];
+    changed(name, at(quarter).map(|value| feature.show(&Column::Numbers(vec![value]), 0)))
 }
 
 fn changed(what: &str, [old, new]: [String; 2]) -> String {

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     basics::parallel,
     data::{
-        dataset::{self, Dataset, Kind},
+        dataset::{self, Dataset},
         sample::Column,
     },
 };
@@ -16,41 +16,40 @@ const MOST_FREQUENT: usize = 3;
 
 /// Each feature's kind, missing values and mean, in one pass over the data.
 pub fn outline(dataset: &Dataset) -> Vec<Feature> {
-    let columns = dataset.schema.features.iter().zip(&dataset.features.columns);
-    parallel::map(columns, |(about, column)| feature(about, column))
+    parallel::map(dataset.columns(), |(feature, column)| summary(feature, column))
 }
 
 /// Adds each number's spread and each category's most frequent values to the outline.
 pub fn add_distributions(dataset: &Dataset, outline: &mut [Feature]) {
-    let columns = dataset.schema.features.iter().zip(&dataset.features.columns);
-    parallel::map(outline.iter_mut().zip(columns), |(summary, (feature, column))| match (&feature.kind, column) {
-        (Kind::Number(_), Column::Numbers(values)) => summary.spread = spread(values),
-        (Kind::Ordered(levels), Column::Numbers(values)) => {
-            let codes = values.iter().map(|&level| if level.is_nan() { u32::MAX } else { level as u32 });
-            summary.commonest = most_frequent(value_counts(levels.iter().map(String::as_str), codes));
+    parallel::map(outline.iter_mut().zip(dataset.columns()), |(summary, (feature, column))| {
+        summary.spread = feature.quantity(column).and_then(spread);
+        if let Some(labels) = feature.kind.labels() {
+            let code = |row: usize| match column {
+                Column::Categories(codes) => codes[row],
+                _ => defined(column.number(row as u32, 0)).map_or(u32::MAX, |level| level as u32),
+            };
+            summary.commonest = most_frequent(value_counts(labels.into_iter(), (0..column.rows()).map(code)));
         }
-        (Kind::Category(categories), Column::Categories(codes)) => {
-            summary.commonest = most_frequent(value_counts(categories.values.iter(), codes.iter().copied()));
-        }
-        _ => {}
     });
 }
 
-fn feature(feature: &dataset::Feature, column: &Column) -> Feature {
-    let (kind, categories, description) = match &feature.kind {
-        Kind::Number(_) => (FeatureKind::Number, None, None),
-        Kind::Ordered(levels) => (FeatureKind::Category, Some(levels.len()), None),
-        Kind::Category(categories) => (FeatureKind::Category, Some(categories.values.len()), None),
-        Kind::Date(_) => (FeatureKind::Number, None, Some("date, in days since 1970".to_owned())),
-        Kind::Vector(kind) => (FeatureKind::Vector, None, Some(kind.describe())),
-    };
-    let unit = if let Kind::Number(style) = &feature.kind { style.unit.clone() } else { String::new() };
-    let mean = match (kind, column) {
+fn summary(feature: &dataset::Feature, column: &Column) -> Feature {
+    let kind = &feature.kind;
+    let mean = match (kind.feature_kind(), column) {
         (FeatureKind::Number, Column::Numbers(values)) => defined(observed_mean(values)),
         _ => None,
     };
-    let (name, missing) = (feature.name.clone(), feature.missing(column));
-    Feature { name, kind, description, unit, missing, mean, spread: None, categories, commonest: Vec::new() }
+    Feature {
+        name: feature.name.clone(),
+        kind: kind.feature_kind(),
+        description: (!kind.is_basic()).then(|| kind.describe()),
+        unit: kind.number_style().map(|style| style.unit.clone()).unwrap_or_default(),
+        missing: feature.missing(column),
+        mean,
+        spread: None,
+        categories: kind.labels().map(|labels| labels.len()),
+        commonest: Vec::new(),
+    }
 }
 
 /// In several sums at once, as one is too slow for `--scores-only` on wide data.
@@ -70,7 +69,8 @@ pub fn value_counts<'a>(
     names: impl ExactSizeIterator<Item = &'a str>,
     codes: impl ExactSizeIterator<Item = u32>,
 ) -> Vec<ValueCount> {
-    let (mut counts, total) = (vec![0; names.len()], codes.len() as f64);
+    let mut counts = vec![0; names.len()];
+    let total = codes.len() as f64;
     codes.for_each(|code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
     let count = |(name, rows): (&str, usize)| ValueCount { value: name.to_owned(), rows, share: rows as f64 / total };
     names.zip(counts).map(count).collect()

@@ -6,7 +6,7 @@ use ksweep::{
     Experiment, Result, Run,
     assess::wording::{count, counted, listed_up_to},
     basics::printable,
-    dataset::{Dataset, Feature, Kind},
+    dataset::{Dataset, Feature, FeatureKind},
     settings::{Preset, Settings},
     split::{FoldKind, Split},
 };
@@ -52,16 +52,15 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
 
 fn columns(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
-    let entry = |Feature { name, kind, .. }: &Feature| match kind {
-        Kind::Number(_) | Kind::Ordered(_) => ("Numbers", name.clone()),
-        Kind::Date(_) => ("Numbers", format!("{name} (date)")),
-        Kind::Category(_) => ("Categories", name.clone()),
-        Kind::Vector(kind) => ("Vectors", format!("{name} ({})", kind.describe())),
+    let entry = |Feature { name, kind, .. }: &Feature| {
+        if kind.is_basic() { name.clone() } else { format!("{name} ({})", kind.describe()) }
     };
-    for label in ["Numbers", "Categories", "Vectors"] {
-        let names: Vec<_> =
-            dataset.schema.features.iter().map(entry).filter(|it| it.0 == label).map(|it| it.1).collect();
-        lines.extend((!names.is_empty()).then(|| (label, listed(&names))));
+    let headings =
+        [(FeatureKind::Number, "Numbers"), (FeatureKind::Category, "Categories"), (FeatureKind::Vector, "Vectors")];
+    for (kind, heading) in headings {
+        let features = dataset.schema.features.iter().filter(|feature| feature.kind.feature_kind() == kind);
+        let names: Vec<String> = features.map(entry).collect();
+        lines.extend((!names.is_empty()).then(|| (heading, listed(&names))));
     }
     lines.extend(dataset.left_out.iter().map(|column| ("Left out", format!("\"{}\": {}", column.name, column.reason))));
     lines.extend(dataset.skipped_lines.iter().map(|sentence| ("Skipped", sentence.clone())));

@@ -7,7 +7,7 @@ use std::{
 
 use ksweep::{
     Result,
-    dataset::{Decimal, Kind},
+    dataset::{Decimal, Feature, Value},
     model::{
         Model,
         export::{Export, Library, Replay},
@@ -17,7 +17,7 @@ use ksweep::{
 use super::{
     console,
     overwrite::protect_inputs,
-    records::{Cell, Format, Records, Style},
+    records::{Cell, Format, Record, Records, Style},
 };
 
 #[derive(Debug, clap::Args)]
@@ -69,24 +69,35 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// Prints the training rows so that `predict` and the programs read them as the model holds them.
 fn print_rows(model: &Model) -> Result<()> {
-    let (training, mut out) = (model.training(), io::stdout().lock());
+    let training = model.training();
+    let mut out = io::stdout().lock();
     let style = Style { format: Format::Csv, guarded: out.is_terminal() };
     let mut records = Records::new(&mut out, Path::new("standard output"), style);
-    let names = training.schema.features.iter().map(|feature| &feature.name).chain([&training.schema.target]);
+    let names = training.schema.sources().map(|source| &source.name).chain([&training.schema.target]);
     let written = records.begin(|| names.cloned().collect()).and_then(|()| {
-        records.write(training.row_numbers.len(), &|record, index| {
+        records.write_wide(training.row_numbers.len(), training.features.width(), &|record, row| {
             for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
-                match (&feature.kind, column.number(index as u32, 0)) {
-                    // A program reads training rows and new rows alike, so a column keeps its decimal comma.
-                    (Kind::Number(style), value) if style.decimal == Some(Decimal::Comma) && !value.is_nan() => {
-                        record.push(Cell::Text(&value.to_string().replace('.', ",")));
-                    }
-                    _ => record.push_feature(feature, column, index as u32),
-                }
+                let mut sources = feature.sources().iter();
+                feature.write(column, row as u32, &mut |value| push_value(record, sources.next(), value));
             }
-            record.push(training.target_of(index as u32).into());
+            record.push(training.target_of(row as u32).into());
         })
     });
     if records.reader_left() { Ok(()) } else { written }
+}
+
+/// A program reads training rows and new rows alike, so a column keeps its decimal comma.
+fn push_value(record: &mut Record, source: Option<&Feature>, value: Value) {
+    let decimal = source.and_then(|source| source.kind.number_style()?.decimal);
+    match value {
+        Value::Number(number) if decimal == Some(Decimal::Comma) && !number.is_nan() => {
+            let text = number.to_string().replace('.', ",");
+            // 1,234 could be thousands, and 1,2340 cannot.
+            let is_ambiguous = text.split_once(',').is_some_and(|(_, places)| places.len() == 3);
+            record.push(Cell::Text(&if is_ambiguous { text + "0" } else { text }));
+        }
+        _ => record.push(value.into()),
+    }
 }

@@ -63,7 +63,7 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
 fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Records) -> Result<()> {
     let lists = model.neighbors(&batch.features.take(rows), k)?;
     let pairs: Vec<_> = rows.iter().zip(&lists).flat_map(|(&row, list)| list.iter().map(move |it| (row, it))).collect();
-    records.write(pairs.len(), &|record, i| {
+    records.write_wide(pairs.len(), model.training().features.width(), &|record, i| {
         let (row, similar) = pairs[i];
         record.push(Cell::Whole(batch.first_row + u64::from(row)));
         record.push(Cell::Whole(similar.row.into()));
@@ -75,7 +75,8 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
         }
         record.push(similar.target.into());
         let features = model.schema().features.iter().zip(&model.training().features.columns);
-        features.for_each(|(feature, column)| record.push_feature(feature, column, similar.index));
+        features
+            .for_each(|(feature, column)| feature.write(column, similar.index, &mut |value| record.push(value.into())));
         model.adjustments(&batch.features, row, similar.index).into_iter().for_each(|by| record.push(Cell::Number(by)));
     })
 }

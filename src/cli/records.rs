@@ -7,14 +7,7 @@ use std::{
     path::Path,
 };
 
-use ksweep::{
-    Error, Result,
-    basics::printable,
-    dataset::{Feature, Kind},
-    model::Outcome,
-    report::spreadsheet_safe,
-    sample::Column,
-};
+use ksweep::{Error, Result, basics::printable, dataset::Value, model::Outcome, report::spreadsheet_safe};
 
 /// About so many cells are formatted by one thread at a time.
 const CELLS_PER_BLOCK: usize = 1 << 14;
@@ -44,6 +37,7 @@ pub enum Cell<'a> {
     Text(&'a str),
     /// Written as missing unless it is finite.
     Number(f64),
+    Vector(&'a [f64]),
     Whole(u64),
     Flag(bool),
     Missing,
@@ -54,6 +48,16 @@ impl<'a> From<Outcome<'a>> for Cell<'a> {
         match outcome {
             Outcome::Class(name) => Self::Text(name),
             Outcome::Number(value) => Self::Number(value),
+        }
+    }
+}
+
+impl<'a> From<Value<'a>> for Cell<'a> {
+    fn from(value: Value<'a>) -> Self {
+        match value {
+            Value::Number(number) => Self::Number(number),
+            Value::Text(text) => Self::Text(text),
+            Value::Vector(entries) => Self::Vector(entries),
         }
     }
 }
@@ -91,7 +95,12 @@ impl<'a> Records<'a> {
 
     /// Writes `count` records, which are formatted on all threads.
     pub fn write(&mut self, count: usize, fill: Fill) -> Result<()> {
-        let size = CELLS_PER_BLOCK.div_ceil(self.leads.len());
+        self.write_wide(count, 0, fill)
+    }
+
+    /// The same, where the vectors in a record have about so many entries.
+    pub fn write_wide(&mut self, count: usize, entries: usize, fill: Fill) -> Result<()> {
+        let size = CELLS_PER_BLOCK.div_ceil(self.leads.len() + entries);
         let blocks: Vec<_> = (0..count).step_by(size).map(|start| start..count.min(start + size)).collect();
         for blocks in blocks.chunks(BLOCKS_AT_ONCE) {
             let (style, leads) = (self.style, &self.leads);
@@ -142,6 +151,12 @@ impl Record<'_> {
         bytes.extend_from_slice(self.leads.next().expect("a record has one cell for each column"));
         match cell {
             Cell::Text(text) => self.style.put_text(bytes, text),
+            Cell::Vector(entries) => {
+                let quote: &[u8] = if self.style.format == Format::Csv { b"\"" } else { b"" };
+                bytes.extend_from_slice(quote);
+                serde_json::to_writer(&mut *bytes, entries).expect(IN_MEMORY);
+                bytes.extend_from_slice(quote);
+            }
             Cell::Whole(value) => bytes.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
             Cell::Number(value) if value == value as i32 as f64 => {
                 bytes.extend_from_slice(itoa::Buffer::new().format(value as i32).as_bytes());
@@ -150,27 +165,6 @@ impl Record<'_> {
             Cell::Flag(flag) => bytes.extend_from_slice(if flag { b"true" } else { b"false" }),
             Cell::Number(_) | Cell::Missing if self.style.format == Format::Jsonl => bytes.extend_from_slice(b"null"),
             Cell::Number(_) | Cell::Missing => {}
-        }
-    }
-
-    /// Adds a row's value of a feature, unscaled. A number is written without its unit, so that programs can read it.
-    pub fn push_feature(&mut self, feature: &Feature, column: &Column, row: u32) {
-        match feature.kind {
-            Kind::Number(_) => self.push(Cell::Number(column.number(row, 0))),
-            Kind::Category(_) | Kind::Ordered(_) => {
-                self.push(feature.label(column, row).map_or(Cell::Missing, Cell::Text))
-            }
-            // A location fills the columns of its latitude and its longitude.
-            Kind::Date(_) | Kind::Vector(_) => {
-                let (shown, columns) = (feature.show(column, row), feature.sources().len());
-                for part in shown.splitn(columns, ", ").chain([""]).take(columns) {
-                    self.push(if part.is_empty() {
-                        Cell::Missing
-                    } else {
-                        part.parse().map_or(Cell::Text(part), Cell::Number)
-                    });
-                }
-            }
         }
     }
 }

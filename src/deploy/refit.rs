@@ -5,7 +5,7 @@ use crate::{
     Error, Result,
     basics::{Progress, Random},
     data::{
-        dataset::{Feature, Kind, LabelledRows, limits},
+        dataset::{Feature, LabelledRows, limits},
         sample::{Column, Sample, Target, UNSEEN, group_codes},
         split::{Constraint, Plan, SplitInput, copy_groups},
         table::{listed, quoted},
@@ -134,7 +134,7 @@ impl Model {
     /// A sentence on the classes that the rows add, and on each feature that they add categories to.
     pub(crate) fn new_labels(&self, rows: &LabelledRows) -> Vec<String> {
         fn values(feature: &Feature) -> Vec<&str> {
-            if let Kind::Category(categories) = &feature.kind { categories.values.iter().collect() } else { Vec::new() }
+            feature.kind.labels().unwrap_or_default()
         }
         let sentence = |name: &str, what: &str, old: Vec<&str>, all: Vec<&str>| {
             let old: foldhash::HashSet<&str> = old.into_iter().collect();

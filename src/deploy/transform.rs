@@ -3,7 +3,7 @@
 use super::Model;
 use crate::{
     Result,
-    data::{dataset::Kind, sample::Features},
+    data::sample::Features,
     knn::{search::Norm, settings::Distance},
 };
 
@@ -33,10 +33,7 @@ impl Model {
     }
 
     fn dense(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
-        let codes = |feature: usize| match &self.schema().features[feature].kind {
-            Kind::Category(categories) => categories.codes(),
-            _ => 0,
-        };
+        let codes = |feature: usize| self.schema().features[feature].kind.categories().map_or(0, |it| it.codes());
         self.preprocessor().dense(features, rows, &codes)
     }
 }

@@ -3,6 +3,7 @@
 mod classes;
 mod columns;
 mod distances;
+mod missing_codes;
 mod predictions;
 mod range_of_k;
 mod rows;
@@ -43,6 +44,7 @@ type Check = fn(&Inputs) -> Option<Warning>;
 
 const CHECKS: &[(Code, Check)] = &[
     (Code::TargetLeak, columns::target_leak),
+    (Code::MissingCode, |inputs| missing_codes::missing_code(inputs.tuning.dataset)),
     (Code::TargetOutlier, rows::target_outlier),
     (Code::IdColumn, columns::id_column),
     (Code::NoBetterThanBaseline, predictions::no_better_than_baseline),

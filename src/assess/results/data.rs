@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::data::dataset::FeatureKind;
 use crate::{
     knn::settings::{Preset, Rule},
     tune::metrics::Metric,
@@ -19,18 +20,6 @@ pub struct RowCounts {
     pub train: usize,
     /// Those that were held out from it.
     pub test: usize,
-}
-
-/// How a feature is compared.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FeatureKind {
-    /// By its size.
-    Number,
-    /// By whether it matches.
-    Category,
-    /// By several coordinates: an embedding, a location or a cyclic number.
-    Vector,
 }
 
 /// One feature, over the rows kept and before imputing.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ksweep::{
     assess::wording::{count, counted, toml_list, toml_string},
     basics::printable,
-    dataset::{Guess, Kind, LeftOut, Remedy, Survey, Unusable},
+    dataset::{Guess, LeftOut, Remedy, Survey, Unusable},
     sample::{Column, Task},
 };
 use unicode_width::UnicodeWidthStr;
@@ -193,13 +193,7 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
     };
     let mut described = HashMap::new();
     for (feature, column) in dataset.schema.features.iter().zip(&dataset.features.columns) {
-        let kind = match &feature.kind {
-            Kind::Category(categories) => format!("category of {}", categories.values.len()),
-            Kind::Number(style) if !style.unit.is_empty() => format!("number ({})", style.unit),
-            Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_) => "number".to_owned(),
-            Kind::Vector(kind) => kind.describe(),
-        };
-        let about = format!("{kind}, {}", missing(feature.missing(column)));
+        let about = format!("{}, {}", feature.kind.describe(), missing(feature.missing(column)));
         described.extend(feature.sources().iter().map(|source| (source.name.as_str(), about.clone())));
     }
     for LeftOut { name, reason } in &dataset.left_out {

@@ -1,7 +1,7 @@
 //! A table of new rows is read a few at a time, as the training table was read whole.
 
 use super::{
-    BadLine, Context, Feature, Kind, NaValues, Raw, Sampled, Schema,
+    BadLine, Context, Feature, NaValues, NumberStyle, Raw, Sampled, Schema, Storage,
     records::{self, EachPart},
     units,
 };
@@ -75,7 +75,7 @@ impl Schema {
             each(part, reached)
         };
         match Opened::new(&local, layout, &self.hints())? {
-            Opened::Lines(lines) => records::read(self, lines, &local.label, &mut each)?,
+            Opened::Lines(lines) => notes.extend(records::read(self, lines, &local.label, &mut each)?),
             Opened::Table(reader) => {
                 let columns = Columns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
                 let is_file = matches!(source, Source::File(_));
@@ -118,7 +118,7 @@ impl<'a> Columns<'a> {
     /// The `further` columns are read too, where the table has them.
     pub fn find(schema: &'a Schema, mut head: Head, further: &[&'a Feature]) -> Result<Self> {
         // An array has no name of its own, and is the model's vector.
-        let embedding = schema.sources().find(|source| matches!(source.kind, Kind::Vector(_)));
+        let embedding = schema.sources().find(|source| matches!(source.kind.storage(), Storage::Vectors(_)));
         if let (Some(embedding), [Heading { name, dtype: Dtype::Array, .. }]) = (embedding, &mut head.columns[..]) {
             name.clone_from(&embedding.name);
         }
@@ -140,10 +140,8 @@ impl<'a> Columns<'a> {
     pub fn plan(&self, sampled: &Sampled) -> Vec<Reading> {
         let mut plan = vec![Reading::Skip; self.head.columns.len()];
         for (feature, column) in self.further.iter().copied().chain(self.schema.sources().zip(self.wanted.clone())) {
-            plan[column] = match &feature.kind {
-                Kind::Number(style) => sampled.numbers(column, style.decimal, &style.unit),
-                Kind::Ordered(_) | Kind::Category(_) | Kind::Date(_) | Kind::Vector(_) => Reading::Text,
-            };
+            let as_numbers = |style: &NumberStyle| sampled.numbers(column, style.decimal, &style.unit);
+            plan[column] = feature.kind.number_style().map_or(Reading::Text, as_numbers);
         }
         self.id.into_iter().for_each(|id| plan[id] = Reading::Text);
         plan

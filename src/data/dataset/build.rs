@@ -1,10 +1,11 @@
 //! Columns and their roles become a dataset. Rows without a target go first, so that they decide nothing.
 
 use super::{
-    Context, DataOptions, Dataset, Dropped, Feature, Gathered, Kind, LeftOut, Missing, Raw, Refusable, Roles, Schema,
-    Unusable, VectorKind,
-    feature::{self, Inferred},
-    labels, refusal, target, times,
+    Context, DataOptions, Dataset, Dropped, Feature, FixableError, Gathered, Kind, LeftOut, Missing, Raw, Roles,
+    Schema, Unusable, guess,
+    inference::{self, Inferred},
+    kinds::{cyclic, location},
+    labels, target, times,
 };
 use crate::{
     Error, Result,
@@ -15,65 +16,72 @@ use crate::{
     },
 };
 
-pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> {
+/// The columns that say something of each row other than its features.
+struct RoleColumns {
+    target: Raw,
+    id: Option<Raw>,
+    group: Option<Raw>,
+    time: Option<Raw>,
+    fold: Option<Raw>,
+    excluded_ids: Vec<Raw>,
+}
+
+/// A column that may be a feature, with its place in the table.
+struct InferredColumn {
+    index: usize,
+    raw: Raw,
+    inferred: Inferred,
+}
+
+/// A column that is a feature, or the source of one.
+struct EncodedColumn {
+    index: usize,
+    feature: Feature,
+    column: Column,
+}
+
+pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, FixableError> {
     let Gathered { mut columns, roles, mut context, label, absent, notes } = gathered;
     let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
-    let (rows_read, task) = (context.row_numbers.len(), target::known_task(options, &roles));
+    let rows_read = context.row_numbers.len();
+    let task = target::known_task(options, &roles);
 
     let no_target = context.retain(&target::is_present(&columns[roles.target], task, &context), &mut columns);
     if context.training_rows() == 0 {
         let cause = format!("no row of {label} has a value in {}", quoted(&names[roles.target]));
         return Err(Error::input(cause).key("data.target", None).into());
     }
-    // These may be features as well, and so are copied.
-    let [mut id, mut group, mut time, mut fold] =
-        [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
-    let mut take = |column: usize| Raw { cells: std::mem::take(&mut columns[column].cells), ..columns[column].clone() };
-    let mut candidates: Vec<Raw> = roles.features.iter().map(|(column, _)| take(*column)).collect();
-    let mut target = take(roles.target);
-    let mut excluded_ids: Vec<Raw> = roles.excluded_ids.iter().copied().map(take).collect();
-
-    // Each candidate's kind, or why it is left out.
-    let infer = |(raw, (_, declared)): (_, &(usize, _))| feature::infer(raw, declared, options, &context);
-    let inferred = refusal::all(parallel::map(candidates.iter_mut().zip(&roles.features), infer))?;
-    let left_out = left_out(&roles, &inferred, &names);
-    let is_used = |&i: &usize| !matches!(inferred[i], Inferred::LeftOut(_));
-    let used: Vec<usize> = (0..inferred.len()).filter(is_used).map(|i| roles.features[i].0).collect();
-    // The second file may lack a column that is not used, or only for folds.
-    let is_needed =
-        |column| used.contains(&column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
-    absent.into_iter().find(|it| is_needed(it.0)).map_or(Ok(()), |(_, error)| Err(error))?;
+    let mut others = RoleColumns::take(&mut columns, &roles);
+    let mut candidates = infer(&mut columns, &roles, options, &context)?;
+    let left_out = left_out(&roles, &candidates, &names);
+    refuse_absent(absent, &candidates, &roles)?;
+    let places_at_zero = clear_places_at_zero(&mut candidates, &roles, &context);
 
     let mut incomplete = 0;
     if options.missing == Missing::Drop {
-        let needed = (0..inferred.len()).filter(is_used).map(|i| &candidates[i]).chain(&group).chain(&time);
-        let keep = complete_rows(needed, context.row_numbers.len());
-        let others = [&mut id, &mut group, &mut time, &mut fold].into_iter().flatten().chain([&mut target]);
-        incomplete = context.retain(&keep, others.chain(&mut candidates).chain(&mut excluded_ids));
+        let used = candidates.iter().filter(|it| it.is_used()).map(|it| &it.raw);
+        let keep = complete_rows(used.chain(&others.group).chain(&others.time), context.row_numbers.len());
+        incomplete = context.retain(&keep, others.iter_mut().chain(candidates.iter_mut().map(|it| &mut it.raw)));
     }
     let first_file_rows = context.training_rows();
     refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
 
     // No more rows are dropped, so the columns can be encoded.
-    let ids = candidates.iter().zip(&inferred).filter(|it| matches!(it.1, Inferred::LeftOut(Unusable::Identifier)));
-    let ids = ids.map(|it| it.0).chain(&excluded_ids);
-    let unused_ids = ids.map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
-    let encoded =
-        parallel::map(candidates.into_iter().zip(inferred), |(raw, kind)| feature::encode(raw, kind, &context));
-    let encoded = refusal::all(encoded)?.into_iter().flatten();
-    if used.is_empty() {
+    let ids = candidates.iter().filter(|it| it.inferred.left_out() == Some(Unusable::Identifier)).map(|it| &it.raw);
+    let unused_ids = ids.chain(&others.excluded_ids).map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
+    let sources = encode(candidates, &roles, &context)?;
+    if sources.is_empty() {
         return Err(no_features(&left_out).into());
     }
-    let feature = |(&column, kind): (&usize, Kind)| Feature {
-        name: names[column].clone(),
-        kind,
-        missing_values: roles.missing_values[column].clone(),
-    };
-    let sources = used.iter().zip(encoded).map(|(index, (kind, column))| (*index, (feature((index, kind)), column)));
-    let (features, columns) = assemble(sources.collect(), &roles, &context)?;
-    let (target, classes, target_style) = target::encode(target, task, options, &context)?;
-    let groups = group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
-    let (group, groups) = groups.map(|labels| (Kind::Category(labels.categories), labels.codes)).unzip();
+    let (features, columns) = combine(sources, &roles, places_at_zero.is_some(), &context)?;
+    let (target, classes, target_style) = target::encode(others.target, task, options, &context)?;
+    let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
+    let (group_names, groups) = groups.map(|labels| (labels.categories, labels.codes)).unzip();
+    let group = roles.group.zip(group_names).map(|(index, categories)| Feature {
+        name: names[index].clone(),
+        kind: Kind::Category(categories),
+        missing_values: roles.missing_values[index].clone(),
+    });
     let schema = Schema {
         features,
         target: names[roles.target].clone(),
@@ -82,7 +90,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         target_style,
         target_missing_values: roles.missing_values[roles.target].clone(),
         drops_incomplete: options.missing == Missing::Drop,
-        group: roles.group.as_ref().zip(group).map(feature),
+        group,
         id: roles.id.map(|column| names[column].clone()),
         layout: options.layout.clone(),
         spelling: options.spelling.clone(),
@@ -93,59 +101,115 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Refusable<Dataset> 
         target,
         rows_read,
         first_file_rows,
-        ids: id.map(|raw| raw.texts()),
+        ids: others.id.map(|raw| raw.texts()),
         unused_ids,
         groups,
-        times: time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
-        folds: fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
+        times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
+        folds: others.fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
         dropped: Dropped { no_target, incomplete },
         left_out,
         skipped_lines: notes,
+        places_at_zero: places_at_zero.unwrap_or(0),
+        missing_values_by_column: options.missing_values_by_column.clone(),
         row_numbers: context.row_numbers,
     })
 }
 
-/// Joins a latitude and a longitude, and wraps the cyclic numbers. Each source comes with its place in the table.
-fn assemble(
-    mut sources: Vec<(usize, (Feature, Column))>,
+impl RoleColumns {
+    fn take(columns: &mut [Raw], roles: &Roles) -> Self {
+        // These may have a second role, and so are copied.
+        let [id, group, time, fold] =
+            [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
+        let excluded_ids = roles.excluded_ids.iter().map(|&column| columns[column].take()).collect();
+        Self { target: columns[roles.target].take(), id, group, time, fold, excluded_ids }
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut Raw> {
+        let optional = [&mut self.id, &mut self.group, &mut self.time, &mut self.fold].into_iter().flatten();
+        optional.chain([&mut self.target]).chain(&mut self.excluded_ids)
+    }
+}
+
+impl InferredColumn {
+    fn is_used(&self) -> bool {
+        self.inferred.left_out().is_none()
+    }
+}
+
+/// Each candidate's kind, or why it is left out.
+fn infer(
+    columns: &mut [Raw],
+    roles: &Roles,
+    options: &DataOptions,
+    context: &Context,
+) -> Result<Vec<InferredColumn>, FixableError> {
+    let candidates = roles.features.iter().map(|(index, declared)| (*index, columns[*index].take(), declared));
+    guess::all(parallel::map(candidates, |(index, mut raw, declared)| {
+        let inferred = inference::infer(&mut raw, declared, options, context)?;
+        Ok(InferredColumn { index, raw, inferred })
+    }))
+}
+
+/// The second file may lack a column that is not used, or only for folds.
+fn refuse_absent(absent: Vec<(usize, Error)>, candidates: &[InferredColumn], roles: &Roles) -> Result<()> {
+    let is_feature = |column| candidates.iter().any(|it| it.index == column && it.is_used());
+    let is_needed =
+        |column| is_feature(column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
+    absent.into_iter().find(|&(column, _)| is_needed(column)).map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// The number of rows at 0,0, if that is a missing location.
+fn clear_places_at_zero(candidates: &mut [InferredColumn], roles: &Roles, context: &Context) -> Option<usize> {
+    let position =
+        |index| candidates.iter().position(|it| it.index == index && matches!(it.inferred, Inferred::Numbers(_)));
+    let [north, east] = roles.location?.map(position);
+    let both = candidates.get_disjoint_mut([north?, east?]).ok()?;
+    location::clear_zeros(both.map(|it| &mut it.raw.cells), context.training_rows())
+}
+
+fn encode(
+    candidates: Vec<InferredColumn>,
     roles: &Roles,
     context: &Context,
+) -> Result<Vec<EncodedColumn>, FixableError> {
+    let encoded = guess::all(parallel::map(candidates, |InferredColumn { index, raw, inferred }| {
+        let name = raw.name().to_owned();
+        let missing_values = roles.missing_values[index].clone();
+        let named = |(kind, column)| EncodedColumn { index, feature: Feature { name, kind, missing_values }, column };
+        Ok(inferred.encode(raw, context)?.map(named))
+    }))?;
+    Ok(encoded.into_iter().flatten().collect())
+}
+
+/// Joins a latitude and a longitude, and wraps the cyclic numbers.
+fn combine(
+    mut sources: Vec<EncodedColumn>,
+    roles: &Roles,
+    zero_is_missing: bool,
+    context: &Context,
 ) -> Result<(Vec<Feature>, Vec<Column>)> {
-    let longitude = sources.iter().position(|source| roles.location.is_some_and(|[_, east]| east == source.0));
-    let mut longitude = longitude.map(|i| sources.remove(i).1);
-    let least = |source: &Feature, column: &Column, key| match column {
-        Column::Numbers(values) => Ok(values[..context.training_rows()].iter().copied().fold(f64::MAX, f64::min)),
-        _ => Err(Error::input(format!("{} does not hold numbers", quoted(&source.name)))
-            .help("write it as numbers; names such as those of weekdays need their order in data.ordered")
-            .key(key, Some(&source.name))),
-    };
-    let assemble = |(index, (source, column)): (usize, (Feature, Column))| {
+    let longitude = sources.iter().position(|source| roles.location.is_some_and(|[_, east]| east == source.index));
+    let mut longitude = longitude.map(|position| sources.remove(position));
+    let combine = |EncodedColumn { index, feature, column }| {
         let is_latitude = roles.location.is_some_and(|[north, _]| north == index);
-        let (name, kind, columns) = if let Some((east, more)) = longitude.take_if(|_| is_latitude) {
-            least(&source, &column, "data.location").and(least(&east, &more, "data.location"))?;
-            (format!("{}/{}", source.name, east.name), VectorKind::Location([source, east].into()), vec![column, more])
-        } else if let Some(&(_, period)) = roles.cyclic.iter().find(|cyclic| cyclic.0 == index) {
-            let least = least(&source, &column, "data.cyclic")?;
-            (source.name.clone(), VectorKind::Cyclic { number: source.into(), period, least }, vec![column])
+        let (feature, columns) = if let Some(east) = longitude.take_if(|_| is_latitude) {
+            (location::fit([feature, east.feature], zero_is_missing), vec![column, east.column])
+        } else if let Some(&(_, period)) = roles.cyclic.iter().find(|&&(cyclic, _)| cyclic == index) {
+            (cyclic::fit(feature, &column, period, context.training_rows())?, vec![column])
         } else {
-            return Ok((source, column));
+            return Ok((feature, column));
         };
-        let feature = Feature { name, kind: Kind::Vector(kind), missing_values: Vec::new() };
-        let column = feature.assemble(&mut columns.into_iter(), &|error, row| error.at(context.row(row)))?;
+        let column = feature.combine(&mut columns.into_iter(), &|error, row| context.row(row).mark(error))?;
         Ok((feature, column))
     };
-    sources.into_iter().map(assemble).collect()
+    sources.into_iter().map(combine).collect()
 }
 
 /// In the file's order. Unnamed columns at its right edge are a spreadsheet's padding, and not worth a word.
-fn left_out(roles: &Roles, inferred: &[Inferred], names: &[String]) -> Vec<LeftOut> {
+fn left_out(roles: &Roles, candidates: &[InferredColumn], names: &[String]) -> Vec<LeftOut> {
     let mut reasons = vec![None; names.len()];
     roles.left_out.iter().for_each(|&(column, reason)| reasons[column] = Some(reason));
-    for ((column, _), inferred) in roles.features.iter().zip(inferred) {
-        if let Inferred::LeftOut(reason) = inferred {
-            reasons[*column] = Some(*reason);
-        }
-    }
+    candidates.iter().for_each(|it| reasons[it.index] = it.inferred.left_out());
     let is_padding = |column: usize| reasons[column] == Some(Unusable::Unnamed) && names[column].starts_with("column ");
     let width = (0..names.len()).rfind(|&column| !is_padding(column)).map_or(0, |last| last + 1);
     (0..width).filter_map(|column| Some(LeftOut { name: names[column].clone(), reason: reasons[column]? })).collect()
@@ -178,7 +242,7 @@ fn no_features(left_out: &[LeftOut]) -> Error {
 }
 
 /// The labels of the first `rows` rows, none of which may lack a value.
-fn labels_of(mut raw: Raw, rows: usize, context: &Context) -> Refusable<labels::Labels> {
+fn labels_of(mut raw: Raw, rows: usize, context: &Context) -> Result<labels::Labels, FixableError> {
     raw.cells.truncate(rows);
     if let Some(row) = raw.missing_labels().position(|lacks| lacks) {
         return Err(context.unplaceable(&raw, row).into());

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{Case, NaValues, Spelling};
+use super::{Case, NaValues, Spelling, Value};
 use crate::{
-    Error,
+    Error, Result,
     basics::parallel,
     data::{
         sample::group_codes,
-        table::{Cell, Cells, Decimal, Delimiter, Heading, Places, Reading, Texts, number, retain, tidy},
+        table::{Cell, Cells, Decimal, Delimiter, Dtype, Heading, Places, Reading, Texts, number, retain, tidy},
     },
 };
 
@@ -32,23 +32,48 @@ pub struct Context {
     /// The one that the file shows, for columns that show none.
     pub file_decimal: Option<Decimal>,
     pub delimiter: Option<Delimiter>,
-    pub places: Places,
+    /// `None` for a single value, whose caller knows where it stands.
+    pub places: Option<Places>,
     /// The number, from 1, of each row that is still kept.
     pub row_numbers: Vec<u32>,
     /// The number of rows that the first file had. Any others are test rows.
     pub first_file_rows: usize,
 }
 
+/// Where a row or a cell stands, if it is in a table.
+pub struct Place(Option<String>);
+
+impl Place {
+    pub fn new(place: String) -> Self {
+        Self(Some(place))
+    }
+
+    /// The error, at this place.
+    pub fn mark(&self, error: Error) -> Error {
+        self.0.iter().fold(error, Error::at)
+    }
+}
+
 impl Context {
     pub fn new(spelling: &Spelling, places: Places, rows: usize) -> Self {
+        Self {
+            places: Some(places),
+            row_numbers: (1..=rows as u32).collect(),
+            first_file_rows: rows,
+            ..Self::of_value(spelling)
+        }
+    }
+
+    /// That of [`Raw::of_value`].
+    pub fn of_value(spelling: &Spelling) -> Self {
         Self {
             case: spelling.case,
             given_decimal: spelling.decimal,
             file_decimal: None,
             delimiter: None,
-            places,
-            row_numbers: (1..=rows as u32).collect(),
-            first_file_rows: rows,
+            places: None,
+            row_numbers: vec![1],
+            first_file_rows: 1,
         }
     }
 
@@ -68,24 +93,24 @@ impl Context {
     }
 
     /// The place of a kept row.
-    pub fn row(&self, row: usize) -> String {
-        self.places.row(self.row_numbers[row] as usize - 1)
+    pub fn row(&self, row: usize) -> Place {
+        Place(self.places.as_ref().map(|places| places.row(self.row_numbers[row] as usize - 1)))
     }
 
     /// The place of a kept row's cell.
-    pub fn place(&self, raw: &Raw, row: usize) -> String {
-        self.places.cell(self.row_numbers[row] as usize - 1, raw.name())
+    pub fn place(&self, raw: &Raw, row: usize) -> Place {
+        Place(self.places.as_ref().map(|places| places.cell(self.row_numbers[row] as usize - 1, raw.name())))
     }
 
     /// The error for a row that has no group, time or fold.
     pub fn unplaceable(&self, raw: &Raw, row: usize) -> Error {
-        Error::input("the value is missing, and the row cannot be assigned to a split without it")
-            .at(self.place(raw, row))
-            .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out")
+        let error = Error::input("the value is missing, and the row cannot be assigned to a split without it")
+            .help("fill it in or delete the row; for a group or a time, data.missing = \"drop\" leaves such rows out");
+        self.place(raw, row).mark(error)
     }
 
     /// The place and the text of the first cell whose word passes the test. There must be one.
-    pub fn first<'r>(&self, raw: &'r Raw, test: impl Fn(usize) -> bool) -> (String, Cow<'r, str>) {
+    pub fn first<'r>(&self, raw: &'r Raw, test: impl Fn(usize) -> bool) -> (Place, Cow<'r, str>) {
         let passes = |(row, cell)| if let Cell::Word(word) = cell { test(word).then_some((row, word)) } else { None };
         let (row, word) = raw.cells.iter().enumerate().find_map(passes).unwrap_or_default();
         (self.place(raw, row), raw.word(word))
@@ -98,6 +123,27 @@ impl Raw {
         let raw =
             |((heading, reading), cells)| Self { heading, reading, cells, na: NaValues::default(), literal: false };
         headings.into_iter().zip(plan).zip(columns).map(raw).collect()
+    }
+
+    /// A column of one row.
+    pub fn of_value(name: &str, value: Value) -> Result<Self> {
+        let mut heading = Heading { dtype: Dtype::Any, ..Heading::of_array(name) };
+        let mut cells = Cells::default();
+        match value {
+            Value::Number(number) => cells.push_number(number),
+            Value::Text(text) => cells.push_text(text),
+            Value::Vector(entries) => {
+                heading.dtype = Dtype::Lists;
+                cells.push_list(entries.iter().copied())?;
+            }
+        }
+        Ok(Self { heading, reading: Reading::Text, cells, na: NaValues::default(), literal: false })
+    }
+
+    /// Moves the cells out, and leaves the rest.
+    pub fn take(&mut self) -> Self {
+        let cells = std::mem::take(&mut self.cells);
+        Self { cells, ..self.clone() }
     }
 
     pub fn name(&self) -> &str {
@@ -121,14 +167,18 @@ impl Raw {
         self.na = na;
     }
 
-    /// Each cell as text.
-    pub fn texts(&self) -> Texts {
-        let text = |cell| match cell {
+    /// A cell as text.
+    pub fn text(&self, cell: Cell) -> Cow<'_, str> {
+        match cell {
             Cell::Empty => "".into(),
             Cell::Number(value) => number::shortest(value).into(),
             Cell::Word(word) => self.word(word),
-        };
-        self.cells.iter().map(text).collect()
+        }
+    }
+
+    /// Each cell as text.
+    pub fn texts(&self) -> Texts {
+        self.cells.iter().map(|cell| self.text(cell)).collect()
     }
 
     /// For each row, whether it lacks a value. `is_missing` is asked once about each word.

@@ -24,8 +24,10 @@ enum Part {
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
     parts: [Option<Part>; 3],
-    /// Seconds since midnight in UTC. A time without a zone counts as UTC.
+    /// Seconds since midnight, by its own clock.
     clock: f64,
+    /// The seconds by which that is ahead of UTC. A time without a zone counts as UTC.
+    offset: f64,
 }
 
 pub const SECONDS_IN_A_DAY: f64 = 86_400.0;
@@ -60,17 +62,24 @@ impl Written {
             return Self::parse(&format!("{}-{}-{} {time}", &date[..4], &date[4..6], &date[6..]));
         }
         let Some(colon) = text.find(':') else {
-            return Some(Self { parts: date_parts(text)?, clock: 0.0 }).filter(|date| date.parts[0].is_some());
+            return Some(Self { parts: date_parts(text)?, clock: 0.0, offset: 0.0 })
+                .filter(|date| date.parts[0].is_some());
         };
         let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-        Some(Self { parts: date_parts(date.strip_suffix('T').unwrap_or(date))?, clock: clock(&text[date.len()..])? })
+        let (clock, zone) = clock(&text[date.len()..])?;
+        Some(Self { parts: date_parts(date.strip_suffix('T').unwrap_or(date))?, clock, offset: offset(zone)? })
+    }
+
+    /// The same date and time of day, without its zone.
+    pub fn local(self) -> Self {
+        Self { offset: 0.0, ..self }
     }
 
     /// Seconds since 1970, if it is a date in this order. A spelling that fixes its own order ignores `order`.
     pub fn seconds(&self, order: DateOrder) -> Option<f64> {
         use Part::{Month, Number};
         let (year, month, day) = match (self.parts, order) {
-            ([None, ..], _) => return Some(self.clock),
+            ([None, ..], _) => return Some(self.clock - self.offset),
             ([Some(Number(y, 4)), Some(Number(m, ..=2) | Month(m)), Some(Number(d, ..=2))], _)
             | ([Some(Number(d, ..=2)), Some(Month(m)), Some(Number(y, 2 | 4))], _)
             | ([Some(Month(m)), Some(Number(d, ..=2)), Some(Number(y, 2 | 4))], _)
@@ -85,7 +94,7 @@ impl Written {
         let has_century = self.parts.iter().any(|part| matches!(part, Some(Number(_, 4))));
         let year = if has_century { year } else { 1969 + (year + 31) % 100 };
         let date = Date::new(year, month as i8, day as i8).ok()?;
-        Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64 + self.clock)
+        Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64 + (self.clock - self.offset))
     }
 }
 
@@ -118,8 +127,8 @@ fn date_parts(text: &str) -> Option<[Option<Part>; 3]> {
     Some(parts)
 }
 
-/// `18:30`, `6:30:15.5 PM`, or either with a zone such as `Z`, `UTC` or `+05:30`.
-fn clock(text: &str) -> Option<f64> {
+/// The seconds of `18:30` or `6:30:15.5 PM`, and the zone that follows, such as `Z`, `UTC` or `+05:30`.
+fn clock(text: &str) -> Option<(f64, &str)> {
     let (time, rest) = split_while(text, |byte| byte.is_ascii_digit() || matches!(byte, b':' | b'.' | b','));
     let mut fields = time.splitn(3, ':');
     let hour: u8 = fields.next()?.parse().ok().filter(|&hour| hour <= 24)?;
@@ -132,10 +141,8 @@ fn clock(text: &str) -> Option<f64> {
         () if is(["pm", "p.m."]) => (hour % 12 + 12, after),
         () => (hour, rest),
     };
-    Some(
-        f64::from(hour) * 3600.0 + f64::from(minute) * 60.0 + second.filter(|&second: &f64| second < 61.0)?
-            - offset(zone.trim())?,
-    )
+    let second = second.filter(|&second: &f64| second < 61.0)?;
+    Some((f64::from(hour) * 3600.0 + f64::from(minute) * 60.0 + second, zone.trim()))
 }
 
 /// A zone's seconds ahead of UTC. Names such as `CST` mean several, and are not read.

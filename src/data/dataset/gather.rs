@@ -1,8 +1,8 @@
 //! Reads the columns that have a role, from one file or two.
 
 use super::{
-    Context, DataOptions, Declared, NaValues, Raw, Refusable, Roles, Sampled, USUALLY_MISSING, embeddings, missing,
-    target, totals, units, usable,
+    Context, DataOptions, Declared, FixableError, NaValues, Raw, Roles, Sampled, USUALLY_MISSING, arrays,
+    kinds::vector, missing, target, totals, units, usable,
 };
 use crate::{
     Error, Result,
@@ -54,14 +54,14 @@ pub fn files(
     options: &DataOptions,
     with_excluded_ids: bool,
     progress: &dyn Progress,
-) -> Refusable<Gathered> {
+) -> Result<Gathered, FixableError> {
     let reader = open(first, options)?;
     let mut whole = reader.head.clone();
-    let arrays = embeddings::add_headings(&mut whole.columns, options);
+    let array_columns = arrays::add_headings(&mut whole.columns, options);
     let mut roles = Roles::new(options, &whole.columns, &first.label)?;
     roles.excluded_ids.retain(|_| with_excluded_ids);
     let mut wants = wants(&roles, &whole, options);
-    arrays.iter().for_each(|&column| wants[column] = Want::Nothing);
+    array_columns.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());
     let Part { head, mut plan, mut table, decimal, notes } = read(reader, first, &wants, options, progress)?;
     plan.resize(whole.columns.len(), Reading::Skip);
@@ -71,11 +71,11 @@ pub fn files(
     let (columns, label) = (Raw::all(whole.columns, plan, table.columns), first.label.clone());
     let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), notes };
     let test_dtypes = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
-    for (column, (_, source)) in arrays.into_iter().zip(&options.vectors) {
-        gathered.columns[column].cells = embeddings::read_array(source, gathered.context.row_numbers.len(), progress)?;
+    for (column, (_, source)) in array_columns.into_iter().zip(&options.vectors) {
+        gathered.columns[column].cells = arrays::read_array(source, gathered.context.row_numbers.len(), progress)?;
     }
     gathered.set_na(options, &test_dtypes);
-    target::refuse_ambiguous(&gathered.columns[gathered.roles.target], &gathered.context.places)?;
+    target::refuse_ambiguous(&gathered.columns[gathered.roles.target], &gathered.context)?;
     Ok(gathered)
 }
 
@@ -220,12 +220,14 @@ impl Gathered {
                 self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
             }
             dtype[column] = twin.map_or(Dtype::Any, |twin| head.columns[twin].dtype);
-            if dtype[column].is_vectors() && !self.columns[column].heading.dtype.is_vectors() {
+            if dtype[column].is_vectors() && !vector::may_hold_lists(&self.columns[column]) {
                 self.absent.push((column, nested(self.columns[column].name()).at(&local.label)));
             }
             self.columns[column].cells.append(twin.map_or(&empty, |twin| &table.columns[twin]))?;
         }
-        self.context.places.append(rows, table.places);
+        if let Some(places) = &mut self.context.places {
+            places.append(rows, table.places);
+        }
         self.context.row_numbers.extend(rows as u32 + 1..=(rows + table.rows) as u32);
         self.notes.extend(notes);
         Ok(dtype)

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Dataset, Kind};
+use super::Dataset;
 use crate::{
     basics::parallel,
     data::sample::{Column, Target},
@@ -22,12 +22,7 @@ impl Dataset {
         };
         let mut parts: Vec<u128> = parallel::map(&self.features.columns, column);
         parts.extend(self.schema.features.iter().map(|feature| {
-            let name = [feature.name.as_str()].into_iter();
-            match &feature.kind {
-                Kind::Number(_) | Kind::Date(_) | Kind::Vector(_) => of_texts(name),
-                Kind::Ordered(levels) => of_texts(name.chain(levels.iter().map(String::as_str))),
-                Kind::Category(categories) => of_texts(name.chain(categories.values.iter())),
-            }
+            of_texts([feature.name.as_str()].into_iter().chain(feature.kind.labels().into_iter().flatten()))
         }));
         parts.extend([
             of_texts([&self.schema.target].into_iter().chain(&self.schema.classes).map(String::as_str)),

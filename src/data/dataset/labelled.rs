@@ -1,8 +1,8 @@
 //! New rows with their targets. Unlike rows to predict, they keep the classes and categories that training never saw.
 
 use super::{
-    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Values, batches::Columns, labels,
-    matching, memory, totals,
+    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Spelling, Values, batches::Columns,
+    labels, matching, memory, totals,
 };
 use crate::{
     Error, Result,
@@ -102,24 +102,25 @@ impl Schema {
     }
 
     fn label(&self, (raws, context): (Vec<Raw>, Context), unlabelled: Unlabelled) -> Result<LabelledRows> {
-        let (rows_read, mut target) = (context.row_numbers.len(), self.target_feature());
+        let rows_read = context.row_numbers.len() as u32;
+        let mut target = self.target_feature();
         let names = NameIndex::of(raws.iter().map(|raw| &raw.heading));
         let wanted = self.find_features(&names)?;
-        let named = [Some(&self.target), self.group.as_ref().map(|group| &group.name), self.id.as_ref()];
-        let [target_at, group_at, id_at] = named.map(|name| names.find(name?));
-        let target_at = target_at.filter(|column| !wanted.contains(column));
+        let target_at = names.find(&self.target).filter(|column| !wanted.contains(column));
+        let group_at = self.group.as_ref().and_then(|group| names.find(&group.name));
+        let id_at = self.id.as_ref().and_then(|id| names.find(id));
         if target_at.is_none() && unlabelled == Unlabelled::Drop {
             let help = names.advice(&self.target, "columns").replace("did you mean", "is it named");
             return Err(Error::input(format!("lacks the target {}", quoted(&self.target))).help(help));
         }
         // Lenient matching ignores case between files, so it does within one.
         let context = Context { case: context.case.or(Some(Case::Ignore)), ..context };
-        let mut kept = Kept { schema: self, raws, context, notes: Vec::new() };
+        let mut kept = Kept { spelling: &self.spelling, raws, context, notes: Vec::new() };
         if unlabelled == Unlabelled::Drop {
-            kept.drop_lacking(target_at.map(|column| (&target, column)), "the target")?;
+            kept.drop_lacking(std::slice::from_ref(&target), target_at.as_slice(), "the target")?;
         }
         if self.drops_incomplete {
-            kept.drop_lacking(self.sources().zip(wanted.iter().copied()), "a feature")?;
+            kept.drop_lacking(&self.features, &wanted, "a feature")?;
         }
         let rows = kept.context.row_numbers.len();
         if rows == 0 {
@@ -128,16 +129,8 @@ impl Schema {
         }
 
         let mut schema = self.clone();
-        let (mut columns, mut wanted) = (Vec::new(), wanted.into_iter());
-        for feature in &mut schema.features {
-            if let Kind::Category(_) = feature.kind {
-                columns.extend(wanted.next().map(|column| kept.extend(feature, column)));
-            } else {
-                columns.extend(feature.sources().iter().zip(&mut wanted).map(|(source, at)| kept.encode(source, at)));
-            }
-        }
-        let at = |error: Error, row| error.at(kept.context.row(row));
-        let features = self.assemble(columns.into_iter().collect::<Result<_>>()?, &at)?;
+        let features = schema.features.iter_mut().zip(columns_of_each(&self.features, &wanted));
+        let columns = features.map(|(feature, at)| kept.extend(feature, at)).collect::<Result<_>>()?;
         let values = match target_at.map(|column| kept.extend_labels(&mut target, column)).transpose()? {
             Some(Column::Numbers(values)) => values,
             Some(Column::Categories(codes)) => {
@@ -145,40 +138,53 @@ impl Schema {
             }
             _ => vec![f64::NAN; rows],
         };
-        if let Kind::Category(classes) = target.kind {
-            schema.classes = classes.values.iter().map(str::to_owned).collect();
-        }
+        schema.classes = target.kind.labels().into_iter().flatten().map(str::to_owned).collect();
         let groups = match schema.group.as_mut().zip(group_at).map(|(it, at)| kept.extend_labels(it, at)).transpose()? {
             Some(Column::Categories(codes)) => codes,
             _ => vec![UNSEEN; rows],
         };
-        let (ids, Kept { context, notes, .. }) = (id_at.map(|column| kept.raws[column].texts()), kept);
-        let (row_numbers, rows_read) = (context.row_numbers, rows_read as u32);
-        Ok(LabelledRows { schema, features, target: values, groups, ids, row_numbers, rows_read, notes })
+        Ok(LabelledRows {
+            schema,
+            features: Features { columns },
+            target: values,
+            groups,
+            ids: id_at.map(|column| kept.raws[column].texts()),
+            row_numbers: kept.context.row_numbers,
+            rows_read,
+            notes: kept.notes,
+        })
     }
+}
+
+/// The columns of all sources, cut into those of each feature.
+fn columns_of_each<'a>(features: &[Feature], mut columns: &'a [usize]) -> Vec<&'a [usize]> {
+    features.iter().map_while(|feature| columns.split_off(..feature.sources().len())).collect()
 }
 
 /// The rows of a table that have not been dropped.
 struct Kept<'a> {
-    schema: &'a Schema,
+    spelling: &'a Spelling,
     raws: Vec<Raw>,
     context: Context,
     notes: Vec<String>,
 }
 
 impl Kept<'_> {
-    fn encode(&self, feature: &Feature, column: usize) -> Result<Column> {
-        Encoder::new(feature, &self.schema.spelling).column(self.raws[column].clone(), &self.context)
+    /// A feature, from the columns of its sources.
+    fn encode(&self, feature: &Feature, columns: &[usize]) -> Result<Column> {
+        let encode = |(source, &at): (_, &usize)| {
+            Encoder::new(source, self.spelling).column(self.raws[at].clone(), &self.context)
+        };
+        let sources: Vec<Column> = feature.sources().iter().zip(columns).map(encode).collect::<Result<_>>()?;
+        feature.combine(&mut sources.into_iter(), &|error, row| self.context.row(row).mark(error))
     }
 
-    fn drop_lacking<'f>(&mut self, columns: impl IntoIterator<Item = (&'f Feature, usize)>, what: &str) -> Result<()> {
+    fn drop_lacking(&mut self, features: &[Feature], columns: &[usize], what: &str) -> Result<()> {
         let mut keep = vec![true; self.context.row_numbers.len()];
-        for (feature, column) in columns {
+        for (feature, columns) in features.iter().zip(columns_of_each(features, columns)) {
             let mut feature = feature.clone();
-            if let Kind::Category(categories) = &mut feature.kind {
-                categories.has_missing = true;
-            }
-            let column = self.encode(&feature, column)?;
+            allow_missing(&mut feature, true);
+            let column = self.encode(&feature, columns)?;
             (0..).zip(&mut keep).for_each(|(row, keep)| *keep &= !feature.is_missing(&column, row));
         }
         if let dropped @ 1.. = self.context.retain(&keep, &mut self.raws) {
@@ -187,56 +193,53 @@ impl Kept<'_> {
         Ok(())
     }
 
-    /// Encodes a column, and adds to a category the values that it lacks.
-    fn extend(&self, feature: &mut Feature, column: usize) -> Result<Column> {
-        let (known, encoded) = (feature.clone(), self.encode(feature, column)?);
-        let (Kind::Category(categories), Column::Categories(codes)) = (&mut feature.kind, &encoded) else {
+    /// Encodes a feature, and adds to a category the values that it lacks.
+    fn extend(&self, feature: &mut Feature, columns: &[usize]) -> Result<Column> {
+        let encoded = self.encode(feature, columns)?;
+        let (Some(known), Column::Categories(codes)) = (feature.kind.categories(), &encoded) else {
             return Ok(encoded);
         };
         if !codes.contains(&UNSEEN) {
             return Ok(encoded);
         }
         let is_new: Vec<bool> = codes.iter().map(|&code| code == UNSEEN).collect();
-        let (mut raw, mut context) = (self.raws[column].clone(), self.context.clone());
-        raw.set_na(known.na_values(&self.schema.spelling));
-        raw.literal = categories.matching == Matching::Literal;
+        let mut raw = self.raws[columns[0]].clone();
+        raw.set_na(feature.na_values(self.spelling));
+        raw.literal = known.matching == Matching::Literal;
+        let mut context = self.context.clone();
         context.retain(&is_new, [&mut raw]);
         let new = labels::of(raw, &context)?;
-        *categories = union(categories, &new.categories);
 
-        let of_new = code_map(&Feature { kind: Kind::Category(new.categories), ..known.clone() }, feature);
-        let (of_known, mut new_codes) = (code_map(&known, feature), new.codes.iter().map(|&it| of_new[it as usize]));
+        let all = known.union(&new.categories);
+        let of_known = known.codes_in(&all);
+        let of_new = new.categories.codes_in(&all);
+        let mut new_codes = new.codes.iter().map(|&code| of_new[code as usize]);
         let code = |&code: &u32| of_known.get(code as usize).copied().or_else(|| new_codes.next());
+        feature.kind = Kind::Category(all);
         Ok(Column::Categories(codes.iter().filter_map(code).collect()))
     }
 
     /// The same for a column in which a missing value is no label, and becomes [`UNSEEN`].
     fn extend_labels(&self, feature: &mut Feature, column: usize) -> Result<Column> {
-        let mut encoded = self.extend(feature, column)?;
-        if let (Kind::Category(categories), Column::Categories(codes)) = (&mut feature.kind, &mut encoded) {
-            categories.has_missing = false;
-            codes.iter_mut().filter(|code| **code as usize == categories.values.len()).for_each(|code| *code = UNSEEN);
+        let mut encoded = self.extend(feature, &[column])?;
+        if let (Some(categories), Column::Categories(codes)) = (feature.kind.categories(), &mut encoded) {
+            codes.iter_mut().filter(|code| **code == categories.missing_code()).for_each(|code| *code = UNSEEN);
         }
+        allow_missing(feature, false);
         Ok(encoded)
     }
 }
 
-fn union(known: &Categories, new: &Categories) -> Categories {
-    let numeric = known.numeric && (new.numeric || new.values.is_empty());
-    let value = |label: &str| numeric.then(|| matching::value(label, None)).flatten().unwrap_or(0.0);
-    let mut values: Vec<_> = known.values.iter().chain(new.values.iter()).map(|label| (value(label), label)).collect();
-    values.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
-    values.dedup();
-    let has_missing = known.has_missing || new.has_missing;
-    Categories { values: values.iter().map(|it| it.1).collect(), numeric, has_missing, matching: known.matching }
+/// Says whether "missing" is one of a category's values.
+fn allow_missing(feature: &mut Feature, has_missing: bool) {
+    if let Some(categories) = feature.kind.categories() {
+        feature.kind = Kind::Category(Categories { has_missing, ..categories.clone() });
+    }
 }
 
 /// For each code of one category, that of the same value in another, or [`UNSEEN`].
 fn code_map(from: &Feature, to: &Feature) -> Vec<u32> {
-    let (Kind::Category(from), Kind::Category(to)) = (&from.kind, &to.kind) else { return Vec::new() };
-    let codes: foldhash::HashMap<&str, u32> = to.values.iter().zip(0..).collect();
-    let missing = from.has_missing.then_some(if to.has_missing { to.values.len() as u32 } else { UNSEEN });
-    from.values.iter().map(|value| codes.get(value).copied().unwrap_or(UNSEEN)).chain(missing).collect()
+    from.kind.categories().zip(to.kind.categories()).map_or(Vec::new(), |(from, to)| from.codes_in(to))
 }
 
 fn gather_codes(map: &[u32], codes: &[u32]) -> Vec<u32> {
@@ -288,9 +291,9 @@ impl LabelledRows {
 
     /// Whether they have the columns of this schema, and all of its classes and categories.
     pub(crate) fn cover(&self, schema: &Schema) -> bool {
-        let covers = |(from, to): (&Feature, &Feature)| match (&from.kind, &to.kind) {
-            (Kind::Category(_), Kind::Category(_)) => from.name == to.name && !code_map(from, to).contains(&UNSEEN),
-            _ => from == to,
+        let covers = |(from, to): (&Feature, &Feature)| match from.kind.categories().zip(to.kind.categories()) {
+            Some((old, new)) => from.name == to.name && !old.codes_in(new).contains(&UNSEEN),
+            None => from == to,
         };
         schema.features.len() == self.schema.features.len()
             && schema.features.iter().zip(&self.schema.features).all(covers)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Case, Categories, Context, Evidence, LabelIndex, Matching, Raw, Refusable, Refusal, Remedy,
+    Case, Categories, Context, Evidence, FixableError, LabelIndex, Matching, Raw, Remedy,
     matching::{self, plain, without_case},
 };
 use crate::{
@@ -30,7 +30,7 @@ struct Entry<'a> {
 
 /// The training rows decide what the labels are, and a test row's is matched to them as a new row's would be.
 /// Their order depends on no order of the rows.
-pub fn of(mut raw: Raw, context: &Context) -> Refusable<Labels> {
+pub fn of(mut raw: Raw, context: &Context) -> Result<Labels, FixableError> {
     raw.cells.spell_numbers();
     let (counts, test_counts) = raw.word_counts(context);
     let entry = |word: usize| Entry { word, count: counts[word], label: raw.word(word), value: 0.0 };
@@ -108,7 +108,7 @@ fn merge_whole_numbers(entries: &mut [Entry], decimal: Option<Decimal>) {
 }
 
 /// Gives labels that differ by case alone their commonest spelling, if the user said to.
-fn merge_cases(entries: &mut [Entry], case: Option<Case>, raw: &Raw, context: &Context) -> Refusable<()> {
+fn merge_cases(entries: &mut [Entry], case: Option<Case>, raw: &Raw, context: &Context) -> Result<(), FixableError> {
     let lacks =
         |test: fn(&u8) -> bool| entries.iter().all(|e| e.label.is_ascii() && !e.label.as_bytes().iter().any(test));
     let any_stop = entries.iter().any(|entry| entry.label.ends_with('.'));
@@ -137,12 +137,12 @@ fn merge_cases(entries: &mut [Entry], case: Option<Case>, raw: &Raw, context: &C
     Ok(())
 }
 
-fn case_refusal(odd: &Entry, usual: &str, is_alphabet: bool, raw: &Raw, context: &Context) -> Refusal {
+fn case_refusal(odd: &Entry, usual: &str, is_alphabet: bool, raw: &Raw, context: &Context) -> FixableError {
     let (place, text) = context.first(raw, |word| word == odd.word);
     let difference = if text.ends_with('.') == usual.ends_with('.') { "case" } else { "a full stop or case" };
     let cause = format!("{} and {} differ by {difference} alone", quoted(&text), quoted(usual));
     let reason = format!("in {}, {cause}", quoted(raw.name()));
     let help = r#"set data.case = "ignore" if they are one label, or data.case = "keep" if they are two"#;
     let case = if is_alphabet { Case::Keep } else { Case::Ignore };
-    Refusal::new(Error::input(cause).at(place).help(help), raw.name(), Remedy::Case(case), reason)
+    FixableError::new(place.mark(Error::input(cause).help(help)), raw.name(), Remedy::Case(case), reason)
 }

@@ -8,8 +8,8 @@ use super::{Case, Matching};
 use crate::data::table::{Decimal, fold, number, tidy};
 
 /// The labels of one column.
-pub struct LabelIndex<'a> {
-    exact: HashMap<Cow<'a, str>, u32>,
+pub struct LabelIndex {
+    exact: HashMap<String, u32>,
     /// By [`LabelIndex::key`]; `None` where several labels have one key.
     loose: HashMap<String, Option<u32>>,
     by_value: bool,
@@ -17,10 +17,10 @@ pub struct LabelIndex<'a> {
     keeps_case: bool,
 }
 
-impl<'a> LabelIndex<'a> {
-    pub fn new(labels: impl Iterator<Item = &'a str> + Clone, matching: Matching, case: Option<Case>) -> Self {
+impl LabelIndex {
+    pub fn new<'a>(labels: impl Iterator<Item = &'a str> + Clone, matching: Matching, case: Option<Case>) -> Self {
         let mut index = Self {
-            exact: labels.clone().map(tidy).zip(0..).collect(),
+            exact: labels.clone().map(|label| tidy(label).into_owned()).zip(0..).collect(),
             loose: HashMap::default(),
             by_value: matching == Matching::Lenient || labels.clone().all(|label| value(label, None).is_some()),
             is_boolean: matching == Matching::Lenient && labels.clone().all(|label| truth(label).is_some()),
@@ -36,7 +36,7 @@ impl<'a> LabelIndex<'a> {
     pub fn find(&self, text: &str, decimal: Option<Decimal>) -> Option<u32> {
         self.exact.get(text).copied().or_else(|| {
             let only = *self.loose.get(&self.key(text, decimal))?;
-            only.or_else(|| self.exact.get(&plain(text, decimal)).copied())
+            only.or_else(|| self.exact.get(&*plain(text, decimal)).copied())
         })
     }
 

@@ -91,6 +91,8 @@ impl Dataset {
             dropped: Dropped::default(),
             left_out: Vec::new(),
             skipped_lines: Vec::new(),
+            places_at_zero: 0,
+            missing_values_by_column: Vec::new(),
         }
     }
 }

@@ -4,26 +4,29 @@
 //! `roles` matches the options to the columns, `gather` reads them, and `build` turns them into a
 //! [`Dataset`] with the help of the rest. `new_rows` and `batches` then read new rows by its [`Schema`].
 
+mod arrays;
 mod batches;
 mod build;
 mod context;
 mod dates;
-mod embeddings;
 mod encoder;
 mod feature;
 mod gather;
+mod guess;
 mod hash;
+mod inference;
+mod kinds;
 mod labelled;
 mod labels;
 pub(crate) mod matching;
 mod memory;
 mod missing;
+pub(crate) mod missing_codes;
 mod new_rows;
 mod notation;
 mod numbers;
 mod options;
 mod records;
-mod refusal;
 mod roles;
 mod schema;
 mod shapes;
@@ -33,31 +36,34 @@ mod times;
 mod totals;
 mod units;
 mod usable;
-mod vector;
 
 pub use batches::Batch;
+pub use feature::Feature;
+pub use guess::{Guess, Remedy};
+#[doc(hidden)]
+pub use kinds::{Categories, FeatureKind, Kind, Matching, NumberStyle, VectorKind};
+pub(crate) use kinds::{Marginal, Storage};
 pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;
 pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use records::BadLine;
-pub use refusal::{Guess, Remedy};
-pub use schema::{Categories, Feature, Kind, Matching, NumberStyle, Schema};
+pub(crate) use roles::EVERY_COLUMN;
+pub use schema::Schema;
 pub use survey::Survey;
 pub(crate) use target::check_classes;
 pub use usable::{LeftOut, Unusable};
-pub use vector::VectorKind;
 
 use self::{
-    context::{Context, Raw},
+    context::{Context, Place, Raw},
     encoder::Encoder,
     gather::Gathered,
+    guess::FixableError,
     matching::LabelIndex,
     missing::NaValues,
     notation::{Evidence, Sampled},
     numbers::{Content, Profile},
-    refusal::{Refusable, Refusal},
     roles::{Declared, Roles},
 };
 pub use crate::data::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
@@ -101,6 +107,12 @@ pub struct Dataset {
     pub left_out: Vec<LeftOut>,
     /// Sentences on what was passed over: a line of totals, say, or the check that a download is current.
     pub skipped_lines: Vec<String>,
+    /// The rows whose location was 0,0, and was taken for missing.
+    #[doc(hidden)]
+    pub places_at_zero: usize,
+    /// `data.missing_values`, if it was given by column.
+    #[doc(hidden)]
+    pub missing_values_by_column: Vec<(String, Vec<String>)>,
 }
 
 /// The numbers of rows that were dropped, by reason.
@@ -135,17 +147,24 @@ impl Dataset {
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
     pub fn looks_like_id(&self, index: usize) -> Option<Unusable> {
-        let Feature { name, kind, .. } = &self.schema.features[index];
-        match (kind, &self.features.columns[index]) {
-            (Kind::Number(_), Column::Numbers(values)) => {
-                usable::as_id(name, &values[..self.first_file_rows], &self.row_numbers[..self.first_file_rows])
-            }
-            (Kind::Category(categories), column) => {
-                let filled = column.rows() - self.schema.features[index].missing(column);
-                usable::names_rows(categories.values.len(), filled).then_some(Unusable::Identifier)
-            }
-            _ => None,
+        let feature = &self.schema.features[index];
+        let column = &self.features.columns[index];
+        if let Some(values) = feature.quantity(column) {
+            let rows = self.first_file_rows;
+            return usable::as_id(&feature.name, &values[..rows], &self.row_numbers[..rows]);
         }
+        let distinct = feature.kind.categories()?.values.len();
+        usable::names_rows(distinct, column.rows() - feature.missing(column)).then_some(Unusable::Identifier)
+    }
+
+    /// Each feature with its column.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&Feature, &Column)> {
+        self.schema.features.iter().zip(&self.features.columns)
+    }
+
+    /// The features that are plain quantities, with their values.
+    pub(crate) fn quantities(&self) -> impl Iterator<Item = (&Feature, &[f64])> {
+        self.columns().filter_map(|(feature, column)| Some((feature, feature.quantity(column)?)))
     }
 
     /// `data.id`, the features that look like identifiers and the unused ones, each with a code for every row.

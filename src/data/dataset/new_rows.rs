@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Context, Encoder, Feature, Kind, Raw, Schema, Values, memory};
+use super::{Context, Encoder, Feature, Raw, Schema, Values, kinds::AtRow, memory};
 use crate::{
     Error, Result,
     basics::parallel,
@@ -26,13 +26,24 @@ pub enum Value<'a> {
 impl Schema {
     /// Encodes one row of named values. An unknown name or a lacking feature is an error with the key `predict`.
     pub fn encode_row(&self, values: &[(&str, Value)]) -> Result<Features> {
+        self.encode_row_unplaced(values).map_err(|error| match error.key_at_fault() {
+            Some((_, Some(name))) if self.source_names().find(name).is_some() => {
+                let place = format!("column {}", quoted(name));
+                error.at(place)
+            }
+            _ => error,
+        })
+    }
+
+    /// The same, where the caller finds an error's place from its key.
+    pub(crate) fn encode_row_unplaced(&self, values: &[(&str, Value)]) -> Result<Features> {
         let in_order = values.iter().map(|value| value.0).eq(self.sources().map(|source| &source.name));
         let values = if in_order { Cow::Borrowed(values) } else { Cow::Owned(self.arrange(values)?) };
         let encode = |(feature, &(name, value)): (&Feature, &(&str, Value))| {
             Encoder::new(feature, &self.spelling).value(value).map_err(|error| error.key("predict", Some(name)))
         };
         let columns = self.sources().zip(&*values).map(encode).collect::<Result<_>>()?;
-        self.assemble(columns, &|error, _| error.key("predict", None))
+        self.combine(columns, &|error, _| error.key("predict", None))
     }
 
     /// Encodes columns in memory, in any order. Extra ones are ignored.
@@ -64,12 +75,16 @@ impl Schema {
         })
     }
 
-    /// The column of each source.
-    pub(super) fn find_features(&self, names: &NameIndex) -> Result<Vec<usize>> {
+    /// The column of each source, where there is one.
+    pub(super) fn find_sources(&self, names: &NameIndex) -> Vec<Option<usize>> {
         let mut taken = foldhash::HashSet::default();
         // Of the features `T` and `t`, one column must not serve both.
-        let mut find = |feature: &Feature| names.find(&feature.name).filter(|&column| taken.insert(column));
-        let found: Vec<Option<usize>> = self.sources().map(&mut find).collect();
+        self.sources().map(|source| names.find(&source.name).filter(|&column| taken.insert(column))).collect()
+    }
+
+    /// The column of each source.
+    pub(super) fn find_features(&self, names: &NameIndex) -> Result<Vec<usize>> {
+        let found = self.find_sources(names);
         let lacking = self.sources().zip(&found).filter(|(_, column)| column.is_none());
         let lacking: Vec<&str> = lacking.map(|(feature, _)| feature.name.as_str()).collect();
         found.into_iter().collect::<Option<_>>().ok_or_else(|| {
@@ -100,14 +115,15 @@ impl Schema {
         let picked: Vec<Raw> = wanted.iter().filter_map(|&column| columns[column].take()).collect();
         let encoded: Vec<_> =
             parallel::map(picked.into_iter().zip(encoders), |(raw, encoder)| encoder.column(raw, context));
-        self.assemble(encoded.into_iter().collect::<Result<_>>()?, &|error, row| error.at(context.row(row)))
+        self.combine(encoded.into_iter().collect::<Result<_>>()?, &|error, row| context.row(row).mark(error))
     }
 
-    pub(super) fn assemble(&self, sources: Vec<Column>, at: &dyn Fn(Error, usize) -> Error) -> Result<Features> {
-        if !self.features.iter().any(|feature| matches!(feature.kind, Kind::Vector(_))) {
+    /// The features, from the column of each source.
+    pub(super) fn combine(&self, sources: Vec<Column>, at: AtRow) -> Result<Features> {
+        if self.features.iter().all(|feature| feature.kind.sources().is_none()) {
             return Ok(Features { columns: sources });
         }
         let sources = &mut sources.into_iter();
-        Ok(Features { columns: self.features.iter().map(|it| it.assemble(sources, at)).collect::<Result<_>>()? })
+        Ok(Features { columns: self.features.iter().map(|it| it.combine(sources, at)).collect::<Result<_>>()? })
     }
 }

@@ -40,6 +40,11 @@ impl Evidence {
         evidence
     }
 
+    /// What the first cells show that were not read as numbers.
+    pub fn of_words(cells: &Cells, na: &NaValues) -> Self {
+        Self::of(cells.words().iter().take(1000), na)
+    }
+
     /// The mark that the cells show, if they are numbers. Addresses and versions say nothing of it.
     pub fn decimal(&self) -> Option<Decimal> {
         let most = self.point.max(self.comma);
@@ -81,7 +86,7 @@ impl Sampled {
 
     /// What the first cells show that were not read as numbers.
     pub fn of_words(columns: &[Cells], na: &NaValues) -> Self {
-        let columns: Vec<_> = columns.iter().map(|cells| Evidence::of(cells.words().iter().take(1000), na)).collect();
+        let columns: Vec<_> = columns.iter().map(|cells| Evidence::of_words(cells, na)).collect();
         Self { decimal: agreed(&columns), columns, given: None }
     }
 

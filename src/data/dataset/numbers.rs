@@ -1,6 +1,6 @@
 //! Whether a column holds numbers, and what they are.
 
-use super::{Context, Evidence, NumberStyle, Raw, Refusable, Refusal, Remedy, units, usable};
+use super::{Context, Evidence, FixableError, NumberStyle, Raw, Remedy, units, usable};
 use crate::{
     Error,
     data::{
@@ -130,7 +130,7 @@ impl Profile {
     }
 
     /// Makes every cell a number, or empty. Any other text is an error, whose help ends with `or_else`.
-    pub fn parse(self, raw: &mut Raw, context: &Context, or_else: &str) -> Refusable<NumberStyle> {
+    pub fn parse(self, raw: &mut Raw, context: &Context, or_else: &str) -> Result<NumberStyle, FixableError> {
         self.refuse_text(raw, context, or_else)?;
         self.refuse_huge(raw, context)?;
         self.refuse_ambiguous(raw, context)?;
@@ -149,12 +149,12 @@ impl Profile {
         (0..self.meanings.len()).any(&passes).then_some(passes)
     }
 
-    fn refuse_text(&self, raw: &Raw, context: &Context, or_else: &str) -> Refusable<()> {
+    fn refuse_text(&self, raw: &Raw, context: &Context, or_else: &str) -> Result<(), FixableError> {
         if self.texts().next().is_none() {
             return Ok(());
         }
         let (place, text) = context.first(raw, |word| self.meanings[word] == Meaning::Text);
-        let error = Error::input(format!("expected a number, found {}", quoted(&text))).at(place);
+        let error = place.mark(Error::input(format!("expected a number, found {}", quoted(&text))));
         if number::is_number(&text) {
             let mark = self.decimal.unwrap_or(Decimal::Point);
             let help = format!("the decimal mark here is \"{mark}\": fix the cell, or set data.decimal{or_else}");
@@ -180,21 +180,21 @@ impl Profile {
             }
             None => Remedy::Exclude(raw.name().to_owned()),
         };
-        Err(Refusal::new(error, raw.name(), remedy, reason))
+        Err(FixableError::new(error, raw.name(), remedy, reason))
     }
 
-    fn refuse_huge(&self, raw: &Raw, context: &Context) -> Refusable<()> {
+    fn refuse_huge(&self, raw: &Raw, context: &Context) -> Result<(), FixableError> {
         let Some(is_huge) = self.any_number(|_, number| number.value.abs() > LARGEST_NUMBER) else { return Ok(()) };
         let (place, text) = context.first(raw, is_huge);
         let error = Error::input(format!("found {}, but a number must be finite and within ±1e100", quoted(&text)));
-        let error = error.at(place).help("fix the cell, or list it under data.missing_values");
+        let error = place.mark(error).help("fix the cell, or list it under data.missing_values");
         let reason = format!("{} holds {}", quoted(raw.name()), quoted(&text));
-        Err(Refusal::new(error, raw.name(), Remedy::MissingValues(vec![text.into_owned()]), reason))
+        Err(FixableError::new(error, raw.name(), Remedy::MissingValues(vec![text.into_owned()]), reason))
     }
 
     /// Where nothing in the file shows the decimal mark, `1,234` is not guessed at. Nor is `1.234` beside
     /// semicolons, which come with decimal commas.
-    fn refuse_ambiguous(&self, raw: &Raw, context: &Context) -> Refusable<()> {
+    fn refuse_ambiguous(&self, raw: &Raw, context: &Context) -> Result<(), FixableError> {
         let marks: &[char] = if context.delimiter == Some(Delimiter::Byte(b';')) { &[',', '.'] } else { &[','] };
         let is_ambiguous =
             |word: usize, _| self.decimal.is_none() && raw.cells.words()[word].trim_end_matches('.').contains(marks);
@@ -210,15 +210,15 @@ impl Profile {
         let value = |mark| number::value_with(digits, Some(mark)).map_or(String::new(), number::shortest);
         let (by_point, by_comma) = (value(Decimal::Point), value(Decimal::Comma));
         let reason = format!("{} could be {by_point} or {by_comma}", quoted(&text));
-        let error = Error::input(format!("{reason}, and nothing in the file tells which"))
-            .at(place)
+        let error = place
+            .mark(Error::input(format!("{reason}, and nothing in the file tells which")))
             .help(format!("set data.decimal = \".\" for {by_point}, or data.decimal = \",\" for {by_comma}"));
         let likelier = if marks.len() == 2 && text.contains(',') { Decimal::Comma } else { Decimal::Point };
-        Err(Refusal::new(error, raw.name(), Remedy::Decimal(likelier), reason))
+        Err(FixableError::new(error, raw.name(), Remedy::Decimal(likelier), reason))
     }
 
     /// The column's one unit. Dollars beside euros are an error.
-    fn unit(&self, raw: &Raw, context: &Context) -> Refusable<&str> {
+    fn unit(&self, raw: &Raw, context: &Context) -> Result<&str, FixableError> {
         let planned = if let Reading::Numbers { unit, .. } = raw.reading { unit } else { "" };
         let written = (0..self.meanings.len()).filter_map(|word| self.number(word)).map(|number| number.unit);
         let unit = [planned].into_iter().chain(written).find(|unit| !unit.is_empty()).unwrap_or("");
@@ -227,10 +227,10 @@ impl Profile {
             return Ok(unit);
         };
         let (place, text) = context.first(raw, differs);
-        let error = Error::input(format!("found {} in a column of {unit}", quoted(&text))).at(place);
+        let error = place.mark(Error::input(format!("found {} in a column of {unit}", quoted(&text))));
         let reason = format!("{} mixes {unit} with {}", quoted(raw.name()), quoted(&text));
         let remedy = Remedy::Exclude(raw.name().to_owned());
-        Err(Refusal::new(error.help("convert the column to one unit"), raw.name(), remedy, reason))
+        Err(FixableError::new(error.help("convert the column to one unit"), raw.name(), remedy, reason))
     }
 }
 

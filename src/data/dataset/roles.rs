@@ -1,16 +1,24 @@
 //! Matches the names in the options to a table's columns.
 
-use super::{DataOptions, Unusable, usable};
+use super::{
+    DataOptions, Unusable,
+    kinds::{cyclic, location},
+    usable,
+};
 use crate::{
     Error, Result,
     data::table::{self, Dtype, Heading, NameIndex, number, quoted, tidy},
 };
+
+/// In `data.missing_values` by column, this stands for every column that is not `literal`.
+pub const EVERY_COLUMN: &str = "*";
 
 /// What the user asks of a column that may become a feature.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Declared {
     IfUsable,
     Named,
+    Cyclic,
     Category,
     Ordered(Vec<String>),
 }
@@ -61,9 +69,6 @@ impl Roles {
             missing_values: vec![Vec::new(); headings.len()],
             ..Self::default()
         };
-        for (name, values) in &options.missing_values_by_column {
-            roles.missing_values[columns.find(name, "data.missing_values")?].extend_from_slice(values);
-        }
         for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
             if role == Some(target) {
                 let cause = format!("{} is the target", quoted(&options.target));
@@ -71,12 +76,25 @@ impl Roles {
             }
         }
         roles.choose_features(options, &columns)?;
+        roles.add_missing_values(options, &columns)?;
         let labels = roles.features.iter().filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_)));
         let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
         match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
             Some(column) => Err(table::nested(&headings[column].name).at(label)),
             None => Ok(roles),
         }
+    }
+
+    fn add_missing_values(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
+        for (name, values) in &options.missing_values_by_column {
+            if name == EVERY_COLUMN && columns.index.find(name).is_none() {
+                let not_literal = self.missing_values.iter_mut().zip(&self.literal).filter(|(_, literal)| !**literal);
+                not_literal.for_each(|(own, _)| own.extend_from_slice(values));
+            } else {
+                self.missing_values[columns.find(name, "data.missing_values")?].extend_from_slice(values);
+            }
+        }
+        Ok(())
     }
 
     fn choose_features(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
@@ -148,8 +166,12 @@ impl Roles {
             kinds[column].get_or_insert(Declared::Category);
         }
         self.target_is_labels |= kinds[self.target].is_some();
-        if let Some([north, east]) = &options.location {
-            self.location = Some([columns.find(north, "data.location")?, columns.find(east, "data.location")?]);
+        if let Some([first, second]) = &options.location {
+            let mut both = [columns.find(first, "data.location")?, columns.find(second, "data.location")?];
+            if location::is_longitude_first(both.map(|column| &*columns.headings[column].name)) {
+                both.reverse();
+            }
+            self.location = Some(both);
         }
         if self.location.is_some_and(|[north, east]| north == east) {
             return Err(Error::input("the latitude and the longitude are one column").key("data.location", None));
@@ -159,11 +181,11 @@ impl Roles {
             let conflicts = [
                 (column == self.target, "is the target, and only features can be cyclic"),
                 (self.location.is_some_and(|both| both.contains(&column)), "is in data.location as well"),
-                (!(1e-9..=1e15).contains(period), "needs a period from 1e-9 to 1e15, such as 24 for hours"),
+                (!cyclic::PERIODS.contains(period), "needs a period from 1e-9 to 1e15, such as 24 for hours"),
             ];
             refuse_any("data.cyclic", name, &conflicts)?;
             self.cyclic.push((column, *period));
-            kinds[column].get_or_insert(Declared::Named);
+            kinds[column].get_or_insert(Declared::Cyclic);
         }
         Ok(kinds)
     }

@@ -1,7 +1,11 @@
 //! Which columns of numbers are a location or cyclic, going by their names and values.
 
-use super::{Dataset, Guess, Kind, Remedy, usable::words_of};
-use crate::data::{sample::Column, table::quoted};
+use super::{
+    Dataset, Guess, Remedy,
+    kinds::location::{BOUNDS, NAMES},
+    usable::words_of,
+};
+use crate::data::table::quoted;
 
 /// How the names of cyclic numbers end, without their spaces; and the periods.
 const CYCLES: [(&[&str], f64); 6] = [
@@ -18,11 +22,9 @@ type Span<'a> = (&'a String, Vec<String>, [f64; 2]);
 
 pub fn guesses(dataset: &Dataset) -> Vec<Guess> {
     let mut spans = Vec::new();
-    for (feature, column) in dataset.schema.features.iter().zip(&dataset.features.columns) {
-        if let (Kind::Number(_), Column::Numbers(values)) = (&feature.kind, column) {
-            let ends = [f64::min, f64::max].map(|pick| values.iter().copied().fold(f64::NAN, pick));
-            spans.push((&feature.name, words_of(&feature.name), ends));
-        }
+    for (feature, values) in dataset.quantities() {
+        let ends = [f64::min, f64::max].map(|pick| values.iter().copied().fold(f64::NAN, pick));
+        spans.push((&feature.name, words_of(&feature.name), ends));
     }
     location(&spans).into_iter().chain(spans.iter().filter_map(cycle)).collect()
 }
@@ -35,7 +37,8 @@ fn location(spans: &[Span]) -> Option<Guess> {
         let others: Vec<&String> = all.iter().filter(|word| !words.contains(&word.as_str())).collect();
         ends.iter().all(|end| end.abs() <= most).then_some(((*name).clone(), others))
     };
-    let (north, east) = (named(&["lat", "latitude"], 90.0)?, named(&["lon", "lng", "long", "longitude"], 360.0)?);
+    let north = named(NAMES[0], BOUNDS[0])?;
+    let east = named(NAMES[1], BOUNDS[1])?;
     let reason = format!("{} and {} look like a latitude and a longitude", quoted(&north.0), quoted(&east.0));
     (north.1 == east.1).then_some(Guess { remedy: Remedy::Location([north.0, east.0]), reason, column: None })
 }

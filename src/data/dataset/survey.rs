@@ -1,8 +1,8 @@
 //! Reads a table about which only the target is known, and guesses each setting that a run would ask for.
 
 use super::{
-    Content, DataOptions, Dataset, Gathered, Guess, Kind, Profile, Raw, Refusable, Refusal, Remedy, Unusable, build,
-    gather, roles, shapes, usable,
+    Content, DataOptions, Dataset, FixableError, Gathered, Guess, Profile, Raw, Remedy, Unusable, build, gather,
+    missing_codes, roles, shapes, usable,
 };
 use crate::{
     Error, Result,
@@ -71,7 +71,7 @@ impl Survey {
     }
 }
 
-fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Refusable<Survey> {
+fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Result<Survey, FixableError> {
     let gathered = gather::files(local, None, options, false, progress).map_err(|mut refusal| {
         refusal.guesses.extend(match refusal.error.key_at_fault() {
             Some(("data.sheet", Some(first))) => {
@@ -85,20 +85,29 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Ref
     })?;
     // These stop no run, but would give a worse model.
     let retry_with = |guesses: Vec<Guess>| match guesses.first() {
-        Some(guess) => Err(Refusal { error: Error::input(&guess.reason), guesses }),
+        Some(guess) => Err(FixableError { error: Error::input(&guess.reason), guesses }),
         None => Ok(()),
     };
     retry_with(likely_missing(&gathered))?;
     let (columns, group) =
         (gathered.columns.iter().map(|raw| raw.name().to_owned()).collect(), repeating_id(&gathered));
     let dataset = build::dataset(gathered, options)?;
-    let numbers = dataset.schema.features.iter().filter(|feature| matches!(feature.kind, Kind::Number(_)));
-    let postcodes = numbers.map(|feature| &feature.name).filter(|name| usable::is_named_as_postcode(name));
+    let postcodes =
+        dataset.quantities().map(|(feature, _)| &feature.name).filter(|name| usable::is_named_as_postcode(name));
     let as_labels = |name: &String| {
         Guess::new(name, Remedy::Categorical(name.clone()), format!("{} is named like a postcode", quoted(name)))
     };
-    retry_with(postcodes.map(as_labels).chain(shapes::guesses(&dataset)).collect())?;
+    retry_with(postcodes.map(as_labels).chain(shapes::guesses(&dataset)).chain(target_codes(&dataset)).collect())?;
     Ok(Survey { options: options.clone(), guesses: Vec::new(), columns, dataset, group })
+}
+
+/// A code in a feature may carry meaning, such as no signal, but in the target it cannot be predicted as a quantity.
+fn target_codes(dataset: &Dataset) -> impl Iterator<Item = Guess> {
+    missing_codes::in_target(dataset).into_iter().map(|code| {
+        let reason =
+            format!("{} is {} in {} rows, far from its other values", quoted(&code.column), code.value, code.rows);
+        Guess::new(&code.column, Remedy::MissingValues(vec![code.value]), reason)
+    })
 }
 
 /// Of the identifiers that have two rows or more to a value, the one with most values.

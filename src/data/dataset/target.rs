@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use super::{
-    Case, Content, Context, DataOptions, Dataset, LabelIndex, Matching, NumberStyle, Profile, Raw, Refusable, Refusal,
+    Case, Content, Context, DataOptions, Dataset, FixableError, LabelIndex, Matching, NumberStyle, Profile, Raw,
     Remedy, Roles,
     labels::{self, Labels},
     usable::{self, FEW_VALUES},
@@ -13,7 +13,7 @@ use crate::{
     basics::nearest_name,
     data::{
         sample::{Target, Task},
-        table::{Cell, Dtype, Places, limits, listed, quoted, tidy},
+        table::{Cell, Dtype, limits, listed, quoted, tidy},
     },
 };
 
@@ -28,7 +28,7 @@ pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
 
 /// Asks about a value that may be a class or missing. In a feature that hardly matters, but here it decides which
 /// rows are kept.
-pub fn refuse_ambiguous(raw: &Raw, places: &Places) -> Refusable<()> {
+pub fn refuse_ambiguous(raw: &Raw, context: &Context) -> Result<(), FixableError> {
     const ERRORS: [&str; 8] = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
     let is_na = |text: &str| text == "NA" && raw.na.labels.contains(&text) && !raw.heading.dtype.is_typed_text();
     let is_ambiguous = |text: &str| is_na(text) || (ERRORS.contains(&text) && !raw.na.lists(text));
@@ -40,7 +40,7 @@ pub fn refuse_ambiguous(raw: &Raw, places: &Places) -> Refusable<()> {
         format!("set data.literal = [{name}] for a class, or else data.missing_values = {{ {name} = [{text:?}] }}");
     let remedy =
         if is_na(text) { Remedy::Literal(raw.name().into()) } else { Remedy::MissingValues(vec![text.into()]) };
-    Err(Refusal::new(Error::input(&reason).at(places.row(row)).help(help), raw.name(), remedy, reason))
+    Err(FixableError::new(context.row(row).mark(Error::input(&reason).help(help)), raw.name(), remedy, reason))
 }
 
 /// For each row, whether it has a target.
@@ -59,7 +59,12 @@ pub fn is_present(raw: &Raw, task: Option<Task>, context: &Context) -> Vec<bool>
 }
 
 /// The column must have no missing values left.
-pub fn encode(mut raw: Raw, task: Option<Task>, options: &DataOptions, context: &Context) -> Refusable<Encoded> {
+pub fn encode(
+    mut raw: Raw,
+    task: Option<Task>,
+    options: &DataOptions,
+    context: &Context,
+) -> Result<Encoded, FixableError> {
     if task == Some(Task::Classification) {
         return classes(raw, false, options, context);
     }
@@ -79,7 +84,7 @@ pub fn encode(mut raw: Raw, task: Option<Task>, options: &DataOptions, context: 
 }
 
 /// A target cannot be left out.
-fn without_excluding(mut refusal: Refusal) -> Refusal {
+fn without_excluding(mut refusal: FixableError) -> FixableError {
     refusal.guesses.retain(|guess| !matches!(guess.remedy, Remedy::Exclude(_)));
     refusal
 }
@@ -89,7 +94,7 @@ fn is_typed_as_classes(raw: &Raw, profile: &Profile) -> bool {
     raw.heading.dtype == Dtype::Strings && profile.few_numbers(raw).is_some()
 }
 
-fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
+fn task_of(raw: &Raw, profile: &Profile) -> Result<Task, FixableError> {
     match profile.content {
         Content::Text => return Ok(Task::Classification),
         _ if is_typed_as_classes(raw, profile) => return Ok(Task::Classification),
@@ -106,7 +111,7 @@ fn task_of(raw: &Raw, profile: &Profile) -> Refusable<Task> {
             // Classes are numbered from 0 or 1, or skip numbers; a scale such as 3 to 8 does neither.
             let is_numbering = low >= 0.0 && high <= 30.0 && (low <= 1.0 || high - low >= distinct.len() as f64);
             let remedy = Remedy::Task(likelier_task(raw.name(), is_numbering));
-            Err(Refusal::new(error.key("data.target", None), raw.name(), remedy, reason))
+            Err(FixableError::new(error.key("data.target", None), raw.name(), remedy, reason))
         }
         [_, _, _, ..] => Ok(Task::Regression),
         _ => Ok(Task::Classification),
@@ -120,7 +125,7 @@ fn likelier_task(name: &str, is_numbering: bool) -> Task {
     if of_classes || (is_numbering && !of_numbers) { Task::Classification } else { Task::Regression }
 }
 
-fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Refusable<Encoded> {
+fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Result<Encoded, FixableError> {
     let name = quoted(raw.name());
     let labels = labels::of(raw, context)?;
     refuse_unmatched(&labels, &name, context)?;

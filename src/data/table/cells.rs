@@ -155,6 +155,11 @@ impl Cells {
         }
     }
 
+    /// Empties the cells of these rows.
+    pub fn clear_rows(&mut self, rows: &[usize]) {
+        rows.iter().for_each(|&row| self.packed[row] = f64::NAN);
+    }
+
     /// Turns each number into the word that spells it.
     pub fn spell_numbers(&mut self) {
         if self.packed.iter().fold(true, |none, value| none & value.is_nan()) {

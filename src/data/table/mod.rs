@@ -31,7 +31,8 @@ mod workbook;
 
 pub(crate) use body::{Head, Reading, Table};
 pub(crate) use cells::{Cell, Cells, retain};
-pub(crate) use header::{Categorical, Dtype, Heading, Hints, headings, nested};
+pub use header::Dtype;
+pub(crate) use header::{Categorical, Heading, Hints, headings, nested};
 pub(crate) use input::Local;
 pub(crate) use lines::{Lines, Record};
 pub(crate) use names::{NameIndex, fold, listed, quoted, tidy};
@@ -39,7 +40,7 @@ pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;
 pub(crate) use reader::{Opened, Reader};
 pub use source::Source;
-pub(crate) use text::{json_number, json_text};
+pub(crate) use text::JsonCell;
 pub use texts::Texts;
 
 use self::{

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::language::Language;
 use crate::data::{
     dataset::{
-        Case, Feature, Kind, Matching, NumberStyle, Schema, USUALLY_MISSING,
+        Case, Feature, Matching, NumberStyle, Schema, USUALLY_MISSING,
         matching::{TRUTHS, truth, value, without_case},
     },
     table::{Decimal, fold, tidy},
@@ -23,7 +23,8 @@ pub fn number_rules(feature: &Feature, style: &NumberStyle, schema: &Schema, lan
 pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> String {
     let labels: Vec<_> = labels(feature).into_iter().map(tidy).collect();
     let named = || labels.iter().enumerate().filter(|label| !label.1.is_empty());
-    let (matching, is_ordered) = (feature.matching(), matches!(feature.kind, Kind::Ordered(_)));
+    let matching = feature.matching();
+    let is_ordered = feature.kind.categories().is_none();
     let by_value = match matching {
         Matching::Lenient => true,
         Matching::Format1 => named().all(|label| value(label.1, None).is_some()),
@@ -60,11 +61,8 @@ pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> St
 
 /// A feature's labels in the order of their codes. "Missing" is the empty one.
 pub fn labels(feature: &Feature) -> Vec<&str> {
-    match &feature.kind {
-        Kind::Ordered(levels) => levels.iter().map(String::as_str).collect(),
-        Kind::Category(category) => category.values.iter().chain(category.has_missing.then_some("")).collect(),
-        _ => Vec::new(),
-    }
+    let has_missing = feature.kind.categories().is_some_and(|categories| categories.has_missing);
+    feature.kind.labels().into_iter().flatten().chain(has_missing.then_some("")).collect()
 }
 
 /// The values that the user listed as missing in this column, as words and as numbers.

@@ -8,7 +8,7 @@ use super::{
     language::Language,
 };
 use crate::{
-    data::dataset::{Feature, Kind, Schema, USUALLY_MISSING},
+    data::dataset::{Feature, Schema, USUALLY_MISSING},
     knn::preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Preprocessor},
 };
 
@@ -66,7 +66,7 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     fn number(&mut self, scale: &NumberScale) -> String {
         let feature = &self.schema.features[scale.feature];
-        let Kind::Number(style) = &feature.kind else {
+        let Some(style) = feature.kind.number_style() else {
             let values = (0..labels(feature).len()).map(|level| level as f64).chain([f64::NAN]);
             return self.looked_up(feature, values.map(|value| scale.apply(value)).collect());
         };

@@ -4,7 +4,7 @@
 use super::{Library, cells::labels};
 use crate::{
     Error, Result,
-    data::{dataset::Kind, sample::Target},
+    data::sample::Target,
     deploy::Model,
     knn::{
         preprocess::{EffectScale, NumberScale, Preprocessor},
@@ -29,10 +29,8 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         pca: _,
         projection,
     } = model.settings().geometry;
-    if let Some(feature) = model.schema().features.iter().find(|it| matches!(it.kind, Kind::Date(_) | Kind::Vector(_)))
-    {
-        let cause =
-            format!("\"{}\" is a vector, location, cyclic number or date, which cannot be exported", feature.name);
+    if let Some(feature) = model.schema().features.iter().find(|feature| !feature.kind.is_basic()) {
+        let cause = format!("\"{}\" ({}) cannot be exported", feature.name, feature.kind.describe());
         return Err(Error::input(cause).help(format!("deploy {AS_IT_IS}")));
     }
     let library_distance = match distance {

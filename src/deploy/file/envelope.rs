@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// The high byte and the line end show when a file was handled as text.
 const SIGNATURE: &[u8; 8] = b"\x89ksweep\n";
 /// It rises whenever an older ksweep would read a file wrongly. Files of every earlier format open.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// The signature, the format and the length of the whole file.
 const OPENING: usize = 8 + 4 + 8;
 const CHECKSUM: usize = 8;

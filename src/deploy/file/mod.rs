@@ -21,7 +21,7 @@ use super::{DEFAULT_LEVEL, Model, Origin, Residuals, Training};
 use crate::{
     Error, Result,
     data::{
-        dataset::{Kind, Schema},
+        dataset::{Schema, Storage},
         sample::{Column, Features, Sample, Target, Task},
     },
     knn::{Knn, preprocess::Preprocessor, settings::Settings},
@@ -140,10 +140,10 @@ fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
     let (rows, schema) = (header.rows as usize, header.schema.clone());
     let mut columns = Vec::new();
     for feature in &schema.features {
-        columns.push(match &feature.kind {
-            Kind::Vector(kind) => Column::Vectors(reader.vectors(rows, kind.width())?),
-            Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_) => Column::Numbers(reader.numbers(rows)?),
-            Kind::Category(_) => Column::Categories(reader.codes(rows)?),
+        columns.push(match feature.kind.storage() {
+            Storage::Numbers => Column::Numbers(reader.numbers(rows)?),
+            Storage::Codes(_) => Column::Categories(reader.codes(rows)?),
+            Storage::Vectors(width) => Column::Vectors(reader.vectors(rows, width)?),
         });
     }
     let target = match schema.task() {

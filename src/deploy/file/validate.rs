@@ -3,7 +3,7 @@
 use super::Header;
 use crate::{
     data::{
-        dataset::{Feature, Kind, VectorKind},
+        dataset::{Feature, Storage},
         sample::{Column, LARGEST_NUMBER, Sample, Target},
     },
     deploy::{Training, check_k},
@@ -47,20 +47,11 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
 }
 
 fn holds(feature: &Feature, column: &Column) -> bool {
-    match (&feature.kind, column) {
-        (Kind::Category(categories), Column::Categories(codes)) => all_below(codes, categories.codes()),
-        (Kind::Vector(kind), _) => column.is_valid() && has_valid_sources(feature, kind),
+    let has_valid_values = match (feature.kind.storage(), column) {
+        (Storage::Codes(count), Column::Categories(codes)) => all_below(codes, count),
         _ => column.is_valid(),
-    }
-}
-
-fn has_valid_sources(feature: &Feature, kind: &VectorKind) -> bool {
-    let is_number = |source: &Feature| matches!(source.kind, Kind::Number(_) | Kind::Ordered(_) | Kind::Date(_));
-    match kind {
-        VectorKind::Embedding(_) => true,
-        VectorKind::Cyclic { period, .. } if !(1e-9..=1e15).contains(period) => false,
-        VectorKind::Cyclic { .. } | VectorKind::Location(_) => feature.sources().iter().all(is_number),
-    }
+    };
+    has_valid_values && feature.kind.is_valid()
 }
 
 fn is_valid(target: &Target) -> bool {

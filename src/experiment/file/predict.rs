@@ -42,7 +42,7 @@ pub fn encoded_rows(field: Field, schema: &Schema) -> Result<Vec<Features>> {
     }
     let encode = |(index, row): (usize, &Vec<(String, Cell)>)| {
         let values: Vec<_> = row.iter().map(|(name, cell)| (name.as_str(), value_of(cell))).collect();
-        schema.encode_row(&values).map_err(|error| {
+        schema.encode_row_unplaced(&values).map_err(|error| {
             let item = error.key_at_fault().and_then(|(_, item)| item).map(str::to_owned);
             error.key(&format!("predict.{index}"), item.as_deref())
         })

@@ -152,3 +152,19 @@ fn lists_of_many_lengths_are_left_out_and_lists_are_no_labels() {
     assert_eq!(load(&json, None, |_| {}).unwrap().left_out[0].reason, Unusable::Nested);
     refused(load(&json, None, |options| options.group = Some("tags".to_owned())), &["\"tags\"", "lists"]);
 }
+
+#[test]
+fn lists_that_were_saved_as_text_are_vectors() {
+    let csv = |cells: [&str; 3]| table("e,y", 3, |row| format!("\"{}\",c{}", cells[row], row % 2));
+    for cells in [
+        ["[0.5, -1.0]", "", "[2e0, 4]"],
+        ["[ 0.5 -1. ]", "nan", "[2.e+00\n 4.e+00]"],
+        ["[np.float32(0.5), np.float32(-1.0)]", "NA", "[np.int64(2), np.int64(4)]"],
+    ] {
+        assert_eq!(entries(load(csv(cells), None, |_| {})), "32 bits: [0.5, -1.0, NaN, NaN, 2.0, 4.0]");
+    }
+    refused(load(csv(["[0.1 0.2 ... 0.8 0.9]"; 3]), None, |_| {}), &["line 2", "\"...\"", "tolist"]);
+    for labels in [["[1]", "[2]", "[1]"], ["[a, b]", "[c, d]", "[a, b]"], ["[0, 5]", "(5, 9]", "[0, 5]"]] {
+        assert!(matches!(load(csv(labels), None, |_| {}).unwrap().features.columns[..], [Column::Categories(_)]));
+    }
+}

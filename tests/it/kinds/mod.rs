@@ -2,8 +2,10 @@
 
 mod arrays;
 mod groups_in_time;
+mod missing_codes;
 mod places;
 mod rare_events;
+mod round_trip;
 mod suspects;
 mod vectors;
 

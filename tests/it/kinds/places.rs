@@ -30,13 +30,12 @@ fn the_nearest_place_is_that_of_the_great_circle_across_the_date_line() {
 
 #[test]
 fn a_location_that_cannot_be_is_refused() {
-    let sandbox =
-        Sandbox::with_data(table("lat,lon,town,y", 30, |i| format!("{i}.5,{}.5,t{},{}", 100 + i, i % 2, i % 2)));
+    let sandbox = Sandbox::with_data(table("a,b,town,y", 30, |i| format!("{i}.5,{}.5,t{},{}", 100 + i, i % 2, i % 2)));
     let run = |lines: &str| sandbox.run(&experiment(lines), &[]);
-    run("data.location = ['lon', 'lat']").refused(&["line 2", "100.5", "latitude first"]);
-    run("data.location = ['lat', 'town']").refused(&["\"town\" does not hold numbers"]);
-    run("data.location = ['lat']").refused(&["two columns"]);
-    run("data.cyclic = { lat = 0 }").refused(&["period"]);
+    run("data.location = ['b', 'a']").refused(&["line 2", "100.5", "latitude first"]);
+    run("data.location = ['a', 'town']").refused(&["\"town\" does not hold numbers"]);
+    run("data.location = ['a']").refused(&["two columns"]);
+    run("data.cyclic = { a = 0 }").refused(&["period"]);
 }
 
 #[test]
@@ -80,4 +79,30 @@ fn init_suggests_them_from_names_and_values() {
     );
     let results = sandbox.results(&text, &["--set", "cv.folds=3", "--set", "cv.repeats=1"]);
     assert_eq!(results["features"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_longitude_that_is_named_first_is_still_the_longitude() {
+    let line = |i: usize| format!("{}.5,{}.25,{}", 40 + i % 13, i % 17, i * 7 % 50);
+    let sandbox = Sandbox::with_data(table("homeLat,homeLng,y", 80, line));
+    let [usual, reversed] = ["'homeLat', 'homeLng'", "'homeLng', 'homeLat'"]
+        .map(|columns| sandbox.results(&experiment(&format!("data.location = [{columns}]")), &["--scores-only"]));
+    assert_eq!(reversed["features"][0]["name"], "homeLat/homeLng");
+    assert_eq!(reversed["candidates"], usual["candidates"]);
+}
+
+#[test]
+fn a_cyclic_time_wraps_around_by_its_own_clock_and_a_date_counts_in_utc() {
+    let line = |i: usize| {
+        let hour = i % 24;
+        let state = if (8..17).contains(&hour) { "open" } else { "shut" };
+        format!("2025-03-{:02}T{hour:02}:00:00+0{}:00,{state}", 1 + i / 24, 1 + i / 48 * 4)
+    };
+    let sandbox = Sandbox::with_data(table("at,y", 96, line));
+    sandbox.results(&experiment("data.cyclic = { at = 1 }\nsearch.k = 3\nsplit.duplicates = 'independent'"), &[]);
+    let new = "at\n2026-01-10T07:00:00-09:00\n2026-07-10T08:00:00+09:00\n2026-07-10 16:00\n17:00+02:00\n";
+    assert_eq!(predictions(&sandbox, new), ["shut", "open", "open", "shut"]);
+
+    sandbox.results(&experiment("data.features = ['at']\nsearch.k = 1"), &[]);
+    assert_eq!(ask(&sandbox, "neighbors", "at\n2025-03-01T12:00:00+03:00\n")[0]["at"], "2025-03-01T09:00:00");
 }

@@ -66,7 +66,7 @@ fn a_bad_line_gets_an_error_in_its_place() {
     let faults = [
         ("nonsense", "not a JSON record"),
         (r#"{"rooms": "many", "weight": 1, "area": ""}"#, "many"),
-        (r#"{"rooms": 1, "area": ""}"#, "lacks the column \"weight\""),
+        (r#"{"rooms": 1, "wieght": 1, "area": ""}"#, "lacks the key \"weight\""),
         (r#"{"rooms": 1, "rooms": 2, "weight": 1, "area": ""}"#, "twice"),
         (r#"{"rooms": {}, "weight": 1, "area": ""}"#, "rooms"),
         (r#"{"rooms": 1e300, "weight": 1, "area": ""}"#, "finite"),
@@ -78,7 +78,7 @@ fn a_bad_line_gets_an_error_in_its_place() {
     assert_eq!(answers.len(), 14);
     for (i, (pair, (_, words))) in answers.chunks(2).zip(faults).enumerate() {
         let error = pair[0]["error"].as_str().unwrap();
-        assert!(error.starts_with(&format!("new.jsonl, line {}: ", 3 * i + 1)) && error.contains(words), "{error}");
+        assert!(error.starts_with(&format!("new.jsonl, line {}", 3 * i + 1)) && error.contains(words), "{error}");
         assert_eq!((&pair[1]["row"], &pair[1]["prediction"]), (&json!(2 * i + 2), &json!(200)));
         assert_eq!(pair[1]["id"], "9007199254740993");
     }
@@ -117,4 +117,16 @@ fn a_line_past_the_limit_gets_an_error_in_its_place_and_stops_a_whole_table() {
         sandbox.ksweep(&["evaluate", "out", "new.json"]).refused(&[place, "32 MiB"]);
         sandbox.ksweep(&["refit", "out", "new.json", "--out", "next"]).refused(&[place, "32 MiB"]);
     }
+}
+
+#[test]
+fn an_absent_key_is_a_missing_value() {
+    let sandbox = commands::flats("k = 1");
+    let predict = |lines: &str| sandbox.ksweep_with_input(&["predict", "out", "-"], lines.as_bytes()).succeeded();
+    let with_nulls = predict(
+        "{\"rooms\": 9, \"weight\": null, \"area\": null}\n{\"rooms\": null, \"weight\": null, \"area\": \"north\"}\n",
+    );
+    let without = predict("{\"rooms\": 9, \"floor\": 2}\n{\"area\": \"north\"}\n");
+    assert_eq!(without.stdout, with_nulls.stdout);
+    assert_eq!(without.stderr, "note: no line has the key \"weight\", so it was missing in every row\n");
 }

@@ -153,3 +153,28 @@ fn a_workbook_may_show_another_decimal_mark_in_its_text() {
     let batches = read(&load("x,y\n1.5,a\n2.5,b\n").schema, workbook.save_to_buffer().unwrap()).unwrap();
     assert_eq!(batches[0].features.columns, [Column::Numbers(vec![1.25, 2.5])]);
 }
+
+#[test]
+fn a_cell_is_read_alike_by_every_way_in() {
+    let cells = ["1,234", "1.234", "1,5", "1.5", "1,234.5", "$1,234", "2 €", "12 kg", "5%", "(5)", "NA", "1e200", "x"];
+    for training in [["1", "2"], ["1.5", "2"], ["\"1,5\"", "2"], ["$1", "$2"], ["1 kg", "2.5 kg"]] {
+        let schema = load(column(&training)).schema;
+        let show = |features: Features| schema.show_row(&features, 0);
+        for cell in cells {
+            let in_table = encoded(&schema, format!("x,other\n\"{cell}\",a\n")).ok();
+            let in_memory = schema.encode_columns(vec![("x".to_owned(), Values::Texts([cell].into_iter().collect()))]);
+            let others = [
+                encoded(&schema, format!("{{\"x\": \"{cell}\"}}\n")).ok(),
+                encoded(&schema, format!("[{{\"x\": \"{cell}\"}}]")).ok(),
+                in_memory.map(show).ok(),
+                schema.encode_row(&[("x", Value::Text(cell))]).map(show).ok(),
+            ];
+            assert!(
+                others.iter().all(|other| *other == in_table),
+                "{cell} after {training:?}: {in_table:?}, {others:?}"
+            );
+        }
+    }
+    let whole = load(column(&["1", "2"])).schema;
+    refused(encoded(&whole, "{\"x\": \"1,234\"}\n"), &["line 1, column \"x\"", "1234 or 1.234"]);
+}

@@ -310,3 +310,19 @@ fn numbers_that_are_declared_categorical_are_classes_or_categories() {
     assert!(matches!(load(dictionary(false)).features.columns[0], Column::Categories(_)));
     assert!(matches!(load(dictionary(true)).features.columns[0], Column::Numbers(_)));
 }
+
+#[test]
+fn a_timestamp_with_a_zone_is_cyclic_by_that_zone_s_clock() {
+    let at_six_and_noon_utc = |zone: &str| {
+        let timestamp = ipc::Timestamp { unit: TimeUnit::Millisecond, timezone: Some(zone.into()) };
+        let field = ipc::Field { type_: Some(ipc::Type::Timestamp(timestamp.into())), ..field_x() };
+        parquet::<Int64Type>("int64 x (TIMESTAMP(MILLIS, true))", &[21_600_000, 43_200_000], &["a", "b"], Some(field))
+    };
+    let cyclic = |options: &mut DataOptions| options.cyclic = vec![("x".into(), 1.0)];
+    assert_eq!(shown(&load_with(at_six_and_noon_utc("+05:30"), cyclic).unwrap(), "x"), ["11:30:00", "17:30:00"]);
+    assert_eq!(shown(&load_with(at_six_and_noon_utc("UTC"), cyclic).unwrap(), "x"), ["06:00:00", "12:00:00"]);
+    refused(load_with(at_six_and_noon_utc("Nowhere/Town"), cyclic), &["\"x\"", "time zone"]);
+    for zone in ["+05:30", "Nowhere/Town"] {
+        assert_eq!(load_with(at_six_and_noon_utc(zone), in_time).unwrap().times, Some(vec![21_600.0, 43_200.0]));
+    }
+}

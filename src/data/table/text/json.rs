@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     basics::Progress,
-    data::table::{Body, Cells, Dtype, Head, Reading, Table, cells::spelled, header, limits, number, quoted},
+    data::table::{Body, Cells, Dtype, Head, Reading, Table, cells::spelled, header, limits, quoted},
 };
 
 const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
@@ -75,17 +75,33 @@ pub fn standard_json(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(standard)
 }
 
-/// A longer whole number may be an identifier, which keeps all its digits as text.
-pub fn json_number(value: &Value) -> Option<f64> {
-    value.as_f64().filter(|number| value.is_f64() || number.abs() < 1e15)
+/// A JSON value as the cell of a table.
+pub enum JsonCell<'a> {
+    Number(f64),
+    /// Empty for null.
+    Text(Cow<'a, str>),
+    /// An entry that is no number is NaN, and is named when the vectors are read.
+    List(Vec<f64>),
+    Nested,
 }
 
-pub fn json_text(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::Null => "".into(),
-        Value::Bool(value) => spelled(*value).into(),
-        Value::String(text) => text.into(),
-        other => json_number(other).map_or_else(|| other.to_string(), number::shortest).into(),
+impl<'a> JsonCell<'a> {
+    pub fn of(value: &'a Value) -> Self {
+        let is_stray = |item: &&Value| !(item.is_number() || item.is_null());
+        match value {
+            Value::Null => Self::Text("".into()),
+            Value::Bool(value) => Self::Text(spelled(*value).into()),
+            Value::String(text) => Self::Text(text.into()),
+            // A longer whole number may be an identifier, which keeps all its digits as text.
+            Value::Number(number) => match number.as_f64().filter(|it| number.is_f64() || it.abs() < 1e15) {
+                Some(number) => Self::Number(number),
+                None => Self::Text(number.to_string().into()),
+            },
+            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => {
+                Self::List(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)).collect())
+            }
+            Value::Array(_) | Value::Object(_) => Self::Nested,
+        }
     }
 }
 
@@ -97,37 +113,33 @@ impl Records {
             self.keys.len() - 1
         });
         limits::check_size(self.rows + 1, self.keys.len())?;
-        let ((key, so_far), cells) = (&mut self.keys[column], &mut self.columns[column]);
+        let (key, so_far) = &mut self.keys[column];
+        let cells = &mut self.columns[column];
         if cells.len() > self.rows {
             return Err(Error::input(format!("record {} has the key {} twice", self.rows + 1, quoted(key))));
         } else if value.is_null() {
             return Ok(());
         }
         cells.pad(self.rows)?;
-        let is_stray = |item: &&Value| !(item.is_number() || item.is_null());
-        let dtype = match &value {
-            Value::String(_) => Dtype::Strings,
-            // A stray entry among numbers is named when the vectors are read.
-            Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => Dtype::Lists,
-            Value::Array(_) | Value::Object(_) => Dtype::Nested,
-            _ => Dtype::Any,
+        let cell = JsonCell::of(&value);
+        let dtype = match cell {
+            _ if value.is_string() => Dtype::Strings,
+            JsonCell::Number(_) | JsonCell::Text(_) => Dtype::Any,
+            JsonCell::List(_) => Dtype::Lists,
+            JsonCell::Nested => Dtype::Nested,
         };
         *so_far = Some(match (so_far.unwrap_or(dtype), dtype) {
             (before, _) if before == dtype => dtype,
             (Dtype::Nested, _) | (_, Dtype::Nested) => Dtype::Nested,
-            // So is a stray cell.
+            // A stray cell is named when the vectors are read.
             (Dtype::Lists, _) | (_, Dtype::Lists) => Dtype::Lists,
             _ => Dtype::Any,
         });
-        match &value {
-            Value::Array(items) if dtype == Dtype::Lists => {
-                cells.push_list(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)))?;
-            }
-            Value::Array(_) | Value::Object(_) => {}
-            _ => match json_number(&value) {
-                Some(number) => cells.push_number(number),
-                None => cells.push_text(&json_text(&value)),
-            },
+        match cell {
+            JsonCell::Number(number) => cells.push_number(number),
+            JsonCell::Text(text) => cells.push_text(&text),
+            JsonCell::List(entries) => cells.push_list(entries.iter().copied())?,
+            JsonCell::Nested => {}
         }
         Ok(())
     }

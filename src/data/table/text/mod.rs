@@ -55,7 +55,7 @@ pub struct Start {
 
 pub use self::{
     blocks::{is_too_long, too_long},
-    json::{is_json, json_number, json_text, standard_json},
+    json::{JsonCell, is_json, standard_json},
 };
 
 pub(super) fn open(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {

@@ -44,13 +44,12 @@ pub enum Remedy {
     Exclude(String),
 }
 
+/// An error, with the guesses under which reading may succeed.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct FixableError {
     pub error: Error,
     pub guesses: Vec<Guess>,
 }
-
-pub type Refusable<T> = Result<T, Refusal>;
 
 impl Guess {
     pub(super) fn new(column: &str, remedy: Remedy, reason: String) -> Self {
@@ -58,28 +57,28 @@ impl Guess {
     }
 }
 
-impl Refusal {
+impl FixableError {
     pub fn new(error: Error, column: &str, remedy: Remedy, reason: String) -> Self {
         Self { error, guesses: vec![Guess::new(column, remedy, reason)] }
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for FixableError {
     fn from(error: Error) -> Self {
         Self { error, guesses: Vec::new() }
     }
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
+impl From<FixableError> for Error {
+    fn from(refusal: FixableError) -> Self {
         refusal.error
     }
 }
 
 /// All the values, or else the first error with the guesses of all, so that one retry fixes every column.
-pub fn all<T>(outcomes: Vec<Refusable<T>>) -> Refusable<Vec<T>> {
+pub fn all<T>(outcomes: Vec<Result<T, FixableError>>) -> Result<Vec<T>, FixableError> {
     let mut values = Vec::with_capacity(outcomes.len());
-    let mut first: Option<Refusal> = None;
+    let mut first: Option<FixableError> = None;
     for outcome in outcomes {
         match (outcome, &mut first) {
             (Ok(value), _) => values.push(value),
