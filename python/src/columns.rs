@@ -1,6 +1,10 @@
 //! NumPy arrays become columns. They are copied under the GIL, so that no other thread can change them meanwhile.
 
-use ksweep::{Result, Values, dataset::{Coded, Feature, Kind, Schema}, sample::{Column, Features, Floats, LARGEST_NUMBER, Vectors}};
+use ksweep::{
+    Result, Values,
+    dataset::{Coded, Feature, Kind, Schema},
+    sample::{Column, Features, Floats, LARGEST_NUMBER, Vectors},
+};
 use numpy::{
     Element, PyReadonlyArray1, PyReadonlyArray2,
     ndarray::{ArrayView2, Axis},

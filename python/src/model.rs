@@ -6,7 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ksweep::{Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values, experiment::bindings::{self, Fitted, Search}, dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind}, model::{KnownRows, Refit}, report, sample::{Features, Predictions, Task}, split::{FoldKind, Folds}};
+use ksweep::{
+    Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
+    dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind},
+    experiment::bindings::{self, Fitted, Search},
+    model::{KnownRows, Refit},
+    report,
+    sample::{Features, Predictions, Task},
+    split::{FoldKind, Folds},
+};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::{
     exceptions::PyValueError,
@@ -15,7 +23,10 @@ use pyo3::{
 };
 use serde_json::json;
 
-use crate::{columns::{columns, copied, encode}, work::{Runner, exception}};
+use crate::{
+    columns::{columns, copied, encode},
+    work::Runner,
+};
 
 /// A search that compares at most so many cells ends within moments.
 const BRIEF_CELLS: usize = 20_000_000;
@@ -67,8 +78,8 @@ impl Request<'_> {
 #[pymethods]
 impl Model {
     #[new]
-    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        ksweep::Model::from_bytes(bytes).map(Self::alone).map_err(exception)
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
+        Runner::quiet(py).blocking(|| ksweep::Model::from_bytes(bytes)).map(Self::alone)
     }
 
     #[staticmethod]
@@ -107,8 +118,8 @@ impl Model {
     }
 
     #[staticmethod]
-    fn check_folder(folder: PathBuf) -> PyResult<()> {
-        report::Folder::check(&folder).map(drop).map_err(exception)
+    fn check_folder(py: Python, folder: PathBuf) -> PyResult<()> {
+        Runner::quiet(py).blocking(|| report::Folder::check(&folder).map(drop))
     }
 
     fn write(&self, folder: PathBuf, runner: Runner) -> PyResult<()> {
@@ -125,7 +136,7 @@ impl Model {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyBytes>,))> {
-        let bytes = Runner::quiet(py).brief(|| Ok(self.0.model().to_bytes()))?;
+        let bytes = Runner::quiet(py).blocking(|| Ok(self.0.model().to_bytes()))?;
         Ok((py.get_type::<Self>(), (PyBytes::new(py, &bytes),)))
     }
 
@@ -178,12 +189,13 @@ impl Model {
     }
 
     fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(py, &report::results_json(&outcome(&self.0).map_err(exception)?.results).bytes))
+        let file = Runner::quiet(py).blocking(|| Ok(report::results_json(&outcome(&self.0)?.results)))?;
+        Ok(PyBytes::new(py, &file.bytes))
     }
 
     /// The place among these names of each column that the model needs.
-    fn find(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
-        self.0.model().schema().find_columns(&names).map_err(exception)
+    fn find(&self, py: Python, names: Vec<String>) -> PyResult<Vec<usize>> {
+        Runner::quiet(py).brief(|| self.0.model().schema().find_columns(&names))
     }
 
     /// Each row's value, or the index of its class.
@@ -238,9 +250,9 @@ impl Model {
     }
 
     #[staticmethod]
-    fn write_evaluation(json: &str, folder: PathBuf) -> PyResult<PathBuf> {
+    fn write_evaluation(py: Python, json: &str, folder: PathBuf) -> PyResult<PathBuf> {
         let evaluation = serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
-        report::write_evaluation(&folder, &evaluation).map_err(exception)
+        Runner::quiet(py).blocking(|| report::write_evaluation(&folder, &evaluation))
     }
 
     /// The new model, and the number of new rows that this one holds.

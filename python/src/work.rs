@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
-        Arc, Mutex, OnceLock,
+        Arc, Mutex,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
@@ -12,7 +12,11 @@ use std::{
     time::Duration,
 };
 
-use ksweep::{Error, Result, basics::Progress, experiment::bindings::locked};
+use ksweep::{
+    Error, Result,
+    basics::{Progress, with_thread_pool},
+    experiment::bindings::locked,
+};
 use pyo3::{
     exceptions::{PyOSError, PyRuntimeError, PyValueError},
     prelude::*,
@@ -35,15 +39,21 @@ pub struct Runner<'py> {
 }
 
 impl<'py> Runner<'py> {
-    /// On all cores, for brief work alone.
+    /// On all cores, with nobody to tell of progress.
     pub fn quiet(py: Python<'py>) -> Self {
         Self { threads: 0, show: py.None().into_bound(py), warn: py.None().into_bound(py) }
     }
 
-    /// For work that ends too soon to be worth a thread.
+    /// For work that reports no progress.
+    pub fn blocking<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+        let pool = pool(self.threads)?;
+        self.show.py().detach(|| caught(|| pool.install(work)))
+    }
+
+    /// For encoding and searching so few rows that waking a thread would be much of the time.
     pub fn brief<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
         let pool = pool(self.threads)?;
-        self.show.py().detach(|| on(pool, work))
+        self.show.py().detach(|| caught(|| with_thread_pool(pool, work)))
     }
 
     /// Returns at once when a signal's handler raises. The work then ends at its next report of progress.
@@ -51,9 +61,12 @@ impl<'py> Runner<'py> {
         &self,
         work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (py, pool, state) = (self.show.py(), pool(self.threads)?, Arc::new(State::default()));
-        let ((sender, mut receiver), shared) = (mpsc::channel(), state.clone());
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(on(pool, || work(&*shared))).ok())?;
+        let py = self.show.py();
+        let pool = pool(self.threads)?;
+        let state = Arc::new(State::default());
+        let progress = state.clone();
+        let (sender, mut receiver) = mpsc::channel();
+        thread::Builder::new().spawn(move || sender.send(caught(|| pool.install(|| work(&*progress)))).ok())?;
         loop {
             let receiver = &mut receiver;
             match py.detach(move || receiver.recv_timeout(TICK)) {
@@ -106,35 +119,41 @@ impl Progress for State {
     }
 }
 
-/// `None` for rayon's global pool. A forked process has lost the threads of its parent's pools, and needs its own.
-fn pool(threads: usize) -> PyResult<Option<&'static ThreadPool>> {
-    static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
-    static POOLS: Mutex<BTreeMap<(u32, usize), &ThreadPool>> = Mutex::new(BTreeMap::new());
-    let process = std::process::id();
-    if *FIRST_PROCESS.get_or_init(|| process) == process && threads == 0 {
-        return Ok(None);
-    }
+/// This process's pool of so many threads. A forked process inherits its parent's pools without their threads, so it
+/// starts its own. Rayon's global pool cannot be replaced in that way, and must never be used.
+fn pool(threads: usize) -> PyResult<&'static ThreadPool> {
+    // It is locked only under the GIL, so never during a fork.
+    static POOLS: Mutex<Pools> = Mutex::new(Pools { process: 0, by_threads: BTreeMap::new() });
     let mut pools = locked(&POOLS);
-    if let Some(pool) = pools.get(&(process, threads)) {
-        return Ok(Some(pool));
+    let process = std::process::id();
+    if pools.process != process {
+        *pools = Pools { process, by_threads: BTreeMap::new() };
     }
-    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|error| PyOSError::new_err(format!("{threads} threads cannot be started: {error}")))?;
-    Ok(Some(pools.entry((process, threads)).or_insert(Box::leak(Box::new(pool)))))
+    if let Some(pool) = pools.by_threads.get(&threads) {
+        return Ok(pool);
+    }
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    let pool = builder.thread_name(|index| format!("ksweep-{index}")).build();
+    let pool = pool.map_err(|error| PyOSError::new_err(format!("the threads cannot be started: {error}")))?;
+    Ok(pools.by_threads.entry(threads).or_insert(Box::leak(Box::new(pool))))
 }
 
-fn on<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    let ended = catch_unwind(AssertUnwindSafe(|| match pool {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }));
+/// They are never dropped, as that would signal threads that a fork may have left behind.
+struct Pools {
+    process: u32,
+    by_threads: BTreeMap<usize, &'static ThreadPool>,
+}
+
+/// Turns an error or a panic into an exception.
+fn caught<T>(work: impl FnOnce() -> Result<T>) -> PyResult<T> {
+    let ended = catch_unwind(AssertUnwindSafe(work));
     let text = |fault: Box<dyn std::any::Any + Send>| {
         bug(fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref().copied()).unwrap_or("it failed"))
     };
     ended.map_err(text)?.map_err(exception)
 }
 
-pub fn exception(error: Error) -> PyErr {
+fn exception(error: Error) -> PyErr {
     if error.is_bad_input() { PyValueError::new_err(error.to_string()) } else { PyOSError::new_err(error.to_string()) }
 }
 

@@ -1,6 +1,7 @@
 """Progress, Ctrl-C, threads and forks."""
 
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -37,13 +38,38 @@ ksweep.KNNRegressor([3, 5], projection="learned", cv="loo", n_jobs=1).fit(X, X[:
 """
 
 FORKED = """
-import os, numpy as np, ksweep
+import os, pickle, signal, numpy as np, ksweep
 X = np.random.default_rng(0).normal(size=(3000, 3))
-work = lambda: ksweep.KNNRegressor([3, 5], cv=3, repeats=1).fit(X, X[:, 0]).predict(X).sum()
-before = work()
+fit = lambda: ksweep.KNNRegressor([3, 5], cv=3, repeats=1).fit(X, X[:, 0])
+{before}
 if os.fork() == 0:
-    os._exit(int(work() != before))
+    signal.alarm(100)
+    model = pickle.loads(pickle.dumps(model))
+    os._exit(int(model.predict(X).sum() != fit().predict(X).sum()))
 print(os.wait()[1])
+"""
+
+# The threads of rayon's global pool have no name, and never end.
+EVERY_METHOD = """
+import pathlib, pickle, time, numpy as np, pandas as pd
+from ksweep import KNNRegressor, load, run
+threads = lambda: set(pathlib.Path("/proc/self/task").iterdir())
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 3)), columns=list("abc"))
+X.assign(y=X.a > 0)[:200].to_csv("data.csv", index=False)
+pathlib.Path("case.toml").write_text("data = { path = 'data.csv', target = 'y' }\\nsearch.k = 3\\ncv.repeats = 1")
+before = threads()
+model = pickle.loads(pickle.dumps(KNNRegressor([3, 5], cv=3, repeats=1).fit(X, X.a)))
+for method in (model.predict, model.predict_interval, model.kneighbors, model.transform, model.is_far):
+    for rows in (X[:1], X[:1000], X[["c", "b", "a"]]):
+        method(rows)
+model.evaluate(X[:200] + 1, X.a[:200]).report("evaluation")
+model.refit(X[:9] + 1, X.a[:9]).save("model.ksweep")
+load("model.ksweep").predict(X[:1])
+outcome = run("case.toml")
+outcome.report("report")
+outcome.model.predict_proba(X)
+time.sleep(0.5)
+print({(thread / "comm").read_text().split("-")[0] for thread in threads() - before})
 """
 
 
@@ -67,8 +93,28 @@ def test_ctrl_c_stops_work_that_shows_its_progress(call, step):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
-def test_a_forked_process_can_work():
-    assert subprocess.run([sys.executable, "-c", FORKED], capture_output=True, timeout=120).stdout == b"0\n"
+@pytest.mark.parametrize(
+    "before",
+    [
+        "model = fit(); model.predict(X)",
+        "model = fit(); pickle.dumps(model)",
+        "model = pickle.load(open('model.pickle', 'rb'))",
+        "model = ksweep.load('model.ksweep')",
+    ],
+)
+def test_a_forked_process_can_work(before, tmp_path):
+    X = np.random.default_rng(0).normal(size=(3000, 3))
+    model = KNNRegressor([3, 5], cv=3, repeats=1).fit(X, X[:, 0])
+    model.save(tmp_path / "model.ksweep")
+    (tmp_path / "model.pickle").write_bytes(pickle.dumps(model))
+    ended = subprocess.run([sys.executable, "-c", FORKED.format(before=before)], capture_output=True, cwd=tmp_path)
+    assert ended.stdout == b"0\n", ended.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it lists threads in /proc")
+def test_no_method_starts_threads_that_a_fork_could_not_replace(tmp_path):
+    ended = subprocess.run([sys.executable, "-c", EVERY_METHOD], capture_output=True, cwd=tmp_path)
+    assert ended.stdout == b"{'ksweep'}\n", ended.stderr
 
 
 def test_threads_share_a_model_and_nothing_is_printed(points, capfd):
