@@ -118,7 +118,7 @@ class KNN(TransformerMixin, BaseEstimator):
     def fit(self: Self, X: Any, y: Any, groups: Any = None) -> Self:
         """Tune and fit. Rows with the same value in `groups` stay in one fold. Findings are raised as warnings."""
         # A fit that fails must not leave the earlier model in place.
-        for name in [name for name in vars(self) if name.endswith("_") or name == "_model"]:
+        for name in [name for name in vars(self) if name.endswith("_") or name in ("_model", "_labels")]:
             delattr(self, name)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
@@ -256,7 +256,7 @@ class KNN(TransformerMixin, BaseEstimator):
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
         if classes is not None:
-            self.classes_ = classes
+            self._set_classes(classes)
         params = _results.parameters(summary.get("candidates", [about["settings"]]), about)
         self.best_params_: dict[str, Any] = dict(params[summary.get("chosen", 0)])
         self.best_index_: int | None = summary.get("chosen")
@@ -264,6 +264,18 @@ class KNN(TransformerMixin, BaseEstimator):
         self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_]) if self.cv_results_ else None
         self.estimate_ = _results.estimate(summary)
         self.findings_ = _results.findings(summary) if summary else []
+
+    def _set_classes(self, labels: NDArray[Any]) -> None:
+        """`labels` are in the native model's order. scikit-learn's metrics take `classes_` to be sorted."""
+        self._labels = labels
+        self._class_order = np.argsort(labels)
+        self.classes_ = labels[self._class_order]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # In a pickle from version 0.1, `classes_` is in the native model's order.
+        if "classes_" in state and "_labels" not in state:
+            self._set_classes(state["classes_"])
 
     def _fitted(self) -> Model:
         if not hasattr(self, "_model"):

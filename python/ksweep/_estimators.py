@@ -17,7 +17,7 @@ from ._target import Target, of_classes, of_numbers
 class KNNClassifier(ClassifierMixin, KNN):
     """A K-nearest-neighbours classifier that chooses K and its other settings.
 
-    Labels come back as they were given, and `classes_` lists them in order. `positive` is the class that precision,
+    Labels come back as they were given, and `classes_` lists them sorted. `positive` is the class that precision,
     recall, f1 and a `threshold` refer to. `costs` gives the cost of getting a row of a class wrong, as in
     {"fraud": 10}. It makes "cost" the default metric, and `predict` then gives the class of least expected cost.
     """
@@ -33,13 +33,14 @@ class KNNClassifier(ClassifierMixin, KNN):
         """Each row's class. A DataFrame's columns are found by name, and extra ones are ignored."""
         data = self._data(X)
         with self._runner() as runner:
-            return self.classes_[self._model.predict(data, runner).astype(np.intp)]
+            return self._labels[self._model.predict(data, runner).astype(np.intp)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probabilities, in the order of `classes_`."""
         data = self._data(X)
         with self._runner() as runner:
-            return self._model.probabilities(data, runner).reshape(-1, len(self.classes_))
+            probabilities = self._model.probabilities(data, runner).reshape(-1, len(self.classes_))
+        return probabilities.take(self._class_order, axis=1)
 
     def _target(self, name: str, values: NDArray[Any], positive: Any) -> tuple[Target, NDArray[Any]]:
         return of_classes(name, values, positive)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import RepeatedKFold
 
 EXPERIMENT = """
@@ -49,6 +50,30 @@ def test_a_run_and_its_model_are_those_of_the_command_line(frame, command, tmp_p
         assert np.allclose(model.predict_proba(X), answers[["p_no", "p_yes"]], rtol=0, atol=1e-12)
     with pytest.raises(ValueError, match="no search to report on"):
         loaded.report(tmp_path / "none")
+
+
+@pytest.mark.parametrize("labels", [["-1", "+1"], ["2", "10"], ["9", "010"]])
+def test_classes_are_sorted_whatever_their_order_in_the_file(labels, points, command, tmp_path):
+    X = pd.DataFrame(points[0], columns=list("abcd"))
+    y = np.where(points[1] > 0, labels[1], labels[0])
+    X.assign(y=y).to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "case.toml").write_text('data = { path = "data.csv", target = "y" }\nsearch.k = 9')
+    command("case.toml", "--out", "out")
+    answers = pd.read_csv(io.StringIO(command("predict", "out", "data.csv")), dtype={"prediction": str})
+    loaded = ksweep.load(tmp_path / "out")
+    y = y.astype(loaded.classes_.dtype)
+
+    # What a pickle from version 0.1 holds.
+    state = {name: value for name, value in vars(loaded).items() if name not in ("_labels", "_class_order")}
+    unpickled = ksweep.KNNClassifier()
+    unpickled.__setstate__(state | {"classes_": np.array(labels).astype(y.dtype)})
+
+    for model in (loaded, pickle.loads(pickle.dumps(loaded)), unpickled, loaded.refit(X, y, skip_known=True)):
+        assert_array_equal(model.classes_, np.unique(y))
+        assert_array_equal(model.predict(X).astype(str), answers["prediction"])
+        assert np.allclose(model.predict_proba(X), answers[[f"p_{label}" for label in model.classes_]])
+        expected = roc_auc_score(y.astype(str) == labels[1], answers[f"p_{labels[1]}"])
+        assert get_scorer("roc_auc")(model, X, y) == pytest.approx(expected, abs=0.005)
 
 
 @pytest.mark.parametrize("parameters", [{}, {"cv": RepeatedKFold(n_splits=3, n_repeats=2)}])

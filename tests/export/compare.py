@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import cross_val_score
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -154,6 +155,17 @@ def in_scikit_learn(ksweep, folder):
     expected = predictions(run(ksweep, "predict", folder / "table", input=X[200:].to_csv(index=False)))
     assert model.predict(X[200:]).tolist() == list(map(int, expected))
     assert 0.2 < cross_val_score(model, X, y, error_score="raise").mean() < 0.45
+
+    # These sort one way as numbers, and the other way as strings.
+    for low, high in [("-1", "+1"), ("2", "10")]:
+        table = noise[["x0", "x1"]].assign(y=np.where(noise["x0"] + noise["x2"] / 2 > 0, high, low))
+        model, new = exported(table[:200], "k = 9")(table[:200]), table[200:]
+        said = pd.read_csv(io.StringIO(run(ksweep, "predict", folder / "table", input=new.to_csv(index=False)).stdout))
+        assert model.classes_.tolist() == [high, low]
+        assert np.allclose(model.predict_proba(new), said[[f"p_{high}", f"p_{low}"]], atol=1e-6)
+        assert list(map(int, model.predict(new))) == said["prediction"].tolist()
+        expected_auc = roc_auc_score(new["y"] == low, said[f"p_{low}"])
+        assert abs(get_scorer("roc_auc")(model, new, new["y"]) - expected_auc) < 0.02
 
     table = noise.assign(y=y)
     fit = exported(table, "k = 5, projection = 'learned'")
