@@ -8,6 +8,7 @@ pub(crate) mod parallel;
 mod progress;
 mod random;
 mod text;
+pub(crate) mod tree;
 
 pub use error::{Error, Result};
 pub(crate) use hash::mix;

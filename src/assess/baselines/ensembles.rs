@@ -1,20 +1,34 @@
 //! A random forest and gradient boosting, close to scikit-learn's defaults but with fewer trees.
 
-use super::{
-    problem::{Loss, Problem, outputs},
-    tree::{Example, Grower, Limits},
+use super::problem::{Loss, Problem, outputs};
+use crate::basics::{
+    Random,
+    algebra::add_scaled,
+    tree::{BestSplitter, Example, Grower, Limits},
 };
-use crate::basics::algebra::add_scaled;
 
 const ROUNDS: usize = 60;
 const LEARNING_RATE: f64 = 0.17;
 
+fn grower(problem: &Problem, outputs: usize, limits: Limits) -> Grower<BestSplitter> {
+    let splitter = BestSplitter::new(&problem.columns, problem.targets.len());
+    Grower::new(splitter, outputs, limits, Random::new(problem.seed, "trees"))
+}
+
 pub fn forest(problem: &Problem) -> Vec<f64> {
-    let (train, outputs, width) = (problem.targets.len(), problem.classes.max(1), problem.columns.len());
+    let train = problem.targets.len();
+    let outputs = problem.classes.max(1);
+    let is_regression = problem.classes == 0;
     // A regression tree tries every column, so it costs more.
-    let (trees, columns, smallest_leaf) = if problem.classes > 0 { (64, width.isqrt(), 1) } else { (32, width, 2) };
-    let limits = Limits { most_leaves: usize::MAX, smallest_leaf, columns, penalty: 0.0 };
-    let mut grower = Grower::new(problem, outputs, limits);
+    let trees = if is_regression { 32 } else { 64 };
+    let limits = Limits {
+        most_leaves: usize::MAX,
+        smallest_node: 2,
+        smallest_leaf: if is_regression { 2 } else { 1 },
+        columns: if is_regression { problem.columns.len() } else { problem.columns.len().isqrt() },
+        penalty: 0.0,
+    };
+    let mut grower = grower(problem, outputs, limits);
     let mut queries: Vec<u32> = (train as u32..problem.rows as u32).collect();
     let mut answer = vec![0.0; queries.len() * outputs];
     for _ in 0..trees {
@@ -41,11 +55,12 @@ pub fn boosting(problem: &Problem) -> Vec<f64> {
     let outputs = outputs(problem.classes);
     let limits = Limits {
         most_leaves: 31,
+        smallest_node: 2,
         smallest_leaf: (train / 10).clamp(1, 20),
         columns: problem.columns.len().div_ceil(2).max(8),
         penalty: 1.0,
     };
-    let mut grower = Grower::new(problem, 1, limits);
+    let mut grower = grower(problem, 1, limits);
     let mut queries: Vec<u32> = (train as u32..problem.rows as u32).collect();
     let mut scores = best_constant(problem).repeat(problem.rows);
     for _ in 0..ROUNDS {
@@ -120,7 +135,7 @@ fn weighted_median(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{assess::stats::mean, basics::Random, tune::metrics::Metric};
+    use crate::{assess::stats::mean, tune::metrics::Metric};
 
     #[test]
     fn no_value_has_less_absolute_error_than_the_weighted_median() {

@@ -3,7 +3,6 @@
 mod ensembles;
 mod linear;
 mod problem;
-mod tree;
 mod variants;
 
 use super::{
