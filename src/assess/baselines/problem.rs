@@ -70,44 +70,24 @@ impl Problem {
         Self { columns, rows: both.len(), targets, classes, loss, seed }
     }
 
-    /// Turns a training row's scores into the gradient of its loss, which is returned: squared error, or log loss.
-    pub fn gradient(&self, row: usize, scores: &mut [f64]) -> f64 {
-        let target = self.targets[row];
-        if self.classes == 0 {
-            scores[0] -= target;
-            return scores[0] * scores[0] / 2.0;
-        }
-        let first = self.softmax(scores);
-        let own = (target as usize).checked_sub(self.classes - scores.len());
-        let loss = -libm::log(own.map_or(first, |output| scores[output]).max(f64::MIN_POSITIVE));
-        own.into_iter().for_each(|output| scores[output] -= 1.0);
-        loss
-    }
-
     /// The answer that these scores of the queries make.
     pub fn answer(&self, mut scores: Vec<f64>) -> Vec<f64> {
-        if self.classes == 0 {
-            return scores;
+        if self.classes > 0 {
+            scores.chunks_mut(outputs(self.classes)).for_each(|row| self.softmax(row));
         }
-        let mut probabilities = Vec::new();
-        for row in scores.chunks_mut(outputs(self.classes)) {
-            probabilities.extend(Some(self.softmax(row)).filter(|_| self.classes == 2));
-            probabilities.extend_from_slice(row);
-        }
-        probabilities
+        if self.classes == 2 { scores.into_iter().flat_map(|second| [1.0 - second, second]).collect() } else { scores }
     }
 
-    /// Turns scores into probabilities. The first of two classes has no score, and its probability is returned.
-    fn softmax(&self, scores: &mut [f64]) -> f64 {
+    /// Turns a row's scores into probabilities. The first of two classes has no score.
+    pub fn softmax(&self, scores: &mut [f64]) {
         if self.classes == 2 {
             scores[0] = 1.0 / (1.0 + libm::exp(-scores[0]));
-            return 1.0 - scores[0];
+            return;
         }
         let largest = scores.iter().copied().fold(f64::MIN, f64::max);
         scores.iter_mut().for_each(|score| *score = libm::exp(*score - largest));
         let total: f64 = scores.iter().sum();
         scores.iter_mut().for_each(|score| *score /= total);
-        0.0
     }
 }
 
