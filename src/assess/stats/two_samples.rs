@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
 /// The cases that a bin of the G-test is expected to hold in the smaller sample.
 const FEWEST_EXPECTED: f64 = 5.0;
 
@@ -23,6 +25,7 @@ pub fn kolmogorov_smirnov([a, b]: [&[f64]; 2], sizes: [f64; 2]) -> Difference {
     }
     let root = (sizes[0] * sizes[1] / (sizes[0] + sizes[1])).sqrt();
     let scaled = (root + 0.12 + 0.11 / root) * statistic;
+    // statrs's test takes no effective sizes.
     // The series alternates, and is summed from its far end. Below 0.2 it is 1 to 12 places.
     let tail = (1..=40).rev().fold(0.0, |rest, k| libm::exp(-2.0 * (f64::from(k) * scaled).powi(2)) - rest);
     Difference { statistic, p_value: if scaled < 0.2 { 1.0 } else { (2.0 * tail).clamp(0.0, 1.0) } }
@@ -55,15 +58,9 @@ pub fn g_test(counts: &[[usize; 2]], sizes: [f64; 2]) -> Difference {
     Difference { statistic, p_value: chi_square_tail(g, bins.len().saturating_sub(1)) }
 }
 
-/// By the recurrence of the incomplete gamma function (DLMF 8.8.6).
+/// 1 without any degree of freedom.
 fn chi_square_tail(value: f64, freedom: usize) -> f64 {
-    if value <= 0.0 || freedom == 0 {
-        return 1.0;
-    }
-    let half = value / 2.0;
-    let (first, start) = if freedom % 2 == 1 { (0.5, libm::erfc(half.sqrt())) } else { (0.0, 0.0) };
-    let term = |shape: f64| libm::exp(shape * libm::log(half) - half - libm::lgamma(shape + 1.0));
-    (start + (0..freedom / 2).map(|i| term(first + i as f64)).sum::<f64>()).min(1.0)
+    ChiSquared::new(freedom as f64).map_or(1.0, |distribution| distribution.sf(value))
 }
 
 #[cfg(test)]
@@ -90,6 +87,9 @@ mod tests {
             (kolmogorov_smirnov([&a, &b], [200.0; 2]).p_value, 0.019731755),
             (g_test(&[[50, 20], [30, 30], [20, 30]], [100.0, 80.0]).p_value, 0.001452022),
             (chi_square_tail(20.0, 5), 0.001249731),
+            (chi_square_tail(5200.0, 5000), 0.023818998),
+            (chi_square_tail(-1e-15, 3), 1.0),
+            (chi_square_tail(0.0, 0), 1.0),
         ] {
             assert!((ours / theirs - 1.0_f64).abs() < 1e-6, "{ours} is not {theirs}");
         }

@@ -1,77 +1,58 @@
-//! Eigenvalues of a symmetric matrix: Householder reflections to three diagonals, then shifted QR steps.
+//! The eigenvalues of a symmetric matrix, by `nalgebra`.
 
-use super::{Matrix, add_scaled, dot};
+use nalgebra::DMatrix;
 
-/// Two or three steps for each value are usual.
-const MOST_STEPS: usize = 60;
+use super::Matrix;
 
-/// The eigenvalues, largest first, each with its unit vector.
-pub fn eigen(mut matrix: Matrix<f64>) -> Vec<(f64, Vec<f64>)> {
+/// For each value. Two or three are usual, and without a bound a NaN would never end them.
+const MOST_STEPS: usize = 100;
+
+/// The eigenvalues, largest first, each with its unit vector. The cells must be finite.
+pub fn eigen(matrix: Matrix<f64>) -> Vec<(f64, Vec<f64>)> {
     let size = matrix.rows;
-    let largest = matrix.cells.iter().fold(f64::MIN_POSITIVE, |largest, cell| largest.max(cell.abs()));
-    matrix.cells.iter_mut().for_each(|cell| *cell /= largest);
-    let mut vectors = Matrix::identity(size);
-    (1..size.saturating_sub(1)).for_each(|from| reflect(&mut matrix, &mut vectors, from));
-    let mut diagonal: Vec<f64> = (0..size).map(|i| matrix.row(i)[i]).collect();
-    let mut beside: Vec<f64> = (1..size).map(|i| matrix.row(i - 1)[i]).collect();
-    for last in (1..size).rev() {
-        for _ in 0..MOST_STEPS {
-            let first = (0..last).rev().find(|&i| beside[i].abs() <= f64::EPSILON).map_or(0, |i| i + 1);
-            if first == last {
-                break;
-            }
-            chase(&mut diagonal, &mut beside, &mut vectors, first, last);
-        }
+    if size == 0 {
+        return Vec::new();
     }
-    let mut pairs: Vec<_> = (0..size).map(|i| (diagonal[i] * largest, vectors.row(i).to_vec())).collect();
+    let found = DMatrix::from_vec(size, size, matrix.cells).try_symmetric_eigen(f64::EPSILON, MOST_STEPS * size);
+    let found = found.expect("the eigenvalues of a finite matrix converge");
+    let vectors = found.eigenvectors.as_slice().chunks(size).map(<[f64]>::to_vec);
+    let mut pairs: Vec<_> = found.eigenvalues.iter().copied().zip(vectors).collect();
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }
 
-/// Clears row `from - 1` beyond column `from`, by reflecting the axes from there on.
-fn reflect(matrix: &mut Matrix<f64>, vectors: &mut Matrix<f64>, from: usize) {
-    let mut normal = matrix.row(from - 1)[from..].to_vec();
-    if dot(&normal[1..], &normal[1..]) < 1e-200 {
-        return;
-    }
-    let length = dot(&normal, &normal).sqrt().copysign(normal[0]);
-    matrix.row_mut(from - 1)[from] = -length;
-    normal[0] += length;
-    let scale = (2.0 / dot(&normal, &normal)).sqrt();
-    normal.iter_mut().for_each(|x| *x *= scale);
-    let mut image: Vec<f64> = (from..matrix.rows).map(|i| dot(&matrix.row(i)[from..], &normal)).collect();
-    let along = dot(&image, &normal);
-    add_scaled(&mut image, -along / 2.0, &normal);
-    let mut mixed = vec![0.0; vectors.columns];
-    for i in 0..normal.len() {
-        add_scaled(&mut matrix.row_mut(from + i)[from..], -normal[i], &image);
-        add_scaled(&mut matrix.row_mut(from + i)[from..], -image[i], &normal);
-        add_scaled(&mut mixed, normal[i], vectors.row(from + i));
-    }
-    (0..normal.len()).for_each(|i| add_scaled(vectors.row_mut(from + i), -normal[i], &mixed));
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::basics::{Random, algebra::dot};
 
-/// One QR step with Wilkinson's shift: a turn of the first two axes makes a bulge, which is chased off the end.
-fn chase(diagonal: &mut [f64], beside: &mut [f64], vectors: &mut Matrix<f64>, first: usize, last: usize) {
-    let (half_difference, corner) = ((diagonal[last - 1] - diagonal[last]) / 2.0, beside[last - 1]);
-    let shift = diagonal[last]
-        - corner * corner / (half_difference + libm::hypot(half_difference, corner).copysign(half_difference));
-    let (mut kept, mut bulge) = (diagonal[first] - shift, beside[first]);
-    for i in first..last {
-        let length = libm::hypot(kept, bulge);
-        let (cos, sin) = if length > 0.0 { (kept / length, bulge / length) } else { (1.0, 0.0) };
-        if i > first {
-            beside[i - 1] = length;
+    /// Among the columns are constant ones, copies, indicators, and scales that lie far apart.
+    #[test]
+    fn eigenvectors_are_at_right_angles_and_only_stretched() {
+        for seed in 0..600 {
+            let mut random = Random::new(seed, "eigen");
+            let size = 1 + random.below(12);
+            let length = 1 + random.below(20);
+            let mut columns: Vec<Vec<f64>> = Vec::new();
+            for _ in 0..size {
+                let scale = libm::exp10(-(random.below(1 + seed as usize % 12) as f64));
+                columns.push(match (random.below(6), columns.last()) {
+                    (0, _) => vec![0.0; length],
+                    (1, Some(last)) => last.clone(),
+                    (2, _) => (0..length).map(|i| f64::from(i == columns.len())).collect(),
+                    _ => (0..length).map(|_| scale * random.normal()).collect(),
+                });
+            }
+            let matrix = Matrix::from_fn(size, size, |i, j| dot(&columns[i], &columns[j]));
+            let pairs = eigen(matrix.clone());
+            assert!(pairs.len() == size && pairs.is_sorted_by(|a, b| a.0 >= b.0));
+            for (i, (value, vector)) in pairs.iter().enumerate() {
+                for (j, (_, other)) in pairs.iter().enumerate() {
+                    let error = (dot(matrix.row(j), vector) - value * vector[j]).abs();
+                    assert!(error <= 1e-12 * pairs[0].0, "seed {seed}: {error} of {}", pairs[0].0);
+                    assert!((dot(vector, other) - f64::from(i == j)).abs() < 1e-12, "seed {seed}");
+                }
+            }
         }
-        let (upper, lower, between) = (diagonal[i], diagonal[i + 1], beside[i]);
-        diagonal[i] = cos * cos * upper + 2.0 * cos * sin * between + sin * sin * lower;
-        diagonal[i + 1] = upper + lower - diagonal[i];
-        beside[i] = cos * sin * (lower - upper) + (cos * cos - sin * sin) * between;
-        if i + 1 < last {
-            (kept, bulge) = (beside[i], sin * beside[i + 1]);
-            beside[i + 1] *= cos;
-        }
-        let (upper, lower) = vectors.cells[i * vectors.columns..].split_at_mut(vectors.columns);
-        upper.iter_mut().zip(lower).for_each(|(a, b)| (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a));
     }
 }

@@ -1,6 +1,8 @@
 //! How a neighbour's weight falls with its distance. The kernels that change with K are those of R's kknn
 //! (Hechenbichler and Schliep 2004; Samworth 2012).
 
+use statrs::function::erf::erfc_inv;
+
 use super::{
     targets::LabeledNeighbor,
     ties::{Cut, tied_with_first},
@@ -114,11 +116,5 @@ fn by_rank(neighbors: &[LabeledNeighbor], cut: Cut, totals: &[f64], weights: &mu
 
 /// How many standard deviations from the mean leave this share of a normal distribution in the two tails.
 fn two_sided_z(tails: f64) -> f64 {
-    let (mut low, mut high) = (0.0, 10.0);
-    for _ in 0..55 {
-        let middle = (low + high) / 2.0;
-        (low, high) =
-            if libm::erfc(middle / std::f64::consts::SQRT_2) > tails { (middle, high) } else { (low, middle) };
-    }
-    low
+    std::f64::consts::SQRT_2 * erfc_inv(tails)
 }
