@@ -54,7 +54,7 @@ fn summary(feature: &dataset::Feature, column: &Column) -> Feature {
 
 /// In several sums at once, as one is too slow for `--scores-only` on wide data.
 fn observed_mean(values: &[f64]) -> f64 {
-    let all = crate::knn::scaler::Moments::of(values).mean;
+    let all = crate::knn::scaler::Dispersion::of(values).mean;
     if all.is_nan() { mean(values.iter().copied().filter(|value| !value.is_nan())) } else { all }
 }
 

@@ -6,22 +6,23 @@ use crate::{
     basics::parallel::{self, locked},
     data::sample::Predictions,
     knn::{
-        neighbors::{NeighborSearch, Neighbors, Query},
-        vote::{Aggregator, TrainingTargets, Trend},
+        algorithms::SearchTask,
+        neighbors::{Neighbors, Query},
+        vote::{AdditivePredictions, Aggregator, TrainingTargets},
     },
 };
 
 /// Each candidate's predictions for the search's queries, which are `rows` rows, and what `extra` makes of each.
 pub fn predict<T: Clone + Send>(
-    search: &dyn NeighborSearch,
+    search: &SearchTask,
     aggregator: &Aggregator,
-    (targets, trends): (&TrainingTargets, &[Trend]),
+    (targets, additive): (&TrainingTargets, &[AdditivePredictions]),
     rows: usize,
     extra: impl Fn(&Query) -> T + Sync,
 ) -> (Vec<Predictions>, Vec<T>) {
     let collector = Collector::default();
     search.kneighbors(aggregator.request(), &|neighbors| {
-        collector.add(neighbors, aggregator.predict(neighbors, targets, trends), &extra);
+        collector.add(neighbors, aggregator.predict(neighbors, targets, additive), &extra);
     });
     in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
 }

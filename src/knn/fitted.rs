@@ -2,16 +2,19 @@
 
 use std::sync::OnceLock;
 
-use super::{collect::predict, trends::Trends};
+use super::{
+    algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, SearchTask},
+    collect::predict,
+    fitted_values::FittedValues,
+};
 use crate::{
     basics::{Advance, parallel::Pool},
     data::sample::{Features, Predictions, Sample},
     knn::{
         neighbors::{Fold, Query},
         preprocess::Preprocessor,
-        search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
         settings::{Settings, Voting},
-        vote::{Aggregator, TrainingTargets, Trend, WeightedNeighbor},
+        vote::{AdditivePredictions, Aggregator, TrainingTargets, WeightedNeighbor},
     },
 };
 
@@ -21,11 +24,9 @@ pub struct Knn {
     settings: Settings,
     preprocessor: Preprocessor,
     rows: Vec<u32>,
-    points: Points,
-    distances: FoldDistances,
-    cache: IndexCache,
+    pub(super) search: Box<dyn NeighborSearch>,
     pub(super) targets: TrainingTargets<'static>,
-    pub(super) trends: Trends,
+    pub(super) fitted_values: FittedValues,
     /// For its own K and voting. Making one costs as much as a search of a small model.
     aggregator: OnceLock<Aggregator>,
 }
@@ -39,19 +40,27 @@ impl Knn {
     /// The same model again, from what [`Knn::preprocessor`] returned. It learns only an additive model
     /// that the settings need and the preprocessor lacks.
     pub fn with_preprocessor(sample: Sample, settings: &Settings, preprocessor: Preprocessor) -> Self {
+        Self::with_algorithm(algorithms::for_norm(preprocessor.norm), sample, settings, preprocessor)
+    }
+
+    /// The same, where this algorithm finds the neighbours.
+    pub fn with_algorithm(
+        algorithm: &dyn Algorithm,
+        sample: Sample,
+        settings: &Settings,
+        preprocessor: Preprocessor,
+    ) -> Self {
         let preprocessor = preprocessor.with_additive([settings.voting], sample);
-        let points = preprocessor.transform(sample.features, sample.rows).with_tie_groups();
-        let mut targets = TrainingTargets::new(sample, points.unique().clone(), None);
+        let search = algorithm.fit(sample, &preprocessor);
+        let mut targets = TrainingTargets::new(sample, search.unique().clone(), None);
         targets.is_bounded = preprocessor.bounds_predictions;
         Self {
             settings: settings.clone(),
             rows: sample.rows.to_vec(),
-            distances: preprocessor.distances(),
-            cache: IndexCache::default(),
+            search,
             targets,
-            trends: Trends::new(&preprocessor.additive, sample),
+            fitted_values: FittedValues::new(&preprocessor, sample),
             aggregator: OnceLock::new(),
-            points,
             preprocessor,
         }
     }
@@ -68,7 +77,7 @@ impl Knn {
 
     /// The memory that its copy of the rows' numbers takes.
     pub(crate) fn bytes(&self) -> usize {
-        self.points.bytes()
+        self.search.bytes()
     }
 
     /// Predictions, with probabilities, for these rows of `features`.
@@ -121,20 +130,15 @@ impl Knn {
         digest: impl Fn(&[WeightedNeighbor]) -> T + Sync,
     ) -> (Predictions, Vec<T>) {
         let other = (k != self.settings.k).then(|| self.aggregator(&[(k, self.settings.voting)], true));
-        let (aggregator, buffers) = (other.as_ref().unwrap_or_else(|| self.own_aggregator()), Pool::default());
-        let (mut all, digests) = self.run(features, rows, aggregator, advance, |query, trends| {
+        let aggregator = other.as_ref().unwrap_or_else(|| self.own_aggregator());
+        let buffers = Pool::default();
+        let (mut all, digests) = self.run(features, rows, aggregator, advance, |query, additive| {
             let neighbors = &mut *buffers.take(Vec::new);
-            aggregator.explain(query, &self.targets, trends, neighbors);
+            aggregator.explain(query, &self.targets, additive, neighbors);
             neighbors.iter_mut().for_each(|neighbor| neighbor.row = self.rows[neighbor.row as usize]);
             digest(neighbors)
         });
         (all.swap_remove(0), digests)
-    }
-
-    /// The search for these queries, which are validated in this fold.
-    pub(super) fn search<'a>(&'a self, queries: &'a Points, fold: Fold, advance: Advance<'a>) -> Search<'a> {
-        let (Self { points, distances, cache, .. }, queries) = (self, Queries::New(queries, fold));
-        Search { points, distances, queries, cache, strategy: Strategy::default(), advance }
     }
 
     fn run<T: Clone + Send>(
@@ -143,22 +147,18 @@ impl Knn {
         rows: &[u32],
         aggregator: &Aggregator,
         advance: Advance,
-        extra: impl Fn(&Query, &[Trend]) -> T + Sync,
+        extra: impl Fn(&Query, &[AdditivePredictions]) -> T + Sync,
     ) -> (Vec<Predictions>, Vec<T>) {
-        let queries = self.preprocessor.transform(features, rows);
-        let trends =
-            if aggregator.request().row_by_row { self.trends.with_queries(features, rows, None) } else { Vec::new() };
-        predict(
-            &self.search(&queries, Fold::default(), advance),
-            aggregator,
-            (&self.targets, &trends),
-            rows.len(),
-            |query| extra(query, &trends),
-        )
+        let queries =
+            NewRows { preprocessor: &self.preprocessor, features, rows, positions: None, fold: Fold::default() };
+        let is_adjusted = aggregator.request().row_by_row;
+        let additive = if is_adjusted { self.fitted_values.with_queries(queries) } else { Vec::new() };
+        let search = SearchTask { search: &*self.search, queries: Queries::New(queries), advance };
+        predict(&search, aggregator, (&self.targets, &additive), rows.len(), |query| extra(query, &additive))
     }
 
     fn aggregator(&self, candidates: &[(usize, Voting)], with_probabilities: bool) -> Aggregator {
-        Aggregator::new(candidates, self.targets.classes(), self.points.dimensions(), with_probabilities)
+        Aggregator::new(candidates, self.targets.classes(), self.search.dimensions(), with_probabilities)
     }
 
     fn own_aggregator(&self) -> &Aggregator {

@@ -1,5 +1,6 @@
 //! KNN on plain numbers: one fitted model, and the models of all folds at once. Knows no names or files.
 
+pub mod algorithms;
 pub mod neighbors;
 pub mod preprocess;
 pub(crate) mod scaler;
@@ -10,13 +11,12 @@ pub mod vote;
 mod cache;
 mod collect;
 mod fitted;
+mod fitted_values;
 mod out_of_fold;
-mod trends;
 
+pub(crate) use algorithms::Scope;
 pub use cache::PreprocessorCache;
 pub(crate) use cache::hash_of_rows;
 pub(crate) use collect::Collector;
-pub use collect::predict;
 pub use fitted::Knn;
-pub(crate) use out_of_fold::{FoldModels, Scope, leave_one_out};
-pub use trends::Trends;
+pub(crate) use out_of_fold::{FoldModels, leave_one_out};

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::{
+    algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, Scope, SearchTask},
     cache::PreprocessorCache,
     collect::{Collector, in_order},
     fitted::Knn,
@@ -18,16 +19,16 @@ use crate::{
         split::{FoldKind, Folds},
     },
     knn::{
-        neighbors::{Fold, FoldMask, NeighborSearch, Request},
-        preprocess::{Preprocessor, is_shared, shared_by_folds},
-        search::{FoldDistances, IndexCache, Points, Queries, Search, Strategy},
+        neighbors::{Fold, FoldMask, Request},
+        preprocess::{Preprocessor, norm_of},
         settings::{Average, Geometry, Settings, Voting},
-        vote::{Aggregator, TrainingTargets, Trend},
+        vote::{AdditivePredictions, Aggregator, TrainingTargets},
     },
 };
 
 /// The models of all folds.
 pub(crate) struct FoldModels<'a> {
+    algorithm: &'a dyn Algorithm,
     sample: Sample<'a>,
     folds: &'a Folds,
     geometry: &'a Geometry,
@@ -38,59 +39,71 @@ pub(crate) struct FoldModels<'a> {
     preprocessors: &'a PreprocessorCache,
 }
 
+/// The one search that serves all folds.
 struct Shared<'a> {
-    points: Points,
-    distances: FoldDistances,
-    cache: IndexCache,
+    search: Box<dyn NeighborSearch>,
     mask: Arc<FoldMask<'a>>,
     targets: TrainingTargets<'a>,
 }
 
-/// Which rows are queries.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Scope<'a> {
-    /// Those at the marked positions, and perhaps rows that equal them.
-    Marked(&'a [bool]),
-    /// One of so many parts, which together make every prediction once.
-    Part { index: usize, count: usize },
-}
-
-/// Takes a search, and the targets and trends of the rows that it finds.
-type EachSearch<'a> = &'a (dyn Fn(&dyn NeighborSearch, &TrainingTargets, &[Trend]) + Sync);
+/// Takes a search, the targets of the rows that it finds, and what the additive models predict.
+type EachSearch<'a> = &'a (dyn Fn(&SearchTask, &TrainingTargets, &[AdditivePredictions]) + Sync);
 
 /// Each row's prediction from its `k` nearest others under one preprocessor: their plain vote, or their median. Tie
 /// groups give their mean, as a median would have to list their rows.
 pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usize, advance: Advance) -> Predictions {
-    let (positions, classes): (Vec<u32>, _) = ((0..sample.rows.len() as u32).collect(), sample.target.classes());
+    let positions: Vec<u32> = (0..sample.rows.len() as u32).collect();
     let folds = &Folds { kind: FoldKind::LeaveOneOut, count: positions.len(), repeats: vec![positions.clone()] };
-    let (points, distances) = (preprocessor.transform(sample.features, sample.rows), preprocessor.distances());
-    let shared = Shared::new(sample, folds, points, distances, Some(Request { k, ..Request::default() }));
-    let average = if classes > 0 || shared.points.unique().has_tie_groups() { Average::Mean } else { Average::Median };
-    let (geometry, preprocessors) = (&Geometry::default(), &PreprocessorCache::default());
-    let models =
-        FoldModels { sample, folds, geometry, adjusted: Vec::new(), seed: 0, shared: Some(shared), preprocessors };
-    models
-        .predict(&[(k, Voting { average, ..Voting::default() })], &positions, classes > 0, advance)
-        .remove(0)
-        .remove(0)
+    let algorithm = algorithms::for_norm(preprocessor.norm);
+    let request = Request { k, ..Request::default() };
+    let shared = Shared::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
+    let has_classes = sample.target.classes() > 0;
+    let average = if has_classes || shared.search.unique().has_tie_groups() { Average::Mean } else { Average::Median };
+    let models = FoldModels {
+        algorithm,
+        sample,
+        folds,
+        geometry: &Geometry::default(),
+        adjusted: Vec::new(),
+        seed: 0,
+        shared: Some(shared),
+        preprocessors: &PreprocessorCache::default(),
+    };
+    let candidate = (k, Voting { average, ..Voting::default() });
+    models.predict(&[candidate], &positions, has_classes, advance).remove(0).remove(0)
 }
 
 impl<'a> Shared<'a> {
-    /// With a request that many of the points are going to make, they are indexed now and put in the index's order.
+    /// The request is one that most rows are going to make.
     fn new(
+        mut search: Box<dyn NeighborSearch>,
         sample: Sample<'a>,
         folds: &'a Folds,
-        points: Points,
-        distances: FoldDistances,
         request: Option<Request>,
     ) -> Self {
-        let mut points = points.with_tie_groups();
-        let index = |request| IndexCache::reordering(&mut points, &distances, folds, request, Strategy::default());
-        let cache = request.map(index).unwrap_or_default();
-        let mask = Arc::new(FoldMask::new(points.unique().clone(), folds));
-        let targets = TrainingTargets::new(sample, points.unique().clone(), Some(mask.clone()));
-        Self { points, distances, cache, mask, targets }
+        if let Some(request) = request {
+            search.prepare(folds, request);
+        }
+        let mask = Arc::new(FoldMask::new(search.unique().clone(), folds));
+        let targets = TrainingTargets::new(sample, search.unique().clone(), Some(mask.clone()));
+        Self { search, mask, targets }
     }
+}
+
+/// The votings that adjust by an additive model.
+fn adjusted(candidates: &[(usize, Voting)]) -> Vec<Voting> {
+    candidates.iter().map(|&(_, voting)| voting).filter(|voting| voting.adjustment.additive_share().is_some()).collect()
+}
+
+/// A fold in time trains on only some of the others, and each fold has additive models of its own.
+fn can_share(
+    algorithm: &dyn Algorithm,
+    sample: Sample,
+    folds: &Folds,
+    geometry: &Geometry,
+    adjusted: &[Voting],
+) -> bool {
+    folds.kind != FoldKind::TimeSeries && adjusted.is_empty() && algorithm.serves_all_folds(geometry, sample, folds)
 }
 
 impl<'a> FoldModels<'a> {
@@ -104,18 +117,32 @@ impl<'a> FoldModels<'a> {
         queries: usize,
         candidates: &[(usize, Voting)],
     ) -> Self {
+        let algorithm = algorithms::for_norm(norm_of(geometry.distance));
+        Self::with_algorithm(algorithm, sample, folds, geometry, seed, preprocessors, queries, candidates)
+    }
+
+    /// The same, where this algorithm finds the neighbours.
+    #[allow(clippy::too_many_arguments)]
+    pub fn with_algorithm(
+        algorithm: &'a dyn Algorithm,
+        sample: Sample<'a>,
+        folds: &'a Folds,
+        geometry: &'a Geometry,
+        seed: u64,
+        preprocessors: &'a PreprocessorCache,
+        queries: usize,
+        candidates: &[(usize, Voting)],
+    ) -> Self {
+        let adjusted = adjusted(candidates);
         let request = (4 * queries >= sample.rows.len()).then(|| Aggregator::request_for(candidates));
-        let adjusted: Vec<Voting> =
-            candidates.iter().map(|it| it.1).filter(|it| it.adjustment.additive_share().is_some()).collect();
-        let shared =
-            Self::share_a_search(sample, folds, geometry, candidates).then(|| shared_by_folds(geometry, sample, folds));
-        let shared = shared.map(|(points, distances)| Shared::new(sample, folds, points, distances, request));
-        Self { sample, folds, geometry, adjusted, seed, shared, preprocessors }
+        let shared = can_share(algorithm, sample, folds, geometry, &adjusted)
+            .then(|| Shared::new(algorithm.fit_for_all_folds(geometry, sample, folds), sample, folds, request));
+        Self { algorithm, sample, folds, geometry, adjusted, seed, shared, preprocessors }
     }
 
     /// Whether one search serves all folds. If not, each is fitted on its own.
     pub fn share_a_search(sample: Sample, folds: &Folds, geometry: &Geometry, candidates: &[(usize, Voting)]) -> bool {
-        candidates.iter().all(|it| it.1.adjustment.additive_share().is_none()) && is_shared(geometry, sample, folds)
+        can_share(algorithms::for_norm(norm_of(geometry.distance)), sample, folds, geometry, &adjusted(candidates))
     }
 
     /// Predictions by repeat and then by candidate, for these rising positions.
@@ -128,10 +155,10 @@ impl<'a> FoldModels<'a> {
     ) -> Vec<Vec<Predictions>> {
         let (mut marked, collector) = (vec![false; self.sample.rows.len()], Collector::default());
         positions.iter().for_each(|&position| marked[position as usize] = true);
-        self.for_each_search(Scope::Marked(&marked), advance, &|search, targets, trends| {
+        self.for_each_search(Scope::Marked(&marked), advance, &|search, targets, additive| {
             let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
             search.kneighbors(aggregator.request(), &|neighbors| {
-                collector.add(neighbors, aggregator.predict(neighbors, targets, trends), |_| ());
+                collector.add(neighbors, aggregator.predict(neighbors, targets, additive), |_| ());
             });
         });
         let (blocks, index_of) = (collector.into_blocks(), |position| positions.binary_search(&position).ok());
@@ -141,18 +168,10 @@ impl<'a> FoldModels<'a> {
 
     /// The searches that together cover the scope.
     pub fn for_each_search(&self, scope: Scope, advance: Advance, each: EachSearch) {
-        let Some(Shared { points, distances, cache, mask, targets }) = &self.shared else {
+        let Some(Shared { search, mask, targets }) = &self.shared else {
             return self.for_each_fold(scope, advance, each);
         };
-        let ids = match scope {
-            Scope::Marked(marked) => {
-                let is_marked = |&id: &u32| points.unique().positions(id).iter().any(|&row| marked[row as usize]);
-                points.ids().into_iter().filter(is_marked).collect()
-            }
-            Scope::Part { index, count } => points.part(index, count),
-        };
-        let queries = Queries::OutOfFold(&ids, mask);
-        each(&Search { points, distances, queries, cache, strategy: Strategy::default(), advance }, targets, &[]);
+        each(&SearchTask { search: &**search, queries: Queries::OutOfFold(scope, mask), advance }, targets, &[]);
     }
 
     fn for_each_fold(&self, scope: Scope, advance: Advance, each: EachSearch) {
@@ -171,17 +190,22 @@ impl<'a> FoldModels<'a> {
         let settings = Settings { geometry: geometry.clone(), ..Settings::new(1) };
         let per_task = one_at_a_time(sample.rows.len(), sample.features.width());
         parallel::map_in_tasks(per_task, &by_fold, |queries| {
-            let (fold, positions): (_, Vec<u32>) = (queries[0].0, queries.iter().map(|query| query.1).collect());
+            let fold = queries[0].0;
+            let positions: Vec<u32> = queries.iter().map(|query| query.1).collect();
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
             let preprocessor = self.preprocessors.fit(geometry, &self.adjusted, train, self.seed);
             let rows = gather(sample.rows, &positions);
-            let queries = preprocessor.transform(sample.features, &rows).moved_to(&positions);
-            let knn = Knn::with_preprocessor(train, &settings, preprocessor);
-            each(
-                &knn.search(&queries, fold, &|fraction| advance(fraction / by_fold.len() as f64)),
-                &knn.targets,
-                &knn.trends.with_queries(sample.features, &rows, Some(&positions)),
-            );
+            let knn = Knn::with_algorithm(self.algorithm, train, &settings, preprocessor);
+            let queries = NewRows {
+                preprocessor: knn.preprocessor(),
+                features: sample.features,
+                rows: &rows,
+                positions: Some(&positions),
+                fold,
+            };
+            let advance = &|fraction| advance(fraction / by_fold.len() as f64);
+            let search = SearchTask { search: &*knn.search, queries: Queries::New(queries), advance };
+            each(&search, &knn.targets, &knn.fitted_values.with_queries(queries));
         });
     }
 }

@@ -5,16 +5,6 @@ use super::mask::Fold;
 /// A distance ties with the K-th, or a vote with the largest, when it is within this share of that one.
 pub const TIE: f64 = 1e-9;
 
-/// Finds the exact neighbours of some queries among some training rows.
-pub trait NeighborSearch {
-    /// The number of columns that distances are taken over.
-    fn dimensions(&self) -> usize;
-
-    /// Hands every query's neighbours to `each`, once. The blocks come on any thread and in any order, as the search
-    /// alone knows which queries are quickest together.
-    fn kneighbors(&self, request: Request, each: &(dyn Fn(&Neighbors) + Sync));
-}
-
 /// What is wanted for each query.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Request {

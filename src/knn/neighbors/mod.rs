@@ -1,11 +1,9 @@
-//! The interface between searching and voting: queries in, blocks of neighbours out. Knows no index and no target.
+//! What a search hands to the vote: blocks of neighbours. Knows no index and no target.
 
 mod block;
 mod mask;
-mod scan;
 mod unique;
 
-pub use block::{Neighbor, NeighborSearch, Neighbors, Query, Request, TIE};
+pub use block::{Neighbor, Neighbors, Query, Request, TIE};
 pub use mask::{Fold, FoldMask};
-pub use scan::Scan;
 pub use unique::UniqueRows;

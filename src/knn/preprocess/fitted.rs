@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AdditiveModel, Curve, Embedding};
+use super::{AdditiveModel, Curve, NeuralProjection};
 use crate::{
     data::sample::{Column, Features, LARGEST_NUMBER, UNSEEN},
     knn::search::Norm,
@@ -31,7 +31,7 @@ pub struct Preprocessor {
     pub projection: Option<ProjectionMatrix>,
     /// The coordinates that replace the numbers and categories, under the neural projection.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub embedding: Option<Embedding>,
+    pub embedding: Option<NeuralProjection>,
     /// How many of the numbers, counted from the last, are coordinates of vectors that stay as they are: all of them
     /// unless there is an `embedding`, beside which only long vectors stay.
     #[serde(default, skip_serializing_if = "is_zero")]

@@ -24,13 +24,18 @@ const MOST_PASSES: usize = 1000;
 
 /// Whether the folds differ in nothing but their scalers, and those can be found quickly.
 pub(crate) fn is_shared(geometry: &Geometry, sample: Sample, folds: &Folds) -> bool {
-    if folds.kind == FoldKind::TimeSeries || !only_scales(geometry) {
+    if !only_scales(geometry) {
         return false;
     }
     let preprocessor = Preprocessor::unscaled(geometry, sample.features);
     let has_vectors = !preprocessor.columns(sample.features, sample.rows).vectors.is_empty();
     let is_slow = has_vectors && folds.repeats.len() * folds.count > MOST_PASSES;
     !(is_slow || needs_own_points(&preprocessor, geometry, sample)) || is_fixed(&preprocessor, geometry, sample)
+}
+
+/// Whether the preprocessor would be the same on any of the sample's rows.
+pub(crate) fn learns_nothing(geometry: &Geometry, sample: Sample) -> bool {
+    only_scales(geometry) && is_fixed(&Preprocessor::unscaled(geometry, sample.features), geometry, sample)
 }
 
 /// The sample's points and a scaled distance for each fold, where [`is_shared`].

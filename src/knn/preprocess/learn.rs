@@ -13,7 +13,7 @@ use crate::{
     },
     data::sample::{Column, Features, Sample, gather},
     knn::{
-        scaler::{Moments, summarise},
+        scaler::{Dispersion, summarise},
         search::Norm,
         settings::{
             CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection, TargetScale, Voting,
@@ -43,7 +43,8 @@ impl Preprocessor {
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
         if geometry.projection == Projection::Neural {
             let additive = sampler.additive(&preprocessor, None);
-            (preprocessor.embedding, preprocessor.additive) = (Some(sampler.embedding(&additive)), vec![additive]);
+            preprocessor.embedding = Some(sampler.neural_projection(&additive));
+            preprocessor.additive = vec![additive];
             let is_long = |scale: &&NumberScale| sample.features.columns[scale.feature].is_long_vector();
             preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_long).count();
             return preprocessor;
@@ -84,13 +85,7 @@ impl Preprocessor {
 
     /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
     pub(super) fn unscaled(geometry: &Geometry, features: &Features) -> Self {
-        let norm = match geometry.distance {
-            Distance::Euclidean | Distance::Mahalanobis => Norm::Euclidean,
-            Distance::Manhattan | Distance::Gower | Distance::Hamming => Norm::Manhattan,
-            Distance::Chebyshev => Norm::Chebyshev,
-            Distance::Minkowski(p) => Norm::Minkowski(p),
-            Distance::Cosine | Distance::Correlation => Norm::Cosine,
-        };
+        let norm = norm_of(geometry.distance);
         let used = geometry.features(features);
         let weight = |feature: usize| match &geometry.feature_weights {
             FeatureWeights::Given(factors) => factors[feature],
@@ -156,7 +151,7 @@ impl Preprocessor {
     /// Each category gets the spread of a typical number.
     fn code_by_effect(&mut self, sampler: &Sampler, sample: Sample) {
         let (additive, (subsample, _)) = (sampler.additive(self, None), sampler.subsample(self, SUBSAMPLE_ROWS));
-        let variance = |values: &[f64]| Moments::of(values).squares / values.len() as f64;
+        let variance = |values: &[f64]| Dispersion::of(values).squares / values.len() as f64;
         let typical =
             subsample.numbers.iter().map(|column| variance(column)).sum::<f64>() / subsample.numbers.len() as f64;
         let mut outputs: Vec<usize> =
@@ -215,7 +210,7 @@ impl Preprocessor {
             return;
         }
         let columns = self.scaled(sample.features, sample.rows);
-        let means: Vec<f64> = columns.iter().map(|column| Moments::of(column).mean).collect();
+        let means: Vec<f64> = columns.iter().map(|column| Dispersion::of(column).mean).collect();
         let rows = Matrix::from_fn(sample.rows.len(), width, |i, j| columns[j][i] - means[j]);
         drop(columns);
         let map = match components.map(|count| Axes::exact(&rows, count).matrix()) {
@@ -238,7 +233,7 @@ impl Preprocessor {
         let (mut map, mut means) = (Matrix::identity(width), vec![0.0; width]);
         for (i, &column) in columns[..width].iter().enumerate() {
             map.row_mut(column).copy_from_slice(learned.row(i));
-            means[column] = Moments::of(&subsample.numbers[i]).mean;
+            means[column] = Dispersion::of(&subsample.numbers[i]).mean;
         }
         self.projection = Some(match self.projection.take() {
             Some(before) => {
@@ -264,7 +259,7 @@ impl NumberScale {
         if scaling == Scaling::Rank {
             (self.curve, centre, factor) = (Some(Curve::rank(&self.sorted_cells(sample))), 0.0, 1.0);
         } else if scaling == Scaling::Power {
-            // Summed in rising order, the moments do not depend on the order of the rows.
+            // Summed in rising order, the dispersion does not depend on the order of the rows.
             let sorted = self.sorted_cells(sample);
             let z_score = |values: Vec<f64>| summarise(values).centre_and_factor(Scaling::ZScore, 0.0);
             let before = z_score(sorted.clone());
@@ -311,6 +306,17 @@ pub(crate) fn only_scales(geometry: &Geometry) -> bool {
         && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)
         && geometry.pca.is_none()
         && !reads_target(geometry)
+}
+
+/// How the distance joins the differences of preprocessed rows.
+pub(crate) fn norm_of(distance: Distance) -> Norm {
+    match distance {
+        Distance::Euclidean | Distance::Mahalanobis => Norm::Euclidean,
+        Distance::Manhattan | Distance::Gower | Distance::Hamming => Norm::Manhattan,
+        Distance::Chebyshev => Norm::Chebyshev,
+        Distance::Minkowski(p) => Norm::Minkowski(p),
+        Distance::Cosine | Distance::Correlation => Norm::Cosine,
+    }
 }
 
 /// Whether the geometry is learned from the target too.

@@ -10,6 +10,6 @@ mod vectors;
 
 pub use curve::Curve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
-pub(crate) use folds::{is_shared, shared_by_folds};
-pub(crate) use learn::{only_scales, reads_target};
-pub use learned::{AdditiveModel, Embedding};
+pub(crate) use folds::{is_shared, learns_nothing, shared_by_folds};
+pub(crate) use learn::{norm_of, only_scales, reads_target};
+pub use learned::{AdditiveModel, NeuralProjection};

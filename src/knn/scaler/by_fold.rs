@@ -45,7 +45,7 @@ impl FoldedColumn<'_> {
             let (whole, ranks) = (parts.iter().copied().fold(Sums::default(), Sums::plus), OnceCell::new());
             for (fold, &part) in (0..).zip(&parts) {
                 let from_scratch = || summarise(self.outside(fold_of, fold).collect()).observed;
-                let observed = whole.moments_without(part, self.pivot).unwrap_or_else(from_scratch);
+                let observed = whole.dispersion_without(part, self.pivot).unwrap_or_else(from_scratch);
                 let ranked = |rank: usize| {
                     if rank == 0 || rank + 1 == observed.count {
                         return self.extreme(fold_of, fold, rank > 0);

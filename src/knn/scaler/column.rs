@@ -4,13 +4,13 @@ use crate::knn::settings::Scaling;
 
 /// The count, mean and sum of squared deviations of some numbers.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Moments {
+pub struct Dispersion {
     pub count: usize,
     pub mean: f64,
     pub squares: f64,
 }
 
-impl Moments {
+impl Dispersion {
     /// Summing differences from the first value makes a constant column's squares exactly 0.
     pub fn of(values: &[f64]) -> Self {
         let Some(&first) = values.first() else { return Self::default() };
@@ -41,7 +41,7 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 /// What a scaler needs to know of a column.
 pub struct Summary<F> {
     /// Of those that are not missing.
-    pub observed: Moments,
+    pub observed: Dispersion,
     pub missing: usize,
     /// Gives the observed value of a rank, from 0.
     pub ranked: F,
@@ -96,7 +96,7 @@ pub fn summarise(mut values: Vec<f64>) -> Summary<impl FnMut(usize) -> f64> {
     let rows = values.len();
     values.retain(|x| !x.is_nan());
     Summary {
-        observed: Moments::of(&values),
+        observed: Dispersion::of(&values),
         missing: rows - values.len(),
         ranked: move |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1,
     }

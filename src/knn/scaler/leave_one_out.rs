@@ -1,7 +1,7 @@
 //! One column's scaler without any one row, from a summary whose size does not grow with the rows.
 
 use super::{
-    column::{Moments, Summary, summarise},
+    column::{Dispersion, Summary, summarise},
     sums::{Scaler, Sums, pivot_of},
 };
 use crate::knn::settings::Scaling;
@@ -12,8 +12,8 @@ pub struct LeaveOneOutScaler {
     weight: f64,
     pivot: f64,
     whole: Sums,
-    /// The one or two values that hold nearly all the variation, and the moments without each.
-    dominant: Vec<(f64, Moments)>,
+    /// The one or two values that hold nearly all the variation, and the dispersion without each.
+    dominant: Vec<(f64, Dispersion)>,
     /// Each rank that the scaler asks for, with the whole column's values of that rank and the next.
     ranks: Vec<(usize, [f64; 2])>,
 }
@@ -22,7 +22,7 @@ impl LeaveOneOutScaler {
     pub fn new(values: &[f64], scaling: Scaling, weight: f64) -> Self {
         let pivot = pivot_of(values);
         let whole = values.iter().map(|&x| Sums::of_cell(x, pivot)).fold(Sums::default(), Sums::plus);
-        let is_dominant = |&i: &usize| whole.moments_without(Sums::of_cell(values[i], pivot), pivot).is_none();
+        let is_dominant = |&i: &usize| whole.dispersion_without(Sums::of_cell(values[i], pivot), pivot).is_none();
         let from_scratch = |i: usize| (values[i], summarise([&values[..i], &values[i + 1..]].concat()).observed);
         let dominant = (0..values.len()).filter(is_dominant).map(from_scratch).collect();
         let mut column = Self { scaling, weight, pivot, whole, dominant, ranks: Vec::new() };
@@ -59,7 +59,7 @@ impl LeaveOneOutScaler {
     fn fit(&self, x: f64, ranked: impl FnMut(usize) -> f64) -> Scaler {
         let part = Sums::of_cell(x, self.pivot);
         let noted = || self.dominant.iter().find(|it| it.0 == x).expect("`new` noted every such value").1;
-        let observed = self.whole.moments_without(part, self.pivot).unwrap_or_else(noted);
+        let observed = self.whole.dispersion_without(part, self.pivot).unwrap_or_else(noted);
         Scaler::fit(Summary { observed, missing: self.whole.missing - part.missing, ranked }, self.whole, self.scaling)
     }
 }

@@ -9,6 +9,6 @@ mod leave_one_out;
 mod sums;
 
 pub(crate) use by_fold::FoldScalers;
-pub(crate) use column::{Moments, summarise};
+pub(crate) use column::{Dispersion, summarise};
 pub(crate) use leave_one_out::LeaveOneOutScaler;
 pub(crate) use sums::Scaler;

@@ -1,6 +1,6 @@
 //! A column's sums, from which those of any of its rows can be taken away.
 
-use super::column::{Moments, Summary, summarise};
+use super::column::{Dispersion, Summary, summarise};
 use crate::knn::settings::Scaling;
 
 /// Where some rows hold all but this share of a column's variation, subtracting them would leave mostly rounding.
@@ -8,7 +8,7 @@ const SAFE_REMAINDER: f64 = 1e-3;
 
 /// A round number near the mean. Sums of whole numbers about it are exact, so a row at a fold's centre is at 0.
 pub fn pivot_of(values: &[f64]) -> f64 {
-    let mut whole = Moments::of(values);
+    let mut whole = Dispersion::of(values);
     if whole.mean.is_nan() {
         whole = summarise(values.to_vec()).observed;
     }
@@ -45,15 +45,15 @@ impl Sums {
         }
     }
 
-    /// The moments of the observed cells outside a part. `None` if they must be summed from scratch.
+    /// The dispersion of the observed cells outside a part. `None` if they must be summed from scratch.
     #[inline]
-    pub fn moments_without(self, part: Self, pivot: f64) -> Option<Moments> {
+    pub fn dispersion_without(self, part: Self, pivot: f64) -> Option<Dispersion> {
         let (count, sum) = (self.observed - part.observed, self.sum - part.sum);
         let shift = sum / count as f64;
         match self.squares - part.squares - sum * shift {
-            _ if count == 0 => Some(Moments::default()),
+            _ if count == 0 => Some(Dispersion::default()),
             squares if squares < SAFE_REMAINDER * self.squares => None,
-            squares => Some(Moments { count, mean: pivot + shift, squares }),
+            squares => Some(Dispersion { count, mean: pivot + shift, squares }),
         }
     }
 }

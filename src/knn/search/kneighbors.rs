@@ -20,18 +20,18 @@ use crate::{
         parallel::{self, Pool, locked, one_at_a_time},
     },
     data::split::{FoldKind, Folds},
-    knn::neighbors::{Fold, FoldMask, NeighborSearch, Neighbors, Query, Request},
+    knn::neighbors::{Fold, FoldMask, Neighbors, Query, Request},
 };
 
 /// Some queries, and the points to search for them.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct PointSearch<'a> {
     /// The possible neighbours.
     pub points: &'a Points,
     /// One distance, or for out-of-fold queries one for each fold.
     pub distances: &'a FoldDistances,
     /// Whose neighbours are wanted.
-    pub queries: Queries<'a>,
+    pub queries: PointQueries<'a>,
     /// Where an index is kept between searches.
     pub cache: &'a IndexCache,
     /// Which engine and instructions to use.
@@ -40,9 +40,9 @@ pub struct Search<'a> {
     pub advance: Advance<'a>,
 }
 
-/// The queries of a [`Search`].
+/// The queries of a [`PointSearch`].
 #[derive(Clone, Copy)]
-pub enum Queries<'a> {
+pub enum PointQueries<'a> {
     /// Other rows than the points, which are all validated in this fold.
     New(&'a Points, Fold),
     /// These of the points, once in each fold that holds one of their rows.
@@ -89,16 +89,13 @@ impl IndexCache {
 /// With fewer queries, trials of the lists' length would cost more than they save.
 const TRIALS_FROM: usize = 1500;
 
-impl NeighborSearch for Search<'_> {
-    fn dimensions(&self) -> usize {
-        self.points.dimensions()
-    }
-
-    fn kneighbors(&self, request: Request, each: &(dyn Fn(&Neighbors) + Sync)) {
+impl PointSearch<'_> {
+    /// Hands every query's neighbours to `each`, once, on any thread and in any order.
+    pub fn kneighbors(&self, request: Request, each: &(dyn Fn(&Neighbors) + Sync)) {
         let Self { points, distances, cache, strategy, .. } = *self;
         let (queries, ids, mask) = match self.queries {
-            Queries::New(queries, _) => (queries, &queries.ids()[..], None),
-            Queries::OutOfFold(ids, mask) => (points, ids, Some(mask)),
+            PointQueries::New(queries, _) => (queries, &queries.ids()[..], None),
+            PointQueries::OutOfFold(ids, mask) => (points, ids, Some(mask)),
         };
         if ids.is_empty() {
             return;
@@ -151,7 +148,7 @@ fn by_thread(ids: &[u32]) -> std::slice::Chunks<'_, u32> {
 /// The passes of one search through one index.
 #[derive(Clone, Copy)]
 struct Passes<'a> {
-    search: Search<'a>,
+    search: PointSearch<'a>,
     queries: &'a Points,
     mask: Option<&'a FoldMask<'a>>,
     request: Request,
@@ -195,7 +192,7 @@ impl Passes<'_> {
 
     /// Leaves the query's neighbours in the refiner. If the shortlist's radius proves them, returns the least that would.
     fn refine(&self, refiner: &mut Refiner, shortlist: &[u32], (query, fold): FoldQuery, radius: f64) -> Option<f64> {
-        let Self { search: Search { points, distances, strategy, .. }, queries, mask, request, .. } = *self;
+        let Self { search: PointSearch { points, distances, strategy, .. }, queries, mask, request, .. } = *self;
         let task = Refinement { refiner, points, mask, fold, distances, queries, query, shortlist, request };
         Some(strategy.simd.run(task)).filter(|&needed| needed < radius || radius == f64::INFINITY)
     }
@@ -235,7 +232,7 @@ impl Passes<'_> {
 
     /// Answers each fold's queries from an index of just the points that it trains on, under its own distance.
     fn fold_by_fold(&self, mut queries: Vec<FoldQuery>, advance: Advance) {
-        let (Search { points, distances, strategy, .. }, Some(mask)) = (self.search, self.mask) else { return };
+        let (PointSearch { points, distances, strategy, .. }, Some(mask)) = (self.search, self.mask) else { return };
         sort_by_fold(&mut queries);
         // Only awkward data comes here, and without trials it is cheaper to start long than to try again.
         let (total, length) = (queries.len() as f64, first_length(self.request, None) * 3 / 2);
@@ -278,8 +275,8 @@ impl Passes<'_> {
     #[inline]
     fn for_each_fold(&self, query: u32, mut each: impl FnMut(Fold, &[u32])) {
         match self.search.queries {
-            Queries::New(queries, fold) => each(fold, queries.unique().positions(query)),
-            Queries::OutOfFold(_, mask) => mask.for_each_fold(query, each),
+            PointQueries::New(queries, fold) => each(fold, queries.unique().positions(query)),
+            PointQueries::OutOfFold(_, mask) => mask.for_each_fold(query, each),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The fast [`NeighborSearch`](crate::knn::neighbors::NeighborSearch), which is exact. Never sees a target.
+//! The fast search among rows of numbers and categories, which is exact. Never sees a target.
 //!
 //! It has two steps. An *index* shortlists, in 32-bit floats or small integers, and proves a *radius* within which
 //! no other point can lie. The shortlist is then *refined*: measured by the one 64-bit definition of the distance, and
@@ -22,7 +22,7 @@ mod simd;
 mod strategy;
 
 pub use distance::{FoldDistances, Norm, ScaledDistance};
-pub use kneighbors::{IndexCache, Queries, Search};
+pub use kneighbors::{IndexCache, PointQueries, PointSearch};
 pub use points::{Columns, Points};
 pub use simd::InstructionSet;
 pub use strategy::{Engine, Strategy};

@@ -1,11 +1,11 @@
 //! Predicts a block of queries, for any number of K and votings.
 
 use super::{
+    additive::{AdditiveAdjustment, AdditivePredictions},
     classes::{ClassVotes, Output},
     kernels::{FixedKernel, Kernel},
     targets::{Detail, TrainingTargets},
     ties::{Cut, tied_with_first},
-    trend::Trend,
     values::Averages,
     weights::{Neighborhood, Weighting, detail_for},
 };
@@ -83,8 +83,8 @@ impl Aggregator {
                 }
                 _ => None,
             };
-            // The mean of equal rows' targets gives neither their median nor their logarithms, and their trends
-            // may differ.
+            // The mean of equal rows' targets gives neither their median nor their logarithms, and their
+            // adjustments may differ.
             let detail = detail_for(&voting, request.k, (classes == 0 && cumulative.is_none()) || are_adjusted);
             let fits = |group: &Group| match cumulative {
                 Some(_) => group.weightings[0].voting == voting,
@@ -132,8 +132,13 @@ impl Aggregator {
         self.request
     }
 
-    /// For one query after another, each candidate's prediction. `trends` are those that the candidates adjust by.
-    pub fn predict(&self, neighbors: &Neighbors, targets: &TrainingTargets, trends: &[Trend]) -> Predictions {
+    /// For one query after another, each candidate's prediction. They adjust by the `additive` models.
+    pub fn predict(
+        &self,
+        neighbors: &Neighbors,
+        targets: &TrainingTargets,
+        additive: &[AdditivePredictions],
+    ) -> Predictions {
         let count = neighbors.count() * self.candidates;
         let mut values = vec![0.0; count];
         let mut probabilities = self.with_probabilities.then(|| Probabilities::with_rows(count));
@@ -149,30 +154,32 @@ impl Aggregator {
                 if shared.is_none_or(|previous| previous.ks != group.ks) {
                     Cut::for_each_k(&scratch.neighborhood.neighbors, &group.ks, &mut scratch.cuts);
                 }
-                scratch.predict(group, &query, targets, trends, output);
+                scratch.predict(group, &query, targets, additive, output);
             }
         }
         Predictions { values, probabilities: probabilities.unwrap_or_default() }
     }
 
     /// Writes the rows that count for the first candidate, by position: nearest first, and tied rows in row order.
-    pub fn explain(&self, query: &Query, targets: &TrainingTargets, trends: &[Trend], to: &mut Vec<WeightedNeighbor>) {
+    pub fn explain(
+        &self,
+        query: &Query,
+        targets: &TrainingTargets,
+        additive: &[AdditivePredictions],
+        to: &mut Vec<WeightedNeighbor>,
+    ) {
         let Scratch { neighborhood, cuts, .. } = &mut *self.scratch.take(Scratch::default);
         neighborhood.label(query, targets, detail_for(&self.first.voting, self.first.k, true));
         Cut::for_each_k(&neighborhood.neighbors, &[self.first.k], cuts);
         neighborhood.weigh(&self.first, cuts[0], query, targets);
         let all = neighborhood.neighbors.iter().zip(&neighborhood.weights).zip(&neighborhood.counted);
-        let trend = Trend::of(trends, &self.first.voting).filter(|_| targets.classes() == 0);
+        let adjustment = AdditiveAdjustment::of(&self.first.voting, additive).filter(|_| targets.classes() == 0);
         to.clear();
-        to.extend(all.filter(|(_, part)| **part > 0.0).map(|((it, &weight), _)| {
-            WeightedNeighbor {
-                row: it.position,
-                distance: it.distance,
-                weight,
-                adjusted: trend.map_or(it.target, |(trend, share)| {
-                    trend.adjust(it.target, share, it.position, query.positions[0])
-                }),
-            }
+        to.extend(all.filter(|(_, part)| **part > 0.0).map(|((it, &weight), _)| WeightedNeighbor {
+            row: it.position,
+            distance: it.distance,
+            weight,
+            adjusted: adjustment.map_or(it.target, |by| by.apply(it.target, it.position, query.positions[0])),
         }));
         let mut rest = &mut to[..];
         while !rest.is_empty() {
@@ -212,7 +219,7 @@ impl Scratch {
         group: &Group,
         query: &Query,
         targets: &TrainingTargets,
-        trends: &[Trend],
+        additive: &[AdditivePredictions],
         output: &mut Output,
     ) {
         let Self { neighborhood, cuts, votes, averages } = self;
@@ -234,10 +241,10 @@ impl Scratch {
             }
             neighborhood.weigh(weighting, cut, query, targets);
             for &(column, ref voting) in members {
-                let trend = Trend::of(trends, voting);
+                let adjustment = AdditiveAdjustment::of(voting, additive);
                 match targets.classes() {
-                    0 => output.values[column] = value(averages, neighborhood, voting, trend, query, targets),
-                    _ => class(votes, neighborhood, voting, trend, query, targets, (column, output)),
+                    0 => output.values[column] = value(averages, neighborhood, voting, adjustment, query, targets),
+                    _ => class(votes, neighborhood, voting, adjustment, query, targets, (column, output)),
                 }
             }
         }
@@ -248,11 +255,11 @@ fn value(
     averages: &mut Averages,
     weighed: &Neighborhood,
     voting: &Voting,
-    trend: Option<(&Trend, f64)>,
+    adjustment: Option<AdditiveAdjustment>,
     query: &Query,
     targets: &TrainingTargets,
 ) -> f64 {
-    let values = averages.values(&weighed.neighbors, trend, query.positions[0]);
+    let values = averages.values(&weighed.neighbors, adjustment, query.positions[0]);
     let mut value = values.average(&weighed.weights, voting);
     if voting.adjustment == Adjustment::None || !targets.is_bounded {
         return value;
@@ -268,21 +275,24 @@ fn class(
     votes: &mut ClassVotes,
     weighed: &Neighborhood,
     voting: &Voting,
-    trend: Option<(&Trend, f64)>,
+    adjustment: Option<AdditiveAdjustment>,
     query: &Query,
     targets: &TrainingTargets,
     (column, output): (usize, &mut Output),
 ) {
     votes.count(&weighed.weights);
-    if let Some((trend, share)) = trend {
+    if let Some(AdditiveAdjustment { predictions, share }) = adjustment {
         let of_row = |all: &'_ [f64], position: u32, class: usize| all[position as usize * targets.classes() + class];
         for class in 0..targets.classes() {
             let of_neighbors = weighed
                 .neighbors
                 .iter()
                 .zip(&weighed.weights)
-                .map(|(it, weight)| weight * of_row(&trend.train, it.position, class));
-            votes.add(class, share * (of_row(&trend.queries, query.positions[0], class) - of_neighbors.sum::<f64>()));
+                .map(|(it, weight)| weight * of_row(&predictions.train, it.position, class));
+            votes.add(
+                class,
+                share * (of_row(&predictions.queries, query.positions[0], class) - of_neighbors.sum::<f64>()),
+            );
         }
     }
     let balanced = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;

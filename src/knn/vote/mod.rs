@@ -1,5 +1,6 @@
 //! A block of neighbours and the training targets become predictions, for every K at once. Knows no index.
 
+mod additive;
 mod aggregator;
 mod classes;
 mod kernels;
@@ -8,10 +9,9 @@ mod local_fit;
 mod targets;
 mod ties;
 mod totals;
-mod trend;
 mod values;
 mod weights;
 
+pub use additive::AdditivePredictions;
 pub use aggregator::{Aggregator, WeightedNeighbor};
 pub use targets::TrainingTargets;
-pub use trend::Trend;

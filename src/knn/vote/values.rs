@@ -1,6 +1,6 @@
 //! Combines the neighbours' values: by the mean or the median, on their own scale or their logarithms'.
 
-use super::{targets::LabeledNeighbor, ties::Cut, trend::Trend};
+use super::{additive::AdditiveAdjustment, targets::LabeledNeighbor, ties::Cut};
 use crate::{
     data::sample::LARGEST_NUMBER,
     knn::{
@@ -64,16 +64,21 @@ impl Averages {
         }
     }
 
-    /// The neighbours' values, after this share of a trend's adjustment to the query at a position.
-    pub fn values(&mut self, neighbors: &[LabeledNeighbor], trend: Option<(&Trend, f64)>, query: u32) -> &mut Values {
-        let key = trend.map(|(trend, share)| (share, trend.log));
+    /// The neighbours' values, after any adjustment to the query at a position.
+    pub fn values(
+        &mut self,
+        neighbors: &[LabeledNeighbor],
+        adjustment: Option<AdditiveAdjustment>,
+        query: u32,
+    ) -> &mut Values {
+        let key = adjustment.map(|adjustment| (adjustment.share, adjustment.predictions.log));
         let at = self.adjusted.iter().position(|entry| entry.0 == key).unwrap_or_else(|| {
             self.adjusted.push((key, Values::default()));
             self.adjusted.len() - 1
         });
         let values = &mut self.adjusted[at].1;
         let adjusted = |it: &LabeledNeighbor| {
-            trend.map_or(it.target, |(trend, share)| trend.adjust(it.target, share, it.position, query))
+            adjustment.map_or(it.target, |adjustment| adjustment.apply(it.target, it.position, query))
         };
         values.plain.extend(neighbors[values.plain.len()..].iter().map(adjusted));
         values

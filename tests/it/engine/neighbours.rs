@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, sync::Mutex};
 use ksweep::{
     basics::Random,
     knn::{
-        neighbors::{Fold, FoldMask, Neighbor, NeighborSearch, Request, Scan},
+        neighbors::{Fold, FoldMask, Neighbor, Request},
         search::{
-            Columns, Engine, FoldDistances, IndexCache, InstructionSet, Norm, Points, Queries, ScaledDistance, Search,
-            Strategy,
+            Columns, Engine, FoldDistances, IndexCache, InstructionSet, Norm, PointQueries, PointSearch, Points,
+            ScaledDistance, Strategy,
         },
     },
     sample::{Column, Features},
@@ -123,24 +123,25 @@ impl Case {
 
     /// The neighbours of every `step`-th row, fold by fold.
     fn by_scanning(&self, step: usize) -> Found {
-        let (found, columns) = (Mutex::new(Found::new()), self.columns());
+        let mut found = Found::new();
+        let columns = self.columns();
         for (repeat, index) in (0..self.folds.repeats.len()).flat_map(|r| self.folds.validated().map(move |f| (r, f))) {
             let fold = Fold { repeat: repeat as u32, index }.number(&self.folds);
             let mut queries = self.folds.validation(repeat, index);
             queries.retain(|&position| (position as usize).is_multiple_of(step));
             let train = if queries.is_empty() { continue } else { self.folds.train(repeat, index) };
-            let rows =
-                |positions: &[u32]| positions.iter().map(|&row| self.row(&columns, fold, row)).collect::<Vec<_>>();
-            let distance = &|a: &[f64], b: &[f64]| self.distance(fold, a, b);
-            let scan = Scan { train: &rows(&train), queries: &rows(&queries), distance, to_f64: |x| x };
-            scan.kneighbors(self.request(), &|block| {
-                for query in block.queries() {
-                    let rows = query.neighbors.iter().map(|it| (it.distance.to_bits(), train[it.point as usize]));
-                    found.lock().unwrap().insert((repeat as u32, queries[query.positions[0] as usize]), rows.collect());
-                }
-            });
+            let train: Vec<_> = train.into_iter().map(|row| (row, self.row(&columns, fold, row))).collect();
+            for position in queries {
+                let query = self.row(&columns, fold, position);
+                let measure = |(row, cells): &(u32, Vec<f64>)| (self.distance(fold, &query, cells).to_bits(), *row);
+                let mut rows: Vec<_> = train.iter().map(measure).collect();
+                rows.sort_unstable();
+                let kth = f64::from_bits(rows[self.k.min(rows.len()) - 1].0);
+                rows.retain(|&(bits, _)| f64::from_bits(bits) - kth <= 1e-9 * kth);
+                found.insert((repeat as u32, position), rows);
+            }
         }
-        found.into_inner().unwrap()
+        found
     }
 
     fn request(&self) -> Request {
@@ -165,8 +166,8 @@ impl Case {
         };
         let (unique, found) = (points.unique(), Mutex::new(Found::new()));
         let mask = &FoldMask::new(unique.clone(), &self.folds);
-        let queries = Queries::OutOfFold(&points.ids(), mask);
-        let search = Search { points: &points, distances: &distances, queries, cache, strategy, advance: &|_| {} };
+        let queries = PointQueries::OutOfFold(&points.ids(), mask);
+        let search = PointSearch { points: &points, distances: &distances, queries, cache, strategy, advance: &|_| {} };
         search.kneighbors(self.request(), &|block| {
             for query in block.queries() {
                 let is_group = |it: &Neighbor| it.point as usize >= unique.count();

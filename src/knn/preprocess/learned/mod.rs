@@ -4,11 +4,11 @@
 
 mod additive;
 mod descent;
-mod embedding;
 mod forest;
 mod forward;
 mod inputs;
 mod network;
+mod neural;
 mod sampler;
 mod soft_vote;
 mod subsample;
@@ -16,8 +16,8 @@ mod table;
 
 pub use additive::AdditiveModel;
 pub(super) use descent::{learn_factors, learn_projection};
-pub use embedding::Embedding;
 pub(super) use forest::forest_importances;
 pub(super) use forward::select_forward;
+pub use neural::NeuralProjection;
 pub(super) use sampler::Sampler;
 use subsample::{Subsample, SubsampleTarget};

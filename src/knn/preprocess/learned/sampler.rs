@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use super::{AdditiveModel, Embedding, Subsample, SubsampleTarget, table::Basis};
+use super::{AdditiveModel, NeuralProjection, Subsample, SubsampleTarget, table::Basis};
 use crate::{
     basics::Random,
     data::sample::{Column, Sample, Target, gather},
@@ -67,10 +67,10 @@ impl<'a> Sampler<'a> {
     }
 
     /// The neural projection, which starts from the [additive model](Self::additive).
-    pub fn embedding(&self, additive: &AdditiveModel) -> Embedding {
+    pub fn neural_projection(&self, additive: &AdditiveModel) -> NeuralProjection {
         let rows = self.model_rows();
         let target = SubsampleTarget::of(self.sample.target, &rows, Some(additive.log));
-        Embedding::fit(additive, self.sample.features, &rows, &target, self.seed)
+        NeuralProjection::fit(additive, self.sample.features, &rows, &target, self.seed)
     }
 
     fn model_rows(&self) -> Vec<u32> {

@@ -2,7 +2,7 @@
 
 use crate::{
     data::sample::{Target, gather},
-    knn::scaler::Moments,
+    knn::scaler::Dispersion,
 };
 
 /// Scaled columns without missing values, and what they are to predict.
@@ -87,7 +87,7 @@ fn standardised(mut values: Vec<f64>) -> (Vec<f64>, f64) {
     if high > low {
         values.iter_mut().for_each(|value| *value = value.clamp(2.0 * low - high, 2.0 * high - low));
     }
-    let Moments { count, mean, squares } = Moments::of(&values);
+    let Dispersion { count, mean, squares } = Dispersion::of(&values);
     let spread = (squares / count as f64).sqrt();
     values.iter_mut().for_each(|value| *value = if spread > 0.0 { (*value - mean) / spread } else { 0.0 });
     (values, spread)

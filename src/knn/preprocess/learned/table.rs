@@ -7,7 +7,7 @@ use crate::{
     data::sample::{Column, Features},
     knn::{
         preprocess::{Curve, NumberScale},
-        scaler::Moments,
+        scaler::Dispersion,
     },
 };
 
@@ -66,8 +66,8 @@ impl Basis {
 
         let fill = sorted.get(sorted.len() / 2).copied().unwrap_or(0.0);
         let mut scale = NumberScale { feature, coordinate, fill, curve: curve.cloned(), centre: 0.0, factor: 1.0 };
-        let moments = Moments::of(&sorted.iter().map(|&x| scale.apply(x)).collect::<Vec<_>>());
-        (scale.centre, scale.factor) = (moments.mean, (moments.count as f64 / moments.squares).sqrt());
+        let dispersion = Dispersion::of(&sorted.iter().map(|&x| scale.apply(x)).collect::<Vec<_>>());
+        (scale.centre, scale.factor) = (dispersion.mean, (dispersion.count as f64 / dispersion.squares).sqrt());
         let mut knots: Vec<f64> = quantiles(&sorted, pieces).into_iter().map(|x| soft_clip(scale.apply(x))).collect();
         knots.dedup();
         let varies = scale.factor.is_finite() && knots.len() > 1;

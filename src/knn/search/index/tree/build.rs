@@ -16,7 +16,7 @@ use crate::{
 
 #[derive(Debug)]
 pub struct Tree {
-    pub(super) embedding: Embedding,
+    pub(super) coordinate_map: CoordinateMap,
     /// The point in each slot. Slots count through the leaves.
     pub points: Vec<u32>,
     /// For each slot, how far rounding may have moved a distance from its point.
@@ -29,7 +29,7 @@ pub struct Tree {
 
 /// Turns points into the tree's coordinates: the numbers, then the categories.
 #[derive(Debug)]
-pub(super) struct Embedding {
+pub(super) struct CoordinateMap {
     pub bound: Bound,
     /// A rotation changes no Euclidean distance, and makes boxes fit slanted data.
     axes: Option<Axes>,
@@ -41,7 +41,7 @@ pub(super) struct Embedding {
 
 const ROWS_PER_TASK: usize = 1024;
 
-impl Embedding {
+impl CoordinateMap {
     fn new(bound: Bound, points: &Points, ids: &[u32]) -> Self {
         let width = bound.width();
         let rotates = bound.norm == IndexNorm::L2 && (2..=64).contains(&width) && ids.len() >= 1500;
@@ -92,10 +92,10 @@ fn least(mut column: [f32; LEAF]) -> f32 {
 
 impl Tree {
     pub(in crate::knn::search::index) fn new(bound: Bound, points: &Points, ids: &[u32]) -> Self {
-        let embedding = Embedding::new(bound, points, ids);
-        let width = embedding.width();
-        let (cells, rounding_errors) = embedding.place(points, ids);
-        let (order, splits) = Coordinates { cells: &cells, caps: &embedding.caps }.reorder();
+        let coordinate_map = CoordinateMap::new(bound, points, ids);
+        let width = coordinate_map.width();
+        let (cells, rounding_errors) = coordinate_map.place(points, ids);
+        let (order, splits) = Coordinates { cells: &cells, caps: &coordinate_map.caps }.reorder();
         let mut leaves = Aligned::zeros(splits.len() * width * LEAF);
         parallel::map_in_tasks(
             64,
@@ -110,24 +110,24 @@ impl Tree {
         let boxes = vec![[0.0; 2]; 2 * splits.len().next_power_of_two() * width];
         let points = gather(ids, &order);
         let mut tree =
-            Self { embedding, points, rounding_errors: gather(&rounding_errors, &order), leaves, boxes, splits };
+            Self { coordinate_map, points, rounding_errors: gather(&rounding_errors, &order), leaves, boxes, splits };
         tree.enclose(1, 0, tree.splits.len());
         tree
     }
 
     /// For points that have been given their slots' numbers.
     pub fn number_by_slot(&mut self) {
-        self.embedding.bound.renumber(&mut self.points);
+        self.coordinate_map.bound.renumber(&mut self.points);
     }
 
     /// A leaf's columns.
     #[inline(always)]
     pub(super) fn leaf(&self, leaf: usize) -> &[[f32; LEAF]] {
-        &self.leaves.as_chunks().0[leaf * self.embedding.width()..][..self.embedding.width()]
+        &self.leaves.as_chunks().0[leaf * self.coordinate_map.width()..][..self.coordinate_map.width()]
     }
 
     fn enclose(&mut self, node: usize, start: usize, end: usize) {
-        let width = self.embedding.width();
+        let width = self.coordinate_map.width();
         if end - start == 1 {
             for j in 0..width {
                 let column = self.leaf(start)[j];

@@ -24,8 +24,8 @@ impl Tree {
         if request.are_the_points {
             return self.search_own_leaves(simd, request, each);
         }
-        let width = self.embedding.width();
-        let (cells, rounding_errors) = self.embedding.place(request.queries, request.ids);
+        let width = self.coordinate_map.width();
+        let (cells, rounding_errors) = self.coordinate_map.place(request.queries, request.ids);
         if let [_] = request.ids {
             return self.search_group(simd, request, each, request.ids, &cells, &rounding_errors);
         }
@@ -52,7 +52,7 @@ impl Tree {
 
     /// The points are already placed and in order.
     fn search_own_leaves(&self, simd: InstructionSet, request: &ShortlistRequest, each: Each) -> usize {
-        let width = self.embedding.width();
+        let width = self.coordinate_map.width();
         let search = |(i, queries): (usize, &[u32])| {
             let slots = i * GROUP..i * GROUP + queries.len();
             let mut rows = Vec::with_capacity(GROUP * width);
@@ -77,9 +77,9 @@ impl Tree {
         let leaves = simd.run(Traversal { tree: self, rows, top_k: &mut top_k });
         top_k.finish(simd);
         // Each difference, power and sum is rounded once; a power's roots and products a few times.
-        let factor = 1.0 - (self.embedding.width() + 24) as f64 * f64::from(f32::EPSILON);
+        let factor = 1.0 - (self.coordinate_map.width() + 24) as f64 * f64::from(f32::EPSILON);
         let lower_bound =
-            LowerBound { bound: &self.embedding.bound, factor, rounding_errors, queries: request.queries };
+            LowerBound { bound: &self.coordinate_map.bound, factor, rounding_errors, queries: request.queries };
         each(&Shortlists { queries, points: &self.points, kept: Some((&top_k, lower_bound)) });
         (request.advance)(queries.len() as f64);
         leaves

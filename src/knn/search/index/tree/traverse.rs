@@ -30,7 +30,7 @@ impl SimdTask for Traversal<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> usize {
-        match self.tree.embedding.bound.norm {
+        match self.tree.coordinate_map.bound.norm {
             IndexNorm::L2 => self.descend(lanes, L2),
             IndexNorm::L1 => self.descend(lanes, L1),
             IndexNorm::LInfinity => self.descend(lanes, LInfinity),
@@ -42,7 +42,7 @@ impl SimdTask for Traversal<'_> {
 impl Traversal<'_> {
     #[inline(always)]
     fn descend<L: Lanes>(mut self, lanes: L, terms: impl Terms) -> usize {
-        let width = self.tree.embedding.width();
+        let width = self.tree.coordinate_map.width();
         let count = self.rows.len() / width;
         let (mut columns, mut centre) = (Aligned::zeros(width * GROUP), vec![0.0; width]);
         let columns = columns.as_chunks_mut().0;
@@ -96,7 +96,7 @@ impl Traversal<'_> {
         mut queries: u64,
         to: &mut [L::F],
     ) {
-        let (numbers, width) = (self.tree.embedding.bound.width().min(columns.len()), columns.len());
+        let (numbers, width) = (self.tree.coordinate_map.bound.width().min(columns.len()), columns.len());
         let boxes = [&self.tree.boxes[nodes[0] * width..][..width], &self.tree.boxes[nodes[1] * width..][..width]];
         while queries != 0 {
             let first = (queries.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
@@ -110,7 +110,11 @@ impl Traversal<'_> {
             for j in numbers..width {
                 for (i, sum) in sums.iter_mut().enumerate() {
                     let gap = outside(lanes, &columns[j][first + i % 2 * L::WIDTH..], &boxes[i / 2][j]);
-                    *sum = terms.add(lanes, *sum, lanes.min(lanes.abs(gap), lanes.splat(self.tree.embedding.caps[j])));
+                    *sum = terms.add(
+                        lanes,
+                        *sum,
+                        lanes.min(lanes.abs(gap), lanes.splat(self.tree.coordinate_map.caps[j])),
+                    );
                 }
             }
             for (i, &sum) in sums.iter().enumerate() {
@@ -124,10 +128,10 @@ impl Traversal<'_> {
     /// their cut-off. Neither loop has a branch that is hard to predict.
     #[inline(always)]
     fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, queries: u64, partial: &mut [L::F]) {
-        let (numbers, width) = (self.tree.embedding.bound.width(), self.tree.embedding.width());
+        let (numbers, width) = (self.tree.coordinate_map.bound.width(), self.tree.coordinate_map.width());
         let (number_columns, code_columns) = self.tree.leaf(leaf).split_at(numbers);
-        let (leading, trailing) = number_columns.split_at(self.tree.embedding.leading);
-        let caps = &self.tree.embedding.caps[numbers..];
+        let (leading, trailing) = number_columns.split_at(self.tree.coordinate_map.leading);
+        let caps = &self.tree.coordinate_map.caps[numbers..];
         let (mut left, mut passing, mut full) = (queries, 0u64, 0u64);
         while left != 0 {
             // Two queries share each load. The last may be its own partner.

@@ -24,7 +24,7 @@ use crate::{
 
 /// Every table holds a feature's share of each hidden unit, and then of each coordinate.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Embedding {
+pub struct NeuralProjection {
     tables: Vec<Table>,
     biases: Vec<f32>,
     /// For one hidden unit after another, what it adds to each coordinate.
@@ -36,7 +36,7 @@ const MOST_COORDINATES: usize = 32;
 const MOST_LINEAR: usize = 64;
 const LINEAR_ROWS: usize = 2000;
 
-impl Embedding {
+impl NeuralProjection {
     /// `additive` was fitted to the same rows. It tells which features to start from.
     pub(super) fn fit(
         additive: &AdditiveModel,
