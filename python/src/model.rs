@@ -89,7 +89,8 @@ impl Model {
 
     #[staticmethod]
     fn fit(names: Vec<String>, data: &Bound<PyAny>, y: Target, request: Request, runner: Runner) -> PyResult<Self> {
-        let (features, search) = (names.into_iter().zip(columns(data)?).collect(), request.search()?);
+        let features = names.into_iter().zip(columns(data)?).collect();
+        let search = request.search()?;
         let Target { name, values, classes, strings, positive } = y;
         let Request { cyclic, location, .. } = request;
         let target = (name, Values::Numbers(copied(&values)?));
@@ -113,7 +114,8 @@ impl Model {
     }
 
     fn assess(&self, request: Request, runner: Runner) -> PyResult<Self> {
-        let (search, fitted) = (request.search()?, self.0.clone());
+        let search = request.search()?;
+        let fitted = self.0.clone();
         runner.long(move |progress| search.assess(fitted.model(), progress).map(Self::of))
     }
 
@@ -142,8 +144,10 @@ impl Model {
 
     /// JSON of the names, the classes and the settings.
     fn describe(&self) -> String {
-        let (model, schema) = (self.0.model(), self.0.model().schema());
-        let (mut cyclic, mut location) = (serde_json::Map::new(), None);
+        let model = self.0.model();
+        let schema = self.0.model().schema();
+        let mut cyclic = serde_json::Map::new();
+        let mut location = None;
         for feature in &schema.features {
             match &feature.kind {
                 Kind::Vector(VectorKind::Cyclic(it)) => {
@@ -219,8 +223,8 @@ impl Model {
     /// Each row's probabilities, one after the other.
     fn probabilities<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
         let all = self.search(data, runner, |model, rows| {
-            let (Predictions { probabilities, .. }, count) =
-                (model.predict_values(rows)?, model.schema().classes.len());
+            let Predictions { probabilities, .. } = model.predict_values(rows)?;
+            let count = model.schema().classes.len();
             let mut dense = vec![0.0; rows.rows() * count];
             for (i, row) in dense.chunks_mut(count).enumerate() {
                 // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
@@ -241,7 +245,8 @@ impl Model {
 
     /// JSON of the evaluation, and its summary.
     fn evaluate(&self, data: &Bound<PyAny>, y: &Bound<PyAny>, runner: Runner) -> PyResult<(String, String)> {
-        let (fitted, columns) = (self.0.clone(), self.with_target(data, y)?);
+        let fitted = self.0.clone();
+        let columns = self.with_target(data, y)?;
         runner.long(move |progress| {
             let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Keep)?;
             let evaluation = fitted.model().evaluate(&rows, progress)?;
@@ -264,7 +269,8 @@ impl Model {
         groups: Option<Bound<PyAny>>,
         runner: Runner,
     ) -> PyResult<(Self, usize)> {
-        let (fitted, columns) = (self.0.clone(), self.with_target(data, y)?);
+        let fitted = self.0.clone();
+        let columns = self.with_target(data, y)?;
         let groups: Option<Vec<u32>> = groups.as_ref().map(copied).transpose()?;
         runner.long(move |progress| {
             let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Drop)?;
@@ -319,7 +325,8 @@ impl Model {
         runner: Runner,
         answer: impl Fn(&ksweep::Model, &Features) -> Result<Vec<T>> + Send + 'static,
     ) -> PyResult<Vec<T>> {
-        let (fitted, training) = (self.0.clone(), &self.0.model().training().features);
+        let fitted = self.0.clone();
+        let training = &self.0.model().training().features;
         let rows = match data.is_none() {
             true => training.clone(),
             false => {
@@ -335,9 +342,12 @@ impl Model {
         runner.long(move |progress| {
             progress.begin("Finding neighbours", rows.rows() as u64);
             let all = rows.all_rows();
-            let (mut answers, mut size, mut left) = (Vec::new(), FIRST_BATCH_ROWS, &all[..]);
+            let mut answers = Vec::new();
+            let mut size = FIRST_BATCH_ROWS;
+            let mut left = &all[..];
             while !left.is_empty() {
-                let (start, (batch, rest)) = (Instant::now(), left.split_at(size.min(left.len())));
+                let start = Instant::now();
+                let (batch, rest) = left.split_at(size.min(left.len()));
                 answers.append(&mut answer(fitted.model(), &rows.take(batch))?);
                 progress.advance(batch.len() as u64);
                 (left, size) = (rest, if start.elapsed() < BATCH_TIME { 3 * batch.len() } else { size });

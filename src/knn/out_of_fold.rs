@@ -35,12 +35,12 @@ pub(crate) struct FoldModels<'a> {
     /// Those of the candidates that adjust by an additive model.
     adjusted: Vec<Voting>,
     seed: u64,
-    shared: Option<Shared<'a>>,
+    shared: Option<SharedSearch<'a>>,
     preprocessors: &'a PreprocessorCache,
 }
 
 /// The one search that serves all folds.
-struct Shared<'a> {
+struct SharedSearch<'a> {
     search: Box<dyn NeighborSearch>,
     mask: Arc<FoldMask<'a>>,
     targets: TrainingTargets<'a>,
@@ -56,7 +56,7 @@ pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usiz
     let folds = &Folds { kind: FoldKind::LeaveOneOut, count: positions.len(), repeats: vec![positions.clone()] };
     let algorithm = algorithms::for_norm(preprocessor.norm);
     let request = Request { k, ..Request::default() };
-    let shared = Shared::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
+    let shared = SharedSearch::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
     let has_classes = sample.target.classes() > 0;
     let average = if has_classes || shared.search.unique().has_tie_groups() { Average::Mean } else { Average::Median };
     let models = FoldModels {
@@ -73,7 +73,7 @@ pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usiz
     models.predict(&[candidate], &positions, has_classes, advance).remove(0).remove(0)
 }
 
-impl<'a> Shared<'a> {
+impl<'a> SharedSearch<'a> {
     /// The request is one that most rows are going to make.
     fn new(
         mut search: Box<dyn NeighborSearch>,
@@ -136,7 +136,7 @@ impl<'a> FoldModels<'a> {
         let adjusted = adjusted(candidates);
         let request = (4 * queries >= sample.rows.len()).then(|| Aggregator::request_for(candidates));
         let shared = can_share(algorithm, sample, folds, geometry, &adjusted)
-            .then(|| Shared::new(algorithm.fit_for_all_folds(geometry, sample, folds), sample, folds, request));
+            .then(|| SharedSearch::new(algorithm.fit_for_all_folds(geometry, sample, folds), sample, folds, request));
         Self { algorithm, sample, folds, geometry, adjusted, seed, shared, preprocessors }
     }
 
@@ -153,7 +153,8 @@ impl<'a> FoldModels<'a> {
         with_probabilities: bool,
         advance: Advance,
     ) -> Vec<Vec<Predictions>> {
-        let (mut marked, collector) = (vec![false; self.sample.rows.len()], Collector::default());
+        let mut marked = vec![false; self.sample.rows.len()];
+        let collector = Collector::default();
         positions.iter().for_each(|&position| marked[position as usize] = true);
         self.for_each_search(Scope::Marked(&marked), advance, &|search, targets, additive| {
             let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
@@ -161,14 +162,15 @@ impl<'a> FoldModels<'a> {
                 collector.add(neighbors, aggregator.predict(neighbors, targets, additive), |_| ());
             });
         });
-        let (blocks, index_of) = (collector.into_blocks(), |position| positions.binary_search(&position).ok());
+        let blocks = collector.into_blocks();
+        let index_of = |position| positions.binary_search(&position).ok();
         let of_repeat = |repeat| in_order(&blocks, repeat, candidates.len(), positions.len(), index_of).0;
         parallel::map(0..self.folds.repeats.len() as u32, of_repeat)
     }
 
     /// The searches that together cover the scope.
     pub fn for_each_search(&self, scope: Scope, advance: Advance, each: EachSearch) {
-        let Some(Shared { search, mask, targets }) = &self.shared else {
+        let Some(SharedSearch { search, mask, targets }) = &self.shared else {
             return self.for_each_fold(scope, advance, each);
         };
         each(&SearchTask { search: &**search, queries: Queries::OutOfFold(scope, mask), advance }, targets, &[]);

@@ -24,7 +24,7 @@ use crate::{
 };
 
 const PENALTY: f64 = 1.0;
-/// The ridge estimator's time rises with the square of the columns, and past these L-BFGS is the quicker.
+/// The ridge estimator's time rises with the square of the columns, and at these it is three times that of L-BFGS.
 const MOST_RIDGE_COLUMNS: usize = 40;
 /// The logistic estimator iterates until only rounding is left, which takes 5 to 12 times as long as L-BFGS within
 /// the limits below. On so many rows times coefficients, that is still no longer than a baseline may take.

@@ -36,7 +36,8 @@ impl SamplingError {
                 // Korn and Graubard: as many trials as would make a binomial proportion vary this much. One more mistake
                 // is counted in, since a rare class that happens to be all right does not vary at all.
                 let mistake = self.one_mistake / worst;
-                let (smoothed, variance) = (proportion + mistake, (half_width / (NORMAL_95 * worst)).powi(2));
+                let smoothed = proportion + mistake;
+                let variance = (half_width / (NORMAL_95 * worst)).powi(2);
                 let trials = smoothed * (1.0 - smoothed) / (variance + mistake * mistake);
                 let trials = if trials > 0.0 && trials < 1e10 { trials } else { self.cases as f64 };
                 clopper_pearson(proportion, trials).map(|end| end * worst)

@@ -16,7 +16,9 @@ pub struct Difference {
 
 /// The Kolmogorov-Smirnov test of ascending values, with Stephens's correction for small samples.
 pub fn kolmogorov_smirnov([a, b]: [&[f64]; 2], sizes: [f64; 2]) -> Difference {
-    let (mut i, mut j, mut statistic) = (0, 0, 0.0_f64);
+    let mut i = 0;
+    let mut j = 0;
+    let mut statistic = 0.0_f64;
     while i < a.len() && j < b.len() {
         let value = a[i].min(b[j]);
         i += a[i..].iter().take_while(|&&next| next <= value).count();
@@ -46,7 +48,8 @@ pub fn g_test(counts: &[[usize; 2]], sizes: [f64; 2]) -> Difference {
             None => bins.push(count),
         }
     }
-    let (mut statistic, mut g) = (0.0, 0.0);
+    let mut statistic = 0.0;
+    let mut g = 0.0;
     for bin in &bins {
         let shares = [0, 1].map(|side| bin[side] as f64 / totals[side] as f64);
         let pooled = (shares[0] * sizes[0] + shares[1] * sizes[1]) / (sizes[0] + sizes[1]);

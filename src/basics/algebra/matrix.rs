@@ -27,7 +27,8 @@ impl<T: Copy + From<bool>> Matrix<T> {
 
     /// Takes another shape and other rows, in the memory that it has.
     pub fn refill<R: Iterator<Item = T>>(&mut self, rows: usize, columns: usize, row: impl Fn(usize) -> R) {
-        (self.rows, self.columns) = (rows, columns);
+        self.rows = rows;
+        self.columns = columns;
         self.cells.clear();
         (0..rows).for_each(|i| self.cells.extend(row(i)));
     }
@@ -82,7 +83,8 @@ macro_rules! product {
     ($($kind:ty: $multiply:ident),*) => {$(
         impl View<'_, $kind> {
             pub fn times(self, other: View<$kind>) -> Matrix<$kind> {
-                let ([rows, depth], columns) = (self.shape, other.shape[1]);
+                let [rows, depth] = self.shape;
+                let columns = other.shape[1];
                 assert_eq!(depth, other.shape[0]);
                 let mut cells = vec![0.0; rows * columns];
                 // SAFETY: a view's shape and strides stay within its cells, and the output has its own.

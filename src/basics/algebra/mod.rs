@@ -23,7 +23,8 @@ pub fn lane_fold<T: Copy, U: Copy>(
     term: impl Fn(T, U) -> T,
     join: impl Fn(T, T) -> T,
 ) -> T {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let (b, b_rest) = b[..a.len()].as_chunks::<LANES>();
+    let (a, a_rest) = a.as_chunks::<LANES>();
     let mut lanes = [start; LANES];
     for (a, b) in a.iter().zip(b) {
         for i in 0..LANES {
@@ -73,14 +74,16 @@ pub fn substitute(eliminated: &Matrix<f64>, mut vector: Vec<f64>) -> Vec<f64> {
 #[inline(always)]
 fn eliminate(matrix: &mut Matrix<f64>, vector: &mut [f64]) {
     let size = vector.len();
-    let (mut inverses, mut factors) = (Vec::with_capacity(size), Vec::with_capacity(size));
+    let mut inverses = Vec::with_capacity(size);
+    let mut factors = Vec::with_capacity(size);
     // Symmetric elimination, a row at a time. Only the upper triangle is ever read.
     for i in 0..size {
         let (done, rest) = matrix.cells.split_at_mut(i * size);
         factors.clear();
         factors.extend(done.chunks_exact(size).zip(&inverses).map(|(above, inverse)| above[i] * inverse));
         vector[i] -= dot(&factors, vector);
-        let (row, mut end) = (&mut rest[..size], size);
+        let row = &mut rest[..size];
+        let mut end = size;
         while end > i {
             end = match end {
                 8.. => subtract_rows::<8>(row, end, done, &factors),
@@ -122,7 +125,9 @@ mod tests {
 
     #[test]
     fn a_solution_solves() {
-        let (matrix, mut eliminated, mut solution) = (products(11, 20), products(11, 20), vec![1.0; 11]);
+        let matrix = products(11, 20);
+        let mut eliminated = products(11, 20);
+        let mut solution = vec![1.0; 11];
         solve(&mut eliminated, &mut solution);
         assert!((0..11).all(|i| (dot(matrix.row(i), &solution) - 1.0).abs() < 1e-11));
         let other = substitute(&eliminated, (0..11).map(f64::from).collect());

@@ -104,7 +104,8 @@ impl Axes {
 /// under the covariance shrunk as by Ledoit and Wolf (2004).
 pub fn whitening(rows: &Matrix<f64>) -> Matrix<f64> {
     let (rows, unit) = near_one(rows);
-    let (count, width) = (rows.rows as f64, rows.columns);
+    let count = rows.rows as f64;
+    let width = rows.columns;
     let mut covariance = rows.view().transposed().times(rows.view());
     covariance.cells.iter_mut().for_each(|cell| *cell /= count);
     let typical = (0..width).map(|i| covariance.row(i)[i]).sum::<f64>() / width as f64;
@@ -113,7 +114,8 @@ pub fn whitening(rows: &Matrix<f64>) -> Matrix<f64> {
     }
     let size = dot(&covariance.cells, &covariance.cells);
     let fourth_powers: f64 = (0..rows.rows).map(|i| dot(rows.row(i), rows.row(i))).map(|square| square * square).sum();
-    let (noise, unevenness) = ((fourth_powers / count - size) / count, size - width as f64 * typical * typical);
+    let noise = (fourth_powers / count - size) / count;
+    let unevenness = size - width as f64 * typical * typical;
     let shrinkage = if noise < unevenness { (noise / unevenness).max(LEAST_SHRINKAGE) } else { 1.0 };
     let pairs = eigen(covariance);
     let spread = |j: usize| ((1.0 - shrinkage) * pairs[j].0.max(0.0) + shrinkage * typical).sqrt() * unit;

@@ -87,7 +87,7 @@ impl Node<'_> {
 }
 
 #[derive(Clone, Copy)]
-struct Split<C> {
+struct ChosenCut<C> {
     column: usize,
     cut: C,
     /// The fall in squared error.
@@ -98,7 +98,7 @@ struct Split<C> {
 struct Leaf<C> {
     examples: Range<usize>,
     queries: Range<usize>,
-    split: Option<Split<C>>,
+    split: Option<ChosenCut<C>>,
 }
 
 pub struct Grower<S> {
@@ -171,7 +171,7 @@ impl<S: Splitter> Grower<S> {
     }
 
     /// The best of the splitter's cuts in columns that are drawn at random.
-    fn choose_split(&mut self, examples: &[Example]) -> Option<Split<S::Cut>> {
+    fn choose_split(&mut self, examples: &[Example]) -> Option<ChosenCut<S::Cut>> {
         let target = |example: &Example| (example.output, example.value / example.weight);
         let is_small = examples.len() < self.limits.smallest_node.max(2 * self.limits.smallest_leaf);
         if is_small || examples.iter().all(|example| target(example) == target(&examples[0])) {
@@ -204,7 +204,7 @@ impl<S: Splitter> Grower<S> {
             }
         }
         let gain = best_score - node.squares / (totals[WEIGHT] + limits.penalty);
-        best.map(|(column, cut)| Split { column, cut, gain: gain.max(0.0) })
+        best.map(|(column, cut)| ChosenCut { column, cut, gain: gain.max(0.0) })
     }
 }
 

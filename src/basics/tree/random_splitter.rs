@@ -64,13 +64,21 @@ impl Splitter for RandomSplitter<'_> {
         self.left.resize(node.totals.len(), 0.0);
         let mut rows = 0.0;
         let mut weight = 0.0;
+        let mut sum = 0.0;
+        let has_one_output = node.totals.len() == SUMS + 1;
         for example in node.examples {
             // A branch on a random cut would often be mispredicted.
             let is_left = f64::from(u8::from(column.goes_left(cut, example.row)));
             rows += is_left;
             weight += is_left * example.weight;
-            self.left[SUMS + example.output as usize] += is_left * example.value;
+            // A single sum can stay in a register.
+            if has_one_output {
+                sum += is_left * example.value;
+            } else {
+                self.left[SUMS + example.output as usize] += is_left * example.value;
+            }
         }
+        self.left[SUMS] += sum;
         self.left[ROWS] = rows;
         self.left[WEIGHT] = weight;
         (rows < node.totals[ROWS]).then(|| (cut, node.score(&self.left, node.squares_by_side(&self.left))))

@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub fn program(export: &Export) -> String {
-    let (voting, estimator) = (export.model.settings().voting, estimator(export));
+    let voting = export.model.settings().voting;
+    let estimator = estimator(export);
     let mixin = if export.is_classifier() { "ClassifierMixin" } else { "RegressorMixin" };
     let mut imports = format!("from sklearn.base import BaseEstimator, {mixin}, clone\n");
     let mut model = format!("    knn = {estimator}\n");
@@ -23,7 +24,8 @@ pub fn program(export: &Export) -> String {
         model += &Python.section("log", &[]);
     }
     imports += &format!("from sklearn.neighbors import {}\n", class_name(export));
-    let (summary, caveat) = (export.summary(), export.caveat());
+    let summary = export.summary();
+    let caveat = export.caveat();
     [
         Python.section("opening", &[("summary", &summary), ("caveat", &caveat), ("imports", &imports)]),
         encode::constants(export, Python),
@@ -41,7 +43,8 @@ fn guard(export: &Export) -> String {
     if !reads_target(&export.model.settings().geometry) {
         return String::new();
     }
-    let (Training { features, target, .. }, preprocessor) = (export.model.training(), &export.preprocessor);
+    let Training { features, target, .. } = export.model.training();
+    let preprocessor = &export.preprocessor;
     let columns = preprocessor.coordinates(features, &features.all_rows());
     let categories: f64 = preprocessor.categories.iter().map(|scale| scale.factor.powi(2)).sum();
     let term = |row: usize| {
@@ -73,7 +76,8 @@ fn estimator(export: &Export) -> String {
 
 /// The body of a function that weighs the neighbours, unless scikit-learn has a word for it.
 fn weight_function(export: &Export) -> Option<String> {
-    let (voting, preprocessor) = (export.model.settings().voting, &export.preprocessor);
+    let voting = export.model.settings().voting;
+    let preprocessor = &export.preprocessor;
     // Only weights that ignore the distances make tied votes on data without ties.
     let favours_nearest = matches!(voting.weights, Weights::Uniform | Weights::Rank)
         && export.is_classifier()

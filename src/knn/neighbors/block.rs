@@ -57,7 +57,8 @@ impl Request {
     /// that to be exact. It is infinite if the list ran out.
     #[inline(always)]
     pub(crate) fn cut(self, sorted: &[Neighbor]) -> (usize, f64) {
-        let (mut rows, mut end) = (0, 0);
+        let mut rows = 0;
+        let mut end = 0;
         while end < sorted.len() && rows < self.k {
             rows += sorted[end].rows as usize;
             end += 1;

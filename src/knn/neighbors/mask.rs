@@ -115,7 +115,8 @@ impl<'a> FoldMask<'a> {
                 _ => self.train_rows(fold, point),
             });
         }
-        let (of_fold, stride) = (&train_rows[fold.index as usize..], self.folds.count);
+        let of_fold = &train_rows[fold.index as usize..];
+        let stride = self.folds.count;
         filter(points, kept, rows, |point| match of_fold[point as usize * stride] {
             MANY => self.train_rows(fold, point),
             rows => u32::from(rows),
@@ -128,7 +129,8 @@ fn filter(points: &[u32], kept: &mut [u32], rows: &mut [u32], rows_of: impl Fn(u
     let mut count = 0;
     for &point in points {
         let its_rows = rows_of(point);
-        (kept[count], rows[count]) = (point, its_rows);
+        kept[count] = point;
+        rows[count] = its_rows;
         count += usize::from(its_rows > 0);
     }
     count

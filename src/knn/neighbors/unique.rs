@@ -26,7 +26,8 @@ impl UniqueRows {
 
     /// From each row's point, of `count`.
     pub(crate) fn grouped(point_of: &[u32], count: usize) -> Self {
-        let (mut positions, mut starts) = (vec![0; point_of.len()], vec![0; count + 1]);
+        let mut positions = vec![0; point_of.len()];
+        let mut starts = vec![0; count + 1];
         point_of.iter().for_each(|&point| starts[point as usize + 1] += 1);
         (0..count).for_each(|point| starts[point + 1] += starts[point]);
         let mut next = starts.clone();
@@ -39,7 +40,8 @@ impl UniqueRows {
 
     /// With these tie groups: each point's, counted from 0, and each one's points.
     pub(crate) fn with_tie_groups(&self, group_of: Vec<u32>, members: &Self) -> Self {
-        let (count, mut positions) = (self.count() as u32, self.positions.clone());
+        let count = self.count() as u32;
+        let mut positions = self.positions.clone();
         let mut starts: Vec<u32> = (0..count).map(|point| self.span(point).start as u32).collect();
         for group in 0..members.count() as u32 {
             let start = positions.len();
@@ -113,7 +115,8 @@ impl UniqueRows {
         if self.are_distinct() {
             return Self { positions: gather(&self.positions, order), ..Self::default() };
         }
-        let (mut positions, mut starts) = (Vec::with_capacity(self.positions.len()), vec![0]);
+        let mut positions = Vec::with_capacity(self.positions.len());
+        let mut starts = vec![0];
         for &point in order {
             positions.extend(self.positions(point));
             starts.push(positions.len() as u32);

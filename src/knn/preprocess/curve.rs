@@ -22,9 +22,11 @@ pub enum Curve {
 impl Curve {
     /// The rank curve of some sorted values.
     pub(super) fn rank(sorted: &[f64]) -> Self {
-        let (last, steps) = (sorted.len() - 1, sorted.len().clamp(2, MOST_POINTS) - 1);
+        let last = sorted.len() - 1;
+        let steps = sorted.len().clamp(2, MOST_POINTS) - 1;
         let quantile = |i: usize| {
-            let (below, part) = (i * last / steps, (i * last % steps) as f64 / steps as f64);
+            let below = i * last / steps;
+            let part = (i * last % steps) as f64 / steps as f64;
             let (low, high) = (sorted[below], sorted[(below + 1).min(last)]);
             (low + (high - low) * part).min(high)
         };

@@ -42,7 +42,8 @@ pub(crate) fn learns_nothing(geometry: &Geometry, sample: Sample) -> bool {
 pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> (Points, FoldDistances) {
     let preprocessor = Preprocessor::unscaled(geometry, sample.features);
     let columns = preprocessor.columns(sample.features, sample.rows);
-    let (scaling, is_fixed) = (scaling_in(geometry, sample.features), is_fixed(&preprocessor, geometry, sample));
+    let scaling = scaling_in(geometry, sample.features);
+    let is_fixed = is_fixed(&preprocessor, geometry, sample);
     if is_fixed && needs_own_points(&preprocessor, geometry, sample) {
         return (preprocessor.transform(sample.features, sample.rows), preprocessor.distances());
     }
@@ -83,8 +84,8 @@ fn is_fixed(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> boo
         Column::Numbers(values) => sample.rows.iter().any(|&row| values[row as usize].is_nan()),
         column => sample.rows.iter().any(|&row| column.number(row, 0).is_nan()),
     };
-    let (firsts, per_task) =
-        (unscaled.numbers.iter().filter(|it| it.coordinate == 0), 50_000 / sample.rows.len().max(1));
+    let firsts = unscaled.numbers.iter().filter(|it| it.coordinate == 0);
+    let per_task = 50_000 / sample.rows.len().max(1);
     scaling_in(geometry, sample.features) == Scaling::None
         && !parallel::map_in_tasks(per_task, firsts, lacks).contains(&true)
 }

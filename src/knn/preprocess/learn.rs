@@ -32,7 +32,8 @@ impl Preprocessor {
     /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
     pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
         let mut preprocessor = Self::unscaled(geometry, sample.features);
-        let (scaling, norm) = (scaling_in(geometry, sample.features), preprocessor.norm);
+        let scaling = scaling_in(geometry, sample.features);
+        let norm = preprocessor.norm;
         let by_feature = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature);
         parallel::map_in_tasks(20_000 / sample.rows.len().max(1), by_feature, |scales| {
             match &sample.features.columns[scales[0].feature] {
@@ -97,7 +98,9 @@ impl Preprocessor {
             Distance::Hamming => (2.0 * used.iter().map(|&feature| weight(feature)).sum::<f64>(), 1.0),
             _ => (1.0, 1.0),
         };
-        let (mut numbers, mut coordinates, mut categories) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut coordinates = Vec::new();
+        let mut categories = Vec::new();
         for feature in used {
             let factor = weight(feature) / whole;
             match &features.columns[feature] {
@@ -112,18 +115,17 @@ impl Preprocessor {
         let kept_coordinates = coordinates.len();
         numbers.extend(coordinates);
         let centres_rows = geometry.distance == Distance::Correlation;
-        let (effects, levels, additive) = Default::default();
         Self {
             norm,
             numbers,
             categories,
-            effects,
-            levels,
+            effects: Vec::new(),
+            levels: Vec::new(),
             projection: None,
             embedding: None,
             kept_coordinates,
             centres_rows,
-            additive,
+            additive: Vec::new(),
             bounds_predictions: true,
         }
     }
@@ -150,7 +152,8 @@ impl Preprocessor {
 
     /// Each category gets the spread of a typical number.
     fn code_by_effect(&mut self, sampler: &Sampler, sample: Sample) {
-        let (additive, (subsample, _)) = (sampler.additive(self, None), sampler.subsample(self, SUBSAMPLE_ROWS));
+        let additive = sampler.additive(self, None);
+        let (subsample, _) = sampler.subsample(self, SUBSAMPLE_ROWS);
         let variance = |values: &[f64]| Dispersion::of(values).squares / values.len() as f64;
         let typical =
             subsample.numbers.iter().map(|column| variance(column)).sum::<f64>() / subsample.numbers.len() as f64;
@@ -204,8 +207,8 @@ impl Preprocessor {
     fn find_axes(&mut self, geometry: &Geometry, sample: Sample) {
         let width = self.numbers.len() + self.effects.len();
         let is_too_wide = geometry.projection == Projection::Learned && width > MOST_PROJECTED;
-        let (components, whitens) =
-            (geometry.pca.or(is_too_wide.then_some(MOST_PROJECTED)), geometry.distance == Distance::Mahalanobis);
+        let components = geometry.pca.or(is_too_wide.then_some(MOST_PROJECTED));
+        let whitens = geometry.distance == Distance::Mahalanobis;
         if components.is_none() && !whitens {
             return;
         }
@@ -224,13 +227,15 @@ impl Preprocessor {
     fn project(&mut self, sampler: &Sampler, seed: u64) {
         let (subsample, columns) = sampler.subsample(self, SUBSAMPLE_ROWS);
         let (learned, weights) = learn_projection(&subsample, seed);
-        let (width, unprojected) = (learned.rows, self.numbers.len() + self.effects.len());
+        let width = learned.rows;
+        let unprojected = self.numbers.len() + self.effects.len();
         let mut factors: Vec<&mut f64> = self.factors_mut().skip(unprojected).collect();
         columns[width..].iter().zip(weights).for_each(|(&column, weight)| *factors[column - width] *= weight);
         if width == 0 {
             return;
         }
-        let (mut map, mut means) = (Matrix::identity(width), vec![0.0; width]);
+        let mut map = Matrix::identity(width);
+        let mut means = vec![0.0; width];
         for (i, &column) in columns[..width].iter().enumerate() {
             map.row_mut(column).copy_from_slice(learned.row(i));
             means[column] = Dispersion::of(&subsample.numbers[i]).mean;
@@ -257,7 +262,9 @@ impl NumberScale {
         self.fill = cells.median();
         let (mut centre, mut factor) = cells.centre_and_factor(scaling, self.fill);
         if scaling == Scaling::Rank {
-            (self.curve, centre, factor) = (Some(Curve::rank(&self.sorted_cells(sample))), 0.0, 1.0);
+            self.curve = Some(Curve::rank(&self.sorted_cells(sample)));
+            centre = 0.0;
+            factor = 1.0;
         } else if scaling == Scaling::Power {
             // Summed in rising order, the dispersion does not depend on the order of the rows.
             let sorted = self.sorted_cells(sample);
@@ -267,7 +274,8 @@ impl NumberScale {
             (centre, factor) = z_score(sorted.iter().map(|&x| curve.at(x)).collect());
             self.curve = Some(curve);
         }
-        (self.centre, self.factor) = (centre, (self.factor * factor).min(f64::MAX));
+        self.centre = centre;
+        self.factor = (self.factor * factor).min(f64::MAX);
     }
 
     /// With the missing values filled.

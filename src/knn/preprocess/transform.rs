@@ -40,7 +40,8 @@ impl Preprocessor {
 
     /// The features, as they are.
     pub(super) fn columns<'a>(&self, features: &'a Features, rows: &'a [u32]) -> Columns<'a> {
-        let (mut numbers, mut vectors) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut vectors = Vec::new();
         for scale in self.numbers.iter().filter(|scale| scale.coordinate == 0) {
             match &features.columns[scale.feature] {
                 Column::Vectors(column) => vectors.push(column),
@@ -72,7 +73,8 @@ impl Preprocessor {
             return embedding.transform(features, rows).into_iter().chain(kept).collect();
         }
         let Some(projection) = &self.projection else { return self.scaled(features, rows) };
-        let (axes, mut columns) = (projection.matrix(), vec![Vec::with_capacity(rows.len()); projection.axes.len()]);
+        let axes = projection.matrix();
+        let mut columns = vec![Vec::with_capacity(rows.len()); projection.axes.len()];
         for rows in rows.chunks(PROJECTED_AT_ONCE) {
             let scaled = self.scaled(features, rows);
             let centred = Matrix::from_fn(scaled.len(), rows.len(), |j, i| scaled[j][i] - projection.means[j]);
@@ -88,10 +90,8 @@ impl Preprocessor {
         let log = voting.target_scale == TargetScale::Log;
         let model = self.additive.iter().find(|model| model.log == log && model.classes.is_empty());
         let Some((model, share)) = model.zip(voting.adjustment.additive_share()) else { return Vec::new() };
-        let ([to, from], scale) = (
-            [query, neighbor].map(|(features, row)| model.by_feature(features, row)),
-            if log { libm::exp } else { std::convert::identity },
-        );
+        let [to, from] = [query, neighbor].map(|(features, row)| model.by_feature(features, row));
+        let scale = if log { libm::exp } else { std::convert::identity };
         to.iter().zip(from).map(|(to, from)| scale(share * (to - from))).collect()
     }
 
@@ -196,7 +196,8 @@ impl ProjectionMatrix {
 /// Takes from each row its own mean. A row of equal numbers becomes exactly 0.
 fn centre_rows(columns: &mut [Vec<f64>], rows: usize) {
     let Some(first) = columns.first().cloned() else { return };
-    let (count, mut sums) = (columns.len() as f64, vec![0.0; rows]);
+    let count = columns.len() as f64;
+    let mut sums = vec![0.0; rows];
     for column in columns.iter_mut() {
         column.iter_mut().zip(&first).for_each(|(x, first)| *x -= first);
         sums.iter_mut().zip(column).for_each(|(sum, x)| *sum += *x);

@@ -42,7 +42,8 @@ impl FoldedColumn<'_> {
             for (&x, &fold) in self.values.iter().zip(fold_of) {
                 parts[fold as usize] = parts[fold as usize].plus(Sums::of_cell(x, self.pivot));
             }
-            let (whole, ranks) = (parts.iter().copied().fold(Sums::default(), Sums::plus), OnceCell::new());
+            let whole = parts.iter().copied().fold(Sums::default(), Sums::plus);
+            let ranks = OnceCell::new();
             for (fold, &part) in (0..).zip(&parts) {
                 let from_scratch = || summarise(self.outside(fold_of, fold).collect()).observed;
                 let observed = whole.dispersion_without(part, self.pivot).unwrap_or_else(from_scratch);

@@ -19,7 +19,8 @@ impl Dispersion {
     }
 
     fn with_copies(self, value: f64, copies: usize) -> Self {
-        let (count, step) = (self.count + copies, value - self.mean);
+        let count = self.count + copies;
+        let step = value - self.mean;
         if copies == 0 {
             return self;
         }
@@ -79,7 +80,8 @@ impl<F: FnMut(usize) -> f64> Summary<F> {
 
     /// Interpolated linearly. The filled cells lie in the middle of the observed ones.
     fn quantile(&mut self, share: f64, fill: f64) -> f64 {
-        let (lower_half, missing) = (self.observed.count / 2, self.missing);
+        let lower_half = self.observed.count / 2;
+        let missing = self.missing;
         let place = share * (self.observed.count + missing - 1) as f64;
         let mut at = |rank: usize| match rank.checked_sub(lower_half) {
             None => (self.ranked)(rank),

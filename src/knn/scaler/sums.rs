@@ -48,7 +48,8 @@ impl Sums {
     /// The dispersion of the observed cells outside a part. `None` if they must be summed from scratch.
     #[inline]
     pub fn dispersion_without(self, part: Self, pivot: f64) -> Option<Dispersion> {
-        let (count, sum) = (self.observed - part.observed, self.sum - part.sum);
+        let count = self.observed - part.observed;
+        let sum = self.sum - part.sum;
         let shift = sum / count as f64;
         match self.squares - part.squares - sum * shift {
             _ if count == 0 => Some(Dispersion::default()),

@@ -74,17 +74,15 @@ const FOLDS_PER_TASK: usize = 256;
 impl FoldDistances {
     /// Just this one.
     pub fn one(scaled: ScaledDistance) -> Self {
-        let [fills, centres, factors, mismatches] = Default::default();
-        let (stride, categories) = (scaled.factors.len().next_multiple_of(4), scaled.mismatches.len());
         let mut distances = Self {
             norm: scaled.norm,
             count: 0,
-            stride,
-            categories,
-            fills,
-            centres,
-            factors,
-            mismatches,
+            stride: scaled.factors.len().next_multiple_of(4),
+            categories: scaled.mismatches.len(),
+            fills: Vec::new(),
+            centres: Vec::new(),
+            factors: Vec::new(),
+            mismatches: Vec::new(),
             leave_one_out: None,
         };
         distances.push(scaled);
@@ -151,7 +149,8 @@ impl FoldDistances {
         join: impl Fn(T, T) -> T + Sync + Send,
     ) -> T {
         let summarise_from = |first: usize| {
-            let (mut summary, mut buffer) = (start.clone(), Vec::new());
+            let mut summary = start.clone();
+            let mut buffer = Vec::new();
             (first..self.count.min(first + FOLDS_PER_TASK))
                 .for_each(|i| add(&mut summary, self.nth(i, points, &mut buffer)));
             summary

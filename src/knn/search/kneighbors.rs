@@ -76,7 +76,8 @@ impl IndexCache {
         request: Request,
         strategy: Strategy,
     ) -> Self {
-        let (queries, length) = (points.count(), first_length(request, Some(folds)));
+        let queries = points.count();
+        let length = first_length(request, Some(folds));
         let workload = Workload { queries, are_the_points: !points.unique().has_tie_groups(), length };
         let mut index = Index::new(strategy, points, &Vec::from_iter(points.indexed()), distances, workload);
         if workload.are_the_points {
@@ -102,7 +103,8 @@ impl PointSearch<'_> {
         }
         let folds = mask.map(|mask| mask.folds);
         let are_the_points = mask.is_some() && ids.len() == points.count() && !points.unique().has_tie_groups();
-        let (indexed, mut length) = (points.indexed().len(), first_length(request, folds));
+        let indexed = points.indexed().len();
+        let mut length = first_length(request, folds);
 
         // An index is built outside the cell's lock, as a thread that waits in rayon may take up another search.
         let mut scan = None;
@@ -170,7 +172,8 @@ impl Passes<'_> {
                         return;
                     }
                     if self.refine(refiner, shortlist, (query, fold), radius).is_some() {
-                        let (neighbors, offsets) = (refiner.neighbors(), &refiner.offsets[..]);
+                        let neighbors = refiner.neighbors();
+                        let offsets = &refiner.offsets[..];
                         block.push(Query { fold, positions, neighbors, offsets }, self.request, self.each);
                     } else {
                         locked(&unproven).push((query, fold));
@@ -235,7 +238,8 @@ impl Passes<'_> {
         let (PointSearch { points, distances, strategy, .. }, Some(mask)) = (self.search, self.mask) else { return };
         sort_by_fold(&mut queries);
         // Only awkward data comes here, and without trials it is cheaper to start long than to try again.
-        let (total, length) = (queries.len() as f64, first_length(self.request, None) * 3 / 2);
+        let total = queries.len() as f64;
+        let length = first_length(self.request, None) * 3 / 2;
         let by_fold: Vec<&[FoldQuery]> = queries.chunk_by(|a, b| a.1 == b.1).collect();
         parallel::map_in_tasks(one_at_a_time(points.count(), points.width), by_fold, |queries| {
             let (query, fold) = queries[0];
@@ -255,7 +259,8 @@ impl Passes<'_> {
         let record = |shortlists: &Shortlists| {
             let Scratch { shortlist, refiner, .. } = &mut *self.search.cache.scratch.take(Scratch::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
-                let (radius, mut needed) = (self.write(shortlists, i, shortlist), Vec::new());
+                let radius = self.write(shortlists, i, shortlist);
+                let mut needed = Vec::new();
                 self.for_each_fold(query, |fold, _| {
                     needed.push(self.refine(refiner, shortlist, (query, fold), radius))
                 });

@@ -124,12 +124,14 @@ impl List {
     #[inline(never)]
     fn subtract_from_groups(&mut self, unique: &UniqueRows, count: usize) -> usize {
         self.listed.resize(unique.count_with_groups(), 0);
-        let (of_each, mut kept): (Vec<_>, _) = (self.ids[..count].iter().map(|&id| unique.tie_group(id)).collect(), 0);
+        let of_each: Vec<_> = self.ids[..count].iter().map(|&id| unique.tie_group(id)).collect();
+        let mut kept = 0;
         for (group, rows) in of_each.iter().zip(&self.counts) {
             group.iter().for_each(|&group| self.listed[group as usize] += rows);
         }
         for i in 0..count {
-            (self.ids[kept], self.counts[kept]) = (self.ids[i], self.counts[i] - self.listed[self.ids[i] as usize]);
+            self.counts[kept] = self.counts[i] - self.listed[self.ids[i] as usize];
+            self.ids[kept] = self.ids[i];
             kept += usize::from(self.counts[kept] > 0);
         }
         of_each.into_iter().flatten().for_each(|group| self.listed[group as usize] = 0);
@@ -141,7 +143,8 @@ impl List {
     fn drop_distant(&mut self, count: usize, request: Request) -> usize {
         let distances = &self.distances[..count];
         // Distances are not negative, so their bits are in the same order.
-        let (mut nearest, mut cutoff) = (Vec::with_capacity(2 * request.k), u64::MAX);
+        let mut nearest = Vec::with_capacity(2 * request.k);
+        let mut cutoff = u64::MAX;
         for bits in distances.iter().map(|distance| distance.to_bits()) {
             if bits < cutoff {
                 nearest.push(bits);
@@ -158,8 +161,9 @@ impl List {
         let mut kept = 0;
         for i in 0..count {
             if self.distances[i] <= limit {
-                (self.distances[kept], self.ids[kept], self.counts[kept]) =
-                    (self.distances[i], self.ids[i], self.counts[i]);
+                self.distances[kept] = self.distances[i];
+                self.ids[kept] = self.ids[i];
+                self.counts[kept] = self.counts[i];
                 kept += 1;
             }
         }
@@ -176,7 +180,8 @@ impl List {
             *key = (distance as f32).to_bits() as i32 & !(COUNTED as i32 - 1) | i as i32;
         }
         for first in (0..count).step_by(4 * L::WIDTH) {
-            let (mut own, mut below) = ([lanes.splat_int(0); 4], [lanes.splat_int(0); 4]);
+            let mut own = [lanes.splat_int(0); 4];
+            let mut below = [lanes.splat_int(0); 4];
             for (v, own) in own.iter_mut().enumerate() {
                 *own = lanes.load_int(&self.keys[first + v * L::WIDTH..]);
             }
@@ -196,7 +201,8 @@ impl List {
         let sorted = &mut self.sorted[..count];
         for i in 1..count {
             if sorted[i].distance <= sorted[i - 1].distance {
-                let (neighbor, mut at) = (sorted[i], i);
+                let neighbor = sorted[i];
+                let mut at = i;
                 let place = order(unique, &neighbor);
                 while at > 0 && place < order(unique, &sorted[at - 1]) {
                     sorted[at] = sorted[at - 1];

@@ -6,7 +6,7 @@ use super::{
     kernels::{FixedKernel, Kernel},
     targets::{Detail, TrainingTargets},
     ties::{Cut, tied_with_first},
-    values::Averages,
+    values::Averager,
     weights::{Neighborhood, Weighting, detail_for},
 };
 use crate::{
@@ -37,7 +37,7 @@ pub struct Aggregator {
     candidates: usize,
     with_probabilities: bool,
     request: Request,
-    groups: Vec<Group>,
+    groups: Vec<CandidateGroup>,
     /// The first candidate's, which is the one explained.
     first: Weighting,
     scratch: Pool<Scratch>,
@@ -45,7 +45,7 @@ pub struct Aggregator {
 
 /// Candidates that share the labelled neighbours. Its lists have an entry for each weighting, by rising K.
 #[derive(Debug)]
-struct Group {
+struct CandidateGroup {
     detail: Detail,
     /// If the candidates differ in K alone, and running sums serve them all: their kernel.
     cumulative: Option<FixedKernel>,
@@ -61,7 +61,7 @@ struct Scratch {
     neighborhood: Neighborhood,
     cuts: Vec<Cut>,
     votes: ClassVotes,
-    averages: Averages,
+    averages: Averager,
 }
 
 impl Aggregator {
@@ -71,7 +71,7 @@ impl Aggregator {
         let mut by_k: Vec<(usize, (usize, Voting))> = candidates.iter().copied().enumerate().collect();
         by_k.sort_by_key(|(_, (k, _))| *k);
         let are_adjusted = candidates.iter().any(|(_, voting)| voting.adjustment.additive_share().is_some());
-        let mut groups: Vec<Group> = Vec::new();
+        let mut groups: Vec<CandidateGroup> = Vec::new();
         for (column, (k, voting)) in by_k {
             let weighting = Weighting::new(k, voting, dimensions);
             let Voting { weights, temperature, ties, vote_ties, .. } = voting;
@@ -86,13 +86,19 @@ impl Aggregator {
             // The mean of equal rows' targets gives neither their median nor their logarithms, and their
             // adjustments may differ.
             let detail = detail_for(&voting, request.k, (classes == 0 && cumulative.is_none()) || are_adjusted);
-            let fits = |group: &Group| match cumulative {
+            let fits = |group: &CandidateGroup| match cumulative {
                 Some(_) => group.weightings[0].voting == voting,
                 None => group.cumulative.is_none() && group.detail == detail,
             };
             let at = groups.iter().position(fits).unwrap_or_else(|| {
-                let (ks, weightings, members, columns) = Default::default();
-                groups.push(Group { detail, cumulative, ks, weightings, members, columns });
+                groups.push(CandidateGroup {
+                    detail,
+                    cumulative,
+                    ks: Vec::new(),
+                    weightings: Vec::new(),
+                    members: Vec::new(),
+                    columns: Vec::new(),
+                });
                 groups.len() - 1
             });
             groups[at].add(column, weighting);
@@ -145,7 +151,7 @@ impl Aggregator {
         let scratch = &mut *self.scratch.take(Scratch::default);
         for (i, (query, values)) in neighbors.queries().zip(values.chunks_mut(self.candidates)).enumerate() {
             let output = &mut Output { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
-            let mut previous: Option<&Group> = None;
+            let mut previous: Option<&CandidateGroup> = None;
             for group in &self.groups {
                 let shared = previous.replace(group).filter(|previous| previous.detail == group.detail);
                 if shared.is_none() {
@@ -189,7 +195,7 @@ impl Aggregator {
     }
 }
 
-impl Group {
+impl CandidateGroup {
     /// Adds a candidate, whose K is no smaller than any before it.
     fn add(&mut self, column: usize, weighting: Weighting) {
         let Weighting { k, voting, .. } = weighting;
@@ -216,7 +222,7 @@ impl Scratch {
 
     fn predict(
         &mut self,
-        group: &Group,
+        group: &CandidateGroup,
         query: &Query,
         targets: &TrainingTargets,
         additive: &[AdditivePredictions],
@@ -224,7 +230,8 @@ impl Scratch {
     ) {
         let Self { neighborhood, cuts, votes, averages } = self;
         if let Some(kernel) = group.cumulative {
-            let (Neighborhood { neighbors, weights, .. }, voting) = (&mut *neighborhood, &group.weightings[0].voting);
+            let Neighborhood { neighbors, weights, .. } = &mut *neighborhood;
+            let voting = &group.weightings[0].voting;
             kernel.weigh(neighbors, weights);
             match targets.classes() {
                 0 => averages.cumulative(neighbors, weights, cuts, &group.columns, output.values),
@@ -252,7 +259,7 @@ impl Scratch {
 }
 
 fn value(
-    averages: &mut Averages,
+    averages: &mut Averager,
     weighed: &Neighborhood,
     voting: &Voting,
     adjustment: Option<AdditiveAdjustment>,

@@ -76,7 +76,8 @@ impl ClassVotes {
             return columns.iter().for_each(|&column| output.values[column] = f64::from(self.slots[0].0));
         }
         let mut lead = self.start(weights);
-        let (mut tie, mut tied_weight) = ((0, 0), 0.0);
+        let mut tie = (0, 0);
+        let mut tied_weight = 0.0;
         for (i, (cut, &column)) in cuts.iter().zip(columns).enumerate() {
             let is_shared = cut.share < 1.0;
             let in_full = if is_shared { cut.start } else { cut.end };
@@ -89,8 +90,8 @@ impl ClassVotes {
                 tie = (cut.start, cut.end);
                 tied_weight = self.count_tied(*cut, weights);
             }
-            let (share, margin) =
-                (if is_shared { cut.share } else { 0.0 }, lead.first * (1.0 - 4.0 * TIE) - lead.second);
+            let share = if is_shared { cut.share } else { 0.0 };
+            let margin = lead.first * (1.0 - 4.0 * TIE) - lead.second;
             if !with_probabilities && margin > share * tied_weight {
                 let winner = f64::from(self.slots[lead.slot as usize].0);
                 output.values[column] = winner;
@@ -161,11 +162,13 @@ impl ClassVotes {
     #[inline]
     fn count_up_to(&mut self, end: usize, weights: &[f64], lead: &mut Lead) {
         while lead.counted < end {
-            let (slot, weight) = (self.voted[lead.counted], weights[lead.counted]);
+            let slot = self.voted[lead.counted];
+            let weight = weights[lead.counted];
             let vote = self.full[slot as usize] + weight;
             self.full[slot as usize] = vote;
             // Votes are not negative, so their bits are in the same order, and can be picked without a branch.
-            let (bits, first) = (vote.to_bits(), lead.first.to_bits());
+            let bits = vote.to_bits();
+            let first = lead.first.to_bits();
             let runner_up = select_unpredictable(slot == lead.slot, 0, bits.min(first));
             lead.second = f64::from_bits(lead.second.to_bits().max(runner_up));
             lead.slot = select_unpredictable(bits > first, slot, lead.slot);

@@ -35,7 +35,8 @@ pub(super) enum FixedKernel {
 impl Kernel {
     pub fn new(voting: &Voting, k: usize, dimensions: usize) -> Self {
         let by_rank = |total: &dyn Fn(f64) -> f64| Self::ByRank((0..=k).map(|i| total(i as f64)).collect());
-        let (k, half) = (k as f64, dimensions as f64 / 2.0);
+        let k = k as f64;
+        let half = dimensions as f64 / 2.0;
         match voting.weights {
             Weights::Uniform => Self::Fixed(FixedKernel::Uniform),
             Weights::Distance => Self::Fixed(FixedKernel::Inverse),
@@ -70,7 +71,8 @@ impl Kernel {
 impl FixedKernel {
     /// Writes each neighbour's weight, for all its rows.
     pub fn weigh(self, neighbors: &[LabeledNeighbor], to: &mut Vec<f64>) {
-        let (nearest, all) = (neighbors[0].distance, neighbors.iter().map(|it| (f64::from(it.rows), it.distance)));
+        let nearest = neighbors[0].distance;
+        let all = neighbors.iter().map(|it| (f64::from(it.rows), it.distance));
         to.clear();
         // Relative to the nearest, so that no weight overflows.
         match self {
@@ -100,7 +102,8 @@ fn by_bandwidth(neighbors: &[LabeledNeighbor], cut: Cut, weights: &mut [f64], sh
 
 /// Rows that tie take the mean weight of the ranks that they fill.
 fn by_rank(neighbors: &[LabeledNeighbor], cut: Cut, totals: &[f64], weights: &mut [f64]) {
-    let (mut start, mut filled) = (0, 0);
+    let mut start = 0;
+    let mut filled = 0;
     while start < cut.end {
         let (end, last) = if start < cut.start {
             let end = start + tied_with_first(neighbors[start..cut.start].iter().map(|it| it.distance));
@@ -110,7 +113,8 @@ fn by_rank(neighbors: &[LabeledNeighbor], cut: Cut, totals: &[f64], weights: &mu
         };
         let mean = (totals[last] - totals[filled]) / (last - filled) as f64;
         weights[start..end].iter_mut().for_each(|weight| *weight *= mean);
-        (start, filled) = (end, last);
+        start = end;
+        filled = last;
     }
 }
 

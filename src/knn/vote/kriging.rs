@@ -48,7 +48,10 @@ impl Kriging {
         loop {
             // The covariances of the neighbours' differences from the query. Only the upper triangle is read.
             system.refill(active.len(), active.len(), |row| {
-                let (i, lengths, between, weights) = (active[row], &*lengths, &*between, &*weights);
+                let i = active[row];
+                let lengths = &*lengths;
+                let between = &*between;
+                let weights = &*weights;
                 active.iter().map(move |&j| match j.cmp(&i) {
                     std::cmp::Ordering::Less => 0.0,
                     std::cmp::Ordering::Equal => 2.0 * lengths[i] + nugget * scale / weights[i],

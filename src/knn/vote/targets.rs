@@ -54,7 +54,8 @@ const FEW: usize = 8;
 impl<'a> TrainingTargets<'a> {
     /// `unique` groups the sample's rows. With a mask, each fold knows only the rows that it trains on.
     pub fn new(sample: Sample, unique: Arc<UniqueRows>, mask: Option<Arc<FoldMask<'a>>>) -> Self {
-        let (classes, positive) = (sample.target.classes(), sample.target.positive());
+        let classes = sample.target.classes();
+        let positive = sample.target.positive();
         let values: Vec<f64> = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
         let mut totals = Vec::new();
         let common_value = |point: u32| {
@@ -168,7 +169,8 @@ impl<'a> TrainingTargets<'a> {
         to: &mut Vec<LabeledNeighbor>,
     ) {
         let labeled = |target, rows| LabeledNeighbor { distance: neighbor.distance, target, rows, position: 0 };
-        let (left_out, start) = (left_out.map(|row| self.values[row as usize]), to.len());
+        let left_out = left_out.map(|row| self.values[row as usize]);
+        let start = to.len();
         if self.classes == 0 {
             let sum = totals.in_fold(fold).map(|total| total.sum).sum::<f64>() - left_out.sum::<f64>();
             return to.push(labeled(sum / f64::from(neighbor.rows), neighbor.rows));

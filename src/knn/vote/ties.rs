@@ -22,7 +22,9 @@ impl Cut {
             return to.extend(ks.iter().map(|&k| Cut { start: k - 1, end: k, share: 1.0 }));
         }
         // Each cursor is a neighbour's index and the rows before it. All three only move on as K rises.
-        let (mut start, mut kth, mut end) = ((0, 0), (0, 0), (0, 0));
+        let mut start = (0, 0);
+        let mut kth = (0, 0);
+        let mut end = (0, 0);
         let step = |at: &mut (usize, usize)| *at = (at.0 + 1, at.1 + neighbors[at.0].rows as usize);
         to.extend(ks.iter().map(|&k| {
             if kth.1 < k {

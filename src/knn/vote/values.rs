@@ -15,26 +15,26 @@ const FARTHEST_MULTIPLE: f64 = 10.0;
 
 /// What is worked out about one query's neighbours when a prediction first needs it.
 #[derive(Debug, Default)]
-pub(super) struct Averages {
+pub(super) struct Averager {
     /// One for each additive adjustment that was ever asked for, by its share and whether it is of logarithms.
-    adjusted: Vec<(Option<(f64, bool)>, Values)>,
+    adjusted: Vec<(Option<(f64, bool)>, NeighborValues)>,
     /// The weight, and the weighted sum, of the neighbours before each.
     running: Vec<[f64; 2]>,
 }
 
 /// Each list is empty until it is needed.
 #[derive(Debug, Default)]
-pub(super) struct Values {
+pub(super) struct NeighborValues {
     pub plain: Vec<f64>,
     logs: Vec<f64>,
     /// Each neighbour's value and index, rising.
     sorted: Vec<(f64, u32)>,
 }
 
-impl Averages {
+impl Averager {
     /// Prepares for other neighbours.
     pub fn clear(&mut self) {
-        for (_, Values { plain, logs, sorted }) in &mut self.adjusted {
+        for (_, NeighborValues { plain, logs, sorted }) in &mut self.adjusted {
             plain.clear();
             logs.clear();
             sorted.clear();
@@ -70,10 +70,10 @@ impl Averages {
         neighbors: &[LabeledNeighbor],
         adjustment: Option<AdditiveAdjustment>,
         query: u32,
-    ) -> &mut Values {
+    ) -> &mut NeighborValues {
         let key = adjustment.map(|adjustment| (adjustment.share, adjustment.predictions.log));
         let at = self.adjusted.iter().position(|entry| entry.0 == key).unwrap_or_else(|| {
-            self.adjusted.push((key, Values::default()));
+            self.adjusted.push((key, NeighborValues::default()));
             self.adjusted.len() - 1
         });
         let values = &mut self.adjusted[at].1;
@@ -85,7 +85,7 @@ impl Averages {
     }
 }
 
-impl Values {
+impl NeighborValues {
     /// `weights` are those of the first neighbours, and sum to 1.
     pub fn average(&mut self, weights: &[f64], voting: &Voting) -> f64 {
         let values = &self.plain[..weights.len()];
@@ -122,7 +122,8 @@ impl Values {
             self.sorted.extend(self.plain.iter().copied().zip(0..));
             self.sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         }
-        let (mut total, mut reached) = (0.0, None);
+        let mut total = 0.0;
+        let mut reached = None;
         for (i, &(value, neighbor)) in self.sorted.iter().enumerate() {
             total += weights.get(neighbor as usize).unwrap_or(&0.0);
             // Equal values count together: with negative weights their order would matter.

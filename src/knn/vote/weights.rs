@@ -64,8 +64,10 @@ impl Neighborhood {
 
     /// Each labelled neighbour takes its point's offset.
     fn copy_offsets(&mut self, query: &Query, detail: Detail) {
-        let (offsets, mut labeled) = (&mut self.offsets, self.neighbors.iter());
-        (offsets.rows, offsets.columns) = (self.neighbors.len(), query.offsets.len() / query.neighbors.len());
+        let offsets = &mut self.offsets;
+        let mut labeled = self.neighbors.iter();
+        offsets.rows = self.neighbors.len();
+        offsets.columns = query.offsets.len() / query.neighbors.len();
         offsets.cells.clear();
         for (point, offset) in query.neighbors.iter().zip(query.offsets.chunks_exact(offsets.columns)) {
             let mut left = match detail {

@@ -41,16 +41,18 @@ impl State {
 }
 
 fn descend(subsample: &Subsample, projects: bool, seed: u64) -> State {
-    let (rows, count) = (subsample.rows(), subsample.numbers.len());
+    let rows = subsample.rows();
+    let count = subsample.numbers.len();
     let projected = if projects { count } else { 0 };
     let mut state = State { log_factors: vec![0.0; subsample.inputs()], projection: Matrix::identity(projected) };
     if rows < 3 {
         return state;
     }
-    let (vote, mut random) = (SoftVote::new(subsample), Random::new(seed, "descent"));
+    let vote = SoftVote::new(subsample);
+    let mut random = Random::new(seed, "descent");
     let (start, mismatches) = starting_points(subsample, &vote, &mut random);
-    let (mut factor_optimiser, mut projection_optimiser) =
-        (Optimiser::new(subsample.inputs()), Optimiser::new(projected * projected));
+    let mut factor_optimiser = Optimiser::new(subsample.inputs());
+    let mut projection_optimiser = Optimiser::new(projected * projected);
     let steps = 35 + rows / 35;
     for step in 0..steps {
         let factors = state.factors();

@@ -14,9 +14,10 @@ const LEAST_GAIN: f64 = 0.01;
 
 /// The inputs picked, in the order of picking. They are at least `fewest`, if there are so many.
 pub fn select_forward(subsample: &Subsample, fewest: usize, seed: u64) -> Vec<usize> {
-    let mut scorer = Scorer::new(subsample, seed);
+    let mut scorer = SubsetScorer::new(subsample, seed);
     let mut open: Vec<usize> = (0..subsample.inputs()).collect();
-    let (mut picked, mut loss) = (Vec::new(), f64::INFINITY);
+    let mut picked = Vec::new();
+    let mut loss = f64::INFINITY;
     while !open.is_empty() {
         let mut tried: Vec<(f64, usize)> = open.iter().map(|&input| (scorer.loss_with(input), input)).collect();
         tried.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -31,7 +32,7 @@ pub fn select_forward(subsample: &Subsample, fewest: usize, seed: u64) -> Vec<us
     picked
 }
 
-struct Scorer<'a> {
+struct SubsetScorer<'a> {
     subsample: &'a Subsample,
     /// The rows of the subsample in use. The first of them are the ones predicted.
     rows: Vec<u32>,
@@ -39,7 +40,7 @@ struct Scorer<'a> {
     squares: Vec<Vec<f64>>,
 }
 
-impl<'a> Scorer<'a> {
+impl<'a> SubsetScorer<'a> {
     fn new(subsample: &'a Subsample, seed: u64) -> Self {
         let mut random = Random::new(seed, "forward selection");
         let mut rows = random.subset(subsample.rows(), MOST_ROWS);
@@ -69,14 +70,17 @@ impl<'a> Scorer<'a> {
     /// The summed absolute error, or Brier score, with one more input.
     fn loss_with(&self, input: usize) -> f64 {
         let (cells, mismatch) = self.cells(input);
-        let (mut squares, mut near, mut votes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut squares = Vec::new();
+        let mut near = Vec::new();
+        let mut votes = Vec::new();
         let mut loss = 0.0;
         for (own, before) in self.squares.iter().enumerate() {
             squares.clone_from(before);
             add_squares(&mut squares, &cells, cells[own], mismatch);
             nearest(&squares, &mut near);
             let count = near.len().max(1) as f64;
-            let (own, near) = (self.rows[own] as usize, near.iter().map(|&i| self.rows[i] as usize));
+            let own = self.rows[own] as usize;
+            let near = near.iter().map(|&i| self.rows[i] as usize);
             loss += match &self.subsample.target {
                 SubsampleTarget::Values { z_scores: values, .. } => {
                     (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs()

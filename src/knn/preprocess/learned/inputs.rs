@@ -16,7 +16,7 @@ const MOST_CURVES: usize = 48;
 const MOST_LEVELS: usize = 32;
 
 /// The rows as the learners see them: centred columns, each of which is a function of one feature.
-pub struct Inputs {
+pub struct NetworkInputs {
     pub cells: Matrix<f32>,
     /// For each table of the additive model: its columns, and their values in each of its rows.
     pub groups: Vec<Range<usize>>,
@@ -27,9 +27,10 @@ pub struct Inputs {
     pub linear: Vec<(usize, f64)>,
 }
 
-impl Inputs {
+impl NetworkInputs {
     pub fn new(additive: &AdditiveModel, features: &Features, rows: &[u32]) -> Self {
-        let (tables, outputs) = (&additive.tables, additive.intercepts.len());
+        let tables = &additive.tables;
+        let outputs = additive.intercepts.len();
         let of_table = |table: &Table| rows.iter().map(|&row| table.basis.place(features, row)).collect();
         let places: Vec<Vec<Place>> = tables.iter().map(of_table).collect();
         // How many rows lie at each row of a table.
@@ -56,10 +57,11 @@ impl Inputs {
             plain: Vec::new(),
             linear: Vec::new(),
         };
-        let (mut plain_variance, mut effects) = (0.0, Vec::new());
+        let mut plain_variance = 0.0;
+        let mut effects = Vec::new();
         for (i, Table { basis, cells }) in tables.iter().enumerate() {
-            let (counts, by_row) =
-                (&counts[i], |value: &dyn Fn(usize) -> f64| (0..basis.rows()).map(value).collect::<Vec<f64>>());
+            let counts = &counts[i];
+            let by_row = |value: &dyn Fn(usize) -> f64| (0..basis.rows()).map(value).collect::<Vec<f64>>();
             let mut columns: Vec<Vec<f64>> = match basis {
                 Basis::Knots { knots, .. } => vec![knots.clone()],
                 Basis::IsMissing { .. } | Basis::Levels { .. } => {
@@ -68,8 +70,8 @@ impl Inputs {
                 }
             };
             // A feature starts with a weight by the root of its effect's size.
-            let (start, weight) =
-                (inputs.groups.last().map_or(0, |group| group.end), ((sizes[i] / mean_size + 0.1) / 1.1).sqrt());
+            let start = inputs.groups.last().map_or(0, |group| group.end);
+            let weight = ((sizes[i] / mean_size + 0.1) / 1.1).sqrt();
             let plain = start..start + columns.len();
             let is_curve = matches!(basis, Basis::Knots { .. })
                 && sizes.iter().filter(|&&other| other > sizes[i]).count() < MOST_CURVES;
@@ -99,7 +101,8 @@ impl Inputs {
         inputs.linear.extend(effects.into_iter().map(|(input, factor)| (input, factor * balance)));
 
         let mut row = vec![0.0; inputs.groups.last().map_or(0, |group| group.end)];
-        (inputs.cells.rows, inputs.cells.columns) = (rows.len(), row.len());
+        inputs.cells.rows = rows.len();
+        inputs.cells.columns = row.len();
         for i in 0..rows.len() {
             row.fill(0.0);
             for ((encoding, group), places) in inputs.encodings.iter().zip(&inputs.groups).zip(&places) {

@@ -37,7 +37,9 @@ impl Network {
         target: &SubsampleTarget,
         seed: u64,
     ) -> Self {
-        let (rows, width, mut random) = (inputs.rows, inputs.columns, Random::new(seed, "network"));
+        let rows = inputs.rows;
+        let width = inputs.columns;
+        let mut random = Random::new(seed, "network");
         let mut uniform = |count: usize, sd: f32| -> Vec<f32> {
             (0..count).map(|_| (random.uniform() as f32 - 0.5) * 12f32.sqrt() * sd).collect()
         };
@@ -79,7 +81,8 @@ impl Network {
 
     /// The hidden layer and the outputs.
     pub fn forward(&self, inputs: &Matrix<f32>) -> [Matrix<f32>; 2] {
-        let (sums, mut hidden) = (inputs.view().times(self.first.view()), Matrix::default());
+        let sums = inputs.view().times(self.first.view());
+        let mut hidden = Matrix::default();
         hidden.refill(inputs.rows, HIDDEN, |i| {
             sums.row(i).iter().zip(&self.biases).map(|(sum, bias)| (sum + bias).max(0.0))
         });
@@ -97,7 +100,8 @@ impl Network {
         let on_outputs =
             SoftVote::new(&batch).gradient(&outputs, &[], &(0..inputs.rows as u32).collect::<Vec<_>>()).points;
         let on_hidden = on_outputs.view().times(self.last.view().transposed());
-        let (mut on_sums, mut on_biases) = (Matrix::default(), vec![0.0; HIDDEN]);
+        let mut on_sums = Matrix::default();
+        let mut on_biases = vec![0.0; HIDDEN];
         on_sums.refill(inputs.rows, HIDDEN + OUTPUTS, |i| {
             let active =
                 on_hidden.row(i).iter().zip(hidden.row(i)).map(|(&it, &unit)| if unit > 0.0 { it } else { 0.0 });
@@ -116,7 +120,8 @@ impl Network {
             return vec![rows];
         }
         let [_, outputs] = self.forward(&inputs.take(&rows));
-        let (mut open, mut batches) = (vec![(0..rows.len()).collect::<Vec<usize>>()], Vec::new());
+        let mut open = vec![(0..rows.len()).collect::<Vec<usize>>()];
+        let mut batches = Vec::new();
         while let Some(part) = open.pop() {
             if part.len() <= BATCH {
                 batches.push(part.iter().map(|&i| rows[i]).collect());

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AdditiveModel, Subsample, SubsampleTarget,
-    inputs::Inputs,
+    inputs::NetworkInputs,
     learn_projection,
     network::{HIDDEN, Network, OUTPUTS},
     table::Table,
@@ -45,7 +45,7 @@ impl NeuralProjection {
         target: &SubsampleTarget,
         seed: u64,
     ) -> Self {
-        let inputs = Inputs::new(additive, features, rows);
+        let inputs = NetworkInputs::new(additive, features, rows);
         if inputs.linear.is_empty() {
             return Self { tables: Vec::new(), biases: Vec::new(), weights: Vec::new() };
         }
@@ -109,7 +109,8 @@ impl NeuralProjection {
 
     /// A column for each dimension.
     pub fn transform(&self, features: &Features, rows: &[u32]) -> Vec<Vec<f64>> {
-        let (units, width) = (self.biases.len(), self.dimensions());
+        let units = self.biases.len();
+        let width = self.dimensions();
         let embed = |sums: &mut Vec<f64>, row: u32| {
             sums.clear();
             sums.extend(self.biases.iter().map(|&bias| f64::from(bias)).chain((1..width).map(|_| 0.0)));
@@ -128,7 +129,8 @@ impl NeuralProjection {
             sums.push(excess / (self.tables.len().max(1) as f64).sqrt());
         };
         let blocks = parallel::map(rows.chunks(512), |rows| {
-            let (mut sums, mut by_column) = (Vec::new(), vec![0.0; width * rows.len()]);
+            let mut sums = Vec::new();
+            let mut by_column = vec![0.0; width * rows.len()];
             for (i, &row) in rows.iter().enumerate() {
                 embed(&mut sums, row);
                 // In 32 bits, the search holds them in half the memory.
@@ -181,7 +183,8 @@ fn leading_axes(rows: &Matrix<f64>, count: usize) -> Matrix<f64> {
 
 /// The map and the mapped rows, scaled to a total variance of 1.
 fn at_unit_variance(rows: &Matrix<f64>, mut map: Matrix<f64>) -> (Matrix<f64>, Matrix<f64>) {
-    let (mut mapped, mut mean) = (times(rows, &map), vec![0.0; map.columns]);
+    let mut mapped = times(rows, &map);
+    let mut mean = vec![0.0; map.columns];
     (0..rows.rows).for_each(|i| add_scaled(&mut mean, 1.0 / rows.rows as f64, mapped.row(i)));
     let variance = dot(&mapped.cells, &mapped.cells) / rows.rows as f64 - dot(&mean, &mean);
     let factor = if variance > 1e-20 { 1.0 / variance.sqrt() } else { 0.0 };

@@ -32,10 +32,13 @@ impl<'a> Sampler<'a> {
 
     /// At most so many rows as the preprocessor now transforms them; and for each input, which of its columns that is.
     pub fn subsample(&self, preprocessor: &Preprocessor, most_rows: usize) -> (Subsample, Vec<usize>) {
-        let (rows, keys) = (self.rows(most_rows), &self.order().1);
+        let rows = self.rows(most_rows);
+        let keys = &self.order().1;
         let features = self.sample.features;
-        let (mut numbers, mut codes) = (preprocessor.coordinates(features, &rows), preprocessor.codes(features, &rows));
-        let (width, mismatches) = (numbers.len(), preprocessor.mismatches());
+        let mut numbers = preprocessor.coordinates(features, &rows);
+        let mut codes = preprocessor.codes(features, &rows);
+        let width = numbers.len();
+        let mismatches = preprocessor.mismatches();
         let mut keys: Vec<u64> = preprocessor.scales().map(|scale| keys[scale.0]).collect();
         if preprocessor.projection.is_some() {
             // Axes have an order of their own.
@@ -55,7 +58,8 @@ impl<'a> Sampler<'a> {
 
     /// The additive model of the features, after the preprocessor's curves. For `log` see [`SubsampleTarget::of`].
     pub fn additive(&self, preprocessor: &Preprocessor, log: Option<bool>) -> AdditiveModel {
-        let (Sample { features, target, .. }, rows) = (self.sample, self.model_rows());
+        let Sample { features, target, .. } = self.sample;
+        let rows = self.model_rows();
         let mut in_order = preprocessor.features();
         in_order.sort_by_key(|&feature| self.order().1[feature]);
         let bases = |feature: usize| {

@@ -93,7 +93,8 @@ impl<'a> SoftVote<'a> {
         row.iter_mut().for_each(|logit| *logit = quick_exp(*logit - nearest));
         row[own] = 0.0;
         let total = sum_over(row, row, |weight, _| weight);
-        let (own, targets) = (self.targets[own], &self.targets);
+        let own = self.targets[own];
+        let targets = &self.targets;
         if matches!(self.subsample.target, SubsampleTarget::Values { .. }) {
             let mean = sum_over(row, targets, |weight, target| weight * target) / total;
             let derivative = (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt() / total;
@@ -132,7 +133,8 @@ mod tests {
 
     /// The loss as it is defined. `cells` holds each point's two coordinates, and last the category's log factor.
     fn plain_loss(subsample: &Subsample, cells: &[f64]) -> f64 {
-        let (codes, mismatch) = (&subsample.categories[0].0, (2.0 * cells[2 * ROWS]).exp());
+        let codes = &subsample.categories[0].0;
+        let mismatch = (2.0 * cells[2 * ROWS]).exp();
         let loss_of = |own: usize| {
             let square = |i: usize| (0..2).map(|j| (cells[2 * i + j] - cells[2 * own + j]).powi(2)).sum::<f64>();
             let weight =

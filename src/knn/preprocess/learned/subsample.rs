@@ -41,7 +41,8 @@ impl SubsampleTarget {
         let values = match target {
             Target::Values(values) => gather(values, rows),
             Target::Classes { labels, .. } => {
-                let (labels, mut classes) = (gather(labels, rows), gather(labels, rows));
+                let labels = gather(labels, rows);
+                let mut classes = labels.clone();
                 classes.sort_unstable();
                 classes.dedup();
                 let labels = labels.iter().map(|label| classes.partition_point(|class| class < label) as u32).collect();
@@ -51,7 +52,8 @@ impl SubsampleTarget {
         // A final model may hold a value without a logarithm, which the choice of scale never saw.
         let least = values.iter().copied().filter(|&value| value > 0.0).fold(f64::MAX, f64::min);
         let logs = standardised(values.iter().map(|value| libm::log(value.max(least))).collect());
-        let (are_positive, plain) = (values.iter().all(|&value| value > 0.0), standardised(values));
+        let are_positive = values.iter().all(|&value| value > 0.0);
+        let plain = standardised(values);
         let skew = |z_scores: &[f64]| z_scores.iter().map(|z| z * z * z).sum::<f64>() / z_scores.len() as f64;
         let log = log.unwrap_or(are_positive && skew(&plain.0) > 0.5 && skew(&logs.0).abs() < skew(&plain.0) / 2.0);
         let (z_scores, unit) = if log { logs } else { plain };

@@ -67,7 +67,8 @@ impl Basis {
         let fill = sorted.get(sorted.len() / 2).copied().unwrap_or(0.0);
         let mut scale = NumberScale { feature, coordinate, fill, curve: curve.cloned(), centre: 0.0, factor: 1.0 };
         let dispersion = Dispersion::of(&sorted.iter().map(|&x| scale.apply(x)).collect::<Vec<_>>());
-        (scale.centre, scale.factor) = (dispersion.mean, (dispersion.count as f64 / dispersion.squares).sqrt());
+        scale.centre = dispersion.mean;
+        scale.factor = (dispersion.count as f64 / dispersion.squares).sqrt();
         let mut knots: Vec<f64> = quantiles(&sorted, pieces).into_iter().map(|x| soft_clip(scale.apply(x))).collect();
         knots.dedup();
         let varies = scale.factor.is_finite() && knots.len() > 1;
@@ -139,7 +140,9 @@ fn quantiles(sorted: &[f64], pieces: usize) -> Vec<f64> {
     let runs: Vec<(f64, f64)> =
         sorted.chunk_by(|a, b| a == b).map(|run| (run[0], most.min(run.len() as f64))).collect();
     let step = runs.iter().map(|run| run.1).sum::<f64>() / pieces as f64;
-    let (mut knots, mut passed, mut next) = (Vec::new(), 0.0, 0.0);
+    let mut knots = Vec::new();
+    let mut passed = 0.0;
+    let mut next = 0.0;
     for (i, &(value, weight)) in runs.iter().enumerate() {
         if passed + weight / 2.0 >= next || i + 1 == runs.len() {
             knots.push(value);
@@ -184,7 +187,8 @@ impl Table {
 /// Adds the values at a place in a table whose rows are as long as `to`.
 #[inline(always)]
 pub(super) fn add_at<T: Copy + Into<f64>>(cells: &[T], (row, part): Place, to: &mut [f64]) {
-    let ((own, next), part) = (cells[row as usize * to.len()..].split_at(to.len()), f64::from(part));
+    let (own, next) = cells[row as usize * to.len()..].split_at(to.len());
+    let part = f64::from(part);
     to.iter_mut()
         .zip(own)
         .zip(next)

@@ -121,10 +121,12 @@ impl Bound {
     fn lower_to(&mut self, points: &Points, distances: &FoldDistances) {
         let first = distances.first();
         let Extremes { mismatches, factors, lows, highs } = Extremes::among(distances, points);
-        (self.mismatches, self.factors) = (mismatches, factors);
+        self.mismatches = mismatches;
+        self.factors = factors;
         for j in 0..points.width {
             if points.missing[j] {
-                (self.lows[j], self.highs[j]) = (lows[j], highs[j]);
+                self.lows[j] = lows[j];
+                self.highs[j] = highs[j];
             } else {
                 self.missing[j] = first.fills[j] - self.lows[j];
             }
@@ -158,8 +160,10 @@ impl Bound {
             None => points.read(id, to),
         }
         let n = to.len();
-        let (lows, highs, missing, factors) =
-            (&self.lows[..n], &self.highs[..n], &self.missing[..n], &self.factors[..n]);
+        let lows = &self.lows[..n];
+        let highs = &self.highs[..n];
+        let missing = &self.missing[..n];
+        let factors = &self.factors[..n];
         let clamp = |x: f64, low: f64, high: f64| {
             let raised = if x > low { x } else { low };
             if raised < high { raised } else { high }

@@ -30,13 +30,13 @@ use crate::basics::parallel;
 #[derive(Debug)]
 pub(super) struct Index {
     simd: InstructionSet,
-    kind: Kind,
+    kind: IndexKind,
     /// Whether it holds the points of all folds.
     is_shared: bool,
 }
 
 #[derive(Debug)]
-enum Kind {
+enum IndexKind {
     Scan(Vec<u32>),
     Tree(Box<Tree>),
     /// With the tree that was tried and found slower, if one was.
@@ -61,30 +61,30 @@ impl Index {
         let columns = points.width + points.categories;
         let is_small = workload.queries <= SCANS_PER_BUILD || ids.len() <= workload.length + 8;
         if columns == 0 || strategy.engine.map_or(is_small, |engine| engine == Engine::Scan) {
-            return Self { simd, kind: Kind::Scan(ids.to_vec()), is_shared: true };
+            return Self { simd, kind: IndexKind::Scan(ids.to_vec()), is_shared: true };
         }
         let bound = Bound::new(points, ids, distances);
         let tree = || Box::new(Tree::new(bound.clone(), points, ids));
         let tiles = |rows, workload| Box::new(Tiles::new(simd, bound.clone(), points, rows, workload));
         let kind = match strategy.engine {
-            _ if !Tiles::can_measure(bound.norm) => Kind::Tree(tree()),
+            _ if !Tiles::can_measure(bound.norm) => IndexKind::Tree(tree()),
             // Whoever insists on tiles gets them as for endless queries, with every speed-up in use.
             Some(Engine::Tiles) => {
-                Kind::Tiles(tiles(Ids::Unordered(ids), Workload { queries: usize::MAX, ..workload }), None)
+                IndexKind::Tiles(tiles(Ids::Unordered(ids), Workload { queries: usize::MAX, ..workload }), None)
             }
             None if columns > TREE_COLUMNS.0 && workload.pairs(ids.len()) > 1e5 * (16.0 / columns as f64).powi(4) => {
                 match (columns <= TREE_COLUMNS.1).then(tree) {
-                    Some(tree) if is_tree_faster(simd, &tree, &bound, points, ids, workload) => Kind::Tree(tree),
+                    Some(tree) if is_tree_faster(simd, &tree, &bound, points, ids, workload) => IndexKind::Tree(tree),
                     tried => {
                         let rows = tried.as_ref().map_or(Ids::Unordered(ids), |tree| Ids::InOrder(&tree.points));
                         match tiles(rows, workload) {
-                            tiles if tiles.resolves(simd, points, workload.length) => Kind::Tiles(tiles, tried),
-                            _ => Kind::Tree(tried.unwrap_or_else(tree)),
+                            tiles if tiles.resolves(simd, points, workload.length) => IndexKind::Tiles(tiles, tried),
+                            _ => IndexKind::Tree(tried.unwrap_or_else(tree)),
                         }
                     }
                 }
             }
-            _ => Kind::Tree(tree()),
+            _ => IndexKind::Tree(tree()),
         };
         Self { simd, kind, is_shared: true }
     }
@@ -99,13 +99,13 @@ impl Index {
         distances: &FoldDistances,
         workload: Workload,
     ) -> Self {
-        if let Kind::Tiles(_, Some(_)) = self.kind
+        if let IndexKind::Tiles(_, Some(_)) = self.kind
             && ids.len() < 50_000
             && workload.queries > SCANS_PER_BUILD
         {
             let tiles = Tiles::new(self.simd, Bound::new(points, ids, distances), points, Ids::InOrder(ids), workload);
             if tiles.resolves(self.simd, points, workload.length) {
-                return Self { simd: self.simd, kind: Kind::Tiles(Box::new(tiles), None), is_shared: false };
+                return Self { simd: self.simd, kind: IndexKind::Tiles(Box::new(tiles), None), is_shared: false };
             }
         }
         Self { is_shared: false, ..Self::new(strategy, points, ids, distances, workload) }
@@ -116,15 +116,15 @@ impl Index {
     }
 
     pub fn is_scan(&self) -> bool {
-        matches!(self.kind, Kind::Scan(_))
+        matches!(self.kind, IndexKind::Scan(_))
     }
 
     /// Numbers the points, which must be all of the index's, in its tree's order. Wide rows have no tree, and
     /// would gain little for the memory that moving them takes.
     pub fn reorder(&mut self, points: &mut Points) {
         let (tree, tiles) = match &mut self.kind {
-            Kind::Tree(tree) => (tree, None),
-            Kind::Tiles(tiles, Some(tree)) => (tree, Some(tiles)),
+            IndexKind::Tree(tree) => (tree, None),
+            IndexKind::Tiles(tiles, Some(tree)) => (tree, Some(tiles)),
             _ => return,
         };
         if points.dimensions() <= TREE_COLUMNS.1 {
@@ -146,10 +146,10 @@ impl Index {
             }
         };
         match &self.kind {
-            Kind::Scan(points) => scan(points, request, each),
-            Kind::Tree(tree) => by_tree(tree),
-            Kind::Tiles(_, Some(tree)) if is_small_retry(tree.points.len()) => by_tree(tree),
-            Kind::Tiles(tiles, _) => {
+            IndexKind::Scan(points) => scan(points, request, each),
+            IndexKind::Tree(tree) => by_tree(tree),
+            IndexKind::Tiles(_, Some(tree)) if is_small_retry(tree.points.len()) => by_tree(tree),
+            IndexKind::Tiles(tiles, _) => {
                 let parts = if request.attempt == Attempt::Long && request.ids.len() <= 64 { 16 } else { 3 };
                 if parts * request.length <= tiles.points().len() {
                     tiles.shortlist(self.simd, request, each);
@@ -178,13 +178,15 @@ fn is_tree_faster(
     ids: &[u32],
     workload: Workload,
 ) -> bool {
-    let (tried, length) = (evenly_spaced(ids, 24), workload.length);
+    let tried = evenly_spaced(ids, 24);
+    let length = workload.length;
     // One by one, as queries so far apart would read more in a group than a leaf's own do.
     let leaves =
         parallel::map(tried.chunks(1), |id| tree.shortlist(simd, &ShortlistRequest::new(points, id, length), &|_| {}));
     let read = (leaves.iter().sum::<usize>() * order::LEAF) as f64 / tried.len() as f64;
     // Processor cycles for one query, as measured with AVX2. The choice holds with AVX-512 too.
-    let (numbers, categories) = (bound.width() as f64, bound.mismatches.len() as f64);
+    let numbers = bound.width() as f64;
+    let categories = bound.mismatches.len() as f64;
     let (in_tree, in_tile) = if bound.norm == IndexNorm::L1 { (0.15, 0.03) } else { (0.12, 0.04) };
     let tree_cost = read * (0.8 + in_tree * numbers + 0.25 * categories);
     let pairs = workload.pairs(ids.len()) / workload.queries as f64;

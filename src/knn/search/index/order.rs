@@ -7,7 +7,7 @@ pub(super) const LEAF: usize = 32;
 
 /// Where a node splits its rows.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Split {
+pub(super) struct NodeSplit {
     pub column: u32,
     pub value: f32,
 }
@@ -38,10 +38,10 @@ pub(super) struct Coordinates<'a> {
 
 impl Coordinates<'_> {
     /// The rows in leaf order, and the splits.
-    pub fn reorder(self) -> (Vec<u32>, Vec<Split>) {
+    pub fn reorder(self) -> (Vec<u32>, Vec<NodeSplit>) {
         let count = self.cells.len() / self.caps.len();
         let mut rows: Vec<u64> = (0..count as u64).collect();
-        let mut splits = vec![Split::default(); count.div_ceil(LEAF)];
+        let mut splits = vec![NodeSplit::default(); count.div_ceil(LEAF)];
         self.split(&mut rows, &mut splits);
         (rows.into_iter().map(|row| row as u32).collect(), splits)
     }
@@ -51,7 +51,7 @@ impl Coordinates<'_> {
     }
 
     /// Each entry is a row in its low half, and a sort key in its high half.
-    fn split(self, rows: &mut [u64], splits: &mut [Split]) {
+    fn split(self, rows: &mut [u64], splits: &mut [NodeSplit]) {
         if splits.len() < 2 {
             return;
         }
@@ -63,7 +63,7 @@ impl Coordinates<'_> {
         }
         let half = halfway(0, splits.len());
         let (_, &mut first_above, _) = rows.select_nth_unstable(half * LEAF);
-        splits[half] = Split { column: column as u32, value: self.row(first_above)[column] };
+        splits[half] = NodeSplit { column: column as u32, value: self.row(first_above)[column] };
         let is_large = rows.len() > 2048;
         let (low_rows, high_rows) = rows.split_at_mut(half * LEAF);
         let (low_cuts, high_cuts) = splits.split_at_mut(half);

@@ -106,8 +106,10 @@ impl LowerBound<'_> {
     /// For the `i`-th of those queries.
     #[inline]
     fn of(self, i: usize, query: u32) -> impl Fn(f32) -> f64 {
-        let (norm, correction) = (self.bound.norm, self.bound.correction(self.queries, query));
-        let (factor, error) = (self.factor, self.rounding_errors[i]);
+        let norm = self.bound.norm;
+        let correction = self.bound.correction(self.queries, query);
+        let factor = self.factor;
+        let error = self.rounding_errors[i];
         // The smallest 32-bit floats lose their relative precision.
         let rough = move |key: f32| norm.root((f64::from(key) - 1e-36).max(0.0));
         move |key| if key.is_finite() { correction.apply(rough(key) * factor - error) } else { f64::INFINITY }

@@ -40,10 +40,13 @@ impl TopK {
         };
         let places: Vec<u32> = candidates.clone().map(next_place).collect();
         let mut top_k = Self::with_sizes(lengths.iter().copied(), wanted);
-        let (starts, keys, slots) = (&top_k.starts[..], &mut top_k.keys[..], &mut top_k.slots[..]);
+        let starts = &top_k.starts[..];
+        let keys = &mut top_k.keys[..];
+        let slots = &mut top_k.slots[..];
         for ((query, key, slot), place) in candidates.zip(places) {
             let at = starts[query] + place as usize;
-            (keys[at], slots[at]) = (key, slot);
+            keys[at] = key;
+            slots[at] = slot;
         }
         top_k.cutoffs[..cutoffs.len()].copy_from_slice(cutoffs);
         Self { lengths, ..top_k }
@@ -56,7 +59,8 @@ impl TopK {
             let (keys, slots) = from.kept(query);
             all.keys[all.starts[i]..][..keys.len()].copy_from_slice(keys);
             all.slots[all.starts[i]..][..keys.len()].copy_from_slice(slots);
-            (all.lengths[i], all.cutoffs[i]) = (keys.len(), from.cutoffs[query]);
+            all.lengths[i] = keys.len();
+            all.cutoffs[i] = from.cutoffs[query];
         }
         all
     }
@@ -83,7 +87,8 @@ impl TopK {
 
     /// The keys and slots that a query holds.
     pub fn kept(&self, query: usize) -> (&[f32], &[i32]) {
-        let (start, length) = (self.starts[query], self.lengths[query]);
+        let start = self.starts[query];
+        let length = self.lengths[query];
         (&self.keys[start..][..length], &self.slots[start..][..length])
     }
 
@@ -127,7 +132,8 @@ impl TopK {
 
     #[inline(always)]
     fn prune_to<L: Lanes>(&mut self, lanes: L, query: usize, most: usize) {
-        let (start, length) = (self.starts[query], self.lengths[query]);
+        let start = self.starts[query];
+        let length = self.lengths[query];
         let padded = length.next_multiple_of(L::WIDTH);
         let keys = &mut self.keys[start..][..length + L::WIDTH];
         let slots = &mut self.slots[start..][..length + L::WIDTH];
@@ -138,12 +144,14 @@ impl TopK {
         };
         let mut kept = 0;
         for from in (0..padded).step_by(L::WIDTH) {
-            let (key, slot) = (lanes.load(&keys[from..]), lanes.load_int(&slots[from..]));
+            let key = lanes.load(&keys[from..]);
+            let slot = lanes.load_int(&slots[from..]);
             let mask = lanes.below(key, lanes.splat(cutoff));
             lanes.pack(mask, key, slot, &mut keys[kept..], &mut slots[kept..]);
             kept += mask.count_ones() as usize;
         }
-        (self.lengths[query], self.cutoffs[query]) = (kept, cutoff);
+        self.lengths[query] = kept;
+        self.cutoffs[query] = cutoff;
     }
 }
 

@@ -16,7 +16,8 @@ const NEAR: f64 = 1e-3;
 impl Pairs<'_> {
     #[inline(always)]
     pub(super) fn cosines<B: Blocks, T: Element>(&self, blocks: B, cells: &[[T; 4]], to: &mut [f64]) {
-        let (one_hot_square, ours) = (self.scaled.one_hot_square(), self.query.reciprocal);
+        let one_hot_square = self.scaled.one_hot_square();
+        let ours = self.query.reciprocal;
         for (at, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let four = self.four(cells, at);
             let (squares, dots) = self.squares_and_dots(blocks, &four);
@@ -78,7 +79,8 @@ impl Pairs<'_> {
     #[inline(always)]
     fn squared_differences<B: Blocks, T: Element>(&self, blocks: B, four: &Four<T>, reciprocals: [f64; 4]) -> [f64; 4] {
         let [query, centres, factors] = self.query_and_scaler();
-        let (mut sums, reciprocals) = (blocks.splat(&[0.0; 4]), blocks.load(reciprocals.map(|it| [it; 4]).each_ref()));
+        let mut sums = blocks.splat(&[0.0; 4]);
+        let reciprocals = blocks.load(reciprocals.map(|it| [it; 4]).each_ref());
         for j in 0..query.len() {
             let scaled =
                 blocks.mul(blocks.sub(four.cells(blocks, j), blocks.splat(&centres[j])), blocks.splat(&factors[j]));

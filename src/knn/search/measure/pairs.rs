@@ -107,7 +107,8 @@ impl Pairs<'_> {
         let query = &self.query.numbers.as_chunks().0[..length];
         let factors = &self.scaled.factors.as_chunks().0[..length];
         for (at, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-            let (four, mut sums) = (self.four(cells, at), blocks.splat(&[0.0; 4]));
+            let four = self.four(cells, at);
+            let mut sums = blocks.splat(&[0.0; 4]);
             for j in 0..length {
                 let difference = blocks.sub(four.cells(blocks, j), blocks.splat(&query[j]));
                 sums =
@@ -120,8 +121,10 @@ impl Pairs<'_> {
     /// The `at`-th four of the points.
     #[inline(always)]
     pub(super) fn four<'c, T: Element>(&'c self, cells: &'c [[T; 4]], at: usize) -> Four<'c, T> {
-        let (length, fours) = (self.points.quads(), self.ids.as_chunks::<4>().0);
-        let (ids, next) = (fours[at], fours[(at + 1).min(fours.len() - 1)]);
+        let length = self.points.quads();
+        let fours = self.ids.as_chunks::<4>().0;
+        let ids = fours[at];
+        let next = fours[(at + 1).min(fours.len() - 1)];
         let row = |i: usize| &cells[self.points.start(ids[i])..][..length];
         let soon = |i: usize| cells.as_ptr().wrapping_add(self.points.start(next[i]));
         Four {

@@ -16,10 +16,12 @@ const FEWEST_TIED: usize = 64;
 impl Points {
     /// Adds tie groups, if the usual one is large. They are stored and measured like points, and numbered after them.
     pub fn with_tie_groups(mut self) -> Self {
-        let (count, rows) = (self.count(), self.unique.all_positions().len());
+        let count = self.count();
+        let rows = self.unique.all_positions().len();
         // A frequent value has more rows than a usual K, and a column has few such values.
         let most_rows = (2 * rows.isqrt()).max(128);
-        let (mut coarse, mut listed) = (self.codes.clone(), Vec::new());
+        let mut coarse = self.codes.clone();
+        let mut listed = Vec::new();
         for column in 0..self.categories {
             let codes = || self.codes.iter().skip(column).step_by(self.categories).copied().zip(0u32..);
             let mut rows_of = vec![0; codes().map(|(code, _)| code as usize + 1).max().unwrap_or(0).min(16 * rows)];

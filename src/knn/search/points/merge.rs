@@ -10,8 +10,9 @@ use crate::basics::{mix, parallel};
 
 /// For points that are each one row, and have these `cells`: each row's merged point, and each such point's first row.
 pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<u32>, Vec<u32>) {
-    let (rows, numbers, codes) =
-        (points.count(), |position| points.row(cells, position), |position| points.codes(position));
+    let rows = points.count();
+    let numbers = |position| points.row(cells, position);
+    let codes = |position| points.codes(position);
     let hash = |position: u32| {
         let mut lanes = [1, 2, 3, 4];
         for quad in numbers(position) {
@@ -28,7 +29,8 @@ pub(super) fn find_equal_rows<T: Element>(points: &Points, cells: &[T]) -> (Vec<
         hashes.iter_mut().zip(first..).for_each(|(to, position)| *to = hash(position));
     });
     let mut seen = HashTable::<u32>::with_capacity(rows);
-    let (mut point_of, mut firsts) = (Vec::with_capacity(rows), Vec::new());
+    let mut point_of = Vec::with_capacity(rows);
+    let mut firsts = Vec::new();
     for (position, &hash) in (0..).zip(&hashes) {
         let point = match seen.find(hash, |&first| equal(first, position)) {
             Some(&first) => point_of[first as usize],

@@ -36,7 +36,9 @@ pub struct Points {
 impl Points {
     /// Copies the rows, unless they are a long vector alone, and merges equal ones.
     pub fn new(columns: &Columns) -> Self {
-        let (width, rows, categories) = (columns.width(), columns.rows, columns.categories.len());
+        let width = columns.width();
+        let rows = columns.rows;
+        let categories = columns.categories.len();
         let shared = Storage::shared(columns);
         let stored_rows = shared.is_some().then(|| rows.to_vec());
         let cells = shared.unwrap_or_else(|| Storage::narrowest(columns));
@@ -49,8 +51,9 @@ impl Points {
             missing.resize(missing.len() + vectors.width(), rows.iter().any(|&row| vectors.is_missing(row)));
         }
         let codes = rows.iter().flat_map(|&row| columns.categories.iter().map(move |codes| codes[row as usize]));
-        let (has_missing, codes, unique) =
-            (missing.contains(&true), codes.collect(), UniqueRows::distinct(rows.len()).into());
+        let has_missing = missing.contains(&true);
+        let codes = codes.collect();
+        let unique = UniqueRows::distinct(rows.len()).into();
         let infrequent = Vec::new();
         let mut points =
             Self { width, cells, stored_rows, has_missing, missing, categories, codes, unique, infrequent };

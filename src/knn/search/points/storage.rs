@@ -111,7 +111,8 @@ fn laid_out<T: Element>(columns: &Columns) -> Option<Arc<Vec<T>>> {
     let is_kept = |cell: T, value: f64| (cell.into() == value) | cell.into().is_nan();
     let fill = |(block, rows): (&mut [[T; 4]], &[u32])| {
         for (j, four) in columns.numbers.chunks(4).enumerate() {
-            let (mut fits, four): (_, [&[f64]; 4]) = (true, std::array::from_fn(|i| *four.get(i).unwrap_or(&&[][..])));
+            let mut fits = true;
+            let four: [&[f64]; 4] = std::array::from_fn(|i| *four.get(i).unwrap_or(&&[][..]));
             for (cells, &row) in block[j..].chunks_mut(quads).zip(rows) {
                 for i in 0..4 {
                     let value = four[i].get(row as usize).copied().unwrap_or(0.0);

@@ -34,7 +34,8 @@ static PACKED_LANES: Aligned = {
     let mut table = [[0; 8]; 256];
     let mut mask = 0;
     while mask < 256 {
-        let (mut lane, mut count) = (0, 0);
+        let mut lane = 0;
+        let mut count = 0;
         while lane < 8 {
             if mask >> lane & 1 == 1 {
                 table[mask][count] = lane;

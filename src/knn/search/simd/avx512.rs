@@ -125,7 +125,8 @@ impl Blocks for Avx512 {
 
     #[inline(always)]
     fn totals(self, how: Join, a: Block) -> [f64; 4] {
-        let (by_point, [a, b, c, d]) = (ByPoint(self.0), self.values(a));
+        let by_point = ByPoint(self.0);
+        let [a, b, c, d] = self.values(a);
         by_point.totals(how, by_point.load([&a, &b, &c, &d]))
     }
 }

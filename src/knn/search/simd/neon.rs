@@ -22,7 +22,8 @@ static PACKED_BYTES: [[u8; 16]; 16] = {
     let mut table = [[0; 16]; 16];
     let mut mask = 0;
     while mask < 16 {
-        let (mut byte, mut count) = (0, 0);
+        let mut byte = 0;
+        let mut count = 0;
         while byte < 16 {
             if mask >> (byte / 4) & 1 == 1 {
                 table[mask][count] = byte;

@@ -2,7 +2,7 @@
 //!
 //! How much each feature is shrunk follows from the evidence for it (MacKay 1992), so there is nothing to tune.
 
-use super::term::{Evidence, Quadratic, Term};
+use super::term::{AdditiveTerm, Quadratic, VarianceEvidence};
 use crate::{
     basics::algebra::dot,
     data::sample::Features,
@@ -37,14 +37,14 @@ pub fn fit(bases: Vec<Basis>, features: &Features, rows: &[u32], target: &Subsam
 
 struct Backfitting<'a> {
     target: &'a SubsampleTarget,
-    terms: Vec<Term>,
-    outputs: Vec<Output>,
+    terms: Vec<AdditiveTerm>,
+    outputs: Vec<OutputModel>,
     degrees_of_freedom: f64,
 }
 
 /// The model of the value, or of one class's logit.
 #[derive(Clone)]
-struct Output {
+struct OutputModel {
     intercept: f64,
     /// By term.
     values: Vec<Vec<f64>>,
@@ -61,8 +61,9 @@ impl<'a> Backfitting<'a> {
             SubsampleTarget::Classes { labels, classes } => (prior_logits(labels, classes.len()), 0.3),
         };
         let variance = total_variance / (bases.len() as f64).sqrt();
-        let terms: Vec<Term> = bases.into_iter().map(|basis| Term::new(basis, features, rows, variance)).collect();
-        let constant = |intercept: f64| Output {
+        let terms: Vec<AdditiveTerm> =
+            bases.into_iter().map(|basis| AdditiveTerm::new(basis, features, rows, variance)).collect();
+        let constant = |intercept: f64| OutputModel {
             intercept,
             values: terms.iter().map(|term| vec![0.0; term.size()]).collect(),
             scores: vec![intercept; rows.len()],
@@ -95,7 +96,7 @@ impl<'a> Backfitting<'a> {
     }
 
     fn update_terms(&mut self, output: usize, mut quadratic: Quadratic) {
-        let Output { intercept, values, scores, .. } = &mut self.outputs[output];
+        let OutputModel { intercept, values, scores, .. } = &mut self.outputs[output];
         for (term, values) in self.terms.iter_mut().zip(values) {
             *intercept += term.update(values, scores, &mut quadratic);
         }
@@ -103,8 +104,8 @@ impl<'a> Backfitting<'a> {
 
     /// Halves the step from `start` until it lowers the loss. A rare class has so little curvature that a whole
     /// Newton step overshoots, and further ones then diverge.
-    fn damp(&mut self, output: usize, start: Output, loss: &LogLoss) {
-        let prior_loss = |output: &Output| -> f64 {
+    fn damp(&mut self, output: usize, start: OutputModel, loss: &LogLoss) {
+        let prior_loss = |output: &OutputModel| -> f64 {
             self.terms.iter().zip(&output.values).map(|(term, values)| term.prior_loss(values)).sum()
         };
         let end = &mut self.outputs[output];
@@ -121,10 +122,10 @@ impl<'a> Backfitting<'a> {
 
     /// A term's prior variance is the mean square of its well-determined parameters, shrunk to the usual one.
     fn update_variances(&mut self) {
-        let of_term = |(index, term): (usize, &mut Term)| term.take_evidence(&values_of(&self.outputs, index));
-        let evidence: Vec<Evidence> = self.terms.iter_mut().enumerate().map(of_term).collect();
+        let of_term = |(index, term): (usize, &mut AdditiveTerm)| term.take_evidence(&values_of(&self.outputs, index));
+        let evidence: Vec<VarianceEvidence> = self.terms.iter_mut().enumerate().map(of_term).collect();
         self.degrees_of_freedom = evidence.iter().map(|it| it.degrees_of_freedom).sum();
-        let weighted_log = |it: &Evidence| {
+        let weighted_log = |it: &VarianceEvidence| {
             it.degrees_of_freedom * libm::log(it.squares / it.degrees_of_freedom + 1e-12) / self.degrees_of_freedom
         };
         let usual = libm::exp(evidence.iter().map(weighted_log).sum());
@@ -135,7 +136,8 @@ impl<'a> Backfitting<'a> {
 
     fn finish(self) -> (Vec<f64>, Vec<Table>) {
         let mut intercepts: Vec<f64> = self.outputs.iter().map(|output| output.intercept).collect();
-        let table = |(index, term): (usize, Term)| term.into_table(&values_of(&self.outputs, index), &mut intercepts);
+        let table =
+            |(index, term): (usize, AdditiveTerm)| term.into_table(&values_of(&self.outputs, index), &mut intercepts);
         let tables = self.terms.into_iter().enumerate().map(table).collect();
         (intercepts, tables)
     }
@@ -148,11 +150,11 @@ fn prior_logits(labels: &[u32], classes: usize) -> Vec<f64> {
 }
 
 /// One term's values, by output.
-fn values_of(outputs: &[Output], term: usize) -> Vec<&[f64]> {
+fn values_of(outputs: &[OutputModel], term: usize) -> Vec<&[f64]> {
     outputs.iter().map(|output| &output.values[term][..]).collect()
 }
 
-impl Output {
+impl OutputModel {
     /// The odds are left as they were.
     fn move_halfway_to(&mut self, other: &Self) {
         self.intercept = self.intercept.midpoint(other.intercept);
@@ -172,7 +174,7 @@ struct LogLoss<'a> {
 }
 
 impl<'a> LogLoss<'a> {
-    fn of_output(output: usize, outputs: &[Output], labels: &'a [u32], classes: usize) -> Self {
+    fn of_output(output: usize, outputs: &[OutputModel], labels: &'a [u32], classes: usize) -> Self {
         // A class without an output has a logit of 0.
         let without_output = classes - outputs.len();
         let mut other_odds = vec![without_output as f64; labels.len()];
@@ -182,7 +184,7 @@ impl<'a> LogLoss<'a> {
         Self { labels, class: (output + without_output) as u32, other_odds }
     }
 
-    fn quadratic(&self, at: &Output) -> Quadratic {
+    fn quadratic(&self, at: &OutputModel) -> Quadratic {
         let probabilities = at.odds.iter().zip(&self.other_odds).map(|(own, others)| own / (own + others));
         let of_row = |(probability, &label): (f64, &u32)| {
             let residual = f64::from(label == self.class) - probability;
@@ -192,7 +194,7 @@ impl<'a> LogLoss<'a> {
         Quadratic { residuals, curvatures }
     }
 
-    fn change(&self, from: &Output, to: &Output) -> f64 {
+    fn change(&self, from: &OutputModel, to: &OutputModel) -> f64 {
         let of_row = |row: usize| {
             let others = self.other_odds[row];
             let of_total = libm::log((others + to.odds[row]) / (others + from.odds[row]));
@@ -212,7 +214,7 @@ mod tests {
 
     /// The log loss from the model's parameters alone.
     fn log_loss(backfitting: &Backfitting, bases: &[Basis], features: &Features, labels: &[u32]) -> f64 {
-        let logit = |output: &Output, row: u32| {
+        let logit = |output: &OutputModel, row: u32| {
             let effect = |(basis, values): (&Basis, &Vec<f64>)| {
                 let (at, part) = basis.place(features, row);
                 (1.0 - f64::from(part)) * values[at as usize] + f64::from(part) * values[at as usize + 1]

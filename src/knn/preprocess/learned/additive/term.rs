@@ -14,13 +14,13 @@ pub struct Quadratic {
 }
 
 /// What the rows say of a term's prior variance, for an average output.
-pub struct Evidence {
+pub struct VarianceEvidence {
     pub degrees_of_freedom: f64,
     /// The values' sum of squares under the prior.
     pub squares: f64,
 }
 
-pub struct Term {
+pub struct AdditiveTerm {
     basis: Basis,
     places: Vec<Place>,
     /// Of a curve: the prior's precision at a variance of 1. A category's is the identity.
@@ -30,7 +30,7 @@ pub struct Term {
     curvatures: Vec<[f64; 2]>,
 }
 
-impl Term {
+impl AdditiveTerm {
     pub fn new(basis: Basis, features: &Features, rows: &[u32], variance: f64) -> Self {
         Self {
             places: rows.iter().map(|&row| basis.place(features, row)).collect(),
@@ -116,12 +116,12 @@ impl Term {
     }
 
     /// Ends a sweep, in which each output's `values` were updated once.
-    pub fn take_evidence(&mut self, values: &[&[f64]]) -> Evidence {
+    pub fn take_evidence(&mut self, values: &[&[f64]]) -> VarianceEvidence {
         let outputs = values.len() as f64;
         let curvatures: Vec<[f64; 2]> = self.curvatures.iter().map(|pair| pair.map(|sum| sum / outputs)).collect();
         self.curvatures.fill([0.0; 2]);
         let squares: f64 = values.iter().map(|values| self.squares(values)).sum();
-        Evidence {
+        VarianceEvidence {
             degrees_of_freedom: self.degrees_of_freedom(&curvatures).max(1e-9),
             squares: squares.max(0.0) / outputs,
         }

@@ -25,9 +25,11 @@ impl SimdTask for BlockPair<'_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) {
         let stride = self.points.depth * L::WIDTH;
-        let (rows, columns) = (slots(self.queries, self.query_block), slots(self.points, self.point_block));
+        let rows = slots(self.queries, self.query_block);
+        let columns = slots(self.points, self.point_block);
         let mut prefilter_credit = if self.points.prefilter_words > 0 { 48 } else { 0 };
-        let (query_panels, point_panels) = (&*self.queries.panels, &*self.points.panels);
+        let query_panels = &*self.queries.panels;
+        let point_panels = &*self.points.panels;
         let mut buffer = HitBuffer::new();
         let our_thresholds = self.query_candidates.thresholds;
         let their_thresholds =
@@ -73,9 +75,11 @@ impl SimdTask for BlockPair<'_> {
 /// One bit for each key that is below either of its rows' thresholds.
 #[inline(always)]
 fn hits<L: Lanes>(lanes: L, tile: Tile<L>, ours: &[i32], theirs: &[i32]) -> u128 {
-    let (theirs, mut hits) = ([lanes.load_int(theirs), lanes.load_int(&theirs[L::WIDTH..])], 0);
+    let theirs = [lanes.load_int(theirs), lanes.load_int(&theirs[L::WIDTH..])];
+    let mut hits = 0;
     for i in (0..ROWS).step_by(2) {
-        let (mut keys, mut thresholds) = ([theirs[0]; 4], [theirs[0]; 4]);
+        let mut keys = [theirs[0]; 4];
+        let mut thresholds = [theirs[0]; 4];
         for v in 0..4 {
             (keys[v], thresholds[v]) =
                 (tile[i + v / 2][v % 2], lanes.max_int(lanes.splat_int(ours[i + v / 2]), theirs[v % 2]));
@@ -105,8 +109,10 @@ impl BlockPair<'_> {
     /// Full rows are seldom in the cache, so those of a pair that comes soon are fetched meanwhile.
     #[inline(always)]
     fn full_key<L: Lanes>(&self, lanes: L, pair: [u32; 2], soon: [u32; 2]) -> i32 {
-        let ([query, point], soon) = (pair.map(|slot| slot as usize), soon.map(|slot| slot as usize));
-        let ((ours, our_square), (theirs, their_square)) = (self.queries.full_row(query), self.points.full_row(point));
+        let [query, point] = pair.map(|slot| slot as usize);
+        let soon = soon.map(|slot| slot as usize);
+        let (ours, our_square) = self.queries.full_row(query);
+        let (theirs, their_square) = self.points.full_row(point);
         let mut sums = [lanes.splat_int(0); 2];
         let soon = [self.queries.full_row(soon[0]).0.as_ptr(), self.points.full_row(soon[1]).0.as_ptr()];
         for (i, (a, b)) in ours.chunks_exact(2 * L::WIDTH).zip(theirs.chunks_exact(2 * L::WIDTH)).enumerate() {

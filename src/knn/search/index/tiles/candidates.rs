@@ -15,13 +15,13 @@ pub(super) struct Candidates {
     cutoffs: [f32; BLOCK],
     /// A tile's key must be below a query's threshold to have a chance against its cut-off.
     pub thresholds: [i32; BLOCK],
-    log: Vec<Candidate>,
+    log: Vec<ShortlistEntry>,
     /// With a longer log, it is time to lower the cut-offs.
     capacity: usize,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Candidate {
+pub(super) struct ShortlistEntry {
     /// The key's bits, with the query in place of the lowest. That can only lower the key.
     key_and_query: u32,
     slot: i32,
@@ -29,7 +29,7 @@ pub(super) struct Candidate {
 
 const QUERY_BITS: u32 = BLOCK as u32 - 1;
 
-impl Candidate {
+impl ShortlistEntry {
     #[inline(always)]
     fn new(query: usize, key: f32, slot: i32) -> Self {
         Self { key_and_query: key.to_bits() & !QUERY_BITS | query as u32, slot }
@@ -45,7 +45,8 @@ impl Candidates {
     /// `per_query` is how many candidates a query may have, on average, before its cut-off is lowered.
     pub fn new(queries: usize, wanted: usize, per_query: usize, excess: Option<f64>) -> Self {
         let thresholds = std::array::from_fn(|query| if query < queries { i32::MAX } else { i32::MIN });
-        let (capacity, cutoffs) = (queries * per_query, [f32::INFINITY; BLOCK]);
+        let capacity = queries * per_query;
+        let cutoffs = [f32::INFINITY; BLOCK];
         Self { queries, wanted, excess, cutoffs, thresholds, log: Vec::new(), capacity }
     }
 
@@ -59,15 +60,17 @@ impl Candidates {
     /// Logs the pairs that are below the cut-off of their slot number `OURS`, 0 or 1.
     #[inline(always)]
     pub fn offer<const OURS: usize>(&mut self, pairs: &[Pair]) {
-        let (start, mut length) = (self.log.len(), 0);
+        let start = self.log.len();
+        let mut length = 0;
         if self.log.capacity() < start + pairs.len() {
             self.log.reserve_exact(pairs.len().max(self.capacity / 4));
         }
-        self.log.resize(start + pairs.len(), Candidate::default());
+        self.log.resize(start + pairs.len(), ShortlistEntry::default());
         let candidates = &mut self.log[start..];
         for pair in pairs {
-            let (query, key) = (pair.slots[OURS] as usize % BLOCK, pair.key.max(0) as f32);
-            candidates[length] = Candidate::new(query, key, pair.slots[1 - OURS] as i32);
+            let query = pair.slots[OURS] as usize % BLOCK;
+            let key = pair.key.max(0) as f32;
+            candidates[length] = ShortlistEntry::new(query, key, pair.slots[1 - OURS] as i32);
             length += usize::from(key < self.cutoffs[query]);
         }
         self.log.truncate(start + length);
@@ -83,7 +86,7 @@ impl Candidates {
         self.log.shrink_to(self.capacity + self.capacity / 4);
         for query in 0..self.queries {
             let (keys, slots) = top_k.kept(query);
-            self.log.extend(keys.iter().zip(slots).map(|(&key, &slot)| Candidate::new(query, key, slot)));
+            self.log.extend(keys.iter().zip(slots).map(|(&key, &slot)| ShortlistEntry::new(query, key, slot)));
             self.lower(query, top_k.cutoffs[query]);
         }
     }
@@ -96,8 +99,11 @@ impl Candidates {
     }
 
     fn top_k(&self, simd: InstructionSet) -> TopK {
-        let mut top_k =
-            TopK::from_candidates(&self.cutoffs[..self.queries], self.wanted, self.log.iter().map(Candidate::parts));
+        let mut top_k = TopK::from_candidates(
+            &self.cutoffs[..self.queries],
+            self.wanted,
+            self.log.iter().map(ShortlistEntry::parts),
+        );
         top_k.finish(simd);
         top_k
     }

@@ -29,7 +29,8 @@ impl CutoffSample {
             49..=320 => (2.2, 4.4),
             _ => return None,
         };
-        let (share, groups) = (held / request.usual_length as f64, GROUPS as f64);
+        let share = held / request.usual_length as f64;
+        let groups = GROUPS as f64;
         let size = (share * packed.points.len() as f64) as usize / GROUPS * GROUPS;
         let place = (groups * (1.0 - (-(share * request.length as f64 + margin) / groups).exp())).round() as usize;
         let pays = request.usual_length >= 32 && request.ids.len() > 2 * BLOCK && size >= BLOCK;
@@ -51,7 +52,8 @@ impl SimdTask for CutoffEstimate<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let CutoffSample { points: sample, place } = self.sample;
-        let (stride, rows) = (sample.depth * L::WIDTH, slots(self.queries, self.block));
+        let stride = sample.depth * L::WIDTH;
+        let rows = slots(self.queries, self.block);
         // Keys are negated, so that the least is a maximum.
         let mut least = [[i32::MIN + 1; GROUPS]; BLOCK];
         for (pair, panels) in sample.panels.chunks_exact(2 * stride).enumerate() {
@@ -79,7 +81,8 @@ impl SimdTask for CutoffEstimate<'_> {
 fn in_place<L: Lanes>(lanes: L, values: &[i32; GROUPS], place: usize) -> i32 {
     let mut larger = [0; GROUPS];
     for first in (0..GROUPS).step_by(L::WIDTH) {
-        let (own, mut count) = (lanes.load_int(&values[first..]), lanes.splat_int(0));
+        let own = lanes.load_int(&values[first..]);
+        let mut count = lanes.splat_int(0);
         for &other in values {
             count = lanes.count_below(count, own, lanes.splat_int(other));
         }

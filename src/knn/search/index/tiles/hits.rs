@@ -34,7 +34,8 @@ impl HitBuffer {
     #[inline(always)]
     pub fn push<L: Lanes>(&mut self, lanes: L, tile: Tile<L>, hits: u128, row: usize, column: usize) {
         for (piece, vectors) in tile.as_flattened().chunks(PIECE / L::WIDTH).enumerate() {
-            let (at, hits) = (self.count % BUFFERED, (hits >> (piece * PIECE)) as u64);
+            let at = self.count % BUFFERED;
+            let hits = (hits >> (piece * PIECE)) as u64;
             for (i, &key) in vectors.iter().enumerate() {
                 lanes.store_int(key, &mut self.keys[at][i * L::WIDTH..]);
             }
@@ -53,13 +54,16 @@ impl HitBuffer {
     #[inline(always)]
     pub fn take<L: Lanes>(&mut self, pairs: &mut Vec<Pair>) {
         let mut pieces: [u8; BUFFERED] = std::array::from_fn(|piece| piece as u8);
-        let (across, mut count) = (2 * L::WIDTH as u32, std::mem::take(&mut self.count));
+        let across = 2 * L::WIDTH as u32;
+        let mut count = std::mem::take(&mut self.count);
         while count > 0 {
-            let (start, mut left) = (pairs.len(), 0);
+            let start = pairs.len();
+            let mut left = 0;
             pairs.resize(start + count, Pair { slots: [0; 2], key: 0 });
             for (i, pair) in pairs[start..].iter_mut().enumerate() {
                 let piece = usize::from(pieces[i % BUFFERED]) % BUFFERED;
-                let (hits, [row, column]) = (self.hits[piece], self.corners[piece]);
+                let hits = self.hits[piece];
+                let [row, column] = self.corners[piece];
                 let at = hits.trailing_zeros() % PIECE as u32;
                 *pair = Pair { slots: [row + at / across, column + at % across], key: self.keys[piece][at as usize] };
                 self.hits[piece] = hits & (hits - 1);

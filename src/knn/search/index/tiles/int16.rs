@@ -122,10 +122,13 @@ fn useful_axes(sample: &[f64], width: usize, share: f64) -> Option<Axes> {
         let rank = ((2.0 * share * count as f64) as usize + 1).min(count - 1);
         let cutoff = *full.select_nth_unstable_by(rank, f64::total_cmp).1;
         for j in TRIED..squares.len() {
-            let (mut sum, mut rests, mut from) = (0.0, [squares[i], squares[j]], 0);
+            let mut sum = 0.0;
+            let mut rests = [squares[i], squares[j]];
+            let mut from = 0;
             for (&to, passed) in counts.iter().zip(&mut passed) {
                 for (a, b) in along[i * most..][from..to].iter().zip(&along[j * most..][from..to]) {
-                    (sum, rests) = (sum + (a - b) * (a - b), [rests[0] - a * a, rests[1] - b * b]);
+                    sum += (a - b) * (a - b);
+                    rests = [rests[0] - a * a, rests[1] - b * b];
                 }
                 if sum + (rests[0].max(0.0).sqrt() - rests[1].max(0.0).sqrt()).powi(2) >= cutoff {
                     break;

@@ -118,7 +118,8 @@ impl Tiles {
         length: usize,
         sample: Option<&CutoffSample>,
     ) -> Candidates {
-        let (count, excess) = (self.packed.points.len(), self.tile_distance().excess);
+        let count = self.packed.points.len();
+        let excess = self.tile_distance().excess;
         let wanted = length.min(count);
         // A stale cut-off costs much where each candidate takes full rows, and so does memory among many points.
         let quarters = if excess.is_some() {
@@ -153,7 +154,9 @@ impl Tiles {
         let span = self.blocks().next_power_of_two().max(2);
         let scattered = (0..span).map(|i| i.reverse_bits() >> (usize::BITS - span.ilog2()));
         for point_block in scattered.filter(|&block| block < self.blocks()) {
-            let (tile_distance, points, query_candidates) = (self.tile_distance(), &self.packed, &mut candidates);
+            let tile_distance = self.tile_distance();
+            let points = &self.packed;
+            let query_candidates = &mut candidates;
             simd.run(BlockPair {
                 tile_distance,
                 queries,

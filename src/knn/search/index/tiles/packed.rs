@@ -94,7 +94,9 @@ struct Outputs<'a> {
 
 impl Packed {
     pub fn new(quantizer: &Quantizer, bound: &Bound, points: &Points, rows: Ids, lanes: usize) -> Self {
-        let (ids, width, categories) = (rows.ids(), bound.width(), bound.mismatches.len());
+        let ids = rows.ids();
+        let width = bound.width();
+        let categories = bound.mismatches.len();
         let (number_words, full_words) = match quantizer {
             Quantizer::Uint8(uint8) => (uint8.words(), 0),
             Quantizer::Int16(Int16 { axes: None, .. }) => (width.div_ceil(2), 0),
@@ -123,7 +125,8 @@ impl Packed {
         };
         packed.rounding_error =
             parallel::map(ids.chunks(ROWS_PER_TASK).zip(outputs), encode).into_iter().fold(0.0, f64::max);
-        (packed.full, packed.full_squares) = (full, full_squares);
+        packed.full = full;
+        packed.full_squares = full_squares;
         packed.order = match rows {
             Ids::Unordered(_) => Coordinates { cells: &sketch, caps: &caps }.reorder().0,
             Ids::InOrder(_) => (0..ids.len() as u32).collect(),
@@ -137,7 +140,9 @@ impl Packed {
     fn encode(&self, quantizer: &Quantizer, bound: &Bound, points: &Points, ids: &[u32], to: Outputs) -> f64 {
         let width = bound.width();
         let mut rows = bound.place_all(points, ids);
-        let (mut rounding_error, mut along, mut unit) = (0.0, Vec::new(), 1.0);
+        let mut rounding_error = 0.0;
+        let mut along = Vec::new();
+        let mut unit = 1.0;
         if let Quantizer::Int16(int16) = quantizer {
             rounding_error = rows.chunks_exact_mut(width.max(1)).map(|row| int16.round(row)).fold(0.0, f64::max);
             along = int16.axes.as_ref().map_or(Vec::new(), |axes| axes.project(&rows));
@@ -145,7 +150,8 @@ impl Packed {
         }
         let mut sketches = to.sketch.unwrap_or_default().chunks_exact_mut(width.min(SKETCH) + bound.mismatches.len());
         for (i, words) in to.words.chunks_exact_mut(self.depth).enumerate() {
-            let (row, axes) = (&rows[i * width..][..width], along.len() / ids.len());
+            let row = &rows[i * width..][..width];
+            let axes = along.len() / ids.len();
             let along = &along[i * axes..][..axes];
             let (words, own_terms) = words.split_at_mut(self.depth - 2);
             let (numbers, rest) = words.split_at_mut(self.number_words);
@@ -179,7 +185,8 @@ impl Packed {
     }
 
     fn lay_out(&mut self, words: &[i32], lanes: usize, in_pairs: bool) {
-        let (depth, paired) = (self.depth, self.paired_words(in_pairs));
+        let depth = self.depth;
+        let paired = self.paired_words(in_pairs);
         self.panels = Aligned::zeros(self.order.len().next_multiple_of(2 * lanes) * depth);
         parallel::map_in_tasks(
             64,

@@ -42,7 +42,8 @@ impl Tiles {
         each: Each,
         sample: Option<&CutoffSample>,
     ) {
-        let (packed, kept) = (&self.packed, Mutex::new(Vec::new()));
+        let packed = &self.packed;
+        let kept = Mutex::new(Vec::new());
         let are_long = request.queries.bytes() >= LONG_ROW * request.queries.count();
         self.compare_all(simd, request, sample, &|block, top_k| {
             let queries = &packed.points[slots(packed, block)];
@@ -64,7 +65,9 @@ impl Tiles {
         sample: Option<&CutoffSample>,
         finished: &(dyn Fn(usize, TopK) + Sync),
     ) {
-        let (packed, blocks, threads) = (&self.packed, self.blocks(), parallel::threads());
+        let packed = &self.packed;
+        let blocks = self.blocks();
+        let threads = parallel::threads();
         let by_block = parallel::map(0..blocks, |block| {
             let candidates = self.new_candidates(simd, packed, block, request.length, sample);
             Mutex::new(Block { candidates, partners: blocks })
@@ -99,7 +102,8 @@ impl Tiles {
             advance(blocks - offset);
         }
         // A few blocks go together, so that a partner is fetched from memory once for all of them.
-        let (left, group) = (blocks.saturating_sub(NEAR_BLOCKS), (blocks / (16 * threads)).clamp(1, 8));
+        let left = blocks.saturating_sub(NEAR_BLOCKS);
+        let group = (blocks / (16 * threads)).clamp(1, 8);
         let turns = AtomicUsize::new(0);
         parallel::map(0..left.div_ceil(group), |_| {
             let turn = turns.fetch_add(1, Relaxed);

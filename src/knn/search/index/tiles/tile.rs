@@ -19,7 +19,8 @@ impl Panels<'_> {
     /// So many of the rows' words, from the `first` on.
     #[inline(always)]
     fn words<L: Lanes>(self, first: usize, count: usize) -> Self {
-        let (start, length) = (first * L::WIDTH, count * L::WIDTH);
+        let start = first * L::WIDTH;
+        let length = count * L::WIDTH;
         let theirs = [&self.theirs[0][start..][..length], &self.theirs[1][start..][..length]];
         Self { ours: &self.ours[start..][..length], lane: self.lane, theirs }
     }
@@ -58,7 +59,8 @@ impl TileDistance<'_> {
             let Panels { ours, lane, theirs } = panels.words::<L>(number_words + prefilter_words + c, 1);
             for v in 0..2 {
                 for (i, sums) in tile.iter_mut().enumerate() {
-                    let (code, others) = (lanes.splat_int(ours[lane + i]), lanes.load_int(theirs[v]));
+                    let code = lanes.splat_int(ours[lane + i]);
+                    let others = lanes.load_int(theirs[v]);
                     sums[v] = lanes.add_mismatch(sums[v], code, others, lanes.splat_int(cost));
                 }
             }
@@ -86,7 +88,8 @@ fn with_own_terms<L: Lanes>(lanes: L, mut tile: Tile<L>, Panels { ours, lane, th
 fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -> Tile<L> {
     let zero = lanes.splat_int(0);
     let mut tile = [[zero; 2]; ROWS];
-    let (mut firsts, mut seconds) = (theirs[0].chunks_exact(L::WIDTH), theirs[1].chunks_exact(L::WIDTH));
+    let mut firsts = theirs[0].chunks_exact(L::WIDTH);
+    let mut seconds = theirs[1].chunks_exact(L::WIDTH);
     for words in ours.chunks_exact(L::WIDTH) {
         let (Some(first), Some(second)) = (firsts.next(), seconds.next()) else { break };
         let (first, second) = (lanes.load_int(first), lanes.load_int(second));

@@ -7,7 +7,7 @@ use crate::{
         index::{
             aligned::Aligned,
             bound::{Bound, IndexNorm},
-            order::{Coordinates, LEAF, Split, caps, halfway, place_codes},
+            order::{Coordinates, LEAF, NodeSplit, caps, halfway, place_codes},
             sampling::evenly_spaced,
         },
         points::Points,
@@ -24,7 +24,7 @@ pub struct Tree {
     leaves: Aligned<f32>,
     /// The lowest and highest value in each column of each node. Node i has children 2i and 2i + 1.
     pub(super) boxes: Vec<[f32; 2]>,
-    pub(super) splits: Vec<Split>,
+    pub(super) splits: Vec<NodeSplit>,
 }
 
 /// Turns points into the tree's coordinates: the numbers, then the categories.
@@ -57,8 +57,10 @@ impl CoordinateMap {
 
     /// The points' coordinates, and for each how far rounding may have moved a distance from it.
     pub(super) fn place(&self, points: &Points, ids: &[u32]) -> (Vec<f32>, Vec<f64>) {
-        let (numbers, width) = (self.bound.width(), self.width());
-        let (mut cells, mut rounding_errors) = (vec![0.0; ids.len() * width], vec![0.0; ids.len()]);
+        let numbers = self.bound.width();
+        let width = self.width();
+        let mut cells = vec![0.0; ids.len() * width];
+        let mut rounding_errors = vec![0.0; ids.len()];
         let place_task = |((cells, rounding_errors), ids): ((&mut [f32], &mut [f64]), &[u32])| {
             let mut placed = self.bound.place_all(points, ids);
             if let Some(axes) = &self.axes {

@@ -44,7 +44,8 @@ impl Traversal<'_> {
     fn descend<L: Lanes>(mut self, lanes: L, terms: impl Terms) -> usize {
         let width = self.tree.coordinate_map.width();
         let count = self.rows.len() / width;
-        let (mut columns, mut centre) = (Aligned::zeros(width * GROUP), vec![0.0; width]);
+        let mut columns = Aligned::zeros(width * GROUP);
+        let mut centre = vec![0.0; width];
         let columns = columns.as_chunks_mut().0;
         for (i, row) in self.rows.chunks_exact(width).enumerate() {
             for j in 0..width {
@@ -52,14 +53,17 @@ impl Traversal<'_> {
                 centre[j] += row[j] / count as f32;
             }
         }
-        let (mut leaves, mut partial) = (0, vec![lanes.splat(0.0); count * LEAF / L::WIDTH]);
+        let mut leaves = 0;
+        let mut partial = vec![lanes.splat(0.0); count * LEAF / L::WIDTH];
         // For each node on the stack, so many vectors of the queries' distances to its box.
-        let (vectors, depth) = (2 * count.div_ceil(2 * L::WIDTH), self.tree.splits.len().ilog2() as usize + 2);
+        let vectors = 2 * count.div_ceil(2 * L::WIDTH);
+        let depth = self.tree.splits.len().ilog2() as usize + 2;
         let mut to_boxes = vec![lanes.splat(0.0); depth * vectors];
         let mut stack = Vec::with_capacity(depth);
         stack.push((1, 0, self.tree.splits.len(), u64::MAX >> (GROUP - count)));
         while let Some((node, start, end, queries)) = stack.pop() {
-            let (to_boxes, mut near) = (&mut to_boxes[stack.len() * vectors..], 0);
+            let to_boxes = &mut to_boxes[stack.len() * vectors..];
+            let mut near = 0;
             for (v, &to_box) in to_boxes[..vectors].iter().enumerate() {
                 near |=
                     u64::from(lanes.below(to_box, lanes.load(&self.top_k.cutoffs[v * L::WIDTH..]))) << (v * L::WIDTH);
@@ -96,7 +100,8 @@ impl Traversal<'_> {
         mut queries: u64,
         to: &mut [L::F],
     ) {
-        let (numbers, width) = (self.tree.coordinate_map.bound.width().min(columns.len()), columns.len());
+        let numbers = self.tree.coordinate_map.bound.width().min(columns.len());
+        let width = columns.len();
         let boxes = [&self.tree.boxes[nodes[0] * width..][..width], &self.tree.boxes[nodes[1] * width..][..width]];
         while queries != 0 {
             let first = (queries.trailing_zeros() as usize % GROUP) & !(2 * L::WIDTH - 1);
@@ -128,11 +133,14 @@ impl Traversal<'_> {
     /// their cut-off. Neither loop has a branch that is hard to predict.
     #[inline(always)]
     fn read_leaf<L: Lanes>(&mut self, lanes: L, terms: impl Terms, leaf: usize, queries: u64, partial: &mut [L::F]) {
-        let (numbers, width) = (self.tree.coordinate_map.bound.width(), self.tree.coordinate_map.width());
+        let numbers = self.tree.coordinate_map.bound.width();
+        let width = self.tree.coordinate_map.width();
         let (number_columns, code_columns) = self.tree.leaf(leaf).split_at(numbers);
         let (leading, trailing) = number_columns.split_at(self.tree.coordinate_map.leading);
         let caps = &self.tree.coordinate_map.caps[numbers..];
-        let (mut left, mut passing, mut full) = (queries, 0u64, 0u64);
+        let mut left = queries;
+        let mut passing = 0u64;
+        let mut full = 0u64;
         while left != 0 {
             // Two queries share each load. The last may be its own partner.
             let pair = [left.trailing_zeros() as usize % GROUP, left.ilog2() as usize];
@@ -140,17 +148,21 @@ impl Traversal<'_> {
             let rows = [&self.rows[pair[0] * width..][..width], &self.rows[pair[1] * width..][..width]];
             let both = add_columns(lanes, terms, [[lanes.splat(0.0); LEAF / 4]; 2], leading, rows);
             for i in 0..2 {
-                let (query, mut sums) = (pair[i], both[i]);
+                let query = pair[i];
+                let mut sums = both[i];
                 for (j, column) in code_columns.iter().enumerate() {
-                    let (x, cap) = (lanes.splat(rows[i][numbers + j]), lanes.splat(caps[j]));
+                    let x = lanes.splat(rows[i][numbers + j]);
+                    let cap = lanes.splat(caps[j]);
                     for (v, sum) in sums[..LEAF / L::WIDTH].iter_mut().enumerate() {
                         let size = lanes.abs(lanes.sub(x, lanes.load(&column[v * L::WIDTH..])));
                         *sum = terms.add(lanes, *sum, lanes.min(size, cap));
                     }
                 }
-                let (mut least, partial) = (sums[0], &mut partial[query * LEAF / L::WIDTH..][..LEAF / L::WIDTH]);
+                let mut least = sums[0];
+                let partial = &mut partial[query * LEAF / L::WIDTH..][..LEAF / L::WIDTH];
                 for v in 0..LEAF / L::WIDTH {
-                    (least, partial[v]) = (lanes.min(least, sums[v]), sums[v]);
+                    least = lanes.min(least, sums[v]);
+                    partial[v] = sums[v];
                 }
                 passing |= u64::from(lanes.below(least, lanes.splat(self.top_k.cutoffs[query])) != 0) << query;
             }
@@ -256,7 +268,9 @@ impl Terms for Lp {
         if self.0 == 24 {
             return lanes.add_product(sum, size, lanes.mul(size, size));
         }
-        let (mut power, mut root, mut eighths) = (size, size, self.0 % 8);
+        let mut power = size;
+        let mut root = size;
+        let mut eighths = self.0 % 8;
         for _ in 1..self.0 / 8 {
             power = lanes.mul(power, size);
         }
