@@ -34,12 +34,8 @@ impl Model {
         let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &encoded) };
         let pairs: Vec<[f64; 3]> = labelled.target.iter().zip(&encoded.values).map(|(&a, &p)| [a, p, p - a]).collect();
         let classes = if pairs.is_empty() { Vec::new() } else { labelled.schema.classes.clone() };
-        let mut confusion = vec![vec![0; classes.len()]; classes.len()];
-        pairs
-            .iter()
-            .filter(|_| !classes.is_empty())
-            .for_each(|pair| confusion[pair[0] as usize][pair[1] as usize] += 1);
-        let judge = |&(metric, limit): &(Metric, f64)| {
+        let confusion = confusion_matrix(classes.len(), &labelled.target, &encoded.values);
+        let requirement = |&(metric, limit): &(Metric, f64)| {
             scores.iter().find(|it| it.metric == metric).map(|score| estimate::requirement(metric, limit, score.value))
         };
         let drift = drift::tests(&self.as_labelled(), rows);
@@ -57,7 +53,7 @@ impl Model {
             metrics: scores.iter().map(|score| (score.metric, score.value)).collect(),
             expected_interval: self.origin.interval,
             change: scores.first().and_then(|score| change(score, self.origin.interval?)),
-            requirements: self.origin.require.iter().filter_map(judge).collect(),
+            requirements: self.origin.require.iter().filter_map(requirement).collect(),
             drifted: drift.iter().filter(|test| test.drifted).map(|test| test.name.clone()).collect(),
             coverage: coverage.map(|value| Coverage { level: self.level, value }),
             residuals: (classes.is_empty() && !pairs.is_empty()).then(|| evidence::summarised(pairs, Vec::new())),
@@ -73,11 +69,13 @@ impl Model {
 
     /// Rows without one class of training spell them otherwise, and their score would mean nothing.
     fn refuse_other_classes(&self, rows: &LabelledRows) -> Result<()> {
-        let (schema, known) = (self.schema(), self.schema().class_map(&rows.schema));
+        let schema = self.schema();
+        let known = self.schema().class_map(&rows.schema);
         if known.is_empty() || rows.target.is_empty() || rows.target.iter().any(|&it| known[it as usize] != UNSEEN) {
             return Ok(());
         }
-        let (name, first) = (quoted(&schema.target), quoted(&rows.schema.classes[rows.target[0] as usize]));
+        let name = quoted(&schema.target);
+        let first = quoted(&rows.schema.classes[rows.target[0] as usize]);
         let trained = listed(schema.classes.iter().map(String::as_str));
         Err(Error::input(format!("in {name}, the new rows have {first}, and none of the model's classes {trained}"))
             .help("spell the classes as in training"))
@@ -85,7 +83,8 @@ impl Model {
 
     /// The predictions, with classes numbered as the new rows number them.
     fn encoded(&self, rows: &LabelledRows, predictions: &[Prediction]) -> Predictions {
-        let (mut plain, index) = (Predictions::default(), rows.schema.class_map(self.schema()));
+        let mut plain = Predictions::default();
+        let index = rows.schema.class_map(self.schema());
         for Prediction { value, probabilities, .. } in predictions {
             plain.values.push(match *value {
                 Outcome::Number(value) => value,
@@ -99,11 +98,13 @@ impl Model {
     }
 
     fn scores(&self, rows: &LabelledRows, predictions: &Predictions) -> Vec<NewScore> {
-        let (target, all) = (self.target_of(rows), rows.features.all_rows());
+        let target = self.target_of(rows);
+        let all = rows.features.all_rows();
         let groups = rows.groups.iter().any(|&group| group != UNSEEN).then(|| rows.group_codes());
         let has_zero = matches!(&target, Target::Values(values) if values.contains(&0.0));
         let score = |(metric, expected): (Metric, Option<f64>)| {
-            let (constraint, random) = (Constraint::new(groups.as_deref(), None), Random::new(0, "new rows"));
+            let constraint = Constraint::new(groups.as_deref(), None);
+            let random = Random::new(0, "new rows");
             let found = estimate::held_out(metric, (&target, &all, predictions), constraint, random);
             let found = found.filter(|_| !(metric == Metric::Mape && has_zero));
             let interval = found.as_ref().and_then(|found| Some([found.low?, found.high?]));
@@ -115,6 +116,15 @@ impl Model {
     }
 }
 
+/// A row for each true class; empty without classes.
+fn confusion_matrix(classes: usize, actual: &[f64], predicted: &[f64]) -> Vec<Vec<usize>> {
+    let mut counts = vec![vec![0; classes]; classes];
+    if classes > 0 {
+        actual.iter().zip(predicted).for_each(|(&actual, &predicted)| counts[actual as usize][predicted as usize] += 1);
+    }
+    counts
+}
+
 /// The fraction of the answers that are yes; `None` without any.
 fn fraction(answers: impl Iterator<Item = Option<bool>>) -> Option<f64> {
     let (yes, all) = answers.flatten().fold((0, 0), |(yes, all), answer| (yes + usize::from(answer), all + 1));
@@ -123,7 +133,9 @@ fn fraction(answers: impl Iterator<Item = Option<bool>>) -> Option<f64> {
 
 /// Newcombe's interval for a difference: the sides of the two intervals that face each other add in quadrature.
 fn change(score: &NewScore, [expected_low, expected_high]: [f64; 2]) -> Option<Change> {
-    let (value, [low, high], expected) = (score.value?, score.interval?, score.expected?);
+    let value = score.value?;
+    let [low, high] = score.interval?;
+    let expected = score.expected?;
     let margin = if value > expected {
         (value - low).hypot(expected_high - expected)
     } else {

@@ -27,8 +27,12 @@ pub fn run(inputs: &Inputs) -> Result<()> {
 }
 
 fn describe(experiment: &Experiment, run: &Run) -> String {
-    let (dataset, split, schema) = (run.dataset(), run.split(), &run.dataset().schema);
-    let (read, train, test) = (dataset.rows_read, split.train.len(), split.test.len());
+    let dataset = run.dataset();
+    let split = run.split();
+    let schema = &run.dataset().schema;
+    let read = dataset.rows_read;
+    let train = split.train.len();
+    let test = split.test.len();
     let [read, dropped, train, test] = [read, read - train - test, train, test].map(count);
     let target = match schema.classes.len() {
         0 => "regression".to_owned(),
@@ -80,7 +84,8 @@ fn folds(split: &Split) -> String {
 }
 
 fn search(run: &Run) -> String {
-    let (grid, rows) = (&run.recipe().grid, run.split().fewest_train_rows());
+    let grid = &run.recipe().grid;
+    let rows = run.split().fewest_train_rows();
     let ks = grid.ks(rows);
     let ks = match (ks.iter().min(), ks.iter().max()) {
         (Some(least), Some(most)) if least < most => format!("{} values of K from {least} to {most}", ks.len()),

@@ -17,7 +17,7 @@ use ksweep::{
 use super::{
     console,
     overwrite::protect_inputs,
-    records::{Cell, Format, Record, Records, Style},
+    records::{OutputCell, OutputFormat, OutputRecord, RecordWriter, Style},
 };
 
 #[derive(Debug, clap::Args)]
@@ -73,8 +73,8 @@ pub fn run(args: &Args) -> Result<()> {
 fn print_rows(model: &Model) -> Result<()> {
     let training = model.training();
     let mut out = io::stdout().lock();
-    let style = Style { format: Format::Csv, guarded: out.is_terminal() };
-    let mut records = Records::new(&mut out, Path::new("standard output"), style);
+    let style = Style { format: OutputFormat::Csv, guarded: out.is_terminal() };
+    let mut records = RecordWriter::new(&mut out, Path::new("standard output"), style);
     let names = training.schema.sources().map(|source| &source.name).chain([&training.schema.target]);
     let written = records.begin(|| names.cloned().collect()).and_then(|()| {
         records.write_wide(training.row_numbers.len(), training.features.width(), &|record, row| {
@@ -89,14 +89,14 @@ fn print_rows(model: &Model) -> Result<()> {
 }
 
 /// A program reads training rows and new rows alike, so a column keeps its decimal comma.
-fn push_value(record: &mut Record, source: Option<&Feature>, value: Value) {
+fn push_value(record: &mut OutputRecord, source: Option<&Feature>, value: Value) {
     let decimal = source.and_then(|source| source.kind.number_style()?.decimal);
     match value {
         Value::Number(number) if decimal == Some(Decimal::Comma) && !number.is_nan() => {
             let text = number.to_string().replace('.', ",");
             // 1,234 could be thousands, and 1,2340 cannot.
             let is_ambiguous = text.split_once(',').is_some_and(|(_, places)| places.len() == 3);
-            record.push(Cell::Text(&if is_ambiguous { text + "0" } else { text }));
+            record.push(OutputCell::Text(&if is_ambiguous { text + "0" } else { text }));
         }
         _ => record.push(value.into()),
     }

@@ -9,8 +9,8 @@ use ksweep::{
 };
 
 use super::{
-    records::{Cell, Records},
-    rows::{Request, in_chunks},
+    records::{OutputCell, RecordWriter},
+    rows::{RowsArgs, in_chunks},
 };
 
 /// New rows whose neighbours are held at one time. Where rows tie, each may have thousands.
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(short, value_name = "N")]
     k: Option<usize>,
     #[command(flatten)]
-    request: Request,
+    request: RowsArgs,
 }
 
 /// Writes one record for each pair of a new row and a neighbour.
@@ -60,23 +60,26 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
     columns
 }
 
-fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Records) -> Result<()> {
+fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut RecordWriter) -> Result<()> {
     let lists = model.neighbors(&batch.features.take(rows), k)?;
     let pairs: Vec<_> = rows.iter().zip(&lists).flat_map(|(&row, list)| list.iter().map(move |it| (row, it))).collect();
     records.write_wide(pairs.len(), model.training().features.width(), &|record, i| {
         let (row, similar) = pairs[i];
-        record.push(Cell::Whole(batch.first_row + u64::from(row)));
-        record.push(Cell::Whole(similar.row.into()));
-        record.push(Cell::Number(similar.distance));
-        record.push(Cell::Number(similar.weight));
+        record.push(OutputCell::Whole(batch.first_row + u64::from(row)));
+        record.push(OutputCell::Whole(similar.row.into()));
+        record.push(OutputCell::Number(similar.distance));
+        record.push(OutputCell::Number(similar.weight));
         record.push(similar.adjusted.into());
         for id in [batch.ids.as_ref().map(|ids| &ids[row as usize]), similar.id].into_iter().flatten() {
-            record.push(Cell::Text(id));
+            record.push(OutputCell::Text(id));
         }
         record.push(similar.target.into());
         let features = model.schema().features.iter().zip(&model.training().features.columns);
         features
             .for_each(|(feature, column)| feature.write(column, similar.index, &mut |value| record.push(value.into())));
-        model.adjustments(&batch.features, row, similar.index).into_iter().for_each(|by| record.push(Cell::Number(by)));
+        model
+            .adjustments(&batch.features, row, similar.index)
+            .into_iter()
+            .for_each(|by| record.push(OutputCell::Number(by)));
     })
 }

@@ -8,8 +8,8 @@ use ksweep::{
 };
 
 use super::{
-    records::{Cell, Record, Records},
-    rows::Request,
+    records::{OutputCell, OutputRecord, RecordWriter},
+    rows::RowsArgs,
 };
 
 #[derive(Debug, clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "FRACTION")]
     level: Option<f64>,
     #[command(flatten)]
-    request: Request,
+    request: RowsArgs,
 }
 
 /// Writes one record for each new row.
@@ -47,31 +47,35 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
     columns
 }
 
-fn write(model: &Model, batch: &Batch, predictions: &[Prediction], records: &mut Records) -> Result<()> {
+fn write(model: &Model, batch: &Batch, predictions: &[Prediction], records: &mut RecordWriter) -> Result<()> {
     records.write(predictions.len(), &|record, i| {
         let prediction = &predictions[i];
-        record.push(Cell::Whole(batch.first_row + i as u64));
+        record.push(OutputCell::Whole(batch.first_row + i as u64));
         record.push(prediction.value.into());
         if let Some(ids) = &batch.ids {
-            record.push(Cell::Text(&ids[i]));
+            record.push(OutputCell::Text(&ids[i]));
         }
         match model.schema().task() {
             Task::Classification => push_probabilities(record, prediction, model.schema().classes.len()),
             Task::Regression => {
                 let (low, high) = prediction.interval.unzip();
                 for value in [prediction.spread, low, high] {
-                    record.push(value.map_or(Cell::Missing, Cell::Number));
+                    record.push(value.map_or(OutputCell::Missing, OutputCell::Number));
                 }
             }
         }
-        record.push(Cell::Number(prediction.distance));
-        record.push(Cell::Flag(prediction.far));
+        record.push(OutputCell::Number(prediction.distance));
+        record.push(OutputCell::Flag(prediction.far));
     })
 }
 
-fn push_probabilities(record: &mut Record, prediction: &Prediction, classes: usize) {
+fn push_probabilities(record: &mut OutputRecord, prediction: &Prediction, classes: usize) {
     let mut voted = prediction.probabilities.iter().peekable();
     for class in 0..classes {
-        record.push(voted.next_if(|next| next.index == class).map_or(Cell::Whole(0), |next| Cell::Number(next.share)));
+        record.push(
+            voted
+                .next_if(|next| next.index == class)
+                .map_or(OutputCell::Whole(0), |next| OutputCell::Number(next.share)),
+        );
     }
 }

@@ -16,7 +16,7 @@ const BLOCKS_AT_ONCE: usize = 64;
 
 /// The format of the output.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// A header, then a line for each record
     Csv,
     /// A JSON object on each line
@@ -26,14 +26,14 @@ pub enum Format {
 /// How records are written.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    pub format: Format,
+    pub format: OutputFormat,
     /// Whether a spreadsheet or a terminal may get them, and could take users' text for a command.
     pub guarded: bool,
 }
 
 /// One value of a record.
 #[derive(Debug, Clone, Copy)]
-pub enum Cell<'a> {
+pub enum OutputCell<'a> {
     Text(&'a str),
     /// Written as missing unless it is finite.
     Number(f64),
@@ -43,7 +43,7 @@ pub enum Cell<'a> {
     Missing,
 }
 
-impl<'a> From<Outcome<'a>> for Cell<'a> {
+impl<'a> From<Outcome<'a>> for OutputCell<'a> {
     fn from(outcome: Outcome<'a>) -> Self {
         match outcome {
             Outcome::Class(name) => Self::Text(name),
@@ -52,7 +52,7 @@ impl<'a> From<Outcome<'a>> for Cell<'a> {
     }
 }
 
-impl<'a> From<Value<'a>> for Cell<'a> {
+impl<'a> From<Value<'a>> for OutputCell<'a> {
     fn from(value: Value<'a>) -> Self {
         match value {
             Value::Number(number) => Self::Number(number),
@@ -63,7 +63,7 @@ impl<'a> From<Value<'a>> for Cell<'a> {
 }
 
 /// A stream of records.
-pub struct Records<'a> {
+pub struct RecordWriter<'a> {
     out: &'a mut dyn Write,
     place: &'a Path,
     style: Style,
@@ -73,9 +73,9 @@ pub struct Records<'a> {
 }
 
 /// Adds the cells of the record with this index, one for each column.
-type Fill<'a> = &'a (dyn Fn(&mut Record, usize) + Sync);
+type Fill<'a> = &'a (dyn Fn(&mut OutputRecord, usize) + Sync);
 
-impl<'a> Records<'a> {
+impl<'a> RecordWriter<'a> {
     pub fn new(out: &'a mut dyn Write, place: &'a Path, style: Style) -> Self {
         Self { out, place, style, leads: Vec::new(), reader_left: false }
     }
@@ -85,11 +85,14 @@ impl<'a> Records<'a> {
         if !self.leads.is_empty() {
             return Ok(());
         }
-        let (columns, style) = (columns(), self.style);
+        let columns = columns();
+        let style = self.style;
         self.leads = columns.iter().enumerate().map(|(i, name)| style.lead(name, i == 0)).collect();
         match style.format {
-            Format::Csv => self.write(1, &|record, _| columns.iter().for_each(|name| record.push(Cell::Text(name)))),
-            Format::Jsonl => Ok(()),
+            OutputFormat::Csv => {
+                self.write(1, &|record, _| columns.iter().for_each(|name| record.push(OutputCell::Text(name))))
+            }
+            OutputFormat::Jsonl => Ok(()),
         }
     }
 
@@ -103,7 +106,8 @@ impl<'a> Records<'a> {
         let size = CELLS_PER_BLOCK.div_ceil(self.leads.len() + entries);
         let blocks: Vec<_> = (0..count).step_by(size).map(|start| start..count.min(start + size)).collect();
         for blocks in blocks.chunks(BLOCKS_AT_ONCE) {
-            let (style, leads) = (self.style, &self.leads);
+            let style = self.style;
+            let leads = &self.leads;
             let format = |block: &Range<usize>| style.format_block(leads, block.clone(), fill);
             let texts: Vec<_> = crate::basics::parallel::map(blocks, format);
             if let Err(error) = texts.iter().try_for_each(|text| self.out.write_all(text)) {
@@ -118,14 +122,16 @@ impl<'a> Records<'a> {
     pub fn write_error(&mut self, row: u64, error: &Error) -> Result<()> {
         let names = ["row", "error"].into_iter().enumerate();
         let (leads, message): (Vec<_>, _) = match self.style.format {
-            Format::Csv => (self.leads.clone(), None),
-            Format::Jsonl => (names.map(|(i, name)| self.style.lead(name, i == 0)).collect(), Some(error.to_string())),
+            OutputFormat::Csv => (self.leads.clone(), None),
+            OutputFormat::Jsonl => {
+                (names.map(|(i, name)| self.style.lead(name, i == 0)).collect(), Some(error.to_string()))
+            }
         };
         let others = leads.len() - 1;
         let usual = std::mem::replace(&mut self.leads, leads);
         let written = self.write(1, &|record, _| {
-            record.push(Cell::Whole(row));
-            (0..others).for_each(|_| record.push(message.as_deref().map_or(Cell::Missing, Cell::Text)));
+            record.push(OutputCell::Whole(row));
+            (0..others).for_each(|_| record.push(message.as_deref().map_or(OutputCell::Missing, OutputCell::Text)));
         });
         self.leads = usual;
         written
@@ -138,33 +144,35 @@ impl<'a> Records<'a> {
 }
 
 /// A record that is being written.
-pub struct Record<'a> {
+pub struct OutputRecord<'a> {
     bytes: &'a mut Vec<u8>,
     leads: std::slice::Iter<'a, Vec<u8>>,
     style: Style,
 }
 
-impl Record<'_> {
+impl OutputRecord<'_> {
     /// Adds the next column's cell.
-    pub fn push(&mut self, cell: Cell) {
+    pub fn push(&mut self, cell: OutputCell) {
         let bytes = &mut *self.bytes;
         bytes.extend_from_slice(self.leads.next().expect("a record has one cell for each column"));
         match cell {
-            Cell::Text(text) => self.style.put_text(bytes, text),
-            Cell::Vector(entries) => {
-                let quote: &[u8] = if self.style.format == Format::Csv { b"\"" } else { b"" };
+            OutputCell::Text(text) => self.style.put_text(bytes, text),
+            OutputCell::Vector(entries) => {
+                let quote: &[u8] = if self.style.format == OutputFormat::Csv { b"\"" } else { b"" };
                 bytes.extend_from_slice(quote);
                 serde_json::to_writer(&mut *bytes, entries).expect(IN_MEMORY);
                 bytes.extend_from_slice(quote);
             }
-            Cell::Whole(value) => bytes.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-            Cell::Number(value) if value == value as i32 as f64 => {
+            OutputCell::Whole(value) => bytes.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+            OutputCell::Number(value) if value == value as i32 as f64 => {
                 bytes.extend_from_slice(itoa::Buffer::new().format(value as i32).as_bytes());
             }
-            Cell::Number(value) if value.is_finite() => serde_json::to_writer(bytes, &value).expect(IN_MEMORY),
-            Cell::Flag(flag) => bytes.extend_from_slice(if flag { b"true" } else { b"false" }),
-            Cell::Number(_) | Cell::Missing if self.style.format == Format::Jsonl => bytes.extend_from_slice(b"null"),
-            Cell::Number(_) | Cell::Missing => {}
+            OutputCell::Number(value) if value.is_finite() => serde_json::to_writer(bytes, &value).expect(IN_MEMORY),
+            OutputCell::Flag(flag) => bytes.extend_from_slice(if flag { b"true" } else { b"false" }),
+            OutputCell::Number(_) | OutputCell::Missing if self.style.format == OutputFormat::Jsonl => {
+                bytes.extend_from_slice(b"null")
+            }
+            OutputCell::Number(_) | OutputCell::Missing => {}
         }
     }
 }
@@ -173,7 +181,7 @@ const IN_MEMORY: &str = "memory takes any write";
 
 impl Style {
     fn lead(self, column: &str, first: bool) -> Vec<u8> {
-        if self.format == Format::Csv {
+        if self.format == OutputFormat::Csv {
             return if first { Vec::new() } else { vec![b','] };
         }
         let mut lead = vec![if first { b'{' } else { b',' }];
@@ -185,8 +193,8 @@ impl Style {
     fn format_block(self, leads: &[Vec<u8>], block: Range<usize>, fill: Fill) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(block.len() * leads.len() * 8);
         for i in block {
-            fill(&mut Record { bytes: &mut bytes, leads: leads.iter(), style: self }, i);
-            bytes.extend_from_slice(if self.format == Format::Csv { b"\n" } else { b"}\n" });
+            fill(&mut OutputRecord { bytes: &mut bytes, leads: leads.iter(), style: self }, i);
+            bytes.extend_from_slice(if self.format == OutputFormat::Csv { b"\n" } else { b"}\n" });
         }
         bytes
     }
@@ -194,15 +202,15 @@ impl Style {
     fn put_text(self, bytes: &mut Vec<u8>, text: &str) {
         let text = match (self.guarded, self.format) {
             (false, _) => Cow::Borrowed(text),
-            (true, Format::Csv) => spreadsheet_safe(text),
-            (true, Format::Jsonl) => printable(text),
+            (true, OutputFormat::Csv) => spreadsheet_safe(text),
+            (true, OutputFormat::Jsonl) => printable(text),
         };
         match self.format {
-            Format::Jsonl => serde_json::to_writer(bytes, &*text).expect(IN_MEMORY),
-            Format::Csv if text.contains([',', '"', '\n', '\r']) => {
+            OutputFormat::Jsonl => serde_json::to_writer(bytes, &*text).expect(IN_MEMORY),
+            OutputFormat::Csv if text.contains([',', '"', '\n', '\r']) => {
                 write!(bytes, "\"{}\"", text.replace('"', "\"\"")).expect(IN_MEMORY);
             }
-            Format::Csv => bytes.extend_from_slice(text.as_bytes()),
+            OutputFormat::Csv => bytes.extend_from_slice(text.as_bytes()),
         }
     }
 }

@@ -17,7 +17,7 @@ use super::{
     console,
     overwrite::protect_inputs,
     progress::with_progress,
-    records::{Format, Records, Style},
+    records::{OutputFormat, RecordWriter, Style},
 };
 
 /// The bad lines that standard error shows, where the output has their errors too.
@@ -25,14 +25,14 @@ const MAX_ERRORS_SHOWN: usize = 10;
 
 /// The arguments of `predict`, `neighbors` and `transform`.
 #[derive(Debug, clap::Args)]
-pub struct Request {
+pub struct RowsArgs {
     /// The model.ksweep of a run, or its folder
     model: PathBuf,
     /// The new rows: any table that a run can read, or - for standard input
     data: Option<String>,
     /// The format of the output [default: csv, or jsonl if --out ends in .jsonl]
     #[arg(long, value_enum)]
-    pub format: Option<Format>,
+    pub format: Option<OutputFormat>,
     /// Write to this file, not to standard output. Text in a CSV file is made safe for spreadsheets
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -41,19 +41,19 @@ pub struct Request {
 }
 
 /// The names of the output's columns, given whether the new rows have ids.
-type Columns<'a> = &'a dyn Fn(bool) -> Vec<String>;
+type ColumnNames<'a> = &'a dyn Fn(bool) -> Vec<String>;
 /// Writes the records for some new rows, and tells what fraction of them it has done.
-type Answer<'a> = &'a mut dyn FnMut(&Batch, &mut Records, Advance) -> Result<()>;
-type EachPart<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>, Advance) -> Result<()>;
+type WriteAnswers<'a> = &'a mut dyn FnMut(&Batch, &mut RecordWriter, Advance) -> Result<()>;
+type EachBatch<'a> = &'a mut dyn FnMut(Result<Batch, BadLine>, Advance) -> Result<()>;
 
-impl Request {
+impl RowsArgs {
     pub fn load_model(&self) -> Result<Model> {
         load_model(&self.model, self.data.as_deref())
     }
 
     /// Reads the new rows, and writes the answers to each batch before the next is read. A bad line of JSON Lines
     /// gets a record too, and is an error only at the end.
-    pub fn answer(&self, model: &Model, step: &str, columns: Columns, answer: Answer) -> Result<()> {
+    pub fn answer(&self, model: &Model, step: &str, columns: ColumnNames, answer: WriteAnswers) -> Result<()> {
         let source = self.source()?;
         let mut bad_lines = 0;
         let unanswered = |lines: usize| {
@@ -61,7 +61,7 @@ impl Request {
             Error::input(cause).at(&source).help("see the errors above")
         };
         let mut stream = |out: &mut dyn Write, place: &Path, guarded: bool| {
-            let mut records = Records::new(out, place, Style { format: self.format(), guarded });
+            let mut records = RecordWriter::new(out, place, Style { format: self.format(), guarded });
             let mut answered = 0;
             let read = self.read(model, step, &source, &mut |part, advance| match part {
                 Ok(batch) => {
@@ -73,7 +73,7 @@ impl Request {
                     bad_lines += 1;
                     advance(1.0);
                     // A caller that never reads standard error would in the end be stopped by it.
-                    if bad_lines <= MAX_ERRORS_SHOWN || self.format() == Format::Csv {
+                    if bad_lines <= MAX_ERRORS_SHOWN || self.format() == OutputFormat::Csv {
                         console::error(&error);
                     }
                     records.write_error(row, &error)
@@ -88,13 +88,13 @@ impl Request {
         };
         match &self.out {
             None => stream(&mut io::stdout().lock(), Path::new("standard output"), io::stdout().is_terminal())?,
-            Some(path) => replace_file(path, &mut |file| stream(file, path, self.format() == Format::Csv))?,
+            Some(path) => replace_file(path, &mut |file| stream(file, path, self.format() == OutputFormat::Csv))?,
         }
         if bad_lines > 0 { Err(unanswered(bad_lines)) } else { Ok(()) }
     }
 
     /// Hands on the new rows under a progress bar, unless the terminal is in use for the rows or their records.
-    pub fn read(&self, model: &Model, step: &str, source: &Source, each: EachPart) -> Result<Vec<String>> {
+    pub fn read(&self, model: &Model, step: &str, source: &Source, each: EachBatch) -> Result<Vec<String>> {
         let is_typed = *source == Source::Stdin && io::stdin().is_terminal();
         with_progress(is_typed || (self.out.is_none() && io::stdout().is_terminal()), |progress| {
             progress.begin("Reading", 0);
@@ -116,10 +116,10 @@ impl Request {
         Ok(source)
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> OutputFormat {
         let extension = self.out.as_deref().and_then(Path::extension);
         let named_jsonl = extension.is_some_and(|extension| extension == "jsonl" || extension == "ndjson");
-        self.format.unwrap_or(if named_jsonl { Format::Jsonl } else { Format::Csv })
+        self.format.unwrap_or(if named_jsonl { OutputFormat::Jsonl } else { OutputFormat::Csv })
     }
 }
 

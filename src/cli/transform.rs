@@ -7,8 +7,8 @@ use npyz::WriterBuilder;
 
 use super::{
     console,
-    records::Cell,
-    rows::{Request, in_chunks},
+    records::OutputCell,
+    rows::{RowsArgs, in_chunks},
 };
 
 /// Coordinates that are held at one time. A category of many values makes rows wide.
@@ -20,7 +20,7 @@ const CELLS_AT_ONCE: usize = 1 << 20;
   ksweep transform model.ksweep new.parquet > coordinates.csv")]
 pub struct Args {
     #[command(flatten)]
-    request: Request,
+    request: RowsArgs,
 }
 
 /// Writes each row's coordinates, and names the distance between them.
@@ -48,7 +48,7 @@ pub fn run(Args { request }: &Args) -> Result<()> {
     Ok(())
 }
 
-fn write_records(request: &Request, model: &Model, width: usize) -> Result<()> {
+fn write_records(request: &RowsArgs, model: &Model, width: usize) -> Result<()> {
     let columns = |has_ids: bool| {
         let names = ["row"].into_iter().chain(has_ids.then_some("id")).map(str::to_owned);
         names.chain((1..=width).map(|place| format!("x{place}"))).collect()
@@ -57,15 +57,15 @@ fn write_records(request: &Request, model: &Model, width: usize) -> Result<()> {
         in_chunks(batch, CELLS_AT_ONCE.div_ceil(width), advance, |rows| {
             let cells = model.transform(&batch.features.take(rows))?;
             records.write(rows.len(), &|record, i| {
-                record.push(Cell::Whole(batch.first_row + u64::from(rows[i])));
-                batch.ids.iter().for_each(|ids| record.push(Cell::Text(&ids[rows[i] as usize])));
-                cells[i * width..][..width].iter().for_each(|&cell| record.push(Cell::Number(cell)));
+                record.push(OutputCell::Whole(batch.first_row + u64::from(rows[i])));
+                batch.ids.iter().for_each(|ids| record.push(OutputCell::Text(&ids[rows[i] as usize])));
+                cells[i * width..][..width].iter().for_each(|&cell| record.push(OutputCell::Number(cell)));
             })
         })
     })
 }
 
-fn write_array(request: &Request, model: &Model, width: usize, out: &Path) -> Result<()> {
+fn write_array(request: &RowsArgs, model: &Model, width: usize, out: &Path) -> Result<()> {
     let source = request.source()?;
     let failed = |error| Error::writing(out, &error);
     replace_file(out, &mut |file| {

@@ -23,7 +23,8 @@ pub fn check_experiment(path: &Path, cli: &clap::Command) -> Result<()> {
 /// An option that `run` or `check` lacks is mostly a key of the experiment. clap would advise passing it as a file.
 pub fn with_tip(mut error: clap::Error) -> clap::Error {
     let text = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (option, usage) = (text(ContextKind::InvalidArg), text(ContextKind::Usage));
+    let option = text(ContextKind::InvalidArg);
+    let usage = text(ContextKind::Usage);
     let is_misspelt = error.get(ContextKind::SuggestedArg).is_some();
     if error.kind() == ErrorKind::UnknownArgument && !is_misspelt && usage.contains("EXPERIMENT.toml") {
         let tip = match option.as_str() {

@@ -16,7 +16,7 @@ const MAX_KEPT: usize = 999;
 /// Held-out residuals, in bands of ascending prediction. Empty where a model has no interval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Residuals(Vec<Band>);
+pub(super) struct ResidualBands(Vec<Band>);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Band {
@@ -29,14 +29,15 @@ struct Band {
     stops_at_zero: [bool; 2],
 }
 
-impl Residuals {
+impl ResidualBands {
     /// Learns from (predicted, actual) pairs, in any order.
     pub fn learn(mut pairs: Vec<(f64, f64)>) -> Self {
         pairs.retain(|(predicted, actual)| (actual - predicted).is_finite());
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let size = pairs.len() / (pairs.len() / BAND_GROWTH).isqrt().clamp(1, MAX_BANDS);
         let stops_at_zero = [1.0, -1.0].map(|sign| pairs.iter().all(|pair| sign * pair.1 >= 0.0));
-        let (mut bands, mut rest) = (Vec::new(), &pairs[..]);
+        let mut bands = Vec::new();
+        let mut rest = &pairs[..];
         while !rest.is_empty() {
             // Equal predictions stay together, as a new row's band is found by its prediction alone.
             let end = rest.partition_point(|pair| pair.0 <= rest[size.min(rest.len()) - 1].0);
@@ -52,7 +53,8 @@ impl Residuals {
         let band = self.0.get(self.0.partition_point(|band| band.from <= prediction).saturating_sub(1))?;
         let (below, above) = band.bounds(level)?;
         let [floor, ceiling] = band.stops_at_zero.map(|stops| if stops { 0.0 } else { f64::INFINITY });
-        let (low, high) = ((prediction + below).max(0.0 - floor), (prediction + above).min(ceiling));
+        let low = (prediction + below).max(0.0 - floor);
+        let high = (prediction + above).min(ceiling);
         Some((low.min(prediction), high.max(prediction)))
     }
 
@@ -74,7 +76,7 @@ impl Residuals {
             .help(format!("the highest level that they support is {highest}")))
     }
 
-    /// Whether this is what [`Residuals::learn`] could have made.
+    /// Whether this is what [`ResidualBands::learn`] could have made.
     pub fn is_valid(&self) -> bool {
         self.0.is_sorted_by(|a, b| a.from < b.from)
             && self.0.iter().all(|band| !band.residuals.is_empty() && band.residuals.is_sorted())
@@ -105,8 +107,8 @@ impl Band {
 mod tests {
     use super::*;
 
-    fn around_zero(count: i32) -> Residuals {
-        Residuals::learn((0..count).map(|i| (0.0, f64::from(i - count / 2))).collect())
+    fn around_zero(count: i32) -> ResidualBands {
+        ResidualBands::learn((0..count).map(|i| (0.0, f64::from(i - count / 2))).collect())
     }
 
     #[test]
@@ -126,7 +128,7 @@ mod tests {
     fn larger_predictions_get_their_own_interval() {
         let error = |i: i32| if i % 2 == 0 { 1.0 } else { -1.0 };
         let pairs = (0..600).map(|i| if i < 350 { (10.0, 10.0 + error(i)) } else { (500.0, 500.0 + 50.0 * error(i)) });
-        let residuals = Residuals::learn(pairs.collect());
+        let residuals = ResidualBands::learn(pairs.collect());
         assert!(residuals.is_valid());
         assert_eq!(residuals.interval(5.0, 0.9), Some((4.0, 6.0)));
         assert_eq!(residuals.interval(600.0, 0.9), Some((550.0, 650.0)));
@@ -134,7 +136,7 @@ mod tests {
 
     #[test]
     fn an_interval_keeps_the_sign_that_all_targets_share() {
-        let around = |centre: f64| Residuals::learn((-9..=9).map(|i| (centre, centre + f64::from(i))).collect());
+        let around = |centre: f64| ResidualBands::learn((-9..=9).map(|i| (centre, centre + f64::from(i))).collect());
         assert_eq!(around(9.0).interval(2.0, 0.9), Some((0.0, 11.0)));
         assert_eq!(around(-9.0).interval(-2.0, 0.9), Some((-11.0, 0.0)));
         assert_eq!(around(8.0).interval(2.0, 0.9), Some((-7.0, 11.0)));
@@ -142,6 +144,6 @@ mod tests {
 
     #[test]
     fn no_residuals_give_no_interval() {
-        assert_eq!(Residuals::learn(Vec::new()).interval(1.0, 0.9), None);
+        assert_eq!(ResidualBands::learn(Vec::new()).interval(1.0, 0.9), None);
     }
 }

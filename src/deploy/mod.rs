@@ -19,7 +19,7 @@ pub use predict::{AdjustmentKind, Outcome, Prediction, Probability, Similar};
 pub use refit::{KnownRows, Refit};
 use serde::{Deserialize, Serialize};
 
-use self::interval::Residuals;
+use self::interval::ResidualBands;
 use crate::{
     Error, Result,
     data::{
@@ -39,13 +39,14 @@ pub struct Model {
     knn: Knn,
     /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
     far_threshold: OnceLock<f64>,
-    residuals: Residuals,
+    residuals: ResidualBands,
     pub(crate) level: f64,
     pub(crate) origin: Origin,
 }
 
 /// The rows that a model learned from, as they were read.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Training {
     /// The names and kinds of the columns.
     pub schema: Schema,
@@ -61,11 +62,18 @@ pub struct Training {
     pub groups: Option<Vec<u32>>,
 }
 
+impl Training {
+    /// These rows, with all that is known of each for learning from it.
+    fn sample<'a>(&'a self, rows: &'a [u32]) -> Sample<'a> {
+        Sample { features: &self.features, target: &self.target, rows }
+    }
+}
+
 impl Model {
     /// Fits a model with these settings on every row. It has no prediction interval until [`Model::with_interval`].
     pub fn fit(dataset: Dataset, settings: &Settings, seed: u64) -> Result<Self> {
         let rows = dataset.features.all_rows();
-        let sample = Sample { features: &dataset.features, target: &dataset.target, rows: &rows };
+        let sample = dataset.sample(&rows);
         check_k(settings.k, rows.len())?;
         settings.check(sample)?;
         let knn = Knn::fit(sample, settings, seed);
@@ -88,7 +96,7 @@ impl Model {
     /// model had not seen. A classifier ignores them.
     pub fn with_interval(mut self, held_out: impl IntoIterator<Item = (f64, f64)>) -> Self {
         if let Target::Values(_) = self.training.target {
-            self.residuals = Residuals::learn(held_out.into_iter().collect());
+            self.residuals = ResidualBands::learn(held_out.into_iter().collect());
         }
         self
     }

@@ -42,6 +42,7 @@ pub struct Prediction<'m> {
 
 /// One class's probability.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Probability<'m> {
     /// The class's name.
     pub class: &'m str,
@@ -73,6 +74,7 @@ pub struct Similar<'m> {
 
 /// How a feature's adjustment changes a neighbour's target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum AdjustmentKind {
     /// It is added.
     Amount,
@@ -93,7 +95,9 @@ impl Model {
 
     pub(crate) fn predict_with_progress(&self, rows: &Features, advance: Advance) -> Result<Vec<Prediction<'_>>> {
         self.check_encoded(rows)?;
-        let (threshold, training, all) = (self.far_threshold(), &self.training, &rows.all_rows());
+        let threshold = self.far_threshold();
+        let training = &self.training;
+        let all = &rows.all_rows();
         let plain = |value: f64, distance: f64| Prediction {
             value: training.outcome(value),
             probabilities: Vec::new(),
@@ -168,7 +172,8 @@ impl Model {
 
     /// Callers can make `Features` by hand, and the search trusts what it is given.
     pub(super) fn check_encoded(&self, rows: &Features) -> Result<()> {
-        let (expected, found) = (&self.training.features.columns, &rows.columns);
+        let expected = &self.training.features.columns;
+        let found = &rows.columns;
         if expected.len() != found.len() {
             return Err(Error::input(format!(
                 "the model has {}, not {}",
@@ -232,7 +237,8 @@ impl Training {
     }
 
     fn similar(&self, &WeightedNeighbor { row: index, distance, weight, adjusted }: &WeightedNeighbor) -> Similar<'_> {
-        let (row, id) = (self.row_numbers[index as usize], self.ids.as_ref().map(|ids| &ids[index as usize]));
+        let row = self.row_numbers[index as usize];
+        let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
         Similar { index, row, id, distance, weight, target: self.target_of(index), adjusted: self.outcome(adjusted) }
     }
 }

@@ -1,6 +1,6 @@
 //! The same settings, fitted again on a model's rows and new ones.
 
-use super::{Model, Residuals, Training};
+use super::{Model, ResidualBands, Training};
 use crate::{
     Error, Result,
     basics::{Progress, Random},
@@ -48,7 +48,8 @@ impl Model {
         let is_known = self.holds(&rows);
         let unknown = rows.filtered(|row| !is_known[row]);
         let all = self.as_labelled().followed_by(if known_rows == KnownRows::Skip { &unknown } else { &rows });
-        let (target, every_row) = (self.target_of(&all), all.features.all_rows());
+        let target = self.target_of(&all);
+        let every_row = all.features.all_rows();
         let sample = Sample { features: &all.features, target: &target, rows: &every_row };
         self.check_refit(sample)?;
 
@@ -57,14 +58,14 @@ impl Model {
         let mut notes = [all.notes.clone(), self.new_labels(&all)].concat();
         let has_groups = all.groups.iter().any(|&group| group != UNSEEN);
         let residuals = match &target {
-            Target::Classes { .. } => Residuals::default(),
+            Target::Classes { .. } => ResidualBands::default(),
             // Random folds would let later rows predict earlier ones.
             Target::Values(_) if self.origin.in_time && unknown.target.len() >= MIN_LATER_ROWS => {
                 progress.begin_parts("Predicting the new rows", 1);
                 let later = self.schema().recoded(&unknown.features, &unknown.schema);
                 let predicted =
                     self.knn.predict_with_progress(&later, &later.all_rows(), &|done| progress.advance_part(done));
-                Residuals::learn(predicted.values.into_iter().zip(unknown.target).collect())
+                ResidualBands::learn(predicted.values.into_iter().zip(unknown.target).collect())
             }
             Target::Values(_) if self.origin.in_time => {
                 notes.push(format!("the prediction interval is kept: a new one takes {MIN_LATER_ROWS} later rows."));
@@ -96,7 +97,8 @@ impl Model {
             all.features.columns.push(Column::Categories(group_codes(ids.iter().map(Some))));
         }
         let copies = copy_groups(&all.features, &self.target_of(&all));
-        let ((old, new), mut unmatched) = (copies.split_at(self.training.features.rows()), vec![0_i64; copies.len()]);
+        let (old, new) = copies.split_at(self.training.features.rows());
+        let mut unmatched = vec![0_i64; copies.len()];
         old.iter().for_each(|&copy| unmatched[copy as usize] += 1);
         let is_held = |&copy: &u32| {
             unmatched[copy as usize] -= 1;
@@ -110,7 +112,8 @@ impl Model {
         let Target::Classes { positive, costs: known, .. } = &self.training.target else {
             return Target::Values(rows.target.clone());
         };
-        let (index, count) = (rows.schema.class_map(self.schema()), rows.schema.classes.len());
+        let index = rows.schema.class_map(self.schema());
+        let count = rows.schema.classes.len();
         let mut costs = vec![1.0; if known.is_empty() { 0 } else { count }];
         known.iter().zip(&index).for_each(|(&cost, &class)| costs[class as usize] = cost);
         let labels = rows.target.iter().map(|&class| class as u32).collect();
@@ -162,15 +165,19 @@ impl Model {
     }
 
     /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
-    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<Residuals> {
-        let (count, seed) = (sample.rows.len(), self.origin.seed);
+    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<ResidualBands> {
+        let count = sample.rows.len();
+        let seed = self.origin.seed;
         let rows = SplitInput { count, constraint: Constraint::Groups(groups), ..SplitInput::default() };
         let folds = &Plan { test: 0.0, repeats: Some(1), ..Plan::default() }.split(&rows, seed).ok()?.folds?;
         let settings = Settings { k: self.settings().k.min(folds.fewest_train_rows()), ..self.settings().clone() };
-        let (preprocessors, metrics) = (&PreprocessorCache::default(), &[Metric::Mae]);
+        let preprocessors = &PreprocessorCache::default();
+        let metrics = &[Metric::Mae];
         let validation = Validation { sample, folds, metrics, seed, preprocessors, progress, work: None };
         let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
         let predicted = validation.out_of_fold(&[settings], &validated, false).remove(0).remove(0).values;
-        Some(Residuals::learn(predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect()))
+        Some(ResidualBands::learn(
+            predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect(),
+        ))
     }
 }

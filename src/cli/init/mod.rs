@@ -56,14 +56,16 @@ pub fn run(args: &Args) -> Result<()> {
         }
         _ => Ok(written.clone()),
     };
-    let (path, vectors) = (path_of(&args.data)?, args.vectors.as_ref().map(path_of).transpose()?);
+    let path = path_of(&args.data)?;
+    let vectors = args.vectors.as_ref().map(path_of).transpose()?;
     write_new(&out, &text::experiment(&survey, &path, vectors.as_deref()))?;
 
     let guesses = survey.guesses.iter().map(|guess| format!("guessed: {}\n", printable(&text::explained(guess))));
     console::note(|_| guesses.collect());
     let name = out.display().to_string();
     let word = if name.contains(char::is_whitespace) { format!("\"{name}\"") } else { name.clone() };
-    let (name, word) = (printable(&name), printable(&word));
+    let name = printable(&name);
+    let word = printable(&word);
     console::result(|_| format!("Wrote {name}: {}.\nReview it, then run: ksweep {word}\n", text::summary(&survey)))
 }
 
@@ -78,7 +80,8 @@ fn default_name(source: &Source) -> PathBuf {
 
 /// The way to `data` from `folder`, with slashes that serve on any system.
 fn relative(data: &Path, folder: &Path) -> io::Result<String> {
-    let (data, folder) = (data.canonicalize()?, folder.canonicalize()?);
+    let data = data.canonicalize()?;
+    let folder = folder.canonicalize()?;
     let shared = data.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared <= 1 {
         return Ok(data.display().to_string());

@@ -63,8 +63,8 @@ fn setting_of(guess: &Guess) -> (&'static str, String) {
         Remedy::Sheet(name) => ("sheet", toml_string(name)),
         Remedy::Columns(names) => ("columns", format!("[\"c1\", ..., \"c{}\"]", names.len())),
         Remedy::MissingValues(values) => {
-            let (name, first) =
-                (toml_string(guess.column.as_deref().unwrap_or_default()), toml_list(values.iter().take(5)));
+            let name = toml_string(guess.column.as_deref().unwrap_or_default());
+            let first = toml_list(values.iter().take(5));
             let end = if values.len() > 5 { ", ...]" } else { "]" };
             ("missing_values", format!("{{ {name} = {}{end} }}", &first[..first.len() - 1]))
         }
@@ -77,8 +77,10 @@ fn setting_of(guess: &Guess) -> (&'static str, String) {
 }
 
 fn data_settings(survey: &Survey) -> Vec<String> {
-    let (options, schema) = (&survey.options, &survey.dataset.schema);
-    let (layout, spelling) = (&options.layout, &options.spelling);
+    let options = &survey.options;
+    let schema = &survey.dataset.schema;
+    let layout = &options.layout;
+    let spelling = &options.spelling;
     let (other_task, holds) = match schema.task() {
         Task::Classification => (Task::Regression, format!("{} classes", schema.classes.len())),
         Task::Regression => (Task::Classification, "numbers".to_owned()),
@@ -131,7 +133,8 @@ fn excluded(survey: &Survey) -> impl Iterator<Item = &String> {
 }
 
 fn other_tables(survey: &Survey) -> String {
-    let (rows, features) = (survey.dataset.row_numbers.len(), survey.dataset.schema.features.len());
+    let rows = survey.dataset.row_numbers.len();
+    let features = survey.dataset.schema.features.len();
     let mut lines = vec!["\n[split]".to_owned()];
     if rows < FEW_ROWS {
         lines.extend([setting("test", "0", "too few rows for a test set"), "\n[cv]".to_owned()]);

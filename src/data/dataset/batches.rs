@@ -19,6 +19,7 @@ use crate::{
 
 /// Some new rows, encoded as the training rows were.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Batch {
     /// The number of the first row, from 1. The others follow on; none is dropped.
     pub first_row: u64,
@@ -77,7 +78,8 @@ impl Schema {
         match Opened::new(&local, layout, &self.hints())? {
             Opened::Lines(lines) => notes.extend(records::read(self, lines, &local.label, &mut each)?),
             Opened::Table(reader) => {
-                let columns = Columns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
+                let columns =
+                    NeededColumns::find(self, reader.head.clone(), &[]).map_err(|error| error.at(&local.label))?;
                 let is_file = matches!(source, Source::File(_));
                 notes.extend(columns.stream(reader, is_file, &mut each)?);
             }
@@ -102,7 +104,7 @@ impl Schema {
 }
 
 /// The columns of a table that a schema needs.
-pub(super) struct Columns<'a> {
+pub(super) struct NeededColumns<'a> {
     schema: &'a Schema,
     head: Head,
     /// The column of each source.
@@ -114,7 +116,7 @@ pub(super) struct Columns<'a> {
     pub sampled: Sampled,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> NeededColumns<'a> {
     /// The `further` columns are read too, where the table has them.
     pub fn find(schema: &'a Schema, mut head: Head, further: &[&'a Feature]) -> Result<Self> {
         // An array has no name of its own, and is the model's vector.
@@ -125,7 +127,8 @@ impl<'a> Columns<'a> {
         let by_column = schema.sources().flat_map(|feature| &feature.missing_values);
         let na = NaValues::new(schema.spelling.missing_values.iter().chain(by_column), false, None);
         let names = NameIndex::of(&head.columns);
-        let (wanted, id) = (schema.find_features(&names)?, schema.id.as_ref().and_then(|id| names.find(id)));
+        let wanted = schema.find_features(&names)?;
+        let id = schema.id.as_ref().and_then(|id| names.find(id));
         let further = further.iter().filter_map(|&feature| Some((feature, names.find(&feature.name)?))).collect();
         Ok(Self { sampled: Sampled::new(&head, &na, None), schema, head, wanted, further, id, na })
     }
@@ -151,8 +154,11 @@ impl<'a> Columns<'a> {
     fn stream(&self, reader: Reader, is_file: bool, each: EachPart) -> Result<Vec<String>> {
         // Whoever writes to a pipe may be waiting for the answers.
         let enough = if is_file { BATCH_ROWS.min(BATCH_CELLS / self.schema.features.len()) } else { 0 };
-        let (mut first_row, mut notes, mut gathered) = (1, Vec::new(), None::<Batch>);
-        let (encoders, mut reached) = (self.schema.encoders(), None);
+        let mut first_row = 1;
+        let mut notes = Vec::new();
+        let mut gathered = None::<Batch>;
+        let encoders = self.schema.encoders();
+        let mut reached = None;
         let read = reader.stream(&self.plan(&self.sampled), &mut |mut table, is_last| {
             notes.extend(self.skipped(&mut table, first_row == 1));
             reached = table.reached;
@@ -175,8 +181,10 @@ impl<'a> Columns<'a> {
     pub fn cells(&self, Table { columns, rows, places, .. }: Table) -> (Vec<Raw>, Context) {
         // A workbook has no sample, as it says itself what is a number. But some of its numbers may be typed as text.
         let of_words = self.head.sample.is_empty().then(|| Sampled::of_words(&columns, &self.na));
-        let (sampled, spelling) = (of_words.as_ref().unwrap_or(&self.sampled), &self.schema.spelling);
-        let (given_decimal, delimiter) = (sampled.decimal.or(spelling.decimal), self.head.delimiter);
+        let sampled = of_words.as_ref().unwrap_or(&self.sampled);
+        let spelling = &self.schema.spelling;
+        let given_decimal = sampled.decimal.or(spelling.decimal);
+        let delimiter = self.head.delimiter;
         let context = Context { given_decimal, delimiter, ..Context::new(spelling, places, rows) };
         (Raw::all(self.head.columns.clone(), self.plan(sampled), columns), context)
     }

@@ -41,9 +41,9 @@ pub struct Context {
 }
 
 /// Where a row or a cell stands, if it is in a table.
-pub struct Place(Option<String>);
+pub struct CellPlace(Option<String>);
 
-impl Place {
+impl CellPlace {
     pub fn new(place: String) -> Self {
         Self(Some(place))
     }
@@ -93,13 +93,13 @@ impl Context {
     }
 
     /// The place of a kept row.
-    pub fn row(&self, row: usize) -> Place {
-        Place(self.places.as_ref().map(|places| places.row(self.row_numbers[row] as usize - 1)))
+    pub fn row(&self, row: usize) -> CellPlace {
+        CellPlace(self.places.as_ref().map(|places| places.row(self.row_numbers[row] as usize - 1)))
     }
 
     /// The place of a kept row's cell.
-    pub fn place(&self, raw: &Raw, row: usize) -> Place {
-        Place(self.places.as_ref().map(|places| places.cell(self.row_numbers[row] as usize - 1, raw.name())))
+    pub fn place(&self, raw: &Raw, row: usize) -> CellPlace {
+        CellPlace(self.places.as_ref().map(|places| places.cell(self.row_numbers[row] as usize - 1, raw.name())))
     }
 
     /// The error for a row that has no group, time or fold.
@@ -110,7 +110,7 @@ impl Context {
     }
 
     /// The place and the text of the first cell whose word passes the test. There must be one.
-    pub fn first<'r>(&self, raw: &'r Raw, test: impl Fn(usize) -> bool) -> (Place, Cow<'r, str>) {
+    pub fn first<'r>(&self, raw: &'r Raw, test: impl Fn(usize) -> bool) -> (CellPlace, Cow<'r, str>) {
         let passes = |(row, cell)| if let Cell::Word(word) = cell { test(word).then_some((row, word)) } else { None };
         let (row, word) = raw.cells.iter().enumerate().find_map(passes).unwrap_or_default();
         (self.place(raw, row), raw.word(word))

@@ -14,7 +14,7 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 pub const ORDERS: [DateOrder; 3] = [DateOrder::Day, DateOrder::Month, DateOrder::Year];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Part {
+enum DatePart {
     /// A number, and how many digits it has.
     Number(i16, usize),
     Month(i16),
@@ -23,7 +23,7 @@ enum Part {
 /// A date, a time of day, or both.
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
-    parts: [Option<Part>; 3],
+    parts: [Option<DatePart>; 3],
     /// Seconds since midnight, by its own clock.
     clock: f64,
     /// The seconds by which that is ahead of UTC. A time without a zone counts as UTC.
@@ -77,7 +77,7 @@ impl Written {
 
     /// Seconds since 1970, if it is a date in this order. A spelling that fixes its own order ignores `order`.
     pub fn seconds(&self, order: DateOrder) -> Option<f64> {
-        use Part::{Month, Number};
+        use DatePart::{Month, Number};
         let (year, month, day) = match (self.parts, order) {
             ([None, ..], _) => return Some(self.clock - self.offset),
             ([Some(Number(y, 4)), Some(Number(m, ..=2) | Month(m)), Some(Number(d, ..=2))], _)
@@ -99,7 +99,7 @@ impl Written {
 }
 
 /// Up to three numbers and month names. Weekdays and the endings of `1st` and `2nd` are passed over.
-fn date_parts(text: &str) -> Option<[Option<Part>; 3]> {
+fn date_parts(text: &str) -> Option<[Option<DatePart>; 3]> {
     let is_separator = |c| matches!(c, '-' | '/' | '.' | ',' | ' ' | '年' | '月' | '日');
     let mut parts = [None; 3];
     let mut slots = parts.iter_mut();
@@ -112,13 +112,13 @@ fn date_parts(text: &str) -> Option<[Option<Part>; 3]> {
         };
         rest = after.trim_start_matches(is_separator);
         if !digits.is_empty() {
-            *slots.next()? = Some(Part::Number(digits.parse().ok()?, digits.len()));
+            *slots.next()? = Some(DatePart::Number(digits.parse().ok()?, digits.len()));
         } else if let Some(month) = MONTHS.iter().position(begins) {
-            *slots.next()? = Some(Part::Month(month as i16 + 1));
+            *slots.next()? = Some(DatePart::Month(month as i16 + 1));
         } else if word == "Q" {
             let (quarter, after) = split_while(rest, u8::is_ascii_digit);
             *slots.next()? =
-                Some(Part::Month(quarter.parse().ok().filter(|q| (1..=4).contains(q)).map(|q: i16| 3 * q - 2)?));
+                Some(DatePart::Month(quarter.parse().ok().filter(|q| (1..=4).contains(q)).map(|q: i16| 3 * q - 2)?));
             rest = after.trim_start_matches(is_separator);
         } else if !WEEKDAYS.iter().any(begins) && !["st", "nd", "rd", "th", "at"].contains(&word) {
             return None;

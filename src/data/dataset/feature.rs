@@ -31,7 +31,7 @@ impl Feature {
     }
 
     /// Hands on a value for each of its sources, from which a row would be read again. A missing one is NaN.
-    pub fn write(&self, column: &Column, row: u32, each: &mut dyn FnMut(Value)) {
+    pub(crate) fn write(&self, column: &Column, row: u32, each: &mut dyn FnMut(Value)) {
         if self.is_missing(column, row) {
             self.sources().iter().for_each(|_| each(Value::Number(f64::NAN)));
         } else {

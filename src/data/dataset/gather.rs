@@ -40,7 +40,7 @@ enum Want {
 }
 
 /// One file, read.
-struct Part {
+struct ReadFile {
     head: Head,
     plan: Vec<Reading>,
     table: Table,
@@ -63,12 +63,13 @@ pub fn files(
     let mut wants = wants(&roles, &whole, options);
     array_columns.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());
-    let Part { head, mut plan, mut table, decimal, notes } = read(reader, first, &wants, options, progress)?;
+    let ReadFile { head, mut plan, mut table, decimal, notes } = read(reader, first, &wants, options, progress)?;
     plan.resize(whole.columns.len(), Reading::Skip);
     table.columns.resize(plan.len(), Cells::default());
     let context = Context::new(&options.spelling, table.places, table.rows);
     let context = Context { file_decimal: decimal, delimiter: head.delimiter, ..context };
-    let (columns, label) = (Raw::all(whole.columns, plan, table.columns), first.label.clone());
+    let columns = Raw::all(whole.columns, plan, table.columns);
+    let label = first.label.clone();
     let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), notes };
     let test_dtypes = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
     for (column, (_, source)) in array_columns.into_iter().zip(&options.vectors) {
@@ -116,7 +117,13 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
     wants
 }
 
-fn read(reader: Reader, local: &Local, wants: &[Want], options: &DataOptions, progress: &dyn Progress) -> Result<Part> {
+fn read(
+    reader: Reader,
+    local: &Local,
+    wants: &[Want],
+    options: &DataOptions,
+    progress: &dyn Progress,
+) -> Result<ReadFile> {
     // Those of any column say nothing of how the file is written.
     let by_column = options.missing_values_by_column.iter().flat_map(|column| &column.1);
     let na = &NaValues::new(options.spelling.missing_values.iter().chain(by_column), false, options.spelling.decimal);
@@ -143,12 +150,13 @@ fn read(reader: Reader, local: &Local, wants: &[Want], options: &DataOptions, pr
         table = reader.read(&plan, progress)?;
     }
     let decimal = sampled.decimal.or_else(|| Sampled::of_words(&table.columns, na).decimal);
-    let (units, totals) = (units::remove_row(&mut table, decimal, na), totals::remove_row(&mut table, decimal));
+    let units = units::remove_row(&mut table, decimal, na);
+    let totals = totals::remove_row(&mut table, decimal);
     let notes = [local.note.clone(), units, totals, table.footer.take()].into_iter().flatten().collect();
     if table.rows == 0 {
         return Err(Error::input("has a header, but no rows").at(&local.label));
     }
-    Ok(Part { head, plan, table, decimal, notes })
+    Ok(ReadFile { head, plan, table, decimal, notes })
 }
 
 /// Whether a column holds parsed numbers, and too much text for that to be a few strays.
@@ -165,7 +173,8 @@ impl Gathered {
         parallel::map(self.columns.iter_mut().enumerate(), |(column, raw)| {
             raw.literal = self.roles.literal[column];
             let mut na = NaValues::of_column(&options.spelling, &self.roles.missing_values[column], raw.literal);
-            let (words, mut counts) = (raw.cells.words(), None);
+            let words = raw.cells.words();
+            let mut counts = None;
             for (word, text) in words.iter().enumerate() {
                 let Some(&usual) = USUALLY_MISSING[1..].iter().find(|&&usual| usual == text && !na.lists(text)) else {
                     continue;
@@ -199,7 +208,7 @@ impl Gathered {
         if let Some((_, error)) = self.absent.iter().find(|(column, _)| *column == self.roles.target) {
             return Err(error.clone().help("test rows need their targets; `ksweep predict` is for rows without them"));
         }
-        let Part { head, table, plan, notes, .. } = read(reader, local, &wants, options, progress)?;
+        let ReadFile { head, table, plan, notes, .. } = read(reader, local, &wants, options, progress)?;
         let rows = self.context.first_file_rows;
         limits::check_size(rows + table.rows, twins.len()).map_err(|error| error.at(&local.label))?;
         let mut empty = Cells::default();
@@ -214,8 +223,8 @@ impl Gathered {
             let ours = unit(&self.columns[column].heading, self.columns[column].reading);
             let theirs = twin.map_or("", |twin| unit(&head.columns[twin], plan[twin]));
             if ours != theirs && (theirs == units::SECONDS || !(ours.is_empty() || theirs.is_empty())) {
-                let (name, ours) =
-                    (quoted(self.columns[column].name()), if ours.is_empty() { "no unit" } else { ours });
+                let name = quoted(self.columns[column].name());
+                let ours = if ours.is_empty() { "no unit" } else { ours };
                 let cause = format!("has {name} in {theirs}, but the training file has it in {ours}");
                 self.absent.push((column, Error::input(cause).at(&local.label).help("convert the column to one unit")));
             }

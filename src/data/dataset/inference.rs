@@ -27,10 +27,10 @@ enum Decision {
 }
 
 /// A column that no rule applies to is a category.
-const RULES: [fn(&Candidate) -> Option<Decision>; 7] = [declared, lists, empty, typed, identifier, numbers, text];
+const RULES: [fn(&ColumnFacts) -> Option<Decision>; 7] = [declared, lists, empty, typed, identifier, numbers, text];
 
 /// A column that may become a feature.
-struct Candidate<'a> {
+struct ColumnFacts<'a> {
     raw: &'a Raw,
     declared: &'a Declared,
     context: &'a Context,
@@ -38,7 +38,7 @@ struct Candidate<'a> {
     profile: OnceCell<Profile>,
 }
 
-impl Candidate<'_> {
+impl ColumnFacts<'_> {
     fn profile(&self) -> &Profile {
         self.profile.get_or_init(|| Profile::of(self.raw, None, self.context))
     }
@@ -53,7 +53,7 @@ impl Candidate<'_> {
     }
 }
 
-fn declared(column: &Candidate) -> Option<Decision> {
+fn declared(column: &ColumnFacts) -> Option<Decision> {
     match column.declared {
         Declared::Category => Some(Decision::Category),
         Declared::Ordered(levels) => Some(Decision::Ordinal(Levels(levels.clone()))),
@@ -61,7 +61,7 @@ fn declared(column: &Candidate) -> Option<Decision> {
     }
 }
 
-fn lists(column: &Candidate) -> Option<Decision> {
+fn lists(column: &ColumnFacts) -> Option<Decision> {
     let usual = vector::usual_length(column.raw, column.context)?;
     let is_vector_text = usual.fits_most_values && usual.entries > 1;
     if !column.raw.heading.dtype.is_vectors() && !is_vector_text {
@@ -72,12 +72,12 @@ fn lists(column: &Candidate) -> Option<Decision> {
     Some(if is_usable { Decision::Vector { width: usual.entries } } else { Decision::LeftOut(Unusable::Nested) })
 }
 
-fn empty(column: &Candidate) -> Option<Decision> {
+fn empty(column: &ColumnFacts) -> Option<Decision> {
     (column.profile().content == Content::Nothing).then_some(Decision::LeftOut(Unusable::Empty))
 }
 
 /// The file's own type. Ordered numbers stay numbers, which keeps their order.
-fn typed(column: &Candidate) -> Option<Decision> {
+fn typed(column: &ColumnFacts) -> Option<Decision> {
     let heading = &column.raw.heading;
     let are_codes = heading.categorical == Some(Categorical::Unordered) && column.profile().content != Content::Text;
     match heading.dtype {
@@ -89,7 +89,7 @@ fn typed(column: &Candidate) -> Option<Decision> {
 }
 
 /// Identifiers that could not be read as numbers. The others are told by their values.
-fn identifier(column: &Candidate) -> Option<Decision> {
+fn identifier(column: &ColumnFacts) -> Option<Decision> {
     let is_unreadable = || match column.profile().content {
         Content::MostlyNumbers => true,
         Content::Numbers => column.raw.cells.words().iter().any(usable::is_long_id),
@@ -98,7 +98,7 @@ fn identifier(column: &Candidate) -> Option<Decision> {
     (column.may_be_id() && is_unreadable()).then_some(Decision::LeftOut(Unusable::Identifier))
 }
 
-fn numbers(column: &Candidate) -> Option<Decision> {
+fn numbers(column: &ColumnFacts) -> Option<Decision> {
     // No quantity is written 0231.
     let is_code = |word: &str| word.len() > 1 && word.starts_with('0') && word.bytes().all(|it| it.is_ascii_digit());
     let mut words = column.raw.cells.words().iter().zip(&column.profile().counts);
@@ -107,8 +107,8 @@ fn numbers(column: &Candidate) -> Option<Decision> {
 }
 
 /// Dates, free text, names and the like.
-fn text(column: &Candidate) -> Option<Decision> {
-    let Candidate { raw, context, .. } = column;
+fn text(column: &ColumnFacts) -> Option<Decision> {
+    let ColumnFacts { raw, context, .. } = column;
     let profile = column.profile();
     let used = (0..profile.counts.len()).filter(|&word| profile.counts[word] > 0 && !profile.is_missing(word));
     let mut texts: Vec<Cow<str>> = used.clone().map(|word| raw.word(word)).collect();
@@ -147,7 +147,7 @@ pub fn infer(
     options: &DataOptions,
     context: &Context,
 ) -> Result<Inferred, FixableError> {
-    let column = Candidate { raw, declared, context, profile: OnceCell::new() };
+    let column = ColumnFacts { raw, declared, context, profile: OnceCell::new() };
     let decision = RULES.iter().find_map(|rule| rule(&column)).unwrap_or(Decision::Category);
     let is_optional = column.is_optional();
     let profile = column.profile.into_inner();

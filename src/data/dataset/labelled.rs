@@ -1,7 +1,7 @@
 //! New rows with their targets. Unlike rows to predict, they keep the classes and categories that training never saw.
 
 use super::{
-    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Spelling, Values, batches::Columns,
+    Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Spelling, Values, batches::NeededColumns,
     labels, matching, memory, totals,
 };
 use crate::{
@@ -56,7 +56,7 @@ impl Schema {
             let placed = |error: Error| if error.has_place() { error } else { error.at(&local.label) };
             let target = schema.target_feature();
             let further: Vec<_> = [&target].into_iter().chain(&schema.group).collect();
-            let columns = Columns::find(schema, reader.head.clone(), &further).map_err(placed)?;
+            let columns = NeededColumns::find(schema, reader.head.clone(), &further).map_err(placed)?;
             let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
             let skipped = local.note.iter().cloned().chain(columns.skipped(&mut table, true));
             let skipped = skipped.chain(totals::remove_row(&mut table, columns.sampled.decimal));

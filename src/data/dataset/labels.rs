@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Case, Categories, Context, Evidence, FixableError, LabelIndex, Matching, Raw, Remedy,
+    Case, Categories, Context, DecimalEvidence, FixableError, LabelIndex, Matching, Raw, Remedy,
     matching::{self, plain, without_case},
 };
 use crate::{
@@ -19,7 +19,7 @@ pub struct Labels {
 }
 
 /// A word that some row holds, and the label that it stands for.
-struct Entry<'a> {
+struct LabelEntry<'a> {
     word: usize,
     /// The training rows that hold it.
     count: u32,
@@ -33,18 +33,18 @@ struct Entry<'a> {
 pub fn of(mut raw: Raw, context: &Context) -> Result<Labels, FixableError> {
     raw.cells.spell_numbers();
     let (counts, test_counts) = raw.word_counts(context);
-    let entry = |word: usize| Entry { word, count: counts[word], label: raw.word(word), value: 0.0 };
+    let entry = |word: usize| LabelEntry { word, count: counts[word], label: raw.word(word), value: 0.0 };
     let used = (0..counts.len()).filter(|&word| counts[word] + test_counts[word] > 0).map(entry);
     let (mut entries, mut new): (Vec<_>, Vec<_>) =
         used.filter(|entry| !raw.na.among_labels(&entry.label)).partition(|entry| entry.count > 0);
 
-    let shown = || Evidence::of(entries.iter().take(1000).map(|entry| &*entry.label), &raw.na).decimal();
+    let shown = || DecimalEvidence::of(entries.iter().take(1000).map(|entry| &*entry.label), &raw.na).decimal();
     let decimal = context.given_decimal.or_else(shown).or(context.file_decimal);
     let is_declared = raw.literal || raw.heading.dtype == Dtype::Labels;
     let as_written = raw.literal || raw.heading.dtype.is_typed_text();
     let case = if raw.literal { Some(Case::Keep) } else { context.case.or(is_declared.then_some(Case::Keep)) };
     let matching = if raw.literal { Matching::Literal } else { Matching::Lenient };
-    let respell = |entries: &mut Vec<Entry>| {
+    let respell = |entries: &mut Vec<LabelEntry>| {
         if !raw.na.numbers.is_empty() {
             entries
                 .retain(|it| matching::value(&it.label, decimal).is_none_or(|value| !raw.na.numbers.contains(&value)));
@@ -95,8 +95,8 @@ pub fn of(mut raw: Raw, context: &Context) -> Result<Labels, FixableError> {
 }
 
 /// Makes `1.0` the label `1`. Among words, where it may be a version, it keeps its spelling unless `1` is there too.
-fn merge_whole_numbers(entries: &mut [Entry], decimal: Option<Decimal>) {
-    let respelled = |(i, entry): (usize, &Entry)| {
+fn merge_whole_numbers(entries: &mut [LabelEntry], decimal: Option<Decimal>) {
+    let respelled = |(i, entry): (usize, &LabelEntry)| {
         Some(plain(&entry.label, decimal)).filter(|label| *label != entry.label).map(|label| (i, label.into_owned()))
     };
     let mut changes: Vec<(usize, String)> = entries.iter().enumerate().filter_map(respelled).collect();
@@ -108,7 +108,12 @@ fn merge_whole_numbers(entries: &mut [Entry], decimal: Option<Decimal>) {
 }
 
 /// Gives labels that differ by case alone their commonest spelling, if the user said to.
-fn merge_cases(entries: &mut [Entry], case: Option<Case>, raw: &Raw, context: &Context) -> Result<(), FixableError> {
+fn merge_cases(
+    entries: &mut [LabelEntry],
+    case: Option<Case>,
+    raw: &Raw,
+    context: &Context,
+) -> Result<(), FixableError> {
     let lacks =
         |test: fn(&u8) -> bool| entries.iter().all(|e| e.label.is_ascii() && !e.label.as_bytes().iter().any(test));
     let any_stop = entries.iter().any(|entry| entry.label.ends_with('.'));
@@ -137,7 +142,7 @@ fn merge_cases(entries: &mut [Entry], case: Option<Case>, raw: &Raw, context: &C
     Ok(())
 }
 
-fn case_refusal(odd: &Entry, usual: &str, is_alphabet: bool, raw: &Raw, context: &Context) -> FixableError {
+fn case_refusal(odd: &LabelEntry, usual: &str, is_alphabet: bool, raw: &Raw, context: &Context) -> FixableError {
     let (place, text) = context.first(raw, |word| word == odd.word);
     let difference = if text.ends_with('.') == usual.ends_with('.') { "case" } else { "a full stop or case" };
     let cause = format!("{} and {} differ by {difference} alone", quoted(&text), quoted(usual));

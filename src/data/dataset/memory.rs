@@ -108,7 +108,8 @@ impl Schema {
 
 /// The columns, which must be of one length.
 pub fn raw_columns(columns: Vec<(String, Values)>, spelling: &Spelling) -> Result<(Vec<Raw>, Context)> {
-    let (mut headings, mut cells) = (table::headings(columns.iter().map(|(name, _)| name.as_str())), Vec::new());
+    let mut headings = table::headings(columns.iter().map(|(name, _)| name.as_str()));
+    let mut cells = Vec::new();
     for (heading, (_, values)) in headings.iter_mut().zip(columns) {
         let (dtype, column) = cells_of(values)?;
         heading.dtype = dtype;
@@ -117,8 +118,8 @@ pub fn raw_columns(columns: Vec<(String, Values)>, spelling: &Spelling) -> Resul
     let columns = Raw::all(headings, vec![Reading::Text; cells.len()], cells);
     let rows = columns.first().map_or(0, |raw| raw.cells.len());
     if let Some(odd) = columns.iter().find(|raw| raw.cells.len() != rows) {
-        let (odd, length, first) = (quoted(odd.name()), odd.cells.len(), quoted(columns[0].name()));
-        return Err(Error::input(format!("column {odd} has {length} rows, but {first} has {rows}")));
+        let [name, first] = [odd, &columns[0]].map(|raw| quoted(raw.name()));
+        return Err(Error::input(format!("column {name} has {} rows, but {first} has {rows}", odd.cells.len())));
     }
     table::limits::check_size(rows, columns.len()).map_err(|error| error.at(LABEL))?;
     Ok((columns, Context::new(spelling, Places::new("row".to_owned()), rows)))

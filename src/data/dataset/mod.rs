@@ -1,8 +1,9 @@
 //! Columns of cells become features and a target: kinds, missing values, categories and roles.
 //! Knows no file format, and nothing of splits or KNN.
 //!
-//! `roles` matches the options to the columns, `gather` reads them, and `build` turns them into a
-//! [`Dataset`] with the help of the rest. `new_rows` and `batches` then read new rows by its [`Schema`].
+//! `roles` matches the options to the columns, `gather` reads them, and `inference` decides what each holds, and
+//! `build` turns them into a [`Dataset`]. `new_rows`, `batches` and `records` then read new rows by its [`Schema`].
+//! All that differs between the kinds of feature is in `kinds`.
 
 mod arrays;
 mod batches;
@@ -39,6 +40,7 @@ mod usable;
 
 pub use batches::Batch;
 pub use feature::Feature;
+#[doc(hidden)]
 pub use guess::{Guess, Remedy};
 #[doc(hidden)]
 pub use kinds::{Categories, FeatureKind, Kind, Matching, NumberStyle, VectorKind};
@@ -51,18 +53,19 @@ pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
 pub use records::BadLine;
 pub(crate) use roles::EVERY_COLUMN;
 pub use schema::Schema;
+#[doc(hidden)]
 pub use survey::Survey;
 pub(crate) use target::check_classes;
 pub use usable::{LeftOut, Unusable};
 
 use self::{
-    context::{Context, Place, Raw},
+    context::{CellPlace, Context, Raw},
     encoder::Encoder,
     gather::Gathered,
     guess::FixableError,
     matching::LabelIndex,
     missing::NaValues,
-    notation::{Evidence, Sampled},
+    notation::{DecimalEvidence, Sampled},
     numbers::{Content, Profile},
     roles::{Declared, Roles},
 };
@@ -71,7 +74,7 @@ use crate::{
     Result,
     basics::Progress,
     data::{
-        sample::{Column, Features, Target, group_codes},
+        sample::{Column, Features, Sample, Target, group_codes},
         table::Local,
     },
 };
@@ -94,6 +97,7 @@ pub struct Dataset {
     /// Each row's `data.id`.
     pub ids: Option<Texts>,
     /// The identifiers that were left out or excluded, each with a code for every row. The leakage check uses them.
+    #[doc(hidden)]
     pub unused_ids: Vec<(String, Vec<u32>)>,
     /// Each row's `split.group`, as a code from 0 in the sorted order of the groups.
     pub groups: Option<Vec<u32>>,
@@ -117,6 +121,7 @@ pub struct Dataset {
 
 /// The numbers of rows that were dropped, by reason.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Dropped {
     /// Rows without a target.
     pub no_target: usize,
@@ -133,7 +138,8 @@ impl Dataset {
             local if may_exclude_ids => local.buffered(),
             local => Ok(local),
         };
-        let (first, second) = (fetch(&options.path)?, options.test_path.as_ref().map(fetch).transpose()?);
+        let first = fetch(&options.path)?;
+        let second = options.test_path.as_ref().map(fetch).transpose()?;
         let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
         let gathered = read(may_exclude_ids).or_else(|refusal| {
             let mut gathered = if may_exclude_ids { read(false)? } else { return Err(refusal) };
@@ -146,6 +152,7 @@ impl Dataset {
     }
 
     /// Why the `index`-th feature would have been left out as a counter or identifier, had it not been named.
+    #[doc(hidden)]
     pub fn looks_like_id(&self, index: usize) -> Option<Unusable> {
         let feature = &self.schema.features[index];
         let column = &self.features.columns[index];
@@ -155,6 +162,11 @@ impl Dataset {
         }
         let distinct = feature.kind.categories()?.values.len();
         usable::names_rows(distinct, column.rows() - feature.missing(column)).then_some(Unusable::Identifier)
+    }
+
+    /// These rows, with all that is known of each for learning from it.
+    pub(crate) fn sample<'a>(&'a self, rows: &'a [u32]) -> Sample<'a> {
+        Sample { features: &self.features, target: &self.target, rows }
     }
 
     /// Each feature with its column.
@@ -171,7 +183,8 @@ impl Dataset {
     pub(crate) fn identifiers(&self) -> Vec<(String, Vec<u32>)> {
         let ids = self.ids.as_ref().map(|ids| group_codes(ids.iter().map(|id| (!id.is_empty()).then_some(id))));
         let of_feature = |index: usize| {
-            let (feature, column) = (&self.schema.features[index], &self.features.columns[index]);
+            let feature = &self.schema.features[index];
+            let column = &self.features.columns[index];
             let value = |row| column.words(row).next().filter(|_| !feature.is_missing(column, row));
             (feature.name.clone(), group_codes((0..column.rows() as u32).map(value)))
         };

@@ -14,6 +14,7 @@ use crate::{
 
 /// One value of a new row.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Value<'a> {
     /// A number; NaN if it is missing.
     Number(f64),

@@ -5,7 +5,7 @@ use crate::data::table::{Cells, Decimal, Head, Reading, Texts, number};
 
 /// What some cells of one column show.
 #[derive(Debug, Default)]
-pub struct Evidence {
+pub struct DecimalEvidence {
     /// Cells that are numbers only with a point, only with a comma, with either, and with neither.
     point: usize,
     comma: usize,
@@ -14,7 +14,7 @@ pub struct Evidence {
     unit: &'static str,
 }
 
-impl Evidence {
+impl DecimalEvidence {
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, na: &NaValues) -> Self {
         let mut evidence = Self::default();
         for cell in cells {
@@ -63,15 +63,15 @@ impl Evidence {
 }
 
 /// The mark that the columns agree on, if any shows one.
-fn agreed(columns: &[Evidence]) -> Option<Decimal> {
-    let mut shown = columns.iter().filter(|column| column.is_representative()).filter_map(Evidence::decimal);
+fn agreed(columns: &[DecimalEvidence]) -> Option<Decimal> {
+    let mut shown = columns.iter().filter(|column| column.is_representative()).filter_map(DecimalEvidence::decimal);
     let first = shown.next()?;
     shown.all(|other| other == first).then_some(first)
 }
 
 /// What the first rows of a table show.
 pub struct Sampled {
-    columns: Vec<Evidence>,
+    columns: Vec<DecimalEvidence>,
     given: Option<Decimal>,
     /// The mark that the file shows.
     pub decimal: Option<Decimal>,
@@ -79,14 +79,14 @@ pub struct Sampled {
 
 impl Sampled {
     pub fn new(head: &Head, na: &NaValues, given: Option<Decimal>) -> Self {
-        let evidence = |column| Evidence::of(cells_of(&head.sample, column), na);
-        let columns: Vec<Evidence> = (0..head.columns.len()).map(evidence).collect();
+        let evidence = |column| DecimalEvidence::of(cells_of(&head.sample, column), na);
+        let columns: Vec<DecimalEvidence> = (0..head.columns.len()).map(evidence).collect();
         Self { decimal: agreed(&columns), columns, given }
     }
 
     /// What the first cells show that were not read as numbers.
     pub fn of_words(columns: &[Cells], na: &NaValues) -> Self {
-        let columns: Vec<_> = columns.iter().map(|cells| Evidence::of_words(cells, na)).collect();
+        let columns: Vec<_> = columns.iter().map(|cells| DecimalEvidence::of_words(cells, na)).collect();
         Self { decimal: agreed(&columns), columns, given: None }
     }
 

@@ -1,6 +1,6 @@
 //! Whether a column holds numbers, and what they are.
 
-use super::{Context, Evidence, FixableError, NumberStyle, Raw, Remedy, units, usable};
+use super::{Context, DecimalEvidence, FixableError, NumberStyle, Raw, Remedy, units, usable};
 use crate::{
     Error,
     data::{
@@ -24,7 +24,7 @@ pub enum Content {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Meaning {
+enum WordMeaning {
     /// Missing, or in no row that is kept.
     Nothing,
     Number(Number),
@@ -42,7 +42,7 @@ const MAX_LISTED: usize = 1000;
 
 /// What each word of a column means.
 pub struct Profile {
-    meanings: Vec<Meaning>,
+    meanings: Vec<WordMeaning>,
     /// How many training rows hold each word.
     pub counts: Vec<u32>,
     training_rows: usize,
@@ -60,14 +60,15 @@ impl Profile {
         let (counts, test_counts) = raw.word_counts(context);
         let decimal = decimal_of(raw, &counts, context).or_else(|| decimal_of(raw, &test_counts, context));
         let read = |text: &str| match number::parse(text.as_bytes(), decimal.or(Some(Decimal::Point))) {
-            Some(number) if raw.na.numbers.contains(&number.value) => Meaning::Nothing,
-            number => number.map_or(Meaning::Text, Meaning::Number),
+            Some(number) if raw.na.numbers.contains(&number.value) => WordMeaning::Nothing,
+            number => number.map_or(WordMeaning::Text, WordMeaning::Number),
         };
         let meaning = |word: usize| match raw.word(word) {
-            text if counts[word] + test_counts[word] == 0 || raw.na.among_numbers(&text) => Meaning::Nothing,
+            text if counts[word] + test_counts[word] == 0 || raw.na.among_numbers(&text) => WordMeaning::Nothing,
             text => read(&text),
         };
-        let (meanings, training_rows) = ((0..counts.len()).map(meaning).collect(), context.training_rows());
+        let meanings = (0..counts.len()).map(meaning).collect();
+        let training_rows = context.training_rows();
         let known = unit.or((raw.heading.dtype == Dtype::Durations).then_some(units::SECONDS));
         let unit = known.unwrap_or_default().to_owned();
         let mut profile =
@@ -80,7 +81,7 @@ impl Profile {
             for word in profile.texts().filter(|_| unit.is_some()).collect::<Vec<_>>() {
                 let text = raw.word(word);
                 let parts = number::split_unit(&text).filter(|parts| units::are_same(parts.1, &profile.unit));
-                profile.meanings[word] = parts.map_or(Meaning::Text, |parts| read(parts.0));
+                profile.meanings[word] = parts.map_or(WordMeaning::Text, |parts| read(parts.0));
             }
         }
         let texts: usize = profile.texts().map(|word| profile.counts[word] as usize).sum();
@@ -113,11 +114,11 @@ impl Profile {
 
     /// The words that are neither numbers nor missing.
     pub fn texts(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.meanings.len()).filter(|&word| self.meanings[word] == Meaning::Text)
+        (0..self.meanings.len()).filter(|&word| self.meanings[word] == WordMeaning::Text)
     }
 
     pub fn is_missing(&self, word: usize) -> bool {
-        self.meanings[word] == Meaning::Nothing
+        self.meanings[word] == WordMeaning::Nothing
     }
 
     /// The numbers that the training rows hold, in order.
@@ -141,7 +142,7 @@ impl Profile {
     }
 
     fn number(&self, word: usize) -> Option<Number> {
-        if let Meaning::Number(number) = self.meanings[word] { Some(number) } else { None }
+        if let WordMeaning::Number(number) = self.meanings[word] { Some(number) } else { None }
     }
 
     fn any_number(&self, test: impl Fn(usize, Number) -> bool) -> Option<impl Fn(usize) -> bool> {
@@ -153,7 +154,7 @@ impl Profile {
         if self.texts().next().is_none() {
             return Ok(());
         }
-        let (place, text) = context.first(raw, |word| self.meanings[word] == Meaning::Text);
+        let (place, text) = context.first(raw, |word| self.meanings[word] == WordMeaning::Text);
         let error = place.mark(Error::input(format!("expected a number, found {}", quoted(&text))));
         if number::is_number(&text) {
             let mark = self.decimal.unwrap_or(Decimal::Point);
@@ -208,7 +209,8 @@ impl Profile {
         let (place, text) = context.first(raw, is_ambiguous);
         let digits = number::split_unit(&text).map_or(&*text, |parts| parts.0);
         let value = |mark| number::value_with(digits, Some(mark)).map_or(String::new(), number::shortest);
-        let (by_point, by_comma) = (value(Decimal::Point), value(Decimal::Comma));
+        let by_point = value(Decimal::Point);
+        let by_comma = value(Decimal::Comma);
         let reason = format!("{} could be {by_point} or {by_comma}", quoted(&text));
         let error = place
             .mark(Error::input(format!("{reason}, and nothing in the file tells which")))
@@ -241,7 +243,8 @@ fn decimal_of(raw: &Raw, counts: &[u32], context: &Context) -> Option<Decimal> {
     let own = || {
         let words = raw.cells.words().iter().zip(counts);
         let telling = words.filter(|(text, count)| **count > 0 && text.contains(['.', ',']));
-        Evidence::of(telling.map(|(text, _)| number::split_unit(text).map_or(text, |parts| parts.0)), &raw.na).decimal()
+        DecimalEvidence::of(telling.map(|(text, _)| number::split_unit(text).map_or(text, |parts| parts.0)), &raw.na)
+            .decimal()
     };
     context.given_decimal.or_else(own).or(context.file_decimal)
 }

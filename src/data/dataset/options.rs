@@ -60,8 +60,10 @@ pub struct DataOptions {
     /// `cv.column`.
     pub fold: Option<String>,
     /// The task of the metrics named, which decides where `task` does not.
+    #[doc(hidden)]
     pub task_hint: Option<Task>,
     /// Further features, such as those of named sets, each with the key that names it.
+    #[doc(hidden)]
     pub also_features: Vec<(String, String)>,
 }
 

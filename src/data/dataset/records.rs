@@ -13,7 +13,7 @@ use crate::{
     basics::parallel,
     data::{
         sample::Column,
-        table::{JsonCell, Lines, NameIndex, Record, Texts, fold, headings, nested, number, quoted, tidy},
+        table::{JsonCell, JsonRecord, Lines, NameIndex, Texts, fold, headings, nested, number, quoted, tidy},
     },
 };
 
@@ -22,6 +22,7 @@ const LINES_PER_TASK: usize = 256;
 
 /// A line of JSON Lines that cannot be answered. It has a row's number, so that the answers stay in step.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct BadLine {
     /// Its number among the rows, from 1.
     pub row: u64,
@@ -68,7 +69,7 @@ pub fn read(schema: &Schema, mut lines: Lines, label: &str, each: EachPart) -> R
         let mut filled = Vec::new();
         for text in block.split(|&byte| byte == b'\n') {
             number += 1;
-            if !Record::is_blank(text) {
+            if !JsonRecord::is_blank(text) {
                 row += 1;
                 filled.push(NumberedLine { row, number, text });
             }
@@ -107,7 +108,7 @@ impl LineEncoder<'_> {
 
     fn encode<'l>(&self, line: &NumberedLine<'l>, last: &mut Option<Keys<'l>>) -> Result<Batch> {
         let at_line = |error: Error| error.at(format_args!("{}, line {}", self.label, line.number));
-        let Record { keys, values } = Record::parse(line.text).map_err(at_line)?;
+        let JsonRecord { keys, values } = JsonRecord::parse(line.text).map_err(at_line)?;
         let keys = match last.take().filter(|last| last.names == keys) {
             Some(same) => last.insert(same),
             None => last.insert(self.find_keys(keys).map_err(at_line)?),

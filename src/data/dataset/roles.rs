@@ -46,7 +46,7 @@ pub struct Roles {
     pub missing_values: Vec<Vec<String>>,
 }
 
-struct Columns<'a> {
+struct Headings<'a> {
     headings: &'a [Heading],
     index: NameIndex<'a>,
     label: &'a str,
@@ -55,7 +55,7 @@ struct Columns<'a> {
 impl Roles {
     /// `label` names the table in messages.
     pub fn new(options: &DataOptions, headings: &[Heading], label: &str) -> Result<Self> {
-        let columns = Columns { headings, index: NameIndex::of(headings), label };
+        let columns = Headings { headings, index: NameIndex::of(headings), label };
         let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
         let target = columns.find(&options.target, "data.target")?;
         let mut roles = Self {
@@ -85,7 +85,7 @@ impl Roles {
         }
     }
 
-    fn add_missing_values(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
+    fn add_missing_values(&mut self, options: &DataOptions, columns: &Headings) -> Result<()> {
         for (name, values) in &options.missing_values_by_column {
             if name == EVERY_COLUMN && columns.index.find(name).is_none() {
                 let not_literal = self.missing_values.iter_mut().zip(&self.literal).filter(|(_, literal)| !**literal);
@@ -97,7 +97,7 @@ impl Roles {
         Ok(())
     }
 
-    fn choose_features(&mut self, options: &DataOptions, columns: &Columns) -> Result<()> {
+    fn choose_features(&mut self, options: &DataOptions, columns: &Headings) -> Result<()> {
         let mut kinds = self.kinds(options, columns)?;
         let mut excluded = vec![false; kinds.len()];
         for name in &options.exclude {
@@ -141,7 +141,7 @@ impl Roles {
     }
 
     /// For each column, the kind that `categorical`, `ordered` or `literal` gives it.
-    fn kinds(&mut self, options: &DataOptions, columns: &Columns) -> Result<Vec<Option<Declared>>> {
+    fn kinds(&mut self, options: &DataOptions, columns: &Headings) -> Result<Vec<Option<Declared>>> {
         let mut kinds = vec![None; columns.headings.len()];
         for name in &options.categorical {
             kinds[columns.find(name, "data.categorical")?] = Some(Declared::Category);
@@ -206,7 +206,7 @@ fn ruled_out(heading: &Heading) -> Option<Unusable> {
     }
 }
 
-impl Columns<'_> {
+impl Headings<'_> {
     fn find(&self, name: &str, key: &str) -> Result<usize> {
         self.index.find(name).ok_or_else(|| {
             let mut help = self.index.advice(name, "columns");

@@ -10,6 +10,7 @@ use crate::data::{
 
 /// The names and kinds of the features and the target.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Schema {
     /// The features, in the order of [`Features::columns`].
     pub features: Vec<Feature>,
@@ -19,23 +20,30 @@ pub struct Schema {
     pub classes: Vec<String>,
     /// Whether the classes were given as strings in memory, so that one that looks like a number is still text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[doc(hidden)]
     pub string_classes: bool,
     /// How a regression target is written.
+    #[doc(hidden)]
     pub target_style: NumberStyle,
     /// The values that are missing in the target alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub target_missing_values: Vec<String>,
     /// Whether training left out the rows that lack a feature.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[doc(hidden)]
     pub drops_incomplete: bool,
     /// The column of `split.group`, as a category.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub group: Option<Feature>,
     /// The column that names rows.
     pub id: Option<String>,
     /// How the training file was laid out, as far as the user said so.
+    #[doc(hidden)]
     pub layout: Layout,
     /// How its cells were spelled.
+    #[doc(hidden)]
     pub spelling: Spelling,
 }
 

@@ -35,7 +35,8 @@ impl Survey {
     /// Reads the table, adding to the options until it can be read.
     pub fn take(mut options: DataOptions, progress: &dyn Progress) -> Result<Self> {
         let local = Local::fetch(&options.path, progress)?;
-        let (mut guesses, mut rounds) = (Vec::new(), 0);
+        let mut guesses = Vec::new();
+        let mut rounds = 0;
         loop {
             match attempt(&local, &options, progress) {
                 Ok(survey) => return Ok(Self { guesses, ..survey }.with_valid_group(&local, progress)),
@@ -89,8 +90,8 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Res
         None => Ok(()),
     };
     retry_with(likely_missing(&gathered))?;
-    let (columns, group) =
-        (gathered.columns.iter().map(|raw| raw.name().to_owned()).collect(), repeating_id(&gathered));
+    let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
+    let group = repeating_id(&gathered);
     let dataset = build::dataset(gathered, options)?;
     let postcodes =
         dataset.quantities().map(|(feature, _)| &feature.name).filter(|name| usable::is_named_as_postcode(name));
@@ -163,7 +164,8 @@ fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
         Remedy::Sheet(sheet) => set(&mut options.layout.sheet, sheet),
         Remedy::Columns(names) => set(&mut options.layout.columns, names),
         Remedy::MissingValues(values) => {
-            let (lists, name) = (&mut options.missing_values_by_column, guess.column.clone().unwrap_or_default());
+            let lists = &mut options.missing_values_by_column;
+            let name = guess.column.clone().unwrap_or_default();
             let index = lists.iter().position(|list| list.0 == name).unwrap_or(lists.len());
             lists.extend((index == lists.len()).then(|| (name, Vec::new())));
             add(&mut lists[index].1, values)

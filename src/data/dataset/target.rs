@@ -34,7 +34,8 @@ pub fn refuse_ambiguous(raw: &Raw, context: &Context) -> Result<(), FixableError
     let is_ambiguous = |text: &str| is_na(text) || (ERRORS.contains(&text) && !raw.na.lists(text));
     let Some(word) = raw.cells.words().iter().position(is_ambiguous).filter(|_| !raw.literal) else { return Ok(()) };
     let Some(row) = raw.cells.iter().position(|cell| cell == Cell::Word(word)) else { return Ok(()) };
-    let (name, text) = (quoted(raw.name()), &raw.cells.words()[word]);
+    let name = quoted(raw.name());
+    let text = &raw.cells.words()[word];
     let reason = format!("in {name}, {text:?} could be a class or a missing value");
     let help =
         format!("set data.literal = [{name}] for a class, or else data.missing_values = {{ {name} = [{text:?}] }}");
@@ -130,7 +131,8 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
     let labels = labels::of(raw, context)?;
     refuse_unmatched(&labels, &name, context)?;
     let values = &labels.categories.values;
-    let (count, shown) = (values.len(), listed(values.iter().take(3)));
+    let count = values.len();
+    let shown = listed(values.iter().take(3));
     check_classes(&name, count, &shown)?;
     let is_unlike_classes =
         count > FEW_VALUES && (count * 2 > labels.codes.len() || values.iter().all(usable::is_measure));

@@ -7,6 +7,7 @@ use crate::data::table::number;
 
 /// A column that is no feature, though the user neither excluded it nor gave it another role.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LeftOut {
     /// The column's name.
     pub name: String,
@@ -16,6 +17,7 @@ pub struct LeftOut {
 
 /// Why a column is no feature by default. It displays as a noun phrase, such as "a row counter".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unusable {
     /// It has no name, like the index that pandas and R write.
     Unnamed,
@@ -161,8 +163,10 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, is_mixed: bool) ->
         |test: &dyn Fn(&str) -> bool| sample.iter().filter(|text| test(text)).count() * 10 >= sample.len() * 9;
     let mean =
         |measure: &dyn Fn(&str) -> usize| sample.iter().map(|text| measure(text)).sum::<usize>() / sample.len().max(1);
-    let (length, words) = (mean(&|text| text.chars().count()), mean(&|text| text.split_whitespace().count()));
-    let (is_many, is_unique) = (texts.len() > FEW_VALUES, names_rows(texts.len(), filled));
+    let length = mean(&|text| text.chars().count());
+    let words = mean(&|text| text.split_whitespace().count());
+    let is_many = texts.len() > FEW_VALUES;
+    let is_unique = names_rows(texts.len(), filled);
     let is_named_as_prose =
         name_has(name, &["comment", "comments", "note", "notes", "remarks", "description", "summary"]);
     let is_named_as_name = name_has(name, &["name", "url", "email"]) && texts.len() * 10 > filled;

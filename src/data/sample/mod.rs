@@ -37,6 +37,7 @@ impl Column {
     }
 
     /// The coordinates that it adds to a distance; none for a category.
+    #[doc(hidden)]
     pub fn coordinates(&self) -> usize {
         match self {
             Self::Numbers(_) => 1,
@@ -46,6 +47,7 @@ impl Column {
     }
 
     /// Whether it is a vector with too many coordinates to learn something of each: an embedding, and no location.
+    #[doc(hidden)]
     pub fn is_long_vector(&self) -> bool {
         self.coordinates() > 8
     }
@@ -123,6 +125,7 @@ impl Features {
     }
 
     /// The numbers, coordinates and categories in a row, which is what the cost of a search grows with.
+    #[doc(hidden)]
     pub fn width(&self) -> usize {
         self.columns.iter().map(|column| column.coordinates().max(1)).sum()
     }
@@ -193,7 +196,7 @@ impl Target {
         }
     }
 
-    /// A row's value, or its class index, in the form of [`Predictions::values`].
+    /// A row's value, or its class index.
     #[inline]
     pub fn of(&self, row: u32) -> f64 {
         match self {
@@ -232,6 +235,7 @@ impl Target {
 ///
 /// A *row* is an index into `features` and `target`; a *position* is an index into `rows`.
 #[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
 pub struct Sample<'a> {
     /// The features of all rows.
     pub features: &'a Features,
@@ -243,6 +247,7 @@ pub struct Sample<'a> {
 
 /// One prediction for each of some rows.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[doc(hidden)]
 pub struct Predictions {
     /// The predicted value, or the predicted class's index.
     pub values: Vec<f64>,
@@ -263,6 +268,7 @@ impl Predictions {
 
 /// Class probabilities, row by row. Classes at 0 are left out, so many classes cost nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[doc(hidden)]
 pub struct Probabilities {
     /// Where each row starts and ends in `entries`.
     spans: Vec<(u32, u32)>,
@@ -305,6 +311,7 @@ impl Probabilities {
 }
 
 /// The values at these indices.
+#[doc(hidden)]
 pub fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
     indices.iter().map(|&i| values[i as usize]).collect()
 }

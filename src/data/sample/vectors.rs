@@ -118,6 +118,7 @@ impl Vectors {
     }
 
     /// One entry of each of these rows.
+    #[doc(hidden)]
     pub fn coordinate(&self, index: usize, rows: &[u32]) -> Vec<f64> {
         rows.iter().map(|&row| self.entry(row, index)).collect()
     }

@@ -14,5 +14,7 @@ mod tests;
 
 pub(crate) use copies::{copy_groups, row_hashes};
 pub use folds::{FoldKind, Folds};
-pub use plan::{Constraint, FoldCount, Plan, Split, SplitInput};
+#[doc(hidden)]
+pub use plan::{Constraint, SplitInput};
 pub(crate) use plan::{FOLDS_HELP, TEST_HELP};
+pub use plan::{FoldCount, Plan, Split};

@@ -83,6 +83,7 @@ pub struct SplitInput<'a> {
 
 /// The part that each row plays. With groups in time, some rows are neither training nor test rows.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Split {
     /// The training rows, in rising order.
     pub train: Vec<u32>,
@@ -101,6 +102,7 @@ impl Split {
 
 impl Plan {
     /// Holds out the test rows, and divides the others into folds.
+    #[doc(hidden)]
     pub fn split(&self, rows: &SplitInput, seed: u64) -> Result<Split> {
         self.split_with(rows, None, seed)
     }

@@ -73,7 +73,7 @@ impl Table {
 }
 
 /// Takes some rows, and whether they are the last.
-pub type EachPart<'a> = dyn FnMut(Table, bool) -> Result<()> + 'a;
+pub type EachTable<'a> = dyn FnMut(Table, bool) -> Result<()> + 'a;
 
 /// The rows of one format of file.
 pub(super) trait Body: Send {
@@ -81,7 +81,7 @@ pub(super) trait Body: Send {
     fn read(self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table>;
 
     /// Hands the rows to `each` in order, a few at a time if the format allows it.
-    fn stream(self: Box<Self>, plan: &[Reading], each: &mut EachPart) -> Result<()> {
+    fn stream(self: Box<Self>, plan: &[Reading], each: &mut EachTable) -> Result<()> {
         each(self.read(plan, &crate::basics::Silent)?, true)
     }
 }

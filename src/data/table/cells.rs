@@ -322,7 +322,8 @@ impl Lists {
     }
 
     fn push(&mut self, entries: impl Iterator<Item = f64> + Clone) -> Result<()> {
-        let (start, length) = (self.entries.len(), entries.size_hint().0);
+        let start = self.entries.len();
+        let length = entries.size_hint().0;
         limits::check_vectors(length, start + length)?;
         if !self.entries.try_reserve(length) {
             return Err(limits::out_of_memory());

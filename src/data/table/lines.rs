@@ -116,19 +116,19 @@ impl Lines {
 
 /// One line's keys and values, in its order.
 #[derive(Default)]
-pub struct Record<'a> {
+pub struct JsonRecord<'a> {
     pub keys: Vec<Cow<'a, str>>,
     pub values: Vec<Value>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> JsonRecord<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Self> {
         if is_too_long(line) {
             return Err(too_long());
         }
         match standard_json(line) {
             Cow::Borrowed(line) => Self::parse_standard(line),
-            Cow::Owned(line) => Record::parse_standard(&line).map(Record::into_owned),
+            Cow::Owned(line) => JsonRecord::parse_standard(&line).map(JsonRecord::into_owned),
         }
     }
 
@@ -137,8 +137,11 @@ impl<'a> Record<'a> {
         !is_too_long(line) && line.trim_ascii().is_empty()
     }
 
-    fn into_owned(self) -> Record<'static> {
-        Record { keys: self.keys.into_iter().map(|key| Cow::Owned(key.into_owned())).collect(), values: self.values }
+    fn into_owned(self) -> JsonRecord<'static> {
+        JsonRecord {
+            keys: self.keys.into_iter().map(|key| Cow::Owned(key.into_owned())).collect(),
+            values: self.values,
+        }
     }
 
     fn parse_standard(line: &'a [u8]) -> Result<Self> {
@@ -152,7 +155,7 @@ impl<'a> Record<'a> {
     }
 }
 
-impl<'de> Visitor<'de> for Record<'de> {
+impl<'de> Visitor<'de> for JsonRecord<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -34,7 +34,7 @@ pub(crate) use cells::{Cell, Cells, retain};
 pub use header::Dtype;
 pub(crate) use header::{Categorical, Heading, Hints, headings, nested};
 pub(crate) use input::Local;
-pub(crate) use lines::{Lines, Record};
+pub(crate) use lines::{JsonRecord, Lines};
 pub(crate) use names::{NameIndex, fold, listed, quoted, tidy};
 pub use options::{Decimal, Delimiter, Layout};
 pub(crate) use places::Places;

@@ -1,6 +1,6 @@
 //! Opens a table in whichever format it has, and reads its rows.
 
-use super::{Body, Format, Head, Hints, Input, Layout, Lines, Local, Reading, Table, body::EachPart, limits, text};
+use super::{Body, Format, Head, Hints, Input, Layout, Lines, Local, Reading, Table, body::EachTable, limits, text};
 use crate::{Error, Result, basics::Progress};
 
 /// A table whose header has been found.
@@ -22,7 +22,8 @@ impl Opened {
         if layout.encoding.is_some() || local.path.as_ref().is_some_and(|path| path.is_dir()) {
             return Reader::open(local, layout, hints).map(Self::Table);
         }
-        let (label, mut lines) = (&local.label, Lines::new(local.open().map_err(|error| placed(error, &local.label))?));
+        let label = &local.label;
+        let mut lines = Lines::new(local.open().map_err(|error| placed(error, &local.label))?);
         let is_named = [".jsonl", ".ndjson"].iter().any(|end| label.trim_end_matches(".gz").ends_with(end));
         if lines.are_records(is_named).map_err(|error| placed(error, label))? {
             return Ok(Self::Lines(lines));
@@ -52,7 +53,7 @@ impl Reader {
     }
 
     /// Hands the rows to `each` in order; those of a text file in bounded memory.
-    pub fn stream(self, plan: &[Reading], each: &mut EachPart) -> Result<()> {
+    pub fn stream(self, plan: &[Reading], each: &mut EachTable) -> Result<()> {
         // An error of the caller's, such as a closed pipe, is not the file's fault.
         let mut callers = false;
         let outcome =

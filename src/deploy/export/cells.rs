@@ -34,7 +34,8 @@ pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> St
     let ignores_case = matching != Matching::Literal && schema.spelling.case != Some(Case::Keep);
 
     // A spelling that several labels share stands for none of them.
-    let (mut words, mut values) = (BTreeMap::new(), BTreeMap::new());
+    let mut words = BTreeMap::new();
+    let mut values = BTreeMap::new();
     for (code, label) in named() {
         let shared = |known: &mut usize| *known = labels.len();
         if let Some(value) = if is_boolean { truth(label) } else { value(label, None).filter(|_| by_value) } {
@@ -55,7 +56,9 @@ pub fn label_rules(feature: &Feature, schema: &Schema, language: Language) -> St
     }
     let words = language.list(words.iter().map(|(word, code)| format!("({}, {code})", language.text(word))));
     let values = language.list(values.iter().map(|(value, code)| format!("({value}, {code})")));
-    let (labels, missing, numbers) = (language.texts(&labels), language.texts(missing), language.numbers(numbers));
+    let labels = language.texts(&labels);
+    let missing = language.texts(missing);
+    let numbers = language.numbers(numbers);
     format!("{labels}, {missing}, {numbers}, {values}, {words}, {}", language.flag(is_ordered))
 }
 

@@ -19,14 +19,16 @@ pub fn constants(export: &Export, language: Language) -> String {
     let features = language.texts(used.iter().map(|&feature| &schema.features[feature].name));
     let classes = language.section("classes", &[("classes", &language.texts(&schema.classes))]);
     let classes = if export.is_classifier() { &classes } else { "" };
-    let (k, target) = (export.model.settings().k.to_string(), language.text(&schema.target));
+    let k = export.model.settings().k.to_string();
+    let target = language.text(&schema.target);
     language.section("constants", &[("k", &k), ("features", &features), ("target", &target), ("classes", classes)])
 }
 
 /// The function `encode`, and those that it calls.
 pub fn functions(export: &Export, language: Language) -> String {
-    let (preprocessor, schema) = (&export.preprocessor, export.model.schema());
-    let mut encoder = Encoder { language, schema, helpers: BTreeSet::new() };
+    let preprocessor = &export.preprocessor;
+    let schema = export.model.schema();
+    let mut encoder = ExpressionWriter { language, schema, helpers: BTreeSet::new() };
     let mut numbers: Vec<String> = preprocessor.numbers.iter().map(|scale| encoder.number(scale)).collect();
     numbers.extend(preprocessor.effects.iter().map(|scale| encoder.effect(scale)));
     let numbers: String = numbers.iter().map(|number| format!("        {number},\n")).collect();
@@ -56,14 +58,14 @@ fn used_features(preprocessor: &Preprocessor) -> BTreeSet<usize> {
 }
 
 /// Writes an expression for each part of a preprocessor.
-struct Encoder<'a> {
+struct ExpressionWriter<'a> {
     language: Language,
     schema: &'a Schema,
     /// The template's sections that the expressions call.
     helpers: BTreeSet<&'static str>,
 }
 
-impl Encoder<'_> {
+impl ExpressionWriter<'_> {
     fn number(&mut self, scale: &NumberScale) -> String {
         let feature = &self.schema.features[scale.feature];
         let Some(style) = feature.kind.number_style() else {
@@ -71,7 +73,8 @@ impl Encoder<'_> {
             return self.looked_up(feature, values.map(|value| scale.apply(value)).collect());
         };
         let rules = cells::number_rules(feature, style, self.schema, self.language);
-        let (cell, fill) = (self.cell(feature), scale.fill);
+        let cell = self.cell(feature);
+        let fill = scale.fill;
         let filled = self.call("number", format!("{cell}, {fill:?}, {rules}")) + self.language.pick("", "?");
         let transformed = match &scale.curve {
             None => filled,
@@ -92,14 +95,16 @@ impl Encoder<'_> {
 
     fn one_hot(&mut self, scale: &CategoryScale) -> String {
         let feature = &self.schema.features[scale.feature];
-        let (width, factor) = ((labels(feature).len() + 1).to_string(), format!("{:?}", scale.factor));
+        let width = (labels(feature).len() + 1).to_string();
+        let factor = format!("{:?}", scale.factor);
         let code = self.code(feature);
         self.language.section("one-hot", &[("code", &code), ("width", &width), ("factor", &factor)])
     }
 
     /// `places` has a number for each label, and a last for any other.
     fn looked_up(&mut self, feature: &Feature, places: Vec<f64>) -> String {
-        let (places, code) = (Language::Python.numbers(places), self.code(feature));
+        let places = Language::Python.numbers(places);
+        let code = self.code(feature);
         self.language.pick(format!("np.take({places}, {code})"), format!("{places}[{code}]"))
     }
 

@@ -130,7 +130,8 @@ pub fn preprocessor_for(distance: Distance, model: &Model) -> Preprocessor {
     let mut preprocessor = model.preprocessor().clone();
     if distance == Distance::Hamming {
         for level in std::mem::take(&mut preprocessor.levels) {
-            let (feature, fill) = (level.feature, level.fill);
+            let feature = level.feature;
+            let fill = level.fill;
             let unscaled = NumberScale { coordinate: 0, feature, fill, curve: None, centre: 0.0, factor: 1.0 };
             preprocessor.numbers.push(unscaled);
         }

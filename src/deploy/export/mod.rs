@@ -23,6 +23,7 @@ use crate::{
 
 /// A library that code can be made for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Library {
     /// Python's scikit-learn.
     ScikitLearn,
@@ -60,7 +61,8 @@ impl<'m> Export<'m> {
 
     /// Where the program's predictions may differ from the model's.
     pub fn caveat(&self) -> String {
-        let (library, voting) = (self.library, self.model.settings().voting);
+        let library = self.library;
+        let voting = self.model.settings().voting;
         let ours = match voting.ties {
             Ties::Share => "ksweep splits the remaining weight among them",
             Ties::RowOrder => "ksweep takes the earliest",

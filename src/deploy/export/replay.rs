@@ -16,6 +16,7 @@ const MAX_ROWS: usize = 500;
 
 /// What a replay found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Replay {
     /// How many rows were held out and predicted.
     pub rows: usize,
@@ -27,14 +28,16 @@ impl Export<'_> {
     /// Predicts a fifth of the training rows, or at most 500, from the rest: with the model's tie rules, and with the
     /// library's. A library may take any of the rows that tie at the K-th distance, and the replay takes the last.
     pub fn replay(&self) -> Result<Replay> {
-        let (Training { features, target, .. }, settings) = (self.model.training(), self.model.settings());
+        let Training { features, target, .. } = self.model.training();
+        let settings = self.model.settings();
         let count = features.rows().div_ceil(5).min(MAX_ROWS).min(features.rows() - settings.k);
         if count == 0 {
             return Err(Error::input("K takes every row, and leaves none to hold out"));
         }
         let held_out = Random::new(0, "replay").subset(features.rows(), count);
         let predict = |rows: &[u32], settings: &Settings| {
-            let (train, target) = (&features.take(rows), &target.take(rows));
+            let train = &features.take(rows);
+            let target = &target.take(rows);
             let sample = Sample { features: train, target, rows: &train.all_rows() };
             Knn::with_preprocessor(sample, settings, self.model.preprocessor().clone()).predict(features, &held_out)
         };

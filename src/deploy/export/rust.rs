@@ -8,7 +8,8 @@ pub fn program(export: &Export) -> String {
         Library::Smartcore => ("smartcore@0.7", smartcore(export)),
         _ => ("linfa-nn@0.9 ndarray@0.16", linfa_nn(export)),
     };
-    let (summary, caveat) = (export.summary(), export.caveat());
+    let summary = export.summary();
+    let caveat = export.caveat();
     let opening = [("summary", &*summary), ("caveat", &caveat), ("crates", dependencies), ("imports", &imports)];
     let is_log = export.model.settings().voting.target_scale == TargetScale::Log;
     let (transform, inverse) = if is_log { (".ln()", ".exp()") } else { ("", "") };

@@ -10,9 +10,9 @@ use crate::data::{
 const PIECE: usize = 1 << 16;
 
 /// Takes the bytes of a file, piece by piece.
-pub struct Writer<'a>(pub &'a mut dyn FnMut(&[u8]));
+pub struct ArrayWriter<'a>(pub &'a mut dyn FnMut(&[u8]));
 
-impl Writer<'_> {
+impl ArrayWriter<'_> {
     pub fn numbers(&mut self, values: &[f64]) {
         let survives = |narrow: fn(f64) -> f64| values.iter().all(|&value| narrow(value).to_bits() == value.to_bits());
         if survives(|value| f64::from(value as u8)) {
@@ -59,9 +59,9 @@ impl Writer<'_> {
 
 /// The bytes that are left to read. Each method gives `None` if they do not hold what it is asked for,
 /// and allocates only once they are known to.
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct ArrayReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> ArrayReader<'a> {
     pub fn numbers(&mut self, count: usize) -> Option<Vec<f64>> {
         match self.0.split_off_first()? {
             1 => self.entries(count, |[byte]| f64::from(byte)),
@@ -94,7 +94,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn texts(&mut self, count: usize) -> Option<Texts> {
-        let (lengths, mut rest) = (self.codes(count)?, self.text()?);
+        let lengths = self.codes(count)?;
+        let mut rest = self.text()?;
         let mut texts = Texts::default();
         for length in lengths {
             let (text, after) = rest.split_at_checked(length as usize)?;
@@ -120,9 +121,9 @@ mod tests {
             [([0.0, 255.0], 1), ([-0.0, 1.0], 4), ([256.0, f64::NAN], 4), ([1.0, 0.1], 8), ([1.0, 1e60], 8)]
         {
             let mut bytes = Vec::new();
-            Writer(&mut |piece| bytes.extend_from_slice(piece)).numbers(&values);
+            ArrayWriter(&mut |piece| bytes.extend_from_slice(piece)).numbers(&values);
             assert_eq!(bytes.len(), 1 + 2 * width);
-            let read = Reader(&bytes).numbers(2).unwrap();
+            let read = ArrayReader(&bytes).numbers(2).unwrap();
             assert_eq!([read[0].to_bits(), read[1].to_bits()], values.map(f64::to_bits));
         }
     }

@@ -7,7 +7,7 @@ use std::{
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::arrays::Writer;
+use super::arrays::ArrayWriter;
 use crate::{Error, Result};
 
 /// The high byte and the line end show when a file was handled as text.
@@ -19,10 +19,11 @@ const OPENING: usize = 8 + 4 + 8;
 const CHECKSUM: usize = 8;
 
 /// Writes a whole file around the contents. They are made twice, to be measured and to be written, and never held whole.
-pub fn seal(contents: &dyn Fn(Writer), out: &mut dyn Write) -> io::Result<()> {
+pub fn seal(contents: &dyn Fn(ArrayWriter), out: &mut dyn Write) -> io::Result<()> {
     let mut length = OPENING + CHECKSUM;
-    contents(Writer(&mut |piece| length += piece.len()));
-    let (mut hasher, mut written) = (Xxh3::new(), Ok(()));
+    contents(ArrayWriter(&mut |piece| length += piece.len()));
+    let mut hasher = Xxh3::new();
+    let mut written = Ok(());
     let mut write = |piece: &[u8]| {
         hasher.update(piece);
         if written.is_ok() {
@@ -30,7 +31,7 @@ pub fn seal(contents: &dyn Fn(Writer), out: &mut dyn Write) -> io::Result<()> {
         }
     };
     write(&[&SIGNATURE[..], &FORMAT.to_le_bytes(), &(length as u64).to_le_bytes()].concat());
-    contents(Writer(&mut write));
+    contents(ArrayWriter(&mut write));
     written.and_then(|()| out.write_all(&hasher.digest().to_le_bytes()))
 }
 

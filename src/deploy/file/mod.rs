@@ -15,21 +15,21 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use self::arrays::{Reader, Writer};
+use self::arrays::{ArrayReader, ArrayWriter};
 pub use self::replace::replace_file;
-use super::{DEFAULT_LEVEL, Model, Origin, Residuals, Training};
+use super::{DEFAULT_LEVEL, Model, Origin, ResidualBands, Training};
 use crate::{
     Error, Result,
     data::{
         dataset::{Schema, Storage},
-        sample::{Column, Features, Sample, Target, Task},
+        sample::{Column, Features, Target, Task},
     },
     knn::{Knn, preprocess::Preprocessor, settings::Settings},
 };
 
 /// All that is not an array with one entry for each row.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct ModelHeader {
     rows: u32,
     has_ids: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -43,7 +43,7 @@ struct Header {
     preprocessor: Preprocessor,
     #[serde(rename = "reach")]
     far_threshold: f64,
-    residuals: Residuals,
+    residuals: ResidualBands,
     /// The level of the prediction interval, unless it is the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     level: Option<f64>,
@@ -83,7 +83,7 @@ impl Model {
 
     pub(crate) fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let Training { schema, features, target, row_numbers, ids, groups } = &self.training;
-        let header = Header {
+        let header = ModelHeader {
             rows: row_numbers.len() as u32,
             has_ids: ids.is_some(),
             has_groups: groups.is_some(),
@@ -98,7 +98,7 @@ impl Model {
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
         let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
-        let contents = |mut out: Writer| {
+        let contents = |mut out: ArrayWriter| {
             out.text(&header);
             features.columns.iter().for_each(|column| match column {
                 Column::Numbers(values) => out.numbers(values),
@@ -116,28 +116,29 @@ impl Model {
         envelope::seal(&contents, out)
     }
 
-    fn unpack(bytes: &[u8]) -> Result<(Header, Training)> {
-        let mut reader = Reader(envelope::open(bytes)?);
+    fn unpack(bytes: &[u8]) -> Result<(ModelHeader, Training)> {
+        let mut reader = ArrayReader(envelope::open(bytes)?);
         let header = reader.text().ok_or_else(|| invalid("its header is no text"))?;
-        let header: Header =
+        let header: ModelHeader =
             serde_json::from_str(header).map_err(|error| invalid(format!("in its header, {error}")))?;
         let training = read_training(&header, reader).ok_or_else(|| invalid("its rows do not match its header"))?;
         validate::check(&header, &training).map_err(invalid)?;
         Ok((header, training))
     }
 
-    fn restore((header, training): (Header, Training)) -> Self {
-        let sample =
-            Sample { features: &training.features, target: &training.target, rows: &training.features.all_rows() };
-        let knn = Knn::with_preprocessor(sample, &header.settings, header.preprocessor);
-        let Header { far_threshold, residuals, run: origin, level, .. } = header;
-        let (far_threshold, level) = (far_threshold.into(), level.unwrap_or(DEFAULT_LEVEL));
+    fn restore((header, training): (ModelHeader, Training)) -> Self {
+        let rows = training.features.all_rows();
+        let knn = Knn::with_preprocessor(training.sample(&rows), &header.settings, header.preprocessor);
+        let ModelHeader { far_threshold, residuals, run: origin, level, .. } = header;
+        let far_threshold = far_threshold.into();
+        let level = level.unwrap_or(DEFAULT_LEVEL);
         Self { far_threshold, residuals, origin, level, ..Self::of(training, knn) }
     }
 }
 
-fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
-    let (rows, schema) = (header.rows as usize, header.schema.clone());
+fn read_training(header: &ModelHeader, mut reader: ArrayReader) -> Option<Training> {
+    let rows = header.rows as usize;
+    let schema = header.schema.clone();
     let mut columns = Vec::new();
     for feature in &schema.features {
         columns.push(match feature.kind.storage() {
@@ -148,7 +149,9 @@ fn read_training(header: &Header, mut reader: Reader) -> Option<Training> {
     }
     let target = match schema.task() {
         Task::Classification => {
-            let (count, positive, costs) = (schema.classes.len(), header.positive, header.costs.clone());
+            let count = schema.classes.len();
+            let positive = header.positive;
+            let costs = header.costs.clone();
             Target::Classes { labels: reader.codes(rows)?, count, positive, costs }
         }
         Task::Regression => Target::Values(reader.numbers(rows)?),

@@ -1,17 +1,17 @@
 //! Checks that a file's contents make a model. A checksum shows only that they are what someone wrote.
 
-use super::Header;
+use super::ModelHeader;
 use crate::{
     data::{
         dataset::{Feature, Storage},
-        sample::{Column, LARGEST_NUMBER, Sample, Target},
+        sample::{Column, LARGEST_NUMBER, Target},
     },
     deploy::{Training, check_k},
     knn::settings::{TargetScale, Voting},
 };
 
 /// Says what is wrong, if anything is.
-pub fn check(header: &Header, training: &Training) -> Result<(), String> {
+pub fn check(header: &ModelHeader, training: &Training) -> Result<(), String> {
     let Training { schema, features, target, .. } = training;
     if features.rows() == 0 {
         return Err("it has no training rows or no features".into());
@@ -22,7 +22,8 @@ pub fn check(header: &Header, training: &Training) -> Result<(), String> {
     if !is_valid(target) {
         return Err("the target has a value that it cannot have".into());
     }
-    let sample = Sample { features, target, rows: &features.all_rows() };
+    let rows = features.all_rows();
+    let sample = training.sample(&rows);
     let settings = &header.settings;
     // A log target may have been chosen on the training rows, and then met a 0 among the test rows.
     let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };

@@ -114,7 +114,7 @@ fn the_blocks_of_a_wide_file_are_joined_in_order() {
     let batches = read(&trained().schema, format!("id;cost;town;zone;size;note\n{rows}")).unwrap();
     assert!(batches[0].features.rows() >= 4096);
     let mut next = 0;
-    for Batch { first_row, features, ids } in batches {
+    for Batch { first_row, features, ids, .. } in batches {
         let (expected, ids) = (next..next + features.rows(), ids.unwrap());
         assert_eq!(first_row, next as u64 + 1);
         assert_eq!(features.columns[0], Column::Numbers(expected.clone().map(|i| i as f64).collect()));

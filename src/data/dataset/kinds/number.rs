@@ -6,7 +6,7 @@ use super::{FeatureKind, KindMethods, Storage};
 use crate::{
     Error, Result,
     data::{
-        dataset::{Context, Encoder, Evidence, Profile, Raw, Value, units},
+        dataset::{Context, DecimalEvidence, Encoder, Profile, Raw, Value, units},
         sample::{Column, LARGEST_NUMBER},
         table::{
             Decimal, Dtype, Reading,
@@ -66,7 +66,7 @@ impl KindMethods for NumberStyle {
         }
         if raw.reading == Reading::Text {
             // As in a file, the cells may show another decimal mark than training had.
-            let shown = Evidence::of_words(&raw.cells, &raw.na).decimal();
+            let shown = DecimalEvidence::of_words(&raw.cells, &raw.na).decimal();
             raw.reading = Reading::Numbers { decimal: shown.or(self.decimal), unit: "" };
         }
         Profile::of(&raw, Some(&self.unit), context).parse(&mut raw, context, ", and train again")?;

@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     basics::counted,
     data::{
-        dataset::{Context, Encoder, Place, Raw, Value},
+        dataset::{CellPlace, Context, Encoder, Raw, Value},
         sample::{Column, Floats, LARGEST_NUMBER, Vectors},
         table::{Cell, Dtype, number::shortest, quoted},
     },
@@ -72,7 +72,7 @@ impl Vector {
     fn column(self, raw: &Raw, context: &Context) -> Result<Column> {
         let lists = raw.cells.lists.clone().unwrap_or_default();
         let place = |row: usize| match &lists.file {
-            Some(file) => Place::new(format!("{file}, row {}", context.row_numbers[row])),
+            Some(file) => CellPlace::new(format!("{file}, row {}", context.row_numbers[row])),
             None => context.place(raw, row),
         };
         // Nearly always the lists are the vectors already, and are not copied.

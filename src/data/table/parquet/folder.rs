@@ -14,9 +14,9 @@ use crate::{
 const DEPTH: usize = 16;
 
 /// A part's columns, its rows, and its values of the last columns, which only its folders name.
-type Part = (Vec<Heading>, Box<dyn Body>, Vec<String>);
+type PartFile = (Vec<Heading>, Box<dyn Body>, Vec<String>);
 
-struct Parts {
+struct PartFiles {
     folder: PathBuf,
     paths: Vec<PathBuf>,
 }
@@ -26,7 +26,7 @@ pub(in crate::data::table) fn open(folder: &Path) -> Result<(Head, Box<dyn Body>
         let cause = "is a Delta, Hudi or Iceberg table, whose files may hold rows that were deleted";
         return Err(Error::input(cause).help("export it as plain Parquet"));
     }
-    let mut parts = Parts { folder: folder.to_owned(), paths: Vec::new() };
+    let mut parts = PartFiles { folder: folder.to_owned(), paths: Vec::new() };
     list(folder, DEPTH, &mut parts.paths)?;
     // As pyarrow and so pandas list them, which is the order of an array that was computed from the table.
     parts.paths.sort_by_cached_key(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
@@ -73,12 +73,13 @@ fn open_part(path: &Path) -> Result<Input> {
     input.map_err(|error| error.at(path.display()))
 }
 
-impl Parts {
-    fn open(&self, path: &Path) -> Result<Part> {
+impl PartFiles {
+    fn open(&self, path: &Path) -> Result<PartFile> {
         let (head, body) =
             super::open(open_part(path)?, &path.display().to_string()).map_err(|e| e.at(path.display()))?;
         let folders = path.strip_prefix(&self.folder).ok().and_then(Path::parent).into_iter().flatten();
-        let (mut columns, mut values) = (head.columns, Vec::new());
+        let mut columns = head.columns;
+        let mut values = Vec::new();
         for (key, value) in folders.filter_map(|name| name.to_str()?.split_once('=')) {
             let [key, value] = [key, value].map(|text| percent_decode_str(text).decode_utf8_lossy());
             if columns.iter().all(|column| column.name != key) {
@@ -90,7 +91,7 @@ impl Parts {
     }
 }
 
-impl Body for Parts {
+impl Body for PartFiles {
     fn read(self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
         let mut table = Table::new(plan.len(), String::new());
         for path in &self.paths {

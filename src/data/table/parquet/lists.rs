@@ -42,15 +42,19 @@ fn each<T: DataType>(
     cells: &mut Cells,
     widen: impl Fn(&T::T) -> f64,
 ) -> Result<()> {
-    let (has_entry, has_value) = (leaf.repeated_ancestor_def_level(), leaf.max_def_level());
+    let has_entry = leaf.repeated_ancestor_def_level();
+    let has_value = leaf.max_def_level();
     let mut entries = Vec::new();
     while cells.len() <= rows {
-        let (mut values, mut defined, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut defined = Vec::new();
+        let mut repeated = Vec::new();
         let read = reader.read_records(BATCH_ROWS, Some(&mut defined), Some(&mut repeated), &mut values);
         if read.map_err(damaged)?.0 == 0 {
             break;
         }
-        let (mut values, mut defined) = (values.iter().map(&widen), &defined[..]);
+        let mut values = values.iter().map(&widen);
+        let mut defined = &defined[..];
         for row in repeated.chunk_by(|_, &next| next > 0) {
             let levels = defined.split_off(..row.len()).ok_or_else(|| damaged("a list is cut short"))?;
             if levels[0] < has_entry - 1 {

@@ -128,7 +128,8 @@ type Push<'a, T> = dyn Fn(&mut Cells, &[T]) + 'a;
 
 /// Pushes each run of a column chunk's values, and an empty cell for each null.
 fn each<T: DataType>(mut reader: ColumnReaderImpl<T>, rows: usize, cells: &mut Cells, push: &Push<T::T>) -> Result<()> {
-    let (mut values, mut levels) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut levels = Vec::new();
     while cells.len() <= rows {
         values.clear();
         levels.clear();

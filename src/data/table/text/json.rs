@@ -16,7 +16,7 @@ const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an 
 pandas writes them with to_json(orient="records")"#;
 
 #[derive(Default)]
-struct Records {
+struct JsonTable {
     /// Each key, and what its values hold; `None` while all are null.
     keys: Vec<(String, Option<Dtype>)>,
     index: HashMap<String, usize>,
@@ -37,7 +37,7 @@ pub fn is_json(text: &[u8]) -> bool {
 }
 
 pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<dyn Body>)> {
-    let mut records = Records { label: label.to_owned(), ..Records::default() };
+    let mut records = JsonTable { label: label.to_owned(), ..JsonTable::default() };
     let text = standard_json(text);
     let mut parser = serde_json::Deserializer::from_slice(&text);
     while parser.end().is_err() {
@@ -105,7 +105,7 @@ impl<'a> JsonCell<'a> {
     }
 }
 
-impl Records {
+impl JsonTable {
     fn push(&mut self, key: String, value: Value) -> Result<()> {
         let column = *self.index.entry(key).or_insert_with_key(|key| {
             self.keys.push((key.clone(), None));
@@ -145,7 +145,7 @@ impl Records {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Records {
+impl<'de> DeserializeSeed<'de> for &mut JsonTable {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -153,7 +153,7 @@ impl<'de> DeserializeSeed<'de> for &mut Records {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Records {
+impl<'de> Visitor<'de> for &mut JsonTable {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -174,7 +174,7 @@ impl<'de> Visitor<'de> for &mut Records {
     }
 }
 
-impl Body for Records {
+impl Body for JsonTable {
     fn read(mut self: Box<Self>, plan: &[Reading], _: &dyn Progress) -> Result<Table> {
         for ((cells, (key, dtype)), reading) in self.columns.iter_mut().zip(&self.keys).zip(plan) {
             match (reading, dtype) {

@@ -24,7 +24,7 @@ use self::{
     chunk::{Chunk, Lanes},
     cursor::{Cursor, LineError},
 };
-use super::{Body, Cells, Head, Hints, Input, Layout, Reading, Table, body::EachPart, format, limits, width};
+use super::{Body, Cells, Head, Hints, Input, Layout, Reading, Table, body::EachTable, format, limits, width};
 use crate::{
     Result,
     basics::{Progress, parallel},
@@ -90,9 +90,11 @@ impl Body for TextBody {
         // The rounds' many small tasks are handed out much sooner from inside the pool.
         rayon::scope(|_| {
             let mut round = self.first_round(plan)?;
-            let (mut reported, mut parsed) = (0, 0);
+            let mut reported = 0;
+            let mut parsed = 0;
             while !round.blocks.is_empty() {
-                let (is_first, consumed) = (table.rows == 0, self.consumed.load(Relaxed));
+                let is_first = table.rows == 0;
+                let consumed = self.consumed.load(Relaxed);
                 parsed += round.blocks.iter().map(|block| block.len() as u64).sum::<u64>();
                 self.advance(&mut round, plan, &mut table)?;
                 // In a packed file, the bytes consumed are the fewer.
@@ -111,8 +113,9 @@ impl Body for TextBody {
         Ok(table)
     }
 
-    fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut EachPart) -> Result<()> {
-        let (mut round, mut parsed) = (self.first_round(plan)?, 0);
+    fn stream(mut self: Box<Self>, plan: &[Reading], each: &mut EachTable) -> Result<()> {
+        let mut round = self.first_round(plan)?;
+        let mut parsed = 0;
         loop {
             parsed += round.blocks.iter().map(|block| block.len() as u64).sum::<u64>();
             let reached = self.size.map(|size| self.consumed.load(Relaxed).min(parsed) as f64 / size.max(1) as f64);
@@ -156,7 +159,8 @@ impl TextBody {
     /// Adds a round's rows to the table, and cuts the next round meanwhile.
     fn advance(&mut self, round: &mut Round, plan: &[Reading], table: &mut Table) -> Result<()> {
         let Round { blocks, spare, chunks } = round;
-        let (syntax, count) = (&*self.syntax, chunks.len());
+        let syntax = &*self.syntax;
+        let count = chunks.len();
         let chunks = &mut chunks[..blocks.len()];
         let parse = || {
             parallel::map(chunks.iter_mut().zip(&*blocks), |(chunk, block)| chunk.fill(block, syntax, plan));
@@ -193,7 +197,9 @@ impl Rows {
             self.place(chunk, table)?;
         }
         limits::check_size(table.rows, width(plan))?;
-        let (chunks, places, added) = (&*chunks, &table.places, table.rows - first_row);
+        let chunks = &*chunks;
+        let places = &table.places;
+        let added = table.rows - first_row;
         let fill = |(column, cells): (usize, &mut Cells)| {
             cells.reserve(added)?;
             chunks.iter().zip(blocks).try_for_each(|(chunk, block)| {
