@@ -150,9 +150,7 @@ impl Model {
         let mut location = None;
         for feature in &schema.features {
             match &feature.kind {
-                Kind::Vector(VectorKind::Cyclic(it)) => {
-                    drop(cyclic.insert(feature.name.clone(), json!(it.period)))
-                }
+                Kind::Vector(VectorKind::Cyclic(it)) => drop(cyclic.insert(feature.name.clone(), json!(it.period))),
                 Kind::Vector(VectorKind::Location(it)) => location = Some(it.degrees.each_ref().map(|it| &it.name)),
                 _ => {}
             }
