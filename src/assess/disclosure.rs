@@ -15,6 +15,7 @@ use crate::data::{
 pub const FEWEST_ROWS: usize = 5;
 
 /// Removes rows, file paths and small counts from the results, and rounds what may be one row's own value.
+/// The answers to `[[predict]]` come later, from the final model, and go through [`limit_answer`].
 pub fn without_rows(dataset: &Dataset, mut results: Results) -> Results {
     results.holds_rows = false;
     results.mistakes.clear();
@@ -46,7 +47,7 @@ pub struct Rounding {
 }
 
 impl Rounding {
-    pub fn of(values: &[f64]) -> Self {
+    fn of(values: &[f64]) -> Self {
         Self::of_sorted(&sorted(values.iter().copied()))
     }
 
@@ -67,7 +68,7 @@ impl Rounding {
         self.by(value, f64::round)
     }
 
-    pub fn outwards(self, [low, high]: [f64; 2]) -> [f64; 2] {
+    fn outwards(self, [low, high]: [f64; 2]) -> [f64; 2] {
         [self.by(low, f64::floor), self.by(high, f64::ceil)]
     }
 
