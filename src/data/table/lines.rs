@@ -145,13 +145,17 @@ impl<'a> JsonRecord<'a> {
     }
 
     fn parse_standard(line: &'a [u8]) -> Result<Self> {
-        let mut parser = serde_json::Deserializer::from_slice(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line));
-        let record = parser.deserialize_map(Self::default()).and_then(|record| parser.end().map(|()| record));
-        record.map_err(|error| {
+        serde_json::from_slice(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)).map_err(|error| {
             let cause = error.to_string().replace("at line 1 column", "at column");
             let help = r#"write one record on each line, in UTF-8, such as {"x": 1.5, "y": null}"#;
             Error::input(format!("is not a JSON record: {cause}")).help(help)
         })
+    }
+}
+
+impl<'de> Deserialize<'de> for JsonRecord<'de> {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_map(Self::default())
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     basics::Progress,
-    data::table::{Body, Cells, Dtype, Head, Reading, Table, cells::spelled, header, limits, quoted},
+    data::table::{Body, Cells, Dtype, Head, JsonRecord, Reading, Table, cells::spelled, header, limits, quoted},
 };
 
 const HELP: &str = r#"ksweep reads records such as {"x": 1.5, "y": null}, in an array or one on each line
@@ -39,11 +39,7 @@ pub fn is_json(text: &[u8]) -> bool {
 pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<dyn Body>)> {
     let mut records = JsonTable { label: label.to_owned(), ..JsonTable::default() };
     let text = standard_json(text);
-    let mut parser = serde_json::Deserializer::from_slice(&text);
-    while parser.end().is_err() {
-        let invalid = |error| Error::input(format!("is not a JSON table: {error}")).help(HELP);
-        records.deserialize(&mut parser).map_err(|error| records.refusal.take().unwrap_or_else(|| invalid(error)))?;
-    }
+    records.read_all(&text)?;
     // Nothing but lists is a table written column by column, unless they are vectors to be answered.
     if records.keys.iter().all(|key| key.1 == Some(Dtype::Nested) || (key.1 == Some(Dtype::Lists) && !are_new_rows)) {
         return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
@@ -106,6 +102,24 @@ impl<'a> JsonCell<'a> {
 }
 
 impl JsonTable {
+    fn read_all(&mut self, text: &[u8]) -> Result<()> {
+        let invalid = |error| Error::input(format!("is not a JSON table: {error}")).help(HELP);
+        let mut parser = serde_json::Deserializer::from_slice(text);
+        if text.trim_ascii_start().starts_with(b"[") {
+            while parser.end().is_err() {
+                self.deserialize(&mut parser).map_err(|error| self.refusal.take().unwrap_or_else(|| invalid(error)))?;
+            }
+            return Ok(());
+        }
+        // Asking for the end after each line would take quadratic time, as each error counts the lines before it.
+        for record in parser.into_iter() {
+            let JsonRecord { keys, values } = record.map_err(invalid)?;
+            keys.into_iter().zip(values).try_for_each(|(key, value)| self.push(key.into_owned(), value))?;
+            self.rows += 1;
+        }
+        Ok(())
+    }
+
     fn push(&mut self, key: String, value: Value) -> Result<()> {
         let column = *self.index.entry(key).or_insert_with_key(|key| {
             self.keys.push((key.clone(), None));
