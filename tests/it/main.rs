@@ -9,6 +9,7 @@ mod deployment;
 mod engine;
 mod kinds;
 mod monitoring;
+mod pairs;
 mod reading;
 mod reporting;
 mod settings;
