@@ -133,8 +133,9 @@ class KNN(TransformerMixin, BaseEstimator):
             self._groups = {group: code for code, group in enumerate(distinct.tolist())}
         labels = values if classes is None else classes[target.values.astype(np.intp)]
         request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, labels, groups)
+        cyclic = [j for j, name in enumerate(names) if name.strip() in {it.strip() for it, _ in request.cyclic}]
         with self._runner() as runner:
-            model = Model.fit(names, table.data(), target, request, runner)
+            model = Model.fit(names, table.data(local=cyclic), target, request, runner)
         self._adopt(model, request, names, table.names is not None, classes)
         for finding in self.findings_:
             warnings.warn(finding, _results.FindingWarning, stacklevel=2)
@@ -252,6 +253,7 @@ class KNN(TransformerMixin, BaseEstimator):
         self.n_samples_fit_: int = about["rows"]
         self.effective_metric_: str = about["distance"]
         self._names = names
+        self._local_times: list[int] = about["local_times"]
         self._takes_matrix: bool = about["is_vector"] and not (about["cyclic"] or about["location"])
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -272,7 +274,7 @@ class KNN(TransformerMixin, BaseEstimator):
         self.classes_ = labels[self._class_order]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__({"_local_times": [], **state} if "_model" in state else state)
         # In a pickle from version 0.1, `classes_` is in the native model's order.
         if "classes_" in state and "_labels" not in state:
             self._set_classes(state["classes_"])
@@ -290,7 +292,7 @@ class KNN(TransformerMixin, BaseEstimator):
         model, table, named = self._fitted(), Table(X), hasattr(self, "feature_names_in_")
         if named and table.names is not None and table.names != self._names:
             places = model.find(table.names)
-            return [table.names[j] for j in places], table.data(places)
+            return [table.names[j] for j in places], table.data(places, [places[i] for i in self._local_times])
         if self._takes_matrix and table.names is None and table.width > 1:
             return self._names, [table.as_vectors()]
         if table.width != self.n_features_in_:
@@ -301,7 +303,8 @@ class KNN(TransformerMixin, BaseEstimator):
         if named and table.names is None:
             message = f"X does not have valid feature names, but {type(self).__name__} was fitted with feature names"
             warnings.warn(message, stacklevel=3)
-        return self._names, table.data()
+        places = model.find(self._names) if self._local_times else []
+        return self._names, table.data(local=[places[i] for i in self._local_times])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

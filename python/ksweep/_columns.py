@@ -2,7 +2,7 @@
 
 import datetime
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
@@ -47,18 +47,20 @@ class Table:
         self._X = X
         self.rows, self.width = X.shape
 
-    def data(self, places: list[int] | None = None) -> Data:
-        """The columns at these places, or all."""
+    def data(self, places: list[int] | None = None, local: Container[int] = ()) -> Data:
+        """The columns at these places, or all. Times are in UTC, but at the `local` places by their own clock."""
         X = self._X
         if not (self._is_pandas or self._is_polars):
             if X.dtype.kind in "fiub":
                 return floats(X)
-            return [_of_array(values, f"x{j}") for j, values in enumerate(X.T)]
+            return [_of_array(values, f"x{j}", j in local) for j, values in enumerate(X.T)]
         if places is None:
             if self._is_pandas and all(isinstance(t, np.dtype) and t.kind in "fiu" for t in X.dtypes.tolist()):
                 return floats(X.to_numpy(dtype=np.float64))
             places = list(range(self.width))
-        return [_of_pandas(X.iloc[:, j]) if self._is_pandas else _of_polars(X.to_series(j)) for j in places]
+        if self._is_pandas:
+            return [_of_pandas(X.iloc[:, j], j in local) for j in places]
+        return [_of_polars(X.to_series(j), j in local) for j in places]
 
     def as_vectors(self) -> Column:
         """All the columns, as the entries of one vector."""
@@ -132,7 +134,7 @@ def _coded(codes: NDArray[Any], labels: list[Any], ordered: bool = False) -> Col
     return Column(kind, codes.astype(np.uint32), spelled)
 
 
-def _of_pandas(series: Any) -> Column:
+def _of_pandas(series: Any, local: bool) -> Column:
     dtype, pandas = series.dtype, sys.modules["pandas"]
     if isinstance(dtype, pandas.CategoricalDtype):
         return _coded(series.array.codes, dtype.categories.tolist(), bool(dtype.ordered))
@@ -142,13 +144,13 @@ def _of_pandas(series: Any) -> Column:
     if isinstance(dtype, pandas.PeriodDtype):
         series = series.dt.to_timestamp()
     elif isinstance(dtype, pandas.DatetimeTZDtype):
-        series = series.dt.tz_convert(None)
+        series = series.dt.tz_localize(None) if local else series.dt.tz_convert(None)
     elif dtype.kind in "fiu":
         return Column("numbers", floats(series.to_numpy(dtype=np.float64, na_value=np.nan)))
-    return _of_array(series.to_numpy(), series.name)
+    return _of_array(series.to_numpy(), series.name, local)
 
 
-def _of_polars(series: Any) -> Column:
+def _of_polars(series: Any, local: bool) -> Column:
     dtype, polars = series.dtype, sys.modules["polars"]
     if dtype.is_numeric() or dtype == polars.Null:
         return Column("numbers", floats(series.cast(polars.Float64).to_numpy()))
@@ -159,10 +161,12 @@ def _of_polars(series: Any) -> Column:
         return _coded(codes.to_numpy(), labels.to_list())
     if dtype == polars.Struct:
         raise CellError(f'column "{series.name}" holds records\nhelp: unnest it into columns')
-    return _of_array(series.to_numpy(), series.name)
+    if dtype == polars.Datetime and local:
+        series = series.dt.replace_time_zone(None)
+    return _of_array(series.to_numpy(), series.name, local)
 
 
-def _of_array(values: NDArray[Any], name: object) -> Column:
+def _of_array(values: NDArray[Any], name: object, local: bool = False) -> Column:
     match values.dtype.kind:
         case _ if values.ndim > 1:
             return _of_vectors(list(values), name)
@@ -176,7 +180,7 @@ def _of_array(values: NDArray[Any], name: object) -> Column:
             return Column("days", seconds / 86400)
         case "m":
             return Column("seconds", values / np.timedelta64(1, "s"))
-    return _of_objects(values.tolist(), name)
+    return _of_objects(values.tolist(), name, local)
 
 
 def _kind(value_type: type) -> str | None:
@@ -191,7 +195,7 @@ def _kind(value_type: type) -> str | None:
     return next((kind for kind, types in kinds.items() if issubclass(value_type, types)), None)
 
 
-def _of_objects(items: list[Any], name: object) -> Column:
+def _of_objects(items: list[Any], name: object, local: bool) -> Column:
     items = [item if type(item) is str or not _is_missing(item) else None for item in items]
     kinds = {value_type: _kind(value_type) for value_type in set(map(type, items)) - {type(None)}}
     if None in kinds.values() or len(set(kinds.values())) > 1:
@@ -203,7 +207,7 @@ def _of_objects(items: list[Any], name: object) -> Column:
             except OverflowError as error:
                 raise ValueError(f'column "{name}": {error}\nhelp: give it as strings if it holds labels') from None
         case "dates":
-            return _of_array(np.array([_in_utc(item) for item in items], dtype="datetime64[us]"), name)
+            return _of_array(np.array([_without_zone(item, local) for item in items], dtype="datetime64[us]"), name)
         case "durations":
             return _of_array(np.array(items, dtype="timedelta64[us]"), name)
         case "vectors":
@@ -224,8 +228,10 @@ def _mixed(items: list[Any], kinds: dict[type, str | None], name: object) -> Cel
     )
 
 
-def _in_utc(time: Any) -> Any:
-    return time.astimezone(datetime.timezone.utc).replace(tzinfo=None) if getattr(time, "tzinfo", None) else time
+def _without_zone(time: Any, local: bool) -> Any:
+    if not getattr(time, "tzinfo", None):
+        return time
+    return (time if local else time.astimezone(datetime.timezone.utc)).replace(tzinfo=None)
 
 
 def _of_vectors(items: list[Any], name: object) -> Column:

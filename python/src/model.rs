@@ -155,8 +155,11 @@ impl Model {
                 _ => {}
             }
         }
+        let sources = schema.sources().enumerate();
+        let local_times: Vec<_> = sources.filter(|it| matches!(it.1.kind, Kind::LocalTime(_))).map(|it| it.0).collect();
         let description = json!({
             "columns": schema.sources().map(|source| &source.name).collect::<Vec<_>>(),
+            "local_times": local_times,
             "cyclic": cyclic,
             "location": location,
             "is_vector": matches!(schema.features[..], [Feature { kind: Kind::Vector(_), .. }]),

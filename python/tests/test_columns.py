@@ -151,3 +151,14 @@ def test_cycles_and_locations_work_by_name_and_by_position(tmp_path):
         loaded = ksweep.load(tmp_path / "model.ksweep")
         assert (loaded.cyclic, loaded.location) == (model.cyclic, model.location)
         assert model.predict(form(new)) == loaded.predict(form(new)) == 1
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, lambda frame: frame.astype(object)])
+def test_a_cyclic_time_wraps_by_its_own_clock(form):
+    times = pd.date_range("2025-01-01", "2025-12-31", freq="7h", tz="Europe/Berlin")
+    is_open = (times.hour >= 8) & (times.hour < 17)
+    X = pd.DataFrame({"same": 1.0, "when": times})
+    model = KNNClassifier(5, cyclic={"when": 1}).fit(form(X), is_open)
+    edges = pd.to_datetime(["2026-01-10 07:00", "2026-07-10 17:00", "2026-07-10 08:00"]).tz_localize("Europe/Berlin")
+    for new in (pd.DataFrame({"same": 1.0, "when": edges}), pd.DataFrame({"when": edges, "same": 1.0})):
+        assert_allclose(model.predict_proba(form(new))[:, 1], [0, 0, 1])

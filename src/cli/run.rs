@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use ksweep::{
+use ksweep::{dataset::Source, 
     Error, Experiment, Result, Results, Run,
     basics::{Progress, printable},
     report::{self, Folder},
@@ -57,6 +57,13 @@ pub fn run(args: &Args) -> Result<bool> {
         return Ok(true);
     }
     let folders = args.folders(&experiments)?;
+    for data in experiments.iter().map(Experiment::data) {
+        for source in std::iter::once(&data.path).chain(&data.test_path) {
+            if let Source::File(path) = source {
+                folders.iter().try_for_each(|folder| folder.protect(path))?;
+            }
+        }
+    }
     let several = experiments.len() > 1;
     let has_index = several && !args.scores_only;
     if has_index {

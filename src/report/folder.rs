@@ -85,6 +85,17 @@ impl Folder {
         }
     }
 
+    /// Refuses a file that a run is to read, if writing here would replace or remove it.
+    #[doc(hidden)]
+    pub fn protect(&self, input: &Path) -> Result<()> {
+        let Ok(read) = input.canonicalize() else { return Ok(()) };
+        let folder = self.path().canonicalize().unwrap_or_default();
+        match self.our_files()?.iter().any(|name| folder.join(name) == read) {
+            true => Err(refusal(input, "is read by this run, which would overwrite it")),
+            false => Ok(()),
+        }
+    }
+
     /// Where the folder is.
     pub fn path(&self) -> &Path {
         if self.path.as_os_str().is_empty() { Path::new(".") } else { &self.path }

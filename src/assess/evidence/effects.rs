@@ -7,7 +7,6 @@ use crate::{
         results::{Effect, Effects, Value},
     },
     data::{
-        dataset::Kind,
         sample::{Column, gather},
     },
     knn::{
@@ -53,7 +52,7 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
         _ => model.classes.get(output).copied(),
     };
     let sign = if model.classes.len() == 2 && class == Some(model.classes[0]) { -1.0 } else { 1.0 };
-    let points = if let (Kind::Number(_), Column::Numbers(values)) = (&about.kind, column) {
+    let points = if let Some(values) = about.quantity(column) {
         let mut sorted = gather(values, rows);
         sorted.retain(|value| !value.is_nan());
         sorted.sort_unstable_by(f64::total_cmp);

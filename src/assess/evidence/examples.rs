@@ -12,7 +12,7 @@ use crate::{
     },
     basics::parallel,
     data::{
-        dataset::{Dataset, Kind, Schema, Texts},
+        dataset::{Dataset, Schema, Texts},
         sample::{Column, Features, Target, UNSEEN},
     },
     deploy::{Model, Outcome},
@@ -57,14 +57,14 @@ impl<'a> Shown<'a> {
     }
 
     pub fn values(&self, features: &Features, row: u32) -> Vec<Value> {
-        let value = |&j: &usize| match (&self.schema.features[j], &features.columns[j]) {
-            (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
-                defined(values[row as usize]).map_or(Value::Missing, Value::Number)
-            }
-            (feature, column) => match feature.show(column, row) {
-                text if text.is_empty() => Value::Missing,
-                text => Value::Text(text),
-            },
+        let value = |&j: &usize| {
+            let feature = &self.schema.features[j];
+            let column = &features.columns[j];
+            let value = match feature.quantity(column) {
+                Some(values) => defined(values[row as usize]).map(Value::Number),
+                None => Some(feature.show(column, row)).filter(|text| !text.is_empty()).map(Value::Text),
+            };
+            value.unwrap_or(Value::Missing)
         };
         self.by.iter().map(value).collect()
     }

@@ -8,7 +8,6 @@ use crate::{
     },
     basics::algebra::{Axes, Matrix, dot},
     data::{
-        dataset::Kind,
         sample::{Column, Features, Predictions, Sample, gather},
     },
     knn::{
@@ -60,12 +59,10 @@ pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
 }
 
 fn plane(tuning: &TuningRun, in_use: &[usize], rows: &[u32]) -> Option<(Plane, [Coordinate; 2])> {
-    let number = |&j: &usize| match (&tuning.dataset.schema.features[j], &tuning.dataset.features.columns[j]) {
-        (feature, Column::Numbers(values)) if matches!(feature.kind, Kind::Number(_)) => {
-            let values = gather(values, rows);
-            (Moments::of(&values).sd > 0.0).then(|| (feature.name.clone(), values, None))
-        }
-        _ => None,
+    let number = |&j: &usize| {
+        let feature = &tuning.dataset.schema.features[j];
+        let values = gather(feature.quantity(&tuning.dataset.features.columns[j])?, rows);
+        (Moments::of(&values).sd > 0.0).then(|| (feature.name.clone(), values, None))
     };
     match <[Coordinate; 2]>::try_from(in_use.iter().filter_map(number).collect::<Vec<_>>()) {
         Ok(two) => Some((Plane::Features, two)),

@@ -94,3 +94,13 @@ fn mistakes_on_the_command_line_get_their_way_out() {
     sandbox.ksweep(&["case.toml", "--shard", "1/2"]).refused(&["--work"]);
     sandbox.ksweep(&["case.toml", "--work", "w", "--shard", "0/2"]).refused(&["from 1 to N"]);
 }
+
+#[test]
+fn a_run_does_not_overwrite_its_own_data() {
+    let sandbox = three_classes();
+    sandbox.run(&experiment("evaluate.baselines = false"), &[]).succeeded();
+    let before = sandbox.read("out/predictions.csv");
+    let flags = ["--data", "./out/predictions.csv", "--set", "data.target=actual", "--scores-only"];
+    sandbox.run(&experiment(""), &flags).refused(&["predictions.csv", "overwrite", "--out"]);
+    assert_eq!(sandbox.read("out/predictions.csv"), before);
+}
