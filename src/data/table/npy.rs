@@ -17,6 +17,9 @@ const BLOCK_BYTES: usize = 1 << 20;
 /// NumPy reads no longer header either, unless it is told to trust the file.
 const HEADER_BYTES: u64 = 10_000;
 
+/// The header's parser recurses, and backtracks for a time that doubles with each level of brackets.
+const HEADER_DEPTH: usize = 8;
+
 type Decode = fn(&[u8], &mut Vec<f64>);
 
 struct Array {
@@ -56,7 +59,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
 }
 
 fn read_header(stream: &mut Stream) -> Result<NpyHeader> {
-    let mut bounded = stream.take(HEADER_BYTES);
+    let mut bounded = Shallow { reader: stream, depth: 0 }.take(HEADER_BYTES);
     // npyz multiplies the lengths of the shape unchecked.
     let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| NpyHeader::from_reader(&mut bounded)));
     read.unwrap_or_else(|_| Err(ErrorKind::InvalidData.into())).map_err(|error: io::Error| match error.kind() {
@@ -66,6 +69,29 @@ fn read_header(stream: &mut Stream) -> Result<NpyHeader> {
         }
         _ => unreadable(error),
     })
+}
+
+/// Fails on brackets that are nested more deeply than in any array's header.
+struct Shallow<R> {
+    reader: R,
+    depth: usize,
+}
+
+impl<R: Read> Read for Shallow<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        for byte in &buffer[..length] {
+            match byte {
+                b'(' | b'[' | b'{' => self.depth += 1,
+                b')' | b']' | b'}' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            if self.depth > HEADER_DEPTH {
+                return Err(ErrorKind::InvalidData.into());
+            }
+        }
+        Ok(length)
+    }
 }
 
 /// An array of one dimension is one vector.

@@ -168,3 +168,11 @@ fn lists_that_were_saved_as_text_are_vectors() {
         assert!(matches!(load(csv(labels), None, |_| {}).unwrap().features.columns[..], [Column::Categories(_)]));
     }
 }
+
+#[test]
+fn a_header_of_nested_brackets_is_refused() {
+    let nested = "{".repeat(25) + "1" + &"}".repeat(25);
+    let sandbox = Sandbox::new();
+    sandbox.write("e.npy", npy("<f4", false, &nested, []));
+    sandbox.ksweep(&["init", "e.npy", "--target", "y"]).refused(&["e.npy", "header is invalid"]);
+}
