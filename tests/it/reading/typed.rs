@@ -320,6 +320,7 @@ fn a_timestamp_with_a_zone_is_cyclic_by_that_zone_s_clock() {
     };
     let cyclic = |options: &mut DataOptions| options.cyclic = vec![("x".into(), 1.0)];
     assert_eq!(shown(&load_with(at_six_and_noon_utc("+05:30"), cyclic).unwrap(), "x"), ["11:30:00", "17:30:00"]);
+    assert_eq!(shown(&load_with(at_six_and_noon_utc("Europe/Berlin"), cyclic).unwrap(), "x"), ["07:00:00", "13:00:00"]);
     assert_eq!(shown(&load_with(at_six_and_noon_utc("UTC"), cyclic).unwrap(), "x"), ["06:00:00", "12:00:00"]);
     refused(load_with(at_six_and_noon_utc("Nowhere/Town"), cyclic), &["\"x\"", "time zone"]);
     for zone in ["+05:30", "Nowhere/Town"] {
