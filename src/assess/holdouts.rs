@@ -47,8 +47,8 @@ impl Holdout {
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
     pub fn enough(tuning: &TuningRun, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
         let folds = few_folds(tuning, folds, USUAL_FOLDS);
-        // Whatever a geometry learns beyond its scaling is slow, and is learned again for each holdout.
-        let learned = !only_scales(&tuning.chosen().geometry);
+        // Whatever a feature space learns beyond its scaling is slow, and is learned again for each holdout.
+        let learned = !only_scales(&tuning.chosen().feature_space);
         let mut holdouts = Vec::new();
         for fold in folds.validated().rev() {
             if rows == 0 || (learned && holdouts.len() == 5) {

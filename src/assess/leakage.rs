@@ -76,7 +76,8 @@ impl LeakSearch<'_> {
             column.take(&order)
         };
         let by_chance = equal_rows(&Features { columns: features.columns.iter().map(shuffled).collect() });
-        let (copies, by_chance) = (features.rows() - distinct, features.rows() - sizes(&by_chance).len());
+        let copies = features.rows() - distinct;
+        let by_chance = features.rows() - sizes(&by_chance).len();
         (copies >= 3.max(3 * by_chance)).then_some(())?;
         Some((Leak { column: None, distinct, scores: all.scores()?, held_together: false }, all.groups))
     }
@@ -118,7 +119,8 @@ impl LeakSearch<'_> {
             (0..rows.len() as u32).filter(|&row| size[groups[row as usize] as usize] > 1).collect();
         (repeated.len() as f64 > LEAST_OF_GUESSING * rows.len() as f64).then_some(())?;
         let held = self.groups.map(|held| gather(held, rows));
-        let (target, joined) = (self.dataset.target.take(rows), joined(&groups, held.as_deref()));
+        let target = self.dataset.target.take(rows);
+        let joined = joined(&groups, held.as_deref());
         Some(Subset { features, target, groups, repeated, held, joined, metric: self.metric, seed: self.seed })
     }
 }
@@ -152,7 +154,8 @@ impl Subset<'_> {
 
     /// Plain KNN's scores with the groups parted and held together, if the second is clearly worse.
     fn scores(&self) -> Option<[f64; 2]> {
-        let (metric, mut random) = (self.metric, Random::new(self.seed, "leakage"));
+        let metric = self.metric;
+        let mut random = Random::new(self.seed, "leakage");
         let queries = random.subset(self.groups.len(), MOST_QUERIES);
         let (both, guessing) = self.apart_and_together(metric, &queries, &KS)?;
         let bootstrap = Bootstrap::new(&self.target, &queries, Constraint::Groups(&self.joined), &mut random);
@@ -180,7 +183,8 @@ impl Subset<'_> {
         let folds = &Folds { repeats: [apart.repeats, together.repeats].concat(), ..apart };
         let most = folds.fewest_train_rows();
         let ks: Vec<_> = ks.iter().filter(|&&k| k <= most).map(|&k| Settings::new(k)).collect();
-        let (metrics, preprocessors) = (&[metric], &Default::default());
+        let metrics = &[metric];
+        let preprocessors = &Default::default();
         let validation =
             Validation { sample, folds, metrics, seed: self.seed, preprocessors, progress: &Silent, work: None };
         let best = |mut by_k: Vec<Predictions>| {
@@ -188,7 +192,8 @@ impl Subset<'_> {
             by_k.swap_remove(best_of(&losses).unwrap_or_default())
         };
         let by_repeat: [_; 2] = validation.out_of_fold(&ks, queries, metric.needs_probabilities()).try_into().ok()?;
-        let (both, mut order) = (by_repeat.map(best), (0..queries.len()).collect::<Vec<_>>());
+        let both = by_repeat.map(best);
+        let mut order = (0..queries.len()).collect::<Vec<_>>();
         Random::new(self.seed, "guesses").shuffle(&mut order);
         let guessing = loss(&collect(order.into_iter().map(|i| (&both[1], i))));
         Some((both, guessing))

@@ -30,7 +30,7 @@ use bias_correction::BiasCorrection;
 use comparison::Comparison;
 pub(crate) use disclosure::without_rows;
 use evidence::Evidence;
-pub use evidence::Judged;
+pub use evidence::NeighborVote;
 pub(crate) use evidence::answers;
 pub use leakage::Leak;
 pub(crate) use leakage::{LeakSearch, joined};
@@ -48,7 +48,7 @@ pub struct Assessment {
     /// The test rows or, without any, every row that was cross-validated.
     pub predicted: Option<Predicted>,
     /// Every row, as its neighbours see it, the most contradicted first.
-    pub suspects: Vec<Judged>,
+    pub suspects: Vec<NeighborVote>,
     /// Regression: (predicted, actual) for unseen rows, to learn a prediction interval from.
     pub residuals: Vec<(f64, f64)>,
 }

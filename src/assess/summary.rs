@@ -3,7 +3,7 @@
 use super::{
     Duplicates, TuningRun,
     features::{self, spread, value_counts},
-    stats::{Bins, mean, sorted},
+    stats::{HistogramBins, mean, sorted},
 };
 use crate::{
     assess::results::{
@@ -21,7 +21,9 @@ use crate::{
 /// The results without any assessment: no more than one pass over the data.
 pub fn outline(tuning: &TuningRun) -> Results {
     let Dataset { schema, features, target, .. } = tuning.dataset;
-    let (read, train, test) = (tuning.dataset.rows_read, tuning.split.train.len(), tuning.split.test.len());
+    let read = tuning.dataset.rows_read;
+    let train = tuning.split.train.len();
+    let test = tuning.split.test.len();
     Results {
         format: FORMAT,
         generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
@@ -73,7 +75,7 @@ pub fn detailed(tuning: &TuningRun) -> Results {
     results.data.hash = tuning.dataset.hash();
     features::add_distributions(tuning.dataset, &mut results.features);
     if let Target::Values(values) = target {
-        let bins = Bins::fitted_to(&sorted(tuning.some_of(values, 20_000, "target bins")));
+        let bins = HistogramBins::fitted_to(&sorted(tuning.some_of(values, 20_000, "target bins")));
         results.data.target_spread = spread(values);
         results.data.target_histogram = Some(bins.fill(values.iter().copied()));
     }

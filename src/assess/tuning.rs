@@ -14,7 +14,7 @@ use crate::{
     knn::{
         Knn,
         preprocess::Preprocessor,
-        settings::{FeatureWeights, Geometry, Settings},
+        settings::{FeatureSpace, FeatureWeights, Settings},
     },
     tune::{
         Store, Tuned, Validation,
@@ -87,7 +87,7 @@ impl TuningRun<'_> {
 
     /// The features of the chosen candidate's set, or all of them, but for those that were given a weight of 0.
     pub(super) fn features_in_use(&self) -> Vec<usize> {
-        let Geometry { feature_set, feature_weights, .. } = &self.chosen().geometry;
+        let FeatureSpace { feature_set, feature_weights, .. } = &self.chosen().feature_space;
         let in_set = |j: &usize| feature_set.as_ref().is_none_or(|set| set.features.contains(j));
         let counts = |&j: &usize| !matches!(feature_weights, FeatureWeights::Given(weights) if weights[j] == 0.0);
         (0..self.dataset.features.columns.len()).filter(in_set).filter(counts).collect()
@@ -113,7 +113,7 @@ impl TuningRun<'_> {
     }
 
     pub(super) fn sample<'r>(&'r self, rows: &'r [u32]) -> Sample<'r> {
-        Sample { features: &self.dataset.features, target: self.target(), rows }
+        self.dataset.sample(rows)
     }
 
     /// The chosen candidate, fitted on the training rows.

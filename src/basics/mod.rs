@@ -1,4 +1,4 @@
-//! What every other module needs: errors, progress, seeded randomness, linear algebra and shared scratch memory. Knows nothing of KNN.
+//! What every other part needs and that knows nothing of KNN, such as errors and progress.
 
 pub(crate) mod algebra;
 mod error;
@@ -14,8 +14,13 @@ pub use error::{Error, Result};
 pub(crate) use hash::mix;
 pub use named::Named;
 pub(crate) use named::{index_of_name, named, parse_among};
+#[doc(hidden)]
 pub use parallel::with_thread_pool;
-pub use progress::{Advance, Progress, Silent};
+#[doc(hidden)]
+pub use progress::Advance;
+pub use progress::{Progress, Silent};
+#[doc(hidden)]
 pub use random::Random;
 pub(crate) use text::grouped;
+#[doc(hidden)]
 pub use text::{count, counted, nearest_name, printable};

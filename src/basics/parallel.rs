@@ -76,7 +76,8 @@ fn for_each_index(count: usize, per_task: usize, work: &(dyn Fn(usize) + Sync)) 
 
 /// Both results, perhaps from two threads.
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
-    let (mut first, mut second) = (None, None);
+    let mut first = None;
+    let mut second = None;
     let both: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| first = Some(a())), Box::new(|| second = Some(b()))];
     run_all(both);
     first.zip(second).expect("both have run")
@@ -89,7 +90,7 @@ fn run_all([a, b]: [Box<dyn FnOnce() + Send + '_>; 2]) {
 
 /// The fewest jobs for one parallel task, where each job copies a table of this size. Large jobs go one at a time,
 /// which bounds memory; each is then searched on all cores.
-pub fn one_at_a_time(rows: usize, columns: usize) -> usize {
+pub fn min_jobs_per_task(rows: usize, columns: usize) -> usize {
     if rows * (columns + 8) > 1 << 20 { 1 << 30 } else { 1 }
 }
 

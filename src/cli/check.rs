@@ -95,7 +95,7 @@ fn search(run: &Run) -> String {
         return format!("{}, beside plain KNN with {ks}", grid.preset);
     }
     let candidates = grid.candidates(rows);
-    let searches = candidates.chunk_by(|a: &Settings, b| a.geometry == b.geometry).count();
+    let searches = candidates.chunk_by(|a: &Settings, b| a.feature_space == b.feature_space).count();
     format!("{} ({ks}), from {} for neighbours", counted(candidates.len(), "candidate"), counted(searches, "search"))
 }
 

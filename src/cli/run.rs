@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use ksweep::{dataset::Source, 
+use ksweep::{
     Error, Experiment, Result, Results, Run,
     basics::{Progress, printable},
+    dataset::Source,
     report::{self, Folder},
     results::Requirement,
 };

@@ -41,7 +41,7 @@ pub struct Model {
     far_threshold: OnceLock<f64>,
     residuals: ResidualBands,
     pub(crate) level: f64,
-    pub(crate) origin: Origin,
+    pub(crate) origin: Provenance,
 }
 
 /// The rows that a model learned from, as they were read.
@@ -77,7 +77,7 @@ impl Model {
         check_k(settings.k, rows.len())?;
         settings.check(sample)?;
         let knn = Knn::fit(sample, settings, seed);
-        Ok(Self { origin: Origin { seed, ..Origin::default() }, ..Self::new(dataset, knn) })
+        Ok(Self { origin: Provenance { seed, ..Provenance::default() }, ..Self::new(dataset, knn) })
     }
 
     /// Joins a dataset and a `knn` that was fitted on all of its rows.
@@ -157,7 +157,7 @@ fn check_k(k: usize, rows: usize) -> Result<()> {
 
 /// The run behind a model. It is empty for a model that was only fitted, and in model files of format 1.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Origin {
+pub(crate) struct Provenance {
     pub seed: u64,
     /// Whether its folds and test rows followed `split.time`.
     pub in_time: bool,
@@ -169,7 +169,7 @@ pub(crate) struct Origin {
     pub require: Vec<(Metric, f64)>,
 }
 
-impl Origin {
+impl Provenance {
     fn suits(&self, task: Task) -> bool {
         self.scores.iter().all(|(metric, _)| metric.task() == task)
             && self.require.iter().all(|(required, _)| self.scores.iter().any(|(metric, _)| metric == required))

@@ -159,9 +159,9 @@ impl Model {
         }
         // The model's own rows may hold a 0 that its log scale met only among the test rows.
         let new = Sample { rows: &all.rows[self.training.features.rows()..], ..all };
-        let Settings { geometry, voting, .. } = self.settings();
+        let Settings { feature_space, voting, .. } = self.settings();
         let help = "the model's settings do not suit the new rows: correct them, or run the experiment on all rows";
-        geometry.check(all).and(voting.check(new)).map_err(|error| error.help(help))
+        feature_space.check(all).and(voting.check(new)).map_err(|error| error.help(help))
     }
 
     /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.

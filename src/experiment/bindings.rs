@@ -47,7 +47,8 @@ impl Fitted {
 impl Search {
     /// Chooses and fits, and computes nothing that only a report shows. A single candidate is only fitted.
     pub fn fit(self, mut dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
-        let (mut recipe, rows) = (Recipe::from_table(&self.keys, &dataset.schema)?, dataset.features.rows());
+        let mut recipe = Recipe::from_table(&self.keys, &dataset.schema)?;
+        let rows = dataset.features.rows();
         if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
             progress.begin("Fitting", 0);
             dataset.groups = self.groups;

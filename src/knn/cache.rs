@@ -7,34 +7,37 @@ use crate::{
     data::sample::Sample,
     knn::{
         preprocess::{AdditiveModel, Preprocessor, reads_target},
-        settings::{Geometry, TargetScale, Voting},
+        settings::{FeatureSpace, TargetScale, Voting},
     },
 };
 
-/// Enough for the folds of a few geometries. Leave-one-out would have one for every row.
+/// Enough for the folds of a few feature spaces. Leave-one-out would have one for every row.
 const MOST_KEPT: usize = 256;
 
 /// It serves one table of features and targets, and one seed.
 #[derive(Debug, Default)]
 pub struct PreprocessorCache {
-    preprocessors: Cache<(u64, Geometry), Preprocessor>,
+    preprocessors: Cache<(u64, FeatureSpace), Preprocessor>,
     /// Also by the scale of the target.
-    additive_models: Cache<(u64, Geometry, TargetScale), AdditiveModel>,
+    additive_models: Cache<(u64, FeatureSpace, TargetScale), AdditiveModel>,
 }
 
 impl PreprocessorCache {
     /// What [`Preprocessor::learn`] gives, with the additive models that these votings adjust by.
-    pub fn fit(&self, geometry: &Geometry, votings: &[Voting], sample: Sample, seed: u64) -> Preprocessor {
+    pub fn fit(&self, feature_space: &FeatureSpace, votings: &[Voting], sample: Sample, seed: u64) -> Preprocessor {
         let rows = hash_of_rows(sample.rows);
-        let learn = || Preprocessor::learn(geometry, sample, seed);
-        let mut preprocessor =
-            if reads_target(geometry) { self.preprocessors.get((rows, geometry.clone()), learn) } else { learn() };
+        let learn = || Preprocessor::learn(feature_space, sample, seed);
+        let mut preprocessor = if reads_target(feature_space) {
+            self.preprocessors.get((rows, feature_space.clone()), learn)
+        } else {
+            learn()
+        };
         for &voting in votings.iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
             let is_log = voting.target_scale == TargetScale::Log;
             if preprocessor.additive.iter().all(|model| model.log != is_log) {
                 let learn = || preprocessor.clone().with_additive([voting], sample).additive.pop();
                 let learn = || learn().expect("the voting adjusts by one");
-                let model = self.additive_models.get((rows, geometry.clone(), voting.target_scale), learn);
+                let model = self.additive_models.get((rows, feature_space.clone(), voting.target_scale), learn);
                 preprocessor.additive.push(model);
             }
         }

@@ -108,8 +108,8 @@ pub(super) fn in_order<T: Clone>(
         }
     }
     let empty = |_| Predictions { values: Vec::with_capacity(count), ..Predictions::default() };
-    let (mut all, mut extras): (Vec<Predictions>, _) =
-        ((0..candidates).map(empty).collect(), Vec::with_capacity(count));
+    let mut all: Vec<Predictions> = (0..candidates).map(empty).collect();
+    let mut extras = Vec::with_capacity(count);
     for (block, query) in found {
         let Block { predictions, extras: of_block, .. } = &blocks[block as usize];
         extras.push(of_block[query as usize].clone());

@@ -34,7 +34,7 @@ pub struct Knn {
 impl Knn {
     /// Learns from the sample, which must have at least `settings.k` rows.
     pub fn fit(sample: Sample, settings: &Settings, seed: u64) -> Self {
-        Self::with_preprocessor(sample, settings, Preprocessor::learn(&settings.geometry, sample, seed))
+        Self::with_preprocessor(sample, settings, Preprocessor::learn(&settings.feature_space, sample, seed))
     }
 
     /// The same model again, from what [`Knn::preprocessor`] returned. It learns only an additive model
@@ -70,7 +70,7 @@ impl Knn {
         &self.settings
     }
 
-    /// What its geometry learned.
+    /// What its feature space learned.
     pub fn preprocessor(&self) -> &Preprocessor {
         &self.preprocessor
     }

@@ -1,4 +1,4 @@
-//! The searches behind out-of-fold predictions under one geometry: one for all folds where they can share their
+//! The searches behind out-of-fold predictions under one feature space: one for all folds where they can share their
 //! points, and else one for each fold.
 
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     basics::{
         Advance,
-        parallel::{self, one_at_a_time},
+        parallel::{self, min_jobs_per_task},
     },
     data::{
         sample::{Predictions, Sample, gather},
@@ -21,7 +21,7 @@ use crate::{
     knn::{
         neighbors::{Fold, FoldMask, Request},
         preprocess::{Preprocessor, norm_of},
-        settings::{Average, Geometry, Settings, Voting},
+        settings::{Average, FeatureSpace, Settings, Voting},
         vote::{AdditivePredictions, Aggregator, TrainingTargets},
     },
 };
@@ -31,7 +31,7 @@ pub(crate) struct FoldModels<'a> {
     algorithm: &'a dyn Algorithm,
     sample: Sample<'a>,
     folds: &'a Folds,
-    geometry: &'a Geometry,
+    feature_space: &'a FeatureSpace,
     /// Those of the candidates that adjust by an additive model.
     adjusted: Vec<Voting>,
     seed: u64,
@@ -63,7 +63,7 @@ pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usiz
         algorithm,
         sample,
         folds,
-        geometry: &Geometry::default(),
+        feature_space: &FeatureSpace::default(),
         adjusted: Vec::new(),
         seed: 0,
         shared: Some(shared),
@@ -100,10 +100,12 @@ fn can_share(
     algorithm: &dyn Algorithm,
     sample: Sample,
     folds: &Folds,
-    geometry: &Geometry,
+    feature_space: &FeatureSpace,
     adjusted: &[Voting],
 ) -> bool {
-    folds.kind != FoldKind::TimeSeries && adjusted.is_empty() && algorithm.serves_all_folds(geometry, sample, folds)
+    folds.kind != FoldKind::TimeSeries
+        && adjusted.is_empty()
+        && algorithm.serves_all_folds(feature_space, sample, folds)
 }
 
 impl<'a> FoldModels<'a> {
@@ -111,14 +113,14 @@ impl<'a> FoldModels<'a> {
     pub fn new(
         sample: Sample<'a>,
         folds: &'a Folds,
-        geometry: &'a Geometry,
+        feature_space: &'a FeatureSpace,
         seed: u64,
         preprocessors: &'a PreprocessorCache,
         queries: usize,
         candidates: &[(usize, Voting)],
     ) -> Self {
-        let algorithm = algorithms::for_norm(norm_of(geometry.distance));
-        Self::with_algorithm(algorithm, sample, folds, geometry, seed, preprocessors, queries, candidates)
+        let algorithm = algorithms::for_norm(norm_of(feature_space.distance));
+        Self::with_algorithm(algorithm, sample, folds, feature_space, seed, preprocessors, queries, candidates)
     }
 
     /// The same, where this algorithm finds the neighbours.
@@ -127,7 +129,7 @@ impl<'a> FoldModels<'a> {
         algorithm: &'a dyn Algorithm,
         sample: Sample<'a>,
         folds: &'a Folds,
-        geometry: &'a Geometry,
+        feature_space: &'a FeatureSpace,
         seed: u64,
         preprocessors: &'a PreprocessorCache,
         queries: usize,
@@ -135,14 +137,26 @@ impl<'a> FoldModels<'a> {
     ) -> Self {
         let adjusted = adjusted(candidates);
         let request = (4 * queries >= sample.rows.len()).then(|| Aggregator::request_for(candidates));
-        let shared = can_share(algorithm, sample, folds, geometry, &adjusted)
-            .then(|| SharedSearch::new(algorithm.fit_for_all_folds(geometry, sample, folds), sample, folds, request));
-        Self { algorithm, sample, folds, geometry, adjusted, seed, shared, preprocessors }
+        let shared = can_share(algorithm, sample, folds, feature_space, &adjusted).then(|| {
+            SharedSearch::new(algorithm.fit_for_all_folds(feature_space, sample, folds), sample, folds, request)
+        });
+        Self { algorithm, sample, folds, feature_space, adjusted, seed, shared, preprocessors }
     }
 
     /// Whether one search serves all folds. If not, each is fitted on its own.
-    pub fn share_a_search(sample: Sample, folds: &Folds, geometry: &Geometry, candidates: &[(usize, Voting)]) -> bool {
-        can_share(algorithms::for_norm(norm_of(geometry.distance)), sample, folds, geometry, &adjusted(candidates))
+    pub fn share_a_search(
+        sample: Sample,
+        folds: &Folds,
+        feature_space: &FeatureSpace,
+        candidates: &[(usize, Voting)],
+    ) -> bool {
+        can_share(
+            algorithms::for_norm(norm_of(feature_space.distance)),
+            sample,
+            folds,
+            feature_space,
+            &adjusted(candidates),
+        )
     }
 
     /// Predictions by repeat and then by candidate, for these rising positions.
@@ -177,7 +191,7 @@ impl<'a> FoldModels<'a> {
     }
 
     fn for_each_fold(&self, scope: Scope, advance: Advance, each: EachSearch) {
-        let Self { sample, folds, geometry, .. } = *self;
+        let Self { sample, folds, feature_space, .. } = *self;
         let is_in_scope = |&(fold, position): &(Fold, u32)| match scope {
             _ if !folds.validated().contains(&fold.index) => false,
             Scope::Marked(marked) => marked[position as usize],
@@ -189,13 +203,13 @@ impl<'a> FoldModels<'a> {
         }
         queries.sort_unstable();
         let by_fold: Vec<&[(Fold, u32)]> = queries.chunk_by(|a, b| a.0 == b.0).collect();
-        let settings = Settings { geometry: geometry.clone(), ..Settings::new(1) };
-        let per_task = one_at_a_time(sample.rows.len(), sample.features.width());
+        let settings = Settings { feature_space: feature_space.clone(), ..Settings::new(1) };
+        let per_task = min_jobs_per_task(sample.rows.len(), sample.features.width());
         parallel::map_in_tasks(per_task, &by_fold, |queries| {
             let fold = queries[0].0;
             let positions: Vec<u32> = queries.iter().map(|query| query.1).collect();
             let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
-            let preprocessor = self.preprocessors.fit(geometry, &self.adjusted, train, self.seed);
+            let preprocessor = self.preprocessors.fit(feature_space, &self.adjusted, train, self.seed);
             let rows = gather(sample.rows, &positions);
             let knn = Knn::with_algorithm(self.algorithm, train, &settings, preprocessor);
             let queries = NewRows {

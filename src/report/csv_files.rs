@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::OutputFile;
 use crate::{
     assess::{
-        Judged,
+        NeighborVote,
         results::{Results, Score, Source},
-        wording::settings::{families, keys_of},
+        wording::settings::{combinations, keys_of},
     },
     basics::{parallel, printable},
     data::{
@@ -112,10 +112,10 @@ impl RowFacts<'_> {
     }
 
     /// `suspects.csv`: each row's target beside its neighbours' prediction, in this order.
-    pub fn suspects_csv(&self, suspects: &[Judged]) -> OutputFile {
+    pub fn suspects_csv(&self, suspects: &[NeighborVote]) -> OutputFile {
         let last = if self.classes.is_empty() { &["error"][..] } else { &["p_actual", "p_prediction"] };
         let bytes = csv_file(&self.header(["actual", "prediction"].iter().chain(last)), suspects.len(), &|line, i| {
-            let Judged { row, prediction, probabilities } = suspects[i];
+            let NeighborVote { row, prediction, probabilities } = suspects[i];
             let actual = self.target.of(row);
             self.name(line, row);
             if self.classes.is_empty() {
@@ -142,11 +142,11 @@ impl RowFacts<'_> {
 
 /// `candidates.csv`: each candidate's settings and cross-validated scores, in the order tried.
 pub fn candidates_csv(results: &Results) -> OutputFile {
-    let families = families(results);
-    let keys = keys_of(families.iter().map(|family| &family.hyperparameters));
-    let mut family_of = vec![0; results.candidates.len()];
-    for (i, family) in families.iter().enumerate() {
-        family.members.iter().for_each(|&member| family_of[member] = i);
+    let combinations = combinations(results);
+    let keys = keys_of(combinations.iter().map(|combination| &combination.hyperparameters));
+    let mut combination_of = vec![0; results.candidates.len()];
+    for (i, combination) in combinations.iter().enumerate() {
+        combination.members.iter().for_each(|&member| combination_of[member] = i);
     }
     let mut header = vec!["k".to_owned()];
     header.extend(keys.iter().chain(&["chosen"]).map(|&key| key.to_owned()));
@@ -156,7 +156,7 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
     let bytes = csv_file(&header, results.candidates.len(), &|line, i| {
         let candidate = &results.candidates[i];
         line.whole(candidate.settings.k as u32);
-        keys.iter().for_each(|key| line.text(families[family_of[i]].hyperparameters.get(key)));
+        keys.iter().for_each(|key| line.text(combinations[combination_of[i]].hyperparameters.get(key)));
         line.whole(u32::from(i == results.chosen_candidate));
         for metric in &results.metrics {
             let Score { score, fold_mean, se } = candidate.cv.get(metric).copied().unwrap_or_default();

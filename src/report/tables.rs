@@ -5,7 +5,7 @@ use crate::{
         results::Results,
         wording::{
             Notation, Table, capitalised, count, cv_score, name,
-            settings::{Hyperparameters, applies, by_rank, families, keys_of, label, varied_keys},
+            settings::{Hyperparameters, applies, by_rank, combinations, keys_of, label, varied_keys},
         },
     },
     tune::metrics::Metric,
@@ -14,11 +14,11 @@ use crate::{
 /// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen
 /// candidate is always among them.
 pub fn ranking(results: &Results, most: usize) -> Table {
-    let families = families(results);
+    let combinations = combinations(results);
     let chosen = results.chosen_candidate;
-    let mut ranked: Vec<usize> = match &families[..] {
+    let mut ranked: Vec<usize> = match &combinations[..] {
         [only] => only.members.clone(),
-        _ => families.iter().map(|family| family.best).collect(),
+        _ => combinations.iter().map(|combination| combination.best).collect(),
     };
     ranked.extend((!ranked.contains(&chosen)).then_some(chosen));
     ranked.sort_by(|&a, &b| by_rank(results, a, b));

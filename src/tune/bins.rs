@@ -15,7 +15,7 @@ const RESAMPLES: usize = 200;
 /// One bin for each fold of each repeat. Leave-one-out has too many folds for that, and needs them only
 /// to resample rows, so there the rows are put into bins at random, and the bins are resampled.
 #[derive(Debug)]
-pub(super) struct Bins<'a> {
+pub(super) struct FoldBins<'a> {
     folds: &'a Folds,
     per_repeat: usize,
     /// For leave-one-out: each row's bin, and for each resample how often each bin was drawn.
@@ -23,7 +23,7 @@ pub(super) struct Bins<'a> {
     resamples: Vec<Vec<f64>>,
 }
 
-impl<'a> Bins<'a> {
+impl<'a> FoldBins<'a> {
     pub fn new(folds: &'a Folds, classes: usize, seed: u64) -> Self {
         if folds.kind != FoldKind::LeaveOneOut {
             return Self { folds, per_repeat: folds.count, bin_of: Vec::new(), resamples: Vec::new() };

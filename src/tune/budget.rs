@@ -3,7 +3,7 @@
 //! It depends on sizes alone, so that no result depends on the clock or on the machine.
 
 use crate::{
-    basics::parallel::one_at_a_time,
+    basics::parallel::min_jobs_per_task,
     data::sample::Sample,
     knn::settings::{Distance, Settings},
 };
@@ -42,7 +42,7 @@ pub(super) struct Room {
 
 impl Budget {
     pub(super) fn new(sample: Sample, candidates: &[Settings]) -> Self {
-        let slowness = |settings: &Settings| match settings.geometry.distance {
+        let slowness = |settings: &Settings| match settings.feature_space.distance {
             Distance::Euclidean | Distance::Cosine | Distance::Correlation | Distance::Mahalanobis => 1,
             Distance::Minkowski(_) => 16,
             _ => 3,
@@ -108,7 +108,7 @@ impl Budget {
 
     /// The fewest jobs for one parallel task, where each job fits a model of its own.
     pub fn jobs_per_task(&self) -> usize {
-        one_at_a_time(self.rows, self.width)
+        min_jobs_per_task(self.rows, self.width)
     }
 
     /// The rows that can be predicted in `tenths` tenths of a second or, on large data, in as many fortieths of the

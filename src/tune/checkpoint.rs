@@ -11,7 +11,7 @@ use super::candidate::Validation;
 use crate::{
     basics::{Error, Result},
     knn::settings::Settings,
-    tune::metrics::{Accumulator, Layout},
+    tune::metrics::{Accumulator, AccumulatorLayout},
 };
 
 /// Rows in a part, and the fewest and most parts of one search. They depend on the data alone, so that
@@ -30,7 +30,7 @@ pub(super) struct Checkpoints<'a> {
 
 /// The name of one part of one search.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Key(u128);
+pub(super) struct PartKey(u128);
 
 impl<'a> Checkpoints<'a> {
     pub fn open(folder: &'a Path, validation: &Validation) -> Result<Self> {
@@ -56,19 +56,19 @@ impl<'a> Checkpoints<'a> {
         Ok(Self { folder, hash: hasher.digest128(), parts: (sample.rows.len() / PART_ROWS).clamp(PARTS.0, PARTS.1) })
     }
 
-    pub fn key(&self, candidates: &[&Settings], part: usize) -> Key {
-        Key(xxh3_128(format!("{} {candidates:?} {part}/{}", self.hash, self.parts).as_bytes()))
+    pub fn key(&self, candidates: &[&Settings], part: usize) -> PartKey {
+        PartKey(xxh3_128(format!("{} {candidates:?} {part}/{}", self.hash, self.parts).as_bytes()))
     }
 
     /// The part's statistics, if it is there and whole.
-    pub fn load<'l>(&self, key: Key, layout: &'l Layout) -> Option<Accumulator<'l>> {
+    pub fn load<'l>(&self, key: PartKey, layout: &'l AccumulatorLayout) -> Option<Accumulator<'l>> {
         let bytes = std::fs::read(self.path(key)).ok()?;
         let (contents, checksum) = bytes.split_last_chunk::<16>()?;
         (*checksum == checksum_of(key, contents)).then_some(())?;
         Accumulator::from_words(layout, contents.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word)))
     }
 
-    pub fn save(&self, key: Key, accumulator: &Accumulator) -> Result<()> {
+    pub fn save(&self, key: PartKey, accumulator: &Accumulator) -> Result<()> {
         let mut bytes: Vec<u8> = accumulator.to_words().flat_map(u64::to_le_bytes).collect();
         bytes.extend(checksum_of(key, &bytes));
         let path = self.path(key);
@@ -80,11 +80,11 @@ impl<'a> Checkpoints<'a> {
         write().map_err(|error| Error::writing(&path, &error))
     }
 
-    fn path(&self, key: Key) -> std::path::PathBuf {
+    fn path(&self, key: PartKey) -> std::path::PathBuf {
         self.folder.join(format!("{:032x}.part", key.0))
     }
 }
 
-fn checksum_of(key: Key, contents: &[u8]) -> [u8; 16] {
+fn checksum_of(key: PartKey, contents: &[u8]) -> [u8; 16] {
     xxh3_128_with_seed(contents, key.0 as u64).to_le_bytes()
 }

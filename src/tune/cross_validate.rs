@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::{
     OutOfFold,
-    bins::Bins,
+    bins::FoldBins,
     candidate::{Candidate, Score, Validation},
     checkpoint::Checkpoints,
     out_of_fold::by_candidate,
@@ -13,7 +13,7 @@ use crate::{
     basics::{
         Result,
         algebra::with_wide_vectors,
-        parallel::{self, Pool, one_at_a_time},
+        parallel::{self, Pool, min_jobs_per_task},
     },
     data::sample::{Predictions, gather},
     knn::{
@@ -22,7 +22,7 @@ use crate::{
         settings::{Settings, Voting},
         vote::Aggregator,
     },
-    tune::metrics::{Accumulator, Layout},
+    tune::metrics::{Accumulator, AccumulatorLayout},
 };
 
 /// Candidates whose accumulators would take more memory than this, and so much more for each row, are
@@ -35,11 +35,11 @@ pub(super) struct CrossValidation<'a> {
     candidates: &'a [Settings],
     /// By position.
     truths: Vec<f64>,
-    bins: Bins<'a>,
+    bins: FoldBins<'a>,
     /// For one candidate.
-    layout: Layout,
+    layout: AccumulatorLayout,
     checkpoints: Option<Checkpoints<'a>>,
-    /// The candidates of each geometry.
+    /// The candidates of each feature space.
     groups: Vec<Vec<usize>>,
     batch_size: usize,
     /// The parts of each search.
@@ -61,12 +61,12 @@ impl<'a> CrossValidation<'a> {
     pub fn new(validation: &'a Validation<'a>, candidates: &'a [Settings]) -> Result<Self> {
         let Validation { sample, folds, metrics, seed, progress, work, .. } = *validation;
         let truths = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
-        let bins = Bins::new(folds, sample.target.classes(), seed);
-        let layout = Layout::new(metrics, sample.target, sample.rows, 1, bins.count());
+        let bins = FoldBins::new(folds, sample.target.classes(), seed);
+        let layout = AccumulatorLayout::new(metrics, sample.target, sample.rows, 1, bins.count());
         let budget = ACCUMULATOR_BYTES.0 + ACCUMULATOR_BYTES.1 * sample.rows.len();
         let batch_size = (budget / layout.bytes(sample.rows.len() * folds.repeats.len())).max(1);
         let checkpoints = work.map(|folder| Checkpoints::open(folder, validation)).transpose()?;
-        let groups = by_geometry(candidates);
+        let groups = by_feature_space(candidates);
         let parts = checkpoints.as_ref().map_or(1, |it| it.parts);
         let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
         validation.forecast(candidates, &groups);
@@ -79,7 +79,7 @@ impl<'a> CrossValidation<'a> {
         &self,
         models: &FoldModels,
         batch: &[usize],
-        layout: &'l Layout,
+        layout: &'l AccumulatorLayout,
         part: usize,
         observer: Observer,
     ) -> Accumulator<'l> {
@@ -220,7 +220,7 @@ impl<'a> CrossValidation<'a> {
         &self,
         models: &dyn Fn() -> &'m FoldModels<'m>,
         batch: &[usize],
-        layout: &'l Layout,
+        layout: &'l AccumulatorLayout,
         part: usize,
         observer: Observer,
     ) -> Result<Accumulator<'l>> {
@@ -245,7 +245,7 @@ impl<'a> Validation<'a> {
         positions: &[u32],
         with_probabilities: bool,
     ) -> Vec<Vec<Predictions>> {
-        let groups = by_geometry(candidates);
+        let groups = by_feature_space(candidates);
         self.progress.begin_parts("Predicting out of fold", groups.len());
         let advance = &|fraction| self.progress.advance_part(fraction);
         let predict = |group: &Vec<usize>| {
@@ -264,22 +264,22 @@ impl<'a> Validation<'a> {
 
     /// The folds' models for a group of candidates, and for at most so many queries.
     pub(super) fn models(&self, candidates: &'a [Settings], group: &[usize], queries: usize) -> FoldModels<'a> {
-        let geometry = &candidates[group[0]].geometry;
+        let feature_space = &candidates[group[0]].feature_space;
         let votes = &votes_of(candidates, group);
         let queries = queries.min(self.sample.rows.len());
-        FoldModels::new(self.sample, self.folds, geometry, self.seed, self.preprocessors, queries, votes)
+        FoldModels::new(self.sample, self.folds, feature_space, self.seed, self.preprocessors, queries, votes)
     }
 
     fn per_task(&self) -> usize {
-        one_at_a_time(self.sample.rows.len(), self.sample.features.width())
+        min_jobs_per_task(self.sample.rows.len(), self.sample.features.width())
     }
 }
 
-/// The candidates that share each geometry, and so one search.
-fn by_geometry(candidates: &[Settings]) -> Vec<Vec<usize>> {
+/// The candidates that share each feature space, and so one search.
+fn by_feature_space(candidates: &[Settings]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (i, settings) in candidates.iter().enumerate() {
-        match groups.iter_mut().rev().find(|group| candidates[group[0]].geometry == settings.geometry) {
+        match groups.iter_mut().rev().find(|group| candidates[group[0]].feature_space == settings.feature_space) {
             Some(group) => group.push(i),
             None => groups.push(vec![i]),
         }

@@ -28,7 +28,7 @@ impl Validation<'_> {
         let mut seconds = 0.0;
         for group in groups {
             let votes = super::cross_validate::votes_of(candidates, group);
-            if !FoldModels::share_a_search(self.sample, self.folds, &candidates[group[0]].geometry, &votes) {
+            if !FoldModels::share_a_search(self.sample, self.folds, &candidates[group[0]].feature_space, &votes) {
                 let start = Instant::now();
                 let models = Validation { folds, ..*self }.models(candidates, group, 1);
                 models.predict(&votes, &positions, false, &|_| {});

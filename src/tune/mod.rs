@@ -47,7 +47,7 @@ impl<'a> Validation<'a> {
         Ok((tuned, store))
     }
 
-    /// Scores these candidates. Those of one geometry share a search.
+    /// Scores these candidates. Those of one feature space share a search.
     pub fn score(&self, candidates: &[Settings]) -> Result<Vec<Candidate>> {
         CrossValidation::new(self, candidates)?.score()
     }

@@ -79,7 +79,11 @@ impl<'a> Store<'a> {
     /// A model that nobody is going to ask for again.
     pub fn fit(&self, settings: &Settings, rows: &[u32]) -> Knn {
         let sample = Sample { rows, ..self.sample };
-        self.assemble(settings, rows, self.preprocessors.fit(&settings.geometry, &[settings.voting], sample, self.seed))
+        self.assemble(
+            settings,
+            rows,
+            self.preprocessors.fit(&settings.feature_space, &[settings.voting], sample, self.seed),
+        )
     }
 
     /// The last model that is wanted. All else is dropped first, to make room.

@@ -34,7 +34,7 @@ pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
     space.add_stage("plain KNN", grid.candidates(validation.folds.fewest_train_rows()));
 
     let learned = learned_distance(validation, grid);
-    let shares_search = grid.candidates(1).iter().all(|it| only_scales(&it.geometry));
+    let shares_search = grid.candidates(1).iter().all(|it| only_scales(&it.feature_space));
     let fits_in_each_fold = can_fit_in_each_fold(validation) && !(learned.is_some() && shares_search);
     space.add_stage("weights", votes(validation, grid, fits_in_each_fold));
 
@@ -74,7 +74,7 @@ fn long_vectors(validation: &Validation) -> usize {
     validation.sample.features.columns.iter().filter(|column| column.is_long_vector()).count()
 }
 
-/// The votes to try under the grid's geometries. Unless `in_full`, only those that need nothing fitted in each fold.
+/// The votes to try under the grid's feature spaces. Unless `in_full`, only those that need nothing fitted in each fold.
 fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let Validation { sample, folds, .. } = *validation;
     let metric = validation.metrics[0];

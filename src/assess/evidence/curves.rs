@@ -17,7 +17,8 @@ const MOST_POINTS: usize = 120;
 
 /// The curves of the classes worth showing and, with over two classes, of all of them pooled.
 pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Option<ClassCurves>) {
-    let (mut ranks, mut support) = (vec![Vec::new(); target.classes()], vec![0.0; target.classes()]);
+    let mut ranks = vec![Vec::new(); target.classes()];
+    let mut support = vec![0.0; target.classes()];
     for (i, &row) in predicted.rows.iter().enumerate() {
         let truth = target.of(row) as u32;
         support[truth as usize] += 1.0;
@@ -56,7 +57,8 @@ fn curves_of(class: Option<usize>, mut ranks: Vec<(u32, bool)>, positives: f64, 
     ranks.sort_unstable();
     // The true and false positives at each threshold, from the highest down to none.
     let mut counts = Vec::new();
-    let (mut true_positives, mut predicted_positive) = (0.0, 0.0);
+    let mut true_positives = 0.0;
+    let mut predicted_positive = 0.0;
     for tied in ranks.chunk_by(|a, b| a.0 == b.0).rev() {
         true_positives += tied.iter().filter(|ranked| ranked.1).count() as f64;
         predicted_positive += tied.len() as f64;
@@ -86,7 +88,8 @@ fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
     }
     let length = |pair: &[[f64; 2]]| (pair[1][0] - pair[0][0]).abs() + (pair[1][1] - pair[0][1]).abs();
     let stride = points.windows(2).map(length).sum::<f64>() / (MOST_POINTS - 2) as f64;
-    let (mut kept, mut walked) = (vec![points[0]], 0.0);
+    let mut kept = vec![points[0]];
+    let mut walked = 0.0;
     for pair in points[..points.len() - 1].windows(2) {
         walked += length(pair);
         if walked >= stride {
@@ -138,7 +141,9 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
         reaching[step as usize][usize::from(target.of(row) as u32 == class)] += 1.0;
     }
     let positives = Some(reaching.iter().map(|rows| rows[1]).sum::<f64>()).filter(|&rows| rows > 0.0)?;
-    let (mut alarms, mut found, mut points) = (0.0, 0.0, Vec::new());
+    let mut alarms = 0.0;
+    let mut found = 0.0;
+    let mut points = Vec::new();
     for step in (1..=STEPS).rev() {
         (alarms, found) = (alarms + reaching[step as usize][0], found + reaching[step as usize][1]);
         points.push(ThresholdPoint {

@@ -6,9 +6,7 @@ use crate::{
         disclosure::FEWEST_ROWS,
         results::{Effect, Effects, Value},
     },
-    data::{
-        sample::{Column, gather},
-    },
+    data::sample::{Column, gather},
     knn::{
         preprocess::{AdditiveModel, Preprocessor},
         settings::TargetScale,
@@ -22,7 +20,8 @@ const STEPS: usize = 40;
 pub fn effects(tuning: &TuningRun, preprocessor: &Preprocessor) -> Option<Effects> {
     let is_log = tuning.chosen().voting.target_scale == TargetScale::Log;
     let model = preprocessor.additive.iter().max_by_key(|model| model.log == is_log)?;
-    let (features, rows) = (&tuning.dataset.features, tuning.some_of(&tuning.split.train, 1000, "effects"));
+    let features = &tuning.dataset.features;
+    let rows = tuning.some_of(&tuning.split.train, 1000, "effects");
     // For each feature: its effects' size, and the output on which that is largest.
     let measure = |feature: usize| {
         let by_row: Vec<Vec<f64>> = rows.iter().map(|&row| model.effects(features, row, feature)).collect();
@@ -44,8 +43,10 @@ pub fn effects(tuning: &TuningRun, preprocessor: &Preprocessor) -> Option<Effect
 }
 
 fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usize) -> Effect {
-    let (features, rows) = (&tuning.dataset.features, &tuning.split.train);
-    let (column, about) = (&features.columns[feature], &tuning.dataset.schema.features[feature]);
+    let features = &tuning.dataset.features;
+    let rows = &tuning.split.train;
+    let column = &features.columns[feature];
+    let about = &tuning.dataset.schema.features[feature];
     // Of two classes the model holds the second's log-odds, and the positive class is the one to show.
     let class = match model.classes[..] {
         [first, second] => Some(tuning.target().positive().filter(|&class| class == first).unwrap_or(second)),

@@ -30,7 +30,7 @@ const NEIGHBORS_OF_A_MISTAKE: usize = 5;
 const NEIGHBORS_WITH_VALUES: usize = 20;
 
 /// Rows of the data, and the features to show them by.
-pub(super) struct Shown<'a> {
+pub(super) struct RowView<'a> {
     schema: &'a Schema,
     features: &'a Features,
     target: &'a Target,
@@ -39,7 +39,7 @@ pub(super) struct Shown<'a> {
     by: &'a [usize],
 }
 
-impl<'a> Shown<'a> {
+impl<'a> RowView<'a> {
     pub fn of(tuning: &TuningRun<'a>, by: &'a [usize]) -> Self {
         let Dataset { schema, features, target, row_numbers, ids, .. } = tuning.dataset;
         Self { schema, features, target, row_numbers, ids: ids.as_ref(), by }
@@ -77,8 +77,8 @@ impl<'a> Shown<'a> {
         (preprocessor, voting): (&Preprocessor, &Voting),
     ) -> Vec<Neighbor> {
         let neighbor = |(place, WeightedNeighbor { row, distance, weight, adjusted })| {
-            let (all, is_shown) =
-                (preprocessor.adjustments(voting, query, (self.features, row)), place < NEIGHBORS_WITH_VALUES);
+            let all = preprocessor.adjustments(voting, query, (self.features, row));
+            let is_shown = place < NEIGHBORS_WITH_VALUES;
             let others = (0..all.len()).filter(|feature| !self.by.contains(feature)).map(|feature| all[feature]);
             let others = others.reduce(|a, b| if voting.target_scale == TargetScale::Log { a * b } else { a + b });
             Neighbor {
@@ -118,7 +118,7 @@ pub fn answers(model: &Model, queries: &[Features], by: &[usize], with_rows: boo
 fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>> {
     let mut answers = Vec::new();
     let training = model.training();
-    let shown = Shown {
+    let shown = RowView {
         schema: &training.schema,
         features: &training.features,
         target: &training.target,
@@ -162,7 +162,7 @@ fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>
 pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<Mistake> {
     let data = tuning.dataset;
     let Dataset { features, target, .. } = data;
-    let shown = Shown::of(tuning, by);
+    let shown = RowView::of(tuning, by);
     let test_model = (predicted.source == Source::Test).then(|| tuning.model());
     let mistake = |i: usize| {
         let row = predicted.rows[i];
@@ -203,7 +203,8 @@ pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<
 fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
     let Predicted { rows, predictions, .. } = predicted;
     let severity = |i: usize| {
-        let (prediction, truth) = (predictions.values[i], target.of(rows[i]));
+        let prediction = predictions.values[i];
+        let truth = target.of(rows[i]);
         let probability = |class: f64| predictions.probabilities.of_class(i, class as u32);
         match target {
             Target::Values(_) => (prediction - truth).abs(),

@@ -14,7 +14,7 @@ mod table;
 pub use examples::answers;
 pub use residuals::summarised;
 pub use slider::slider;
-pub use suspects::{Judged, predict_from_neighbors, worst_suspects};
+pub use suspects::{NeighborVote, predict_from_neighbors, worst_suspects};
 pub use table::{held_out, row_shares};
 
 use super::{Predicted, TuningRun};

@@ -7,12 +7,10 @@ use crate::{
         stats::{Moments, quantile, sorted, z_scores},
     },
     basics::algebra::{Axes, Matrix, dot},
-    data::{
-        sample::{Column, Features, Predictions, Sample, gather},
-    },
+    data::sample::{Column, Features, Predictions, Sample, gather},
     knn::{
         Knn,
-        settings::{Geometry, Scaling, Settings},
+        settings::{FeatureSpace, Scaling, Settings},
     },
 };
 
@@ -32,16 +30,18 @@ pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
     let most = (MOST_CELLS / in_use.len().max(1)).clamp(1000, MOST_ROWS).max(chosen.k);
     let rows = tuning.some_of(&tuning.split.train, most, "regions");
     let (plane, coordinates) = (tuning.target().classes() > 0).then(|| plane(tuning, in_use, &rows)).flatten()?;
-    let geometry = match plane {
-        Plane::Features => {
-            Geometry { scaling: chosen.geometry.scaling, distance: chosen.geometry.distance, ..Geometry::default() }
-        }
-        Plane::PrincipalAxes => Geometry { scaling: Scaling::None, ..Geometry::default() },
+    let feature_space = match plane {
+        Plane::Features => FeatureSpace {
+            scaling: chosen.feature_space.scaling,
+            distance: chosen.feature_space.distance,
+            ..FeatureSpace::default()
+        },
+        Plane::PrincipalAxes => FeatureSpace { scaling: Scaling::None, ..FeatureSpace::default() },
     };
     let features = Features { columns: coordinates.iter().map(|axis| Column::Numbers(axis.1.clone())).collect() };
     let target = tuning.target().take(&rows);
     let sample = Sample { features: &features, target: &target, rows: &features.all_rows() };
-    let model = Knn::fit(sample, &Settings { geometry, ..chosen.clone() }, tuning.recipe.seed);
+    let model = Knn::fit(sample, &Settings { feature_space, ..chosen.clone() }, tuning.recipe.seed);
 
     let [x, y] = coordinates.each_ref().map(axis);
     let side = if target.classes() <= 10 && chosen.k <= LARGEST_K { 96 } else { 64 };

@@ -4,7 +4,7 @@ use crate::{
     assess::{
         Predicted, TuningRun,
         results::{ErrorBand, Residuals},
-        stats::{Bins, mean, quantile, sorted},
+        stats::{HistogramBins, mean, quantile, sorted},
     },
     basics::parallel,
 };
@@ -29,7 +29,7 @@ pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
     all.sort_by(|a, b| a[0].total_cmp(&b[0]));
     Residuals {
         points,
-        histogram: Bins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),
+        histogram: HistogramBins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),
         bias: mean(signed),
         half_within: quantile(&sizes, 0.5),
         nine_tenths_within: quantile(&sizes, 0.9),

@@ -5,7 +5,7 @@ use crate::{
     assess::{
         Comparison,
         results::{Slider, SliderStep},
-        stats::{Bins, evenly_spaced, sorted},
+        stats::{HistogramBins, evenly_spaced, sorted},
     },
     basics::parallel,
     data::sample::Predictions,
@@ -23,8 +23,9 @@ pub fn slider(comparison: &Comparison) -> Slider {
         predicted.values.iter().zip(&truth).map(|(prediction, truth)| prediction - truth).collect()
     };
     let classes = commonest_classes(&truth, tuning.target().classes());
-    let bins =
-        classes.is_empty().then(|| Bins::fitted_to(&sorted(residuals(&comparison.chosen()[0]))).centred_on_zero());
+    let bins = classes
+        .is_empty()
+        .then(|| HistogramBins::fitted_to(&sorted(residuals(&comparison.chosen()[0]))).centred_on_zero());
     let places: Vec<usize> =
         (0..tuning.target().classes()).map(|class| classes.binary_search(&class).unwrap_or(classes.len())).collect();
     let side = places.len().min(MOST_CLASSES + 1);

@@ -12,7 +12,7 @@ const MOST_LISTED: usize = 10;
 
 /// What a row's neighbours say of it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Judged {
+pub struct NeighborVote {
     /// The row.
     pub row: u32,
     /// Their class or value.
@@ -22,7 +22,7 @@ pub struct Judged {
 }
 
 /// All rows, the most contradicted first.
-pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<Judged> {
+pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<NeighborVote> {
     let target = tuning.target();
     let preprocessor = tuning.preprocessor();
     let mut rows = tuning.dataset.features.all_rows();
@@ -30,7 +30,7 @@ pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<Judged> {
     // Large data is searched in random parts, so that the time stays a fraction of cross-validation's.
     let parts = tuning.store.budget.leave_one_out_parts(rows.len());
     let size = rows.len().div_ceil(parts);
-    let mut judged = Vec::with_capacity(rows.len());
+    let mut votes = Vec::with_capacity(rows.len());
     tuning.progress.begin_parts("Looking for suspect labels", parts);
     let advance = &|fraction| tuning.progress.advance_part(fraction);
     for part in rows.chunks_mut(size).filter(|part| part.len() > 1) {
@@ -38,27 +38,28 @@ pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<Judged> {
         // A part's rows are sparser, so fewer neighbours reach as far.
         let k = (tuning.chosen().k.min(NEIGHBORS[1]) / parts).max(NEIGHBORS[0]).min(part.len() - 1);
         let Predictions { values, probabilities } = leave_one_out(tuning.sample(part), &preprocessor, k, advance);
-        judged.extend(part.iter().zip(values).enumerate().map(|(i, (&row, prediction))| {
+        votes.extend(part.iter().zip(values).enumerate().map(|(i, (&row, prediction))| {
             let probability = |class| if target.classes() > 0 { probabilities.of_class(i, class as u32) } else { 0.0 };
-            Judged { row, prediction, probabilities: [target.of(row), prediction].map(probability) }
+            NeighborVote { row, prediction, probabilities: [target.of(row), prediction].map(probability) }
         }));
     }
-    let agreement = |it: &Judged| match target {
+    let agreement = |it: &NeighborVote| match target {
         Target::Classes { .. } => (it.probabilities[0], -it.probabilities[1]),
         Target::Values(values) => (-(it.prediction - values[it.row as usize]).abs(), 0.0),
     };
-    judged.sort_unstable_by(|a, b| {
-        let (one, other) = (agreement(a), agreement(b));
+    votes.sort_unstable_by(|a, b| {
+        let one = agreement(a);
+        let other = agreement(b);
         one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)).then(a.row.cmp(&b.row))
     });
-    judged
+    votes
 }
 
 /// The first few that their neighbours do contradict.
-pub fn worst_suspects(tuning: &TuningRun, judged: &[Judged], by: &[usize]) -> Vec<Suspect> {
-    let shown = super::examples::Shown::of(tuning, by);
+pub fn worst_suspects(tuning: &TuningRun, votes: &[NeighborVote], by: &[usize]) -> Vec<Suspect> {
+    let shown = super::examples::RowView::of(tuning, by);
     let target = tuning.target();
-    let suspect = |&Judged { row, prediction, probabilities }: &Judged| Suspect {
+    let suspect = |&NeighborVote { row, prediction, probabilities }: &NeighborVote| Suspect {
         row: tuning.dataset.row_numbers[row as usize] as usize,
         id: shown.id(row),
         values: shown.values(&tuning.dataset.features, row),
@@ -66,5 +67,5 @@ pub fn worst_suspects(tuning: &TuningRun, judged: &[Judged], by: &[usize]) -> Ve
         predicted: shown.value_of(prediction),
         probabilities: (target.classes() > 0).then_some(probabilities),
     };
-    judged.iter().filter(|it| it.prediction != target.of(it.row)).take(MOST_LISTED).map(suspect).collect()
+    votes.iter().filter(|it| it.prediction != target.of(it.row)).take(MOST_LISTED).map(suspect).collect()
 }

@@ -12,10 +12,12 @@ use crate::{
 pub fn held_out(tuning: &TuningRun, predicted: &Predicted) -> HeldOut {
     let Predicted { rows, predictions, .. } = predicted;
     let names = &tuning.dataset.schema.classes;
-    let (mut confusion, mut counts) = (vec![vec![0; names.len()]; names.len()], ClassCounts::new(names.len()));
+    let mut confusion = vec![vec![0; names.len()]; names.len()];
+    let mut counts = ClassCounts::new(names.len());
     if !names.is_empty() {
         for (&row, &prediction) in rows.iter().zip(&predictions.values) {
-            let (truth, prediction) = (tuning.target().of(row) as usize, prediction as usize);
+            let truth = tuning.target().of(row) as usize;
+            let prediction = prediction as usize;
             confusion[truth][prediction] += 1;
             counts.add(truth, prediction, 1.0);
         }

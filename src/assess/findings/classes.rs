@@ -1,6 +1,6 @@
 //! Classes that are too imbalanced for the metric, or too small to judge.
 
-use super::{Inputs, MOST_LISTED, Warning};
+use super::{FindingInputs, MOST_LISTED, Warning};
 use crate::{
     assess::wording::{counted, listed_up_to, name, percent, toml_list},
     knn::settings::{ClassWeights, Preset},
@@ -13,7 +13,7 @@ const FEW_ROWS: usize = 5;
 const SOME_ROWS: usize = 10;
 
 /// Each class's name and training rows, the smallest first.
-fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
+fn sizes<'a>(inputs: &FindingInputs<'a>) -> Vec<(&'a str, usize)> {
     let mut sizes: Vec<_> = inputs.results.classes.iter().map(|name| (name.as_str(), 0)).collect();
     if !sizes.is_empty() {
         inputs.tuning.split.train.iter().for_each(|&row| sizes[inputs.tuning.target().of(row) as usize].1 += 1);
@@ -22,7 +22,7 @@ fn sizes<'a>(inputs: &Inputs<'a>) -> Vec<(&'a str, usize)> {
     sizes
 }
 
-pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
+pub fn imbalance(inputs: &FindingInputs) -> Option<Warning> {
     let sizes = sizes(inputs);
     let metric = inputs.tuning.metric();
     let rows = inputs.tuning.split.train.len() as f64;
@@ -50,7 +50,7 @@ pub fn imbalance(inputs: &Inputs) -> Option<Warning> {
 
 /// A further line that tries class weights, unless the search will. Without them only a small K finds a small class,
 /// and it is often wrong about it.
-fn class_weights(inputs: &Inputs) -> &'static str {
+fn class_weights(inputs: &FindingInputs) -> &'static str {
     let grid = &inputs.tuning.recipe.grid;
     let is_tuned = grid.preset == Preset::Wide && grid.class_weights.is_empty();
     if is_tuned || grid.class_weights.contains(&ClassWeights::Balanced) {
@@ -63,7 +63,7 @@ fn class_weights(inputs: &Inputs) -> &'static str {
 }
 
 /// The class's recall in the first repeat, if enough of its rows were predicted there.
-fn recall_of(inputs: &Inputs, class: &str) -> Option<f64> {
+fn recall_of(inputs: &FindingInputs, class: &str) -> Option<f64> {
     let comparison = inputs.correction?.comparison;
     let class = inputs.results.classes.iter().position(|name| name == class)? as f64;
     let pairs = comparison.out_of_fold.rows.iter().zip(&comparison.chosen()[0].values);
@@ -72,7 +72,7 @@ fn recall_of(inputs: &Inputs, class: &str) -> Option<f64> {
     (rows >= SOME_ROWS).then(|| prediction.filter(|&prediction| prediction == class).count() as f64 / rows as f64)
 }
 
-pub fn rare_class(inputs: &Inputs) -> Option<Warning> {
+pub fn rare_class(inputs: &FindingInputs) -> Option<Warning> {
     let sizes = sizes(inputs);
     let most = sizes.last()?.1;
     let is_rare = |size: &&(&str, usize)| size.1 < FEW_ROWS || (size.1 < SOME_ROWS && 4 * size.1 <= most);

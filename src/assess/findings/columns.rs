@@ -1,6 +1,6 @@
 //! Columns that should not be features, and the rows and columns that were left out.
 
-use super::{Inputs, MOST_LISTED, Warning, mute};
+use super::{FindingInputs, MOST_LISTED, Warning, mute};
 use crate::{
     assess::{
         association::Association,
@@ -24,7 +24,7 @@ struct Suspects {
     next_best: f64,
 }
 
-pub fn target_leak(inputs: &Inputs) -> Option<Warning> {
+pub fn target_leak(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
     let Suspects { features: leaks, weakest, next_best } =
         suspects(tuning.dataset, &tuning.split.train, tuning.groups, &tuning.features_in_use(), tuning.recipe.seed)?;
@@ -90,7 +90,7 @@ fn is_label(dataset: &Dataset, rows: &[u32], feature: usize, seed: u64) -> bool 
         || by_class.iter().map(variation).sum::<f64>() <= 0.015 * variation(&all)
 }
 
-pub fn id_column(inputs: &Inputs) -> Option<Warning> {
+pub fn id_column(inputs: &FindingInputs) -> Option<Warning> {
     let suspect = |feature: usize| {
         let reason = inputs.tuning.dataset.looks_like_id(feature)?;
         Some((feature, format!("\"{}\" looks like {reason}", inputs.name_of(feature))))
@@ -106,7 +106,7 @@ pub fn id_column(inputs: &Inputs) -> Option<Warning> {
 }
 
 /// The line that leaves these features out, in the way that the experiment chose the others.
-fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
+fn without(inputs: &FindingInputs, unwanted: &[usize]) -> String {
     if let Some(excluded) = &inputs.tuning.about.excluded {
         let unwanted = unwanted.iter().map(|&feature| inputs.name_of(feature));
         return format!("data.exclude = {}", toml_list(excluded.iter().map(String::as_str).chain(unwanted)));
@@ -116,7 +116,7 @@ fn without(inputs: &Inputs, unwanted: &[usize]) -> String {
     format!("data.features = {}", toml_list(sources.map(|source| &source.name)))
 }
 
-pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
+pub fn dropped_rows(inputs: &FindingInputs) -> Option<Warning> {
     let data = inputs.tuning.dataset;
     let Dropped { no_target, incomplete } = data.dropped;
     let mut sentences = Vec::new();
@@ -154,7 +154,7 @@ pub fn dropped_rows(inputs: &Inputs) -> Option<Warning> {
     (!sentences.is_empty()).then(|| Warning { message: sentences.join(" "), advice, fix })
 }
 
-pub fn dropped_columns(inputs: &Inputs) -> Option<Warning> {
+pub fn dropped_columns(inputs: &FindingInputs) -> Option<Warning> {
     let left_out = &inputs.tuning.dataset.left_out;
     let names = left_out.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty());
     let excluded = inputs.tuning.about.excluded.iter().flatten().map(String::as_str);

@@ -1,6 +1,6 @@
 //! Uninformative distances: dominated by one column, all alike, or mostly tied.
 
-use super::{BiasCorrection, Inputs, Warning, mute};
+use super::{BiasCorrection, FindingInputs, Warning, mute};
 use crate::{
     assess::{
         TuningRun,
@@ -12,7 +12,7 @@ use crate::{
     knn::{
         Knn,
         neighbors::TIE,
-        settings::{Distance, Geometry, Scaling, Settings, Ties},
+        settings::{Distance, FeatureSpace, Scaling, Settings, Ties},
         vote::WeightedNeighbor,
     },
 };
@@ -23,13 +23,14 @@ const DOMINANT: f64 = 0.9;
 const NO_CONTRAST: f64 = 0.8;
 const QUERIES: usize = 200;
 
-pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
+pub fn dominant_feature(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
-    let geometry = &tuning.chosen().geometry;
-    let as_given = Geometry { scaling: Scaling::None, distance: geometry.distance, ..Geometry::default() };
-    let scales_itself = matches!(geometry.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
-    let beat_a_scaling = tuning.tuned.candidates.iter().any(|other| other.settings.geometry.scaling != Scaling::None);
-    if (Geometry { feature_set: None, ..geometry.clone() }) != as_given || scales_itself || beat_a_scaling {
+    let feature_space = &tuning.chosen().feature_space;
+    let as_given = FeatureSpace { scaling: Scaling::None, distance: feature_space.distance, ..FeatureSpace::default() };
+    let scales_itself = matches!(feature_space.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
+    let beat_a_scaling =
+        tuning.tuned.candidates.iter().any(|other| other.settings.feature_space.scaling != Scaling::None);
+    if (FeatureSpace { feature_set: None, ..feature_space.clone() }) != as_given || scales_itself || beat_a_scaling {
         return None;
     }
     let mut rows = tuning.some_of(&tuning.split.train, 2000, "dominant feature");
@@ -62,7 +63,7 @@ pub fn dominant_feature(inputs: &Inputs) -> Option<Warning> {
     })
 }
 
-pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
+pub fn high_dimension(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
     let preprocessor = tuning.preprocessor();
     let features = preprocessor.features().len();
@@ -81,7 +82,7 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
     let among_queries = Knn::with_preprocessor(tuning.sample(&queries), &settings, (*preprocessor).clone());
     // A query's first neighbour is itself.
     let mut ratio = median_distance(&tuning.model(), 2) / median_distance(&among_queries, queries.len() / 2);
-    if matches!(settings.geometry.distance, Distance::Cosine | Distance::Correlation) {
+    if matches!(settings.feature_space.distance, Distance::Cosine | Distance::Correlation) {
         ratio = ratio.sqrt();
     }
     let fix = inputs.wide_search();
@@ -99,7 +100,7 @@ pub fn high_dimension(inputs: &Inputs) -> Option<Warning> {
     })
 }
 
-pub fn many_ties(inputs: &Inputs) -> Option<Warning> {
+pub fn many_ties(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
     let k = tuning.chosen().k;
     // A query is among its own neighbours, and one place more shows whether the K-th is contested.

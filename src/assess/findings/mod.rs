@@ -24,7 +24,7 @@ use crate::{
 const MOST_LISTED: usize = 5;
 
 /// What a check may look at.
-struct Inputs<'a> {
+struct FindingInputs<'a> {
     tuning: &'a TuningRun<'a>,
     correction: Option<&'a BiasCorrection<'a>>,
     /// The test rows or, without any, the cross-validated ones.
@@ -40,7 +40,7 @@ struct Warning {
     fix: Option<String>,
 }
 
-type Check = fn(&Inputs) -> Option<Warning>;
+type Check = fn(&FindingInputs) -> Option<Warning>;
 
 const CHECKS: &[(Code, Check)] = &[
     (Code::TargetLeak, columns::target_leak),
@@ -66,7 +66,7 @@ pub fn examine(
     predicted: Option<&Predicted>,
     results: &Results,
 ) -> Vec<Finding> {
-    let inputs = Inputs { tuning, correction, predicted, results };
+    let inputs = FindingInputs { tuning, correction, predicted, results };
     let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
     let mut findings = of_leaks(tuning, results);
     findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), CHECKS, run).into_iter().flatten());
@@ -91,7 +91,7 @@ fn mute(tuning: &TuningRun, code: Code) -> String {
     format!("evaluate.mute = {}", toml_list(tuning.recipe.mute.iter().chain([&code])))
 }
 
-impl Inputs<'_> {
+impl FindingInputs<'_> {
     fn name_of(&self, feature: usize) -> &str {
         &self.tuning.dataset.schema.features[feature].name
     }
@@ -106,7 +106,7 @@ impl Inputs<'_> {
         let grid = Some(&self.tuning.recipe.grid).filter(|grid| grid.preset != Preset::Wide)?;
         let validation = self.tuning.validation(self.tuning.split.folds.as_ref()?);
         let wide = validation.space(&Grid { preset: Preset::Wide, k: vec![1], ..grid.clone() });
-        let learns = wide.candidates.iter().any(|settings| settings.geometry.projection != Projection::None);
+        let learns = wide.candidates.iter().any(|settings| settings.feature_space.projection != Projection::None);
         learns.then(|| "search.preset = \"wide\"".to_owned())
     }
 }

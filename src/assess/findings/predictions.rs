@@ -1,6 +1,6 @@
 //! Findings about the held-out predictions: they are no better than a constant, or their total is off.
 
-use super::{Inputs, Warning};
+use super::{FindingInputs, Warning};
 use crate::{
     assess::{
         Predicted,
@@ -17,20 +17,20 @@ use crate::{
 /// A bias matters from this share of the targets' mean size on.
 const LARGE_BIAS: f64 = 0.1;
 
-pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
+pub fn no_better_than_baseline(inputs: &FindingInputs) -> Option<Warning> {
     let correction = inputs.correction?;
     let trivial = inputs.results.baselines.first()?;
     let metric = inputs.tuning.metric();
     let (baseline, score) = match trivial.standing? {
         Standing::Better => ("random guessing", random_guess_score(inputs)?),
-        _ => (baseline_name(trivial.model, metric.task()), trivial.metrics[&metric]?),
+        _ => (baseline_name(trivial.model, metric), trivial.metrics[&metric]?),
     };
     let [own, score] = inputs.written([metric.loss(correction.losses[0].loss), score]);
     let winner = inputs.results.baselines[1..].iter().find(|other| other.standing == Some(Standing::Worse));
     // Beating KNN says something about the features only if KNN is no worse than the trivial baseline.
     let cause = match winner.filter(|_| trivial.standing != Some(Standing::Worse)) {
         Some(winner) => {
-            format!("It loses to {}, which suits this data better", baseline_name(winner.model, metric.task()))
+            format!("It loses to {}, which suits this data better", baseline_name(winner.model, metric))
         }
         None => format!(
             "The features may carry little information about \"{}\", or there may be too few rows",
@@ -54,7 +54,7 @@ pub fn no_better_than_baseline(inputs: &Inputs) -> Option<Warning> {
 /// The score of KNN's own predictions, shuffled among the rows, if KNN does not clearly beat that.
 ///
 /// On F1 and similar metrics random guessing beats the majority class, so that alone is too low a bar.
-fn random_guess_score(inputs: &Inputs) -> Option<f64> {
+fn random_guess_score(inputs: &FindingInputs) -> Option<f64> {
     let correction = inputs.correction?;
     let metric = inputs.tuning.metric();
     if metric.counts_hits() || metric.task() == Task::Regression {
@@ -73,7 +73,7 @@ fn random_guess_score(inputs: &Inputs) -> Option<f64> {
     (correction.knn_better_by(&[comparison.scorer(metric, &guesses, loss)])?.low <= 0.0).then(|| metric.loss(loss))
 }
 
-pub fn biased_mean(inputs: &Inputs) -> Option<Warning> {
+pub fn biased_mean(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
     (tuning.target().task() == Task::Regression).then_some(())?;
     let kept = tuning.store.out_of_fold.as_ref().filter(|_| !tuning.only_test_rows_count());

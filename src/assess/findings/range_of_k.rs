@@ -1,6 +1,6 @@
 //! A best K at the end of the range that was tried.
 
-use super::{Inputs, Warning};
+use super::{FindingInputs, Warning};
 use crate::{
     assess::{
         TuningRun,
@@ -47,7 +47,7 @@ fn edge(tuning: &TuningRun) -> Option<Edge> {
     Some(Edge { candidate, beside, metric })
 }
 
-pub fn k_at_edge(inputs: &Inputs) -> Option<Warning> {
+pub fn k_at_edge(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
     let Edge { candidate, beside, metric } = edge(tuning)?;
     let points = &inputs.results.curve.as_ref()?.points;

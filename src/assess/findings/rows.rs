@@ -1,6 +1,6 @@
 //! Rows that mislead: those that leak across a split, and those whose target lies far from all others.
 
-use super::{Inputs, MOST_LISTED, Warning};
+use super::{FindingInputs, MOST_LISTED, Warning};
 use crate::{
     assess::{
         Duplicates, Leak, TuningRun,
@@ -55,7 +55,7 @@ pub fn leak(tuning: &TuningRun, leak: &Leak, results: &Results) -> Warning {
     }
 }
 
-pub fn target_outlier(inputs: &Inputs) -> Option<Warning> {
+pub fn target_outlier(inputs: &FindingInputs) -> Option<Warning> {
     let data = inputs.tuning.dataset;
     let unit = &inputs.results.target_unit;
     let Target::Values(values) = &data.target else { return None };

@@ -9,6 +9,7 @@ use crate::{knn::settings::Settings, tune::metrics::Metric};
 
 /// One candidate and its cross-validated scores.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Candidate {
     /// What defines it.
     #[serde(flatten)]
@@ -22,6 +23,7 @@ pub struct Candidate {
 
 /// One metric's cross-validated value. A chart's band is `score` plus and minus `se`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Score {
     /// The metric over all out-of-fold predictions of a repeat, averaged over repeats.
     pub score: Option<f64>,
@@ -33,6 +35,7 @@ pub struct Score {
 
 /// One step of a wide search.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Stage {
     /// What was tried.
     pub name: String,
@@ -48,6 +51,7 @@ pub struct Stage {
 
 /// The chosen hyperparameters at each K tried.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Curve {
     /// In ascending K.
     pub points: Vec<CurvePoint>,
@@ -66,6 +70,7 @@ pub struct Curve {
 
 /// The chosen hyperparameters at one K.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct CurvePoint {
     /// The number of neighbours.
     pub k: usize,
@@ -81,6 +86,7 @@ pub struct CurvePoint {
 
 /// A comparison of two models on the same rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Paired {
     /// How much worse this one scores, in the metric's units. Negative if it is better.
     pub worse_by: Option<Interval>,
@@ -91,6 +97,7 @@ pub struct Paired {
 /// A way to pick K without trying any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Heuristic {
     /// K = 5.
     Five,
@@ -100,6 +107,7 @@ pub enum Heuristic {
 
 /// Where a rule of thumb would have landed, with the other settings as chosen.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RuleOfThumb {
     /// The rule.
     pub rule: Heuristic,
@@ -113,6 +121,7 @@ pub struct RuleOfThumb {
 
 /// The out-of-fold predictions of the first repeat, at each of at most 60 K, the chosen one among them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Slider {
     /// The rows predicted.
     pub rows: usize,
@@ -124,6 +133,7 @@ pub struct Slider {
 
 /// The out-of-fold predictions at one K.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SliderStep {
     /// The number of neighbours.
     pub k: usize,

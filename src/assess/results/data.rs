@@ -10,6 +10,7 @@ use crate::{
 
 /// What became of the rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RowCounts {
     /// All that were read.
     pub read: usize,
@@ -24,6 +25,7 @@ pub struct RowCounts {
 
 /// One feature, over the rows kept and before imputing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Feature {
     /// The column's name.
     pub name: String,
@@ -48,6 +50,7 @@ pub struct Feature {
 
 /// How some numbers are spread.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Spread {
     /// The population standard deviation.
     pub sd: f64,
@@ -61,6 +64,7 @@ pub struct Spread {
 
 /// How often a value occurs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ValueCount {
     /// The class or category.
     pub value: String,
@@ -72,6 +76,7 @@ pub struct ValueCount {
 
 /// Counts in bins of one width.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Histogram {
     /// One more edge than there are counts, ascending.
     pub edges: Vec<f64>,
@@ -85,6 +90,7 @@ pub struct Histogram {
 
 /// The data file, its target, and what was left out of it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct DataSummary {
     /// The file's name or URL.
     pub file: String,
@@ -109,6 +115,7 @@ pub struct DataSummary {
 
 /// A column that is not used.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LeftOut {
     /// Its name.
     pub column: String,
@@ -119,6 +126,7 @@ pub struct LeftOut {
 /// How the training rows were cut into folds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FoldScheme {
     /// They were not: there was no cross-validation.
     #[default]
@@ -133,6 +141,7 @@ pub enum FoldScheme {
 
 /// How rows were split and the choice was made.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Method {
     /// The kind of folds.
     pub scheme: FoldScheme,

@@ -6,6 +6,7 @@ use super::examples::Value;
 
 /// The additive model of the chosen candidate, fitted on the training rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Effects {
     /// Regression: whether effects are on the target's logarithm. For classes they are on the log-odds.
     pub log: bool,
@@ -17,6 +18,7 @@ pub struct Effects {
 
 /// One feature's effect, beside that of an average row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Effect {
     /// Which feature.
     pub feature: usize,

@@ -7,6 +7,7 @@ use crate::tune::metrics::Metric;
 
 /// What `ksweep evaluate` finds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// The ksweep that made it.
     pub generator: String,
@@ -55,6 +56,7 @@ pub struct Evaluation {
 
 /// One metric on the new rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct NewScore {
     /// Which one.
     pub metric: Metric,
@@ -69,6 +71,7 @@ pub struct NewScore {
 /// How a score on new rows compares with the run's estimate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Change {
     /// Significantly better.
     Better,
@@ -80,6 +83,7 @@ pub enum Change {
 
 /// One feature in the new rows, against the training rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct FeatureDrift {
     /// Its name.
     pub name: String,
@@ -95,6 +99,7 @@ pub struct FeatureDrift {
 
 /// How many targets lie within their prediction intervals.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Coverage {
     /// The nominal coverage.
     pub level: f64,

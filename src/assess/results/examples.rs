@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A cell or a prediction, in the data's own terms.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Value {
     /// A number.
     Number(f64),
@@ -17,6 +18,7 @@ pub enum Value {
 
 /// A training row that counts in a prediction.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Neighbor {
     /// Its number in the file.
     pub row: usize,
@@ -43,6 +45,7 @@ pub struct Neighbor {
 
 /// A class's predicted probability.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ClassProbability {
     /// The class's name.
     pub class: String,
@@ -52,6 +55,7 @@ pub struct ClassProbability {
 
 /// The final model's prediction for one `[[predict]]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Answer {
     /// The values asked about, of [`shown_features`](super::Results::shown_features).
     pub values: Vec<Value>,
@@ -75,6 +79,7 @@ pub struct Answer {
 
 /// A held-out row that was predicted badly.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Mistake {
     /// Its number in the file.
     pub row: usize,
@@ -98,6 +103,7 @@ pub struct Mistake {
 
 /// A row whose target its neighbours contradict.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Suspect {
     /// Its number in the file.
     pub row: usize,
@@ -116,6 +122,7 @@ pub struct Suspect {
 /// What a map of the classes is drawn on. The map is that of a model fitted on these two axes alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Plane {
     /// The only two number features, in their own units.
     Features,
@@ -125,6 +132,7 @@ pub enum Plane {
 
 /// One side of a map.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Axis {
     /// A feature's name, or "principal component 1".
     pub name: String,
@@ -138,6 +146,7 @@ pub struct Axis {
 
 /// Which class wins where.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Regions {
     /// What the axes are.
     pub plane: Plane,
@@ -157,6 +166,7 @@ pub struct Regions {
 
 /// The map at one K.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RegionGrid {
     /// The number of neighbours.
     pub k: usize,

@@ -7,6 +7,7 @@ use super::{Histogram, Scores};
 /// Which held-out rows a figure is computed on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Source {
     /// The test rows.
     Test,
@@ -16,6 +17,7 @@ pub enum Source {
 
 /// Scores on held-out rows. All but `rows` and `metrics` is empty for regression.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct HeldOut {
     /// The rows scored.
     pub rows: usize,
@@ -33,6 +35,7 @@ pub struct HeldOut {
 
 /// Precision, recall and F1, of a class or on average.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ClassScores {
     /// The class's name, or the average's.
     pub class: String,
@@ -48,6 +51,7 @@ pub struct ClassScores {
 
 /// The three ways to average over classes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Averages {
     /// All rows pooled.
     pub micro: ClassScores,
@@ -59,6 +63,7 @@ pub struct Averages {
 
 /// A closer look at the predictions for held-out rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Diagnostics {
     /// Which rows they are.
     pub source: Source,
@@ -79,6 +84,7 @@ pub struct Diagnostics {
 
 /// Precision, recall and cost against the threshold on one class's probability.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Thresholds {
     /// The positive class, or else the rarer.
     pub class: usize,
@@ -90,6 +96,7 @@ pub struct Thresholds {
 
 /// The scores if the class is predicted from one probability on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ThresholdPoint {
     /// That probability.
     pub threshold: f64,
@@ -103,6 +110,7 @@ pub struct ThresholdPoint {
 
 /// One class against the rest, as the threshold on its probability falls. At most 120 points a curve.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ClassCurves {
     /// The class; `None` for all of them pooled.
     pub class: Option<usize>,
@@ -120,6 +128,7 @@ pub struct ClassCurves {
 
 /// Predicted probabilities against observed frequencies.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Calibration {
     /// The class whose probability is binned; `None` for that of whichever class was predicted.
     pub class: Option<usize>,
@@ -131,6 +140,7 @@ pub struct Calibration {
 
 /// The rows whose probability lies in one bin.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct CalibrationBin {
     /// How many they are.
     pub rows: usize,
@@ -146,6 +156,7 @@ pub struct CalibrationBin {
 
 /// Errors in the target's units. A residual is the prediction minus the actual value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Residuals {
     /// (actual, predicted, residual) for at most 1,500 rows; none if row-level data is left out.
     pub points: Vec<[f64; 3]>,
@@ -163,6 +174,7 @@ pub struct Residuals {
 
 /// The rows whose actual value lies in one band.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ErrorBand {
     /// The smallest actual value.
     pub from: f64,

@@ -37,6 +37,7 @@ pub fn defined(value: f64) -> Option<f64> {
 
 /// All that a run found. `--scores-only` leaves out `out_of_fold` and everything from `curve` on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Results {
     /// [`FORMAT`].
     pub format: u32,

@@ -7,6 +7,7 @@ use crate::tune::metrics::Metric;
 
 /// A value with its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Interval {
     /// The value.
     pub value: f64,
@@ -19,6 +20,7 @@ pub struct Interval {
 /// Where an estimate and its interval come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum EstimateMethod {
     /// The score on the test rows.
     Test,
@@ -32,6 +34,7 @@ pub enum EstimateMethod {
 
 /// The score to expect on new rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Estimate {
     /// What is estimated.
     pub metric: Metric,
@@ -53,6 +56,7 @@ pub struct Estimate {
 
 /// The verdict on one entry of `evaluate.require`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Requirement {
     /// What is required.
     pub metric: Metric,
@@ -67,6 +71,7 @@ pub struct Requirement {
 crate::basics::named! {
     /// The kind of a finding, the most serious first.
     #[allow(missing_docs)]
+    #[non_exhaustive]
     Code, "finding" {
         TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", RepeatedId = "repeated-id",
         MissingCode = "missing-code", TargetOutlier = "target-outlier", IdColumn = "id-column",
@@ -80,6 +85,7 @@ crate::basics::named! {
 
 /// Something that may mislead.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// Its kind, by which it can be muted.
     pub code: Code,
@@ -94,6 +100,7 @@ pub struct Finding {
 /// A model to compare KNN with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum BaselineModel {
     /// Always the most frequent class.
     Majority,
@@ -112,6 +119,7 @@ pub enum BaselineModel {
 /// How KNN compares with another model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Standing {
     /// KNN is significantly better.
     Better,
@@ -123,6 +131,7 @@ pub enum Standing {
 
 /// Another model on the folds of the first repeat.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Baseline {
     /// Which one.
     pub model: BaselineModel,
@@ -151,6 +160,7 @@ pub struct Baseline {
 
 /// How much worse the first metric gets when a feature is shuffled among held-out rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PermutationImportance {
     /// Which rows they are.
     pub source: Source,
@@ -168,6 +178,7 @@ pub struct PermutationImportance {
 
 /// How much one feature matters.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct FeatureImportance {
     /// Which one.
     pub feature: usize,
@@ -178,6 +189,7 @@ pub struct FeatureImportance {
 /// Whether more rows would help.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Outlook {
     /// The score clearly improved over the last sizes.
     Improving,
@@ -187,6 +199,7 @@ pub enum Outlook {
 
 /// The chosen hyperparameters, fitted on more and more of the training rows and scored on others of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LearningCurve {
     /// The rows scored at each size.
     pub rows: usize,
@@ -200,6 +213,7 @@ pub struct LearningCurve {
 
 /// The best K, and its score, at one size.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LearningPoint {
     /// The rows learned from.
     pub rows: usize,

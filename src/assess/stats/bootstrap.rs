@@ -131,7 +131,8 @@ impl<'a> Bootstrap<'a> {
         let rarest = (0..count as u32).filter(|class| by_size(class) > 0).min_by_key(by_size);
         let rare = positive.filter(|_| metric.is_of_positive_class()).or(rarest).unwrap_or(0);
         let common = (0..count as u32).filter(|&class| class != rare).max_by_key(by_size).unwrap_or(rare);
-        let (rows, mut predictions) = (labels.len(), predictions.clone());
+        let rows = labels.len();
+        let mut predictions = predictions.clone();
         for (truth, predicted) in [(rare, common), (common, rare)] {
             labels.push(truth);
             predictions.values.push(predicted.into());
@@ -139,11 +140,11 @@ impl<'a> Bootstrap<'a> {
                 predictions.probabilities.push([(predicted, 1.0)]);
             }
         }
-        let (target, all) =
-            (Target::Classes { labels, count, positive, costs }, (0..rows as u32 + 2).collect::<Vec<_>>());
+        let target = Target::Classes { labels, count, positive, costs };
+        let all = (0..rows as u32 + 2).collect::<Vec<_>>();
         let bins = [all[..rows].to_vec(), vec![all[rows]], vec![all[rows + 1]]];
-        let (scorer, size) =
-            (Scorer::new(metric, &target, &all, &[&predictions], &bins), (rows / self.independent) as f64);
+        let scorer = Scorer::new(metric, &target, &all, &[&predictions], &bins);
+        let size = (rows / self.independent) as f64;
         let loss = |missed, claimed| metric.loss(scorer.score(&[1.0, missed, claimed]));
         (loss(size, 0.0).max(loss(0.0, size)) - loss(0.0, 0.0)).max(0.0)
     }
@@ -215,7 +216,8 @@ mod tests {
     use super::*;
 
     fn spread_of_mae(errors: &[f64], constraint: Constraint, repeats: usize) -> f64 {
-        let (target, rows) = (Target::Values(vec![0.0; errors.len()]), (0..errors.len() as u32).collect::<Vec<_>>());
+        let target = Target::Values(vec![0.0; errors.len()]);
+        let rows = (0..errors.len() as u32).collect::<Vec<_>>();
         let bootstrap = Bootstrap::new(&target, &rows, constraint, &mut Random::new(0, "test"));
         let predictions = vec![Predictions { values: errors.to_vec(), ..Predictions::default() }; repeats];
         Moments::of(&bootstrap.losses(&[&bootstrap.scorer(Metric::Mae, &predictions)])[0]).sd
@@ -229,7 +231,8 @@ mod tests {
 
     #[test]
     fn one_outlier_does_not_hide_the_better_model() {
-        let (target, rows) = (Target::Values(vec![0.0; 200]), (0..200).collect::<Vec<_>>());
+        let target = Target::Values(vec![0.0; 200]);
+        let rows = (0..200).collect::<Vec<_>>();
         let bootstrap = Bootstrap::new(&target, &rows, Constraint::None, &mut Random::new(0, "test"));
         let [wild, steady] = [[vec![2.0; 199], vec![2000.0]].concat(), vec![1.0; 200]]
             .map(|values| bootstrap.scorer(Metric::Mae, &[Predictions { values, ..Predictions::default() }]));

@@ -76,13 +76,13 @@ impl Moments {
 
 /// Bins of one round width.
 #[derive(Debug, Clone, Copy)]
-pub struct Bins {
+pub struct HistogramBins {
     first: f64,
     width: f64,
     count: usize,
 }
 
-impl Bins {
+impl HistogramBins {
     /// Bins for these sorted values. Far outliers are left outside, so that they do not squeeze the rest into one bar.
     pub fn fitted_to(ascending: &[f64]) -> Self {
         let [min, low, high, max] = [0.0, 0.02, 0.98, 1.0].map(|probability| quantile(ascending, probability));
@@ -136,14 +136,15 @@ mod tests {
     #[test]
     fn an_outlier_does_not_squeeze_the_bins() {
         let values = sorted((0..200).map(f64::from).chain([1e9]));
-        let histogram = Bins::fitted_to(&values).fill(values);
+        let histogram = HistogramBins::fitted_to(&values).fill(values);
         assert_eq!((histogram.edges[1], histogram.counts[0], histogram.above), (20.0, 20, 1));
     }
 
     #[test]
     fn exact_predictions_lie_in_the_middle_of_a_bin() {
         let values = [-3.0, -0.4, 0.0, 0.0, 0.0, 0.4, 2.9];
-        let Histogram { edges, counts, below, above } = Bins::fitted_to(&values).centred_on_zero().fill(values);
+        let Histogram { edges, counts, below, above } =
+            HistogramBins::fitted_to(&values).centred_on_zero().fill(values);
         assert_eq!((edges[3], edges[4], below + above), (-0.5, 0.5, 0));
         assert_eq!(counts, [1, 0, 0, 5, 0, 0, 1]);
     }
@@ -151,7 +152,7 @@ mod tests {
     #[test]
     fn every_value_is_counted_whatever_its_size() {
         for values in [vec![0.0], vec![7.0; 3], vec![1e100, 1.0000000000000002e100], vec![-1e-310, 1e-310]] {
-            let histogram = Bins::fitted_to(&values).fill(values.clone());
+            let histogram = HistogramBins::fitted_to(&values).fill(values.clone());
             assert_eq!(histogram.counts.iter().sum::<usize>(), values.len());
             assert!(histogram.edges.is_sorted_by(|a, b| a < b));
         }

@@ -65,7 +65,8 @@ impl SamplingError {
 
 /// The Clopper-Pearson interval of a proportion of so many trials.
 pub fn clopper_pearson(proportion: f64, trials: f64) -> [f64; 2] {
-    let (yes, no) = (proportion * trials, (1.0 - proportion) * trials);
+    let yes = proportion * trials;
+    let no = (1.0 - proportion) * trials;
     let low = if yes > 0.0 { beta_quantile(0.025, yes, no + 1.0) } else { 0.0 };
     [low, if no > 0.0 { beta_quantile(0.975, yes + 1.0, no) } else { 1.0 }]
 }

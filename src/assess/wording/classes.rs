@@ -62,7 +62,8 @@ pub struct ConfusionMatrix<'a> {
 impl<'a> ConfusionMatrix<'a> {
     /// All classes, or of very many the 20 most often confused. `None` for regression.
     pub fn new(names: &'a [String], counts: &'a [Vec<usize>], fractions: &'a [Vec<f64>]) -> Option<Self> {
-        let (mut shown, most) = (BTreeSet::new(), if counts.len() > MOST_CLASSES { 20 } else { counts.len() });
+        let mut shown = BTreeSet::new();
+        let most = if counts.len() > MOST_CLASSES { 20 } else { counts.len() };
         let mut classes = confused_pairs(counts).into_iter().flat_map(<[usize; 2]>::from).chain(0..most);
         while shown.len() < most {
             shown.insert(classes.next()?);
@@ -92,7 +93,8 @@ impl<'a> ConfusionMatrix<'a> {
 
     /// The count, and its fraction of the true class; `None` if it is 0.
     pub fn cell(&self, row: usize, column: usize) -> Option<(usize, f64)> {
-        let (actual, predicted) = (self.classes[row].0, self.classes[column].0);
+        let actual = self.classes[row].0;
+        let predicted = self.classes[column].0;
         Some((self.counts[actual][predicted], self.fractions[actual][predicted])).filter(|cell| cell.0 > 0)
     }
 }

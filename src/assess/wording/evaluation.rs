@@ -35,10 +35,12 @@ fn has_many_far_rows(evaluation: &Evaluation) -> bool {
 
 pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
     let Evaluation { rows, scored_rows, known_rows, drifted, target_unit, .. } = evaluation;
-    let (mut facts, scored) = (Vec::new(), counted(*scored_rows, "row"));
+    let mut facts = Vec::new();
+    let scored = counted(*scored_rows, "row");
     let mut add = |label, is_warning, text| facts.push(Fact { label, text, is_warning });
     if let Some(score) = evaluation.scores.first() {
-        let (metric, notation) = (capitalised(&name(score.metric)), Notation::for_target(score.metric, target_unit));
+        let metric = capitalised(&name(score.metric));
+        let notation = Notation::for_target(score.metric, target_unit);
         let found = score.value.map(|value| notation.with_interval(value, score.interval));
         add("Score", false, format!("{metric} on {scored} is {}.", found.as_deref().unwrap_or("not defined")));
         let change = match evaluation.change {
@@ -85,7 +87,8 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
     let far = format!("{} of the rows are far from every training row; about 1% is usual.", percent(evaluation.far));
     add("Far", has_many_far_rows(evaluation), far);
     if let Some(coverage) = evaluation.coverage {
-        let (level, value) = (short(100.0 * coverage.level, 6), percent(coverage.value));
+        let level = short(100.0 * coverage.level, 6);
+        let value = percent(coverage.value);
         add("Coverage", false, format!("The {level}% prediction interval covers {value} of the targets."));
     }
     facts

@@ -17,7 +17,7 @@ pub fn sentences(results: &Results) -> Vec<String> {
     let fraction = results.chosen.voting.adjustment.additive_share();
     let how_much = if fraction == Some(1.0) { "the difference" } else { "half the difference" };
     let all = [
-        (results.chosen.geometry.projection == Projection::Neural).then(|| {
+        (results.chosen.feature_space.projection == Projection::Neural).then(|| {
             "The distance was learned from the target: rows count as near when their targets tend to agree.".to_owned()
         }),
         names(&|size| size > largest / 5.0, 4)

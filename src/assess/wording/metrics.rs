@@ -85,7 +85,8 @@ impl<'a> Notation<'a> {
     pub fn tick(self, value: f64, step: f64, largest: f64) -> String {
         let unit = self.unit();
         let factor = if unit == "%" { 100.0 } else { 1.0 };
-        let (step, largest) = (step * factor, largest * factor);
+        let step = step * factor;
+        let largest = largest * factor;
         let decimals = |step: f64| (-(libm::log10(step) + 1e-6).floor()).max(0.0) as usize;
         let multiple = [(1e9, "B"), (1e6, "M"), (1e3, "k")]
             .into_iter()

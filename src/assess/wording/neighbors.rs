@@ -20,7 +20,8 @@ pub struct Query<'a> {
 
 /// The query, then each neighbour: name, target, any adjusted value, distance, weight and features.
 pub fn table(results: &Results, query: &Query, neighbors: &[Neighbor]) -> Table {
-    let (mut table, unit) = (Table { highlighted: Some(0), ..Table::default() }, &results.target_unit);
+    let mut table = Table { highlighted: Some(0), ..Table::default() };
+    let unit = &results.target_unit;
     let mut add = |name: &str, of_query: &str, of_neighbor: &dyn Fn(usize, &Neighbor) -> String| {
         let cells = neighbors.iter().enumerate().map(|(i, neighbor)| of_neighbor(i, neighbor));
         table.column(name, [of_query.to_owned()].into_iter().chain(cells));

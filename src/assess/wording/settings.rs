@@ -25,7 +25,7 @@ impl Hyperparameters {
     pub fn of(settings: &Settings, results: &Results) -> Self {
         let mut entries = settings.entries();
         for (key, value) in &mut entries {
-            match (*key, &settings.geometry.feature_weights, threshold_from_costs(settings, results)) {
+            match (*key, &settings.feature_space.feature_weights, threshold_from_costs(settings, results)) {
                 ("feature_weights", FeatureWeights::Given(weights), _) => {
                     let changed = results.features.iter().zip(weights).filter(|pair| *pair.1 != 1.0);
                     let named: Table = changed.map(|(it, &weight)| (it.name.clone(), weight.into())).collect();
@@ -98,7 +98,8 @@ fn phrase(key: &str, value: &str) -> String {
 
 /// Every key that any of these have, in the order met.
 pub fn keys_of<'a>(all: impl IntoIterator<Item = &'a Hyperparameters>) -> Vec<&'static str> {
-    let (keys, mut seen) = (all.into_iter().flat_map(|it| &it.0).map(|entry| entry.0), BTreeSet::new());
+    let keys = all.into_iter().flat_map(|it| &it.0).map(|entry| entry.0);
+    let mut seen = BTreeSet::new();
     keys.filter(|&key| seen.insert(key)).collect()
 }
 
@@ -109,9 +110,9 @@ pub fn varied_keys(all: &[&Hyperparameters]) -> Vec<&'static str> {
     keys
 }
 
-/// The candidates that differ only in K.
+/// A combination of hyperparameters, and the candidates that have it at some K.
 #[derive(Debug, Clone)]
-pub struct Family {
+pub struct Combination {
     /// What they share.
     pub hyperparameters: Hyperparameters,
     /// Their indices among the candidates, in rising K.
@@ -120,22 +121,22 @@ pub struct Family {
     pub best: usize,
 }
 
-/// The candidates in families, the best first.
-pub fn families(results: &Results) -> Vec<Family> {
+/// Each combination of hyperparameters with its candidates, the best first.
+pub fn combinations(results: &Results) -> Vec<Combination> {
     let mut grouped: BTreeMap<Hyperparameters, Vec<usize>> = BTreeMap::new();
     let mut next = 0;
     for run in results.candidates.chunk_by(|a, b| a.settings.same_but_for_k(&b.settings)) {
         grouped.entry(Hyperparameters::of(&run[0].settings, results)).or_default().extend(next..next + run.len());
         next += run.len();
     }
-    let family = |(hyperparameters, mut members): (Hyperparameters, Vec<usize>)| {
+    let combination = |(hyperparameters, mut members): (Hyperparameters, Vec<usize>)| {
         members.sort_by_key(|&member| results.candidates[member].settings.k);
         let best = members.iter().copied().min_by(|&a, &b| by_rank(results, a, b)).unwrap_or_default();
-        Family { hyperparameters, members, best }
+        Combination { hyperparameters, members, best }
     };
-    let mut families: Vec<_> = grouped.into_iter().map(family).collect();
-    families.sort_by(|a, b| by_rank(results, a.best, b.best));
-    families
+    let mut combinations: Vec<_> = grouped.into_iter().map(combination).collect();
+    combinations.sort_by(|a, b| by_rank(results, a.best, b.best));
+    combinations
 }
 
 /// Why a wide search may choose another candidate than the one with the best score.

@@ -117,9 +117,11 @@ fn good_range(results: &Results) -> Option<String> {
     })
 }
 
-/// A baseline's name within a sentence.
-pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
-    match (model, task) {
+/// A baseline's name within a sentence, with the loss that it was fitted to if the first metric favours another.
+pub fn baseline_name(model: BaselineModel, metric: Metric) -> &'static str {
+    match (model, metric.task()) {
+        (BaselineModel::Linear, _) if metric.prefers_median() => "linear regression with squared error",
+        (BaselineModel::Forest, _) if metric.prefers_median() => "a random forest with squared error",
         (BaselineModel::Majority, _) => "always predicting the majority class",
         (BaselineModel::Mean, _) => "always predicting the mean",
         (BaselineModel::Median, _) => "always predicting the median",
@@ -128,13 +130,6 @@ pub fn baseline_name(model: BaselineModel, task: Task) -> &'static str {
         (BaselineModel::Forest, _) => "a random forest",
         (BaselineModel::Boosting, _) => "gradient boosting",
     }
-}
-
-/// The same, with the loss that it was fitted to if the metric favours another.
-fn fitted_name(model: BaselineModel, metric: Metric) -> String {
-    let name = baseline_name(model, metric.task());
-    let fits_mean = matches!(model, BaselineModel::Linear | BaselineModel::Forest);
-    if fits_mean && metric.prefers_median() { format!("{name} with squared error") } else { name.to_owned() }
 }
 
 /// How KNN compares with the baselines; `None` if none was compared.
@@ -152,8 +147,8 @@ fn against_baselines(results: &Results) -> Option<String> {
 /// A further sentence on the baselines that are worse than a KNN which is no better than the trivial one.
 fn no_win(results: &Results) -> Option<String> {
     let worse = results.baselines.iter().filter(|it| it.standing.is_none() && it.knn_better_by.is_some());
-    let names: Vec<String> = worse.map(|baseline| fitted_name(baseline.model, results.metric())).collect();
-    let trivial = baseline_name(results.baselines.first()?.model, results.task);
+    let names: Vec<&str> = worse.map(|baseline| baseline_name(baseline.model, results.metric())).collect();
+    let trivial = baseline_name(results.baselines.first()?.model, results.metric());
     (!names.is_empty()).then(|| {
         format!(" {} did worse, but that is no win, as KNN does not beat {trivial}.", capitalised(&listed(&names)))
     })
@@ -163,7 +158,7 @@ fn no_win(results: &Results) -> Option<String> {
 fn not_run(results: &Results) -> Option<String> {
     let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
     let reason = skipped.clone().next()?.skipped.as_ref()?;
-    let names = skipped.map(|baseline| baseline_name(baseline.model, results.task));
+    let names = skipped.map(|baseline| baseline_name(baseline.model, results.metric()));
     Some(format!(" Not run: {} ({reason}).", listed(names)))
 }
 
@@ -178,7 +173,7 @@ fn comparisons(results: &Results) -> Vec<String> {
         let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
         let named = others.filter_map(|baseline| {
             let [own, score] = scores(baseline, results)?;
-            let name = fitted_name(baseline.model, results.metric());
+            let name = baseline_name(baseline.model, results.metric());
             Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
                 Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
                 None => format!("{name} ({score})"),
@@ -200,7 +195,8 @@ pub fn sample(baseline: &Baseline, results: &Results) -> Option<String> {
 
 /// KNN's score and a baseline's on the same rows, with the digits that tell them apart if one of them wins.
 fn scores(baseline: &Baseline, results: &Results) -> Option<[String; 2]> {
-    let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
+    let metric = results.metric();
+    let notation = Notation::of(results.metric(), results);
     let own = baseline.knn_score.or(cv_score(results, results.chosen_candidate, metric))?;
     let both = [own, (*baseline.metrics.get(&metric)?)?];
     let is_tie = baseline.standing? == Standing::Level;
@@ -235,7 +231,8 @@ fn search_gain(results: &Results) -> Option<String> {
 
 /// By how much KNN leads or trails a baseline; `None` if they were not compared.
 pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
-    let (lead, notation) = (baseline.knn_better_by?, Notation::of(results.metric(), results));
+    let lead = baseline.knn_better_by?;
+    let notation = Notation::of(results.metric(), results);
     let sized = |way: &str, [value, low, high]: [f64; 3]| {
         let [value, low, high] = [value, low, high].map(|difference| notation.difference(difference));
         format!("KNN is {way} by {value} (95% confidence interval {} to {high})", low.trim_end_matches(" points"))

@@ -158,7 +158,8 @@ fn offset(zone: &str) -> Option<f64> {
         .split_once(':')
         .or_else(|| digits.split_at_checked(2).filter(|_| digits.len() == 4))
         .unwrap_or((digits, "0"));
-    let (hours, minutes): (u8, u8) = (hours.parse().ok()?, minutes.parse().ok()?);
+    let hours: u8 = hours.parse().ok()?;
+    let minutes: u8 = minutes.parse().ok()?;
     (hours < 24 && minutes < 60).then(|| sign * (f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0))
 }
 

@@ -107,7 +107,8 @@ impl<'a> Parts<'a> {
 
     /// Puts a group, one of `unplaced` that are left, in its best part.
     fn add(&mut self, strata: &[u32], unplaced: usize) -> usize {
-        let (parts, size) = (self.wanted.len(), strata.len() as f64);
+        let parts = self.wanted.len();
+        let size = strata.len() as f64;
         let runs = || strata.chunk_by(|a, b| a == b).map(|run| (run[0] as usize, run.len() as f64));
         for (cost, rows) in self.costs.iter_mut().zip(&self.rows) {
             *cost = (2.0 * rows + size) * size / self.all_rows;
@@ -119,7 +120,8 @@ impl<'a> Parts<'a> {
             }
         }
 
-        let (mut best, mut least) = (0, (f64::INFINITY, f64::INFINITY));
+        let mut best = 0;
+        let mut least = (f64::INFINITY, f64::INFINITY);
         for part in (0..parts).filter(|&part| unplaced > self.empty || self.rows[part] == 0.0) {
             let overflow = (self.rows[part] + size / 2.0 - self.wanted[part]).max(0.0);
             let cost = (overflow, self.costs[part] / self.wanted[part]);

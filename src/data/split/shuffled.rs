@@ -51,7 +51,8 @@ pub(super) fn counts_of(codes: &[u32]) -> Vec<usize> {
 
 /// Picks exactly `count` rows, each stratum giving its proportion to within one row.
 pub(super) fn hold_out(strata: &Strata, count: usize, random: &mut Random) -> Vec<bool> {
-    let (rows, sizes) = (strata.rows() as u64, &strata.sizes);
+    let rows = strata.rows() as u64;
+    let sizes = &strata.sizes;
     let quota = |stratum: usize| sizes[stratum] as u64 * count as u64;
     let mut taken: Vec<usize> = (0..sizes.len()).map(|stratum| (quota(stratum) / rows) as usize).collect();
 

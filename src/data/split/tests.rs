@@ -37,13 +37,16 @@ fn the_test_size_is_that_of_exact_decimals() {
 fn every_class_is_spread_evenly() {
     let random = &mut Random::new(1, "test");
     for seed in 0..200 {
-        let (rows, distinct, folds) = (30 + random.below(200), 2 + random.below(12), 2 + random.below(9));
+        let rows = 30 + random.below(200);
+        let distinct = 2 + random.below(12);
+        let folds = 2 + random.below(9);
         let classes = codes(random, rows, distinct);
         let plan = Plan { test: 0.3, folds: FoldCount::Exactly(folds), repeats: Some(2), ..Plan::default() };
         let split = plan.split(&input(rows, Some(&classes), Constraint::None), seed).unwrap();
         assert_eq!((split.test.len(), split.train.len() + split.test.len()), ((rows * 3).div_ceil(10), rows));
 
-        let (trained, repeats) = (gather(&classes, &split.train), split.folds.unwrap().repeats);
+        let trained = gather(&classes, &split.train);
+        let repeats = split.folds.unwrap().repeats;
         assert_ne!(repeats[0], repeats[1]);
         for class in 0..distinct as u32 {
             let [whole, part] = [&classes, &trained].map(|labels| count(labels.iter().map(|&label| label == class)));
@@ -80,8 +83,10 @@ fn unshuffled_and_given_test_rows_are_the_last() {
 fn groups_stay_whole_and_no_fold_is_empty() {
     let random = &mut Random::new(2, "test");
     for seed in 0..200 {
-        let (rows, distinct) = (100 + random.below(200), 8 + random.below(60));
-        let (groups, classes) = (codes(random, rows, distinct), codes(random, rows, 3));
+        let rows = 100 + random.below(200);
+        let distinct = 8 + random.below(60);
+        let groups = codes(random, rows, distinct);
+        let classes = codes(random, rows, 3);
         let all = input(rows, Some(&classes), Constraint::Groups(&groups));
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&all, seed).unwrap();
 
@@ -107,7 +112,8 @@ fn groups_of_a_rare_class_reach_every_fold() {
     for seed in 0..20 {
         let split = Plan { folds: FoldCount::Exactly(4), ..Plan::default() }.split(&rows, seed).unwrap();
         assert_eq!((split.test.len(), gather(&classes, &split.test).iter().sum::<u32>()), (100, 10));
-        let (trained, folds) = (gather(&classes, &split.train), split.folds.unwrap());
+        let trained = gather(&classes, &split.train);
+        let folds = split.folds.unwrap();
         assert_ne!(folds.repeats[0], folds.repeats[1]);
         for fold in 0..4 {
             assert_eq!(gather(&trained, &folds.validation(0, fold)).iter().sum::<u32>(), 10);
@@ -119,7 +125,8 @@ fn groups_of_a_rare_class_reach_every_fold() {
 fn folds_and_test_rows_follow_time() {
     let random = &mut Random::new(3, "test");
     for _ in 0..200 {
-        let (rows, distinct) = (100 + random.below(200), 8 + random.below(100));
+        let rows = 100 + random.below(200);
+        let distinct = 8 + random.below(100);
         let times: Vec<f64> = codes(random, rows, distinct).into_iter().map(f64::from).collect();
         let all = input(rows, None, Constraint::Times(&times));
         let split = Plan { folds: FoldCount::Exactly(3), ..Plan::default() }.split(&all, 0).unwrap();

@@ -34,7 +34,8 @@ struct Downloader {
 pub fn fetch(url: &str, progress: &dyn Progress) -> Result<(PathBuf, Option<String>)> {
     let cache = std::env::var_os("KSWEEP_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ksweep")));
     let folder = cache.ok_or_else(|| Error::failure("there is no cache folder").help("name one in KSWEEP_CACHE"))?;
-    let (timeout, proxy) = (Duration::from_secs(30), proxy_for(url));
+    let timeout = Duration::from_secs(30);
+    let proxy = proxy_for(url);
     Downloader { folder, timeout, max_bytes: limits::DOWNLOAD_BYTES, proxy, roots: roots()? }.fetch(url, progress)
 }
 
@@ -145,7 +146,8 @@ impl Downloader {
         let mut file = created.map_err(|error| self.unwritable(error))?;
         progress.begin("Downloading", promised);
         let mut body = response.into_body().into_reader();
-        let (mut buffer, mut size) = (vec![0; 64 << 10], 0);
+        let mut buffer = vec![0; 64 << 10];
+        let mut size = 0;
         loop {
             let broke_off =
                 |error| Error::input(format!("the download broke off after {size} bytes: {error}")).help("try again");
@@ -207,14 +209,16 @@ mod tests {
             (promises_too_much, 20_000, "limit"),
             ("HTTP/1.1 200 OK\r\n\r\n123456789", 20_000, "limit"),
         ] {
-            let (listener, cache) = (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+            let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+            let cache = tempfile::tempdir().unwrap();
             let url = format!("http://{}/data.csv", listener.local_addr().unwrap());
             thread::spawn(move || {
                 let mut socket = listener.accept()?.0;
                 socket.read_exact(&mut [0]).and(socket.write_all(answer.as_bytes()))?;
                 socket.read_to_end(&mut Vec::new())
             });
-            let (folder, timeout) = (cache.path().to_owned(), Duration::from_millis(milliseconds));
+            let folder = cache.path().to_owned();
+            let timeout = Duration::from_millis(milliseconds);
             let downloader = Downloader { folder, timeout, max_bytes: 8, proxy: None, roots: RootCerts::WebPki };
             let message = downloader.fetch(&url, &crate::basics::Silent).unwrap_err().to_string();
             assert!(message.contains(cause) && fs::read_dir(&cache).unwrap().count() == 0, "{message}");

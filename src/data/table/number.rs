@@ -66,7 +66,8 @@ pub fn as_label(value: f64) -> String {
 pub fn split_unit(text: &str) -> Option<(&str, &str)> {
     text.trim_start_matches(['-', '−', '+', '.']).chars().next().filter(|c| c.is_numeric())?;
     let end = text.find(|c: char| c.is_alphabetic() || c == '°')?;
-    let (digits, unit) = (text[..end].trim_end(), &text[end..]);
+    let digits = text[..end].trim_end();
+    let unit = &text[end..];
     let is_word =
         unit.chars().count() <= 14 && !unit.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
     is_word.then_some((digits, unit))
@@ -74,7 +75,9 @@ pub fn split_unit(text: &str) -> Option<(&str, &str)> {
 
 /// Takes signs, brackets and a unit off both ends, in whichever order they stand.
 fn parse_formatted(text: &str, decimal: Option<Decimal>) -> Option<Number> {
-    let (mut rest, mut sign, mut unit) = (text.trim(), None, "");
+    let mut rest = text.trim();
+    let mut sign = None;
+    let mut unit = "";
     while !(rest.starts_with(|c: char| c.is_numeric() || c == '.' || c == ',') && rest.ends_with(char::is_numeric)) {
         if sign.is_none()
             && let Some((found, inner)) = strip_sign(rest)
@@ -115,7 +118,7 @@ fn magnitude(text: &str, decimal: Option<Decimal>, percent: bool) -> Option<f64>
     };
     let mut plain = [0; 64];
     let mut length = 0;
-    let mut groups = Groups::default();
+    let mut groups = DigitGroups::default();
     let mut whole_part = true;
     for c in text.chars().map(narrow) {
         if whole_part && (Some(c) == other || matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’')) {
@@ -152,13 +155,13 @@ fn narrow(c: char) -> char {
 
 /// Checks that thousands are separated as thousands are.
 #[derive(Default)]
-struct Groups {
+struct DigitGroups {
     separator: Option<char>,
     /// Digits since the last separator.
     digits: usize,
 }
 
-impl Groups {
+impl DigitGroups {
     fn separate(&mut self, separator: char, first_digit: u8) -> Option<()> {
         let is_valid = match self.separator {
             None => (1..=3).contains(&self.digits) && first_digit != b'0',

@@ -19,12 +19,12 @@ const ROUNDING: f64 = 1e-5;
 const FARTHEST: f64 = 1e300;
 
 #[derive(Debug)]
-pub struct Fitted {
+pub struct FittedEstimator {
     width: usize,
     knn: Knn,
 }
 
-impl Fitted {
+impl FittedEstimator {
     pub fn new<F: Float>(
         records: ArrayView2<F>,
         target: &Target,
@@ -34,7 +34,7 @@ impl Fitted {
         let features = features_of(records, |value| value);
         let sample = Sample { features: &features, target, rows: &features.all_rows() };
         check(sample, settings)?;
-        let preprocessor = Preprocessor::learn(&settings.geometry, sample, 0);
+        let preprocessor = Preprocessor::learn(&settings.feature_space, sample, 0);
         let knn = match custom {
             Some(distance) => Knn::with_algorithm(&scan_by(distance.clone()), sample, settings, preprocessor),
             None => Knn::with_preprocessor(sample, settings, preprocessor),

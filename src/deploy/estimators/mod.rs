@@ -27,20 +27,20 @@ use linfa::{
 use linfa_nn::distance::Distance;
 use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 
-use self::fitted::{Fitted, to_f64};
+use self::fitted::{FittedEstimator, to_f64};
 pub use self::params::{KnnParams, KnnValidParams};
 use crate::{Error, data::sample::Target};
 
 /// A fitted classifier of labels `L`.
 #[derive(Debug)]
 pub struct KnnClassifier<L> {
-    fitted: Fitted,
+    fitted: FittedEstimator,
     classes: Vec<L>,
 }
 
 /// A fitted regressor.
 #[derive(Debug)]
-pub struct KnnRegressor(Fitted);
+pub struct KnnRegressor(FittedEstimator);
 
 impl<L> KnnClassifier<L> {
     /// Parameters for `k` neighbours, with Euclidean distance, equal votes and no scaling.
@@ -82,7 +82,7 @@ impl<F: Float, L: Label, S: Data<Elem = F>, T: AsSingleTargets<Elem = L>, D: Dis
         let labels = targets.iter().map(|label| classes.partition_point(|class| class < label) as u32).collect();
         let count = classes.len();
         let target = Target::Classes { labels, count, positive: (count == 2).then_some(1), costs: Vec::new() };
-        let fitted = Fitted::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?;
+        let fitted = FittedEstimator::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?;
         Ok(KnnClassifier { fitted, classes })
     }
 }
@@ -94,7 +94,7 @@ impl<F: Float, S: Data<Elem = F>, T: AsSingleTargets<Elem = F>, D: Distance<F> +
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<S, Ix2>, T>) -> Result<Self::Object, KnnError> {
         let target = Target::Values(dataset.targets.as_single_targets().iter().map(|&value| to_f64(value)).collect());
-        Ok(KnnRegressor(Fitted::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?))
+        Ok(KnnRegressor(FittedEstimator::new(dataset.records.view(), &target, &self.settings, self.custom.as_ref())?))
     }
 }
 

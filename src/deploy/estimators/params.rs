@@ -37,13 +37,13 @@ impl<M, D> KnnParams<M, D> {
 
     /// How the columns are brought to one scale. Each fit learns it anew, so cross-validation leaks nothing.
     pub fn scaling(self, scaling: Scaling) -> Self {
-        self.with(|settings| settings.geometry.scaling = scaling)
+        self.with(|settings| settings.feature_space.scaling = scaling)
     }
 
     /// One of ksweep's own distances, which are searched through its index.
     pub fn distance(mut self, distance: Distance) -> Self {
         self.0.custom = None;
-        self.with(|settings| settings.geometry.distance = distance)
+        self.with(|settings| settings.feature_space.distance = distance)
     }
 
     /// Any [`linfa_nn::distance::Distance`], on the scaled records. Every training record is measured, so
@@ -87,14 +87,14 @@ impl<M, D> ParamGuard for KnnParams<M, D> {
 
     /// Checks what can be known without the data. Fitting checks the rest.
     fn check_ref(&self) -> Result<&Self::Checked> {
-        let Settings { k, geometry, .. } = &self.0.settings;
+        let Settings { k, feature_space, .. } = &self.0.settings;
         if *k == 0 {
             return Err(Error::input("K must be at least 1"));
         }
         // The parser knows which powers a Minkowski distance may have.
-        geometry.distance.to_string().parse::<Distance>()?;
-        if self.0.custom.is_some() && geometry.distance != Distance::default() {
-            return Err(Error::input(format!("both a custom distance and \"{}\" are set", geometry.distance))
+        feature_space.distance.to_string().parse::<Distance>()?;
+        if self.0.custom.is_some() && feature_space.distance != Distance::default() {
+            return Err(Error::input(format!("both a custom distance and \"{}\" are set", feature_space.distance))
                 .help("call `custom_distance` after `settings`"));
         }
         Ok(&self.0)

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     data::dataset::{Feature, Schema, USUALLY_MISSING},
-    knn::preprocess::{CategoryScale, Curve, EffectScale, NumberScale, Preprocessor},
+    knn::preprocess::{CategoryScale, EffectScale, NumberScale, Preprocessor, ScalingCurve},
 };
 
 /// The constants that describe the columns.
@@ -78,10 +78,10 @@ impl ExpressionWriter<'_> {
         let filled = self.call("number", format!("{cell}, {fill:?}, {rules}")) + self.language.pick("", "?");
         let transformed = match &scale.curve {
             None => filled,
-            Some(Curve::Rank(quantiles)) => {
+            Some(ScalingCurve::Rank(quantiles)) => {
                 self.call("rank", format!("{filled}, {}", self.language.numbers(quantiles.clone())))
             }
-            Some(Curve::Power { centre, factor, power }) => {
+            Some(ScalingCurve::Power { centre, factor, power }) => {
                 self.call("yeo_johnson", format!("{}, {power:?}", scaled(filled, *centre, *factor)))
             }
         };

@@ -8,7 +8,9 @@ use crate::{
     deploy::Model,
     knn::{
         preprocess::{EffectScale, NumberScale, Preprocessor},
-        settings::{Adjustment, Average, ClassWeights, Distance, Geometry, Projection, TargetScale, Voting, Weights},
+        settings::{
+            Adjustment, Average, ClassWeights, Distance, FeatureSpace, Projection, TargetScale, Voting, Weights,
+        },
     },
 };
 
@@ -19,7 +21,7 @@ ksweep.load(\"model.ksweep\") gives a scikit-learn estimator";
 /// cannot express.
 pub fn check(model: &Model, library: Library) -> Result<Distance> {
     // All but the distance is learned into the preprocessor, which the code holds as constants.
-    let Geometry {
+    let FeatureSpace {
         distance,
         scaling: _,
         feature_set: _,
@@ -28,7 +30,7 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         feature_weights: _,
         pca: _,
         projection,
-    } = model.settings().geometry;
+    } = model.settings().feature_space;
     if let Some(feature) = model.schema().features.iter().find(|feature| !feature.kind.is_basic()) {
         let cause = format!("\"{}\" ({}) cannot be exported", feature.name, feature.kind.describe());
         return Err(Error::input(cause).help(format!("deploy {AS_IT_IS}")));

@@ -80,8 +80,11 @@ impl<'m> Export<'m> {
 
     /// The main settings, for a comment. It holds none of the user's text.
     fn summary(&self) -> String {
-        let Settings { k, geometry, voting } = self.model.settings();
-        format!("K = {k}, scaling {}, distance {}, weights {}", geometry.scaling, geometry.distance, voting.weights)
+        let Settings { k, feature_space, voting } = self.model.settings();
+        format!(
+            "K = {k}, scaling {}, distance {}, weights {}",
+            feature_space.scaling, feature_space.distance, voting.weights
+        )
     }
 }
 

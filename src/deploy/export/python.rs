@@ -40,7 +40,7 @@ pub fn program(export: &Export) -> String {
 
 /// Where the constants were learned from the targets, code that refuses any other rows. Their order is free.
 fn guard(export: &Export) -> String {
-    if !reads_target(&export.model.settings().geometry) {
+    if !reads_target(&export.model.settings().feature_space) {
         return String::new();
     }
     let Training { features, target, .. } = export.model.training();

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use self::arrays::{ArrayReader, ArrayWriter};
 pub use self::replace::replace_file;
-use super::{DEFAULT_LEVEL, Model, Origin, ResidualBands, Training};
+use super::{DEFAULT_LEVEL, Model, Provenance, ResidualBands, Training};
 use crate::{
     Error, Result,
     data::{
@@ -48,7 +48,7 @@ struct ModelHeader {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     level: Option<f64>,
     #[serde(default)]
-    run: Origin,
+    run: Provenance,
 }
 
 impl Model {

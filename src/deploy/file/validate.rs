@@ -27,7 +27,8 @@ pub fn check(header: &ModelHeader, training: &Training) -> Result<(), String> {
     let settings = &header.settings;
     // A log target may have been chosen on the training rows, and then met a 0 among the test rows.
     let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };
-    let checked = check_k(settings.k, features.rows()).and(settings.geometry.check(sample)).and(voting.check(sample));
+    let checked =
+        check_k(settings.k, features.rows()).and(settings.feature_space.check(sample)).and(voting.check(sample));
     checked.map_err(|_| "its settings do not suit its rows")?;
     if !header.preprocessor.fits(features) {
         return Err("its scaling does not suit its rows".into());

@@ -5,7 +5,7 @@ use crate::{
     basics::{Error, Result},
     data::{
         dataset::Dataset,
-        sample::{Sample, Target},
+        sample::Target,
         split::{Plan, Split},
     },
     knn::settings::{ClassWeights, Grid, GridValues, Preset},
@@ -126,8 +126,7 @@ impl Recipe {
     pub(crate) fn check_after_split(&self, dataset: &Dataset, split: &Split) -> Result<()> {
         self.check_requirements(split)?;
         check_size(&self.grid, split)?;
-        let (features, target) = (&dataset.features, &dataset.target);
-        self.grid.check(Sample { features, target, rows: &features.all_rows() })
+        self.grid.check(dataset.sample(&dataset.features.all_rows()))
     }
 
     fn check_metrics(&self, dataset: &Dataset) -> Result<()> {
@@ -172,7 +171,8 @@ pub fn is_folder_name(name: &str) -> bool {
 }
 
 fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {
-    let (wanted, found) = (metric.task(), dataset.target.task());
+    let wanted = metric.task();
+    let found = dataset.target.task();
     if wanted == found {
         return Ok(());
     }

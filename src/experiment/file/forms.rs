@@ -112,7 +112,8 @@ fn range(field: Field) -> Result<Vec<usize>> {
         return Err(Error::input(format!("unknown key \"{stray}\" in a range")).key(field.key, Some(stray)).help(help));
     }
     let [from, to, step] = PARTS.map(|part| entries.iter().find(|entry| entry.0 == part).map(|entry| entry.1));
-    let (from, step) = (from.unwrap_or(1), step.unwrap_or(1));
+    let from = from.unwrap_or(1);
+    let step = step.unwrap_or(1);
     let error = match to {
         None => Error::input("this range has no end").help(FORM),
         Some(to) if from > to => Error::input(format!("this range is empty: {from} is above {to}")).help(FORM),

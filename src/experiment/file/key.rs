@@ -17,7 +17,7 @@ type RecipeReader = dyn Fn(&mut Recipe, Field) -> Result<()> + Send + Sync;
 type Filler = dyn Fn(&Prepared) -> Option<Value> + Send + Sync;
 
 /// Reads a key's value into its place.
-pub enum Reader {
+pub enum KeyReader {
     /// For a key that has a meaning only with a data file.
     Data(Box<DataReader>),
     Recipe(Box<RecipeReader>),
@@ -29,7 +29,7 @@ pub struct Key {
     pub shape: Shape,
     /// Its description in the JSON Schema.
     pub about: String,
-    pub reader: Reader,
+    pub reader: KeyReader,
     /// For a required key, a value to suggest where it is missing.
     pub required: Option<&'static str>,
     /// What the filled-in experiment shows where the key was left out.
@@ -37,7 +37,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn new(path: &'static str, shape: Shape, about: &str, reader: Reader) -> Self {
+    pub fn new(path: &'static str, shape: Shape, about: &str, reader: KeyReader) -> Self {
         Self { path, shape, about: about.to_owned(), reader, required: None, filled_in: Box::new(|_| None) }
     }
 
@@ -58,7 +58,7 @@ pub fn data<T: Into<F> + 'static, F: 'static>(
     about: &str,
 ) -> Key {
     let read = move |data: &mut _, field: Field, _: &_| (form.read)(field).map(|value| *place(data) = value.into());
-    Key::new(path, form.shape, about, Reader::Data(Box::new(read)))
+    Key::new(path, form.shape, about, KeyReader::Data(Box::new(read)))
 }
 
 /// A key that changes the [`DataOptions`] in a way of its own.
@@ -68,7 +68,7 @@ pub fn data_with(
     read: fn(&mut DataOptions, Field, &Origin) -> Result<()>,
     about: &str,
 ) -> Key {
-    Key::new(path, shape, about, Reader::Data(Box::new(read)))
+    Key::new(path, shape, about, KeyReader::Data(Box::new(read)))
 }
 
 /// A key for one field of the [`Recipe`]. The field may be an `Option` of what is read.
@@ -79,7 +79,7 @@ pub fn recipe<T: Into<F> + 'static, F: 'static>(
     about: &str,
 ) -> Key {
     let read = move |recipe: &mut _, field: Field| (form.read)(field).map(|value| *place(recipe) = value.into());
-    Key::new(path, form.shape, about, Reader::Recipe(Box::new(read)))
+    Key::new(path, form.shape, about, KeyReader::Recipe(Box::new(read)))
 }
 
 /// The table that a key belongs in (empty at the top), and its name there.

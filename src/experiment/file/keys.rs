@@ -8,7 +8,7 @@ use super::{
         COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, PERIODS, REPEATS, REQUIREMENTS, SEED,
         TEST_FRACTION, missing_values, parsed, vectors,
     },
-    key::{Key, Reader, data, data_with, recipe},
+    key::{Key, KeyReader, data, data_with, recipe},
     predict,
     render::{list_of_words, whole},
 };
@@ -149,7 +149,7 @@ fn output_keys() -> Vec<Key> {
 
 fn key_of_setting(setting: &'static Setting) -> Key {
     let about = format!("{} Default: {}.", setting.about, setting.default_value());
-    let reader = Reader::Recipe(Box::new(|recipe, field| (setting.read)(&mut recipe.grid, field)));
+    let reader = KeyReader::Recipe(Box::new(|recipe, field| (setting.read)(&mut recipe.grid, field)));
     Key::new(setting.key, setting.shape, &about, reader).filled_in(|run| {
         // Under the wide preset, naming a setting would stop it from being tuned.
         let is_fixed = !setting.is_list || (setting.shown == Shown::Always && run.is_plain());

@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::{
     Recipe,
     check::SplitKeys,
-    key::{Reader, parts},
+    key::{KeyReader, parts},
     keys::KEYS,
     origin::Origin,
 };
@@ -21,7 +21,7 @@ impl Recipe {
     /// Keys that refer to a data file, such as those under `[data]` and `split.group`, are refused.
     pub fn from_table(table: &Table, schema: &Schema) -> Result<Self> {
         refuse_unknown(table)?;
-        let mut of_data = KEYS.iter().filter(|key| matches!(key.reader, Reader::Data(_)));
+        let mut of_data = KEYS.iter().filter(|key| matches!(key.reader, KeyReader::Data(_)));
         if let Some(field) = of_data.find_map(|key| Field::find(table, key.path)) {
             let error = Error::input(format!("{} is for an experiment with a data file", field.key));
             return Err(field.fault(error).help("remove it; data in memory is described by its `Dataset`"));
@@ -34,7 +34,7 @@ impl Recipe {
 pub fn recipe(table: &Table, default_name: String, schema: Option<&Schema>) -> Result<Recipe> {
     let mut recipe = Recipe { name: default_name, ..Recipe::default() };
     for key in KEYS.iter() {
-        if let (Reader::Recipe(read), Some(field)) = (&key.reader, Field::find(table, key.path)) {
+        if let (KeyReader::Recipe(read), Some(field)) = (&key.reader, Field::find(table, key.path)) {
             read(&mut recipe, Field { features: schema.map(|schema| schema as _), ..field })?;
         }
     }
@@ -64,7 +64,7 @@ fn data(origin: &Origin) -> Result<DataOptions> {
     let mut data = DataOptions::default();
     for key in KEYS.iter() {
         match (&key.reader, origin.field(key.path), key.required) {
-            (Reader::Data(read), Some(field), _) => read(&mut data, field, origin)?,
+            (KeyReader::Data(read), Some(field), _) => read(&mut data, field, origin)?,
             (_, None, Some(example)) => {
                 let (table, name) = parts(key.path);
                 let help = format!("under [{table}], write {name} = \"{example}\"");

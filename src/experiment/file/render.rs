@@ -21,7 +21,8 @@ impl Experiment {
     /// The text of the experiment, with the defaults that this data and split gave it filled in.
     pub(crate) fn filled_in(&self, dataset: &Dataset, split: &Split) -> String {
         let run = Prepared { data: &self.data, recipe: &self.recipe, dataset, split };
-        let (mut text, mut open_table) = (String::new(), "");
+        let mut text = String::new();
+        let mut open_table = "";
         for key in KEYS.iter().filter(|key| key.path != "predict") {
             let written = self.origin.field(key.path).map(|field| field.value.clone());
             let Some(value) = &written.or_else(|| (key.filled_in)(&run)) else { continue };
@@ -102,7 +103,8 @@ fn without_secrets(path: &Value) -> Value {
 fn wrapped(value: &Value) -> String {
     let whole = value.to_string();
     let Some(items) = value.as_array().filter(|_| whole.len() > LINE_WIDTH) else { return whole };
-    let (mut text, mut line_start) = (String::from("[\n "), 0);
+    let mut text = String::from("[\n ");
+    let mut line_start = 0;
     for item in items.iter().map(|item| format!(" {item},")) {
         if text.len() - line_start + item.len() > LINE_WIDTH && text.ends_with(',') {
             line_start = text.len();

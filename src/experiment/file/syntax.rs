@@ -106,8 +106,9 @@ pub fn mark(error: Error, path: &Path, text: &str, span: Range<usize>) -> Error 
         Some((cut, _)) => format!("{}...", shown(&part[..cut])),
         None => shown(part),
     });
-    let (gutter, indent, marker) =
-        (" ".repeat(number.len()), " ".repeat(before.width()), "^".repeat(spot.width().max(1)));
+    let gutter = " ".repeat(number.len());
+    let indent = " ".repeat(before.width());
+    let marker = "^".repeat(spot.width().max(1));
     error
         .at(format!("{}, line {number}", path.display()))
         .excerpt(format!("  {number} | {before}{spot}{after}\n  {gutter} | {indent}{marker}"))

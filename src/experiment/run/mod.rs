@@ -20,7 +20,7 @@ use crate::{
         sample::{Features, Sample},
         split::{Folds, Split},
     },
-    deploy::{Model, Origin},
+    deploy::{Model, Provenance},
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache, settings::Selection},
     tune::{Store, Tuned, Validation, metrics::Metric},
@@ -131,7 +131,7 @@ impl<'a> Run<'a> {
         let mut model = Model::new(dataset, knn).with_interval(residuals);
         model.origin = origin;
 
-        let selects = results.chosen.geometry.selection != Selection::All;
+        let selects = results.chosen.feature_space.selection != Selection::All;
         let predictions =
             assess::answers(&model, &self.predict_rows, &results.shown_features, self.recipe.report_rows)?;
         let results = Results {
@@ -148,7 +148,7 @@ impl<'a> Run<'a> {
         if self.recipe.report_rows { results } else { assess::without_rows(&self.dataset, results) }
     }
 
-    fn origin(&self, results: &Results) -> Origin {
+    fn origin(&self, results: &Results) -> Provenance {
         let estimate = results.estimate.as_ref();
         let score = |&metric: &Metric| match estimate {
             Some(estimate) if estimate.metric == metric => (metric, Some(estimate.value)),
@@ -157,7 +157,7 @@ impl<'a> Run<'a> {
             }
             _ => (metric, cv_score(results, results.chosen_candidate, metric)),
         };
-        Origin {
+        Provenance {
             seed: self.recipe.seed,
             in_time: self.dataset.times.is_some(),
             scores: self.metrics.iter().map(score).collect(),
@@ -171,6 +171,6 @@ impl<'a> Run<'a> {
     }
 
     fn sample<'b>(&'b self, rows: &'b [u32]) -> Sample<'b> {
-        Sample { features: &self.dataset.features, target: &self.dataset.target, rows }
+        self.dataset.sample(rows)
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{
     assess::{
-        Judged, Predicted,
+        NeighborVote, Predicted,
         results::{Results, Source},
     },
     basics::{Result, parallel},
@@ -22,7 +22,7 @@ pub struct Outcome {
     /// The test rows and the folds, as indices into the model's training rows.
     pub split: Split,
     pub(super) predicted: Option<Predicted>,
-    pub(super) suspects: Vec<Judged>,
+    pub(super) suspects: Vec<NeighborVote>,
 }
 
 impl Outcome {

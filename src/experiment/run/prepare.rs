@@ -1,6 +1,6 @@
 //! All that comes before the slow work: reading, splitting, checking for leakage, and refusing what does not fit.
 
-use super::{Run, splitting::Splitter};
+use super::{Run, splitting::RowSplitter};
 use crate::{
     assess::ExperimentInfo,
     basics::{Error, Progress, Result},
@@ -42,7 +42,8 @@ impl<'a> Run<'a> {
         dataset.set_costs(&recipe.costs)?;
         recipe.decide_by_costs(&dataset.target);
         let metrics = recipe.metrics_for(&dataset.target);
-        let (split, dependence) = Splitter { dataset: &dataset, recipe: &recipe, metric: metrics[0] }.split(folds)?;
+        let (split, dependence) =
+            RowSplitter { dataset: &dataset, recipe: &recipe, metric: metrics[0] }.split(folds)?;
         Ok(Self {
             experiment,
             recipe,
@@ -86,7 +87,7 @@ impl<'a> Run<'a> {
 
     /// They change no split that the user gave, so the search for them waits until findings are wanted.
     pub(super) fn look_for_leaks_across_given_split(&mut self) {
-        let splitter = Splitter { dataset: &self.dataset, recipe: &self.recipe, metric: self.metrics[0] };
+        let splitter = RowSplitter { dataset: &self.dataset, recipe: &self.recipe, metric: self.metrics[0] };
         if !splitter.is_random() {
             self.leaks = splitter.leaks_across(&self.split, self.groups());
         }

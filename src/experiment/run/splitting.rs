@@ -13,7 +13,7 @@ use crate::{
     tune::metrics::Metric,
 };
 
-pub(super) struct Splitter<'a> {
+pub(super) struct RowSplitter<'a> {
     pub dataset: &'a Dataset,
     pub recipe: &'a Recipe,
     /// The first metric, by which leaks are measured.
@@ -27,7 +27,7 @@ pub(super) struct Dependence {
     pub groups: Option<Vec<u32>>,
 }
 
-impl Splitter<'_> {
+impl RowSplitter<'_> {
     /// Any `folds` are those of all training rows, in place of the ones that the recipe would draw.
     pub fn split(&self, folds: Option<&Folds>) -> Result<(Split, Dependence)> {
         let Dataset { features, target, .. } = self.dataset;

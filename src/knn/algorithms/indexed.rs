@@ -10,7 +10,7 @@ use crate::{
         neighbors::{Neighbors, Request, UniqueRows},
         preprocess::{Preprocessor, is_shared, shared_by_folds},
         search::{FoldDistances, IndexCache, PointQueries, PointSearch, Points, Strategy},
-        settings::Geometry,
+        settings::FeatureSpace,
     },
 };
 
@@ -22,12 +22,17 @@ impl Algorithm for Indexed {
         Box::new(IndexedRows::new(preprocessor.transform(sample.features, sample.rows), preprocessor.distances()))
     }
 
-    fn serves_all_folds(&self, geometry: &Geometry, sample: Sample, folds: &Folds) -> bool {
-        is_shared(geometry, sample, folds)
+    fn serves_all_folds(&self, feature_space: &FeatureSpace, sample: Sample, folds: &Folds) -> bool {
+        is_shared(feature_space, sample, folds)
     }
 
-    fn fit_for_all_folds(&self, geometry: &Geometry, sample: Sample, folds: &Folds) -> Box<dyn NeighborSearch> {
-        let (points, distances) = shared_by_folds(geometry, sample, folds);
+    fn fit_for_all_folds(
+        &self,
+        feature_space: &FeatureSpace,
+        sample: Sample,
+        folds: &Folds,
+    ) -> Box<dyn NeighborSearch> {
+        let (points, distances) = shared_by_folds(feature_space, sample, folds);
         Box::new(IndexedRows::new(points, distances))
     }
 }

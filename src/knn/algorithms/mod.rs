@@ -1,7 +1,7 @@
 //! The one interface to a neighbour search, for a fitted model and for the models of all folds.
 //!
 //! Another kind of search implements [`Algorithm`] and [`NeighborSearch`], as [`Scan`] does, and is named in
-//! [`for_norm`]. It sees no target, and nothing outside `knn` knows which search answers.
+//! `for_norm`. It sees no target, and nothing outside `knn` knows which search answers.
 
 mod indexed;
 mod scan;
@@ -22,7 +22,7 @@ use crate::{
         neighbors::{Fold, FoldMask, Neighbors, Request, UniqueRows},
         preprocess::{Preprocessor, learns_nothing},
         search::Norm,
-        settings::Geometry,
+        settings::FeatureSpace,
     },
 };
 
@@ -39,13 +39,18 @@ pub trait Algorithm: Sync {
     fn fit(&self, sample: Sample, preprocessor: &Preprocessor) -> Box<dyn NeighborSearch>;
 
     /// Whether one search can serve all these folds, none of which is in time. If not, each fold fits its own.
-    fn serves_all_folds(&self, geometry: &Geometry, sample: Sample, _folds: &Folds) -> bool {
-        learns_nothing(geometry, sample)
+    fn serves_all_folds(&self, feature_space: &FeatureSpace, sample: Sample, _folds: &Folds) -> bool {
+        learns_nothing(feature_space, sample)
     }
 
     /// That one search, which is asked only [`Queries::OutOfFold`].
-    fn fit_for_all_folds(&self, geometry: &Geometry, sample: Sample, _folds: &Folds) -> Box<dyn NeighborSearch> {
-        self.fit(sample, &Preprocessor::learn(geometry, sample, 0))
+    fn fit_for_all_folds(
+        &self,
+        feature_space: &FeatureSpace,
+        sample: Sample,
+        _folds: &Folds,
+    ) -> Box<dyn NeighborSearch> {
+        self.fit(sample, &Preprocessor::learn(feature_space, sample, 0))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     },
     knn::{
         FoldModels, PreprocessorCache,
-        settings::{Adjustment, Geometry, Scaling, Voting, Weights},
+        settings::{Adjustment, FeatureSpace, Scaling, Voting, Weights},
         vote::Aggregator,
     },
 };
@@ -88,7 +88,7 @@ fn a_scan_cross_validates_as_the_index_does() {
             let (features, target) = table(classes, random);
             let sample = Sample { features: &features, target: &target, rows: &rows };
             let folds = folds(kind, random);
-            let geometry = Geometry { scaling, ..Geometry::default() };
+            let feature_space = FeatureSpace { scaling, ..FeatureSpace::default() };
             let votings = [Weights::Uniform, Weights::Distance, Weights::Triangular].map(|weights| Voting {
                 weights,
                 adjustment,
@@ -96,12 +96,12 @@ fn a_scan_cross_validates_as_the_index_does() {
             });
             let candidates: Vec<_> = [1, 4, 11].iter().flat_map(|&k| votings.map(|voting| (k, voting))).collect();
             let scan = euclidean_scan();
-            assert_eq!(scan.serves_all_folds(&geometry, sample, &folds), scaling == Scaling::None);
+            assert_eq!(scan.serves_all_folds(&feature_space, sample, &folds), scaling == Scaling::None);
 
             let some: Vec<u32> = (40..ROWS as u32).step_by(3).collect();
             let [by_scan, by_index] = [&scan as &dyn Algorithm, &Indexed].map(|algorithm| {
                 let models =
-                    FoldModels::with_algorithm(algorithm, sample, &folds, &geometry, 0, &cache, ROWS, &candidates);
+                    FoldModels::with_algorithm(algorithm, sample, &folds, &feature_space, 0, &cache, ROWS, &candidates);
                 let predictions = models.predict(&candidates, &some, false, &|_| {}).concat();
                 let values: Vec<f64> = predictions.into_iter().flat_map(|it| it.values).collect();
                 (losses(&models, sample, &folds, &candidates), values)

@@ -11,7 +11,7 @@ const POWERS: [f64; 2] = [-5.0, 7.0];
 /// A rising function of a number.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Curve {
+pub enum ScalingCurve {
     /// From 0 to 1, in straight lines through these evenly spaced quantiles, as scikit-learn's `QuantileTransformer`.
     Rank(Vec<f64>),
     /// The Yeo-Johnson transform of `(x - centre) * factor`.
@@ -19,7 +19,7 @@ pub enum Curve {
     Power { centre: f64, factor: f64, power: f64 },
 }
 
-impl Curve {
+impl ScalingCurve {
     /// The rank curve of some sorted values.
     pub(super) fn rank(sorted: &[f64]) -> Self {
         let last = sorted.len() - 1;
@@ -52,7 +52,7 @@ impl Curve {
         }
     }
 
-    /// Whether [`Curve::at`] gives a number for every number.
+    /// Whether [`ScalingCurve::at`] gives a number for every number.
     pub(super) fn is_sound(&self) -> bool {
         match self {
             Self::Rank(quantiles) => {

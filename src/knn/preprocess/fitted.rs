@@ -1,17 +1,17 @@
-//! What a geometry learned from its training rows: plain data, which goes into the model file.
+//! What a feature space learned from its training rows: plain data, which goes into the model file.
 //!
 //! A row passes through it in this order: missing values are imputed, each feature is transformed and scaled, the
 //! numbers are projected, and for correlation each row is centred.
 
 use serde::{Deserialize, Serialize};
 
-use super::{AdditiveModel, Curve, NeuralProjection};
+use super::{AdditiveModel, NeuralProjection, ScalingCurve};
 use crate::{
     data::sample::{Column, Features, LARGEST_NUMBER, UNSEEN},
     knn::search::Norm,
 };
 
-/// What a geometry learned from its training rows.
+/// What a feature space learned from its training rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Preprocessor {
     /// How the scaled columns' differences add up.
@@ -59,7 +59,7 @@ pub struct NumberScale {
     pub fill: f64,
     /// Only for rank and power scaling.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub curve: Option<Curve>,
+    pub curve: Option<ScalingCurve>,
     /// What is subtracted.
     pub centre: f64,
     /// 1 over the spread, times the feature's weight.
@@ -129,7 +129,7 @@ impl NumberScale {
         features.columns.get(self.feature).is_some_and(|column| self.coordinate < column.coordinates())
             && [self.fill, self.centre].iter().all(|value| value.abs() <= 1e150)
             && self.factor.is_finite()
-            && self.curve.iter().all(Curve::is_sound)
+            && self.curve.iter().all(ScalingCurve::is_sound)
     }
 
     /// The scaled value.

@@ -15,7 +15,7 @@ use crate::{
     knn::{
         scaler::{FoldScalers, LeaveOneOutScaler},
         search::{FoldDistances, Norm, Points, ScaledDistance},
-        settings::{Geometry, Scaling},
+        settings::{FeatureSpace, Scaling},
     },
 };
 
@@ -23,28 +23,30 @@ use crate::{
 const MOST_PASSES: usize = 1000;
 
 /// Whether the folds differ in nothing but their scalers, and those can be found quickly.
-pub(crate) fn is_shared(geometry: &Geometry, sample: Sample, folds: &Folds) -> bool {
-    if !only_scales(geometry) {
+pub(crate) fn is_shared(feature_space: &FeatureSpace, sample: Sample, folds: &Folds) -> bool {
+    if !only_scales(feature_space) {
         return false;
     }
-    let preprocessor = Preprocessor::unscaled(geometry, sample.features);
+    let preprocessor = Preprocessor::unscaled(feature_space, sample.features);
     let has_vectors = !preprocessor.columns(sample.features, sample.rows).vectors.is_empty();
     let is_slow = has_vectors && folds.repeats.len() * folds.count > MOST_PASSES;
-    !(is_slow || needs_own_points(&preprocessor, geometry, sample)) || is_fixed(&preprocessor, geometry, sample)
+    !(is_slow || needs_own_points(&preprocessor, feature_space, sample))
+        || is_fixed(&preprocessor, feature_space, sample)
 }
 
 /// Whether the preprocessor would be the same on any of the sample's rows.
-pub(crate) fn learns_nothing(geometry: &Geometry, sample: Sample) -> bool {
-    only_scales(geometry) && is_fixed(&Preprocessor::unscaled(geometry, sample.features), geometry, sample)
+pub(crate) fn learns_nothing(feature_space: &FeatureSpace, sample: Sample) -> bool {
+    only_scales(feature_space)
+        && is_fixed(&Preprocessor::unscaled(feature_space, sample.features), feature_space, sample)
 }
 
 /// The sample's points and a scaled distance for each fold, where [`is_shared`].
-pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds) -> (Points, FoldDistances) {
-    let preprocessor = Preprocessor::unscaled(geometry, sample.features);
+pub(crate) fn shared_by_folds(feature_space: &FeatureSpace, sample: Sample, folds: &Folds) -> (Points, FoldDistances) {
+    let preprocessor = Preprocessor::unscaled(feature_space, sample.features);
     let columns = preprocessor.columns(sample.features, sample.rows);
-    let scaling = scaling_in(geometry, sample.features);
-    let is_fixed = is_fixed(&preprocessor, geometry, sample);
-    if is_fixed && needs_own_points(&preprocessor, geometry, sample) {
+    let scaling = scaling_in(feature_space, sample.features);
+    let is_fixed = is_fixed(&preprocessor, feature_space, sample);
+    if is_fixed && needs_own_points(&preprocessor, feature_space, sample) {
         return (preprocessor.transform(sample.features, sample.rows), preprocessor.distances());
     }
     let mismatches = preprocessor.mismatches();
@@ -60,7 +62,7 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
         return (Points::new(&columns), FoldDistances::one(unscaled));
     }
     if !columns.vectors.is_empty() {
-        return (Points::new(&columns), learned_in_each_fold(geometry, sample, folds));
+        return (Points::new(&columns), learned_in_each_fold(feature_space, sample, folds));
     }
     let values = |j: usize| match columns.numbers[j] {
         all if all.len() == sample.rows.len() => Cow::Borrowed(all),
@@ -79,21 +81,21 @@ pub(crate) fn shared_by_folds(geometry: &Geometry, sample: Sample, folds: &Folds
 }
 
 /// Whether nothing is learned at all: no scale, and no value to impute.
-fn is_fixed(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> bool {
+fn is_fixed(unscaled: &Preprocessor, feature_space: &FeatureSpace, sample: Sample) -> bool {
     let lacks = |scale: &NumberScale| match &sample.features.columns[scale.feature] {
         Column::Numbers(values) => sample.rows.iter().any(|&row| values[row as usize].is_nan()),
         column => sample.rows.iter().any(|&row| column.number(row, 0).is_nan()),
     };
     let firsts = unscaled.numbers.iter().filter(|it| it.coordinate == 0);
     let per_task = 50_000 / sample.rows.len().max(1);
-    scaling_in(geometry, sample.features) == Scaling::None
+    scaling_in(feature_space, sample.features) == Scaling::None
         && !parallel::map_in_tasks(per_task, firsts, lacks).contains(&true)
 }
 
-fn learned_in_each_fold(geometry: &Geometry, sample: Sample, folds: &Folds) -> FoldDistances {
+fn learned_in_each_fold(feature_space: &FeatureSpace, sample: Sample, folds: &Folds) -> FoldDistances {
     let learn = |fold: usize| {
         let rows = &gather(sample.rows, &folds.train(fold / folds.count, (fold % folds.count) as u32));
-        Preprocessor::learn(geometry, Sample { rows, ..sample }, 0)
+        Preprocessor::learn(feature_space, Sample { rows, ..sample }, 0)
     };
     let all = parallel::map(0..folds.repeats.len() * folds.count, learn);
     let mut distances = all[0].distances();
@@ -122,12 +124,12 @@ fn tabled(columns: Vec<FoldScalers>, unscaled: ScaledDistance, fold_count: usize
 
 /// Correlation centres each row after scaling. And under cosine, many different rows may have one direction, as they do
 /// in columns that are mostly 0. Only a model's own points merge them, and unmerged their ties would be as long as the data.
-fn needs_own_points(unscaled: &Preprocessor, geometry: &Geometry, sample: Sample) -> bool {
+fn needs_own_points(unscaled: &Preprocessor, feature_space: &FeatureSpace, sample: Sample) -> bool {
     if unscaled.norm != Norm::Cosine || unscaled.centres_rows {
         return unscaled.centres_rows;
     }
     let rows: Vec<u32> = sample.rows.iter().copied().step_by(sample.rows.len().div_ceil(200)).collect();
-    let preprocessor = Preprocessor::learn(geometry, Sample { rows: &rows, ..sample }, 0);
+    let preprocessor = Preprocessor::learn(feature_space, Sample { rows: &rows, ..sample }, 0);
     let distinct = Points::new(&preprocessor.columns(sample.features, &rows)).count();
     preprocessor.transform(sample.features, &rows).count() + rows.len() / 20 < distinct
 }

@@ -1,7 +1,7 @@
-//! Fits a preprocessor to some rows, one step for each setting of the geometry.
+//! Fits a preprocessor to some rows, one step for each setting of the feature space.
 
 use super::{
-    CategoryScale, Curve, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix,
+    CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix, ScalingCurve,
     learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
     transform::{codes_of, numbers_of},
     vectors,
@@ -16,7 +16,7 @@ use crate::{
         scaler::{Dispersion, summarise},
         search::Norm,
         settings::{
-            CategoryCoding, Distance, FeatureWeights, Geometry, Projection, Scaling, Selection, TargetScale, Voting,
+            CategoryCoding, Distance, FeatureSpace, FeatureWeights, Projection, Scaling, Selection, TargetScale, Voting,
         },
     },
 };
@@ -29,10 +29,10 @@ const MOST_EFFECTS: usize = 3;
 const MOST_PROJECTED: usize = 64;
 
 impl Preprocessor {
-    /// Learns from the sample's rows, and no others. The geometry must have passed [`Geometry::check`].
-    pub fn learn(geometry: &Geometry, sample: Sample, seed: u64) -> Self {
-        let mut preprocessor = Self::unscaled(geometry, sample.features);
-        let scaling = scaling_in(geometry, sample.features);
+    /// Learns from the sample's rows, and no others. The feature space must have passed [`FeatureSpace::check`].
+    pub fn learn(feature_space: &FeatureSpace, sample: Sample, seed: u64) -> Self {
+        let mut preprocessor = Self::unscaled(feature_space, sample.features);
+        let scaling = scaling_in(feature_space, sample.features);
         let norm = preprocessor.norm;
         let by_feature = preprocessor.numbers.chunk_by_mut(|a, b| a.feature == b.feature);
         parallel::map_in_tasks(20_000 / sample.rows.len().max(1), by_feature, |scales| {
@@ -42,7 +42,7 @@ impl Preprocessor {
             }
         });
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
-        if geometry.projection == Projection::Neural {
+        if feature_space.projection == Projection::Neural {
             let additive = sampler.additive(&preprocessor, None);
             preprocessor.embedding = Some(sampler.neural_projection(&additive));
             preprocessor.additive = vec![additive];
@@ -50,23 +50,23 @@ impl Preprocessor {
             preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_long).count();
             return preprocessor;
         }
-        if geometry.distance == Distance::Hamming {
+        if feature_space.distance == Distance::Hamming {
             preprocessor.match_numbers(sample);
         }
-        if geometry.selection == Selection::Forward {
+        if feature_space.selection == Selection::Forward {
             preprocessor.select(&sampler, seed);
             let is_of_vector =
                 |scale: &&NumberScale| matches!(sample.features.columns[scale.feature], Column::Vectors(_));
             preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_of_vector).count();
         }
-        if codes_by_effect(geometry) && !preprocessor.categories.is_empty() {
+        if codes_by_effect(feature_space) && !preprocessor.categories.is_empty() {
             preprocessor.code_by_effect(&sampler, sample);
         }
-        preprocessor.learn_weights(&geometry.feature_weights, &sampler, seed);
+        preprocessor.learn_weights(&feature_space.feature_weights, &sampler, seed);
         if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
-            preprocessor.find_axes(geometry, sample);
+            preprocessor.find_axes(feature_space, sample);
         }
-        if geometry.projection == Projection::Learned {
+        if feature_space.projection == Projection::Learned {
             preprocessor.project(&sampler, seed);
         }
         preprocessor
@@ -85,15 +85,15 @@ impl Preprocessor {
     }
 
     /// What is known before any row is seen: the norm, the features in use, and the weights given to them.
-    pub(super) fn unscaled(geometry: &Geometry, features: &Features) -> Self {
-        let norm = norm_of(geometry.distance);
-        let used = geometry.features(features);
-        let weight = |feature: usize| match &geometry.feature_weights {
+    pub(super) fn unscaled(feature_space: &FeatureSpace, features: &Features) -> Self {
+        let norm = norm_of(feature_space.distance);
+        let used = feature_space.features(features);
+        let weight = |feature: usize| match &feature_space.feature_weights {
             FeatureWeights::Given(factors) => factors[feature],
             _ => 1.0,
         };
         // These two are means over the features, in which a mismatch counts 1 and not its two 0/1 columns.
-        let (whole, of_category) = match geometry.distance {
+        let (whole, of_category) = match feature_space.distance {
             Distance::Gower => (used.iter().map(|&feature| weight(feature)).sum(), 0.5),
             Distance::Hamming => (2.0 * used.iter().map(|&feature| weight(feature)).sum::<f64>(), 1.0),
             _ => (1.0, 1.0),
@@ -114,7 +114,7 @@ impl Preprocessor {
         coordinates.sort_by_key(|scale| features.columns[scale.feature].is_long_vector());
         let kept_coordinates = coordinates.len();
         numbers.extend(coordinates);
-        let centres_rows = geometry.distance == Distance::Correlation;
+        let centres_rows = feature_space.distance == Distance::Correlation;
         Self {
             norm,
             numbers,
@@ -204,11 +204,11 @@ impl Preprocessor {
     }
 
     /// Principal components and whitening, which look at all the rows and not at the target.
-    fn find_axes(&mut self, geometry: &Geometry, sample: Sample) {
+    fn find_axes(&mut self, feature_space: &FeatureSpace, sample: Sample) {
         let width = self.numbers.len() + self.effects.len();
-        let is_too_wide = geometry.projection == Projection::Learned && width > MOST_PROJECTED;
-        let components = geometry.pca.or(is_too_wide.then_some(MOST_PROJECTED));
-        let whitens = geometry.distance == Distance::Mahalanobis;
+        let is_too_wide = feature_space.projection == Projection::Learned && width > MOST_PROJECTED;
+        let components = feature_space.pca.or(is_too_wide.then_some(MOST_PROJECTED));
+        let whitens = feature_space.distance == Distance::Mahalanobis;
         if components.is_none() && !whitens {
             return;
         }
@@ -262,7 +262,7 @@ impl NumberScale {
         self.fill = cells.median();
         let (mut centre, mut factor) = cells.centre_and_factor(scaling, self.fill);
         if scaling == Scaling::Rank {
-            self.curve = Some(Curve::rank(&self.sorted_cells(sample)));
+            self.curve = Some(ScalingCurve::rank(&self.sorted_cells(sample)));
             centre = 0.0;
             factor = 1.0;
         } else if scaling == Scaling::Power {
@@ -270,7 +270,7 @@ impl NumberScale {
             let sorted = self.sorted_cells(sample);
             let z_score = |values: Vec<f64>| summarise(values).centre_and_factor(Scaling::ZScore, 0.0);
             let before = z_score(sorted.clone());
-            let curve = Curve::power(&sorted, before.0, before.1);
+            let curve = ScalingCurve::power(&sorted, before.0, before.1);
             (centre, factor) = z_score(sorted.iter().map(|&x| curve.at(x)).collect());
             self.curve = Some(curve);
         }
@@ -288,32 +288,32 @@ impl NumberScale {
 }
 
 /// The scaling in force: Gower and Hamming bring their own.
-fn scaling_of(geometry: &Geometry) -> Scaling {
-    match geometry.distance {
+fn scaling_of(feature_space: &FeatureSpace) -> Scaling {
+    match feature_space.distance {
         Distance::Gower => Scaling::MinMax,
         Distance::Hamming => Scaling::None,
-        _ => geometry.scaling,
+        _ => feature_space.scaling,
     }
 }
 
 /// The same, but a vector that is the only feature is measured as it is.
-pub(super) fn scaling_in(geometry: &Geometry, features: &Features) -> Scaling {
-    match geometry.features(features)[..] {
+pub(super) fn scaling_in(feature_space: &FeatureSpace, features: &Features) -> Scaling {
+    match feature_space.features(features)[..] {
         [only] if matches!(features.columns[only], Column::Vectors(_)) => Scaling::None,
-        _ => scaling_of(geometry),
+        _ => scaling_of(feature_space),
     }
 }
 
-fn codes_by_effect(geometry: &Geometry) -> bool {
-    geometry.categories == CategoryCoding::Effect && geometry.distance != Distance::Hamming
+fn codes_by_effect(feature_space: &FeatureSpace) -> bool {
+    feature_space.categories == CategoryCoding::Effect && feature_space.distance != Distance::Hamming
 }
 
-/// Whether this geometry learns nothing but a fill, a centre and a spread for each number.
-pub(crate) fn only_scales(geometry: &Geometry) -> bool {
-    !matches!(scaling_of(geometry), Scaling::Rank | Scaling::Power)
-        && !matches!(geometry.distance, Distance::Hamming | Distance::Mahalanobis)
-        && geometry.pca.is_none()
-        && !reads_target(geometry)
+/// Whether this feature space learns nothing but a fill, a centre and a spread for each number.
+pub(crate) fn only_scales(feature_space: &FeatureSpace) -> bool {
+    !matches!(scaling_of(feature_space), Scaling::Rank | Scaling::Power)
+        && !matches!(feature_space.distance, Distance::Hamming | Distance::Mahalanobis)
+        && feature_space.pca.is_none()
+        && !reads_target(feature_space)
 }
 
 /// How the distance joins the differences of preprocessed rows.
@@ -327,10 +327,10 @@ pub(crate) fn norm_of(distance: Distance) -> Norm {
     }
 }
 
-/// Whether the geometry is learned from the target too.
-pub(crate) fn reads_target(geometry: &Geometry) -> bool {
-    !matches!(geometry.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
-        || geometry.selection != Selection::All
-        || codes_by_effect(geometry)
-        || geometry.projection != Projection::None
+/// Whether the feature space is learned from the target too.
+pub(crate) fn reads_target(feature_space: &FeatureSpace) -> bool {
+    !matches!(feature_space.feature_weights, FeatureWeights::Equal | FeatureWeights::Given(_))
+        || feature_space.selection != Selection::All
+        || codes_by_effect(feature_space)
+        || feature_space.projection != Projection::None
 }

@@ -1,4 +1,4 @@
-//! Imputing, scaling and weighting: what a geometry learns from some rows, and how it transforms others.
+//! Imputing, scaling and weighting: what a feature space learns from some rows, and how it transforms others.
 
 mod curve;
 mod fitted;
@@ -8,7 +8,7 @@ mod learned;
 mod transform;
 mod vectors;
 
-pub use curve::Curve;
+pub use curve::ScalingCurve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
 pub(crate) use folds::{is_shared, learns_nothing, shared_by_folds};
 pub(crate) use learn::{norm_of, only_scales, reads_target};

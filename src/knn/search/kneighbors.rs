@@ -17,7 +17,7 @@ use super::{
 use crate::{
     basics::{
         Advance,
-        parallel::{self, Pool, locked, one_at_a_time},
+        parallel::{self, Pool, locked, min_jobs_per_task},
     },
     data::split::{FoldKind, Folds},
     knn::neighbors::{Fold, FoldMask, Neighbors, Query, Request},
@@ -241,7 +241,7 @@ impl Passes<'_> {
         let total = queries.len() as f64;
         let length = first_length(self.request, None) * 3 / 2;
         let by_fold: Vec<&[FoldQuery]> = queries.chunk_by(|a, b| a.1 == b.1).collect();
-        parallel::map_in_tasks(one_at_a_time(points.count(), points.width), by_fold, |queries| {
+        parallel::map_in_tasks(min_jobs_per_task(points.count(), points.width), by_fold, |queries| {
             let (query, fold) = queries[0];
             let train: Vec<u32> = points.indexed().filter(|&point| mask.train_rows(fold, point) > 0).collect();
             let own = FoldDistances::one(distances.of_fold(fold.number(mask.folds), points, query, &mut Vec::new()));

@@ -1,8 +1,8 @@
 //! Whether settings suit the data that they are to learn from.
 
 use super::{
-    Average, CategoryCoding, ClassWeights, Distance, FeatureWeights, Geometry, Grid, Projection, Selection, Settings,
-    TargetScale, Voting,
+    Average, CategoryCoding, ClassWeights, Distance, FeatureSpace, FeatureWeights, Grid, Projection, Selection,
+    Settings, TargetScale, Voting,
 };
 use crate::{
     basics::{Error, Result, counted},
@@ -15,7 +15,7 @@ const MAX_COVARIANCE: usize = 2000;
 impl Settings {
     /// Refuses what cannot be learned from this sample. K is left to the caller, who knows the folds.
     pub fn check(&self, sample: Sample) -> Result<()> {
-        self.geometry.check(sample)?;
+        self.feature_space.check(sample)?;
         self.voting.check(sample)
     }
 }
@@ -29,9 +29,14 @@ impl Grid {
             return refuse("search.feature_sets", cause, "give each its own name");
         }
         let all = Self { k: vec![1], ..self.clone() }.candidates(1);
-        let mut by_geometry = all.chunk_by(|a, b| a.geometry == b.geometry).peekable();
-        by_geometry.peek().into_iter().copied().flatten().try_for_each(|settings| settings.voting.check(sample))?;
-        by_geometry.try_for_each(|alike| alike[0].geometry.check(sample))
+        let mut by_feature_space = all.chunk_by(|a, b| a.feature_space == b.feature_space).peekable();
+        by_feature_space
+            .peek()
+            .into_iter()
+            .copied()
+            .flatten()
+            .try_for_each(|settings| settings.voting.check(sample))?;
+        by_feature_space.try_for_each(|alike| alike[0].feature_space.check(sample))
     }
 }
 
@@ -39,7 +44,7 @@ fn refuse(key: &str, cause: impl Into<String>, help: &str) -> Result<()> {
     Err(Error::input(cause).help(help).key(key, None))
 }
 
-impl Geometry {
+impl FeatureSpace {
     /// The features that it may use, in rising order.
     pub fn features(&self, features: &Features) -> Vec<usize> {
         let named =
@@ -92,7 +97,8 @@ impl Geometry {
 
     fn check_numbers(&self, numbers: usize, rows: usize) -> Result<()> {
         let projects = self.pca.is_some() || self.projection != Projection::None;
-        let (distance, fewer) = (self.distance, "name fewer in `data.features`");
+        let distance = self.distance;
+        let fewer = "name fewer in `data.features`";
         let too_many = |what: &str| format!("{what} takes at most {MAX_COVARIANCE} number features, not {numbers}");
         match (distance, self.pca) {
             (Distance::Minkowski(p), _) if !(1.0..=100.0).contains(&p) => {

@@ -1,6 +1,6 @@
 //! Every setting, and the words that it takes.
 //!
-//! [`Geometry`], [`Voting`] and [`Grid`] are made from this list, and so are the keys under `[search]`, their
+//! [`FeatureSpace`], [`Voting`] and [`Grid`] are made from this list, and so are the keys under `[search]`, their
 //! JSON Schema and their wording.
 
 use super::{
@@ -15,7 +15,7 @@ use crate::basics::named;
 // which it is written; when results show it; and its phrase in a report. Its comment is its description in the schema.
 settings! {
     /// Which features count, how they are scaled, and how distance is measured.
-    geometry: Geometry {
+    feature_space: FeatureSpace {
         /// How numeric features are scaled.
         scaling: Scaling = search.scaling: Vec<Scaling>, words(), Always, "{} scaling";
         /// The distance metric.

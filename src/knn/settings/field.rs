@@ -17,7 +17,7 @@ pub struct Field<'a> {
 }
 
 /// A way to read a [`Field`].
-type Reader<'a, T> = fn(Field<'a>) -> Result<T>;
+type FieldReader<'a, T> = fn(Field<'a>) -> Result<T>;
 
 impl<'a> Field<'a> {
     /// The value under a dotted key, if there is one.
@@ -84,17 +84,17 @@ impl<'a> Field<'a> {
     }
 
     /// `None` for the word "none".
-    pub fn unless_none<T>(self, read: Reader<'a, T>) -> Result<Option<T>> {
+    pub fn unless_none<T>(self, read: FieldReader<'a, T>) -> Result<Option<T>> {
         if self.value.as_str() == Some("none") { Ok(None) } else { read(self).map(Some) }
     }
 
     /// The items of a list. A lone value is a list of one.
-    pub fn list<T>(self, read: Reader<'a, T>) -> Result<Vec<T>> {
+    pub fn list<T>(self, read: FieldReader<'a, T>) -> Result<Vec<T>> {
         let items = self.value.as_array().map_or(std::slice::from_ref(self.value), Vec::as_slice);
         items.iter().map(|value| read(Field { value, ..self })).collect()
     }
 
-    pub fn filled_list<T>(self, read: Reader<'a, T>) -> Result<Vec<T>> {
+    pub fn filled_list<T>(self, read: FieldReader<'a, T>) -> Result<Vec<T>> {
         if self.value.as_array().is_some_and(Vec::is_empty) {
             let error = Error::input(format!("{} has an empty list", self.key));
             return Err(self.fault(error).help("name at least one value, or remove the key"));
@@ -104,7 +104,7 @@ impl<'a> Field<'a> {
 
     /// The entries of a table under the user's own names. TOML takes `leaf.width = 4` for a table within
     /// the table; here it is the name `leaf.width`.
-    pub fn entries<T>(self, example: &str, read: Reader<'a, T>) -> Result<Vec<(String, T)>> {
+    pub fn entries<T>(self, example: &str, read: FieldReader<'a, T>) -> Result<Vec<(String, T)>> {
         let table = self.value.as_table().ok_or_else(|| self.expected(&format!("a table such as {example}")))?;
         let mut entries = Vec::new();
         for (name, value) in table {

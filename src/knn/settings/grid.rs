@@ -60,12 +60,14 @@ impl Grid {
                 (_, Preset::Wide) if self.probabilities.is_empty() => ProbabilityRule::Unweighted,
                 _ => voting.probabilities,
             };
-            let mut of_geometry = distinct.iter().rev().take_while(|other| other.geometry == settings.geometry);
-            if !of_geometry.any(|other| *other == settings) {
+            let mut of_feature_space =
+                distinct.iter().rev().take_while(|other| other.feature_space == settings.feature_space);
+            if !of_feature_space.any(|other| *other == settings) {
                 distinct.push(settings);
             }
         }
-        let (all, ks) = (distinct, self.ks(rows));
+        let all = distinct;
+        let ks = self.ks(rows);
         vary(&all, ks.len(), |settings, i| settings.k = ks[i])
     }
 

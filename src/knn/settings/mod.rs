@@ -26,7 +26,7 @@ pub struct Settings {
     pub k: usize,
     /// What decides which rows are near. Candidates that share it share one search.
     #[serde(flatten)]
-    pub geometry: Geometry,
+    pub feature_space: FeatureSpace,
     /// How the neighbours become a prediction.
     #[serde(flatten)]
     pub voting: Voting,
@@ -35,7 +35,7 @@ pub struct Settings {
 impl Settings {
     /// Plain KNN with `k` neighbours: z-scores, Euclidean distance and equal votes.
     pub fn new(k: usize) -> Self {
-        Self { k, geometry: Geometry::default(), voting: Voting::default() }
+        Self { k, feature_space: FeatureSpace::default(), voting: Voting::default() }
     }
 
     /// Each setting but K, as its key under `[search]` and its value in words.
@@ -58,6 +58,6 @@ impl Settings {
 
     /// Whether the two differ in nothing but K.
     pub fn same_but_for_k(&self, other: &Self) -> bool {
-        self.geometry == other.geometry && self.voting == other.voting
+        self.feature_space == other.feature_space && self.voting == other.voting
     }
 }

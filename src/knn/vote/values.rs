@@ -58,7 +58,8 @@ impl Averager {
             sums
         }));
         for (cut, &column) in cuts.iter().zip(columns) {
-            let (before, after) = (self.running[cut.start], self.running[cut.end]);
+            let before = self.running[cut.start];
+            let after = self.running[cut.end];
             let blend = |i: usize| before[i] * (1.0 - cut.share) + after[i] * cut.share;
             to[column] = blend(1) / blend(0);
         }

@@ -49,7 +49,7 @@ fn titled(chart: &Chart, experiment: &str, has_numbers: bool) -> Option<Vec<u8>>
 pub fn numbered_names(results: &Results) -> Vec<(String, &String)> {
     let points = results.effects.iter().flat_map(|effects| &effects.main).flat_map(|effect| &effect.points);
     let categories = points.filter_map(|point| if let Value::Text(name) = &point.0 { Some(name) } else { None });
-    let sets = results.candidates.iter().filter_map(|it| Some(&it.settings.geometry.feature_set.as_ref()?.name));
+    let sets = results.candidates.iter().filter_map(|it| Some(&it.settings.feature_space.feature_set.as_ref()?.name));
     let kinds: [(&str, Vec<&String>); 5] = [
         ("class", results.classes.iter().collect()),
         ("feature", results.features.iter().map(|feature| &feature.name).collect()),

@@ -11,7 +11,7 @@ use crate::{
         results::Results,
         wording::{
             Notation, counted, cv_score,
-            settings::{Family, Hyperparameters, families, varied_keys},
+            settings::{Combination, Hyperparameters, combinations, varied_keys},
         },
     },
     report::drawing::{ChartAxis, Frame, LegendKey, Marker, Point, extent, stroke, theme},
@@ -23,21 +23,21 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     if !results.stages.is_empty() {
         return None; // A staged search tries most settings at too few K to make a curve.
     }
-    let families = families(results);
+    let combinations = combinations(results);
     let plotted = loss(results);
-    let points = |family: &Family| -> Vec<Point> {
+    let points = |combination: &Combination| -> Vec<Point> {
         let point = |&i: &usize| {
             Some((results.candidates[i].settings.k as f64, plotted.of(cv_score(results, i, plotted.metric))?))
         };
-        thinned(&family.members, 100, |&i| i == family.best).into_iter().filter_map(point).collect()
+        thinned(&combination.members, 100, |&i| i == combination.best).into_iter().filter_map(point).collect()
     };
-    let curves: Vec<_> = families.iter().take(DRAWN).map(points).collect();
+    let curves: Vec<_> = combinations.iter().take(DRAWN).map(points).collect();
     curves.get(1)?;
-    let top = &families[..families.len().min(COLOURED)];
-    let keys = varied_keys(&top.iter().map(|family| &family.hyperparameters).collect::<Vec<_>>());
+    let top = &combinations[..combinations.len().min(COLOURED)];
+    let keys = varied_keys(&top.iter().map(|combination| &combination.hyperparameters).collect::<Vec<_>>());
     let phrase =
-        |it: &Family| Hyperparameters::phrase_for(keys.clone(), &results.candidates[it.best].settings, results);
-    let names: Vec<_> = (1..).zip(top).map(|(rank, family)| format!("{rank}. {}", phrase(family))).collect();
+        |it: &Combination| Hyperparameters::phrase_for(keys.clone(), &results.candidates[it.best].settings, results);
+    let names: Vec<_> = (1..).zip(top).map(|(rank, combination)| format!("{rank}. {}", phrase(combination))).collect();
     let mut legend: Vec<_> =
         (0..).zip(&names).map(|(i, name)| (LegendKey::Point(theme::series(i), Marker(i)), name.clone())).collect();
     legend.extend(
@@ -67,7 +67,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
             let parts = parts_below(plot.chart.y_range().end, curve);
             plot.chart.draw_series(parts.into_iter().map(|part| PathElement::new(part, style)))?;
 
-            let best_k = results.candidates[families[i].best].settings.k as f64;
+            let best_k = results.candidates[combinations[i].best].settings.k as f64;
             let best = curve.iter().find(|point| point.0 == best_k);
             let marker = if is_coloured { Marker(i) } else { Marker::CIRCLE };
             let radius = if is_coloured { 5.0 } else { 2.0 };
@@ -76,7 +76,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
         plot.hover_strips(ks.iter().map(|&k| (k as f64, tip(k))));
         Ok(())
     })?;
-    let basis = format!("{} of hyperparameters, cross-validated", counted(families.len(), "combination"));
+    let basis = format!("{} of hyperparameters, cross-validated", counted(combinations.len(), "combination"));
     let caption = "Each line is one combination of hyperparameters, with a marker at its best K. Lines that run close \
                    together are much the same in practice.";
     let alt_text = format!("{} by K for the best combinations: {}.", plotted.name(), names.join("; "));

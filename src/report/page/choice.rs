@@ -16,13 +16,14 @@ use crate::{
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
-    let (curve, error) = (results.curve.as_ref()?, gallery.get("k-vs-error")?);
+    let curve = results.curve.as_ref()?;
+    let error = gallery.get("k-vs-error")?;
     let view = |&metric| {
         let plotted = PlottedMetric { metric, is_flipped: false };
         Some((plotted.name(), Figure::new(FULL, &|width| by_k(results, plotted, width))?))
     };
-    let (first, views): (_, Vec<_>) =
-        (loss(results).name(), parallel::map(&results.metrics, view).into_iter().flatten().collect());
+    let first = loss(results).name();
+    let views: Vec<_> = parallel::map(&results.metrics, view).into_iter().flatten().collect();
     let others = views.iter().map(|(name, view)| (name, view)).filter(|view| *view.0 != first);
     Some(html! {
         p.intro {
@@ -44,7 +45,8 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
 }
 
 fn rules_of_thumb(results: &Results, curve: &Curve) -> Markup {
-    let (metric, notation) = (results.metric(), Notation::of(results.metric(), results));
+    let metric = results.metric();
+    let notation = Notation::of(results.metric(), results);
     let score = notation.write(cv_score(results, results.chosen_candidate, metric));
     let chosen = ["Chosen here".to_owned(), count(results.chosen.k), score, String::new()];
     let row = |rule: &RuleOfThumb| {

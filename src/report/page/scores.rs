@@ -22,7 +22,8 @@ use crate::{
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
     let held_out = results.held_out()?;
-    let (matrix, is_large) = (ConfusionMatrix::of(results), results.classes.len() > FEW_CLASSES);
+    let matrix = ConfusionMatrix::of(results);
+    let is_large = results.classes.len() > FEW_CLASSES;
     let is_wide = matrix.as_ref().is_some_and(|matrix| matrix.classes.len() > 5 || matrix.has_long_names());
     let matrix = html! {
         @if let Some((matrix, figure)) = matrix.zip(gallery.get("confusion-matrix")) {
@@ -62,7 +63,8 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
 }
 
 fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
-    let (all, mut scores) = (|| results.metrics.iter().copied(), Table { highlighted: Some(0), ..Table::default() });
+    let all = || results.metrics.iter().copied();
+    let mut scores = Table { highlighted: Some(0), ..Table::default() };
     let validated = |metric| cv_score(results, results.chosen_candidate, metric);
     scores.column("Metric", all().map(|metric| capitalised(&name(metric))));
     let rows = held_out_rows(held_out.rows, held_out_source(results));
@@ -76,7 +78,8 @@ fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
 
 fn by_class(held_out: &HeldOut) -> Markup {
     let table = |listed, label| table(label, &classes::table(held_out, listed));
-    let (all, weakest) = (classes::scored(held_out), classes::weakest(held_out, 12));
+    let all = classes::scored(held_out);
+    let weakest = classes::weakest(held_out, 12);
     html! {
         div.card #classes {
             h3 { "Scores by class" }
@@ -101,7 +104,8 @@ fn by_class(held_out: &HeldOut) -> Markup {
 
 fn frequent_errors(results: &Results, held_out: &HeldOut) -> Markup {
     let row = |(actual, predicted): (usize, usize)| {
-        let (rows, fraction) = (held_out.confusion[actual][predicted], held_out.confusion_shares[actual][predicted]);
+        let rows = held_out.confusion[actual][predicted];
+        let fraction = held_out.confusion_shares[actual][predicted];
         [results.classes[actual].clone(), results.classes[predicted].clone(), count(rows), percent(fraction)]
     };
     let most = if results.classes.len() > MOST_CLASSES { 15 } else { results.classes.len() };
@@ -125,7 +129,7 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                         };
                         @if let Some(remark) = remark {
                             li {
-                                strong { (capitalised(baseline_name(baseline.model, results.task))) "." }
+                                strong { (capitalised(baseline_name(baseline.model, results.metric()))) "." }
                                 " " (remark.trim_end_matches('.')) "."
                                 @if let Some(sample) = crate::assess::wording::verdict::sample(baseline, results) {
                                     " To save time, it was cross-validated " (sample)

@@ -11,7 +11,7 @@ use crate::{
         results::Results,
         wording::{
             count, name,
-            settings::{Hyperparameters, families, how_wide_chooses},
+            settings::{Hyperparameters, combinations, how_wide_chooses},
         },
     },
     report::{charts::Gallery, tables},
@@ -42,7 +42,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Markup {
             }
         }
         (card(gallery.get("settings")))
-        @if families(results).len() > 1 {
+        @if combinations(results).len() > 1 {
             div.card #ranking {
                 h3 { "The hyperparameters, ranked" }
                 p.basis { "Each combination at its best K, by cross-validated " (name(results.selection_metric())) " ± one standard error" }

@@ -31,7 +31,8 @@ pub fn section(results: &Results) -> Markup {
 }
 
 fn what_to_use(results: &Results) -> Markup {
-    let (k, hyperparameters) = (results.chosen.k, Hyperparameters::chosen(results));
+    let k = results.chosen.k;
+    let hyperparameters = Hyperparameters::chosen(results);
     html! {
         div {
             h2 { span.eyebrow { "Use " } span.big #chosen-k { "K = " (k) } }

@@ -15,7 +15,7 @@ use crate::{
 
 /// What an accumulator holds for the metrics at hand.
 #[derive(Debug, Clone)]
-pub struct Layout {
+pub struct AccumulatorLayout {
     pub candidates: usize,
     pub bins: usize,
     /// 0 for regression.
@@ -33,13 +33,18 @@ pub struct Layout {
     is_ranked: Vec<bool>,
 }
 
-impl Layout {
+impl AccumulatorLayout {
     /// For one candidate, which predicts each of the `rows` up to so many `repeats` times.
     pub fn new(metrics: &[Metric], target: &Target, rows: &[u32], repeats: usize, bins: usize) -> Self {
-        let (truths, count) = (|| rows.iter().map(|&row| target.of(row)), rows.len() * repeats);
+        let truths = || rows.iter().map(|&row| target.of(row));
+        let count = rows.len() * repeats;
         let sizes = || truths().fold([f64::MAX, 1e-100], |[low, high], it| [it.abs().min(low), it.abs().max(high)]);
-        let (classes, positive) = (target.classes(), target.positive());
-        let (mut by_class, mut terms, mut deviations, mut ranks) = (false, Vec::new(), None, false);
+        let classes = target.classes();
+        let positive = target.positive();
+        let mut by_class = false;
+        let mut terms = Vec::new();
+        let mut deviations = None;
+        let mut ranks = false;
         let mut is_ranked = vec![false; classes];
         for metric in metrics {
             match metric.formula() {
@@ -48,7 +53,8 @@ impl Layout {
                 Formula::Mean(term) | Formula::RootMean(term) => terms.push(term),
                 Formula::Explained => {
                     terms.push(Term::SquaredError);
-                    let (mean, bound) = (truths().sum::<f64>() / rows.len() as f64, 2.0 * sizes()[1]);
+                    let mean = truths().sum::<f64>() / rows.len() as f64;
+                    let bound = 2.0 * sizes()[1];
                     deviations = Some((mean, [bound, bound * bound].map(|bound| Grids::new(bound, count))));
                 }
                 Formula::MedianError => ranks = true,
@@ -110,7 +116,7 @@ impl Layout {
 /// The statistics of the predictions so far.
 #[derive(Debug, Clone)]
 pub struct Accumulator<'a> {
-    pub(super) layout: &'a Layout,
+    pub(super) layout: &'a AccumulatorLayout,
     counts: Vec<u32>,
     sums: Vec<f64>,
     /// By candidate and then bin: the bits of each absolute error, or each [`RankedProbability`].
@@ -120,7 +126,7 @@ pub struct Accumulator<'a> {
 }
 
 impl<'a> Accumulator<'a> {
-    pub fn new(layout: &'a Layout) -> Self {
+    pub fn new(layout: &'a AccumulatorLayout) -> Self {
         Self {
             layout,
             counts: vec![0; layout.bins * layout.counts()],
@@ -134,7 +140,8 @@ impl<'a> Accumulator<'a> {
     #[inline(always)]
     pub fn add(&mut self, bin: usize, truth: f64, rows: u32, predictions: &Predictions, first: usize) {
         let layout = self.layout;
-        let (candidates, values) = (layout.candidates, &predictions.values[first..][..layout.candidates]);
+        let candidates = layout.candidates;
+        let values = &predictions.values[first..][..layout.candidates];
 
         let counts = &mut self.counts[bin * layout.counts()..];
         let (support, counts) = counts.split_at_mut(layout.counted_classes());
@@ -200,7 +207,7 @@ impl<'a> Accumulator<'a> {
     }
 
     /// `None` unless the words are those of this layout.
-    pub fn from_words(layout: &'a Layout, mut words: impl Iterator<Item = u64>) -> Option<Self> {
+    pub fn from_words(layout: &'a AccumulatorLayout, mut words: impl Iterator<Item = u64>) -> Option<Self> {
         let mut read = Self::new(layout);
         read.counts.iter_mut().try_for_each(|count| words.next().map(|word| *count = word as u32))?;
         read.sums.iter_mut().try_for_each(|sum| words.next().map(|word| *sum = f64::from_bits(word)))?;
@@ -226,7 +233,7 @@ impl<'a> Accumulator<'a> {
     }
 
     pub(super) fn sum(&self, bin: usize, term: Term, candidate: usize) -> f64 {
-        let Layout { terms, candidates, .. } = self.layout;
+        let AccumulatorLayout { terms, candidates, .. } = self.layout;
         let i = terms.iter().position(|it| it.0 == term).expect("the layout was made for this metric");
         Grids::total(&self.sums[bin * self.layout.sums() + GRIDS * (2 + i * candidates)..], *candidates, candidate)
     }

@@ -103,7 +103,8 @@ impl ClassCounts {
 
     /// Cohen's kappa.
     pub fn kappa(&self) -> f64 {
-        let ((rows, hits), by_chance) = (self.rows_and_hits(), dot(&self.support, &self.predicted));
+        let (rows, hits) = self.rows_and_hits();
+        let by_chance = dot(&self.support, &self.predicted);
         (hits * rows - by_chance) / (rows * rows - by_chance)
     }
 

@@ -2,8 +2,8 @@
 
 use super::{
     classes::{ClassAverage, ClassCounts, ClassScore},
-    ranks::Curve,
-    sums::{Input, Term},
+    ranks::RankingCurve,
+    sums::{MetricInput, Term},
 };
 use crate::{basics::named, data::sample::Task};
 
@@ -27,7 +27,7 @@ pub enum Formula {
     /// The median of the absolute errors.
     MedianError,
     /// The area under a curve of each class against the rest, averaged.
-    Area(Curve),
+    Area(RankingCurve),
 }
 
 /// What a metric's values are in.
@@ -107,9 +107,9 @@ metrics! {
         "the correlation of predicted and true classes: 0 is guessing and 1 is perfect";
     Kappa = "kappa", "kappa", Agreement(ClassCounts::kappa), [1.0, -1.0], Ratio,
         "agreement with the truth beyond what chance gives: 0 is guessing and 1 is perfect";
-    RocAuc = "roc-auc", "ROC AUC", Area(Curve::Roc), [1.0, 0.0], Ratio,
+    RocAuc = "roc-auc", "ROC AUC", Area(RankingCurve::Roc), [1.0, 0.0], Ratio,
         "how often a row of a class gets a higher probability of it than another row does: 0.5 is guessing";
-    AveragePrecision = "average-precision", "average precision", Area(Curve::PrecisionRecall), [1.0, 0.0], Ratio,
+    AveragePrecision = "average-precision", "average precision", Area(RankingCurve::PrecisionRecall), [1.0, 0.0], Ratio,
         "the mean precision over all thresholds, by the recall that each adds: guessing gives the class’s fraction of the rows";
     Specificity = "specificity", "specificity", PerClass(ClassScore::Specificity, Positive), [1.0, 0.0], Ratio,
         "the fraction of the other classes’ rows that are not taken for a class";
@@ -178,21 +178,21 @@ impl Metric {
         self.definition().formula
     }
 
-    fn input(self) -> Input {
+    fn input(self) -> MetricInput {
         match self.formula() {
-            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) | Formula::Cost => Input::Class,
+            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) | Formula::Cost => MetricInput::Class,
             Formula::Mean(term) | Formula::RootMean(term) => term.input(),
             Formula::Explained => Term::SquaredError.input(),
             Formula::MedianError => Term::AbsoluteError.input(),
-            Formula::Area(_) => Input::Probabilities,
+            Formula::Area(_) => MetricInput::Probabilities,
         }
     }
 
     /// The task that it scores.
     pub fn task(self) -> Task {
         match self.input() {
-            Input::Class | Input::Probabilities => Task::Classification,
-            Input::Value { .. } => Task::Regression,
+            MetricInput::Class | MetricInput::Probabilities => Task::Classification,
+            MetricInput::Value { .. } => Task::Regression,
         }
     }
 
@@ -213,12 +213,12 @@ impl Metric {
 
     /// Whether it reads probabilities.
     pub fn needs_probabilities(self) -> bool {
-        self.input() == Input::Probabilities
+        self.input() == MetricInput::Probabilities
     }
 
     /// Whether the median of some targets scores better than their mean.
     pub fn prefers_median(self) -> bool {
-        self.input() == Input::Value { prefers_median: true }
+        self.input() == MetricInput::Value { prefers_median: true }
     }
 
     /// Whether it is the share of rows that are right, or wrong, under another name or not.
@@ -228,7 +228,10 @@ impl Metric {
 
     /// Whether it scores the positive class alone, if one is named.
     pub fn is_of_positive_class(self) -> bool {
-        matches!(self.formula(), Formula::PerClass(_, ClassAverage::Positive) | Formula::Area(Curve::PrecisionRecall))
+        matches!(
+            self.formula(),
+            Formula::PerClass(_, ClassAverage::Positive) | Formula::Area(RankingCurve::PrecisionRecall)
+        )
     }
 
     /// Whether it counts one kind of mistake only, so that a useless model can be perfect by it.

@@ -12,7 +12,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use accumulator::{Accumulator, Layout};
+pub(crate) use accumulator::{Accumulator, AccumulatorLayout};
 pub(crate) use classes::{ClassAverage, ClassCounts, ClassScore};
 pub use definitions::Metric;
 pub(crate) use definitions::{Formula, Unit};

@@ -33,12 +33,12 @@ impl RankedProbability {
 
 /// A curve over the thresholds on one class's probability.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Curve {
+pub enum RankingCurve {
     Roc,
     PrecisionRecall,
 }
 
-impl Curve {
+impl RankingCurve {
     /// Whether its score takes this class in. Of two classes, each has the other's ROC curve.
     #[inline(always)]
     pub(super) fn scores(self, class: u32, classes: usize, positive: Option<u32>) -> bool {
@@ -55,8 +55,11 @@ pub(super) fn average_precision(
     positives: f64,
     negatives: f64,
 ) -> f64 {
-    let (mut entries, mut sum) = (falling.filter(|entry| entry.0 > 0 && entry.2 > 0.0).peekable(), 0.0);
-    let (mut claimed, mut found, mut before) = (0.0, 0.0, 0.0);
+    let mut entries = falling.filter(|entry| entry.0 > 0 && entry.2 > 0.0).peekable();
+    let mut sum = 0.0;
+    let mut claimed = 0.0;
+    let mut found = 0.0;
+    let mut before = 0.0;
     while let Some((rank, positive, weight)) = entries.next() {
         (claimed, found) = (claimed + weight, found + f64::from(positive) * weight);
         if entries.peek().is_none_or(|next| next.0 != rank) {
@@ -72,7 +75,10 @@ pub(super) fn average_precision(
 /// NaN if either is 0.
 pub fn auc(rising: impl Iterator<Item = (u32, bool, f64)>, positives: f64, negatives: f64) -> f64 {
     // Weights are kept as [negative, positive]. A pair is won if the positive has the higher rank.
-    let (mut listed, mut tied, mut rank, mut won) = ([0.0; 2], [0.0; 2], 0, 0.0);
+    let mut listed = [0.0; 2];
+    let mut tied = [0.0; 2];
+    let mut rank = 0;
+    let mut won = 0.0;
     let mut close = |tied: [f64; 2]| {
         won += tied[1] * (listed[0] + tied[0] / 2.0);
         listed = [listed[0] + tied[0], listed[1] + tied[1]];
@@ -91,7 +97,8 @@ pub fn auc(rising: impl Iterator<Item = (u32, bool, f64)>, positives: f64, negat
 
 /// The median of (value, whole-number weight) entries in rising value, whose weights sum to `total`; NaN if that is 0.
 pub(super) fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
-    let (mut passed, mut lower) = (0.0, None);
+    let mut passed = 0.0;
+    let mut lower = None;
     for (value, weight) in rising {
         passed += weight;
         if 2.0 * passed > total {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    accumulator::{Accumulator, Layout},
+    accumulator::{Accumulator, AccumulatorLayout},
     classes::{ClassCounts, ClassScore},
     definitions::{Formula, Metric},
-    ranks::{Curve, RankedProbability, auc, average_precision, weighted_median},
+    ranks::{RankedProbability, RankingCurve, auc, average_precision, weighted_median},
     sums::Term,
 };
 use crate::{
@@ -43,7 +43,7 @@ impl Metric {
 
 /// What [`Metric::score`] gives for each of these metrics, from one pass over the predictions.
 pub(crate) fn scores(metrics: &[Metric], target: &Target, rows: &[u32], predictions: &Predictions) -> Vec<f64> {
-    let layout = Layout::new(metrics, target, rows, 1, 1);
+    let layout = AccumulatorLayout::new(metrics, target, rows, 1, 1);
     let mut accumulator = Accumulator::new(&layout);
     rows.iter().enumerate().for_each(|(i, &row)| accumulator.add(0, target.of(row), 1, predictions, i));
     metrics.iter().map(|&metric| Scorer::of(metric, &accumulator, 0, 0..1).score(&[1.0])).collect()
@@ -52,7 +52,7 @@ pub(crate) fn scores(metrics: &[Metric], target: &Target, rows: &[u32], predicti
 impl Scorer {
     /// Each of `repeats` holds a prediction for each of `rows`, and they are pooled. A bin lists indices into `rows`.
     pub fn new(metric: Metric, target: &Target, rows: &[u32], repeats: &[&Predictions], bins: &[Vec<u32>]) -> Self {
-        let layout = Layout::new(&[metric], target, rows, repeats.len(), bins.len());
+        let layout = AccumulatorLayout::new(&[metric], target, rows, repeats.len(), bins.len());
         let mut accumulator = Accumulator::new(&layout);
         for (bin, indices) in bins.iter().enumerate() {
             for &i in indices {
@@ -65,7 +65,8 @@ impl Scorer {
 
     /// For these bins of one candidate. The metric must be among those that the accumulator's layout was made for.
     pub fn of(metric: Metric, accumulator: &Accumulator, candidate: usize, bins: Range<usize>) -> Self {
-        let (layout, formula) = (accumulator.layout, metric.formula());
+        let layout = accumulator.layout;
+        let formula = metric.formula();
         let column = |of_bin: &dyn Fn(usize) -> f64| bins.clone().map(of_bin).collect::<Vec<f64>>();
         let hits =
             |bin| (0..layout.counted_classes()).map(|class| accumulator.hits(bin, class, candidate)).sum::<u32>();
@@ -118,7 +119,8 @@ impl Scorer {
 
     /// The score when each bin counts so many times, a whole number; NaN where that is not defined.
     pub fn score(&self, times: &[f64]) -> f64 {
-        let (rows, sum) = (dot(&self.rows, times), |i: usize| dot(&self.sums[i], times));
+        let rows = dot(&self.rows, times);
+        let sum = |i: usize| dot(&self.sums[i], times);
         if rows == 0.0 {
             return f64::NAN;
         }
@@ -167,7 +169,8 @@ impl Scorer {
     fn counts(&self, times: &[f64]) -> ClassCounts {
         let mut totals = vec![[0.0; 3]; self.classes];
         for &(bin, class, counts) in &self.class_counts {
-            let (total, times) = (&mut totals[class as usize], times[bin as usize]);
+            let total = &mut totals[class as usize];
+            let times = times[bin as usize];
             *total = std::array::from_fn(|i| total[i] + times * counts[i]);
         }
         let [support, predicted, hits] = [0, 1, 2].map(|i| totals.iter().map(|total| total[i]).collect());
@@ -175,8 +178,10 @@ impl Scorer {
     }
 
     /// The mean over the classes that occur of each one's area against the rest.
-    fn mean_area(&self, curve: Curve, times: &[f64], rows: f64) -> f64 {
-        let (support, mut sum, mut classes) = (self.counts(times).support, 0.0, 0.0);
+    fn mean_area(&self, curve: RankingCurve, times: &[f64], rows: f64) -> f64 {
+        let support = self.counts(times).support;
+        let mut sum = 0.0;
+        let mut classes = 0.0;
         let is_scored =
             |&class: &usize| support[class] > 0.0 && curve.scores(class as u32, self.classes, self.positive);
         for class in (0..self.classes).filter(is_scored) {
@@ -185,8 +190,8 @@ impl Scorer {
                 (RankedProbability(entry).rank(), RankedProbability(entry).is_true(), times[bin as usize])
             });
             sum += match curve {
-                Curve::Roc => auc(rising, support[class], rows - support[class]),
-                Curve::PrecisionRecall => average_precision(rising.rev(), support[class], rows - support[class]),
+                RankingCurve::Roc => auc(rising, support[class], rows - support[class]),
+                RankingCurve::PrecisionRecall => average_precision(rising.rev(), support[class], rows - support[class]),
             };
             classes += 1.0;
         }

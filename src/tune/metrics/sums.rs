@@ -17,7 +17,7 @@ pub enum Term {
 
 /// What a metric reads of a prediction.
 #[derive(PartialEq)]
-pub(super) enum Input {
+pub(super) enum MetricInput {
     Class,
     Probabilities,
     /// A number, of which the median or else the mean is the best constant.
@@ -27,11 +27,11 @@ pub(super) enum Input {
 }
 
 impl Term {
-    pub(super) fn input(self) -> Input {
+    pub(super) fn input(self) -> MetricInput {
         match self {
-            Self::AbsoluteError | Self::RelativeError => Input::Value { prefers_median: true },
-            Self::SquaredError => Input::Value { prefers_median: false },
-            Self::Brier | Self::LogLoss => Input::Probabilities,
+            Self::AbsoluteError | Self::RelativeError => MetricInput::Value { prefers_median: true },
+            Self::SquaredError => MetricInput::Value { prefers_median: false },
+            Self::Brier | Self::LogLoss => MetricInput::Probabilities,
         }
     }
 
@@ -74,7 +74,8 @@ fn log_loss(probability: f64) -> f64 {
 
 #[inline]
 fn brier(probabilities: &[(u32, f64)], truth: u32) -> f64 {
-    let (mut others, mut own) = (0.0, 0.0);
+    let mut others = 0.0;
+    let mut own = 0.0;
     for &(class, probability) in probabilities {
         if class == truth {
             own = probability;

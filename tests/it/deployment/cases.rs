@@ -6,7 +6,7 @@ use ksweep::{
     basics::Random,
     dataset::{Dataset, Values},
     sample::Task,
-    settings::{Distance, FeatureSet, FeatureWeights, Geometry, Named, Projection, Settings},
+    settings::{Distance, FeatureSet, FeatureSpace, FeatureWeights, Named, Projection, Settings},
 };
 
 pub const TASKS: [Task; 2] = [Task::Classification, Task::Regression];
@@ -63,25 +63,26 @@ pub fn dataset_of(points: &[Vec<f64>], target: Vec<f64>, task: Task) -> Dataset 
 /// the other settings are drawn.
 pub fn settings_in_turn(turn: usize, task: Task, random: &mut Random) -> Settings {
     let mut settings = Settings::new(1 + random.below(12));
-    let (geometry, voting) = (&mut settings.geometry, &mut settings.voting);
-    geometry.scaling = in_turn(turn + turn / 9);
-    geometry.distance = in_turn::<Distance>(turn);
-    geometry.feature_set = (random.below(4) == 0).then(|| FeatureSet { name: "some".into(), features: vec![0, 1, 4] });
-    geometry.selection = in_turn(random.below(6) / 5);
-    geometry.feature_weights = match random.below(4) {
+    let (feature_space, voting) = (&mut settings.feature_space, &mut settings.voting);
+    feature_space.scaling = in_turn(turn + turn / 9);
+    feature_space.distance = in_turn::<Distance>(turn);
+    feature_space.feature_set =
+        (random.below(4) == 0).then(|| FeatureSet { name: "some".into(), features: vec![0, 1, 4] });
+    feature_space.selection = in_turn(random.below(6) / 5);
+    feature_space.feature_weights = match random.below(4) {
         0 => FeatureWeights::Forest,
         1 => FeatureWeights::Given(vec![2.0, 1.0, 0.5, 0.0, 3.0]),
         2 if random.below(3) == 0 => FeatureWeights::Learned,
         _ => FeatureWeights::Equal,
     };
-    geometry.categories = in_turn(random.below(3) / 2);
-    if !matches!(geometry.distance, Distance::Gower | Distance::Hamming) {
-        geometry.pca = (random.below(4) == 0).then_some(2);
-        geometry.projection = in_turn(random.below(8) / 7);
+    feature_space.categories = in_turn(random.below(3) / 2);
+    if !matches!(feature_space.distance, Distance::Gower | Distance::Hamming) {
+        feature_space.pca = (random.below(4) == 0).then_some(2);
+        feature_space.projection = in_turn(random.below(8) / 7);
     }
     if turn % 9 < 2 && turn % 2 == 1 {
-        let (scaling, distance) = (geometry.scaling, geometry.distance);
-        *geometry = Geometry { scaling, distance, projection: Projection::Neural, ..Geometry::default() };
+        let (scaling, distance) = (feature_space.scaling, feature_space.distance);
+        *feature_space = FeatureSpace { scaling, distance, projection: Projection::Neural, ..FeatureSpace::default() };
     }
     voting.weights = in_turn(turn);
     voting.adjustment = in_turn(random.below(8).saturating_sub(3));

@@ -55,7 +55,7 @@ fn a_custom_distance_votes_as_the_built_in_one_under_every_voting() {
         let mut settings_for = |task| {
             let Settings { k, voting, .. } = settings_in_turn(turn, task, &mut random);
             let mut settings = Settings { voting, ..Settings::new(k) };
-            settings.geometry.scaling = [Scaling::None, Scaling::ZScore, Scaling::Rank][turn % 3];
+            settings.feature_space.scaling = [Scaling::None, Scaling::ZScore, Scaling::Rank][turn % 3];
             settings
         };
 

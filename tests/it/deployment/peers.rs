@@ -25,7 +25,7 @@ use super::cases::{columns_of, dataset_of, points};
 
 fn unscaled(k: usize, distance: Distance) -> Settings {
     let mut settings = Settings::new(k);
-    (settings.geometry.scaling, settings.geometry.distance) = (Scaling::None, distance);
+    (settings.feature_space.scaling, settings.feature_space.distance) = (Scaling::None, distance);
     settings
 }
 

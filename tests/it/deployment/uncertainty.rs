@@ -14,7 +14,7 @@ use crate::common::Sandbox;
 #[test]
 fn the_spread_is_the_weighted_standard_deviation_of_the_neighbors() {
     let mut settings = Settings::new(2);
-    (settings.geometry.scaling, settings.voting.weights) = (Scaling::None, Weights::Distance);
+    (settings.feature_space.scaling, settings.voting.weights) = (Scaling::None, Weights::Distance);
     let dataset = dataset_of(&[vec![0.0], vec![4.0], vec![50.0]], vec![10.0, 30.0, 99.0], Task::Regression);
     let model = Model::fit(dataset, &settings, 0).unwrap();
     let prediction = model.predict_row(&[("x1", Value::Number(1.0))]).unwrap();

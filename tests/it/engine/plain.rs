@@ -35,7 +35,7 @@ fn vectors(features: &Features, train: &[u32], settings: &Settings) -> Vec<Vec<f
         let [least, low, middle, high, most] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&learned, share));
         let mean = if least == most { least } else { learned.iter().sum::<f64>() / learned.len() as f64 };
         let deviation = (learned.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / learned.len() as f64).sqrt();
-        let (centre, spread) = match settings.geometry.scaling {
+        let (centre, spread) = match settings.feature_space.scaling {
             Scaling::ZScore => (mean, deviation),
             Scaling::MinMax => (least, most - least),
             Scaling::Robust => (middle, if high > low { high - low } else { deviation }),
@@ -88,7 +88,7 @@ fn weights(distances: &[f64], settings: &Settings) -> Vec<f64> {
     weights.into_iter().map(|weight| weight / total).collect()
 }
 
-/// Adds each candidate's prediction for each of the `queries` rows. The candidates share one geometry.
+/// Adds each candidate's prediction for each of the `queries` rows. The candidates share one feature space.
 pub fn predict(
     features: &Features,
     target: &Target,
@@ -100,7 +100,7 @@ pub fn predict(
     let rows = vectors(features, train, &candidates[0]);
     for &query in queries {
         let measure =
-            |&row: &u32| distance(&rows[query as usize], &rows[row as usize], candidates[0].geometry.distance);
+            |&row: &u32| distance(&rows[query as usize], &rows[row as usize], candidates[0].feature_space.distance);
         let distances: Vec<f64> = train.iter().map(measure).collect();
         for (settings, to) in candidates.iter().zip(&mut *to) {
             let neighbors =

@@ -52,7 +52,7 @@ fn beside_a_number_a_vector_has_the_spread_of_one_feature() {
 }
 
 #[test]
-fn every_geometry_takes_a_vector_with_missing_values_beside_other_features() {
+fn every_feature_space_takes_a_vector_with_missing_values_beside_other_features() {
     let line = |(row, vector): (usize, &Vec<f32>)| {
         let vector = if row % 17 == 0 { "null".to_owned() } else { format!("{vector:?}") };
         format!("{{\"x\": {}, \"kind\": \"k{}\", \"e\": {vector}, \"y\": \"c{}\"}}\n", row % 5, row % 2, row % 3)

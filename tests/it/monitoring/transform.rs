@@ -19,7 +19,7 @@ fn plain_distance(distance: Distance, a: &[f64], b: &[f64]) -> f64 {
 }
 
 #[test]
-fn every_geometry_keeps_its_distances() {
+fn every_feature_space_keeps_its_distances() {
     let (mut random, mut fitted) = (Random::new(0, "transform"), 0);
     for turn in 0..72 {
         let task = TASKS[turn % 2];

@@ -80,7 +80,7 @@ fn export(sandbox: &Sandbox, results: &Results) -> Checked {
     need(predicted.len() >= results.rows.train + results.rows.test, "every training row is exported")?;
     // Under these two, a row with no direction is at 1 from every row, itself included.
     let has_no_direction =
-        |distance: f64| distance == 1.0 && results.chosen.geometry.distance.to_string().starts_with("co");
+        |distance: f64| distance == 1.0 && results.chosen.feature_space.distance.to_string().starts_with("co");
     let is_found = |row: &Record| row["distance"].parse().is_ok_and(|it: f64| it < 1e-4 || has_no_direction(it));
     need(predicted.iter().all(is_found), "the exported rows are the training rows")
 }

@@ -54,7 +54,8 @@ fn only_comparable_estimates_share_a_ranking() {
     let mut leaking = run("leaking", Metric::Accuracy, 1.0);
     let honest = run("honest", Metric::Accuracy, 0.8);
     for code in [Code::RepeatedId, Code::DuplicateRows, Code::TargetLeak] {
-        leaking.findings = vec![Finding { code, message: String::new(), advice: String::new(), fix: None }];
+        let finding = serde_json::json!({ "code": code, "message": "", "advice": "" });
+        leaking.findings = vec![serde_json::from_value::<Finding>(finding).unwrap()];
         assert_eq!(rankings(&[&leaking, &honest]), [["honest"]]);
     }
     let page = index_page(&[(Path::new("a"), &leaking), (Path::new("b"), &honest)]);

@@ -64,7 +64,7 @@ impl Data {
         Knn::fit(sample, settings, 0)
     }
 
-    /// From each later row to each of the first `known`, under the settings' geometry.
+    /// From each later row to each of the first `known`, under the settings' feature space.
     pub fn distances(&self, known: usize, settings: &Settings) -> Vec<Vec<f64>> {
         let by_row = |neighbors: &[WeightedNeighbor]| {
             let mut distances = vec![f64::NAN; known];

@@ -1,7 +1,7 @@
 //! The settings beyond plain KNN, and the wide search over them.
 
 mod cases;
-mod geometries;
+mod feature_spaces;
 mod learned;
 mod pinned;
 mod search;

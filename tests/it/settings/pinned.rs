@@ -89,9 +89,9 @@ fn forest_importances_are_near_theirs() {
     let (data, mut mean) = (data(), [0.0; 5]);
     let plain = data.fit(KNOWN, &settings(json!({})));
     for seed in 0..40 {
-        let geometry = settings(json!({ "feature_weights": "forest" })).geometry;
+        let feature_space = settings(json!({ "feature_weights": "forest" })).feature_space;
         let preprocessor =
-            ksweep::knn::preprocess::Preprocessor::learn(&geometry, data.sample(&data.rows[..KNOWN]), seed);
+            ksweep::knn::preprocess::Preprocessor::learn(&feature_space, data.sample(&data.rows[..KNOWN]), seed);
         let weights =
             preprocessor.numbers.iter().zip(&plain.preprocessor().numbers).map(|(a, b)| (a.factor / b.factor).powi(2));
         let total: f64 = weights.clone().sum();

@@ -79,19 +79,19 @@ fn it_leaves_alone_what_the_grid_lists() {
         ..wide()
     };
     let tuned = tuned(&data, &data.folds(3, 1), Metric::Mae, &grid);
-    for Settings { k, geometry, voting } in tuned.candidates.iter().map(|candidate| &candidate.settings) {
-        assert!(grid.k.contains(k) && grid.weights.contains(&voting.weights) && geometry.feature_set.is_some());
-        assert_eq!((geometry.scaling, geometry.distance), (Scaling::Robust, Distance::Chebyshev));
-        assert_eq!((geometry.projection, voting.adjustment), (Projection::None, Adjustment::None));
+    for Settings { k, feature_space, voting } in tuned.candidates.iter().map(|candidate| &candidate.settings) {
+        assert!(grid.k.contains(k) && grid.weights.contains(&voting.weights) && feature_space.feature_set.is_some());
+        assert_eq!((feature_space.scaling, feature_space.distance), (Scaling::Robust, Distance::Chebyshev));
+        assert_eq!((feature_space.projection, voting.adjustment), (Projection::None, Adjustment::None));
     }
-    assert_eq!(chosen(&tuned).geometry.feature_set, Some(grid.feature_sets[0].clone()));
+    assert_eq!(chosen(&tuned).feature_space.feature_set, Some(grid.feature_sets[0].clone()));
 }
 
 #[test]
 fn a_setting_that_rules_out_the_neural_projection_leaves_the_linear_one() {
     let (data, grid) = (Data::mixed(50, 2), Grid { selection: vec![Selection::Forward], k: vec![3], ..wide() });
     let tuned = tuned(&data, &data.folds(3, 1), Metric::Mae, &grid);
-    assert_eq!(tuned.candidates.last().unwrap().settings.geometry.projection, Projection::Learned);
+    assert_eq!(tuned.candidates.last().unwrap().settings.feature_space.projection, Projection::Learned);
 }
 
 #[test]

@@ -198,7 +198,7 @@ fn plain_probabilities(data: &Data, weights: &[f64], adjustments: &[Vec<f64>]) -
 /// A model that can make the predictions of all the candidates.
 fn fit_for_all(data: &Data, rows: &[u32], candidates: &[Settings]) -> Knn {
     let (sample, votings) = (data.sample(rows), candidates.iter().map(|settings| settings.voting));
-    let preprocessor = Preprocessor::learn(&candidates[0].geometry, sample, 0).with_additive(votings, sample);
+    let preprocessor = Preprocessor::learn(&candidates[0].feature_space, sample, 0).with_additive(votings, sample);
     Knn::with_preprocessor(sample, &candidates[0], preprocessor)
 }
 
@@ -250,7 +250,7 @@ fn out_of_fold_votes_are_those_of_a_model_of_the_fold() {
         let mut candidates = every_voting(data);
         // With an additive model to fit, each fold has a search of its own.
         candidates.retain(|it| it.k == 4 && it.voting.adjustment.additive_share().is_some() == is_additive);
-        candidates.iter_mut().for_each(|settings| settings.geometry.scaling = Scaling::MinMax);
+        candidates.iter_mut().for_each(|settings| settings.feature_space.scaling = Scaling::MinMax);
         let each: Vec<_> = candidates.iter().map(|settings| (settings.k, settings.voting)).collect();
         for folds in [data.folds(3, 2), data.leave_one_out()] {
             let repeat = folds.repeats.len() - 1;

@@ -6,7 +6,7 @@ use jiff::{fmt::temporal::DateTimeParser, tz::TimeZone};
 use parquet::file::metadata::FileMetaData;
 use polars_arrow_format::ipc::{Field, MessageHeaderRef, MessageRef, TimeUnit, Type, planus::ReadAsRoot};
 
-use super::values::{Meaning, Unit, damaged};
+use super::values::{Meaning, Resolution, damaged};
 use crate::{Result, data::table::Categorical};
 
 const SECOND: i128 = 1_000_000_000;
@@ -111,11 +111,11 @@ fn period(frequency: &str) -> Option<Meaning> {
     let place = |names: &str| names.split(' ').position(|name| name == end).map(|place| place as i128);
     let first_month = place("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC").map_or(0, |last| last - 11);
     Some(match unit {
-        "Y" | "A" => Meaning::Period(Unit::Month, 12, first_month),
-        "Q" => Meaning::Period(Unit::Month, 3, first_month),
-        "M" => Meaning::Period(Unit::Month, 1, 0),
-        "W" => Meaning::Period(Unit::Day, 7, place("SUN MON TUE WED THU FRI SAT").unwrap_or(0) - 10),
-        "B" => Meaning::Period(Unit::Weekday, 1, 0),
+        "Y" | "A" => Meaning::Period(Resolution::Month, 12, first_month),
+        "Q" => Meaning::Period(Resolution::Month, 3, first_month),
+        "M" => Meaning::Period(Resolution::Month, 1, 0),
+        "W" => Meaning::Period(Resolution::Day, 7, place("SUN MON TUE WED THU FRI SAT").unwrap_or(0) - 10),
+        "B" => Meaning::Period(Resolution::Weekday, 1, 0),
         "D" => Meaning::Days,
         "h" | "H" => Meaning::Instant(3600 * SECOND),
         "min" | "T" => Meaning::Instant(60 * SECOND),

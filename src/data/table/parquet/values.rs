@@ -40,12 +40,12 @@ pub enum Meaning {
     Clock(i128),
     Duration(i128),
     /// A pandas period: its unit, its length, and where period 0 begins, from the start of 1970.
-    Period(Unit, i128, i128),
+    Period(Resolution, i128, i128),
 }
 
 /// The unit of a period.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Unit {
+pub enum Resolution {
     Month,
     Day,
     Weekday,
@@ -173,13 +173,13 @@ fn push_whole(cells: &mut Cells, value: i128, meaning: Meaning) {
         _ if is_number(value, meaning) => return cells.push_number(value as i64 as f64),
         Meaning::Decimal(scale @ 1..) => return cells.push_number(shifted(value, scale)),
         Meaning::Duration(unit) => return cells.push_number(shifted(value * unit, 9)),
-        Meaning::Period(Unit::Month, length, start) => {
+        Meaning::Period(Resolution::Month, length, start) => {
             let month = value * length + start;
             Ok(format!("{:04}-{:02}-01", 1970 + month.div_euclid(12), 1 + month.rem_euclid(12)))
         }
-        Meaning::Period(Unit::Day, length, start) => day(value * length + start),
+        Meaning::Period(Resolution::Day, length, start) => day(value * length + start),
         // 1970 began on a Thursday.
-        Meaning::Period(Unit::Weekday, ..) => day(value + (value + 3).div_euclid(5) * 2),
+        Meaning::Period(Resolution::Weekday, ..) => day(value + (value + 3).div_euclid(5) * 2),
         Meaning::Days => day(value),
         Meaning::Instant(unit) => date(value * unit).map(|time| time.to_string()),
         Meaning::Clock(unit) => date(value * unit).map(|time| time.time().to_string()),

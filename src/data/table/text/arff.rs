@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::{Blocks, Chunk, Cursor, Lanes, LineError, Start, Syntax, cursor};
+use super::{Blocks, Chunk, ColumnLanes, Cursor, LineError, Start, Syntax, cursor};
 use crate::{
     Error, Result,
     basics::counted,
@@ -145,7 +145,8 @@ impl Attribute {
 }
 
 fn strptime_format(java: &[u8]) -> Option<String> {
-    let (mut format, mut is_quoted) = (String::new(), false);
+    let mut format = String::new();
+    let mut is_quoted = false;
     for run in str::from_utf8(java).ok()?.chars().collect::<Vec<_>>().chunk_by(|a, b| a == b) {
         let text: String = run.iter().collect();
         match run[0] {
@@ -198,7 +199,8 @@ fn take_value<'a>(text: &mut &'a [u8]) -> Result<Option<Cow<'a, [u8]>>> {
         return Ok((length > 0).then(|| Cow::Borrowed(if value == b"?" { &value[..0] } else { value })));
     };
     let plain = inside.iter().take_while(|&byte| byte != quote && *byte != b'\\').count();
-    let (mut value, mut bytes) = (Cow::Borrowed(&inside[..plain]), inside[plain..].iter());
+    let mut value = Cow::Borrowed(&inside[..plain]);
+    let mut bytes = inside[plain..].iter();
     while let Some(byte) = bytes.next() {
         if byte == quote {
             *text = bytes.as_slice();
@@ -220,7 +222,7 @@ impl Syntax for Arff {
     }
 
     fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, LineError> {
-        let lanes = Lanes::new(plan, COMMA);
+        let lanes = ColumnLanes::new(plan, COMMA);
         let mut cursor = Cursor::new(block, COMMA);
         while !cursor.rest().is_empty() {
             let line = cursor.line;

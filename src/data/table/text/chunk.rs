@@ -103,13 +103,13 @@ impl Chunk {
 }
 
 /// Which columns the fast path may read, and with which decimal mark.
-pub struct Lanes {
+pub struct ColumnLanes {
     marks: Vec<Option<u8>>,
     /// For each column, the first from there on that is not read as numbers.
     ends: Vec<usize>,
 }
 
-impl Lanes {
+impl ColumnLanes {
     pub fn new(plan: &[Reading], delimiter: Delimiter) -> Self {
         let mark = |reading: &Reading| match reading {
             Reading::Numbers { decimal: Some(decimal), .. } => Some(decimal.byte()),

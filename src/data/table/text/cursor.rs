@@ -59,7 +59,8 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn plain_numbers(&mut self, marks: &[Option<u8>], numbers: &mut [f64]) -> (usize, bool) {
         let tight = if let Delimiter::Byte(byte) = self.delimiter { Some(byte) } else { None };
-        let (text, mut at) = (self.text, self.at);
+        let text = self.text;
+        let mut at = self.at;
         let mut count = 0;
         for (&mark, slot) in marks.iter().zip(numbers) {
             let rest = &text[at..];

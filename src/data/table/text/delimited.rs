@@ -1,6 +1,6 @@
 //! The rows of delimited text.
 
-use super::{Chunk, Cursor, Lanes, LineError, Syntax, cursor};
+use super::{Chunk, ColumnLanes, Cursor, LineError, Syntax, cursor};
 use crate::{
     Error,
     data::table::{Delimiter, Reading, number},
@@ -31,10 +31,11 @@ impl Syntax for Delimited {
     }
 
     fn parse(&self, block: &[u8], plan: &[Reading], chunk: &mut Chunk) -> Result<u64, LineError> {
-        let lanes = Lanes::new(plan, self.delimiter);
+        let lanes = ColumnLanes::new(plan, self.delimiter);
         let mut cursor = Cursor::new(block, self.delimiter);
         while !cursor.rest().is_empty() {
-            let (line, text) = (cursor.line, cursor.rest());
+            let line = cursor.line;
+            let text = cursor.rest();
             if matches!(text[0], b'\n' | b'\r') {
                 cursor.next_cell();
                 continue;
@@ -64,7 +65,12 @@ fn is_prose(line: &[u8]) -> bool {
 }
 
 #[inline]
-fn take_row(cursor: &mut Cursor, plan: &[Reading], lanes: &Lanes, chunk: &mut Chunk) -> Result<Extent, LineError> {
+fn take_row(
+    cursor: &mut Cursor,
+    plan: &[Reading],
+    lanes: &ColumnLanes,
+    chunk: &mut Chunk,
+) -> Result<Extent, LineError> {
     let mut extent = Extent { cells: 0, filled_width: 0 };
     loop {
         let marks = lanes.from(extent.cells);

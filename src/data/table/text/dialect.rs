@@ -21,11 +21,12 @@ const SAMPLE_BYTES: usize = 32 << 10;
 
 pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, hints: &Hints) -> Result<Start> {
     loop {
-        let (text, ended) = (blocks.pending(), blocks.ended());
+        let text = blocks.pending();
+        let ended = blocks.ended();
         let (after_preamble, declared) = skip_preamble(text);
         let start = &text[after_preamble.0..text.len().min(after_preamble.0 + SAMPLE_BYTES)];
         let samples = candidates(start, layout.delimiter.or(declared), hints)
-            .map(|delimiter| Sample::take(text, ended, after_preamble, delimiter));
+            .map(|delimiter| SampledLines::take(text, ended, after_preamble, delimiter));
         let (samples, empty): (Vec<_>, Vec<_>) = samples.partition(|sample| !sample.lines.is_empty());
         let enough =
             samples.iter().any(|sample| sample.lines.len() >= MIN_LINES || sample.bytes() >= limits::ROW_BYTES / 32);
@@ -82,7 +83,7 @@ fn candidates(start: &[u8], given: Option<Delimiter>, hints: &Hints) -> impl Ite
 }
 
 /// The first lines, as one delimiter splits them.
-struct Sample {
+struct SampledLines {
     delimiter: Delimiter,
     lines: Vec<Line>,
     /// The offset and the line at which each begins, and at which the last ends.
@@ -90,7 +91,7 @@ struct Sample {
     fault: Option<LineError>,
 }
 
-impl Sample {
+impl SampledLines {
     fn take(text: &[u8], ended: bool, start: (usize, u64), delimiter: Delimiter) -> Self {
         let mut sample = Self { delimiter, lines: Vec::new(), starts: vec![start], fault: None };
         let mut cursor = Cursor::new(text, delimiter);
@@ -138,15 +139,16 @@ fn take_line(cursor: &mut Cursor) -> Result<Line, LineError> {
 
 /// How good a table the sample gives: the names found, whether it splits the rows as it does the header, and the
 /// proportion of numbers among the cells.
-fn rank((header, sample): &(Header, Sample)) -> (usize, bool, bool, usize) {
-    let (rows, width) = (&sample.lines[header.first_row..], header.columns.len());
+fn rank((header, sample): &(Header, SampledLines)) -> (usize, bool, bool, usize) {
+    let rows = &sample.lines[header.first_row..];
+    let width = header.columns.len();
     let fitting = rows.iter().filter(|row| row.filled_width() <= width && row.cells.len() * 2 > width).count();
     let even = fitting * 5 >= rows.len() * 4;
     let (numbers, cells) = rows.iter().take(10).fold((0, 1), |(n, c), row| (n + row.numbers(), c + row.filled_width()));
     (header.hits, even && width > 1, even, 10 * numbers / cells)
 }
 
-fn start_of(Sample { delimiter, mut lines, starts, .. }: Sample, header: Header, layout: &Layout) -> Start {
+fn start_of(SampledLines { delimiter, mut lines, starts, .. }: SampledLines, header: Header, layout: &Layout) -> Start {
     let rows = lines.split_off(header.first_row);
     let named = header.columns.iter().rposition(|column| column.named).map_or(1, |last| last + 1);
     // Some programs leave off the empty cells at the end of a row. One short row is a typo.
@@ -154,7 +156,8 @@ fn start_of(Sample { delimiter, mut lines, starts, .. }: Sample, header: Header,
     let is_ragged = delimiter != Delimiter::Spaces && short >= 3 && short * 10 >= rows.len() && short < rows.len();
     let syntax =
         Delimited { delimiter, fewest: if is_ragged { 2 } else { named }, given_names: layout.columns.is_some() };
-    let (sample, (offset, lines)) = (rows.into_iter().map(|row| row.cells).collect(), starts[header.first_row]);
+    let sample = rows.into_iter().map(|row| row.cells).collect();
+    let (offset, lines) = starts[header.first_row];
     let head = Head { columns: header.columns, sample, delimiter: Some(delimiter) };
     Start { head, syntax: Box::new(syntax), offset, lines }
 }

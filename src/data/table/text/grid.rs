@@ -47,7 +47,8 @@ impl Grid {
 
     /// Adds a column's cells to `cells`. Fails with the first row whose text is not UTF-8.
     pub fn copy_column(&self, block: &[u8], column: usize, reading: Reading, cells: &mut Cells) -> Result<(), usize> {
-        let (starts, width) = (&self.starts[column..], self.width);
+        let starts = &self.starts[column..];
+        let width = self.width;
         let span = |row: usize| starts[row * width] as usize..starts[row * width + 1] as usize - 1;
         let rows = 0..(self.starts.len() - 1) / width;
         let text_of = |row: usize| unpadded(&block[span(row)]);
@@ -140,15 +141,18 @@ mod tests {
             [Reading::Text, numbers(None, ""), numbers(Some(Decimal::Point), "$"), numbers(Some(Decimal::Comma), "")];
         let mut grids = 0;
         for _ in 0..20_000 {
-            let (delimiter, width) = (b",;\t"[random.below(3)], 1 + random.below(5));
-            let (block, mut grid) = (random_block(random, delimiter, width), Grid::default());
+            let delimiter = b",;\t"[random.below(3)];
+            let width = 1 + random.below(5);
+            let block = random_block(random, delimiter, width);
+            let mut grid = Grid::default();
             let Some(rows) = grid.survey(&block, delimiter, width) else { continue };
             let plan: Vec<Reading> = (0..width).map(|_| readings[random.below(4)]).collect();
             let syntax = Delimited { delimiter: Delimiter::Byte(delimiter), fewest: width, given_names: false };
             let mut walked = Chunk::new(width);
             assert_eq!((syntax.parse(&block, &plan, &mut walked).unwrap(), walked.rows()), (rows as u64, rows));
             for (column, &reading) in plan.iter().enumerate() {
-                let (mut fast, mut slow) = (Cells::default(), Cells::default());
+                let mut fast = Cells::default();
+                let mut slow = Cells::default();
                 let outcome = grid.copy_column(&block, column, reading, &mut fast);
                 assert_eq!(outcome, walked.copy_column(&block, column, reading, &mut slow));
                 let same = fast.iter().eq(slow.iter()) && fast.words() == slow.words();

@@ -21,7 +21,7 @@ use std::sync::{
 
 use self::{
     blocks::Blocks,
-    chunk::{Chunk, Lanes},
+    chunk::{Chunk, ColumnLanes},
     cursor::{Cursor, LineError},
 };
 use super::{Body, Cells, Head, Hints, Input, Layout, Reading, Table, body::EachTable, format, limits, width};

@@ -11,7 +11,7 @@ use calamine::{Reader as _, SheetType, SheetVisible};
 
 use self::{
     rows::Rows,
-    scan::{FORMAT, Value, Workbook, scan},
+    scan::{CellValue, FORMAT, Workbook, scan},
 };
 use super::{
     Body, Dtype, Head, Hints, Layout, NameIndex,
@@ -46,7 +46,8 @@ pub(super) fn open(file: Bytes, label: &str, layout: &Layout, hints: &Hints) -> 
         let Sheet { name, header, first_row, .. } = choose(sheets, hints)?;
         let is_ours = |sheet: usize| workbook.sheets_metadata().get(sheet).is_some_and(|sheet| sheet.name == name);
         let merged = merged.into_iter().filter(|range| is_ours(range.0)).map(|range| range.1).collect();
-        let (columns, place) = (header.columns.clone(), format!("{label}, sheet {}, row", quoted(&name)));
+        let columns = header.columns.clone();
+        let place = format!("{label}, sheet {}, row", quoted(&name));
         let rows = Rows { file, workbook, sheet: name, columns, first_row, place, merged };
         Ok((Head { columns: header.columns, ..Head::default() }, Box::new(rows) as Box<dyn Body>))
     })
@@ -89,7 +90,8 @@ impl Sheet {
     /// `None` if the sheet is empty.
     fn sample(workbook: &mut Workbook, name: String, layout: &Layout, hints: &Hints) -> Result<Option<Self>> {
         let mut rows: Vec<(u32, Line)> = Vec::new();
-        let (mut size, mut durations) = (0, Vec::new());
+        let mut size = 0;
+        let mut durations = Vec::new();
         scan(workbook, &name, &mut |row, column, value| {
             if rows.last().is_none_or(|last| last.0 != row) {
                 if rows.len() == SAMPLE_ROWS {
@@ -101,7 +103,7 @@ impl Sheet {
                 pad(line, column);
                 line.cells.push(&value.text());
             }
-            durations.extend(matches!(value, Value::Duration(_)).then_some((row, column)));
+            durations.extend(matches!(value, CellValue::Duration(_)).then_some((row, column)));
             size += 1;
             Ok(ControlFlow::Continue(()))
         })?;

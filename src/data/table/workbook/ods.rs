@@ -70,9 +70,14 @@ fn measure(xml: impl BufRead) -> Size {
     let mut reader = quick_xml::Reader::from_reader(xml);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().check_end_names = false;
-    let (mut size, mut buffer) = (Size::default(), Vec::new());
-    let (mut rows, mut columns, mut width) = (Extent::default(), Extent::default(), 0);
-    let (mut sheet, mut row_repeats, mut row_bytes) = (0, 1, 0u64);
+    let mut size = Size::default();
+    let mut buffer = Vec::new();
+    let mut rows = Extent::default();
+    let mut columns = Extent::default();
+    let mut width = 0;
+    let mut sheet = 0;
+    let mut row_repeats = 1;
+    let mut row_bytes = 0u64;
     // Where the open cell began, its repeats, and whether it holds something.
     let mut cell = (0, 1, false);
     let is_cell = |name: &str| matches!(name, "table:table-cell" | "table:covered-table-cell");

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use calamine::{Dimensions, Sheets};
 use foldhash::HashMap;
 
-use super::scan::{FORMAT, Value, Workbook, damaged, declared_rows, merged_ranges, scan};
+use super::scan::{CellValue, FORMAT, Workbook, damaged, declared_rows, merged_ranges, scan};
 use crate::{
     Error, Result,
     basics::Progress,
@@ -53,7 +53,8 @@ impl Rows {
         let mut table = Table::new(plan.len(), self.place.clone());
         let ends: HashMap<_, _> = self.merged.iter().map(|range| (range.start, range.end)).collect();
         // Each row's index in the sheet and its number of values; each merged range's first cell, last cell and value.
-        let (mut rows, mut ranges) = (Vec::<(u32, u32)>::new(), Vec::new());
+        let mut rows = Vec::<(u32, u32)>::new();
+        let mut ranges = Vec::new();
         scan(&mut self.workbook, &self.sheet, &mut |row, column, value| {
             // Cells right of the table are notes, as they have no heading.
             if row < self.first_row || column >= plan.len() {
@@ -68,7 +69,7 @@ impl Rows {
             let last = rows.len() - 1;
             rows[last].1 += 1;
             if plan[column] != Reading::Skip {
-                if let Value::Unsaved = value {
+                if let CellValue::Unsaved = value {
                     return Err(Error::input("this formula has no saved value")
                         .at(table.places.cell(last, &self.columns[column].name))
                         .help("open the workbook in Excel or LibreOffice and save it, which calculates its formulas"));

@@ -18,7 +18,7 @@ pub type Workbook = Sheets<Cursor<Bytes>>;
 pub const WIDEST: usize = 16_384;
 
 /// A cell that holds something.
-pub enum Value<'a> {
+pub enum CellValue<'a> {
     Number(f64),
     /// In seconds.
     Duration(f64),
@@ -28,7 +28,7 @@ pub enum Value<'a> {
     Unsaved,
 }
 
-impl Value<'_> {
+impl CellValue<'_> {
     pub fn text(&self) -> Cow<'_, str> {
         match self {
             Self::Number(value) => number::shortest(*value).into(),
@@ -38,11 +38,11 @@ impl Value<'_> {
         }
     }
 
-    pub fn into_owned(self) -> Value<'static> {
+    pub fn into_owned(self) -> CellValue<'static> {
         match self {
-            Self::Number(value) => Value::Number(value),
-            Self::Duration(seconds) => Value::Duration(seconds),
-            other => Value::Text(other.text().into_owned().into()),
+            Self::Number(value) => CellValue::Number(value),
+            Self::Duration(seconds) => CellValue::Duration(seconds),
+            other => CellValue::Text(other.text().into_owned().into()),
         }
     }
 
@@ -54,12 +54,12 @@ impl Value<'_> {
     }
 }
 
-type Visit<'a> = dyn FnMut(u32, usize, Value) -> Result<ControlFlow<()>> + 'a;
+type Visit<'a> = dyn FnMut(u32, usize, CellValue) -> Result<ControlFlow<()>> + 'a;
 
 /// Visits the cells that hold something, row by row. An .xlsx sheet is never held whole.
 pub fn scan(workbook: &mut Workbook, sheet: &str, visit: &mut Visit) -> Result<()> {
     let mut last = None;
-    let mut visit = |position: (u32, u32), value: Option<Value>| {
+    let mut visit = |position: (u32, u32), value: Option<CellValue>| {
         let Some(value) = value else { return Ok(ControlFlow::Continue(())) };
         if last.replace(position) >= Some(position) || position.1 as usize >= WIDEST {
             return Err(damaged("its cells are out of order"));
@@ -70,7 +70,7 @@ pub fn scan(workbook: &mut Workbook, sheet: &str, visit: &mut Visit) -> Result<(
         let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
         while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
             let is_unsaved = cell.value == DataRef::Empty && cell.formula.is_some();
-            if visit(cell.pos, if is_unsaved { Some(Value::Unsaved) } else { value_of(&cell.value) })?.is_break() {
+            if visit(cell.pos, if is_unsaved { Some(CellValue::Unsaved) } else { value_of(&cell.value) })?.is_break() {
                 break;
             }
         }
@@ -88,8 +88,8 @@ pub fn scan(workbook: &mut Workbook, sheet: &str, visit: &mut Visit) -> Result<(
     for (row, column, cell) in range.used_cells() {
         let data = borrowed(cell);
         let value = match seconds(cell) {
-            Some(seconds) if durations.contains(&column) => Some(Value::Duration(seconds)),
-            Some(seconds) => Some(Value::Text(clock(seconds).into())),
+            Some(seconds) if durations.contains(&column) => Some(CellValue::Duration(seconds)),
+            Some(seconds) => Some(CellValue::Text(clock(seconds).into())),
             None => value_of(&data),
         };
         if visit((top + row as u32, left + column as u32), value)?.is_break() {
@@ -131,21 +131,21 @@ fn borrowed(cell: &Data) -> DataRef<'_> {
     }
 }
 
-fn value_of<'a>(cell: &'a DataRef) -> Option<Value<'a>> {
+fn value_of<'a>(cell: &'a DataRef) -> Option<CellValue<'a>> {
     let text: Cow<str> = match cell {
-        DataRef::Int(value) => return Some(Value::Number(*value as f64)),
-        DataRef::Float(value) => return Some(Value::Number(*value)),
+        DataRef::Int(value) => return Some(CellValue::Number(*value as f64)),
+        DataRef::Float(value) => return Some(CellValue::Number(*value)),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.trim().into(),
         DataRef::SharedString(text) => text.trim().into(),
         DataRef::Bool(value) => spelled(*value).into(),
         DataRef::DateTime(value) if value.is_duration() => {
-            return Some(Value::Duration((value.as_f64() * 864e5).round() / 1e3));
+            return Some(CellValue::Duration((value.as_f64() * 864e5).round() / 1e3));
         }
         DataRef::DateTime(value) => date_text(value).into(),
-        DataRef::Error(_) => return Some(Value::Text("".into())),
+        DataRef::Error(_) => return Some(CellValue::Text("".into())),
         DataRef::Empty => return None,
     };
-    (!text.is_empty()).then_some(Value::Text(text))
+    (!text.is_empty()).then_some(CellValue::Text(text))
 }
 
 fn clock(seconds: f64) -> String {

@@ -1,6 +1,6 @@
 //! Learns a factor for each input, and perhaps a projection of the numbers, by gradient steps on the soft vote's loss.
 //!
-//! The steps are few and start from the geometry as given. That is what keeps them from fitting noise.
+//! The steps are few and start from the feature space as given. That is what keeps them from fitting noise.
 
 use super::{Subsample, soft_vote::SoftVote};
 use crate::basics::{Random, algebra::Matrix};

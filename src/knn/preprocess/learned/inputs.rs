@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     AdditiveModel,
-    table::{Basis, Place, Table, add_at},
+    table::{Basis, LearningTable, Place, add_at},
 };
 use crate::{
     basics::algebra::{Matrix, dot},
@@ -31,10 +31,10 @@ impl NetworkInputs {
     pub fn new(additive: &AdditiveModel, features: &Features, rows: &[u32]) -> Self {
         let tables = &additive.tables;
         let outputs = additive.intercepts.len();
-        let of_table = |table: &Table| rows.iter().map(|&row| table.basis.place(features, row)).collect();
+        let of_table = |table: &LearningTable| rows.iter().map(|&row| table.basis.place(features, row)).collect();
         let places: Vec<Vec<Place>> = tables.iter().map(of_table).collect();
         // How many rows lie at each row of a table.
-        let counts_of = |(table, places): (&Table, &Vec<Place>)| {
+        let counts_of = |(table, places): (&LearningTable, &Vec<Place>)| {
             let mut counts = vec![0.0; table.basis.rows()];
             for &(row, part) in places {
                 counts[row as usize] += 1.0 - f64::from(part);
@@ -43,7 +43,7 @@ impl NetworkInputs {
             counts
         };
         let counts: Vec<Vec<f64>> = tables.iter().zip(&places).map(counts_of).collect();
-        let size = |(table, counts): (&Table, &Vec<f64>)| {
+        let size = |(table, counts): (&LearningTable, &Vec<f64>)| {
             let squares = table.cells.chunks(outputs).map(|effects| effects.iter().map(|&it| f64::from(it * it)).sum());
             (dot(counts, &squares.collect::<Vec<f64>>()) / rows.len() as f64).sqrt()
         };
@@ -59,7 +59,7 @@ impl NetworkInputs {
         };
         let mut plain_variance = 0.0;
         let mut effects = Vec::new();
-        for (i, Table { basis, cells }) in tables.iter().enumerate() {
+        for (i, LearningTable { basis, cells }) in tables.iter().enumerate() {
             let counts = &counts[i];
             let by_row = |value: &dyn Fn(usize) -> f64| (0..basis.rows()).map(value).collect::<Vec<f64>>();
             let mut columns: Vec<Vec<f64>> = match basis {

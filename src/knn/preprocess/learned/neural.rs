@@ -12,7 +12,7 @@ use super::{
     inputs::NetworkInputs,
     learn_projection,
     network::{HIDDEN, Network, OUTPUTS},
-    table::Table,
+    table::LearningTable,
 };
 use crate::{
     basics::{
@@ -25,7 +25,7 @@ use crate::{
 /// Every table holds a feature's share of each hidden unit, and then of each coordinate.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NeuralProjection {
-    tables: Vec<Table>,
+    tables: Vec<LearningTable>,
     biases: Vec<f32>,
     /// For one hidden unit after another, what it adds to each coordinate.
     weights: Vec<f32>,
@@ -84,12 +84,12 @@ impl NeuralProjection {
         let first = widened(&network.first);
         let direct =
             times(&Matrix::from_fn(first.rows, from_network.rows, |i, j| first.row(i)[HIDDEN + j]), &from_network);
-        let table = |((table, encoding), group): ((&Table, &Matrix<f64>), &Range<usize>)| {
+        let table = |((table, encoding), group): ((&LearningTable, &Matrix<f64>), &Range<usize>)| {
             let weight = |i: usize, j: usize| match (group.start + i, j.checked_sub(HIDDEN)) {
                 (input, None) => first.row(input)[j],
                 (input, Some(j)) => direct.row(input)[j] + from_linear.row(input)[j],
             };
-            Table::new(
+            LearningTable::new(
                 table.basis.clone(),
                 &times(encoding, &Matrix::from_fn(group.len(), HIDDEN + axes.columns, weight)),
             )

@@ -102,7 +102,8 @@ impl<'a> SoftVote<'a> {
         } else {
             let probability = sum_over(row, targets, |weight, class| if class == own { weight } else { 0.0 }) / total;
             let derivative = -1.0 / (probability + LEAST_PROBABILITY) / total;
-            let (like, unlike) = (derivative * (1.0 - probability), -derivative * probability);
+            let like = derivative * (1.0 - probability);
+            let unlike = -derivative * probability;
             row.iter_mut()
                 .zip(targets)
                 .for_each(|(weight, &class)| *weight *= if class == own { like } else { unlike });

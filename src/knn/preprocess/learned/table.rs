@@ -6,7 +6,7 @@ use crate::{
     basics::algebra::Matrix,
     data::sample::{Column, Features},
     knn::{
-        preprocess::{Curve, NumberScale},
+        preprocess::{NumberScale, ScalingCurve},
         scaler::Dispersion,
     },
 };
@@ -28,7 +28,7 @@ pub enum Basis {
 
 /// Some functions of one feature.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct LearningTable {
     pub basis: Basis,
     /// For one row after another, each function's value.
     pub cells: Vec<f32>,
@@ -41,7 +41,13 @@ fn soft_clip(z: f64) -> f64 {
 
 impl Basis {
     /// Those of a feature, for these rows. A number gets about so many `pieces`, after the `curve` if there is one.
-    pub fn of(features: &Features, feature: usize, rows: &[u32], pieces: usize, curve: Option<&Curve>) -> Vec<Self> {
+    pub fn of(
+        features: &Features,
+        feature: usize,
+        rows: &[u32],
+        pieces: usize,
+        curve: Option<&ScalingCurve>,
+    ) -> Vec<Self> {
         match &features.columns[feature] {
             Column::Categories(codes) => Self::levels(feature, rows.iter().map(|&row| codes[row as usize])),
             column if column.is_long_vector() => Vec::new(),
@@ -56,7 +62,7 @@ impl Basis {
         (feature, coordinate): (usize, usize),
         rows: &[u32],
         pieces: usize,
-        curve: Option<&Curve>,
+        curve: Option<&ScalingCurve>,
     ) -> Vec<Self> {
         let values = rows.iter().map(|&row| column.number(row, coordinate));
         let mut sorted: Vec<f64> = values.filter(|x| !x.is_nan()).collect();
@@ -153,7 +159,7 @@ fn quantiles(sorted: &[f64], pieces: usize) -> Vec<f64> {
     knots
 }
 
-impl Table {
+impl LearningTable {
     /// `cells` has a row for each of the basis's.
     pub(super) fn new(basis: Basis, cells: &Matrix<f64>) -> Self {
         Self { basis, cells: cells.cells.iter().map(|&cell| cell as f32).collect() }

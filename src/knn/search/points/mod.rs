@@ -9,7 +9,7 @@ use std::sync::Arc;
 use merge::{find_equal_rows, keep_rows};
 pub use storage::Columns;
 use storage::ROWS_PER_TASK;
-pub(super) use storage::{Element, Storage, with_elements};
+pub(super) use storage::{Element, PointStorage, with_elements};
 
 use crate::{basics::parallel, knn::neighbors::UniqueRows};
 
@@ -19,7 +19,7 @@ use crate::{basics::parallel, knn::neighbors::UniqueRows};
 pub struct Points {
     /// Number columns.
     pub(super) width: usize,
-    pub(super) cells: Storage,
+    pub(super) cells: PointStorage,
     /// Each point's row among the cells, if those are the data's own.
     stored_rows: Option<Vec<u32>>,
     /// For each number column, whether a row lacks it.
@@ -39,12 +39,12 @@ impl Points {
         let width = columns.width();
         let rows = columns.rows;
         let categories = columns.categories.len();
-        let shared = Storage::shared(columns);
+        let shared = PointStorage::shared(columns);
         let stored_rows = shared.is_some().then(|| rows.to_vec());
-        let cells = shared.unwrap_or_else(|| Storage::narrowest(columns));
+        let cells = shared.unwrap_or_else(|| PointStorage::narrowest(columns));
         let has_nan = |column: &&[f64]| rows.iter().any(|&row| column[row as usize].is_nan());
         let mut missing = match cells {
-            Storage::Uint8(_) => vec![false; columns.numbers.len()],
+            PointStorage::Uint8(_) => vec![false; columns.numbers.len()],
             _ => parallel::map_in_tasks(50_000 / rows.len().max(1), &columns.numbers, has_nan),
         };
         for vectors in &columns.vectors {

@@ -33,19 +33,19 @@ impl Columns<'_> {
 /// The numbers, point by point and padded with zeros to fours, in the narrowest type that holds them
 /// exactly: with many columns, measuring is bound by memory.
 #[derive(Debug)]
-pub(in crate::knn::search) enum Storage {
+pub(in crate::knn::search) enum PointStorage {
     Uint8(Arc<Vec<u8>>),
     Float32(Arc<Vec<f32>>),
     Float64(Arc<Vec<f64>>),
 }
 
-/// Evaluates the body with the vector inside [`Storage`], whatever its type.
+/// Evaluates the body with the vector inside [`PointStorage`], whatever its type.
 macro_rules! with_elements {
     ($cells:expr, $name:ident => $body:expr) => {
         match $cells {
-            $crate::knn::search::points::Storage::Uint8($name) => $body,
-            $crate::knn::search::points::Storage::Float32($name) => $body,
-            $crate::knn::search::points::Storage::Float64($name) => $body,
+            $crate::knn::search::points::PointStorage::Uint8($name) => $body,
+            $crate::knn::search::points::PointStorage::Float32($name) => $body,
+            $crate::knn::search::points::PointStorage::Float64($name) => $body,
         }
     };
 }
@@ -82,7 +82,7 @@ element!(u8: load_bytes, u32::from; f32: load_singles, f32::to_bits; f64: load, 
 /// Up to this many columns, converting a narrow cell costs more than its size saves.
 const NARROW_ABOVE: usize = 16;
 
-impl Storage {
+impl PointStorage {
     /// The entries of all rows of a lone long vector, which are laid out as points are already.
     pub(super) fn shared(columns: &Columns) -> Option<Self> {
         let ([], [vectors]) = (&columns.numbers[..], &columns.vectors[..]) else { return None };

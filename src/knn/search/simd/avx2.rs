@@ -141,8 +141,10 @@ impl Quads for Avx2 {
         fn filled(a: __m256d, fill: __m256d) -> __m256d { _mm256_blendv_pd(a, fill, _mm256_cmp_pd::<_CMP_UNORD_Q>(a, a)) }
         fn transpose(rows: [__m256d; 4]) -> [__m256d; 4] {
             let [a, b, c, d] = rows;
-            let (ab_even, ab_odd) = (_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b));
-            let (cd_even, cd_odd) = (_mm256_unpacklo_pd(c, d), _mm256_unpackhi_pd(c, d));
+            let ab_even = _mm256_unpacklo_pd(a, b);
+            let ab_odd = _mm256_unpackhi_pd(a, b);
+            let cd_even = _mm256_unpacklo_pd(c, d);
+            let cd_odd = _mm256_unpackhi_pd(c, d);
             [
                 _mm256_permute2f128_pd::<0x20>(ab_even, cd_even),
                 _mm256_permute2f128_pd::<0x20>(ab_odd, cd_odd),

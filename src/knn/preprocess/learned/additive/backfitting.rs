@@ -8,7 +8,7 @@ use crate::{
     data::sample::Features,
     knn::preprocess::learned::{
         SubsampleTarget,
-        table::{Basis, Table},
+        table::{Basis, LearningTable},
     },
 };
 
@@ -22,7 +22,12 @@ const MOST_VARIANCE: f64 = 4.0;
 const MOST_HALVINGS: usize = 16;
 
 /// The intercepts and the tables. The rows must be those of the target.
-pub fn fit(bases: Vec<Basis>, features: &Features, rows: &[u32], target: &SubsampleTarget) -> (Vec<f64>, Vec<Table>) {
+pub fn fit(
+    bases: Vec<Basis>,
+    features: &Features,
+    rows: &[u32],
+    target: &SubsampleTarget,
+) -> (Vec<f64>, Vec<LearningTable>) {
     let mut backfitting = Backfitting::new(bases, features, rows, target);
     let sweeps = match target {
         SubsampleTarget::Values { .. } => REGRESSION_SWEEPS,
@@ -134,7 +139,7 @@ impl<'a> Backfitting<'a> {
         }
     }
 
-    fn finish(self) -> (Vec<f64>, Vec<Table>) {
+    fn finish(self) -> (Vec<f64>, Vec<LearningTable>) {
         let mut intercepts: Vec<f64> = self.outputs.iter().map(|output| output.intercept).collect();
         let table =
             |(index, term): (usize, AdditiveTerm)| term.into_table(&values_of(&self.outputs, index), &mut intercepts);

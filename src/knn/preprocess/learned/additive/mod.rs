@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     SubsampleTarget,
-    table::{Basis, Table},
+    table::{Basis, LearningTable},
 };
 use crate::data::sample::Features;
 
@@ -22,7 +22,7 @@ pub struct AdditiveModel {
     pub classes: Vec<u32>,
     pub(super) intercepts: Vec<f64>,
     /// Each effect has a mean of 0 over the training rows.
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Vec<LearningTable>,
 }
 
 impl AdditiveModel {

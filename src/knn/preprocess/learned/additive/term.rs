@@ -3,7 +3,7 @@
 use crate::{
     basics::algebra::{Matrix, dot, solve, substitute},
     data::sample::Features,
-    knn::preprocess::learned::table::{Basis, Place, Table, add_at},
+    knn::preprocess::learned::table::{Basis, LearningTable, Place, add_at},
 };
 
 /// The quadratic approximation of the loss in one output's scores, by row.
@@ -141,7 +141,7 @@ impl AdditiveTerm {
     }
 
     /// The table of each output's `values`. Their means over the rows move to the intercepts.
-    pub fn into_table(self, values: &[&[f64]], intercepts: &mut [f64]) -> Table {
+    pub fn into_table(self, values: &[&[f64]], intercepts: &mut [f64]) -> LearningTable {
         let mean = |values: &&[f64]| {
             let mut sum = [0.0];
             self.places.iter().for_each(|&place| add_at(values, place, &mut sum));
@@ -150,7 +150,7 @@ impl AdditiveTerm {
         let means: Vec<f64> = values.iter().map(mean).collect();
         intercepts.iter_mut().zip(&means).for_each(|(intercept, mean)| *intercept += mean);
         let cells = Matrix::from_fn(self.size(), means.len(), |row, output| values[output][row] - means[output]);
-        Table::new(self.basis, &cells)
+        LearningTable::new(self.basis, &cells)
     }
 }
 

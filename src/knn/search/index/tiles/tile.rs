@@ -92,7 +92,8 @@ fn minus_twice_dots<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -
     let mut seconds = theirs[1].chunks_exact(L::WIDTH);
     for words in ours.chunks_exact(L::WIDTH) {
         let (Some(first), Some(second)) = (firsts.next(), seconds.next()) else { break };
-        let (first, second) = (lanes.load_int(first), lanes.load_int(second));
+        let first = lanes.load_int(first);
+        let second = lanes.load_int(second);
         for (i, sums) in tile.iter_mut().enumerate() {
             let word = lanes.splat_int(words[lane + i]);
             *sums = [lanes.add_dots(sums[0], word, first), lanes.add_dots(sums[1], word, second)];
@@ -112,7 +113,8 @@ fn byte_differences<L: Lanes>(lanes: L, Panels { ours, lane, theirs }: Panels) -
         let mut others = theirs[v].chunks_exact(2 * L::WIDTH);
         for words in ours.chunks_exact(2 * L::WIDTH) {
             let Some(other) = others.next() else { break };
-            let (even, odd) = (lanes.load_int(other), lanes.load_int(&other[L::WIDTH..]));
+            let even = lanes.load_int(other);
+            let odd = lanes.load_int(&other[L::WIDTH..]);
             for (i, sums) in halves.iter_mut().enumerate() {
                 let pair = lanes.splat_pair(&words[i % 2 * L::WIDTH + lane + (i & 2)..]);
                 *sums =

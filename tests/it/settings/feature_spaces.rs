@@ -1,4 +1,4 @@
-//! What every geometry promises, and what the learned ones must find.
+//! What every feature space promises, and what the learned ones must find.
 
 use ksweep::{
     basics::Random,
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::cases::{Data, assert_close, settings};
 
-fn every_geometry() -> Vec<Settings> {
+fn every_feature_space() -> Vec<Settings> {
     let changes = json!([
         { "scaling": "rank" },
         { "scaling": "power" },
@@ -48,7 +48,7 @@ fn no_distance_depends_on_the_order_of_rows_columns_or_codes() {
                 codes.iter_mut().for_each(|code| *code = 20 - *code);
             }
         }
-        for settings in every_geometry() {
+        for settings in every_feature_space() {
             let expected: Vec<_> = data.distances(60, &settings).iter().map(|to| gather(to, &order[..60])).collect();
             assert_close(&other.distances(60, &settings).concat(), &expected.concat(), 1e-9, &settings);
         }
@@ -58,7 +58,7 @@ fn no_distance_depends_on_the_order_of_rows_columns_or_codes() {
 #[test]
 fn each_fold_learns_from_its_own_rows_alone() {
     let data = Data::mixed(45, 3);
-    let (folds, candidates) = (data.folds(3, 1), every_geometry());
+    let (folds, candidates) = (data.folds(3, 1), every_feature_space());
     let found = data.validation(&folds, &[Metric::Mae]).out_of_fold(&candidates, &data.rows, false).remove(0);
     let (known, held_out) = (folds.train(0, 1), folds.validation(0, 1));
     let apart = Data::new(data.features.take(&known).columns, data.target.take(&known));
@@ -83,7 +83,7 @@ fn awkward_columns_give_numbers_and_a_preprocessor_that_can_be_saved() {
     for columns in tables {
         for (known, values) in [(20, base.clone()), (20, vec![0.3; 24]), (2, base.clone()), (1, base.clone())] {
             let data = Data::new(columns.clone(), Target::Values(values));
-            for mut settings in every_geometry() {
+            for mut settings in every_feature_space() {
                 (settings.k, settings.voting.adjustment) = (known.min(5), "linear".parse().unwrap());
                 let model = data.fit(known, &settings);
                 let saved: Preprocessor = serde_json::from_value(json!(model.preprocessor())).unwrap();
@@ -97,10 +97,10 @@ fn awkward_columns_give_numbers_and_a_preprocessor_that_can_be_saved() {
 }
 
 #[test]
-fn categories_alone_serve_every_geometry_that_allows_them() {
+fn categories_alone_serve_every_feature_space_that_allows_them() {
     let mut data = Data::mixed(50, 4);
     data.features.columns.retain(|column| matches!(column, Column::Categories(_)));
-    let mut allowed = every_geometry();
+    let mut allowed = every_feature_space();
     allowed.retain(|settings| settings.check(data.sample(&data.rows)).is_ok());
     assert_eq!(allowed.len(), 14);
     for settings in allowed {
