@@ -37,7 +37,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     let sample = if curve.sampled { "a sample of " } else { "" };
     let metric = name(results.selection_metric());
     let rows = counted(curve.compared_rows, "row");
-    let basis = format!("The K with the best {metric} in bootstrap resamples of {sample}{rows}");
+    let basis = format!("The K chosen by {metric} in bootstrap resamples of {sample}{rows}");
     let caption = "With slightly different rows, another K might have won. One tall column means a stable choice, and \
                    many short ones that the exact K matters little. Blue is the chosen K.";
     let alt_text = format!("Column chart. The tallest column: {}.", describe(most));

@@ -39,7 +39,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
     };
     let sample = if curve.sampled { ", from a sample" } else { "" };
     let basis = format!("Scored on {}{sample}", counted(curve.rows, "held-out row"));
-    let caption = format!("Each point is the best K for that many rows, with its 95% confidence interval. {outlook}");
+    let caption = format!("Each point is the K chosen for that many rows, with its 95% confidence interval. {outlook}");
     let alt_text = format!("Line chart. {}.", in_words(&curve.points, describe));
     Some(Chart::new("Learning curve", basis, &caption, (picture, alt_text)))
 }
