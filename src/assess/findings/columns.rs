@@ -31,11 +31,12 @@ pub fn target_leak(inputs: &FindingInputs) -> Option<Warning> {
     Some(Warning {
         message: format!(
             "On its own, {} explains {} of \"{}\", and no other feature explains over {}. This may be target leakage: a \
-             column derived from the target, or known only after it, gives a score that will not hold in use.",
+             column derived from the target, or known only after it, gives a score that will not hold in use.{}",
             leaks.iter().map(|&feature| format!("\"{}\"", inputs.name_of(feature))).collect::<Vec<_>>().join(" or "),
             percent(weakest),
             inputs.results.target,
             percent(next_best),
+            named_elsewhere(inputs, &leaks),
         ),
         advice: "If it names a patient, site or the like that has several rows, make it split.group. Otherwise leave it \
                  out, unless it will be known when a prediction is needed.",
@@ -99,7 +100,7 @@ pub fn id_column(inputs: &FindingInputs) -> Option<Warning> {
     let harm =
         "Rows that are close in such a column are not alike, so it adds noise to distances, or leaks the file's order.";
     (!features.is_empty()).then(|| Warning {
-        message: format!("{}. {harm}", listed_up_to(MOST_LISTED, clauses)),
+        message: format!("{}. {harm}{}", listed_up_to(MOST_LISTED, clauses), named_elsewhere(inputs, &features)),
         advice: "Leave it out of the features. To show it beside each row, make it data.id.",
         fix: (features.len() < inputs.results.features.len()).then(|| without(inputs, &features)),
     })
@@ -114,6 +115,32 @@ fn without(inputs: &FindingInputs, unwanted: &[usize]) -> String {
     let kept = (0..inputs.results.features.len()).filter(|feature| !unwanted.contains(feature));
     let sources = kept.flat_map(|feature| inputs.tuning.dataset.schema.features[feature].sources());
     format!("data.features = {}", toml_list(sources.map(|source| &source.name)))
+}
+
+/// A further sentence on the other keys that name these features, and so would be refused without them.
+fn named_elsewhere(inputs: &FindingInputs, unwanted: &[usize]) -> String {
+    fn mentions(value: &toml::Value, name: &str) -> bool {
+        match value {
+            toml::Value::Table(table) => {
+                table.iter().any(|(key, it)| key == name || it.is_array() && mentions(it, name))
+            }
+            toml::Value::Array(items) => items.iter().any(|item| mentions(item, name)),
+            other => other.as_str() == Some(name),
+        }
+    }
+    let experiment: toml::Table = inputs.tuning.about.experiment.parse().unwrap_or_default();
+    let of_search = |key: &str| experiment.get("search")?.get(key);
+    let keys = [
+        ("search.feature_sets", of_search("feature_sets")),
+        ("search.feature_weights", of_search("feature_weights")),
+        ("[[predict]]", experiment.get("predict")),
+    ];
+    let names_one = |value: &toml::Value| unwanted.iter().any(|&feature| mentions(value, inputs.name_of(feature)));
+    let naming: Vec<&str> = keys.into_iter().filter(|(_, value)| value.is_some_and(names_one)).map(|it| it.0).collect();
+    if naming.is_empty() {
+        return String::new();
+    }
+    format!(" To leave it out, remove it from {} too.", listed_up_to(MOST_LISTED, naming))
 }
 
 pub fn dropped_rows(inputs: &FindingInputs) -> Option<Warning> {

@@ -99,3 +99,13 @@ fn without_folds_no_advice_needs_a_search() {
         assert_eq!(finding(&followed(&csv, "cv.folds = 0\nsearch.k = 3", code).0, code), None);
     }
 }
+
+#[test]
+fn leaving_out_a_leak_names_the_other_keys_to_change() {
+    let csv = table("a,b,alias,y", 100, 0, |row, r| format!("{},{},{},c{}", r.normal(), r.normal(), row % 2, row % 2));
+    let message = |lines: &str| finding(&assess(&csv, lines), Code::TargetLeak).unwrap().message.clone();
+    assert!(!message("search.feature_weights = { a = 2 }").contains("remove it"));
+    assert!(message("search.feature_sets = { s = ['a', 'alias'] }").contains("from search.feature_sets too"));
+    let both = message("search.feature_weights = { alias = 2 }\n[[predict]]\na = 1\nb = 1\nalias = 0");
+    assert!(both.contains("from search.feature_weights and [[predict]] too"), "{both}");
+}
