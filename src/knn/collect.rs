@@ -27,9 +27,9 @@ pub fn predict<T: Clone + Send>(
     in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
 }
 
-pub(crate) struct Collector<T>(Mutex<Vec<Block<T>>>);
+pub(crate) struct Collector<T>(Mutex<Vec<CollectedBlock<T>>>);
 
-pub(super) struct Block<T> {
+pub(super) struct CollectedBlock<T> {
     /// The repeat and position of each row, and which query it is.
     rows: Vec<(u32, u32, u32)>,
     predictions: Predictions,
@@ -50,10 +50,10 @@ impl<T> Collector<T> {
             rows.extend(query.positions.iter().map(|&position| (query.fold.repeat, position, i)));
         }
         let extras = neighbors.queries().map(|query| extra(&query)).collect();
-        locked(&self.0).push(Block { rows, predictions, extras });
+        locked(&self.0).push(CollectedBlock { rows, predictions, extras });
     }
 
-    pub(super) fn into_blocks(self) -> Vec<Block<T>> {
+    pub(super) fn into_blocks(self) -> Vec<CollectedBlock<T>> {
         std::mem::take(&mut *locked(&self.0))
     }
 }
@@ -69,7 +69,7 @@ impl Collector<()> {
         repeats: usize,
     ) {
         let candidates = predictions.values.len() / neighbors.count();
-        let mut block = Block { rows: Vec::new(), predictions: Predictions::default(), extras: Vec::new() };
+        let mut block = CollectedBlock { rows: Vec::new(), predictions: Predictions::default(), extras: Vec::new() };
         for (i, query) in neighbors.queries().enumerate().filter(|(_, query)| (query.fold.repeat as usize) < repeats) {
             let rows_before = block.rows.len();
             let wanted = query.positions.iter().filter(|position| positions.binary_search(position).is_ok());
@@ -95,7 +95,7 @@ impl Collector<()> {
 /// One repeat's predictions by candidate, and its extras. `index_of` gives a position's place among the `count` rows
 /// that are wanted, if it is one of them.
 pub(super) fn in_order<T: Clone>(
-    blocks: &[Block<T>],
+    blocks: &[CollectedBlock<T>],
     repeat: u32,
     candidates: usize,
     count: usize,
@@ -111,7 +111,7 @@ pub(super) fn in_order<T: Clone>(
     let mut all: Vec<Predictions> = (0..candidates).map(empty).collect();
     let mut extras = Vec::with_capacity(count);
     for (block, query) in found {
-        let Block { predictions, extras: of_block, .. } = &blocks[block as usize];
+        let CollectedBlock { predictions, extras: of_block, .. } = &blocks[block as usize];
         extras.push(of_block[query as usize].clone());
         for (i, to) in (query as usize * candidates..).zip(&mut all) {
             to.push_from(predictions, i);

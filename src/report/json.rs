@@ -23,19 +23,19 @@ pub fn evaluation_json(evaluation: &Evaluation) -> Vec<u8> {
 
 fn laid_out(results: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(1 << 16);
-    let mut serializer = Serializer::with_formatter(&mut bytes, Layout::default());
+    let mut serializer = Serializer::with_formatter(&mut bytes, Indentation::default());
     results.serialize(&mut serializer).expect("results have only text for keys, and memory takes any write");
     bytes.push(b'\n');
     bytes
 }
 
 #[derive(Default)]
-struct Layout {
+struct Indentation {
     depth: usize,
     is_empty: bool,
 }
 
-impl Layout {
+impl Indentation {
     fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> io::Result<()> {
         (self.depth, self.is_empty) = (self.depth + 1, true);
         out.write_all(bracket)
@@ -59,7 +59,7 @@ impl Layout {
     }
 }
 
-impl Formatter for Layout {
+impl Formatter for Indentation {
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.open(out, b"[")
     }

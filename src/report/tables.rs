@@ -4,7 +4,7 @@ use crate::{
     assess::{
         results::Results,
         wording::{
-            Notation, Table, capitalised, count, cv_score, name,
+            Notation, TextTable, capitalised, count, cv_score, name,
             settings::{Hyperparameters, applies, by_rank, combinations, keys_of, label, varied_keys},
         },
     },
@@ -13,7 +13,7 @@ use crate::{
 
 /// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen
 /// candidate is always among them.
-pub fn ranking(results: &Results, most: usize) -> Table {
+pub fn ranking(results: &Results, most: usize) -> TextTable {
     let combinations = combinations(results);
     let chosen = results.chosen_candidate;
     let mut ranked: Vec<usize> = match &combinations[..] {
@@ -25,7 +25,7 @@ pub fn ranking(results: &Results, most: usize) -> Table {
     let (ranks, shown): (Vec<usize>, Vec<usize>) =
         (1..).zip(ranked).filter(|&(rank, i)| rank <= most || i == chosen).unzip();
 
-    let mut table = Table { highlighted: shown.iter().position(|&i| i == chosen), ..Table::default() };
+    let mut table = TextTable { highlighted: shown.iter().position(|&i| i == chosen), ..TextTable::default() };
     let rank =
         |(rank, &i): (&usize, &usize)| if i == chosen { format!("{rank}\u{a0}(chosen)") } else { rank.to_string() };
     table.column("Rank", ranks.iter().zip(&shown).map(rank));
@@ -42,7 +42,7 @@ pub fn ranking(results: &Results, most: usize) -> Table {
 }
 
 /// The best candidate after each step of a wide search.
-pub fn stages(results: &Results) -> Table {
+pub fn stages(results: &Results) -> TextTable {
     let best: Vec<usize> = results.stages.iter().map(|stage| stage.leader).collect();
     let all: Vec<_> = best.iter().map(|&i| Hyperparameters::of(&results.candidates[i].settings, results)).collect();
     let row = |i: usize| {
@@ -50,13 +50,13 @@ pub fn stages(results: &Results) -> Table {
         let change = Hyperparameters::phrase_for(changed, &results.candidates[best[i]].settings, results);
         [capitalised(&results.stages[i].name), change]
     };
-    let mut table = Table::new(["Step", "What it changed"], (0..all.len()).map(row));
+    let mut table = TextTable::new(["Step", "What it changed"], (0..all.len()).map(row));
     add_scores(&mut table, results, &best, 1, false);
     table
 }
 
 /// Adds K and the cross-validated scores of these candidates: on the metric that chose, and on the first `metrics`.
-fn add_scores(table: &mut Table, results: &Results, candidates: &[usize], metrics: usize, with_se: bool) {
+fn add_scores(table: &mut TextTable, results: &Results, candidates: &[usize], metrics: usize, with_se: bool) {
     table.column("K", candidates.iter().map(|&i| count(results.candidates[i].settings.k)));
     let first = results.selection_metric();
     let score = |i: usize, metric: Metric| {

@@ -129,11 +129,11 @@ impl Results {
     /// Reads the text of a `results.json`.
     pub fn from_json(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Header {
+        struct Versioned {
             format: u32,
         }
         let unreadable = |error| Error::input(format!("these are not ksweep's results: {error}"));
-        let Header { format } = serde_json::from_str(text).map_err(unreadable)?;
+        let Versioned { format } = serde_json::from_str(text).map_err(unreadable)?;
         if format != FORMAT {
             return Err(Error::input(format!("these results are of format {format}, and this ksweep reads {FORMAT}"))
                 .help("run the experiment again, or use the ksweep that wrote them"));

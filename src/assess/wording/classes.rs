@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Table, capitalised, count, counted, numbers::ratio, truncated};
+use super::{TextTable, capitalised, count, counted, numbers::ratio, truncated};
 use crate::assess::results::{ClassScores, HeldOut, Results};
 
 /// The most classes that a table or a matrix shows all of.
@@ -33,13 +33,13 @@ pub fn weakest(held_out: &HeldOut, most: usize) -> Vec<&ClassScores> {
 }
 
 /// Precision, recall, F1 and support of these classes, and the averages over all.
-pub fn table(held_out: &HeldOut, classes: &[&ClassScores]) -> Table {
+pub fn table(held_out: &HeldOut, classes: &[&ClassScores]) -> TextTable {
     let row =
         |name: String, it: &ClassScores| [name, ratio(it.precision), ratio(it.recall), ratio(it.f1), count(it.support)];
     let averages = held_out.averages.iter().flat_map(|all| [&all.micro, &all.r#macro, &all.weighted]);
     let averages = averages.map(|it| row(format!("{} average", capitalised(&it.class)), it));
     let rows = classes.iter().map(|it| row(it.class.clone(), it)).chain(averages);
-    Table { totals: 3, ..Table::new(["Class", "Precision", "Recall", "F1", "Support"], rows) }
+    TextTable { totals: 3, ..TextTable::new(["Class", "Precision", "Recall", "F1", "Support"], rows) }
 }
 
 /// Each (true class, wrong class) that occurs, the most frequent first.

@@ -1,6 +1,6 @@
 //! An evaluation in sentences and tables.
 
-use super::{Fact, Notation, Table, capitalised, count, counted, fixed, listed_up_to, name, percent, short, verdict};
+use super::{Fact, Notation, TextTable, capitalised, count, counted, fixed, listed_up_to, name, percent, short, verdict};
 use crate::assess::results::{Change, Evaluation, FeatureDrift, NewScore};
 
 /// The features that a table lists, unless more have drifted.
@@ -98,22 +98,22 @@ pub fn facts(evaluation: &Evaluation) -> Vec<Fact> {
 pub const EXPECTED: &str = "For the first metric, “Expected” is the model’s estimate. For the others it is the \
     cross-validated score, not corrected for selection bias, or the test score if the estimate is a test score too.";
 
-pub fn score_table(evaluation: &Evaluation) -> Table {
+pub fn score_table(evaluation: &Evaluation) -> TextTable {
     let row = |score: &NewScore| {
         let notation = Notation::for_target(score.metric, &evaluation.target_unit);
         let interval = score.interval.map_or(notation.write(None), |[low, high]| notation.range(low, high));
         [capitalised(&name(score.metric)), notation.write(score.value), interval, notation.write(score.expected)]
     };
-    Table::new(["Metric", "New rows", "95% confidence interval", "Expected"], evaluation.scores.iter().map(row))
+    TextTable::new(["Metric", "New rows", "95% confidence interval", "Expected"], evaluation.scores.iter().map(row))
 }
 
 /// The features that differ most.
-pub fn drift_table(evaluation: &Evaluation) -> Table {
+pub fn drift_table(evaluation: &Evaluation) -> TextTable {
     let row = |test: &FeatureDrift| {
         let p_value = if test.p_value < 0.001 { "< 0.001".to_owned() } else { fixed(test.p_value, 3) };
         let drifted = if test.drifted { "yes" } else { "no" }.to_owned();
         [test.name.clone(), drifted, test.summary.clone(), fixed(test.statistic, 3), p_value]
     };
     let shown = evaluation.drift.iter().take(MOST_FEATURES.max(evaluation.drifted.len()));
-    Table::new(["Feature", "Drifted", "Training → new rows", "Statistic", "p-value"], shown.map(row))
+    TextTable::new(["Feature", "Drifted", "Training → new rows", "Statistic", "p-value"], shown.map(row))
 }

@@ -22,7 +22,7 @@ pub(crate) use names::{truncated, wrap};
 pub(crate) use numbers::*;
 pub use phrases::listed_up_to;
 pub(crate) use phrases::{capitalised, listed};
-pub(crate) use table::Table;
+pub(crate) use table::TextTable;
 pub(crate) use verdict::Fact;
 
 pub use self::toml::{shell_word, toml_list, toml_string, ways_to_apply};

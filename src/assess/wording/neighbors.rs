@@ -1,7 +1,7 @@
 //! A row and its neighbours, as the cells of a table.
 
 use super::{
-    Table, UNDEFINED, amount, fixed, original, percent, rough_percent, signed, significant, target_amount,
+    TextTable, UNDEFINED, amount, fixed, original, percent, rough_percent, signed, significant, target_amount,
     unmark_if_small,
 };
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The row that was predicted.
-pub struct Query<'a> {
+pub struct PredictedRow<'a> {
     pub name: &'a str,
     /// Its true class or value, if that is known.
     pub actual: Option<&'a Value>,
@@ -19,8 +19,8 @@ pub struct Query<'a> {
 }
 
 /// The query, then each neighbour: name, target, any adjusted value, distance, weight and features.
-pub fn table(results: &Results, query: &Query, neighbors: &[Neighbor]) -> Table {
-    let mut table = Table { highlighted: Some(0), ..Table::default() };
+pub fn table(results: &Results, query: &PredictedRow, neighbors: &[Neighbor]) -> TextTable {
+    let mut table = TextTable { highlighted: Some(0), ..TextTable::default() };
     let unit = &results.target_unit;
     let mut add = |name: &str, of_query: &str, of_neighbor: &dyn Fn(usize, &Neighbor) -> String| {
         let cells = neighbors.iter().enumerate().map(|(i, neighbor)| of_neighbor(i, neighbor));

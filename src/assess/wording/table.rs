@@ -3,7 +3,7 @@
 use super::UNDEFINED;
 
 #[derive(Default)]
-pub struct Table {
+pub struct TextTable {
     /// The header, then the rows. The first cell of a row names it.
     pub rows: Vec<Vec<String>>,
     /// The row to highlight, counting from the first below the header.
@@ -12,7 +12,7 @@ pub struct Table {
     pub totals: usize,
 }
 
-impl Table {
+impl TextTable {
     pub fn new<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
         let rows = [header.map(str::to_owned)].into_iter().chain(rows);
         Self { rows: rows.map(Vec::from).collect(), ..Self::default() }

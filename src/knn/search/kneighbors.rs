@@ -56,11 +56,11 @@ pub struct IndexCache {
     /// Queries answered without one.
     scanned: AtomicUsize,
     /// Kept as well, since allocating it would be much of the time for a single query.
-    scratch: Pool<Scratch>,
+    scratch: Pool<SearchBuffers>,
 }
 
 #[derive(Debug, Default)]
-struct Scratch {
+struct SearchBuffers {
     shortlist: Vec<u32>,
     refiner: Refiner,
     block: Neighbors,
@@ -164,7 +164,7 @@ impl Passes<'_> {
     fn pass(&self, request: &ShortlistRequest, only: Option<&[FoldQuery]>) -> Vec<FoldQuery> {
         let unproven = Mutex::new(Vec::new());
         self.index.shortlist(request, &|shortlists: &Shortlists| {
-            let Scratch { shortlist, refiner, block } = &mut *self.search.cache.scratch.take(Scratch::default);
+            let SearchBuffers { shortlist, refiner, block } = &mut *self.search.cache.scratch.take(SearchBuffers::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
                 let radius = self.write(shortlists, i, shortlist);
                 self.for_each_fold(query, |fold, positions| {
@@ -257,7 +257,7 @@ impl Passes<'_> {
     fn trial(&self, ids: &[u32], length: usize) -> Trial {
         let trial = Mutex::new(Trial::default());
         let record = |shortlists: &Shortlists| {
-            let Scratch { shortlist, refiner, .. } = &mut *self.search.cache.scratch.take(Scratch::default);
+            let SearchBuffers { shortlist, refiner, .. } = &mut *self.search.cache.scratch.take(SearchBuffers::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
                 let radius = self.write(shortlists, i, shortlist);
                 let mut needed = Vec::new();

@@ -2,10 +2,10 @@
 
 use super::{
     additive::{AdditiveAdjustment, AdditivePredictions},
-    classes::{ClassVotes, Output},
+    classes::{ClassVotes, PredictionSlots},
     kernels::{FixedKernel, Kernel},
     targets::{Detail, TrainingTargets},
-    ties::{Cut, tied_with_first},
+    ties::{TieRange, tied_with_first},
     values::Averager,
     weights::{Neighborhood, Weighting, detail_for},
 };
@@ -40,7 +40,7 @@ pub struct Aggregator {
     groups: Vec<CandidateGroup>,
     /// The first candidate's, which is the one explained.
     first: Weighting,
-    scratch: Pool<Scratch>,
+    scratch: Pool<VoteBuffers>,
 }
 
 /// Candidates that share the labelled neighbours. Its lists have an entry for each weighting, by rising K.
@@ -57,9 +57,9 @@ struct CandidateGroup {
 }
 
 #[derive(Debug, Default)]
-struct Scratch {
+struct VoteBuffers {
     neighborhood: Neighborhood,
-    cuts: Vec<Cut>,
+    cuts: Vec<TieRange>,
     votes: ClassVotes,
     averages: Averager,
 }
@@ -148,9 +148,9 @@ impl Aggregator {
         let count = neighbors.count() * self.candidates;
         let mut values = vec![0.0; count];
         let mut probabilities = self.with_probabilities.then(|| Probabilities::with_rows(count));
-        let scratch = &mut *self.scratch.take(Scratch::default);
+        let scratch = &mut *self.scratch.take(VoteBuffers::default);
         for (i, (query, values)) in neighbors.queries().zip(values.chunks_mut(self.candidates)).enumerate() {
-            let output = &mut Output { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
+            let output = &mut PredictionSlots { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
             let mut previous: Option<&CandidateGroup> = None;
             for group in &self.groups {
                 let shared = previous.replace(group).filter(|previous| previous.detail == group.detail);
@@ -158,7 +158,7 @@ impl Aggregator {
                     scratch.label(&query, targets, group.detail);
                 }
                 if shared.is_none_or(|previous| previous.ks != group.ks) {
-                    Cut::for_each_k(&scratch.neighborhood.neighbors, &group.ks, &mut scratch.cuts);
+                    TieRange::for_each_k(&scratch.neighborhood.neighbors, &group.ks, &mut scratch.cuts);
                 }
                 scratch.predict(group, &query, targets, additive, output);
             }
@@ -174,9 +174,9 @@ impl Aggregator {
         additive: &[AdditivePredictions],
         to: &mut Vec<WeightedNeighbor>,
     ) {
-        let Scratch { neighborhood, cuts, .. } = &mut *self.scratch.take(Scratch::default);
+        let VoteBuffers { neighborhood, cuts, .. } = &mut *self.scratch.take(VoteBuffers::default);
         neighborhood.label(query, targets, detail_for(&self.first.voting, self.first.k, true));
-        Cut::for_each_k(&neighborhood.neighbors, &[self.first.k], cuts);
+        TieRange::for_each_k(&neighborhood.neighbors, &[self.first.k], cuts);
         neighborhood.weigh(&self.first, cuts[0], query, targets);
         let all = neighborhood.neighbors.iter().zip(&neighborhood.weights).zip(&neighborhood.counted);
         let adjustment = AdditiveAdjustment::of(&self.first.voting, additive).filter(|_| targets.classes() == 0);
@@ -211,7 +211,7 @@ impl CandidateGroup {
     }
 }
 
-impl Scratch {
+impl VoteBuffers {
     fn label(&mut self, query: &Query, targets: &TrainingTargets, detail: Detail) {
         self.neighborhood.label(query, targets, detail);
         match targets.classes() {
@@ -226,7 +226,7 @@ impl Scratch {
         query: &Query,
         targets: &TrainingTargets,
         additive: &[AdditivePredictions],
-        output: &mut Output,
+        output: &mut PredictionSlots,
     ) {
         let Self { neighborhood, cuts, votes, averages } = self;
         if let Some(kernel) = group.cumulative {
@@ -285,7 +285,7 @@ fn class(
     adjustment: Option<AdditiveAdjustment>,
     query: &Query,
     targets: &TrainingTargets,
-    (column, output): (usize, &mut Output),
+    (column, output): (usize, &mut PredictionSlots),
 ) {
     votes.count(&weighed.weights);
     if let Some(AdditiveAdjustment { predictions, share }) = adjustment {

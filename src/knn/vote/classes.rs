@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{targets::LabeledNeighbor, ties::Cut};
+use super::{targets::LabeledNeighbor, ties::TieRange};
 use crate::{
     data::sample::Probabilities,
     knn::{
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Where one query's predictions go. Each candidate has a column.
-pub(super) struct Output<'a> {
+pub(super) struct PredictionSlots<'a> {
     pub values: &'a mut [f64],
     /// The whole block's, in which the query's begin at `first`.
     pub probabilities: Option<&'a mut Probabilities>,
@@ -66,10 +66,10 @@ impl ClassVotes {
     pub fn cumulative(
         &mut self,
         weights: &[f64],
-        cuts: &[Cut],
+        cuts: &[TieRange],
         rule: VoteTies,
         columns: &[usize],
-        output: &mut Output,
+        output: &mut PredictionSlots,
     ) {
         let with_probabilities = output.probabilities.is_some();
         if self.slots.len() == 1 && !with_probabilities {
@@ -132,7 +132,7 @@ impl ClassVotes {
         positive: Option<u32>,
         class_weight: Option<&dyn Fn(u32) -> f64>,
         column: usize,
-        output: &mut Output,
+        output: &mut PredictionSlots,
     ) {
         // An adjustment can leave a class below 0.
         self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
@@ -179,7 +179,7 @@ impl ClassVotes {
     }
 
     /// Returns the whole weight of the neighbours that tie.
-    fn count_tied(&mut self, cut: Cut, weights: &[f64]) -> f64 {
+    fn count_tied(&mut self, cut: TieRange, weights: &[f64]) -> f64 {
         self.tied.fill(0.0);
         let weights = &weights[cut.start..cut.end];
         self.voted[cut.start..].iter().zip(weights).for_each(|(&slot, weight)| self.tied[slot as usize] += weight);
@@ -194,7 +194,7 @@ impl ClassVotes {
         f64::from(leading.take_while(|slot| slot.1 <= limit).map(|slot| slot.0).fold(first, u32::min))
     }
 
-    fn write_probabilities(&self, column: usize, output: &mut Output) {
+    fn write_probabilities(&self, column: usize, output: &mut PredictionSlots) {
         if let Some(probabilities) = &mut output.probabilities {
             let total: f64 = self.votes.iter().sum();
             let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);

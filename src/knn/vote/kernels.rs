@@ -5,7 +5,7 @@ use statrs::function::erf::erfc_inv;
 
 use super::{
     targets::LabeledNeighbor,
-    ties::{Cut, tied_with_first},
+    ties::{TieRange, tied_with_first},
 };
 use crate::knn::settings::{Voting, Weights};
 
@@ -57,7 +57,7 @@ impl Kernel {
     }
 
     /// Writes the weight of each neighbour up to the cut's end, for all its rows.
-    pub fn weigh(&self, neighbors: &[LabeledNeighbor], cut: Cut, to: &mut Vec<f64>) {
+    pub fn weigh(&self, neighbors: &[LabeledNeighbor], cut: TieRange, to: &mut Vec<f64>) {
         let fixed = if let Self::Fixed(fixed) = self { *fixed } else { FixedKernel::Uniform };
         fixed.weigh(&neighbors[..cut.end], to);
         match *self {
@@ -92,7 +92,7 @@ impl FixedKernel {
 }
 
 /// Rows that tie with the (K+1)-th are at exactly 1.
-fn by_bandwidth(neighbors: &[LabeledNeighbor], cut: Cut, weights: &mut [f64], shape: impl Fn(f64) -> f64) {
+fn by_bandwidth(neighbors: &[LabeledNeighbor], cut: TieRange, weights: &mut [f64], shape: impl Fn(f64) -> f64) {
     let next = neighbors.get(cut.end).filter(|_| cut.share == 1.0);
     let bandwidth = next.unwrap_or(&neighbors[cut.end - 1]).distance;
     let (inner, outer) = weights.split_at_mut(next.map_or(cut.start, |_| cut.end));
@@ -101,7 +101,7 @@ fn by_bandwidth(neighbors: &[LabeledNeighbor], cut: Cut, weights: &mut [f64], sh
 }
 
 /// Rows that tie take the mean weight of the ranks that they fill.
-fn by_rank(neighbors: &[LabeledNeighbor], cut: Cut, totals: &[f64], weights: &mut [f64]) {
+fn by_rank(neighbors: &[LabeledNeighbor], cut: TieRange, totals: &[f64], weights: &mut [f64]) {
     let mut start = 0;
     let mut filled = 0;
     while start < cut.end {

@@ -5,21 +5,21 @@ use crate::knn::{neighbors::TIE, settings::Ties};
 
 /// Neighbours before `start` count in full, and those from `start` to `end` tie for the places that are left.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Cut {
+pub(super) struct TieRange {
     pub start: usize,
     pub end: usize,
     /// The places that are left, over the rows that tie.
     pub share: f64,
 }
 
-impl Cut {
+impl TieRange {
     /// The cut for each of the rising `ks`, among neighbours that hold enough rows.
-    pub fn for_each_k(neighbors: &[LabeledNeighbor], ks: &[usize], to: &mut Vec<Cut>) {
+    pub fn for_each_k(neighbors: &[LabeledNeighbor], ks: &[usize], to: &mut Vec<TieRange>) {
         to.clear();
         let is_apart = |[a, b]: [&LabeledNeighbor; 2]| (b.distance - a.distance > TIE * b.distance) & (a.rows == 1);
         let ends_alone = neighbors.last().is_some_and(|last| last.rows == 1);
         if neighbors.windows(2).fold(ends_alone, |all, pair| all & is_apart([&pair[0], &pair[1]])) {
-            return to.extend(ks.iter().map(|&k| Cut { start: k - 1, end: k, share: 1.0 }));
+            return to.extend(ks.iter().map(|&k| TieRange { start: k - 1, end: k, share: 1.0 }));
         }
         // Each cursor is a neighbour's index and the rows before it. All three only move on as K rises.
         let mut start = (0, 0);
@@ -41,7 +41,7 @@ impl Cut {
                 }
             }
             let share = if k == end.1 { 1.0 } else { (k - start.1) as i64 as f64 / (end.1 - start.1) as i64 as f64 };
-            Cut { start: start.0, end: end.0, share }
+            TieRange { start: start.0, end: end.0, share }
         }));
     }
 

@@ -1,6 +1,6 @@
 //! Combines the neighbours' values: by the mean or the median, on their own scale or their logarithms'.
 
-use super::{additive::AdditiveAdjustment, targets::LabeledNeighbor, ties::Cut};
+use super::{additive::AdditiveAdjustment, targets::LabeledNeighbor, ties::TieRange};
 use crate::{
     data::sample::LARGEST_NUMBER,
     knn::{
@@ -46,7 +46,7 @@ impl Averager {
         &mut self,
         neighbors: &[LabeledNeighbor],
         weights: &[f64],
-        cuts: &[Cut],
+        cuts: &[TieRange],
         columns: &[usize],
         to: &mut [f64],
     ) {

@@ -5,7 +5,7 @@ use super::{
     kriging::Kriging,
     local_fit::LocalFit,
     targets::{Detail, LabeledNeighbor, TrainingTargets},
-    ties::Cut,
+    ties::TieRange,
 };
 use crate::{
     basics::algebra::Matrix,
@@ -84,7 +84,7 @@ impl Neighborhood {
     }
 
     /// Sets the weight of each neighbour up to the cut's end. They sum to 1.
-    pub fn weigh(&mut self, how: &Weighting, cut: Cut, query: &Query, targets: &TrainingTargets) {
+    pub fn weigh(&mut self, how: &Weighting, cut: TieRange, query: &Query, targets: &TrainingTargets) {
         let Self { neighbors, weights, counted, offsets, fit, kriging } = self;
         cut.counted(neighbors, how.voting.ties, counted);
         how.kernel.weigh(neighbors, cut, weights);

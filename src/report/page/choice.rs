@@ -9,7 +9,7 @@ use super::{
 use crate::{
     assess::{
         results::{Curve, Heuristic, Results, RuleOfThumb},
-        wording::{Notation, Table, capitalised, count, cv_score, name},
+        wording::{Notation, TextTable, capitalised, count, cv_score, name},
     },
     basics::parallel,
     report::charts::{FULL, Figure, Gallery, PlottedMetric, by_k, loss},
@@ -60,7 +60,7 @@ fn rules_of_thumb(results: &Results, curve: &Curve) -> Markup {
     };
     let rows = [chosen].into_iter().chain(curve.rules_of_thumb.iter().map(row));
     let rules =
-        Table { highlighted: Some(0), ..Table::new(["Rule", "K", &capitalised(&name(metric)), "Verdict"], rows) };
+        TextTable { highlighted: Some(0), ..TextTable::new(["Rule", "K", &capitalised(&name(metric)), "Verdict"], rows) };
     html! {
         @if !curve.rules_of_thumb.is_empty() {
             div.card {

@@ -6,7 +6,7 @@ use super::parts::{card, table};
 use crate::{
     assess::{
         results::{Feature, FeatureKind, Results},
-        wording::{Table, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
+        wording::{TextTable, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
     },
     report::charts::{Figure, HALF, numbered_names, target},
 };
@@ -19,8 +19,8 @@ const CLASSES: usize = 10;
 pub fn section(results: &Results) -> Markup {
     let left_out = &results.data.left_out;
     let unused =
-        Table::new(["Column", "Why"], left_out.iter().take(200).map(|it| [it.column.clone(), it.reason.clone()]));
-    let key = Table::new(
+        TextTable::new(["Column", "Why"], left_out.iter().take(200).map(|it| [it.column.clone(), it.reason.clone()]));
+    let key = TextTable::new(
         ["In a PNG", "Name"],
         numbered_names(results).into_iter().map(|(number, name)| [number, name.clone()]),
     );
@@ -73,7 +73,7 @@ fn classes(results: &Results) -> Markup {
                 @if classes.len() < results.classes.len() {
                     p.basis { "The most and least frequent of " (count(results.classes.len())) }
                 }
-                (table("Rows in each class", &Table::new([&results.target, "Rows", "Percentage"], rows)))
+                (table("Rows in each class", &TextTable::new([&results.target, "Rows", "Percentage"], rows)))
             }
         }
     }
@@ -95,7 +95,7 @@ fn features(results: &Results, kind: FeatureKind) -> Markup {
     let rows = all.iter().take(LISTED).map(|it| [vec![it.name.clone(), count(it.missing)], cells(it)].concat());
     let table = table(
         &format!("{label} features"),
-        &Table { rows: [header].into_iter().chain(rows).collect(), ..Table::default() },
+        &TextTable { rows: [header].into_iter().chain(rows).collect(), ..TextTable::default() },
     );
     html! {
         @if all.len() > 20 {

@@ -6,9 +6,9 @@ use super::parts::table;
 use crate::assess::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
-        Table, amount, count, counted,
+        TextTable, amount, count, counted,
         learned::how_adjusted_combine,
-        neighbors::{self, Query, cell, row_name},
+        neighbors::{self, PredictedRow, cell, row_name},
         predicted, rough_percent,
     },
 };
@@ -45,7 +45,7 @@ pub fn section(results: &Results) -> Option<Markup> {
 fn suspects(results: &Results) -> Markup {
     let has_classes = !results.classes.is_empty();
     let all = || results.suspects.iter();
-    let mut suspects = Table::default();
+    let mut suspects = TextTable::default();
     suspects.column(results.data.id.as_deref().unwrap_or("Row"), all().map(|it| row_name(&it.id, it.row)));
     suspects.column(&results.target, all().map(|it| cell(&it.actual, &results.target_unit)));
     suspects.column("Neighbours’ prediction", all().map(|it| predicted(&it.predicted, results)));
@@ -67,7 +67,7 @@ fn suspects(results: &Results) -> Markup {
 }
 
 fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
-    let query = Query { name: "New row", actual: None, values: &answer.values };
+    let query = PredictedRow { name: "New row", actual: None, values: &answer.values };
     let warnings = neighbors::warnings(answer, results);
     html! {
         details open[i < 2 || !warnings.is_empty()] {
@@ -83,7 +83,7 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
 
 fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
     let name = row_name(&mistake.id, mistake.row);
-    let query = Query { name: &name, actual: Some(&mistake.actual), values: &mistake.values };
+    let query = PredictedRow { name: &name, actual: Some(&mistake.actual), values: &mistake.values };
     let actual = cell(&mistake.actual, &results.target_unit);
     html! {
         details open[is_open] {
@@ -103,7 +103,7 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
 }
 
 /// A row above its neighbours, of which `all` counted.
-fn neighbors(results: &Results, query: &Query, neighbors: &[Neighbor], all: usize) -> Markup {
+fn neighbors(results: &Results, query: &PredictedRow, neighbors: &[Neighbor], all: usize) -> Markup {
     let shown = &neighbors[..neighbors.len().min(NEIGHBORS)];
     html! {
         div.neighbors { (table("The row and its neighbours", &neighbors::table(results, query, shown))) }

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{
-    assess::wording::{Fact, Table, truncated},
+    assess::wording::{Fact, TextTable, truncated},
     basics::printable,
     report::{
         charts::{Chart, Figure},
@@ -74,7 +74,7 @@ pub fn scroller(label: &str, letters: usize, table: Markup) -> Markup {
 }
 
 /// A table, which `label` names for screen readers.
-pub fn table(label: &str, table: &Table) -> Markup {
+pub fn table(label: &str, table: &TextTable) -> Markup {
     let is_text = table.text_columns();
     let header = &table.rows[0];
     let rows = &table.rows[1..];

@@ -10,7 +10,7 @@ use crate::{
     assess::{
         results::{HeldOut, Results, Source},
         wording::{
-            Notation, Table, capitalised,
+            Notation, TextTable, capitalised,
             classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
             count, counted, cv_score, meaning, name, percent,
             verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
@@ -64,7 +64,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
 
 fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
     let all = || results.metrics.iter().copied();
-    let mut scores = Table { highlighted: Some(0), ..Table::default() };
+    let mut scores = TextTable { highlighted: Some(0), ..TextTable::default() };
     let validated = |metric| cv_score(results, results.chosen_candidate, metric);
     scores.column("Metric", all().map(|metric| capitalised(&name(metric))));
     let rows = held_out_rows(held_out.rows, held_out_source(results));
@@ -110,7 +110,7 @@ fn frequent_errors(results: &Results, held_out: &HeldOut) -> Markup {
     };
     let most = if results.classes.len() > MOST_CLASSES { 15 } else { results.classes.len() };
     let rows = confused_pairs(&held_out.confusion).into_iter().take(most).map(row);
-    let errors = Table::new(["True class", "Predicted class", "Rows", "Of the true class"], rows);
+    let errors = TextTable::new(["True class", "Predicted class", "Rows", "Of the true class"], rows);
     html! { @if errors.rows.len() > 1 { div.card { h3 { "The most frequent errors" } (table("The most frequent errors", &errors)) } } }
 }
 

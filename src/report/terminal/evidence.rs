@@ -5,12 +5,12 @@ use crate::{
     assess::{
         results::{HeldOut, Results},
         wording::{
-            Table, capitalised,
+            TextTable, capitalised,
             classes::{self, ConfusionMatrix, MOST_CLASSES},
             count, counted,
             learned::how_adjusted_combine,
             name,
-            neighbors::{self, Query},
+            neighbors::{self, PredictedRow},
             predicted,
             settings::how_wide_chooses,
             verdict, written_score,
@@ -44,7 +44,7 @@ pub fn held_out(screen: &mut Screen, results: &Results) {
         &format!("Scores on {}", verdict::held_out_rows(held_out.rows, verdict::held_out_source(results))),
     );
     for metrics in results.metrics.chunks(6) {
-        let mut table = Table::default();
+        let mut table = TextTable::default();
         for &metric in metrics {
             table.column(&capitalised(&name(metric)), [written_score(&held_out.metrics, metric, results)]);
         }
@@ -59,14 +59,14 @@ pub fn held_out(screen: &mut Screen, results: &Results) {
 fn confusion(screen: &mut Screen, matrix: &ConfusionMatrix) {
     let table = |numbered: bool| {
         let (rows, columns) = matrix.labels(numbered);
-        let mut table = Table::new(["true \\ predicted"], rows.into_iter().map(|label| [label]));
+        let mut table = TextTable::new(["true \\ predicted"], rows.into_iter().map(|label| [label]));
         for (class, label) in columns.iter().enumerate() {
             table.column(label, matrix.counts.iter().map(|counts| count(counts[class])));
         }
         table
     };
     let fits =
-        |table: &Table| matrix.counts.len() <= MOST_CLASSES && column_widths(table).iter().sum::<usize>() <= WIDTH;
+        |table: &TextTable| matrix.counts.len() <= MOST_CLASSES && column_widths(table).iter().sum::<usize>() <= WIDTH;
     if let Some(table) = [matrix.has_long_names(), true].into_iter().map(table).find(fits) {
         screen.line("", "");
         screen.table(&table);
@@ -97,7 +97,7 @@ pub fn predictions(screen: &mut Screen, results: &Results) {
         let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];
         screen.table(&neighbors::table(
             results,
-            &Query { name: "New row", actual: None, values: &answer.values },
+            &PredictedRow { name: "New row", actual: None, values: &answer.values },
             nearest,
         ));
         if nearest.iter().any(|neighbor| neighbor.adjusted.is_some()) {

@@ -3,7 +3,7 @@
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{
-    assess::wording::{Fact, Table, truncated, wrap},
+    assess::wording::{Fact, TextTable, truncated, wrap},
     basics::printable,
 };
 
@@ -56,7 +56,7 @@ impl Screen {
     }
 
     /// Columns that would make a line too long are left out, and a mark says so.
-    pub fn table(&mut self, table: &Table) {
+    pub fn table(&mut self, table: &TextTable) {
         let is_text = table.text_columns();
         let mut widths = column_widths(table);
         while widths.len() > 3 && widths.iter().sum::<usize>() > WIDTH + 16 {
@@ -79,7 +79,7 @@ impl Screen {
 }
 
 /// Each column's width, with the space before it.
-pub fn column_widths(table: &Table) -> Vec<usize> {
+pub fn column_widths(table: &TextTable) -> Vec<usize> {
     let widest = |column: usize| table.rows.iter().flat_map(|row| cell_lines(&row[column])).map(|it| it.width()).max();
     (0..table.rows[0].len()).map(|column| 2 + widest(column).unwrap_or(0)).collect()
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::{Blocks, Chunk, ColumnLanes, Cursor, LineError, Start, Syntax, cursor};
+use super::{BlockReader, Chunk, ColumnLanes, Cursor, LineError, Start, Syntax, cursor};
 use crate::{
     Error, Result,
     basics::counted,
@@ -34,14 +34,14 @@ struct Attribute {
 }
 
 /// Whether the text opens with a relation, or soon declares an attribute.
-pub fn is_arff(blocks: &mut Blocks) -> Result<bool> {
+pub fn is_arff(blocks: &mut BlockReader) -> Result<bool> {
     while next_statement(&mut Cursor::new(blocks.pending(), COMMA)).is_none() && blocks.grow()? {}
     let mut cursor = Cursor::new(blocks.pending(), COMMA);
     let declares = |(i, line)| is_keyword(line, "@attribute") || (i == 0 && is_keyword(line, "@relation"));
     Ok(std::iter::from_fn(|| next_statement(&mut cursor)).take(100).enumerate().any(declares))
 }
 
-pub fn start(blocks: &mut Blocks, label: &str) -> Result<Start> {
+pub fn start(blocks: &mut BlockReader, label: &str) -> Result<Start> {
     loop {
         let text = blocks.pending();
         let text = if blocks.ended() { text } else { &text[..cursor::whole_lines(text)] };

@@ -9,7 +9,7 @@ const BLOCK_BYTES: usize = 128 << 10;
 /// Sparse or short rows hold many more cells than bytes.
 const BLOCK_CELLS: usize = 1 << 20;
 
-pub struct Blocks {
+pub struct BlockReader {
     stream: Decoded,
     pending: Vec<u8>,
     ended: bool,
@@ -17,7 +17,7 @@ pub struct Blocks {
     max_lines: usize,
 }
 
-impl Blocks {
+impl BlockReader {
     pub fn new(stream: Decoded) -> Result<Self> {
         let mut blocks = Self { stream, pending: Vec::new(), ended: false, max_lines: usize::MAX };
         blocks.grow()?;

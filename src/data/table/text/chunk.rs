@@ -1,13 +1,13 @@
 //! The rows of one block, until they are added to the columns.
 
-use super::{LineError, Syntax, grid::Grid};
+use super::{LineError, Syntax, grid::CellOffsets};
 use crate::data::table::{Cell, Cells, Delimiter, Reading};
 
 pub struct Chunk {
     width: usize,
     rows: usize,
     /// Where the cells are, if `is_grid`. They are then left in the block's text.
-    grid: Grid,
+    grid: CellOffsets,
     is_grid: bool,
     /// Packed cells, row by row. Past the rows that are done, it holds what an earlier block left.
     cells: Vec<f64>,

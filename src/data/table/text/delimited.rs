@@ -15,7 +15,7 @@ pub struct Delimited {
 }
 
 /// What a line turned out to hold.
-struct Extent {
+struct LineWidth {
     cells: usize,
     /// The number of cells up to the last that holds something.
     filled_width: usize,
@@ -40,7 +40,7 @@ impl Syntax for Delimited {
                 cursor.next_cell();
                 continue;
             }
-            let Extent { cells, filled_width } = take_row(&mut cursor, plan, &lanes, chunk)?;
+            let LineWidth { cells, filled_width } = take_row(&mut cursor, plan, &lanes, chunk)?;
             let fits = cells >= self.fewest && filled_width <= plan.len();
             let is_note = || cells == 1 && plan.len() > 1 && is_prose(&text[..text.len() - cursor.rest().len()]);
             if filled_width == 0 || (text.starts_with(b"# ") && !fits) || (text[0] == b'#' && is_note()) {
@@ -70,15 +70,15 @@ fn take_row(
     plan: &[Reading],
     lanes: &ColumnLanes,
     chunk: &mut Chunk,
-) -> Result<Extent, LineError> {
-    let mut extent = Extent { cells: 0, filled_width: 0 };
+) -> Result<LineWidth, LineError> {
+    let mut extent = LineWidth { cells: 0, filled_width: 0 };
     loop {
         let marks = lanes.from(extent.cells);
         if !marks.is_empty() {
             cursor.skip_padding();
             let (count, goes_on) = cursor.plain_numbers(marks, &mut chunk.row()[extent.cells..]);
             if count > 0 {
-                extent = Extent { cells: extent.cells + count, filled_width: extent.cells + count };
+                extent = LineWidth { cells: extent.cells + count, filled_width: extent.cells + count };
                 if goes_on {
                     continue;
                 }

@@ -1,6 +1,6 @@
 //! Finds the delimiter: the first lines are read with each, and the best table wins.
 
-use super::{Blocks, Cursor, LineError, Start, blocks, delimited::Delimited};
+use super::{BlockReader, Cursor, LineError, Start, blocks, delimited::Delimited};
 use crate::{
     Error, Result,
     data::table::{
@@ -19,7 +19,7 @@ const MAX_LINES: usize = 100;
 const MIN_LINES: usize = 20;
 const SAMPLE_BYTES: usize = 32 << 10;
 
-pub fn start(blocks: &mut Blocks, label: &str, layout: &Layout, hints: &Hints) -> Result<Start> {
+pub fn start(blocks: &mut BlockReader, label: &str, layout: &Layout, hints: &Hints) -> Result<Start> {
     loop {
         let text = blocks.pending();
         let ended = blocks.ended();

@@ -9,13 +9,13 @@ use crate::data::table::{Cell, Cells, Reading, number};
 
 /// Where the cells of a block are.
 #[derive(Default)]
-pub struct Grid {
+pub struct CellOffsets {
     /// Row by row, the offset of each cell; then where one more would begin. One byte stands between cells.
     starts: Vec<u32>,
     width: usize,
 }
 
-impl Grid {
+impl CellOffsets {
     /// Finds the cells of a block, and gives its rows. `None` if any line needs more thought.
     pub fn survey(&mut self, block: &[u8], delimiter: u8, width: usize) -> Option<usize> {
         if memchr(b'"', block).is_some() {
@@ -144,7 +144,7 @@ mod tests {
             let delimiter = b",;\t"[random.below(3)];
             let width = 1 + random.below(5);
             let block = random_block(random, delimiter, width);
-            let mut grid = Grid::default();
+            let mut grid = CellOffsets::default();
             let Some(rows) = grid.survey(&block, delimiter, width) else { continue };
             let plan: Vec<Reading> = (0..width).map(|_| readings[random.below(4)]).collect();
             let syntax = Delimited { delimiter: Delimiter::Byte(delimiter), fewest: width, given_names: false };

@@ -20,7 +20,7 @@ use std::sync::{
 };
 
 use self::{
-    blocks::Blocks,
+    blocks::BlockReader,
     chunk::{Chunk, ColumnLanes},
     cursor::{Cursor, LineError},
 };
@@ -59,7 +59,7 @@ pub use self::{
 };
 
 pub(super) fn open(input: Input, label: &str, layout: &Layout, hints: &Hints) -> Result<(Head, Box<dyn Body>)> {
-    let mut blocks = Blocks::new(decode::Decoded::new(input.stream, layout, hints)?)?;
+    let mut blocks = BlockReader::new(decode::Decoded::new(input.stream, layout, hints)?)?;
     format::check_text(blocks.pending())?;
     if json::is_json(blocks.pending()) {
         return json::open(&blocks.into_json(input.size, label)?, label, hints.like.is_some());
@@ -70,15 +70,15 @@ pub(super) fn open(input: Input, label: &str, layout: &Layout, hints: &Hints) ->
         dialect::start(&mut blocks, label, layout, hints)?
     };
     blocks.begin_rows(start.offset, start.head.columns.len());
-    let rows = Rows { label: label.to_owned(), line: start.lines + 1, footer: None };
+    let rows = ChunkAppender { label: label.to_owned(), line: start.lines + 1, footer: None };
     let body = TextBody { blocks, syntax: start.syntax, rows, size: input.size, consumed: input.consumed };
     Ok((start.head, Box::new(body)))
 }
 
 struct TextBody {
-    blocks: Blocks,
+    blocks: BlockReader,
     syntax: Box<dyn Syntax>,
-    rows: Rows,
+    rows: ChunkAppender,
     size: Option<u64>,
     consumed: Arc<AtomicU64>,
 }
@@ -173,7 +173,7 @@ impl TextBody {
 }
 
 /// Adds chunks to a table, and counts the file's lines.
-struct Rows {
+struct ChunkAppender {
     label: String,
     /// The line that the next chunk begins on.
     line: u64,
@@ -181,7 +181,7 @@ struct Rows {
     footer: Option<LineError>,
 }
 
-impl Rows {
+impl ChunkAppender {
     fn empty_table(&self, plan: &[Reading]) -> Table {
         Table::new(plan.len(), format!("{}, line", self.label))
     }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use calamine::{Reader as _, SheetType, SheetVisible};
 
 use self::{
-    rows::Rows,
+    rows::SheetBody,
     scan::{CellValue, FORMAT, Workbook, scan},
 };
 use super::{
@@ -48,7 +48,7 @@ pub(super) fn open(file: Bytes, label: &str, layout: &Layout, hints: &Hints) -> 
         let merged = merged.into_iter().filter(|range| is_ours(range.0)).map(|range| range.1).collect();
         let columns = header.columns.clone();
         let place = format!("{label}, sheet {}, row", quoted(&name));
-        let rows = Rows { file, workbook, sheet: name, columns, first_row, place, merged };
+        let rows = SheetBody { file, workbook, sheet: name, columns, first_row, place, merged };
         Ok((Head { columns: header.columns, ..Head::default() }, Box::new(rows) as Box<dyn Body>))
     })
 }

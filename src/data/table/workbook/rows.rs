@@ -16,7 +16,7 @@ use crate::{
     data::table::{Body, Cell, Heading, Reading, Table, body::guarded, limits},
 };
 
-pub struct Rows {
+pub struct SheetBody {
     pub file: Bytes,
     pub workbook: Workbook,
     pub sheet: String,
@@ -29,7 +29,7 @@ pub struct Rows {
     pub merged: Vec<Dimensions>,
 }
 
-impl Body for Rows {
+impl Body for SheetBody {
     fn read(mut self: Box<Self>, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
         guarded(FORMAT, || {
             let table = self.table(plan, progress)?;
@@ -47,7 +47,7 @@ impl Body for Rows {
     }
 }
 
-impl Rows {
+impl SheetBody {
     fn table(&mut self, plan: &[Reading], progress: &dyn Progress) -> Result<Table> {
         progress.begin("Reading", declared_rows(&mut self.workbook, &self.sheet).saturating_sub(self.first_row).into());
         let mut table = Table::new(plan.len(), self.place.clone());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     basics::parallel,
     data::sample::{Floats, Vectors},
-    knn::search::simd::{Blocks, Rows},
+    knn::search::simd::{Blocks, FourRows},
 };
 
 pub(super) const ROWS_PER_TASK: usize = 512;
@@ -53,7 +53,7 @@ pub(in crate::knn::search) use with_elements;
 
 pub(in crate::knn::search) trait Element: Copy + Default + Into<f64> + Send + Sync {
     fn narrowed(value: f64) -> Self;
-    fn load<B: Blocks>(blocks: B, rows: Rows<Self>) -> B::B;
+    fn load<B: Blocks>(blocks: B, rows: FourRows<Self>) -> B::B;
     fn bits(self) -> u64;
 }
 
@@ -66,7 +66,7 @@ macro_rules! element {
             }
 
             #[inline(always)]
-            fn load<B: Blocks>(blocks: B, rows: Rows<Self>) -> B::B {
+            fn load<B: Blocks>(blocks: B, rows: FourRows<Self>) -> B::B {
                 blocks.$load(rows)
             }
 

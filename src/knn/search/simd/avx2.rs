@@ -30,7 +30,7 @@ impl Avx2 {
 }
 
 /// For each mask, the lanes that it holds, moved to the front.
-static PACKED_LANES: Aligned = {
+static PACKED_LANES: LaneTable = {
     let mut table = [[0; 8]; 256];
     let mut mask = 0;
     while mask < 256 {
@@ -45,11 +45,11 @@ static PACKED_LANES: Aligned = {
         }
         mask += 1;
     }
-    Aligned(table)
+    LaneTable(table)
 };
 
 #[repr(align(32))]
-struct Aligned([[i32; 8]; 256]);
+struct LaneTable([[i32; 8]; 256]);
 
 #[inline(always)]
 fn packed_lanes(mask: u32) -> *const __m256i {

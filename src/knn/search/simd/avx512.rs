@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{
     avx2::Avx2,
-    blocks::{Blocks, ByPoint, Join, Rows},
+    blocks::{Blocks, ByPoint, Join, FourRows},
     lanes::{Lanes, SimdTask},
 };
 
@@ -94,15 +94,15 @@ impl Blocks for Avx512 {
 
     operations! {
         fn splat(columns: &[f64; 4]) -> Block { [_mm512_broadcast_f64x4(_mm256_loadu_pd(columns.as_ptr())); 2] }
-        fn load(rows: Rows<f64>) -> Block {
+        fn load(rows: FourRows<f64>) -> Block {
             let [a, b, c, d] = std::mem::transmute::<[[f64; 4]; 4], [__m256d; 4]>([*rows[0], *rows[1], *rows[2], *rows[3]]);
             [_mm512_insertf64x4::<1>(_mm512_castpd256_pd512(a), b), _mm512_insertf64x4::<1>(_mm512_castpd256_pd512(c), d)]
         }
-        fn load_singles(rows: Rows<f32>) -> Block {
+        fn load_singles(rows: FourRows<f32>) -> Block {
             let [a, b, c, d] = rows;
             [_mm512_cvtps_pd(_mm256_loadu2_m128(b.as_ptr(), a.as_ptr())), _mm512_cvtps_pd(_mm256_loadu2_m128(d.as_ptr(), c.as_ptr()))]
         }
-        fn load_bytes(rows: Rows<u8>) -> Block {
+        fn load_bytes(rows: FourRows<u8>) -> Block {
             let all = _mm512_cvtepu8_epi32(std::mem::transmute::<[[u8; 4]; 4], __m128i>([*rows[0], *rows[1], *rows[2], *rows[3]]));
             [_mm512_cvtepi32_pd(_mm512_castsi512_si256(all)), _mm512_cvtepi32_pd(_mm512_extracti64x4_epi64::<1>(all))]
         }

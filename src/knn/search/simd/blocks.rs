@@ -3,7 +3,7 @@
 use super::lanes::Quads;
 
 /// The same four columns of four points.
-pub type Rows<'a, T> = [&'a [T; 4]; 4];
+pub type FourRows<'a, T> = [&'a [T; 4]; 4];
 
 /// How the terms of a distance become one.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,9 +17,9 @@ pub trait Blocks: Copy {
 
     /// These columns for every point.
     fn splat(self, columns: &[f64; 4]) -> Self::B;
-    fn load(self, rows: Rows<f64>) -> Self::B;
-    fn load_singles(self, rows: Rows<f32>) -> Self::B;
-    fn load_bytes(self, rows: Rows<u8>) -> Self::B;
+    fn load(self, rows: FourRows<f64>) -> Self::B;
+    fn load_singles(self, rows: FourRows<f32>) -> Self::B;
+    fn load_bytes(self, rows: FourRows<u8>) -> Self::B;
     fn values(self, a: Self::B) -> [[f64; 4]; 4];
     fn join(self, how: Join, a: Self::B, b: Self::B) -> Self::B;
     fn sub(self, a: Self::B, b: Self::B) -> Self::B;
@@ -58,7 +58,7 @@ impl<Q: Quads> Blocks for ByPoint<Q> {
     type B = [Q::Q; 4];
 
     for_each_point! {
-        load(rows: Rows<f64>), load_singles(rows: Rows<f32>), load_bytes(rows: Rows<u8>), abs(a: Self::B), sqrt(a: Self::B),
+        load(rows: FourRows<f64>), load_singles(rows: FourRows<f32>), load_bytes(rows: FourRows<u8>), abs(a: Self::B), sqrt(a: Self::B),
         sub(a: Self::B, b: Self::B), mul(a: Self::B, b: Self::B), filled(a: Self::B, fill: Self::B)
     }
 

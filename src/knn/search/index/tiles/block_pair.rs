@@ -2,7 +2,7 @@
 
 use super::{
     candidates::Candidates,
-    hits::{BUFFERED, HitBuffer, Pair},
+    hits::{BUFFERED, HitBuffer, Hit},
     packed::{BLOCK, Packed, slots},
     tile::{Panels, ROWS, Tile, TileDistance},
 };
@@ -92,7 +92,7 @@ fn hits<L: Lanes>(lanes: L, tile: Tile<L>, ours: &[i32], theirs: &[i32]) -> u128
 impl BlockPair<'_> {
     /// Offers the pairs that passed a threshold, by their full rows if the tiles held short ones.
     #[inline(always)]
-    fn offer<L: Lanes>(&mut self, lanes: L, buffer: &mut HitBuffer, pairs: &mut Vec<Pair>) {
+    fn offer<L: Lanes>(&mut self, lanes: L, buffer: &mut HitBuffer, pairs: &mut Vec<Hit>) {
         pairs.clear();
         buffer.take::<L>(pairs);
         if self.tile_distance.excess.is_some() {

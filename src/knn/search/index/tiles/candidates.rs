@@ -3,7 +3,7 @@
 //! Candidates go to one log for the whole block, as appending to it stays in the cache where a list for each
 //! query would not. Now and then the log is sorted by query, and the cut-offs are lowered.
 
-use super::{hits::Pair, packed::BLOCK};
+use super::{hits::Hit, packed::BLOCK};
 use crate::knn::search::{index::top_k::TopK, simd::InstructionSet};
 
 #[derive(Debug)]
@@ -59,7 +59,7 @@ impl Candidates {
 
     /// Logs the pairs that are below the cut-off of their slot number `OURS`, 0 or 1.
     #[inline(always)]
-    pub fn offer<const OURS: usize>(&mut self, pairs: &[Pair]) {
+    pub fn offer<const OURS: usize>(&mut self, pairs: &[Hit]) {
         let start = self.log.len();
         let mut length = 0;
         if self.log.capacity() < start + pairs.len() {

@@ -5,7 +5,7 @@ use crate::knn::search::simd::Lanes;
 
 /// A query's slot, a point's, and their key.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Pair {
+pub(super) struct Hit {
     pub slots: [u32; 2],
     pub key: i32,
 }
@@ -52,20 +52,20 @@ impl HitBuffer {
     }
 
     #[inline(always)]
-    pub fn take<L: Lanes>(&mut self, pairs: &mut Vec<Pair>) {
+    pub fn take<L: Lanes>(&mut self, pairs: &mut Vec<Hit>) {
         let mut pieces: [u8; BUFFERED] = std::array::from_fn(|piece| piece as u8);
         let across = 2 * L::WIDTH as u32;
         let mut count = std::mem::take(&mut self.count);
         while count > 0 {
             let start = pairs.len();
             let mut left = 0;
-            pairs.resize(start + count, Pair { slots: [0; 2], key: 0 });
+            pairs.resize(start + count, Hit { slots: [0; 2], key: 0 });
             for (i, pair) in pairs[start..].iter_mut().enumerate() {
                 let piece = usize::from(pieces[i % BUFFERED]) % BUFFERED;
                 let hits = self.hits[piece];
                 let [row, column] = self.corners[piece];
                 let at = hits.trailing_zeros() % PIECE as u32;
-                *pair = Pair { slots: [row + at / across, column + at % across], key: self.keys[piece][at as usize] };
+                *pair = Hit { slots: [row + at / across, column + at % across], key: self.keys[piece][at as usize] };
                 self.hits[piece] = hits & (hits - 1);
                 pieces[left % BUFFERED] = piece as u8;
                 left += usize::from(self.hits[piece] != 0);

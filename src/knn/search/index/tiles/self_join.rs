@@ -28,7 +28,7 @@ const NEAR_BLOCKS: usize = 6;
 /// From so many bytes on, fetching a row costs more than measuring it.
 const LONG_ROW: usize = 512;
 
-struct Block {
+struct JoinedBlock {
     candidates: Candidates,
     /// The blocks that it has yet to be compared with.
     partners: usize,
@@ -70,7 +70,7 @@ impl Tiles {
         let threads = parallel::threads();
         let by_block = parallel::map(0..blocks, |block| {
             let candidates = self.new_candidates(simd, packed, block, request.length, sample);
-            Mutex::new(Block { candidates, partners: blocks })
+            Mutex::new(JoinedBlock { candidates, partners: blocks })
         });
         let compare = |query_block: usize, point_block: usize| {
             // Locks are taken in rising order, so no two threads wait for each other.
@@ -86,7 +86,7 @@ impl Tiles {
                 point_candidates: theirs.as_mut().map(|block| &mut block.candidates),
             });
             let lists = [(query_block, Some(ours)), (point_block, theirs)].map(|(block, guard)| {
-                let Block { candidates, partners } = &mut *guard?;
+                let JoinedBlock { candidates, partners } = &mut *guard?;
                 *partners -= 1;
                 if *partners > 0 {
                     candidates.prune(simd);

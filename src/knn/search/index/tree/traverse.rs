@@ -202,16 +202,16 @@ fn outside<L: Lanes>(lanes: L, values: &[f32], &[low, high]: &[f32; 2]) -> L::F 
 }
 
 /// A sum for each row of a leaf. Wider vectors leave the last ones unused.
-type Sums<L> = [<L as Lanes>::F; LEAF / 4];
+type LeafSums<L> = [<L as Lanes>::F; LEAF / 4];
 
 #[inline(always)]
 fn add_columns<L: Lanes, const QUERIES: usize>(
     lanes: L,
     terms: impl Terms,
-    mut sums: [Sums<L>; QUERIES],
+    mut sums: [LeafSums<L>; QUERIES],
     columns: &[[f32; LEAF]],
     mut queries: [&[f32]; QUERIES],
-) -> [Sums<L>; QUERIES] {
+) -> [LeafSums<L>; QUERIES] {
     for query in &mut queries {
         *query = &query[..columns.len()];
     }
