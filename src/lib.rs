@@ -37,7 +37,7 @@
 //! | `formats` | workbooks and Parquet |
 //! | `download` | `data.path` as a URL |
 //! | `cli` (default) | the command line, and all of the above |
-//! | `linfa` | estimators for linfa |
+//! | `linfa` (default) | estimators for linfa |
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 

@@ -20,7 +20,8 @@ pub fn nearest_name<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -
     for name in names {
         let similarity = strsim::jaro_winkler(&wrong, &name.to_lowercase());
         if similarity > best_similarity {
-            (best, best_similarity) = (Some(name), similarity);
+            best = Some(name);
+            best_similarity = similarity;
         }
     }
     best

@@ -68,7 +68,8 @@ impl Search {
     }
 
     fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
-        (dataset.groups, recipe.plan.test) = (self.groups, 0.0);
+        dataset.groups = self.groups;
+        recipe.plan.test = 0.0;
         match self.folds.as_ref().map(|folds| (folds.kind, &folds.repeats[0])) {
             Some((FoldKind::TimeSeries, folds)) => {
                 // Within a fold, the order of the rows is taken for that of time.

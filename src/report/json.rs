@@ -37,7 +37,8 @@ struct Indentation {
 
 impl Indentation {
     fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> io::Result<()> {
-        (self.depth, self.is_empty) = (self.depth + 1, true);
+        self.depth += 1;
+        self.is_empty = true;
         out.write_all(bracket)
     }
 

@@ -145,7 +145,8 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
     let mut found = 0.0;
     let mut points = Vec::new();
     for step in (1..=STEPS).rev() {
-        (alarms, found) = (alarms + reaching[step as usize][0], found + reaching[step as usize][1]);
+        alarms += reaching[step as usize][0];
+        found += reaching[step as usize][1];
         points.push(ThresholdPoint {
             threshold: f64::from(step) / f64::from(STEPS),
             precision: defined(found / (found + alarms)),

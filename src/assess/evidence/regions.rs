@@ -26,10 +26,13 @@ type Coordinate = (String, Vec<f64>, Option<f64>);
 
 /// `None` for regression, and with fewer than two number features that vary among those `in_use`.
 pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
+    if tuning.target().classes() == 0 {
+        return None;
+    }
     let chosen = tuning.chosen();
     let most = (MOST_CELLS / in_use.len().max(1)).clamp(1000, MOST_ROWS).max(chosen.k);
     let rows = tuning.some_of(&tuning.split.train, most, "regions");
-    let (plane, coordinates) = (tuning.target().classes() > 0).then(|| plane(tuning, in_use, &rows)).flatten()?;
+    let (plane, coordinates) = plane(tuning, in_use, &rows)?;
     let feature_space = match plane {
         Plane::Features => FeatureSpace {
             scaling: chosen.feature_space.scaling,

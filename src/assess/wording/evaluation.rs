@@ -1,6 +1,8 @@
 //! An evaluation in sentences and tables.
 
-use super::{Fact, Notation, TextTable, capitalised, count, counted, fixed, listed_up_to, name, percent, short, verdict};
+use super::{
+    Fact, Notation, TextTable, capitalised, count, counted, fixed, listed_up_to, name, percent, short, verdict,
+};
 use crate::assess::results::{Change, Evaluation, FeatureDrift, NewScore};
 
 /// The features that a table lists, unless more have drifted.

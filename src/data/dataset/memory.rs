@@ -55,7 +55,8 @@ impl Dataset {
         target: (String, Values),
         mut options: DataOptions,
     ) -> Result<Self> {
-        (options.features, options.target) = (Some(features.iter().map(|it| it.0.clone()).collect()), target.0.clone());
+        options.features = Some(features.iter().map(|it| it.0.clone()).collect());
+        options.target = target.0.clone();
         features.push(target);
         for (name, values) in &features {
             match values {

@@ -29,7 +29,8 @@ pub fn of_column<'a>(texts: impl Iterator<Item = (&'a str, u32)>, bare: usize) -
             continue;
         };
         let (cells, distinct, is_apart) = counts.entry(unit).or_default();
-        (*cells, *distinct) = (*cells + count as usize, *distinct + 1);
+        *cells += count as usize;
+        *distinct += 1;
         *is_apart |= digits.len() + unit.len() < text.len();
     }
     let (unit, (cells, distinct, is_apart)) = counts.into_iter().max_by_key(|&(unit, counts)| (counts, unit))?;

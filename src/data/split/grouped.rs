@@ -13,7 +13,8 @@ pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
     for group in &mut groups {
         let number = &mut numbers[*group as usize];
         if *number == u32::MAX {
-            (*number, count) = (count, count + 1);
+            *number = count;
+            count += 1;
         }
         *group = *number;
     }
@@ -51,7 +52,8 @@ impl<'a> Groups<'a> {
         let mut sorted = vec![0; of_row.len()];
         for (row, &number) in of_row.iter().enumerate() {
             let group = &mut groups[number as usize];
-            (group.start, group.first) = (group.start - 1, strata.of(row) as u32);
+            group.start -= 1;
+            group.first = strata.of(row) as u32;
             sorted[group.start as usize] = group.first;
         }
         groups.iter().for_each(|group| sorted[group.start as usize..][..group.size as usize].sort_unstable());
@@ -126,7 +128,8 @@ impl<'a> Parts<'a> {
             let overflow = (self.rows[part] + size / 2.0 - self.wanted[part]).max(0.0);
             let cost = (overflow, self.costs[part] / self.wanted[part]);
             if cost < least {
-                (best, least) = (part, cost);
+                best = part;
+                least = cost;
             }
         }
 

@@ -153,7 +153,8 @@ fn line_with_names(lines: &[Line], first_full: usize, names: &[&str]) -> Option<
         };
         let rank = (line.cells.iter().enumerate().filter(is_hit).count(), line.filled());
         if rank.0 > 0 && rank > best_rank {
-            (best, best_rank) = (Some((index, rank.0)), rank);
+            best = Some((index, rank.0));
+            best_rank = rank;
         }
     }
     best

@@ -82,11 +82,13 @@ fn parse_formatted(text: &str, decimal: Option<Decimal>) -> Option<Number> {
         if sign.is_none()
             && let Some((found, inner)) = strip_sign(rest)
         {
-            (sign, rest) = (Some(found), inner.trim());
+            sign = Some(found);
+            rest = inner.trim();
         } else if unit.is_empty()
             && let Some((found, inner)) = strip_unit(rest)
         {
-            (unit, rest) = (found, inner.trim());
+            unit = found;
+            rest = inner.trim();
         } else {
             break;
         }

@@ -164,7 +164,8 @@ impl Passes<'_> {
     fn pass(&self, request: &ShortlistRequest, only: Option<&[FoldQuery]>) -> Vec<FoldQuery> {
         let unproven = Mutex::new(Vec::new());
         self.index.shortlist(request, &|shortlists: &Shortlists| {
-            let SearchBuffers { shortlist, refiner, block } = &mut *self.search.cache.scratch.take(SearchBuffers::default);
+            let SearchBuffers { shortlist, refiner, block } =
+                &mut *self.search.cache.scratch.take(SearchBuffers::default);
             for (i, &query) in shortlists.queries.iter().enumerate() {
                 let radius = self.write(shortlists, i, shortlist);
                 self.for_each_fold(query, |fold, positions| {

@@ -150,7 +150,8 @@ impl Aggregator {
         let mut probabilities = self.with_probabilities.then(|| Probabilities::with_rows(count));
         let scratch = &mut *self.scratch.take(VoteBuffers::default);
         for (i, (query, values)) in neighbors.queries().zip(values.chunks_mut(self.candidates)).enumerate() {
-            let output = &mut PredictionSlots { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
+            let output =
+                &mut PredictionSlots { values, probabilities: probabilities.as_mut(), first: i * self.candidates };
             let mut previous: Option<&CandidateGroup> = None;
             for group in &self.groups {
                 let shared = previous.replace(group).filter(|previous| previous.detail == group.detail);

@@ -59,8 +59,10 @@ fn rules_of_thumb(results: &Results, curve: &Curve) -> Markup {
         [name.to_owned(), count(rule.k), notation.write(rule.score), verdict]
     };
     let rows = [chosen].into_iter().chain(curve.rules_of_thumb.iter().map(row));
-    let rules =
-        TextTable { highlighted: Some(0), ..TextTable::new(["Rule", "K", &capitalised(&name(metric)), "Verdict"], rows) };
+    let rules = TextTable {
+        highlighted: Some(0),
+        ..TextTable::new(["Rule", "K", &capitalised(&name(metric)), "Verdict"], rows)
+    };
     html! {
         @if !curve.rules_of_thumb.is_empty() {
             div.card {

@@ -6,7 +6,9 @@ use super::parts::{card, table};
 use crate::{
     assess::{
         results::{Feature, FeatureKind, Results},
-        wording::{TextTable, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation},
+        wording::{
+            TextTable, amount_among, count, counted, percent, rough_percent, unmark_if_small, verdict::validation,
+        },
     },
     report::charts::{Figure, HALF, numbered_names, target},
 };

@@ -59,7 +59,8 @@ impl AccumulatorLayout {
                 }
                 Formula::MedianError => ranks = true,
                 Formula::Area(curve) => {
-                    (by_class, ranks) = (true, true);
+                    by_class = true;
+                    ranks = true;
                     (0..).zip(&mut is_ranked).for_each(|(class, it)| *it |= curve.scores(class, classes, positive));
                 }
             }

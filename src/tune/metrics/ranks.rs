@@ -61,9 +61,11 @@ pub(super) fn average_precision(
     let mut found = 0.0;
     let mut before = 0.0;
     while let Some((rank, positive, weight)) = entries.next() {
-        (claimed, found) = (claimed + weight, found + f64::from(positive) * weight);
+        claimed += weight;
+        found += f64::from(positive) * weight;
         if entries.peek().is_none_or(|next| next.0 != rank) {
-            (sum, before) = (sum + (found - before) * found / claimed, found);
+            sum += (found - before) * found / claimed;
+            before = found;
         }
     }
     (sum + (positives - found) * positives / (positives + negatives)) / positives

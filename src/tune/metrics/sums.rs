@@ -112,7 +112,8 @@ impl Grids {
             for (sum, rounder) in [(&mut coarse[i], self.0[0]), (&mut middle[i], self.0[1]), (&mut fine[i], self.0[2])]
             {
                 let part = rest + rounder - rounder;
-                (*sum, rest) = (*sum + times * part, rest - part);
+                *sum += times * part;
+                rest -= part;
             }
         }
     }

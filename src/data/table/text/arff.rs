@@ -96,7 +96,9 @@ fn quoted(text: &[u8]) -> String {
 impl Attribute {
     fn parse(mut line: &[u8]) -> Result<Self> {
         let name = String::from_utf8_lossy(&take_value(&mut line)?.unwrap_or_default()).into_owned();
-        let (mut default, mut labels, mut format) = (None, HashSet::default(), None);
+        let mut default = None;
+        let mut labels = HashSet::default();
+        let mut format = None;
         let dtype = if take_brace(&mut line, b'{') {
             while let Some(label) = take_value(&mut line)? {
                 default.get_or_insert_with(|| label.to_vec());

@@ -69,9 +69,13 @@ impl<'a> Cursor<'a> {
             };
             let after = text.get(at + length).copied();
             if after == tight && after.is_some() {
-                (*slot, count, at) = (value, count + 1, at + length + 1);
+                *slot = value;
+                count += 1;
+                at += length + 1;
             } else if after.is_none_or(|byte| ends_cell(self.delimiter, byte)) {
-                (*slot, count, self.at) = (value, count + 1, at + length);
+                *slot = value;
+                count += 1;
+                self.at = at + length;
                 if !self.next_cell() {
                     return (count, false);
                 }
@@ -136,7 +140,8 @@ impl<'a> Cursor<'a> {
         if lines > 0 && !rest[closed..length].trim_ascii().is_empty() {
             return Err(never_closed());
         }
-        (self.at, self.line) = (self.at + length, self.line + lines);
+        self.at += length;
+        self.line += lines;
         if self.unquoted.len() < length {
             self.unquoted.resize(length, 0);
         }

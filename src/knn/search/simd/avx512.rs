@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{
     avx2::Avx2,
-    blocks::{Blocks, ByPoint, Join, FourRows},
+    blocks::{Blocks, ByPoint, FourRows, Join},
     lanes::{Lanes, SimdTask},
 };
 

@@ -25,7 +25,7 @@ mod lanes;
 mod neon;
 mod portable;
 
-pub(super) use blocks::{Blocks, Join, FourRows};
+pub(super) use blocks::{Blocks, FourRows, Join};
 pub(super) use lanes::{Lanes, SimdTask, WIDEST};
 
 /// Hints that this memory will soon be read. Any address will do, as nothing is read from it.

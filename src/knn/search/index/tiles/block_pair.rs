@@ -2,7 +2,7 @@
 
 use super::{
     candidates::Candidates,
-    hits::{BUFFERED, HitBuffer, Hit},
+    hits::{BUFFERED, Hit, HitBuffer},
     packed::{BLOCK, Packed, slots},
     tile::{Panels, ROWS, Tile, TileDistance},
 };
