@@ -275,7 +275,7 @@ class KNN(TransformerMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({"_local_times": [], **state} if "_model" in state else state)
-        # In a pickle from version 0.1, `classes_` is in the native model's order.
+        # In a pickle from version 0.2.0, `classes_` is in the native model's order.
         if "classes_" in state and "_labels" not in state:
             self._set_classes(state["classes_"])
 

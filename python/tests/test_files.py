@@ -63,7 +63,7 @@ def test_classes_are_sorted_whatever_their_order_in_the_file(labels, points, com
     loaded = ksweep.load(tmp_path / "out")
     y = y.astype(loaded.classes_.dtype)
 
-    # What a pickle from version 0.1 holds.
+    # What a pickle from version 0.2.0 holds.
     state = {name: value for name, value in vars(loaded).items() if name not in ("_labels", "_class_order")}
     unpickled = ksweep.KNNClassifier()
     unpickled.__setstate__(state | {"classes_": np.array(labels).astype(y.dtype)})
