@@ -8,12 +8,11 @@ import pickle
 import sys
 from pathlib import Path
 
+import ksweep
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-import ksweep
 
 PICKLES = Path(__file__).with_name("pickles")
 

@@ -91,8 +91,8 @@ pub fn with_classes(mut dataset: Dataset, classes: Vec<String>, positive: Option
     let first = listed(classes.iter().map(String::as_str));
     check_classes(&quoted(&dataset.schema.target), count, &first).map_err(|error| error.help(help))?;
     let labels = dataset.features.all_rows().into_iter().map(|row| dataset.target.of(row) as u32).collect();
-    (dataset.target, dataset.schema.classes) =
-        (Target::Classes { labels, count, positive, costs: Vec::new() }, classes);
+    dataset.target = Target::Classes { labels, count, positive, costs: Vec::new() };
+    dataset.schema.classes = classes;
     Ok(dataset)
 }
 

@@ -49,10 +49,11 @@ impl Lines {
             if end.is_some() || self.ended {
                 let line = text[..end.unwrap_or(text.len())].trim_ascii_end();
                 let goes_on = line.starts_with(b"[") || line.last().is_some_and(|last| b"{[,:".contains(last));
-                // A zero byte shows UTF-16.
-                return Ok(!goes_on && !line.contains(&0) && (is_named || (line.starts_with(b"{") && is_json(line))));
+                return Ok(!goes_on
+                    && !needs_decoding(line)
+                    && (is_named || (line.starts_with(b"{") && is_json(line))));
             } else if self.pending.len() > limits::ROW_BYTES {
-                return Ok(text.starts_with(b"{") && is_json(text));
+                return Ok(!needs_decoding(text) && text.starts_with(b"{") && is_json(text));
             }
             searched = text.len();
             self.read()?;
@@ -112,6 +113,11 @@ impl Lines {
         }
         Ok(())
     }
+}
+
+/// A zero byte shows UTF-16, and a CR within a line shows that it alone ends lines. Such text is read as a table.
+fn needs_decoding(line: &[u8]) -> bool {
+    memchr::memchr2(0, b'\r', line).is_some()
 }
 
 /// One line's keys and values, in its order.

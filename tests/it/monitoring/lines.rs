@@ -130,3 +130,18 @@ fn an_absent_key_is_a_missing_value() {
     assert_eq!(without.stdout, with_nulls.stdout);
     assert_eq!(without.stderr, "note: no line has the key \"weight\", so it was missing in every row\n");
 }
+
+#[test]
+fn any_line_end_gives_the_same_answers() {
+    let sandbox = fitted("x,y\n0,a\n1,a\n5,b\n6,b\n", "target = 'y', features = ['x']", "k = 1");
+    sandbox.write("new.csv", "x\n0\n6\n1\n");
+    let expected = sandbox.ksweep(&["predict", "out", "new.csv"]).succeeded().stdout;
+    for end in ["\n", "\r\n", "\r"] {
+        let lines = [0, 6, 1].map(|x| format!("{{\"x\": {x}}}{end}")).concat();
+        sandbox.write("new.jsonl", &lines);
+        for (data, input) in [("new.jsonl", ""), ("-", &lines)] {
+            let found = sandbox.ksweep_with_input(&["predict", "out", data], input.as_bytes()).succeeded();
+            assert_eq!(found.stdout, expected, "{end:?} in {data}");
+        }
+    }
+}
