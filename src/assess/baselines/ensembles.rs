@@ -1,10 +1,13 @@
 //! A random forest and gradient boosting, close to scikit-learn's defaults but with fewer trees.
 
 use super::problem::{Loss, Problem, outputs};
-use crate::basics::{
-    Random,
-    algebra::add_scaled,
-    tree::{BestSplitter, Example, Grower, Limits},
+use crate::{
+    basics::{
+        Random,
+        algebra::add_scaled,
+        tree::{BestSplitter, Example, Grower, Limits},
+    },
+    tune::metrics,
 };
 
 const ROUNDS: usize = 60;
@@ -120,16 +123,8 @@ fn example(problem: &Problem, predictions: &[f64], row: usize, output: usize) ->
 fn weighted_median(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let half = pairs.iter().map(|pair| pair.1).sum::<f64>() / 2.0;
-    let mut passed = 0.0;
-    for pair in pairs.windows(2) {
-        let [(value, weight), (next, _)] = [pair[0], pair[1]];
-        passed += weight;
-        if passed >= half {
-            return if passed == half { value.midpoint(next) } else { value };
-        }
-    }
-    pairs.last().map_or(0.0, |last| last.0)
+    let total = pairs.iter().map(|pair| pair.1).sum();
+    metrics::weighted_median(pairs.into_iter(), total)
 }
 
 #[cfg(test)]

@@ -16,5 +16,5 @@ pub(crate) use accumulator::{Accumulator, AccumulatorLayout};
 pub(crate) use classes::{ClassAverage, ClassCounts, ClassScore};
 pub use definitions::Metric;
 pub(crate) use definitions::{Formula, Unit};
-pub(crate) use ranks::{auc, rank_of_probability};
+pub(crate) use ranks::{auc, rank_of_probability, weighted_median};
 pub(crate) use scorer::{Scorer, scores};

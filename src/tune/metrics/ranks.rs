@@ -97,8 +97,8 @@ pub fn auc(rising: impl Iterator<Item = (u32, bool, f64)>, positives: f64, negat
     if positives > 0.0 && negatives > 0.0 { won / (positives * negatives) } else { f64::NAN }
 }
 
-/// The median of (value, whole-number weight) entries in rising value, whose weights sum to `total`; NaN if that is 0.
-pub(super) fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
+/// The median of (value, weight) entries in rising value, whose weights sum to `total`; NaN if that is 0.
+pub fn weighted_median(rising: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
     let mut passed = 0.0;
     let mut lower = None;
     for (value, weight) in rising {
