@@ -29,7 +29,7 @@ pub fn predict<T: Clone + Send>(
 
 pub(crate) struct Collector<T>(Mutex<Vec<CollectedBlock<T>>>);
 
-pub(super) struct CollectedBlock<T> {
+struct CollectedBlock<T> {
     /// The repeat and position of each row, and which query it is.
     rows: Vec<(u32, u32, u32)>,
     predictions: Predictions,
@@ -53,7 +53,7 @@ impl<T> Collector<T> {
         locked(&self.0).push(CollectedBlock { rows, predictions, extras });
     }
 
-    pub(super) fn into_blocks(self) -> Vec<CollectedBlock<T>> {
+    fn into_blocks(self) -> Vec<CollectedBlock<T>> {
         std::mem::take(&mut *locked(&self.0))
     }
 }
@@ -94,7 +94,7 @@ impl Collector<()> {
 
 /// One repeat's predictions by candidate, and its extras. `index_of` gives a position's place among the `count` rows
 /// that are wanted, if it is one of them.
-pub(super) fn in_order<T: Clone>(
+fn in_order<T: Clone>(
     blocks: &[CollectedBlock<T>],
     repeat: u32,
     candidates: usize,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{
     algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, Scope, SearchTask},
     cache::PreprocessorCache,
-    collect::{Collector, in_order},
+    collect::Collector,
     fitted::Knn,
 };
 use crate::{
@@ -176,10 +176,7 @@ impl<'a> FoldModels<'a> {
                 collector.add(neighbors, aggregator.predict(neighbors, targets, additive), |_| ());
             });
         });
-        let blocks = collector.into_blocks();
-        let index_of = |position| positions.binary_search(&position).ok();
-        let of_repeat = |repeat| in_order(&blocks, repeat, candidates.len(), positions.len(), index_of).0;
-        parallel::map(0..self.folds.repeats.len() as u32, of_repeat)
+        collector.into_repeats(candidates.len(), positions, self.folds.repeats.len())
     }
 
     /// The searches that together cover the scope.
