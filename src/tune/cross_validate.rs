@@ -89,12 +89,12 @@ impl<'a> CrossValidation<'a> {
         models.for_each_search(
             Scope::Part { index: part, count: self.parts },
             &|fraction| self.validation.progress.advance_part(fraction),
-            &|search, targets, trends| {
+            &|search, targets, additive| {
                 let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
                     // A caller that has been interrupted ends the work from here.
                     self.validation.progress.advance(0);
-                    let predictions = aggregator.predict(neighbors, targets, trends);
+                    let predictions = aggregator.predict(neighbors, targets, additive);
                     self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
                     observer(neighbors, &predictions);
                 });

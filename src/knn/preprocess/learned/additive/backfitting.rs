@@ -113,10 +113,11 @@ impl<'a> Backfitting<'a> {
         let prior_loss = |output: &OutputModel| -> f64 {
             self.terms.iter().zip(&output.values).map(|(term, values)| term.prior_loss(values)).sum()
         };
+        let prior_at_start = prior_loss(&start);
         let end = &mut self.outputs[output];
         for _ in 0..=MOST_HALVINGS {
             end.odds.iter_mut().zip(&end.scores).for_each(|(odds, &score)| *odds = libm::exp(score));
-            let change = loss.change(&start, end) + prior_loss(end) - prior_loss(&start);
+            let change = loss.change(&start, end) + prior_loss(end) - prior_at_start;
             if change.is_finite() && change <= 0.0 {
                 return;
             }
