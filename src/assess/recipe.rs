@@ -78,8 +78,7 @@ impl Default for Recipe {
 impl Recipe {
     /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
     pub(crate) fn only_test_rows_count(&self, dataset: &Dataset, split: &Split) -> bool {
-        let has_test_file = dataset.first_file_rows < dataset.features.rows();
-        let is_random = self.plan.shuffle && dataset.times.is_none() && !has_test_file;
+        let is_random = self.plan.shuffle && dataset.times.is_none() && !dataset.has_test_file();
         split.folds.is_none() || !(is_random || split.test.is_empty())
     }
 }

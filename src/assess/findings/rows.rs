@@ -34,7 +34,7 @@ pub fn leak(tuning: &TuningRun, leak: &Leak, results: &Results) -> Warning {
     let can_group = tuning.about.group.is_none() && tuning.dataset.times.is_none() && tuning.dataset.folds.is_none();
     let fix = match &leak.column {
         _ if leak.held_together || !can_group || tuning.recipe.duplicates == Duplicates::Together => None,
-        _ if tuning.dataset.first_file_rows < rows => None,
+        _ if tuning.dataset.has_test_file() => None,
         Some(column) => Some(format!("split.group = {}", toml_string(column))),
         None => Some("split.duplicates = \"together\"".to_owned()),
     };

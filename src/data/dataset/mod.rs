@@ -164,6 +164,11 @@ impl Dataset {
         usable::names_rows(distinct, column.rows() - feature.missing(column)).then_some(Unusable::Identifier)
     }
 
+    /// Whether some rows came from `split.path`.
+    pub(crate) fn has_test_file(&self) -> bool {
+        self.first_file_rows < self.features.rows()
+    }
+
     /// These rows, with all that is known of each for learning from it.
     pub(crate) fn sample<'a>(&'a self, rows: &'a [u32]) -> Sample<'a> {
         Sample { features: &self.features, target: &self.target, rows }

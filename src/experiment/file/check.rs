@@ -77,7 +77,7 @@ impl Recipe {
         }
         self.check_split_keys(SplitKeys {
             test: self.plan.test != Plan::default().test,
-            path: *first_file_rows < rows,
+            path: dataset.has_test_file(),
             group: groups.is_some(),
             time: times.is_some(),
             column: folds.is_some(),

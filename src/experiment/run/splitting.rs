@@ -46,8 +46,8 @@ impl RowSplitter<'_> {
     }
 
     pub fn is_random(&self) -> bool {
-        let Dataset { groups, times, folds, first_file_rows, features, .. } = self.dataset;
-        let is_given = groups.is_some() || times.is_some() || folds.is_some() || *first_file_rows < features.rows();
+        let Dataset { groups, times, folds, .. } = self.dataset;
+        let is_given = groups.is_some() || times.is_some() || folds.is_some() || self.dataset.has_test_file();
         self.recipe.plan.shuffle && !is_given
     }
 
@@ -60,7 +60,7 @@ impl RowSplitter<'_> {
     /// Each leak, with the groups that close it. In a random split these close the leaks before it too.
     fn look_for_leaks(&self, held: Option<&[u32]>) -> Vec<(Leak, Vec<u32>)> {
         let Recipe { duplicates, plan, seed, .. } = *self.recipe;
-        let has_test_rows = plan.test > 0.0 || self.dataset.first_file_rows < self.dataset.features.rows();
+        let has_test_rows = plan.test > 0.0 || self.dataset.has_test_file();
         if duplicates == Duplicates::Independent || (plan.folds == FoldCount::None && !has_test_rows) {
             return Vec::new();
         }
@@ -87,7 +87,7 @@ impl RowSplitter<'_> {
             },
             constraint: Constraint::new(groups, dataset.times.as_deref()),
             given_folds: folds.map(|folds| &folds.repeats[0][..]).or(dataset.folds.as_deref()),
-            first_test_row: (dataset.first_file_rows < count).then_some(dataset.first_file_rows),
+            first_test_row: dataset.has_test_file().then_some(dataset.first_file_rows),
         };
         let plan = match recipe.grid.preset {
             Preset::Wide => recipe.plan.with_few_repeats(dataset.first_file_rows),
