@@ -5,7 +5,9 @@ use super::{
     Schema, Unusable, guess,
     inference::{self, Inferred},
     kinds::{cyclic, location},
-    labels, target, times,
+    labels,
+    missing_codes::{self, MissingCode},
+    target, times,
 };
 use crate::{
     Error, Result,
@@ -73,6 +75,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     if sources.is_empty() {
         return Err(no_features(&left_out).into());
     }
+    let codes_in_cycles = codes_in_cycles(&sources, &roles);
     let (features, columns) = combine(sources, &roles, places_at_zero.is_some(), &context)?;
     let (target, classes, target_style) = target::encode(others.target, task, options, &context)?;
     let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
@@ -110,6 +113,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
         left_out,
         skipped_lines: notes,
         places_at_zero: places_at_zero.unwrap_or(0),
+        codes_in_cycles,
         missing_values_by_column: options.missing_values_by_column.clone(),
         row_numbers: context.row_numbers,
     })
@@ -179,6 +183,14 @@ fn encode(
         Ok(inferred.encode(raw, context)?.map(named))
     }))?;
     Ok(encoded.into_iter().flatten().collect())
+}
+
+fn codes_in_cycles(sources: &[EncodedColumn], roles: &Roles) -> Vec<MissingCode> {
+    let in_cycle = |&(index, period): &(usize, f64)| {
+        let EncodedColumn { feature, column, .. } = sources.iter().find(|source| source.index == index)?;
+        Some(missing_codes::in_column(&feature.name, feature.quantity(column)?, Some(period)))
+    };
+    roles.cyclic.iter().filter_map(in_cycle).flatten().collect()
 }
 
 /// Joins a latitude and a longitude, and wraps the cyclic numbers.

@@ -93,6 +93,7 @@ impl Dataset {
             left_out: Vec::new(),
             skipped_lines: Vec::new(),
             places_at_zero: 0,
+            codes_in_cycles: Vec::new(),
             missing_values_by_column: Vec::new(),
         }
     }

@@ -30,17 +30,20 @@ pub struct MissingCode {
 /// The codes in a regression's target. 0 is none there, as claims and sales are often 0 or else large.
 pub fn in_target(dataset: &Dataset) -> Vec<MissingCode> {
     let Target::Values(values) = &dataset.target else { return Vec::new() };
-    let mut codes = in_column(&dataset.schema.target, values);
+    let mut codes = in_column(&dataset.schema.target, values, None);
     codes.retain(|code| code.value != "0");
     codes
 }
 
-/// The codes in the features that are quantities.
+/// The codes in the features that are quantities or cyclic.
 pub fn in_features(dataset: &Dataset) -> Vec<MissingCode> {
-    parallel::map(dataset.quantities(), |(feature, values)| in_column(&feature.name, values)).concat()
+    let mut codes = parallel::map(dataset.quantities(), |(feature, values)| in_column(&feature.name, values, None));
+    codes.push(dataset.codes_in_cycles.clone());
+    codes.concat()
 }
 
-fn in_column(name: &str, values: &[f64]) -> Vec<MissingCode> {
+/// The codes among a column's numbers, which wrap around after any `period`.
+pub(super) fn in_column(name: &str, values: &[f64], period: Option<f64>) -> Vec<MissingCode> {
     // The range of the values that are not spelled like codes, and those outside it that are.
     let mut low = f64::INFINITY;
     let mut high = f64::NEG_INFINITY;
@@ -60,7 +63,10 @@ fn in_column(name: &str, values: &[f64]) -> Vec<MissingCode> {
     let lies_apart = |value: f64| {
         let gap = (low - value).max(value - high);
         let lowest_span = || span_of_lowest(values, low);
-        if value < 0.0 {
+        if let Some(period) = period.filter(|&period| high - low <= period) {
+            // The others lie within one period, and this does not. But a cycle's start may be written as 0 and as its end.
+            gap > 0.0 && high - low + gap >= period && value != 0.0
+        } else if value < 0.0 {
             // No quantity that is otherwise never negative has one negative value, well below its smallest steps.
             gap >= GAP_IF_NEGATIVE * (high - low) || (low > 0.0 && lowest_span().is_some_and(|span| gap > span))
         } else {
@@ -105,10 +111,14 @@ mod tests {
 
     /// The codes among 100 values from `from` in steps of `step`, and three rows of each further one.
     fn codes(from: f64, step: f64, further: &[f64]) -> Vec<String> {
+        codes_in_cycle(from, step, further, None)
+    }
+
+    fn codes_in_cycle(from: f64, step: f64, further: &[f64], period: Option<f64>) -> Vec<String> {
         let values: Vec<f64> = (0..100).map(|i| from + step * f64::from(i)).chain(further.repeat(3)).collect();
         let reversed: Vec<f64> = values.iter().rev().copied().collect();
-        assert_eq!(in_column("x", &values), in_column("x", &reversed));
-        in_column("x", &values).into_iter().map(|code| code.value).collect()
+        assert_eq!(in_column("x", &values, period), in_column("x", &reversed, period));
+        in_column("x", &values, period).into_iter().map(|code| code.value).collect()
     }
 
     #[test]
@@ -118,6 +128,15 @@ mod tests {
         assert_eq!(codes(18.0, 1.0, &[-1.0, 998.0, 999.0]), ["-1", "998", "999"]);
         assert_eq!(codes(1900.0, 1.0, &[0.0]), ["0"]);
         assert_eq!(codes(0.5, 0.1, &[f64::from(-999.9_f32), 65535.0]), ["-999.9", "65535"]);
+    }
+
+    #[test]
+    fn a_code_in_a_cycle_lies_outside_the_period_that_holds_the_other_values() {
+        let degrees = Some(360.0);
+        assert_eq!(codes_in_cycle(3.6, 3.6, &[-9.0, 0.0, 99.0, 999.0], degrees), ["-9", "999"]);
+        assert_eq!(codes_in_cycle(10.0, 0.1, &[-9.0, 99.0], degrees), [""; 0]);
+        // These count on past the period, as the hours of a year do.
+        assert_eq!(codes_in_cycle(1.0, 8.0, &[-999.0, 999.0], degrees), ["-999"]);
     }
 
     #[test]

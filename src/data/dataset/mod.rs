@@ -65,6 +65,7 @@ use self::{
     guess::FixableError,
     matching::LabelIndex,
     missing::NaValues,
+    missing_codes::MissingCode,
     notation::{DecimalEvidence, Sampled},
     numbers::{Content, Profile},
     roles::{Declared, Roles},
@@ -114,6 +115,9 @@ pub struct Dataset {
     /// The rows whose location was 0,0, and was taken for missing.
     #[doc(hidden)]
     pub places_at_zero: usize,
+    /// What seems to stand for a missing value in the cyclic features, which wrapping them has hidden.
+    #[doc(hidden)]
+    pub codes_in_cycles: Vec<MissingCode>,
     /// `data.missing_values`, if it was given by column.
     #[doc(hidden)]
     pub missing_values_by_column: Vec<(String, Vec<String>)>,

@@ -37,6 +37,19 @@ fn following_the_finding_declares_its_codes_and_keeps_the_other_missing_values()
 }
 
 #[test]
+fn a_code_in_a_cyclic_feature_is_found_and_can_be_declared() {
+    let hour = |i: usize| if i % 25 == 24 { 99 } else { i % 25 };
+    let sandbox = Sandbox::with_data(table("hour,y", 100, |i| format!("{},{i}.5", hour(i))));
+    let lines = experiment("data.cyclic = { hour = 24 }\nsearch.k = 3");
+    let before = sandbox.results(&lines, &[]);
+    let found = finding(&before).unwrap();
+    assert!(found["message"].as_str().unwrap().starts_with("\"hour\" is 99 in 4 rows,"), "{found}");
+
+    let after = sandbox.results(&lines, &["--set", found["fix"].as_str().unwrap()]);
+    assert_eq!((finding(&after), &after["features"][0]["missing"]), (None, &4.into()));
+}
+
+#[test]
 fn init_declares_a_code_in_the_target_alone() {
     let sandbox = coded();
     sandbox.ksweep(&["init", "data.csv", "--target", "y"]).succeeded();
