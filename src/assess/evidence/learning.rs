@@ -34,7 +34,13 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
         Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("learning resamples"));
     let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(tuning, &holdout.train)).collect();
     let choose_at = |&halvings: &u32| {
-        let candidates = &tried[..tried.partition_point(|&it| tuning.tuned.k(it) <= fewest >> halvings)];
+        let fits = |&candidate: &usize| tuning.tuned.k(candidate) <= fewest >> halvings;
+        // The search has already chosen for all of a fold's training rows.
+        let candidates = if halvings == 0 && fits(&tuning.tuned.chosen) {
+            std::slice::from_ref(&tuning.tuned.chosen)
+        } else {
+            &tried[..tried.partition_point(fits)]
+        };
         let predict = |(holdout, train): (&Holdout, &Vec<u32>)| {
             predict(tuning, &train[..train.len() >> halvings], holdout, candidates)
         };

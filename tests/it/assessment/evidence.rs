@@ -105,6 +105,15 @@ fn more_rows_help_only_where_there_is_more_to_learn() {
 }
 
 #[test]
+fn the_learning_curve_ends_at_the_chosen_k() {
+    for seed in 0..4 {
+        let results = assess(&classification_csv(150, 2, 3, seed), "cv.repeats = 3");
+        let points = &results.learning_curve.as_ref().unwrap().points;
+        assert_eq!(points.last().unwrap().k, results.chosen.k, "seed {seed}");
+    }
+}
+
+#[test]
 fn regions_show_each_class_on_its_side() {
     let csv =
         table("a,b,y", 100, 0, |row, r| format!("{},{},c{}", r.normal(), 9.0 * (row % 2) as f64 + r.normal(), row % 2));
