@@ -34,7 +34,8 @@ impl Model {
         let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &encoded) };
         let pairs: Vec<[f64; 3]> = labelled.target.iter().zip(&encoded.values).map(|(&a, &p)| [a, p, p - a]).collect();
         let classes = if pairs.is_empty() { Vec::new() } else { labelled.schema.classes.clone() };
-        let confusion = confusion_matrix(classes.len(), &labelled.target, &encoded.values);
+        let truths = labelled.target.iter().copied();
+        let confusion = evidence::confusion_matrix(classes.len(), truths, &encoded.values, |class| class);
         let requirement = |&(metric, limit): &(Metric, f64)| {
             scores.iter().find(|it| it.metric == metric).map(|score| estimate::requirement(metric, limit, score.value))
         };
@@ -114,15 +115,6 @@ impl Model {
             Metric::defaults(target.task(), target.positive().is_some()).into_iter().map(|metric| (metric, None));
         self.origin.scores.iter().copied().chain(usual.filter(|_| self.origin.scores.is_empty())).map(score).collect()
     }
-}
-
-/// A row for each true class; empty without classes.
-fn confusion_matrix(classes: usize, actual: &[f64], predicted: &[f64]) -> Vec<Vec<usize>> {
-    let mut counts = vec![vec![0; classes]; classes];
-    if classes > 0 {
-        actual.iter().zip(predicted).for_each(|(&actual, &predicted)| counts[actual as usize][predicted as usize] += 1);
-    }
-    counts
 }
 
 /// The fraction of the answers that are yes; `None` without any.

@@ -15,7 +15,7 @@ pub use examples::answers;
 pub use residuals::summarised;
 pub use slider::slider;
 pub use suspects::{NeighborVote, predict_from_neighbors, worst_suspects};
-pub use table::{held_out, row_shares};
+pub use table::{confusion_matrix, held_out, row_shares};
 
 use super::{Predicted, TuningRun};
 use crate::{

@@ -1,6 +1,6 @@
 //! The out-of-fold mistakes at each K.
 
-use super::table::row_shares;
+use super::table::{confusion_matrix, row_shares};
 use crate::{
     assess::{
         Comparison,
@@ -32,12 +32,7 @@ pub fn slider(comparison: &Comparison) -> Slider {
 
     let step = |candidate: usize| {
         let predicted = &out_of_fold.of(candidate)[0];
-        let mut confusion = vec![vec![0; side]; side];
-        if side > 0 {
-            for (&truth, &prediction) in truth.iter().zip(&predicted.values) {
-                confusion[places[truth as usize]][places[prediction as usize]] += 1;
-            }
-        }
+        let confusion = confusion_matrix(side, truth.iter().copied(), &predicted.values, |class| places[class]);
         SliderStep {
             k: tuning.tuned.k(candidate),
             metrics: tuning.scores(rows, predicted),

@@ -12,14 +12,12 @@ use crate::{
 pub fn held_out(tuning: &TuningRun, predicted: &Predicted) -> HeldOut {
     let Predicted { rows, predictions, .. } = predicted;
     let names = &tuning.dataset.schema.classes;
-    let mut confusion = vec![vec![0; names.len()]; names.len()];
+    let truths = rows.iter().map(|&row| tuning.target().of(row));
+    let confusion = confusion_matrix(names.len(), truths, &predictions.values, |class| class);
     let mut counts = ClassCounts::new(names.len());
-    if !names.is_empty() {
-        for (&row, &prediction) in rows.iter().zip(&predictions.values) {
-            let truth = tuning.target().of(row) as usize;
-            let prediction = prediction as usize;
-            confusion[truth][prediction] += 1;
-            counts.add(truth, prediction, 1.0);
+    for (truth, by_prediction) in confusion.iter().enumerate() {
+        for (prediction, &count) in by_prediction.iter().enumerate() {
+            counts.add(truth, prediction, count as f64);
         }
     }
     let line = |name: &str, average: ClassAverage, class: Option<u32>| {
@@ -48,6 +46,22 @@ pub fn held_out(tuning: &TuningRun, predicted: &Predicted) -> HeldOut {
             weighted: line("weighted", ClassAverage::Weighted, None),
         }),
     }
+}
+
+/// The counts by true and then predicted class, each at its `place` among `side`; empty without classes.
+pub fn confusion_matrix(
+    side: usize,
+    truths: impl Iterator<Item = f64>,
+    predictions: &[f64],
+    place: impl Fn(usize) -> usize,
+) -> Vec<Vec<usize>> {
+    let mut counts = vec![vec![0; side]; side];
+    if side > 0 {
+        for (truth, &prediction) in truths.zip(predictions) {
+            counts[place(truth as usize)][place(prediction as usize)] += 1;
+        }
+    }
+    counts
 }
 
 /// Each count as a share of its row, to four places.
