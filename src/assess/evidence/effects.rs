@@ -5,6 +5,7 @@ use crate::{
         TuningRun,
         disclosure::FEWEST_ROWS,
         results::{Effect, Effects, Value},
+        stats::sorted,
     },
     data::sample::{Column, gather},
     knn::{
@@ -54,11 +55,10 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
     };
     let sign = if model.classes.len() == 2 && class == Some(model.classes[0]) { -1.0 } else { 1.0 };
     let points = if let Some(values) = about.quantity(column) {
-        let mut sorted = gather(values, rows);
-        sorted.retain(|value| !value.is_nan());
-        sorted.sort_unstable_by(f64::total_cmp);
-        let tail = sorted.len() / 100;
-        let [low, high] = [tail, sorted.len().saturating_sub(tail + 1)].map(|i| sorted.get(i).copied().unwrap_or(0.0));
+        let ascending = sorted(gather(values, rows));
+        let tail = ascending.len() / 100;
+        let ends = [tail, ascending.len().saturating_sub(tail + 1)];
+        let [low, high] = ends.map(|i| ascending.get(i).copied().unwrap_or(0.0));
         let steps: Vec<f64> =
             (0..=STEPS).filter(|_| high > low).map(|i| low + (high - low) * i as f64 / STEPS as f64).collect();
         let mut at = features.take(&vec![0; steps.len()]);
