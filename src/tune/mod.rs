@@ -18,6 +18,7 @@ pub use budget::Budget;
 pub use candidate::{Candidate, Score, Stage, Tuned, Validation};
 use cross_validate::CrossValidation;
 pub use out_of_fold::OutOfFold;
+pub(crate) use selector::EQUAL;
 pub use selector::{Scored, Selector, best_of};
 pub use space::SearchSpace;
 pub use store::Store;

@@ -4,7 +4,7 @@ use super::{Candidate, SearchSpace, metrics::Metric};
 use crate::knn::settings::Rule;
 
 /// Losses within this share of the lowest one's size are equal.
-const EQUAL: f64 = 1e-12;
+pub const EQUAL: f64 = 1e-12;
 /// A later stage must gain this share of the leader's standard error, and for a bounded loss so many rows' loss.
 const SHARE_OF_SE: f64 = 1.0 / 3.0;
 const FEW_ROWS: f64 = 2.5;

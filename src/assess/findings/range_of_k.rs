@@ -7,7 +7,7 @@ use crate::{
         wording::{Notation, name},
     },
     knn::settings::{Grid, Preset, Rule, Weights},
-    tune::{Scored, metrics::Metric},
+    tune::{EQUAL, Scored, metrics::Metric},
 };
 
 /// A plain search tries every K of a range up to so long.
@@ -41,7 +41,7 @@ fn edge(tuning: &TuningRun) -> Option<Edge> {
     let beats_all = |&metric: &Metric| {
         let loss = |candidate: usize| tuning.loss_of(candidate, metric);
         let mut others = curve.iter().filter(|&&other| other != candidate);
-        others.all(|&other| loss(candidate) < loss(other) - 1e-12 * loss(other).abs())
+        others.all(|&other| loss(candidate) < loss(other) - EQUAL * loss(other).abs())
     };
     let metric = [selector.metric, selector.selection_metric].into_iter().find(beats_all)?;
     Some(Edge { candidate, beside, metric })
