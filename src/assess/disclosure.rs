@@ -20,6 +20,8 @@ pub fn without_rows(dataset: &Dataset, mut results: Results) -> Results {
     results.holds_rows = false;
     results.mistakes.clear();
     results.suspects.clear();
+    // It names the dates of single rows, and cells and categories of a few.
+    results.breakdown = None;
     limit_paths(&mut results);
     limit_findings(dataset, &mut results);
     limit_features(dataset, &mut results);

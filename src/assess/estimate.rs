@@ -4,14 +4,15 @@ use super::{
     Comparison, Predicted, TuningRun,
     bias_correction::{BiasCorrection, CorrectedLoss},
     holdouts::{Holdout, collect, join},
-    stats::{Bootstrap, clopper_pearson},
+    new_rows::NewRows,
+    stats::{Bootstrap, FEW_UNITS, clopper_pearson, independent_units},
 };
 use crate::{
     assess::results::{Estimate, EstimateMethod, Requirement, defined},
     basics::{Random, parallel},
     data::{
         sample::{Predictions, Target, gather},
-        split::Constraint,
+        split::{Constraint, SortedKeys, Split},
     },
     knn::Knn,
     tune::metrics::Metric,
@@ -36,17 +37,75 @@ impl Estimates {
 
 /// From all the rows that stand for new ones.
 pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: Option<&Predicted>) -> Estimates {
-    Estimates(match (correction.filter(|_| !tuning.only_test_rows_count()), test) {
+    let mut all = match (correction.filter(|_| !tuning.only_test_rows_count()), test) {
         (Some(correction), test) => on_all_rows(correction, test),
         (None, Some(test)) => on_test_rows(tuning, test),
         (None, None) => Vec::new(),
-    })
+    };
+    let scored = scored_rows(tuning);
+    all.retain(|estimate| lacking_class(tuning, estimate.metric, &scored).is_none());
+
+    let rows = NewRows::of_split(tuning);
+    let like = match () {
+        () if tuning.dataset.has_test_file() => "those of the test file",
+        () if !tuning.recipe.plan.shuffle && !tuning.split.test.is_empty() => "the data’s last rows",
+        () => "the data’s",
+    };
+    let described = |it| Estimate { applies_to: rows.applies_to(), new_rows: rows.describe(like), ..it };
+    Estimates(all.into_iter().map(described).collect())
+}
+
+/// The rows that the estimate rests on.
+fn scored_rows(tuning: &TuningRun) -> Vec<u32> {
+    let Split { train, test, folds } = tuning.split;
+    let Some(folds) = folds.as_ref().filter(|_| !tuning.only_test_rows_count()) else { return test.clone() };
+    let validated = train.iter().zip(&folds.repeats[0]).filter(|(_, fold)| folds.validated().contains(fold));
+    validated.map(|(row, _)| row).chain(test).copied().collect()
+}
+
+/// The number of their distinct times, if the rows were split by time.
+pub fn scored_periods(tuning: &TuningRun) -> Option<usize> {
+    let times = tuning.dataset.times.as_ref()?;
+    Some(SortedKeys::new(&gather(times, &scored_rows(tuning))).distinct())
+}
+
+/// A class of the training rows that the metric needs, and these rows lack. A score would pass over it in silence.
+pub fn lacking_class(tuning: &TuningRun, metric: Metric, rows: &[u32]) -> Option<u32> {
+    let Target::Classes { labels, count, positive, .. } = tuning.target() else { return None };
+    let mut is_lacking = vec![false; *count];
+    tuning.split.train.iter().for_each(|&row| is_lacking[labels[row as usize] as usize] = true);
+    rows.iter().for_each(|&row| is_lacking[labels[row as usize] as usize] = false);
+    (0..*count as u32).find(|&class| is_lacking[class as usize] && metric.needs_class(class, *positive))
 }
 
 fn on_test_rows(tuning: &TuningRun, test: &Predicted) -> Vec<Estimate> {
     let scored = (tuning.target(), &test.rows[..], &test.predictions);
     let estimate = |metric| held_out(metric, scored, tuning.constraint(), tuning.random("test resamples"));
-    tuning.estimated_metrics().into_iter().filter_map(estimate).collect()
+    tuning.estimated_metrics().into_iter().filter_map(estimate).map(|it| widened(tuning, test, it)).collect()
+}
+
+/// A few test periods or groups cannot show how much they vary. Then the cross-validated ones show it for them.
+fn widened(tuning: &TuningRun, test: &Predicted, estimate: Estimate) -> Estimate {
+    let constraint = tuning.constraint();
+    let units_of = |rows: &[u32]| independent_units(rows, constraint) as f64;
+    let metric = estimate.metric;
+    let ends = || {
+        let out_of_fold = tuning.store.out_of_fold.as_ref()?;
+        let is_dependent = !matches!(constraint, Constraint::None);
+        (is_dependent && units_of(&test.rows) < FEW_UNITS as f64).then_some(())?;
+        let rows = [&out_of_fold.rows[..], &test.rows].concat();
+        let predictions = join([&out_of_fold.of(tuning.tuned.chosen)[0], &test.predictions]);
+        let pooled =
+            held_out(metric, (tuning.target(), &rows, &predictions), constraint, tuning.random("all periods"))?;
+        let factor = (units_of(&rows) / units_of(&test.rows)).sqrt();
+        let worst = metric.worst_loss().unwrap_or(f64::INFINITY);
+        let within_range = |score: f64| metric.loss(metric.loss(score).clamp(0.0, worst));
+        Some([pooled.low?, pooled.high?].map(|end| within_range(estimate.value + factor * (end - pooled.value))))
+    };
+    let Some([low, high]) = ends() else { return estimate };
+    let low = Some(estimate.low.map_or(low, |own| own.min(low)));
+    let high = Some(estimate.high.map_or(high, |own| own.max(high)));
+    Estimate { low, high, ..estimate }
 }
 
 /// The score of predictions for rows that the model had not seen, with its interval.
@@ -64,11 +123,11 @@ pub fn held_out(
         let losses = bootstrap.losses(&[&bootstrap.scorer(metric, std::slice::from_ref(predictions))]);
         (
             bootstrap.sampling_error(metric, &losses[0], predictions, 1.0).interval(metric, value),
-            matches!(constraint, Constraint::Groups(_) | Constraint::GroupsInTime(..)).then(|| bootstrap.independent()),
+            constraint.groups().map(|groups| distinct_groups(groups, rows)),
         )
     };
     let [low, high] = defined_ends(ends);
-    Some(Estimate { metric, value, low, high, method: EstimateMethod::Test, rows: rows.len(), groups, optimism: None })
+    Some(Estimate { low, high, groups, ..Estimate::new(metric, value, EstimateMethod::Test, rows.len()) })
 }
 
 /// The metric over the out-of-fold and the test predictions together, with the former corrected for selection bias.
@@ -116,14 +175,16 @@ fn on_all_rows(correction: &BiasCorrection, test: Option<&Predicted>) -> Vec<Est
         };
         let [low, high] = defined_ends(error.interval(metric, metric.loss(loss)).map(|ends| ends.map(allow_for_gain)));
         Some(Estimate {
-            metric,
-            value: metric.loss(loss),
             low,
             high,
-            method,
-            rows: (comparison.effective_rows() as f64 / share).round() as usize,
-            groups: tuning.groups.map(|_| bootstrap.independent()),
+            groups: tuning.groups.map(|groups| distinct_groups(groups, &rows)),
             optimism: picked.then_some(optimism),
+            ..Estimate::new(
+                metric,
+                metric.loss(loss),
+                method,
+                (comparison.effective_rows() as f64 / share).round() as usize,
+            )
         })
     };
     correction.losses.iter().zip(gains).filter_map(estimate).collect()
@@ -161,6 +222,10 @@ pub fn requirement(metric: Metric, limit: f64, value: Option<f64>) -> Requiremen
     let slack = 1e-12 * limit.abs();
     let meets = |value: f64| if metric.lower_is_better() { value <= limit + slack } else { value >= limit - slack };
     Requirement { metric, limit, value, met: value.is_some_and(meets) }
+}
+
+fn distinct_groups(groups: &[u32], rows: &[u32]) -> usize {
+    independent_units(rows, Constraint::Groups(groups))
 }
 
 fn defined_ends(ends: Option<[f64; 2]>) -> [Option<f64>; 2] {

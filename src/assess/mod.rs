@@ -3,6 +3,7 @@
 //!
 //! Each is a function of the search's [`Store`](crate::tune::Store) of models and predictions, and returns a value.
 
+pub(crate) mod dependence;
 pub mod results;
 pub mod wording;
 
@@ -19,7 +20,8 @@ mod evidence;
 mod features;
 mod findings;
 mod holdouts;
-mod leakage;
+mod new_rows;
+mod other_estimates;
 mod predicted;
 mod recipe;
 mod stats;
@@ -30,12 +32,14 @@ use bias_correction::BiasCorrection;
 use comparison::Comparison;
 pub(crate) use disclosure::without_rows;
 use evidence::Evidence;
-pub use evidence::NeighborVote;
 pub(crate) use evidence::answers;
-pub use leakage::Leak;
-pub(crate) use leakage::{LeakSearch, joined};
+pub use evidence::{NeighborVote, WhenAndWhere};
+#[cfg(feature = "cli")]
+pub(crate) use new_rows::describe_followed;
 pub use predicted::Predicted;
 pub use recipe::{Duplicates, Recipe};
+#[cfg(feature = "report")]
+pub(crate) use stats::round_down;
 pub use tuning::{ExperimentInfo, TuningRun};
 
 use crate::assess::results::{Results, Source};
@@ -47,6 +51,8 @@ pub struct Assessment {
     pub results: Results,
     /// The test rows or, without any, every row that was cross-validated.
     pub predicted: Option<Predicted>,
+    /// The rows' dates and places.
+    pub when_and_where: WhenAndWhere,
     /// Every row, as its neighbours see it, the most contradicted first.
     pub suspects: Vec<NeighborVote>,
     /// Regression: (predicted, actual) for unseen rows, to learn a prediction interval from.
@@ -60,13 +66,12 @@ impl TuningRun<'_> {
         let comparison = Comparison::new(self);
         let correction = comparison.as_ref().map(BiasCorrection::new);
         let estimates = estimate::estimates(self, correction.as_ref(), test.as_ref());
-        let outline = summary::outline(self);
         Results {
             test: test.map(|test| evidence::held_out(self, &test)),
             estimate: estimates.of(self.metric()).cloned(),
             requirements: estimates.requirements(&self.recipe.require),
-            findings: findings::of_leaks(self, &outline),
-            ..outline
+            findings: findings::of_dependence(self),
+            ..summary::outline(self)
         }
     }
 
@@ -86,6 +91,8 @@ impl TuningRun<'_> {
         let out_of_fold = self.store.out_of_fold.as_ref();
         let kept = out_of_fold.map(|kept| Predicted::kept(self, kept));
         let residuals = kept.as_ref().or(test.as_ref()).map_or(Vec::new(), |predicted| predicted.pairs(self));
+        let when_and_where = if inspects { WhenAndWhere::of(self) } else { WhenAndWhere::default() };
+        let breakdown = evidence::breakdown(self, &when_and_where, &kept.iter().chain(&test).collect::<Vec<_>>());
         let predicted = test.or_else(|| Some(Predicted::every_validated_row(self, out_of_fold.filter(|_| inspects)?)));
         let inspected = predicted.as_ref().filter(|_| inspects);
         let scores_of = |source| Some(evidence::held_out(self, inspected.filter(|it| it.source == source)?));
@@ -93,10 +100,12 @@ impl TuningRun<'_> {
         let suspects = evidence::predict_from_neighbors(self);
         let worst_suspects = evidence::worst_suspects(self, &suspects, &evidence.shown_features);
 
+        let estimate = estimates.of(self.metric()).cloned();
         let results = Results {
             test: scores_of(Source::Test),
             out_of_fold: scores_of(Source::OutOfFold),
-            estimate: estimates.of(self.metric()).cloned(),
+            other_estimates: estimate.iter().flat_map(|it| other_estimates::other_estimates(self, it)).collect(),
+            estimate,
             requirements: estimates.requirements(&self.recipe.require),
             curve,
             slider,
@@ -105,6 +114,7 @@ impl TuningRun<'_> {
             suspects: worst_suspects,
             shown_features: evidence.shown_features,
             diagnostics: evidence.diagnostics,
+            breakdown,
             mistakes: evidence.mistakes,
             regions: evidence.regions,
             importance: evidence.importance,
@@ -115,6 +125,6 @@ impl TuningRun<'_> {
 
         self.progress.begin("Checking the data", 0);
         let findings = findings::examine(self, correction.as_ref(), predicted.as_ref(), &results);
-        Assessment { results: Results { findings, ..results }, predicted, suspects, residuals }
+        Assessment { results: Results { findings, ..results }, predicted, when_and_where, suspects, residuals }
     }
 }

@@ -4,22 +4,21 @@ use crate::{
     assess::results::Code,
     basics::named,
     data::{
-        dataset::Dataset,
-        split::{Plan, Split},
+        dataset::{Dataset, SECONDS_IN_A_DAY},
+        split::{Plan, Split, copy_groups, joined},
     },
     knn::settings::{Grid, Rule},
     tune::metrics::Metric,
 };
 
 named! {
-    /// What a split does with rows that are copies of each other.
+    /// What a split does with rows that depend on each other.
     Duplicates, "way to split duplicates" {
-        /// They, or the rows of a repeating identifier, stay on one side of a random split if separating them
-        /// inflates the score.
+        /// It follows whatever dependence is found: by groups, or by time.
         Auto = "auto",
-        /// They are split like any other rows, and so are the rows of a repeating identifier.
+        /// None is looked for, and the split is as the experiment says.
         Independent = "independent",
-        /// They stay on one side, like a group.
+        /// As `Auto`, and copies of a row stay on one side even if they do no harm.
         Together = "together",
     }
 }
@@ -33,7 +32,11 @@ pub struct Recipe {
     pub seed: u64,
     /// The test rows and the folds.
     pub plan: Plan,
-    /// Whether copies of a row are held out together.
+    /// With times: rows this close before the scored ones are not learned from. In days, for dates.
+    pub gap: Option<f64>,
+    /// The side of the squares that are groups: in km for a location, or in the unit of the coordinates.
+    pub block: Option<f64>,
+    /// Whether the split follows any dependence between rows.
     pub duplicates: Duplicates,
     /// The candidates.
     pub grid: Grid,
@@ -61,6 +64,8 @@ impl Default for Recipe {
             name: "experiment".to_owned(),
             seed: 0,
             plan: Plan::default(),
+            gap: None,
+            block: None,
             duplicates: Duplicates::default(),
             grid: Grid::default(),
             metrics: Vec::new(),
@@ -76,6 +81,19 @@ impl Default for Recipe {
 }
 
 impl Recipe {
+    /// The groups that the experiment asks for: those of `split.group`, its blocks, and copies if they go together.
+    pub(crate) fn given_groups(&self, dataset: &Dataset) -> Option<Vec<u32>> {
+        let blocks = self.block.and_then(|side| Some(dataset.declared_coordinates()?.squares(side)));
+        let copies = (self.duplicates == Duplicates::Together).then(|| copy_groups(&dataset.features, &dataset.target));
+        [dataset.groups.clone(), blocks, copies].into_iter().flatten().reduce(|all, more| joined(&all, Some(&more)))
+    }
+
+    /// The gap, in the unit of the dataset's times.
+    pub(crate) fn gap_in_times(&self, dataset: &Dataset) -> f64 {
+        let are_dates = dataset.time_column.as_ref().is_some_and(|column| column.1);
+        self.gap.unwrap_or(0.0) * if are_dates { SECONDS_IN_A_DAY } else { 1.0 }
+    }
+
     /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
     pub(crate) fn only_test_rows_count(&self, dataset: &Dataset, split: &Split) -> bool {
         let is_random = self.plan.shuffle && dataset.times.is_none() && !dataset.has_test_file();

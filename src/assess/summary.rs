@@ -2,6 +2,7 @@
 
 use super::{
     Duplicates, TuningRun,
+    dependence::Cause,
     features::{self, spread, value_counts},
     stats::{HistogramBins, mean, sorted},
 };
@@ -50,6 +51,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         test: None,
         out_of_fold: None,
         estimate: None,
+        other_estimates: Vec::new(),
         requirements: Vec::new(),
         findings: Vec::new(),
         predictions: Vec::new(),
@@ -59,6 +61,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         slider: None,
         baselines: Vec::new(),
         diagnostics: None,
+        breakdown: None,
         mistakes: Vec::new(),
         suspects: Vec::new(),
         regions: None,
@@ -106,7 +109,7 @@ fn data(tuning: &TuningRun) -> DataSummary {
 
 fn method(tuning: &TuningRun) -> Method {
     let folds = tuning.split.folds.as_ref();
-    let held_together = || tuning.about.leaks.iter().filter(|leak| leak.held_together);
+    let identifier = |cause: &Cause| if let Cause::Identifier(column) = cause { Some(column.clone()) } else { None };
     Method {
         scheme: folds.map_or(FoldScheme::None, |folds| match folds.kind {
             FoldKind::KFold => FoldScheme::Rotating,
@@ -115,10 +118,18 @@ fn method(tuning: &TuningRun) -> Method {
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),
-        group: tuning.about.group.clone().or_else(|| held_together().find_map(|leak| leak.column.clone())),
+        group: tuning.about.group.clone().or_else(|| tuning.followed().find_map(identifier)),
         copies_together: tuning.recipe.duplicates == Duplicates::Together
-            || held_together().any(|leak| leak.column.is_none()),
-        time: tuning.about.time.clone(),
+            || tuning.followed().any(|cause| matches!(cause, Cause::Copies | Cause::NearCopies)),
+        runs_together: tuning.followed().any(|cause| *cause == Cause::Runs),
+        block: tuning.recipe.block,
+        gap: tuning.recipe.gap,
+        separates_related_rows: tuning
+            .about
+            .dependence
+            .iter()
+            .any(|it| tuning.is_reached_by(it) && !it.cause.may_be_known()),
+        time: tuning.about.time.clone().or_else(|| tuning.followed().find_map(|cause| Some(cause.dates()?.name()))),
         preset: tuning.recipe.grid.preset,
         selection_metric: Some(tuning.tuned.selector.selection_metric).filter(|&metric| metric != tuning.metric()),
         rule: tuning.recipe.rule,

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Leak, Recipe};
+use super::{
+    Recipe,
+    dependence::{Cause, Dependence},
+};
 use crate::{
     assess::results::{Scores, defined},
     basics::{Progress, Random},
@@ -35,8 +38,8 @@ pub struct ExperimentInfo {
     pub group: Option<String>,
     /// The column of `split.time`.
     pub time: Option<String>,
-    /// Rows that inflate the score if they are parted.
-    pub leaks: Vec<Leak>,
+    /// What the dependence check found.
+    pub(crate) dependence: Vec<Dependence>,
 }
 
 /// A finished search, with all that went into it.
@@ -156,6 +159,21 @@ impl TuningRun<'_> {
 
     pub(super) fn constraint(&self) -> Constraint<'_> {
         Constraint::new(self.groups, self.dataset.times.as_deref())
+    }
+
+    /// The causes of dependence that the split was drawn to follow.
+    pub(super) fn followed(&self) -> impl Iterator<Item = &Cause> {
+        self.about.dependence.iter().filter(|it| it.is_followed).map(|it| &it.cause)
+    }
+
+    /// Whether the rows that the estimate rests on find neighbours by this dependence.
+    pub(super) fn is_reached_by(&self, dependence: &Dependence) -> bool {
+        !dependence.is_followed && (dependence.reaches_test_rows || !self.only_test_rows_count())
+    }
+
+    /// Whether the rows were split by time without the dependence check.
+    pub(super) fn has_given_times(&self) -> bool {
+        self.dataset.times.is_some() && self.followed().all(|cause| cause.dates().is_none())
     }
 
     pub(super) fn random(&self, purpose: &str) -> Random {

@@ -44,10 +44,9 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
         ("Target", format!("{} ({target})", schema.target)),
     ];
     lines.extend(columns(dataset));
-    lines.extend(run.leaks().iter().map(|leak| match &leak.column {
-        Some(column) => ("Grouped", format!("rows with the same \"{column}\", as separating them causes leakage")),
-        None => ("Grouped", "duplicate rows, as separating them causes leakage".to_owned()),
-    }));
+    lines.extend(
+        run.followed_dependence().map(|rows| ("Split", format!("for {rows}, as the rows depend on each other"))),
+    );
     lines.extend([("Folds", folds(split)), ("Search", search(run))]);
     lines.push(("Metrics", format!("{}; rule: {}", listed(run.metrics()), run.recipe().rule)));
     let lines = lines.iter().map(|(label, text)| format!("  {label:<11}{}\n", printable(text)));

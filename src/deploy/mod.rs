@@ -39,6 +39,8 @@ pub struct Model {
     knn: Knn,
     /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
     far_threshold: OnceLock<f64>,
+    /// The training rows' times, if they were split by time. They serve that search alone, and are not saved.
+    times: Option<Vec<f64>>,
     residuals: ResidualBands,
     pub(crate) level: f64,
     pub(crate) origin: Provenance,
@@ -83,13 +85,13 @@ impl Model {
     /// Joins a dataset and a `knn` that was fitted on all of its rows.
     #[doc(hidden)]
     pub fn new(dataset: Dataset, knn: Knn) -> Self {
-        let Dataset { schema, features, target, row_numbers, ids, groups, .. } = dataset;
-        Self::of(Training { schema, features, target, row_numbers, ids, groups }, knn)
+        let Dataset { schema, features, target, row_numbers, ids, groups, times, .. } = dataset;
+        Self { times, ..Self::of(Training { schema, features, target, row_numbers, ids, groups }, knn) }
     }
 
     fn of(training: Training, knn: Knn) -> Self {
         let (far_threshold, residuals, origin) = Default::default();
-        Self { training, knn, far_threshold, residuals, level: DEFAULT_LEVEL, origin }
+        Self { training, knn, far_threshold, times: None, residuals, level: DEFAULT_LEVEL, origin }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
@@ -133,7 +135,8 @@ impl Model {
     pub fn far_threshold(&self) -> f64 {
         // Measured outside the lock: a thread that waits for the search may be handed another prediction.
         let known = self.far_threshold.get().copied();
-        let threshold = known.unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training.features));
+        let threshold =
+            known.unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training, self.times.as_deref()));
         *self.far_threshold.get_or_init(|| threshold)
     }
 }

@@ -42,7 +42,7 @@ pub struct Refit {
 
 impl Model {
     /// Fits these settings on the training rows and the new ones, as if they had been one table. The scaling, all
-    /// else that is learned, the far threshold and the prediction interval are renewed.
+    /// else that is learned and the prediction interval are renewed, and so is the far threshold unless it was by time.
     pub fn refit(&self, rows: &LabelledRows, known_rows: KnownRows, progress: &dyn Progress) -> Result<Refit> {
         let rows = self.labelled(rows)?;
         let is_known = self.holds(&rows);
@@ -78,7 +78,11 @@ impl Model {
         };
         let LabelledRows { schema, features, row_numbers, ids, groups, .. } = all;
         let training = Training { schema, features, target, row_numbers, ids, groups: has_groups.then_some(groups) };
-        let model = Self { residuals, level: self.level, origin: self.origin.clone(), ..Self::of(training, knn) };
+        let mut model = Self { residuals, level: self.level, origin: self.origin.clone(), ..Self::of(training, knn) };
+        if self.origin.in_time {
+            // The rows' times are not known, and the distances between rows of one time would be too short.
+            model.far_threshold = self.far_threshold().into();
+        }
         Ok(Refit { model, known: is_known.iter().filter(|&&known| known).count(), notes })
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::OutputFile;
 use crate::{
     assess::{
-        NeighborVote,
+        NeighborVote, WhenAndWhere,
         results::{Results, Score, Source},
         wording::settings::{combinations, keys_of},
     },
@@ -82,15 +82,30 @@ impl RowFacts<'_> {
         OutputFile { name: "splits.csv", bytes }
     }
 
-    /// `predictions.csv`: the truth beside the prediction for each of these unseen rows.
-    pub fn predictions_csv(&self, source: Source, rows: &[u32], predictions: &Predictions) -> OutputFile {
+    /// `predictions.csv`: the truth beside the prediction for each of these unseen rows, then its date and place.
+    pub fn predictions_csv(
+        &self,
+        source: Source,
+        rows: &[u32],
+        predictions: &Predictions,
+        context: &WhenAndWhere,
+    ) -> OutputFile {
         let part = if source == Source::Test { "test" } else { "train" };
         let last = if self.classes.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
         let mut header = self.header(["part", "actual", "prediction"].iter().chain(last));
         let listed = if rows.len() * self.classes.len() <= MOST_PROBABILITIES { self.classes } else { &[] };
         header.extend(listed.iter().map(|class| format!("p_{class}")));
+        let WhenAndWhere { dates, coordinates } = context;
+        let date_name = dates.iter().map(|it| if let [name] = &it.columns[..] { name.as_str() } else { "date" });
+        for name in date_name.chain(coordinates.iter().flat_map(|it| it.columns.iter().rev().map(String::as_str))) {
+            header.push(if header.iter().any(|taken| taken == name) {
+                format!("data_{name}")
+            } else {
+                name.to_owned()
+            });
+        }
         let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
-        let bytes = csv_file(&header, rows.len(), &|line, i| {
+        let write_prediction = |line: &mut CsvLine, i: usize| {
             let row = rows[i];
             let actual = self.target.of(row);
             let predicted = predictions.values[i];
@@ -107,6 +122,12 @@ impl RowFacts<'_> {
             for class in [predicted as u32].into_iter().chain(0..listed.len() as u32) {
                 line.number(if probabilities.is_empty() { f64::NAN } else { probabilities.of_class(i, class) });
             }
+        };
+        let bytes = csv_file(&header, rows.len(), &|line, i| {
+            write_prediction(line, i);
+            let row = rows[i] as usize;
+            dates.iter().for_each(|dates| line.plain(&dates.show(dates.values[row])));
+            coordinates.iter().flat_map(|it| it.points[row].into_iter().rev()).for_each(|value| line.number(value));
         });
         OutputFile { name: "predictions.csv", bytes }
     }

@@ -26,7 +26,7 @@ const RESERVED: [&str; 10] = [
 ];
 
 /// People give such names to files of their own, so these are ours only if they carry [`MARK`].
-const MARKED: [&str; 20] = [
+const MARKED: [&str; 24] = [
     "baselines.png",
     "settings.png",
     "stages.png",
@@ -41,6 +41,10 @@ const MARKED: [&str; 20] = [
     "regions-large-k.png",
     "residuals.png",
     "error-by-size.png",
+    "error-by-period.png",
+    "bias-by-period.png",
+    "error-map.png",
+    "bias-map.png",
     "importance.png",
     "learning-curve.png",
     "effect-1.png",

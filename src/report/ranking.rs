@@ -46,7 +46,10 @@ fn why_unranked(run: &Results) -> Option<String> {
     let reasons = [
         (run.estimate.is_none(), "no estimate"),
         (has(Code::TargetLeak), "possible target leakage"),
-        (splits_copies || splits_identifiers, "related rows leak across its split"),
+        (
+            run.method.separates_related_rows || splits_copies || splits_identifiers,
+            "related rows leak across its split",
+        ),
     ];
     reasons.into_iter().find(|reason| reason.0).map(|reason| reason.1.to_owned())
 }
@@ -59,6 +62,9 @@ fn difference(run: &Results, other: &Results) -> Option<String> {
     let same_split = run.method.time == other.method.time
         && run.method.group == other.method.group
         && run.method.copies_together == other.method.copies_together
+        && run.method.runs_together == other.method.runs_together
+        && run.method.block == other.method.block
+        && run.method.gap == other.method.gap
         && is_of_test_rows_alone(run) == is_of_test_rows_alone(other);
     let differences = [
         (!same_data || !same_target, "other data".to_owned()),

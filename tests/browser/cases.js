@@ -34,6 +34,19 @@ function surface(rows, write) {
   return ["a,b,c,y", ...numbered(rows, line)].join("\n");
 }
 
+/** Homes with a place and a date. In one district, prices rise by 30% in the last fifth of the time. */
+function homes() {
+  const normal = normals(5);
+  const line = (row) => {
+    const [north, east, size] = [normal(), normal(), 100 + 20 * normal()];
+    const district = north > 0 && east > 0 ? HOSTILE[0] : "elsewhere";
+    const sold = new Date(Date.UTC(2023, 0, 1 + row / 3)).toISOString().slice(0, 10);
+    const price = size * (3000 + 150 * normal()) * (district !== "elsewhere" && row >= 1600 ? 1.3 : 1);
+    return [(48 + north / 10).toFixed(5), (11 + east / 7).toFixed(5), size.toFixed(0), quoted(district), sold, `$${price.toFixed(0)}`].join();
+  };
+  return ["lat,lon,size,district,sold,y", ...numbered(2000, line)].join("\n");
+}
+
 /** Prices that follow the first few of twelve features. */
 function listings() {
   const normal = normals(3);
@@ -103,6 +116,7 @@ const GENERATED = {
     toml: `cv.repeats = 1\nsearch.k = { from = 1, to = 600 }\nsearch.weights = ["uniform", "rank"]
 evaluate.metrics = ${JSON.stringify(CLASS_METRICS)}`,
   },
+  "places-and-dates": { csv: homes, toml: 'data.location = ["lat", "lon"]' },
   "single-k": { csv: three, toml: "search.k = 5" },
   "no-test-rows": { csv: three, toml: 'split.test = 0\nevaluate.rule = "one-se"' },
   "nothing-held-out": { csv: three, toml: "split.test = 0\ncv.folds = 0\nsearch.k = 3" },

@@ -54,7 +54,8 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
         _ => model.classes.get(output).copied(),
     };
     let sign = if model.classes.len() == 2 && class == Some(model.classes[0]) { -1.0 } else { 1.0 };
-    let points = if let Some(values) = about.quantity(column) {
+    let days = about.days(column);
+    let points = if let Some(values) = about.quantity(column).or(days) {
         let ascending = sorted(gather(values, rows));
         let tail = ascending.len() / 100;
         let ends = [tail, ascending.len().saturating_sub(tail + 1)];
@@ -78,5 +79,5 @@ fn effect(tuning: &TuningRun, model: &AdditiveModel, feature: usize, output: usi
         points.sort_by(|a, b| b.1.total_cmp(&a.1));
         points
     };
-    Effect { feature, class: class.map(|class| class as usize), points }
+    Effect { feature, class: class.map(|class| class as usize), is_date: days.is_some(), points }
 }

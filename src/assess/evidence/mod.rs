@@ -1,5 +1,6 @@
 //! The tables, curves and examples that show how the chosen candidate behaves.
 
+mod breakdown;
 mod curves;
 mod effects;
 mod examples;
@@ -11,6 +12,7 @@ mod slider;
 mod suspects;
 mod table;
 
+pub use breakdown::{WhenAndWhere, breakdown};
 pub use examples::answers;
 pub use residuals::summarised;
 pub use slider::slider;

@@ -160,17 +160,19 @@ pub fn dropped_rows(inputs: &FindingInputs) -> Option<Warning> {
     let Split { train, test, folds } = inputs.tuning.split;
     let neither = data.features.rows() - train.len() - test.len();
     let unused = folds.iter().flat_map(|folds| &folds.repeats[0]).filter(|&&fold| fold == Folds::UNUSED).count();
-    if neither + unused > 0 {
+    // The rows of a gap are left out on purpose.
+    let outside = if inputs.tuning.groups.is_some() { neither + unused } else { 0 };
+    if outside > 0 {
         sentences.push(format!(
-            "Dropped {} from the test split and {} more from the folds, as their group began on the other side of a \
-             cut in time. The final model is fitted on them too.",
+            "Dropped {} from the test split and {} more from the folds, as their group and their time lie on \
+             different sides of a cut. The final model is fitted on them too.",
             counted(neither, "row"),
             count(unused),
         ));
     }
     sentences.extend(data.skipped_lines.iter().take(5).cloned());
     let impute = "data.missing = \"impute\"";
-    let (advice, fix) = match (incomplete, no_target + neither + unused + data.skipped_lines.len()) {
+    let (advice, fix) = match (incomplete, no_target + outside + data.skipped_lines.len()) {
         (0, _) => ("If this is expected, mute it.", None),
         (_, 0) => ("To keep the rows that lack a feature, impute their missing values.", Some(impute.to_owned())),
         _ => (

@@ -2,6 +2,7 @@
 
 mod classes;
 mod columns;
+mod dependence;
 mod distances;
 mod missing_codes;
 mod predictions;
@@ -10,7 +11,7 @@ mod rows;
 
 pub use range_of_k::needs_curve;
 
-use super::{Leak, Predicted, TuningRun, bias_correction::BiasCorrection};
+use super::{Predicted, TuningRun, bias_correction::BiasCorrection};
 use crate::{
     assess::{
         results::{Code, Finding, Results},
@@ -44,6 +45,7 @@ type Check = fn(&FindingInputs) -> Option<Warning>;
 
 const CHECKS: &[(Code, Check)] = &[
     (Code::TargetLeak, columns::target_leak),
+    (Code::FewGroups, |inputs| dependence::few_groups(inputs.tuning, inputs.results)),
     (Code::MissingCode, |inputs| missing_codes::missing_code(inputs.tuning.dataset)),
     (Code::TargetOutlier, rows::target_outlier),
     (Code::IdColumn, columns::id_column),
@@ -68,17 +70,17 @@ pub fn examine(
 ) -> Vec<Finding> {
     let inputs = FindingInputs { tuning, correction, predicted, results };
     let run = |&(code, check): &(Code, Check)| finding(tuning, code, || check(&inputs));
-    let mut findings = of_leaks(tuning, results);
+    let mut findings = of_dependence(tuning);
     findings.extend(parallel::map_in_tasks(tuning.jobs_per_task(), CHECKS, run).into_iter().flatten());
     findings.sort_by_key(|finding| finding.code as usize);
     findings
 }
 
-/// Those about the leaks that were found before the search.
-pub fn of_leaks(tuning: &TuningRun, results: &Results) -> Vec<Finding> {
-    let code = |leak: &Leak| if leak.column.is_some() { Code::RepeatedId } else { Code::DuplicateRows };
-    let of = |leak| finding(tuning, code(leak), || Some(rows::leak(tuning, leak, results)));
-    tuning.about.leaks.iter().filter_map(of).collect()
+/// Those of the dependence check, which came before the search.
+pub fn of_dependence(tuning: &TuningRun) -> Vec<Finding> {
+    let found = tuning.about.dependence.iter();
+    let of = |it| Some(dependence::dependent_rows(tuning, it));
+    found.filter_map(|it| finding(tuning, dependence::code_of(&it.cause)?, || of(it))).collect()
 }
 
 fn finding(tuning: &TuningRun, code: Code, check: impl FnOnce() -> Option<Warning>) -> Option<Finding> {

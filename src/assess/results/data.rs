@@ -14,8 +14,8 @@ use crate::{
 pub struct RowCounts {
     /// All that were read.
     pub read: usize,
-    /// Those without a target, or without a feature under `missing = "drop"`; and those that fit neither side of a
-    /// split by group and time.
+    /// Those without a target, or without a feature under `missing = "drop"`; and those that lie in a gap, or fit
+    /// neither side of a split by group and time.
     pub dropped: usize,
     /// Those that the choice was made on.
     pub train: usize,
@@ -154,8 +154,20 @@ pub struct Method {
     /// Whether copies of a row stay together.
     #[serde(default)]
     pub copies_together: bool,
+    /// Whether runs of rows in the file stay together.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub runs_together: bool,
+    /// The side of the squares that stay together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub block: Option<f64>,
     /// The column that orders the rows.
     pub time: Option<String>,
+    /// How long before the scored rows those that are learned from end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<f64>,
+    /// Whether rows that depend on each other are on both sides of the split, so that the estimate is optimistic.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub separates_related_rows: bool,
     /// Whether settings that the experiment does not name were tuned.
     pub preset: Preset,
     /// The metric that a wide search compared candidates by, if that is not the first. Each candidate's `cv` has it.

@@ -24,6 +24,9 @@ pub struct Effect {
     pub feature: usize,
     /// Classification: the class on which it has the largest effect.
     pub class: Option<usize>,
+    /// Whether the feature is a date, so that its numbers are days since 1970.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_date: bool,
     /// The effect at even steps through most of a number's range, or of the most frequent categories.
     pub points: Vec<(Value, f64)>,
 }

@@ -4,6 +4,7 @@
 //! a row's number in the file, from 1. A value that is not defined is `None`, and `null` in JSON. No list grows
 //! with the number of rows, but for the neighbours of an [`Answer`], which are all the rows that count.
 
+mod breakdown;
 mod choice;
 mod data;
 mod effects;
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{choice::*, data::*, effects::*, evaluation::*, examples::*, held_out::*, verdict::*};
+pub use self::{breakdown::*, choice::*, data::*, effects::*, evaluation::*, examples::*, held_out::*, verdict::*};
 use crate::{
     basics::{Error, Result},
     data::sample::Task,
@@ -91,6 +92,9 @@ pub struct Results {
     pub out_of_fold: Option<HeldOut>,
     /// The score to expect on new rows. `None` if no rows were held out, or the metric is not defined on them.
     pub estimate: Option<Estimate>,
+    /// The same for each other kind of new rows on which the score is clearly different. Empty under `--scores-only`.
+    #[serde(default)]
+    pub other_estimates: Vec<Estimate>,
     /// The verdict on each entry of `evaluate.require`.
     pub requirements: Vec<Requirement>,
     /// Warnings about the data and the search, the most serious first.
@@ -109,7 +113,10 @@ pub struct Results {
     pub baselines: Vec<Baseline>,
     /// Curves and residuals of the rows of [`Results::held_out`].
     pub diagnostics: Option<Diagnostics>,
-    /// The worst errors among those rows, the worst first.
+    /// The errors by period and by place, if the rows have dates or coordinates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breakdown: Option<ErrorBreakdown>,
+    /// The worst errors among the rows of [`Results::held_out`], the worst first.
     pub mistakes: Vec<Mistake>,
     /// The rows whose target their neighbours most contradict, the worst first.
     #[serde(default)]
@@ -138,7 +145,20 @@ impl Results {
             return Err(Error::input(format!("these results are of format {format}, and this ksweep reads {FORMAT}"))
                 .help("run the experiment again, or use the ksweep that wrote them"));
         }
-        serde_json::from_str(text).map(Self::with_ranks).map_err(unreadable)
+        serde_json::from_str(text).map(Self::with_ranks).map(Self::with_new_rows).map_err(unreadable)
+    }
+
+    /// Results that were stored without the kind of their new rows get it from their split.
+    fn with_new_rows(mut self) -> Self {
+        let Method { group, copies_together, time, .. } = &self.method;
+        if let Some(estimate) = self.estimate.as_mut().filter(|estimate| estimate.new_rows.is_empty()) {
+            estimate.applies_to = match () {
+                () if time.is_some() || self.method.scheme == FoldScheme::Forward => AppliesTo::Later,
+                () if group.is_some() || *copies_together || estimate.groups.is_some() => AppliesTo::NewGroups,
+                () => AppliesTo::Random,
+            };
+        }
+        self
     }
 
     /// Results that were stored without ranks get them from their scores.

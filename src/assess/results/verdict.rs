@@ -32,6 +32,22 @@ pub enum EstimateMethod {
     TestAndCrossValidation,
 }
 
+/// The kind of new rows that an estimate is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AppliesTo {
+    /// Rows that are drawn like the data's.
+    #[default]
+    Random,
+    /// Rows of a later time, whether or not their groups are new too.
+    Later,
+    /// Rows of groups that the data does not hold.
+    NewGroups,
+    /// Rows in squares where the data has none.
+    NewPlaces,
+}
+
 /// The score to expect on new rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -52,6 +68,34 @@ pub struct Estimate {
     pub groups: Option<usize>,
     /// How much better the chosen candidate's own cross-validated score looks, if that was corrected.
     pub optimism: Option<f64>,
+    /// The kind of new rows that it is for.
+    #[serde(default)]
+    pub applies_to: AppliesTo,
+    /// Those rows in words, such as "new rows that come later than the data".
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub new_rows: String,
+    /// Of an estimate beside the headline: the lines of TOML that make the headline one for its rows, if any do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+impl Estimate {
+    /// One without an interval, for rows like the data's.
+    pub(crate) fn new(metric: Metric, value: f64, method: EstimateMethod, rows: usize) -> Self {
+        Self {
+            metric,
+            value,
+            low: None,
+            high: None,
+            method,
+            rows,
+            groups: None,
+            optimism: None,
+            applies_to: AppliesTo::Random,
+            new_rows: String::new(),
+            fix: None,
+        }
+    }
 }
 
 /// The verdict on one entry of `evaluate.require`.
@@ -74,6 +118,7 @@ crate::basics::named! {
     #[non_exhaustive]
     Code, "finding" {
         TargetLeak = "target-leak", DuplicateRows = "duplicate-rows", RepeatedId = "repeated-id",
+        DependentRows = "dependent-rows", FewGroups = "few-groups",
         MissingCode = "missing-code", TargetOutlier = "target-outlier", IdColumn = "id-column",
         NoBetterThanBaseline = "no-better-than-baseline", BiasedMean = "biased-mean",
         DominantFeature = "dominant-feature",
@@ -93,7 +138,7 @@ pub struct Finding {
     pub message: String,
     /// What to do about it, in a sentence.
     pub advice: String,
-    /// The line of TOML that does so, with a dotted key, as `--set` takes it; or two such lines.
+    /// The line of TOML that does so, with a dotted key, as `--set` takes it; or several such lines.
     pub fix: Option<String>,
 }
 

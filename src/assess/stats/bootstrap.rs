@@ -13,6 +13,8 @@ use crate::{
 
 /// More rows or groups are pooled at random into this many units, which are as independent and far cheaper.
 const MOST_UNITS: usize = 256;
+/// So few periods or groups say little about how much those vary.
+pub const FEW_UNITS: usize = 5;
 const MOST_RESAMPLES: usize = 1000;
 const FEWEST_RESAMPLES: usize = 100;
 /// The scoring steps that one comparison may take.
@@ -51,11 +53,6 @@ impl<'a> Bootstrap<'a> {
         };
         let resamples = (0..MOST_RESAMPLES).map(resample).collect();
         Self { target, rows: rows.to_vec(), units, independent, resamples }
-    }
-
-    /// The rows, groups or spans of time that count as independent.
-    pub fn independent(&self) -> usize {
-        self.independent
     }
 
     /// A model, by its predictions for the rows in each of some repeats. A row's repeats are drawn together.
@@ -187,28 +184,46 @@ pub fn of_each(resamples: &[Vec<f64>], number: &(dyn Fn(&[f64]) -> f64 + Sync)) 
     parallel::map(resamples.chunks(50), |some| some.iter().map(|counts| number(counts)).collect::<Vec<_>>()).concat()
 }
 
+/// The number of rows, groups or spans of time among these rows that count as independent.
+pub fn independent_units(rows: &[u32], constraint: Constraint) -> usize {
+    clusters(rows, constraint, &mut Vec::new()).len()
+}
+
 /// Units as indices into `rows`, and the number of independent things in them.
 fn units(rows: &[u32], constraint: Constraint, random: &mut Random) -> (Vec<Vec<u32>>, usize) {
-    let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+    let mut order = Vec::new();
+    let mut clusters = clusters(rows, constraint, &mut order);
+    random.shuffle(&mut clusters);
+    let mut units = vec![Vec::new(); clusters.len().min(MOST_UNITS)];
+    clusters.iter().enumerate().for_each(|(i, cluster)| units[i % MOST_UNITS].extend_from_slice(cluster));
+    (units, clusters.len())
+}
+
+/// The indices into `rows` of each independent thing. They are kept in `order`.
+fn clusters<'a>(rows: &[u32], constraint: Constraint, order: &'a mut Vec<u32>) -> Vec<&'a [u32]> {
+    *order = (0..rows.len() as u32).collect();
     let row = |i: &u32| rows[*i as usize] as usize;
-    let mut clusters: Vec<&[u32]> = match constraint {
+    match constraint {
         Constraint::None => order.chunks(1).collect(),
-        Constraint::Groups(groups) | Constraint::GroupsInTime(groups, _) => {
+        Constraint::Groups(groups) => {
             order.sort_by_key(|i| groups[row(i)]);
             order.chunk_by(|a, b| groups[row(a)] == groups[row(b)]).collect()
         }
         // Errors that are close in time are alike, so whole spans are drawn.
         Constraint::Times(times) => {
             order.sort_by(|a, b| times[row(a)].total_cmp(&times[row(b)]));
+            let order = &*order;
             let spans = rows.len().isqrt().clamp(10, 30);
             let span_of = |i: &u32| order.partition_point(|j| times[row(j)] < times[row(i)]) * spans / rows.len();
             order.chunk_by(|a, b| span_of(a) == span_of(b)).collect()
         }
-    };
-    random.shuffle(&mut clusters);
-    let mut units = vec![Vec::new(); clusters.len().min(MOST_UNITS)];
-    clusters.iter().enumerate().for_each(|(i, cluster)| units[i % MOST_UNITS].extend_from_slice(cluster));
-    (units, clusters.len())
+        // Groups of a row or two are copies, and leave most of the dependence to time. So do a few times.
+        Constraint::GroupsInTime(groups, times) => {
+            let are_small = 2 * independent_units(rows, Constraint::Groups(groups)) > rows.len();
+            let by_time = are_small || independent_units(rows, Constraint::Times(times)) < FEW_UNITS;
+            clusters(rows, if by_time { Constraint::Times(times) } else { Constraint::Groups(groups) }, order)
+        }
+    }
 }
 
 #[cfg(test)]

@@ -33,6 +33,15 @@ pub fn quantile(ascending: &[f64], probability: f64) -> f64 {
     low + (high - low) * place.fract()
 }
 
+/// The largest of 1, 2 and 5 times a power of ten that is no more than a positive `value`.
+pub fn round_down(value: f64) -> f64 {
+    let exponent = libm::log10(value).floor();
+    let power = libm::exp10(exponent.abs());
+    // Dividing by a whole power of ten gives the nearest number to the decimal.
+    let times = |digit: f64| if exponent < 0.0 { digit / power } else { digit * power };
+    [5.0, 2.0].into_iter().map(times).find(|&round| round <= value).unwrap_or(times(1.0))
+}
+
 /// At most `most` of the items, at even steps from the first to the last.
 pub fn evenly_spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     if items.len() <= most {

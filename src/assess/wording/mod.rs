@@ -2,6 +2,7 @@
 // Without the page, some of the words go unused.
 #![cfg_attr(not(feature = "report"), allow(dead_code))]
 
+pub(crate) mod breakdown;
 pub(crate) mod classes;
 pub(crate) mod evaluation;
 pub(crate) mod learned;

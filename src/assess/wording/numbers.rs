@@ -111,6 +111,12 @@ pub fn unmark_if_small<'a>(numbers: impl IntoIterator<Item = &'a mut String>) {
     }
 }
 
+/// One such number.
+pub fn unmarked(mut number: String) -> String {
+    unmark_if_small([&mut number]);
+    number
+}
+
 /// The text with a plus sign if `value` is above 0.
 pub fn signed(value: f64, text: String) -> String {
     if value > 0.0 { format!("+{text}") } else { text }

@@ -20,12 +20,7 @@ pub struct Fact {
 
 /// The whole verdict but for the findings. The first two say what to use and what to expect.
 pub fn summary(results: &Results) -> Vec<Fact> {
-    let expected = results.estimate.as_ref().map(|estimate| {
-        let value = Notation::of(estimate.metric, results).write(estimate.value);
-        let interval = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
-        let interval = interval.as_deref().unwrap_or("too few rows for a confidence interval");
-        format!("{} {value} on new rows ({interval})", name(estimate.metric))
-    });
+    let expected = results.estimate.as_ref().map(|estimate| expected(estimate, " on new rows", results));
     let texts = [
         ("Use", Some(format!("K = {}, {}", results.chosen.k, Hyperparameters::chosen(results).phrase()))),
         ("Expect", Some(expected.unwrap_or_else(|| no_estimate(results)))),
@@ -35,16 +30,46 @@ pub fn summary(results: &Results) -> Vec<Fact> {
     facts(texts).chain(details(results)).collect()
 }
 
+/// Such as "MAE 4.2 on new rows (95% confidence interval 3.9 to 4.6)".
+fn expected(estimate: &Estimate, on_what: &str, results: &Results) -> String {
+    let value = Notation::of(estimate.metric, results).write(estimate.value);
+    let interval = interval(estimate, results).map(|ends| format!("95% confidence interval {ends}"));
+    let interval = interval.as_deref().unwrap_or("too few rows for a confidence interval");
+    format!("{} {value}{on_what} ({interval})", name(estimate.metric))
+}
+
+/// Which new rows the estimate is for, and what to expect on other kinds.
+fn new_rows(results: &Results) -> impl Iterator<Item = Fact> {
+    let described = results.estimate.as_ref().filter(|estimate| !estimate.new_rows.is_empty());
+    let own = described.map(|estimate| format!("The estimate is for {}.", estimate.new_rows));
+    let other = |other: &Estimate| {
+        let fix =
+            other.fix.as_ref().map(|fix| format!(" To tune and estimate for such rows, set {}.", listed(fix.lines())));
+        let text =
+            format!("For {}, expect {}.{}", other.new_rows, expected(other, "", results), fix.unwrap_or_default());
+        let loss = |estimate: &Estimate| estimate.metric.loss(estimate.value);
+        Fact {
+            label: "Other rows",
+            text,
+            is_warning: results.estimate.as_ref().is_some_and(|it| loss(other) > loss(it)),
+        }
+    };
+    facts([("New rows", own)]).chain(results.other_estimates.iter().map(other))
+}
+
 /// What follows the choice and the estimate.
 pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
     let texts = [
+        ("Caution", untested_classes(results)),
         ("Caution", test_score_warning(results)),
+        ("Errors", super::breakdown::sentences(results).into_iter().next()),
         ("Other K", good_range(results)),
         ("Features", selection(results)),
         ("Baselines", against_baselines(results)),
         ("Tuning", search_gain(results)),
     ];
-    facts(texts).chain(results.requirements.iter().map(|required| requirement(required, &results.target_unit)))
+    let requirements = results.requirements.iter().map(|required| requirement(required, &results.target_unit));
+    new_rows(results).chain(facts(texts)).chain(requirements)
 }
 
 fn facts<const N: usize>(texts: [(&'static str, Option<String>); N]) -> impl Iterator<Item = Fact> {
@@ -56,8 +81,25 @@ pub fn no_estimate(results: &Results) -> String {
     if results.test.is_none() && results.method.scheme == FoldScheme::None {
         "No rows were held out, so there is no score to expect.".to_owned()
     } else {
-        format!("There is no estimate: {} is not defined on the rows held out.", name(results.metric()))
+        let lacking = lacking_classes(results).map_or(String::new(), |classes| format!(", which lack {classes}"));
+        format!("There is no estimate: {} is not defined on the rows held out{lacking}.", name(results.metric()))
     }
+}
+
+/// The classes that no held-out row has.
+fn lacking_classes(results: &Results) -> Option<String> {
+    let lacking = results.held_out()?.per_class.iter().filter(|class| class.support == 0);
+    let names: Vec<String> = lacking.map(|class| format!("“{}”", class.class)).collect();
+    (!names.is_empty()).then(|| listed_up_to(3, names))
+}
+
+fn untested_classes(results: &Results) -> Option<String> {
+    let Some(estimate) = &results.estimate else {
+        let advice = "To get an estimate, hold out rows of every class: change split.test, or the test file.";
+        return lacking_classes(results).map(|_| advice.to_owned());
+    };
+    let classes = lacking_classes(results).filter(|_| estimate.method == EstimateMethod::Test)?;
+    Some(format!("The test rows lack {classes}, so the estimate says nothing about such rows."))
 }
 
 /// The estimate's interval, if it has one.

@@ -143,12 +143,8 @@ fn other_tables(survey: &Survey) -> String {
         let dates = survey.dataset.left_out.iter().find(|column| column.reason == Unusable::Dates);
         let time = toml_string(dates.map_or("date", |column| &column.name));
         lines.push(setting("test", "0.2", "the fraction of rows held out for testing"));
-        lines.push(match &survey.group {
-            Some((name, groups)) => {
-                setting("group", &toml_string(name), &format!("a guess: its {groups} values repeat, as groups do"))
-            }
-            None => setting("# group", "\"patient\"", "keeps each group on one side of every split"),
-        });
+        lines.push("# A run looks for rows that depend on each other, and splits to suit. To say so yourself:".into());
+        lines.push(setting("# group", "\"patient\"", "keeps each group on one side of every split"));
         lines.push(setting("# time", &time, "for forecasting: tests on the latest rows"));
     }
     lines.push("\n[search]".to_owned());

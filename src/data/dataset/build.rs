@@ -1,8 +1,8 @@
 //! Columns and their roles become a dataset. Rows without a target go first, so that they decide nothing.
 
 use super::{
-    Context, DataOptions, Dataset, Dropped, Feature, FixableError, Gathered, Kind, LeftOut, Missing, Raw, Roles,
-    Schema, Unusable, guess,
+    Context, Coordinates, DataOptions, Dataset, Dropped, Feature, FixableError, Gathered, Kind, LeftOut, Missing, Raw,
+    Roles, Schema, Unusable, UnusedColumn, guess,
     inference::{self, Inferred},
     kinds::{cyclic, location},
     labels,
@@ -25,7 +25,8 @@ struct RoleColumns {
     group: Option<Raw>,
     time: Option<Raw>,
     fold: Option<Raw>,
-    excluded_ids: Vec<Raw>,
+    coordinates: Option<[Raw; 2]>,
+    unused: Vec<Raw>,
 }
 
 /// A column that may be a feature, with its place in the table.
@@ -69,8 +70,10 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     refuse_emptied(first_file_rows, context.row_numbers.len(), options)?;
 
     // No more rows are dropped, so the columns can be encoded.
-    let ids = candidates.iter().filter(|it| it.inferred.left_out() == Some(Unusable::Identifier)).map(|it| &it.raw);
-    let unused_ids = ids.chain(&others.excluded_ids).map(|raw| (raw.name().to_owned(), raw.group_codes())).collect();
+    let is_scalar = |it: &&InferredColumn| it.inferred.left_out().is_some_and(|reason| reason != Unusable::Nested);
+    let unused = candidates.iter().filter(is_scalar).map(|it| &it.raw).chain(&others.unused);
+    let unused = parallel::map(unused, |raw| UnusedColumn::of(raw, options.date_order, &context));
+    let unused = unused.into_iter().flatten().collect();
     let sources = encode(candidates, &roles, &context)?;
     if sources.is_empty() {
         return Err(no_features(&left_out).into());
@@ -85,6 +88,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
         kind: Kind::Category(categories),
         missing_values: roles.missing_values[index].clone(),
     });
+    let (times, are_dates) = others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?.unzip();
     let schema = Schema {
         features,
         target: names[roles.target].clone(),
@@ -105,9 +109,11 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
         rows_read,
         first_file_rows,
         ids: others.id.map(|raw| raw.texts()),
-        unused_ids,
+        unused,
         groups,
-        times: others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?,
+        times,
+        time_column: roles.time.map(|column| names[column].clone()).zip(are_dates),
+        split_coordinates: others.coordinates.map(|both| Coordinates::read(both, &context)).transpose()?,
         folds: others.fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
         dropped: Dropped { no_target, incomplete },
         left_out,
@@ -124,13 +130,14 @@ impl RoleColumns {
         // These may have a second role, and so are copied.
         let [id, group, time, fold] =
             [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
-        let excluded_ids = roles.excluded_ids.iter().map(|&column| columns[column].take()).collect();
-        Self { target: columns[roles.target].take(), id, group, time, fold, excluded_ids }
+        let coordinates = roles.coordinates.map(|both| both.map(|column| columns[column].clone()));
+        let unused = roles.unused.iter().map(|&column| columns[column].take()).collect();
+        Self { target: columns[roles.target].take(), id, group, time, fold, coordinates, unused }
     }
 
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut Raw> {
         let optional = [&mut self.id, &mut self.group, &mut self.time, &mut self.fold].into_iter().flatten();
-        optional.chain([&mut self.target]).chain(&mut self.excluded_ids)
+        optional.chain([&mut self.target]).chain(self.coordinates.iter_mut().flatten()).chain(&mut self.unused)
     }
 }
 
@@ -157,8 +164,8 @@ fn infer(
 /// The second file may lack a column that is not used, or only for folds.
 fn refuse_absent(absent: Vec<(usize, Error)>, candidates: &[InferredColumn], roles: &Roles) -> Result<()> {
     let is_feature = |column| candidates.iter().any(|it| it.index == column && it.is_used());
-    let is_needed =
-        |column| is_feature(column) || [Some(roles.target), roles.group, roles.time].contains(&Some(column));
+    let splits = [roles.group, roles.time].into_iter().flatten().chain(roles.coordinates.into_iter().flatten());
+    let is_needed = |column| is_feature(column) || column == roles.target || splits.clone().any(|it| it == column);
     absent.into_iter().find(|&(column, _)| is_needed(column)).map_or(Ok(()), |(_, error)| Err(error))
 }
 
@@ -254,7 +261,7 @@ fn no_features(left_out: &[LeftOut]) -> Error {
 }
 
 /// The labels of the first `rows` rows, none of which may lack a value.
-fn labels_of(mut raw: Raw, rows: usize, context: &Context) -> Result<labels::Labels, FixableError> {
+pub fn labels_of(mut raw: Raw, rows: usize, context: &Context) -> Result<labels::Labels, FixableError> {
     raw.cells.truncate(rows);
     if let Some(row) = raw.missing_labels().position(|lacks| lacks) {
         return Err(context.unplaceable(&raw, row).into());

@@ -70,6 +70,12 @@ impl Written {
         Some(Self { parts: date_parts(date.strip_suffix('T').unwrap_or(date))?, clock, offset: offset(zone)? })
     }
 
+    /// The number of a month, from its name.
+    pub fn month_named(text: &str) -> Option<f64> {
+        let [Some(DatePart::Month(month)), None, None] = date_parts(text)? else { return None };
+        Some(month.into())
+    }
+
     /// The same date and time of day, without its zone.
     pub fn local(self) -> Self {
         Self { offset: 0.0, ..self }

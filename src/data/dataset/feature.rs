@@ -45,6 +45,12 @@ impl Feature {
         self.kind.number_style().and(Some(values))
     }
 
+    /// The days since 1970 of its column, if it is a date.
+    pub(crate) fn days<'a>(&self, column: &'a Column) -> Option<&'a [f64]> {
+        let (Kind::Date(_), Column::Numbers(days)) = (&self.kind, column) else { return None };
+        Some(days)
+    }
+
     /// The number of rows that lack a value.
     pub fn missing(&self, column: &Column) -> usize {
         match (column, self.missing_code()) {

@@ -2,7 +2,7 @@
 
 use super::{
     Context, DataOptions, Declared, FixableError, NaValues, Raw, Roles, Sampled, USUALLY_MISSING, arrays,
-    kinds::vector, missing, target, totals, units, usable,
+    kinds::vector, missing, target, totals, units, unused, usable,
 };
 use crate::{
     Error, Result,
@@ -52,14 +52,14 @@ pub fn files(
     first: &Local,
     second: Option<&Local>,
     options: &DataOptions,
-    with_excluded_ids: bool,
+    with_unused: bool,
     progress: &dyn Progress,
 ) -> Result<Gathered, FixableError> {
     let reader = open(first, options)?;
     let mut whole = reader.head.clone();
     let array_columns = arrays::add_headings(&mut whole.columns, options);
     let mut roles = Roles::new(options, &whole.columns, &first.label)?;
-    roles.excluded_ids.retain(|_| with_excluded_ids);
+    roles.unused = if with_unused { unused::worth_reading(&roles.unused, &reader.head) } else { Vec::new() };
     let mut wants = wants(&roles, &whole, options);
     array_columns.iter().for_each(|&column| wants[column] = Want::Nothing);
     wants.truncate(reader.head.columns.len());
@@ -106,9 +106,9 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
         let is_date = matches!(head.columns[*column].dtype, Dtype::Dates | Dtype::UtcDates);
         want(*column, is_date || is_long_id(*column) || matches!(declared, Declared::Category | Declared::Ordered(_)));
     }
-    roles.excluded_ids.iter().for_each(|&column| want(column, is_long_id(column)));
+    roles.unused.iter().for_each(|&column| want(column, is_long_id(column)));
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
-    roles.time.into_iter().for_each(|column| want(column, false));
+    roles.time.into_iter().chain(roles.coordinates.into_iter().flatten()).for_each(|column| want(column, false));
     // Two values may turn out to be classes, whose spelling counts.
     let first_values = head.sample.iter().filter_map(|row| number::value_with(row.get(roles.target)?, None));
     let has_two =

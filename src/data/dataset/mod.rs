@@ -9,6 +9,8 @@ mod arrays;
 mod batches;
 mod build;
 mod context;
+mod coordinates;
+mod date_columns;
 mod dates;
 mod encoder;
 mod feature;
@@ -17,6 +19,7 @@ mod guess;
 mod hash;
 mod inference;
 mod kinds;
+mod label_columns;
 mod labelled;
 mod labels;
 pub(crate) mod matching;
@@ -36,15 +39,22 @@ mod target;
 mod times;
 mod totals;
 mod units;
+mod unused;
 mod usable;
 
 pub use batches::Batch;
+#[doc(hidden)]
+pub use coordinates::Coordinates;
+#[doc(hidden)]
+pub use date_columns::DateColumn;
+pub(crate) use dates::{SECONDS_IN_A_DAY, show as show_date};
 pub use feature::Feature;
 #[doc(hidden)]
 pub use guess::{Guess, Remedy};
 #[doc(hidden)]
 pub use kinds::{Categories, FeatureKind, Kind, Matching, NumberStyle, VectorKind};
 pub(crate) use kinds::{Marginal, Storage};
+pub(crate) use label_columns::{LabelColumn, NamedCategories};
 pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
@@ -56,6 +66,8 @@ pub use schema::Schema;
 #[doc(hidden)]
 pub use survey::Survey;
 pub(crate) use target::check_classes;
+#[doc(hidden)]
+pub use unused::UnusedColumn;
 pub use usable::{LeftOut, Unusable};
 
 use self::{
@@ -75,7 +87,7 @@ use crate::{
     Result,
     basics::Progress,
     data::{
-        sample::{Column, Features, Sample, Target, group_codes},
+        sample::{Column, Features, Sample, Target},
         table::Local,
     },
 };
@@ -97,13 +109,19 @@ pub struct Dataset {
     pub first_file_rows: usize,
     /// Each row's `data.id`.
     pub ids: Option<Texts>,
-    /// The identifiers that were left out or excluded, each with a code for every row. The leakage check uses them.
+    /// The columns without a role that the dependence check looks at.
     #[doc(hidden)]
-    pub unused_ids: Vec<(String, Vec<u32>)>,
+    pub unused: Vec<UnusedColumn>,
     /// Each row's `split.group`, as a code from 0 in the sorted order of the groups.
     pub groups: Option<Vec<u32>>,
     /// Each row's `split.time`: the number itself, or a date's seconds since 1970. Never NaN.
     pub times: Option<Vec<f64>>,
+    /// The name of that column, and whether it holds dates.
+    #[doc(hidden)]
+    pub time_column: Option<(String, bool)>,
+    /// `split.coordinates`.
+    #[doc(hidden)]
+    pub split_coordinates: Option<Coordinates>,
     /// Each first-file row's `cv.column`, as a code from 0 in the sorted order of the folds.
     pub folds: Option<Vec<u32>>,
     /// The rows that were dropped.
@@ -136,20 +154,18 @@ pub struct Dropped {
 impl Dataset {
     /// Reads the data.
     pub fn load(options: &DataOptions, progress: &dyn Progress) -> Result<Self> {
-        // Excluded identifiers are read for the leakage check. If that fails, the files are read again without them.
-        let may_exclude_ids = options.exclude.iter().any(|name| name.to_lowercase().contains("id"));
+        // Unused columns are read for the dependence check. If that fails, the files are read again without them.
+        let omits_columns = options.features.is_some() || !options.exclude.is_empty();
         let fetch = |source| match Local::fetch(source, progress)? {
-            local if may_exclude_ids => local.buffered(),
+            local if omits_columns => local.buffered(),
             local => Ok(local),
         };
         let first = fetch(&options.path)?;
         let second = options.test_path.as_ref().map(fetch).transpose()?;
-        let read = |with_ids| gather::files(&first, second.as_ref(), options, with_ids, progress);
-        let gathered = read(may_exclude_ids).or_else(|refusal| {
-            let mut gathered = if may_exclude_ids { read(false)? } else { return Err(refusal) };
-            gathered
-                .notes
-                .push("The excluded identifiers cannot be read, so they were not checked for leakage.".into());
+        let read = |with_unused| gather::files(&first, second.as_ref(), options, with_unused, progress);
+        let gathered = read(true).or_else(|refusal| {
+            let mut gathered = if omits_columns { read(false)? } else { return Err(refusal) };
+            gathered.notes.push("The unused columns cannot be read, so they were not checked for leakage.".into());
             Ok(gathered)
         });
         Ok(build::dataset(gathered?, options)?)
@@ -188,18 +204,16 @@ impl Dataset {
         self.columns().filter_map(|(feature, column)| Some((feature, feature.quantity(column)?)))
     }
 
-    /// `data.id`, the features that look like identifiers and the unused ones, each with a code for every row.
-    pub(crate) fn identifiers(&self) -> Vec<(String, Vec<u32>)> {
-        let ids = self.ids.as_ref().map(|ids| group_codes(ids.iter().map(|id| (!id.is_empty()).then_some(id))));
-        let of_feature = |index: usize| {
-            let feature = &self.schema.features[index];
-            let column = &self.features.columns[index];
-            let value = |row| column.words(row).next().filter(|_| !feature.is_missing(column, row));
-            (feature.name.clone(), group_codes((0..column.rows() as u32).map(value)))
-        };
-        let features = (0..self.schema.features.len()).filter(|&i| self.looks_like_id(i).is_some()).map(of_feature);
-        let all = self.schema.id.clone().zip(ids).into_iter().chain(features).chain(self.unused_ids.clone());
-        // A program may have replaced the rows.
-        all.filter(|(_, codes)| codes.len() == self.features.rows()).collect()
+    /// The same, and the unused columns of numbers, by name.
+    fn numbers(&self) -> impl Iterator<Item = (&str, &[f64])> {
+        let unused = self.unused_columns().filter_map(|column| match column {
+            UnusedColumn::Numbers(name, values) => Some((name.as_str(), &values[..])),
+            _ => None,
+        });
+        self.quantities().map(|(feature, values)| (feature.name.as_str(), values)).chain(unused)
+    }
+
+    fn unused_columns(&self) -> impl Iterator<Item = &UnusedColumn> {
+        self.unused.iter().filter(|column| column.rows() == self.features.rows())
     }
 }

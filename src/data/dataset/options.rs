@@ -55,6 +55,8 @@ pub struct DataOptions {
     pub group: Option<String>,
     /// `split.time`.
     pub time: Option<String>,
+    /// `split.coordinates`.
+    pub coordinates: Option<[String; 2]>,
     /// How dates are written, where they leave that open.
     pub date_order: Option<DateOrder>,
     /// `cv.column`.

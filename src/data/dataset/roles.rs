@@ -3,7 +3,6 @@
 use super::{
     DataOptions, Unusable,
     kinds::{cyclic, location},
-    usable,
 };
 use crate::{
     Error, Result,
@@ -37,8 +36,9 @@ pub struct Roles {
     pub group: Option<usize>,
     pub time: Option<usize>,
     pub fold: Option<usize>,
-    /// Excluded columns that are named like identifiers. They are read for the leakage check.
-    pub excluded_ids: Vec<usize>,
+    pub coordinates: Option<[usize; 2]>,
+    /// The columns that are no candidates for a feature, and have no other role.
+    pub unused: Vec<usize>,
     /// Columns that their heading alone rules out.
     pub left_out: Vec<(usize, Unusable)>,
     /// For each column, whether it is in `data.literal`, and the values that are missing in it alone.
@@ -75,10 +75,19 @@ impl Roles {
                 return Err(Error::input(cause).help("name another column").key(key, None));
             }
         }
+        if let Some([first, second]) = &options.coordinates {
+            let key = "split.coordinates";
+            let both = [columns.find(first, key)?, columns.find(second, key)?];
+            let conflicts =
+                [(both[0] == both[1], "is listed twice"), (both.contains(&target), "or its pair is the target")];
+            refuse_any(key, first, &conflicts)?;
+            roles.coordinates = Some(both);
+        }
         roles.choose_features(options, &columns)?;
         roles.add_missing_values(options, &columns)?;
         let labels = roles.features.iter().filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_)));
         let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
+        let others = others.chain(roles.coordinates.into_iter().flatten());
         match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
             Some(column) => Err(table::nested(&headings[column].name).at(label)),
             None => Ok(roles),
@@ -121,12 +130,6 @@ impl Roles {
             named.extend((!is_repeat).then_some(column));
         }
         let others = [Some(self.target), self.id, self.group, self.time, self.fold];
-        let is_id = |&column: &usize| {
-            let Heading { name, dtype, .. } = &columns.headings[column];
-            matches!(dtype, Dtype::Any | Dtype::Strings) && (usable::is_named_as_id(name) || name.ends_with("ID"))
-        };
-        self.excluded_ids =
-            (0..kinds.len()).filter(|&c| excluded[c] && !others.contains(&Some(c))).filter(is_id).collect();
         if options.features.is_none() {
             named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
         }
@@ -137,6 +140,10 @@ impl Roles {
                 (declared, _) => self.features.push((column, declared.unwrap_or(Declared::IfUsable))),
             }
         }
+        let mut is_used = vec![false; kinds.len()];
+        let used = self.features.iter().map(|feature| feature.0).chain(others.into_iter().flatten());
+        used.for_each(|column| is_used[column] = true);
+        self.unused = (0..kinds.len()).filter(|&column| !is_used[column]).collect();
         Ok(())
     }
 

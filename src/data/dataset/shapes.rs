@@ -43,10 +43,15 @@ fn location(spans: &[Span]) -> Option<Guess> {
     (north.1 == east.1).then_some(Guess { remedy: Remedy::Location([north.0, east.0]), reason, column: None })
 }
 
+/// The period of a number whose name has these words, if that says that it wraps around.
+pub fn named_period(words: &[String]) -> Option<f64> {
+    let is_named = |ends: &[&str]| (0..words.len()).any(|from| ends.contains(&words[from..].concat().as_str()));
+    Some(CYCLES.iter().find(|cycle| is_named(cycle.0))?.1)
+}
+
 /// The values must come near both ends of the period, or wrapping changes little and the name may mean a quantity.
 fn cycle((name, words, [least, largest]): &Span) -> Option<Guess> {
-    let is_named = |ends: &[&str]| (0..words.len()).any(|from| ends.contains(&words[from..].concat().as_str()));
-    let period = CYCLES.iter().find(|cycle| is_named(cycle.0))?.1;
+    let period = named_period(words)?;
     let is_rate = words.iter().any(|word| ["per", "last", "past", "a"].contains(&word.as_str()));
     let fills_period = *least >= 0.0 && *largest <= period && largest - least >= 0.85 * period;
     let reason = format!("{} looks like a number that wraps around at {period}", quoted(name));

@@ -7,14 +7,11 @@ use super::{
 use crate::{
     Error, Result,
     basics::Progress,
-    data::table::{Cell, Local, NameIndex, fold, quoted},
+    data::table::{Local, NameIndex, fold, quoted},
 };
 
 /// Each round fixes every column's first fault, and a column has only so many kinds of fault.
 const MAX_ROUNDS: usize = 12;
-
-/// Fewer would not fill a test set and ten folds.
-const MIN_GROUPS: usize = 20;
 
 /// A table, and options under which it can be read.
 #[derive(Debug, Clone)]
@@ -27,8 +24,6 @@ pub struct Survey {
     pub columns: Vec<String>,
     /// The data, as the options read it.
     pub dataset: Dataset,
-    /// A column that was left out and would serve as `split.group`, and the number of its groups.
-    pub group: Option<(String, usize)>,
 }
 
 impl Survey {
@@ -39,7 +34,7 @@ impl Survey {
         let mut rounds = 0;
         loop {
             match attempt(&local, &options, progress) {
-                Ok(survey) => return Ok(Self { guesses, ..survey }.with_valid_group(&local, progress)),
+                Ok(survey) => return Ok(Self { guesses, ..survey }),
                 Err(refusal) => {
                     let before = guesses.len();
                     guesses.extend(refusal.guesses.into_iter().filter(|guess| apply(guess, &mut options)));
@@ -50,15 +45,6 @@ impl Survey {
                 }
             }
         }
-    }
-
-    /// Keeps the group only if it is no feature, and the table can be read with it: a missing value in it would stop a run.
-    fn with_valid_group(mut self, local: &Local, progress: &dyn Progress) -> Self {
-        self.group = self.group.filter(|(name, _)| {
-            self.dataset.left_out.iter().any(|column| column.name == *name)
-                && attempt(local, &DataOptions { group: Some(name.clone()), ..self.options.clone() }, progress).is_ok()
-        });
-        self
     }
 
     /// A column that was left out and would serve as `data.id`.
@@ -91,7 +77,6 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Res
     };
     retry_with(likely_missing(&gathered))?;
     let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
-    let group = repeating_id(&gathered);
     let dataset = build::dataset(gathered, options)?;
     let postcodes =
         dataset.quantities().map(|(feature, _)| &feature.name).filter(|name| usable::is_named_as_postcode(name));
@@ -99,7 +84,7 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Res
         Guess::new(name, Remedy::Categorical(name.clone()), format!("{} is named like a postcode", quoted(name)))
     };
     retry_with(postcodes.map(as_labels).chain(shapes::guesses(&dataset)).chain(target_codes(&dataset)).collect())?;
-    Ok(Survey { options: options.clone(), guesses: Vec::new(), columns, dataset, group })
+    Ok(Survey { options: options.clone(), guesses: Vec::new(), columns, dataset })
 }
 
 /// A code in a feature may carry meaning, such as no signal, but in the target it cannot be predicted as a quantity.
@@ -109,17 +94,6 @@ fn target_codes(dataset: &Dataset) -> impl Iterator<Item = Guess> {
             format!("{} is {} in {} rows, far from its other values", quoted(&code.column), code.value, code.rows);
         Guess::new(&code.column, Remedy::MissingValues(vec![code.value]), reason)
     })
-}
-
-/// Of the identifiers that have two rows or more to a value, the one with most values.
-fn repeating_id(gathered: &Gathered) -> Option<(String, usize)> {
-    let groups = |raw: &Raw| {
-        let filled = raw.cells.iter().filter(|&cell| cell != Cell::Empty);
-        let count = filled.map(|cell| cell.pack().to_bits()).collect::<foldhash::HashSet<_>>().len();
-        (MIN_GROUPS..=raw.cells.len() / 2).contains(&count).then(|| (raw.name().to_owned(), count))
-    };
-    let ids = gathered.columns.iter().filter(|raw| usable::is_named_as_id(raw.name()));
-    ids.filter_map(groups).max_by_key(|group| group.1)
 }
 
 /// For a file without a header, the names `c1`, `c2` and so on, if the target is one of them.

@@ -1,7 +1,8 @@
-//! A column of dates, whose order of day and month is never guessed: a feature, or `split.time`, which may be numbers.
+//! A column of dates, whose order of day and month is never guessed for a feature or for `split.time`.
 
 use super::{
     Content, Context, DateOrder, FixableError, Profile, Raw,
+    date_columns::as_seconds,
     dates::{ORDERS, Written, is_date},
 };
 use crate::{Error, Result, basics::parallel, data::table::quoted};
@@ -14,18 +15,42 @@ pub enum Clock {
     Local,
 }
 
-/// Each row's time.
-pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Result<Vec<f64>, FixableError> {
+/// Each row's time, and whether those are the seconds of dates.
+pub fn of(mut raw: Raw, order: Option<DateOrder>, context: &Context) -> Result<(Vec<f64>, bool), FixableError> {
     let profile = Profile::of(&raw, None, context);
     let is_missing = |word| profile.is_missing(word) || is_missing(&raw, word);
     if let Some(row) = raw.missing(is_missing).position(|missing| missing) {
         return Err(context.unplaceable(&raw, row).into());
     } else if profile.content == Content::Text {
         parse(&mut raw, 1.0, Clock::Utc, order, context)?;
-    } else {
-        profile.parse(&mut raw, context, "")?;
+        return Ok((raw.cells.into_numbers(), true));
     }
-    Ok(raw.cells.into_numbers())
+    profile.parse(&mut raw, context, "")?;
+    let seconds = as_seconds(raw.name(), raw.cells.numbers());
+    Ok(seconds.map_or_else(|| (raw.cells.into_numbers(), false), |seconds| (seconds, true)))
+}
+
+/// The seconds of a column of dates that nobody asked for, and so cannot be asked about. Where several orders fit, it
+/// takes and gives the one that leaves the shortest stretch without a date.
+pub fn in_likeliest_order(
+    raw: &Raw,
+    order: Option<DateOrder>,
+    context: &Context,
+) -> Option<(Vec<f64>, Option<DateOrder>)> {
+    let read = |order| {
+        let mut raw = raw.clone();
+        parse(&mut raw, 1.0, Clock::Utc, order, context).ok().map(|_| raw.cells.into_numbers())
+    };
+    let longest_gap = |seconds: &[f64]| {
+        let mut sorted: Vec<f64> = seconds.iter().copied().filter(|it| !it.is_nan()).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        sorted.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max)
+    };
+    read(order).map(|seconds| (seconds, None)).or_else(|| {
+        let open = ORDERS.into_iter().filter(|_| order.is_none());
+        let fitting = open.filter_map(|order| Some((read(Some(order))?, Some(order))));
+        fitting.min_by(|a, b| longest_gap(&a.0).total_cmp(&longest_gap(&b.0)))
+    })
 }
 
 fn is_missing(raw: &Raw, word: usize) -> bool {

@@ -108,7 +108,7 @@ pub fn is_named_as_code(name: &str) -> bool {
 
 /// Judges a column of numbers. Each value has its row's number.
 pub fn as_numbers(name: &str, values: &[f64], row_numbers: &[u32]) -> Option<Unusable> {
-    as_id(name, values, row_numbers).or_else(|| holds_dates(name, values).then_some(Unusable::Dates))
+    as_id(name, values, row_numbers).or_else(|| date_notation(name, values).map(|_| Unusable::Dates))
 }
 
 /// Every test here ends within a few rows on a column of measurements.
@@ -143,12 +143,30 @@ fn is_shuffled_counter(values: &[f64]) -> bool {
     values.len() >= SHUFFLED_COUNTER_ROWS && values.iter().all(|value| is_row(value) && seen.insert(*value as u32))
 }
 
-/// A spreadsheet's serial days, 20240131, or seconds or milliseconds since 1970, under a name that says so.
-fn holds_dates(name: &str, values: &[f64]) -> bool {
+/// How numbers stand for dates.
+#[derive(Debug, Clone, Copy)]
+pub enum DateNotation {
+    /// A spreadsheet's.
+    SerialDays,
+    /// As in 20240131.
+    Digits,
+    /// Since 1970.
+    Seconds,
+    Milliseconds,
+}
+
+/// The notation of numbers that are dates, going by their name and their range.
+pub fn date_notation(name: &str, values: &[f64]) -> Option<DateNotation> {
     let within = |low: f64, high: f64| values.iter().all(|value| value.is_nan() || (low..high).contains(value));
     let is_date = name_has(name, &["date", "datum", "datetime", "timestamp"]);
-    (is_date && (within(10_000.0, 80_000.0) || within(1.8e7, 2.2e7)))
-        || ((is_date || name_has(name, &["time", "at", "epoch"])) && (within(6e8, 4e9) || within(6e11, 4e12)))
+    let is_time = is_date || name_has(name, &["time", "at", "epoch"]);
+    match () {
+        () if is_date && within(10_000.0, 80_000.0) => Some(DateNotation::SerialDays),
+        () if is_date && within(1.8e7, 2.2e7) => Some(DateNotation::Digits),
+        () if is_time && within(6e8, 4e9) => Some(DateNotation::Seconds),
+        () if is_time && within(6e11, 4e12) => Some(DateNotation::Milliseconds),
+        () => None,
+    }
 }
 
 /// Whether a column with so many different texts among so many cells names its rows.

@@ -325,3 +325,10 @@ pub(crate) fn group_codes<T: std::hash::Hash + Eq>(values: impl Iterator<Item = 
     };
     values.enumerate().map(code).collect()
 }
+
+/// The first row of each group.
+pub(crate) fn first_rows(groups: &[u32]) -> Vec<u32> {
+    let mut firsts = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    groups.iter().enumerate().rev().for_each(|(row, &group)| firsts[group as usize] = row as u32);
+    firsts
+}

@@ -7,17 +7,16 @@ use crate::{
     data::sample::{Column, Features, Target},
 };
 
-/// A hash of each row, from at most so many features at even steps, and as many entries of a vector.
-pub fn row_hashes(features: &Features, most: usize) -> Vec<u64> {
+fn row_hashes(features: &Features) -> Vec<u64> {
     let mut hashes = vec![0; features.rows()];
-    for column in features.columns.iter().step_by(features.columns.len().div_ceil(most).max(1)) {
+    for column in &features.columns {
         match column {
             Column::Numbers(values) => {
                 hashes.iter_mut().zip(values).for_each(|(to, &it)| *to = mix(*to, Column::word(it)))
             }
             Column::Categories(codes) => hashes.iter_mut().zip(codes).for_each(|(to, &it)| *to = mix(*to, it.into())),
             Column::Vectors(_) => {
-                (0..).zip(&mut hashes).for_each(|(row, to)| *to = column.words(row).take(most).fold(*to, mix));
+                (0..).zip(&mut hashes).for_each(|(row, to)| *to = column.words(row).fold(*to, mix));
             }
         }
     }
@@ -27,7 +26,7 @@ pub fn row_hashes(features: &Features, most: usize) -> Vec<u64> {
 /// A group for each row, numbered from 0 in order of first appearance. Rows share a group when all
 /// their features and their target are equal.
 pub fn copy_groups(features: &Features, target: &Target) -> Vec<u32> {
-    let mut hashes = row_hashes(features, usize::MAX);
+    let mut hashes = row_hashes(features);
     (0..).zip(&mut hashes).for_each(|(row, hash)| *hash = mix(*hash, Column::word(target.of(row))));
     let equal = |a: usize, b: usize| {
         hashes[a] == hashes[b]
@@ -42,4 +41,9 @@ pub fn copy_groups(features: &Features, target: &Target) -> Vec<u32> {
         entry.or_insert((row as u32, next)).get().1
     };
     (0..hashes.len()).map(group_of).collect()
+}
+
+/// The same, whatever the target.
+pub fn equal_rows(features: &Features) -> Vec<u32> {
+    copy_groups(features, &Target::Values(vec![0.0; features.rows()]))
 }

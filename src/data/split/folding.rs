@@ -3,7 +3,7 @@
 use super::{
     Constraint, FoldCount, FoldKind, Folds, Plan, SplitInput,
     grouped::{Groups, renumber},
-    ordered::{GroupsInTime, MIN_FRACTION, SortedKeys, too_much_overlap, used_fraction},
+    ordered::{MIN_FRACTION, SortedKeys, block_sizes, crossed, group_starts, no_rows_left, trimmed},
     shuffled::{Strata, assign_folds},
 };
 use crate::{
@@ -16,6 +16,11 @@ const DEFAULT_REPEATS: usize = 5;
 
 /// From this many training rows on, one repeat is the default.
 const PLENTY_OF_ROWS: usize = 10_000;
+
+/// In time, the usual number of blocks falls as far as this, while over a quarter of the rows are in none.
+const FEWEST_USUAL_BLOCKS: usize = 4;
+/// Where groups overlap in time, this fraction of them and of the period is only learned from.
+const FIRST_BLOCK: f64 = 0.6;
 
 const MAX_REPEATS: usize = 1_000;
 
@@ -40,10 +45,16 @@ impl Plan {
             (Some(given), _) => self.given_folds(of_train(given)),
             (None, Constraint::None) => self.shuffled_folds(&strata, seed),
             (None, Constraint::Groups(groups)) => self.grouped_folds(of_train(groups), &strata, seed),
-            (None, Constraint::Times(times)) => self.time_series_folds(&gather(times, train), None),
+            (None, _) if self.folds == FoldCount::LeaveOneOut => Err(leave_one_out_in_time()),
+            (None, Constraint::Times(times)) => {
+                let times = gather(times, train);
+                self.time_series_folds(&times, &times, rows.gap)
+            }
             (None, Constraint::GroupsInTime(groups, times)) => {
-                let both = GroupsInTime::new(&gather(groups, train), gather(times, train));
-                self.time_series_folds(&both.starts, Some(&both))
+                let groups = gather(groups, train);
+                let times = gather(times, train);
+                let staggered = self.time_series_folds(&group_starts(&groups, &times), &times, rows.gap);
+                staggered.or_else(|_| self.crossed_folds(&groups, &times, &strata, rows.gap, seed))
             }
         };
         folds.map(Some)
@@ -85,29 +96,38 @@ impl Plan {
         self.repeated(count, groups.len(), seed, &|random| whole.assign(&wanted, random))
     }
 
-    /// With groups, the `times` are those at which they begin.
-    fn time_series_folds(&self, times: &[f64], groups: Option<&GroupsInTime>) -> Result<Folds> {
-        if self.folds == FoldCount::LeaveOneOut {
-            return Err(Error::input("leave-one-out would train on later rows, which split.time forbids")
-                .key("cv.folds", None)
-                .help("give a number of folds, such as 10"));
-        }
-        let sorted = SortedKeys::new(times);
-        if groups.is_some() && sorted.distinct() == 1 {
-            return Err(too_much_overlap());
-        }
-        let which = if groups.is_some() { " at which a group begins" } else { "" };
-        let available = format!("{}{which} among the training rows", counted(sorted.distinct(), "distinct time"));
+    /// Blocks in the order of `starts`, which are the rows' own times or those at which their groups begin.
+    fn time_series_folds(&self, starts: &[f64], times: &[f64], gap: f64) -> Result<Folds> {
+        let sorted = SortedKeys::new(starts);
+        let available = format!("{} among the training rows", counted(sorted.distinct(), "distinct time"));
         let mut count = self.fold_count(sorted.distinct() - 1, &available, 1)? + 1;
         loop {
-            let cuts: Vec<usize> = (1..count).map(|block| (block * times.len()).div_ceil(count)).collect();
-            let blocks = groups.map_or_else(|| sorted.cut(&cuts), |groups| groups.cut(&sorted, &cuts));
-            // Each cut costs the rows of the groups that span it.
-            match used_fraction(&blocks) {
-                ..0.75 if self.folds == FoldCount::Usual && count > 4 => count -= 1,
-                ..MIN_FRACTION => return Err(too_much_overlap()),
+            let blocks = trimmed(sorted.even_blocks(count), times, gap);
+            // Each cut costs the rows of a gap, and of the groups that span it.
+            let used: usize = block_sizes(&blocks, count).into_iter().flatten().sum();
+            let can_fall = |least: usize| self.folds == FoldCount::Usual && count > least;
+            match used as f64 / times.len() as f64 {
+                ..0.75 if can_fall(FEWEST_USUAL_BLOCKS) => count -= 1,
+                ..MIN_FRACTION if can_fall(2) => count -= 1,
+                ..MIN_FRACTION => return Err(no_rows_left(false, gap)),
                 _ => return Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![blocks] }),
             }
+        }
+    }
+
+    /// Every further fold would have only its own groups in its own period, so one is the usual number.
+    fn crossed_folds(&self, groups: &[u32], times: &[f64], strata: &Strata, gap: f64, seed: u64) -> Result<Folds> {
+        let validated = if let FoldCount::Exactly(count) = self.folds { count.min(times.len()) } else { 1 };
+        let fractions = [vec![FIRST_BLOCK], vec![(1.0 - FIRST_BLOCK) / validated as f64; validated]].concat();
+        let blocks = crossed(groups, times, strata, &fractions, &mut Random::new(seed, "folds 0"));
+        let count = fractions.len();
+        match blocks.map(|blocks| trimmed(blocks, times, gap)).filter(|it| block_sizes(it, count).is_some()) {
+            Some(blocks) => Ok(Folds { kind: FoldKind::TimeSeries, count, repeats: vec![blocks] }),
+            None if validated > 1 => {
+                let cause = format!("{validated} folds cannot each have groups and a period of their own");
+                Err(Error::input(cause).key("cv.folds", None).help("use fewer, or leave out cv.folds"))
+            }
+            None => Err(no_rows_left(true, gap)),
         }
     }
 
@@ -148,4 +168,10 @@ impl Plan {
         let repeat = |repeat: usize| draw(&mut Random::new(seed, &format!("folds {repeat}")));
         Ok(Folds { kind: FoldKind::KFold, count, repeats: parallel::map(0..repeats, repeat) })
     }
+}
+
+fn leave_one_out_in_time() -> Error {
+    Error::input("leave-one-out would train on later rows, which split.time forbids")
+        .key("cv.folds", None)
+        .help("give a number of folds, such as 10")
 }

@@ -23,7 +23,7 @@ pub struct Folds {
 }
 
 impl Folds {
-    /// In place of a fold, for a row that no fold validates or learns from, as its group began in an earlier one.
+    /// In place of a fold, for a row that no fold validates or learns from, as it lies in a gap or its group is in another fold.
     pub const UNUSED: u32 = u32::MAX;
 
     /// The folds that are scored.

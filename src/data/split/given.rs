@@ -1,6 +1,6 @@
 //! Whether the test rows or folds that the user gave keep groups whole and time in order.
 
-use super::{Constraint, Split, SplitInput};
+use super::{Split, SplitInput};
 use crate::basics::{Error, Result};
 
 impl Split {
@@ -11,12 +11,7 @@ impl Split {
         if has_test_file && self.test.is_empty() {
             return Err(Error::input("the test file has no row that can be used").key("split.path", None));
         }
-        let (groups, times) = match rows.constraint {
-            Constraint::None => (None, None),
-            Constraint::Groups(groups) => (Some(groups), None),
-            Constraint::Times(times) => (None, Some(times)),
-            Constraint::GroupsInTime(groups, times) => (Some(groups), Some(times)),
-        };
+        let groups = rows.constraint.groups();
         let sides = self.train.iter().map(|&row| (row, 0)).chain(self.test.iter().map(|&row| (row, 1)));
         if let Some([trained, tested]) = groups.filter(|_| has_test_file).and_then(|it| separated_pair(it, sides)) {
             let cause = format!("test row {} belongs together with training row {}", number(tested), number(trained));
@@ -31,7 +26,7 @@ impl Split {
             let help = "keep each group in one fold, or give a number of folds";
             return Err(Error::input(cause).key("cv.column", None).help(help));
         }
-        let Some(times) = times.filter(|_| has_test_file) else { return Ok(()) };
+        let Some(times) = rows.constraint.times().filter(|_| has_test_file) else { return Ok(()) };
         let latest = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
         let Some(&early) = self.test.iter().find(|&&row| times[row as usize] <= latest) else { return Ok(()) };
         Err(Error::input(format!("test row {} is not later than all training rows", number(early)))

@@ -4,7 +4,10 @@
 //! adds least to the chi-square distance from an even split, in rows and in each class.
 
 use super::shuffled::{Strata, counts_of};
-use crate::{basics::Random, data::sample::gather};
+use crate::{
+    basics::Random,
+    data::sample::{first_rows, gather},
+};
 
 /// The same groups, numbered from 0 in order of first appearance, and how many there are.
 pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
@@ -19,6 +22,32 @@ pub(super) fn renumber(mut groups: Vec<u32>) -> (Vec<u32>, usize) {
         *group = *number;
     }
     (groups, count as usize)
+}
+
+/// The smallest groups that hold both rows of each pair, numbered from 0 in order of first appearance.
+pub fn connected(rows: usize, pairs: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
+    fn root(parents: &mut [u32], mut row: u32) -> u32 {
+        while parents[row as usize] != row {
+            parents[row as usize] = parents[parents[row as usize] as usize];
+            row = parents[row as usize];
+        }
+        row
+    }
+    let mut parents: Vec<u32> = (0..rows as u32).collect();
+    for pair in pairs {
+        let [first, second] = pair.map(|row| root(&mut parents, row));
+        parents[second as usize] = first;
+    }
+    renumber((0..rows as u32).map(|row| root(&mut parents, row)).collect()).0
+}
+
+/// The smallest groups that divide no group of either kind.
+pub fn joined(groups: &[u32], others: Option<&[u32]>) -> Vec<u32> {
+    let pairs = |groups: &[u32]| {
+        let firsts = first_rows(groups);
+        (0..).zip(groups).map(|(row, &group)| [firsts[group as usize], row]).collect::<Vec<_>>()
+    };
+    connected(groups.len(), [Some(groups), others].into_iter().flatten().flat_map(pairs))
 }
 
 /// Groups of rows, and the classes in each.

@@ -64,6 +64,22 @@ impl<'a> Constraint<'a> {
             (Some(groups), Some(times)) => Self::GroupsInTime(groups, times),
         }
     }
+
+    /// Each row's group, if there are groups.
+    pub fn groups(self) -> Option<&'a [u32]> {
+        match self {
+            Self::Groups(groups) | Self::GroupsInTime(groups, _) => Some(groups),
+            Self::None | Self::Times(_) => None,
+        }
+    }
+
+    /// Each row's time, if there are times.
+    pub fn times(self) -> Option<&'a [f64]> {
+        match self {
+            Self::Times(times) | Self::GroupsInTime(_, times) => Some(times),
+            Self::None | Self::Groups(_) => None,
+        }
+    }
 }
 
 /// What a split may know about the rows. Each slice has an item for every row, and codes count up from 0.
@@ -75,13 +91,15 @@ pub struct SplitInput<'a> {
     pub classes: Option<&'a [u32]>,
     /// What ties them to each other.
     pub constraint: Constraint<'a>,
+    /// With times: how long before the scored rows those that are learned from must end.
+    pub gap: f64,
     /// Their folds, if those are given. They need not all occur.
     pub given_folds: Option<&'a [u32]>,
     /// If the test rows are given: the first of them. They run to the end.
     pub first_test_row: Option<usize>,
 }
 
-/// The part that each row plays. With groups in time, some rows are neither training nor test rows.
+/// The part that each row plays. With a gap, or groups in time, some rows are neither training nor test rows.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Split {

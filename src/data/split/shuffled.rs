@@ -43,7 +43,7 @@ impl<'a> Strata<'a> {
 }
 
 /// How often each code occurs.
-pub(super) fn counts_of(codes: &[u32]) -> Vec<usize> {
+pub fn counts_of(codes: &[u32]) -> Vec<usize> {
     let mut counts = vec![0; codes.iter().max().map_or(0, |&last| last as usize + 1)];
     codes.iter().for_each(|&code| counts[code as usize] += 1);
     counts

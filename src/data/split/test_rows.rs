@@ -3,7 +3,7 @@
 use super::{
     Constraint, Plan, SplitInput,
     grouped::{Groups, renumber},
-    ordered::{GroupsInTime, MIN_FRACTION, SortedKeys, too_much_overlap},
+    ordered::{MIN_FRACTION, SortedKeys, block_sizes, crossed, group_starts, no_rows_left, trimmed},
     shuffled::{Strata, hold_out},
 };
 use crate::basics::{Error, Random, Result, counted};
@@ -19,7 +19,10 @@ impl Plan {
                 .help("hold out a smaller fraction, or none with split.test = 0"));
         }
         if rows.first_test_row.is_some() || kept == rows.count {
-            return Ok(from(kept));
+            return match rows.constraint.times() {
+                Some(times) if rows.gap > 0.0 && kept < rows.count => before_gap(from(kept), times, rows.gap),
+                _ => Ok(from(kept)),
+            };
         }
 
         let random = &mut Random::new(seed, "test rows");
@@ -30,16 +33,18 @@ impl Plan {
             }
             Constraint::None => from(kept),
             Constraint::GroupsInTime(groups, times) => {
-                let both = GroupsInTime::new(groups, times.to_vec());
-                let sorted = SortedKeys::new(&both.starts);
-                let parts = (sorted.distinct() > 1).then(|| both.cut(&sorted, &[kept]));
-                let trains = |parts: &Vec<u32>| parts.iter().filter(|&&part| part == 0).count() as f64;
-                parts.filter(|parts| trains(parts) >= MIN_FRACTION * kept as f64).ok_or_else(too_much_overlap)?
+                let staggered = staggered_parts(groups, times, kept, rows.gap);
+                // So that the test rows are their fraction of the rows that are used.
+                let later = 1.0 / (1.0 + (1.0 / self.test - 1.0).sqrt());
+                let parts = staggered.or_else(|| {
+                    Some(trimmed(crossed(groups, times, &strata, &[1.0 - later, later], random)?, times, rows.gap))
+                });
+                parts.filter(|parts| block_sizes(parts, 2).is_some()).ok_or_else(|| no_rows_left(true, rows.gap))?
             }
             Constraint::Times(times) => {
                 let sorted = SortedKeys::new(times);
                 need_two(sorted.distinct(), "time", "split.time")?;
-                sorted.cut(&[kept])
+                before_gap(sorted.cut(&[kept]), times, rows.gap)?
             }
             Constraint::Groups(groups) => {
                 let (groups, count) = renumber(groups.to_vec());
@@ -52,6 +57,19 @@ impl Plan {
             }
         })
     }
+}
+
+fn before_gap(parts: Vec<u32>, times: &[f64], gap: f64) -> Result<Vec<u32>> {
+    Some(trimmed(parts, times, gap)).filter(|parts| parts.contains(&0)).ok_or_else(|| no_rows_left(false, gap))
+}
+
+/// The groups that begin last as the test rows, unless that leaves either part far too small.
+fn staggered_parts(groups: &[u32], times: &[f64], kept: usize, gap: f64) -> Option<Vec<u32>> {
+    let starts = group_starts(groups, times);
+    let sorted = Some(SortedKeys::new(&starts)).filter(|sorted| sorted.distinct() > 1)?;
+    let parts = trimmed(sorted.cut(&[kept]), times, gap);
+    let mut sizes = block_sizes(&parts, 2)?.into_iter().zip([kept, times.len() - kept]);
+    sizes.all(|(size, wanted)| size as f64 >= MIN_FRACTION * wanted as f64).then_some(parts)
 }
 
 fn need_two(distinct: usize, what: &str, key: &str) -> Result<()> {

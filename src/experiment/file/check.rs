@@ -33,9 +33,22 @@ impl Recipe {
             return Err(error.key("name", None).help("to choose the folder, use --out"));
         }
         self.plan.check()?;
+        self.check_lengths()?;
         self.grid.remove_repeats();
         self.metrics.remove_repeats();
         Ok(self)
+    }
+
+    fn check_lengths(&self) -> Result<()> {
+        if let Some(gap) = self.gap.filter(|gap| !(0.0..=1e15).contains(gap)) {
+            let error = Error::input(format!("split.gap: expected a length of time from 0 to 1e15, found {gap}"));
+            return Err(error.key("split.gap", None).help("write 30 for 30 days, or leave it out"));
+        }
+        if let Some(block) = self.block.filter(|block| !(1e-9..=1e15).contains(block)) {
+            let error = Error::input(format!("split.block: expected a length from 1e-9 to 1e15, found {block}"));
+            return Err(error.key("split.block", None).help("write 5 for squares of 5 km, or leave it out"));
+        }
+        Ok(())
     }
 
     /// Refuses two keys that each say how the rows are split.
@@ -82,6 +95,14 @@ impl Recipe {
             time: times.is_some(),
             column: folds.is_some(),
         })?;
+        if self.gap.is_some() && times.is_none() {
+            let error = Error::input("a gap needs the rows' times").key("split.gap", None);
+            return Err(error.help("name their column in split.time, or remove split.gap"));
+        }
+        if self.block.is_some() && dataset.declared_coordinates().is_none() {
+            let error = Error::input("blocks need the rows' places").key("split.block", None);
+            return Err(error.help("name degrees in data.location, or projected coordinates in split.coordinates"));
+        }
         self.check_metrics(dataset)
     }
 

@@ -47,6 +47,17 @@ pub const LOCATION: Form<[String; 2]> = Form {
     },
 };
 
+pub const COORDINATES: Form<[String; 2]> = Form {
+    shape: LABELS.shape,
+    read: |field| {
+        let error =
+            || field.fault(Error::input("coordinates are two columns").help(r#"write ["easting", "northing"]"#));
+        field.list(Field::label)?.try_into().map_err(|_| error())
+    },
+};
+
+pub const NUMBER: Form<f64> = Form { shape: Shape::Number, read: |field| field.number() };
+
 pub fn vectors(data: &mut DataOptions, field: Field, origin: &Origin) -> Result<()> {
     for (name, path) in field.entries(r#"{ text = "embeddings.npy" }"#, Ok)? {
         data.vectors.push((name, origin.source(path)?));

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::{
     Duplicates,
     forms::{
-        COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, PERIODS, REPEATS, REQUIREMENTS, SEED,
-        TEST_FRACTION, missing_values, parsed, vectors,
+        COORDINATES, COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, NUMBER, PERIODS, REPEATS,
+        REQUIREMENTS, SEED, TEST_FRACTION, missing_values, parsed, vectors,
     },
     key::{Key, KeyReader, data, data_with, recipe},
     predict,
@@ -99,11 +99,17 @@ fn split_keys() -> Vec<Key> {
             "A column whose groups stay on one side of the test split and of every fold."),
         data("split.time", LABEL, |d| &mut d.time,
             "A column of times; rows are then predicted from earlier rows only."),
+        recipe("split.gap", NUMBER, |r| &mut r.gap,
+            "With time: rows this close before the scored ones are not learned from. In days, for dates."),
+        recipe("split.block", NUMBER, |r| &mut r.block,
+            "The side of the squares that are groups: in km for data.location, or in the unit of split.coordinates."),
+        data("split.coordinates", COORDINATES, |d| &mut d.coordinates,
+            "Two columns of projected coordinates, such as an easting and a northing, for blocks and the map."),
         recipe("split.duplicates", word::<Duplicates>(), |r| &mut r.duplicates,
-            "Whether duplicate rows stay in one split. Default: auto, if separating them causes leakage."),
+            "Whether the split follows any dependence between rows. Default: auto, which it does."),
 
         recipe("cv.folds", FOLDS, |r| &mut r.plan.folds, "A number of folds, \"loo\", or 0 for none. Default: 10.")
-            .filled_in(|run| run.drawn_folds().map(|folds| whole(folds.validated().len()))),
+            .filled_in(|run| run.fold_count().map(whole)),
         recipe("cv.repeats", REPEATS, |r| &mut r.plan.repeats,
             "The number of cross-validation repeats. Default: 5 below 10,000 training rows, else 1.")
             .filled_in(|run| run.repeats().map(whole)),

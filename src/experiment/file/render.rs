@@ -67,8 +67,13 @@ impl Prepared<'_> {
     }
 
     /// The folds, unless a column gives them.
-    pub fn drawn_folds(&self) -> Option<&Folds> {
+    fn drawn_folds(&self) -> Option<&Folds> {
         self.split.folds.as_ref().filter(|_| self.data.fold.is_none())
+    }
+
+    /// Their number, if `cv.folds` can ask for it.
+    pub fn fold_count(&self) -> Option<usize> {
+        Some(self.drawn_folds()?.validated().len()).filter(|&count| count > 1)
     }
 
     /// `None` for folds that cannot be repeated.

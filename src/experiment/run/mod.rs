@@ -10,7 +10,8 @@ pub use outcome::Outcome;
 
 use crate::{
     assess::{
-        self, Assessment, Leak, TuningRun,
+        self, Assessment, TuningRun,
+        dependence::Dependence,
         results::{EstimateMethod, Results},
         wording::cv_score,
     },
@@ -41,9 +42,9 @@ pub struct Run<'a> {
     experiment: Option<&'a Experiment>,
     recipe: Recipe,
     dataset: Dataset,
-    /// The groups that are held together beyond `split.group`: copies, or the rows of an identifier.
-    own_groups: Option<Vec<u32>>,
-    leaks: Vec<Leak>,
+    /// The groups that the split keeps together: those of `split.group`, and any others.
+    groups: Option<Vec<u32>>,
+    dependence: Vec<Dependence>,
     split: Split,
     metrics: Vec<Metric>,
     /// The `[[predict]]` rows.
@@ -60,14 +61,13 @@ impl<'a> Run<'a> {
     }
 
     /// Does everything: the choice, its assessment, the final model and its answers.
-    pub fn complete(mut self) -> Result<Outcome> {
-        self.look_for_leaks_across_given_split();
+    pub fn complete(self) -> Result<Outcome> {
         let (tuned, store) = self.tune(true)?;
-        let Assessment { results, predicted, suspects, residuals } = self.tuning(&tuned, &store).full();
+        let Assessment { results, predicted, when_and_where, suspects, residuals } = self.tuning(&tuned, &store).full();
         let knn = self.final_knn(store, &results);
         let split = self.split.clone();
         let (model, results) = self.finish(knn, residuals, results)?;
-        Ok(Outcome { results, model, split, predicted, suspects })
+        Ok(Outcome { results, model, split, predicted, when_and_where, suspects })
     }
 
     /// Only cross-validates, chooses and scores the test rows.
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
 
     fn tuning<'b>(&'b self, tuned: &'b Tuned, store: &'b Store) -> TuningRun<'b> {
         let Self { recipe, dataset, split, metrics, progress, .. } = self;
-        let groups = self.groups();
+        let groups = self.groups.as_deref();
         TuningRun { about: self.about(), recipe, dataset, split, groups, tuned, metrics, store, progress: *progress }
     }
 
@@ -127,7 +127,10 @@ impl<'a> Run<'a> {
         let results = self.disclosed(results);
         let origin = self.origin(&results);
         let mut dataset = self.dataset;
-        dataset.groups = dataset.groups.or(self.own_groups);
+        if let Some(column) = results.method.group.as_ref().filter(|_| dataset.groups.is_none()) {
+            dataset.set_group_column(column);
+        }
+        dataset.groups = dataset.groups.or(self.groups);
         let mut model = Model::new(dataset, knn).with_interval(residuals);
         model.origin = origin;
 
@@ -164,10 +167,6 @@ impl<'a> Run<'a> {
             interval: estimate.and_then(|estimate| Some([estimate.low?, estimate.high?])),
             require: self.recipe.require.clone(),
         }
-    }
-
-    fn groups(&self) -> Option<&[u32]> {
-        self.own_groups.as_deref().or(self.dataset.groups.as_deref())
     }
 
     fn sample<'b>(&'b self, rows: &'b [u32]) -> Sample<'b> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{
     assess::{
-        NeighborVote, Predicted,
+        NeighborVote, Predicted, WhenAndWhere,
         results::{Results, Source},
     },
     basics::{Result, parallel},
@@ -22,6 +22,7 @@ pub struct Outcome {
     /// The test rows and the folds, as indices into the model's training rows.
     pub split: Split,
     pub(super) predicted: Option<Predicted>,
+    pub(super) when_and_where: WhenAndWhere,
     pub(super) suspects: Vec<NeighborVote>,
 }
 
@@ -37,7 +38,7 @@ impl Outcome {
     }
 
     fn tables(&self) -> [OutputFile; 5] {
-        let Self { results, model, split, predicted, suspects } = self;
+        let Self { results, model, split, predicted, when_and_where, suspects } = self;
         let training = model.training();
         let id_of = training.ids.as_ref().map(|ids| |row: u32| ids[row as usize].to_owned());
         let rows = RowFacts {
@@ -48,8 +49,10 @@ impl Outcome {
             classes: &training.schema.classes,
         };
         let predictions = match predicted {
-            Some(predicted) => rows.predictions_csv(predicted.source, &predicted.rows, &predicted.predictions),
-            None => rows.predictions_csv(Source::Test, &[], &Predictions::default()),
+            Some(predicted) => {
+                rows.predictions_csv(predicted.source, &predicted.rows, &predicted.predictions, when_and_where)
+            }
+            None => rows.predictions_csv(Source::Test, &[], &Predictions::default(), when_and_where),
         };
         [
             report::results_json(results),

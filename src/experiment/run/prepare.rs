@@ -1,6 +1,9 @@
-//! All that comes before the slow work: reading, splitting, checking for leakage, and refusing what does not fit.
+//! All that comes before the slow work: reading, splitting, checking for dependence, and refusing what does not fit.
 
-use super::{Run, splitting::RowSplitter};
+use super::{
+    Run,
+    splitting::{Drawn, RowSplitter},
+};
 use crate::{
     assess::ExperimentInfo,
     basics::{Error, Progress, Result},
@@ -42,14 +45,16 @@ impl<'a> Run<'a> {
         dataset.set_costs(&recipe.costs)?;
         recipe.decide_by_costs(&dataset.target);
         let metrics = recipe.metrics_for(&dataset.target);
-        let (split, dependence) =
-            RowSplitter { dataset: &dataset, recipe: &recipe, metric: metrics[0] }.split(folds)?;
+        progress.begin("Splitting the rows", 0);
+        let (Drawn { split, groups, times }, dependence) =
+            RowSplitter { dataset: &dataset, recipe: &recipe, folds }.split()?;
+        dataset.times = times;
         Ok(Self {
             experiment,
             recipe,
             dataset,
-            own_groups: dependence.groups,
-            leaks: dependence.leaks,
+            groups,
+            dependence,
             split,
             metrics,
             predict_rows: Vec::new(),
@@ -79,18 +84,10 @@ impl<'a> Run<'a> {
         &self.metrics
     }
 
-    /// The leaks that were found before the search.
+    /// The new rows that the split stands for, in words, if a dependence between rows has changed it.
     #[cfg(feature = "cli")]
-    pub(crate) fn leaks(&self) -> &[crate::assess::Leak] {
-        &self.leaks
-    }
-
-    /// They change no split that the user gave, so the search for them waits until findings are wanted.
-    pub(super) fn look_for_leaks_across_given_split(&mut self) {
-        let splitter = RowSplitter { dataset: &self.dataset, recipe: &self.recipe, metric: self.metrics[0] };
-        if !splitter.is_random() {
-            self.leaks = splitter.leaks_across(&self.split, self.groups());
-        }
+    pub(crate) fn followed_dependence(&self) -> Option<String> {
+        crate::assess::describe_followed(&self.dependence)
     }
 
     pub(super) fn about(&self) -> ExperimentInfo {
@@ -106,7 +103,7 @@ impl<'a> Run<'a> {
             file: file.unwrap_or_else(|| "data in memory".to_owned()),
             group: data.and_then(|data| data.group.clone()),
             time: data.and_then(|data| data.time.clone()),
-            leaks: self.leaks.clone(),
+            dependence: self.dependence.clone(),
             excluded: data.filter(|data| data.features.is_none()).map(|data| data.exclude.clone()),
         }
     }

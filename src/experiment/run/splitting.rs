@@ -1,111 +1,109 @@
-//! The test rows and the folds. A random split holds together the rows that would leak across it, and any other
-//! split is the user's own.
+//! The test rows and the folds. They follow any dependence between rows, unless the experiment has fixed them.
 
 use crate::{
-    assess::{Duplicates, Leak, LeakSearch, Recipe, joined},
+    assess::{
+        Duplicates, Recipe,
+        dependence::{Cause, Dependence, DependenceCheck, STEPS, Settled, times_of},
+    },
     basics::Result,
     data::{
         dataset::Dataset,
         sample::Target,
-        split::{Constraint, FoldCount, Folds, Split, SplitInput, copy_groups},
+        split::{Constraint, FoldCount, Folds, Plan, Split, SplitInput, joined},
     },
     knn::settings::Preset,
-    tune::metrics::Metric,
 };
+
+/// What a split that follows a dependence falls back on, where its groups or periods are too few for the recipe's folds.
+const FEWER_FOLDS: [FoldCount; 3] = [FoldCount::Usual, FoldCount::Exactly(3), FoldCount::Exactly(2)];
 
 pub(super) struct RowSplitter<'a> {
     pub dataset: &'a Dataset,
     pub recipe: &'a Recipe,
-    /// The first metric, by which leaks are measured.
-    pub metric: Metric,
+    /// The folds of all training rows, in place of the ones that the recipe would draw.
+    pub folds: Option<&'a Folds>,
 }
 
-/// What ties rows together, beyond `split.group` and `split.time`.
-pub(super) struct Dependence {
-    pub leaks: Vec<Leak>,
-    /// The groups that the split holds together: copies, or the rows of an identifier.
+/// A split, with what it keeps apart.
+pub(super) struct Drawn {
+    pub split: Split,
     pub groups: Option<Vec<u32>>,
+    pub times: Option<Vec<f64>>,
 }
 
 impl RowSplitter<'_> {
-    /// Any `folds` are those of all training rows, in place of the ones that the recipe would draw.
-    pub fn split(&self, folds: Option<&Folds>) -> Result<(Split, Dependence)> {
-        let Dataset { features, target, .. } = self.dataset;
-        let copies = (self.recipe.duplicates == Duplicates::Together).then(|| copy_groups(features, target));
-        let found = if self.is_random() { self.look_for_leaks(copies.as_deref()) } else { Vec::new() };
-        let (mut leaks, mut groups): (Vec<Leak>, Vec<Vec<u32>>) = found.into_iter().unzip();
-        // Groups can be too few for the folds, or leave too few rows for a K. A finding then says what was not done.
-        while let Some(widest) = groups.pop() {
-            if let Ok(split) = self.draw(Some(&widest), None) {
-                leaks[..=groups.len()].iter_mut().for_each(|leak| leak.held_together = true);
-                return Ok((split, Dependence { leaks, groups: Some(widest) }));
-            }
-        }
-        let split = self.draw(copies.as_deref().or(self.dataset.groups.as_deref()), folds)?;
-        Ok((split, Dependence { leaks, groups: copies }))
-    }
+    /// The split, and every dependence that was found.
+    pub fn split(&self) -> Result<(Drawn, Vec<Dependence>)> {
+        let Self { dataset, recipe, .. } = *self;
+        let groups = recipe.given_groups(dataset);
+        let split = self.draw(recipe.plan, Constraint::new(groups.as_deref(), dataset.times.as_deref()))?;
+        let mut drawn = Drawn { split, groups, times: dataset.times.clone() };
+        let mut found = Vec::new();
 
-    pub fn is_random(&self) -> bool {
-        let Dataset { groups, times, folds, .. } = self.dataset;
-        let is_given = groups.is_some() || times.is_some() || folds.is_some() || self.dataset.has_test_file();
-        self.recipe.plan.shuffle && !is_given
-    }
-
-    /// The leaks across a split that was given, which holds these groups together.
-    pub fn leaks_across(&self, split: &Split, groups: Option<&[u32]>) -> Vec<Leak> {
-        let found = self.look_for_leaks(groups).into_iter();
-        found.filter(|(_, groups)| separates(split, groups)).map(|(leak, _)| leak).collect()
-    }
-
-    /// Each leak, with the groups that close it. In a random split these close the leaks before it too.
-    fn look_for_leaks(&self, held: Option<&[u32]>) -> Vec<(Leak, Vec<u32>)> {
-        let Recipe { duplicates, plan, seed, .. } = *self.recipe;
-        let has_test_rows = plan.test > 0.0 || self.dataset.has_test_file();
-        if duplicates == Duplicates::Independent || (plan.folds == FoldCount::None && !has_test_rows) {
-            return Vec::new();
-        }
-        let closing = |(leak, groups): (Leak, Vec<u32>), held: Option<&[u32]>| {
-            (leak, if self.is_random() { joined(&groups, held) } else { groups })
+        let holds_out = drawn.split.folds.is_some() || !drawn.split.test.is_empty();
+        let is_checked = holds_out && recipe.duplicates != Duplicates::Independent;
+        let Some(check) = is_checked.then(|| DependenceCheck::new(dataset, recipe.seed)).flatten() else {
+            return Ok((drawn, found));
         };
-        let search = LeakSearch { dataset: self.dataset, groups: held, metric: self.metric, seed };
-        let of_identifier = search.identifier(self.dataset.identifiers()).map(|found| closing(found, held));
-        let held = of_identifier.as_ref().filter(|_| self.is_random()).map(|found| &found.1[..]).or(held);
-        let of_copies = (duplicates == Duplicates::Auto).then(|| LeakSearch { groups: held, ..search }.copies());
-        let of_copies = of_copies.flatten().map(|found| closing(found, held));
-        of_identifier.into_iter().chain(of_copies).collect()
+        for step in STEPS {
+            let Drawn { split, groups, times } = &drawn;
+            let settled = Settled { split, groups: groups.as_deref(), is_in_time: times.is_some(), found: &found };
+            let Some(mut dependence) = step(&check, &settled) else { continue };
+            if let Some(following) = self.following(&drawn, &dependence) {
+                drawn = following;
+                dependence.is_followed = true;
+            }
+            found.push(dependence);
+        }
+        Ok((drawn, found))
     }
 
-    /// The split that keeps these groups whole, if the recipe can be carried out on it.
-    fn draw(&self, groups: Option<&[u32]>, folds: Option<&Folds>) -> Result<Split> {
-        let Self { dataset, recipe, .. } = self;
-        let count = dataset.features.rows();
+    /// The split that follows this dependence too. `None` if it may not, or if the recipe cannot be carried out on it.
+    fn following(&self, drawn: &Drawn, dependence: &Dependence) -> Option<Drawn> {
+        self.may_follow(&dependence.cause).then_some(())?;
+        let (groups, times) = match dependence.cause.dates() {
+            Some(dates) => (drawn.groups.clone(), Some(times_of(dates).into_owned())),
+            None => (Some(joined(&dependence.groups, drawn.groups.as_deref())), drawn.times.clone()),
+        };
+        let constraint = Constraint::new(groups.as_deref(), times.as_deref());
+        let plan = self.recipe.plan;
+        let fewer =
+            FEWER_FOLDS.into_iter().filter(|_| plan.folds != FoldCount::None).map(|folds| Plan { folds, ..plan });
+        let split = std::iter::once(plan).chain(fewer).find_map(|plan| self.draw(plan, constraint).ok())?;
+        Some(Drawn { split, groups, times })
+    }
+
+    /// An experiment that names its groups has said which rows will come, and only copies are added to those.
+    fn may_follow(&self, cause: &Cause) -> bool {
+        let Self { dataset, recipe, .. } = *self;
+        let is_given = dataset.has_test_file() || dataset.folds.is_some() || dataset.times.is_some();
+        let is_fixed = is_given || !recipe.plan.shuffle || recipe.plan.folds == FoldCount::LeaveOneOut;
+        let names_groups = dataset.groups.is_some() || recipe.block.is_some();
+        let is_copies = matches!(cause, Cause::Copies | Cause::NearCopies);
+        !is_fixed && !cause.may_be_known() && (is_copies || !names_groups)
+    }
+
+    /// The split under this constraint, if the recipe can be carried out on it.
+    fn draw(&self, plan: Plan, constraint: Constraint) -> Result<Split> {
+        let Self { dataset, recipe, folds } = *self;
         let rows = SplitInput {
-            count,
+            count: dataset.features.rows(),
             classes: match &dataset.target {
                 Target::Classes { labels, .. } => Some(labels),
                 Target::Values(_) => None,
             },
-            constraint: Constraint::new(groups, dataset.times.as_deref()),
+            constraint,
+            gap: recipe.gap_in_times(dataset),
             given_folds: folds.map(|folds| &folds.repeats[0][..]).or(dataset.folds.as_deref()),
             first_test_row: dataset.has_test_file().then_some(dataset.first_file_rows),
         };
         let plan = match recipe.grid.preset {
-            Preset::Wide => recipe.plan.with_few_repeats(dataset.first_file_rows),
-            Preset::Plain => recipe.plan,
+            Preset::Wide => plan.with_few_repeats(dataset.first_file_rows),
+            Preset::Plain => plan,
         };
         let split = plan.split_with(&rows, folds, recipe.seed)?;
         split.check_given(&rows, &dataset.row_numbers)?;
         recipe.check_after_split(dataset, &split)?;
         Ok(split)
     }
-}
-
-/// Whether the test split or the first repeat's folds separate any of these groups.
-fn separates(split: &Split, groups: &[u32]) -> bool {
-    let mut sides = vec![u32::MAX; groups.len()];
-    for (position, &row) in split.train.iter().enumerate() {
-        sides[row as usize] = split.folds.as_ref().map_or(0, |folds| folds.repeats[0][position]);
-    }
-    let mut firsts = vec![None; groups.len()];
-    groups.iter().zip(sides).any(|(&group, side)| *firsts[group as usize].get_or_insert(side) != side)
 }

@@ -12,6 +12,7 @@ use crate::{
         results::{Results, Value},
         wording::{Notation, counted, neighbors::cell, signed},
     },
+    data::dataset::show_date,
     report::drawing::{ChartAxis, Frame, dashed, stroke, theme},
 };
 
@@ -31,16 +32,20 @@ pub fn chart(results: &Results, width: f64, rank: usize) -> Option<Chart> {
         |(value, effect): &(Value, f64)| if let Value::Number(x) = value { Some((*x, change(*effect))) } else { None };
     let drawn = match effect.points.iter().map(number).collect::<Option<Vec<_>>>() {
         Some(points) => {
-            let x = ChartAxis::new(&feature.name, points.iter().map(|point| point.0), Notation::Amount(&feature.unit));
+            let values = points.iter().map(|point| point.0);
+            let amount = Notation::Amount(&feature.unit);
+            let x = match effect.is_date {
+                true => ChartAxis::times(&feature.name, values, true),
+                false => ChartAxis::new(&feature.name, values, amount),
+            };
+            let value = |x: f64| if effect.is_date { show_date(x.floor()) } else { amount.write(x) };
             let y = ChartAxis::new(
                 format!("Change in {measure}"),
                 points.iter().map(|point| point.1).chain([0.0]),
                 notation,
             );
             let last = points.len().checked_sub(1)?;
-            let at = |&i: &usize| {
-                format!("at {}: {}", Notation::Amount(&feature.unit).write(points[i].0), written(effect.points[i].1))
-            };
+            let at = |&i: &usize| format!("at {}: {}", value(points[i].0), written(effect.points[i].1));
             let picture = Frame::new(width, 180.0, x, y.padded(0.08, 0.08)).draw(|plot| {
                 plot.chart.draw_series(dashed(plot.horizontal(0.0), theme::MUTED))?;
                 plot.chart.draw_series(LineSeries::new(points.clone(), stroke(theme::ACCENT, 2.4)))?;

@@ -1,6 +1,7 @@
 //! What each chart shows, and the words that go with it. Knows nothing of the page around it.
 
 mod bars;
+mod breakdown;
 mod calibration;
 mod comparisons;
 mod confusion;
@@ -26,6 +27,7 @@ pub use k_axes::{PlottedMetric, loss};
 pub use k_curve::by_k;
 pub use png_files::{numbered_names, png_files};
 
+use self::breakdown::Measure;
 use super::drawing::Picture;
 use crate::{assess::results::Results, basics::parallel};
 
@@ -63,7 +65,7 @@ fn in_words<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
 type Draw = fn(&Results, f64) -> Option<Chart>;
 
 /// Every chart that has a file. The slowest to paint are first.
-const CHARTS: [(&str, f64, Draw); 23] = [
+const CHARTS: [(&str, f64, Draw); 27] = [
     ("k-vs-error.png", FULL, k_curve::error_by_k),
     ("confusion-matrix.png", HALF, confusion::chart),
     ("predicted-vs-actual.png", HALF, errors::predicted_against_actual),
@@ -81,6 +83,10 @@ const CHARTS: [(&str, f64, Draw); 23] = [
     ("threshold-cost.png", HALF, thresholds::cost),
     ("residuals.png", HALF, errors::residuals),
     ("error-by-size.png", HALF, errors::by_size),
+    ("error-by-period.png", HALF, |results, width| breakdown::by_period(results, width, Measure::Size)),
+    ("bias-by-period.png", HALF, |results, width| breakdown::by_period(results, width, Measure::Bias)),
+    ("error-map.png", HALF, |results, width| breakdown::on_map(results, width, Measure::Size)),
+    ("bias-map.png", HALF, |results, width| breakdown::on_map(results, width, Measure::Bias)),
     ("importance.png", HALF, importance::chart),
     ("effect-1.png", HALF, |results, width| effects::chart(results, width, 0)),
     ("effect-2.png", HALF, |results, width| effects::chart(results, width, 1)),

@@ -2,6 +2,7 @@
 //! Knows nothing of KNN or of what a chart shows. Lengths are in CSS pixels, from the top left.
 
 mod axis;
+mod calendar;
 mod canvas;
 mod font;
 mod legend;

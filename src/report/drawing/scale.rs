@@ -28,8 +28,15 @@ pub struct Scale {
     low: f64,
     high: f64,
     is_log: bool,
-    /// Whether ticks stand at whole numbers only.
-    is_whole: bool,
+    marks: Marks,
+}
+
+/// Where ticks may stand.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Marks {
+    Numbers,
+    Counts,
+    Dates,
 }
 
 /// Round values to mark on a scale.
@@ -48,14 +55,24 @@ impl Scale {
             low = if low == 0.0 { 0.0 } else { low - margin };
             high += margin;
         }
-        Self { low, high, is_log: false, is_whole: false }
+        Self { low, high, is_log: false, marks: Marks::Numbers }
     }
 
     /// One that just holds these counts.
     pub(super) fn of_counts(counts: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(counts);
         let ends = if low < high { [low, high] } else { [(low - 1.0).max(0.0), high + 1.0] };
-        Self { is_whole: true, ..Self::of(ends) }
+        Self { marks: Marks::Counts, ..Self::of(ends) }
+    }
+
+    /// One that just holds these days since 1970.
+    pub(super) fn of_dates(days: impl IntoIterator<Item = f64>) -> Self {
+        Self { marks: Marks::Dates, ..Self::of(days) }
+    }
+
+    /// About `most` ticks with their labels, if it is one of dates.
+    pub(super) fn date_ticks(&self, most: usize) -> Option<Vec<(f64, String)>> {
+        (self.marks == Marks::Dates).then(|| super::calendar::ticks(self.low, self.high, most))
     }
 
     /// `None` if its values do not allow it.
@@ -75,17 +92,21 @@ impl Scale {
 
     /// About `most` or fewer.
     pub(super) fn ticks(&self, most: usize) -> Ticks {
+        if let Some(dates) = self.date_ticks(most) {
+            return Ticks { values: dates.into_iter().map(|tick| tick.0).collect(), step: None };
+        }
         if self.is_log && self.high > 6.0 * self.low { self.log_ticks(most) } else { self.linear_ticks(most) }
     }
 
     /// plotters finds them among whole multiples of a power of ten, which is exact at any size.
     fn linear_ticks(&self, most: usize) -> Ticks {
         let exponent = libm::log10(self.high - self.low).floor() - 2.0;
-        let unit = libm::exp10(if self.is_whole { exponent.max(0.0) } else { exponent });
+        let unit = libm::exp10(if self.marks == Marks::Counts { exponent.max(0.0) } else { exponent });
         let first = (self.low / unit - 1e-6).ceil() as i64;
         let last = (self.high / unit + 1e-6).floor() as i64;
         let mut multiples = RangedCoordi64::from(first..last).key_points(most.max(1) + 1);
-        multiples.retain(|multiple| (first..=last).contains(multiple) && !(self.is_whole && *multiple < 0));
+        multiples
+            .retain(|multiple| (first..=last).contains(multiple) && !(self.marks == Marks::Counts && *multiple < 0));
         let step = if let [first, second, ..] = multiples[..] { second - first } else { 10 };
         Ticks { values: multiples.iter().map(|&it| it as f64 * unit).collect(), step: Some(step as f64 * unit) }
     }

@@ -53,6 +53,8 @@ fn rows(results: &Results) -> Markup {
                 @if let Some(validation) = validation(results) { "Candidates were cross-validated on " (validation) ". " }
                 @if let Some(group) = &method.group { "Rows with the same “" bdi { (group) } "” were never split. " }
                 @if method.copies_together { "Duplicate rows were never split. " }
+                @if method.runs_together { "Runs of similar rows in the file were never split. " }
+                @if method.block.is_some() { "Rows in one square were never split. " }
                 @if let Some(time) = &method.time { "Rows were only predicted from earlier ones, by “" bdi { (time) } "”. " }
                 @if results.held_out().is_some() { "Scaling and imputation were always fitted without the rows being predicted. " }
                 "The final model is fitted on all rows."

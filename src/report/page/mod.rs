@@ -1,6 +1,7 @@
 //! `report.html`: the verdict, the findings, then the evidence. One file that fetches nothing, and that
 //! reads whole without its script.
 
+mod breakdown;
 mod choice;
 mod data;
 mod dependence;
@@ -42,6 +43,7 @@ fn page(results: &Results, gallery: &Gallery) -> String {
         ("choice", "Choosing K", choice::section(results, gallery)),
         ("settings", "Hyperparameters", Some(settings::section(results, gallery))),
         ("scores", "How well it predicts", scores::section(results, gallery)),
+        ("breakdown", "Where and when it misses", breakdown::section(results, gallery)),
         ("model", "What it depends on", dependence::section(results, gallery)),
         ("examples", "Single predictions", examples::section(results)),
         ("data", "The data", Some(data::section(results))),

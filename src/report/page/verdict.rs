@@ -96,6 +96,8 @@ pub fn headline(code: Code) -> &'static str {
         Code::TargetLeak => "Possible target leakage",
         Code::DuplicateRows => "Duplicate rows leak across a split",
         Code::RepeatedId => "Rows with one identifier leak across a split",
+        Code::DependentRows => "Rows that are close in time or in the file are alike",
+        Code::FewGroups => "Few groups or periods",
         Code::TargetOutlier => "The target has extreme outliers",
         Code::IdColumn => "A feature looks like an identifier",
         Code::NoBetterThanBaseline => "Not significantly better than a trivial baseline",

@@ -234,6 +234,16 @@ impl Metric {
         )
     }
 
+    /// Whether its value means something else on rows that lack this class.
+    pub(crate) fn needs_class(self, class: u32, positive: Option<u32>) -> bool {
+        match (self.formula(), positive.filter(|_| self.is_of_positive_class())) {
+            (Formula::PerClass(ClassScore::Specificity, _), Some(_)) => false,
+            (_, Some(positive)) => class == positive,
+            (Formula::PerClass(_, average), None) => !matches!(average, ClassAverage::Weighted),
+            (formula, None) => matches!(formula, Formula::Agreement(_) | Formula::Area(_) | Formula::Cost),
+        }
+    }
+
     /// Whether it counts one kind of mistake only, so that a useless model can be perfect by it.
     pub fn is_one_sided(self) -> bool {
         matches!(self.formula(), Formula::PerClass(score, ClassAverage::Positive) if score.is_one_sided())

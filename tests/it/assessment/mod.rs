@@ -2,13 +2,15 @@
 
 mod advice;
 mod baselines;
+mod breakdown;
 mod cache;
 mod choice;
+mod copies_and_identifiers;
 mod disclosure;
 mod evidence;
 mod findings;
 mod format;
-mod leakage;
+mod new_rows;
 mod verdict;
 
 use ksweep::{basics::Random, results::Results};

@@ -71,8 +71,8 @@ fn whole_groups_are_resampled() {
     });
     for test in [0.0, 0.5] {
         let lines = format!("data.features = [\"x\"]\nsplit.test = {test}\nsearch.k = 15\ncv.repeats = 1");
-        let (rows, groups) =
-            (estimate_only(&csv, &lines), estimate_only(&csv, &format!("{lines}\nsplit.group = \"g\"")));
+        let [rows, groups] = ["split.duplicates = 'independent'", "split.group = 'g'"]
+            .map(|split| estimate_only(&csv, &format!("{lines}\n{split}")));
         assert!(width(&groups) > 2.5 * width(&rows), "{}, {}", width(&rows), width(&groups));
         assert!(groups.estimate.unwrap().groups.is_some_and(|groups| groups <= 30));
     }

@@ -13,8 +13,9 @@ fn visits(apart: usize) -> (Sandbox, impl Fn(usize) -> usize) {
 
 #[test]
 fn no_scored_row_shares_a_group_with_or_comes_before_a_row_that_it_learned_from() {
-    for more in ["", "cv.folds = 25", "search.preset = 'wide'"] {
-        let (sandbox, day) = visits(10);
+    let staggered = ["", "cv.folds = 25", "search.preset = 'wide'"].map(|more| (10, more, [8, 472, 120]));
+    for (apart, more, [dropped, train, test]) in staggered.into_iter().chain([(0, "", [266, 268, 66])]) {
+        let (sandbox, day) = visits(apart);
         let results = sandbox.results(&experiment(&format!("{BOTH}{more}")), &["--set", "evaluate.baselines=true"]);
         let splits = records(&sandbox.read("out/splits.csv"));
         let place = |row: usize| {
@@ -25,15 +26,20 @@ fn no_scored_row_shares_a_group_with_or_comes_before_a_row_that_it_learned_from(
                 || (place(other).is_some() && place(other) < place(scored));
             assert!(!learns || (day(other) < day(scored) && other / 6 != scored / 6), "{scored} from {other}");
         }
-        assert_eq!(results["rows"], serde_json::json!({ "read": 600, "dropped": 8, "train": 472, "test": 120 }));
+        assert_eq!(
+            results["rows"],
+            serde_json::json!({ "read": 600, "dropped": dropped, "train": train, "test": test })
+        );
         assert_eq!(ksweep::Model::load(sandbox.path("out")).unwrap().training().row_numbers.len(), 600);
     }
 }
 
 #[test]
-fn groups_that_all_span_the_same_time_are_refused_with_both_ways_out() {
+fn rows_of_one_time_are_refused_with_both_ways_out() {
+    let sandbox =
+        Sandbox::with_data(table("patient,day,x,y", 60, |row| format!("{},1,{},{}", row / 6, row % 7, row % 2)));
     for test in ["0.2", "0"] {
-        let ended = visits(0).0.run(&experiment(BOTH), &["--set", &format!("split.test={test}")]);
+        let ended = sandbox.run(&experiment(BOTH), &["--set", &format!("split.test={test}")]);
         ended.refused(&["remove split.group", "known groups", "remove split.time", "new groups"]);
     }
 }

@@ -1,6 +1,7 @@
 //! Vectors, locations, cycles and dates as features; groups in time; rare events; doubtful labels. All data is generated.
 
 mod arrays;
+mod gaps_and_blocks;
 mod groups_in_time;
 mod missing_codes;
 mod places;

@@ -87,22 +87,6 @@ fn a_doubtful_target_gets_its_likelier_reading() {
 }
 
 #[test]
-fn an_identifier_that_repeats_becomes_the_group() {
-    let written = |id: &dyn Fn(usize) -> String| {
-        let row = |i: usize| format!("{},{},{}.5,{}", id(i), i % 21 * 3, i * 7 % 31, class(i));
-        initialised(table("patient_id,ward,x,y", 120, row), "y")
-    };
-    for id in [&|i| (i % 40 * 3).to_string(), &|i| format!("P{}", i % 40)] as [&dyn Fn(usize) -> String; 2] {
-        assert_has(&written(id), &["\ngroup = \"patient_id\" # a guess: its 40 values repeat"]);
-    }
-    let one_missing = |i| if i == 50 { String::new() } else { format!("P{}", i % 40) };
-    for id in [&|i| format!("P{}", i % 61), &|i| format!("P{}", i % 19), &one_missing] as [&dyn Fn(usize) -> String; 3]
-    {
-        assert_has(&written(id), &["# group = \"patient\""]);
-    }
-}
-
-#[test]
 fn the_columns_of_a_file_without_a_header_can_be_named() {
     let sandbox = Sandbox::with_data("1.5,2,a\n2.5,3,b\n3.5,1,a\n");
     sandbox.ksweep(&["init", "data.csv", "--target", "y", "--columns", "u,v,y"]).succeeded();

@@ -36,7 +36,7 @@ fn every_row_read_has_its_part_and_folds() {
     assert_eq!(splits(FoldKind::TimeSeries), "row,part,fold_1\n1,train,1\n2,test,\n3,dropped,\n4,test,\n5,train,0\n");
 
     let predictions = Predictions { values: vec![-3.0, 3.25], ..Predictions::default() };
-    let csv = rows.predictions_csv(Source::Test, &[1, 2], &predictions);
+    let csv = rows.predictions_csv(Source::Test, &[1, 2], &predictions, &Default::default());
     let wanted = "row,id,part,actual,prediction,error\n2,'=b,test,-2.5,-3,-0.5\n4,\"c,d\",test,3,3.25,0.25\n";
     assert_eq!(String::from_utf8(csv.bytes).unwrap(), wanted);
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The Earth's mean radius in km.
-const RADIUS: f64 = 6371.0;
+pub const RADIUS: f64 = 6371.0;
 
 /// The words that name a latitude and a longitude.
 pub const NAMES: [&[&str]; 2] = [&["lat", "latitude"], &["lon", "lng", "long", "longitude"]];
@@ -98,7 +98,7 @@ impl Location {
 }
 
 /// A row's latitude and longitude, to enough places to undo the rounding errors of the way there and back.
-fn degrees(column: &Column, row: u32) -> [f64; 2] {
+pub fn degrees(column: &Column, row: u32) -> [f64; 2] {
     let [x, y, z] = [0, 1, 2].map(|coordinate| column.number(row, coordinate));
     [turns(z, libm::hypot(x, y)), turns(y, x)].map(|turns| rounded(360.0 * turns, 9))
 }

@@ -60,7 +60,7 @@ fn scores_only_finds_copies_in_large_data_and_says_so() {
 
 #[test]
 fn an_identifier_is_held_together_however_it_is_kept_from_the_features() {
-    for role in ["", "data.id = \"patient_id\"", "data.exclude = [\"patient_id\"]"] {
+    for role in ["", "data.id = 'patient_id'", "data.exclude = ['patient_id']", "data.features = ['a', 'b']"] {
         let results = assess(&patients_csv(true), &format!("{QUICK}\n{role}"));
         assert!(matches!(leak(&results), Some((Code::RepeatedId, message)) if message.contains("60 values")), "{role}");
         assert!(estimate(&results) < 0.7 && results.method.group.as_deref() == Some("patient_id"));
@@ -106,8 +106,9 @@ fn a_split_that_is_not_random_is_left_alone_but_warned_of() {
         assert_eq!((leak(&warned).unwrap().0, leak(&silent)), (code, None));
         assert!(warned.candidates == silent.candidates && estimate(&warned) > 0.8);
         let fix = warned.findings.iter().find(|it| it.code == code).unwrap().fix.as_ref().unwrap();
-        let fixed = assess(&csv, &format!("{lines}\n{fix}"));
-        assert!(leak(&fixed).is_none() && estimate(&fixed) < 0.7, "{fix}");
+        let fixed = Sandbox::with_data(&csv).results(&experiment(&lines), &["--set", fix]);
+        assert!(warned.method.separates_related_rows && fixed["method"]["separates_related_rows"].is_null());
+        assert!(fixed["estimate"]["value"].as_f64() < Some(0.7) && warned.other_estimates[0].value < 0.7, "{fix}");
     }
 }
 
@@ -135,4 +136,28 @@ fn rows_that_are_equal_by_chance_and_harmless_identifiers_stay_independent() {
         let results = assess(&csv, QUICK);
         assert_eq!((leak(&results), results.estimate.as_ref().unwrap().groups), (None, None));
     }
+}
+
+#[test]
+fn near_copies_are_copies() {
+    let csv = table("a,b,c,y", 600, 0, |row, noise| {
+        let r = &mut Random::new((row % 200) as u64, "case");
+        let [a, b, c] = [0; 3].map(|_| r.normal() + noise.normal() * 1e-5);
+        format!("{a},{b},{c},c{}", r.below(2))
+    });
+    let results = assess(&csv, "search.k = 1");
+    assert!(matches!(leak(&results), Some((Code::DuplicateRows, message)) if message.contains("400 of 600 rows")));
+    assert!(estimate(&results) < 0.62 && results.other_estimates[0].value > 0.9);
+}
+
+#[test]
+fn a_model_reads_the_identifier_that_its_run_found() {
+    let csv = patients_csv(true);
+    let [found, named] = ["", "split.group = 'patient_id'"].map(|line| {
+        let sandbox = Sandbox::with_data(&csv);
+        sandbox.run(&experiment(&format!("{QUICK}\n{line}")), &[]).succeeded();
+        ksweep::Model::load(sandbox.path("out")).unwrap().training().clone()
+    });
+    assert!(found.groups.is_some() && found.groups == named.groups);
+    assert_eq!(found.schema.group.unwrap().kind.labels(), named.schema.group.unwrap().kind.labels());
 }
