@@ -26,6 +26,7 @@ class KNNClassifier(ClassifierMixin, KNN):
     costs: Mapping[Any, float] | None = None
     vote_ties: str = "first-label"
     class_weights: Words = None
+    calibration: Words = None
     probabilities: Words = None
     threshold: Numbers = None
 

@@ -226,15 +226,12 @@ impl Model {
         let all = self.search(data, runner, |model, rows| {
             let Predictions { probabilities, .. } = model.predict_values(rows)?;
             let count = model.schema().classes.len();
-            let mut dense = vec![0.0; rows.rows() * count];
-            for (i, row) in dense.chunks_mut(count).enumerate() {
+            let of_row = |i: usize| {
                 // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
-                let top = probabilities.of(i).iter().fold(0.0, |top, entry| entry.1.max(top));
-                for &(class, probability) in probabilities.of(i) {
-                    row[class as usize] = if top - probability <= TIE * top { top } else { probability };
-                }
-            }
-            Ok(dense)
+                let top = probabilities.listed(i).iter().fold(0.0, |top, entry| entry.1.max(top));
+                probabilities.of_all(i, count).into_iter().map(move |it| if top - it <= TIE * top { top } else { it })
+            };
+            Ok((0..rows.rows()).flat_map(of_row).collect::<Vec<f64>>())
         });
         Ok(all?.into_pyarray(data.py()))
     }

@@ -9,7 +9,7 @@ use crate::{
     assess::results::{Curve, CurvePoint, Heuristic, Interval, Paired, RuleOfThumb, Scores, defined},
     basics::parallel,
     data::sample::Predictions,
-    knn::settings::Settings,
+    knn::settings::{Settings, Voting, Weights},
     tune::best_of,
 };
 
@@ -17,7 +17,7 @@ use crate::{
 pub fn curve(comparison: &Comparison) -> Curve {
     let Comparison { tuning, out_of_fold, .. } = comparison;
     let tried = Tried::new(comparison);
-    let (training_rows, training) = training_scores(tuning, &tried.ks);
+    let (training_rows, training) = training_scores(tuning);
     let wins = win_rates(comparison, &tried.candidates);
     let point = |(i, training): (usize, Scores)| CurvePoint {
         k: tried.ks[i],
@@ -101,9 +101,12 @@ impl<'a> Tried<'a> {
         let Comparison { tuning, out_of_fold, .. } = self.comparison;
         let root = (tuning.split.train.len() as f64).sqrt().round() as usize;
         let mut rules = vec![(Heuristic::Five, 5), (Heuristic::SquareRoot, root)];
-        rules.retain(|&(_, k)| k <= tuning.split.fewest_train_rows());
+        // Kriging costs K cubed, so it is not taken beyond the K that were tried.
+        let largest_tried = self.ks.last().filter(|_| tuning.chosen().voting.weights == Weights::Kriging);
+        rules.retain(|&(_, k)| k <= largest_tried.copied().unwrap_or(tuning.split.fewest_train_rows()));
         let untried = rules.iter().filter(|(_, k)| !self.ks.contains(k));
-        let untried: Vec<Settings> = untried.map(|&(_, k)| Settings { k, ..tuning.chosen().clone() }).collect();
+        let voting = Voting { calibrator: None, ..tuning.chosen().voting };
+        let untried: Vec<Settings> = untried.map(|&(_, k)| Settings { k, voting, ..tuning.chosen().clone() }).collect();
         let mut predicted = out_of_fold.predict(&tuning.validation(&out_of_fold.folds), &untried).into_iter();
         let rule_of_thumb = |(rule, k)| {
             let (loss, against_best) = match self.ks.binary_search(&k) {
@@ -149,10 +152,10 @@ fn win_rates(comparison: &Comparison, candidates: &[ResampledCandidate]) -> Vec<
 }
 
 /// How many rows of the model's own were scored, and their scores at each K.
-fn training_scores(tuning: &TuningRun, ks: &[usize]) -> (usize, Vec<Scores>) {
-    let most = tuning.store.budget.training_score_rows(ks.len());
+fn training_scores(tuning: &TuningRun) -> (usize, Vec<Scores>) {
+    let each = tuning.votes_of(&tuning.tuned.curve());
+    let most = tuning.store.budget.training_score_rows(each.len());
     let rows = tuning.some_of(&tuning.split.train, most, "training scores");
-    let each: Vec<_> = ks.iter().map(|&k| (k, tuning.chosen().voting)).collect();
     let predictions = tuning.model().predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
     (rows.len(), parallel::map(&predictions, |predicted| tuning.scores(&rows, predicted)))
 }

@@ -14,12 +14,14 @@ use crate::{
         sample::{Predictions, Target, gather},
         split::{Constraint, SortedKeys, Split},
     },
-    knn::Knn,
+    knn::settings::Projection,
     tune::metrics::Metric,
 };
 
 /// How many times the final model's gain over a fold's an interval allows for.
 const GAIN_ALLOWANCE: f64 = 1.5;
+/// The final model's further networks gain about as much as doubling the rows so often would.
+const DOUBLINGS_OF_ENSEMBLE: f64 = 0.3;
 
 /// The estimate of the first metric and of each required one, where it is defined.
 pub struct Estimates(Vec<Estimate>);
@@ -59,6 +61,9 @@ pub fn estimates(tuning: &TuningRun, correction: Option<&BiasCorrection>, test: 
 fn scored_rows(tuning: &TuningRun) -> Vec<u32> {
     let Split { train, test, folds } = tuning.split;
     let Some(folds) = folds.as_ref().filter(|_| !tuning.only_test_rows_count()) else { return test.clone() };
+    if let Some(positions) = &tuning.tuned.sampled {
+        return [gather(train, positions), test.clone()].concat();
+    }
     let validated = train.iter().zip(&folds.repeats[0]).filter(|(_, fold)| folds.validated().contains(fold));
     validated.map(|(row, _)| row).chain(test).copied().collect()
 }
@@ -199,17 +204,16 @@ fn gains_of_final_model(correction: &BiasCorrection) -> Vec<f64> {
         return vec![0.0; correction.losses.len()];
     }
     let holdouts = Holdout::enough(tuning, folds, tuning.store.budget.gain_rows()).0;
-    let predict = |Holdout { train, validation }: &Holdout| {
-        let whole = tuning.model_of(train);
-        let half = tuning.some_of(train, whole.settings().k.max(train.len() / 2), "half of the rows");
-        let half = Knn::with_preprocessor(tuning.sample(&half), whole.settings(), whole.preprocessor().clone());
-        [&*whole, &half].map(|model| model.predict(&tuning.dataset.features, validation))
+    let predict = |holdout: &Holdout| {
+        [0, 1].map(|halvings| holdout.model(tuning, halvings).predict(&tuning.dataset.features, &holdout.validation))
     };
     let parts = parallel::map_in_tasks(tuning.jobs_per_task(), &holdouts, predict);
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.clone()).collect();
     let both = [0, 1].map(|i| join(parts.iter().map(|part| &part[i])));
     let doublings =
         libm::log2((tuning.split.train.len() + tuning.split.test.len()) as f64 / folds.fewest_train_rows() as f64);
+    let has_networks = tuning.chosen().feature_space.projection == Projection::Neural;
+    let doublings = doublings + if has_networks { DOUBLINGS_OF_ENSEMBLE } else { 0.0 };
     let gain = |&CorrectedLoss { metric, loss, .. }: &CorrectedLoss| {
         let [whole, half] = both.each_ref().map(|it| metric.loss(metric.score(tuning.target(), &rows, it, None)));
         (loss * (1.0 - libm::pow(whole / half, doublings))).max(0.0)

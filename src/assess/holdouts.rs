@@ -1,12 +1,14 @@
 //! A few train and validation splits of the training rows, for work that needs a fitted model of its own.
 
+use std::sync::Arc;
+
 use super::TuningRun;
 use crate::{
     data::{
         sample::{Predictions, gather},
-        split::{FoldKind, Folds},
+        split::{Constraint, FoldKind, Folds},
     },
-    knn::preprocess::only_scales,
+    knn::{Knn, preprocess::only_scales},
 };
 
 /// The folds that are merged into, where there are over twice as many.
@@ -44,14 +46,26 @@ impl Holdout {
         Self { train: rows(folds.train(0, fold)), validation: rows(folds.validation(0, fold)) }
     }
 
+    /// The chosen candidate, fitted on what is left of the training rows after so many halvings.
+    pub fn model(&self, tuning: &TuningRun, halvings: u32) -> Arc<Knn> {
+        if halvings == 0 {
+            return tuning.model_of(&self.train);
+        }
+        let mut train = subsample_order(tuning, &self.train);
+        train.truncate((train.len() >> halvings).max(1));
+        train.sort_unstable();
+        tuning.store.fit(&tuning.chosen_for(&train), &train).into()
+    }
+
     /// As few folds as hold out `rows` rows between them, the latest first, and whether any rows are left unused.
     pub fn enough(tuning: &TuningRun, folds: &Folds, mut rows: usize) -> (Vec<Self>, bool) {
         let folds = few_folds(tuning, folds, USUAL_FOLDS);
         // Whatever a feature space learns beyond its scaling is slow, and is learned again for each holdout.
         let learned = !only_scales(&tuning.chosen().feature_space);
+        let spared = if learned { rows / 3 } else { 0 };
         let mut holdouts = Vec::new();
         for fold in folds.validated().rev() {
-            if rows == 0 || (learned && holdouts.len() == 5) {
+            if rows <= spared || (learned && holdouts.len() == 5) {
                 return (holdouts, true);
             }
             let Self { train, validation } = Self::of(tuning, &folds, fold);
@@ -63,6 +77,24 @@ impl Holdout {
         }
         (holdouts, false)
     }
+}
+
+/// The rows in an order of which every start is a smaller data set: whole groups at random, or the latest first.
+fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
+    let mut random = tuning.random("learning order");
+    let mut rows = train.to_vec();
+    match tuning.constraint() {
+        Constraint::None => random.shuffle(&mut rows),
+        Constraint::Times(times) | Constraint::GroupsInTime(_, times) => {
+            rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
+        }
+        Constraint::Groups(groups) => {
+            let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
+            random.shuffle(&mut turns);
+            rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
+        }
+    }
+    rows
 }
 
 /// The predictions at these (part, index) places, as one list.

@@ -86,7 +86,6 @@ impl TuningRun<'_> {
         let estimates = estimate::estimates(self, correction.as_ref(), test.as_ref());
         let curve = comparison.as_ref().filter(|_| inspects || findings::needs_curve(self)).map(curve::curve);
         let slider = comparison.as_ref().filter(|_| inspects).map(evidence::slider);
-        let baselines = correction.as_ref().map(baselines::compare).unwrap_or_default();
 
         let out_of_fold = self.store.out_of_fold.as_ref();
         let kept = out_of_fold.map(|kept| Predicted::kept(self, kept));
@@ -96,7 +95,16 @@ impl TuningRun<'_> {
         let predicted = test.or_else(|| Some(Predicted::every_validated_row(self, out_of_fold.filter(|_| inspects)?)));
         let inspected = predicted.as_ref().filter(|_| inspects);
         let scores_of = |source| Some(evidence::held_out(self, inspected.filter(|it| it.source == source)?));
-        let evidence = if inspects { Evidence::gather(self, inspected) } else { Evidence::none(self) };
+        let compares = correction.is_some() && self.recipe.baselines != Some(false);
+        let parts = usize::from(compares) * baselines::PARTS + usize::from(inspects) * Evidence::PARTS;
+        self.progress.begin_parts(
+            if compares { "Fitting baselines and inspecting the model" } else { "Inspecting the model" },
+            parts,
+        );
+        let (baselines, evidence) = self.both(
+            || correction.as_ref().map(baselines::compare).unwrap_or_default(),
+            || if inspects { Evidence::gather(self, inspected) } else { Evidence::none(self) },
+        );
         let suspects = evidence::predict_from_neighbors(self);
         let worst_suspects = evidence::worst_suspects(self, &suspects, &evidence.shown_features);
 

@@ -118,6 +118,7 @@ fn method(tuning: &TuningRun) -> Method {
         }),
         folds: folds.map_or(0, |folds| folds.validated().len()),
         repeats: folds.map_or(0, |folds| folds.repeats.len()),
+        scored_rows: tuning.tuned.sampled.as_ref().map(Vec::len),
         group: tuning.about.group.clone().or_else(|| tuning.followed().find_map(identifier)),
         copies_together: tuning.recipe.duplicates == Duplicates::Together
             || tuning.followed().any(|cause| matches!(cause, Cause::Copies | Cause::NearCopies)),

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     assess::results::{Scores, defined},
-    basics::{Progress, Random},
+    basics::{Progress, Random, parallel},
     data::{
         dataset::Dataset,
         sample::{Predictions, Sample, Target, gather},
@@ -17,7 +17,7 @@ use crate::{
     knn::{
         Knn,
         preprocess::Preprocessor,
-        settings::{FeatureSpace, FeatureWeights, Settings},
+        settings::{FeatureSpace, FeatureWeights, Settings, Voting},
     },
     tune::{
         Store, Tuned, Validation,
@@ -81,6 +81,11 @@ impl TuningRun<'_> {
 
     pub(super) fn chosen(&self) -> &Settings {
         &self.tuned.candidates[self.tuned.chosen].settings
+    }
+
+    /// The K and voting of each of these candidates.
+    pub(super) fn votes_of(&self, candidates: &[usize]) -> Vec<(usize, Voting)> {
+        candidates.iter().map(|&it| &self.tuned.candidates[it].settings).map(|it| (it.k, it.voting)).collect()
     }
 
     /// Whether the test rows alone stand for new rows, as they are no random share or nothing was cross-validated.
@@ -155,6 +160,11 @@ impl TuningRun<'_> {
     /// The fewest jobs for one parallel task, where each job fits a model of its own.
     pub(super) fn jobs_per_task(&self) -> usize {
         self.store.budget.jobs_per_task()
+    }
+
+    /// Two jobs that fit models of their own: at once, if there is room.
+    pub(super) fn both<A: Send, B: Send>(&self, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+        if self.store.budget.has_room_for_a_model() { parallel::join(a, b) } else { (a(), b()) }
     }
 
     pub(super) fn constraint(&self) -> Constraint<'_> {

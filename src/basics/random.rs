@@ -42,12 +42,14 @@ impl Random {
             return (0..end as u32).collect();
         }
         // Floyd's method: the cost is that of `count`, however large `end` is.
-        let mut taken = std::collections::BTreeSet::new();
+        let mut taken = foldhash::HashSet::with_capacity_and_hasher(count, Default::default());
         for last in end - count..end {
             if !taken.insert(self.below(last + 1) as u32) {
                 taken.insert(last as u32);
             }
         }
-        taken.into_iter().collect()
+        let mut taken: Vec<u32> = taken.into_iter().collect();
+        taken.sort_unstable();
+        taken
     }
 }

@@ -25,9 +25,10 @@ use crate::{
     data::{
         dataset::{Dataset, Schema, Texts},
         sample::{Features, Sample, Target, Task},
+        split::Constraint,
     },
     knn::{Knn, preprocess::Preprocessor, settings::Settings},
-    tune::metrics::Metric,
+    tune::{calibrated, metrics::Metric},
 };
 
 /// The coverage of a prediction interval, unless [`Model::with_level`] says otherwise.
@@ -78,7 +79,8 @@ impl Model {
         let sample = dataset.sample(&rows);
         check_k(settings.k, rows.len())?;
         settings.check(sample)?;
-        let knn = Knn::fit(sample, settings, seed);
+        let constraint = Constraint::new(dataset.groups.as_deref(), dataset.times.as_deref());
+        let knn = Knn::fit(sample, &calibrated(settings, sample, constraint, seed), seed);
         Ok(Self { origin: Provenance { seed, ..Provenance::default() }, ..Self::new(dataset, knn) })
     }
 

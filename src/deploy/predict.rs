@@ -8,7 +8,7 @@ use crate::{
     basics::{Advance, counted},
     data::{
         dataset::Value,
-        sample::{Column, Features, Predictions, Target, Task},
+        sample::{Column, Features, Predictions, Probabilities, Target, Task},
     },
     knn::{settings::TargetScale, vote::WeightedNeighbor},
 };
@@ -28,7 +28,7 @@ pub enum Outcome<'m> {
 pub struct Prediction<'m> {
     /// The predicted class or number.
     pub value: Outcome<'m>,
-    /// Classification: the classes that got a vote, in class order.
+    /// Classification: the classes with a probability above 0, in class order.
     pub probabilities: Vec<Probability<'m>>,
     /// Regression: the weighted standard deviation of the neighbours' (adjusted) targets.
     pub spread: Option<f64>,
@@ -110,7 +110,7 @@ impl Model {
         let Target::Values(_) = &training.target else {
             let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all, advance);
             let answer = |i| Prediction {
-                probabilities: training.probabilities(probabilities.of(i)),
+                probabilities: training.probabilities(&probabilities, i),
                 ..plain(values[i], distances[i])
             };
             return Ok((0..all.len()).map(answer).collect());
@@ -228,10 +228,13 @@ impl Training {
         }
     }
 
-    fn probabilities(&self, probabilities: &[(u32, f64)]) -> Vec<Probability<'_>> {
-        let voted = probabilities.iter().filter(|entry| entry.1 > 0.0).map(|&(class, share)| (class as usize, share));
+    fn probabilities(&self, all: &Probabilities, i: usize) -> Vec<Probability<'_>> {
+        let possible: Vec<(usize, f64)> = match all.unlisted(i) {
+            0.0 => all.listed(i).iter().map(|&(class, share)| (class as usize, share)).collect(),
+            _ => all.of_all(i, self.target.classes()).into_iter().enumerate().collect(),
+        };
         let named = |(index, share)| Probability { index, share, class: &self.schema.classes[index] };
-        let mut probabilities: Vec<_> = voted.map(named).collect();
+        let mut probabilities: Vec<_> = possible.into_iter().map(named).collect();
         probabilities.sort_unstable_by_key(|probability| probability.index);
         probabilities
     }
@@ -244,7 +247,7 @@ impl Training {
 }
 
 impl Prediction<'_> {
-    /// A class's probability; 0 if it got no vote.
+    /// A class's probability.
     pub fn probability(&self, class: &str) -> f64 {
         self.probabilities.iter().find(|probability| probability.class == class).map_or(0.0, |found| found.share)
     }

@@ -6,7 +6,7 @@ use crate::{
     basics::parallel::locked,
     data::sample::Sample,
     knn::{
-        preprocess::{AdditiveModel, Preprocessor, reads_target},
+        preprocess::{AdditiveModel, Ensemble, Preprocessor, reads_target},
         settings::{FeatureSpace, TargetScale, Voting},
     },
 };
@@ -17,26 +17,33 @@ const MOST_KEPT: usize = 256;
 /// It serves one table of features and targets, and one seed.
 #[derive(Debug, Default)]
 pub struct PreprocessorCache {
-    preprocessors: Cache<(u64, FeatureSpace), Preprocessor>,
+    preprocessors: Cache<(u64, FeatureSpace, Ensemble), Preprocessor>,
     /// Also by the scale of the target.
     additive_models: Cache<(u64, FeatureSpace, TargetScale), AdditiveModel>,
 }
 
 impl PreprocessorCache {
-    /// What [`Preprocessor::learn`] gives, with the additive models that these votings adjust by.
-    pub fn fit(&self, feature_space: &FeatureSpace, votings: &[Voting], sample: Sample, seed: u64) -> Preprocessor {
+    /// What [`Preprocessor::learn_with`] gives, with the additive models that these votings use.
+    pub fn fit(
+        &self,
+        ensemble: Ensemble,
+        feature_space: &FeatureSpace,
+        votings: &[Voting],
+        sample: Sample,
+        seed: u64,
+    ) -> Preprocessor {
         let rows = hash_of_rows(sample.rows);
-        let learn = || Preprocessor::learn(feature_space, sample, seed);
+        let learn = || Preprocessor::learn_with(ensemble, feature_space, sample, seed);
         let mut preprocessor = if reads_target(feature_space) {
-            self.preprocessors.get((rows, feature_space.clone()), learn)
+            self.preprocessors.get((rows, feature_space.clone(), ensemble), learn)
         } else {
             learn()
         };
-        for &voting in votings.iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
+        for &voting in votings.iter().filter(|voting| voting.uses_additive_model()) {
             let is_log = voting.target_scale == TargetScale::Log;
             if preprocessor.additive.iter().all(|model| model.log != is_log) {
                 let learn = || preprocessor.clone().with_additive([voting], sample).additive.pop();
-                let learn = || learn().expect("the voting adjusts by one");
+                let learn = || learn().expect("the voting uses one");
                 let model = self.additive_models.get((rows, feature_space.clone(), voting.target_scale), learn);
                 preprocessor.additive.push(model);
             }

@@ -22,7 +22,7 @@ pub fn predict<T: Clone + Send>(
 ) -> (Vec<Predictions>, Vec<T>) {
     let collector = Collector::default();
     search.kneighbors(aggregator.request(), &|neighbors| {
-        collector.add(neighbors, aggregator.predict(neighbors, targets, additive), &extra);
+        aggregator.predict(neighbors, targets, additive, &|neighbors, all| collector.add(neighbors, all, &extra));
     });
     in_order(&collector.into_blocks(), 0, aggregator.candidates(), rows, |position| Some(position as usize))
 }

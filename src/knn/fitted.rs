@@ -151,8 +151,8 @@ impl Knn {
     ) -> (Vec<Predictions>, Vec<T>) {
         let queries =
             NewRows { preprocessor: &self.preprocessor, features, rows, positions: None, fold: Fold::default() };
-        let is_adjusted = aggregator.request().row_by_row;
-        let additive = if is_adjusted { self.fitted_values.with_queries(queries) } else { Vec::new() };
+        let additive =
+            if aggregator.uses_additive_model() { self.fitted_values.with_queries(queries) } else { Vec::new() };
         let search = SearchTask { search: &*self.search, queries: Queries::New(queries), advance };
         predict(&search, aggregator, (&self.targets, &additive), rows.len(), |query| extra(query, &additive))
     }

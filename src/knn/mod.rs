@@ -14,7 +14,7 @@ mod fitted;
 mod fitted_values;
 mod out_of_fold;
 
-pub(crate) use algorithms::Scope;
+pub(crate) use algorithms::{Scope, marked};
 pub use cache::PreprocessorCache;
 pub(crate) use cache::hash_of_rows;
 pub(crate) use collect::Collector;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{
-    algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, Scope, SearchTask},
+    algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, Scope, SearchTask, marked},
     cache::PreprocessorCache,
     collect::Collector,
     fitted::Knn,
@@ -20,11 +20,14 @@ use crate::{
     },
     knn::{
         neighbors::{Fold, FoldMask, Request},
-        preprocess::{Preprocessor, norm_of},
-        settings::{Average, FeatureSpace, Settings, Voting},
+        preprocess::{Ensemble, Preprocessor, norm_of},
+        settings::{Average, FeatureSpace, Projection, Settings, Voting},
         vote::{AdditivePredictions, Aggregator, TrainingTargets},
     },
 };
+
+/// The most folds whose preprocessors are held at once.
+const MOST_LEARNED_FIRST: usize = 250;
 
 /// The models of all folds.
 pub(crate) struct FoldModels<'a> {
@@ -32,7 +35,7 @@ pub(crate) struct FoldModels<'a> {
     sample: Sample<'a>,
     folds: &'a Folds,
     feature_space: &'a FeatureSpace,
-    /// Those of the candidates that adjust by an additive model.
+    /// Those of the candidates that use an additive model.
     adjusted: Vec<Voting>,
     seed: u64,
     shared: Option<SharedSearch<'a>>,
@@ -90,9 +93,9 @@ impl<'a> SharedSearch<'a> {
     }
 }
 
-/// The votings that adjust by an additive model.
+/// The votings that use an additive model.
 fn adjusted(candidates: &[(usize, Voting)]) -> Vec<Voting> {
-    candidates.iter().map(|&(_, voting)| voting).filter(|voting| voting.adjustment.additive_share().is_some()).collect()
+    candidates.iter().map(|&(_, voting)| voting).filter(|voting| voting.uses_additive_model()).collect()
 }
 
 /// A fold in time trains on only some of the others, and each fold has additive models of its own.
@@ -167,13 +170,14 @@ impl<'a> FoldModels<'a> {
         with_probabilities: bool,
         advance: Advance,
     ) -> Vec<Vec<Predictions>> {
-        let mut marked = vec![false; self.sample.rows.len()];
+        let marked = marked(positions, self.sample.rows.len());
         let collector = Collector::default();
-        positions.iter().for_each(|&position| marked[position as usize] = true);
-        self.for_each_search(Scope::Marked(&marked), advance, &|search, targets, additive| {
+        let scope = Scope { marked: Some(&marked), part: 0, parts: 1 };
+        self.for_each_search(scope, advance, &|search, targets, additive| {
             let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
             search.kneighbors(aggregator.request(), &|neighbors| {
-                collector.add(neighbors, aggregator.predict(neighbors, targets, additive), |_| ());
+                aggregator
+                    .predict(neighbors, targets, additive, &|neighbors, all| collector.add(neighbors, all, |_| ()));
             });
         });
         collector.into_repeats(candidates.len(), positions, self.folds.repeats.len())
@@ -189,10 +193,10 @@ impl<'a> FoldModels<'a> {
 
     fn for_each_fold(&self, scope: Scope, advance: Advance, each: EachSearch) {
         let Self { sample, folds, feature_space, .. } = *self;
-        let is_in_scope = |&(fold, position): &(Fold, u32)| match scope {
-            _ if !folds.validated().contains(&fold.index) => false,
-            Scope::Marked(marked) => marked[position as usize],
-            Scope::Part { index, count } => fold.number(folds) % count == index,
+        let is_in_scope = |&(fold, position): &(Fold, u32)| {
+            folds.validated().contains(&fold.index)
+                && fold.number(folds) % scope.parts == scope.part
+                && scope.has(position)
         };
         let mut queries: Vec<(Fold, u32)> = Vec::new();
         for (repeat, fold_of) in (0..).zip(&folds.repeats) {
@@ -201,12 +205,27 @@ impl<'a> FoldModels<'a> {
         queries.sort_unstable();
         let by_fold: Vec<&[(Fold, u32)]> = queries.chunk_by(|a, b| a.0 == b.0).collect();
         let settings = Settings { feature_space: feature_space.clone(), ..Settings::new(1) };
+        let rows_of = |fold: Fold| gather(sample.rows, &folds.train(fold.repeat as usize, fold.index));
+        let learn = |rows: &[u32]| {
+            self.preprocessors.fit(
+                Ensemble::Single,
+                feature_space,
+                &self.adjusted,
+                Sample { rows, ..sample },
+                self.seed,
+            )
+        };
+        // Large folds are searched one at a time. A network has one thread and needs little memory, so all learn at once.
+        let learns_first = feature_space.projection == Projection::Neural && by_fold.len() <= MOST_LEARNED_FIRST;
+        let learned = parallel::map_in_tasks(if learns_first { 1 } else { usize::MAX }, &by_fold, |queries| {
+            learns_first.then(|| Box::new(learn(&rows_of(queries[0].0))))
+        });
         let per_task = min_jobs_per_task(sample.rows.len(), sample.features.width());
-        parallel::map_in_tasks(per_task, &by_fold, |queries| {
+        parallel::map_in_tasks(per_task, by_fold.iter().zip(learned), |(queries, learned)| {
             let fold = queries[0].0;
             let positions: Vec<u32> = queries.iter().map(|query| query.1).collect();
-            let train = Sample { rows: &gather(sample.rows, &folds.train(fold.repeat as usize, fold.index)), ..sample };
-            let preprocessor = self.preprocessors.fit(feature_space, &self.adjusted, train, self.seed);
+            let train = Sample { rows: &rows_of(fold), ..sample };
+            let preprocessor = learned.map_or_else(|| learn(train.rows), |learned| *learned);
             let rows = gather(sample.rows, &positions);
             let knn = Knn::with_algorithm(self.algorithm, train, &settings, preprocessor);
             let queries = NewRows {

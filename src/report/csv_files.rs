@@ -119,9 +119,13 @@ impl RowFacts<'_> {
             line.plain(&classes[predicted as usize]);
             line.whole(u32::from(actual == predicted));
             let probabilities = &predictions.probabilities;
-            for class in [predicted as u32].into_iter().chain(0..listed.len() as u32) {
-                line.number(if probabilities.is_empty() { f64::NAN } else { probabilities.of_class(i, class) });
-            }
+            let all = if probabilities.is_empty() {
+                vec![f64::NAN; classes.len()]
+            } else {
+                probabilities.of_all(i, classes.len())
+            };
+            line.number(all[predicted as usize]);
+            all[..listed.len()].iter().for_each(|&probability| line.number(probability));
         };
         let bytes = csv_file(&header, rows.len(), &|line, i| {
             write_prediction(line, i);

@@ -82,6 +82,8 @@ pub struct Tuned {
     pub candidates: Vec<Candidate>,
     /// What they were scored by.
     pub metrics: Vec<Metric>,
+    /// The positions of the rows that they were scored on, if those were a sample.
+    pub sampled: Option<Vec<u32>>,
     /// What chose among them.
     pub selector: Selector,
     /// The one that it chose.
@@ -126,6 +128,7 @@ impl Tuned {
         Self {
             candidates,
             metrics: space.metrics.clone(),
+            sampled: space.scored.clone(),
             selector,
             chosen: 0,
             best: 0,

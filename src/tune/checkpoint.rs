@@ -19,7 +19,7 @@ use crate::{
 const PART_ROWS: usize = 50_000;
 const PARTS: (usize, usize) = (16, 2048);
 /// Raise this whenever a part holds other rows or other statistics, so that older parts are not mixed in.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 pub(super) struct Checkpoints<'a> {
     folder: &'a Path,
@@ -33,14 +33,14 @@ pub(super) struct Checkpoints<'a> {
 pub(super) struct PartKey(u128);
 
 impl<'a> Checkpoints<'a> {
-    pub fn open(folder: &'a Path, validation: &Validation) -> Result<Self> {
+    pub fn open(folder: &'a Path, validation: &Validation, scored_rows: usize) -> Result<Self> {
         std::fs::create_dir_all(folder).map_err(|error| {
             Error::input(format!("cannot hold the finished searches: {error}")).at(folder.display())
         })?;
         let Validation { sample, folds, metrics, seed, .. } = *validation;
         let mut hasher = Xxh3::new();
         let classes = (sample.target.classes(), sample.target.positive(), sample.target.costs());
-        let shape = (sample.rows.len(), sample.features.columns.len(), classes, folds.kind, folds.count);
+        let shape = (sample.rows.len(), scored_rows, sample.features.columns.len(), classes, folds.kind, folds.count);
         hasher.update(format!("{} {FORMAT} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
         let mut add = |kind: u8, words: &mut dyn Iterator<Item = u64>| {
             hasher.update(&[kind]);
@@ -53,7 +53,7 @@ impl<'a> Checkpoints<'a> {
         }
         add(2, &mut sample.rows.iter().map(|&row| sample.target.of(row).to_bits()));
         add(3, &mut folds.repeats.iter().flatten().map(|&fold| u64::from(fold)));
-        Ok(Self { folder, hash: hasher.digest128(), parts: (sample.rows.len() / PART_ROWS).clamp(PARTS.0, PARTS.1) })
+        Ok(Self { folder, hash: hasher.digest128(), parts: (scored_rows / PART_ROWS).clamp(PARTS.0, PARTS.1) })
     }
 
     pub fn key(&self, candidates: &[&Settings], part: usize) -> PartKey {

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use super::{
-    OutOfFold,
+    OutOfFold, SearchSpace,
     bins::FoldBins,
     candidate::{Candidate, Score, Validation},
     checkpoint::Checkpoints,
@@ -17,7 +17,7 @@ use crate::{
     },
     data::sample::{Predictions, gather},
     knn::{
-        Collector, FoldModels, Scope,
+        Collector, FoldModels, Scope, marked,
         neighbors::Neighbors,
         settings::{Settings, Voting},
         vote::Aggregator,
@@ -33,7 +33,10 @@ const ACCUMULATOR_BYTES: (usize, usize) = (48 << 20, 450);
 pub(super) struct CrossValidation<'a> {
     validation: &'a Validation<'a>,
     candidates: &'a [Settings],
-    /// By position.
+    /// By position, if only a sample is scored: whether the row is in it.
+    marked: Option<Vec<bool>>,
+    scored_rows: usize,
+    /// By position. NaN for a row that is not scored, which a search may yet answer for if it equals one that is.
     truths: Vec<f64>,
     bins: FoldBins<'a>,
     /// For one candidate.
@@ -58,20 +61,37 @@ struct Validated {
 }
 
 impl<'a> CrossValidation<'a> {
-    pub fn new(validation: &'a Validation<'a>, candidates: &'a [Settings]) -> Result<Self> {
+    pub fn new(validation: &'a Validation<'a>, space: &'a SearchSpace) -> Result<Self> {
         let Validation { sample, folds, metrics, seed, progress, work, .. } = *validation;
-        let truths = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
+        let candidates = &space.candidates;
+        let scored_rows = space.scored.as_ref().map_or(sample.rows.len(), Vec::len);
+        let marked = space.scored.as_ref().map(|positions| marked(positions, sample.rows.len()));
+        let is_scored = |position: usize| marked.as_ref().is_none_or(|marked| marked[position]);
+        let truth = |(position, &row)| if is_scored(position) { sample.target.of(row) } else { f64::NAN };
+        let truths = sample.rows.iter().enumerate().map(truth).collect();
         let bins = FoldBins::new(folds, sample.target.classes(), seed);
         let layout = AccumulatorLayout::new(metrics, sample.target, sample.rows, 1, bins.count());
         let budget = ACCUMULATOR_BYTES.0 + ACCUMULATOR_BYTES.1 * sample.rows.len();
-        let batch_size = (budget / layout.bytes(sample.rows.len() * folds.repeats.len())).max(1);
-        let checkpoints = work.map(|folder| Checkpoints::open(folder, validation)).transpose()?;
+        let batch_size = (budget / layout.bytes(scored_rows * folds.repeats.len())).max(1);
+        let checkpoints = work.map(|folder| Checkpoints::open(folder, validation, scored_rows)).transpose()?;
         let groups = by_feature_space(candidates);
         let parts = checkpoints.as_ref().map_or(1, |it| it.parts);
         let searches: usize = groups.iter().map(|group| group.len().div_ceil(batch_size)).sum();
         validation.forecast(candidates, &groups);
         progress.begin_parts("Cross-validating", searches * parts);
-        Ok(Self { validation, candidates, truths, bins, layout, checkpoints, groups, batch_size, parts })
+        Ok(Self {
+            validation,
+            candidates,
+            marked,
+            scored_rows,
+            truths,
+            bins,
+            layout,
+            checkpoints,
+            groups,
+            batch_size,
+            parts,
+        })
     }
 
     /// The main loop: neighbours become predictions, and predictions the statistics of the metrics.
@@ -87,16 +107,17 @@ impl<'a> CrossValidation<'a> {
         let votes = votes_of(self.candidates, batch);
         let accumulators = Pool::default();
         models.for_each_search(
-            Scope::Part { index: part, count: self.parts },
+            Scope { marked: self.marked.as_deref(), part, parts: self.parts },
             &|fraction| self.validation.progress.advance_part(fraction),
             &|search, targets, additive| {
                 let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
                     // A caller that has been interrupted ends the work from here.
                     self.validation.progress.advance(0);
-                    let predictions = aggregator.predict(neighbors, targets, additive);
-                    self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
-                    observer(neighbors, &predictions);
+                    aggregator.predict(neighbors, targets, additive, &|neighbors, predictions| {
+                        self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
+                        observer(neighbors, &predictions);
+                    });
                 });
             },
         );
@@ -112,7 +133,8 @@ impl<'a> CrossValidation<'a> {
             #[inline(always)]
             || {
                 for (i, query) in neighbors.queries().enumerate() {
-                    for same in truths.split_off(..query.positions.len()).unwrap_or_default().chunk_by(|a, b| a == b) {
+                    let of_query = truths.split_off(..query.positions.len()).unwrap_or_default();
+                    for same in of_query.chunk_by(|a, b| a == b).filter(|same| !same[0].is_nan()) {
                         accumulator.add(
                             self.bins.of(query.fold),
                             same[0],
@@ -149,7 +171,7 @@ impl<'a> CrossValidation<'a> {
     fn validate(&self, kept: Option<&OutOfFold>) -> Result<Vec<Validated>> {
         let validate_group = |group: &Vec<usize>| -> Result<Vec<_>> {
             self.validation.progress.advance(0);
-            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
+            let models = LazyCell::new(|| self.validation.models(self.candidates, group, self.scored_rows));
             group.chunks(self.batch_size).map(|batch| self.validate_batch(&|| &models, batch, kept)).collect()
         };
         let mut all = Vec::new();
@@ -201,7 +223,7 @@ impl<'a> CrossValidation<'a> {
     pub fn shard(&self, index: usize, count: usize) -> Result<()> {
         let mut turns = (0..count).cycle();
         for group in &self.groups {
-            let models = LazyCell::new(|| self.validation.models(self.candidates, group, usize::MAX));
+            let models = LazyCell::new(|| self.validation.models(self.candidates, group, self.scored_rows));
             for batch in group.chunks(self.batch_size) {
                 for part in 0..self.parts {
                     if turns.next() == Some(index) {
@@ -270,7 +292,7 @@ impl<'a> Validation<'a> {
         FoldModels::new(self.sample, self.folds, feature_space, self.seed, self.preprocessors, queries, votes)
     }
 
-    fn per_task(&self) -> usize {
+    pub(super) fn per_task(&self) -> usize {
         min_jobs_per_task(self.sample.rows.len(), self.sample.features.width())
     }
 }

@@ -1,6 +1,6 @@
 //! The out-of-fold predictions that cross-validation keeps: all of them, or a random sample of rows and candidates.
 
-use super::{Budget, Validation};
+use super::{Budget, SearchSpace, Validation};
 use crate::{
     basics::Random,
     data::{
@@ -15,7 +15,7 @@ use crate::{
 pub struct OutOfFold {
     /// The folds of the repeats that are kept.
     pub folds: Folds,
-    /// Every position that is in a validated fold.
+    /// Every position that was scored.
     pub validated: Vec<u32>,
     /// Those that are kept.
     pub positions: Vec<u32>,
@@ -32,10 +32,10 @@ pub struct OutOfFold {
 
 impl OutOfFold {
     /// Draws the rows and candidates to keep. It holds no prediction yet.
-    pub(super) fn new(validation: &Validation, candidates: &[Settings], budget: &Budget) -> Self {
+    pub(super) fn new(validation: &Validation, space: &SearchSpace, budget: &Budget) -> Self {
         let Validation { sample, folds, seed, .. } = *validation;
-        let is_validated = |&position: &u32| folds.validated().contains(&folds.repeats[0][position as usize]);
-        let validated: Vec<u32> = (0..sample.rows.len() as u32).filter(is_validated).collect();
+        let candidates = &space.candidates;
+        let validated = space.scored.clone().unwrap_or_else(|| validation.validated());
         let has_probabilities = validation.needs_probabilities();
         let room = budget.room(candidates, validated.len(), folds.repeats.len(), has_probabilities);
         let positions = gather(&validated, &Random::new(seed, "compared rows").subset(validated.len(), room.rows));
@@ -68,6 +68,8 @@ impl OutOfFold {
             return Vec::new();
         }
         let validation = Validation { folds: &self.folds, ..*validation };
+        let candidates = &mut candidates.to_vec();
+        validation.calibrate(candidates);
         by_candidate(validation.out_of_fold(candidates, &self.positions, self.has_probabilities))
     }
 

@@ -5,9 +5,8 @@ use crate::knn::settings::Rule;
 
 /// Losses within this share of the lowest one's size are equal.
 pub const EQUAL: f64 = 1e-12;
-/// A later stage must gain this share of the leader's standard error, and for a bounded loss so many rows' loss.
+/// A later stage must gain this share of the leader's standard error, and for a bounded loss one row's worst.
 const SHARE_OF_SE: f64 = 1.0 / 3.0;
-const FEW_ROWS: f64 = 2.5;
 
 /// A candidate's scores on some rows. NaN where one is not defined.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -163,9 +162,9 @@ impl Selector {
     /// The best of many noisy scores always looks a little better, so a more complex model needs a margin.
     fn clearly_beats(&self, later: &Scored, leader: &Scored) -> bool {
         let gain = self.selection_loss(leader) - self.selection_loss(later);
-        // Where few rows are wrong at all, the standard error is no guide: it takes a few rows' worth.
-        let few_rows = self.selection_metric.worst_loss().map_or(0.0, |_| FEW_ROWS / self.rows as f64);
-        gain > few_rows.max(SHARE_OF_SE * self.entry(leader).selection_se)
+        // Where few rows are wrong at all, the standard error is no guide: it takes a whole row's loss.
+        let one_row = self.selection_metric.worst_loss().map_or(0.0, |_| 1.0 / self.rows as f64);
+        gain > one_row.max(SHARE_OF_SE * self.entry(leader).selection_se)
     }
 
     fn entry(&self, scored: &Scored) -> &Entry {

@@ -12,6 +12,8 @@ pub struct SearchSpace {
     pub metrics: Vec<Metric>,
     /// The metric that candidates are compared by.
     pub selection_metric: Metric,
+    /// The positions of the rows that are scored, if they are a sample.
+    pub(super) scored: Option<Vec<u32>>,
     /// A wide search's stages, from the simplest on: each one's name, and the end of its candidates.
     pub(super) stages: Vec<(&'static str, usize)>,
 }
@@ -23,7 +25,7 @@ impl SearchSpace {
         if !metrics.contains(&selection_metric) {
             metrics.push(selection_metric);
         }
-        Self { candidates, metrics, selection_metric, stages: Vec::new() }
+        Self { candidates, metrics, selection_metric, scored: None, stages: Vec::new() }
     }
 
     /// Adds a stage of those candidates that are new, if there are any.

@@ -4,9 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use super::{Budget, OutOfFold};
 use crate::{
-    basics::parallel::locked,
+    basics::parallel::{self, locked},
     data::sample::Sample,
-    knn::{Knn, PreprocessorCache, hash_of_rows, preprocess::Preprocessor, settings::Settings},
+    knn::{
+        Knn, PreprocessorCache, hash_of_rows,
+        preprocess::{Ensemble, Preprocessor},
+        settings::{Projection, Settings},
+    },
 };
 
 /// What a model holds for each row beside its numbers: the target, and the row's place in an index.
@@ -76,14 +80,16 @@ impl<'a> Store<'a> {
         }
     }
 
-    /// A model that nobody is going to ask for again.
+    /// Learns the networks of the model of the training rows and of that of `all` rows at once, as each has one thread.
+    pub fn learn_ahead(&self, settings: &Settings, all: &[u32]) {
+        if settings.feature_space.projection == Projection::Neural && all.len() > self.sample.rows.len() {
+            parallel::map([self.sample.rows, all], |rows| self.learn(settings, rows));
+        }
+    }
+
+    /// A model that nobody is going to ask for again. On a part of the training rows, it is fitted as a fold's is.
     pub fn fit(&self, settings: &Settings, rows: &[u32]) -> Knn {
-        let sample = Sample { rows, ..self.sample };
-        self.assemble(
-            settings,
-            rows,
-            self.preprocessors.fit(&settings.feature_space, &[settings.voting], sample, self.seed),
-        )
+        self.assemble(settings, rows, self.learn(settings, rows))
     }
 
     /// The last model that is wanted. All else is dropped first, to make room.
@@ -98,6 +104,12 @@ impl<'a> Store<'a> {
     fn find(&self, settings: &Settings, rows: &[u32]) -> Option<KeptModel> {
         let rows = hash_of_rows(rows);
         locked(&self.models).iter().find(|kept| kept.rows == rows && kept.settings == *settings).cloned()
+    }
+
+    fn learn(&self, settings: &Settings, rows: &[u32]) -> Preprocessor {
+        let sample = Sample { rows, ..self.sample };
+        let ensemble = if rows.len() < self.sample.rows.len() { Ensemble::Single } else { Ensemble::Full };
+        self.preprocessors.fit(ensemble, &settings.feature_space, &[settings.voting], sample, self.seed)
     }
 
     fn assemble(&self, settings: &Settings, rows: &[u32], preprocessor: Preprocessor) -> Knn {

@@ -5,25 +5,30 @@
 
 use super::{SearchSpace, Validation};
 use crate::{
-    data::sample::Target,
-    knn::{preprocess::only_scales, settings::*},
+    data::sample::{Column, Target},
+    knn::{
+        preprocess::{MOST_ADDITIVE_CLASSES, only_scales},
+        settings::*,
+    },
     tune::metrics::Metric,
 };
 
-/// Values of K far enough apart to differ. Kriging costs K cubed, and gains nothing from more than a few dozen.
+/// Values of K far enough apart to differ.
 const KS: [usize; 16] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 170, 240, 340];
-const MOST_KRIGED: usize = 40;
+/// Kriging costs K cubed, changes slowly with K, and gains nothing from more than a few dozen.
+const KRIGED_KS: [usize; 7] = [1, 2, 3, 5, 10, 20, 40];
 /// A probability from noisy labels needs hundreds of neighbours. Past the usual K, all rows together get at most so many.
 const USUAL_K: usize = 120;
 const MOST_NEIGHBORS: usize = 500_000;
+/// Classes try only the first: where they are noisy, a large K does as well as a large nugget.
 const NUGGETS: [Option<f64>; 2] = [Some(0.3), Some(3.0)];
 const TEMPERATURES: [Option<f64>; 3] = [Some(0.02), Some(0.07), Some(0.2)];
 const THRESHOLDS: [Option<f64>; 5] = [None, Some(0.1), Some(0.2), Some(0.3), Some(0.4)];
-/// Past these, fitting in every fold costs too much: the folds of all repeats, the features, and for the additive
-/// adjustment the classes.
-const MOST_FITS: usize = 250;
+/// Past these, fitting in every fold costs too much: the folds of all repeats, and the features.
+pub const MOST_FITS: usize = 250;
 const MOST_FEATURES: usize = 1000;
-const MOST_CLASSES: usize = 30;
+/// More number features than these may be the entries of one vector, which z-scores would distort.
+const FEW_NUMBERS: usize = 8;
 
 /// The stages from plain KNN to a learned distance.
 pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
@@ -31,6 +36,13 @@ pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
     let first = validation.metrics[0];
     let selection_metric = if first.counts_hits() { Metric::Brier } else { first };
     let mut space = SearchSpace::new(Vec::new(), validation.metrics, selection_metric);
+    space.scored = validation.enough_to_choose();
+    let has_classes = validation.sample.target.classes() > 0;
+    let calibrated =
+        |method: Calibration| listed_or(&grid.calibration, &[if has_classes { method } else { Calibration::None }]);
+    let of_learned =
+        calibrated(if has_few_classes(validation) { Calibration::Additive } else { Calibration::Temperature });
+    let grid = &Grid { calibration: calibrated(Calibration::Temperature), ..grid.clone() };
     space.add_stage("plain KNN", grid.candidates(validation.folds.fewest_train_rows()));
 
     let learned = learned_distance(validation, grid);
@@ -47,8 +59,17 @@ pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
         };
         space.add_stage("cosine and softmax", votes(validation, &cosine, false));
     }
+    let is_number = |column: &&Column| matches!(column, Column::Numbers(_));
+    if validation.sample.features.columns.iter().filter(is_number).count() > FEW_NUMBERS {
+        let unscaled = Grid {
+            scaling: listed_or(&grid.scaling, &[Scaling::None]),
+            distance: listed_or(&grid.distance, &[Distance::Euclidean, Distance::Cosine]),
+            ..grid.clone()
+        };
+        space.add_stage("unscaled columns", votes(validation, &unscaled, false));
+    }
     if let Some(learned) = learned {
-        space.add_stage("learned distance", votes(validation, &learned, true));
+        space.add_stage("learned distance", votes(validation, &Grid { calibration: of_learned, ..learned }, true));
     }
     space
 }
@@ -67,7 +88,11 @@ fn learned_distance(validation: &Validation, grid: &Grid) -> Option<Grid> {
 fn can_fit_in_each_fold(validation: &Validation) -> bool {
     let fits = validation.folds.count * validation.folds.repeats.len();
     let features = validation.sample.features.columns.len();
-    fits <= MOST_FITS && features <= MOST_FEATURES && features > long_vectors(validation)
+    fits <= MOST_FITS && features <= MOST_FEATURES && (features, long_vectors(validation)) != (1, 1)
+}
+
+fn has_few_classes(validation: &Validation) -> bool {
+    validation.class_sizes().iter().filter(|&&rows| rows > 0).count() <= MOST_ADDITIVE_CLASSES
 }
 
 fn long_vectors(validation: &Validation) -> usize {
@@ -78,33 +103,35 @@ fn long_vectors(validation: &Validation) -> usize {
 fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let Validation { sample, folds, .. } = *validation;
     let metric = validation.metrics[0];
-    let mut values: Vec<f64> = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values.dedup();
+    let mut class_sizes = validation.class_sizes();
+    class_sizes.retain(|&rows| rows > 0);
     let is_regression = matches!(sample.target, Target::Values(_));
     // Where every hit counts alike, or probabilities are scored, favouring a class gains nothing.
     let favours = !is_regression && !metric.counts_hits() && !metric.needs_probabilities();
     // Precision or recall alone would be won by the most extreme threshold, and by a useless model.
-    let has_threshold = favours && !metric.is_one_sided() && values.len() == 2 && sample.target.positive().is_some();
+    let has_threshold =
+        favours && !metric.is_one_sided() && class_sizes.len() == 2 && sample.target.positive().is_some();
     let first = |all: bool| if all { usize::MAX } else { 1 };
     let weights = [Weights::Triangular, Weights::Kriging];
     let adjustments = [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive];
-    let largest_k = (folds.fewest_train_rows() / 2).max(1);
+    // Beyond twice the largest class, further neighbours only add votes for others.
+    let useful_k = class_sizes.iter().max().map_or(usize::MAX, |rows| 2 * rows);
+    let largest_k = (folds.fewest_train_rows() / 2).clamp(1, useful_k);
     let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
     let votes = Grid {
         k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k && is_affordable(k))]),
-        weights: some_of(&grid.weights, &weights, first(is_regression && in_full)),
-        nugget: listed_or(&grid.nugget, &NUGGETS),
-        adjustment: some_of(
-            &grid.adjustment,
-            &adjustments,
-            first(in_full && (is_regression || values.len() <= MOST_CLASSES)),
+        weights: some_of(&grid.weights, &weights, first(in_full)),
+        nugget: some_of(&grid.nugget, &NUGGETS, first(is_regression)),
+        adjustment: some_of(&grid.adjustment, &adjustments, first(in_full && has_few_classes(validation))),
+        average: some_of(
+            &grid.average,
+            &[Average::Mean, Average::TrimmedMean, Average::Median],
+            first(metric.prefers_median()),
         ),
-        average: some_of(&grid.average, &[Average::Mean, Average::Median], first(metric.prefers_median())),
         target_scale: some_of(
             &grid.target_scale,
             &[TargetScale::Plain, TargetScale::Log],
-            first(is_regression && values[0] > 0.0),
+            first(is_regression && sample.rows.iter().all(|&row| sample.target.of(row) > 0.0)),
         ),
         class_weights: some_of(&grid.class_weights, &[ClassWeights::Equal, ClassWeights::Balanced], first(favours)),
         threshold: some_of(&grid.threshold, &THRESHOLDS, first(has_threshold)),
@@ -112,7 +139,8 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     };
     let mut all = votes.candidates(largest_k);
     all.retain(|Settings { k, voting, .. }| {
-        let is_costly = voting.weights == Weights::Kriging && *k > MOST_KRIGED && grid.weights.is_empty();
+        let is_kriged = if grid.k.is_empty() { KRIGED_KS.contains(k) } else { *k <= KRIGED_KS[KRIGED_KS.len() - 1] };
+        let is_costly = voting.weights == Weights::Kriging && !is_kriged && grid.weights.is_empty();
         // Unadjusted, the median of logarithms is the logarithm of the median. A threshold does what class weights do.
         let is_same_median = voting.average == Average::Median
             && voting.target_scale == TargetScale::Log

@@ -5,6 +5,7 @@ use crate::{
     basics::{
         Random,
         algebra::add_scaled,
+        parallel,
         tree::{BestSplitter, Example, Grower, Limits},
     },
     tune::metrics,
@@ -12,29 +13,30 @@ use crate::{
 
 const ROUNDS: usize = 60;
 const LEARNING_RATE: f64 = 0.17;
-
-fn grower(problem: &Problem, outputs: usize, limits: Limits) -> Grower<BestSplitter> {
-    let splitter = BestSplitter::new(&problem.columns, problem.targets.len());
-    Grower::new(splitter, outputs, limits, Random::new(problem.seed, "trees"))
-}
+/// The forest's trees are grown in so many parallel tasks.
+const TASKS: usize = 8;
 
 pub fn forest(problem: &Problem) -> Vec<f64> {
+    let splitter = BestSplitter::new(&problem.columns, problem.targets.len());
+    let mut parts = parallel::map(0..TASKS, |task| some_trees(problem, splitter.clone(), task));
+    let mut answer = parts.swap_remove(0);
+    parts.iter().for_each(|part| add_scaled(&mut answer, 1.0, part));
+    answer
+}
+
+/// One task's share of the forest's answer.
+fn some_trees(problem: &Problem, splitter: BestSplitter, task: usize) -> Vec<f64> {
     let train = problem.targets.len();
     let outputs = problem.classes.max(1);
-    let is_regression = problem.classes == 0;
-    // A regression tree tries every column, so it costs more.
-    let trees = if is_regression { 32 } else { 64 };
-    let limits = Limits {
-        most_leaves: usize::MAX,
-        smallest_node: 2,
-        smallest_leaf: if is_regression { 2 } else { 1 },
-        columns: if is_regression { problem.columns.len() } else { problem.columns.len().isqrt() },
-        penalty: 0.0,
-    };
-    let mut grower = grower(problem, outputs, limits);
+    let width = problem.columns.len();
+    // A regression tree tries more columns, so it costs more.
+    let (trees, smallest_node, columns) =
+        if problem.classes == 0 { (32, 5, width.div_ceil(3).max(4)) } else { (64, 2, width.isqrt()) };
+    let limits = Limits { most_leaves: usize::MAX, smallest_node, smallest_leaf: 1, columns, penalty: 0.0 };
+    let mut grower = Grower::new(splitter, outputs, limits, Random::new(problem.seed, &format!("trees {task}")));
     let mut queries: Vec<u32> = (train as u32..problem.rows as u32).collect();
     let mut answer = vec![0.0; queries.len() * outputs];
-    for _ in 0..trees {
+    for _ in 0..trees / TASKS {
         let mut draws = vec![0.0; train];
         (0..train).for_each(|_| draws[grower.random.below(train)] += 1.0);
         let example = |(row, (&target, weight)): (u32, (&f64, f64))| match problem.classes {
@@ -45,7 +47,7 @@ pub fn forest(problem: &Problem) -> Vec<f64> {
         examples.retain(|example| example.weight > 0.0);
         grower.grow(&mut examples, &mut queries, |_, queries, prediction| {
             for &query in queries {
-                add_scaled(&mut answer[(query as usize - train) * outputs..], 1.0 / f64::from(trees), prediction);
+                add_scaled(&mut answer[(query as usize - train) * outputs..], 1.0 / trees as f64, prediction);
             }
         });
     }
@@ -63,7 +65,8 @@ pub fn boosting(problem: &Problem) -> Vec<f64> {
         columns: problem.columns.len().div_ceil(2).max(8),
         penalty: 1.0,
     };
-    let mut grower = grower(problem, 1, limits);
+    let mut grower =
+        Grower::new(BestSplitter::new(&problem.columns, train), 1, limits, Random::new(problem.seed, "trees"));
     let mut queries: Vec<u32> = (train as u32..problem.rows as u32).collect();
     let mut scores = best_constant(problem).repeat(problem.rows);
     for _ in 0..ROUNDS {

@@ -8,7 +8,7 @@ mod variants;
 use super::{
     Comparison, TuningRun,
     bias_correction::{BiasCorrection, best_variant},
-    holdouts::{Holdout, USUAL_FOLDS, collect, few_folds},
+    holdouts::{USUAL_FOLDS, collect, few_folds},
 };
 use crate::{
     assess::results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
@@ -32,6 +32,9 @@ const MOST_TEST_ROWS_OF_A_SAMPLE: usize = 20_000;
 const FEWEST_ROWS: usize = 500;
 const FEWEST_ROWS_PER_CLASS: usize = 20;
 
+/// The parts of progress that [`compare`] makes, unless the recipe turns the baselines off.
+pub const PARTS: usize = 3;
+
 /// The trivial baseline, the linear model, the forest and boosting, each compared with KNN.
 pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     use BaselineModel::*;
@@ -53,7 +56,6 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
         Some(_) => (LARGE_BUDGET, ""),
         None => (BUDGET, "; to allow more time, set evaluate.baselines = true"),
     };
-    tuning.progress.begin_parts("Fitting the baselines", 3);
     let advance = &|fraction| tuning.progress.advance_part(fraction);
     all.extend(parallel::map([Linear, Forest, Boosting], |model| {
         let affordable = budget / cost_per_row(model, columns, classes);
@@ -132,7 +134,15 @@ fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Adv
     let Comparison { tuning, out_of_fold, .. } = correction.comparison;
     let Split { train, test, .. } = tuning.split;
     let (validated, tested) = parallel::join(
-        || cross_validate(tuning, &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS), model, advance),
+        || {
+            cross_validate(
+                tuning,
+                &few_folds(tuning, &out_of_fold.folds, USUAL_FOLDS),
+                &out_of_fold.validated,
+                model,
+                advance,
+            )
+        },
         || (!test.is_empty()).then(|| variants::predict(tuning, model, train, test)),
     );
     let rows = gather(train, &out_of_fold.validated);
@@ -157,25 +167,33 @@ fn on_same_folds(correction: &BiasCorrection, model: BaselineModel, advance: Adv
     }
 }
 
-/// For each variant of the model, a prediction for every cross-validated row, in their order.
-fn cross_validate(tuning: &TuningRun, folds: &Folds, model: BaselineModel, advance: Advance) -> Vec<Predictions> {
+/// For each variant of the model, a prediction for the training row at each `scored` position.
+fn cross_validate(
+    tuning: &TuningRun,
+    folds: &Folds,
+    scored: &[u32],
+    model: BaselineModel,
+    advance: Advance,
+) -> Vec<Predictions> {
     // Holding out a fold tips evenly matched classes against that very fold, which would make this too easy to beat.
     if model == BaselineModel::Majority && folds.kind != FoldKind::TimeSeries {
-        return variants::predict(tuning, model, &tuning.split.train, &tuning.split.train);
+        return variants::predict(tuning, model, &tuning.split.train, &gather(&tuning.split.train, scored));
     }
-    let predict = |Holdout { train, validation }| {
-        let variants = variants::predict(tuning, model, &train, &validation);
+    let predict = |fold: u32| {
+        let is_in_fold = |&position: &u32| folds.repeats[0][position as usize] == fold;
+        let positions: Vec<u32> = scored.iter().copied().filter(is_in_fold).collect();
+        let [train, queries] = [folds.train(0, fold), positions].map(|it| gather(&tuning.split.train, &it));
+        let variants = variants::predict(tuning, model, &train, &queries);
         advance(1.0 / folds.count as f64);
         variants
     };
-    let parts = parallel::map(folds.validated(), |fold| predict(Holdout::of(tuning, folds, fold)));
+    let parts = parallel::map(folds.validated(), predict);
     let in_order = |variant: usize| {
         let mut taken = vec![0; parts.len()];
-        let scored = folds.repeats[0].iter().filter(|fold| folds.validated().contains(fold));
-        let scored = scored.map(|fold| fold - folds.validated().start);
-        collect(scored.map(|part| {
-            taken[part as usize] += 1;
-            (&parts[part as usize][variant], taken[part as usize] - 1)
+        collect(gather(&folds.repeats[0], scored).into_iter().map(|fold| {
+            let part = (fold - folds.validated().start) as usize;
+            taken[part] += 1;
+            (&parts[part][variant], taken[part] - 1)
         }))
     };
     (0..parts[0].len()).map(in_order).collect()

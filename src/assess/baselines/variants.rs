@@ -12,6 +12,7 @@ use crate::{
         results::BaselineModel,
         stats::{Moments, mean, median},
     },
+    basics::parallel,
     data::sample::Predictions,
     knn::settings::{ClassWeights, TargetScale, Voting},
 };
@@ -46,14 +47,15 @@ pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries:
         let z_scores = targets.iter().map(|value| if sd > 0.0 { (value - mean) / sd } else { 0.0 });
         fit(z_scores.collect()).into_iter().map(move |z_score| mean + sd * z_score)
     };
-    let mut variants = vec![values(regress(&targets).collect())];
-    if tuning.chosen().voting.target_scale == TargetScale::Log {
+    let on_log_scale = || {
         let logs: Vec<f64> = targets.iter().map(|value| libm::log(value.max(f64::MIN_POSITIVE))).collect();
         // One far row would otherwise get a prediction that outweighs all other errors.
         let largest = logs.iter().copied().fold(f64::MIN, f64::max);
-        variants.push(values(regress(&logs).map(|log| libm::exp(log.min(largest))).collect()));
-    }
-    variants
+        values(regress(&logs).map(|log| libm::exp(log.min(largest))).collect())
+    };
+    let has_logs = tuning.chosen().voting.target_scale == TargetScale::Log;
+    let (plain, logs) = parallel::join(|| values(regress(&targets).collect()), || has_logs.then(on_log_scale));
+    [plain].into_iter().chain(logs).collect()
 }
 
 fn values(values: Vec<f64>) -> Predictions {

@@ -133,7 +133,7 @@ fn row_losses(target: &Target, rows: &[u32], predictions: &Predictions) -> Vec<f
     let loss = |(i, &row): (usize, &u32)| match target {
         Target::Values(values) => (predictions.values[i] - values[row as usize]).abs(),
         Target::Classes { labels, .. } => {
-            let squares: f64 = predictions.probabilities.of(i).iter().map(|(_, it)| it * it).sum();
+            let squares: f64 = predictions.probabilities.listed(i).iter().map(|(_, it)| it * it).sum();
             (1.0 + squares) / 2.0 - predictions.probabilities.of_class(i, labels[row as usize])
         }
     };

@@ -22,7 +22,7 @@ pub fn curves(target: &Target, predicted: &Predicted) -> (Vec<ClassCurves>, Opti
     for (i, &row) in predicted.rows.iter().enumerate() {
         let truth = target.of(row) as u32;
         support[truth as usize] += 1.0;
-        for &(class, probability) in predicted.predictions.probabilities.of(i) {
+        for &(class, probability) in predicted.predictions.probabilities.listed(i) {
             ranks[class as usize].push((rank_of_probability(probability), class == truth));
         }
     }
@@ -160,7 +160,8 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
     let by_weights = match (voting.class_weights, voting.probabilities) {
         (ClassWeights::Costs, _) => of_alarm / (of_alarm + of_miss),
         (ClassWeights::Balanced, ProbabilityRule::Unweighted) => {
-            train.iter().filter(|&&row| target.of(row) as u32 == class).count() as f64 / train.len() as f64
+            let share = train.iter().filter(|&&row| target.of(row) as u32 == class).count() as f64 / train.len() as f64;
+            voting.calibrator.map_or(share, |calibrator| calibrator.smoothed(share, 2))
         }
         (ClassWeights::Equal | ClassWeights::Balanced, _) => 0.5,
     };

@@ -8,7 +8,7 @@ use crate::{
         stats::{Bootstrap, ResampledScorer, evenly_spaced, mean},
     },
     basics::parallel,
-    data::{sample::Predictions, split::Constraint},
+    data::sample::Predictions,
     tune::{Scored, Selector, metrics::Metric},
 };
 
@@ -32,7 +32,6 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
     let rows: Vec<u32> = holdouts.iter().flat_map(|holdout| holdout.validation.iter().copied()).collect();
     let bootstrap =
         Bootstrap::new(tuning.target(), &rows, tuning.constraint(), &mut tuning.random("learning resamples"));
-    let ordered: Vec<Vec<u32>> = holdouts.iter().map(|holdout| subsample_order(tuning, &holdout.train)).collect();
     let choose_at = |&halvings: &u32| {
         let fits = |&candidate: &usize| tuning.tuned.k(candidate) <= fewest >> halvings;
         // The search has already chosen for all of a fold's training rows.
@@ -41,10 +40,8 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
         } else {
             &tried[..tried.partition_point(fits)]
         };
-        let predict = |(holdout, train): (&Holdout, &Vec<u32>)| {
-            predict(tuning, &train[..train.len() >> halvings], holdout, candidates)
-        };
-        let parts = parallel::map_in_tasks(tuning.jobs_per_task(), holdouts.iter().zip(&ordered), predict);
+        let predict = |holdout: &Holdout| predict(tuning, holdout, halvings, candidates);
+        let parts = parallel::map_in_tasks(tuning.jobs_per_task(), &holdouts, predict);
         tuning.progress.advance_part(0.5f64.powi(halvings as i32 + 1));
         let mut by_k: Vec<_> = (0..candidates.len()).map(|i| join(parts.iter().map(|part| &part[i]))).collect();
         let chosen = choose(tuning, candidates, &rows, &by_k);
@@ -53,14 +50,14 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
         (tuning.tuned.k(candidates[chosen]), predictions, scorer)
     };
     let (ks, predictions, scorers): (Vec<usize>, Vec<Predictions>, Vec<ResampledScorer>) =
-        halvings.iter().map(choose_at).collect();
+        parallel::map_in_tasks(tuning.jobs_per_task(), &halvings, choose_at).into_iter().collect();
     let losses = bootstrap.losses(&scorers.iter().collect::<Vec<_>>());
 
     let point = |i: usize| {
         let value = defined(tuning.metric().loss(scorers[i].loss))?;
         let error = bootstrap.sampling_error(tuning.metric(), &losses[i], &predictions[i], 1.0);
         let [low, high] = error.interval(tuning.metric(), value)?;
-        let size = mean(ordered.iter().map(|train| (train.len() >> halvings[i]) as f64)).round() as usize;
+        let size = mean(holdouts.iter().map(|holdout| (holdout.train.len() >> halvings[i]) as f64)).round() as usize;
         Some(LearningPoint {
             rows: size,
             k: ks[i],
@@ -78,34 +75,10 @@ pub fn learning_curve(tuning: &TuningRun) -> Option<LearningCurve> {
     })
 }
 
-/// The rows in an order of which every start is a smaller data set: whole groups at random, or the latest first.
-fn subsample_order(tuning: &TuningRun, train: &[u32]) -> Vec<u32> {
-    let mut random = tuning.random("learning order");
-    let mut rows = train.to_vec();
-    match tuning.constraint() {
-        Constraint::None => random.shuffle(&mut rows),
-        Constraint::Times(times) | Constraint::GroupsInTime(_, times) => {
-            rows.sort_by(|&a, &b| times[b as usize].total_cmp(&times[a as usize]))
-        }
-        Constraint::Groups(groups) => {
-            let mut turns: Vec<u32> = (0..=groups.iter().copied().max().unwrap_or(0)).collect();
-            random.shuffle(&mut turns);
-            rows.sort_by_key(|&row| turns[groups[row as usize] as usize]);
-        }
-    }
-    rows
-}
-
 /// Each candidate's predictions for the holdout's validation rows, from some of its training rows.
-fn predict(tuning: &TuningRun, train: &[u32], holdout: &Holdout, candidates: &[usize]) -> Vec<Predictions> {
-    let model = if train.len() == holdout.train.len() {
-        tuning.model_of(&holdout.train)
-    } else {
-        let mut train = train.to_vec();
-        train.sort_unstable();
-        tuning.store.fit(&tuning.chosen_for(&train), &train).into()
-    };
-    let each: Vec<_> = candidates.iter().map(|&it| (tuning.tuned.k(it), tuning.chosen().voting)).collect();
+fn predict(tuning: &TuningRun, holdout: &Holdout, halvings: u32, candidates: &[usize]) -> Vec<Predictions> {
+    let model = holdout.model(tuning, halvings);
+    let each = tuning.votes_of(candidates);
     let Selector { metric, selection_metric, .. } = tuning.tuned.selector;
     let with_probabilities = metric.needs_probabilities() || selection_metric.needs_probabilities();
     model.predict_each(&tuning.dataset.features, &holdout.validation, &each, with_probabilities)

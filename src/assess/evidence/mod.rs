@@ -22,7 +22,6 @@ pub use table::{confusion_matrix, held_out, row_shares};
 use super::{Predicted, TuningRun};
 use crate::{
     assess::results::{Diagnostics, Effects, LearningCurve, Mistake, PermutationImportance, Regions},
-    basics::parallel,
     data::sample::Task,
 };
 
@@ -43,6 +42,9 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The parts of progress that [`Evidence::gather`] makes.
+    pub const PARTS: usize = 2;
+
     /// For a run without a report.
     pub fn none(tuning: &TuningRun) -> Self {
         Self { shown_features: shown_features(tuning.dataset.features.columns.len(), None), ..Self::default() }
@@ -50,13 +52,10 @@ impl Evidence {
 
     pub fn gather(tuning: &TuningRun, predicted: Option<&Predicted>) -> Self {
         let preprocessor = tuning.preprocessor();
-        tuning.progress.begin_parts("Measuring permutation importance and the learning curve", 2);
-        let importance = || importance::importance(tuning);
-        let others = || (learning::learning_curve(tuning), regions::regions(tuning, &preprocessor.features()));
-        let (importance, (learning_curve, regions)) = match tuning.store.budget.has_room_for_a_model() {
-            true => parallel::join(importance, others),
-            false => (importance(), others()),
-        };
+        let (importance, (learning_curve, regions)) = tuning.both(
+            || importance::importance(tuning),
+            || (learning::learning_curve(tuning), regions::regions(tuning, &preprocessor.features())),
+        );
         let shown_features = shown_features(tuning.dataset.features.columns.len(), importance.as_ref());
         let mistakes = predicted.map_or(Vec::new(), |it| examples::mistakes(tuning, it, &shown_features));
         let has_points = regions.is_some() || (predicted.is_some() && tuning.target().task() == Task::Regression);

@@ -95,6 +95,7 @@ pub fn biased_mean(inputs: &FindingInputs) -> Option<Warning> {
     let voting = tuning.chosen().voting;
     let cause = match (voting.average, voting.target_scale) {
         (Average::Median, _) => Some("The model predicts the neighbours’ median"),
+        (Average::TrimmedMean, _) => Some("The model predicts the neighbours’ trimmed mean"),
         (_, TargetScale::Log) => Some("The model averages logarithms"),
         _ => None,
     };

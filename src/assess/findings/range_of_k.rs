@@ -4,6 +4,7 @@ use super::{FindingInputs, Warning};
 use crate::{
     assess::{
         TuningRun,
+        results::Interval,
         wording::{Notation, name},
     },
     knn::settings::{Grid, Preset, Rule, Weights},
@@ -12,6 +13,8 @@ use crate::{
 
 /// A plain search tries every K of a range up to so long.
 const LONGEST_RANGE: usize = 100;
+/// Where doubling K last took less than this share off the loss, doubling it again gains nothing worth a warning.
+const LEAST_GAIN: f64 = 0.01;
 
 /// The smallest or largest K that was tried, where the selector prefers it to all others.
 struct Edge {
@@ -57,7 +60,9 @@ pub fn k_at_edge(inputs: &FindingInputs) -> Option<Warning> {
     // On a long, flat curve the last K often wins by noise, and a larger one would gain nothing.
     let is_short = largest < *Grid::default().ks(most).last()?;
     let at_half = points.iter().rfind(|point| 2 * point.k <= largest);
-    let is_improving = at_half.and_then(|half| half.against_best.worse_by).is_some_and(|by| by.low > 0.0);
+    let is_worthwhile =
+        |by: Interval| by.low > 0.0 && by.value >= LEAST_GAIN * tuning.loss_of(candidate, tuning.metric());
+    let is_improving = at_half.and_then(|half| half.against_best.worse_by).is_some_and(is_worthwhile);
     let k = tuning.tuned.k(candidate);
     let (which, from, to) = if k == largest && k < most && (is_short || is_improving) {
         ("largest", smallest, (3 * largest).max(30).min(most))

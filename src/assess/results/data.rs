@@ -149,6 +149,9 @@ pub struct Method {
     pub folds: usize,
     /// How often the rows were cut into folds.
     pub repeats: usize,
+    /// The training rows that were scored, if a wide search took a sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scored_rows: Option<usize>,
     /// The column whose groups stay together.
     pub group: Option<String>,
     /// Whether copies of a row stay together.

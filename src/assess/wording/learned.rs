@@ -1,6 +1,6 @@
 //! What the chosen candidate learned from the target, in a few sentences.
 
-use super::listed_up_to;
+use super::{listed_up_to, rough_percent};
 use crate::{
     assess::results::Results,
     knn::settings::{Average, Projection, TargetScale},
@@ -39,6 +39,8 @@ pub fn how_adjusted_combine(results: &Results) -> String {
     let voting = &results.chosen.voting;
     let average = match (voting.average, voting.target_scale) {
         (Average::Median, _) => "median",
+        (Average::TrimmedMean, TargetScale::Plain) => "mean, without the lowest and the highest fifth,",
+        (Average::TrimmedMean, TargetScale::Log) => "geometric mean, without the lowest and the highest fifth,",
         (Average::Mean, TargetScale::Plain) => "mean",
         (Average::Mean, TargetScale::Log) => "geometric mean",
     };
@@ -48,4 +50,17 @@ pub fn how_adjusted_combine(results: &Results) -> String {
          The prediction is the weighted {average} of the adjusted values.",
         results.target
     )
+}
+
+/// How the shares of the neighbours' vote become probabilities; `None` if they are those.
+pub fn how_votes_become_probabilities(results: &Results) -> Option<String> {
+    let voting = &results.chosen.voting;
+    let adjusted =
+        voting.adjustment.additive_share().map(|_| "adjusted for how the neighbours differ from the row".to_owned());
+    let weight = voting.calibrator.map(|it| it.additive_weight).filter(|&weight| weight > 0.0);
+    let averaged =
+        weight.map(|it| format!("averaged with the additive model, which has {} of the weight", rough_percent(it)));
+    let calibrated = voting.calibrator.map(|_| "calibrated on held-out rows".to_owned());
+    let steps: Vec<String> = [adjusted, averaged, calibrated].into_iter().flatten().collect();
+    (!steps.is_empty()).then(|| format!("The probabilities are this vote, {}.", steps.join(", then ")))
 }

@@ -1,15 +1,20 @@
 //! The verdict, in sentences.
 
 use super::{
-    Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, settings::Hyperparameters,
+    Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, rough_percent,
+    settings::Hyperparameters,
 };
 use crate::{
     assess::results::{
         Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing,
     },
-    data::sample::Task,
-    tune::metrics::Metric,
+    data::{dataset::FeatureKind, sample::Task},
+    knn::settings::{Preset, Projection},
+    tune::{MOST_FITS, metrics::Metric},
 };
+
+/// A baseline with this much less loss shows what a learned distance would gain.
+const LARGE_GAIN: f64 = 0.1;
 
 /// One labelled line of a verdict.
 pub struct Fact {
@@ -66,7 +71,7 @@ pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
         ("Other K", good_range(results)),
         ("Features", selection(results)),
         ("Baselines", against_baselines(results)),
-        ("Tuning", search_gain(results)),
+        ("Tuning", search_gain(results).or_else(|| wide_search_advice(results))),
     ];
     let requirements = results.requirements.iter().map(|required| requirement(required, &results.target_unit));
     new_rows(results).chain(facts(texts)).chain(requirements)
@@ -271,6 +276,31 @@ fn search_gain(results: &Results) -> Option<String> {
     })
 }
 
+/// For a plain search that learns no distance, and has much more loss than a baseline.
+fn wide_search_advice(results: &Results) -> Option<String> {
+    let metric = results.metric();
+    let fits = results.method.folds * results.method.repeats;
+    let is_plain = fits <= MOST_FITS
+        && results.method.preset == Preset::Plain
+        && results.chosen.feature_space.projection == Projection::None;
+    // The neural projection leaves long vectors as they are.
+    let has_columns = results.features.iter().any(|feature| feature.kind != FeatureKind::Vector);
+    let own = cv_score(results, results.chosen_candidate, metric).filter(|_| is_plain && has_columns)?;
+    let gain = |baseline: &Baseline| {
+        let score =
+            baseline.metrics.get(&metric).copied().flatten().filter(|_| baseline.standing == Some(Standing::Worse))?;
+        Some((1.0 - metric.loss(score) / metric.loss(baseline.knn_score.unwrap_or(own)), baseline.model))
+    };
+    let (gain, model) = results.baselines.iter().skip(1).filter_map(gain).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (gain >= LARGE_GAIN).then(|| {
+        format!(
+            "{} has {} less loss than KNN, so a learned distance is likely to do much better: set search.preset = \"wide\".",
+            capitalised(baseline_name(model, metric)),
+            rough_percent(gain),
+        )
+    })
+}
+
 /// By how much KNN leads or trails a baseline; `None` if they were not compared.
 pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
     let lead = baseline.knn_better_by?;
@@ -311,7 +341,8 @@ pub fn validation(results: &Results) -> Option<String> {
         FoldScheme::Rotating if method.repeats > 1 => format!("{} folds, {} repeats", method.folds, method.repeats),
         FoldScheme::Rotating => counted(method.folds, "fold"),
     };
-    Some(format!("{} ({scheme})", counted(results.rows.train, "training row")))
+    let sample = method.scored_rows.map_or(String::new(), |rows| format!("{} of ", count(rows)));
+    Some(format!("{sample}{} ({scheme})", counted(results.rows.train, "training row")))
 }
 
 /// Such as "30 test rows".

@@ -38,6 +38,9 @@ pub trait Splitter {
 
     fn columns(&self) -> usize;
 
+    /// Comes before any cut of the node is proposed.
+    fn prepare(&mut self, _: &Node) {}
+
     /// A cut of the node by this column, with its [`Node::score`]. `None` if the column does not vary there.
     fn propose(&mut self, column: usize, node: &Node, random: &mut Random) -> Option<(Self::Cut, f64)>;
 
@@ -131,7 +134,9 @@ impl<S: Splitter> Grower<S> {
         mut each: impl FnMut(&[Example], &[u32], &[f64]),
     ) {
         let root = Leaf { examples: 0..examples.len(), queries: 0..queries.len(), split: self.choose_split(examples) };
-        let mut by_gain = BinaryHeap::from([(root.priority(), 0)]);
+        // Without a limit the order is free, and the latest leaf's examples are still in the cache.
+        let has_limit = self.limits.most_leaves < examples.len();
+        let mut by_gain = BinaryHeap::from([(None, 0)]);
         let mut nodes = vec![root];
         while let Some((_, node)) = by_gain.pop() {
             let leaf = &nodes[node];
@@ -146,8 +151,10 @@ impl<S: Splitter> Grower<S> {
             let of_examples = partition(examples, leaf.examples.clone(), |example| goes_left(example.row));
             let of_queries = partition(queries, leaf.queries.clone(), goes_left);
             for (part, queries) in of_examples.into_iter().zip(of_queries) {
-                let child = Leaf { split: self.choose_split(&examples[part.clone()]), examples: part, queries };
-                by_gain.push((child.priority(), nodes.len()));
+                let may_split = leaves + 1 < self.limits.most_leaves;
+                let split = may_split.then(|| self.choose_split(&examples[part.clone()])).flatten();
+                let child = Leaf { split, examples: part, queries };
+                by_gain.push((child.priority().filter(|_| has_limit), nodes.len()));
                 nodes.push(child);
             }
         }
@@ -166,7 +173,7 @@ impl<S: Splitter> Grower<S> {
             self.totals.fill(0.0);
             return examples.iter().for_each(|example| add(&mut self.totals, example));
         }
-        let totals = examples.iter().fold([0.0; 4], |totals, example| plus(totals, example, 2));
+        let totals = examples.iter().map(terms_of).fold([0.0; 4], sum);
         self.totals.copy_from_slice(&totals[..length]);
     }
 
@@ -186,6 +193,7 @@ impl<S: Splitter> Grower<S> {
             smallest_leaf: limits.smallest_leaf as f64,
             penalty: limits.penalty,
         };
+        splitter.prepare(&node);
         let mut best = None;
         let mut best_score = NOT_ALLOWED;
         let mut tried = 0;
@@ -222,11 +230,16 @@ fn add(totals: &mut [f64], example: &Example) {
     totals[ROWS] += 1.0;
 }
 
-/// The same for one or two outputs, without an index, so that the totals can stay in vectors.
+/// What it adds with one or two outputs. Without an index, the totals can stay in vectors.
 #[inline(always)]
-fn plus([rows, weight, first, second]: [f64; 4], example: &Example, outputs: usize) -> [f64; 4] {
-    let of_second = if outputs == 1 { 0.0 } else { example.value * f64::from(example.output) };
-    [rows + 1.0, weight + example.weight, first + (example.value - of_second), second + of_second]
+fn terms_of(example: &Example) -> [f64; 4] {
+    let of_second = example.value * f64::from(example.output);
+    [1.0, example.weight, example.value - of_second, of_second]
+}
+
+#[inline(always)]
+fn sum(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]]
 }
 
 /// Moves the items that go left to the front of this part, and returns its two sides.

@@ -6,13 +6,12 @@ use ksweep::{
     assess::wording::{count, counted, toml_list, toml_string},
     basics::printable,
     dataset::{Guess, LeftOut, Remedy, Survey, Unusable},
-    sample::{Column, Task},
+    sample::Task,
 };
 use unicode_width::UnicodeWidthStr;
 
-/// The most rows and features on which a wide search takes only seconds.
-const WIDE_ROWS: usize = 20_000;
-const WIDE_FEATURES: usize = 100;
+/// From so many rows on, half the folds choose as well.
+const MANY_ROWS: usize = 2000;
 /// With fewer rows, none can be spared for a test.
 const FEW_ROWS: usize = 30;
 /// In a longer list of columns, neighbours that are alike share a line.
@@ -134,7 +133,6 @@ fn excluded(survey: &Survey) -> impl Iterator<Item = &String> {
 
 fn other_tables(survey: &Survey) -> String {
     let rows = survey.dataset.row_numbers.len();
-    let features = survey.dataset.schema.features.len();
     let mut lines = vec!["\n[split]".to_owned()];
     if rows < FEW_ROWS {
         lines.extend([setting("test", "0", "too few rows for a test set"), "\n[cv]".to_owned()]);
@@ -147,8 +145,11 @@ fn other_tables(survey: &Survey) -> String {
         lines.push(setting("# group", "\"patient\"", "keeps each group on one side of every split"));
         lines.push(setting("# time", &time, "for forecasting: tests on the latest rows"));
     }
+    if rows >= MANY_ROWS {
+        lines.extend(["\n[cv]".to_owned(), setting("folds", "5", "enough for so many rows, in half the time of 10")]);
+    }
     lines.push("\n[search]".to_owned());
-    if (FEW_ROWS..=WIDE_ROWS).contains(&rows) && features <= WIDE_FEATURES {
+    if rows >= FEW_ROWS {
         lines.push(setting(
             "preset",
             "\"wide\"",
@@ -160,8 +161,6 @@ fn other_tables(survey: &Survey) -> String {
             "\"plain\"",
             "tunes K alone; \"wide\" also learns the distance and tunes the weights",
         ));
-        let distances = setting("distance", &toml_list(["cosine", "euclidean"]), "cosine often suits embeddings");
-        lines.extend(survey.dataset.features.columns.iter().any(Column::is_long_vector).then_some(distances));
     }
     lines.join("\n") + "\n"
 }

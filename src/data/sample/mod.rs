@@ -1,9 +1,12 @@
 //! Data in memory, as plain numbers. Knows no names, files or settings.
 
+mod predictions;
 mod vectors;
 
 use std::{fmt, str::FromStr};
 
+#[doc(hidden)]
+pub use predictions::{Predictions, Probabilities};
 pub use vectors::{Floats, Vectors};
 
 use crate::basics::{Error, Named, parse_among};
@@ -243,71 +246,6 @@ pub struct Sample<'a> {
     pub target: &'a Target,
     /// The rows that belong to the sample, in rising order.
     pub rows: &'a [u32],
-}
-
-/// One prediction for each of some rows.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[doc(hidden)]
-pub struct Predictions {
-    /// The predicted value, or the predicted class's index.
-    pub values: Vec<f64>,
-    /// Empty for regression, and where nobody asked for them.
-    pub probabilities: Probabilities,
-}
-
-impl Predictions {
-    /// Adds a copy of the `i`-th of some other predictions.
-    #[inline]
-    pub(crate) fn push_from(&mut self, others: &Self, i: usize) {
-        self.values.push(others.values[i]);
-        if !others.probabilities.is_empty() {
-            self.probabilities.push(others.probabilities.of(i).iter().copied());
-        }
-    }
-}
-
-/// Class probabilities, row by row. Classes at 0 are left out, so many classes cost nothing.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[doc(hidden)]
-pub struct Probabilities {
-    /// Where each row starts and ends in `entries`.
-    spans: Vec<(u32, u32)>,
-    entries: Vec<(u32, f64)>,
-}
-
-impl Probabilities {
-    /// So many rows, to be [set](Self::set) in any order.
-    pub(crate) fn with_rows(rows: usize) -> Self {
-        Self { spans: vec![(0, 0); rows], entries: Vec::with_capacity(2 * rows) }
-    }
-
-    pub(crate) fn set(&mut self, i: usize, row: impl IntoIterator<Item = (u32, f64)>) {
-        let start = self.entries.len() as u32;
-        self.entries.extend(row);
-        self.spans[i] = (start, self.entries.len() as u32);
-    }
-
-    /// Adds a row of (class, probability) pairs that sum to 1.
-    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f64)>) {
-        self.spans.push((0, 0));
-        self.set(self.spans.len() - 1, row);
-    }
-
-    /// The (class, probability) pairs of the `i`-th prediction, in no set order.
-    #[inline]
-    pub fn of(&self, i: usize) -> &[(u32, f64)] {
-        &self.entries[self.spans[i].0 as usize..self.spans[i].1 as usize]
-    }
-
-    /// One class's probability in the `i`-th prediction.
-    pub fn of_class(&self, i: usize, class: u32) -> f64 {
-        self.of(i).iter().find(|entry| entry.0 == class).map_or(0.0, |entry| entry.1)
-    }
-
-    /// Whether there are no rows.
-    pub fn is_empty(&self) -> bool {
-        self.spans.is_empty()
-    }
 }
 
 /// The values at these indices.

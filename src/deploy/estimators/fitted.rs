@@ -8,9 +8,18 @@ use ndarray::{ArrayView1, ArrayView2, aview1};
 
 use crate::{
     Error, Result,
-    data::sample::{Column, Features, LARGEST_NUMBER, Predictions, Sample, Target},
+    data::{
+        sample::{Column, Features, LARGEST_NUMBER, Predictions, Sample, Target},
+        split::Constraint,
+    },
     deploy::check_k,
-    knn::{Knn, algorithms::Scan, preprocess::Preprocessor, settings::Settings},
+    knn::{
+        Knn,
+        algorithms::Scan,
+        preprocess::Preprocessor,
+        settings::{Calibration, Settings},
+    },
+    tune::calibrated,
 };
 
 /// Rounding may take a distance such as 1 less a cosine this far below 0.
@@ -34,6 +43,10 @@ impl FittedEstimator {
         let features = features_of(records, |value| value);
         let sample = Sample { features: &features, target, rows: &features.all_rows() };
         check(sample, settings)?;
+        if custom.is_some() && settings.voting.calibration != Calibration::None {
+            return Err(Error::input("a custom distance cannot be calibrated").help("leave out one of the two"));
+        }
+        let settings = &calibrated(settings, sample, Constraint::None, 0);
         let preprocessor = Preprocessor::learn(&settings.feature_space, sample, 0);
         let knn = match custom {
             Some(distance) => Knn::with_algorithm(&scan_by(distance.clone()), sample, settings, preprocessor),

@@ -58,7 +58,7 @@ impl<L> KnnClassifier<L> {
         let probabilities = self.fitted.predict(records.view(), true).probabilities;
         let mut table = Array2::zeros((records.nrows(), self.classes.len()));
         for (i, mut row) in table.rows_mut().into_iter().enumerate() {
-            probabilities.of(i).iter().for_each(|&(class, probability)| row[class as usize] = F::cast(probability));
+            row.iter_mut().zip(probabilities.of_all(i, self.classes.len())).for_each(|(to, it)| *to = F::cast(it));
         }
         table
     }

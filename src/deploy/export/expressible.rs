@@ -9,7 +9,8 @@ use crate::{
     knn::{
         preprocess::{EffectScale, NumberScale, Preprocessor},
         settings::{
-            Adjustment, Average, ClassWeights, Distance, FeatureSpace, Projection, TargetScale, Voting, Weights,
+            Adjustment, Average, Calibration, ClassWeights, Distance, FeatureSpace, Projection, TargetScale, Voting,
+            Weights,
         },
     },
 };
@@ -92,6 +93,8 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
         temperature: _,
         nugget: _,
         probabilities: _,
+        calibration,
+        calibrator: _,
     } = model.settings().voting;
     let is_python = library == Library::ScikitLearn;
     let has_weights = match weights {
@@ -106,7 +109,7 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
     };
     let has_average = match average {
         Average::Mean => true,
-        Average::Median => false,
+        Average::Median | Average::TrimmedMean => false,
     };
     let has_scale = match target_scale {
         TargetScale::Plain => true,
@@ -116,7 +119,14 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
         ClassWeights::Equal => true,
         ClassWeights::Balanced | ClassWeights::Costs => false,
     };
+    // Temperature scaling keeps the order of the classes, so it changes no prediction but by a threshold.
+    let has_calibration = match calibration {
+        Calibration::None => true,
+        Calibration::Temperature => threshold.is_none(),
+        Calibration::Additive => false,
+    };
     let settings = [
+        (has_calibration, format!("calibration = \"{calibration}\""), "calibration=none"),
         (has_weights, format!("weights = \"{weights}\""), "weights=distance"),
         (has_adjustment, format!("adjustment = \"{adjustment}\""), "adjustment=none"),
         (has_average, format!("average = \"{average}\""), "average=mean"),

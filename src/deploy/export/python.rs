@@ -5,7 +5,7 @@ use crate::{
     deploy::Training,
     knn::{
         preprocess::reads_target,
-        settings::{Distance, TargetScale, VoteTies, Weights},
+        settings::{Calibrator, Distance, TargetScale, VoteTies, Weights},
     },
 };
 
@@ -26,10 +26,14 @@ pub fn program(export: &Export) -> String {
     imports += &format!("from sklearn.neighbors import {}\n", class_name(export));
     let summary = export.summary();
     let caveat = export.caveat();
+    let kind = if export.is_classifier() { "classifier" } else { "regressor" };
+    let calibrate = voting.calibrator.map_or_else(String::new, |Calibrator { temperature, smoothing, .. }| {
+        Python.section("calibrate", &[("temperature", &temperature.to_string()), ("smoothing", &smoothing.to_string())])
+    });
     [
         Python.section("opening", &[("summary", &summary), ("caveat", &caveat), ("imports", &imports)]),
         encode::constants(export, Python),
-        Python.section(if export.is_classifier() { "classifier" } else { "regressor" }, &[("guard", &guard(export))]),
+        Python.section(kind, &[("guard", &guard(export)), ("calibrate", &calibrate)]),
         Python.section("fit", &[("model", &model)]),
         weight_function(export).map_or_else(String::new, |body| Python.section("weigh", &[("body", &body)])),
         encode::functions(export, Python),

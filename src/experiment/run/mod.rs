@@ -19,12 +19,12 @@ use crate::{
     data::{
         dataset::Dataset,
         sample::{Features, Sample},
-        split::{Folds, Split},
+        split::{Constraint, Folds, Split},
     },
     deploy::{Model, Provenance},
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache, settings::Selection},
-    tune::{Store, Tuned, Validation, metrics::Metric},
+    tune::{Store, Tuned, Validation, calibrated, metrics::Metric},
 };
 
 /// Runs an experiment file. Nothing is written until [`Outcome::write`].
@@ -63,6 +63,8 @@ impl<'a> Run<'a> {
     /// Does everything: the choice, its assessment, the final model and its answers.
     pub fn complete(self) -> Result<Outcome> {
         let (tuned, store) = self.tune(true)?;
+        self.progress.begin("Fitting the chosen model", 0);
+        store.learn_ahead(&tuned.candidates[tuned.chosen].settings, &self.dataset.features.all_rows());
         let Assessment { results, predicted, when_and_where, suspects, residuals } = self.tuning(&tuned, &store).full();
         let knn = self.final_knn(store, &results);
         let split = self.split.clone();
@@ -97,7 +99,11 @@ impl<'a> Run<'a> {
                 return validation.tune_and_keep(&validation.space(grid), *rule).map_err(|error| self.locate(error));
             }
             Some(folds) => self.validation(folds).tune(grid, *rule).map_err(|error| self.locate(error))?,
-            None => Tuned::only(grid.candidates(self.split.train.len()).swap_remove(0), &self.metrics),
+            None => {
+                let only = &grid.candidates(self.split.train.len())[0];
+                let constraint = Constraint::new(self.groups.as_deref(), self.dataset.times.as_deref());
+                Tuned::only(calibrated(only, self.sample(&self.split.train), constraint, *seed), &self.metrics)
+            }
         };
         let chosen = std::slice::from_ref(&tuned.candidates[tuned.chosen].settings);
         let store = Store::new(self.sample(&self.split.train), chosen, *seed, &self.preprocessors);

@@ -51,13 +51,11 @@ impl IndexedRows {
     }
 
     fn points_in(&self, scope: Scope) -> Vec<u32> {
-        match scope {
-            Scope::Marked(marked) => {
-                let is_marked = |&id: &u32| self.unique().positions(id).iter().any(|&row| marked[row as usize]);
-                self.points.ids().into_iter().filter(is_marked).collect()
-            }
-            Scope::Part { index, count } => self.points.part(index, count),
+        let mut ids = if scope.parts == 1 { self.points.ids() } else { self.points.part(scope.part, scope.parts) };
+        if scope.marked.is_some() {
+            ids.retain(|&id| self.unique().positions(id).iter().any(|&position| scope.has(position)));
         }
+        ids
     }
 }
 

@@ -99,16 +99,28 @@ pub struct NewRows<'a> {
 
 /// Which training rows are queries.
 #[derive(Debug, Clone, Copy)]
-pub enum Scope<'a> {
-    /// Those at the marked positions, and perhaps rows that equal them.
-    Marked(&'a [bool]),
-    /// One of so many parts, which together make every prediction once.
-    Part {
-        /// Which one, from 0.
-        index: usize,
-        /// How many there are.
-        count: usize,
-    },
+pub struct Scope<'a> {
+    /// If not all rows: those at the marked positions, and perhaps rows that equal them.
+    pub marked: Option<&'a [bool]>,
+    /// Which of the parts is wanted, from 0.
+    pub part: usize,
+    /// The parts together make every prediction once.
+    pub parts: usize,
+}
+
+impl Scope<'_> {
+    /// Whether the row at this position is in one of the parts.
+    #[inline]
+    pub fn has(&self, position: u32) -> bool {
+        self.marked.is_none_or(|marked| marked[position as usize])
+    }
+}
+
+/// For each of so many rows, whether it is at one of these positions.
+pub(crate) fn marked(positions: &[u32], rows: usize) -> Vec<bool> {
+    let mut marked = vec![false; rows];
+    positions.iter().for_each(|&position| marked[position as usize] = true);
+    marked
 }
 
 /// A search with its queries, for whoever knows what to request.

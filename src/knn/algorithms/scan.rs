@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Algorithm, NeighborSearch, NewRows, Queries, Scope};
+use super::{Algorithm, NeighborSearch, NewRows, Queries};
 use crate::{
     basics::{Advance, parallel},
     data::sample::{Column, Features, Sample},
@@ -82,7 +82,7 @@ impl<T: Copy> ScannedRows<T> {
             offsets.extend(cells.map(|(&to, &from)| (self.scan.to_f64)(to) - (self.scan.to_f64)(from)));
         }
         let mut block = Neighbors::default();
-        block.push(Query { neighbors, offsets: &offsets, ..query }, request, each);
+        block.push(Query { neighbors, offsets: &offsets, ..query }, each);
         block.flush(each);
     }
 
@@ -121,10 +121,8 @@ impl<T: Copy + Send + Sync> NeighborSearch for ScannedRows<T> {
                 });
             }
             Queries::OutOfFold(scope, mask) => {
-                let is_in_scope = |&position: &usize| match scope {
-                    Scope::Marked(marked) => marked[position],
-                    Scope::Part { index, count } => position % count == index,
-                };
+                let is_in_scope =
+                    |&position: &usize| position % scope.parts == scope.part && scope.has(position as u32);
                 let positions: Vec<usize> = (0..self.train.len()).filter(is_in_scope).collect();
                 parallel::map(&positions, |&position| {
                     self.answer_out_of_fold(position as u32, mask, request, each);

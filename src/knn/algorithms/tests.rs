@@ -48,19 +48,23 @@ fn folds(kind: FoldKind, random: &mut Random) -> Folds {
 fn losses(models: &FoldModels, sample: Sample, folds: &Folds, candidates: &[(usize, Voting)]) -> Vec<f64> {
     let losses = Mutex::new(vec![0.0; folds.repeats.len() * folds.count * candidates.len()]);
     for index in 0..3 {
-        models.for_each_search(Scope::Part { index, count: 3 }, &|_| {}, &|search, targets, additive| {
+        models.for_each_search(Scope { marked: None, part: index, parts: 3 }, &|_| {}, &|search, targets, additive| {
             let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), false);
             search.kneighbors(aggregator.request(), &|block| {
-                let predictions = aggregator.predict(block, targets, additive).values;
-                for (query, predictions) in block.queries().zip(predictions.chunks(candidates.len())) {
-                    let of_fold = &mut locked(&losses)[query.fold.number(folds) * candidates.len()..];
-                    for truth in query.positions.iter().map(|&position| sample.target.of(position)) {
-                        for (loss, &value) in of_fold.iter_mut().zip(predictions) {
-                            *loss +=
-                                if targets.classes() > 0 { f64::from(value != truth) } else { (value - truth).powi(2) };
+                aggregator.predict(block, targets, additive, &|block, predictions| {
+                    for (query, predictions) in block.queries().zip(predictions.values.chunks(candidates.len())) {
+                        let of_fold = &mut locked(&losses)[query.fold.number(folds) * candidates.len()..];
+                        for truth in query.positions.iter().map(|&position| sample.target.of(position)) {
+                            for (loss, &value) in of_fold.iter_mut().zip(predictions) {
+                                *loss += if targets.classes() > 0 {
+                                    f64::from(value != truth)
+                                } else {
+                                    (value - truth).powi(2)
+                                };
+                            }
                         }
                     }
-                }
+                });
             });
         });
     }

@@ -14,8 +14,6 @@ pub struct Request {
     pub and_next: bool,
     /// Whether [`Query::offsets`] is filled.
     pub with_offsets: bool,
-    /// Whether equal rows must be queries of their own.
-    pub row_by_row: bool,
 }
 
 /// A *point*, which is one training row or several equal ones, near a query.
@@ -103,13 +101,7 @@ impl Neighbors {
 
     /// Adds a query. A block that this fills goes to `each` while it is still in the processor's cache.
     #[inline]
-    pub(crate) fn push(&mut self, query: Query, request: Request, each: &dyn Fn(&Self)) {
-        if request.row_by_row && query.positions.len() > 1 {
-            return query
-                .positions
-                .chunks(1)
-                .for_each(|positions| self.push(Query { positions, ..query }, request, each));
-        }
+    pub(crate) fn push(&mut self, query: Query, each: &dyn Fn(&Self)) {
         self.positions.extend_from_slice(query.positions);
         self.neighbors.extend_from_slice(query.neighbors);
         self.offsets.extend_from_slice(query.offsets);

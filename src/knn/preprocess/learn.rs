@@ -1,7 +1,7 @@
 //! Fits a preprocessor to some rows, one step for each setting of the feature space.
 
 use super::{
-    CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix, ScalingCurve,
+    CategoryScale, EffectScale, Ensemble, LevelScale, NumberScale, Preprocessor, ProjectionMatrix, ScalingCurve,
     learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
     transform::{codes_of, numbers_of},
     vectors,
@@ -31,6 +31,11 @@ const MOST_PROJECTED: usize = 64;
 impl Preprocessor {
     /// Learns from the sample's rows, and no others. The feature space must have passed [`FeatureSpace::check`].
     pub fn learn(feature_space: &FeatureSpace, sample: Sample, seed: u64) -> Self {
+        Self::learn_with(Ensemble::Full, feature_space, sample, seed)
+    }
+
+    /// The same, with so many networks under the neural projection.
+    pub fn learn_with(ensemble: Ensemble, feature_space: &FeatureSpace, sample: Sample, seed: u64) -> Self {
         let mut preprocessor = Self::unscaled(feature_space, sample.features);
         let scaling = scaling_in(feature_space, sample.features);
         let norm = preprocessor.norm;
@@ -43,11 +48,7 @@ impl Preprocessor {
         });
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
         if feature_space.projection == Projection::Neural {
-            let additive = sampler.additive(&preprocessor, None);
-            preprocessor.embedding = Some(sampler.neural_projection(&additive));
-            preprocessor.additive = vec![additive];
-            let is_long = |scale: &&NumberScale| sample.features.columns[scale.feature].is_long_vector();
-            preprocessor.kept_coordinates = preprocessor.numbers.iter().filter(is_long).count();
+            preprocessor.embed(&sampler, sample, ensemble);
             return preprocessor;
         }
         if feature_space.distance == Distance::Hamming {
@@ -75,7 +76,7 @@ impl Preprocessor {
     /// Adds the additive models that these votings adjust by, unless it has them.
     pub fn with_additive(mut self, votings: impl IntoIterator<Item = Voting>, sample: Sample) -> Self {
         let sampler = Sampler::new(sample, self.features(), 0);
-        for voting in votings.into_iter().filter(|voting| voting.adjustment.additive_share().is_some()) {
+        for voting in votings.into_iter().filter(|voting| voting.uses_additive_model()) {
             let log = voting.target_scale == TargetScale::Log;
             if self.additive.iter().all(|model| model.log != log) {
                 self.additive.push(sampler.additive(&self, Some(log)));
@@ -128,6 +129,21 @@ impl Preprocessor {
             additive: Vec::new(),
             bounds_predictions: true,
         }
+    }
+
+    /// The neural projection. Long vectors stay beside it, each with a learned weight.
+    fn embed(&mut self, sampler: &Sampler, sample: Sample, ensemble: Ensemble) {
+        let (projection, additive) = sampler.neural_projection(self, ensemble);
+        let first = self.numbers.partition_point(|scale| !sample.features.columns[scale.feature].is_long_vector());
+        self.kept_coordinates = self.numbers.len() - first;
+        if self.kept_coordinates > 0 && self.features().len() > 1 {
+            let weights = sampler.vector_weights(self, &self.numbers[first..]);
+            for (scales, weight) in self.numbers[first..].chunk_by_mut(|a, b| a.feature == b.feature).zip(weights) {
+                scales.iter_mut().for_each(|scale| scale.factor = (scale.factor * weight).min(f64::MAX));
+            }
+        }
+        self.embedding = Some(projection);
+        self.additive.extend(additive);
     }
 
     fn match_numbers(&mut self, sample: Sample) {

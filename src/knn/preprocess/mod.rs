@@ -12,4 +12,5 @@ pub use curve::ScalingCurve;
 pub use fitted::{CategoryScale, EffectScale, LevelScale, NumberScale, Preprocessor, ProjectionMatrix};
 pub(crate) use folds::{is_shared, learns_nothing, shared_by_folds};
 pub(crate) use learn::{norm_of, only_scales, reads_target};
-pub use learned::{AdditiveModel, NeuralProjection};
+pub(crate) use learned::MOST_ADDITIVE_CLASSES;
+pub use learned::{AdditiveModel, Ensemble, NeuralProjection};

@@ -175,7 +175,7 @@ impl Passes<'_> {
                     if self.refine(refiner, shortlist, (query, fold), radius).is_some() {
                         let neighbors = refiner.neighbors();
                         let offsets = &refiner.offsets[..];
-                        block.push(Query { fold, positions, neighbors, offsets }, self.request, self.each);
+                        block.push(Query { fold, positions, neighbors, offsets }, self.each);
                     } else {
                         locked(&unproven).push((query, fold));
                     }

@@ -1,8 +1,8 @@
 //! Whether settings suit the data that they are to learn from.
 
 use super::{
-    Average, CategoryCoding, ClassWeights, Distance, FeatureSpace, FeatureWeights, Grid, Projection, Selection,
-    Settings, TargetScale, Voting,
+    Average, Calibration, CategoryCoding, ClassWeights, Distance, FeatureSpace, FeatureWeights, Grid, Projection,
+    Selection, Settings, TargetScale, Voting,
 };
 use crate::{
     basics::{Error, Result, counted},
@@ -144,6 +144,7 @@ impl Voting {
             ("target_scale", self.target_scale != TargetScale::Plain, Task::Regression),
             ("class_weights", self.class_weights != ClassWeights::Equal, Task::Classification),
             ("threshold", self.threshold.is_some(), Task::Classification),
+            ("calibration", self.calibration != Calibration::None, Task::Classification),
         ];
         if let Some((name, _, task)) = misplaced.into_iter().find(|it| it.1 && it.2 != sample.target.task()) {
             return refuse(&format!("search.{name}"), format!("`{name}` is for {task} only"), "leave it out");
@@ -160,6 +161,8 @@ impl Voting {
         } else if self.threshold.is_some_and(|threshold| !(threshold > 0.0 && threshold <= 1.0)) {
             let cause = "a threshold is a probability above 0 and at most 1";
             refuse("search.threshold", cause, "0.5 is the plain majority")
+        } else if self.calibrator.is_some_and(|it| self.calibration == Calibration::None || !it.is_valid()) {
+            refuse("search.calibration", "the calibrator does not suit it", "leave the calibrator to be learned")
         } else if let Some(&row) = logged.find(|&&row| sample.target.of(row) <= 0.0) {
             let cause = format!("\"log\" needs every target to be above 0, but one is {}", sample.target.of(row));
             refuse("search.target_scale", cause, "use \"plain\", perhaps with average = \"median\"")

@@ -4,7 +4,7 @@
 //! JSON Schema and their wording.
 
 use super::{
-    Distance, FeatureSet, FeatureWeights, Preset, Settings,
+    Calibrator, Distance, FeatureSet, FeatureWeights, Preset, Settings,
     features::{FEATURE_SETS, FEATURE_WEIGHTS},
     form::{COUNTS_OR_NONE, FRACTIONS_OR_NONE, NUMBERS_OR_NONE, word, words},
     setting::settings,
@@ -61,6 +61,11 @@ settings! {
         probabilities: ProbabilityRule = search.probabilities: Vec<ProbabilityRule>, words(), IfChanged, "{} probabilities";
         /// Two classes: the decision threshold on the probability of the positive class.
         threshold: Option<f64> = search.threshold: Vec<Option<f64>>, FRACTIONS_OR_NONE, IfChanged, "threshold {}";
+        /// Classification: how the shares of the vote become probabilities.
+        calibration: Calibration = search.calibration: Vec<Calibration>, words(), IfChanged, "{} calibration";
+    } + learned {
+        /// What the calibration learned from held-out predictions. Tuning and [`Model::fit`](crate::Model::fit) fill it in.
+        calibrator: Option<Calibrator>;
     }
 }
 
@@ -203,6 +208,8 @@ named! {
         Mean = "mean",
         /// The weighted median.
         Median = "median",
+        /// The weighted mean without the lowest and the highest fifth.
+        TrimmedMean = "trimmed-mean",
     }
 }
 
@@ -235,5 +242,17 @@ named! {
         Weighted = "weighted",
         /// They only decide which class is predicted, so probabilities stay calibrated.
         Unweighted = "unweighted",
+    }
+}
+
+named! {
+    /// How the shares of the vote become probabilities.
+    Calibration, "calibration" {
+        /// They are the probabilities.
+        None = "none",
+        /// Temperature scaling, and smoothing so that no class is impossible. The classes keep their order.
+        Temperature = "temperature",
+        /// The same, after the shares are averaged with an additive model's probabilities.
+        Additive = "additive",
     }
 }

@@ -1,5 +1,6 @@
 //! The choices that make one KNN model, and their names. Learns and computes nothing.
 
+mod calibrator;
 mod check;
 mod declarations;
 mod distance;
@@ -9,6 +10,7 @@ pub(crate) mod form;
 mod grid;
 mod setting;
 
+pub use calibrator::Calibrator;
 pub use declarations::*;
 pub use distance::Distance;
 pub(crate) use features::{FeatureNames, columns_of_sets};
@@ -56,8 +58,16 @@ impl Settings {
         }
     }
 
-    /// Whether the two differ in nothing but K.
+    /// Whether the two differ in no setting but K.
     pub fn same_but_for_k(&self, other: &Self) -> bool {
-        self.feature_space == other.feature_space && self.voting == other.voting
+        self.feature_space == other.feature_space
+            && self.voting == Voting { calibrator: self.voting.calibrator, ..other.voting }
+    }
+}
+
+impl Voting {
+    /// Whether it adjusts or calibrates by an additive model.
+    pub(crate) fn uses_additive_model(&self) -> bool {
+        self.adjustment.additive_share().is_some() || self.calibration == Calibration::Additive
     }
 }

@@ -109,12 +109,13 @@ impl<T: PartialEq> GridValues for Vec<T> {
     }
 }
 
-/// Makes a struct for each group of settings, `Grid`, and `DECLARED`, which has a [`Setting`] for each line.
+/// Makes a struct for each group of settings, `Grid`, and `DECLARED`, which has a [`Setting`] for each line. What
+/// is `learned` is a field of its group, and no key.
 macro_rules! settings {
     ($($(#[$group_doc:meta])* $group:ident: $group_type:ident $(+ $derive:ident)? {$(
         $(#[doc = $doc:literal])+
         $name:ident: $type:ty = search.$key:ident: $grid_type:ty, $form:expr, $shown:ident, $phrase:literal;
-    )*})*) => {
+    )*} $(+ learned { $(#[$learned_doc:meta])* $learned:ident: $learned_type:ty; })?)*) => {
         use serde::ser::SerializeMap;
         use $crate::knn::settings::{form::Form, setting::{GridValues, Setting, Shown, Spelled}};
 
@@ -124,6 +125,7 @@ macro_rules! settings {
             #[serde(default)]
             pub struct $group_type {
                 $($(#[doc = $doc])+ pub $name: $type,)*
+                $($(#[$learned_doc])* pub $learned: $learned_type,)?
             }
 
             impl serde::Serialize for $group_type {
@@ -132,6 +134,9 @@ macro_rules! settings {
                     $(if Shown::$shown == Shown::Always || self.$name != <$type>::default() {
                         map.serialize_entry(stringify!($name), &self.$name)?;
                     })*
+                    $(if let Some(learned) = &self.$learned {
+                        map.serialize_entry(stringify!($learned), learned)?;
+                    })?
                     map.end()
                 }
             }

@@ -16,6 +16,14 @@ pub struct AdditivePredictions {
     pub queries: Vec<f64>,
 }
 
+impl AdditivePredictions {
+    /// The `width` numbers of the query at a position.
+    #[inline]
+    pub(super) fn of_query(&self, position: u32, width: usize) -> &[f64] {
+        &self.queries[position as usize * width..][..width]
+    }
+}
+
 /// The adjustment that one voting makes.
 #[derive(Clone, Copy)]
 pub(super) struct AdditiveAdjustment<'a> {

@@ -4,7 +4,7 @@ use super::{
     additive::{AdditiveAdjustment, AdditivePredictions},
     classes::{ClassVotes, PredictionSlots},
     kernels::{FixedKernel, Kernel},
-    targets::{Detail, TrainingTargets},
+    targets::{Detail, LabeledNeighbor, TrainingTargets},
     ties::{TieRange, tied_with_first},
     values::Averager,
     weights::{Neighborhood, Weighting, detail_for},
@@ -14,7 +14,7 @@ use crate::{
     data::sample::{Predictions, Probabilities},
     knn::{
         neighbors::{Neighbors, Query, Request},
-        settings::{Adjustment, ClassWeights, ProbabilityRule, Ties, Voting},
+        settings::{Adjustment, Calibration, ClassWeights, ProbabilityRule, Ties, Voting},
     },
 };
 
@@ -124,7 +124,6 @@ impl Aggregator {
             and_next: kernels.iter().any(Kernel::reads_next),
             with_offsets: votings().any(|voting| voting.adjustment.local_penalty().is_some())
                 || kernels.iter().any(|kernel| matches!(kernel, Kernel::Kriging(_))),
-            row_by_row: votings().any(|voting| voting.adjustment.additive_share().is_some()),
         }
     }
 
@@ -138,8 +137,37 @@ impl Aggregator {
         self.request
     }
 
-    /// For one query after another, each candidate's prediction. They adjust by the `additive` models.
+    /// Whether a candidate uses an additive model.
+    pub fn uses_additive_model(&self) -> bool {
+        self.groups.iter().flat_map(|group| group.members.iter().flatten()).any(|(_, it)| it.uses_additive_model())
+    }
+
+    /// Hands the block to `each`, with each candidate's prediction for one query after another. Rows that are one
+    /// query are told apart if the `additive` models predict otherwise for them.
     pub fn predict(
+        &self,
+        neighbors: &Neighbors,
+        targets: &TrainingTargets,
+        additive: &[AdditivePredictions],
+        each: &dyn Fn(&Neighbors, Predictions),
+    ) {
+        let predict = |neighbors: &Neighbors| each(neighbors, self.predict_block(neighbors, targets, additive));
+        let width = targets.classes().max(1);
+        let are_alike = |&a: &u32, &b: &u32| additive.iter().all(|it| it.of_query(a, width) == it.of_query(b, width));
+        if additive.is_empty() || neighbors.queries().all(|query| query.positions.is_sorted_by(are_alike)) {
+            return predict(neighbors);
+        }
+        let mut apart = Neighbors::default();
+        for query in neighbors.queries() {
+            query
+                .positions
+                .chunk_by(are_alike)
+                .for_each(|positions| apart.push(Query { positions, ..query }, &predict));
+        }
+        apart.flush(&predict);
+    }
+
+    fn predict_block(
         &self,
         neighbors: &Neighbors,
         targets: &TrainingTargets,
@@ -249,10 +277,9 @@ impl VoteBuffers {
             }
             neighborhood.weigh(weighting, cut, query, targets);
             for &(column, ref voting) in members {
-                let adjustment = AdditiveAdjustment::of(voting, additive);
                 match targets.classes() {
-                    0 => output.values[column] = value(averages, neighborhood, voting, adjustment, query, targets),
-                    _ => class(votes, neighborhood, voting, adjustment, query, targets, (column, output)),
+                    0 => output.values[column] = value(averages, neighborhood, voting, additive, query, targets),
+                    _ => class(votes, neighborhood, voting, additive, query, targets, (column, output)),
                 }
             }
         }
@@ -263,11 +290,11 @@ fn value(
     averages: &mut Averager,
     weighed: &Neighborhood,
     voting: &Voting,
-    adjustment: Option<AdditiveAdjustment>,
+    additive: &[AdditivePredictions],
     query: &Query,
     targets: &TrainingTargets,
 ) -> f64 {
-    let values = averages.values(&weighed.neighbors, adjustment, query.positions[0]);
+    let values = averages.values(&weighed.neighbors, AdditiveAdjustment::of(voting, additive), query.positions[0]);
     let mut value = values.average(&weighed.weights, voting);
     if voting.adjustment == Adjustment::None || !targets.is_bounded {
         return value;
@@ -283,25 +310,24 @@ fn class(
     votes: &mut ClassVotes,
     weighed: &Neighborhood,
     voting: &Voting,
-    adjustment: Option<AdditiveAdjustment>,
+    additive: &[AdditivePredictions],
     query: &Query,
     targets: &TrainingTargets,
     (column, output): (usize, &mut PredictionSlots),
 ) {
     votes.count(&weighed.weights);
-    if let Some(AdditiveAdjustment { predictions, share }) = adjustment {
-        let of_row = |all: &'_ [f64], position: u32, class: usize| all[position as usize * targets.classes() + class];
-        for class in 0..targets.classes() {
-            let of_neighbors = weighed
-                .neighbors
-                .iter()
-                .zip(&weighed.weights)
-                .map(|(it, weight)| weight * of_row(&predictions.train, it.position, class));
-            votes.add(
-                class,
-                share * (of_row(&predictions.queries, query.positions[0], class) - of_neighbors.sum::<f64>()),
-            );
+    let classes = targets.classes();
+    if let Some(AdditiveAdjustment { predictions, share }) = AdditiveAdjustment::of(voting, additive) {
+        for (class, of_query) in predictions.of_query(query.positions[0], classes).iter().enumerate() {
+            let of_neighbor = |it: &LabeledNeighbor| predictions.train[it.position as usize * classes + class];
+            let terms = weighed.neighbors.iter().zip(&weighed.weights).map(|(it, weight)| weight * of_neighbor(it));
+            votes.add(class, share * (of_query - terms.sum::<f64>()));
         }
+    }
+    if let Some(calibrator) = voting.calibrator.filter(|_| voting.calibration == Calibration::Additive) {
+        votes.scale_to(1.0 - calibrator.additive_weight);
+        let probabilities = additive[0].of_query(query.positions[0], classes).iter().enumerate();
+        probabilities.for_each(|(class, probability)| votes.add(class, calibrator.additive_weight * probability));
     }
     let balanced = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
     let class_weight: Option<&dyn Fn(u32) -> f64> = match (voting.class_weights, voting.probabilities) {

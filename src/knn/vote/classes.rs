@@ -7,7 +7,7 @@ use crate::{
     data::sample::Probabilities,
     knn::{
         neighbors::TIE,
-        settings::{VoteTies, Voting},
+        settings::{Calibrator, ClassWeights, VoteTies, Voting},
     },
 };
 
@@ -34,6 +34,8 @@ pub(super) struct ClassVotes {
 }
 
 const ABSENT: u32 = u32::MAX;
+/// A calibrated share below this part of the largest is 0. Any other then ranks above no vote at all, even once rounded.
+const LEAST_SHARE: f64 = 1e-6;
 
 /// The two largest votes among the neighbours counted so far.
 #[derive(Debug, Default)]
@@ -125,6 +127,13 @@ impl ClassVotes {
         self.votes[self.slot_of[class] as usize] += vote;
     }
 
+    /// Scales the counted votes to this sum. An adjustment can leave a class below 0, which counts as 0.
+    pub fn scale_to(&mut self, sum: f64) {
+        self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
+        let total: f64 = self.votes.iter().sum();
+        self.votes.iter_mut().for_each(|vote| *vote *= sum / total);
+    }
+
     /// The prediction from the counted votes. With `class_weight`, that moves the decision and not the probabilities.
     pub fn finish(
         &mut self,
@@ -134,20 +143,56 @@ impl ClassVotes {
         column: usize,
         output: &mut PredictionSlots,
     ) {
-        // An adjustment can leave a class below 0.
         self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
-        self.write_probabilities(column, output);
+        let threshold = voting.threshold.zip(positive);
+        match &voting.calibrator {
+            None => self.write_probabilities(column, output),
+            Some(calibrator) => {
+                self.write_calibrated(calibrator, column, output);
+                // Balanced weights would make much of the little that smoothing gives a very rare class.
+                if threshold.is_some() || voting.class_weights == ClassWeights::Costs {
+                    self.smooth(calibrator);
+                }
+            }
+        }
         if let Some(class_weight) = class_weight {
             let voted = self.votes.iter_mut().zip(&self.slots).filter(|(vote, _)| **vote > 0.0);
             voted.for_each(|(vote, slot)| *vote *= class_weight(slot.0));
         }
-        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
+        if let Some((threshold, positive)) = threshold {
             let total: f64 = self.votes.iter().sum();
             if let Some(vote) = self.votes.get_mut(self.slot_of[positive as usize] as usize) {
                 *vote = if *vote / total >= threshold * (1.0 - TIE) { f64::MAX } else { 0.0 };
             }
         }
         output.values[column] = self.winner(voting.vote_ties);
+    }
+
+    /// Leaves the votes as shares after temperature scaling.
+    fn write_calibrated(&mut self, calibrator: &Calibrator, column: usize, output: &mut PredictionSlots) {
+        let largest = self.votes.iter().fold(0.0, |top, &vote| if vote > top { vote } else { top });
+        for vote in self.votes.iter_mut().filter(|vote| **vote > 0.0) {
+            let scaled =
+                if *vote == largest { 1.0 } else { libm::exp(libm::log(*vote / largest) / calibrator.temperature) };
+            *vote = if scaled < LEAST_SHARE { 0.0 } else { scaled };
+        }
+        self.scale_to(1.0);
+        if let Some(probabilities) = &mut output.probabilities {
+            let smoothed = |share| calibrator.smoothed(share, self.slot_of.len());
+            let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);
+            probabilities.set(
+                output.first + column,
+                voted.map(|(slot, &share)| (slot.0, smoothed(share))),
+                smoothed(0.0),
+            );
+        }
+    }
+
+    /// Turns those shares into the probabilities of all classes.
+    fn smooth(&mut self, calibrator: &Calibrator) {
+        let classes = self.slot_of.len();
+        (0..classes).for_each(|class| self.add(class, 0.0));
+        self.votes.iter_mut().for_each(|vote| *vote = calibrator.smoothed(*vote, classes));
     }
 
     fn start(&mut self, weights: &[f64]) -> Lead {
@@ -198,7 +243,7 @@ impl ClassVotes {
         if let Some(probabilities) = &mut output.probabilities {
             let total: f64 = self.votes.iter().sum();
             let voted = self.slots.iter().zip(&self.votes).filter(|slot| *slot.1 > 0.0);
-            probabilities.set(output.first + column, voted.map(|(slot, vote)| (slot.0, vote / total)));
+            probabilities.set(output.first + column, voted.map(|(slot, vote)| (slot.0, vote / total)), 0.0);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Combines the neighbours' values: by the mean or the median, on their own scale or their logarithms'.
+//! Combines the neighbours' values: by a mean or the median, on their own scale or their logarithms'.
 
 use super::{additive::AdditiveAdjustment, targets::LabeledNeighbor, ties::TieRange};
 use crate::{
@@ -12,6 +12,8 @@ use crate::{
 /// On the log scale, negative weights could carry a prediction any distance. It stops at this multiple of
 /// the largest neighbour.
 const FARTHEST_MULTIPLE: f64 = 10.0;
+/// The weight that a trimmed mean leaves out at each end.
+const TRIMMED: f64 = 0.2;
 
 /// What is worked out about one query's neighbours when a prediction first needs it.
 #[derive(Debug, Default)]
@@ -92,14 +94,13 @@ impl NeighborValues {
         let values = &self.plain[..weights.len()];
         // A final model may hold rows that the choice of scale never saw.
         let by_logs = voting.target_scale == TargetScale::Log && values.iter().all(|&value| value > 0.0);
-        let weighted = |values: &[f64]| values.iter().zip(weights).map(|(value, weight)| value * weight).sum::<f64>();
         match voting.average {
-            Average::Mean if by_logs => {
+            Average::Mean | Average::TrimmedMean if by_logs => {
                 self.logs.extend(values.iter().skip(self.logs.len()).map(|&value| libm::log(value)));
                 let largest = values.iter().fold(0.0, |largest, &value| if value > largest { value } else { largest });
-                libm::exp(weighted(&self.logs)).min(largest * FARTHEST_MULTIPLE).min(LARGEST_NUMBER)
+                libm::exp(self.mean(true, weights, voting)).min(largest * FARTHEST_MULTIPLE).min(LARGEST_NUMBER)
             }
-            Average::Mean => weighted(values),
+            Average::Mean | Average::TrimmedMean => self.mean(false, weights, voting),
             Average::Median => match self.middle(weights) {
                 [low, high] if low == high => low,
                 [low, high] if by_logs => low.sqrt() * high.sqrt(),
@@ -117,16 +118,45 @@ impl NeighborValues {
         [2.0 * values().fold(low, f64::min) - high, 2.0 * values().fold(high, f64::max) - low]
     }
 
+    /// Makes the sorted list that of so many neighbours. K rises, so most are in it already.
+    fn sort(&mut self, count: usize) {
+        if self.sorted.len() > count {
+            self.sorted.retain(|entry| (entry.1 as usize) < count);
+        }
+        let sorted = self.sorted.len();
+        self.sorted.extend(self.plain[sorted..count].iter().copied().zip(sorted as u32..));
+        if count > sorted {
+            self.sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+    }
+
+    /// The voting's mean, of the logarithms or of the plain values.
+    fn mean(&mut self, of_logs: bool, weights: &[f64], voting: &Voting) -> f64 {
+        let is_trimmed = voting.average == Average::TrimmedMean;
+        if is_trimmed {
+            self.sort(weights.len());
+        }
+        let values = if of_logs { &self.logs } else { &self.plain };
+        if !is_trimmed {
+            return values.iter().zip(weights).map(|(value, weight)| value * weight).sum();
+        }
+        let (mut total, mut counted, mut sum) = (0.0, TRIMMED, 0.0);
+        for &(_, neighbor) in &self.sorted {
+            total += weights[neighbor as usize];
+            let next = total.clamp(TRIMMED, 1.0 - TRIMMED);
+            sum += (next - counted) * values[neighbor as usize];
+            counted = next;
+        }
+        sum / (1.0 - 2.0 * TRIMMED)
+    }
+
     /// The first value at which the weight so far reaches a half, and the first at which it passes a half.
     fn middle(&mut self, weights: &[f64]) -> [f64; 2] {
-        if self.sorted.is_empty() {
-            self.sorted.extend(self.plain.iter().copied().zip(0..));
-            self.sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        }
+        self.sort(weights.len());
         let mut total = 0.0;
         let mut reached = None;
         for (i, &(value, neighbor)) in self.sorted.iter().enumerate() {
-            total += weights.get(neighbor as usize).unwrap_or(&0.0);
+            total += weights[neighbor as usize];
             // Equal values count together: with negative weights their order would matter.
             if total >= 0.5 - TIE && self.sorted.get(i + 1).is_none_or(|next| next.0 != value) {
                 let low = *reached.get_or_insert(value);

@@ -7,7 +7,7 @@ use crate::assess::{
     results::{Answer, Mistake, Neighbor, Results},
     wording::{
         TextTable, amount, count, counted,
-        learned::how_adjusted_combine,
+        learned::{how_adjusted_combine, how_votes_become_probabilities},
         neighbors::{self, PredictedRow, cell, row_name},
         predicted, rough_percent,
     },
@@ -112,7 +112,7 @@ fn neighbors(results: &Results, query: &PredictedRow, neighbors: &[Neighbor], al
             @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) ". " }
             @if all > results.chosen.k { "Rows that tie at the K-th distance share its weight, so there are more than K neighbours. " }
             @if shown.iter().any(|neighbor| neighbor.adjusted.is_some()) { (how_adjusted_combine(results)) " " }
-            @else if results.chosen.voting.adjustment.additive_share().is_some() { "The probabilities are this vote, adjusted for how the neighbours differ from the row. " }
+            @else if let Some(how) = how_votes_become_probabilities(results).filter(|_| !results.classes.is_empty()) { (how) " " }
             @if shown.iter().any(|neighbor| neighbor.weight < 0.0) { "A negative weight comes from kriging or a local linear fit. " }
             @if results.shown_features.len() < results.features.len() {
                 (results.shown_features.len()) " of the " (count(results.features.len())) " features are shown."

@@ -181,7 +181,7 @@ impl<'a> Accumulator<'a> {
                 ranked.push((predictions.values[i] - truth).abs().to_bits());
                 continue;
             }
-            let row = predictions.probabilities.of(i).iter().filter(|entry| layout.is_ranked[entry.0 as usize]);
+            let row = predictions.probabilities.listed(i).iter().filter(|entry| layout.is_ranked[entry.0 as usize]);
             ranked.extend(row.map(|&(class, p)| RankedProbability::new(class, p, class == truth as u32).0));
         }
     }

@@ -1,6 +1,6 @@
 //! The numbers that metrics sum over rows, and sums that do not round.
 
-use crate::data::sample::Predictions;
+use crate::data::sample::{Predictions, Probabilities};
 
 /// A number for each row, from its truth and its prediction.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,7 +52,6 @@ impl Term {
     #[inline(always)]
     pub(super) fn evaluate(self, truth: f64, predictions: &Predictions, first: usize, to: &mut [f64]) {
         let errors = predictions.values[first..].iter().map(|value| value - truth);
-        let probabilities = (first..).map(|i| predictions.probabilities.of(i));
         let to = to.iter_mut();
         match self {
             Self::AbsoluteError => to.zip(errors).for_each(|(to, error)| *to = error.abs()),
@@ -60,7 +59,7 @@ impl Term {
             Self::RelativeError => {
                 to.zip(errors).for_each(|(to, error)| *to = error.abs() / truth.abs().max(f64::EPSILON))
             }
-            Self::Brier => to.zip(probabilities).for_each(|(to, row)| *to = brier(row, truth as u32)),
+            Self::Brier => to.zip(first..).for_each(|(to, i)| *to = brier(&predictions.probabilities, i, truth as u32)),
             Self::LogLoss => {
                 to.zip(first..).for_each(|(to, i)| *to = log_loss(predictions.probabilities.of_class(i, truth as u32)))
             }
@@ -73,17 +72,21 @@ fn log_loss(probability: f64) -> f64 {
 }
 
 #[inline]
-fn brier(probabilities: &[(u32, f64)], truth: u32) -> f64 {
+fn brier(probabilities: &Probabilities, i: usize, truth: u32) -> f64 {
+    let unlisted = probabilities.unlisted(i);
     let mut others = 0.0;
-    let mut own = 0.0;
-    for &(class, probability) in probabilities {
+    let mut own = unlisted;
+    // The probability that is left for the other classes that are not listed.
+    let mut left = 1.0;
+    for &(class, probability) in probabilities.listed(i) {
         if class == truth {
             own = probability;
         } else {
             others += probability * probability;
+            left -= probability;
         }
     }
-    (others + (1.0 - own) * (1.0 - own)) / 2.0
+    (others + (left - own) * unlisted + (1.0 - own) * (1.0 - own)) / 2.0
 }
 
 /// A number is split into parts on this many ever finer grids.

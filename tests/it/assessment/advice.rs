@@ -109,3 +109,23 @@ fn leaving_out_a_leak_names_the_other_keys_to_change() {
     let both = message("search.feature_weights = { alias = 2 }\n[[predict]]\na = 1\nb = 1\nalias = 0");
     assert!(both.contains("from search.feature_weights and [[predict]] too"), "{both}");
 }
+
+#[test]
+fn the_wide_search_is_advised_where_it_does_much_better() {
+    let run = |csv: &str, lines: &str| {
+        let sandbox = Sandbox::with_data(csv);
+        let said = sandbox.run(&experiment(&format!("{FEW_FOLDS}\n{lines}")), &[]).succeeded().stdout;
+        (said.contains("\"wide\""), sandbox.json("out/results.json")["estimate"]["value"].as_f64().unwrap())
+    };
+    let one_of_six = table("a,b,c,d,e,f,y", 300, 0, |_, r| {
+        let cells = [(); 6].map(|()| r.normal());
+        cells.iter().map(|cell| format!("{cell},")).collect::<String>() + &(cells[0] + r.normal() / 5.0).to_string()
+    });
+    let ((is_advised, plain), (is_repeated, wide)) = (run(&one_of_six, ""), run(&one_of_six, "search.preset = 'wide'"));
+    assert!(is_advised && !is_repeated && wide < 0.7 * plain, "{wide} against {plain}");
+    let one_wave = table("x,y", 300, 0, |_, r| {
+        let x = r.normal();
+        format!("{x},{}", (3.0 * x).sin() + r.normal() / 5.0)
+    });
+    assert!(!run(&one_wave, "").0);
+}

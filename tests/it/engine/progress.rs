@@ -22,7 +22,7 @@ fn every_long_step_of_a_run_reaches_its_total() {
     let steps = Steps::default();
     Run::prepare_dataset(dataset, Recipe::default(), &steps).unwrap().complete().unwrap();
     let finished = steps.finished().join("; ");
-    for step in ["Cross-validating", "baselines", "test rows", "importance", "suspect"] {
+    for step in ["Cross-validating", "baselines", "test rows", "inspecting", "suspect"] {
         assert!(finished.contains(step), "{step} is not among {finished}");
     }
     // The search kept its predictions, and both rules of thumb are among its K.

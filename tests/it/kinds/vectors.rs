@@ -138,3 +138,21 @@ fn a_leak_is_found_beside_a_vector_unless_the_vector_explains_as_much() {
     assert!(has_finding(0.0) && has_finding(0.4));
     assert!(!has_finding(5.0));
 }
+
+/// Unweighted, a vector counts as much as all other features together.
+#[test]
+fn the_neural_projection_learns_how_much_a_vector_counts() {
+    let mut random = ksweep::basics::Random::new(0, "vector weights");
+    let vectors = embeddings(240, 24, 1.0);
+    let numbers: Vec<f64> = (0..240).map(|_| random.normal()).collect();
+    let factor = |target: &dyn Fn(usize) -> String| {
+        let sandbox = with_array(table("x,y", 240, |row| format!("{},{}", numbers[row], target(row))), &vectors);
+        let search = format!("{ARRAY}cv.folds = 0\nsearch = {{ k = 5, projection = 'neural' }}");
+        sandbox.results(&experiment(&search), &[]);
+        let model = ksweep::Model::load(sandbox.path("out/model.ksweep")).unwrap();
+        model.preprocessor().numbers.last().unwrap().factor
+    };
+    let where_it_tells = factor(&|row| format!("c{}", row % 3));
+    let where_it_is_noise = factor(&|row| format!("c{}", (3.0 * numbers[row]).sin() > 0.0));
+    assert!(where_it_tells >= 8.0 * where_it_is_noise, "{where_it_tells} against {where_it_is_noise}");
+}

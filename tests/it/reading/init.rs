@@ -101,7 +101,7 @@ fn odd_files_get_experiments_that_run() {
     let hostile = "\"x\n[cv]\u{1b}\",\"y\\\"\"\u{7f}\"\n1,a\n2,b\n3,a\n";
     assert_has(&initialised(hostile, "y\\\"\u{7f}"), &["# x\\n[cv]\\u{1b} number"]);
     let wide = crate::common::classification_csv(40, 200, 2, 0);
-    assert_has(&initialised(wide, "y"), &["# x1 ... x200 (200 columns) number", "preset = \"plain\""]);
+    assert_has(&initialised(wide, "y"), &["# x1 ... x200 (200 columns) number", "preset = \"wide\""]);
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use ksweep::{
     basics::Random,
-    knn::{Knn, preprocess::Preprocessor},
+    knn::{
+        Knn,
+        preprocess::{Ensemble, Preprocessor},
+    },
     sample::{Column, Target, UNSEEN, gather},
     settings::Settings,
     tune::metrics::Metric,
@@ -63,7 +66,10 @@ fn each_fold_learns_from_its_own_rows_alone() {
     let (known, held_out) = (folds.train(0, 1), folds.validation(0, 1));
     let apart = Data::new(data.features.take(&known).columns, data.target.take(&known));
     for (settings, found) in candidates.iter().zip(found) {
-        let expected = apart.fit(known.len(), settings).predict(&data.features, &held_out);
+        let sample = apart.sample(&apart.rows);
+        let preprocessor = Preprocessor::learn_with(Ensemble::Single, &settings.feature_space, sample, 0);
+        let model = Knn::with_preprocessor(sample, settings, preprocessor.with_additive([settings.voting], sample));
+        let expected = model.predict(&data.features, &held_out);
         assert_close(&gather(&found.values, &held_out), &expected.values, 1e-9, settings);
     }
 }

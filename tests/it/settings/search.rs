@@ -1,10 +1,11 @@
 //! The wide search.
 
 use ksweep::{
-    sample::Target,
+    basics::Random,
+    sample::{Column, Target},
     settings::{
-        Adjustment, ClassWeights, Distance, FeatureSet, Grid, Preset, Projection, Rule, Scaling, Selection, Settings,
-        Weights,
+        Adjustment, Calibration, ClassWeights, Distance, FeatureSet, Grid, Preset, Projection, Rule, Scaling,
+        Selection, Settings, Weights,
     },
     split::{FoldKind, Folds},
     tune::{Tuned, metrics::Metric},
@@ -48,9 +49,50 @@ fn plain_knn_wins_a_draw() {
         let data = Data::normal(100, 3, seed, |_, noise| noise);
         let (data, metric) = if seed < 3 { (data, Metric::Mae) } else { (data.cut(&[0.0]), Metric::Accuracy) };
         let tuned = tuned(&data, &data.folds(4, 1), metric, &wide());
-        *chosen(&tuned) == Settings::new(chosen(&tuned).k)
+        tuned.chosen == tuned.stages[0].leader
     };
     assert!((0..6).filter(|&seed| is_plain(seed)).count() >= 5);
+}
+
+/// As in principal components, the later columns have little variance and tell nothing.
+#[test]
+fn it_finds_that_columns_are_better_unscaled() {
+    let mut data = Data::normal(120, 30, 1, |x, _| (3.0 * x[0]).sin());
+    for column in &mut data.features.columns[1..] {
+        let Column::Numbers(values) = column else { unreachable!() };
+        values.iter_mut().for_each(|value| *value *= 0.01);
+    }
+    let tuned = tuned(&data, &data.folds(3, 1), Metric::Mae, &wide());
+    assert_eq!(chosen(&tuned).feature_space.scaling, Scaling::None);
+}
+
+#[test]
+fn it_scores_a_sample_of_many_rows_unless_a_class_is_rare() {
+    let data = Data::normal(24_000, 1, 0, |x, noise| x[0] + noise);
+    let grid = Grid { k: vec![3], projection: vec![Projection::None], adjustment: vec![Adjustment::None], ..wide() };
+    let tune = |data: &Data, metric| data.validation(&data.folds(2, 1), &[metric]).tune(&grid, Rule::Best).unwrap();
+    let tuned = tune(&data, Metric::Rmse);
+    let sampled = tuned.sampled.as_ref().unwrap();
+    let predictions =
+        data.validation(&data.folds(2, 1), &[]).out_of_fold(&[chosen(&tuned).clone()], sampled, false).concat();
+    let of_sample = Metric::Rmse.score(&data.target, sampled, &predictions[0], None);
+    assert_eq!(sampled.len(), 20_000);
+    assert_close(&[tuned.candidates[tuned.chosen].scores[0].score], &[of_sample], 1e-9, &"score");
+    assert_eq!(tune(&data.cut(&[3.0]), Metric::F1).sampled, None);
+}
+
+#[test]
+fn it_learns_a_distance_among_very_many_classes() {
+    let mut random = Random::new(0, "many classes");
+    let labels: Vec<u32> = (0..400).map(|row| row % 50).collect();
+    let mut column =
+        |step: f64| Column::Numbers(labels.iter().map(|&it| step * f64::from(it) + random.normal()).collect());
+    let columns = [3.0, 0.0, 0.0].map(&mut column).to_vec();
+    let data = Data::new(columns, Target::Classes { labels, count: 50, positive: None, costs: Vec::new() });
+    let tuned = tuned(&data, &data.folds(4, 1), Metric::Accuracy, &wide());
+    let accuracy = |i: usize| tuned.candidates[i].scores[0].score;
+    assert!(accuracy(tuned.chosen) > 2.0 * accuracy(tuned.stages[0].leader), "{:?}", tuned.stages);
+    assert!(tuned.candidates.iter().all(|it| it.settings.voting.adjustment == Adjustment::None));
 }
 
 #[test]
@@ -116,8 +158,9 @@ fn it_favours_a_rare_class_only_if_the_metric_does_and_keeps_the_probabilities()
     }
 }
 
+/// Calibration leaves it a little probability, as the final model is going to.
 #[test]
-fn a_class_that_no_training_row_has_changes_no_score() {
+fn a_class_that_no_training_row_has_changes_no_vote() {
     let data = Data::mixed(60, 8).cut(&[3.0]);
     let Target::Classes { labels, .. } = &data.target else { unreachable!() };
     let target = Target::Classes {
@@ -127,7 +170,8 @@ fn a_class_that_no_training_row_has_changes_no_score() {
         costs: Vec::new(),
     };
     let scores = |data: &Data| {
-        let tuned = tuned(data, &data.folds(3, 1), Metric::F1, &wide());
+        let tuned =
+            tuned(data, &data.folds(3, 1), Metric::F1, &Grid { calibration: vec![Calibration::None], ..wide() });
         (tuned.chosen, tuned.candidates.iter().map(|it| it.scores[0].score).collect::<Vec<_>>())
     };
     assert_eq!(scores(&data), scores(&Data { target, ..data.clone() }));

@@ -170,6 +170,13 @@ fn plain_value(data: &Data, weights: &[f64], adjustments: &[Vec<f64>], voting: &
     let combined = match voting.average {
         Average::Mean => rows().map(|(value, weight)| value * weight).sum(),
         Average::Median => (first_above(0.5 - 1e-9) + first_above(0.5 + 1e-9)) / 2.0,
+        Average::TrimmedMean => {
+            let mut values: Vec<f64> = rows().map(|row| row.0).collect();
+            values.sort_by(f64::total_cmp);
+            values.dedup();
+            let kept = |limit: f64| up_to(limit).clamp(0.2, 0.8);
+            values.iter().map(|&value| value * (kept(value) - kept(value.next_down())) / 0.6).sum()
+        }
     };
     if by_logs { combined.exp() } else { combined.max(0.0) }
 }

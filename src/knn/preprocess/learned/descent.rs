@@ -48,7 +48,7 @@ fn descend(subsample: &Subsample, projects: bool, seed: u64) -> State {
     if rows < 3 {
         return state;
     }
-    let vote = SoftVote::new(subsample);
+    let vote = SoftVote::new(&subsample.target, &subsample.categories);
     let mut random = Random::new(seed, "descent");
     let (start, mismatches) = starting_points(subsample, &vote, &mut random);
     let mut factor_optimiser = Optimiser::new(subsample.inputs());
@@ -114,10 +114,11 @@ fn starting_points(subsample: &Subsample, vote: &SoftVote, random: &mut Random) 
         + subsample.categories.iter().map(|category| category.1 / 2.0).sum::<f64>();
     let whole = whole.max(1e-200);
     let (points, mismatches) = in_unit(whole);
-    let mut logits = vote.logits(&points, &mismatches, &random.subset(rows, BATCH));
-    let mut ranges: Vec<f32> = (0..logits.rows)
-        .map(|i| {
-            let (nearer, last, _) = logits.row_mut(i).select_nth_unstable_by(19.min(rows - 2), |a, b| b.total_cmp(a));
+    let logits = vote.logits(&points, &mismatches, &random.subset(rows, BATCH));
+    let mut ranges: Vec<f32> = (0..logits.columns)
+        .map(|j| {
+            let mut column: Vec<f32> = (0..rows).map(|i| logits.row(i)[j]).collect();
+            let (nearer, last, _) = column.select_nth_unstable_by(19.min(rows - 2), |a, b| b.total_cmp(a));
             nearer.iter().fold(*last, |a, &b| a.max(b)) - *last
         })
         .collect();

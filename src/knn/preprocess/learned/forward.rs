@@ -1,6 +1,6 @@
 //! Forward selection, scored by how well each row is predicted from its neighbours among the others.
 
-use super::{Subsample, SubsampleTarget};
+use super::Subsample;
 use crate::basics::Random;
 
 /// The neighbours that predict a row. Rows that tie with the last of them count too.
@@ -72,27 +72,13 @@ impl<'a> SubsetScorer<'a> {
         let (cells, mismatch) = self.cells(input);
         let mut squares = Vec::new();
         let mut near = Vec::new();
-        let mut votes = Vec::new();
         let mut loss = 0.0;
         for (own, before) in self.squares.iter().enumerate() {
             squares.clone_from(before);
             add_squares(&mut squares, &cells, cells[own], mismatch);
             nearest(&squares, &mut near);
-            let count = near.len().max(1) as f64;
-            let own = self.rows[own] as usize;
             let near = near.iter().map(|&i| self.rows[i] as usize);
-            loss += match &self.subsample.target {
-                SubsampleTarget::Values { z_scores: values, .. } => {
-                    (near.map(|row| values[row]).sum::<f64>() / count - values[own]).abs()
-                }
-                SubsampleTarget::Classes { labels, classes } => {
-                    votes.clear();
-                    votes.resize(classes.len(), 0.0);
-                    near.for_each(|row| votes[labels[row] as usize] += 1.0);
-                    votes[labels[own] as usize] -= count;
-                    votes.iter().map(|miss| miss * miss).sum::<f64>() / (count * count)
-                }
-            };
+            loss += self.subsample.target.loss_of_vote(self.rows[own] as usize, near);
         }
         loss
     }

@@ -3,11 +3,13 @@
 
 use std::cell::OnceCell;
 
-use super::{AdditiveModel, NeuralProjection, Subsample, SubsampleTarget, table::Basis};
+use super::{
+    AdditiveModel, Ensemble, NeuralProjection, Subsample, SubsampleTarget, table::Basis, vector_weights::vector_weights,
+};
 use crate::{
     basics::Random,
     data::sample::{Column, Sample, Target, gather},
-    knn::preprocess::Preprocessor,
+    knn::preprocess::{NumberScale, Preprocessor},
 };
 
 /// The additive model and the neural projection learn from this many cells, but from no fewer or more rows than these.
@@ -15,6 +17,8 @@ const MODEL_CELLS: usize = 500_000;
 const MODEL_ROWS: (usize, usize) = (2000, 20_000);
 /// The most linear pieces in a number's curve.
 const MOST_PIECES: usize = 24;
+/// An additive model takes time in proportion to its classes. One of more than these is fitted only on request.
+pub const MOST_ADDITIVE_CLASSES: usize = 30;
 
 pub struct Sampler<'a> {
     sample: Sample<'a>,
@@ -58,6 +62,11 @@ impl<'a> Sampler<'a> {
 
     /// The additive model of the features, after the preprocessor's curves. For `log` see [`SubsampleTarget::of`].
     pub fn additive(&self, preprocessor: &Preprocessor, log: Option<bool>) -> AdditiveModel {
+        self.additive_on(&self.model_rows(), preprocessor, log)
+    }
+
+    /// Its bases suit all the rows that models learn from, and its effects are fitted to these of them.
+    fn additive_on(&self, fitted: &[u32], preprocessor: &Preprocessor, log: Option<bool>) -> AdditiveModel {
         let Sample { features, target, .. } = self.sample;
         let rows = self.model_rows();
         let mut in_order = preprocessor.features();
@@ -67,14 +76,39 @@ impl<'a> Sampler<'a> {
             Basis::of(features, feature, &rows, (rows.len().isqrt() * 2 / 5).clamp(2, MOST_PIECES), curve)
         };
         let bases = in_order.into_iter().flat_map(bases).collect();
-        AdditiveModel::fit(bases, features, &rows, &SubsampleTarget::of(target, &rows, log))
+        AdditiveModel::fit(bases, features, fitted, &SubsampleTarget::of(target, fitted, log))
     }
 
-    /// The neural projection, which starts from the [additive model](Self::additive).
-    pub fn neural_projection(&self, additive: &AdditiveModel) -> NeuralProjection {
+    /// The neural projection, and the [additive model](Self::additive) that it starts from. With very many classes it
+    /// starts from that of the most frequent ones, which is of no further use.
+    pub fn neural_projection(
+        &self,
+        preprocessor: &Preprocessor,
+        ensemble: Ensemble,
+    ) -> (NeuralProjection, Option<AdditiveModel>) {
+        let Sample { features, target, rows: all } = self.sample;
         let rows = self.model_rows();
-        let target = SubsampleTarget::of(self.sample.target, &rows, Some(additive.log));
-        NeuralProjection::fit(additive, self.sample.features, &rows, &target, self.seed)
+        let frequent = of_frequent_classes(target, &rows);
+        let additive = self.additive_on(&frequent, preprocessor, None);
+        let target = SubsampleTarget::of(target, &rows, Some(additive.log));
+        let projection = NeuralProjection::fit(&additive, (features, &rows, &target), all.len(), ensemble, self.seed);
+        (projection, (frequent.len() == rows.len()).then_some(additive))
+    }
+
+    /// A weight for each long vector beside the neural projection. `scales` are those of their coordinates.
+    pub fn vector_weights(&self, preprocessor: &Preprocessor, scales: &[NumberScale]) -> Vec<f64> {
+        let Sample { features, target, .. } = self.sample;
+        let rows = self.rows(MODEL_ROWS.0);
+        let known = (3 * rows.len()).div_ceil(4);
+        let mut in_order = rows[..known].to_vec();
+        in_order.sort_unstable();
+        let of_known = Sampler::new(Sample { rows: &in_order, ..self.sample }, self.features.clone(), self.seed);
+        let projection = of_known.neural_projection(preprocessor, Ensemble::Single).0.transform(features, &rows);
+        let column = |scale: &NumberScale| rows.iter().map(|&row| scale.of_row(features, row)).collect();
+        let vectors: Vec<Vec<_>> =
+            scales.chunk_by(|a, b| a.feature == b.feature).map(|it| it.iter().map(column).collect()).collect();
+        let vectors: Vec<&[Vec<f64>]> = vectors.iter().map(Vec::as_slice).collect();
+        vector_weights(&projection, &vectors, &SubsampleTarget::of(target, &rows, None), known)
     }
 
     fn model_rows(&self) -> Vec<u32> {
@@ -113,6 +147,17 @@ impl<'a> Sampler<'a> {
         keyed.sort_unstable();
         (keyed.into_iter().map(|row| row.1).collect(), feature_keys)
     }
+}
+
+/// The rows of the [`MOST_ADDITIVE_CLASSES`] most frequent classes; all rows of a regression.
+fn of_frequent_classes(target: &Target, rows: &[u32]) -> Vec<u32> {
+    let Target::Classes { labels, count, .. } = target else { return rows.to_vec() };
+    let mut sizes = vec![0; *count];
+    rows.iter().for_each(|&row| sizes[labels[row as usize] as usize] += 1);
+    let mut classes: Vec<u32> = (0..*count as u32).collect();
+    classes.sort_by_key(|&class| std::cmp::Reverse(sizes[class as usize]));
+    classes.truncate(MOST_ADDITIVE_CLASSES);
+    rows.iter().copied().filter(|&row| classes.contains(&labels[row as usize])).collect()
 }
 
 fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {

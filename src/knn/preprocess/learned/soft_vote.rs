@@ -3,8 +3,11 @@
 //! Each row is predicted by all the others, weighted by `exp(-distance²)`: neighbourhood components analysis
 //! (Goldberger et al. 2004) for classes, and its like with the absolute error for values.
 
-use super::{Subsample, SubsampleTarget};
-use crate::basics::algebra::{Matrix, lane_fold, with_wide_vectors};
+use super::SubsampleTarget;
+use crate::{
+    basics::algebra::{Matrix, lane_fold, with_wide_vectors},
+    data::sample::gather,
+};
 
 /// Keeps a row that no neighbour agrees with from ruling the gradient.
 const LEAST_PROBABILITY: f32 = 0.05;
@@ -19,35 +22,41 @@ pub struct Gradient {
     pub categories: Vec<f32>,
 }
 
+/// Its matrices have a row for each point and a column for each row of the batch, so that the sums over a row's
+/// neighbours are taken for the whole batch at once, in vectors.
 pub struct SoftVote<'a> {
-    subsample: &'a Subsample,
     /// Values, or class indices.
     targets: Vec<f32>,
+    has_classes: bool,
+    categories: &'a [(Vec<u32>, f64)],
 }
 
 impl<'a> SoftVote<'a> {
-    pub fn new(subsample: &'a Subsample) -> Self {
-        let targets = match &subsample.target {
-            SubsampleTarget::Values { z_scores: values, .. } => values.iter().map(|&value| value as f32).collect(),
+    pub fn new(target: &SubsampleTarget, categories: &'a [(Vec<u32>, f64)]) -> Self {
+        let targets = match target {
+            SubsampleTarget::Values { z_scores, .. } => z_scores.iter().map(|&value| value as f32).collect(),
             SubsampleTarget::Classes { labels, .. } => labels.iter().map(|&label| label as f32).collect(),
         };
-        Self { subsample, targets }
+        Self { targets, has_classes: matches!(target, SubsampleTarget::Classes { .. }), categories }
     }
 
-    /// For each row of the batch, minus its squared distance to each row, up to a constant. To itself, `f32::MIN`.
+    /// Minus the squared distances, up to a constant in each column. From a row to itself, `f32::MIN`.
     #[inline(always)]
     pub fn logits(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Matrix<f32> {
-        let lengths: Vec<f32> = (0..points.rows).map(|i| points.row(i).iter().map(|x| x * x).sum()).collect();
-        let mut logits = points.take(batch).view().times(points.view().transposed());
-        for (i, &own) in batch.iter().enumerate() {
-            let row = logits.row_mut(i);
-            row.iter_mut().zip(&lengths).for_each(|(logit, length)| *logit = 2.0 * *logit - length);
-            for ((codes, _), &mismatch) in self.subsample.categories.iter().zip(mismatches) {
-                let own = codes[own as usize];
-                row.iter_mut().zip(codes).for_each(|(logit, &code)| *logit -= if code == own { 0.0 } else { mismatch });
-            }
-            row[own as usize] = f32::MIN;
+        let mut logits = points.view().times(points.take(batch).view().transposed());
+        for (i, row) in logits.cells.chunks_exact_mut(batch.len()).enumerate() {
+            let length = lane_fold(points.row(i), points.row(i), 0.0, |a, b| a * b, |a, b| a + b);
+            row.iter_mut().for_each(|logit| *logit = 2.0 * *logit - length);
         }
+        for ((codes, _), &mismatch) in self.categories.iter().zip(mismatches) {
+            let of_batch = gather(codes, batch);
+            for (row, &own) in logits.cells.chunks_exact_mut(batch.len()).zip(codes) {
+                row.iter_mut()
+                    .zip(&of_batch)
+                    .for_each(|(logit, &code)| *logit -= if code == own { 0.0 } else { mismatch });
+            }
+        }
+        batch.iter().enumerate().for_each(|(j, &own)| logits.row_mut(own as usize)[j] = f32::MIN);
         logits
     }
 
@@ -61,59 +70,66 @@ impl<'a> SoftVote<'a> {
     #[inline(always)]
     fn sum_gradients(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Gradient {
         let mut derivatives = self.logits(points, mismatches, batch);
-        let mut totals = vec![0.0; points.rows];
+        if self.has_classes {
+            let derivative = |probability: f32, _| -1.0 / (probability + LEAST_PROBABILITY);
+            self.logits_to_derivatives(&mut derivatives, batch, |class, own| f32::from(class == own), derivative);
+        } else {
+            let derivative =
+                |mean: f32, own: f32| (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt();
+            self.logits_to_derivatives(&mut derivatives, batch, |value, _| value, derivative);
+        }
         let mut categories = vec![0.0; mismatches.len()];
-        for (i, &own) in batch.iter().enumerate() {
-            let row = derivatives.row_mut(i);
-            self.logits_to_derivatives(row, own as usize);
-            totals.iter_mut().zip(&*row).for_each(|(total, derivative)| *total += derivative);
-            for (c, (codes, _)) in self.subsample.categories.iter().enumerate() {
-                let own = codes[own as usize];
-                let unlike = sum_over(row, codes, |derivative, code| if code == own { 0.0 } else { derivative });
-                categories[c] -= 2.0 * mismatches[c] * unlike;
+        for ((to, (codes, _)), mismatch) in categories.iter_mut().zip(self.categories).zip(mismatches) {
+            let of_batch = gather(codes, batch);
+            for (row, &own) in derivatives.cells.chunks_exact(batch.len()).zip(codes) {
+                let if_unlike = |derivative, code| if code == own { 0.0 } else { derivative };
+                *to -= 2.0 * mismatch * lane_fold(row, &of_batch, 0.0, if_unlike, |a, b| a + b);
             }
         }
         // A pair adds to both of its points. A batch row's derivatives sum to 0, so its own coordinates drop out.
-        let mut on_points = derivatives.view().transposed().times(points.take(batch).view());
-        let on_batch = derivatives.view().times(points.view());
+        let mut on_points = derivatives.view().times(points.take(batch).view());
+        let on_batch = derivatives.view().transposed().times(points.view());
         for (i, &own) in batch.iter().enumerate() {
             on_points.row_mut(own as usize).iter_mut().zip(on_batch.row(i)).for_each(|(sum, term)| *sum += term);
         }
-        for (i, total) in totals.iter().enumerate() {
+        for (i, row) in derivatives.cells.chunks_exact(batch.len()).enumerate() {
+            let total = lane_fold(row, row, 0.0, |derivative, _| derivative, |a, b| a + b);
             on_points.row_mut(i).iter_mut().zip(points.row(i)).for_each(|(sum, x)| *sum = 2.0 * (*sum - total * x));
         }
         Gradient { points: on_points, categories }
     }
 
-    /// Replaces one row's logits by the derivatives of its loss with respect to them.
+    /// Replaces the logits by the derivatives of the loss with respect to them. A row's prediction is the weighted mean
+    /// of each neighbour's `vote`, which has the neighbour's target and the row's. `derivative` is that of the loss.
     #[inline(always)]
-    fn logits_to_derivatives(&self, row: &mut [f32], own: usize) {
-        let larger = |a: f32, b: f32| if a > b { a } else { b };
-        let nearest = lane_fold(row, row, f32::MIN, |logit, _| logit, larger);
-        row.iter_mut().for_each(|logit| *logit = quick_exp(*logit - nearest));
-        row[own] = 0.0;
-        let total = sum_over(row, row, |weight, _| weight);
-        let own = self.targets[own];
-        let targets = &self.targets;
-        if matches!(self.subsample.target, SubsampleTarget::Values { .. }) {
-            let mean = sum_over(row, targets, |weight, target| weight * target) / total;
-            let derivative = (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt() / total;
-            row.iter_mut().zip(targets).for_each(|(weight, target)| *weight *= derivative * (target - mean));
-        } else {
-            let probability = sum_over(row, targets, |weight, class| if class == own { weight } else { 0.0 }) / total;
-            let derivative = -1.0 / (probability + LEAST_PROBABILITY) / total;
-            let like = derivative * (1.0 - probability);
-            let unlike = -derivative * probability;
-            row.iter_mut()
-                .zip(targets)
-                .for_each(|(weight, &class)| *weight *= if class == own { like } else { unlike });
+    fn logits_to_derivatives(
+        &self,
+        logits: &mut Matrix<f32>,
+        batch: &[u32],
+        vote: impl Fn(f32, f32) -> f32,
+        derivative: impl Fn(f32, f32) -> f32,
+    ) {
+        let count = batch.len();
+        let own = &gather(&self.targets, batch)[..count];
+        let nearest = &mut vec![f32::MIN; count][..count];
+        for row in logits.cells.chunks_exact(count) {
+            (0..count).for_each(|j| nearest[j] = if row[j] > nearest[j] { row[j] } else { nearest[j] });
+        }
+        let totals = &mut vec![0.0; count][..count];
+        let sums = &mut vec![0.0; count][..count];
+        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets) {
+            for j in 0..count {
+                row[j] = quick_exp(row[j] - nearest[j]);
+                totals[j] += row[j];
+                sums[j] += row[j] * vote(target, own[j]);
+            }
+        }
+        let means = &(0..count).map(|j| sums[j] / totals[j]).collect::<Vec<f32>>()[..count];
+        let factors = &(0..count).map(|j| derivative(means[j], own[j]) / totals[j]).collect::<Vec<f32>>()[..count];
+        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets) {
+            (0..count).for_each(|j| row[j] *= factors[j] * (vote(target, own[j]) - means[j]));
         }
     }
-}
-
-#[inline(always)]
-fn sum_over<T: Copy>(row: &[f32], other: &[T], term: impl Fn(f32, T) -> f32) -> f32 {
-    lane_fold(row, other, 0.0, term, |a, b| a + b)
 }
 
 /// `exp(x)` for `x <= 0`, within 0.6% down to -5, in arithmetic that vectorises.
@@ -126,7 +142,7 @@ fn quick_exp(x: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{super::Subsample, *};
     use crate::basics::Random;
 
     const ROWS: usize = 21;
@@ -167,7 +183,7 @@ mod tests {
             SubsampleTarget::Classes { labels, classes: vec![0, 1, 2] },
         ] {
             let subsample = Subsample { numbers: Vec::new(), categories: vec![(codes.clone(), 1.0)], target };
-            let gradient = SoftVote::new(&subsample).gradient(&points, &[1.0], &BATCH);
+            let gradient = SoftVote::new(&subsample.target, &subsample.categories).gradient(&points, &[1.0], &BATCH);
             for (i, &found) in gradient.points.cells.iter().chain(&gradient.categories).enumerate() {
                 let mut moved = cells.clone();
                 moved[i] += 1e-6;

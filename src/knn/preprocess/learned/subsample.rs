@@ -67,6 +67,22 @@ impl SubsampleTarget {
         }
     }
 
+    /// The absolute error, or twice the Brier score, where a row is predicted by the plain vote of these others.
+    pub fn loss_of_vote(&self, own: usize, neighbors: impl ExactSizeIterator<Item = usize>) -> f64 {
+        let count = neighbors.len().max(1) as f64;
+        match self {
+            Self::Values { z_scores, .. } => {
+                (neighbors.map(|row| z_scores[row]).sum::<f64>() / count - z_scores[own]).abs()
+            }
+            Self::Classes { labels, classes } => {
+                let mut misses = vec![0.0; classes.len()];
+                neighbors.for_each(|row| misses[labels[row] as usize] += 1.0);
+                misses[labels[own] as usize] -= count;
+                misses.iter().map(|miss| miss * miss).sum::<f64>() / (count * count)
+            }
+        }
+    }
+
     pub fn take(&self, rows: &[u32]) -> Self {
         match self {
             Self::Values { z_scores, log, unit } => {

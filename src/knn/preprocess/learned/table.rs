@@ -36,7 +36,7 @@ pub struct LearningTable {
 
 /// Keeps a far value from ruling a distance, and leaves usual ones nearly as they are.
 fn soft_clip(z: f64) -> f64 {
-    z / libm::hypot(1.0, z / 3.0)
+    z / (1.0 + z * z / 9.0).sqrt()
 }
 
 impl Basis {
@@ -134,8 +134,9 @@ impl Basis {
     pub fn excess(&self, features: &Features, row: u32) -> f64 {
         let Self::Knots { scale, knots } = self else { return 0.0 };
         let z = scale.of_row(features, row);
-        let edge = soft_clip(z).clamp(knots[0], knots[knots.len() - 1]);
-        if edge == soft_clip(z) { 0.0 } else { (z - edge / (1.0 - edge * edge / 9.0).max(1e-300).sqrt()).abs() }
+        let clipped = soft_clip(z);
+        let edge = clipped.clamp(knots[0], knots[knots.len() - 1]);
+        if edge == clipped { 0.0 } else { (z - edge / (1.0 - edge * edge / 9.0).max(1e-300).sqrt()).abs() }
     }
 }
 

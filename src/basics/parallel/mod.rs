@@ -1,12 +1,16 @@
 //! Parallel loops, scratch memory that threads borrow in turn, and the bound on jobs at once.
 
+mod serial_path;
+
 use std::{
     cell::Cell,
     ops::{Deref, DerefMut},
+    panic::Location,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use rayon::{ThreadPool, prelude::*};
+pub use serial_path::serial_path;
 
 thread_local! {
     /// Where this thread's parallel loops run, if not on rayon's current pool.
@@ -35,15 +39,20 @@ fn install<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 /// The number of threads that a parallel loop would have.
 pub fn threads() -> usize {
+    if serial_path::is_measured() {
+        return serial_path::THREADS;
+    }
     THREAD_POOL.get().map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads)
 }
 
 /// What `work` makes of each item, in their order.
+#[track_caller]
 pub fn map<I: Send, T: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
     map_in_tasks(1, items, work)
 }
 
 /// The same, where a thread takes at least `per_task` items at a time.
+#[track_caller]
 pub fn map_in_tasks<I: Send, T: Send>(
     per_task: usize,
     items: impl IntoIterator<Item = I>,
@@ -66,15 +75,21 @@ pub fn map_in_tasks<I: Send, T: Send>(
 
 /// A rayon iterator is compiled anew for each closure, which slows the build. All loops share this one.
 #[inline(never)]
+#[track_caller]
 fn for_each_index(count: usize, per_task: usize, work: &(dyn Fn(usize) + Sync)) {
     // One task is not worth starting the threads for.
     if count <= per_task {
         return (0..count).for_each(work);
     }
+    if serial_path::is_measured() {
+        let task = |first: usize| move || (first..count.min(first + per_task)).for_each(work);
+        return serial_path::one_by_one(Location::caller(), (0..count).step_by(per_task).map(task));
+    }
     install(|| (0..count).into_par_iter().with_min_len(per_task).with_max_len(per_task).for_each(work));
 }
 
 /// Both results, perhaps from two threads.
+#[track_caller]
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     let mut first = None;
     let mut second = None;
@@ -84,7 +99,11 @@ pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> 
 }
 
 #[inline(never)]
+#[track_caller]
 fn run_all([a, b]: [Box<dyn FnOnce() + Send + '_>; 2]) {
+    if serial_path::is_measured() {
+        return serial_path::one_by_one(Location::caller(), [a, b].into_iter());
+    }
     install(|| rayon::join(a, b));
 }
 
