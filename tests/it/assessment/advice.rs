@@ -114,7 +114,8 @@ fn leaving_out_a_leak_names_the_other_keys_to_change() {
 fn the_wide_search_is_advised_where_it_does_much_better() {
     let run = |csv: &str, lines: &str| {
         let sandbox = Sandbox::with_data(csv);
-        let said = sandbox.run(&experiment(&format!("{FEW_FOLDS}\n{lines}")), &[]).succeeded().stdout;
+        let said = sandbox.run(&experiment(&format!("{FEW_FOLDS}\nevaluate.baselines = true\n{lines}")), &[]);
+        let said = said.succeeded().stdout;
         (said.contains("\"wide\""), sandbox.json("out/results.json")["estimate"]["value"].as_f64().unwrap())
     };
     let one_of_six = table("a,b,c,d,e,f,y", 300, 0, |_, r| {
