@@ -35,7 +35,7 @@ def timed(job: Callable[[], list[float]]) -> list[float]:
 
 
 def ksweep_losses(command: list[str], rows: pd.DataFrame, seen: int, task: str) -> list[float]:
-    names = ["mae"] if task == VALUES else ["error", "brier"]
+    names = ["mae"] if task == VALUES else ["error", "log-loss"]
     with tempfile.TemporaryDirectory() as folder:
         rows[:seen].to_csv(Path(folder, "seen.csv"), index=False)
         rows[seen:].to_csv(Path(folder, "unseen.csv"), index=False)
@@ -53,8 +53,8 @@ def model_losses(model: Any, x: pd.DataFrame, y: Any, seen: int, task: str) -> l
     if task == VALUES:
         return [metrics.mean_absolute_error(y[seen:], model.predict(x[seen:]))]
     probabilities = pd.DataFrame(model.predict_proba(x[seen:]), columns=model.classes_)
-    misses = probabilities.sub(pd.get_dummies(y[seen:], dtype=float), fill_value=0)
-    return [(probabilities.idxmax(axis=1) != y[seen:]).mean(), misses.pow(2).sum(axis=1).mean() / 2]
+    of_truth = probabilities.mul(pd.get_dummies(y[seen:], dtype=float), fill_value=0).sum(axis=1)
+    return [(probabilities.idxmax(axis=1) != y[seen:]).mean(), -np.log(of_truth.clip(np.finfo(float).eps)).mean()]
 
 
 def tree_losses(rows: pd.DataFrame, seen: int, task: str, is_positive: bool) -> list[list[float]]:
@@ -81,7 +81,7 @@ def ratios(command: list[str], rows: pd.DataFrame, task: str, most_seen: int) ->
     ours = np.mean([timed(partial(ksweep_losses, command, draw, seen, task)) for draw in draws], axis=0)
     is_positive = task == VALUES and rows["y"].min() > 0
     trees = np.mean([tree_losses(draw, seen, task, is_positive) for draw in draws], axis=0)
-    losses = zip(["loss", "Brier"], ours[:-1] / trees.min(axis=0)[:-1], strict=False)
+    losses = zip(["loss", "log loss"], ours[:-1] / trees.min(axis=0)[:-1], strict=False)
     return dict(losses) | {"time": ours[-1] / trees[0, -1]}
 
 

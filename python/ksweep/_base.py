@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
@@ -27,10 +28,14 @@ Words: TypeAlias = str | Iterable[str] | None
 Numbers: TypeAlias = float | str | Iterable[float | str | None] | None
 Self = TypeVar("Self", bound="KNN")
 
+# What a fitted estimator from an earlier version lacks.
+ADDED_STATE = {"_local_times": [], "_is_sparse": False, "_has_series": False}
+
 DOC = """
     `fit` chooses among the candidates by cross-validation on all the rows that it is given, and then fits the chosen
-    one on them. With a single candidate it only fits. X is an array, or a pandas or polars DataFrame. It needs no
-    scaling, encoding or imputing: these are learned anew in each fold.
+    one on them. With a single candidate it only fits. X is an array, a sparse matrix, a pandas or polars DataFrame,
+    or an array of series by channels by steps. It needs no scaling, encoding or imputing: these are learned anew in
+    each fold.
 
     Parameters
     ----------
@@ -45,6 +50,10 @@ DOC = """
         Columns that wrap around, each with its period, as in {"hour": 24}. An array's columns are named x0, x1, ...
     location : list of two str, optional
         The columns of a latitude and a longitude in degrees, which become one feature.
+    text : str or list of str, optional
+        Columns of free text, which are compared by TF-IDF.
+    series : dict, optional
+        Time series by name, each with its column of lists or a pattern of columns, as in {"beat": "t*"}.
     metric : str or list of str, optional
         The scores to compute, such as "f1" or "rmse". The first one chooses; by default accuracy, or mae.
     rule : {"best", "one-se"}, default="best"
@@ -92,6 +101,8 @@ class KNN(TransformerMixin, BaseEstimator):
     preset: str = "plain"
     scaling: Words = None
     distance: Words = None
+    window: Numbers = None
+    normalization: Words = None
     weights: Words = None
     ties: str | None = None
     temperature: Numbers = None
@@ -105,6 +116,8 @@ class KNN(TransformerMixin, BaseEstimator):
     projection: Words = None
     cyclic: Mapping[str, float] | None = None
     location: Iterable[str] | None = None
+    text: Words = None
+    series: Mapping[str, str | Iterable[str]] | None = None
     metric: Words = None
     rule: str = "best"
     cv: Any = None
@@ -135,7 +148,7 @@ class KNN(TransformerMixin, BaseEstimator):
         request = search({field.name: getattr(self, field.name) for field in fields(self)}, X, labels, groups)
         cyclic = [j for j, name in enumerate(names) if name.strip() in {it.strip() for it, _ in request.cyclic}]
         with self._runner() as runner:
-            model = Model.fit(names, table.data(local=cyclic), target, request, runner)
+            model = Model.fit(names, table.data(None, cyclic, bool(request.series)), target, request, runner)
         self._adopt(model, request, names, table.names is not None, classes)
         for finding in self.findings_:
             warnings.warn(finding, _results.FindingWarning, stacklevel=2)
@@ -249,12 +262,14 @@ class KNN(TransformerMixin, BaseEstimator):
     ) -> None:
         about, summary = json.loads(model.describe()), json.loads(model.summary() or "{}")
         self._model, self._search, self._verdict = model, request, summary.get("verdict")
-        self.n_features_in_: int = len(names)
+        self.n_features_in_: int = about["sparse_width"] or len(names)
+        self._is_sparse, self._has_series = bool(about["sparse_width"]), bool(about["series"])
         self.n_samples_fit_: int = about["rows"]
         self.effective_metric_: str = about["distance"]
         self._names = names
         self._local_times: list[int] = about["local_times"]
-        self._takes_matrix: bool = about["is_vector"] and not (about["cyclic"] or about["location"])
+        is_one_series = len(names) == 1 and self._has_series
+        self._takes_matrix: bool = is_one_series or (about["is_vector"] and not (about["cyclic"] or about["location"]))
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
         if classes is not None:
@@ -274,7 +289,7 @@ class KNN(TransformerMixin, BaseEstimator):
         self.classes_ = labels[self._class_order]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"_local_times": [], **state} if "_model" in state else state)
+        super().__setstate__({**ADDED_STATE, **state} if "_model" in state else state)
         # In a pickle from version 0.2.0, `classes_` is in the native model's order.
         if "classes_" in state and "_labels" not in state:
             self._set_classes(state["classes_"])
@@ -289,26 +304,33 @@ class KNN(TransformerMixin, BaseEstimator):
 
     def _data(self, X: Any) -> Named:
         """The model's columns: by name if both sides have names, and else by position. A matrix can be a vector."""
-        model, table, named = self._fitted(), Table(X), hasattr(self, "feature_names_in_")
+        model, named = self._fitted(), hasattr(self, "feature_names_in_")
+        table = Table(X.toarray() if issparse(X) and not self._is_sparse else X)
         if named and table.names is not None and table.names != self._names:
             places = model.find(table.names)
-            return [table.names[j] for j in places], table.data(places, [places[i] for i in self._local_times])
-        if self._takes_matrix and table.names is None and table.width > 1:
+            local = [places[i] for i in self._local_times]
+            return [table.names[j] for j in places], table.data(places, local, self._has_series)
+        width = X.shape[1] if issparse(X) else table.width
+        is_one_feature = self._is_sparse and width == self.n_features_in_
+        if table.whole is not None and (is_one_feature or (len(self._names) == 1 and self._has_series)):
+            return self._names, [table.whole]
+        if is_one_feature or (self._takes_matrix and not self._is_sparse and table.names is None and width > 1):
             return self._names, [table.as_vectors()]
-        if table.width != self.n_features_in_:
+        if width != self.n_features_in_:
             raise ValueError(
-                f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
+                f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
                 "as input"
             )
         if named and table.names is None:
             message = f"X does not have valid feature names, but {type(self).__name__} was fitted with feature names"
             warnings.warn(message, stacklevel=3)
         places = model.find(self._names) if self._local_times else []
-        return self._names, table.data(local=[places[i] for i in self._local_times])
+        return self._names, table.data(None, [places[i] for i in self._local_times], self._has_series)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _html_repr(self) -> str:
@@ -321,4 +343,4 @@ class KNN(TransformerMixin, BaseEstimator):
 
 
 def _rows(data: Named) -> int:
-    return len(data[1][0].values) if isinstance(data[1], list) else len(data[1])
+    return int(data[1][0].values.shape[0]) if isinstance(data[1], list) else len(data[1])

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 
 class Column(NamedTuple):
-    """Numbers with NaN where one is missing, or codes into `labels` with any larger code where one is."""
+    """Numbers with NaN where one is missing, codes into `labels` with any larger code where one is, or a CSR matrix."""
 
     kind: str
-    values: NDArray[Any]
+    values: Any
     labels: Sequence[str] = ()
 
 
@@ -36,6 +37,13 @@ class Table:
             X = X.to_pandas()
         self._is_pandas, self._is_polars = _is(X, "pandas", "DataFrame"), _is(X, "polars", "DataFrame")
         self.names: list[str] | None = None
+        self.whole: Column | None = None
+        if issparse(X) or (isinstance(X, np.ndarray) and X.ndim == 3 and X.dtype.kind in "fiub"):
+            # The whole of it is one feature.
+            checked = check_array(X, accept_sparse="csr", allow_nd=True, ensure_all_finite=False, dtype=np.float64)
+            self.whole = Column("sparse", checked) if issparse(X) else Column("series", floats(checked))
+            self.rows, self.width = X.shape[0], 1
+            return
         if self._is_pandas or self._is_polars:
             names = X.columns.tolist() if self._is_pandas else X.columns
             if any(isinstance(name, str) for name in names):
@@ -47,8 +55,17 @@ class Table:
         self._X = X
         self.rows, self.width = X.shape
 
-    def data(self, places: list[int] | None = None, local: Container[int] = ()) -> Data:
-        """The columns at these places, or all. Times are in UTC, but at the `local` places by their own clock."""
+    def data(self, places: list[int] | None = None, local: Container[int] = (), has_series: bool = False) -> Data:
+        """The columns at these places, or all. Times are in UTC, but at the `local` places by their own clock.
+
+        Lists may differ in length only if the model has a series.
+        """
+        if self.whole is not None:
+            return [self.whole]
+        data = self._data(places, local)
+        return data if isinstance(data, np.ndarray) else [_stacked(column, has_series) for column in data]
+
+    def _data(self, places: list[int] | None, local: Container[int]) -> Data:
         X = self._X
         if not (self._is_pandas or self._is_polars):
             if X.dtype.kind in "fiub":
@@ -169,7 +186,7 @@ def _of_polars(series: Any, local: bool) -> Column:
 def _of_array(values: NDArray[Any], name: object, local: bool = False) -> Column:
     match values.dtype.kind:
         case _ if values.ndim > 1:
-            return _of_vectors(list(values), name)
+            return Column("lists", list(values), [str(name)])
         case "f" | "i" | "u":
             return Column("numbers", floats(values))
         case "b":
@@ -211,7 +228,7 @@ def _of_objects(items: list[Any], name: object, local: bool) -> Column:
         case "durations":
             return _of_array(np.array(items, dtype="timedelta64[us]"), name)
         case "vectors":
-            return _of_vectors(items, name)
+            return Column("lists", items, [str(name)])
     labels = list(set(items) - {None})
     return _coded(_codes(items, labels), labels)
 
@@ -232,6 +249,41 @@ def _without_zone(time: Any, local: bool) -> Any:
     if not getattr(time, "tzinfo", None):
         return time
     return (time if local else time.astimezone(datetime.timezone.utc)).replace(tzinfo=None)
+
+
+def _stacked(column: Column, has_series: bool) -> Column:
+    """A column of lists becomes one array."""
+    if column.kind != "lists":
+        return column
+    first = next(item for item in column.values if item is not None)
+    is_nested = len(first) > 0 and np.ndim(first[0]) > 0
+    if not (has_series or is_nested):
+        return _of_vectors(column.values, column.labels[0])
+    padded = _padded(column.values, len(first) if is_nested else None, column.labels[0])
+    return Column("series", padded) if is_nested else Column("vectors", np.ascontiguousarray(padded[:, 0]))
+
+
+def _padded(items: list[Any], channels: int | None, name: str) -> NDArray[np.float64]:
+    """Rows by channels by steps, with NaN after the end of each series. Without `channels`, an item is one channel."""
+    rows = []
+    for row, item in enumerate(items):
+        try:
+            lists = [] if item is None else [np.array(it, np.float64) for it in (item if channels else [item])]
+        except (TypeError, ValueError):
+            lists = []
+        if item is not None and (len(lists) != (channels or 1) or any(values.ndim != 1 for values in lists)):
+            expected = f"{channels} lists of numbers" if channels else "a list of numbers"
+            raise ValueError(
+                f'row {row + 1}, column "{name}": expected {expected}, found {item!r:.60}\n'
+                "help: give every row a series with the same channels, or None"
+            )
+        rows.append(lists)
+    steps = max(len(values) for lists in rows for values in lists)
+    padded = np.full((len(rows), channels or 1, max(steps, 1)), np.nan)
+    for row, lists in enumerate(rows):
+        for channel, values in enumerate(lists):
+            padded[row, channel, : len(values)] = values
+    return padded
 
 
 def _of_vectors(items: list[Any], name: object) -> Column:

@@ -87,4 +87,5 @@ def _estimator(model: Model) -> KNNClassifier | KNNRegressor:
     known = {field.name for field in fields(estimator)}
     settings = {name: value for name, value in estimator.best_params_.items() if name in known}
     estimator.set_params(cyclic=about["cyclic"] or None, location=about["location"], **settings)
+    estimator.set_params(text=about["text"] or None, series=about["series"] or None)
     return estimator

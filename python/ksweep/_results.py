@@ -42,7 +42,8 @@ def parameters(candidates: list[dict[str, Any]], about: dict[str, Any]) -> list[
         if isinstance(weights := settings.get("feature_weights"), dict):
             settings["feature_weights"] = dict(zip(features, weights["given"], strict=True))
         applies = {
-            "scaling": not about["is_vector"] or settings["scaling"] != "z-score",
+            "scaling": not about["is_unscaled"] or settings["scaling"] != "z-score",
+            "window": settings["distance"] == "dtw",
             "temperature": settings["weights"] == "softmax",
             "nugget": settings["weights"] == "kriging",
             "probabilities": settings.get("class_weights") == "balanced",

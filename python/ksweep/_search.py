@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ KEYS = {
     "duplicates": "split.duplicates",
     "random_state": "seed",
 }
-NO_KEYS = ("positive", "cyclic", "location", "n_jobs", "verbose")
+NO_KEYS = ("positive", "cyclic", "location", "text", "series", "n_jobs", "verbose")
 
 Folds = list[NDArray[np.uint32]]
 
@@ -34,6 +34,8 @@ class Search(NamedTuple):
     forward: bool
     cyclic: list[tuple[str, float]]
     location: list[str] | None
+    text: Sequence[str] = ()
+    series: Sequence[tuple[str, list[str]]] = ()
 
 
 def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32] | None) -> Search:
@@ -58,7 +60,19 @@ def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32
     if location != "none" and not (isinstance(location, list) and list(map(type, location)) == [str, str]):
         raise ValueError(f"location is {location!r}\nhelp: name two columns, as in ['latitude', 'longitude']")
     periods = [] if cyclic == "none" else list(cyclic.items())
-    return Search(json.dumps(keys), groups, folds, forward, periods, None if location == "none" else location)
+    text, series = parameters["text"], parameters["series"]
+    if not (series is None or isinstance(series, Mapping)):
+        raise ValueError(f"series is {series!r}\nhelp: give each series its columns, as in {{'beat': 't*'}}")
+    sources = [(str(name), _names(columns, "series")) for name, columns in (series or {}).items()]
+    place = None if location == "none" else location
+    return Search(json.dumps(keys), groups, folds, forward, periods, place, _names(text, "text"), sources)
+
+
+def _names(value: Any, parameter: str) -> list[str]:
+    names = [] if value is None else [value] if isinstance(value, str) else plain(value, parameter)
+    if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+        raise ValueError(f"{parameter} has {value!r}\nhelp: give the name of a column, a pattern, or a list of them")
+    return names
 
 
 def plain(value: Any, name: str) -> Any:

@@ -1,12 +1,12 @@
 //! NumPy arrays become columns. They are copied under the GIL, so that no other thread can change them meanwhile.
 
 use ksweep::{
-    Result, Values,
+    Error, Result, Values,
     dataset::{Coded, Feature, Kind, Schema},
-    sample::{Column, Features, Floats, LARGEST_NUMBER, Vectors},
+    sample::{Column, Features, Floats, LARGEST_NUMBER, Series, SparseVectors, Vectors},
 };
 use numpy::{
-    Element, PyReadonlyArray1, PyReadonlyArray2,
+    Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
     ndarray::{ArrayView2, Axis},
 };
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyList};
@@ -30,6 +30,8 @@ fn column(column: &Bound<PyAny>) -> PyResult<Values> {
         "numbers" => Values::Numbers(copied(&values)?),
         "days" => Values::Days(copied(&values)?),
         "vectors" => Values::Vectors(vectors::<f32>(&values).or_else(|_| vectors::<f64>(&values))?),
+        "sparse" => Values::Sparse(sparse(&values)?),
+        "series" => Values::Series(series(&values)?),
         "seconds" => Values::Seconds(copied(&values)?),
         "strings" => Values::Strings(coded()?),
         "categories" => Values::Categories(coded()?),
@@ -44,6 +46,35 @@ where
 {
     let matrix: PyReadonlyArray2<T> = matrix.extract()?;
     Ok(Vectors::new(matrix.as_array().ncols(), matrix.as_array().iter().copied().collect::<Vec<T>>()))
+}
+
+/// The rows of a SciPy matrix in CSR format.
+fn sparse(matrix: &Bound<PyAny>) -> PyResult<SparseVectors> {
+    let (_, width): (usize, usize) = matrix.getattr("shape")?.extract()?;
+    let starts: Vec<i64> = copied(&matrix.getattr("indptr")?.call_method1("astype", ("int64",))?)?;
+    let indices: Vec<u32> = copied(&matrix.getattr("indices")?.call_method1("astype", ("uint32",))?)?;
+    let values: Vec<f64> = copied(&matrix.getattr("data")?.call_method1("astype", ("float64",))?)?;
+    let mut vectors = SparseVectors::new(width).map_err(|error| PyValueError::new_err(error.to_string()))?;
+    let mut entries = indices.into_iter().zip(values);
+    for (row, span) in starts.windows(2).enumerate() {
+        vectors.push(entries.by_ref().take((span[1] - span[0]) as usize)).map_err(|error| in_row(row, error))?;
+    }
+    Ok(vectors)
+}
+
+/// From an array of rows by channels by steps.
+fn series(array: &Bound<PyAny>) -> PyResult<Series> {
+    let array: PyReadonlyArray3<f64> = array.extract()?;
+    let mut series = Series::new(array.as_array().len_of(Axis(1)).max(1));
+    for (row, channels) in array.as_array().outer_iter().enumerate() {
+        let channels: Vec<Vec<f64>> = channels.outer_iter().map(|values| values.to_vec()).collect();
+        series.push(&channels).map_err(|error| in_row(row, error))?;
+    }
+    Ok(series)
+}
+
+fn in_row(row: usize, error: Error) -> PyErr {
+    PyValueError::new_err(error.at(format_args!("row {}", row + 1)).to_string())
 }
 
 pub fn copied<T: Element + Copy>(array: &Bound<PyAny>) -> PyResult<Vec<T>> {

@@ -8,11 +8,11 @@ use std::{
 
 use ksweep::{
     Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
-    dataset::{DataOptions, Feature, Kind, Unlabelled, VectorKind},
+    dataset::{DataOptions, Feature, Kind, SeriesSource, Unlabelled, VectorKind},
     experiment::bindings::{self, Fitted, Search},
     model::{KnownRows, Refit},
     report,
-    sample::{Features, Predictions, Task},
+    sample::{Column, Features, Predictions, Task},
     split::{FoldKind, Folds},
 };
 use numpy::{IntoPyArray, PyArray1};
@@ -50,6 +50,8 @@ struct Request<'py> {
     forward: bool,
     cyclic: Vec<(String, f64)>,
     location: Option<[String; 2]>,
+    text: Vec<String>,
+    series: Vec<(String, Vec<String>)>,
 }
 
 /// A `_target.Target`.
@@ -92,10 +94,11 @@ impl Model {
         let features = names.into_iter().zip(columns(data)?).collect();
         let search = request.search()?;
         let Target { name, values, classes, strings, positive } = y;
-        let Request { cyclic, location, .. } = request;
+        let Request { cyclic, location, text, series, .. } = request;
+        let series = series.into_iter().map(|(name, parts)| (name, SeriesSource::Columns(parts))).collect();
         let target = (name, Values::Numbers(copied(&values)?));
         runner.long(move |progress| {
-            let options = DataOptions { task: Some(Task::Regression), cyclic, location, ..DataOptions::default() };
+            let options = DataOptions { task: Some(Task::Regression), cyclic, location, text, series, ..DataOptions::default() };
             let mut dataset = Dataset::from_columns_with(features, target, options)?;
             if let Some(classes) = classes {
                 dataset = bindings::with_classes(dataset, classes, positive)?;
@@ -148,10 +151,14 @@ impl Model {
         let schema = self.0.model().schema();
         let mut cyclic = serde_json::Map::new();
         let mut location = None;
+        let mut text = Vec::new();
+        let mut series = serde_json::Map::new();
         for feature in &schema.features {
             match &feature.kind {
                 Kind::Vector(VectorKind::Cyclic(it)) => drop(cyclic.insert(feature.name.clone(), json!(it.period))),
                 Kind::Vector(VectorKind::Location(it)) => location = Some(it.degrees.each_ref().map(|it| &it.name)),
+                Kind::Text(_) => text.push(&feature.name),
+                Kind::Series(it) => drop(series.insert(feature.name.clone(), json!(it.patterns(&feature.name)))),
                 _ => {}
             }
         }
@@ -162,6 +169,10 @@ impl Model {
             "local_times": local_times,
             "cyclic": cyclic,
             "location": location,
+            "text": text,
+            "series": series,
+            "sparse_width": match &model.training().features.columns[..] { [Column::Sparse(it)] => it.width(), _ => 0 },
+            "is_unscaled": matches!(schema.features[..], [Feature { kind: Kind::Vector(_) | Kind::Text(_) | Kind::Series(_), .. }]),
             "is_vector": matches!(schema.features[..], [Feature { kind: Kind::Vector(_), .. }]),
             "costs": model.training().target.costs(),
             "features": schema.features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
@@ -170,7 +181,7 @@ impl Model {
             "positive": model.training().target.positive(),
             "rows": model.training().features.rows(),
             "settings": model.settings(),
-            "distance": model.transformed_distance().to_string(),
+            "distance": if model.check_transformable().is_ok() { model.transformed_distance() } else { model.settings().feature_space.distance }.to_string(),
         });
         description.to_string()
     }

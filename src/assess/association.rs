@@ -8,7 +8,11 @@ use crate::{
     basics::{Random, parallel},
     data::{
         dataset::Dataset,
-        sample::{Column, Target, Vectors, gather},
+        sample::{Column, Target, gather},
+    },
+    knn::{
+        preprocess::{PairwiseRows, Preprocessor},
+        settings::{FeatureSet, FeatureSpace},
     },
 };
 
@@ -43,7 +47,7 @@ impl<'a> Association<'a> {
             let (pairs, rows) = match &self.dataset.features.columns[feature] {
                 Column::Numbers(values) => (self.adjacent(|row| values[row], false), self.rows.len()),
                 Column::Categories(codes) => (self.adjacent(|row| codes[row].into(), true), self.rows.len()),
-                Column::Vectors(vectors) => (self.nearest(vectors), self.rows.len().min(VECTOR_ROWS)),
+                _ => (self.nearest(feature), self.rows.len().min(VECTOR_ROWS)),
             };
             if pairs.len() * 2 < rows { 0.0 } else { self.targets.explained(&pairs) }
         })
@@ -57,17 +61,27 @@ impl<'a> Association<'a> {
         alike.map(|pair| [pair[0].1, pair[1].1]).filter(|&pair| !self.are_one_group(pair)).collect()
     }
 
-    /// Each row that has a vector, and its nearest neighbour.
-    fn nearest(&self, vectors: &Vectors) -> Vec<Pair> {
-        let sampled = self.rows.iter().enumerate().take(VECTOR_ROWS).filter(|&(_, &row)| !vectors.is_missing(row));
-        let points: Vec<(usize, Vec<f64>)> = sampled.map(|(at, &row)| (at, vectors.row(row).collect())).collect();
-        let pair = |(at, point): &(usize, Vec<f64>)| {
-            let others = points.iter().filter(|(other, _)| other != at && !self.are_one_group([*at, *other]));
-            let squared_distance = |other: &[f64]| point.iter().zip(other).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
-            let distances = others.map(|(other, entries)| (squared_distance(entries), *other));
-            distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| [*at, nearest])
+    /// Each row that has a vector, a text or a series, and its nearest neighbour by that alone.
+    fn nearest(&self, feature: usize) -> Vec<Pair> {
+        let features = &self.dataset.features;
+        let sampled = self.rows.iter().enumerate().take(VECTOR_ROWS);
+        let (places, rows): (Vec<usize>, Vec<u32>) =
+            sampled.filter(|it| !features.columns[feature].is_missing(*it.1)).unzip();
+        let feature_set = Some(FeatureSet { name: String::new(), features: vec![feature] });
+        let preprocessor = Preprocessor::learn(
+            &FeatureSpace { feature_set, ..FeatureSpace::default() },
+            self.dataset.sample(&rows),
+            0,
+        );
+        let squares = PairwiseRows::new(&preprocessor, features, rows.clone()).all_sums(features, &rows);
+        let pair = |(i, &at): (usize, &usize)| {
+            let others = places
+                .iter()
+                .zip(squares.row(i))
+                .filter(|&(&other, _)| other != at && !self.are_one_group([at, other]));
+            others.min_by(|a, b| a.1.total_cmp(b.1)).map(|(&nearest, _)| [at, nearest])
         };
-        parallel::map_in_tasks(16, &points, pair).into_iter().flatten().collect()
+        places.iter().enumerate().filter_map(pair).collect()
     }
 
     fn are_one_group(&self, pair: Pair) -> bool {

@@ -94,6 +94,8 @@ impl Rounding {
 /// A prediction may be one neighbour's own value.
 pub fn limit_answer(answer: &mut Answer, rounding: Option<Rounding>) {
     answer.neighbors.clear();
+    // A missing series is filled from the training rows.
+    answer.series.clear();
     if let (Value::Number(value), Some(rounding)) = (&mut answer.prediction, rounding) {
         *value = rounding.nearest(*value);
         answer.interval = answer.interval.map(|ends| rounding.outwards(ends));
@@ -107,8 +109,8 @@ fn limit_paths(results: &mut Results) {
 
     let keys: toml::Table = results.experiment.parse().unwrap_or_default();
     let value = |table: &str, key: &str| keys.get(table)?.get(key);
-    let vectors = value("data", "vectors").and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::values);
-    for path in vectors.chain(value("data", "path")).chain(value("split", "path")) {
+    let arrays = super::wording::array_paths(&keys).map(|(_, path)| path);
+    for path in arrays.chain(value("data", "path")).chain(value("split", "path")) {
         let name = toml::Value::from(file_name(path.as_str().unwrap_or_default()));
         results.experiment = results.experiment.replace(&path.to_string(), &name.to_string());
     }

@@ -61,10 +61,10 @@ fn compare(feature: &Feature, columns: [&Column; 2], sizes: [f64; 2]) -> (Differ
     let mut largest = Difference { statistic: 0.0, p_value: 1.0 };
     let mut summary = String::new();
     let mut tests = 0.0;
-    for marginals in old.zip(new) {
+    for (index, marginals) in old.zip(new).enumerate() {
         let (difference, words) = match marginals {
             (Marginal::Codes(old, count), Marginal::Codes(new, _)) => of_codes(feature, [old, new], count, sizes),
-            (Marginal::Numbers(old), Marginal::Numbers(new)) => of_numbers(feature, [old, new], sizes),
+            (Marginal::Numbers(old), Marginal::Numbers(new)) => of_numbers(feature, index, [old, new], sizes),
             _ => unreachable!("one kind gave both"),
         };
         if tests == 0.0 || difference.statistic > largest.statistic {
@@ -89,7 +89,7 @@ fn of_codes(feature: &Feature, codes: [&[u32]; 2], count: usize, sizes: [f64; 2]
     (g_test(&counts, sizes), changed(&value, shares(most_changed).map(percent)))
 }
 
-fn of_numbers(feature: &Feature, values: [Vec<f64>; 2], sizes: [f64; 2]) -> (Difference, String) {
+fn of_numbers(feature: &Feature, index: usize, values: [Vec<f64>; 2], sizes: [f64; 2]) -> (Difference, String) {
     // A missing value counts as the lowest, so that one test also sees a change in their share.
     let ascending = values.map(|values| sorted(values.into_iter().map(|value| value.max(f64::NEG_INFINITY))));
     let difference = kolmogorov_smirnov([&ascending[0], &ascending[1]], sizes);
@@ -100,6 +100,8 @@ fn of_numbers(feature: &Feature, values: [Vec<f64>; 2], sizes: [f64; 2]) -> (Dif
         changed("missing", missing.map(percent))
     } else if feature.kind.storage() == Storage::Numbers {
         shift_of(feature, present)
+    } else if let Some(name) = feature.kind.marginal_name(index) {
+        changed(&format!("average {name}"), present.map(|values| amount(Moments::of(values).mean, "")))
     } else {
         feature.kind.describe()
     };

@@ -43,6 +43,7 @@ fn summary(feature: &dataset::Feature, column: &Column) -> Feature {
         name: feature.name.clone(),
         kind: kind.feature_kind(),
         description: (!kind.is_basic()).then(|| kind.describe()),
+        sparse: column.is_sparse(),
         unit: kind.number_style().map(|style| style.unit.clone()).unwrap_or_default(),
         missing: feature.missing(column),
         mean,

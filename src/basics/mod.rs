@@ -4,9 +4,11 @@ pub(crate) mod algebra;
 mod error;
 mod hash;
 mod named;
+pub(crate) mod packed;
 pub(crate) mod parallel;
 mod progress;
 mod random;
+mod svm;
 mod text;
 pub(crate) mod tree;
 
@@ -21,6 +23,7 @@ pub use progress::Advance;
 pub use progress::{Progress, Silent};
 #[doc(hidden)]
 pub use random::Random;
+pub(crate) use svm::{LinearSvm, outputs};
 pub(crate) use text::grouped;
 #[doc(hidden)]
 pub use text::{count, counted, nearest_name, printable};

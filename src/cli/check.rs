@@ -58,8 +58,13 @@ fn columns(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let entry = |Feature { name, kind, .. }: &Feature| {
         if kind.is_basic() { name.clone() } else { format!("{name} ({})", kind.describe()) }
     };
-    let headings =
-        [(FeatureKind::Number, "Numbers"), (FeatureKind::Category, "Categories"), (FeatureKind::Vector, "Vectors")];
+    let headings = [
+        (FeatureKind::Number, "Numbers"),
+        (FeatureKind::Category, "Categories"),
+        (FeatureKind::Vector, "Vectors"),
+        (FeatureKind::Text, "Texts"),
+        (FeatureKind::Series, "Series"),
+    ];
     for (kind, heading) in headings {
         let features = dataset.schema.features.iter().filter(|feature| feature.kind.feature_kind() == kind);
         let names: Vec<String> = features.map(entry).collect();
@@ -83,7 +88,7 @@ fn folds(split: &Split) -> String {
 }
 
 fn search(run: &Run) -> String {
-    let grid = &run.recipe().grid;
+    let grid = run.recipe().grid.for_features(&run.dataset().features);
     let rows = run.split().fewest_train_rows();
     let ks = grid.ks(rows);
     let ks = match (ks.iter().min(), ks.iter().max()) {

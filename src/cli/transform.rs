@@ -26,6 +26,7 @@ pub struct Args {
 /// Writes each row's coordinates, and names the distance between them.
 pub fn run(Args { request }: &Args) -> Result<()> {
     let model = request.load_model()?;
+    model.check_transformable()?;
     let width = model.transformed_width();
     match request.out.as_deref().filter(|out| out.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy"))) {
         Some(out) if request.format.is_some() => {

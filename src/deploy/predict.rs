@@ -187,6 +187,9 @@ impl Model {
                 (Column::Numbers(_), Column::Categories(_)) => "holds categories, but the model takes numbers",
                 (Column::Categories(_), Column::Numbers(_)) => "holds numbers, but the model takes categories",
                 (_, Column::Numbers(_)) if !found.is_valid() => "holds a number larger than 1e100",
+                (Column::Series(ours), Column::Series(theirs)) if ours.channels() != theirs.channels() => {
+                    "does not have the model's number of channels"
+                }
                 _ if expected.coordinates() != found.coordinates() || discriminant(expected) != discriminant(found) => {
                     "does not have the model's number of coordinates"
                 }

@@ -49,12 +49,14 @@ impl Search {
     pub fn fit(self, mut dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
         let mut recipe = Recipe::from_table(&self.keys, &dataset.schema)?;
         let rows = dataset.features.rows();
-        if recipe.grid.preset == Preset::Plain && recipe.grid.size(rows) == 1 {
+        if recipe.grid.preset == Preset::Plain && recipe.grid.for_features(&dataset.features).size(rows) == 1 {
             progress.begin("Fitting", 0);
             dataset.groups = self.groups;
             dataset.set_costs(&recipe.costs)?;
             recipe.decide_by_costs(&dataset.target);
-            let model = Model::fit(dataset, &recipe.grid.candidates(rows)[0], recipe.seed)?;
+            recipe.grid.check(dataset.sample(&dataset.features.all_rows()))?;
+            let only = &recipe.grid.for_features(&dataset.features).candidates(rows)[0];
+            let model = Model::fit(dataset, only, recipe.seed)?;
             return Ok(Fitted::Alone(Box::new(model)));
         }
         self.run(dataset, Recipe { baselines: Some(false), inspection: false, ..recipe }, progress)

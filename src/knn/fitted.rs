@@ -40,7 +40,8 @@ impl Knn {
     /// The same model again, from what [`Knn::preprocessor`] returned. It learns only an additive model
     /// that the settings need and the preprocessor lacks.
     pub fn with_preprocessor(sample: Sample, settings: &Settings, preprocessor: Preprocessor) -> Self {
-        Self::with_algorithm(algorithms::for_norm(preprocessor.norm), sample, settings, preprocessor)
+        let algorithm = algorithms::for_features(sample.features, &preprocessor.features());
+        Self::with_algorithm(algorithm, sample, settings, preprocessor)
     }
 
     /// The same, where this algorithm finds the neighbours.

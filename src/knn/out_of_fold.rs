@@ -20,7 +20,7 @@ use crate::{
     },
     knn::{
         neighbors::{Fold, FoldMask, Request},
-        preprocess::{Ensemble, Preprocessor, norm_of},
+        preprocess::{Ensemble, Preprocessor},
         settings::{Average, FeatureSpace, Projection, Settings, Voting},
         vote::{AdditivePredictions, Aggregator, TrainingTargets},
     },
@@ -57,7 +57,7 @@ type EachSearch<'a> = &'a (dyn Fn(&SearchTask, &TrainingTargets, &[AdditivePredi
 pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usize, advance: Advance) -> Predictions {
     let positions: Vec<u32> = (0..sample.rows.len() as u32).collect();
     let folds = &Folds { kind: FoldKind::LeaveOneOut, count: positions.len(), repeats: vec![positions.clone()] };
-    let algorithm = algorithms::for_norm(preprocessor.norm);
+    let algorithm = algorithms::for_features(sample.features, &preprocessor.features());
     let request = Request { k, ..Request::default() };
     let shared = SharedSearch::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
     let has_classes = sample.target.classes() > 0;
@@ -122,7 +122,7 @@ impl<'a> FoldModels<'a> {
         queries: usize,
         candidates: &[(usize, Voting)],
     ) -> Self {
-        let algorithm = algorithms::for_norm(norm_of(feature_space.distance));
+        let algorithm = algorithms::for_features(sample.features, &feature_space.features(sample.features));
         Self::with_algorithm(algorithm, sample, folds, feature_space, seed, preprocessors, queries, candidates)
     }
 
@@ -154,7 +154,7 @@ impl<'a> FoldModels<'a> {
         candidates: &[(usize, Voting)],
     ) -> bool {
         can_share(
-            algorithms::for_norm(norm_of(feature_space.distance)),
+            algorithms::for_features(sample.features, &feature_space.features(sample.features)),
             sample,
             folds,
             feature_space,

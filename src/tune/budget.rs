@@ -45,6 +45,10 @@ impl Budget {
         let slowness = |settings: &Settings| match settings.feature_space.distance {
             Distance::Euclidean | Distance::Cosine | Distance::Correlation | Distance::Mahalanobis => 1,
             Distance::Minkowski(_) => 16,
+            // Each step is compared with all that are within the window, unless bounds rule the pair out.
+            Distance::Dtw => {
+                3 + (settings.feature_space.window.unwrap_or(1.0) * sample.features.width() as f64) as usize
+            }
             _ => 3,
         };
         Self {

@@ -49,7 +49,7 @@ impl Validation<'_> {
         match grid.preset {
             Preset::Wide => wide::space(self, grid),
             Preset::Plain => {
-                let candidates = grid.candidates(self.folds.fewest_train_rows());
+                let candidates = grid.for_features(self.sample.features).candidates(self.folds.fewest_train_rows());
                 SearchSpace::new(candidates, self.metrics, self.metrics[0])
             }
         }

@@ -41,32 +41,43 @@ pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
     let calibrated =
         |method: Calibration| listed_or(&grid.calibration, &[if has_classes { method } else { Calibration::None }]);
     let of_learned =
-        calibrated(if has_few_classes(validation) { Calibration::Additive } else { Calibration::Temperature });
-    let grid = &Grid { calibration: calibrated(Calibration::Temperature), ..grid.clone() };
+        calibrated(if has_an_additive_model(validation) { Calibration::Additive } else { Calibration::Temperature });
+    let features = validation.sample.features;
+    let has_series = features.columns.iter().any(|column| matches!(column, Column::Series(_)));
+    let given = &Grid { calibration: calibrated(Calibration::Temperature), ..grid.clone() };
+    let grid = &given.for_features(features);
     space.add_stage("plain KNN", grid.candidates(validation.folds.fewest_train_rows()));
 
-    let learned = learned_distance(validation, grid);
+    let learned = learned_distance(validation, given);
     let shares_search = grid.candidates(1).iter().all(|it| only_scales(&it.feature_space));
     let fits_in_each_fold = can_fit_in_each_fold(validation) && !(learned.is_some() && shares_search);
     space.add_stage("weights", votes(validation, grid, fits_in_each_fold));
 
-    if long_vectors(validation) > 0 {
+    let mut add_if_it_applies = |name: &'static str, grid: Grid| {
+        if grid.check(validation.sample).is_ok() {
+            space.add_stage(name, votes(validation, &grid, false));
+        }
+    };
+    if has_series {
+        let normalization = listed_or(&grid.normalization, &[Normalization::ZScore]);
+        add_if_it_applies("normalised series", Grid { normalization, ..grid.clone() });
+    } else if features.columns.iter().any(Column::is_high_dimensional) {
         let cosine = Grid {
             distance: listed_or(&grid.distance, &[Distance::Cosine]),
             weights: listed_or(&grid.weights, &[Weights::Triangular, Weights::Softmax]),
             temperature: listed_or(&grid.temperature, &TEMPERATURES),
             ..grid.clone()
         };
-        space.add_stage("cosine and softmax", votes(validation, &cosine, false));
+        add_if_it_applies("cosine and softmax", cosine);
     }
     let is_number = |column: &&Column| matches!(column, Column::Numbers(_));
-    if validation.sample.features.columns.iter().filter(is_number).count() > FEW_NUMBERS {
+    if features.columns.iter().filter(is_number).count() > FEW_NUMBERS {
         let unscaled = Grid {
             scaling: listed_or(&grid.scaling, &[Scaling::None]),
             distance: listed_or(&grid.distance, &[Distance::Euclidean, Distance::Cosine]),
             ..grid.clone()
         };
-        space.add_stage("unscaled columns", votes(validation, &unscaled, false));
+        add_if_it_applies("unscaled columns", unscaled);
     }
     if let Some(learned) = learned {
         space.add_stage("learned distance", votes(validation, &Grid { calibration: of_learned, ..learned }, true));
@@ -76,27 +87,42 @@ pub(super) fn space(validation: &Validation, grid: &Grid) -> SearchSpace {
 
 /// The grid with a projection that suits its other settings, if one can be fitted in each fold.
 fn learned_distance(validation: &Validation, grid: &Grid) -> Option<Grid> {
-    let neural = Grid { projection: listed_or(&grid.projection, &[Projection::Neural]), ..grid.clone() };
-    let linear = Grid {
-        projection: listed_or(&grid.projection, &[Projection::Learned]),
-        categories: listed_or(&grid.categories, &[CategoryCoding::Effect]),
-        ..grid.clone()
+    let features = validation.sample.features;
+    let mut grid = grid.clone();
+    if features.columns.iter().any(|column| matches!(column, Column::Series(_))) {
+        // Each window would have networks of its own.
+        let windows = grid.for_features(features).window;
+        grid.distance = listed_or(&grid.distance, &[Distance::Dtw]);
+        grid.window = listed_or(&grid.window, windows.get(windows.len() / 2..=windows.len() / 2).unwrap_or_default());
+    } else if features.columns.iter().any(Column::has_variable_length) {
+        grid.distance = listed_or(&grid.distance, &[Distance::Euclidean]);
+    }
+    let linear = Grid { projection: listed_or(&grid.projection, &[Projection::Learned]), ..grid.clone() };
+    let grids = if has_columns(validation) {
+        let neural = Grid { projection: listed_or(&grid.projection, &[Projection::Neural]), ..grid.clone() };
+        vec![neural, Grid { categories: listed_or(&grid.categories, &[CategoryCoding::Effect]), ..linear }]
+    } else {
+        vec![linear]
     };
-    [neural, linear].into_iter().find(|grid| can_fit_in_each_fold(validation) && grid.check(validation.sample).is_ok())
+    grids.into_iter().find(|grid| can_fit_in_each_fold(validation) && grid.check(validation.sample).is_ok())
 }
 
 fn can_fit_in_each_fold(validation: &Validation) -> bool {
     let fits = validation.folds.count * validation.folds.repeats.len();
-    let features = validation.sample.features.columns.len();
-    fits <= MOST_FITS && features <= MOST_FEATURES && (features, long_vectors(validation)) != (1, 1)
+    let columns = &validation.sample.features.columns;
+    let has_nothing_to_learn =
+        matches!(&columns[..], [only] if only.is_long_vector() || matches!(only, Column::Series(_)));
+    fits <= MOST_FITS && columns.len() <= MOST_FEATURES && !has_nothing_to_learn
 }
 
-fn has_few_classes(validation: &Validation) -> bool {
-    validation.class_sizes().iter().filter(|&&rows| rows > 0).count() <= MOST_ADDITIVE_CLASSES
+/// Whether some feature has numbers or categories, from which a network can learn.
+fn has_columns(validation: &Validation) -> bool {
+    !validation.sample.features.columns.iter().all(Column::has_variable_length)
 }
 
-fn long_vectors(validation: &Validation) -> usize {
-    validation.sample.features.columns.iter().filter(|column| column.is_long_vector()).count()
+fn has_an_additive_model(validation: &Validation) -> bool {
+    has_columns(validation)
+        && validation.class_sizes().iter().filter(|&&rows| rows > 0).count() <= MOST_ADDITIVE_CLASSES
 }
 
 /// The votes to try under the grid's feature spaces. Unless `in_full`, only those that need nothing fitted in each fold.
@@ -112,6 +138,7 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let has_threshold =
         favours && !metric.is_one_sided() && class_sizes.len() == 2 && sample.target.positive().is_some();
     let first = |all: bool| if all { usize::MAX } else { 1 };
+    let has_coordinates = !sample.features.columns.iter().any(Column::has_variable_length);
     let weights = [Weights::Triangular, Weights::Kriging];
     let adjustments = [Adjustment::None, Adjustment::HalfAdditive, Adjustment::Additive];
     // Beyond twice the largest class, further neighbours only add votes for others.
@@ -120,9 +147,9 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
     let votes = Grid {
         k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k && is_affordable(k))]),
-        weights: some_of(&grid.weights, &weights, first(in_full)),
+        weights: some_of(&grid.weights, &weights, first(in_full && has_coordinates)),
         nugget: some_of(&grid.nugget, &NUGGETS, first(is_regression)),
-        adjustment: some_of(&grid.adjustment, &adjustments, first(in_full && has_few_classes(validation))),
+        adjustment: some_of(&grid.adjustment, &adjustments, first(in_full && has_an_additive_model(validation))),
         average: some_of(
             &grid.average,
             &[Average::Mean, Average::TrimmedMean, Average::Median],

@@ -1,7 +1,8 @@
 //! A random forest and gradient boosting, close to scikit-learn's defaults but with fewer trees.
 
-use super::problem::{Loss, Problem, outputs};
+use super::problem::{Loss, Problem};
 use crate::{
+    basics::outputs,
     basics::{
         Random,
         algebra::add_scaled,

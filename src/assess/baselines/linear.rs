@@ -17,10 +17,11 @@ use smartcore::{
     },
 };
 
-use super::problem::{Problem, outputs};
+use super::problem::Problem;
 use crate::{
     assess::stats::mean,
     basics::algebra::{Matrix, add_scaled, dot},
+    basics::outputs,
 };
 
 const PENALTY: f64 = 1.0;

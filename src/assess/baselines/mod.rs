@@ -3,6 +3,7 @@
 mod ensembles;
 mod linear;
 mod problem;
+mod sparse;
 mod variants;
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     assess::results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
-    basics::{Advance, Silent, parallel},
+    basics::{Advance, Silent, outputs, parallel},
     data::{
         sample::{Predictions, Target, gather},
         split::{FoldKind, Folds, Split},
@@ -51,6 +52,8 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     let rows = tuning.split.train.len();
     let classes = tuning.target().classes();
     let columns = problem::width(&tuning.dataset.features, &tuning.some_of(&tuning.split.train, 10_000, "width"));
+    let sparse = tuning.dataset.features.columns.iter().filter(|column| column.is_sparse());
+    let entries = sparse.map(|column| column.width().max(1)).sum();
     let useful = rows.min(FEWEST_ROWS).max(FEWEST_ROWS_PER_CLASS * classes);
     let (budget, help) = match tuning.recipe.baselines {
         Some(_) => (LARGE_BUDGET, ""),
@@ -58,7 +61,12 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     };
     let advance = &|fraction| tuning.progress.advance_part(fraction);
     all.extend(parallel::map([Linear, Forest, Boosting], |model| {
-        let affordable = budget / cost_per_row(model, columns, classes);
+        let affordable = budget
+            / match (model, entries) {
+                (_, 0) => cost_per_row(model, columns, classes),
+                (Linear, _) => cost_of_svm(entries + columns, classes),
+                _ => cost_per_row(model, columns + outputs(classes), classes) + 2 * cost_of_svm(entries, classes),
+            };
         let scored = match 2 * affordable {
             _ if rows <= affordable => Some(on_same_folds(correction, model, advance)),
             sample if sample < useful => None,
@@ -78,7 +86,7 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
 
 /// The time that a row takes, in that of one column of it in boosting.
 fn cost_per_row(model: BaselineModel, columns: usize, classes: usize) -> usize {
-    let outputs = problem::outputs(classes);
+    let outputs = outputs(classes);
     match model {
         BaselineModel::Linear => (columns + 30) * (outputs + 1) / 8,
         BaselineModel::Forest if classes > 0 => {
@@ -86,6 +94,11 @@ fn cost_per_row(model: BaselineModel, columns: usize, classes: usize) -> usize {
         }
         _ => columns.max(8) * outputs,
     }
+}
+
+/// The same for a linear SVM on rows of so many entries.
+fn cost_of_svm(entries: usize, classes: usize) -> usize {
+    (entries * (outputs(classes) + 30)).div_ceil(400)
 }
 
 fn unscored(model: BaselineModel) -> Baseline {

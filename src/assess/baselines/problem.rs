@@ -2,6 +2,7 @@
 
 use crate::{
     assess::stats::{Moments, mean, z_scores},
+    basics::outputs,
     data::sample::{Column, Features, gather},
     tune::metrics::Metric,
 };
@@ -91,36 +92,37 @@ impl Problem {
     }
 }
 
-/// The scores that a row has.
-pub fn outputs(classes: usize) -> usize {
-    if classes > 2 { classes } else { 1 }
-}
-
 /// The columns that these training rows would get.
 pub fn width(features: &Features, train: &[u32]) -> usize {
     let width = |column: &Column| match column {
         Column::Numbers(values) => 1 + usize::from(train.iter().any(|&row| values[row as usize].is_nan())),
         Column::Categories(codes) => commonest(gather(codes, train)).len(),
         Column::Vectors(vectors) => vectors.width(),
+        Column::Series(_) => column.summary_width(),
+        Column::Texts(_) | Column::Sparse(_) => 0,
     };
     features.columns.iter().map(width).sum()
 }
 
 /// Imputes and scales by the first `train` of the rows.
 fn encode(column: &Column, rows: &[u32], train: usize) -> Vec<Vec<f64>> {
-    match column.take(rows) {
+    match column {
+        Column::Series(_) => column.summary(rows).into_iter().map(|values| z_scores(values, train)).collect(),
+        // See `SparseColumns`.
+        Column::Texts(_) | Column::Sparse(_) => Vec::new(),
         Column::Numbers(values) => {
+            let values = gather(values, rows);
             let missing = || values.iter().map(|value| f64::from(value.is_nan()));
             let indicator = missing().take(train).any(|is| is > 0.0).then(|| missing().collect());
             [z_scores(values, train)].into_iter().chain(indicator).collect()
         }
         Column::Categories(codes) => {
+            let codes = gather(codes, rows);
             let indicator = |value: u32| codes.iter().map(|&code| f64::from(code == value)).collect();
             commonest(codes[..train].to_vec()).into_iter().map(indicator).collect()
         }
         Column::Vectors(vectors) => {
-            let all: Vec<u32> = (0..rows.len() as u32).collect();
-            let mut entries: Vec<_> = (0..vectors.width()).map(|j| vectors.coordinate(j, &all)).collect();
+            let mut entries: Vec<_> = (0..vectors.width()).map(|j| vectors.coordinate(j, rows)).collect();
             let sds: Vec<f64> = entries.iter().map(|values| Moments::of(&values[..train]).sd.max(0.0)).collect();
             // The whole vector gets a variance of 1. With that for each entry, the penalty would be far too weak.
             let total = sds.iter().copied().fold(f64::MIN_POSITIVE, libm::hypot);

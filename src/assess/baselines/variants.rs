@@ -4,6 +4,7 @@ use super::{
     ensembles::{boosting, forest},
     linear::linear,
     problem::{Loss, Problem},
+    sparse::SparseColumns,
 };
 use crate::{
     assess::{
@@ -36,7 +37,13 @@ pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries:
     let loss = Loss::for_metric(tuning.metric(), &targets, classes);
     let fit = |targets: Vec<f64>| {
         let features = &tuning.dataset.features;
-        learner(&Problem::new(features, train, queries, targets, classes, loss.clone(), tuning.recipe.seed))
+        let mut problem = Problem::new(features, train, queries, targets, classes, loss.clone(), tuning.recipe.seed);
+        match SparseColumns::new(features, &[train, queries].concat(), train.len(), classes) {
+            Some(sparse) if model == BaselineModel::Linear => return sparse.linear(&problem),
+            Some(sparse) => problem.columns.extend(sparse.stacked(&problem)),
+            None => {}
+        }
+        learner(&problem)
     };
     if classes > 0 {
         let probabilities = fit(targets);

@@ -24,7 +24,7 @@ pub fn beyond_chance(dataset: &Dataset, radius: f64, seed: u64) -> Option<Vec<u3
     let group = |features: &Features| groups_within(Sample { features, ..dataset.sample(&rows) }, radius);
     let copies = |groups: &[u32]| groups.len() - counts_of(groups).len();
     // Shuffled whole, an embedding's copies would stay. They are never chance.
-    if features.columns.iter().any(Column::is_long_vector) {
+    if features.columns.iter().any(Column::is_high_dimensional) {
         return Some(group(features));
     }
     let mut random = Random::new(seed, "copies by chance");

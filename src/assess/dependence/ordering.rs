@@ -39,7 +39,7 @@ fn keys<'a>(dataset: &'a Dataset, but_for: &[String]) -> Vec<Key<'a>> {
         Column::Categories(codes) => {
             Some(Key { values: Box::new(|row| codes[row as usize].into()), is_category: true })
         }
-        Column::Vectors(_) => None,
+        _ => None,
     };
     std::iter::once(target).chain(features.filter_map(of_feature)).collect()
 }

@@ -45,8 +45,9 @@ fn steps(features: &Features) -> Vec<f64> {
         if let Column::Categories(codes) = column {
             steps[1..].iter_mut().zip(codes.windows(2)).for_each(|(step, it)| *step += 2.0 * f64::from(it[0] != it[1]));
         }
-        for coordinate in 0..column.coordinates().min(MOST_COORDINATES) {
-            let values: Vec<f64> = (0..column.rows() as u32).map(|row| column.number(row, coordinate)).collect();
+        let summary = if column.has_variable_length() { column.summary(&features.all_rows()) } else { Vec::new() };
+        let coordinate = |index| (0..column.rows() as u32).map(|row| column.number(row, index)).collect();
+        for values in (0..column.coordinates()).map(coordinate).chain(summary).take(MOST_COORDINATES) {
             let known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
             let sd = Moments::of(&known).sd;
             for (step, pair) in steps[1..].iter_mut().zip(values.windows(2)) {

@@ -32,7 +32,7 @@ pub fn effects(tuning: &TuningRun, preprocessor: &Preprocessor) -> Option<Effect
             (0..by_row[0].len()).map(|i| (size(i), i)).fold((0.0, 0), |a, b| if b.0 > a.0 { b } else { a });
         (feature, size, output)
     };
-    let is_modelled = |&feature: &usize| !features.columns[feature].is_long_vector();
+    let is_modelled = |&feature: &usize| !features.columns[feature].is_high_dimensional();
     let mut all: Vec<_> = preprocessor.features().into_iter().filter(is_modelled).map(measure).collect();
     all.sort_by(|a, b| b.1.total_cmp(&a.1));
     let main = all.iter().filter(|it| it.1 > all[0].1 / 10.0).map(|it| effect(tuning, model, it.0, it.2));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::likeness;
 use crate::{
     Result,
     assess::{
@@ -28,6 +29,7 @@ const MOST_MISTAKES: usize = 10;
 const NEIGHBORS_OF_A_MISTAKE: usize = 5;
 /// The neighbours of an answer that list their values. A tie can make thousands count.
 const NEIGHBORS_WITH_VALUES: usize = 20;
+const NEIGHBORS_DRAWN: usize = 5;
 
 /// Rows of the data, and the features to show them by.
 pub(super) struct RowView<'a> {
@@ -96,6 +98,16 @@ impl<'a> RowView<'a> {
                     .filter(|_| is_shown)
                     .collect(),
                 values: if is_shown { self.values(self.features, row) } else { Vec::new() },
+                shared_words: if is_shown {
+                    likeness::shared_words(preprocessor, [query, (self.features, row)])
+                } else {
+                    Vec::new()
+                },
+                series: if place < NEIGHBORS_DRAWN {
+                    likeness::series(preprocessor, (self.features, row))
+                } else {
+                    Vec::new()
+                },
             }
         };
         found.enumerate().map(neighbor).collect()
@@ -143,6 +155,7 @@ fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>
             |&j: &usize| matches!(&queries.columns[j], Column::Categories(codes) if codes[row as usize] == UNSEEN);
         answers.push(Answer {
             values: shown.values(queries, row),
+            series: likeness::series(model.preprocessor(), (queries, row)),
             prediction: match prediction.value {
                 Outcome::Class(name) => Value::Text(name.to_owned()),
                 Outcome::Number(value) => Value::Number(value),
@@ -182,6 +195,7 @@ pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<
             row: data.row_numbers[row as usize] as usize,
             id: shown.id(row),
             values: shown.values(features, row),
+            series: likeness::series(model.preprocessor(), (features, row)),
             actual: shown.value_of(target.of(row)),
             predicted: shown.value_of(prediction),
             share: is_class.then(|| predicted.predictions.probabilities.of_class(i, prediction as u32)),

@@ -6,6 +6,7 @@ mod effects;
 mod examples;
 mod importance;
 mod learning;
+mod likeness;
 mod regions;
 mod residuals;
 mod slider;

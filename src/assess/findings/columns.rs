@@ -54,9 +54,9 @@ fn suspects(
 ) -> Option<Suspects> {
     let association = Association::new(dataset, rows, groups, seed);
     let is_label = |feature: usize| is_label(dataset, rows, feature, seed);
-    // A vector that explains the target is a good embedding, and no leak.
+    // A vector that explains the target is a good embedding, and no leak. So it is with a text or a series.
     let (vectors, scalars): (Vec<usize>, Vec<usize>) =
-        features.iter().partition(|&&feature| dataset.features.columns[feature].coordinates() > 1);
+        features.iter().partition(|&&feature| !dataset.features.columns[feature].is_scalar());
     let explained = scalars.iter().copied().zip(association.explained_variation(&scalars));
     let (leaks, others): (Vec<_>, Vec<_>) =
         explained.partition(|&(feature, share)| share >= 0.98 || (share >= 0.95 && is_label(feature)));
@@ -194,7 +194,7 @@ pub fn dropped_columns(inputs: &FindingInputs) -> Option<Warning> {
             counted(left_out.len(), "column"),
             listed_up_to(MOST_LISTED, left_out.iter().map(|column| format!("\"{}\" ({})", column.name, column.reason))),
         ),
-        advice: "To use one, name it under data.features. To mute this, exclude what is left out.",
+        advice: "To use one, name it under data.features, or under data.text or data.series. To mute this, exclude what is left out.",
         fix: can_be_named.then(|| format!("data.exclude = {}", toml_list(excluded.chain(names)))),
     })
 }

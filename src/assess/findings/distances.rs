@@ -30,7 +30,11 @@ pub fn dominant_feature(inputs: &FindingInputs) -> Option<Warning> {
     let scales_itself = matches!(feature_space.distance, Distance::Mahalanobis | Distance::Gower | Distance::Hamming);
     let beat_a_scaling =
         tuning.tuned.candidates.iter().any(|other| other.settings.feature_space.scaling != Scaling::None);
-    if (FeatureSpace { feature_set: None, ..feature_space.clone() }) != as_given || scales_itself || beat_a_scaling {
+    if (FeatureSpace { feature_set: None, ..feature_space.clone() }) != as_given
+        || scales_itself
+        || beat_a_scaling
+        || tuning.preprocessor().is_pairwise()
+    {
         return None;
     }
     let mut rows = tuning.some_of(&tuning.split.train, 2000, "dominant feature");
@@ -46,6 +50,7 @@ pub fn dominant_feature(inputs: &FindingInputs) -> Option<Warning> {
             let squares = |(a, b)| vectors.row(a as u32).zip(vectors.row(b as u32)).map(|(x, y)| (x - y) * (x - y));
             mean(pairs().map(|pair| squares(pair).sum::<f64>().sqrt()).filter(|length| !length.is_nan())).powi(2)
         }
+        Column::Sparse(_) | Column::Texts(_) | Column::Series(_) => 0.0,
     };
     let contributions = tuning.features_in_use().into_iter().map(|j| (j, contribution(j)));
     let contributions: Vec<(usize, f64)> = contributions.filter(|entry| entry.1 > 0.0).collect();

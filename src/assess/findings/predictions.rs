@@ -23,14 +23,14 @@ pub fn no_better_than_baseline(inputs: &FindingInputs) -> Option<Warning> {
     let metric = inputs.tuning.metric();
     let (baseline, score) = match trivial.standing? {
         Standing::Better => ("random guessing", random_guess_score(inputs)?),
-        _ => (baseline_name(trivial.model, metric), trivial.metrics[&metric]?),
+        _ => (baseline_name(trivial.model, inputs.results), trivial.metrics[&metric]?),
     };
     let [own, score] = inputs.written([metric.loss(correction.losses[0].loss), score]);
     let winner = inputs.results.baselines[1..].iter().find(|other| other.standing == Some(Standing::Worse));
     // Beating KNN says something about the features only if KNN is no worse than the trivial baseline.
     let cause = match winner.filter(|_| trivial.standing != Some(Standing::Worse)) {
         Some(winner) => {
-            format!("It loses to {}, which suits this data better", baseline_name(winner.model, metric))
+            format!("It loses to {}, which suits this data better", baseline_name(winner.model, inputs.results))
         }
         None => format!(
             "The features may carry little information about \"{}\", or there may be too few rows",

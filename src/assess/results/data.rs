@@ -34,6 +34,9 @@ pub struct Feature {
     /// What a vector or a date is, such as "vector of 768" or "location".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Whether it is a text or a sparse vector.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sparse: bool,
     /// How a number is written: a currency sign, `%` for hundredths, or nothing.
     pub unit: String,
     /// The rows that lack it.

@@ -41,6 +41,26 @@ pub struct Neighbor {
     /// Its values of [`shown_features`](super::Results::shown_features). Only the nearest 20 list them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,
+    /// With `values`: the rarest words that its texts share with the row that is predicted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared_words: Vec<String>,
+    /// The nearest 5 list their [series](SeriesChannel), if the model has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<SeriesChannel>,
+}
+
+/// One of the first 3 channels that the model measures, as it measures it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SeriesChannel {
+    /// The index of its feature.
+    pub feature: usize,
+    /// Its number in that feature from 1, if there are several.
+    pub channel: Option<usize>,
+    /// The number of its steps.
+    pub steps: usize,
+    /// The means of up to 150 equal stretches of them, to 4 digits.
+    pub values: Vec<f64>,
 }
 
 /// A class's predicted probability.
@@ -59,6 +79,9 @@ pub struct ClassProbability {
 pub struct Answer {
     /// The values asked about, of [`shown_features`](super::Results::shown_features).
     pub values: Vec<Value>,
+    /// Its series, if the model has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<SeriesChannel>,
     /// The class or value.
     pub prediction: Value,
     /// Classification: the classes with a probability above 0, the largest first.
@@ -87,6 +110,9 @@ pub struct Mistake {
     pub id: Option<String>,
     /// Its values of [`shown_features`](super::Results::shown_features).
     pub values: Vec<Value>,
+    /// Its series, if the model has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<SeriesChannel>,
     /// Its class or value.
     pub actual: Value,
     /// What was predicted.

@@ -6,9 +6,9 @@ use crate::{
     knn::settings::{Average, Projection, TargetScale},
 };
 
-/// None for a model that learned no additive model.
+/// None for a model that learned no additive model, and no projection of a text.
 pub fn sentences(results: &Results) -> Vec<String> {
-    let Some(effects) = &results.effects else { return Vec::new() };
+    let Some(effects) = &results.effects else { return Vec::from_iter(of_sparse_features(results)) };
     let largest = effects.sizes.first().map_or(0.0, |first| first.1);
     let names = |sizes: &dyn Fn(f64) -> bool, most: usize| {
         let named = effects.sizes.iter().filter(|entry| sizes(entry.1)).map(|entry| &results.features[entry.0].name);
@@ -20,6 +20,7 @@ pub fn sentences(results: &Results) -> Vec<String> {
         (results.chosen.feature_space.projection == Projection::Neural).then(|| {
             "The distance was learned from the target: rows count as near when their targets tend to agree.".to_owned()
         }),
+        of_sparse_features(results),
         names(&|size| size > largest / 5.0, 4)
             .map(|names| format!("In the additive model, the largest effects on the target come from {names}.")),
         names(&|size| size <= largest / 30.0, 4)
@@ -32,6 +33,13 @@ pub fn sentences(results: &Results) -> Vec<String> {
         }),
     ];
     all.into_iter().flatten().collect()
+}
+
+fn of_sparse_features(results: &Results) -> Option<String> {
+    let names: Vec<_> = results.features.iter().filter(|feature| feature.sparse).map(|feature| &feature.name).collect();
+    (results.chosen.feature_space.projection != Projection::None && !names.is_empty()).then(|| {
+        format!("A linear model scores {}, and rows count as nearer when their scores agree.", listed_up_to(4, names))
+    })
 }
 
 /// How the adjusted values of a regression's neighbours become its prediction.

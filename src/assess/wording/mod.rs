@@ -26,5 +26,5 @@ pub(crate) use phrases::{capitalised, listed};
 pub(crate) use table::TextTable;
 pub(crate) use verdict::Fact;
 
-pub use self::toml::{shell_word, toml_list, toml_string, ways_to_apply};
+pub use self::toml::{array_paths, shell_word, toml_list, toml_string, ways_to_apply};
 pub use crate::basics::{count, counted};

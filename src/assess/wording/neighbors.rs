@@ -48,6 +48,9 @@ pub fn table(results: &Results, query: &PredictedRow, neighbors: &[Neighbor]) ->
         let cells = column(&all.map(|values| values.get(place)).collect::<Vec<_>>(), &feature.unit);
         add(&feature.name, &cells[0], &|i, it| cells[i + 1].clone() + &adjustment(it, place).unwrap_or_default());
     }
+    if neighbors.iter().any(|neighbor| !neighbor.shared_words.is_empty()) {
+        add("Shared words", "", &|_, it| it.shared_words.join(", "));
+    }
     let others = |neighbor: &Neighbor| adjustment(neighbor, results.shown_features.len());
     if neighbors.iter().any(|neighbor| others(neighbor).is_some()) {
         add("Other features", "", &|_, it| others(it).unwrap_or_default());

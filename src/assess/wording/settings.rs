@@ -68,9 +68,10 @@ impl Hyperparameters {
     }
 }
 
-/// Whether a setting makes any difference to this candidate. A vector alone is not scaled.
+/// Whether a setting makes any difference to this candidate. A vector, a text or a series alone is not scaled.
 pub fn applies(key: &str, settings: &Settings, results: &Results) -> bool {
-    let is_unscaled = matches!(&results.features[..], [only] if only.kind == FeatureKind::Vector);
+    let is_unscaled =
+        matches!(&results.features[..], [only] if !matches!(only.kind, FeatureKind::Number | FeatureKind::Category));
     settings.uses(key) && !(is_unscaled && key == "scaling")
 }
 

@@ -1,5 +1,6 @@
 //! Users' names as values in an experiment, and as arguments in a shell.
 
+use crate::data::dataset::SeriesSource;
 /// A TOML string on one line. The `toml` crate would break one that holds a newline.
 pub fn toml_string(text: impl ToString) -> String {
     let escape = |c: char| match c {
@@ -42,4 +43,13 @@ mod tests {
         assert!(!line.contains(char::is_control));
         assert_eq!(line.parse::<toml::Table>().unwrap()["exclude"][0].as_str(), Some(name));
     }
+}
+
+/// The keys of an experiment that name `.npy` arrays, each with its path.
+pub fn array_paths(experiment: &toml::Table) -> impl Iterator<Item = (String, &toml::Value)> {
+    ["vectors", "series"].into_iter().flat_map(|key| {
+        let all = experiment.get("data").and_then(|data| data.get(key)?.as_table()).into_iter().flatten();
+        let arrays = all.filter(move |(_, it)| key == "vectors" || it.as_str().is_some_and(SeriesSource::names_array));
+        arrays.map(move |(name, path)| (format!("data.{key}.{}", toml_string(name)), path))
+    })
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     assess::results::{
-        Baseline, BaselineModel, Estimate, EstimateMethod, FoldScheme, Requirement, Results, Source, Standing,
+        Baseline, BaselineModel, Estimate, EstimateMethod, Feature, FoldScheme, Requirement, Results, Source, Standing,
     },
     data::{dataset::FeatureKind, sample::Task},
     knn::settings::{Preset, Projection},
@@ -165,13 +165,16 @@ fn good_range(results: &Results) -> Option<String> {
 }
 
 /// A baseline's name within a sentence, with the loss that it was fitted to if the first metric favours another.
-pub fn baseline_name(model: BaselineModel, metric: Metric) -> &'static str {
+pub fn baseline_name(model: BaselineModel, results: &Results) -> &'static str {
+    let metric = results.metric();
+    let is_sparse = results.features.iter().any(|feature| feature.sparse);
     match (model, metric.task()) {
         (BaselineModel::Linear, _) if metric.prefers_median() => "linear regression with squared error",
         (BaselineModel::Forest, _) if metric.prefers_median() => "a random forest with squared error",
         (BaselineModel::Majority, _) => "always predicting the majority class",
         (BaselineModel::Mean, _) => "always predicting the mean",
         (BaselineModel::Median, _) => "always predicting the median",
+        (BaselineModel::Linear, Task::Classification) if is_sparse => "a linear SVM",
         (BaselineModel::Linear, Task::Classification) => "logistic regression",
         (BaselineModel::Linear, Task::Regression) => "linear regression",
         (BaselineModel::Forest, _) => "a random forest",
@@ -194,8 +197,8 @@ fn against_baselines(results: &Results) -> Option<String> {
 /// A further sentence on the baselines that are worse than a KNN which is no better than the trivial one.
 fn no_win(results: &Results) -> Option<String> {
     let worse = results.baselines.iter().filter(|it| it.standing.is_none() && it.knn_better_by.is_some());
-    let names: Vec<&str> = worse.map(|baseline| baseline_name(baseline.model, results.metric())).collect();
-    let trivial = baseline_name(results.baselines.first()?.model, results.metric());
+    let names: Vec<&str> = worse.map(|baseline| baseline_name(baseline.model, results)).collect();
+    let trivial = baseline_name(results.baselines.first()?.model, results);
     (!names.is_empty()).then(|| {
         format!(" {} did worse, but that is no win, as KNN does not beat {trivial}.", capitalised(&listed(&names)))
     })
@@ -205,7 +208,7 @@ fn no_win(results: &Results) -> Option<String> {
 fn not_run(results: &Results) -> Option<String> {
     let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
     let reason = skipped.clone().next()?.skipped.as_ref()?;
-    let names = skipped.map(|baseline| baseline_name(baseline.model, results.metric()));
+    let names = skipped.map(|baseline| baseline_name(baseline.model, results));
     Some(format!(" Not run: {} ({reason}).", listed(names)))
 }
 
@@ -220,7 +223,7 @@ fn comparisons(results: &Results) -> Vec<String> {
         let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
         let named = others.filter_map(|baseline| {
             let [own, score] = scores(baseline, results)?;
-            let name = baseline_name(baseline.model, results.metric());
+            let name = baseline_name(baseline.model, results);
             Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
                 Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
                 None => format!("{name} ({score})"),
@@ -283,8 +286,9 @@ fn wide_search_advice(results: &Results) -> Option<String> {
     let is_plain = fits <= MOST_FITS
         && results.method.preset == Preset::Plain
         && results.chosen.feature_space.projection == Projection::None;
-    // The neural projection leaves long vectors as they are.
-    let has_columns = results.features.iter().any(|feature| feature.kind != FeatureKind::Vector);
+    // A projection leaves long vectors and series as they are.
+    let is_projected = |it: &Feature| it.sparse || !matches!(it.kind, FeatureKind::Vector | FeatureKind::Series);
+    let has_columns = results.features.iter().any(is_projected);
     let own = cv_score(results, results.chosen_candidate, metric).filter(|_| is_plain && has_columns)?;
     let gain = |baseline: &Baseline| {
         let score =
@@ -295,7 +299,7 @@ fn wide_search_advice(results: &Results) -> Option<String> {
     (gain >= LARGE_GAIN).then(|| {
         format!(
             "{} has {} less loss than KNN, so a learned distance is likely to do much better: set search.preset = \"wide\".",
-            capitalised(baseline_name(model, metric)),
+            capitalised(baseline_name(model, results)),
             rough_percent(gain),
         )
     })

@@ -71,6 +71,8 @@ fn setting_of(guess: &Guess) -> (&'static str, String) {
         Remedy::Literal(name) => ("literal", toml_list([name])),
         Remedy::Location(names) => ("location", toml_list(names)),
         Remedy::Cyclic(name, period) => ("cyclic", format!("{{ {} = {period} }}", toml_string(name))),
+        Remedy::Text(name) => ("text", toml_list([name])),
+        Remedy::Series(name) => ("series", format!("{{ {0} = {0} }}", toml_string(name))),
         Remedy::Exclude(name) => ("exclude", toml_list([name])),
     }
 }
@@ -91,6 +93,7 @@ fn data_settings(survey: &Survey) -> Vec<String> {
     let some = |items: &[String]| (!items.is_empty()).then(|| toml_list(items));
     let missing_values = table(options.missing_values_by_column.iter().map(|(name, values)| (name, toml_list(values))));
     let cyclic = table(options.cyclic.iter().map(|(name, period)| (name, period.to_string())));
+    let series = table(options.series.iter().map(|(name, _)| (name, toml_string(name))));
     let settings = [
         ("task", Some(toml_string(schema.task())), &*task),
         ("id", survey.id().map(toml_string), "names the rows in the outputs"),
@@ -105,6 +108,8 @@ fn data_settings(survey: &Survey) -> Vec<String> {
         ("categorical", some(&options.categorical), "numbers to treat as categories"),
         ("location", options.location.as_ref().map(toml_list), "latitude and longitude in degrees, as one feature"),
         ("cyclic", cyclic, "numbers that wrap around, and their periods"),
+        ("text", some(&options.text), "compared by the TF-IDF of their words"),
+        ("series", series, "compared by dynamic time warping"),
         ("exclude", Some(toml_list(excluded(survey))), "add any column that is unknown at prediction time (leakage)"),
     ];
     let mut lines = Vec::new();

@@ -1,4 +1,4 @@
-//! The arrays of `data.vectors` become columns of the table.
+//! The arrays of `data.vectors` and `data.series` become columns of the table.
 
 use super::DataOptions;
 use crate::{
@@ -7,19 +7,19 @@ use crate::{
     data::table::{Cells, Dtype, Heading, Hints, Layout, Local, NameIndex, Reader, Reading, Source},
 };
 
-/// Adds a heading for each array of `data.vectors`, and gives its column. It replaces a column of its name, which is
+/// Adds a heading for each array, and gives its column. It replaces a column of its name, which is
 /// often the text that it was made from.
 pub fn add_headings(headings: &mut Vec<Heading>, options: &DataOptions) -> Vec<usize> {
-    let add = |(name, _): &(String, Source)| {
+    let add = |(name, _): (&String, &Source)| {
         let column = NameIndex::of(&*headings).find(name).unwrap_or(headings.len());
         let heading = Heading::of_array(name);
         headings.splice(column..headings.len().min(column + 1), [heading]);
         column
     };
-    options.vectors.iter().map(add).collect()
+    options.arrays().map(add).collect()
 }
 
-/// An array of `data.vectors`, for a table of so many rows.
+/// An array, for a table of so many rows.
 pub fn read_array(source: &Source, rows: usize, progress: &dyn Progress) -> Result<Cells> {
     let local = Local::fetch(source, progress)?;
     let reader = Reader::open(&local, &Layout::default(), &Hints::default())?;

@@ -119,8 +119,9 @@ pub(super) struct NeededColumns<'a> {
 impl<'a> NeededColumns<'a> {
     /// The `further` columns are read too, where the table has them.
     pub fn find(schema: &'a Schema, mut head: Head, further: &[&'a Feature]) -> Result<Self> {
-        // An array has no name of its own, and is the model's vector.
-        let embedding = schema.sources().find(|source| matches!(source.kind.storage(), Storage::Vectors(_)));
+        // An array has no name of its own, and is the model's vector or series.
+        let embedding =
+            schema.sources().find(|source| matches!(source.kind.storage(), Storage::Vectors(_) | Storage::Series(_)));
         if let (Some(embedding), [Heading { name, dtype: Dtype::Array, .. }]) = (embedding, &mut head.columns[..]) {
             name.clone_from(&embedding.name);
         }

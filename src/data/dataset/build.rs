@@ -4,9 +4,10 @@ use super::{
     Context, Coordinates, DataOptions, Dataset, Dropped, Feature, FixableError, Gathered, Kind, LeftOut, Missing, Raw,
     Roles, Schema, Unusable, UnusedColumn, guess,
     inference::{self, Inferred},
-    kinds::{cyclic, location},
+    kinds::{cyclic, location, series},
     labels,
     missing_codes::{self, MissingCode},
+    patterns::SeriesColumns,
     target, times,
 };
 use crate::{
@@ -62,7 +63,9 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
 
     let mut incomplete = 0;
     if options.missing == Missing::Drop {
-        let used = candidates.iter().filter(|it| it.is_used()).map(|it| &it.raw);
+        // A shorter series leaves the columns of its later steps empty.
+        let later_steps: Vec<usize> = roles.series.iter().flat_map(|it| it.parts.concat().split_off(1)).collect();
+        let used = candidates.iter().filter(|it| it.is_used() && !later_steps.contains(&it.index)).map(|it| &it.raw);
         let keep = complete_rows(used.chain(&others.group).chain(&others.time), context.row_numbers.len());
         incomplete = context.retain(&keep, others.iter_mut().chain(candidates.iter_mut().map(|it| &mut it.raw)));
     }
@@ -79,6 +82,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
         return Err(no_features(&left_out).into());
     }
     let codes_in_cycles = codes_in_cycles(&sources, &roles);
+    let sources = combine_series(sources, &roles, &context)?;
     let (features, columns) = combine(sources, &roles, places_at_zero.is_some(), &context)?;
     let (target, classes, target_style) = target::encode(others.target, task, options, &context)?;
     let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
@@ -198,6 +202,33 @@ fn codes_in_cycles(sources: &[EncodedColumn], roles: &Roles) -> Vec<MissingCode>
         Some(missing_codes::in_column(&feature.name, feature.quantity(column)?, Some(period)))
     };
     roles.cyclic.iter().filter_map(in_cycle).flatten().collect()
+}
+
+/// Puts each series in the place of its first column.
+fn combine_series(mut sources: Vec<EncodedColumn>, roles: &Roles, context: &Context) -> Result<Vec<EncodedColumn>> {
+    for SeriesColumns { name, patterns, parts } in &roles.series {
+        let indices = parts.concat();
+        let place = sources.iter().position(|source| indices.contains(&source.index)).unwrap_or(0);
+        if indices.len() == 1
+            && matches!(sources[place].column, Column::Series(_))
+            && sources[place].feature.name == *name
+        {
+            continue;
+        }
+        let order: foldhash::HashMap<usize, usize> = indices.iter().copied().zip(0..).collect();
+        let mut own: Vec<_> = sources.extract_if(.., |source| order.contains_key(&source.index)).collect();
+        own.sort_by_key(|source| order[&source.index]);
+        let (features, columns): (Vec<_>, Vec<_>) = own.into_iter().map(|it| (it.feature, it.column)).unzip();
+        let mut features = features.into_iter();
+        let feature = series::fit_combined(
+            name,
+            patterns,
+            parts.iter().map(|it| features.by_ref().take(it.len()).collect()).collect(),
+        )?;
+        let column = feature.combine(&mut columns.into_iter(), &|error, row| context.row(row).mark(error))?;
+        sources.insert(place, EncodedColumn { index: indices[0], feature, column });
+    }
+    Ok(sources)
 }
 
 /// Joins a latitude and a longitude, and wraps the cyclic numbers.

@@ -44,10 +44,6 @@ pub struct Context {
 pub struct CellPlace(Option<String>);
 
 impl CellPlace {
-    pub fn new(place: String) -> Self {
-        Self(Some(place))
-    }
-
     /// The error, at this place.
     pub fn mark(&self, error: Error) -> Error {
         self.0.iter().fold(error, Error::at)
@@ -99,6 +95,9 @@ impl Context {
 
     /// The place of a kept row's cell.
     pub fn place(&self, raw: &Raw, row: usize) -> CellPlace {
+        if let Some(file) = raw.cells.lists.as_ref().and_then(|lists| lists.file.as_ref()) {
+            return CellPlace(Some(format!("{file}, row {}", self.row_numbers[row])));
+        }
         CellPlace(self.places.as_ref().map(|places| places.cell(self.row_numbers[row] as usize - 1, raw.name())))
     }
 
@@ -174,6 +173,12 @@ impl Raw {
             Cell::Number(value) => number::shortest(value).into(),
             Cell::Word(word) => self.word(word),
         }
+    }
+
+    /// The entries of a cell that holds a list.
+    pub fn list(&self, row: usize) -> Option<Vec<f64>> {
+        let lists = self.cells.lists.as_ref()?;
+        Some(lists.entries.range(lists.span(self.cells.list(row)?)).collect())
     }
 
     /// Each cell as text.

@@ -20,7 +20,7 @@ pub struct Feature {
 }
 
 impl Feature {
-    /// The columns of a table that it is read from: itself, unless it is a location or a cyclic number.
+    /// The columns of a table that it is read from: itself, unless it is combined, as a location is.
     pub fn sources(&self) -> &[Feature] {
         self.kind.sources().unwrap_or(std::slice::from_ref(self))
     }
@@ -63,7 +63,7 @@ impl Feature {
     pub(super) fn is_missing(&self, column: &Column, row: u32) -> bool {
         match column {
             Column::Categories(codes) => Some(codes[row as usize]) == self.missing_code(),
-            _ => column.number(row, 0).is_nan(),
+            _ => column.is_missing(row),
         }
     }
 

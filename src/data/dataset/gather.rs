@@ -72,7 +72,7 @@ pub fn files(
     let label = first.label.clone();
     let mut gathered = Gathered { columns, roles, context, label, absent: Vec::new(), notes };
     let test_dtypes = second.map(|second| gathered.add(second, options, progress)).transpose()?.unwrap_or_default();
-    for (column, (_, source)) in array_columns.into_iter().zip(&options.vectors) {
+    for (column, (_, source)) in array_columns.into_iter().zip(options.arrays()) {
         gathered.columns[column].cells = arrays::read_array(source, gathered.context.row_numbers.len(), progress)?;
     }
     gathered.set_na(options, &test_dtypes);
@@ -104,7 +104,8 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
     };
     for (column, declared) in &roles.features {
         let is_date = matches!(head.columns[*column].dtype, Dtype::Dates | Dtype::UtcDates);
-        want(*column, is_date || is_long_id(*column) || matches!(declared, Declared::Category | Declared::Ordered(_)));
+        let is_text = matches!(declared, Declared::Category | Declared::Ordered(_) | Declared::Text);
+        want(*column, is_date || is_long_id(*column) || is_text);
     }
     roles.unused.iter().for_each(|&column| want(column, is_long_id(column)));
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));

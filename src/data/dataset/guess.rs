@@ -40,6 +40,10 @@ pub enum Remedy {
     Location([String; 2]),
     /// One more column in `cyclic`, with its period.
     Cyclic(String, f64),
+    /// One more column in `text`.
+    Text(String),
+    /// One more column of lists in `series`.
+    Series(String),
     /// One more column in `exclude`.
     Exclude(String),
 }

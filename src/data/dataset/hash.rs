@@ -19,6 +19,9 @@ impl Dataset {
                 let of_row = |row| of_numbers(&vectors.row(row).collect::<Vec<_>>());
                 of_items(&parallel::map_in_tasks(256, 0..vectors.rows() as u32, of_row), u128::to_le_bytes)
             }
+            _ => {
+                of_items(&Vec::from_iter((0..column.rows() as u32).flat_map(|row| column.words(row))), u64::to_le_bytes)
+            }
         };
         let mut parts: Vec<u128> = parallel::map(&self.features.columns, column);
         parts.extend(self.schema.features.iter().map(|feature| {

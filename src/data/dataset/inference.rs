@@ -5,7 +5,7 @@ use std::{borrow::Cow, cell::OnceCell};
 
 use super::{
     Content, Context, DataOptions, Declared, FixableError, Kind, Profile, Raw, Unusable,
-    kinds::{category, date::Dates, ordinal::Levels, vector},
+    kinds::{category, date::Dates, ordinal::Levels, series, sparse, text, vector},
     usable,
 };
 use crate::{
@@ -23,11 +23,14 @@ enum Decision {
     Category,
     Date,
     Vector { width: usize },
+    Sparse { width: usize },
+    Text,
+    Series,
     LeftOut(Unusable),
 }
 
 /// A column that no rule applies to is a category.
-const RULES: [fn(&ColumnFacts) -> Option<Decision>; 7] = [declared, lists, empty, typed, identifier, numbers, text];
+const RULES: [fn(&ColumnFacts) -> Option<Decision>; 7] = [declared, lists, empty, typed, identifier, numbers, strings];
 
 /// A column that may become a feature.
 struct ColumnFacts<'a> {
@@ -39,6 +42,10 @@ struct ColumnFacts<'a> {
 }
 
 impl ColumnFacts<'_> {
+    fn decide(&self) -> Decision {
+        RULES.iter().find_map(|rule| rule(self)).unwrap_or(Decision::Category)
+    }
+
     fn profile(&self) -> &Profile {
         self.profile.get_or_init(|| Profile::of(self.raw, None, self.context))
     }
@@ -57,11 +64,20 @@ fn declared(column: &ColumnFacts) -> Option<Decision> {
     match column.declared {
         Declared::Category => Some(Decision::Category),
         Declared::Ordered(levels) => Some(Decision::Ordinal(Levels(levels.clone()))),
+        Declared::Text => Some(Decision::Text),
+        Declared::Series if vector::may_hold_lists(column.raw) => Some(Decision::Series),
+        Declared::Series => Some(Decision::Number),
         Declared::Named | Declared::Cyclic | Declared::IfUsable => None,
     }
 }
 
 fn lists(column: &ColumnFacts) -> Option<Decision> {
+    match column.raw.heading.dtype {
+        Dtype::Sparse(width) => return Some(Decision::Sparse { width }),
+        Dtype::NestedLists if column.is_optional() => return Some(Decision::LeftOut(Unusable::Nested)),
+        Dtype::NestedLists => return Some(Decision::Series),
+        _ => {}
+    }
     let usual = vector::usual_length(column.raw, column.context)?;
     let is_vector_text = usual.fits_most_values && usual.entries > 1;
     if !column.raw.heading.dtype.is_vectors() && !is_vector_text {
@@ -107,7 +123,7 @@ fn numbers(column: &ColumnFacts) -> Option<Decision> {
 }
 
 /// Dates, free text, names and the like.
-fn text(column: &ColumnFacts) -> Option<Decision> {
+fn strings(column: &ColumnFacts) -> Option<Decision> {
     let ColumnFacts { raw, context, .. } = column;
     let profile = column.profile();
     let used = (0..profile.counts.len()).filter(|&word| profile.counts[word] > 0 && !profile.is_missing(word));
@@ -129,7 +145,16 @@ fn text(column: &ColumnFacts) -> Option<Decision> {
     }
 }
 
-/// The kind of a column. Categories and vectors are encoded once no more rows are dropped.
+/// Whether a column that a run would leave out as free text holds sentences, and no names or addresses.
+pub fn is_prose(raw: &Raw, context: &Context) -> bool {
+    let column = ColumnFacts { raw, declared: &Declared::IfUsable, context, profile: OnceCell::new() };
+    // Most columns hold numbers, which need no second profile.
+    raw.cells.words().len() > 1
+        && matches!(column.decide(), Decision::LeftOut(Unusable::FreeText))
+        && !usable::holds_names(raw.name(), raw.cells.words())
+}
+
+/// The kind of a column. All but numbers are encoded once no more rows are dropped.
 pub enum Inferred {
     /// Its cells have been made numbers.
     Numbers(Kind),
@@ -137,6 +162,11 @@ pub enum Inferred {
     Vector {
         width: usize,
     },
+    Sparse {
+        width: usize,
+    },
+    Text,
+    Series,
     LeftOut(Unusable),
 }
 
@@ -148,7 +178,7 @@ pub fn infer(
     context: &Context,
 ) -> Result<Inferred, FixableError> {
     let column = ColumnFacts { raw, declared, context, profile: OnceCell::new() };
-    let decision = RULES.iter().find_map(|rule| rule(&column)).unwrap_or(Decision::Category);
+    let decision = column.decide();
     let is_optional = column.is_optional();
     let profile = column.profile.into_inner();
     Ok(match decision {
@@ -170,6 +200,9 @@ pub fn infer(
         Decision::Date => Inferred::Numbers(Kind::Date(Dates { order: options.date_order }.parse(raw, context)?)),
         Decision::Category => Inferred::Category,
         Decision::Vector { width } => Inferred::Vector { width },
+        Decision::Sparse { width } => Inferred::Sparse { width },
+        Decision::Text => Inferred::Text,
+        Decision::Series => Inferred::Series,
         Decision::LeftOut(reason) if is_optional => Inferred::LeftOut(reason),
         // Nothing else leaves out a column that was named.
         Decision::LeftOut(_) => {
@@ -192,6 +225,9 @@ impl Inferred {
             Self::Numbers(kind) => Some((kind, Column::Numbers(raw.cells.into_numbers()))),
             Self::Category => Some(category::fit(raw, context)?),
             Self::Vector { width } => Some(vector::fit(raw, width, context)?),
+            Self::Sparse { width } => Some(sparse::fit(&raw, width, context)?),
+            Self::Text => Some(text::fit(&raw)),
+            Self::Series => Some(series::fit(&raw, context)?),
         })
     }
 }

@@ -4,7 +4,7 @@ use super::{Context, DataOptions, Dataset, Dropped, Gathered, Raw, Roles, Schema
 use crate::{
     Error, Result,
     data::{
-        sample::{Features, Target, Task, Vectors},
+        sample::{Features, Series, SparseVectors, Target, Task, Vectors},
         table::{self, Cells, Dtype, NameIndex, Places, Reading, Texts, quoted},
     },
 };
@@ -31,6 +31,12 @@ pub enum Values {
     Categories(Coded),
     /// Ordered categories, whose labels run from low to high.
     Ordered(Coded),
+    /// Free text, as under `data.text`.
+    FreeText(Texts),
+    /// The rows of a sparse matrix.
+    Sparse(SparseVectors),
+    /// A time series for each row.
+    Series(Series),
 }
 
 /// A column of labels, each stored once.
@@ -61,6 +67,7 @@ impl Dataset {
         for (name, values) in &features {
             match values {
                 Values::Strings(_) => options.literal.push(name.clone()),
+                Values::FreeText(_) => options.text.push(name.clone()),
                 Values::Ordered(Coded { labels, .. }) if labels.len() > 1 => {
                     options.ordered.push((name.clone(), labels.iter().map(str::to_owned).collect()));
                 }
@@ -134,7 +141,7 @@ fn cells_of(values: Values) -> Result<(Dtype, Cells)> {
         Values::Numbers(values) => (Dtype::Any, Cells::of_numbers(values)),
         Values::Days(values) => (Dtype::Days, Cells::of_numbers(values)),
         Values::Seconds(values) => (Dtype::Durations, Cells::of_numbers(values)),
-        Values::Texts(texts) => (Dtype::Any, Cells::of_texts(texts.iter())),
+        Values::Texts(texts) | Values::FreeText(texts) => (Dtype::Any, Cells::of_texts(texts.iter())),
         Values::Strings(coded) | Values::Categories(coded) | Values::Ordered(coded) => {
             let labels = coded.codes.iter().map(|&code| coded.labels.get(code as usize).unwrap_or(""));
             (Dtype::Labels, Cells::of_texts(labels))
@@ -145,6 +152,21 @@ fn cells_of(values: Values) -> Result<(Dtype, Cells)> {
                 if entries.clone().all(f64::is_nan) { cells.push_text("") } else { cells.push_list(entries)? }
             }
             (Dtype::Lists, cells)
+        }
+        Values::Sparse(vectors) => {
+            let mut cells = Cells::default();
+            for entries in vectors.entries().iter() {
+                cells.push_list(entries.iter().flat_map(|&(index, value)| [index.into(), value]))?;
+            }
+            (Dtype::Sparse(vectors.width()), cells)
+        }
+        Values::Series(series) => {
+            let mut cells = Cells::default();
+            for row in 0..series.rows() as u32 {
+                let channels: Vec<_> = (0..series.channels()).map(|channel| series.channel(row, channel)).collect();
+                if series.steps(row) == 0 { cells.push_text("") } else { cells.push_padded(&channels)? }
+            }
+            (Dtype::NestedLists, cells)
         }
     })
 }

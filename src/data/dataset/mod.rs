@@ -30,6 +30,7 @@ mod new_rows;
 mod notation;
 mod numbers;
 mod options;
+mod patterns;
 mod records;
 mod roles;
 mod schema;
@@ -59,7 +60,8 @@ pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
 pub(crate) use missing::USUALLY_MISSING;
 pub use new_rows::Value;
-pub use options::{Case, DataOptions, DateOrder, Missing, Spelling};
+pub use options::{Case, DataOptions, DateOrder, Missing, SeriesSource, Spelling};
+pub(crate) use patterns::matching as matching_names;
 pub use records::BadLine;
 pub(crate) use roles::EVERY_COLUMN;
 pub use schema::Schema;
@@ -71,7 +73,7 @@ pub use unused::UnusedColumn;
 pub use usable::{LeftOut, Unusable};
 
 use self::{
-    context::{CellPlace, Context, Raw},
+    context::{Context, Raw},
     encoder::Encoder,
     gather::Gathered,
     guess::FixableError,

@@ -12,7 +12,8 @@ use crate::{
 
 /// The `[data]` table of an experiment, and what its other tables need from the data.
 ///
-/// Column names match despite case and padding, where that is unambiguous.
+/// Column names match despite case and padding, where that is unambiguous. In a list of columns, a pattern such as
+/// `t*` stands for those that it matches.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct DataOptions {
     /// The table.
@@ -37,6 +38,10 @@ pub struct DataOptions {
     pub location: Option<[String; 2]>,
     /// Vector features by name, each from a `.npy` array with a row for each row of the table.
     pub vectors: Vec<(String, Source)>,
+    /// Columns of free text.
+    pub text: Vec<String>,
+    /// Time series by name.
+    pub series: Vec<(String, SeriesSource)>,
     /// The column that names rows in outputs.
     pub id: Option<String>,
     /// The task, where the user set it.
@@ -73,6 +78,31 @@ impl DataOptions {
     /// The defaults, for this table and target.
     pub fn new(path: Source, target: impl Into<String>) -> Self {
         Self { path, target: target.into(), ..Self::default() }
+    }
+
+    /// The `.npy` arrays that are features, each with its name.
+    pub fn arrays(&self) -> impl Iterator<Item = (&String, &Source)> {
+        let series = self.series.iter().filter_map(|(name, source)| match source {
+            SeriesSource::Array(array) => Some((name, array)),
+            SeriesSource::Columns(_) => None,
+        });
+        self.vectors.iter().map(|(name, array)| (name, array)).chain(series)
+    }
+}
+
+/// Where a series is read from.
+#[derive(Debug, Clone, PartialEq)]
+pub enum SeriesSource {
+    /// One channel after another. Each is a column of lists, or a pattern that matches a column for each step.
+    Columns(Vec<String>),
+    /// A `.npy` array of rows by steps, or of rows by channels by steps.
+    Array(Source),
+}
+
+impl SeriesSource {
+    /// Whether an experiment means an array by this, and no column.
+    pub(crate) fn names_array(source: &str) -> bool {
+        source.split('?').next().is_some_and(|path| path.to_lowercase().ends_with(".npy"))
     }
 }
 

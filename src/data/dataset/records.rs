@@ -13,7 +13,7 @@ use crate::{
     basics::parallel,
     data::{
         sample::Column,
-        table::{JsonCell, JsonRecord, Lines, NameIndex, Texts, fold, headings, nested, number, quoted, tidy},
+        table::{Dtype, JsonCell, JsonRecord, Lines, NameIndex, Texts, fold, headings, nested, number, quoted, tidy},
     },
 };
 
@@ -174,7 +174,10 @@ fn encode_cell(encoder: &Encoder, value: &Json) -> Result<Column> {
         JsonCell::Number(number) => encoder.value(Value::Number(number)),
         JsonCell::Text(text) => encoder.value(Value::Text(&text)),
         JsonCell::List(entries) => encoder.value(Value::Vector(&entries)),
-        JsonCell::Nested => Err(nested(&encoder.feature.name)),
+        JsonCell::NestedLists(text) if encoder.feature.kind.takes(Dtype::NestedLists) => {
+            encoder.value(Value::Text(&text))
+        }
+        JsonCell::NestedLists(_) | JsonCell::Nested => Err(nested(&encoder.feature.name)),
     }
 }
 
@@ -182,7 +185,7 @@ fn id_of(value: &Json) -> String {
     match JsonCell::of(value) {
         JsonCell::Number(number) => number::shortest(number),
         JsonCell::Text(text) => tidy(&text).into_owned(),
-        JsonCell::List(_) | JsonCell::Nested => value.to_string(),
+        JsonCell::List(_) | JsonCell::NestedLists(_) | JsonCell::Nested => value.to_string(),
     }
 }
 

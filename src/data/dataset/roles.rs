@@ -3,6 +3,7 @@
 use super::{
     DataOptions, Unusable,
     kinds::{cyclic, location},
+    patterns::{Patterns, SeriesColumns},
 };
 use crate::{
     Error, Result,
@@ -20,6 +21,9 @@ pub enum Declared {
     Cyclic,
     Category,
     Ordered(Vec<String>),
+    Text,
+    /// It holds a series, or is one step of one.
+    Series,
 }
 
 /// The columns' roles, by their indices.
@@ -32,6 +36,7 @@ pub struct Roles {
     /// The latitude and the longitude, and each cyclic number with its period. All are among the features, if used.
     pub location: Option<[usize; 2]>,
     pub cyclic: Vec<(usize, f64)>,
+    pub series: Vec<SeriesColumns<usize>>,
     pub id: Option<usize>,
     pub group: Option<usize>,
     pub time: Option<usize>,
@@ -55,6 +60,7 @@ struct Headings<'a> {
 impl Roles {
     /// `label` names the table in messages.
     pub fn new(options: &DataOptions, headings: &[Heading], label: &str) -> Result<Self> {
+        let (options, series) = &Patterns::new(options, headings).expanded(options)?;
         let columns = Headings { headings, index: NameIndex::of(headings), label };
         let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
         let target = columns.find(&options.target, "data.target")?;
@@ -83,9 +89,12 @@ impl Roles {
             refuse_any(key, first, &conflicts)?;
             roles.coordinates = Some(both);
         }
-        roles.choose_features(options, &columns)?;
+        roles.choose_features(options, series, &columns)?;
         roles.add_missing_values(options, &columns)?;
-        let labels = roles.features.iter().filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_)));
+        let labels = roles
+            .features
+            .iter()
+            .filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_) | Declared::Text));
         let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
         let others = others.chain(roles.coordinates.into_iter().flatten());
         match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
@@ -106,8 +115,14 @@ impl Roles {
         Ok(())
     }
 
-    fn choose_features(&mut self, options: &DataOptions, columns: &Headings) -> Result<()> {
+    fn choose_features(
+        &mut self,
+        options: &DataOptions,
+        series: &[SeriesColumns<String>],
+        columns: &Headings,
+    ) -> Result<()> {
         let mut kinds = self.kinds(options, columns)?;
+        self.add_texts_and_series(&mut kinds, options, series, columns)?;
         let mut excluded = vec![false; kinds.len()];
         for name in &options.exclude {
             excluded[columns.find(name, "data.exclude")?] = true;
@@ -117,6 +132,8 @@ impl Roles {
         let mut is_named = vec![false; kinds.len()];
         let location = options.location.iter().flatten().map(|name| ("data.location", name));
         let listed = listed.chain(location).chain(options.vectors.iter().map(|array| ("data.vectors", &array.0)));
+        let listed = listed.chain(options.text.iter().map(|name| ("data.text", name)));
+        let listed = listed.chain(series.iter().flat_map(|it| it.parts.iter().flatten()).map(|it| ("data.series", it)));
         for (key, name) in listed.chain(options.also_features.iter().map(|(key, name)| (key.as_str(), name))) {
             let column = columns.find(name, key)?;
             let is_repeat = std::mem::replace(&mut is_named[column], true);
@@ -144,6 +161,38 @@ impl Roles {
         let used = self.features.iter().map(|feature| feature.0).chain(others.into_iter().flatten());
         used.for_each(|column| is_used[column] = true);
         self.unused = (0..kinds.len()).filter(|&column| !is_used[column]).collect();
+        Ok(())
+    }
+
+    /// Gives their columns these kinds, unless they have another. `literal` says only what is missing in a text.
+    fn add_texts_and_series(
+        &mut self,
+        kinds: &mut [Option<Declared>],
+        options: &DataOptions,
+        series: &[SeriesColumns<String>],
+        columns: &Headings,
+    ) -> Result<()> {
+        let mut declare = |name: &String, kind: Declared, key: &str| {
+            let column = columns.find(name, key)?;
+            let is_text = kind == Declared::Text && (self.literal[column] || kinds[column] == Some(Declared::Text));
+            let is_placed = self.location.is_some_and(|both| both.contains(&column));
+            let has_a_kind = (kinds[column].replace(kind).is_some() && !is_text) || is_placed;
+            let conflicts = [(has_a_kind && column != self.target, "is given two kinds, or is in two series")];
+            refuse_any(key, name, &conflicts).map_err(|error| error.help("take it out of one place")).map(|()| column)
+        };
+        for name in &options.text {
+            declare(name, Declared::Text, "data.text")?;
+        }
+        for SeriesColumns { name, patterns, parts } in series {
+            let mut of_part = |part: &Vec<String>| -> Result<Vec<usize>> {
+                part.iter().map(|column| declare(column, Declared::Series, "data.series")).collect()
+            };
+            let parts = parts.iter().map(&mut of_part).collect::<Result<Vec<_>>>()?;
+            let is_of_another = columns.index.find(name).is_some_and(|column| !parts.concat().contains(&column));
+            let conflicts = [(parts.is_empty(), "has no columns"), (is_of_another, "is the name of another column")];
+            refuse_any("data.series", name, &conflicts)?;
+            self.series.push(SeriesColumns { name: name.clone(), patterns: patterns.clone(), parts });
+        }
         Ok(())
     }
 
@@ -209,7 +258,8 @@ fn ruled_out(heading: &Heading) -> Option<Unusable> {
         _ if !heading.named => Some(Unusable::Unnamed),
         Dtype::Dates | Dtype::UtcDates | Dtype::Days => Some(Unusable::Dates),
         Dtype::Nested => Some(Unusable::Nested),
-        Dtype::Any | Dtype::Strings | Dtype::Labels | Dtype::Durations | Dtype::Lists | Dtype::Array => None,
+        Dtype::Any | Dtype::Strings | Dtype::Labels | Dtype::Durations => None,
+        Dtype::Lists | Dtype::NestedLists | Dtype::Sparse(_) | Dtype::Array => None,
     }
 }
 

@@ -1,7 +1,9 @@
 //! Reads a table about which only the target is known, and guesses each setting that a run would ask for.
 
 use super::{
-    Content, DataOptions, Dataset, FixableError, Gathered, Guess, Profile, Raw, Remedy, Unusable, build, gather,
+    Content, DataOptions, Dataset, Declared, FixableError, Gathered, Guess, Profile, Raw, Remedy, SeriesSource,
+    Unusable, build, gather, inference,
+    kinds::{series, vector},
     missing_codes, roles, shapes, usable,
 };
 use crate::{
@@ -76,6 +78,8 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Res
         None => Ok(()),
     };
     retry_with(likely_missing(&gathered))?;
+    retry_with(likely_series(&gathered))?;
+    retry_with(likely_texts(&gathered))?;
     let columns = gathered.columns.iter().map(|raw| raw.name().to_owned()).collect();
     let dataset = build::dataset(gathered, options)?;
     let postcodes =
@@ -119,6 +123,29 @@ fn likely_missing(gathered: &Gathered) -> Vec<Guess> {
     gathered.columns.iter().filter(|raw| raw.cells.len() > 0).filter_map(guess).collect()
 }
 
+/// The columns that may become features, and of which the user has said nothing.
+fn undeclared(gathered: &Gathered) -> impl Iterator<Item = &Raw> {
+    let features = gathered.roles.features.iter();
+    features.filter(|feature| feature.1 == Declared::IfUsable).map(|feature| &gathered.columns[feature.0])
+}
+
+fn likely_series(gathered: &Gathered) -> Vec<Guess> {
+    let is_series = |raw: &&Raw| vector::may_hold_lists(raw) && series::looks_like_series(raw, &gathered.context);
+    let guess = |raw: &Raw| {
+        let reason = format!("the lists in {} look like values in time", quoted(raw.name()));
+        Guess::new(raw.name(), Remedy::Series(raw.name().to_owned()), reason)
+    };
+    undeclared(gathered).filter(is_series).map(guess).collect()
+}
+
+fn likely_texts(gathered: &Gathered) -> Vec<Guess> {
+    let is_text = |raw: &&Raw| inference::is_prose(raw, &gathered.context);
+    let guess = |raw: &Raw| {
+        Guess::new(raw.name(), Remedy::Text(raw.name().to_owned()), format!("{} holds free text", quoted(raw.name())))
+    };
+    undeclared(gathered).filter(is_text).map(guess).collect()
+}
+
 /// Whether the guess changed the options.
 fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
     fn set<T: Clone>(option: &mut Option<T>, value: &T) -> bool {
@@ -148,6 +175,8 @@ fn apply(guess: &Guess, options: &mut DataOptions) -> bool {
         Remedy::Cyclic(name, period) => add(&mut options.cyclic, &[(name.clone(), *period)]),
         Remedy::Literal(name) => add(&mut options.literal, std::slice::from_ref(name)),
         Remedy::Categorical(name) => add(&mut options.categorical, std::slice::from_ref(name)),
+        Remedy::Text(name) => add(&mut options.text, std::slice::from_ref(name)),
+        Remedy::Series(name) => add(&mut options.series, &[(name.clone(), SeriesSource::Columns(vec![name.clone()]))]),
         Remedy::Exclude(name) => add(&mut options.exclude, std::slice::from_ref(name)),
     }
 }

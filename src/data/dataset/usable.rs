@@ -3,7 +3,10 @@
 use std::{borrow::Cow, fmt};
 
 use super::dates;
-use crate::data::table::number;
+use crate::data::{
+    sample::{Texts, terms},
+    table::number,
+};
 
 /// A column that is no feature, though the user neither excluded it nor gave it another role.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,6 +69,9 @@ const SAMPLE: usize = 200;
 
 /// How a name may end if its column numbers the rows.
 const ROW_NUMBER_WORDS: [&str; 8] = ["no", "nr", "number", "key", "index", "serial", "code", "row"];
+
+/// What a column of sentences may be named.
+const PROSE_WORDS: [&str; 7] = ["comment", "comments", "note", "notes", "remarks", "description", "summary"];
 
 /// The lower-case words of a name: `hostID`, `host_id` and `Host Id` all give `host` and `id`.
 pub fn words_of(name: &str) -> Vec<String> {
@@ -182,11 +188,10 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, is_mixed: bool) ->
     let mean =
         |measure: &dyn Fn(&str) -> usize| sample.iter().map(|text| measure(text)).sum::<usize>() / sample.len().max(1);
     let length = mean(&|text| text.chars().count());
-    let words = mean(&|text| text.split_whitespace().count());
+    let words = mean(&word_count);
     let is_many = texts.len() > FEW_VALUES;
     let is_unique = names_rows(texts.len(), filled);
-    let is_named_as_prose =
-        name_has(name, &["comment", "comments", "note", "notes", "remarks", "description", "summary"]);
+    let is_named_as_prose = name_has(name, &PROSE_WORDS);
     let is_named_as_name = name_has(name, &["name", "url", "email"]) && texts.len() * 10 > filled;
 
     if nearly_all(&dates::is_date) {
@@ -206,6 +211,24 @@ pub fn as_text(name: &str, texts: &[Cow<str>], filled: usize, is_mixed: bool) ->
     } else {
         (is_unique || (is_many && (is_named_as_name || length > 60))).then_some(Unusable::Identifier)
     }
+}
+
+/// Chinese and Japanese words have about two characters, and Thai ones about five. None has spaces around it.
+fn word_count(text: &str) -> usize {
+    let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
+    let unspaced = count(terms::is_wide) / 2 + count(|c| ('\u{e00}'..='\u{109f}').contains(&c)) / 5;
+    text.split_whitespace().count().max(unspaced)
+}
+
+/// Whether texts of several words name people or places: their column's name says so, or they are short and capitalised.
+pub fn holds_names(name: &str, texts: &Texts) -> bool {
+    let sample: Vec<&str> = texts.iter().step_by(texts.len() / SAMPLE + 1).collect();
+    let words = || sample.iter().flat_map(|text| text.split_whitespace());
+    let is_short = sample.iter().map(|text| word_count(text)).sum::<usize>() < 6 * sample.len();
+    let has_capitals = 4 * words().filter(|word| word.starts_with(char::is_lowercase)).count() < words().count()
+        && 2 * words().filter(|word| word.starts_with(char::is_uppercase)).count() > words().count();
+    let is_named_as_text = name_has(name, &PROSE_WORDS) || name_has(name, &["text", "title", "subject", "message"]);
+    name_has(name, &["address", "street"]) || (is_short && has_capitals && !is_named_as_text)
 }
 
 /// Whether the text is a number and then a short word, as `12.5 kg`.

@@ -1,18 +1,31 @@
 //! Data in memory, as plain numbers. Knows no names, files or settings.
 
+mod documents;
 mod predictions;
+mod ragged;
+mod series;
+mod sparse;
+mod summary;
+pub(crate) mod terms;
+mod texts;
 mod vectors;
 
 use std::{fmt, str::FromStr};
 
+pub use documents::Documents;
 #[doc(hidden)]
 pub use predictions::{Predictions, Probabilities};
+pub(crate) use ragged::Ragged;
+pub use series::{SERIES_STEPS, Series};
+pub use sparse::{Entry, SPARSE_COLUMNS, SparseVectors};
+pub use texts::Texts;
 pub use vectors::{Floats, Vectors};
 
 use crate::basics::{Error, Named, parse_among};
 
 /// One feature, for every row.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Column {
     /// Numbers no larger in size than [`LARGEST_NUMBER`], or NaN where one is missing.
     Numbers(Vec<f64>),
@@ -21,6 +34,12 @@ pub enum Column {
     Categories(Vec<u32>),
     /// Several coordinates, which share one weight and are never scaled one by one.
     Vectors(Vectors),
+    /// Vectors that are mostly 0.
+    Sparse(SparseVectors),
+    /// Free text.
+    Texts(Documents),
+    /// Time series.
+    Series(Series),
 }
 
 /// The code of a category that matches no training row.
@@ -36,16 +55,58 @@ impl Column {
             Self::Numbers(values) => values.len(),
             Self::Categories(codes) => codes.len(),
             Self::Vectors(vectors) => vectors.rows(),
+            Self::Sparse(vectors) => vectors.rows(),
+            Self::Texts(documents) => documents.texts().len(),
+            Self::Series(series) => series.rows(),
         }
     }
 
-    /// The coordinates that it adds to a distance; none for a category.
+    /// Whether its rows hold different numbers of values, so that it has a distance of its own and no coordinates.
+    #[doc(hidden)]
+    pub fn has_variable_length(&self) -> bool {
+        matches!(self, Self::Sparse(_) | Self::Texts(_) | Self::Series(_))
+    }
+
+    /// Whether each row has one number or category.
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Self::Numbers(_) | Self::Categories(_))
+    }
+
+    /// Whether it is measured as a sparse vector, as a text is too.
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(self, Self::Sparse(_) | Self::Texts(_))
+    }
+
+    /// Whether a row has no value. Among categories, that is a value like any other.
+    #[inline]
+    pub(crate) fn is_missing(&self, row: u32) -> bool {
+        match self {
+            Self::Numbers(values) => values[row as usize].is_nan(),
+            Self::Categories(_) | Self::Sparse(_) => false,
+            Self::Vectors(vectors) => vectors.is_missing(row),
+            Self::Texts(documents) => documents.terms().row(row).is_empty(),
+            Self::Series(series) => series.steps(row) == 0,
+        }
+    }
+
+    /// The values that a row holds, on average.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Numbers(_) | Self::Categories(_) => 1,
+            Self::Vectors(vectors) => vectors.width(),
+            Self::Sparse(vectors) => vectors.entries().mean_length(),
+            Self::Texts(documents) => documents.terms().mean_length(),
+            Self::Series(series) => series.values().mean_length(),
+        }
+    }
+
+    /// The coordinates that it adds to a distance; none for a category, or a column of variable length.
     #[doc(hidden)]
     pub fn coordinates(&self) -> usize {
         match self {
             Self::Numbers(_) => 1,
-            Self::Categories(_) => 0,
             Self::Vectors(vectors) => vectors.width(),
+            _ => 0,
         }
     }
 
@@ -55,26 +116,37 @@ impl Column {
         self.coordinates() > 8
     }
 
-    /// A row's number, or one coordinate of its vector; NaN for a category.
+    /// Whether it counts in a distance only as a whole, so that no effect is learned for any part of it.
+    pub(crate) fn is_high_dimensional(&self) -> bool {
+        self.is_long_vector() || self.has_variable_length()
+    }
+
+    /// A row's number, or one coordinate of its vector; NaN for a column without coordinates.
     #[inline]
     pub fn number(&self, row: u32, coordinate: usize) -> f64 {
         match self {
             Self::Numbers(values) => values[row as usize],
-            Self::Categories(_) => f64::NAN,
             Self::Vectors(vectors) => vectors.entry(row, coordinate),
+            _ => f64::NAN,
         }
     }
 
     /// A row's number, code or entries, as words that are the same for equal values: for 0 and -0, and for every NaN.
     #[inline]
     pub(crate) fn words(&self, row: u32) -> impl Iterator<Item = u64> {
-        let (one, several) = match self {
-            Self::Numbers(values) => (Some(values[row as usize]), None),
-            Self::Categories(codes) => (Some(codes[row as usize].into()), None),
-            Self::Vectors(vectors) => (None, Some(vectors.row(row))),
+        let (one, several, variable) = match self {
+            Self::Numbers(values) => (Some(values[row as usize]), None, None),
+            Self::Categories(codes) => (Some(codes[row as usize].into()), None, None),
+            Self::Vectors(vectors) => (None, Some(vectors.row(row)), None),
+            Self::Sparse(vectors) => {
+                let words = vectors.row(row).iter().flat_map(|&(column, value)| [column.into(), Self::word(value)]);
+                (None, None, Some(digest(words)))
+            }
+            Self::Texts(it) => (None, None, Some(digest(it.terms().row(row).iter().map(|term| term.bits())))),
+            Self::Series(it) => (None, None, Some(digest(it.values().row(row).iter().copied().map(Self::word)))),
         };
         let values = one.into_iter().chain(several.into_iter().flatten());
-        values.map(Self::word)
+        values.map(Self::word).chain(variable.into_iter().flatten())
     }
 
     /// One of [`Column::words`].
@@ -89,8 +161,9 @@ impl Column {
             Self::Numbers(values) => {
                 !values.iter().fold(false, |beyond, value| beyond | (value.abs() > LARGEST_NUMBER))
             }
-            Self::Categories(_) => true,
             Self::Vectors(vectors) => vectors.are_valid(),
+            // Their constructors see to it.
+            Self::Categories(_) | Self::Sparse(_) | Self::Texts(_) | Self::Series(_) => true,
         }
     }
 
@@ -100,6 +173,9 @@ impl Column {
             (Self::Numbers(values), Self::Numbers(more)) => values.extend(more),
             (Self::Categories(codes), Self::Categories(more)) => codes.extend(more),
             (Self::Vectors(vectors), Self::Vectors(more)) => vectors.append(more),
+            (Self::Sparse(vectors), Self::Sparse(more)) => vectors.append(more),
+            (Self::Texts(documents), Self::Texts(more)) => documents.append(more),
+            (Self::Series(series), Self::Series(more)) => series.append(more),
             _ => unreachable!("one schema encoded both"),
         }
     }
@@ -109,9 +185,20 @@ impl Column {
         match self {
             Self::Numbers(values) => Self::Numbers(gather(values, rows)),
             Self::Categories(codes) => Self::Categories(gather(codes, rows)),
+            // Clones of the other kinds share their memory.
+            _ if rows.iter().copied().eq(0..self.rows() as u32) => self.clone(),
             Self::Vectors(vectors) => Self::Vectors(vectors.take(rows)),
+            Self::Sparse(vectors) => Self::Sparse(vectors.take(rows)),
+            Self::Texts(documents) => Self::Texts(documents.take(rows)),
+            Self::Series(series) => Self::Series(series.take(rows)),
         }
     }
+}
+
+/// Two words that tell any number of them apart.
+fn digest(words: impl Iterator<Item = u64>) -> [u64; 2] {
+    let hash = xxhash_rust::xxh3::xxh3_128(&words.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
+    [hash as u64, (hash >> 64) as u64]
 }
 
 /// One or more columns of one length.
@@ -130,7 +217,7 @@ impl Features {
     /// The numbers, coordinates and categories in a row, which is what the cost of a search grows with.
     #[doc(hidden)]
     pub fn width(&self) -> usize {
-        self.columns.iter().map(|column| column.coordinates().max(1)).sum()
+        self.columns.iter().map(|column| column.width().max(1)).sum()
     }
 
     /// The index of every row.

@@ -135,9 +135,6 @@ impl Vectors {
     }
 
     pub(super) fn take(&self, rows: &[u32]) -> Self {
-        if rows.iter().copied().eq(0..self.rows() as u32) {
-            return self.clone();
-        }
         let mut entries = Floats::default();
         rows.iter().for_each(|&row| entries.extend(self.row(row)));
         Self { entries, ..*self }

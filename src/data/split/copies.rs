@@ -15,7 +15,7 @@ fn row_hashes(features: &Features) -> Vec<u64> {
                 hashes.iter_mut().zip(values).for_each(|(to, &it)| *to = mix(*to, Column::word(it)))
             }
             Column::Categories(codes) => hashes.iter_mut().zip(codes).for_each(|(to, &it)| *to = mix(*to, it.into())),
-            Column::Vectors(_) => {
+            _ => {
                 (0..).zip(&mut hashes).for_each(|(row, to)| *to = column.words(row).fold(*to, mix));
             }
         }

@@ -219,6 +219,24 @@ impl Cells {
         lists.push(entries)
     }
 
+    /// Adds a list of so many inner lists of one length, whose entries follow each other.
+    pub fn push_nested(&mut self, inner_lists: usize, entries: impl Iterator<Item = f64> + Clone) -> Result<()> {
+        self.push_list(entries)?;
+        if let Some(lists) = self.lists.as_mut().filter(|_| inner_lists > 0) {
+            lists.inner_lists.resize(lists.count() - 1, 0);
+            lists.inner_lists.push(inner_lists as u32);
+        }
+        Ok(())
+    }
+
+    /// The same from inner lists of any lengths, which are padded with NaN.
+    pub fn push_padded(&mut self, inner: &[Vec<f64>]) -> Result<()> {
+        let length = inner.iter().map(Vec::len).max().unwrap_or(0);
+        limits::check_vectors(length.saturating_mul(inner.len()), 0)?;
+        let entry = |i: usize| inner[i / length].get(i % length).copied().unwrap_or(f64::NAN);
+        self.push_nested(inner.len(), (0..length * inner.len()).map(entry))
+    }
+
     pub fn push_text(&mut self, text: &str) {
         self.push_bytes(text.as_bytes());
     }
@@ -258,7 +276,7 @@ impl Cells {
         debug_assert!(valid.is_ok());
         let Some(theirs) = &other.lists else { return Ok(()) };
         for (row, list) in (0..other.len()).filter_map(|row| Some((row, other.list(row)?))) {
-            self.push_list(theirs.entries.range(theirs.span(list)))?;
+            self.push_nested(theirs.inner_lists(list), theirs.entries.range(theirs.span(list)))?;
             self.packed.swap_remove(start + row);
         }
         Ok(())
@@ -307,6 +325,8 @@ pub struct Lists {
     /// One list after another. A null is NaN.
     pub entries: Floats,
     ends: Vec<usize>,
+    /// Up to the last list that has any.
+    inner_lists: Vec<u32>,
     /// The name of the file that holds them, if that is not the table's.
     pub file: Option<String>,
 }
@@ -314,6 +334,11 @@ pub struct Lists {
 impl Lists {
     pub fn count(&self) -> usize {
         self.ends.len()
+    }
+
+    /// The number of lists of one length that a list consists of; 0 if it holds its numbers itself.
+    pub fn inner_lists(&self, list: usize) -> usize {
+        self.inner_lists.get(list).map_or(0, |&count| count as usize)
     }
 
     /// A list's place among the entries.

@@ -51,6 +51,10 @@ pub enum Dtype {
     Durations,
     /// Lists of numbers.
     Lists,
+    /// Lists of such lists.
+    NestedLists,
+    /// The rows of a sparse matrix of so many columns, each a list in which indices and values alternate.
+    Sparse(usize),
     /// The rows of a NumPy array, which are the table's only column.
     Array,
     Nested,
@@ -58,7 +62,7 @@ pub enum Dtype {
 
 impl Dtype {
     pub fn is_vectors(self) -> bool {
-        matches!(self, Self::Lists | Self::Array)
+        matches!(self, Self::Lists | Self::NestedLists | Self::Sparse(_) | Self::Array)
     }
 
     /// Whether the labels are as written, since the format has its own way to say that one is missing.

@@ -1,6 +1,7 @@
 //! The most that ksweep reads. Input past a limit is refused as soon as that is known.
 
 use crate::Error;
+pub use crate::data::sample::{SERIES_STEPS, SPARSE_COLUMNS};
 
 /// Bytes in a text file, packed or unpacked.
 pub const TEXT_BYTES: u64 = 64 << 30;

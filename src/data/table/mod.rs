@@ -25,7 +25,6 @@ mod places;
 mod reader;
 mod source;
 mod text;
-mod texts;
 #[cfg(feature = "formats")]
 mod workbook;
 
@@ -41,7 +40,8 @@ pub(crate) use places::Places;
 pub(crate) use reader::{Opened, Reader};
 pub use source::Source;
 pub(crate) use text::JsonCell;
-pub use texts::Texts;
+
+pub use crate::data::sample::Texts;
 
 use self::{
     body::{Body, width},

@@ -25,7 +25,9 @@ type Decode = fn(&[u8], &mut Vec<f64>);
 struct Array {
     stream: Stream,
     rows: usize,
+    /// The entries in a row, and its inner lists if the array has three dimensions.
     width: usize,
+    inner_lists: usize,
     /// Bytes in one entry.
     size: usize,
     decode: Decode,
@@ -42,13 +44,15 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
         TypeChar::Object => no_numbers("Python objects"),
         _ => no_numbers(&quoted(&dtype.to_string())),
     })?;
-    let [rows, width] = rows_and_width(header.shape())?;
+    let [rows, inner_lists, length] = dimensions(header.shape())?;
+    let width = length.saturating_mul(inner_lists.max(1));
     limits::check_size(rows, 1)?;
     limits::check_vectors(width, rows.saturating_mul(width))?;
     let array = Array {
         stream,
         rows,
         width,
+        inner_lists,
         size,
         decode,
         is_big_endian: dtype.endianness() == Endianness::Big,
@@ -94,18 +98,19 @@ impl<R: Read> Read for Shallow<R> {
     }
 }
 
-/// An array of one dimension is one vector.
-fn rows_and_width(shape: &[u64]) -> Result<[usize; 2]> {
-    let [rows, width] = match *shape {
-        [width] if width > 0 => [1, width],
-        [rows, width] if width > 0 => [rows, width],
+/// The rows, the inner lists of each, and the length of a list. An array of one dimension is one vector.
+fn dimensions(shape: &[u64]) -> Result<[usize; 3]> {
+    let dimensions = match *shape {
+        [width] if width > 0 => [1, 0, width],
+        [rows, width] if width > 0 => [rows, 0, width],
+        [rows, channels, steps] if channels > 0 && steps > 0 => [rows, channels, steps],
         _ => {
             let shape = shape.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
             return Err(Error::input(format!("is an array of shape ({shape}), which gives no vector for each row"))
                 .help("save it with two dimensions, as in array.reshape(len(array), -1)"));
         }
     };
-    Ok([rows, width].map(|length| usize::try_from(length).unwrap_or(usize::MAX)))
+    Ok(dimensions.map(|length| usize::try_from(length).unwrap_or(usize::MAX)))
 }
 
 fn no_numbers(held: &str) -> Error {
@@ -155,7 +160,7 @@ fn take(stream: &mut Stream, length: usize) -> Result<Vec<u8>> {
 
 impl Body for Array {
     fn read(mut self: Box<Self>, _: &[Reading], progress: &dyn Progress) -> Result<Table> {
-        let Self { rows, width, size, .. } = *self;
+        let Self { rows, width, inner_lists, size, .. } = *self;
         progress.begin("Reading", rows as u64);
         let at_once = if self.is_by_column { rows } else { BLOCK_BYTES / (width * size) }.max(1);
         let mut cells = Cells::default();
@@ -169,12 +174,17 @@ impl Body for Array {
                 entries.clear();
                 if self.is_by_column {
                     gathered.clear();
-                    block[row * size..].chunks(rows * size).for_each(|rest| gathered.extend(&rest[..size]));
+                    // The earlier an axis, the faster its index changes.
+                    let lists = inner_lists.max(1);
+                    for list in 0..lists {
+                        let rests = block[(list * rows + row) * size..].chunks(lists * rows * size);
+                        rests.for_each(|rest| gathered.extend(&rest[..size]));
+                    }
                     (self.decode)(&gathered, &mut entries);
                 } else {
                     (self.decode)(&block[row * width * size..][..width * size], &mut entries);
                 }
-                cells.push_list(entries.iter().copied())?;
+                cells.push_nested(inner_lists, entries.iter().copied())?;
             }
             progress.advance(count as u64);
         }

@@ -25,6 +25,9 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
     let FeatureSpace {
         distance,
         scaling: _,
+        // These apply only to series, which are refused.
+        window: _,
+        normalization: _,
         feature_set: _,
         selection: _,
         categories: _,
@@ -37,7 +40,7 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
         return Err(Error::input(cause).help(format!("deploy {AS_IT_IS}")));
     }
     let library_distance = match distance {
-        Distance::Mahalanobis => Distance::Euclidean,
+        Distance::Mahalanobis | Distance::Dtw => Distance::Euclidean,
         Distance::Gower => Distance::Manhattan,
         Distance::Correlation => Distance::Cosine,
         Distance::Euclidean | Distance::Manhattan | Distance::Chebyshev | Distance::Minkowski(_) => distance,
@@ -66,6 +69,7 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
 fn has_distance(library: Library, distance: Distance) -> bool {
     match distance {
         Distance::Euclidean | Distance::Mahalanobis | Distance::Manhattan | Distance::Gower => true,
+        Distance::Dtw => false,
         Distance::Chebyshev => library != Library::Smartcore,
         Distance::Minkowski(p) => library != Library::Smartcore || p.fract() == 0.0,
         Distance::Cosine | Distance::Correlation | Distance::Hamming => library != Library::LinfaNn,

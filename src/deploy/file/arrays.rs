@@ -3,7 +3,7 @@
 
 use crate::data::{
     dataset::Texts,
-    sample::{Floats, Vectors},
+    sample::{Floats, Series, SparseVectors, Vectors},
 };
 
 /// Entries are handed on so many at a time.
@@ -30,6 +30,20 @@ impl ArrayWriter<'_> {
             Floats::Single(entries) => self.entries(entries, f32::to_le_bytes),
             Floats::Double(entries) => self.entries(entries, f64::to_le_bytes),
         }
+    }
+
+    /// The number of entries in each row, then all their indices, then all their values.
+    pub fn sparse(&mut self, vectors: &SparseVectors) {
+        let entries = vectors.entries();
+        self.codes(&Vec::from_iter(entries.iter().map(|row| row.len() as u32)));
+        self.codes(&Vec::from_iter(entries.items().iter().map(|entry| entry.0)));
+        self.numbers(&Vec::from_iter(entries.items().iter().map(|entry| entry.1)));
+    }
+
+    /// The number of values in each row, then one step's channels after another.
+    pub fn series(&mut self, series: &Series) {
+        self.codes(&Vec::from_iter(series.values().iter().map(|row| row.len() as u32)));
+        self.numbers(series.values().items());
     }
 
     pub fn codes(&mut self, codes: &[u32]) {
@@ -78,6 +92,33 @@ impl<'a> ArrayReader<'a> {
             8 => Some(Vectors::new(width, self.entries(count, f64::from_le_bytes)?)),
             _ => None,
         }
+    }
+
+    pub fn sparse(&mut self, rows: usize, width: usize) -> Option<SparseVectors> {
+        let (lengths, count) = self.lengths(rows)?;
+        let mut entries = self.codes(count)?.into_iter().zip(self.numbers(count)?);
+        let mut vectors = SparseVectors::new(width).ok()?;
+        lengths.into_iter().try_for_each(|length| vectors.push(entries.by_ref().take(length))).ok()?;
+        Some(vectors)
+    }
+
+    pub fn series(&mut self, rows: usize, channels: usize) -> Option<Series> {
+        let (lengths, count) = self.lengths(rows)?;
+        let mut rest = &self.numbers(count)?[..];
+        let mut series = (channels > 0).then(|| Series::new(channels))?;
+        for length in lengths {
+            let values = rest.split_off(..length).filter(|_| length.is_multiple_of(channels))?;
+            let channel = |first: usize| values[first..].iter().step_by(channels).copied().collect::<Vec<_>>();
+            series.push(&Vec::from_iter((0..channels.min(length)).map(channel))).ok()?;
+        }
+        Some(series)
+    }
+
+    /// The lengths of so many rows, and their sum.
+    fn lengths(&mut self, rows: usize) -> Option<(Vec<usize>, usize)> {
+        let lengths: Vec<usize> = self.codes(rows)?.into_iter().map(|length| length as usize).collect();
+        let count = lengths.iter().try_fold(0, |sum: usize, &length| sum.checked_add(length))?;
+        Some((lengths, count))
     }
 
     pub fn codes(&mut self, count: usize) -> Option<Vec<u32>> {

@@ -22,7 +22,7 @@ use crate::{
     Error, Result,
     data::{
         dataset::{Schema, Storage},
-        sample::{Column, Features, Target, Task},
+        sample::{Column, Documents, Features, Target, Task},
     },
     knn::{Knn, preprocess::Preprocessor, settings::Settings},
 };
@@ -104,6 +104,9 @@ impl Model {
                 Column::Numbers(values) => out.numbers(values),
                 Column::Categories(codes) => out.codes(codes),
                 Column::Vectors(vectors) => out.vectors(vectors),
+                Column::Sparse(vectors) => out.sparse(vectors),
+                Column::Texts(documents) => out.texts(documents.texts()),
+                Column::Series(series) => out.series(series),
             });
             match target {
                 Target::Classes { labels, .. } => out.codes(labels),
@@ -145,6 +148,9 @@ fn read_training(header: &ModelHeader, mut reader: ArrayReader) -> Option<Traini
             Storage::Numbers => Column::Numbers(reader.numbers(rows)?),
             Storage::Codes(_) => Column::Categories(reader.codes(rows)?),
             Storage::Vectors(width) => Column::Vectors(reader.vectors(rows, width)?),
+            Storage::Sparse(width) => Column::Sparse(reader.sparse(rows, width)?),
+            Storage::Texts => Column::Texts(Documents::new(reader.texts(rows)?)),
+            Storage::Series(channels) => Column::Series(reader.series(rows, channels)?),
         });
     }
     let target = match schema.task() {

@@ -7,7 +7,7 @@ use crate::{
         sample::{Column, LARGEST_NUMBER, Target},
     },
     deploy::{Training, check_k},
-    knn::settings::{TargetScale, Voting},
+    knn::settings::{Settings, TargetScale, Voting},
 };
 
 /// Says what is wrong, if anything is.
@@ -27,10 +27,10 @@ pub fn check(header: &ModelHeader, training: &Training) -> Result<(), String> {
     let settings = &header.settings;
     // A log target may have been chosen on the training rows, and then met a 0 among the test rows.
     let voting = Voting { target_scale: TargetScale::Plain, ..settings.voting };
-    let checked =
-        check_k(settings.k, features.rows()).and(settings.feature_space.check(sample)).and(voting.check(sample));
+    let checked = check_k(settings.k, features.rows()).and(Settings { voting, ..settings.clone() }.check(sample));
     checked.map_err(|_| "its settings do not suit its rows")?;
-    if !header.preprocessor.fits(features) {
+    let allowed = settings.feature_space.features(features);
+    if !(header.preprocessor.fits(features) && header.preprocessor.features().iter().all(|it| allowed.contains(it))) {
         return Err("its scaling does not suit its rows".into());
     }
     if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {

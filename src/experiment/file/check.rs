@@ -146,7 +146,7 @@ impl Recipe {
     /// Refuses what cannot be done with this data, split this way.
     pub(crate) fn check_after_split(&self, dataset: &Dataset, split: &Split) -> Result<()> {
         self.check_requirements(split)?;
-        check_size(&self.grid, split)?;
+        check_size(&self.grid.for_features(&dataset.features), split)?;
         self.grid.check(dataset.sample(&dataset.features.all_rows()))
     }
 

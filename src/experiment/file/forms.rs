@@ -7,7 +7,7 @@ use crate::{
     assess::results::Code,
     basics::{Error, Result, nearest_name},
     data::{
-        dataset::DataOptions,
+        dataset::{DataOptions, SeriesSource},
         split::{FOLDS_HELP, FoldCount, TEST_HELP},
     },
     knn::settings::{
@@ -61,6 +61,17 @@ pub const NUMBER: Form<f64> = Form { shape: Shape::Number, read: |field| field.n
 pub fn vectors(data: &mut DataOptions, field: Field, origin: &Origin) -> Result<()> {
     for (name, path) in field.entries(r#"{ text = "embeddings.npy" }"#, Ok)? {
         data.vectors.push((name, origin.source(path)?));
+    }
+    Ok(())
+}
+
+pub fn series(data: &mut DataOptions, field: Field, origin: &Origin) -> Result<()> {
+    for (name, source) in field.entries(r#"{ beat = "t*" }"#, Ok)? {
+        let source = match source.value.as_str().is_some_and(SeriesSource::names_array) {
+            true => SeriesSource::Array(origin.source(source)?),
+            false => SeriesSource::Columns(source.filled_list(Field::label)?),
+        };
+        data.series.push((name, source));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::{
     Duplicates,
     forms::{
         COORDINATES, COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, NUMBER, PERIODS, REPEATS,
-        REQUIREMENTS, SEED, TEST_FRACTION, missing_values, parsed, vectors,
+        REQUIREMENTS, SEED, TEST_FRACTION, missing_values, parsed, series, vectors,
     },
     key::{Key, KeyReader, data, data_with, recipe},
     predict,
@@ -58,6 +58,9 @@ fn data_keys() -> Vec<Key> {
             "The columns of a latitude and a longitude in degrees, used as one feature."),
         data_with("data.vectors", Shape::Table(&Shape::Text), vectors,
             "Vector features by name, each from a .npy array with a row for each row of the table."),
+        data("data.text", LABELS, |d| &mut d.text, "Columns of free text, each a feature under TF-IDF."),
+        data_with("data.series", Shape::Table(&LABELS.shape), series,
+            "Time series by name: a column of lists, a pattern of columns, a list of these, or a .npy array."),
         data("data.id", LABEL, |d| &mut d.id, "The column that names rows in outputs; never a feature."),
         data("data.task", word::<Task>(), |d| &mut d.task, "Default: by the metrics, or else the target's values.")
             .filled_in(|run| Some(run.dataset.target.task().to_string())),
@@ -160,6 +163,6 @@ fn key_of_setting(setting: &'static Setting) -> Key {
         // Under the wide preset, naming a setting would stop it from being tuned.
         let is_fixed = !setting.is_list || (setting.shown == Shown::Always && run.is_plain());
         let applies = setting.name != "vote_ties" || run.has_classes();
-        (is_fixed && applies).then(|| setting.default_value())
+        (is_fixed && applies).then(|| (setting.value)(&run.default_settings()))
     })
 }

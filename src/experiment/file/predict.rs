@@ -22,6 +22,10 @@ pub fn rows(field: Field) -> Result<Vec<Vec<(String, OwnedValue)>>> {
         row.entries("{ rooms = 3 }", |cell| match *cell.value {
             toml::Value::Integer(whole) => Ok(OwnedValue::Number(whole as f64)),
             toml::Value::Float(number) => Ok(OwnedValue::Number(number)),
+            // The channels of a series, as a cell of a table holds them.
+            toml::Value::Array(ref items) if items.first().is_some_and(toml::Value::is_array) => {
+                Ok(OwnedValue::Text(cell.value.to_string()))
+            }
             toml::Value::Array(_) => cell
                 .list(Field::number)
                 .map(OwnedValue::Vector)

@@ -81,8 +81,9 @@ impl FeatureNames for Schema {
         self.features.iter().map(|feature| feature.name.as_str()).collect()
     }
 
-    fn index_of(&self, name: &str) -> Option<usize> {
+    fn indices_of(&self, name: &str) -> Vec<usize> {
         self.feature_index(name)
+            .map_or_else(|| crate::data::dataset::matching_names(name, self.names().into_iter()), |it| vec![it])
     }
 }
 

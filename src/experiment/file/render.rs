@@ -11,7 +11,7 @@ use crate::{
         sample::Task,
         split::{FoldCount, FoldKind, Folds, Split},
     },
-    knn::settings::Preset,
+    knn::settings::{Grid, Preset, Settings},
 };
 
 /// A list longer than this is written on several lines.
@@ -30,8 +30,11 @@ impl Experiment {
             if std::mem::replace(&mut open_table, table) != table {
                 let _ = writeln!(text, "\n[{table}]");
             }
-            let shown =
-                if ["path", "vectors"].contains(&name) { without_secrets(value).to_string() } else { wrapped(value) };
+            let shown = if ["path", "vectors", "series"].contains(&name) {
+                without_secrets(value).to_string()
+            } else {
+                wrapped(value)
+            };
             let _ = writeln!(text, "{name} = {shown}");
         }
         if let Some(rows) = self.origin.field("predict") {
@@ -60,6 +63,11 @@ impl Prepared<'_> {
 
     pub fn is_plain(&self) -> bool {
         self.recipe.grid.preset == Preset::Plain
+    }
+
+    /// The settings where none is named, which depend on the kinds of feature.
+    pub fn default_settings(&self) -> Settings {
+        Grid::default().for_features(&self.dataset.features).candidates(1).swap_remove(0)
     }
 
     pub fn ks(&self) -> Vec<usize> {
@@ -101,7 +109,8 @@ fn without_secrets(path: &Value) -> Value {
         Value::Table(paths) => {
             Table::from_iter(paths.iter().map(|(name, it)| (name.clone(), without_secrets(it)))).into()
         }
-        _ => Source::new(path.as_str().unwrap_or_default(), "".as_ref()).to_string().into(),
+        Value::String(path) => Source::new(path, "".as_ref()).to_string().into(),
+        other => other.clone(),
     }
 }
 

@@ -100,7 +100,7 @@ impl<'a> Run<'a> {
             }
             Some(folds) => self.validation(folds).tune(grid, *rule).map_err(|error| self.locate(error))?,
             None => {
-                let only = &grid.candidates(self.split.train.len())[0];
+                let only = &grid.for_features(&self.dataset.features).candidates(self.split.train.len())[0];
                 let constraint = Constraint::new(self.groups.as_deref(), self.dataset.times.as_deref());
                 Tuned::only(calibrated(only, self.sample(&self.split.train), constraint, *seed), &self.metrics)
             }

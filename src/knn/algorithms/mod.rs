@@ -1,9 +1,10 @@
 //! The one interface to a neighbour search, for a fitted model and for the models of all folds.
 //!
 //! Another kind of search implements [`Algorithm`] and [`NeighborSearch`], as [`Scan`] does, and is named in
-//! `for_norm`. It sees no target, and nothing outside `knn` knows which search answers.
+//! `for_features`. It sees no target, and nothing outside `knn` knows which search answers.
 
 mod indexed;
+mod pairwise;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -21,15 +22,16 @@ use crate::{
     knn::{
         neighbors::{Fold, FoldMask, Neighbors, Request, UniqueRows},
         preprocess::{Preprocessor, learns_nothing},
-        search::Norm,
         settings::FeatureSpace,
     },
 };
 
-/// The algorithm that searches by this norm.
-pub(super) fn for_norm(norm: Norm) -> &'static dyn Algorithm {
-    match norm {
-        Norm::Euclidean | Norm::Manhattan | Norm::Chebyshev | Norm::Minkowski(_) | Norm::Cosine => &indexed::Indexed,
+/// The algorithm that searches by these of the features.
+pub(super) fn for_features(features: &Features, used: &[usize]) -> &'static dyn Algorithm {
+    if used.iter().any(|&feature| features.columns[feature].has_variable_length()) {
+        &pairwise::Pairwise
+    } else {
+        &indexed::Indexed
     }
 }
 

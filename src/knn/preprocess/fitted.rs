@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AdditiveModel, NeuralProjection, ScalingCurve};
+use super::{AdditiveModel, NeuralProjection, ScalingCurve, SeriesScale, SparseScale};
 use crate::{
     data::sample::{Column, Features, LARGEST_NUMBER, UNSEEN},
     knn::search::Norm,
@@ -26,6 +26,12 @@ pub struct Preprocessor {
     /// The number features whose values only match or differ. They follow the categories.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<LevelScale>,
+    /// The texts and sparse vectors in use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sparse: Vec<SparseScale>,
+    /// The time series in use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<SeriesScale>,
     /// The axes that replace the scaled numbers and effects.
     #[serde(rename = "mix", default, skip_serializing_if = "Option::is_none")]
     pub projection: Option<ProjectionMatrix>,
@@ -166,7 +172,7 @@ pub(super) fn bounded(x: f64) -> f64 {
 impl Preprocessor {
     /// The features that count in a distance, in rising order.
     pub fn features(&self) -> Vec<usize> {
-        let mut features: Vec<usize> = self.scales().filter(|scale| scale.1 > 0.0).map(|scale| scale.0).collect();
+        let mut features: Vec<usize> = self.all_scales().filter(|scale| scale.1 > 0.0).map(|scale| scale.0).collect();
         features.sort_unstable();
         features.dedup();
         features
@@ -178,6 +184,12 @@ impl Preprocessor {
             .chain(self.effects.iter().map(|scale| (scale.feature, scale.factor)))
             .chain(self.categories.iter().map(|scale| (scale.feature, scale.factor)))
             .chain(self.levels.iter().map(|scale| (scale.feature, scale.factor)))
+    }
+
+    /// The same, and then those of the features of variable length.
+    fn all_scales(&self) -> impl Iterator<Item = (usize, f64)> {
+        let sparse = self.sparse.iter().map(|scale| (scale.feature, scale.factor));
+        self.scales().chain(sparse).chain(self.series.iter().map(|scale| (scale.feature, scale.factor)))
     }
 
     /// The factors, in the order of [`Preprocessor::scales`].
@@ -205,8 +217,10 @@ impl Preprocessor {
         let are_usual = |values: &[f64]| values.iter().all(|value| value.abs() <= 1e150);
         let width = self.numbers.len() + self.effects.len();
         let is_whole = |row: &Vec<f64>| row.len() == width && are_usual(row);
-        self.scales().next().is_some()
-            && self.scales().all(|scale| scale.1.is_finite() && scale.1 >= 0.0)
+        self.all_scales().next().is_some()
+            && self.all_scales().all(|scale| scale.1.is_finite() && scale.1 >= 0.0)
+            && self.sparse.iter().all(|scale| scale.factor > 0.0 && scale.fits(features))
+            && self.series.iter().all(|scale| scale.factor > 0.0 && scale.fits(features))
             && self.numbers.iter().all(|scale| scale.fits(features))
             && self.has_whole_vectors(features)
             && self.embedding.iter().all(|embedding| embedding.fits(features))

@@ -84,11 +84,18 @@ pub(crate) fn shared_by_folds(feature_space: &FeatureSpace, sample: Sample, fold
 fn is_fixed(unscaled: &Preprocessor, feature_space: &FeatureSpace, sample: Sample) -> bool {
     let lacks = |scale: &NumberScale| match &sample.features.columns[scale.feature] {
         Column::Numbers(values) => sample.rows.iter().any(|&row| values[row as usize].is_nan()),
-        column => sample.rows.iter().any(|&row| column.number(row, 0).is_nan()),
+        column => sample.rows.iter().any(|&row| column.is_missing(row)),
     };
     let firsts = unscaled.numbers.iter().filter(|it| it.coordinate == 0);
     let per_task = 50_000 / sample.rows.len().max(1);
+    let has_weights_or_fill = |feature: usize| {
+        let column = &sample.features.columns[feature];
+        matches!(column, Column::Texts(_)) || sample.rows.iter().any(|&row| column.is_missing(row))
+    };
+    let of_variable_length =
+        unscaled.sparse.iter().map(|it| it.feature).chain(unscaled.series.iter().map(|it| it.feature));
     scaling_in(feature_space, sample.features) == Scaling::None
+        && !of_variable_length.into_iter().any(has_weights_or_fill)
         && !parallel::map_in_tasks(per_task, firsts, lacks).contains(&true)
 }
 

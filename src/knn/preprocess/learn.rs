@@ -2,6 +2,7 @@
 
 use super::{
     CategoryScale, EffectScale, Ensemble, LevelScale, NumberScale, Preprocessor, ProjectionMatrix, ScalingCurve,
+    SeriesScale, SparseScale,
     learned::{Sampler, forest_importances, learn_factors, learn_projection, select_forward},
     transform::{codes_of, numbers_of},
     vectors,
@@ -46,9 +47,13 @@ impl Preprocessor {
                 _ => scales[0].learn(scaling, sample),
             }
         });
+        preprocessor.sparse.iter_mut().for_each(|scale| scale.learn(sample.features, sample.rows, scaling, norm));
+        preprocessor.series.iter_mut().for_each(|scale| scale.learn(sample.features, sample.rows, scaling));
         let sampler = Sampler::new(sample, preprocessor.features(), seed);
-        if feature_space.projection == Projection::Neural {
+        let has_columns = preprocessor.scales().next().is_some();
+        if feature_space.projection == Projection::Neural && has_columns {
             preprocessor.embed(&sampler, sample, ensemble);
+            preprocessor.weigh_parts(&sampler);
             return preprocessor;
         }
         if feature_space.distance == Distance::Hamming {
@@ -67,8 +72,11 @@ impl Preprocessor {
         if !preprocessor.numbers.is_empty() || !preprocessor.effects.is_empty() {
             preprocessor.find_axes(feature_space, sample);
         }
-        if feature_space.projection == Projection::Learned {
+        if feature_space.projection == Projection::Learned && has_columns {
             preprocessor.project(&sampler, seed);
+        }
+        if feature_space.projection != Projection::None && preprocessor.is_pairwise() {
+            preprocessor.weigh_parts(&sampler);
         }
         preprocessor
     }
@@ -102,6 +110,8 @@ impl Preprocessor {
         let mut numbers = Vec::new();
         let mut coordinates = Vec::new();
         let mut categories = Vec::new();
+        let mut sparse = Vec::new();
+        let mut series = Vec::new();
         for feature in used {
             let factor = weight(feature) / whole;
             match &features.columns[feature] {
@@ -110,40 +120,61 @@ impl Preprocessor {
                     coordinates.extend((0..it.width()).map(|j| NumberScale::times(factor, feature, j)))
                 }
                 Column::Categories(_) => categories.push(CategoryScale { feature, factor: factor * of_category }),
+                column @ (Column::Texts(_) | Column::Sparse(_)) => {
+                    sparse.push(SparseScale::times(factor, feature, column, norm))
+                }
+                Column::Series(_) => series.push(SeriesScale::times(factor, feature, feature_space)),
             }
         }
         coordinates.sort_by_key(|scale| features.columns[scale.feature].is_long_vector());
         let kept_coordinates = coordinates.len();
         numbers.extend(coordinates);
         let centres_rows = feature_space.distance == Distance::Correlation;
+        Self { numbers, categories, sparse, series, kept_coordinates, centres_rows, ..Self::of_no_features(norm) }
+    }
+
+    pub(super) fn of_no_features(norm: Norm) -> Self {
         Self {
             norm,
-            numbers,
-            categories,
+            numbers: Vec::new(),
+            categories: Vec::new(),
             effects: Vec::new(),
             levels: Vec::new(),
+            sparse: Vec::new(),
+            series: Vec::new(),
             projection: None,
             embedding: None,
-            kept_coordinates,
-            centres_rows,
+            kept_coordinates: 0,
+            centres_rows: false,
             additive: Vec::new(),
             bounds_predictions: true,
         }
     }
 
-    /// The neural projection. Long vectors stay beside it, each with a learned weight.
+    /// The neural projection. Long vectors stay beside it.
     fn embed(&mut self, sampler: &Sampler, sample: Sample, ensemble: Ensemble) {
         let (projection, additive) = sampler.neural_projection(self, ensemble);
         let first = self.numbers.partition_point(|scale| !sample.features.columns[scale.feature].is_long_vector());
         self.kept_coordinates = self.numbers.len() - first;
-        if self.kept_coordinates > 0 && self.features().len() > 1 {
-            let weights = sampler.vector_weights(self, &self.numbers[first..]);
-            for (scales, weight) in self.numbers[first..].chunk_by_mut(|a, b| a.feature == b.feature).zip(weights) {
-                scales.iter_mut().for_each(|scale| scale.factor = (scale.factor * weight).min(f64::MAX));
-            }
-        }
         self.embedding = Some(projection);
         self.additive.extend(additive);
+    }
+
+    /// Projects the sparse features, and learns a weight for each feature that stays beside the projection of the others.
+    fn weigh_parts(&mut self, sampler: &Sampler) {
+        let first_kept = self.numbers.len() - if self.embedding.is_some() { self.kept_coordinates } else { 0 };
+        if (first_kept < self.numbers.len() || self.is_pairwise()) && self.features().len() > 1 {
+            let mut weights = sampler.part_weights(self, &self.numbers[first_kept..]).into_iter();
+            let weigh = |factor: &mut f64, weight: f64| *factor = (*factor * weight).min(f64::MAX);
+            let vectors = self.numbers[first_kept..].chunk_by_mut(|a, b| a.feature == b.feature);
+            for (scales, weight) in vectors.zip(&mut weights) {
+                scales.iter_mut().for_each(|scale| weigh(&mut scale.factor, weight));
+            }
+            let others =
+                self.sparse.iter_mut().map(|it| &mut it.factor).chain(self.series.iter_mut().map(|it| &mut it.factor));
+            others.zip(weights).for_each(|(factor, weight)| weigh(factor, weight));
+        }
+        self.sparse.iter_mut().for_each(|scale| sampler.project_sparse(scale));
     }
 
     fn match_numbers(&mut self, sample: Sample) {
@@ -312,10 +343,10 @@ fn scaling_of(feature_space: &FeatureSpace) -> Scaling {
     }
 }
 
-/// The same, but a vector that is the only feature is measured as it is.
+/// The same, but a vector, a text or a series that is the only feature is measured as it is.
 pub(super) fn scaling_in(feature_space: &FeatureSpace, features: &Features) -> Scaling {
     match feature_space.features(features)[..] {
-        [only] if matches!(features.columns[only], Column::Vectors(_)) => Scaling::None,
+        [only] if !features.columns[only].is_scalar() => Scaling::None,
         _ => scaling_of(feature_space),
     }
 }
@@ -333,9 +364,9 @@ pub(crate) fn only_scales(feature_space: &FeatureSpace) -> bool {
 }
 
 /// How the distance joins the differences of preprocessed rows.
-pub(crate) fn norm_of(distance: Distance) -> Norm {
+fn norm_of(distance: Distance) -> Norm {
     match distance {
-        Distance::Euclidean | Distance::Mahalanobis => Norm::Euclidean,
+        Distance::Euclidean | Distance::Mahalanobis | Distance::Dtw => Norm::Euclidean,
         Distance::Manhattan | Distance::Gower | Distance::Hamming => Norm::Manhattan,
         Distance::Chebyshev => Norm::Chebyshev,
         Distance::Minkowski(p) => Norm::Minkowski(p),

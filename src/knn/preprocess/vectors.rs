@@ -7,9 +7,7 @@ use crate::{
 };
 
 /// Learns the scales of the vector's coordinates from these rows. A missing vector is filled with their mean.
-///
-/// Scaled, the coordinates' standard deviations make a distance of 1 under the norm, as a z-score's does; or where
-/// numbers are brought to a range of 1, the standard deviation of a uniform number in it.
+/// Its spread is the distance that the coordinates' standard deviations make under the norm.
 pub(super) fn learn(scales: &mut [NumberScale], vectors: &Vectors, rows: &[u32], scaling: Scaling, norm: Norm) {
     let present = || rows.iter().copied().filter(|&row| !vectors.is_missing(row));
     let Some(first) = present().next() else { return };
@@ -32,15 +30,21 @@ pub(super) fn learn(scales: &mut [NumberScale], vectors: &Vectors, rows: &[u32],
         Norm::Minkowski(power) => power,
     };
     let spread = largest * libm::pow(deviations.map(|it| libm::pow(it / largest, power)).sum(), 1.0 / power);
-    let factor = match scaling {
-        _ if largest <= 1e-300 => 1.0,
-        Scaling::None => 1.0,
-        Scaling::MinMax | Scaling::Rank => 1.0 / (12f64.sqrt() * spread),
-        Scaling::ZScore | Scaling::Robust | Scaling::Power => 1.0 / spread,
-    };
+    let factor = factor_for(if largest <= 1e-300 { 0.0 } else { spread }, scaling);
     for (scale, [pivot, sum, _]) in scales.iter_mut().zip(sums) {
         scale.fill = pivot + sum / count;
         scale.centre = if scaling == Scaling::None { 0.0 } else { scale.fill };
         scale.factor = (scale.factor * factor).min(f64::MAX);
+    }
+}
+
+/// The factor that brings a spread to 1, as a z-score's is; or where numbers are brought to a range of 1, to the
+/// standard deviation of a uniform number in it.
+pub(super) fn factor_for(spread: f64, scaling: Scaling) -> f64 {
+    match scaling {
+        _ if spread <= 1e-300 => 1.0,
+        Scaling::None => 1.0,
+        Scaling::MinMax | Scaling::Rank => 1.0 / (12f64.sqrt() * spread),
+        Scaling::ZScore | Scaling::Robust | Scaling::Power => 1.0 / spread,
     }
 }

@@ -15,6 +15,7 @@ mod kneighbors;
 mod length;
 mod measure;
 mod offsets;
+pub(crate) mod pairwise;
 mod points;
 mod refine;
 #[allow(unsafe_code)]

@@ -16,6 +16,7 @@ impl Settings {
     /// Refuses what cannot be learned from this sample. K is left to the caller, who knows the folds.
     pub fn check(&self, sample: Sample) -> Result<()> {
         self.feature_space.check(sample)?;
+        self.check_offsets(sample.features)?;
         self.voting.check(sample)
     }
 }
@@ -28,7 +29,9 @@ impl Grid {
             let cause = format!("two feature sets are named \"{}\"", set.name);
             return refuse("search.feature_sets", cause, "give each its own name");
         }
-        let all = Self { k: vec![1], ..self.clone() }.candidates(1);
+        let grid = Self { k: vec![1], ..self.for_features(sample.features) };
+        grid.check_window_applies()?;
+        let all = grid.candidates(1);
         let mut by_feature_space = all.chunk_by(|a, b| a.feature_space == b.feature_space).peekable();
         by_feature_space
             .peek()
@@ -36,11 +39,12 @@ impl Grid {
             .copied()
             .flatten()
             .try_for_each(|settings| settings.voting.check(sample))?;
-        by_feature_space.try_for_each(|alike| alike[0].feature_space.check(sample))
+        by_feature_space.try_for_each(|alike| alike[0].feature_space.check(sample))?;
+        all.iter().try_for_each(|settings| settings.check_offsets(sample.features))
     }
 }
 
-fn refuse(key: &str, cause: impl Into<String>, help: &str) -> Result<()> {
+pub(super) fn refuse(key: &str, cause: impl Into<String>, help: &str) -> Result<()> {
     Err(Error::input(cause).help(help).key(key, None))
 }
 
@@ -86,6 +90,7 @@ impl FeatureSpace {
         if used.is_empty() {
             return refuse("search.feature_weights", "no feature in use has a weight above 0", "raise one of them");
         }
+        self.check_variable_length(sample.features)?;
         if self.distance == Distance::Hamming && used.iter().any(|&f| matches!(columns[f], Column::Vectors(_))) {
             let cause = "\"hamming\" cannot measure a vector, a location or a cyclic number";
             return refuse("search.distance", cause, "on vectors of 0 and 1, \"manhattan\" counts the differences");

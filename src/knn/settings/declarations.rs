@@ -20,6 +20,11 @@ settings! {
         scaling: Scaling = search.scaling: Vec<Scaling>, words(), Always, "{} scaling";
         /// The distance metric.
         distance: Distance = search.distance: Vec<Distance>, words(), Always, "{} distance";
+        /// Under dtw, how far a series may warp, as a fraction of its length; none is 1.
+        window: Option<f64> = search.window: Vec<Option<f64>>, FRACTIONS_OR_NONE, IfChanged, "window {}";
+        /// Whether each time series is normalised on its own.
+        normalization: Normalization = search.normalization: Vec<Normalization>,
+            words(), IfChanged, "{} normalisation of each series";
         /// Named sets of features, of which a candidate uses one.
         feature_set: Option<FeatureSet> = search.feature_sets: Vec<FeatureSet>,
             FEATURE_SETS, IfChanged, "features “{}”";
@@ -84,6 +89,16 @@ named! {
         Power = "power",
         /// As it is.
         None = "none",
+    }
+}
+
+named! {
+    /// Whether each time series is normalised on its own.
+    Normalization, "normalisation" {
+        /// It is not, so its level and amplitude count.
+        None = "none",
+        /// Each channel gets a mean of 0 and a standard deviation of 1, so only its shape counts.
+        ZScore = "z-score",
     }
 }
 

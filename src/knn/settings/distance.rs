@@ -29,6 +29,8 @@ pub enum Distance {
     Gower,
     /// The fraction of features that differ.
     Hamming,
+    /// Euclidean, but time series are compared by dynamic time warping.
+    Dtw,
 }
 
 impl Named for Distance {
@@ -42,6 +44,7 @@ impl Named for Distance {
         "mahalanobis",
         "gower",
         "hamming",
+        "dtw",
     ];
 }
 
@@ -66,7 +69,7 @@ impl FromStr for Distance {
             };
         }
         use Distance::*;
-        let others = [Euclidean, Manhattan, Chebyshev, Cosine, Correlation, Mahalanobis, Gower, Hamming];
+        let others = [Euclidean, Manhattan, Chebyshev, Cosine, Correlation, Mahalanobis, Gower, Hamming, Dtw];
         parse_among(others, "distance", word)
     }
 }

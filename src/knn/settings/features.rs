@@ -14,7 +14,8 @@ use crate::basics::{Error, Result, nearest_name, parse_among};
 /// The features of the data that settings are read for.
 pub(crate) trait FeatureNames {
     fn names(&self) -> Vec<&str>;
-    fn index_of(&self, name: &str) -> Option<usize>;
+    /// The feature of this name, or else those that it matches as a pattern.
+    fn indices_of(&self, name: &str) -> Vec<usize>;
 }
 
 /// Some of the features, under a name.
@@ -70,7 +71,8 @@ pub(super) const FEATURE_SETS: Form<Vec<FeatureSet>> = Form {
         let sets = columns_of_sets(field)?;
         let Some(data) = field.features else { return Ok(Vec::new()) };
         let set = |(name, columns): (String, Vec<String>)| {
-            let mut features = columns.iter().map(|name| index_of(data, name, field)).collect::<Result<Vec<_>>>()?;
+            let each = columns.iter().map(|name| indices_of(data, name, field));
+            let mut features = each.collect::<Result<Vec<_>>>()?.concat();
             features.sort_unstable();
             features.dedup();
             Ok(FeatureSet { name, features })
@@ -95,13 +97,13 @@ fn given_weights(field: Field) -> Result<FeatureWeights> {
     let Some(data) = field.features else { return Ok(FeatureWeights::Given(Vec::new())) };
     let mut factors = vec![1.0; data.names().len()];
     for (column, factor) in named {
-        factors[index_of(data, &column, field)?] = factor;
+        indices_of(data, &column, field)?.into_iter().for_each(|feature| factors[feature] = factor);
     }
     Ok(FeatureWeights::Given(factors))
 }
 
-fn index_of(data: &dyn FeatureNames, column: &str, field: Field) -> Result<usize> {
-    data.index_of(column).ok_or_else(|| {
+fn indices_of(data: &dyn FeatureNames, column: &str, field: Field) -> Result<Vec<usize>> {
+    Some(data.indices_of(column)).filter(|indices| !indices.is_empty()).ok_or_else(|| {
         let help = match nearest_name(column, data.names()) {
             Some(name) => format!("did you mean \"{name}\"?"),
             None => "name one of the features; data.features sets them".to_owned(),

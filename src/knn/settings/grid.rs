@@ -52,6 +52,7 @@ impl Grid {
         // A setting that belongs to another value of another setting would only repeat a candidate.
         let mut distinct: Vec<Settings> = Vec::new();
         for mut settings in all {
+            settings.feature_space.window = settings.feature_space.window.filter(|_| settings.uses("window"));
             let voting = &mut settings.voting;
             voting.temperature = voting.temperature.filter(|_| voting.weights == Weights::Softmax);
             voting.nugget = voting.nugget.filter(|_| voting.weights == Weights::Kriging);
@@ -60,9 +61,10 @@ impl Grid {
                 (_, Preset::Wide) if self.probabilities.is_empty() => ProbabilityRule::Unweighted,
                 _ => voting.probabilities,
             };
-            let mut of_feature_space =
-                distinct.iter().rev().take_while(|other| other.feature_space == settings.feature_space);
-            if !of_feature_space.any(|other| *other == settings) {
+            // Only a window that was dropped can repeat a feature space that is not the latest.
+            let is_window_dropped = self.window.len() > 1 && !settings.uses("window");
+            let may_repeat = |other: &&Settings| is_window_dropped || other.feature_space == settings.feature_space;
+            if !distinct.iter().rev().take_while(may_repeat).any(|other| *other == settings) {
                 distinct.push(settings);
             }
         }

@@ -9,6 +9,7 @@ pub(crate) mod field;
 pub(crate) mod form;
 mod grid;
 mod setting;
+mod variable_length;
 
 pub use calibrator::Calibrator;
 pub use declarations::*;
@@ -51,6 +52,7 @@ impl Settings {
     /// Whether this setting applies. Some belong to one value of another setting.
     pub(crate) fn uses(&self, name: &str) -> bool {
         match name {
+            "window" => self.feature_space.distance == Distance::Dtw,
             "temperature" => self.voting.weights == Weights::Softmax,
             "nugget" => self.voting.weights == Weights::Kriging,
             "probabilities" => self.voting.class_weights == ClassWeights::Balanced,

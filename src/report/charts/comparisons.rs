@@ -21,7 +21,7 @@ pub fn baselines(results: &Results, width: f64) -> Option<Chart> {
     let notation = Notation::of(metric, results);
     let other = |baseline: &Baseline| {
         let on = sample(baseline, results).map_or(String::new(), |sample| format!(", {sample}"));
-        let name = capitalised(baseline_name(baseline.model, results.metric())) + &on;
+        let name = capitalised(baseline_name(baseline.model, results)) + &on;
         let bar = NamedBar::new(name, (*baseline.metrics.get(&metric)?)?, notation, theme::FAINT);
         let own = baseline.knn_score.map(|score| NamedBar::new(format!("KNN{on}"), score, notation, theme::ACCENT));
         Some(own.into_iter().chain([NamedBar { detail: lead_over(baseline, results).unwrap_or_default(), ..bar }]))

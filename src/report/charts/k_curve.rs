@@ -223,7 +223,7 @@ fn draw(
 fn baseline(results: &Results, plotted: PlottedMetric) -> Option<(String, f64)> {
     let baseline = results.baselines.first()?;
     let score = plotted.of(*baseline.metrics.get(&plotted.metric)?)?;
-    Some((capitalised(baseline_name(baseline.model, results.metric())), score))
+    Some((capitalised(baseline_name(baseline.model, results)), score))
 }
 
 /// Shades the range that the verdict names, but for any K within it that is clearly worse than the best.

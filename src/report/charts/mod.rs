@@ -16,6 +16,7 @@ mod k_wins;
 mod learning;
 mod png_files;
 mod regions;
+mod series;
 mod settings;
 mod thresholds;
 
@@ -26,6 +27,7 @@ pub use histogram::target;
 pub use k_axes::{PlottedMetric, loss};
 pub use k_curve::by_k;
 pub use png_files::{numbered_names, png_files};
+pub use series::charts as series_over_neighbors;
 
 use self::breakdown::Measure;
 use super::drawing::Picture;

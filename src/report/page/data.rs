@@ -93,7 +93,7 @@ fn features(results: &Results, kind: FeatureKind) -> Markup {
     let (label, header, cells): (_, &[&str], FeatureColumns) = match kind {
         FeatureKind::Number => ("Numeric", &["Mean", "Std. dev.", "Minimum", "Median", "Maximum"], statistics),
         FeatureKind::Category => ("Categorical", &["Categories", "Most frequent"], categories),
-        FeatureKind::Vector => ("Vector or date", &["Kind"], |feature| Vec::from_iter(feature.description.clone())),
+        _ => ("Other", &["Kind"], |feature| Vec::from_iter(feature.description.clone())),
     };
     let header = [label, "Missing values"].iter().chain(header).map(|&name| name.to_owned()).collect();
     let rows = all.iter().take(LISTED).map(|it| [vec![it.name.clone(), count(it.missing)], cells(it)].concat());

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::parts::table;
 use crate::assess::{
-    results::{Answer, Mistake, Neighbor, Results},
+    results::{Answer, Mistake, Neighbor, Results, SeriesChannel, Value},
     wording::{
         TextTable, amount, count, counted,
         learned::{how_adjusted_combine, how_votes_become_probabilities},
@@ -12,6 +12,7 @@ use crate::assess::{
         predicted, rough_percent,
     },
 };
+use crate::report::charts::series_over_neighbors;
 
 /// The most predictions that are shown, and the most neighbours of each.
 const ANSWERS: usize = 30;
@@ -76,6 +77,7 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
                 span.aside { (neighbors::uncertainty(answer, results).unwrap_or_default()) }
             }
             @for warning in &warnings { p.warning { (warning) } }
+            (series(results, &answer.series, &answer.neighbors, &answer.prediction))
             (neighbors(results, &query, &answer.neighbors, answer.neighbor_count))
         }
     }
@@ -97,9 +99,15 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                     }
                 }
             }
+            (series(results, &mistake.series, &mistake.neighbors, &mistake.predicted))
             (neighbors(results, &query, &mistake.neighbors, mistake.neighbor_count))
         }
     }
+}
+
+fn series(results: &Results, own: &[SeriesChannel], neighbors: &[Neighbor], predicted: &Value) -> Markup {
+    let charts = series_over_neighbors(results, own, neighbors, predicted);
+    html! { @if !charts.is_empty() { div.series { @for chart in &charts { (chart.picture.svg("chart", &chart.alt_text)) } } } }
 }
 
 /// A row above its neighbours, of which `all` counted.

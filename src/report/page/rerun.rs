@@ -48,8 +48,7 @@ fn command(experiment: &str) -> Option<String> {
     let split = keys.get("split");
     let mut paths = vec![("data.path".to_owned(), data.get("path")?)];
     paths.extend(split.and_then(|split| split.get("path")).map(|path| ("split.path".to_owned(), path)));
-    let vectors = data.get("vectors").and_then(toml::Value::as_table).into_iter().flatten();
-    paths.extend(vectors.map(|(name, path)| (format!("data.vectors.{}", toml_string(name)), path)));
+    paths.extend(crate::assess::wording::array_paths(&keys));
     let mut command = "ksweep repeat.toml".to_owned();
     let mut names = Vec::new();
     for (key, path) in

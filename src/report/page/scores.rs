@@ -129,7 +129,7 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                         };
                         @if let Some(remark) = remark {
                             li {
-                                strong { (capitalised(baseline_name(baseline.model, results.metric()))) "." }
+                                strong { (capitalised(baseline_name(baseline.model, results))) "." }
                                 " " (remark.trim_end_matches('.')) "."
                                 @if let Some(sample) = crate::assess::wording::verdict::sample(baseline, results) {
                                     " To save time, it was cross-validated " (sample)

@@ -47,3 +47,12 @@ fn the_other_examples_answer_their_questions() {
     assert_eq!(penguins["predictions"][0]["prediction"], "female");
     assert_eq!(penguins["rows"]["dropped"], 11);
 }
+
+#[test]
+fn the_examples_of_a_text_and_of_a_series_use_what_they_show() {
+    let sandbox = with_examples();
+    let arguments = ["experiments/tickets.toml", "experiments/beats.toml", "--scores-only"];
+    sandbox.ksweep(&[&arguments[..], &["--set", "cv = { folds = 3, repeats = 1 }"]].concat()).succeeded();
+    assert_eq!(sandbox.json("reports/tickets/results.json")["predictions"][0]["prediction"], "repair");
+    assert!(sandbox.json("reports/beats/results.json")["chosen"]["window"].as_f64().unwrap() > 0.0);
+}

@@ -65,6 +65,7 @@ impl Case {
                 Column::Numbers(values) => columns.numbers.push(values),
                 Column::Categories(codes) => columns.categories.push(codes),
                 Column::Vectors(vectors) => columns.vectors.push(vectors),
+                _ => unreachable!("no case has a column of variable length"),
             }
         }
         columns

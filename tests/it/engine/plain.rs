@@ -19,7 +19,6 @@ fn vectors(features: &Features, train: &[u32], settings: &Settings) -> Vec<Vec<f
     for column in &features.columns {
         let values = match column {
             Column::Numbers(values) => values,
-            Column::Vectors(_) => unreachable!("vectors are compared with their entries as numbers"),
             Column::Categories(codes) => {
                 let levels = 0..=*codes.iter().max().unwrap();
                 rows.iter_mut()
@@ -27,6 +26,7 @@ fn vectors(features: &Features, train: &[u32], settings: &Settings) -> Vec<Vec<f
                     .for_each(|(row, &code)| row.extend(levels.clone().map(|l| f64::from(l == code))));
                 continue;
             }
+            _ => unreachable!("vectors are compared with their entries as numbers"),
         };
         let observed: Vec<f64> = train.iter().map(|&row| values[row as usize]).filter(|x| !x.is_nan()).collect();
         let median = if observed.is_empty() { 0.0 } else { quantile(&observed, 0.5) };

@@ -1,13 +1,17 @@
-//! Vectors, locations, cycles and dates as features; groups in time; rare events; doubtful labels. All data is generated.
+//! The kinds of feature other than numbers and categories; groups in time; rare events; doubtful labels. All data is
+//! generated.
 
 mod arrays;
 mod gaps_and_blocks;
 mod groups_in_time;
 mod missing_codes;
+mod patterns;
 mod places;
 mod rare_events;
 mod round_trip;
+mod series;
 mod suspects;
+mod texts;
 mod vectors;
 
 use std::collections::BTreeMap;

@@ -28,6 +28,10 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["hour"], "data.cyclic = { hour = 24 }"),
     (&["lat", "lon"], "data.location = ['lat', 'lon']"),
     (&["embedding"], ""),
+    (&["review"], "data.text = 'rev*'"),
+    (&["trace"], "data.series.trace = 'trace'"),
+    (&["motion"], "data.series.motion = ['motion', 'pulse']"),
+    (&["beat"], "data.series.beat = 't?'"),
 ];
 
 /// Each key, with values other than the one that it has here otherwise.
@@ -48,6 +52,8 @@ const KEYS: &[(&str, &[&str])] = &[
     ("search.k", &["[1, 2, 4]"]),
     ("search.scaling", &["'none'", "'rank'", "'power'"]),
     ("search.distance", &["'manhattan'", "'cosine'", "'correlation'", "'mahalanobis'", "'gower'", "'hamming'"]),
+    ("search.window", &["0.3"]),
+    ("search.normalization", &["'z-score'"]),
     ("search.weights", &["'distance'", "'triangular'", "'softmax'", "'kriging'"]),
     ("search.selection", &["'forward'"]),
     ("search.categories", &["'effect'"]),
@@ -121,6 +127,13 @@ fn generated_row(row: usize, random: &mut Random) -> Map<String, Value> {
         "lat": 48.0 + number(),
         "lon": 11.0 + number(),
         "embedding": (0..10).map(|_| number()).collect::<Vec<_>>(),
+        "review": Some(format!("{} <b>{} 退款", ["good value", "=late, \"again\""][usize::from(signal > 0.0)], row % 7)).filter(|_| row % 9 != 4),
+        "trace": (0..6 + row % 4).map(|_| number()).collect::<Vec<_>>(),
+        "motion": [[number(), number(), x], [number(), number(), number()]],
+        "pulse": [number(), number(), number()],
+        "t1": number(),
+        "t2": number(),
+        "t3": Some(number()).filter(|_| row % 5 != 2),
         "site": format!("s{}", row / 4),
         "when": row,
         "fold": row / 4 % 3,

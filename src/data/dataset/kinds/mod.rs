@@ -9,6 +9,9 @@ pub(super) mod date;
 pub(super) mod location;
 pub(super) mod number;
 pub(super) mod ordinal;
+pub(super) mod series;
+pub(super) mod sparse;
+pub(super) mod text;
 pub(super) mod vector;
 
 use std::ops::Deref;
@@ -19,7 +22,10 @@ pub use self::{
     category::{Categories, Matching},
     number::NumberStyle,
 };
-use self::{cyclic::Cyclic, date::Dates, location::Location, ordinal::Levels, vector::Vector};
+use self::{
+    cyclic::Cyclic, date::Dates, location::Location, ordinal::Levels, series::TimeSeries, sparse::Sparse,
+    text::FreeText, vector::Vector,
+};
 use super::{Context, Encoder, Feature, Raw, Value};
 use crate::{
     Error, Result,
@@ -45,6 +51,10 @@ pub enum Kind {
     LocalTime(Dates<true>),
     /// Several coordinates.
     Vector(VectorKind),
+    /// Free text.
+    Text(FreeText),
+    /// A time series.
+    Series(TimeSeries),
 }
 
 /// The kinds that have several coordinates.
@@ -53,6 +63,8 @@ pub enum Kind {
 pub enum VectorKind {
     /// A vector as it was given.
     Embedding(Vector),
+    /// A row of a sparse matrix.
+    Sparse(Sparse),
     /// A point on the globe.
     Location(Location),
     /// A point on a circle.
@@ -72,6 +84,9 @@ impl Deref for Kind {
             Self::Vector(VectorKind::Embedding(kind)) => kind,
             Self::Vector(VectorKind::Location(kind)) => kind,
             Self::Vector(VectorKind::Cyclic(kind)) => kind,
+            Self::Vector(VectorKind::Sparse(kind)) => kind,
+            Self::Text(kind) => kind,
+            Self::Series(kind) => kind,
         }
     }
 }
@@ -79,6 +94,7 @@ impl Deref for Kind {
 /// How a feature is compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FeatureKind {
     /// By its size.
     Number,
@@ -86,6 +102,10 @@ pub enum FeatureKind {
     Category,
     /// By several coordinates: an embedding, a location or a cyclic number.
     Vector,
+    /// By its words and their parts.
+    Text,
+    /// By its values in time.
+    Series,
 }
 
 /// The variant of [`Column`] that holds a kind, and so decides how distances are measured.
@@ -97,6 +117,12 @@ pub enum Storage {
     Codes(usize),
     /// [`Column::Vectors`] of this width.
     Vectors(usize),
+    /// [`Column::Sparse`] of this width.
+    Sparse(usize),
+    /// [`Column::Texts`].
+    Texts,
+    /// [`Column::Series`] of so many channels.
+    Series(usize),
 }
 
 /// One value for each row, whose distribution a drift test compares.
@@ -173,13 +199,22 @@ pub trait KindMethods {
     /// A row that is not missing, for people to read.
     fn show(&self, column: &Column, row: u32) -> String;
 
-    /// What a drift test compares: by default the codes, or each coordinate.
+    /// What a drift test compares: by default the codes, each coordinate, or each number of a summary.
     fn marginals<'a>(&self, column: &'a Column) -> Box<dyn Iterator<Item = Marginal<'a>> + 'a> {
         if let (Storage::Codes(count), Column::Categories(codes)) = (self.storage(), column) {
             return Box::new(std::iter::once(Marginal::Codes(codes, count)));
         }
+        if column.has_variable_length() {
+            let rows: Vec<u32> = (0..column.rows() as u32).collect();
+            return Box::new(column.summary(&rows).into_iter().map(Marginal::Numbers));
+        }
         let coordinate = |index| (0..column.rows() as u32).map(|row| column.number(row, index)).collect();
         Box::new((0..column.coordinates()).map(coordinate).map(Marginal::Numbers))
+    }
+
+    /// What one of its [marginals](Self::marginals) measures, if it has several and that has a name.
+    fn marginal_name(&self, _index: usize) -> Option<String> {
+        None
     }
 
     /// Whether training could have made it, which a model file does not promise.

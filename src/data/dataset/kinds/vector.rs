@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     basics::counted,
     data::{
-        dataset::{CellPlace, Context, Encoder, Raw, Value},
+        dataset::{Context, Encoder, Raw, Value},
         sample::{Column, Floats, LARGEST_NUMBER, Vectors},
         table::{Cell, Dtype, number::shortest, quoted},
     },
@@ -71,16 +71,17 @@ pub fn fit(raw: Raw, width: usize, context: &Context) -> Result<(Kind, Column)> 
 impl Vector {
     fn column(self, raw: &Raw, context: &Context) -> Result<Column> {
         let lists = raw.cells.lists.clone().unwrap_or_default();
-        let place = |row: usize| match &lists.file {
-            Some(file) => CellPlace::new(format!("{file}, row {}", context.row_numbers[row])),
-            None => context.place(raw, row),
-        };
+        let place = |row: usize| context.place(raw, row);
         // Nearly always the lists are the vectors already, and are not copied.
         let rows = raw.cells.len();
         let are_vectors = lists.count() == rows && (0..rows).all(|row| raw.cells.list(row) == Some(row));
         let mut entries = if are_vectors { lists.entries.clone() } else { Floats::default() };
         for row in 0..rows {
-            if let Some(list) = raw.cells.list(row).map(|list| lists.entries.range(lists.span(list))) {
+            if raw.cells.list(row).is_some_and(|list| lists.inner_lists(list) > 0) {
+                let help =
+                    "save it with two dimensions, as in array.reshape(len(array), -1); or name it in data.series";
+                return Err(place(row).mark(Error::input("expected a vector, found a list of lists").help(help)));
+            } else if let Some(list) = raw.cells.list(row).map(|list| lists.entries.range(lists.span(list))) {
                 self.check(list.clone()).map_err(|error| place(row).mark(error))?;
                 (!are_vectors).then(|| entries.extend(list));
                 continue;
@@ -93,8 +94,7 @@ impl Vector {
     }
 
     fn parse(self, text: &str) -> Result<Vec<f64>> {
-        let Some(entries) = items(text).and_then(|items| items.into_iter().map(entry).collect::<Option<Vec<f64>>>())
-        else {
+        let Some(entries) = parse_list(text) else {
             return Err(if length_of(text) > 0 {
                 Error::input(format!("the vector was saved with \"{ELLIPSIS}\" in place of most of its entries"))
                     .help("NumPy prints long arrays so; save the table as Parquet, or each vector as array.tolist()")
@@ -122,6 +122,11 @@ impl Vector {
         };
         Err(Error::input(cause).help("compute the vector again, or leave the row out"))
     }
+}
+
+/// The numbers in a text that is a list of them.
+pub(super) fn parse_list(text: &str) -> Option<Vec<f64>> {
+    items(text)?.into_iter().map(entry).collect()
 }
 
 /// The items of `[0.5, 1]` or, as NumPy prints it, `[0.5 1. ]`.
@@ -159,8 +164,8 @@ impl KindMethods for Vector {
         format!("vector of {}", self.width)
     }
 
-    fn takes(&self, _: Dtype) -> bool {
-        true
+    fn takes(&self, dtype: Dtype) -> bool {
+        !matches!(dtype, Dtype::NestedLists | Dtype::Sparse(_))
     }
 
     fn read(&self, raw: Raw, _: &Encoder, context: &Context) -> Result<Column> {
@@ -178,7 +183,16 @@ impl KindMethods for Vector {
     }
 
     fn show(&self, column: &Column, row: u32) -> String {
-        let first = (0..self.width.min(SHOWN)).map(|index| shortest(rounded(column.number(row, index), 3)));
-        format!("[{}{}]", first.collect::<Vec<_>>().join(", "), if self.width > SHOWN { ", …" } else { "" })
+        show_list((0..self.width).map(|index| show_entry(column.number(row, index))))
     }
+}
+
+/// The first few items, for people to read.
+pub(super) fn show_list(mut items: impl Iterator<Item = String>) -> String {
+    let first = items.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    format!("[{first}{}]", if items.next().is_some() { ", …" } else { "" })
+}
+
+pub(super) fn show_entry(entry: f64) -> String {
+    shortest(rounded(entry, 3))
 }

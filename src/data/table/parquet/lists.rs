@@ -12,12 +12,13 @@ use crate::{Result, data::table::Cells};
 
 const BATCH_ROWS: usize = 256;
 
-/// Whether this leaf, whose values have this meaning, makes its top-level field a list of numbers.
+/// Whether this leaf, whose values have this meaning, makes its top-level field a list of numbers, or of such lists.
 pub fn holds_numbers(leaf: &ColumnDescriptor, field: &Field, meaning: Option<Meaning>) -> bool {
     let depth = leaf.path().parts().len();
-    let is_list = depth == 1 || (depth <= 3 && field.get_basic_info().converted_type() == ConvertedType::LIST);
+    let is_declared = field.get_basic_info().converted_type() == ConvertedType::LIST;
+    let is_list = depth == 1 || (is_declared && depth <= 1 + 2 * leaf.max_rep_level() as usize);
     let is_number = matches!(meaning, Some(Meaning::Plain | Meaning::Half)) && leaf.physical_type() != Type::BOOLEAN;
-    leaf.max_rep_level() == 1 && is_list && is_number
+    (1..=2).contains(&leaf.max_rep_level()) && is_list && is_number
 }
 
 /// Adds a column chunk to `cells`, which are to have `rows` rows in the end.
@@ -56,15 +57,25 @@ fn each<T: DataType>(
         let mut values = values.iter().map(&widen);
         let mut defined = &defined[..];
         for row in repeated.chunk_by(|_, &next| next > 0) {
-            let levels = defined.split_off(..row.len()).ok_or_else(|| damaged("a list is cut short"))?;
-            if levels[0] < has_entry - 1 {
+            let mut levels = defined.split_off(..row.len()).ok_or_else(|| damaged("a list is cut short"))?;
+            let mut read = |levels: &[i16], to: &mut Vec<f64>| {
+                let entry = |&level: &i16| (level == has_value).then(|| values.next()).flatten().unwrap_or(f64::NAN);
+                to.clear();
+                to.extend(levels.iter().filter(|&&level| level >= has_entry).map(entry));
+            };
+            if row.len() == 1 && levels[0] < has_entry - 1 {
                 cells.pad(cells.len() + 1)?;
-                continue;
+            } else if leaf.max_rep_level() == 1 {
+                read(levels, &mut entries);
+                cells.push_list(entries.iter().copied())?;
+            } else {
+                let mut inner = Vec::new();
+                for list in row.chunk_by(|_, &next| next > 1) {
+                    read(levels.split_off(..list.len()).unwrap_or_default(), &mut entries);
+                    inner.push(entries.clone());
+                }
+                cells.push_padded(&inner)?;
             }
-            let entry = |&level: &i16| (level == has_value).then(|| values.next()).flatten().unwrap_or(f64::NAN);
-            entries.clear();
-            entries.extend(levels.iter().filter(|&&level| level >= has_entry).map(entry));
-            cells.push_list(entries.iter().copied())?;
         }
     }
     Ok(())

@@ -52,6 +52,7 @@ pub(super) fn open(input: Input, label: &str) -> Result<(Head, Box<dyn Body>)> {
             Some((_, Meaning::Days | Meaning::Instant(_) | Meaning::Clock(_) | Meaning::Period(..))) => Dtype::Dates,
             Some((_, Meaning::Duration(_))) => Dtype::Durations,
             Some((_, Meaning::String)) => Dtype::Strings,
+            Some((leaf, Meaning::Lists)) if schema.column(*leaf).max_rep_level() > 1 => Dtype::NestedLists,
             Some((_, Meaning::Lists)) => Dtype::Lists,
             Some(_) => Dtype::Any,
         };

@@ -41,7 +41,8 @@ pub fn open(text: &[u8], label: &str, are_new_rows: bool) -> Result<(Head, Box<d
     let text = standard_json(text);
     records.read_all(&text)?;
     // Nothing but lists is a table written column by column, unless they are vectors to be answered.
-    if records.keys.iter().all(|key| key.1 == Some(Dtype::Nested) || (key.1 == Some(Dtype::Lists) && !are_new_rows)) {
+    let is_no_cell = |dtype: Dtype| dtype == Dtype::Nested || (dtype.is_vectors() && !are_new_rows);
+    if records.keys.iter().all(|key| key.1.is_some_and(is_no_cell)) {
         return Err(Error::input("is JSON, but holds no records of plain values").help(HELP));
     }
     let mut columns = header::headings(records.keys.iter().map(|key| key.0.as_str()));
@@ -78,6 +79,8 @@ pub enum JsonCell<'a> {
     Text(Cow<'a, str>),
     /// An entry that is no number is NaN, and is named when the vectors are read.
     List(Vec<f64>),
+    /// Lists of numbers in a list, as text.
+    NestedLists(String),
     Nested,
 }
 
@@ -95,6 +98,9 @@ impl<'a> JsonCell<'a> {
             },
             Value::Array(items) if items.iter().filter(is_stray).count() * 2 < items.len().max(1) => {
                 Self::List(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)).collect())
+            }
+            Value::Array(items) if items.iter().all(|it| matches!(Self::of(it), Self::List(_))) => {
+                Self::NestedLists(value.to_string())
             }
             Value::Array(_) | Value::Object(_) => Self::Nested,
         }
@@ -140,11 +146,13 @@ impl JsonTable {
             _ if value.is_string() => Dtype::Strings,
             JsonCell::Number(_) | JsonCell::Text(_) => Dtype::Any,
             JsonCell::List(_) => Dtype::Lists,
+            JsonCell::NestedLists(_) => Dtype::NestedLists,
             JsonCell::Nested => Dtype::Nested,
         };
         *so_far = Some(match (so_far.unwrap_or(dtype), dtype) {
             (before, _) if before == dtype => dtype,
             (Dtype::Nested, _) | (_, Dtype::Nested) => Dtype::Nested,
+            (Dtype::NestedLists, _) | (_, Dtype::NestedLists) => Dtype::NestedLists,
             // A stray cell is named when the vectors are read.
             (Dtype::Lists, _) | (_, Dtype::Lists) => Dtype::Lists,
             _ => Dtype::Any,
@@ -152,6 +160,7 @@ impl JsonTable {
         match cell {
             JsonCell::Number(number) => cells.push_number(number),
             JsonCell::Text(text) => cells.push_text(&text),
+            JsonCell::NestedLists(text) => cells.push_text(&text),
             JsonCell::List(entries) => cells.push_list(entries.iter().copied())?,
             JsonCell::Nested => {}
         }

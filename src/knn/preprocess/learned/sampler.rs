@@ -4,17 +4,22 @@
 use std::cell::OnceCell;
 
 use super::{
-    AdditiveModel, Ensemble, NeuralProjection, Subsample, SubsampleTarget, table::Basis, vector_weights::vector_weights,
+    AdditiveModel, Ensemble, NeuralProjection, Subsample, SubsampleTarget, part_weights::part_weights, table::Basis,
 };
 use crate::{
-    basics::Random,
+    basics::{Random, parallel},
     data::sample::{Column, Sample, Target, gather},
-    knn::preprocess::{NumberScale, Preprocessor},
+    knn::{
+        preprocess::{NumberScale, PairwiseRows, Preprocessor, SparseScale},
+        search::Norm,
+    },
 };
 
 /// The additive model and the neural projection learn from this many cells, but from no fewer or more rows than these.
 const MODEL_CELLS: usize = 500_000;
 const MODEL_ROWS: (usize, usize) = (2000, 20_000);
+/// The most rows from which a text or a sparse vector is projected.
+const SPARSE_ROWS: usize = 200_000;
 /// The most linear pieces in a number's curve.
 const MOST_PIECES: usize = 24;
 /// An additive model takes time in proportion to its classes. One of more than these is fitted only on request.
@@ -95,20 +100,40 @@ impl<'a> Sampler<'a> {
         (projection, (frequent.len() == rows.len()).then_some(additive))
     }
 
-    /// A weight for each long vector beside the neural projection. `scales` are those of their coordinates.
-    pub fn vector_weights(&self, preprocessor: &Preprocessor, scales: &[NumberScale]) -> Vec<f64> {
+    /// Learns the projection of a text or a sparse vector.
+    pub fn project_sparse(&self, scale: &mut SparseScale) {
+        let rows = self.rows(SPARSE_ROWS);
+        scale.project(self.sample.features, &rows, &SubsampleTarget::of(self.sample.target, &rows, None), self.seed);
+    }
+
+    /// A weight for each part that stays beside the preprocessor's projection: the long vectors, whose coordinates have
+    /// these `scales`, then the sparse features, then the series.
+    pub fn part_weights(&self, preprocessor: &Preprocessor, scales: &[NumberScale]) -> Vec<f64> {
         let Sample { features, target, .. } = self.sample;
         let rows = self.rows(MODEL_ROWS.0);
-        let known = (3 * rows.len()).div_ceil(4);
-        let mut in_order = rows[..known].to_vec();
+        let (known, held_out) = rows.split_at((3 * rows.len()).div_ceil(4));
+        let mut in_order = known.to_vec();
         in_order.sort_unstable();
         let of_known = Sampler::new(Sample { rows: &in_order, ..self.sample }, self.features.clone(), self.seed);
-        let projection = of_known.neural_projection(preprocessor, Ensemble::Single).0.transform(features, &rows);
-        let column = |scale: &NumberScale| rows.iter().map(|&row| scale.of_row(features, row)).collect();
-        let vectors: Vec<Vec<_>> =
-            scales.chunk_by(|a, b| a.feature == b.feature).map(|it| it.iter().map(column).collect()).collect();
-        let vectors: Vec<&[Vec<f64>]> = vectors.iter().map(Vec::as_slice).collect();
-        vector_weights(&projection, &vectors, &SubsampleTarget::of(target, &rows, None), known)
+        let nothing = || Preprocessor::of_no_features(Norm::Euclidean);
+        let vectors = scales.chunk_by(|a, b| a.feature == b.feature);
+        let mut parts: Vec<_> = vectors.map(|it| Preprocessor { numbers: it.to_vec(), ..nothing() }).collect();
+        for mut scale in preprocessor.sparse.iter().cloned() {
+            of_known.project_sparse(&mut scale);
+            parts.push(Preprocessor { sparse: vec![scale], ..nothing() });
+        }
+        // Warping all pairs would cost more than the search itself.
+        parts.extend(preprocessor.series.iter().map(|it| Preprocessor { series: vec![it.unwarped()], ..nothing() }));
+        parts.push(match preprocessor.embedding {
+            Some(_) => Preprocessor {
+                embedding: Some(of_known.neural_projection(preprocessor, Ensemble::Single).0),
+                ..nothing()
+            },
+            None => Preprocessor { norm: Norm::Euclidean, sparse: vec![], series: vec![], ..preprocessor.clone() },
+        });
+        let squares =
+            |part: &Preprocessor| PairwiseRows::new(part, features, known.to_vec()).all_sums(features, held_out);
+        part_weights(&parallel::map(&parts, squares), &SubsampleTarget::of(target, &rows, None))
     }
 
     fn model_rows(&self) -> Vec<u32> {
@@ -163,7 +188,7 @@ fn of_frequent_classes(target: &Target, rows: &[u32]) -> Vec<u32> {
 fn cell_keys(column: &Column, rows: &[u32], targets: &[u64]) -> Vec<u64> {
     match column {
         Column::Numbers(values) => rows.iter().map(|&row| Column::word(values[row as usize])).collect(),
-        Column::Vectors(_) => {
+        Column::Vectors(_) | Column::Sparse(_) | Column::Texts(_) | Column::Series(_) => {
             rows.iter().map(|&row| column.words(row).take(16).fold(0, |key, it| hash(key ^ it))).collect()
         }
         // A code may tell of the order of rows, so a value goes by the targets of the rows that have it.

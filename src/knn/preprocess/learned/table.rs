@@ -50,7 +50,7 @@ impl Basis {
     ) -> Vec<Self> {
         match &features.columns[feature] {
             Column::Categories(codes) => Self::levels(feature, rows.iter().map(|&row| codes[row as usize])),
-            column if column.is_long_vector() => Vec::new(),
+            column if column.is_high_dimensional() => Vec::new(),
             column => (0..column.coordinates())
                 .flat_map(|j| Self::of_number(column, (feature, j), rows, pieces, curve))
                 .collect(),

@@ -25,7 +25,7 @@ impl Texts {
 
     /// Whether the `i`-th text is these bytes.
     #[inline]
-    pub(super) fn equals(&self, i: usize, bytes: &[u8]) -> bool {
+    pub(crate) fn equals(&self, i: usize, bytes: &[u8]) -> bool {
         let text = &self.joined.as_bytes()[self.span(i)];
         // For a short label, a call to `memcmp` costs more than the comparison.
         if bytes.len() <= 4 { text.iter().eq(bytes) } else { text == bytes }
