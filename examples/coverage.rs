@@ -24,7 +24,7 @@ use ksweep::{
     dataset::{DataOptions, Dataset, Source, Values},
     knn::Knn,
     results::{Curve, Estimate},
-    sample::{Predictions, Sample, Target, Task},
+    sample::{Predictions, Sample, TargetColumn, Task},
     settings::{Grid, Preset},
     split::{Constraint, Plan, SplitInput},
     tune::{Validation, metrics::Metric},
@@ -190,7 +190,7 @@ impl Scenario<'_> {
         let named = columns.into_iter().enumerate().map(|(j, values)| (format!("x{j}"), Values::Numbers(values)));
         let target = ("y".to_owned(), Values::Numbers(target.collect()));
         let mut dataset = Dataset::from_columns(named.collect(), target, Some(self.metric.task()))?;
-        if let Target::Classes { positive, .. } = &mut dataset.target {
+        if let TargetColumn::Classes { positive, .. } = &mut dataset.target.columns[0] {
             *positive = Some(1);
         }
         Ok((dataset, groups))
@@ -199,9 +199,9 @@ impl Scenario<'_> {
     fn run(&self, seed: u64) -> Result<Trial> {
         let (dataset, groups) = self.generate(seed)?;
         let (features, target, metrics) = (&dataset.features, &dataset.target, &[self.metric]);
-        let classes = match target {
-            Target::Classes { labels, .. } => Some(&labels[..self.rows]),
-            Target::Values(_) => None,
+        let classes = match target.first() {
+            TargetColumn::Classes { labels, .. } => Some(&labels[..self.rows]),
+            TargetColumn::Values(_) => None,
         };
         let groups = self.groups.then(|| &groups[..self.rows]);
         let rows = SplitInput {

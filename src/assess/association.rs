@@ -8,7 +8,7 @@ use crate::{
     basics::{Random, parallel},
     data::{
         dataset::Dataset,
-        sample::{Column, Target, gather},
+        sample::{Column, TargetColumn, gather},
     },
     knn::{
         preprocess::{PairwiseRows, Preprocessor},
@@ -31,13 +31,14 @@ pub struct Association<'a> {
 type Pair = [usize; 2];
 
 impl<'a> Association<'a> {
-    /// Rows of one of the `groups` are never compared with each other.
-    pub fn new(dataset: &'a Dataset, rows: &[u32], groups: Option<&'a [u32]>, seed: u64) -> Self {
-        let most = (2_000_000 / dataset.features.columns.len()).clamp(1000, 5000);
+    /// For the target at this index. Rows of one of the `groups` are never compared with each other.
+    pub fn new(dataset: &'a Dataset, target: usize, rows: &[u32], groups: Option<&'a [u32]>, seed: u64) -> Self {
+        let rows = &dataset.target.present(target, rows);
+        let most = (2_000_000 / dataset.features.columns.len() / dataset.target.columns.len()).clamp(1000, 5000);
         let mut rows = gather(rows, &Random::new(seed, "association").subset(rows.len(), most));
         // Rows with equal values must not keep the file's order, which may follow the target.
         Random::new(seed, "association order").shuffle(&mut rows);
-        Self { targets: Targets::new(&dataset.target, &rows), dataset, rows, groups }
+        Self { targets: Targets::new(&dataset.target.columns[target], &rows), dataset, rows, groups }
     }
 
     /// For each of these features, the share of the target's variation that it explains: near 0 for none, 1 for all.
@@ -100,12 +101,12 @@ struct Targets {
 }
 
 impl Targets {
-    fn new(target: &Target, rows: &[u32]) -> Self {
+    fn new(target: &TargetColumn, rows: &[u32]) -> Self {
         let mut values: Vec<f64> = rows.iter().map(|&row| target.of(row)).collect();
         let ascending = sorted(values.iter().copied());
         let count = rows.len() as f64;
         let runs = ascending.chunk_by(|a, b| a == b).map(|run| run.len() as f64 / count);
-        if let Target::Classes { .. } = target {
+        if let TargetColumn::Classes { .. } = target {
             return Self { values, classes: runs.clone().count(), by_chance: 1.0 - runs.map(|p| p * p).sum::<f64>() };
         }
         let rank = |value: f64| ascending.partition_point(|&v| v < value) + ascending.partition_point(|&v| v <= value);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::data::{
     dataset::Dataset,
-    sample::{Column, Target},
+    sample::{Column, Target, TargetColumn},
 };
 
 /// The fewest rows that a category, a bin, a statistic or a decision region may stand for.
@@ -28,8 +28,8 @@ pub fn without_rows(dataset: &Dataset, mut results: Results) -> Results {
     limit_effects(dataset, &mut results);
     results.regions = results.regions.take().and_then(limited_regions);
 
-    let rounding = Rounding::of_target(&dataset.target);
-    if let Target::Values(values) = &dataset.target {
+    let rounding = Rounding::of_targets(&dataset.target).first().copied();
+    if let [TargetColumn::Values(values)] = &dataset.target.columns[..] {
         limit_statistics(values, &mut results.data.target_mean, &mut results.data.target_spread);
     }
     let histogram = results.data.target_histogram.take();
@@ -58,12 +58,12 @@ impl Rounding {
         Self { median: quantile(ascending, 0.5), interquartile_range }
     }
 
-    /// `None` for classes.
-    pub fn of_target(target: &Target) -> Option<Self> {
-        match target {
-            Target::Values(values) => Some(Self::of(values)),
-            Target::Classes { .. } => None,
-        }
+    /// One for each target of numbers.
+    pub fn of_targets(target: &Target) -> Vec<Self> {
+        (0..target.columns.len())
+            .filter(|_| target.classes() == 0)
+            .map(|column| Self::of(&target.values(column)))
+            .collect()
     }
 
     fn nearest(self, value: f64) -> f64 {
@@ -92,14 +92,17 @@ impl Rounding {
 }
 
 /// A prediction may be one neighbour's own value.
-pub fn limit_answer(answer: &mut Answer, rounding: Option<Rounding>) {
+pub fn limit_answer(answer: &mut Answer, roundings: &[Rounding]) {
     answer.neighbors.clear();
     // A missing series is filled from the training rows.
     answer.series.clear();
-    if let (Value::Number(value), Some(rounding)) = (&mut answer.prediction, rounding) {
-        *value = rounding.nearest(*value);
-        answer.interval = answer.interval.map(|ends| rounding.outwards(ends));
+    let first = [&mut answer.prediction].into_iter().zip(roundings);
+    for (prediction, rounding) in first.chain(answer.per_target.iter_mut().zip(roundings)) {
+        if let Value::Number(value) = prediction {
+            *value = rounding.nearest(*value);
+        }
     }
+    answer.interval = answer.interval.zip(roundings.first()).map(|(ends, rounding)| rounding.outwards(ends));
 }
 
 /// A folder may name a person or a client, and a URL leads to the rows themselves. File names stay.

@@ -24,11 +24,11 @@ const MOST_ROWS: usize = 10_000;
 /// Each feature's test: those that have drifted first, and then by the size of the difference.
 pub fn tests(training: &LabelledRows, new: &LabelledRows) -> Vec<FeatureDrift> {
     let [training, new] = [training, new].map(|rows| {
-        let drawn = Random::new(0, "drift").subset(rows.target.len(), MOST_ROWS);
+        let drawn = Random::new(0, "drift").subset(rows.features.rows(), MOST_ROWS);
         rows.filtered(|row| drawn.binary_search(&(row as u32)).is_ok())
     });
     let old = new.schema.recoded(&training.features, &training.schema);
-    let rows = new.target.len() as f64;
+    let rows = new.features.rows() as f64;
     let sizes = match [&training, &new].map(independent_cases) {
         // Rows that do not say which group they are of are taken to be grouped as the training rows are.
         [cases, _] if new.groups.iter().all(|&group| group == UNSEEN) => {

@@ -11,7 +11,7 @@ use crate::{
     assess::results::{Estimate, EstimateMethod, Requirement, defined},
     basics::{Random, parallel},
     data::{
-        sample::{Predictions, Target, gather},
+        sample::{Predictions, Target, TargetColumn, gather},
         split::{Constraint, SortedKeys, Split},
     },
     knn::settings::Projection,
@@ -76,7 +76,7 @@ pub fn scored_periods(tuning: &TuningRun) -> Option<usize> {
 
 /// A class of the training rows that the metric needs, and these rows lack. A score would pass over it in silence.
 pub fn lacking_class(tuning: &TuningRun, metric: Metric, rows: &[u32]) -> Option<u32> {
-    let Target::Classes { labels, count, positive, .. } = tuning.target() else { return None };
+    let [TargetColumn::Classes { labels, count, positive, .. }] = &tuning.target().columns[..] else { return None };
     let mut is_lacking = vec![false; *count];
     tuning.split.train.iter().for_each(|&row| is_lacking[labels[row as usize] as usize] = true);
     rows.iter().for_each(|&row| is_lacking[labels[row as usize] as usize] = false);
@@ -121,7 +121,8 @@ pub fn held_out(
     mut random: Random,
 ) -> Option<Estimate> {
     let value = defined(metric.score(target, rows, predictions, None))?;
-    let (ends, groups) = if metric.counts_hits() && matches!(constraint, Constraint::None) {
+    let is_binomial = metric.counts_hits() && !target.are_several() && target.weights.is_none();
+    let (ends, groups) = if is_binomial && matches!(constraint, Constraint::None) {
         (Some(clopper_pearson(value, rows.len() as f64)), None)
     } else {
         let bootstrap = Bootstrap::new(target, rows, constraint, &mut random);

@@ -1,9 +1,15 @@
 //! A saved model on new rows: its scores beside those of its run, and the drift of its features.
 
-use super::{drift, estimate, evidence};
+use super::{
+    drift, estimate,
+    evidence::{self, Confusion},
+    holdouts::collect,
+    stats::weighted_mean,
+    wording::listed_up_to,
+};
 use crate::{
     Error, Result,
-    assess::results::{Change, Coverage, Evaluation, NewScore},
+    assess::results::{Change, Coverage, Evaluation, NewScore, defined},
     basics::{Progress, Random},
     data::{
         dataset::LabelledRows,
@@ -11,7 +17,7 @@ use crate::{
         split::Constraint,
         table::names::{listed, quoted},
     },
-    deploy::{Model, Outcome, Prediction},
+    deploy::Model,
     tune::metrics::Metric,
 };
 
@@ -21,21 +27,18 @@ impl Model {
         let labelled = self.labelled(rows)?;
         self.refuse_other_classes(&labelled)?;
         progress.begin_parts("Predicting", 1);
-        let features = self.schema().recoded(&rows.features, &rows.schema);
-        let mut predictions = self.predict_with_progress(&features, &|done| progress.advance_part(done))?;
-        let far = fraction(predictions.iter().map(|prediction| Some(prediction.far))).unwrap_or(0.0);
-        let mut has_target = rows.target.iter().map(|value| !value.is_nan());
-        predictions.retain(|_| has_target.next() == Some(true));
-        let covers = |(it, actual): (&Prediction, &f64)| it.interval.map(|(low, high)| (low..=high).contains(actual));
-        let coverage = fraction(predictions.iter().zip(&labelled.target).map(covers));
+        let (of_all, distances) = self.predict_labelled(rows, &|done| progress.advance_part(done));
+        let far = distances.iter().filter(|&&distance| self.is_far(distance)).count() as f64 / distances.len() as f64;
+        let predictions = &collect((0..distances.len()).filter(|&row| rows.has_target(row)).map(|row| (&of_all, row)));
 
         progress.begin("Scoring and testing for drift", 0);
-        let encoded = self.encoded(&labelled, &predictions);
-        let scores = if predictions.is_empty() { Vec::new() } else { self.scores(&labelled, &encoded) };
-        let pairs: Vec<[f64; 3]> = labelled.target.iter().zip(&encoded.values).map(|(&a, &p)| [a, p, p - a]).collect();
-        let classes = if pairs.is_empty() { Vec::new() } else { labelled.schema.classes.clone() };
-        let truths = labelled.target.iter().copied();
-        let confusion = evidence::confusion_matrix(classes.len(), truths, &encoded.values, |class| class);
+        let target = &self.target_of(&labelled);
+        let scored = &labelled.features.all_rows()[..];
+        let scores = if scored.is_empty() { Vec::new() } else { self.scores(&labelled, target, predictions) };
+        let metrics: Vec<Metric> = scores.iter().map(|score| score.metric).collect();
+        let has_details = !scored.is_empty() && !target.are_several();
+        let classes = if has_details { labelled.schema.classes.clone() } else { Vec::new() };
+        let confusion = Confusion::new(classes.len(), (target, scored, predictions), |class| class);
         let requirement = |&(metric, limit): &(Metric, f64)| {
             scores.iter().find(|it| it.metric == metric).map(|score| estimate::requirement(metric, limit, score.value))
         };
@@ -44,22 +47,30 @@ impl Model {
         if scores.is_empty() && !self.origin.require.is_empty() {
             notes.push("evaluate.require is not checked, as no row has a target.".to_owned());
         }
+        if let Some(weight) = self.schema().weight.as_ref().filter(|_| rows.weights.is_none() && !scores.is_empty()) {
+            notes.push(format!("the rows lack the sample weights {}, so all count alike.", quoted(&weight.name)));
+        }
         Ok(Evaluation {
             generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
-            target: self.schema().target.clone(),
-            target_unit: self.schema().target_style.unit.clone(),
-            rows: rows.target.len(),
-            scored_rows: predictions.len(),
+            target: listed_up_to(3, self.schema().target_names()),
+            target_unit: self.schema().common_unit(),
+            rows: distances.len(),
+            scored_rows: scored.len(),
             known_rows: self.holds(&labelled).into_iter().filter(|&known| known).count(),
             metrics: scores.iter().map(|score| (score.metric, score.value)).collect(),
+            per_target: if scored.is_empty() {
+                Vec::new()
+            } else {
+                evidence::per_target(&labelled.schema, &metrics, (target, scored, predictions))
+            },
             expected_interval: self.origin.interval,
             change: scores.first().and_then(|score| change(score, self.origin.interval?)),
             requirements: self.origin.require.iter().filter_map(requirement).collect(),
             drifted: drift.iter().filter(|test| test.drifted).map(|test| test.name.clone()).collect(),
-            coverage: coverage.map(|value| Coverage { level: self.level, value }),
-            residuals: (classes.is_empty() && !pairs.is_empty()).then(|| evidence::summarised(pairs, Vec::new())),
-            confusion_shares: evidence::row_shares(&confusion),
-            confusion,
+            coverage: self.coverage(target, predictions),
+            residuals: (has_details && classes.is_empty()).then(|| evidence::summarised(target, scored, predictions)),
+            confusion_shares: confusion.shares(),
+            confusion: confusion.rows,
             classes,
             scores,
             drift,
@@ -71,56 +82,52 @@ impl Model {
     /// Rows without one class of training spell them otherwise, and their score would mean nothing.
     fn refuse_other_classes(&self, rows: &LabelledRows) -> Result<()> {
         let schema = self.schema();
-        let known = self.schema().class_map(&rows.schema);
-        if known.is_empty() || rows.target.is_empty() || rows.target.iter().any(|&it| known[it as usize] != UNSEEN) {
-            return Ok(());
-        }
-        let name = quoted(&schema.target);
-        let first = quoted(&rows.schema.classes[rows.target[0] as usize]);
-        let trained = listed(schema.classes.iter().map(String::as_str));
-        Err(Error::input(format!("in {name}, the new rows have {first}, and none of the model's classes {trained}"))
-            .help("spell the classes as in training"))
-    }
-
-    /// The predictions, with classes numbered as the new rows number them.
-    fn encoded(&self, rows: &LabelledRows, predictions: &[Prediction]) -> Predictions {
-        let mut plain = Predictions::default();
-        let index = rows.schema.class_map(self.schema());
-        for Prediction { value, probabilities, .. } in predictions {
-            plain.values.push(match *value {
-                Outcome::Number(value) => value,
-                Outcome::Class(name) => rows.schema.classes.iter().take_while(|class| *class != name).count() as f64,
-            });
-            if !index.is_empty() {
-                plain.probabilities.push(probabilities.iter().map(|it| (index[it.index], it.share)));
+        for (target, (name, known)) in schema.target_names().zip(schema.class_maps(&rows.schema)).enumerate() {
+            let mut classes =
+                rows.targets[target].iter().filter(|it| !it.is_nan() && !known.is_empty()).map(|&it| it as usize);
+            if let Some(first) = classes.clone().next().filter(|_| classes.all(|class| known[class] == UNSEEN)) {
+                let [name, first] = [name, rows.schema.class_name(target, first)].map(quoted);
+                let trained = listed(schema.classes_of(target).into_iter());
+                return Err(Error::input(format!(
+                    "in {name}, the new rows have {first}, and none of the model's classes {trained}"
+                ))
+                .help("spell the classes as in training"));
             }
         }
-        plain
+        Ok(())
     }
 
-    fn scores(&self, rows: &LabelledRows, predictions: &Predictions) -> Vec<NewScore> {
-        let target = self.target_of(rows);
+    /// How often the prediction intervals hold their targets.
+    fn coverage(&self, target: &Target, predictions: &Predictions) -> Option<Coverage> {
+        let cells = predictions
+            .by_target()
+            .enumerate()
+            .flat_map(|(column, it)| (0..).zip(&it.values).map(move |(row, &value)| (column, row, value)));
+        let covers = |(column, row, value)| {
+            let (low, high) = self.interval(column, value, self.level)?;
+            Some((f64::from((low..=high).contains(&target.get(column, row)?)), target.sample_weight(row)))
+        };
+        Some(Coverage { level: self.level, value: defined(weighted_mean(cells.filter_map(covers)))? })
+    }
+
+    fn scores(&self, rows: &LabelledRows, target: &Target, predictions: &Predictions) -> Vec<NewScore> {
         let all = rows.features.all_rows();
         let groups = rows.groups.iter().any(|&group| group != UNSEEN).then(|| rows.group_codes());
-        let has_zero = matches!(&target, Target::Values(values) if values.contains(&0.0));
+        let has_zero = rows.targets.iter().any(|values| values.contains(&0.0));
+        let has_negative = rows.targets.iter().flatten().any(|&value| value < 0.0);
         let score = |(metric, expected): (Metric, Option<f64>)| {
             let constraint = Constraint::new(groups.as_deref(), None);
             let random = Random::new(0, "new rows");
-            let found = estimate::held_out(metric, (&target, &all, predictions), constraint, random);
-            let found = found.filter(|_| !(metric == Metric::Mape && has_zero));
+            let found = estimate::held_out(metric, (target, &all, predictions), constraint, random);
+            let found = found.filter(|_| {
+                !((metric == Metric::Mape && has_zero) || (metric == Metric::PoissonDeviance && has_negative))
+            });
             let interval = found.as_ref().and_then(|found| Some([found.low?, found.high?]));
             NewScore { metric, value: found.map(|found| found.value), interval, expected }
         };
-        let usual =
-            Metric::defaults(target.task(), target.positive().is_some()).into_iter().map(|metric| (metric, None));
+        let usual = Metric::defaults(target).into_iter().map(|metric| (metric, None));
         self.origin.scores.iter().copied().chain(usual.filter(|_| self.origin.scores.is_empty())).map(score).collect()
     }
-}
-
-/// The fraction of the answers that are yes; `None` without any.
-fn fraction(answers: impl Iterator<Item = Option<bool>>) -> Option<f64> {
-    let (yes, all) = answers.flatten().fold((0, 0), |(yes, all), answer| (yes + usize::from(answer), all + 1));
-    (all > 0).then(|| yes as f64 / all as f64)
 }
 
 /// Newcombe's interval for a difference: the sides of the two intervals that face each other add in quadrature.

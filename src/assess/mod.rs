@@ -42,7 +42,10 @@ pub use recipe::{Duplicates, Recipe};
 pub(crate) use stats::round_down;
 pub use tuning::{ExperimentInfo, TuningRun};
 
-use crate::assess::results::{Results, Source};
+use crate::{
+    assess::results::{Results, Source},
+    deploy::conformal::Conformal,
+};
 
 /// The results, and the figures for single rows that do not belong in them.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,8 +58,8 @@ pub struct Assessment {
     pub when_and_where: WhenAndWhere,
     /// Every row, as its neighbours see it, the most contradicted first.
     pub suspects: Vec<NeighborVote>,
-    /// Regression: (predicted, actual) for unseen rows, to learn a prediction interval from.
-    pub residuals: Vec<(f64, f64)>,
+    /// What the final model's prediction intervals or sets rest on, if any rows were held out.
+    pub(crate) conformal: Option<Vec<Conformal>>,
 }
 
 impl TuningRun<'_> {
@@ -85,14 +88,20 @@ impl TuningRun<'_> {
         let correction = comparison.as_ref().map(BiasCorrection::new);
         let estimates = estimate::estimates(self, correction.as_ref(), test.as_ref());
         let curve = comparison.as_ref().filter(|_| inspects || findings::needs_curve(self)).map(curve::curve);
-        let slider = comparison.as_ref().filter(|_| inspects).map(evidence::slider);
+        let is_single = !self.target().are_several();
+        let slider = comparison.as_ref().filter(|_| inspects && is_single).map(evidence::slider);
 
         let out_of_fold = self.store.out_of_fold.as_ref();
         let kept = out_of_fold.map(|kept| Predicted::kept(self, kept));
-        let residuals = kept.as_ref().or(test.as_ref()).map_or(Vec::new(), |predicted| predicted.pairs(self));
         let when_and_where = if inspects { WhenAndWhere::of(self) } else { WhenAndWhere::default() };
-        let breakdown = evidence::breakdown(self, &when_and_where, &kept.iter().chain(&test).collect::<Vec<_>>());
+        let held_out: Vec<&Predicted> = kept.iter().chain(&test).collect();
+        let breakdown = is_single.then(|| evidence::breakdown(self, &when_and_where, &held_out)).flatten();
         let predicted = test.or_else(|| Some(Predicted::every_validated_row(self, out_of_fold.filter(|_| inspects)?)));
+        let calibration = Predicted::for_conformal(self, kept, predicted.as_ref());
+        let conformal = calibration.as_ref().map(|it| Conformal::learn(self.target(), &it.rows, &it.predictions));
+        let sets = calibration
+            .zip(conformal.as_ref())
+            .map(|(rows, conformal)| evidence::prediction_sets(self.target(), &rows, conformal));
         let inspected = predicted.as_ref().filter(|_| inspects);
         let scores_of = |source| Some(evidence::held_out(self, inspected.filter(|it| it.source == source)?));
         let compares = correction.is_some() && self.recipe.baselines != Some(false);
@@ -105,7 +114,7 @@ impl TuningRun<'_> {
             || correction.as_ref().map(baselines::compare).unwrap_or_default(),
             || if inspects { Evidence::gather(self, inspected) } else { Evidence::none(self) },
         );
-        let suspects = evidence::predict_from_neighbors(self);
+        let suspects = if is_single { evidence::predict_from_neighbors(self) } else { Vec::new() };
         let worst_suspects = evidence::worst_suspects(self, &suspects, &evidence.shown_features);
 
         let estimate = estimates.of(self.metric()).cloned();
@@ -122,6 +131,7 @@ impl TuningRun<'_> {
             suspects: worst_suspects,
             shown_features: evidence.shown_features,
             diagnostics: evidence.diagnostics,
+            prediction_sets: sets.unwrap_or_default(),
             breakdown,
             mistakes: evidence.mistakes,
             regions: evidence.regions,
@@ -133,6 +143,6 @@ impl TuningRun<'_> {
 
         self.progress.begin("Checking the data", 0);
         let findings = findings::examine(self, correction.as_ref(), predicted.as_ref(), &results);
-        Assessment { results: Results { findings, ..results }, predicted, when_and_where, suspects, residuals }
+        Assessment { results: Results { findings, ..results }, predicted, when_and_where, suspects, conformal }
     }
 }

@@ -9,6 +9,9 @@ use crate::{
     tune::OutOfFold,
 };
 
+/// On so many rows, the coverage of 90% prediction sets has a standard error of one point.
+const ENOUGH_FOR_SETS: usize = 1000;
+
 /// One prediction for each of some held-out rows.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Predicted {
@@ -43,21 +46,32 @@ impl Predicted {
         if !out_of_fold.is_sampled() && !lacks_probabilities {
             return Self::kept(tuning, out_of_fold);
         }
-        let folds = Folds { repeats: out_of_fold.folds.repeats[..1].to_vec(), ..out_of_fold.folds };
-        let chosen = std::slice::from_ref(tuning.chosen());
-        let mut by_repeat = tuning.validation(&folds).out_of_fold(chosen, &out_of_fold.validated, true);
-        let rows = gather(&tuning.split.train, &out_of_fold.validated);
-        Self { source: Source::OutOfFold, rows, predictions: by_repeat.remove(0).remove(0) }
+        Self::in_first_repeat(tuning, out_of_fold, &out_of_fold.validated)
     }
 
-    /// Regression: (predicted, actual) for each row.
-    pub(super) fn pairs(&self, tuning: &TuningRun) -> Vec<(f64, f64)> {
-        let target = tuning.target();
-        match target.task() {
-            Task::Classification => Vec::new(),
-            Task::Regression => {
-                self.predictions.values.iter().zip(&self.rows).map(|(&value, &row)| (value, target.of(row))).collect()
-            }
+    /// The rows to learn prediction intervals or sets from, given those that were `kept` and that are `reported`.
+    pub(super) fn for_conformal(tuning: &TuningRun, kept: Option<Self>, reported: Option<&Self>) -> Option<Self> {
+        let Some((kept, out_of_fold)) = kept.zip(tuning.store.out_of_fold.as_ref()) else { return reported.cloned() };
+        if tuning.target().task() == Task::Regression || out_of_fold.has_probabilities {
+            return Some(kept);
+        }
+        // Only with few test rows are probabilities worth another search.
+        if let Some(enough) = reported.filter(|it| it.source == Source::OutOfFold || it.rows.len() >= ENOUGH_FOR_SETS) {
+            return Some(enough.clone());
+        }
+        let positions = tuning.some_of(&out_of_fold.positions, 2 * ENOUGH_FOR_SETS, "prediction sets");
+        Some(Self::in_first_repeat(tuning, out_of_fold, &positions))
+    }
+
+    /// With probabilities.
+    fn in_first_repeat(tuning: &TuningRun, out_of_fold: &OutOfFold, positions: &[u32]) -> Self {
+        let folds = Folds { repeats: out_of_fold.folds.repeats[..1].to_vec(), ..out_of_fold.folds };
+        let mut by_repeat =
+            tuning.validation(&folds).out_of_fold(std::slice::from_ref(tuning.chosen()), positions, true);
+        Self {
+            source: Source::OutOfFold,
+            rows: gather(&tuning.split.train, positions),
+            predictions: by_repeat.remove(0).remove(0),
         }
     }
 }

@@ -46,6 +46,8 @@ pub struct Recipe {
     pub rule: Rule,
     /// The misclassification cost of each named class; 1 for the others.
     pub costs: Vec<(String, f64)>,
+    /// The costs of some pairs of a true and a predicted class, which come before those.
+    pub pair_costs: Vec<(String, String, f64)>,
     /// For some metrics, a floor under the estimate, or a ceiling if lower is better.
     pub require: Vec<(Metric, f64)>,
     /// Whether the linear model, the forest and boosting run; `None` to run them on as many rows as is quick.
@@ -71,6 +73,7 @@ impl Default for Recipe {
             metrics: Vec::new(),
             rule: Rule::default(),
             costs: Vec::new(),
+            pair_costs: Vec::new(),
             require: Vec::new(),
             baselines: None,
             inspection: true,

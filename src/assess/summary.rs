@@ -8,12 +8,13 @@ use super::{
 };
 use crate::{
     assess::results::{
-        Candidate, DataSummary, FORMAT, FoldScheme, LeftOut, Method, Results, RowCounts, Score, Stage, defined,
+        Candidate, DataSummary, FORMAT, FoldScheme, LeftOut, Method, Results, RowCounts, SampleWeights, Score, Stage,
+        defined,
     },
     basics::mix,
     data::{
         dataset::Dataset,
-        sample::Target,
+        sample::{TargetColumn, effective_rows},
         split::{FoldKind, Split},
     },
     tune,
@@ -32,10 +33,17 @@ pub fn outline(tuning: &TuningRun) -> Results {
         seed: tuning.recipe.seed,
         task: target.task(),
         target: schema.target.clone(),
-        target_unit: schema.target_style.unit.clone(),
-        classes: schema.classes.clone(),
+        targets: schema.target_names().filter(|_| target.are_several()).cloned().collect(),
+        weights: target.weights.as_ref().map(|weights| SampleWeights {
+            column: schema.weight.as_ref().map(|weight| weight.name.clone()),
+            effective_rows: effective_rows(weights.iter().copied()).round() as usize,
+        }),
+        target_unit: schema.common_unit(),
+        classes: if target.are_several() { Vec::new() } else { schema.classes.clone() },
+        ordinal: target.is_ordinal(),
         positive: target.positive().map(|class| class as usize),
-        costs: target.costs().to_vec(),
+        costs: target.costs().by_class.clone(),
+        pair_costs: target.costs().pairs.clone(),
         rows: RowCounts { read, dropped: read - train - test, train, test },
         features: features::outline(tuning.dataset),
         data: data(tuning),
@@ -61,6 +69,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         slider: None,
         baselines: Vec::new(),
         diagnostics: None,
+        prediction_sets: Vec::new(),
         breakdown: None,
         mistakes: Vec::new(),
         suspects: Vec::new(),
@@ -77,7 +86,7 @@ pub fn detailed(tuning: &TuningRun) -> Results {
     let target = &tuning.dataset.target;
     results.data.hash = tuning.dataset.hash();
     features::add_distributions(tuning.dataset, &mut results.features);
-    if let Target::Values(values) = target {
+    if let [TargetColumn::Values(values)] = &target.columns[..] {
         let bins = HistogramBins::fitted_to(&sorted(tuning.some_of(values, 20_000, "target bins")));
         results.data.target_spread = spread(values);
         results.data.target_histogram = Some(bins.fill(values.iter().copied()));
@@ -87,7 +96,7 @@ pub fn detailed(tuning: &TuningRun) -> Results {
 
 fn data(tuning: &TuningRun) -> DataSummary {
     let Dataset { schema, target, left_out, row_numbers, .. } = tuning.dataset;
-    let add_row = |hash, &row: &u32| mix(mix(hash, row_numbers[row as usize].into()), target.of(row).to_bits());
+    let add_row = |hash, &row: &u32| target.words(row).fold(mix(hash, row_numbers[row as usize].into()), mix);
     let Split { train, test, .. } = tuning.split;
     let left_out =
         left_out.iter().map(|column| LeftOut { column: column.name.clone(), reason: column.reason.to_string() });
@@ -98,11 +107,12 @@ fn data(tuning: &TuningRun) -> DataSummary {
         left_out: left_out.collect(),
         ..DataSummary::default()
     };
-    match target {
-        Target::Classes { labels, .. } => {
+    match &target.columns[..] {
+        [TargetColumn::Classes { labels, .. }] => {
             data.classes = value_counts(schema.classes.iter().map(String::as_str), labels.iter().copied());
         }
-        Target::Values(values) => data.target_mean = defined(mean(values.iter().copied())),
+        [TargetColumn::Values(values)] => data.target_mean = defined(mean(values.iter().copied())),
+        _ => {}
     }
     data
 }

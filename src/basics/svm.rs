@@ -31,9 +31,15 @@ pub struct LinearSvm {
 }
 
 impl LinearSvm {
-    /// Fits rows of so many columns. A target is a class's index or, with 0 `classes`, a z-score.
-    pub fn fit(rows: &[&SparseRow], columns: usize, targets: &[f64], classes: usize, seed: u64) -> Self {
-        let outputs = outputs(classes);
+    /// Fits rows of so many columns. A row's target is a class's index or, with 0 `classes`, one or more z-scores.
+    pub fn fit(
+        rows: &[&SparseRow],
+        columns: usize,
+        (targets, weights): (&[f64], Option<&[f64]>),
+        classes: usize,
+        seed: u64,
+    ) -> Self {
+        let outputs = outputs(classes).max(targets.len() / rows.len().max(1));
         let mut model = Self { intercepts: vec![0.0; outputs], weights: vec![0.0; columns * outputs] };
         let mut duals = vec![0.0; rows.len() * outputs];
         let mut steps = vec![0.0; outputs];
@@ -43,14 +49,15 @@ impl LinearSvm {
             random.shuffle(&mut order);
             for &i in &order {
                 let wanted = |output: usize| match classes {
-                    0 => targets[i] as f32,
+                    0 => targets[i * outputs + output] as f32,
                     _ if targets[i] as usize == output + usize::from(classes == 2) => 1.0,
                     _ => -1.0,
                 };
-                let curvature = rows[i].iter().map(|entry| entry.1 * entry.1).sum::<f32>() + CONSTANT + PENALTY;
+                let penalty = weights.map_or(PENALTY, |weights| PENALTY / (weights[i] as f32).max(1e-9));
+                let curvature = rows[i].iter().map(|entry| entry.1 * entry.1).sum::<f32>() + CONSTANT + penalty;
                 model.write_scores(rows[i], &mut steps);
                 for (output, (step, dual)) in steps.iter_mut().zip(&mut duals[i * outputs..]).enumerate() {
-                    let moved = *dual + (wanted(output) - *step - PENALTY * *dual) / curvature;
+                    let moved = *dual + (wanted(output) - *step - penalty * *dual) / curvature;
                     // The squared hinge loss ignores a row that is beyond the margin.
                     let moved = if classes > 0 && moved * wanted(output) < 0.0 { 0.0 } else { moved };
                     *step = moved - std::mem::replace(dual, moved);
@@ -121,8 +128,13 @@ mod tests {
             let rows: Vec<Vec<(u32, f32)>> = (0..200).map(|_| row()).collect();
             let target = |row: &Vec<(u32, f32)>| f64::from(row[0].0 % classes.max(2));
             let targets: Vec<f64> = rows.iter().map(target).collect();
-            let model =
-                LinearSvm::fit(&Vec::from_iter(rows.iter().map(|it| &it[..])), 300, &targets, classes as usize, 0);
+            let model = LinearSvm::fit(
+                &Vec::from_iter(rows.iter().map(|it| &it[..])),
+                300,
+                (&targets, None),
+                classes as usize,
+                0,
+            );
             let mut gradient: Vec<f32> = model.weights.iter().map(|weight| PENALTY * weight).collect();
             for (row, &target) in rows.iter().zip(&targets) {
                 for (output, score) in model.scores(row).into_iter().enumerate() {

@@ -36,13 +36,15 @@ fn describe(experiment: &Experiment, run: &Run) -> String {
     let [read, dropped, train, test] = [read, read - train - test, train, test].map(count);
     let target = match schema.classes.len() {
         0 => "regression".to_owned(),
+        _ if dataset.target.are_several() => "classification".to_owned(),
         classes => format!("classification into {classes} classes: {}", listed(&schema.classes)),
     };
     let mut lines = vec![
         ("Data", experiment.data().path.to_string()),
         ("Rows", format!("{read} read: {train} to train on, {test} to test on, {dropped} dropped")),
-        ("Target", format!("{} ({target})", schema.target)),
+        ("Target", format!("{} ({target})", listed(&Vec::from_iter(schema.target_names())))),
     ];
+    lines.extend(schema.weight.as_ref().map(|weight| ("Weight", weight.name.clone())));
     lines.extend(columns(dataset));
     lines.extend(
         run.followed_dependence().map(|rows| ("Split", format!("for {rows}, as the rows depend on each other"))),

@@ -75,14 +75,17 @@ fn print_rows(model: &Model) -> Result<()> {
     let mut out = io::stdout().lock();
     let style = Style { format: OutputFormat::Csv, guarded: out.is_terminal() };
     let mut records = RecordWriter::new(&mut out, Path::new("standard output"), style);
-    let names = training.schema.sources().map(|source| &source.name).chain([&training.schema.target]);
+    let weight = training.schema.weight.as_ref().zip(training.target.weights.as_ref());
+    let names = training.schema.sources().map(|source| &source.name).chain(training.schema.target_names());
+    let names = names.chain(weight.map(|(column, _)| &column.name));
     let written = records.begin(|| names.cloned().collect()).and_then(|()| {
         records.write_wide(training.row_numbers.len(), training.features.width(), &|record, row| {
             for (feature, column) in training.schema.features.iter().zip(&training.features.columns) {
                 let mut sources = feature.sources().iter();
                 feature.write(column, row as u32, &mut |value| push_value(record, sources.next(), value));
             }
-            record.push(training.target_of(row as u32).into());
+            training.targets_of(row as u32).for_each(|target| record.push(target.into()));
+            weight.iter().for_each(|(_, weights)| record.push(OutputCell::Number(weights[row])));
         })
     });
     if records.reader_left() { Ok(()) } else { written }

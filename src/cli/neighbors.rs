@@ -50,7 +50,7 @@ fn columns(model: &Model, has_ids: bool) -> Vec<String> {
         schema.features.iter().map(move |feature| format!("{prefix}_{}", feature.name))
     });
     let sources = schema.features.iter().flat_map(Feature::sources).map(|source| source.name.clone());
-    for mut name in std::iter::once(schema.target.clone()).chain(sources).chain(adjustments) {
+    for mut name in schema.target_names().cloned().chain(sources).chain(adjustments) {
         // The data may have a `weight` or a `distance` of its own.
         while !taken.insert(name.clone()) {
             name.insert_str(0, "neighbor_");
@@ -73,7 +73,7 @@ fn write(model: &Model, k: usize, batch: &Batch, rows: &[u32], records: &mut Rec
         for id in [batch.ids.as_ref().map(|ids| &ids[row as usize]), similar.id].into_iter().flatten() {
             record.push(OutputCell::Text(id));
         }
-        record.push(similar.target.into());
+        model.training().targets_of(similar.index).for_each(|target| record.push(target.into()));
         let features = model.schema().features.iter().zip(&model.training().features.columns);
         features
             .for_each(|(feature, column)| feature.write(column, similar.index, &mut |value| record.push(value.into())));

@@ -1,12 +1,12 @@
 //! A fitted model with its column names and training rows: it predicts, and goes to and from one file.
 //! Knows nothing of experiments or reports.
 
+pub(crate) mod conformal;
 #[cfg(feature = "linfa")]
 pub mod estimators;
 pub mod export;
 mod far_threshold;
 mod file;
-mod interval;
 mod predict;
 mod refit;
 mod transform;
@@ -19,7 +19,7 @@ pub use predict::{AdjustmentKind, Outcome, Prediction, Probability, Similar};
 pub use refit::{KnownRows, Refit};
 use serde::{Deserialize, Serialize};
 
-use self::interval::ResidualBands;
+use self::conformal::{Conformal, ResidualBands};
 use crate::{
     Error, Result,
     data::{
@@ -31,7 +31,7 @@ use crate::{
     tune::{calibrated, metrics::Metric},
 };
 
-/// The coverage of a prediction interval, unless [`Model::with_level`] says otherwise.
+/// The coverage of a prediction interval or set, unless [`Model::with_level`] says otherwise.
 pub const DEFAULT_LEVEL: f64 = 0.9;
 
 /// A model that is ready to deploy. It holds its training rows, and may be shared between threads.
@@ -42,7 +42,8 @@ pub struct Model {
     far_threshold: OnceLock<f64>,
     /// The training rows' times, if they were split by time. They serve that search alone, and are not saved.
     times: Option<Vec<f64>>,
-    residuals: ResidualBands,
+    /// By target.
+    pub(crate) conformal: Vec<Conformal>,
     pub(crate) level: f64,
     pub(crate) origin: Provenance,
 }
@@ -55,7 +56,7 @@ pub struct Training {
     pub schema: Schema,
     /// The features, unscaled and with their missing values.
     pub features: Features,
-    /// The target.
+    /// The targets, and the sample weights.
     pub target: Target,
     /// Each row's number in the data file, from 1.
     pub row_numbers: Vec<u32>,
@@ -77,6 +78,7 @@ impl Model {
     pub fn fit(dataset: Dataset, settings: &Settings, seed: u64) -> Result<Self> {
         let rows = dataset.features.all_rows();
         let sample = dataset.sample(&rows);
+        dataset.target.check(rows.len())?;
         check_k(settings.k, rows.len())?;
         settings.check(sample)?;
         let constraint = Constraint::new(dataset.groups.as_deref(), dataset.times.as_deref());
@@ -92,24 +94,31 @@ impl Model {
     }
 
     fn of(training: Training, knn: Knn) -> Self {
-        let (far_threshold, residuals, origin) = Default::default();
-        Self { training, knn, far_threshold, times: None, residuals, level: DEFAULT_LEVEL, origin }
+        let (far_threshold, origin) = Default::default();
+        let conformal = vec![Conformal::default(); training.target.columns.len()];
+        Self { training, knn, far_threshold, times: None, conformal, level: DEFAULT_LEVEL, origin }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
     /// model had not seen. A classifier ignores them.
     pub fn with_interval(mut self, held_out: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        if let Target::Values(_) = self.training.target {
-            self.residuals = ResidualBands::learn(held_out.into_iter().collect());
+        if self.training.target.task() == Task::Regression {
+            let rows = held_out.into_iter().map(|(predicted, actual)| [predicted, actual, 1.0]);
+            self.conformal[0].residuals = ResidualBands::learn(rows.collect());
         }
         self
     }
 
-    /// Sets the coverage of the prediction interval.
+    /// Sets the coverage of the prediction intervals or sets.
     pub fn with_level(mut self, level: f64) -> Result<Self> {
-        self.residuals.check_level(level)?;
+        self.check_level(level)?;
         self.level = level;
         Ok(self)
+    }
+
+    /// Refuses a level that the model has too few held-out rows for.
+    pub fn check_level(&self, level: f64) -> Result<()> {
+        self.conformal.iter().try_for_each(|it| it.check_level(level, self.training.target.classes() > 0))
     }
 
     /// The names and kinds of the columns. It encodes new rows for [`Model::predict`].
@@ -140,6 +149,11 @@ impl Model {
         let threshold =
             known.unwrap_or_else(|| far_threshold::measure(&self.knn, &self.training, self.times.as_deref()));
         *self.far_threshold.get_or_init(|| threshold)
+    }
+
+    /// Whether a row at this distance from the nearest training row is far.
+    pub(crate) fn is_far(&self, distance: f64) -> bool {
+        far_threshold::is_far(distance, self.far_threshold())
     }
 }
 

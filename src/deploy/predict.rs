@@ -8,7 +8,7 @@ use crate::{
     basics::{Advance, counted},
     data::{
         dataset::Value,
-        sample::{Column, Features, Predictions, Probabilities, Target, Task},
+        sample::{Column, Features, Predictions, Probabilities, Task},
     },
     knn::{settings::TargetScale, vote::WeightedNeighbor},
 };
@@ -26,11 +26,13 @@ pub enum Outcome<'m> {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction<'m> {
+    /// The index of the target that it is of.
+    pub target: usize,
     /// The predicted class or number.
     pub value: Outcome<'m>,
     /// Classification: the classes with a probability above 0, in class order.
     pub probabilities: Vec<Probability<'m>>,
-    /// Regression: the weighted standard deviation of the neighbours' (adjusted) targets.
+    /// Regression of one target: the weighted standard deviation of the neighbours' (adjusted) targets.
     pub spread: Option<f64>,
     /// Regression: the bounds of the prediction interval, if the model has one.
     pub interval: Option<(f64, f64)>,
@@ -66,7 +68,7 @@ pub struct Similar<'m> {
     pub distance: f64,
     /// Its weight in the prediction. It may be 0, or negative under a linear adjustment.
     pub weight: f64,
-    /// Its class or value.
+    /// Its class or value. Of several targets this is the first, and NaN if the row lacks it.
     pub target: Outcome<'m>,
     /// What it stands for in the prediction: under an additive adjustment a regression's adjusted value, else the target.
     pub adjusted: Outcome<'m>,
@@ -90,39 +92,61 @@ impl Model {
 
     /// Predicts rows that [`Model::schema`] has encoded. No prediction depends on the other rows of the batch.
     pub fn predict(&self, rows: &Features) -> Result<Vec<Prediction<'_>>> {
+        if self.training.target.are_several() {
+            return Err(Error::input("this model has several targets").help("call predict_targets"));
+        }
+        Ok(self.predict_targets(rows)?.swap_remove(0))
+    }
+
+    /// The same for each of the model's targets: by target, and then by row.
+    pub fn predict_targets(&self, rows: &Features) -> Result<Vec<Vec<Prediction<'_>>>> {
         self.predict_with_progress(rows, &|_| {})
     }
 
-    pub(crate) fn predict_with_progress(&self, rows: &Features, advance: Advance) -> Result<Vec<Prediction<'_>>> {
+    pub(crate) fn predict_with_progress(&self, rows: &Features, advance: Advance) -> Result<Vec<Vec<Prediction<'_>>>> {
         self.check_encoded(rows)?;
         let threshold = self.far_threshold();
         let training = &self.training;
         let all = &rows.all_rows();
-        let plain = |value: f64, distance: f64| Prediction {
-            value: training.outcome(value),
-            probabilities: Vec::new(),
-            spread: None,
-            interval: None,
-            distance,
-            far: far_threshold::is_far(distance, threshold),
-        };
         // Only the spread needs the neighbours one by one, and equal rows can make them thousands.
-        let Target::Values(_) = &training.target else {
-            let (Predictions { values, probabilities }, distances) = self.knn.predict_with_nearest(rows, all, advance);
-            let answer = |i| Prediction {
-                probabilities: training.probabilities(&probabilities, i),
-                ..plain(values[i], distances[i])
+        let (predictions, (distances, spreads)): (_, (_, Vec<f64>)) = if training.target.task() == Task::Regression
+            && !training.target.are_several()
+        {
+            let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors));
+            let (predictions, digests) = self.knn.explain_with_progress(rows, all, self.settings().k, advance, digest);
+            (predictions, digests.into_iter().unzip())
+        } else {
+            let (predictions, distances) = self.knn.predict_with_nearest(rows, all, advance);
+            (predictions, (distances, Vec::new()))
+        };
+        let of_target = |(target, Predictions { values, probabilities, .. }): (usize, &Predictions)| {
+            let answer = |(i, &distance): (usize, &f64)| Prediction {
+                target,
+                value: training.outcome(target, values[i]),
+                probabilities: training.probabilities(target, probabilities, i),
+                spread: spreads.get(i).copied(),
+                interval: self.conformal[target].residuals.interval(values[i], self.level),
+                distance,
+                far: far_threshold::is_far(distance, threshold),
             };
-            return Ok((0..all.len()).map(answer).collect());
+            distances.iter().enumerate().map(answer).collect()
         };
-        let digest = |neighbors: &[WeightedNeighbor]| (nearest_distance(neighbors), spread(neighbors));
-        let (predictions, digests) = self.knn.explain_with_progress(rows, all, self.settings().k, advance, digest);
-        let answer = |(value, (distance, spread))| Prediction {
-            spread: Some(spread),
-            interval: self.residuals.interval(value, self.level),
-            ..plain(value, distance)
-        };
-        Ok(predictions.values.into_iter().zip(digests).map(answer).collect())
+        Ok(predictions.by_target().enumerate().map(of_target).collect())
+    }
+
+    /// The classes that hold the true one as often as the model's [level](Self::with_level) says, in class order. There
+    /// may be none. `None` if the model has no prediction sets.
+    pub fn prediction_set(&self, prediction: &Prediction) -> Option<Vec<&str>> {
+        let threshold = self.set_threshold(prediction.target, self.level)?;
+        let likely = prediction.probabilities.iter().filter(|it| it.share >= threshold);
+        let likely = likely.map(|it| self.schema().class_name(prediction.target, it.index));
+        Some(if threshold > 0.0 { likely.collect() } else { self.schema().classes_of(prediction.target) })
+    }
+
+    /// The least probability of a class in one target's prediction sets.
+    #[doc(hidden)]
+    pub fn set_threshold(&self, target: usize, level: f64) -> Option<f64> {
+        self.conformal[target].probabilities.threshold(level)
     }
 
     /// Only the values and probabilities of [`Model::predict`], which is quicker.
@@ -132,12 +156,10 @@ impl Model {
         Ok(self.knn.predict(rows, &rows.all_rows()))
     }
 
-    /// The prediction interval of each row at this level, which leaves the model's own level as it is.
+    /// The prediction interval around a value of one target, at a level that [`Model::check_level`] allows.
     #[doc(hidden)]
-    pub fn predict_intervals(&self, rows: &Features, level: f64) -> Result<Vec<(f64, f64)>> {
-        self.residuals.check_level(level)?;
-        let values = self.predict_values(rows)?.values;
-        Ok(values.into_iter().filter_map(|value| self.residuals.interval(value, level)).collect())
+    pub fn interval(&self, target: usize, value: f64, level: f64) -> Option<(f64, f64)> {
+        self.conformal[target].residuals.interval(value, level)
     }
 
     /// The `k` training rows nearest to each encoded row, nearest first. Under the tie rule `share`,
@@ -219,24 +241,32 @@ fn spread(neighbors: &[WeightedNeighbor]) -> f64 {
 }
 
 impl Training {
-    /// The class or value of the row at this index.
+    /// The class or value of the row at this index. Of several targets this is the first, and NaN if the row lacks it.
     pub fn target_of(&self, index: u32) -> Outcome<'_> {
-        self.outcome(self.target.of(index))
+        self.outcome(0, self.target.get(0, index).unwrap_or(f64::NAN))
     }
 
-    fn outcome(&self, value: f64) -> Outcome<'_> {
-        match self.target {
-            Target::Classes { .. } => Outcome::Class(&self.schema.classes[value as usize]),
-            Target::Values(_) => Outcome::Number(value),
+    /// The same for each target.
+    pub fn targets_of(&self, index: u32) -> impl Iterator<Item = Outcome<'_>> {
+        (0..self.target.columns.len()).map(move |it| self.outcome(it, self.target.get(it, index).unwrap_or(f64::NAN)))
+    }
+
+    fn outcome(&self, target: usize, value: f64) -> Outcome<'_> {
+        match self.target.task() {
+            Task::Classification if !value.is_nan() => Outcome::Class(self.schema.class_name(target, value as usize)),
+            _ => Outcome::Number(value),
         }
     }
 
-    fn probabilities(&self, all: &Probabilities, i: usize) -> Vec<Probability<'_>> {
-        let possible: Vec<(usize, f64)> = match all.unlisted(i) {
-            0.0 => all.listed(i).iter().map(|&(class, share)| (class as usize, share)).collect(),
-            _ => all.of_all(i, self.target.classes()).into_iter().enumerate().collect(),
+    fn probabilities(&self, target: usize, all: &Probabilities, i: usize) -> Vec<Probability<'_>> {
+        let possible: Vec<(usize, f64)> = match self.target.columns[target].classes() {
+            0 => Vec::new(),
+            _ if all.unlisted(i) == 0.0 => {
+                all.listed(i).iter().map(|&(class, share)| (class as usize, share)).collect()
+            }
+            classes => all.of_all(i, classes).into_iter().enumerate().collect(),
         };
-        let named = |(index, share)| Probability { index, share, class: &self.schema.classes[index] };
+        let named = |(index, share)| Probability { index, share, class: self.schema.class_name(target, index) };
         let mut probabilities: Vec<_> = possible.into_iter().map(named).collect();
         probabilities.sort_unstable_by_key(|probability| probability.index);
         probabilities
@@ -245,7 +275,8 @@ impl Training {
     fn similar(&self, &WeightedNeighbor { row: index, distance, weight, adjusted }: &WeightedNeighbor) -> Similar<'_> {
         let row = self.row_numbers[index as usize];
         let id = self.ids.as_ref().map(|ids| &ids[index as usize]);
-        Similar { index, row, id, distance, weight, target: self.target_of(index), adjusted: self.outcome(adjusted) }
+        let adjusted = self.outcome(0, self.target.get(0, index).map_or(f64::NAN, |_| adjusted));
+        Similar { index, row, id, distance, weight, target: self.target_of(index), adjusted }
     }
 }
 

@@ -1,12 +1,12 @@
 //! The same settings, fitted again on a model's rows and new ones.
 
-use super::{Model, ResidualBands, Training};
+use super::{Conformal, Model, Training};
 use crate::{
     Error, Result,
-    basics::{Progress, Random},
+    basics::{Advance, Progress, Random},
     data::{
         dataset::{Feature, LabelledRows, limits},
-        sample::{Column, Sample, Target, UNSEEN, group_codes},
+        sample::{Column, Predictions, Sample, Target, UNSEEN, group_codes},
         split::{Constraint, Plan, SplitInput, copy_groups},
         table::{listed, quoted},
     },
@@ -45,6 +45,10 @@ impl Model {
     /// else that is learned and the prediction interval are renewed, and so is the far threshold unless it was by time.
     pub fn refit(&self, rows: &LabelledRows, known_rows: KnownRows, progress: &dyn Progress) -> Result<Refit> {
         let rows = self.labelled(rows)?;
+        if let Some(weight) = self.schema().weight.as_ref().filter(|_| rows.weights.is_none()) {
+            let cause = format!("the new rows lack the sample weights {}", quoted(&weight.name));
+            return Err(Error::input(cause).help("give each a weight, on the scale of the model's own"));
+        }
         let is_known = self.holds(&rows);
         let unknown = rows.filtered(|row| !is_known[row]);
         let all = self.as_labelled().followed_by(if known_rows == KnownRows::Skip { &unknown } else { &rows });
@@ -57,28 +61,26 @@ impl Model {
         let knn = Knn::fit(sample, self.settings(), self.origin.seed);
         let mut notes = [all.notes.clone(), self.new_labels(&all)].concat();
         let has_groups = all.groups.iter().any(|&group| group != UNSEEN);
-        let residuals = match &target {
-            Target::Classes { .. } => ResidualBands::default(),
+        let conformal = match self.origin.in_time {
             // Random folds would let later rows predict earlier ones.
-            Target::Values(_) if self.origin.in_time && unknown.target.len() >= MIN_LATER_ROWS => {
+            true if unknown.row_numbers.len() >= MIN_LATER_ROWS => {
                 progress.begin_parts("Predicting the new rows", 1);
-                let later = self.schema().recoded(&unknown.features, &unknown.schema);
-                let predicted =
-                    self.knn.predict_with_progress(&later, &later.all_rows(), &|done| progress.advance_part(done));
-                ResidualBands::learn(predicted.values.into_iter().zip(unknown.target).collect())
+                let predictions = self.predict_labelled(&unknown, &|done| progress.advance_part(done)).0;
+                Conformal::learn(&self.target_of(&unknown), &unknown.features.all_rows(), &predictions)
             }
-            Target::Values(_) if self.origin.in_time => {
-                notes.push(format!("the prediction interval is kept: a new one takes {MIN_LATER_ROWS} later rows."));
-                self.residuals.clone()
+            true => {
+                let what = if target.classes() > 0 { "set" } else { "interval" };
+                notes.push(format!("the prediction {what} is kept: a new one takes {MIN_LATER_ROWS} later rows."));
+                self.conformal.clone()
             }
-            Target::Values(_) => {
+            false => {
                 let groups = if has_groups { all.group_codes() } else { copy_groups(&all.features, &target) };
-                self.cross_validated(sample, &groups, progress).unwrap_or_else(|| self.residuals.clone())
+                self.cross_validated(sample, &groups, progress).unwrap_or_else(|| self.conformal.clone())
             }
         };
         let LabelledRows { schema, features, row_numbers, ids, groups, .. } = all;
         let training = Training { schema, features, target, row_numbers, ids, groups: has_groups.then_some(groups) };
-        let mut model = Self { residuals, level: self.level, origin: self.origin.clone(), ..Self::of(training, knn) };
+        let mut model = Self { conformal, level: self.level, origin: self.origin.clone(), ..Self::of(training, knn) };
         if self.origin.in_time {
             // The rows' times are not known, and the distances between rows of one time would be too short.
             model.far_threshold = self.far_threshold().into();
@@ -91,7 +93,7 @@ impl Model {
         if !rows.cover(self.schema()) {
             return Err(Error::input("these rows were read for another model").help("read them with this one's schema"));
         }
-        Ok(rows.filtered(|row| !rows.target[row].is_nan()))
+        Ok(rows.filtered(|row| rows.has_target(row)))
     }
 
     /// For each of some labelled rows, whether it equals a training row that no earlier one has been matched with.
@@ -113,21 +115,36 @@ impl Model {
 
     /// The target of labelled rows, with this model's positive class and costs. A new class costs 1.
     pub(crate) fn target_of(&self, rows: &LabelledRows) -> Target {
-        let Target::Classes { positive, costs: known, .. } = &self.training.target else {
-            return Target::Values(rows.target.clone());
+        let index = rows.schema.class_maps(self.schema()).swap_remove(0);
+        let positive = self.training.target.positive().map(|class| index[class as usize]);
+        let costs = self.training.target.costs().renumbered(&index, rows.schema.classes.len());
+        let columns = rows.schema.targets().into_iter().map(|target| target.as_target(positive, costs.clone()));
+        Target::of_values(columns.zip(rows.targets.iter().map(Vec::as_slice)), rows.weights.clone())
+    }
+
+    /// The predictions for these rows, with classes numbered as they number them, and each one's distance to the
+    /// nearest training row.
+    pub(crate) fn predict_labelled(&self, rows: &LabelledRows, advance: Advance) -> (Predictions, Vec<f64>) {
+        let features = self.schema().recoded(&rows.features, &rows.schema);
+        let (predictions, distances) = self.knn.predict_with_nearest(&features, &features.all_rows(), advance);
+        let renumbered = |(from, index): (&Predictions, Vec<u32>)| {
+            let mut to = Predictions { values: from.values.clone(), ..Predictions::default() };
+            for (i, class) in to.values.iter_mut().enumerate().filter(|_| !index.is_empty()) {
+                *class = index[*class as usize].into();
+                let all = index.iter().copied().zip(from.probabilities.of_all(i, index.len()));
+                to.probabilities.push(all.filter(|entry| entry.1 > 0.0));
+            }
+            to
         };
-        let index = rows.schema.class_map(self.schema());
-        let count = rows.schema.classes.len();
-        let mut costs = vec![1.0; if known.is_empty() { 0 } else { count }];
-        known.iter().zip(&index).for_each(|(&cost, &class)| costs[class as usize] = cost);
-        let labels = rows.target.iter().map(|&class| class as u32).collect();
-        Target::Classes { labels, count, positive: positive.map(|class| index[class as usize]), costs }
+        let by_target = predictions.by_target().zip(rows.schema.class_maps(self.schema()));
+        (Predictions::of_targets(by_target.map(renumbered)), distances)
     }
 
     pub(crate) fn as_labelled(&self) -> LabelledRows {
         let Training { schema, features, target, row_numbers, ids, groups } = self.training.clone();
         LabelledRows {
-            target: features.all_rows().into_iter().map(|row| target.of(row)).collect(),
+            targets: (0..target.columns.len()).map(|column| target.values(column)).collect(),
+            weights: target.weights,
             groups: groups.unwrap_or_else(|| vec![UNSEEN; features.rows()]),
             rows_read: row_numbers.last().copied().unwrap_or(0),
             notes: Vec::new(),
@@ -148,10 +165,17 @@ impl Model {
             let new = listed(all.iter().copied().filter(|value| !old.contains(value)));
             (all.len() > old.len()).then(|| format!("{} has {what} that training never saw: {new}.", quoted(name)))
         };
-        let [old, all] = [self.schema(), &rows.schema].map(|it| it.classes.iter().map(String::as_str).collect());
-        let features = self.schema().features.iter().zip(&rows.schema.features);
-        let of_features = features.map(|(old, all)| sentence(&old.name, "values", values(old), values(all)));
-        [sentence(&rows.schema.target, "classes", old, all)].into_iter().chain(of_features).flatten().collect()
+        let [old, all] = [self.schema(), &rows.schema];
+        let of_targets = old
+            .target_names()
+            .enumerate()
+            .map(|(i, name)| sentence(name, "classes", old.classes_of(i), all.classes_of(i)));
+        let of_features = old
+            .features
+            .iter()
+            .zip(&all.features)
+            .map(|(old, all)| sentence(&old.name, "values", values(old), values(all)));
+        of_targets.chain(of_features).flatten().collect()
     }
 
     fn check_refit(&self, all: Sample) -> Result<()> {
@@ -168,8 +192,8 @@ impl Model {
         feature_space.check(all).and(voting.check(new)).map_err(|error| error.help(help))
     }
 
-    /// The residuals of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
-    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<ResidualBands> {
+    /// The errors of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
+    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<Vec<Conformal>> {
         let count = sample.rows.len();
         let seed = self.origin.seed;
         let rows = SplitInput { count, constraint: Constraint::Groups(groups), ..SplitInput::default() };
@@ -179,9 +203,7 @@ impl Model {
         let metrics = &[Metric::Mae];
         let validation = Validation { sample, folds, metrics, seed, preprocessors, progress, work: None };
         let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
-        let predicted = validation.out_of_fold(&[settings], &validated, false).remove(0).remove(0).values;
-        Some(ResidualBands::learn(
-            predicted.into_iter().zip(validated.iter().map(|&row| sample.target.of(row))).collect(),
-        ))
+        let predictions = validation.out_of_fold(&[settings], &validated, true).remove(0).remove(0);
+        Some(Conformal::learn(sample.target, &validated, &predictions))
     }
 }

@@ -16,7 +16,7 @@ use crate::{
 pub fn predict<T: Clone + Send>(
     search: &SearchTask,
     aggregator: &Aggregator,
-    (targets, additive): (&TrainingTargets, &[AdditivePredictions]),
+    (targets, additive): (&[TrainingTargets], &[AdditivePredictions]),
     rows: usize,
     extra: impl Fn(&Query) -> T + Sync,
 ) -> (Vec<Predictions>, Vec<T>) {

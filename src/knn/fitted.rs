@@ -25,7 +25,7 @@ pub struct Knn {
     preprocessor: Preprocessor,
     rows: Vec<u32>,
     pub(super) search: Box<dyn NeighborSearch>,
-    pub(super) targets: TrainingTargets<'static>,
+    pub(super) targets: Vec<TrainingTargets<'static>>,
     pub(super) fitted_values: FittedValues,
     /// For its own K and voting. Making one costs as much as a search of a small model.
     aggregator: OnceLock<Aggregator>,
@@ -53,8 +53,8 @@ impl Knn {
     ) -> Self {
         let preprocessor = preprocessor.with_additive([settings.voting], sample);
         let search = algorithm.fit(sample, &preprocessor);
-        let mut targets = TrainingTargets::new(sample, search.unique().clone(), None);
-        targets.is_bounded = preprocessor.bounds_predictions;
+        let mut targets = TrainingTargets::each(sample, search.unique(), None);
+        targets.iter_mut().for_each(|target| target.is_bounded = preprocessor.bounds_predictions);
         Self {
             settings: settings.clone(),
             rows: sample.rows.to_vec(),
@@ -111,7 +111,7 @@ impl Knn {
     }
 
     /// From one search with `k` neighbours: the predictions, and for each row what `digest` makes of the
-    /// rows that count (nearest first, tied rows in row order).
+    /// rows that count (nearest first, tied rows in row order). Their weights are those for the first target.
     pub fn explain<T: Clone + Send>(
         &self,
         features: &Features,
@@ -135,7 +135,7 @@ impl Knn {
         let buffers = Pool::default();
         let (mut all, digests) = self.run(features, rows, aggregator, advance, |query, additive| {
             let neighbors = &mut *buffers.take(Vec::new);
-            aggregator.explain(query, &self.targets, additive, neighbors);
+            aggregator.explain(query, &self.targets[0], additive, neighbors);
             neighbors.iter_mut().for_each(|neighbor| neighbor.row = self.rows[neighbor.row as usize]);
             digest(neighbors)
         });
@@ -159,7 +159,7 @@ impl Knn {
     }
 
     fn aggregator(&self, candidates: &[(usize, Voting)], with_probabilities: bool) -> Aggregator {
-        Aggregator::new(candidates, self.targets.classes(), self.search.dimensions(), with_probabilities)
+        Aggregator::new(candidates, self.targets[0].classes(), self.search.dimensions(), with_probabilities)
     }
 
     fn own_aggregator(&self) -> &Aggregator {

@@ -46,11 +46,11 @@ pub(crate) struct FoldModels<'a> {
 struct SharedSearch<'a> {
     search: Box<dyn NeighborSearch>,
     mask: Arc<FoldMask<'a>>,
-    targets: TrainingTargets<'a>,
+    targets: Vec<TrainingTargets<'a>>,
 }
 
 /// Takes a search, the targets of the rows that it finds, and what the additive models predict.
-type EachSearch<'a> = &'a (dyn Fn(&SearchTask, &TrainingTargets, &[AdditivePredictions]) + Sync);
+type EachSearch<'a> = &'a (dyn Fn(&SearchTask, &[TrainingTargets], &[AdditivePredictions]) + Sync);
 
 /// Each row's prediction from its `k` nearest others under one preprocessor: their plain vote, or their median. Tie
 /// groups give their mean, as a median would have to list their rows.
@@ -88,7 +88,7 @@ impl<'a> SharedSearch<'a> {
             search.prepare(folds, request);
         }
         let mask = Arc::new(FoldMask::new(search.unique().clone(), folds));
-        let targets = TrainingTargets::new(sample, search.unique().clone(), Some(mask.clone()));
+        let targets = TrainingTargets::each(sample, search.unique(), Some(&mask));
         Self { search, mask, targets }
     }
 }
@@ -174,7 +174,7 @@ impl<'a> FoldModels<'a> {
         let collector = Collector::default();
         let scope = Scope { marked: Some(&marked), part: 0, parts: 1 };
         self.for_each_search(scope, advance, &|search, targets, additive| {
-            let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), with_probabilities);
+            let aggregator = Aggregator::new(candidates, targets[0].classes(), search.dimensions(), with_probabilities);
             search.kneighbors(aggregator.request(), &|neighbors| {
                 aggregator
                     .predict(neighbors, targets, additive, &|neighbors, all| collector.add(neighbors, all, |_| ()));

@@ -11,6 +11,7 @@ use crate::{
     },
     basics::{parallel, printable},
     data::{
+        dataset::Schema,
         sample::{Predictions, Target},
         split::{FoldKind, Folds},
     },
@@ -45,8 +46,8 @@ pub struct RowFacts<'a> {
     pub ids: Option<&'a (dyn Fn(u32) -> String + Sync)>,
     /// Each row's true class or value.
     pub target: &'a Target,
-    /// The classes' names; empty for regression.
-    pub classes: &'a [String],
+    /// The names of the targets and of their classes.
+    pub schema: &'a Schema,
 }
 
 impl RowFacts<'_> {
@@ -91,10 +92,19 @@ impl RowFacts<'_> {
         context: &WhenAndWhere,
     ) -> OutputFile {
         let part = if source == Source::Test { "test" } else { "train" };
-        let last = if self.classes.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
-        let mut header = self.header(["part", "actual", "prediction"].iter().chain(last));
-        let listed = if rows.len() * self.classes.len() <= MOST_PROBABILITIES { self.classes } else { &[] };
-        header.extend(listed.iter().map(|class| format!("p_{class}")));
+        let names = &self.schema.classes;
+        let listed = if rows.len() * names.len() <= MOST_PROBABILITIES { &names[..] } else { &[] };
+        let mut header = self.header(["part"].iter());
+        if self.target.are_several() {
+            header.extend(
+                self.schema.target_names().flat_map(|name| [format!("actual_{name}"), format!("prediction_{name}")]),
+            );
+        } else {
+            let last = if names.is_empty() { &["error"][..] } else { &["correct", "confidence"] };
+            header.extend(["actual", "prediction"].iter().chain(last).map(|&name| name.to_owned()));
+            header.extend(listed.iter().map(|class| format!("p_{class}")));
+        }
+        header.extend(self.target.weights.iter().map(|_| "weight".to_owned()));
         let WhenAndWhere { dates, coordinates } = context;
         let date_name = dates.iter().map(|it| if let [name] = &it.columns[..] { name.as_str() } else { "date" });
         for name in date_name.chain(coordinates.iter().flat_map(|it| it.columns.iter().rev().map(String::as_str))) {
@@ -104,13 +114,11 @@ impl RowFacts<'_> {
                 name.to_owned()
             });
         }
-        let classes: Vec<_> = self.classes.iter().map(|class| spreadsheet_safe(class)).collect();
+        let classes: Vec<_> = names.iter().map(|class| spreadsheet_safe(class)).collect();
         let write_prediction = |line: &mut CsvLine, i: usize| {
             let row = rows[i];
             let actual = self.target.of(row);
             let predicted = predictions.values[i];
-            self.name(line, row);
-            line.plain(part);
             if classes.is_empty() {
                 [actual, predicted, predicted - actual].into_iter().for_each(|value| line.number(value));
                 return;
@@ -128,8 +136,18 @@ impl RowFacts<'_> {
             all[..listed.len()].iter().for_each(|&probability| line.number(probability));
         };
         let bytes = csv_file(&header, rows.len(), &|line, i| {
-            write_prediction(line, i);
+            self.name(line, rows[i]);
+            line.plain(part);
+            if self.target.are_several() {
+                for (column, predicted) in predictions.by_target().enumerate() {
+                    self.write_target(line, column, self.target.get(column, rows[i]));
+                    self.write_target(line, column, Some(predicted.values[i]));
+                }
+            } else {
+                write_prediction(line, i);
+            }
             let row = rows[i] as usize;
+            self.target.weights.iter().for_each(|weights| line.number(weights[row]));
             dates.iter().for_each(|dates| line.plain(&dates.show(dates.values[row])));
             coordinates.iter().flat_map(|it| it.points[row].into_iter().rev()).for_each(|value| line.number(value));
         });
@@ -138,15 +156,15 @@ impl RowFacts<'_> {
 
     /// `suspects.csv`: each row's target beside its neighbours' prediction, in this order.
     pub fn suspects_csv(&self, suspects: &[NeighborVote]) -> OutputFile {
-        let last = if self.classes.is_empty() { &["error"][..] } else { &["p_actual", "p_prediction"] };
+        let last = if self.schema.classes.is_empty() { &["error"][..] } else { &["p_actual", "p_prediction"] };
         let bytes = csv_file(&self.header(["actual", "prediction"].iter().chain(last)), suspects.len(), &|line, i| {
             let NeighborVote { row, prediction, probabilities } = suspects[i];
             let actual = self.target.of(row);
             self.name(line, row);
-            if self.classes.is_empty() {
+            if self.schema.classes.is_empty() {
                 return [actual, prediction, prediction - actual].into_iter().for_each(|value| line.number(value));
             }
-            [actual, prediction].into_iter().for_each(|class| line.text(&self.classes[class as usize]));
+            [actual, prediction].into_iter().for_each(|class| line.text(&self.schema.classes[class as usize]));
             probabilities.into_iter().for_each(|probability| line.number(probability));
         });
         OutputFile { name: "suspects.csv", bytes }
@@ -155,6 +173,13 @@ impl RowFacts<'_> {
     /// The columns that [`RowFacts::name`] fills, and then these.
     fn header<'a>(&self, others: impl Iterator<Item = &'a &'a str>) -> Vec<String> {
         ["row"].into_iter().chain(self.ids.map(|_| "id")).chain(others.copied()).map(str::to_owned).collect()
+    }
+
+    fn write_target(&self, line: &mut CsvLine, column: usize, value: Option<f64>) {
+        match value {
+            Some(class) if self.target.classes() > 0 => line.text(self.schema.class_name(column, class as usize)),
+            _ => line.number(value.unwrap_or(f64::NAN)),
+        }
     }
 
     fn name(&self, line: &mut CsvLine, row: u32) {

@@ -58,7 +58,8 @@ fn why_unranked(run: &Results) -> Option<String> {
 fn difference(run: &Results, other: &Results) -> Option<String> {
     let metric = run.metric();
     let same_data = run.data.file == other.data.file || run.data.split_hash == other.data.split_hash;
-    let same_target = run.target == other.target && run.target_unit == other.target_unit;
+    let same_target =
+        run.target == other.target && run.targets == other.targets && run.target_unit == other.target_unit;
     let same_split = run.method.time == other.method.time
         && run.method.group == other.method.group
         && run.method.copies_together == other.method.copies_together
@@ -66,12 +67,14 @@ fn difference(run: &Results, other: &Results) -> Option<String> {
         && run.method.block == other.method.block
         && run.method.gap == other.method.gap
         && is_of_test_rows_alone(run) == is_of_test_rows_alone(other);
+    let weight_of = |it: &Results| it.weights.as_ref().map(|weights| weights.column.clone());
     let differences = [
         (!same_data || !same_target, "other data".to_owned()),
         (run.classes != other.classes, "other classes".to_owned()),
         (metric != other.metric(), format!("tuned for {}", name(metric))),
         (metric.is_of_positive_class() && run.positive != other.positive, "another positive class".to_owned()),
-        (metric == Metric::Cost && run.costs != other.costs, "other costs".to_owned()),
+        (metric == Metric::Cost && run.all_costs() != other.all_costs(), "other costs".to_owned()),
+        (weight_of(run) != weight_of(other), "other sample weights".to_owned()),
         (!same_split, "another kind of split".to_owned()),
     ];
     differences.into_iter().find(|difference| difference.0).map(|difference| difference.1)

@@ -7,7 +7,7 @@ use crate::{
     basics::Random,
     data::split::{FoldKind, Folds},
     knn::neighbors::Fold,
-    tune::metrics::{Accumulator, Metric, Scorer},
+    tune::metrics::{Accumulator, Metric, Scorer, mean_of_defined},
 };
 
 const RESAMPLES: usize = 200;
@@ -50,9 +50,9 @@ impl<'a> FoldBins<'a> {
     }
 
     /// One candidate's score, mean over folds and standard error.
-    pub fn score(&self, accumulator: &Accumulator, candidate: usize, metric: Metric) -> Score {
+    pub fn score(&self, by_target: &[Accumulator], candidate: usize, metric: Metric) -> Score {
         let once = vec![1.0; self.per_repeat];
-        let scorer = |bins| Scorer::of(metric, accumulator, candidate, bins);
+        let scorer = |bins| Scorer::of(metric, by_target, candidate, bins);
         if self.folds.kind == FoldKind::LeaveOneOut {
             let all = scorer(0..self.per_repeat);
             let resampled: Vec<f64> = self.resamples.iter().map(|times| all.score(times)).collect();
@@ -70,22 +70,21 @@ impl<'a> FoldBins<'a> {
         Score {
             // Undefined in one repeat is undefined, or a candidate could win by the repeats that it did not fail.
             score: repeats().map(|bins| scorer(bins).score(&once)).sum::<f64>() / by_fold.len() as f64,
-            fold_mean: mean(by_fold.iter().flatten().copied()),
-            se: mean(by_fold.iter().map(|values| deviation(values)).map(|(deviation, count)| deviation / count.sqrt())),
+            fold_mean: mean_of_defined(by_fold.iter().flatten().copied()),
+            se: mean_of_defined(
+                by_fold.iter().map(|values| deviation(values)).map(|(deviation, count)| deviation / count.sqrt()),
+            ),
         }
     }
 }
 
-/// Of the values that are defined: a fold with one class has no ROC curve, for one.
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) =
-        values.filter(|value| !value.is_nan()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
-}
-
 /// The sample standard deviation of the values that are defined, and their number.
 fn deviation(values: &[f64]) -> (f64, f64) {
-    let centre = mean(values.iter().copied());
+    let centre = mean_of_defined(values.iter().copied());
     let count = values.iter().filter(|value| !value.is_nan()).count() as f64;
-    ((mean(values.iter().map(|value| (value - centre) * (value - centre))) * count / (count - 1.0)).sqrt(), count)
+    (
+        (mean_of_defined(values.iter().map(|value| (value - centre) * (value - centre))) * count / (count - 1.0))
+            .sqrt(),
+        count,
+    )
 }

@@ -4,7 +4,7 @@
 
 use crate::{
     basics::parallel::min_jobs_per_task,
-    data::sample::Sample,
+    data::sample::{Sample, TargetColumn},
     knn::settings::{Distance, Settings},
 };
 
@@ -28,6 +28,7 @@ pub struct Budget {
     rows: usize,
     width: usize,
     classes: usize,
+    targets: usize,
     /// The time of the slowest distance, in that of the Euclidean one.
     slowness: usize,
 }
@@ -55,7 +56,8 @@ impl Budget {
             model_bytes: MODEL_BYTES + MODEL_BYTES_PER_ROW * sample.rows.len(),
             rows: sample.rows.len(),
             width: sample.features.width(),
-            classes: sample.target.classes(),
+            classes: sample.target.columns.iter().map(TargetColumn::classes).max().unwrap_or(0),
+            targets: sample.target.columns.len(),
             slowness: candidates.iter().map(slowness).max().unwrap_or(1),
         }
     }
@@ -64,7 +66,8 @@ impl Budget {
     pub(super) fn room(&self, candidates: &[Settings], rows: usize, repeats: usize, with_probabilities: bool) -> Room {
         // The more classes there are, the more of them get a vote.
         let probabilities = self.classes.min(6 + self.classes / 12).min(30);
-        let predictions = PREDICTION_BYTES / if with_probabilities { 16 * (1 + probabilities) } else { 8 };
+        let predictions =
+            PREDICTION_BYTES / self.targets / if with_probabilities { 16 * (1 + probabilities) } else { 8 };
         let longest_curve = candidates.chunk_by(Settings::same_but_for_k).map(<[_]>::len).max().unwrap_or(1);
         let fewest_candidates = candidates.len().min(USUAL_CANDIDATES).max(longest_curve);
         let per_candidate = predictions / fewest_candidates;

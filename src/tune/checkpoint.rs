@@ -19,7 +19,7 @@ use crate::{
 const PART_ROWS: usize = 50_000;
 const PARTS: (usize, usize) = (16, 2048);
 /// Raise this whenever a part holds other rows or other statistics, so that older parts are not mixed in.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 pub(super) struct Checkpoints<'a> {
     folder: &'a Path,
@@ -39,7 +39,7 @@ impl<'a> Checkpoints<'a> {
         })?;
         let Validation { sample, folds, metrics, seed, .. } = *validation;
         let mut hasher = Xxh3::new();
-        let classes = (sample.target.classes(), sample.target.positive(), sample.target.costs());
+        let classes = Vec::from_iter(sample.target.columns.iter().map(|it| (it.classes(), it.positive(), it.costs())));
         let shape = (sample.rows.len(), scored_rows, sample.features.columns.len(), classes, folds.kind, folds.count);
         hasher.update(format!("{} {FORMAT} {shape:?} {metrics:?} {seed}", env!("CARGO_PKG_VERSION")).as_bytes());
         let mut add = |kind: u8, words: &mut dyn Iterator<Item = u64>| {
@@ -51,7 +51,8 @@ impl<'a> Checkpoints<'a> {
                 add(column.coordinates().min(2) as u8, &mut rows.iter().flat_map(|&row| column.words(row)));
             }
         }
-        add(2, &mut sample.rows.iter().map(|&row| sample.target.of(row).to_bits()));
+        add(2, &mut sample.rows.iter().flat_map(|&row| sample.target.words(row)));
+        add(2, &mut sample.rows.iter().map(|&row| sample.target.sample_weight(row).to_bits()));
         add(3, &mut folds.repeats.iter().flatten().map(|&fold| u64::from(fold)));
         Ok(Self { folder, hash: hasher.digest128(), parts: (scored_rows / PART_ROWS).clamp(PARTS.0, PARTS.1) })
     }
@@ -61,15 +62,17 @@ impl<'a> Checkpoints<'a> {
     }
 
     /// The part's statistics, if it is there and whole.
-    pub fn load<'l>(&self, key: PartKey, layout: &'l AccumulatorLayout) -> Option<Accumulator<'l>> {
+    pub fn load<'l>(&self, key: PartKey, layouts: &'l [AccumulatorLayout]) -> Option<Vec<Accumulator<'l>>> {
         let bytes = std::fs::read(self.path(key)).ok()?;
         let (contents, checksum) = bytes.split_last_chunk::<16>()?;
         (*checksum == checksum_of(key, contents)).then_some(())?;
-        Accumulator::from_words(layout, contents.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word)))
+        let words = &mut contents.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word));
+        let by_target = layouts.iter().map(|layout| Accumulator::from_words(layout, words)).collect::<Option<_>>();
+        by_target.filter(|_| words.next().is_none())
     }
 
-    pub fn save(&self, key: PartKey, accumulator: &Accumulator) -> Result<()> {
-        let mut bytes: Vec<u8> = accumulator.to_words().flat_map(u64::to_le_bytes).collect();
+    pub fn save(&self, key: PartKey, by_target: &[Accumulator]) -> Result<()> {
+        let mut bytes: Vec<u8> = by_target.iter().flat_map(Accumulator::to_words).flat_map(u64::to_le_bytes).collect();
         bytes.extend(checksum_of(key, &bytes));
         let path = self.path(key);
         let write = || {

@@ -22,7 +22,7 @@ use crate::{
         settings::{Settings, Voting},
         vote::Aggregator,
     },
-    tune::metrics::{Accumulator, AccumulatorLayout},
+    tune::metrics::{Accumulator, AccumulatorLayout, Truth},
 };
 
 /// Candidates whose accumulators would take more memory than this, and so much more for each row, are
@@ -36,11 +36,14 @@ pub(super) struct CrossValidation<'a> {
     /// By position, if only a sample is scored: whether the row is in it.
     marked: Option<Vec<bool>>,
     scored_rows: usize,
-    /// By position. NaN for a row that is not scored, which a search may yet answer for if it equals one that is.
-    truths: Vec<f64>,
+    /// By target and then position. NaN for a row that is not scored, which a search may yet answer for if it equals
+    /// one that is.
+    truths: Vec<Vec<f64>>,
+    /// By position.
+    weights: Option<Vec<f64>>,
     bins: FoldBins<'a>,
-    /// For one candidate.
-    layout: AccumulatorLayout,
+    /// By target, for one candidate.
+    layouts: Vec<AccumulatorLayout>,
     checkpoints: Option<Checkpoints<'a>>,
     /// The candidates of each feature space.
     groups: Vec<Vec<usize>>,
@@ -67,12 +70,16 @@ impl<'a> CrossValidation<'a> {
         let scored_rows = space.scored.as_ref().map_or(sample.rows.len(), Vec::len);
         let marked = space.scored.as_ref().map(|positions| marked(positions, sample.rows.len()));
         let is_scored = |position: usize| marked.as_ref().is_none_or(|marked| marked[position]);
-        let truth = |(position, &row)| if is_scored(position) { sample.target.of(row) } else { f64::NAN };
-        let truths = sample.rows.iter().enumerate().map(truth).collect();
+        let truths_of = |column: usize| {
+            let truth = |(position, &row)| sample.target.get(column, row).filter(|_| is_scored(position));
+            sample.rows.iter().enumerate().map(|it| truth(it).unwrap_or(f64::NAN)).collect()
+        };
+        let truths = (0..sample.target.columns.len()).map(truths_of).collect();
         let bins = FoldBins::new(folds, sample.target.classes(), seed);
-        let layout = AccumulatorLayout::new(metrics, sample.target, sample.rows, 1, bins.count());
+        let layouts = AccumulatorLayout::each(metrics, sample.target, sample.rows, 1, bins.count());
         let budget = ACCUMULATOR_BYTES.0 + ACCUMULATOR_BYTES.1 * sample.rows.len();
-        let batch_size = (budget / layout.bytes(scored_rows * folds.repeats.len())).max(1);
+        let bytes: usize = layouts.iter().map(|layout| layout.bytes(scored_rows * folds.repeats.len())).sum();
+        let batch_size = (budget / bytes).max(1);
         let checkpoints = work.map(|folder| Checkpoints::open(folder, validation, scored_rows)).transpose()?;
         let groups = by_feature_space(candidates);
         let parts = checkpoints.as_ref().map_or(1, |it| it.parts);
@@ -85,8 +92,9 @@ impl<'a> CrossValidation<'a> {
             marked,
             scored_rows,
             truths,
+            weights: sample.target.weights.as_ref().map(|weights| gather(weights, sample.rows)),
             bins,
-            layout,
+            layouts,
             checkpoints,
             groups,
             batch_size,
@@ -99,10 +107,11 @@ impl<'a> CrossValidation<'a> {
         &self,
         models: &FoldModels,
         batch: &[usize],
-        layout: &'l AccumulatorLayout,
+        layouts: &'l [AccumulatorLayout],
         part: usize,
         observer: Observer,
-    ) -> Accumulator<'l> {
+    ) -> Vec<Accumulator<'l>> {
+        let empty = || layouts.iter().map(Accumulator::new).collect::<Vec<_>>();
         let with_probabilities = self.validation.needs_probabilities();
         let votes = votes_of(self.candidates, batch);
         let accumulators = Pool::default();
@@ -110,23 +119,25 @@ impl<'a> CrossValidation<'a> {
             Scope { marked: self.marked.as_deref(), part, parts: self.parts },
             &|fraction| self.validation.progress.advance_part(fraction),
             &|search, targets, additive| {
-                let aggregator = Aggregator::new(&votes, targets.classes(), search.dimensions(), with_probabilities);
+                let aggregator = Aggregator::new(&votes, targets[0].classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
                     // A caller that has been interrupted ends the work from here.
                     self.validation.progress.advance(0);
                     aggregator.predict(neighbors, targets, additive, &|neighbors, predictions| {
-                        self.add(&mut accumulators.take(|| Accumulator::new(layout)), neighbors, &predictions);
+                        for (column, accumulator) in accumulators.take(empty).iter_mut().enumerate() {
+                            self.add(accumulator, column, neighbors, predictions.of_target(column));
+                        }
                         observer(neighbors, &predictions);
                     });
                 });
             },
         );
-        accumulators.into_values().into_iter().reduce(Accumulator::merge).unwrap_or_else(|| Accumulator::new(layout))
+        accumulators.into_values().into_iter().reduce(merged).unwrap_or_else(empty)
     }
 
-    fn add(&self, accumulator: &mut Accumulator, neighbors: &Neighbors, predictions: &Predictions) {
+    fn add(&self, accumulator: &mut Accumulator, column: usize, neighbors: &Neighbors, predictions: &Predictions) {
         // Looked up together, the truths' cache misses overlap.
-        let truths = gather(&self.truths, neighbors.positions());
+        let truths = gather(&self.truths[column], neighbors.positions());
         let mut truths = &truths[..];
         let candidates = predictions.values.len() / neighbors.count();
         with_wide_vectors(
@@ -134,13 +145,24 @@ impl<'a> CrossValidation<'a> {
             || {
                 for (i, query) in neighbors.queries().enumerate() {
                     let of_query = truths.split_off(..query.positions.len()).unwrap_or_default();
-                    for same in of_query.chunk_by(|a, b| a == b).filter(|same| !same[0].is_nan()) {
+                    let (bin, first) = (self.bins.of(query.fold), i * candidates);
+                    let Some(weights) = &self.weights else {
+                        for same in of_query.chunk_by(|a, b| a == b).filter(|same| !same[0].is_nan()) {
+                            accumulator.add(
+                                bin,
+                                Truth { value: same[0], weight: 1.0, rows: same.len() as u32 },
+                                predictions,
+                                first,
+                            );
+                        }
+                        continue;
+                    };
+                    for (&value, &position) in of_query.iter().zip(query.positions).filter(|it| !it.0.is_nan()) {
                         accumulator.add(
-                            self.bins.of(query.fold),
-                            same[0],
-                            same.len() as u32,
+                            bin,
+                            Truth { value, weight: weights[position as usize], rows: 1 },
                             predictions,
-                            i * candidates,
+                            first,
                         );
                     }
                 }
@@ -199,12 +221,12 @@ impl<'a> CrossValidation<'a> {
             }
         };
 
-        let layout = &self.layout.of_candidates(batch.len());
-        let mut statistics = self.part(models, batch, layout, 0, &observer)?;
+        let layouts = &self.layouts_of(batch);
+        let mut statistics = self.part(models, batch, layouts, 0, &observer)?;
         for part in 1..self.parts {
-            statistics = statistics.merge(self.part(models, batch, layout, part, &observer)?);
+            statistics = merged(statistics, self.part(models, batch, layouts, part, &observer)?);
         }
-        statistics.sort();
+        statistics.iter_mut().for_each(Accumulator::sort);
         let mut all = parallel::map(batch.iter().enumerate(), |(column, &candidate)| {
             let score = |&metric| self.bins.score(&statistics, column, metric);
             Validated { candidate, scores: self.validation.metrics.iter().map(score).collect(), predictions: vec![] }
@@ -227,7 +249,7 @@ impl<'a> CrossValidation<'a> {
             for batch in group.chunks(self.batch_size) {
                 for part in 0..self.parts {
                     if turns.next() == Some(index) {
-                        self.part(&|| &models, batch, &self.layout.of_candidates(batch.len()), part, &|_, _| {})?;
+                        self.part(&|| &models, batch, &self.layouts_of(batch), part, &|_, _| {})?;
                     } else {
                         self.validation.progress.advance_part(1.0);
                     }
@@ -237,19 +259,23 @@ impl<'a> CrossValidation<'a> {
         Ok(())
     }
 
+    fn layouts_of(&self, batch: &[usize]) -> Vec<AccumulatorLayout> {
+        self.layouts.iter().map(|layout| layout.of_candidates(batch.len())).collect()
+    }
+
     /// One part's statistics, from its checkpoint if there is one. The models are not even fitted if all have one.
     fn part<'l, 'm>(
         &self,
         models: &dyn Fn() -> &'m FoldModels<'m>,
         batch: &[usize],
-        layout: &'l AccumulatorLayout,
+        layouts: &'l [AccumulatorLayout],
         part: usize,
         observer: Observer,
-    ) -> Result<Accumulator<'l>> {
-        let accumulate = || self.accumulate(models(), batch, layout, part, observer);
+    ) -> Result<Vec<Accumulator<'l>>> {
+        let accumulate = || self.accumulate(models(), batch, layouts, part, observer);
         let Some(checkpoints) = &self.checkpoints else { return Ok(accumulate()) };
         let key = checkpoints.key(&batch.iter().map(|&i| &self.candidates[i]).collect::<Vec<_>>(), part);
-        if let Some(accumulator) = checkpoints.load(key, layout) {
+        if let Some(accumulator) = checkpoints.load(key, layouts) {
             self.validation.progress.advance_part(1.0);
             return Ok(accumulator);
         }
@@ -295,6 +321,10 @@ impl<'a> Validation<'a> {
     pub(super) fn per_task(&self) -> usize {
         min_jobs_per_task(self.sample.rows.len(), self.sample.features.width())
     }
+}
+
+fn merged<'a>(by_target: Vec<Accumulator<'a>>, more: Vec<Accumulator<'a>>) -> Vec<Accumulator<'a>> {
+    by_target.into_iter().zip(more).map(|(accumulator, more)| accumulator.merge(more)).collect()
 }
 
 /// The candidates that share each feature space, and so one search.

@@ -5,7 +5,7 @@
 
 use super::{SearchSpace, Validation};
 use crate::{
-    data::sample::{Column, Target},
+    data::sample::{Column, TargetColumn, Task},
     knn::{
         preprocess::{MOST_ADDITIVE_CLASSES, only_scales},
         settings::*,
@@ -17,7 +17,7 @@ use crate::{
 const KS: [usize; 16] = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 170, 240, 340];
 /// Kriging costs K cubed, changes slowly with K, and gains nothing from more than a few dozen.
 const KRIGED_KS: [usize; 7] = [1, 2, 3, 5, 10, 20, 40];
-/// A probability from noisy labels needs hundreds of neighbours. Past the usual K, all rows together get at most so many.
+/// A probability from noisy labels, or the rate of a rare event, needs hundreds of neighbours. Past the usual K, all rows together get at most so many.
 const USUAL_K: usize = 120;
 const MOST_NEIGHBORS: usize = 500_000;
 /// Classes try only the first: where they are noisy, a large K does as well as a large nugget.
@@ -122,6 +122,7 @@ fn has_columns(validation: &Validation) -> bool {
 
 fn has_an_additive_model(validation: &Validation) -> bool {
     has_columns(validation)
+        && !validation.sample.target.are_several()
         && validation.class_sizes().iter().filter(|&&rows| rows > 0).count() <= MOST_ADDITIVE_CLASSES
 }
 
@@ -131,7 +132,7 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     let metric = validation.metrics[0];
     let mut class_sizes = validation.class_sizes();
     class_sizes.retain(|&rows| rows > 0);
-    let is_regression = matches!(sample.target, Target::Values(_));
+    let is_regression = sample.target.task() == Task::Regression;
     // Where every hit counts alike, or probabilities are scored, favouring a class gains nothing.
     let favours = !is_regression && !metric.counts_hits() && !metric.needs_probabilities();
     // Precision or recall alone would be won by the most extreme threshold, and by a useless model.
@@ -144,21 +145,24 @@ fn votes(validation: &Validation, grid: &Grid, in_full: bool) -> Vec<Settings> {
     // Beyond twice the largest class, further neighbours only add votes for others.
     let useful_k = class_sizes.iter().max().map_or(usize::MAX, |rows| 2 * rows);
     let largest_k = (folds.fewest_train_rows() / 2).clamp(1, useful_k);
-    let is_affordable = |k: usize| k <= USUAL_K || (!is_regression && k * sample.rows.len() <= MOST_NEIGHBORS);
+    let predicts_chances = !is_regression || metric == Metric::PoissonDeviance;
+    let averages: &[Average] = match sample.target.is_ordinal() {
+        true if !metric.needs_probabilities() && metric != Metric::Cost => &[Average::Mean, Average::Median],
+        _ if metric.prefers_median() => &[Average::Mean, Average::TrimmedMean, Average::Median],
+        _ => &[Average::Mean],
+    };
+    let is_positive = |column: &TargetColumn| sample.rows.iter().all(|&row| column.of(row) > 0.0);
+    let is_affordable = |k: usize| k <= USUAL_K || (predicts_chances && k * sample.rows.len() <= MOST_NEIGHBORS);
     let votes = Grid {
         k: listed_or(&grid.k, &KS[..KS.partition_point(|&k| k <= largest_k && is_affordable(k))]),
-        weights: some_of(&grid.weights, &weights, first(in_full && has_coordinates)),
+        weights: some_of(&grid.weights, &weights, first(in_full && has_coordinates && !sample.target.are_several())),
         nugget: some_of(&grid.nugget, &NUGGETS, first(is_regression)),
         adjustment: some_of(&grid.adjustment, &adjustments, first(in_full && has_an_additive_model(validation))),
-        average: some_of(
-            &grid.average,
-            &[Average::Mean, Average::TrimmedMean, Average::Median],
-            first(metric.prefers_median()),
-        ),
+        average: listed_or(&grid.average, averages),
         target_scale: some_of(
             &grid.target_scale,
             &[TargetScale::Plain, TargetScale::Log],
-            first(is_regression && sample.rows.iter().all(|&row| sample.target.of(row) > 0.0)),
+            first(is_regression && sample.target.columns.iter().all(is_positive)),
         ),
         class_weights: some_of(&grid.class_weights, &[ClassWeights::Equal, ClassWeights::Balanced], first(favours)),
         threshold: some_of(&grid.threshold, &THRESHOLDS, first(has_threshold)),

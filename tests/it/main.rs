@@ -13,3 +13,4 @@ mod pairs;
 mod reading;
 mod reporting;
 mod settings;
+mod targets;

@@ -39,7 +39,7 @@ fn some_trees(problem: &Problem, splitter: BestSplitter, task: usize) -> Vec<f64
     let mut answer = vec![0.0; queries.len() * outputs];
     for _ in 0..trees / TASKS {
         let mut draws = vec![0.0; train];
-        (0..train).for_each(|_| draws[grower.random.below(train)] += 1.0);
+        (0..train).map(|_| grower.random.below(train)).for_each(|row| draws[row] += problem.weight(row));
         let example = |(row, (&target, weight)): (u32, (&f64, f64))| match problem.classes {
             0 => Example { row, output: 0, value: weight * target, weight },
             _ => Example { row, output: target as u32, value: weight, weight },
@@ -78,10 +78,13 @@ pub fn boosting(problem: &Problem) -> Vec<f64> {
                 let rows = examples.iter().map(|example| example.row as usize);
                 let step = match &problem.loss {
                     // It has no curvature, so a leaf takes the best step for its own rows (Friedman 2001).
-                    Loss::AbsoluteError { weights } => {
-                        weighted_median(rows.clone().map(|row| (problem.targets[row] - scores[row], weights[row])))
-                    }
+                    Loss::AbsoluteError { weights } => weighted_median(
+                        rows.clone()
+                            .map(|row| (problem.targets[row] - scores[row], weights[row] * problem.weight(row))),
+                    ),
                     Loss::CrossEntropy | Loss::SquaredError => newton_step[0],
+                    // A leaf whose mean is far too low has little curvature, and a whole step would overshoot.
+                    Loss::Poisson => newton_step[0].min(3.0),
                 };
                 for row in rows.chain(queries.iter().map(|&query| query as usize)) {
                     scores[row * outputs + output] += LEARNING_RATE * step;
@@ -94,12 +97,15 @@ pub fn boosting(problem: &Problem) -> Vec<f64> {
 
 /// The scores that boosting starts from.
 fn best_constant(problem: &Problem) -> Vec<f64> {
-    let targets = problem.targets.iter().copied();
-    let log_count = |class: usize| libm::log(targets.clone().filter(|&it| it == class as f64).count() as f64 + 0.5);
+    let targets = problem.targets.iter().enumerate().map(|(row, &target)| (target, problem.weight(row)));
+    let log_count =
+        |class: usize| libm::log(targets.clone().filter(|it| it.0 == class as f64).map(|it| it.1).sum::<f64>() + 0.5);
     match &problem.loss {
-        // The targets are z-scores.
-        Loss::SquaredError => vec![0.0],
-        Loss::AbsoluteError { weights } => vec![weighted_median(targets.zip(weights.iter().copied()))],
+        // The targets are z-scores, or have a mean of 1.
+        Loss::SquaredError | Loss::Poisson => vec![0.0],
+        Loss::AbsoluteError { weights } => {
+            vec![weighted_median(targets.zip(weights).map(|((target, own), weight)| (target, own * weight)))]
+        }
         Loss::CrossEntropy if problem.classes == 2 => vec![log_count(1) - log_count(0)],
         Loss::CrossEntropy => (0..problem.classes).map(log_count).collect(),
     }
@@ -110,6 +116,7 @@ fn example(problem: &Problem, predictions: &[f64], row: usize, output: usize) ->
     let target = problem.targets[row];
     let (value, weight) = match &problem.loss {
         Loss::SquaredError => (target - predictions[row], 1.0),
+        Loss::Poisson => (target - predictions[row], predictions[row]),
         Loss::AbsoluteError { weights } => {
             let sign = f64::from(target > predictions[row]) - f64::from(target < predictions[row]);
             (sign * weights[row], weights[row])
@@ -120,11 +127,11 @@ fn example(problem: &Problem, predictions: &[f64], row: usize, output: usize) ->
             (f64::from(target == class as f64) - probability, probability * (1.0 - probability))
         }
     };
-    Example { row: row as u32, output: 0, value, weight }
+    Example { row: row as u32, output: 0, value: problem.weight(row) * value, weight: problem.weight(row) * weight }
 }
 
 /// The number with the least weighted absolute error from these values, which come with their weights.
-fn weighted_median(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+pub fn weighted_median(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let total = pairs.iter().map(|pair| pair.1).sum();
@@ -161,6 +168,7 @@ mod tests {
                 columns: vec![(0..402).map(level).collect()],
                 rows: 402,
                 targets: targets.clone(),
+                weights: None,
                 classes: 0,
                 loss: Loss::for_metric(metric, &targets, 0),
                 seed: 0,

@@ -1,7 +1,7 @@
 //! Ridge and logistic regression by smartcore, with scikit-learn's default penalty of 1.
 //!
-//! Its estimators fit what they can. They take no limit on their work, refuse more columns than rows, and know no class
-//! without rows. There its L-BFGS minimises the same loss, which is then ours to compute.
+//! Its estimators fit what they can. They take no limit on their work, refuse more columns than rows, and know no sample
+//! weights, no Poisson loss and no class without rows. There its L-BFGS minimises the same loss, which is then ours to compute.
 
 use std::cell::RefCell;
 
@@ -17,7 +17,7 @@ use smartcore::{
     },
 };
 
-use super::problem::Problem;
+use super::problem::{Loss, MOST_LOG_MEAN, Problem};
 use crate::{
     assess::stats::mean,
     basics::algebra::{Matrix, add_scaled, dot},
@@ -39,7 +39,12 @@ type Coefficients = Vec<f64>;
 
 pub fn linear(problem: &Problem) -> Vec<f64> {
     let rows = with_intercept(problem);
-    let fitted = if problem.classes == 0 { ridge(problem) } else { logistic(problem) };
+    let fitted = match problem.loss {
+        _ if problem.weights.is_some() => None,
+        Loss::Poisson => None,
+        Loss::CrossEntropy => logistic(problem),
+        Loss::SquaredError | Loss::AbsoluteError { .. } => ridge(problem),
+    };
     let coefficients = fitted.unwrap_or_else(|| by_lbfgs(problem, &rows));
     let mut scores = Vec::new();
     for query in problem.targets.len()..problem.rows {
@@ -129,9 +134,9 @@ impl Objective {
         for i in 0..train {
             scores.clear();
             scores.extend(coefficients.chunks(rows.columns).map(|output| dot(output, rows.row(i))));
-            loss += to_gradient(&mut scores, problem, problem.targets[i]);
+            loss += problem.weight(i) * to_gradient(&mut scores, problem, problem.targets[i]);
             for (output, &factor) in gradient.chunks_mut(rows.columns).zip(&scores) {
-                add_scaled(output, factor, rows.row(i));
+                add_scaled(output, problem.weight(i) * factor, rows.row(i));
             }
         }
         gradient.iter_mut().for_each(|entry| *entry /= train as f64);
@@ -139,9 +144,15 @@ impl Objective {
     }
 }
 
-/// Turns a row's scores into the gradient of its loss, which is returned: half the squared error, or the log loss.
+/// Turns a row's scores into the gradient of its loss, which is returned: half the squared error or Poisson deviance,
+/// or the log loss.
 fn to_gradient(scores: &mut [f64], problem: &Problem, target: f64) -> f64 {
-    if problem.classes == 0 {
+    if matches!(problem.loss, Loss::Poisson) {
+        // A straight line beyond the largest mean keeps a trial step's loss finite.
+        let (score, mean) = (scores[0], libm::exp(scores[0].min(MOST_LOG_MEAN)));
+        scores[0] = mean - target;
+        return mean * (1.0 + (score - MOST_LOG_MEAN).max(0.0)) - target * score;
+    } else if problem.classes == 0 {
         scores[0] -= target;
         return scores[0] * scores[0] / 2.0;
     }
@@ -160,7 +171,7 @@ fn to_gradient(scores: &mut [f64], problem: &Problem, target: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::problem::Loss, *};
+    use super::*;
     use crate::basics::Random;
 
     /// Its columns are in turn informative, constant, a rare indicator, and a copy of the first.
@@ -181,7 +192,7 @@ mod tests {
         };
         let targets = signal[..train].iter().map(target).collect();
         let loss = if classes == 0 { Loss::SquaredError } else { Loss::CrossEntropy };
-        Problem { columns, rows, targets, classes, loss, seed }
+        Problem { columns, rows, targets, weights: None, classes, loss, seed }
     }
 
     #[test]

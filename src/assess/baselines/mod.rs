@@ -15,7 +15,7 @@ use crate::{
     assess::results::{Baseline, BaselineModel, Interval, Scores, Standing, defined},
     basics::{Advance, Silent, outputs, parallel},
     data::{
-        sample::{Predictions, Target, gather},
+        sample::{Predictions, Task, gather},
         split::{FoldKind, Folds, Split},
     },
     knn::settings::Settings,
@@ -40,10 +40,10 @@ pub const PARTS: usize = 3;
 pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     use BaselineModel::*;
     let tuning = correction.comparison.tuning;
-    let trivial = match tuning.target() {
-        Target::Classes { .. } => Majority,
-        Target::Values(_) if tuning.metric().prefers_median() => Median,
-        Target::Values(_) => Mean,
+    let trivial = match tuning.target().task() {
+        Task::Classification => Majority,
+        Task::Regression if tuning.metric().prefers_median() => Median,
+        Task::Regression => Mean,
     };
     let mut all = vec![on_same_folds(correction, trivial, &|_| {})];
     if tuning.recipe.baselines == Some(false) {
@@ -61,7 +61,9 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
     };
     let advance = &|fraction| tuning.progress.advance_part(fraction);
     all.extend(parallel::map([Linear, Forest, Boosting], |model| {
+        // Each target has a model of its own.
         let affordable = budget
+            / tuning.target().columns.len()
             / match (model, entries) {
                 (_, 0) => cost_per_row(model, columns, classes),
                 (Linear, _) => cost_of_svm(entries + columns, classes),
@@ -72,7 +74,7 @@ pub fn compare(correction: &BiasCorrection) -> Vec<Baseline> {
             sample if sample < useful => None,
             sample => on_a_sample(tuning, model, sample, advance),
         };
-        let reason = || format!("too slow for so many columns or classes on any useful sample{help}");
+        let reason = || format!("too slow for so many columns, classes or targets on any useful sample{help}");
         scored.unwrap_or_else(|| Baseline { skipped: Some(reason()), ..unscored(model) })
     }));
     // Beating another model shows nothing where a constant does as well as KNN.

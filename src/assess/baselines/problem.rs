@@ -10,7 +10,10 @@ use crate::{
 /// A category gets a column for each of so many of its commonest values.
 const MOST_VALUES: usize = 100;
 
-/// What boosting minimises. The linear model and the forest always fit the mean, or the classes' probabilities.
+/// No mean is predicted to be more than e to this power times that of all rows.
+pub const MOST_LOG_MEAN: f64 = 15.0;
+
+/// What boosting minimises. The linear model and the forest fit the mean, or the classes' probabilities.
 #[derive(Debug, Clone)]
 pub enum Loss {
     /// For classes.
@@ -20,6 +23,8 @@ pub enum Loss {
     AbsoluteError {
         weights: Vec<f64>,
     },
+    /// The Poisson deviance, with scores that are the logarithms of the means. The linear model minimises it too.
+    Poisson,
 }
 
 impl Loss {
@@ -35,6 +40,7 @@ impl Loss {
                 let mean_weight = mean(weights.clone());
                 Self::AbsoluteError { weights: weights.map(|weight| weight / mean_weight).collect() }
             }
+            Metric::PoissonDeviance => Self::Poisson,
             // The median absolute error has no useful gradient, and the mean one is the nearest loss that has.
             _ if metric.prefers_median() => Self::AbsoluteError { weights: vec![1.0; targets.len()] },
             _ => Self::SquaredError,
@@ -48,8 +54,10 @@ pub struct Problem {
     pub columns: Vec<Vec<f64>>,
     /// The length of each.
     pub rows: usize,
-    /// Each training row's class or z-score.
+    /// Each training row's class, its z-score or, under the Poisson loss, its multiple of the mean.
     pub targets: Vec<f64>,
+    /// Any sample weights of those rows, with a mean of 1.
+    pub weights: Option<Vec<f64>>,
     /// 0 for regression.
     pub classes: usize,
     pub loss: Loss,
@@ -68,11 +76,19 @@ impl Problem {
     ) -> Self {
         let both = [train, queries].concat();
         let columns = features.columns.iter().flat_map(|column| encode(column, &both, train.len())).collect();
-        Self { columns, rows: both.len(), targets, classes, loss, seed }
+        Self { columns, rows: both.len(), targets, weights: None, classes, loss, seed }
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
     /// The answer that these scores of the queries make.
     pub fn answer(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        if matches!(self.loss, Loss::Poisson) {
+            scores.iter_mut().for_each(|score| *score = libm::exp(score.min(MOST_LOG_MEAN)));
+        }
         if self.classes > 0 {
             scores.chunks_mut(outputs(self.classes)).for_each(|row| self.softmax(row));
         }

@@ -52,7 +52,8 @@ impl SparseColumns {
     fn scores(&self, problem: &Problem, known: &[usize], asked: &[usize]) -> Vec<Vec<f32>> {
         let rows: Vec<_> = known.iter().map(|&row| &self.rows[row][..]).collect();
         let targets: Vec<f64> = known.iter().map(|&row| problem.targets[row]).collect();
-        let model = LinearSvm::fit(&rows, self.width, &targets, problem.classes, problem.seed);
+        let weights: Vec<f64> = known.iter().map(|&row| problem.weight(row)).collect();
+        let model = LinearSvm::fit(&rows, self.width, (&targets, Some(&weights)), problem.classes, problem.seed);
         asked.iter().map(|&row| model.scores(&self.rows[row])).collect()
     }
 

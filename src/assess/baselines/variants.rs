@@ -1,7 +1,7 @@
 //! A baseline's predictions, with each kind of help that KNN had: class weights, a threshold, the log scale.
 
 use super::{
-    ensembles::{boosting, forest},
+    ensembles::{boosting, forest, weighted_median},
     linear::linear,
     problem::{Loss, Problem},
     sparse::SparseColumns,
@@ -11,25 +11,53 @@ use crate::{
         TuningRun,
         holdouts::collect,
         results::BaselineModel,
-        stats::{Moments, mean, median},
+        stats::{Moments, mean, weighted_mean},
     },
     basics::parallel,
     data::sample::Predictions,
-    knn::settings::{ClassWeights, TargetScale, Voting},
+    knn::{
+        settings::{Average, ClassWeights, TargetScale, Voting},
+        vote::median_classes,
+    },
 };
 
 /// Fits the model on the rows `train`, and predicts the rows `queries` in each of its variants.
 pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries: &[u32]) -> Vec<Predictions> {
-    let classes = tuning.target().classes();
-    let mut targets: Vec<f64> = train.iter().map(|&row| tuning.target().of(row)).collect();
+    let of_target = |column: usize| {
+        let present = tuning.target().present(column, train);
+        // A fold may hold out every row that has this target. The others then give a constant.
+        predict_target(tuning, model, column, if present.is_empty() { train } else { &present }, queries).into_iter()
+    };
+    let mut by_target = parallel::map(0..tuning.target().columns.len(), of_target);
+    let variants = by_target[0].len();
+    (0..variants).map(|_| Predictions::of_targets(by_target.iter_mut().filter_map(Iterator::next))).collect()
+}
+
+fn predict_target(
+    tuning: &TuningRun,
+    model: BaselineModel,
+    column: usize,
+    train: &[u32],
+    queries: &[u32],
+) -> Vec<Predictions> {
+    let target = &tuning.target().columns[column];
+    let classes = target.classes();
+    let targets: Vec<f64> = train.iter().map(|&row| target.of(row)).collect();
+    let mean_weight = mean(train.iter().map(|&row| tuning.target().sample_weight(row)));
+    let weights: Vec<f64> = train.iter().map(|&row| tuning.target().sample_weight(row) / mean_weight).collect();
+    let mean_of = |values: &[f64]| weighted_mean(values.iter().copied().zip(weights.iter().copied()));
     let mut frequencies = vec![0.0; classes];
-    targets.iter().filter(|_| classes > 0).for_each(|&class| frequencies[class as usize] += 1.0);
+    targets
+        .iter()
+        .zip(&weights)
+        .filter(|_| classes > 0)
+        .for_each(|(&class, weight)| frequencies[class as usize] += weight);
     frequencies.iter_mut().for_each(|frequency| *frequency /= train.len() as f64);
     let constant = |one: Predictions| vec![collect(std::iter::repeat_n((&one, 0), queries.len()))];
     let learner = match model {
         BaselineModel::Majority => return constant(decide(tuning, &frequencies, &frequencies, &Voting::default())),
-        BaselineModel::Mean => return constant(values(vec![mean(targets)])),
-        BaselineModel::Median => return constant(values(vec![median(&mut targets)])),
+        BaselineModel::Mean => return constant(values(vec![mean_of(&targets)])),
+        BaselineModel::Median => return constant(values(vec![weighted_median(targets.into_iter().zip(weights))])),
         BaselineModel::Linear => linear,
         BaselineModel::Forest => forest,
         BaselineModel::Boosting => boosting,
@@ -38,6 +66,7 @@ pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries:
     let fit = |targets: Vec<f64>| {
         let features = &tuning.dataset.features;
         let mut problem = Problem::new(features, train, queries, targets, classes, loss.clone(), tuning.recipe.seed);
+        problem.weights = tuning.target().weights.as_ref().map(|_| weights.clone());
         match SparseColumns::new(features, &[train, queries].concat(), train.len(), classes) {
             Some(sparse) if model == BaselineModel::Linear => return sparse.linear(&problem),
             Some(sparse) => problem.columns.extend(sparse.stacked(&problem)),
@@ -49,8 +78,14 @@ pub fn predict(tuning: &TuningRun, model: BaselineModel, train: &[u32], queries:
         let probabilities = fit(targets);
         return decisions(tuning).iter().map(|voting| decide(tuning, &probabilities, &frequencies, voting)).collect();
     }
+    if matches!(loss, Loss::Poisson) {
+        let mean = mean_of(&targets).max(f64::MIN_POSITIVE);
+        let multiples = fit(targets.iter().map(|value| value / mean).collect());
+        // A forest or a linear SVM may predict 0 or less, at which one event would cost more than all other errors.
+        return vec![values(multiples.into_iter().map(|multiple| mean * multiple.max(0.01)).collect())];
+    }
     let regress = |targets: &[f64]| {
-        let Moments { mean, sd, .. } = Moments::of(targets);
+        let (mean, sd) = (mean_of(targets), Moments::of(targets).sd);
         let z_scores = targets.iter().map(|value| if sd > 0.0 { (value - mean) / sd } else { 0.0 });
         fit(z_scores.collect()).into_iter().map(move |z_score| mean + sd * z_score)
     };
@@ -69,12 +104,12 @@ fn values(values: Vec<f64>) -> Predictions {
     Predictions { values, ..Predictions::default() }
 }
 
-/// The plain decision, and each pair of class weights and threshold that some candidate had.
+/// The plain decision, and each way to decide that some candidate had.
 fn decisions(tuning: &TuningRun) -> Vec<Voting> {
     let mut all = vec![Voting::default()];
     for candidate in &tuning.tuned.candidates {
-        let Voting { class_weights, threshold, .. } = candidate.settings.voting;
-        let decision = Voting { class_weights, threshold, ..Voting::default() };
+        let Voting { class_weights, threshold, average, .. } = candidate.settings.voting;
+        let decision = Voting { class_weights, threshold, average, ..Voting::default() };
         all.extend((!all.contains(&decision)).then_some(decision));
     }
     all
@@ -84,11 +119,12 @@ fn decisions(tuning: &TuningRun) -> Vec<Voting> {
 fn decide(tuning: &TuningRun, probabilities: &[f64], frequencies: &[f64], voting: &Voting) -> Predictions {
     let mut predictions = Predictions::default();
     for row in probabilities.chunks(frequencies.len()) {
+        let savings = (voting.class_weights == ClassWeights::Costs).then(|| tuning.target().costs().savings(row));
         let vote = |class: usize| match voting.class_weights {
             _ if frequencies[class] == 0.0 => 0.0,
             ClassWeights::Equal => row[class],
             ClassWeights::Balanced => row[class] / frequencies[class],
-            ClassWeights::Costs => row[class] * tuning.target().costs().get(class).unwrap_or(&1.0),
+            ClassWeights::Costs => savings.as_ref().map_or(0.0, |savings| savings[class]),
         };
         let best_but = |left_out: Option<usize>| {
             let others = (0..row.len()).rev().filter(|&class| Some(class) != left_out);
@@ -99,6 +135,7 @@ fn decide(tuning: &TuningRun, probabilities: &[f64], frequencies: &[f64], voting
         let class = match voting.threshold.zip(positive) {
             Some((threshold, positive)) if vote(positive) >= threshold * total => positive,
             Some((_, positive)) => best_but(Some(positive)),
+            None if voting.average == Average::Median => median_classes(&Vec::from_iter((0..row.len()).map(vote)))[0],
             None => best_but(None),
         };
         predictions.values.push(class as f64);

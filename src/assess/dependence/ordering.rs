@@ -5,7 +5,7 @@ use super::{PERIODS, times_of};
 use crate::assess::stats::sorted;
 use crate::data::{
     dataset::{Dataset, DateColumn, LabelColumn},
-    sample::{Column, Target, group_codes},
+    sample::{Column, Target, TargetColumn, group_codes},
     split::{SortedKeys, counts_of},
 };
 
@@ -32,7 +32,11 @@ struct Key<'a> {
 
 /// The target, and the features but for the named ones.
 fn keys<'a>(dataset: &'a Dataset, but_for: &[String]) -> Vec<Key<'a>> {
-    let target = Key { values: Box::new(|row| dataset.target.of(row)), is_category: dataset.target.classes() > 0 };
+    let targets = dataset
+        .target
+        .columns
+        .iter()
+        .map(|it| Key { values: Box::new(|row| it.of(row)), is_category: it.classes() > 0 });
     let features = dataset.columns().filter(|(feature, _)| !but_for.contains(&feature.name));
     let of_feature = |(_, column): (_, &'a Column)| match column {
         Column::Numbers(values) => Some(Key { values: Box::new(|row| values[row as usize]), is_category: false }),
@@ -41,7 +45,7 @@ fn keys<'a>(dataset: &'a Dataset, but_for: &[String]) -> Vec<Key<'a>> {
         }
         _ => None,
     };
-    std::iter::once(target).chain(features.filter_map(of_feature)).collect()
+    targets.chain(features.filter_map(of_feature)).collect()
 }
 
 impl Order<'_> {
@@ -129,7 +133,7 @@ impl Key<'_> {
 
 /// Whether there are only a group or two for each class.
 pub fn are_classes(groups: &[u32], target: &Target) -> bool {
-    let Target::Classes { labels, .. } = target else { return false };
+    let TargetColumn::Classes { labels, .. } = target.first() else { return false };
     let class_sizes = counts_of(labels);
     let cells = group_codes(groups.iter().zip(labels).map(Some));
     let cell_sizes = counts_of(&cells);

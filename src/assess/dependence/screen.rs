@@ -6,12 +6,12 @@ use crate::{
     basics::Random,
     data::{
         dataset::Dataset,
-        sample::Sample,
+        sample::{Column, Sample},
         split::{Folds, counts_of},
     },
     knn::{
         Knn,
-        settings::{Settings, Ties},
+        settings::{Distance, Settings, Ties},
         vote::WeightedNeighbor,
     },
 };
@@ -164,6 +164,10 @@ impl Tally {
 pub fn plain_knn(sample: Sample, k: usize) -> Knn {
     let mut settings = Settings::new(k);
     settings.voting.ties = Ties::RowOrder;
+    // It grows with the share of the terms that differ. The Euclidean distance grows with its root, and hides copies.
+    if sample.features.columns.iter().all(|column| matches!(column, Column::Texts(_))) {
+        settings.feature_space.distance = Distance::Cosine;
+    }
     Knn::fit(sample, &settings, 0)
 }
 

@@ -5,7 +5,7 @@ use crate::{
     basics::{Random, Silent},
     data::{
         dataset::Dataset,
-        sample::{Predictions, Target, first_rows, gather},
+        sample::{Predictions, Target, TargetColumn, first_rows, gather},
         split::{Constraint, FoldKind, Folds, Plan, SplitInput, counts_of},
     },
     knn::settings::Settings,
@@ -129,21 +129,30 @@ fn shuffled_within(strata: &[u32], values: &[u32], random: &mut Random) -> Vec<u
     shuffled
 }
 
+/// Several targets of numbers count alike, each in its standard deviation.
 fn row_losses(target: &Target, rows: &[u32], predictions: &Predictions) -> Vec<f64> {
-    let loss = |(i, &row): (usize, &u32)| match target {
-        Target::Values(values) => (predictions.values[i] - values[row as usize]).abs(),
-        Target::Classes { labels, .. } => {
-            let squares: f64 = predictions.probabilities.listed(i).iter().map(|(_, it)| it * it).sum();
-            (1.0 + squares) / 2.0 - predictions.probabilities.of_class(i, labels[row as usize])
+    let mut losses = vec![0.0; rows.len()];
+    for (column, Predictions { values, probabilities, .. }) in predictions.by_target().enumerate() {
+        let spread = || Moments::of(&target.values(column)).sd.max(f64::MIN_POSITIVE);
+        let unit = if target.are_several() && target.classes() == 0 { spread() } else { 1.0 };
+        for (i, truth) in rows.iter().enumerate().filter_map(|(i, &row)| Some((i, target.get(column, row)?))) {
+            losses[i] += if target.classes() == 0 {
+                (values[i] - truth).abs() / unit
+            } else {
+                let squares: f64 = probabilities.listed(i).iter().map(|(_, it)| it * it).sum();
+                (1.0 + squares) / 2.0 - probabilities.of_class(i, truth as u32)
+            };
         }
-    };
-    rows.iter().enumerate().map(loss).collect()
+    }
+    losses
 }
 
 /// At most `count` of these rising rows, from each class alike as far as it has rows. What leaks in a rare class
 /// would not show in a plain sample.
 pub fn sampled_by_class(target: &Target, rows: &[u32], count: usize, random: &mut Random) -> Vec<u32> {
-    let Target::Classes { labels, .. } = target else { return gather(rows, &random.subset(rows.len(), count)) };
+    let TargetColumn::Classes { labels, .. } = target.first() else {
+        return gather(rows, &random.subset(rows.len(), count));
+    };
     let mut by_class = vec![Vec::new(); target.classes()];
     rows.iter().for_each(|&row| by_class[labels[row as usize] as usize].push(row));
     by_class.sort_by_key(Vec::len);

@@ -14,9 +14,9 @@ use crate::{
     basics::parallel,
     data::{
         dataset::{Dataset, Schema, Texts},
-        sample::{Column, Features, Target, UNSEEN},
+        sample::{Column, Features, Target, TargetColumn, UNSEEN},
     },
-    deploy::{Model, Outcome},
+    deploy::{Model, Outcome, Prediction},
     knn::{
         Knn,
         preprocess::Preprocessor,
@@ -48,9 +48,9 @@ impl<'a> RowView<'a> {
     }
 
     pub fn value_of(&self, value: f64) -> Value {
-        match self.target {
-            Target::Classes { .. } => Value::Text(self.schema.classes[value as usize].clone()),
-            Target::Values(_) => Value::Number(value),
+        match self.target.first() {
+            TargetColumn::Classes { .. } => Value::Text(self.schema.classes[value as usize].clone()),
+            TargetColumn::Values(_) => Value::Number(value),
         }
     }
 
@@ -88,7 +88,7 @@ impl<'a> RowView<'a> {
                 id: self.id(row),
                 distance: defined(distance),
                 weight,
-                target: self.value_of(self.target.of(row)),
+                target: self.target.get(0, row).map_or(Value::Missing, |value| self.value_of(value)),
                 adjusted: (!all.is_empty()).then_some(adjusted),
                 adjustments: self
                     .by
@@ -121,8 +121,8 @@ pub fn answers(model: &Model, queries: &[Features], by: &[usize], with_rows: boo
         all.extend(answer(model, rows, by)?);
     }
     if !with_rows {
-        let rounding = Rounding::of_target(&model.training().target);
-        all.iter_mut().for_each(|answer| limit_answer(answer, rounding));
+        let roundings = Rounding::of_targets(&model.training().target);
+        all.iter_mut().for_each(|answer| limit_answer(answer, &roundings));
     }
     Ok(all)
 }
@@ -139,8 +139,14 @@ fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>
         by,
     };
     let neighbors = model.neighbors(queries, model.settings().k)?;
-    for ((row, prediction), mut similar) in (0..).zip(model.predict(queries)?).zip(neighbors) {
-        similar.retain(|near| near.weight != 0.0);
+    let by_target = model.predict_targets(queries)?;
+    let value_of = |prediction: &Prediction| match prediction.value {
+        Outcome::Class(name) => Value::Text(name.to_owned()),
+        Outcome::Number(value) => Value::Number(value),
+    };
+    for ((row, prediction), mut similar) in (0..).zip(&by_target[0]).zip(neighbors) {
+        // A neighbour that lacks the first target may count for another.
+        similar.retain(|near| near.weight != 0.0 || training.target.get(0, near.index).is_none());
         let all = prediction.probabilities.iter();
         let mut probabilities: Vec<_> =
             all.map(|it| ClassProbability { class: it.class.to_owned(), share: it.share }).collect();
@@ -156,10 +162,12 @@ fn answer(model: &Model, queries: &Features, by: &[usize]) -> Result<Vec<Answer>
         answers.push(Answer {
             values: shown.values(queries, row),
             series: likeness::series(model.preprocessor(), (queries, row)),
-            prediction: match prediction.value {
-                Outcome::Class(name) => Value::Text(name.to_owned()),
-                Outcome::Number(value) => Value::Number(value),
-            },
+            prediction: value_of(prediction),
+            per_target: by_target
+                .iter()
+                .filter(|_| by_target.len() > 1)
+                .map(|all| value_of(&all[row as usize]))
+                .collect(),
             shares: probabilities,
             interval: prediction.interval.map(<[f64; 2]>::from),
             far: prediction.far,
@@ -220,9 +228,9 @@ fn worst(target: &Target, predicted: &Predicted) -> Vec<usize> {
         let prediction = predictions.values[i];
         let truth = target.of(rows[i]);
         let probability = |class: f64| predictions.probabilities.of_class(i, class as u32);
-        match target {
-            Target::Values(_) => (prediction - truth).abs(),
-            Target::Classes { .. } => probability(prediction) - probability(truth),
+        match target.first() {
+            TargetColumn::Values(_) => (prediction - truth).abs(),
+            TargetColumn::Classes { .. } => probability(prediction) - probability(truth),
         }
     };
     let wrong = (0..rows.len()).filter(|&i| predictions.values[i] != target.of(rows[i]));

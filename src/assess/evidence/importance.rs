@@ -65,7 +65,7 @@ pub fn importance(tuning: &TuningRun) -> Option<PermutationImportance> {
 fn features_to_permute(tuning: &TuningRun) -> Vec<usize> {
     let mut features = tuning.features_in_use();
     if features.len() > MOST_FEATURES {
-        let association = Association::new(tuning.dataset, &tuning.split.train, tuning.groups, tuning.recipe.seed);
+        let association = Association::new(tuning.dataset, 0, &tuning.split.train, tuning.groups, tuning.recipe.seed);
         let explained = association.explained_variation(&Vec::from_iter(0..tuning.dataset.features.columns.len()));
         let kept = tuning.preprocessor().features();
         features.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));

@@ -9,6 +9,7 @@ mod learning;
 mod likeness;
 mod regions;
 mod residuals;
+mod sets;
 mod slider;
 mod suspects;
 mod table;
@@ -16,9 +17,10 @@ mod table;
 pub use breakdown::{WhenAndWhere, breakdown};
 pub use examples::answers;
 pub use residuals::summarised;
+pub use sets::prediction_sets;
 pub use slider::slider;
 pub use suspects::{NeighborVote, predict_from_neighbors, worst_suspects};
-pub use table::{confusion_matrix, held_out, row_shares};
+pub use table::{Confusion, held_out, per_target};
 
 use super::{Predicted, TuningRun};
 use crate::{
@@ -53,6 +55,7 @@ impl Evidence {
 
     pub fn gather(tuning: &TuningRun, predicted: Option<&Predicted>) -> Self {
         let preprocessor = tuning.preprocessor();
+        let predicted = predicted.filter(|_| !tuning.target().are_several());
         let (importance, (learning_curve, regions)) = tuning.both(
             || importance::importance(tuning),
             || (learning::learning_curve(tuning), regions::regions(tuning, &preprocessor.features())),

@@ -26,7 +26,7 @@ type Coordinate = (String, Vec<f64>, Option<f64>);
 
 /// `None` for regression, and with fewer than two number features that vary among those `in_use`.
 pub fn regions(tuning: &TuningRun, in_use: &[usize]) -> Option<Regions> {
-    if tuning.target().classes() == 0 {
+    if tuning.target().classes() == 0 || tuning.target().are_several() {
         return None;
     }
     let chosen = tuning.chosen();

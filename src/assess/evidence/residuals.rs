@@ -4,9 +4,10 @@ use crate::{
     assess::{
         Predicted, TuningRun,
         results::{ErrorBand, Residuals},
-        stats::{HistogramBins, mean, quantile, sorted},
+        stats::{HistogramBins, sorted, weighted_mean, weighted_quantile},
     },
     basics::parallel,
+    data::sample::{Predictions, Target},
 };
 
 const MOST_POINTS: usize = 1500;
@@ -14,36 +15,68 @@ const MOST_BANDS: usize = 10;
 /// A band with fewer rows would say little, and would come close to showing single ones.
 const SMALLEST_BAND: usize = 10;
 
-pub fn residuals(tuning: &TuningRun, predicted: &Predicted) -> Residuals {
-    let point =
-        |(&row, &prediction): (&u32, &f64)| [tuning.target().of(row), prediction, prediction - tuning.target().of(row)];
-    let all: Vec<[f64; 3]> = predicted.rows.iter().zip(&predicted.predictions.values).map(point).collect();
-    let points = tuning.some_of(&all, MOST_POINTS, "residual points");
-    summarised(all, points)
+#[derive(Clone, Copy)]
+struct Point {
+    actual: f64,
+    predicted: f64,
+    weight: f64,
 }
 
-/// The summary of every row's (actual, predicted, residual), with those `points` that may be shown.
-pub fn summarised(mut all: Vec<[f64; 3]>, points: Vec<[f64; 3]>) -> Residuals {
-    let (signed, sizes) =
-        parallel::join(|| sorted(all.iter().map(|p| p[2])), || sorted(all.iter().map(|p| p[2].abs())));
-    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+impl Point {
+    fn residual(&self) -> f64 {
+        self.predicted - self.actual
+    }
+}
+
+pub fn residuals(tuning: &TuningRun, Predicted { rows, predictions, .. }: &Predicted) -> Residuals {
+    let all = points(tuning.target(), rows, predictions);
+    let shown = tuning.some_of(&all, MOST_POINTS, "residual points");
     Residuals {
-        points,
+        points: shown.iter().map(|it| [it.actual, it.predicted, it.residual()]).collect(),
+        ..summarised(tuning.target(), rows, predictions)
+    }
+}
+
+fn points(target: &Target, rows: &[u32], predictions: &Predictions) -> Vec<Point> {
+    let point = |(&row, &predicted)| Point { actual: target.of(row), predicted, weight: target.sample_weight(row) };
+    rows.iter().zip(&predictions.values).map(point).collect()
+}
+
+/// The summary alone, without any single row.
+pub fn summarised(target: &Target, rows: &[u32], predictions: &Predictions) -> Residuals {
+    let mut all = points(target, rows, predictions);
+    let (signed, [half_within, nine_tenths_within]) = parallel::join(
+        || sorted(all.iter().map(Point::residual)),
+        || quantiles(&all, |it| it.residual().abs(), [0.5, 0.9]),
+    );
+    all.sort_by(|a, b| a.actual.total_cmp(&b.actual));
+    Residuals {
+        points: Vec::new(),
         histogram: HistogramBins::fitted_to(&signed).centred_on_zero().fill(signed.iter().copied()),
-        bias: mean(signed),
-        half_within: quantile(&sizes, 0.5),
-        nine_tenths_within: quantile(&sizes, 0.9),
+        bias: mean(&all, Point::residual),
+        half_within,
+        nine_tenths_within,
         by_size: parallel::map(cut(&all), band),
     }
 }
 
+fn mean(points: &[Point], of: fn(&Point) -> f64) -> f64 {
+    weighted_mean(points.iter().map(|it| (of(it), it.weight)))
+}
+
+fn quantiles(points: &[Point], of: fn(&Point) -> f64, probabilities: [f64; 2]) -> [f64; 2] {
+    let mut pairs: Vec<(f64, f64)> = points.iter().map(|it| (of(it), it.weight)).collect();
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    probabilities.map(|probability| weighted_quantile(&pairs, probability))
+}
+
 /// Bands of about equal size, in which equal actual values stay together.
-fn cut(mut ascending: &[[f64; 3]]) -> Vec<&[[f64; 3]]> {
+fn cut(mut ascending: &[Point]) -> Vec<&[Point]> {
     let mut bands = Vec::new();
     while !ascending.is_empty() {
         let wanted = (ascending.len() / SMALLEST_BAND).clamp(1, MOST_BANDS - bands.len());
-        let last = ascending[ascending.len().div_ceil(wanted) - 1][0];
-        let end = ascending.partition_point(|point| point[0] <= last);
+        let last = ascending[ascending.len().div_ceil(wanted) - 1].actual;
+        let end = ascending.partition_point(|point| point.actual <= last);
         let (band, rest) =
             ascending.split_at(if ascending.len() - end < SMALLEST_BAND / 2 { ascending.len() } else { end });
         bands.push(band);
@@ -52,17 +85,15 @@ fn cut(mut ascending: &[[f64; 3]]) -> Vec<&[[f64; 3]]> {
     bands
 }
 
-fn band(points: &[[f64; 3]]) -> ErrorBand {
-    let column = |j: usize| points.iter().map(move |point| point[j]);
-    let predictions = sorted(column(1));
+fn band(points: &[Point]) -> ErrorBand {
     ErrorBand {
-        from: points[0][0],
-        to: points[points.len() - 1][0],
+        from: points[0].actual,
+        to: points[points.len() - 1].actual,
         rows: points.len(),
-        actual: mean(column(0)),
-        predicted: mean(column(1)),
-        predicted_range: [0.1, 0.9].map(|share| quantile(&predictions, share)),
-        mae: mean(column(2).map(f64::abs)),
-        bias: mean(column(2)),
+        actual: mean(points, |it| it.actual),
+        predicted: mean(points, |it| it.predicted),
+        predicted_range: quantiles(points, |it| it.predicted, [0.1, 0.9]),
+        mae: mean(points, |it| it.residual().abs()),
+        bias: mean(points, Point::residual),
     }
 }

@@ -1,6 +1,6 @@
 //! The out-of-fold mistakes at each K.
 
-use super::table::{confusion_matrix, row_shares};
+use super::Confusion;
 use crate::{
     assess::{
         Comparison,
@@ -32,12 +32,12 @@ pub fn slider(comparison: &Comparison) -> Slider {
 
     let step = |candidate: usize| {
         let predicted = &out_of_fold.of(candidate)[0];
-        let confusion = confusion_matrix(side, truth.iter().copied(), &predicted.values, |class| places[class]);
+        let confusion = Confusion::new(side, (tuning.target(), rows, predicted), |class| places[class]);
         SliderStep {
             k: tuning.tuned.k(candidate),
             metrics: tuning.scores(rows, predicted),
-            confusion_shares: row_shares(&confusion),
-            confusion,
+            confusion_shares: confusion.shares(),
+            confusion: confusion.rows,
             residuals: bins.map(|bins| bins.fill(residuals(predicted))),
         }
     };

@@ -2,7 +2,7 @@
 
 use crate::{
     assess::{TuningRun, results::Suspect},
-    data::sample::{Predictions, Target},
+    data::sample::{Predictions, TargetColumn},
     knn::leave_one_out,
 };
 
@@ -37,15 +37,15 @@ pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<NeighborVote> {
         part.sort_unstable();
         // A part's rows are sparser, so fewer neighbours reach as far.
         let k = (tuning.chosen().k.min(NEIGHBORS[1]) / parts).max(NEIGHBORS[0]).min(part.len() - 1);
-        let Predictions { values, probabilities } = leave_one_out(tuning.sample(part), &preprocessor, k, advance);
+        let Predictions { values, probabilities, .. } = leave_one_out(tuning.sample(part), &preprocessor, k, advance);
         votes.extend(part.iter().zip(values).enumerate().map(|(i, (&row, prediction))| {
             let probability = |class| if target.classes() > 0 { probabilities.of_class(i, class as u32) } else { 0.0 };
             NeighborVote { row, prediction, probabilities: [target.of(row), prediction].map(probability) }
         }));
     }
-    let agreement = |it: &NeighborVote| match target {
-        Target::Classes { .. } => (it.probabilities[0], -it.probabilities[1]),
-        Target::Values(values) => (-(it.prediction - values[it.row as usize]).abs(), 0.0),
+    let agreement = |it: &NeighborVote| match target.first() {
+        TargetColumn::Classes { .. } => (it.probabilities[0], -it.probabilities[1]),
+        TargetColumn::Values(values) => (-(it.prediction - values[it.row as usize]).abs(), 0.0),
     };
     votes.sort_unstable_by(|a, b| {
         let one = agreement(a);

@@ -26,15 +26,19 @@ struct Suspects {
 
 pub fn target_leak(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
-    let Suspects { features: leaks, weakest, next_best } =
-        suspects(tuning.dataset, &tuning.split.train, tuning.groups, &tuning.features_in_use(), tuning.recipe.seed)?;
+    let (train, features) = (&tuning.split.train, &tuning.features_in_use());
+    let of_target = |(target, name)| {
+        Some((name, suspects((tuning.dataset, target), train, tuning.groups, features, tuning.recipe.seed)?))
+    };
+    let (target, Suspects { features: leaks, weakest, next_best }) =
+        tuning.dataset.schema.target_names().enumerate().find_map(of_target)?;
     Some(Warning {
         message: format!(
             "On its own, {} explains {} of \"{}\", and no other feature explains over {}. This may be target leakage: a \
              column derived from the target, or known only after it, gives a score that will not hold in use.{}",
             leaks.iter().map(|&feature| format!("\"{}\"", inputs.name_of(feature))).collect::<Vec<_>>().join(" or "),
             percent(weakest),
-            inputs.results.target,
+            target,
             percent(next_best),
             named_elsewhere(inputs, &leaks),
         ),
@@ -46,14 +50,14 @@ pub fn target_leak(inputs: &FindingInputs) -> Option<Warning> {
 
 /// Those of the `features` that look like target leakage on these rows.
 fn suspects(
-    dataset: &Dataset,
+    (dataset, target): (&Dataset, usize),
     rows: &[u32],
     groups: Option<&[u32]>,
     features: &[usize],
     seed: u64,
 ) -> Option<Suspects> {
-    let association = Association::new(dataset, rows, groups, seed);
-    let is_label = |feature: usize| is_label(dataset, rows, feature, seed);
+    let association = Association::new(dataset, target, rows, groups, seed);
+    let is_label = |feature: usize| is_label((dataset, target), &dataset.target.present(target, rows), feature, seed);
     // A vector that explains the target is a good embedding, and no leak. So it is with a text or a series.
     let (vectors, scalars): (Vec<usize>, Vec<usize>) =
         features.iter().partition(|&&feature| !dataset.features.columns[feature].is_scalar());
@@ -75,15 +79,16 @@ fn suspects(
 
 /// Whether a feature reads like a class under another name, rather than like something measured: it is a category,
 /// has few values, or hardly varies within a class.
-fn is_label(dataset: &Dataset, rows: &[u32], feature: usize, seed: u64) -> bool {
-    let classes = dataset.target.classes();
+fn is_label((dataset, target): (&Dataset, usize), rows: &[u32], feature: usize, seed: u64) -> bool {
+    let target = &dataset.target.columns[target];
+    let classes = target.classes();
     let Column::Numbers(values) = &dataset.features.columns[feature] else { return classes > 0 };
     if classes == 0 {
         return false;
     }
     let mut by_class = vec![Vec::new(); classes];
     for row in gather(rows, &Random::new(seed, "labels").subset(rows.len(), 5000)) {
-        by_class[dataset.target.of(row) as usize].push(values[row as usize]);
+        by_class[target.of(row) as usize].push(values[row as usize]);
     }
     let all = sorted(by_class.concat());
     let variation = |values: &Vec<f64>| values.len() as f64 * Moments::of(values).sd.max(0.0).powi(2);
@@ -145,16 +150,20 @@ fn named_elsewhere(inputs: &FindingInputs, unwanted: &[usize]) -> String {
 
 pub fn dropped_rows(inputs: &FindingInputs) -> Option<Warning> {
     let data = inputs.tuning.dataset;
-    let Dropped { no_target, incomplete } = data.dropped;
+    let Dropped { no_target, incomplete, zero_weight } = data.dropped;
     let mut sentences = Vec::new();
-    if no_target + incomplete > 0 {
-        let reasons = [(no_target, "the target"), (incomplete, "a feature")].into_iter().filter(|reason| reason.0 > 0);
+    let dropped = no_target + incomplete + zero_weight;
+    if dropped > 0 {
+        let reasons =
+            [(no_target, "without the target"), (incomplete, "without a feature"), (zero_weight, "of weight 0")]
+                .into_iter()
+                .filter(|reason| reason.0 > 0);
         sentences.push(format!(
             "Left out {} of {} ({}): {}. The scores hold only for rows like those that were kept.",
-            count(no_target + incomplete),
+            count(dropped),
             counted(data.rows_read, "row"),
-            percent((no_target + incomplete) as f64 / data.rows_read as f64),
-            listed_up_to(MOST_LISTED, reasons.map(|(rows, what)| format!("{} without {what}", count(rows)))),
+            percent(dropped as f64 / data.rows_read as f64),
+            listed_up_to(MOST_LISTED, reasons.map(|(rows, what)| format!("{} {what}", count(rows)))),
         ));
     }
     let Split { train, test, folds } = inputs.tuning.split;

@@ -6,7 +6,7 @@ use crate::{
         Predicted,
         holdouts::collect,
         results::Standing,
-        stats::{Bootstrap, mean},
+        stats::{Bootstrap, weighted_mean},
         wording::{Notation, name, rough_percent, verdict::baseline_name},
     },
     data::sample::{Predictions, Task},
@@ -33,8 +33,12 @@ pub fn no_better_than_baseline(inputs: &FindingInputs) -> Option<Warning> {
             format!("It loses to {}, which suits this data better", baseline_name(winner.model, inputs.results))
         }
         None => format!(
-            "The features may carry little information about \"{}\", or there may be too few rows",
-            inputs.results.target
+            "The features may carry little information about {}, or there may be too few rows",
+            if inputs.results.targets.is_empty() {
+                format!("\"{}\"", inputs.results.target)
+            } else {
+                "the targets".to_owned()
+            }
         ),
     };
     Some(Warning {
@@ -75,19 +79,23 @@ fn random_guess_score(inputs: &FindingInputs) -> Option<f64> {
 
 pub fn biased_mean(inputs: &FindingInputs) -> Option<Warning> {
     let tuning = inputs.tuning;
-    (tuning.target().task() == Task::Regression).then_some(())?;
+    let target = Some(tuning.target()).filter(|target| target.task() == Task::Regression && !target.are_several())?;
     let kept = tuning.store.out_of_fold.as_ref().filter(|_| !tuning.only_test_rows_count());
     let kept = kept.map(|out_of_fold| Predicted::kept(tuning, out_of_fold));
     let predicted = kept.as_ref().or(inputs.predicted)?;
-    let pairs = predicted.pairs(tuning);
-    let residuals: Vec<f64> = pairs.iter().map(|(prediction, actual)| prediction - actual).collect();
-    let size = mean(pairs.iter().map(|pair| pair.1.abs()));
-    (mean(residuals.iter().copied()).abs() >= LARGE_BIAS * size && size > 0.0).then_some(())?;
+    let actuals = || predicted.rows.iter().map(|&row| target.of(row));
+    let mean = |values: Vec<f64>| {
+        weighted_mean(values.into_iter().zip(predicted.rows.iter().map(|&row| target.sample_weight(row))))
+    };
+    let residuals: Vec<f64> =
+        predicted.predictions.values.iter().zip(actuals()).map(|(prediction, actual)| prediction - actual).collect();
+    let size = mean(actuals().map(f64::abs).collect());
+    (mean(residuals.clone()).abs() >= LARGE_BIAS * size && size > 0.0).then_some(())?;
     let mut random = tuning.random("bias resamples");
     let bias = Bootstrap::new(tuning.target(), &predicted.rows, tuning.constraint(), &mut random).mean(&residuals)?;
     (bias.low > 0.0 || bias.high < 0.0).then_some(())?;
 
-    let actual = mean(pairs.iter().map(|pair| pair.1));
+    let actual = mean(actuals().collect());
     let [predicted_mean, actual_mean] = Notation::of(Metric::Mae, inputs.results).apart([actual + bias.value, actual]);
     let direction = if bias.value < 0.0 { "low" } else { "high" };
     // A percentage of the total means something only if no targets cancel.

@@ -182,3 +182,13 @@ pub struct Method {
     /// How the scores decided.
     pub rule: Rule,
 }
+
+/// How unequally the rows count.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SampleWeights {
+    /// Their column, if they came from one.
+    pub column: Option<String>,
+    /// Kish's effective sample size: the equally weighted rows that tell as much as all of these.
+    pub effective_rows: usize,
+}

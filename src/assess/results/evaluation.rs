@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Requirement, Residuals, Scores};
+use super::{Requirement, Residuals, Scores, TargetScores};
 use crate::tune::metrics::Metric;
 
 /// What `ksweep evaluate` finds.
@@ -11,7 +11,7 @@ use crate::tune::metrics::Metric;
 pub struct Evaluation {
     /// The ksweep that made it.
     pub generator: String,
-    /// The target's name.
+    /// The target's name, or those of several.
     pub target: String,
     /// A regression target's unit, such as `$`; else empty.
     pub target_unit: String,
@@ -25,6 +25,9 @@ pub struct Evaluation {
     pub metrics: Scores,
     /// The same in the run's order, with their intervals and the run's scores.
     pub scores: Vec<NewScore>,
+    /// With several targets: each one's own scores.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub per_target: Vec<TargetScores>,
     /// The 95% confidence interval of the run's estimate, which is of the first metric.
     pub expected_interval: Option<[f64; 2]>,
     /// How the first metric compares with that estimate; `None` unless both have an interval.
@@ -105,4 +108,11 @@ pub struct Coverage {
     pub level: f64,
     /// The observed coverage.
     pub value: f64,
+}
+
+impl Evaluation {
+    /// The metrics, in the run's order.
+    pub(crate) fn metric_order(&self) -> Vec<Metric> {
+        self.scores.iter().map(|score| score.metric).collect()
+    }
 }

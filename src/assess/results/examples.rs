@@ -88,6 +88,9 @@ pub struct Answer {
     pub shares: Vec<ClassProbability>,
     /// Regression: the ends of the model's prediction interval, if it has one.
     pub interval: Option<[f64; 2]>,
+    /// With several targets: the class or value of each. The fields above tell of the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub per_target: Vec<Value>,
     /// Whether it is farther from every training row than the model's far threshold.
     #[serde(default)]
     pub far: bool,

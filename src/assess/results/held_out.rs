@@ -25,12 +25,49 @@ pub struct HeldOut {
     pub metrics: Scores,
     /// Counts, with a row for each true class and a column for each predicted one.
     pub confusion: Vec<Vec<usize>>,
-    /// Each count as a fraction of its row, to four places; 0 in an empty row.
+    /// Each cell as a fraction of its row, by any sample weights and to four places; 0 in an empty row.
     pub confusion_shares: Vec<Vec<f64>>,
     /// In class order.
     pub per_class: Vec<ClassScores>,
     /// The averages of `per_class`.
     pub averages: Option<Averages>,
+    /// With several targets: each one's own scores.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub per_target: Vec<TargetScores>,
+}
+
+/// The scores of one of several targets.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TargetScores {
+    /// Its name.
+    pub target: String,
+    /// How its numbers are written, such as `$`.
+    pub unit: String,
+    /// The scored rows that have it.
+    pub rows: usize,
+    /// The experiment's metrics.
+    pub metrics: Scores,
+}
+
+/// The prediction sets of held-out rows at one level. Fractions are by any sample weights.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PredictionSets {
+    /// How often a set is meant to hold the true class.
+    pub level: f64,
+    /// The rows, which are also those that the sets were learned from.
+    pub rows: usize,
+    /// How often it does. Tied probabilities make that more than the level.
+    pub coverage: f64,
+    /// The mean number of classes in a set.
+    pub mean_size: f64,
+    /// The fraction of the sets that hold exactly one class.
+    pub single: f64,
+    /// How often that one is right.
+    pub single_accuracy: Option<f64>,
+    /// The fraction of the sets that hold none.
+    pub empty: f64,
 }
 
 /// Precision, recall and F1, of a class or on average.

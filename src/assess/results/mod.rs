@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{breakdown::*, choice::*, data::*, effects::*, evaluation::*, examples::*, held_out::*, verdict::*};
 use crate::{
     basics::{Error, Result},
-    data::sample::Task,
+    data::sample::{Costs, PairCost, Task},
     knn::settings::Settings,
     tune::metrics::Metric,
 };
@@ -50,17 +50,29 @@ pub struct Results {
     pub seed: u64,
     /// The kind of thing that is predicted.
     pub task: Task,
-    /// The name of the target column.
+    /// The name of the target column, or of the first of several.
     pub target: String,
+    /// The names of several targets; empty for one. With several, what tells of a single target is empty or `None`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
+    /// The sample weights, if the rows have any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<SampleWeights>,
     /// How a regression target is written: a currency sign, `%` for hundredths, or nothing.
     pub target_unit: String,
     /// The classes in class order; none for regression.
     pub classes: Vec<String>,
+    /// Whether that order runs from low to high.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ordinal: bool,
     /// The class that precision, recall and F1 refer to.
     pub positive: Option<usize>,
     /// The misclassification cost of each class; none without `evaluate.costs`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub costs: Vec<f64>,
+    /// The pairs of a true and a predicted class that have a cost of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pair_costs: Vec<PairCost>,
     /// What became of the rows.
     pub rows: RowCounts,
     /// The columns that distances are measured on.
@@ -113,6 +125,9 @@ pub struct Results {
     pub baselines: Vec<Baseline>,
     /// Curves and residuals of the rows of [`Results::held_out`].
     pub diagnostics: Option<Diagnostics>,
+    /// Classification: what the prediction sets hold, at each of some levels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prediction_sets: Vec<PredictionSets>,
     /// The errors by period and by place, if the rows have dates or coordinates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub breakdown: Option<ErrorBreakdown>,
@@ -186,6 +201,11 @@ impl Results {
     /// The metric that candidates were compared by: the first, unless a wide search used a less noisy one.
     pub fn selection_metric(&self) -> Metric {
         self.method.selection_metric.unwrap_or(self.metric())
+    }
+
+    /// What each mistake costs.
+    pub fn all_costs(&self) -> Costs {
+        Costs { by_class: self.costs.clone(), pairs: self.pair_costs.clone() }
     }
 
     /// The scores on the test rows or, without any, on the out-of-fold predictions.

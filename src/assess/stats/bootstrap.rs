@@ -1,11 +1,11 @@
 //! Resampling of predictions, in units that can be taken as independent.
 
-use super::{Moments, SamplingError, distributions::NORMAL_95, mean, quantile, sorted};
+use super::{Moments, SamplingError, distributions::NORMAL_95, quantile, sorted};
 use crate::{
     assess::results::Interval,
     basics::{Random, algebra::dot, parallel},
     data::{
-        sample::{Predictions, Target},
+        sample::{Predictions, Target, TargetColumn, effective_rows},
         split::Constraint,
     },
     tune::metrics::{Metric, Scorer},
@@ -82,7 +82,17 @@ impl<'a> Bootstrap<'a> {
         shrink: f64,
     ) -> SamplingError {
         let one_mistake = metric.worst_loss().map_or(0.0, |_| self.one_mistake(metric, predictions) * shrink * shrink);
-        SamplingError { losses: Moments::of(losses), units: self.units.len(), cases: self.independent, one_mistake }
+        let cases = (self.independent as f64 * self.efficiency()).round().max(1.0) as usize;
+        SamplingError { losses: Moments::of(losses), units: self.units.len(), cases, one_mistake }
+    }
+
+    fn weights(&self) -> impl Iterator<Item = f64> + Clone {
+        self.rows.iter().map(|&row| self.target.sample_weight(row))
+    }
+
+    /// What a row is worth, in equally weighted ones.
+    fn efficiency(&self) -> f64 {
+        effective_rows(self.weights()) / self.rows.len() as f64
     }
 
     /// The interval around `value`, a difference of two losses that came out as `a - b` in the resamples.
@@ -98,12 +108,16 @@ impl<'a> Bootstrap<'a> {
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
 
-    /// The mean of a value for each row, with its interval.
+    /// The weighted mean of a value for each row, with its interval.
     pub fn mean(&self, values: &[f64]) -> Option<Interval> {
-        let sums: Vec<f64> = self.units.iter().map(|unit| unit.iter().map(|&i| values[i as usize]).sum()).collect();
-        let sizes: Vec<f64> = self.units.iter().map(|unit| unit.len() as f64).collect();
-        let means = of_each(&self.resamples, &|counts| dot(&sums, counts) / dot(&sizes, counts));
-        self.percentile_difference(mean(values.iter().copied()), &means, &vec![0.0; means.len()])
+        let weights: Vec<f64> = self.weights().collect();
+        let by_unit = |of: &dyn Fn(usize) -> f64| {
+            Vec::from_iter(self.units.iter().map(|unit| unit.iter().map(|&i| of(i as usize)).sum::<f64>()))
+        };
+        let (sums, sizes) = (by_unit(&|i| weights[i] * values[i]), by_unit(&|i| weights[i]));
+        let mean = |counts: &[f64]| dot(&sums, counts) / dot(&sizes, counts);
+        let means = of_each(&self.resamples, &mean);
+        self.percentile_difference(mean(&vec![1.0; sums.len()]), &means, &vec![0.0; means.len()])
     }
 
     /// A [`Bootstrap::difference`] with ends that follow the resamples' percentiles. A single outlier then stretches only the end
@@ -121,14 +135,18 @@ impl<'a> Bootstrap<'a> {
     /// What the loss would grow by if one more row, group or span of time were wrong, either way, about the class that
     /// the score knows least of.
     fn one_mistake(&self, metric: Metric, predictions: &Predictions) -> f64 {
-        let Target::Classes { mut labels, count, positive, costs } = self.target.take(&self.rows) else { return 0.0 };
+        // Of several targets, the first stands for any. Two more rows are made of one that has it.
+        let Some(&spare) = self.target.present(0, &self.rows).first() else { return 0.0 };
+        let mut target = self.target.take(&[&self.rows[..], &[spare; 2]].concat()).only(0);
+        let TargetColumn::Classes { ref mut labels, count, positive, .. } = target.columns[0] else { return 0.0 };
+        let rows = self.rows.len();
+        labels.truncate(rows);
         let mut support = vec![0; count];
         labels.iter().for_each(|&class| support[class as usize] += 1);
         let by_size = |class: &u32| support[*class as usize];
         let rarest = (0..count as u32).filter(|class| by_size(class) > 0).min_by_key(by_size);
         let rare = positive.filter(|_| metric.is_of_positive_class()).or(rarest).unwrap_or(0);
         let common = (0..count as u32).filter(|&class| class != rare).max_by_key(by_size).unwrap_or(rare);
-        let rows = labels.len();
         let mut predictions = predictions.clone();
         for (truth, predicted) in [(rare, common), (common, rare)] {
             labels.push(truth);
@@ -137,13 +155,15 @@ impl<'a> Bootstrap<'a> {
                 predictions.probabilities.push([(predicted, 1.0)]);
             }
         }
-        let target = Target::Classes { labels, count, positive, costs };
+        // A mistake is as likely to be made in a row as that row is heavy.
+        let typical = self.weights().sum::<f64>() / rows as f64 / self.efficiency();
+        target.weights.iter_mut().for_each(|weights| weights[rows..].fill(typical));
         let all = (0..rows as u32 + 2).collect::<Vec<_>>();
         let bins = [all[..rows].to_vec(), vec![all[rows]], vec![all[rows + 1]]];
         let scorer = Scorer::new(metric, &target, &all, &[&predictions], &bins);
         let size = (rows / self.independent) as f64;
         let loss = |missed, claimed| metric.loss(scorer.score(&[1.0, missed, claimed]));
-        (loss(size, 0.0).max(loss(0.0, size)) - loss(0.0, 0.0)).max(0.0)
+        (loss(size, 0.0).max(loss(0.0, size)) - loss(0.0, 0.0)).max(0.0) / self.target.columns.len() as f64
     }
 }
 
@@ -231,7 +251,7 @@ mod tests {
     use super::*;
 
     fn spread_of_mae(errors: &[f64], constraint: Constraint, repeats: usize) -> f64 {
-        let target = Target::Values(vec![0.0; errors.len()]);
+        let target = TargetColumn::Values(vec![0.0; errors.len()]).into();
         let rows = (0..errors.len() as u32).collect::<Vec<_>>();
         let bootstrap = Bootstrap::new(&target, &rows, constraint, &mut Random::new(0, "test"));
         let predictions = vec![Predictions { values: errors.to_vec(), ..Predictions::default() }; repeats];
@@ -246,7 +266,7 @@ mod tests {
 
     #[test]
     fn one_outlier_does_not_hide_the_better_model() {
-        let target = Target::Values(vec![0.0; 200]);
+        let target = TargetColumn::Values(vec![0.0; 200]).into();
         let rows = (0..200).collect::<Vec<_>>();
         let bootstrap = Bootstrap::new(&target, &rows, Constraint::None, &mut Random::new(0, "test"));
         let [wild, steady] = [[vec![2.0; 199], vec![2000.0]].concat(), vec![1.0; 200]]

@@ -8,6 +8,26 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     sum / count
 }
 
+/// The mean of (value, weight) pairs; NaN of nothing.
+pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    let (total, sum) =
+        pairs.into_iter().fold((0.0, 0.0), |(total, sum), (value, weight)| (total + weight, sum + weight * value));
+    sum / total
+}
+
+/// [`quantile`] for (value, weight) pairs in ascending order. A value stands at the middle of its weight.
+pub fn weighted_quantile(ascending: &[(f64, f64)], probability: f64) -> f64 {
+    let step = |pair: &[(f64, f64)]| (pair[0].1 + pair[1].1) / 2.0;
+    let mut left = probability * ascending.windows(2).map(step).sum::<f64>();
+    for pair in ascending.windows(2) {
+        if left < step(pair) {
+            return pair[0].0 + (pair[1].0 - pair[0].0) * (left / step(pair));
+        }
+        left -= step(pair);
+    }
+    ascending.last().map_or(f64::NAN, |last| last.0)
+}
+
 /// The median, found by reordering the values; NaN of nothing.
 pub fn median(values: &mut [f64]) -> f64 {
     let count = values.len();

@@ -7,6 +7,9 @@ mod intervals;
 mod two_samples;
 
 pub use bootstrap::{Bootstrap, FEW_UNITS, ResampledScorer, independent_units, of_each};
-pub use describe::{HistogramBins, Moments, evenly_spaced, mean, median, quantile, round_down, sorted, z_scores};
+pub use describe::{
+    HistogramBins, Moments, evenly_spaced, mean, median, quantile, round_down, sorted, weighted_mean,
+    weighted_quantile, z_scores,
+};
 pub use intervals::{SamplingError, clopper_pearson};
 pub use two_samples::{Difference, g_test, kolmogorov_smirnov};

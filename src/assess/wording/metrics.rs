@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     assess::results::{Results, Scores, Value},
+    data::sample::PairCost,
     tune::metrics::{ClassAverage, Formula, Metric, Unit},
 };
 
@@ -102,7 +103,7 @@ impl<'a> Notation<'a> {
 
 /// The metric's name within a sentence.
 pub fn name(metric: Metric) -> String {
-    metric.definition().label.to_owned()
+    metric.label()
 }
 
 /// Which way is good.
@@ -118,7 +119,16 @@ pub fn meaning(metric: Metric, results: &Results) -> String {
         let named = named.map(|(class, &cost)| format!("{} for “{class}”", super::short(cost, 6)));
         let costs: Vec<_> = named.chain(results.costs.contains(&1.0).then(|| "1 for any other class".into())).collect();
         let costs = if costs.len() > 1 { super::listed_up_to(6, costs) } else { "1".to_owned() };
-        return format!("{meaning}, where misclassifying a row costs {costs}");
+        let pair = |it: &PairCost| {
+            let [actual, predicted] = [it.actual, it.predicted].map(|class| &results.classes[class as usize]);
+            format!("{} for taking “{actual}” as “{predicted}”", super::short(it.cost, 6))
+        };
+        let pairs = Some(super::listed_up_to(6, results.pair_costs.iter().map(pair)))
+            .filter(|_| !results.pair_costs.is_empty());
+        return match pairs {
+            Some(pairs) => format!("{meaning}: {pairs}. Any other mistake costs {costs}"),
+            None => format!("{meaning}, where misclassifying a row costs {costs}"),
+        };
     }
     let Formula::PerClass(_, average) = metric.formula() else { return meaning.to_owned() };
     match (average, results.positive) {

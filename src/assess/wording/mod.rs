@@ -13,6 +13,7 @@ mod numbers;
 mod phrases;
 pub(crate) mod settings;
 mod table;
+pub(crate) mod targets;
 mod toml;
 pub(crate) mod verdict;
 

@@ -63,6 +63,12 @@ pub fn row_name(id: &Option<String>, row: usize) -> String {
     id.clone().unwrap_or_else(|| row.to_string())
 }
 
+/// What was predicted; of several targets, for the first.
+pub fn headline(answer: &Answer, results: &Results) -> String {
+    let value = super::predicted(&answer.prediction, results);
+    if results.targets.is_empty() { value } else { format!("{value} for {}", results.target) }
+}
+
 /// Such as "90% prediction interval $80 to $210", or the most probable classes.
 pub fn uncertainty(answer: &Answer, results: &Results) -> Option<String> {
     let ends = answer.interval.map(|ends| ends.map(|end| target_amount(end, results)));

@@ -76,10 +76,9 @@ pub fn applies(key: &str, settings: &Settings, results: &Results) -> bool {
 }
 
 /// The candidate's threshold, if it is the one that the costs give.
-fn threshold_from_costs(settings: &Settings, results: &Results) -> Option<f64> {
-    let [first, second] = results.costs[..] else { return None };
-    let negative = if results.positive? == 0 { second } else { first };
-    settings.voting.threshold.filter(|&threshold| threshold == negative / (first + second))
+pub fn threshold_from_costs(settings: &Settings, results: &Results) -> Option<f64> {
+    let positive = results.positive.filter(|_| results.costs.len() == 2)?;
+    results.all_costs().threshold(positive as u32).filter(|&threshold| settings.voting.threshold == Some(threshold))
 }
 
 /// A setting's key as a label.

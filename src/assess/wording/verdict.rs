@@ -2,7 +2,7 @@
 
 use super::{
     Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, rough_percent,
-    settings::Hyperparameters,
+    settings::Hyperparameters, targets,
 };
 use crate::{
     assess::results::{
@@ -65,6 +65,9 @@ fn new_rows(results: &Results) -> impl Iterator<Item = Fact> {
 /// What follows the choice and the estimate.
 pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
     let texts = [
+        ("Targets", targets::range(results)),
+        ("Weights", targets::weights(results)),
+        ("Caution", targets::unused_costs(results)),
         ("Caution", untested_classes(results)),
         ("Caution", test_score_warning(results)),
         ("Errors", super::breakdown::sentences(results).into_iter().next()),
@@ -170,6 +173,7 @@ pub fn baseline_name(model: BaselineModel, results: &Results) -> &'static str {
     let is_sparse = results.features.iter().any(|feature| feature.sparse);
     match (model, metric.task()) {
         (BaselineModel::Linear, _) if metric.prefers_median() => "linear regression with squared error",
+        (BaselineModel::Linear, _) if metric == Metric::PoissonDeviance && !is_sparse => "Poisson regression",
         (BaselineModel::Forest, _) if metric.prefers_median() => "a random forest with squared error",
         (BaselineModel::Majority, _) => "always predicting the majority class",
         (BaselineModel::Mean, _) => "always predicting the mean",

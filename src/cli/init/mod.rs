@@ -25,9 +25,9 @@ use super::{console, progress::with_progress, rows::Detection};
 pub struct Args {
     /// The table: a file, a folder of Parquet files, or an http(s) URL
     data: String,
-    /// The column to predict
-    #[arg(long, value_name = "COLUMN")]
-    target: String,
+    /// The column to predict. For several, repeat this or give a pattern such as 'y_*'
+    #[arg(long, value_name = "COLUMN", required = true)]
+    target: Vec<String>,
     /// The file to write, which must not exist [default: the table's name with .toml]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -44,7 +44,8 @@ pub fn run(args: &Args) -> Result<()> {
     if out.symlink_metadata().is_ok() {
         return Err(already_there(&out));
     }
-    let mut options = DataOptions { layout: args.detection.layout(), ..DataOptions::new(source, &args.target) };
+    let mut options = DataOptions { layout: args.detection.layout(), ..DataOptions::new(source, &args.target[0]) };
+    options.other_targets = args.target[1..].to_vec();
     options.vectors.extend(args.vectors.iter().map(|file| ("embedding".to_owned(), Source::new(file, Path::new("")))));
     let survey = with_progress(false, |progress| Survey::take(options, progress))?;
 

@@ -24,7 +24,7 @@ pub fn experiment(survey: &Survey, path: &str, vectors: Option<&str>) -> String 
         "# `ksweep check` on this file shows what would be run. Check the lines that say \"a guess\".".to_owned(),
         "\n[data]".to_owned(),
         format!("path = {}", toml_string(path)),
-        format!("target = {}", toml_string(&survey.dataset.schema.target)),
+        format!("target = {}", targets(survey)),
     ];
     lines.extend(vectors.map(|path| format!("vectors = {{ embedding = {} }}", toml_string(path))));
     lines.extend(data_settings(survey));
@@ -33,6 +33,11 @@ pub fn experiment(survey: &Survey, path: &str, vectors: Option<&str>) -> String 
     lines.extend(survey.dataset.skipped_lines.iter().map(|sentence| format!("# {}", printable(sentence))));
     lines.push(other_tables(survey));
     lines.join("\n")
+}
+
+fn targets(survey: &Survey) -> String {
+    let schema = &survey.dataset.schema;
+    if schema.other_targets.is_empty() { toml_string(&schema.target) } else { toml_list(schema.target_names()) }
 }
 
 pub fn summary(survey: &Survey) -> String {
@@ -83,6 +88,7 @@ fn data_settings(survey: &Survey) -> Vec<String> {
     let layout = &options.layout;
     let spelling = &options.spelling;
     let (other_task, holds) = match schema.task() {
+        Task::Classification if !schema.other_targets.is_empty() => (Task::Regression, "classes".to_owned()),
         Task::Classification => (Task::Regression, format!("{} classes", schema.classes.len())),
         Task::Regression => (Task::Classification, "numbers".to_owned()),
     };
@@ -206,7 +212,14 @@ fn descriptions(survey: &Survey) -> HashMap<&str, String> {
     }
     described.extend(survey.options.exclude.iter().map(|name| (&**name, "left out: see `exclude`".to_owned())));
     let dropped = if dataset.dropped.no_target > 0 { " (such rows are dropped)" } else { "" };
-    described.insert(&dataset.schema.target, format!("the target, {}{dropped}", missing(dataset.dropped.no_target)));
+    for (column, name) in dataset.schema.target_names().enumerate() {
+        let lacking = dataset.target.values(column).into_iter().filter(|value| value.is_nan()).count();
+        let about = match dataset.target.are_several() {
+            true => format!("a target, {}", missing(dataset.dropped.no_target + lacking)),
+            false => format!("the target, {}{dropped}", missing(dataset.dropped.no_target)),
+        };
+        described.insert(name, about);
+    }
     described
 }
 

@@ -98,8 +98,15 @@ impl Schema {
         // A model that learned from a file without a header takes such files, with the target or without.
         let all: Option<Vec<&str>> =
             self.layout.columns.as_ref().map(|names| names.iter().map(String::as_str).collect());
-        let others = all.as_ref().map(|all| all.iter().copied().filter(|name| tidy(name) != self.target).collect());
-        Hints { names, unheaded: all.into_iter().chain(others).collect(), like: Some(&self.layout) }
+        let without = |unknown: &[&String]| {
+            all.as_ref()
+                .map(|all| all.iter().copied().filter(|name| !unknown.iter().any(|it| tidy(name) == **it)).collect())
+        };
+        let mut unknown: Vec<&String> = self.target_names().collect();
+        let others = without(&unknown);
+        unknown.extend(self.weight.iter().map(|weight| &weight.name));
+        let features = without(&unknown).filter(|_| self.weight.is_some());
+        Hints { names, unheaded: all.into_iter().chain(others).chain(features).collect(), like: Some(&self.layout) }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     labels,
     missing_codes::{self, MissingCode},
     patterns::SeriesColumns,
-    target, times,
+    target, times, weights,
 };
 use crate::{
     Error, Result,
@@ -21,7 +21,8 @@ use crate::{
 
 /// The columns that say something of each row other than its features.
 struct RoleColumns {
-    target: Raw,
+    targets: Vec<Raw>,
+    weight: Option<Raw>,
     id: Option<Raw>,
     group: Option<Raw>,
     time: Option<Raw>,
@@ -48,13 +49,13 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     let Gathered { mut columns, roles, mut context, label, absent, notes } = gathered;
     let names: Vec<String> = columns.iter().map(|raw| raw.name().to_owned()).collect();
     let rows_read = context.row_numbers.len();
-    let task = target::known_task(options, &roles);
 
-    let no_target = context.retain(&target::is_present(&columns[roles.target], task, &context), &mut columns);
+    let no_target = context.retain(&has_a_target(&columns, &roles, options, &context), &mut columns);
     if context.training_rows() == 0 {
-        let cause = format!("no row of {label} has a value in {}", quoted(&names[roles.target]));
+        let cause = format!("no row of {label} has a value in {}", quoted(&names[roles.targets[0].column]));
         return Err(Error::input(cause).key("data.target", None).into());
     }
+    let zero_weight = drop_zero_weights(&mut columns, &roles, &absent, &mut context)?;
     let mut others = RoleColumns::take(&mut columns, &roles);
     let mut candidates = infer(&mut columns, &roles, options, &context)?;
     let left_out = left_out(&roles, &candidates, &names);
@@ -84,7 +85,15 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     let codes_in_cycles = codes_in_cycles(&sources, &roles);
     let sources = combine_series(sources, &roles, &context)?;
     let (features, columns) = combine(sources, &roles, places_at_zero.is_some(), &context)?;
-    let (target, classes, target_style) = target::encode(others.target, task, options, &context)?;
+    let (mut target, mut targets) = target::encode(others.targets, &roles.targets, options, &context)?;
+    targets
+        .iter_mut()
+        .zip(&roles.targets)
+        .for_each(|(it, role)| it.missing_values = roles.missing_values[role.column].clone());
+    let weight =
+        others.weight.zip(roles.weight).map(|(raw, at)| weights::read(raw, &roles.missing_values[at], &context));
+    let (weight, sample_weights) = weight.transpose()?.unzip();
+    target.weights = sample_weights;
     let groups = others.group.map(|raw| labels_of(raw, context.row_numbers.len(), &context)).transpose()?;
     let (group_names, groups) = groups.map(|labels| (labels.categories, labels.codes)).unzip();
     let group = roles.group.zip(group_names).map(|(index, categories)| Feature {
@@ -95,16 +104,13 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     let (times, are_dates) = others.time.map(|raw| times::of(raw, options.date_order, &context)).transpose()?.unzip();
     let schema = Schema {
         features,
-        target: names[roles.target].clone(),
-        classes,
-        string_classes: false,
-        target_style,
-        target_missing_values: roles.missing_values[roles.target].clone(),
+        weight,
         drops_incomplete: options.missing == Missing::Drop,
         group,
         id: roles.id.map(|column| names[column].clone()),
         layout: options.layout.clone(),
         spelling: options.spelling.clone(),
+        ..Schema::of_targets(targets)
     };
     Ok(Dataset {
         schema,
@@ -119,7 +125,7 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
         time_column: roles.time.map(|column| names[column].clone()).zip(are_dates),
         split_coordinates: others.coordinates.map(|both| Coordinates::read(both, &context)).transpose()?,
         folds: others.fold.map(|raw| labels_of(raw, first_file_rows, &context)).transpose()?.map(|it| it.codes),
-        dropped: Dropped { no_target, incomplete },
+        dropped: Dropped { no_target, incomplete, zero_weight },
         left_out,
         skipped_lines: notes,
         places_at_zero: places_at_zero.unwrap_or(0),
@@ -129,19 +135,49 @@ pub fn dataset(gathered: Gathered, options: &DataOptions) -> Result<Dataset, Fix
     })
 }
 
+/// For each row, whether it has any of the targets.
+fn has_a_target(columns: &[Raw], roles: &Roles, options: &DataOptions, context: &Context) -> Vec<bool> {
+    let has = roles
+        .targets
+        .iter()
+        .map(|it| target::is_present(&columns[it.column], target::known_task(options, it), context));
+    has.reduce(|any, more| any.into_iter().zip(more).map(|(a, b)| a || b).collect()).unwrap_or_default()
+}
+
+/// Gives their number.
+fn drop_zero_weights(
+    columns: &mut [Raw],
+    roles: &Roles,
+    absent: &[(usize, Error)],
+    context: &mut Context,
+) -> Result<usize, FixableError> {
+    let Some(column) = roles.weight else { return Ok(0) };
+    if let Some((_, error)) = absent.iter().find(|it| it.0 == column) {
+        return Err(error.clone().help("test rows need their sample weights").into());
+    }
+    let (_, weights) = weights::read(columns[column].clone(), &[], context)?;
+    let (training, test) = weights.split_at(context.training_rows());
+    if [training, test].iter().any(|part| !part.is_empty() && part.iter().all(|&weight| weight == 0.0)) {
+        return Err(Error::input("every sample weight is zero, so no row is left").key("data.weight", None).into());
+    }
+    Ok(context.retain(&Vec::from_iter(weights.iter().map(|&weight| weight > 0.0)), columns))
+}
+
 impl RoleColumns {
     fn take(columns: &mut [Raw], roles: &Roles) -> Self {
         // These may have a second role, and so are copied.
-        let [id, group, time, fold] =
-            [roles.id, roles.group, roles.time, roles.fold].map(|role| role.map(|column| columns[column].clone()));
+        let [id, weight, group, time, fold] = [roles.id, roles.weight, roles.group, roles.time, roles.fold]
+            .map(|role| role.map(|column| columns[column].clone()));
         let coordinates = roles.coordinates.map(|both| both.map(|column| columns[column].clone()));
         let unused = roles.unused.iter().map(|&column| columns[column].take()).collect();
-        Self { target: columns[roles.target].take(), id, group, time, fold, coordinates, unused }
+        let targets = roles.targets.iter().map(|target| columns[target.column].take()).collect();
+        Self { targets, weight, id, group, time, fold, coordinates, unused }
     }
 
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut Raw> {
-        let optional = [&mut self.id, &mut self.group, &mut self.time, &mut self.fold].into_iter().flatten();
-        optional.chain([&mut self.target]).chain(self.coordinates.iter_mut().flatten()).chain(&mut self.unused)
+        let optional =
+            [&mut self.id, &mut self.weight, &mut self.group, &mut self.time, &mut self.fold].into_iter().flatten();
+        optional.chain(&mut self.targets).chain(self.coordinates.iter_mut().flatten()).chain(&mut self.unused)
     }
 }
 
@@ -169,7 +205,7 @@ fn infer(
 fn refuse_absent(absent: Vec<(usize, Error)>, candidates: &[InferredColumn], roles: &Roles) -> Result<()> {
     let is_feature = |column| candidates.iter().any(|it| it.index == column && it.is_used());
     let splits = [roles.group, roles.time].into_iter().flatten().chain(roles.coordinates.into_iter().flatten());
-    let is_needed = |column| is_feature(column) || column == roles.target || splits.clone().any(|it| it == column);
+    let is_needed = |column| is_feature(column) || roles.is_target(column) || splits.clone().any(|it| it == column);
     absent.into_iter().find(|&(column, _)| is_needed(column)).map_or(Ok(()), |(_, error)| Err(error))
 }
 

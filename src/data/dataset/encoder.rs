@@ -71,7 +71,8 @@ mod tests {
     #[test]
     fn the_fast_path_of_each_kind_agrees_with_a_column_of_one_row() {
         let column = |name: &str, cells: [&str; 3]| (name.to_owned(), Values::Texts(cells.into_iter().collect()));
-        let features = vec![
+        let columns = vec![
+            column("y", ["a", "b", "a"]),
             column("whole", ["1", "2", "3"]),
             column("point", ["1.5", "2", ""]),
             column("comma", ["1,5", "2", "3"]),
@@ -81,10 +82,12 @@ mod tests {
             column("size", ["S", "2", "L"]),
             column("e", ["[1, 2]", "[3, 4]", "[5, 6]"]),
         ];
-        let mut options = DataOptions { categorical: vec!["zone".into()], ..DataOptions::default() };
+        let mut options =
+            DataOptions { target: "y".into(), categorical: vec!["zone".into()], ..DataOptions::default() };
         options.ordered = vec![("size".into(), ["S", "2", "-200", "L"].map(String::from).into())];
         options.spelling.missing_values = vec!["-200".into(), "none".into()];
-        let schema = Dataset::from_columns_with(features, column("y", ["a", "b", "a"]), options).unwrap().schema;
+        options.features = Some(columns[1..].iter().map(|column| column.0.clone()).collect());
+        let schema = Dataset::from_table(columns, options).unwrap().schema;
 
         let texts =
             "| |2|2.0| 2 |-0|1.5|1,5|1.234|1,234|1 234|$2|2 €|5%|1e400|inf|-200|-200.0|NA|None|ulm|Ulm|s|L|[1 2]";

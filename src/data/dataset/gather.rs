@@ -76,14 +76,15 @@ pub fn files(
         gathered.columns[column].cells = arrays::read_array(source, gathered.context.row_numbers.len(), progress)?;
     }
     gathered.set_na(options, &test_dtypes);
-    target::refuse_ambiguous(&gathered.columns[gathered.roles.target], &gathered.context)?;
+    for role in &gathered.roles.targets {
+        target::refuse_ambiguous(&gathered.columns[role.column], &gathered.context)?;
+    }
     Ok(gathered)
 }
 
 pub fn open(local: &Local, options: &DataOptions) -> Result<Reader> {
-    let roles = [&options.id, &options.group, &options.time, &options.fold].into_iter().flatten();
     let listed = options.features.iter().flatten().chain(&options.exclude).chain(&options.categorical);
-    let names = [&options.target].into_iter().chain(roles).chain(listed).take(HINTS).map(String::as_str).collect();
+    let names = options.targets().chain(options.other_roles()).chain(listed).take(HINTS).map(String::as_str).collect();
     let reader = Reader::open(local, &options.layout, &Hints { names, ..Hints::default() })?;
     if reader.head.columns.iter().any(|heading| heading.dtype == Dtype::Array) {
         let help = "name the table that holds the target, and the array in data.vectors or with `init --vectors`";
@@ -109,12 +110,19 @@ fn wants(roles: &Roles, head: &Head, options: &DataOptions) -> Vec<Want> {
     }
     roles.unused.iter().for_each(|&column| want(column, is_long_id(column)));
     [roles.id, roles.group, roles.fold].into_iter().flatten().for_each(|column| want(column, true));
-    roles.time.into_iter().chain(roles.coordinates.into_iter().flatten()).for_each(|column| want(column, false));
-    // Two values may turn out to be classes, whose spelling counts.
-    let first_values = head.sample.iter().filter_map(|row| number::value_with(row.get(roles.target)?, None));
-    let has_two =
-        head.delimiter.is_some() && first_values.map(f64::to_bits).collect::<foldhash::HashSet<_>>().len() <= 2;
-    want(roles.target, target::known_task(options, roles).map_or(has_two, |task| task == Task::Classification));
+    roles
+        .time
+        .into_iter()
+        .chain(roles.weight)
+        .chain(roles.coordinates.into_iter().flatten())
+        .for_each(|column| want(column, false));
+    for role in &roles.targets {
+        // Two values may turn out to be classes, whose spelling counts.
+        let first_values = head.sample.iter().filter_map(|row| number::value_with(row.get(role.column)?, None));
+        let has_two =
+            head.delimiter.is_some() && first_values.map(f64::to_bits).collect::<foldhash::HashSet<_>>().len() <= 2;
+        want(role.column, target::known_task(options, role).map_or(has_two, |task| task == Task::Classification));
+    }
     wants
 }
 
@@ -206,7 +214,7 @@ impl Gathered {
             }
             twins.push((column, twin));
         }
-        if let Some((_, error)) = self.absent.iter().find(|(column, _)| *column == self.roles.target) {
+        if let Some((_, error)) = self.absent.iter().find(|(column, _)| self.roles.is_target(*column)) {
             return Err(error.clone().help("test rows need their targets; `ksweep predict` is for rows without them"));
         }
         let ReadFile { head, table, plan, notes, .. } = read(reader, local, &wants, options, progress)?;

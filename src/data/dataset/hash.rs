@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::Dataset;
 use crate::{
     basics::parallel,
-    data::sample::{Column, Target},
+    data::sample::{Column, TargetColumn},
 };
 
 impl Dataset {
@@ -27,12 +27,15 @@ impl Dataset {
         parts.extend(self.schema.features.iter().map(|feature| {
             of_texts([feature.name.as_str()].into_iter().chain(feature.kind.labels().into_iter().flatten()))
         }));
+        for (index, name) in self.schema.target_names().enumerate() {
+            parts.push(of_texts([name.as_str()].into_iter().chain(self.schema.classes_of(index))));
+            parts.push(match &self.target.columns[..] {
+                [TargetColumn::Classes { labels, .. }] => of_codes(labels),
+                _ => of_numbers(&self.target.values(index)),
+            });
+        }
+        parts.extend(self.target.weights.as_deref().map(of_numbers));
         parts.extend([
-            of_texts([&self.schema.target].into_iter().chain(&self.schema.classes).map(String::as_str)),
-            match &self.target {
-                Target::Classes { labels, .. } => of_codes(labels),
-                Target::Values(values) => of_numbers(values),
-            },
             of_codes(&self.row_numbers),
             self.first_file_rows as u128,
             self.groups.as_deref().map_or(0, of_codes),

@@ -2,13 +2,13 @@
 
 use super::{
     Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Spelling, Values, batches::NeededColumns,
-    labels, matching, memory, totals,
+    labels, memory, totals, weights,
 };
 use crate::{
     Error, Result,
     basics::Progress,
     data::{
-        sample::{Column, Features, Task, UNSEEN, gather, group_codes},
+        sample::{Column, Features, UNSEEN, gather, group_codes},
         table::{Layout, Local, NameIndex, Reader, Source, Texts, quoted},
     },
 };
@@ -28,8 +28,10 @@ pub struct LabelledRows {
     /// The schema that read them, with their new classes, categories and groups in their sorted places.
     pub(crate) schema: Schema,
     pub(crate) features: Features,
-    /// Each row's value or class index; NaN where it has none.
-    pub(crate) target: Vec<f64>,
+    /// By target: each row's value or class index, or NaN where it has none.
+    pub(crate) targets: Vec<Vec<f64>>,
+    /// The sample weights, if the schema and the rows have their column.
+    pub(crate) weights: Option<Vec<f64>>,
     /// [`UNSEEN`] for a row whose group is not known.
     pub(crate) groups: Vec<u32>,
     pub(crate) ids: Option<Texts>,
@@ -54,14 +56,19 @@ impl Schema {
             let local = Local::fetch(source, progress)?;
             let reader = Reader::open(&local, layout, &schema.hints())?;
             let placed = |error: Error| if error.has_place() { error } else { error.at(&local.label) };
-            let target = schema.target_feature();
-            let further: Vec<_> = [&target].into_iter().chain(&schema.group).collect();
+            let targets = schema.targets();
+            let further: Vec<_> = targets.iter().chain(&schema.weight).chain(&schema.group).collect();
             let columns = NeededColumns::find(schema, reader.head.clone(), &further).map_err(placed)?;
             let mut table = reader.read(&columns.plan(&columns.sampled), progress)?;
             let skipped = local.note.iter().cloned().chain(columns.skipped(&mut table, true));
             let skipped = skipped.chain(totals::remove_row(&mut table, columns.sampled.decimal));
             let mut rows = schema.label(columns.cells(table), unlabelled).map_err(placed)?;
             rows.notes = skipped.chain(rows.notes.iter().map(|it| format!("{}: {it}", local.label))).collect();
+            if all.as_ref().is_some_and(|earlier| earlier.weights.is_some() != rows.weights.is_some()) {
+                return Err(placed(
+                    Error::input("only some of the tables have sample weights").help("give them in all"),
+                ));
+            }
             all = Some(if let Some(earlier) = all { earlier.followed_by(&rows) } else { rows });
         }
         all.ok_or_else(|| Error::input("no new rows were given"))
@@ -82,45 +89,39 @@ impl Schema {
         Features { columns: features.columns.iter().zip(pairs).map(recode).collect() }
     }
 
-    /// For each class of another schema, its index in this one, or [`UNSEEN`].
-    pub(crate) fn class_map(&self, from: &Self) -> Vec<u32> {
-        code_map(&from.target_feature(), &self.target_feature())
-    }
-
-    /// The target, as a feature that would be read in the same way.
-    fn target_feature(&self) -> Feature {
-        let kind = match self.task() {
-            Task::Regression => Kind::Number(self.target_style.clone()),
-            Task::Classification => Kind::Category(Categories {
-                values: self.classes.iter().collect(),
-                numeric: !self.string_classes && self.classes.iter().all(|it| matching::value(it, None).is_some()),
-                has_missing: false,
-                matching: if self.string_classes { Matching::Literal } else { Matching::Lenient },
-            }),
-        };
-        Feature { name: self.target.clone(), kind, missing_values: self.target_missing_values.clone() }
+    /// By target: for each class of another schema, its index in this one, or [`UNSEEN`].
+    pub(crate) fn class_maps(&self, from: &Self) -> Vec<Vec<u32>> {
+        from.targets().iter().zip(&self.targets()).map(|(from, to)| code_map(from, to)).collect()
     }
 
     fn label(&self, (raws, context): (Vec<Raw>, Context), unlabelled: Unlabelled) -> Result<LabelledRows> {
         let rows_read = context.row_numbers.len() as u32;
-        let mut target = self.target_feature();
+        let mut targets = self.targets();
         let names = NameIndex::of(raws.iter().map(|raw| &raw.heading));
         let wanted = self.find_features(&names)?;
-        let target_at = names.find(&self.target).filter(|column| !wanted.contains(column));
+        let find = |it: &Feature| names.find(&it.name).filter(|column| !wanted.contains(column));
+        let targets_at: Vec<Option<usize>> = targets.iter().map(find).collect();
+        let weight_at = self.weight.as_ref().and_then(find);
         let group_at = self.group.as_ref().and_then(|group| names.find(&group.name));
         let id_at = self.id.as_ref().and_then(|id| names.find(id));
-        if target_at.is_none() && unlabelled == Unlabelled::Drop {
-            let help = names.advice(&self.target, "columns").replace("did you mean", "is it named");
-            return Err(Error::input(format!("lacks the target {}", quoted(&self.target))).help(help));
+        if let Some(lacking) = targets_at.iter().position(Option::is_none).filter(|_| unlabelled == Unlabelled::Drop) {
+            let name = &targets[lacking].name;
+            let help = names.advice(name, "columns").replace("did you mean", "is it named");
+            return Err(Error::input(format!("lacks the target {}", quoted(name))).help(help));
         }
         // Lenient matching ignores case between files, so it does within one.
         let context = Context { case: context.case.or(Some(Case::Ignore)), ..context };
         let mut kept = Kept { spelling: &self.spelling, raws, context, notes: Vec::new() };
         if unlabelled == Unlabelled::Drop {
-            kept.drop_lacking(std::slice::from_ref(&target), target_at.as_slice(), "the target")?;
+            let columns: Vec<usize> = targets_at.iter().flatten().copied().collect();
+            kept.drop_lacking(&targets, &columns, targets.len(), "the target")?;
+        }
+        if let Some((weight, column)) = self.weight.as_ref().zip(weight_at) {
+            let counts: Vec<bool> = kept.weights(weight, column)?.iter().map(|&weight| weight > 0.0).collect();
+            kept.retain(&counts, "the sample weight is 0");
         }
         if self.drops_incomplete {
-            kept.drop_lacking(&self.features, &wanted, "a feature")?;
+            kept.drop_lacking(&self.features, &wanted, 1, "a feature")?;
         }
         let rows = kept.context.row_numbers.len();
         if rows == 0 {
@@ -131,14 +132,17 @@ impl Schema {
         let mut schema = self.clone();
         let features = schema.features.iter_mut().zip(columns_of_each(&self.features, &wanted));
         let columns = features.map(|(feature, at)| kept.extend(feature, at)).collect::<Result<_>>()?;
-        let values = match target_at.map(|column| kept.extend_labels(&mut target, column)).transpose()? {
-            Some(Column::Numbers(values)) => values,
-            Some(Column::Categories(codes)) => {
-                codes.iter().map(|&it| if it == UNSEEN { f64::NAN } else { it.into() }).collect()
-            }
-            _ => vec![f64::NAN; rows],
+        let values_of = |(target, at): (&mut Feature, Option<usize>)| {
+            Ok(match at.map(|column| kept.extend_labels(target, column)).transpose()? {
+                Some(Column::Numbers(values)) => values,
+                Some(Column::Categories(codes)) => {
+                    codes.iter().map(|&it| if it == UNSEEN { f64::NAN } else { it.into() }).collect()
+                }
+                _ => vec![f64::NAN; rows],
+            })
         };
-        schema.classes = target.kind.labels().into_iter().flatten().map(str::to_owned).collect();
+        let values = targets.iter_mut().zip(targets_at).map(values_of).collect::<Result<_>>()?;
+        let mut schema = schema.with_targets(targets);
         let groups = match schema.group.as_mut().zip(group_at).map(|(it, at)| kept.extend_labels(it, at)).transpose()? {
             Some(Column::Categories(codes)) => codes,
             _ => vec![UNSEEN; rows],
@@ -146,7 +150,8 @@ impl Schema {
         Ok(LabelledRows {
             schema,
             features: Features { columns },
-            target: values,
+            targets: values,
+            weights: self.weight.as_ref().zip(weight_at).map(|(it, column)| kept.weights(it, column)).transpose()?,
             groups,
             ids: id_at.map(|column| kept.raws[column].texts()),
             row_numbers: kept.context.row_numbers,
@@ -179,18 +184,29 @@ impl Kept<'_> {
         feature.combine(&mut sources.into_iter(), &|error, row| self.context.row(row).mark(error))
     }
 
-    fn drop_lacking(&mut self, features: &[Feature], columns: &[usize], what: &str) -> Result<()> {
-        let mut keep = vec![true; self.context.row_numbers.len()];
+    fn weights(&self, feature: &Feature, column: usize) -> Result<Vec<f64>> {
+        let encoded = self.encode(feature, &[column])?;
+        let values = feature.quantity(&encoded).unwrap_or_default();
+        weights::check(&feature.name, values, &self.context).map(|()| values.to_vec())
+    }
+
+    /// Drops the rows that lack at least `fewest` of the features.
+    fn drop_lacking(&mut self, features: &[Feature], columns: &[usize], fewest: usize, what: &str) -> Result<()> {
+        let mut lacking = vec![0; self.context.row_numbers.len()];
         for (feature, columns) in features.iter().zip(columns_of_each(features, columns)) {
             let mut feature = feature.clone();
             allow_missing(&mut feature, true);
             let column = self.encode(&feature, columns)?;
-            (0..).zip(&mut keep).for_each(|(row, keep)| *keep &= !feature.is_missing(&column, row));
+            (0..).zip(&mut lacking).for_each(|(row, count)| *count += usize::from(feature.is_missing(&column, row)));
         }
-        if let dropped @ 1.. = self.context.retain(&keep, &mut self.raws) {
-            self.notes.push(format!("{what} is missing in {dropped} of the rows, which are left out."));
-        }
+        self.retain(&Vec::from_iter(lacking.into_iter().map(|count| count < fewest)), &format!("{what} is missing"));
         Ok(())
+    }
+
+    fn retain(&mut self, keep: &[bool], why: &str) {
+        if let dropped @ 1.. = self.context.retain(keep, &mut self.raws) {
+            self.notes.push(format!("{why} in {dropped} of the rows, which are left out."));
+        }
     }
 
     /// Encodes a feature, and adds to a category the values that it lacks.
@@ -239,7 +255,11 @@ fn allow_missing(feature: &mut Feature, has_missing: bool) {
 
 /// For each code of one category, that of the same value in another, or [`UNSEEN`].
 fn code_map(from: &Feature, to: &Feature) -> Vec<u32> {
-    from.kind.categories().zip(to.kind.categories()).map_or(Vec::new(), |(from, to)| from.codes_in(to))
+    match from.kind.categories().zip(to.kind.categories()) {
+        Some((from, to)) => from.codes_in(to),
+        // No new row adds to the levels of an ordinal column.
+        None => (0..from.kind.labels().map_or(0, |levels| levels.len() as u32)).collect(),
+    }
 }
 
 fn gather_codes(map: &[u32], codes: &[u32]) -> Vec<u32> {
@@ -252,17 +272,23 @@ impl LabelledRows {
         let schema = later.schema.clone();
         let mut features = schema.recoded(&self.features, &self.schema);
         features.columns.iter_mut().zip(&later.features.columns).for_each(|(column, more)| column.append(more));
-        let classes = schema.class_map(&self.schema);
-        for value in self.target.iter_mut().filter(|value| !classes.is_empty() && !value.is_nan()) {
-            *value = classes[*value as usize].into();
+        for ((values, classes), more) in
+            self.targets.iter_mut().zip(schema.class_maps(&self.schema)).zip(&later.targets)
+        {
+            for value in values.iter_mut().filter(|value| !classes.is_empty() && !value.is_nan()) {
+                *value = classes[*value as usize].into();
+            }
+            values.extend(more);
         }
+        let weights_of = |rows: &Self| rows.weights.clone().unwrap_or_else(|| vec![1.0; rows.row_numbers.len()]);
+        let has_weights = self.weights.is_some() || later.weights.is_some();
+        self.weights = has_weights.then(|| [weights_of(&self), weights_of(later)].concat());
         if let Some((from, to)) = self.schema.group.as_ref().zip(schema.group.as_ref()) {
             self.groups = gather_codes(&code_map(from, to), &self.groups);
         }
         let ids_of = |rows: &Self| rows.ids.clone().unwrap_or_else(|| rows.row_numbers.iter().map(|_| "").collect());
         let has_ids = self.ids.is_some() || later.ids.is_some();
         self.ids = has_ids.then(|| ids_of(&self).iter().chain(ids_of(later).iter()).collect());
-        self.target.extend(&later.target);
         self.groups.extend(&later.groups);
         self.row_numbers.extend(later.row_numbers.iter().map(|number| number.saturating_add(self.rows_read)));
         self.notes.extend_from_slice(&later.notes);
@@ -275,13 +301,19 @@ impl LabelledRows {
         Self {
             schema: self.schema.clone(),
             features: self.features.take(&rows),
-            target: gather(&self.target, &rows),
+            targets: self.targets.iter().map(|values| gather(values, &rows)).collect(),
+            weights: self.weights.as_ref().map(|weights| gather(weights, &rows)),
             groups: gather(&self.groups, &rows),
             ids: self.ids.as_ref().map(|ids| rows.iter().map(|&row| &ids[row as usize]).collect()),
             row_numbers: gather(&self.row_numbers, &rows),
             rows_read: self.rows_read,
             notes: self.notes.clone(),
         }
+    }
+
+    /// Whether a row has any of the targets.
+    pub(crate) fn has_target(&self, row: usize) -> bool {
+        self.targets.iter().any(|values| !values[row].is_nan())
     }
 
     /// Each row's group as a code from 0, where a row without one is a group of its own.
@@ -297,6 +329,7 @@ impl LabelledRows {
         };
         schema.features.len() == self.schema.features.len()
             && schema.features.iter().zip(&self.schema.features).all(covers)
-            && covers((&schema.target_feature(), &self.schema.target_feature()))
+            && schema.other_targets.len() == self.schema.other_targets.len()
+            && schema.targets().iter().zip(&self.schema.targets()).all(covers)
     }
 }

@@ -50,21 +50,20 @@ pub struct Coded {
 
 impl Dataset {
     /// Makes a dataset of columns in memory. Every column is a feature.
-    pub fn from_columns(features: Vec<(String, Values)>, target: (String, Values), task: Option<Task>) -> Result<Self> {
-        Self::from_columns_with(features, target, DataOptions { task, ..DataOptions::default() })
-    }
-
-    /// The same with further options, such as `cyclic` and `location`.
-    #[doc(hidden)]
-    pub fn from_columns_with(
+    pub fn from_columns(
         mut features: Vec<(String, Values)>,
         target: (String, Values),
-        mut options: DataOptions,
+        task: Option<Task>,
     ) -> Result<Self> {
-        options.features = Some(features.iter().map(|it| it.0.clone()).collect());
-        options.target = target.0.clone();
+        let names = features.iter().map(|it| it.0.clone()).collect();
+        let options = DataOptions { target: target.0.clone(), features: Some(names), task, ..DataOptions::default() };
         features.push(target);
-        for (name, values) in &features {
+        Self::from_table(features, options)
+    }
+
+    /// Makes a dataset of columns in memory, to which the options give their roles: several targets or a weight, say.
+    pub fn from_table(columns: Vec<(String, Values)>, mut options: DataOptions) -> Result<Self> {
+        for (name, values) in &columns {
             match values {
                 Values::Strings(_) => options.literal.push(name.clone()),
                 Values::FreeText(_) => options.text.push(name.clone()),
@@ -74,7 +73,7 @@ impl Dataset {
                 _ => {}
             }
         }
-        let (columns, context) = raw_columns(features, &options.spelling)?;
+        let (columns, context) = raw_columns(columns, &options.spelling)?;
         let roles = Roles::new(&options, &Vec::from_iter(columns.iter().map(|raw| raw.heading.clone())), LABEL)?;
         let mut gathered = Gathered { columns, roles, context, label: LABEL.into(), absent: vec![], notes: vec![] };
         gathered.set_na(&options, &[]);

@@ -4,7 +4,7 @@
 use super::Dataset;
 use crate::{
     basics::parallel,
-    data::{sample::Target, table::number},
+    data::{sample::Task, table::number},
 };
 
 /// Fewer rows may be a typing error, or a price.
@@ -29,8 +29,9 @@ pub struct MissingCode {
 
 /// The codes in a regression's target. 0 is none there, as claims and sales are often 0 or else large.
 pub fn in_target(dataset: &Dataset) -> Vec<MissingCode> {
-    let Target::Values(values) = &dataset.target else { return Vec::new() };
-    let mut codes = in_column(&dataset.schema.target, values, None);
+    let targets = dataset.schema.target_names().enumerate().filter(|_| dataset.target.task() == Task::Regression);
+    let mut codes =
+        parallel::map(targets, |(column, name)| in_column(name, &dataset.target.values(column), None)).concat();
     codes.retain(|code| code.value != "0");
     codes
 }

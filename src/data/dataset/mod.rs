@@ -10,6 +10,7 @@ mod batches;
 mod build;
 mod context;
 mod coordinates;
+mod costs;
 mod date_columns;
 mod dates;
 mod encoder;
@@ -42,6 +43,7 @@ mod totals;
 mod units;
 mod unused;
 mod usable;
+mod weights;
 
 pub use batches::Batch;
 #[doc(hidden)]
@@ -65,6 +67,7 @@ pub(crate) use patterns::matching as matching_names;
 pub use records::BadLine;
 pub(crate) use roles::EVERY_COLUMN;
 pub use schema::Schema;
+pub(crate) use schema::{kind_of_classes, kind_of_levels};
 #[doc(hidden)]
 pub use survey::Survey;
 pub(crate) use target::check_classes;
@@ -82,7 +85,7 @@ use self::{
     missing_codes::MissingCode,
     notation::{DecimalEvidence, Sampled},
     numbers::{Content, Profile},
-    roles::{Declared, Roles},
+    roles::{Declared, Roles, TargetRole},
 };
 pub use crate::data::table::{Decimal, Delimiter, Layout, Source, Texts, limits};
 use crate::{
@@ -101,7 +104,7 @@ pub struct Dataset {
     pub schema: Schema,
     /// The features.
     pub features: Features,
-    /// The target.
+    /// The targets, and the sample weights.
     pub target: Target,
     /// Each row's number in the files, from 1.
     pub row_numbers: Vec<u32>,
@@ -151,6 +154,8 @@ pub struct Dropped {
     pub no_target: usize,
     /// Rows that lack a feature, under `missing = "drop"`.
     pub incomplete: usize,
+    /// Rows whose sample weight is 0.
+    pub zero_weight: usize,
 }
 
 impl Dataset {

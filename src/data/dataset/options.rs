@@ -20,6 +20,10 @@ pub struct DataOptions {
     pub path: Source,
     /// The column to predict.
     pub target: String,
+    /// Further columns to predict, from the same neighbours.
+    pub other_targets: Vec<String>,
+    /// The column of sample weights.
+    pub weight: Option<String>,
     /// The features; `None` for every usable column that has no other role.
     pub features: Option<Vec<String>>,
     /// Columns that are not features.
@@ -30,7 +34,7 @@ pub struct DataOptions {
     pub literal: Vec<String>,
     /// `missing_values` given by column: each column, and the values that are missing in it alone.
     pub missing_values_by_column: Vec<(String, Vec<String>)>,
-    /// Columns of ordered categories, each with its levels from lowest to highest.
+    /// Ordinal features or targets, each with its levels from lowest to highest.
     pub ordered: Vec<(String, Vec<String>)>,
     /// Columns of numbers that wrap around, each with its period.
     pub cyclic: Vec<(String, f64)>,
@@ -78,6 +82,16 @@ impl DataOptions {
     /// The defaults, for this table and target.
     pub fn new(path: Source, target: impl Into<String>) -> Self {
         Self { path, target: target.into(), ..Self::default() }
+    }
+
+    /// The columns to predict, or the patterns that stand for them.
+    pub fn targets(&self) -> impl Iterator<Item = &String> + Clone {
+        std::iter::once(&self.target).chain(&self.other_targets)
+    }
+
+    /// The columns that say something else of a row than its features and targets.
+    pub(super) fn other_roles(&self) -> impl Iterator<Item = &String> {
+        [&self.id, &self.weight, &self.group, &self.time, &self.fold].into_iter().flatten()
     }
 
     /// The `.npy` arrays that are features, each with its name.

@@ -26,7 +26,7 @@ pub struct SeriesColumns<T> {
 pub struct Patterns<'a> {
     headings: &'a [Heading],
     index: NameIndex<'a>,
-    /// The columns that only their own names stand for: the target and those of the split.
+    /// The columns that only their own names stand for: the targets, the weight and those of the split.
     has_role: Vec<bool>,
 }
 
@@ -34,8 +34,7 @@ impl<'a> Patterns<'a> {
     pub fn new(options: &DataOptions, headings: &'a [Heading]) -> Self {
         let index = NameIndex::of(headings);
         let mut has_role = vec![false; headings.len()];
-        let roles = [&options.id, &options.group, &options.time, &options.fold].into_iter().flatten();
-        roles.chain([&options.target]).filter_map(|name| index.find(name)).for_each(|column| has_role[column] = true);
+        options.other_roles().filter_map(|name| index.find(name)).for_each(|column| has_role[column] = true);
         Self { headings, index, has_role }
     }
 
@@ -43,6 +42,9 @@ impl<'a> Patterns<'a> {
     pub fn expanded(mut self, options: &DataOptions) -> Result<(DataOptions, Vec<SeriesColumns<String>>)> {
         let mut expanded = options.clone();
         let mut series = Vec::new();
+        let targets = self.list(&Vec::from_iter(options.targets().cloned()), "data.target")?;
+        targets.iter().filter_map(|name| self.index.find(name)).for_each(|it| self.has_role[it] = true);
+        (expanded.target, expanded.other_targets) = (targets[0].clone(), targets[1..].to_vec());
         expanded.exclude = self.list(&options.exclude, "data.exclude")?;
         expanded.exclude.iter().filter_map(|name| self.index.find(name)).for_each(|it| self.has_role[it] = true);
         expanded.categorical = self.list(&options.categorical, "data.categorical")?;

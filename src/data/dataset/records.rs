@@ -136,7 +136,8 @@ impl LineEncoder<'_> {
         let sources = self.schema.find_sources(&index);
         let id = self.schema.id.as_ref().and_then(|id| index.find(id));
         if sources.contains(&None) {
-            let known = sources.iter().copied().chain([id, index.find(&self.schema.target)]).flatten();
+            let others = self.schema.target_names().chain(self.schema.weight.iter().map(|weight| &weight.name));
+            let known = sources.iter().copied().chain([id]).chain(others.map(|name| index.find(name))).flatten();
             let known: foldhash::HashSet<usize> = known.collect();
             let unknown: Vec<&str> =
                 (0..names.len()).filter(|key| !known.contains(key)).map(|key| &*names[key]).collect();

@@ -26,12 +26,21 @@ pub enum Declared {
     Series,
 }
 
+/// A column to predict.
+#[derive(Debug, Clone)]
+pub struct TargetRole {
+    pub column: usize,
+    /// Whether it is listed under `categorical`, `literal` or `ordered`, or its file says that it holds labels.
+    pub is_labels: bool,
+    /// Its classes from low to high, if it is ordinal.
+    pub levels: Option<Vec<String>>,
+}
+
 /// The columns' roles, by their indices.
 #[derive(Debug, Clone, Default)]
 pub struct Roles {
-    pub target: usize,
-    /// Whether the target is listed under `categorical` or `literal`, or its file says that it holds labels.
-    pub target_is_labels: bool,
+    pub targets: Vec<TargetRole>,
+    pub weight: Option<usize>,
     pub features: Vec<(usize, Declared)>,
     /// The latitude and the longitude, and each cyclic number with its period. All are among the features, if used.
     pub location: Option<[usize; 2]>,
@@ -63,10 +72,9 @@ impl Roles {
         let (options, series) = &Patterns::new(options, headings).expanded(options)?;
         let columns = Headings { headings, index: NameIndex::of(headings), label };
         let optional = |name: &Option<String>, key| name.as_ref().map(|name| columns.find(name, key)).transpose();
-        let target = columns.find(&options.target, "data.target")?;
         let mut roles = Self {
-            target,
-            target_is_labels: headings[target].dtype == Dtype::Labels || headings[target].categorical.is_some(),
+            targets: columns.targets(options)?,
+            weight: optional(&options.weight, "data.weight")?,
             id: optional(&options.id, "data.id")?,
             group: optional(&options.group, "split.group")?,
             time: optional(&options.time, "split.time")?,
@@ -75,17 +83,25 @@ impl Roles {
             missing_values: vec![Vec::new(); headings.len()],
             ..Self::default()
         };
-        for (role, key) in [(roles.id, "data.id"), (roles.group, "split.group"), (roles.fold, "cv.column")] {
-            if role == Some(target) {
-                let cause = format!("{} is the target", quoted(&options.target));
+        let exclusive = [
+            (roles.id, "data.id"),
+            (roles.weight, "data.weight"),
+            (roles.group, "split.group"),
+            (roles.fold, "cv.column"),
+        ];
+        for (role, key) in exclusive {
+            if let Some(column) = role.filter(|&column| roles.is_target(column)) {
+                let cause = format!("{} is the target", quoted(&headings[column].name));
                 return Err(Error::input(cause).help("name another column").key(key, None));
             }
         }
         if let Some([first, second]) = &options.coordinates {
             let key = "split.coordinates";
             let both = [columns.find(first, key)?, columns.find(second, key)?];
-            let conflicts =
-                [(both[0] == both[1], "is listed twice"), (both.contains(&target), "or its pair is the target")];
+            let conflicts = [
+                (both[0] == both[1], "is listed twice"),
+                (both.iter().any(|&it| roles.is_target(it)), "or its pair is the target"),
+            ];
             refuse_any(key, first, &conflicts)?;
             roles.coordinates = Some(both);
         }
@@ -95,12 +111,21 @@ impl Roles {
             .features
             .iter()
             .filter(|it| matches!(it.1, Declared::Category | Declared::Ordered(_) | Declared::Text));
-        let others = [Some(target), roles.id, roles.group, roles.time, roles.fold].into_iter().flatten();
-        let others = others.chain(roles.coordinates.into_iter().flatten());
+        let others = roles.other_than_features().into_iter().chain(roles.coordinates.into_iter().flatten());
         match others.chain(labels.map(|it| it.0)).find(|&column| headings[column].dtype.is_vectors()) {
             Some(column) => Err(table::nested(&headings[column].name).at(label)),
             None => Ok(roles),
         }
+    }
+
+    pub fn is_target(&self, column: usize) -> bool {
+        self.targets.iter().any(|target| target.column == column)
+    }
+
+    /// The columns that their role keeps from being features by default.
+    fn other_than_features(&self) -> Vec<usize> {
+        let others = [self.id, self.weight, self.group, self.time, self.fold].into_iter().flatten();
+        self.targets.iter().map(|target| target.column).chain(others).collect()
     }
 
     fn add_missing_values(&mut self, options: &DataOptions, columns: &Headings) -> Result<()> {
@@ -138,7 +163,8 @@ impl Roles {
             let column = columns.find(name, key)?;
             let is_repeat = std::mem::replace(&mut is_named[column], true);
             let conflicts = [
-                (column == self.target, "is the target, so it cannot be a feature"),
+                (self.is_target(column), "is the target, so it cannot be a feature"),
+                (Some(column) == self.weight, "is data.weight, so it cannot be a feature"),
                 (Some(column) == self.id, "is data.id, so it cannot be a feature"),
                 (excluded[column], "is in data.exclude as well"),
                 (is_repeat && key == "data.features", "is listed twice"),
@@ -146,9 +172,9 @@ impl Roles {
             refuse_any(key, name, &conflicts).map_err(|error| error.help("take it out of one place"))?;
             named.extend((!is_repeat).then_some(column));
         }
-        let others = [Some(self.target), self.id, self.group, self.time, self.fold];
+        let others = self.other_than_features();
         if options.features.is_none() {
-            named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&Some(c)))).collect();
+            named = (0..kinds.len()).filter(|&c| is_named[c] || !(excluded[c] || others.contains(&c))).collect();
         }
         for column in named {
             let declared = kinds[column].take().or(is_named[column].then_some(Declared::Named));
@@ -158,7 +184,7 @@ impl Roles {
             }
         }
         let mut is_used = vec![false; kinds.len()];
-        let used = self.features.iter().map(|feature| feature.0).chain(others.into_iter().flatten());
+        let used = self.features.iter().map(|feature| feature.0).chain(others);
         used.for_each(|column| is_used[column] = true);
         self.unused = (0..kinds.len()).filter(|&column| !is_used[column]).collect();
         Ok(())
@@ -172,12 +198,13 @@ impl Roles {
         series: &[SeriesColumns<String>],
         columns: &Headings,
     ) -> Result<()> {
+        let targets: Vec<usize> = self.targets.iter().map(|target| target.column).collect();
         let mut declare = |name: &String, kind: Declared, key: &str| {
             let column = columns.find(name, key)?;
             let is_text = kind == Declared::Text && (self.literal[column] || kinds[column] == Some(Declared::Text));
             let is_placed = self.location.is_some_and(|both| both.contains(&column));
             let has_a_kind = (kinds[column].replace(kind).is_some() && !is_text) || is_placed;
-            let conflicts = [(has_a_kind && column != self.target, "is given two kinds, or is in two series")];
+            let conflicts = [(has_a_kind && !targets.contains(&column), "is given two kinds, or is in two series")];
             refuse_any(key, name, &conflicts).map_err(|error| error.help("take it out of one place")).map(|()| column)
         };
         for name in &options.text {
@@ -206,7 +233,6 @@ impl Roles {
             let column = columns.find(name, "data.ordered")?;
             let repeats = |(i, level): (usize, &String)| levels[..i].iter().any(|other| tidy(other) == tidy(level));
             let conflicts = [
-                (column == self.target, "is the target, and only features can be ordered"),
                 (kinds[column] == Some(Declared::Category), "is in data.categorical as well"),
                 (
                     levels.len() < 2 || levels.iter().enumerate().any(repeats),
@@ -221,7 +247,12 @@ impl Roles {
             self.literal[column] = true;
             kinds[column].get_or_insert(Declared::Category);
         }
-        self.target_is_labels |= kinds[self.target].is_some();
+        for target in &mut self.targets {
+            target.is_labels |= kinds[target.column].is_some();
+            if let Some(Declared::Ordered(levels)) = &kinds[target.column] {
+                target.levels = Some(levels.clone());
+            }
+        }
         if let Some([first, second]) = &options.location {
             let mut both = [columns.find(first, "data.location")?, columns.find(second, "data.location")?];
             if location::is_longitude_first(both.map(|column| &*columns.headings[column].name)) {
@@ -235,7 +266,7 @@ impl Roles {
         for (name, period) in &options.cyclic {
             let column = columns.find(name, "data.cyclic")?;
             let conflicts = [
-                (column == self.target, "is the target, and only features can be cyclic"),
+                (self.is_target(column), "is the target, and only features can be cyclic"),
                 (self.location.is_some_and(|both| both.contains(&column)), "is in data.location as well"),
                 (!cyclic::PERIODS.contains(period), "needs a period from 1e-9 to 1e15, such as 24 for hours"),
             ];
@@ -264,6 +295,25 @@ fn ruled_out(heading: &Heading) -> Option<Unusable> {
 }
 
 impl Headings<'_> {
+    fn targets(&self, options: &DataOptions) -> Result<Vec<TargetRole>> {
+        let mut targets: Vec<TargetRole> = Vec::new();
+        for name in options.targets() {
+            let column = self.find(name, "data.target")?;
+            let conflicts = [
+                (targets.iter().any(|other| other.column == column), "is listed twice"),
+                (targets.len() == table::limits::TARGETS, "is past ksweep's limit of 1,000 targets"),
+            ];
+            refuse_any("data.target", name, &conflicts)?;
+            let Heading { dtype, categorical, .. } = &self.headings[column];
+            targets.push(TargetRole {
+                column,
+                is_labels: *dtype == Dtype::Labels || categorical.is_some(),
+                levels: None,
+            });
+        }
+        Ok(targets)
+    }
+
     fn find(&self, name: &str, key: &str) -> Result<usize> {
         self.index.find(name).ok_or_else(|| {
             let mut help = self.index.advice(name, "columns");

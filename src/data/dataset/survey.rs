@@ -4,7 +4,7 @@ use super::{
     Content, DataOptions, Dataset, Declared, FixableError, Gathered, Guess, Profile, Raw, Remedy, SeriesSource,
     Unusable, build, gather, inference,
     kinds::{series, vector},
-    missing_codes, roles, shapes, usable,
+    missing_codes, roles, shapes, usable, weights,
 };
 use crate::{
     Error, Result,
@@ -77,6 +77,7 @@ fn attempt(local: &Local, options: &DataOptions, progress: &dyn Progress) -> Res
         Some(guess) => Err(FixableError { error: Error::input(&guess.reason), guesses }),
         None => Ok(()),
     };
+    retry_with(likely_weights(&gathered))?;
     retry_with(likely_missing(&gathered))?;
     retry_with(likely_series(&gathered))?;
     retry_with(likely_texts(&gathered))?;
@@ -127,6 +128,15 @@ fn likely_missing(gathered: &Gathered) -> Vec<Guess> {
 fn undeclared(gathered: &Gathered) -> impl Iterator<Item = &Raw> {
     let features = gathered.roles.features.iter();
     features.filter(|feature| feature.1 == Declared::IfUsable).map(|feature| &gathered.columns[feature.0])
+}
+
+fn likely_weights(gathered: &Gathered) -> Vec<Guess> {
+    let guess = |raw: &Raw| {
+        let name = quoted(raw.name());
+        let reason = format!("{name} is named like a sample weight; to let it count, set weight = {name}");
+        Guess::new(raw.name(), Remedy::Exclude(raw.name().to_owned()), reason)
+    };
+    undeclared(gathered).filter(|raw| weights::is_named_as_weight(raw.name())).map(guess).collect()
 }
 
 fn likely_series(gathered: &Gathered) -> Vec<Guess> {

@@ -1,28 +1,36 @@
-//! The target column decides the task, and becomes classes or numbers.
+//! The target columns decide the task, and become classes or numbers.
 
-use std::ops::Not;
+use std::{borrow::Cow, ops::Not};
 
 use super::{
-    Case, Content, Context, DataOptions, Dataset, FixableError, LabelIndex, Matching, NumberStyle, Profile, Raw,
-    Remedy, Roles,
+    Case, Content, Context, DataOptions, Feature, FixableError, Kind, LabelIndex, Matching, Profile, Raw, Remedy,
+    TargetRole, guess,
+    kinds::ordinal::Levels,
     labels::{self, Labels},
+    schema::kind_of_classes,
     usable::{self, FEW_VALUES},
 };
 use crate::{
     Error, Result,
     basics::nearest_name,
     data::{
-        sample::{Target, Task},
+        sample::{Costs, Target, TargetColumn, Task},
         table::{Cell, Dtype, limits, listed, quoted, tidy},
     },
 };
 
-/// The target, its classes, and how its numbers were written.
-type Encoded = (Target, Vec<String>, NumberStyle);
+/// One target, on the rows that have it.
+struct PresentTarget<'a> {
+    raw: Raw,
+    context: Cow<'a, Context>,
+    role: &'a TargetRole,
+    /// For each row of the table.
+    is_present: Vec<bool>,
+}
 
 /// The task, if the options or the file's own declarations tell it.
-pub fn known_task(options: &DataOptions, roles: &Roles) -> Option<Task> {
-    let holds_classes = options.positive.is_some() || roles.target_is_labels;
+pub fn known_task(options: &DataOptions, role: &TargetRole) -> Option<Task> {
+    let holds_classes = options.positive.is_some() || role.is_labels;
     options.task.or(options.task_hint).or(holds_classes.then_some(Task::Classification))
 }
 
@@ -59,33 +67,125 @@ pub fn is_present(raw: &Raw, task: Option<Task>, context: &Context) -> Vec<bool>
     }
 }
 
-/// The column must have no missing values left.
+/// The targets, and each as a feature that would be read in the same way. Every row must have at least one.
 pub fn encode(
-    mut raw: Raw,
-    task: Option<Task>,
+    raws: Vec<Raw>,
+    roles: &[TargetRole],
     options: &DataOptions,
     context: &Context,
-) -> Result<Encoded, FixableError> {
-    if task == Some(Task::Classification) {
-        return classes(raw, false, options, context);
+) -> Result<(Target, Vec<Feature>), FixableError> {
+    let present = |(raw, role)| PresentTarget::new(raw, role, roles.len() > 1, options, context);
+    let targets: Vec<_> = raws.into_iter().zip(roles).map(present).collect::<Result<_>>()?;
+    let task = common_task(&targets, options)?;
+    if options.positive.is_some() && (task == Task::Regression || roles.len() > 1) {
+        let cause = if roles.len() > 1 {
+            "several targets have no positive class"
+        } else {
+            "a regression has no positive class"
+        };
+        return Err(Error::input(cause).help("remove this key").key("data.positive", None).into());
     }
-    let profile = Profile::of(&raw, None, context);
-    match task.map_or_else(|| task_of(&raw, &profile), Ok)? {
-        Task::Classification => classes(raw, true, options, context),
-        Task::Regression if options.positive.is_some() => Err(Error::input("a regression has no positive class")
-            .help("remove this key")
-            .key("data.positive", None)
-            .into()),
-        Task::Regression => {
-            let or_else = "; if the target holds classes, set data.task = \"classification\"";
-            let style = profile.parse(&mut raw, context, or_else).map_err(without_excluding)?;
-            Ok((Target::Values(raw.cells.into_numbers()), Vec::new(), style))
+    let encoded = guess::all(targets.into_iter().map(|target| target.encode(task, options)).collect())?;
+    let target = Target::of_values(encoded.iter().map(|(_, like, values)| (like.clone(), &values[..])), None);
+    Ok((target, encoded.into_iter().map(|it| it.0).collect()))
+}
+
+/// Where one target is clearly a quantity, those that could be either are too.
+fn common_task(targets: &[PresentTarget], options: &DataOptions) -> Result<Task, FixableError> {
+    let task = |it: &PresentTarget| {
+        known_task(options, it.role).map_or_else(|| task_of(&it.raw, &Profile::of(&it.raw, None, &it.context)), Ok)
+    };
+    let tasks: Vec<_> = targets.iter().map(task).collect();
+    let first_of = |wanted: Task| tasks.iter().position(|task| task.as_ref().is_ok_and(|&task| task == wanted));
+    match (first_of(Task::Regression), first_of(Task::Classification)) {
+        (Some(numbers), Some(classes)) => {
+            let [numbers, classes] = [numbers, classes].map(|index| quoted(targets[index].raw.name()));
+            let error = Error::input(format!(
+                "{numbers} holds numbers and {classes} holds classes, but several targets share one task"
+            ));
+            Err(error
+                .help("predict them in separate experiments, or set data.task if both are of one kind")
+                .key("data.target", None)
+                .into())
+        }
+        (Some(_), None) => Ok(Task::Regression),
+        (None, _) => tasks.into_iter().try_fold(Task::Classification, |_, task| task),
+    }
+}
+
+impl<'a> PresentTarget<'a> {
+    fn new(
+        mut raw: Raw,
+        role: &'a TargetRole,
+        may_lack: bool,
+        options: &DataOptions,
+        context: &'a Context,
+    ) -> Result<Self> {
+        let mut context = Cow::Borrowed(context);
+        let mut is_present = vec![true; raw.cells.len()];
+        if may_lack {
+            is_present = self::is_present(&raw, known_task(options, role), &context);
+            context.to_mut().retain(&is_present, [&mut raw]);
+        }
+        if context.training_rows() == 0 {
+            return Err(
+                Error::input(format!("no training row has a value in {}", quoted(raw.name()))).key("data.target", None)
+            );
+        }
+        Ok(Self { raw, context, role, is_present })
+    }
+
+    /// How it is read, a target of its kind, and each row's value or class index.
+    fn encode(self, task: Task, options: &DataOptions) -> Result<(Feature, TargetColumn, Vec<f64>), FixableError> {
+        let Self { mut raw, context, role, is_present } = self;
+        let name = raw.name().to_owned();
+        let (kind, values) = match (task, &role.levels) {
+            (Task::Classification, None) => classes(raw, known_task(options, role).is_none(), &context)?,
+            (Task::Classification, Some(levels)) => {
+                let levels = Levels(levels.clone());
+                check_classes(&quoted(&name), levels.0.len(), "")?;
+                levels.parse(&mut raw, &context)?;
+                (Kind::Ordered(levels), raw.cells.into_numbers())
+            }
+            (Task::Regression, None) => {
+                let or_else = "; if the target holds classes, set data.task = \"classification\"";
+                let style =
+                    Profile::of(&raw, None, &context).parse(&mut raw, &context, or_else).map_err(without_excluding)?;
+                (Kind::Number(style), raw.cells.into_numbers())
+            }
+            (Task::Regression, Some(_)) => {
+                let error = Error::input(format!("{} is ordinal, so predicting it is classification", quoted(&name)));
+                return Err(error
+                    .help("take it out of data.ordered, or name no task or metric of regression")
+                    .key("data.ordered", Some(&name))
+                    .into());
+            }
+        };
+        let positive = options.positive.as_ref().zip(kind.labels());
+        let positive = positive.map(|(wanted, classes)| class_named(wanted, &classes, context.case, "data.positive"));
+        let feature = Feature { name, kind, missing_values: Vec::new() };
+        let like = feature.as_target(positive.transpose()?, Costs::default());
+        let mut values = values.into_iter();
+        let of_row = |has: bool| has.then(|| values.next()).flatten().unwrap_or(f64::NAN);
+        Ok((feature, like, is_present.into_iter().map(of_row).collect()))
+    }
+}
+
+impl Feature {
+    /// A target that is read as this feature is, without any rows.
+    pub(crate) fn as_target(&self, positive: Option<u32>, costs: Costs) -> TargetColumn {
+        let is_ordinal = matches!(self.kind, Kind::Ordered(_));
+        match self.kind.labels() {
+            Some(classes) => {
+                TargetColumn::Classes { labels: Vec::new(), count: classes.len(), positive, costs, is_ordinal }
+            }
+            None => TargetColumn::Values(Vec::new()),
         }
     }
 }
 
 /// A target cannot be left out.
-fn without_excluding(mut refusal: FixableError) -> FixableError {
+pub fn without_excluding(mut refusal: FixableError) -> FixableError {
     refusal.guesses.retain(|guess| !matches!(guess.remedy, Remedy::Exclude(_)));
     refusal
 }
@@ -126,7 +226,7 @@ fn likelier_task(name: &str, is_numbering: bool) -> Task {
     if of_classes || (is_numbering && !of_numbers) { Task::Classification } else { Task::Regression }
 }
 
-fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context) -> Result<Encoded, FixableError> {
+fn classes(raw: Raw, is_guessed: bool, context: &Context) -> Result<(Kind, Vec<f64>), FixableError> {
     let name = quoted(raw.name());
     let labels = labels::of(raw, context)?;
     refuse_unmatched(&labels, &name, context)?;
@@ -141,10 +241,7 @@ fn classes(raw: Raw, is_guessed: bool, options: &DataOptions, context: &Context)
         let help = format!("if they are, set data.task = \"classification\"\n{AS_NUMBERS}");
         return Err(Error::input(cause).help(help).key("data.target", None).into());
     }
-    let classes: Vec<String> = values.iter().map(str::to_owned).collect();
-    let positive = options.positive.as_ref().map(|wanted| class_named(wanted, &classes, context.case, "data.positive"));
-    let target = Target::Classes { labels: labels.codes, count, positive: positive.transpose()?, costs: Vec::new() };
-    Ok((target, classes, NumberStyle::default()))
+    Ok((kind_of_classes(values.iter(), false), labels.codes.into_iter().map(f64::from).collect()))
 }
 
 const AS_NUMBERS: &str =
@@ -175,28 +272,8 @@ fn refuse_unmatched(Labels { categories, codes }: &Labels, name: &str, context: 
         .key("split.path", None))
 }
 
-impl Dataset {
-    /// Sets what it costs to get a row of each named class wrong; 1 for the others.
-    pub(crate) fn set_costs(&mut self, named: &[(String, f64)]) -> Result<()> {
-        let Self { target, schema, .. } = self;
-        for (class, cost) in named {
-            let refuse =
-                |cause: &str, help: &str| Err(Error::input(cause).help(help).key("evaluate.costs", Some(class)));
-            let Target::Classes { count, costs, .. } = target else {
-                return refuse("a regression has no classes to give costs to", "remove this key");
-            };
-            if !(1e-9..=1e9).contains(cost) {
-                return refuse("a cost must be from 1e-9 to 1e9", "a class that is not named costs 1");
-            }
-            costs.resize(*count, 1.0);
-            costs[class_named(class, &schema.classes, schema.spelling.case, "evaluate.costs")? as usize] = *cost;
-        }
-        Ok(())
-    }
-}
-
-fn class_named(wanted: &str, classes: &[String], case: Option<Case>, key: &str) -> Result<u32> {
-    let names = || classes.iter().map(String::as_str);
+pub fn class_named(wanted: &str, classes: &[&str], case: Option<Case>, key: &str) -> Result<u32> {
+    let names = || classes.iter().copied();
     LabelIndex::new(names(), Matching::Lenient, case).find(&tidy(wanted), None).ok_or_else(|| {
         let nearest = nearest_name(wanted, names()).map(|name| format!("did you mean {}? ", quoted(name)));
         Error::input(format!("{} is not a class of the target", quoted(wanted)))

@@ -1,27 +1,27 @@
 //! Data in memory, as plain numbers. Knows no names, files or settings.
 
+mod costs;
 mod documents;
 mod predictions;
 mod ragged;
 mod series;
 mod sparse;
 mod summary;
+mod target;
 pub(crate) mod terms;
 mod texts;
 mod vectors;
 
-use std::{fmt, str::FromStr};
-
+pub use costs::{Costs, PairCost};
 pub use documents::Documents;
 #[doc(hidden)]
 pub use predictions::{Predictions, Probabilities};
 pub(crate) use ragged::Ragged;
 pub use series::{SERIES_STEPS, Series};
 pub use sparse::{Entry, SPARSE_COLUMNS, SparseVectors};
+pub use target::{Target, TargetColumn, Task, effective_rows};
 pub use texts::Texts;
 pub use vectors::{Floats, Vectors};
-
-use crate::basics::{Error, Named, parse_among};
 
 /// One feature, for every row.
 #[derive(Debug, Clone, PartialEq)]
@@ -228,96 +228,6 @@ impl Features {
     /// A copy of these rows.
     pub fn take(&self, rows: &[u32]) -> Self {
         Self { columns: self.columns.iter().map(|column| column.take(rows)).collect() }
-    }
-}
-
-/// The kind of thing that is predicted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Task {
-    /// One of some classes.
-    Classification,
-    /// A number.
-    Regression,
-}
-
-impl Named for Task {
-    const NAMES: &'static [&'static str] = &["classification", "regression"];
-}
-
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMES[*self as usize])
-    }
-}
-
-impl FromStr for Task {
-    type Err = Error;
-
-    fn from_str(word: &str) -> Result<Self, Error> {
-        parse_among([Self::Classification, Self::Regression], "task", word)
-    }
-}
-
-/// What is to be predicted, for every row.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Target {
-    /// Classification.
-    Classes {
-        /// Each row's class, as an index in class order.
-        labels: Vec<u32>,
-        /// The number of classes.
-        count: usize,
-        /// The class that precision, recall, F1 and a threshold refer to.
-        positive: Option<u32>,
-        /// What it costs to get a row of each class wrong. If it is empty, every class costs 1.
-        costs: Vec<f64>,
-    },
-    /// Regression.
-    Values(Vec<f64>),
-}
-
-impl Target {
-    /// The task that this target sets.
-    pub fn task(&self) -> Task {
-        match self {
-            Self::Classes { .. } => Task::Classification,
-            Self::Values(_) => Task::Regression,
-        }
-    }
-
-    /// A row's value, or its class index.
-    #[inline]
-    pub fn of(&self, row: u32) -> f64 {
-        match self {
-            Self::Classes { labels, .. } => f64::from(labels[row as usize]),
-            Self::Values(values) => values[row as usize],
-        }
-    }
-
-    /// The number of classes; 0 for regression.
-    pub fn classes(&self) -> usize {
-        if let Self::Classes { count, .. } = self { *count } else { 0 }
-    }
-
-    /// The positive class, if one is named.
-    pub fn positive(&self) -> Option<u32> {
-        if let Self::Classes { positive, .. } = self { *positive } else { None }
-    }
-
-    /// What it costs to get a row of each class wrong; empty if no costs are given.
-    pub fn costs(&self) -> &[f64] {
-        if let Self::Classes { costs, .. } = self { costs } else { &[] }
-    }
-
-    /// A copy of these rows.
-    pub fn take(&self, rows: &[u32]) -> Self {
-        match self {
-            Self::Classes { labels, count, positive, costs } => {
-                Self::Classes { labels: gather(labels, rows), count: *count, positive: *positive, costs: costs.clone() }
-            }
-            Self::Values(values) => Self::Values(gather(values, rows)),
-        }
     }
 }
 

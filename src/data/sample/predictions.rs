@@ -7,14 +7,41 @@ pub struct Predictions {
     pub values: Vec<f64>,
     /// Empty for regression, and where nobody asked for them.
     pub probabilities: Probabilities,
+    /// Those of the targets after the first, which have no others of their own.
+    pub others: Vec<Predictions>,
 }
 
 impl Predictions {
+    /// Joins those of each target. There is at least one.
+    pub(crate) fn of_targets(mut each: impl Iterator<Item = Self>) -> Self {
+        let first = each.next().expect("there is a target");
+        Self { others: each.collect(), ..first }
+    }
+
+    /// Those of each target.
+    pub fn by_target(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    /// Those of one target.
+    pub fn of_target(&self, column: usize) -> &Self {
+        column.checked_sub(1).map_or(self, |other| &self.others[other])
+    }
+
     /// Adds a copy of the `i`-th of some other predictions.
     #[inline]
-    pub(crate) fn push_from(&mut self, others: &Self, i: usize) {
-        self.values.push(others.values[i]);
-        let (from, to) = (&others.probabilities, &mut self.probabilities);
+    pub(crate) fn push_from(&mut self, source: &Self, i: usize) {
+        self.push_first_from(source, i);
+        if !source.others.is_empty() {
+            self.others.resize_with(source.others.len(), Self::default);
+            self.others.iter_mut().zip(&source.others).for_each(|(to, from)| to.push_first_from(from, i));
+        }
+    }
+
+    #[inline]
+    fn push_first_from(&mut self, source: &Self, i: usize) {
+        self.values.push(source.values[i]);
+        let (from, to) = (&source.probabilities, &mut self.probabilities);
         if !from.is_empty() {
             to.rows.push(Row::default());
             to.set(to.rows.len() - 1, from.listed(i).iter().copied(), from.unlisted(i));

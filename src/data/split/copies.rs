@@ -4,7 +4,7 @@ use hashbrown::HashTable;
 
 use crate::{
     basics::mix,
-    data::sample::{Column, Features, Target},
+    data::sample::{Column, Features, Target, TargetColumn},
 };
 
 fn row_hashes(features: &Features) -> Vec<u64> {
@@ -27,10 +27,10 @@ fn row_hashes(features: &Features) -> Vec<u64> {
 /// their features and their target are equal.
 pub fn copy_groups(features: &Features, target: &Target) -> Vec<u32> {
     let mut hashes = row_hashes(features);
-    (0..).zip(&mut hashes).for_each(|(row, hash)| *hash = mix(*hash, Column::word(target.of(row))));
+    (0..).zip(&mut hashes).for_each(|(row, hash)| *hash = target.words(row).fold(*hash, mix));
     let equal = |a: usize, b: usize| {
         hashes[a] == hashes[b]
-            && target.of(a as u32) == target.of(b as u32)
+            && target.words(a as u32).eq(target.words(b as u32))
             && features.columns.iter().all(|column| column.words(a as u32).eq(column.words(b as u32)))
     };
 
@@ -45,5 +45,5 @@ pub fn copy_groups(features: &Features, target: &Target) -> Vec<u32> {
 
 /// The same, whatever the target.
 pub fn equal_rows(features: &Features) -> Vec<u32> {
-    copy_groups(features, &Target::Values(vec![0.0; features.rows()]))
+    copy_groups(features, &TargetColumn::Values(vec![0.0; features.rows()]).into())
 }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{test_rows::fraction_of, *};
 use crate::{
     basics::Random,
-    data::sample::{Column, Features, Target, gather},
+    data::sample::{Column, Features, TargetColumn, gather},
 };
 
 fn codes(random: &mut Random, rows: usize, distinct: usize) -> Vec<u32> {
@@ -184,5 +184,8 @@ fn splits_that_cannot_be_made_are_refused() {
 fn copies_agree_in_every_feature_and_the_target() {
     let numbers = Column::Numbers(vec![0.0, -0.0, f64::NAN, -f64::NAN, 0.0, 0.0]);
     let features = Features { columns: vec![numbers, Column::Categories(vec![0, 0, 0, 0, 1, 0])] };
-    assert_eq!(copy_groups(&features, &Target::Values(vec![1.0, 1.0, 1.0, 1.0, 1.0, 2.0])), [0, 0, 1, 1, 2, 3]);
+    assert_eq!(
+        copy_groups(&features, &TargetColumn::Values(vec![1.0, 1.0, 1.0, 1.0, 1.0, 2.0]).into()),
+        [0, 0, 1, 1, 2, 3]
+    );
 }

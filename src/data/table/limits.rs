@@ -21,6 +21,8 @@ pub const CELLS: u64 = 4_000_000_000;
 pub const SHEET_CELLS: u64 = 100_000_000;
 /// Classes of the target.
 pub const CLASSES: usize = 5_000;
+/// The most targets.
+pub const TARGETS: usize = 1000;
 /// Values of one category.
 pub const CATEGORIES: usize = 2_000_000;
 

@@ -9,7 +9,7 @@ use ndarray::{ArrayView1, ArrayView2, aview1};
 use crate::{
     Error, Result,
     data::{
-        sample::{Column, Features, LARGEST_NUMBER, Predictions, Sample, Target},
+        sample::{Column, Features, LARGEST_NUMBER, Predictions, Sample, Target, TargetColumn},
         split::Constraint,
     },
     deploy::check_k,
@@ -30,18 +30,22 @@ const FARTHEST: f64 = 1e300;
 #[derive(Debug)]
 pub struct FittedEstimator {
     width: usize,
+    pub targets: usize,
     knn: Knn,
 }
 
 impl FittedEstimator {
     pub fn new<F: Float>(
         records: ArrayView2<F>,
-        target: &Target,
+        (columns, weights): (Vec<TargetColumn>, Option<&[f32]>),
         settings: &Settings,
         custom: Option<&(impl Distance<F> + 'static)>,
     ) -> Result<Self> {
         let features = features_of(records, |value| value);
-        let sample = Sample { features: &features, target, rows: &features.all_rows() };
+        let target =
+            &Target::new(columns, weights.map(|weights| weights.iter().map(|&weight| weight.into()).collect()));
+        let rows = &counted_rows(&features, target)?;
+        let sample = Sample { features: &features, target, rows };
         check(sample, settings)?;
         if custom.is_some() && settings.voting.calibration != Calibration::None {
             return Err(Error::input("a custom distance cannot be calibrated").help("leave out one of the two"));
@@ -52,7 +56,7 @@ impl FittedEstimator {
             Some(distance) => Knn::with_algorithm(&scan_by(distance.clone()), sample, settings, preprocessor),
             None => Knn::with_preprocessor(sample, settings, preprocessor),
         };
-        Ok(Self { width: records.ncols(), knn })
+        Ok(Self { width: records.ncols(), targets: target.columns.len(), knn })
     }
 
     pub fn predict<F: Float>(&self, records: ArrayView2<F>, with_probabilities: bool) -> Predictions {
@@ -84,17 +88,19 @@ fn features_of<F: Float>(records: ArrayView2<F>, adjust: impl Fn(f64) -> f64) ->
     Features { columns: records.columns().into_iter().map(column).collect() }
 }
 
+/// Those whose weight is not 0.
+fn counted_rows(features: &Features, target: &Target) -> Result<Vec<u32>> {
+    let mut with_zeros = target.clone();
+    with_zeros.weights.iter_mut().flatten().filter(|weight| **weight == 0.0).for_each(|weight| *weight = 1.0);
+    if features.rows() > 0 {
+        with_zeros.check(features.rows())?;
+    }
+    Ok(features.all_rows().into_iter().filter(|&row| target.sample_weight(row) > 0.0).collect())
+}
+
 fn check(sample: Sample, settings: &Settings) -> Result<()> {
-    let (targets, are_usable) = match sample.target {
-        Target::Classes { labels, .. } => (labels.len(), true),
-        Target::Values(values) => (values.len(), values.iter().all(|value| value.abs() <= LARGEST_NUMBER)),
-    };
     if sample.rows.is_empty() {
-        return Err(Error::input("the dataset has no records, or they have no columns"));
-    } else if targets != sample.rows.len() {
-        return Err(Error::input(format!("the dataset has {} records, but {targets} targets", sample.rows.len())));
-    } else if !are_usable {
-        return Err(Error::input("a target is NaN, or larger than 1e100"));
+        return Err(Error::input("the dataset has no records that count, or they have no columns"));
     } else if let Some(column) = sample.features.columns.iter().position(|column| !column.is_valid()) {
         let cause = format!("the records' column {column} holds a number larger than 1e100");
         return Err(Error::input(cause).help("a missing value is written as NaN"));

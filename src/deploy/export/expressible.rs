@@ -4,7 +4,7 @@
 use super::{Library, cells::labels};
 use crate::{
     Error, Result,
-    data::sample::Target,
+    data::sample::TargetColumn,
     deploy::Model,
     knn::{
         preprocess::{EffectScale, NumberScale, Preprocessor},
@@ -38,6 +38,13 @@ pub fn check(model: &Model, library: Library) -> Result<Distance> {
     if let Some(feature) = model.schema().features.iter().find(|feature| !feature.kind.is_basic()) {
         let cause = format!("\"{}\" ({}) cannot be exported", feature.name, feature.kind.describe());
         return Err(Error::input(cause).help(format!("deploy {AS_IT_IS}")));
+    }
+    let target = &model.training().target;
+    if target.are_several() || target.weights.is_some() {
+        let what = if target.are_several() { "several targets" } else { "sample weights" };
+        return Err(
+            Error::input(format!("a model with {what} cannot be exported as code")).help(format!("deploy {AS_IT_IS}"))
+        );
     }
     let library_distance = match distance {
         Distance::Mahalanobis | Distance::Dtw => Distance::Euclidean,
@@ -117,7 +124,9 @@ fn unsupported_voting(model: &Model, library: Library) -> Vec<(String, &'static 
     };
     let has_scale = match target_scale {
         TargetScale::Plain => true,
-        TargetScale::Log => matches!(&model.training().target, Target::Values(all) if all.iter().all(|&y| y > 0.0)),
+        TargetScale::Log => {
+            matches!(model.training().target.first(), TargetColumn::Values(all) if all.iter().all(|&y| y > 0.0))
+        }
     };
     let has_class_weights = match class_weights {
         ClassWeights::Equal => true,

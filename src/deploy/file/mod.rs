@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 
 use self::arrays::{ArrayReader, ArrayWriter};
 pub use self::replace::replace_file;
-use super::{DEFAULT_LEVEL, Model, Provenance, ResidualBands, Training};
+use super::{Conformal, DEFAULT_LEVEL, Model, Provenance, ResidualBands, Training, conformal::TrueProbabilities};
 use crate::{
     Error, Result,
     data::{
         dataset::{Schema, Storage},
-        sample::{Column, Documents, Features, Target, Task},
+        sample::{Column, Costs, Documents, Features, PairCost, Target, TargetColumn},
     },
     knn::{Knn, preprocess::Preprocessor, settings::Settings},
 };
@@ -37,6 +37,10 @@ struct ModelHeader {
     positive: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     costs: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pair_costs: Vec<PairCost>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_weights: bool,
     schema: Schema,
     settings: Settings,
     #[serde(rename = "space")]
@@ -44,11 +48,23 @@ struct ModelHeader {
     #[serde(rename = "reach")]
     far_threshold: f64,
     residuals: ResidualBands,
+    #[serde(default, skip_serializing_if = "TrueProbabilities::is_empty")]
+    true_probabilities: TrueProbabilities,
+    /// The last two for each target after the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_targets: Vec<Conformal>,
     /// The level of the prediction interval, unless it is the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     level: Option<f64>,
     #[serde(default)]
     run: Provenance,
+}
+
+impl ModelHeader {
+    fn conformal(&self) -> Vec<Conformal> {
+        let first = Conformal { residuals: self.residuals.clone(), probabilities: self.true_probabilities.clone() };
+        [first].into_iter().chain(self.other_targets.iter().cloned()).collect()
+    }
 }
 
 impl Model {
@@ -89,12 +105,16 @@ impl Model {
             has_groups: groups.is_some(),
             run: self.origin.clone(),
             positive: target.positive(),
-            costs: target.costs().into(),
+            costs: target.costs().by_class.clone(),
+            pair_costs: target.costs().pairs.clone(),
+            has_weights: target.weights.is_some(),
             schema: schema.clone(),
             settings: self.settings().clone(),
             preprocessor: self.preprocessor().clone(),
             far_threshold: self.far_threshold(),
-            residuals: self.residuals.clone(),
+            residuals: self.conformal[0].residuals.clone(),
+            true_probabilities: self.conformal[0].probabilities.clone(),
+            other_targets: self.conformal[1..].to_vec(),
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };
         let header = serde_json::to_string(&header).expect("the header has no map and no fallible field");
@@ -108,10 +128,11 @@ impl Model {
                 Column::Texts(documents) => out.texts(documents.texts()),
                 Column::Series(series) => out.series(series),
             });
-            match target {
-                Target::Classes { labels, .. } => out.codes(labels),
-                Target::Values(values) => out.numbers(values),
+            match &target.columns[..] {
+                [TargetColumn::Classes { labels, .. }] => out.codes(labels),
+                all => (0..all.len()).for_each(|column| out.numbers(&target.values(column))),
             }
+            target.weights.iter().for_each(|weights| out.numbers(weights));
             out.codes(row_numbers);
             ids.iter().for_each(|ids| out.texts(ids));
             groups.iter().for_each(|groups| out.codes(groups));
@@ -131,11 +152,12 @@ impl Model {
 
     fn restore((header, training): (ModelHeader, Training)) -> Self {
         let rows = training.features.all_rows();
+        let conformal = header.conformal();
         let knn = Knn::with_preprocessor(training.sample(&rows), &header.settings, header.preprocessor);
-        let ModelHeader { far_threshold, residuals, run: origin, level, .. } = header;
+        let ModelHeader { far_threshold, run: origin, level, .. } = header;
         let far_threshold = far_threshold.into();
         let level = level.unwrap_or(DEFAULT_LEVEL);
-        Self { far_threshold, residuals, origin, level, ..Self::of(training, knn) }
+        Self { far_threshold, conformal, origin, level, ..Self::of(training, knn) }
     }
 }
 
@@ -153,19 +175,29 @@ fn read_training(header: &ModelHeader, mut reader: ArrayReader) -> Option<Traini
             Storage::Series(channels) => Column::Series(reader.series(rows, channels)?),
         });
     }
-    let target = match schema.task() {
-        Task::Classification => {
-            let count = schema.classes.len();
-            let positive = header.positive;
-            let costs = header.costs.clone();
-            Target::Classes { labels: reader.codes(rows)?, count, positive, costs }
-        }
-        Task::Regression => Target::Values(reader.numbers(rows)?),
-    };
+    let target = read_target(header, &mut reader)?;
     let row_numbers = reader.codes(rows)?;
     let ids = if header.has_ids { Some(reader.texts(rows)?) } else { None };
     let groups = if header.has_groups { Some(reader.codes(rows)?) } else { None };
     reader.0.is_empty().then_some(Training { schema, features: Features { columns }, target, row_numbers, ids, groups })
+}
+
+fn read_target(header: &ModelHeader, reader: &mut ArrayReader) -> Option<Target> {
+    let rows = header.rows as usize;
+    let targets = header.schema.targets();
+    let costs = Costs { by_class: header.costs.clone(), pairs: header.pair_costs.clone() };
+    let mut columns = Vec::new();
+    for target in &targets {
+        let like = target.as_target(header.positive, costs.clone());
+        let values: Vec<f64> = match like.classes() {
+            1.. if targets.len() == 1 => reader.codes(rows)?.into_iter().map(f64::from).collect(),
+            _ => reader.numbers(rows)?,
+        };
+        (targets.len() > 1 || !values.iter().any(|value| value.is_nan())).then_some(())?;
+        columns.push((like, values));
+    }
+    let weights = if header.has_weights { Some(reader.numbers(rows)?) } else { None };
+    Some(Target::of_values(columns.iter().map(|(like, values)| (like.clone(), &values[..])), weights))
 }
 
 /// The checksum holds, so the file is as its writer left it.

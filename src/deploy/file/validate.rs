@@ -3,10 +3,10 @@
 use super::ModelHeader;
 use crate::{
     data::{
-        dataset::{Feature, Storage},
-        sample::{Column, LARGEST_NUMBER, Target},
+        dataset::{Feature, Kind, Storage},
+        sample::Column,
     },
-    deploy::{Training, check_k},
+    deploy::{Conformal, Training, check_k},
     knn::settings::{Settings, TargetScale, Voting},
 };
 
@@ -19,7 +19,9 @@ pub fn check(header: &ModelHeader, training: &Training) -> Result<(), String> {
     if let Some((feature, _)) = schema.features.iter().zip(&features.columns).find(|(f, column)| !holds(f, column)) {
         return Err(format!("\"{}\" has a value that it cannot have", feature.name));
     }
-    if !is_valid(target) {
+    let can_be_target =
+        |it: &Feature| matches!(it.kind, Kind::Number(_) | Kind::Category(_) | Kind::Ordered(_)) && it.kind.is_valid();
+    if !schema.other_targets.iter().chain(&schema.weight).all(can_be_target) || target.check(features.rows()).is_err() {
         return Err("the target has a value that it cannot have".into());
     }
     let rows = features.all_rows();
@@ -36,7 +38,11 @@ pub fn check(header: &ModelHeader, training: &Training) -> Result<(), String> {
     if !header.preprocessor.additive.iter().all(|model| model.fits(features, target.classes())) {
         return Err("its additive model does not suit its rows".into());
     }
-    if header.far_threshold < 0.0 || !header.residuals.is_valid() {
+    let conformal = header.conformal();
+    if header.far_threshold < 0.0
+        || conformal.len() != target.columns.len()
+        || !conformal.iter().all(Conformal::is_valid)
+    {
         return Err("its far threshold or its residuals are invalid".into());
     }
     if !header.run.suits(target.task()) {
@@ -54,16 +60,6 @@ fn holds(feature: &Feature, column: &Column) -> bool {
         _ => column.is_valid(),
     };
     has_valid_values && feature.kind.is_valid()
-}
-
-fn is_valid(target: &Target) -> bool {
-    match target {
-        Target::Classes { labels, count, positive, costs } => {
-            let has_costs = [0, *count].contains(&costs.len()) && costs.iter().all(|cost| (1e-9..=1e9).contains(cost));
-            all_below(labels, *count) && all_below(positive.as_slice(), *count) && has_costs
-        }
-        Target::Values(values) => values.iter().all(|value| value.abs() <= LARGEST_NUMBER),
-    }
 }
 
 fn all_below(codes: &[u32], end: usize) -> bool {

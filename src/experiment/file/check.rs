@@ -78,6 +78,7 @@ impl Recipe {
             ("times", times.as_ref().map(Vec::len), rows),
             ("folds", folds.as_ref().map(Vec::len), *first_file_rows),
         ];
+        dataset.target.check(rows)?;
         for (name, length, rows) in lengths {
             if let Some(length) = length.filter(|&length| length != rows) {
                 let error = Error::input(format!("the dataset has {length} {name} for {rows} rows"));
@@ -116,8 +117,8 @@ impl Recipe {
     pub(crate) fn metrics_for(&self, target: &Target) -> Vec<Metric> {
         let mut metrics = self.metrics.clone();
         if metrics.is_empty() {
-            metrics = Metric::defaults(target.task(), target.positive().is_some());
-            if !self.costs.is_empty() {
+            metrics = Metric::defaults(target);
+            if !target.costs().is_empty() {
                 metrics.insert(0, Metric::Cost);
                 metrics.extend(target.positive().iter().flat_map(|_| [Metric::AveragePrecision, Metric::RocAuc]));
             }
@@ -133,13 +134,16 @@ impl Recipe {
     /// Where cost is the first metric, the costs say how to decide, unless the grid does.
     pub(crate) fn decide_by_costs(&mut self, target: &Target) {
         let is_open = self.grid.class_weights.is_empty() && self.grid.threshold.is_empty();
-        match (target.costs(), target.positive()) {
-            _ if !is_open || self.metrics_for(target)[0] != Metric::Cost => {}
-            (costs @ [_, _], Some(positive)) => {
-                self.grid.threshold = vec![Some(costs[1 - positive as usize] / (costs[0] + costs[1]))];
-            }
-            ([_, ..], _) => self.grid.class_weights = vec![ClassWeights::Costs],
-            ([], _) => {}
+        if !is_open || target.costs().is_empty() || self.metrics_for(target)[0] != Metric::Cost {
+            return;
+        }
+        match target
+            .positive()
+            .filter(|_| target.classes() == 2)
+            .and_then(|positive| target.costs().threshold(positive))
+        {
+            Some(threshold) => self.grid.threshold = vec![Some(threshold)],
+            None => self.grid.class_weights = vec![ClassWeights::Costs],
         }
     }
 
@@ -154,14 +158,7 @@ impl Recipe {
         for (key, metric) in self.named_metrics() {
             let at_key = |error: Error| error.key(key, Some(&metric.to_string()));
             check_task(metric, dataset).map_err(at_key)?;
-            if metric == Metric::Mape
-                && let Target::Values(values) = &dataset.target
-                && let Some(zero) = values.iter().position(|&value| value == 0.0)
-            {
-                let row = dataset.row_numbers[zero];
-                let error = Error::input(format!("mape divides by the target, which is 0 in row {row}"));
-                return Err(at_key(error).help("use mae or median-ae"));
-            }
+            check_values(metric, dataset).map_err(at_key)?;
         }
         Ok(())
     }
@@ -199,6 +196,36 @@ fn check_task(metric: Metric, dataset: &Dataset) -> Result<()> {
     }
     Err(Error::input(format!("{metric} is for {wanted}, but predicting \"{}\" is {found}", dataset.schema.target))
         .help(format!("remove it, or set data.task = \"{wanted}\"")))
+}
+
+fn check_values(metric: Metric, dataset: &Dataset) -> Result<()> {
+    let Dataset { target, schema, row_numbers, .. } = dataset;
+    for (column, name) in schema.target_names().enumerate() {
+        let first_with = |test: fn(f64) -> bool| {
+            (0..).zip(row_numbers).find(|it| target.get(column, it.0).is_some_and(test)).map(|it| it.1)
+        };
+        let classes = schema.classes_of(column);
+        let has_order = target.columns[column].is_ordinal()
+            || classes.len() <= 2
+            || classes.iter().all(|it| it.parse::<f64>().is_ok());
+        if metric == Metric::Mape
+            && let Some(row) = first_with(|value| value == 0.0)
+        {
+            return Err(Error::input(format!("mape divides by the target, which is 0 in row {row}"))
+                .help("use mae or median-ae"));
+        } else if metric == Metric::PoissonDeviance
+            && let Some(row) = first_with(|value| value < 0.0)
+        {
+            return Err(Error::input(format!(
+                "{metric} is for counts and rates, but \"{name}\" is below 0 in row {row}"
+            ))
+            .help("use rmse"));
+        } else if metric.needs_order() && !has_order {
+            return Err(Error::input(format!("{metric} needs the order of the classes of \"{name}\""))
+                .help("list them from low to high in data.ordered"));
+        }
+    }
+    Ok(())
 }
 
 fn check_size(grid: &Grid, split: &Split) -> Result<()> {

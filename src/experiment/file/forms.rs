@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{check::MAX_CANDIDATES, origin::Origin};
+use super::{Recipe, check::MAX_CANDIDATES, origin::Origin};
 use crate::{
     assess::results::Code,
     basics::{Error, Result, nearest_name},
@@ -36,8 +36,26 @@ pub const LEVELS: Form<Vec<(String, Vec<String>)>> = Form {
 
 pub const PERIODS: Form<Vec<(String, f64)>> =
     Form { shape: Shape::Table(&Shape::Number), read: |field| field.entries("{ hour = 24 }", Field::number) };
-pub const COSTS: Form<Vec<(String, f64)>> =
-    Form { read: |field| field.entries("{ fraud = 10 }", Field::number), ..PERIODS };
+
+pub const COSTS: Shape = Shape::Table(&Shape::Either(&Shape::Number, &PERIODS.shape));
+
+pub fn costs(recipe: &mut Recipe, field: Field) -> Result<()> {
+    for (class, cost) in field.entries("{ fraud = 10 }", Ok)? {
+        if cost.value.is_table() {
+            let by_prediction = cost.entries("{ ok = 10, mild = 2 }", Field::number)?.into_iter();
+            recipe.pair_costs.extend(by_prediction.map(|(predicted, cost)| (class.clone(), predicted, cost)));
+        } else {
+            recipe.costs.push((class, cost.number()?));
+        }
+    }
+    Ok(())
+}
+
+pub fn targets(data: &mut DataOptions, field: Field) -> Result<()> {
+    data.other_targets = field.filled_list(Field::label)?;
+    data.target = data.other_targets.remove(0);
+    Ok(())
+}
 
 pub const LOCATION: Form<[String; 2]> = Form {
     shape: LABELS.shape,

@@ -6,7 +6,7 @@ use super::{
     Duplicates,
     forms::{
         COORDINATES, COSTS, FOLDS, KS, LEVELS, LOCATION, METRICS, MISSING_VALUES, MUTED, NUMBER, PERIODS, REPEATS,
-        REQUIREMENTS, SEED, TEST_FRACTION, missing_values, parsed, series, vectors,
+        REQUIREMENTS, SEED, TEST_FRACTION, costs, missing_values, parsed, series, targets, vectors,
     },
     key::{Key, KeyReader, data, data_with, recipe},
     predict,
@@ -43,7 +43,9 @@ fn data_keys() -> Vec<Key> {
     vec![
         data_with("data.path", Shape::Text, |d, field, origin| origin.source(field).map(|path| d.path = path),
             "The table: a path relative to this file, or an http(s) URL.").required("my-table.csv"),
-        data("data.target", LABEL, |d| &mut d.target, "The column to predict.").required("the column to predict"),
+        data_with("data.target", LABELS.shape, |d, field, _| targets(d, field),
+            "The column to predict, or a list of several that share one task.").required("the column to predict"),
+        data("data.weight", LABEL, |d| &mut d.weight, "A column of sample weights; never a feature."),
         data("data.features", SOME_LABELS, |d| &mut d.features,
             "The feature columns. Default: every usable column without another role.")
             .filled_in(|run| Some(list_of_words(run.dataset.schema.sources().map(|source| &source.name)))),
@@ -52,7 +54,7 @@ fn data_keys() -> Vec<Key> {
         data("data.literal", LABELS, |d| &mut d.literal,
             "Columns whose labels are read exactly as written: only an empty cell is missing."),
         data("data.ordered", LEVELS, |d| &mut d.ordered,
-            "Columns of ordered categories, each with its levels from low to high."),
+            "Ordinal features or targets, each with its levels from low to high."),
         data("data.cyclic", PERIODS, |d| &mut d.cyclic, "Numbers that wrap around, each with its period."),
         data("data.location", LOCATION, |d| &mut d.location,
             "The columns of a latitude and a longitude in degrees, used as one feature."),
@@ -140,8 +142,9 @@ fn output_keys() -> Vec<Key> {
             .filled_in(|run| Some(list_of_words(run.recipe.metrics_for(&run.dataset.target)))),
         recipe("evaluate.rule", word::<Rule>(), |r| &mut r.rule, "The rule that selects a candidate by its score. Default: best.")
             .filled_in(|run| Some(run.recipe.rule.to_string())),
-        recipe("evaluate.costs", COSTS, |r| &mut r.costs,
-            "The misclassification cost of each named class; 1 for the others."),
+        Key::new("evaluate.costs", COSTS,
+            "The cost of getting each named class wrong, or a table of costs by predicted class; 1 for the others.",
+            KeyReader::Recipe(Box::new(costs))),
         recipe("evaluate.require", REQUIREMENTS, |r| &mut r.require,
             "The required minimum of each named metric, or the maximum for a loss."),
         recipe("evaluate.baselines", FLAG, |r| &mut r.baselines,

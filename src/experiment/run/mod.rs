@@ -21,7 +21,7 @@ use crate::{
         sample::{Features, Sample},
         split::{Constraint, Folds, Split},
     },
-    deploy::{Model, Provenance},
+    deploy::{Model, Provenance, conformal::Conformal},
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache, settings::Selection},
     tune::{Store, Tuned, Validation, calibrated, metrics::Metric},
@@ -65,10 +65,10 @@ impl<'a> Run<'a> {
         let (tuned, store) = self.tune(true)?;
         self.progress.begin("Fitting the chosen model", 0);
         store.learn_ahead(&tuned.candidates[tuned.chosen].settings, &self.dataset.features.all_rows());
-        let Assessment { results, predicted, when_and_where, suspects, residuals } = self.tuning(&tuned, &store).full();
+        let Assessment { results, predicted, when_and_where, suspects, conformal } = self.tuning(&tuned, &store).full();
         let knn = self.final_knn(store, &results);
         let split = self.split.clone();
-        let (model, results) = self.finish(knn, residuals, results)?;
+        let (model, results) = self.finish(knn, conformal, results)?;
         Ok(Outcome { results, model, split, predicted, when_and_where, suspects })
     }
 
@@ -82,7 +82,7 @@ impl<'a> Run<'a> {
             return Ok(self.disclosed(results));
         }
         let knn = self.final_knn(store, &results);
-        Ok(self.finish(knn, Vec::new(), results)?.1)
+        Ok(self.finish(knn, None, results)?.1)
     }
 
     /// Does part `index` (from 0) of `count` of the searching, into the folder of [`Run::with_work`].
@@ -129,7 +129,7 @@ impl<'a> Run<'a> {
     }
 
     /// The final model with its names and interval, and the results with its answers.
-    fn finish(self, knn: Knn, residuals: Vec<(f64, f64)>, results: Results) -> Result<(Model, Results)> {
+    fn finish(self, knn: Knn, conformal: Option<Vec<Conformal>>, results: Results) -> Result<(Model, Results)> {
         let results = self.disclosed(results);
         let origin = self.origin(&results);
         let mut dataset = self.dataset;
@@ -137,7 +137,8 @@ impl<'a> Run<'a> {
             dataset.set_group_column(column);
         }
         dataset.groups = dataset.groups.or(self.groups);
-        let mut model = Model::new(dataset, knn).with_interval(residuals);
+        let mut model = Model::new(dataset, knn);
+        model.conformal = conformal.unwrap_or(model.conformal);
         model.origin = origin;
 
         let selects = results.chosen.feature_space.selection != Selection::All;

@@ -46,7 +46,7 @@ impl Outcome {
             numbers: &training.row_numbers,
             ids: id_of.as_ref().map(|id_of| id_of as _),
             target: &training.target,
-            classes: &training.schema.classes,
+            schema: &training.schema,
         };
         let predictions = match predicted {
             Some(predicted) => {

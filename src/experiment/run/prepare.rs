@@ -42,7 +42,7 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let mut recipe = recipe.checked()?;
         recipe.check_before_split(&dataset)?;
-        dataset.set_costs(&recipe.costs)?;
+        dataset.set_costs(&recipe.costs, &recipe.pair_costs)?;
         recipe.decide_by_costs(&dataset.target);
         let metrics = recipe.metrics_for(&dataset.target);
         progress.begin("Splitting the rows", 0);

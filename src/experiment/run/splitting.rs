@@ -8,7 +8,7 @@ use crate::{
     basics::Result,
     data::{
         dataset::Dataset,
-        sample::Target,
+        sample::TargetColumn,
         split::{Constraint, FoldCount, Folds, Plan, Split, SplitInput, joined},
     },
     knn::settings::Preset,
@@ -88,9 +88,9 @@ impl RowSplitter<'_> {
         let Self { dataset, recipe, folds } = *self;
         let rows = SplitInput {
             count: dataset.features.rows(),
-            classes: match &dataset.target {
-                Target::Classes { labels, .. } => Some(labels),
-                Target::Values(_) => None,
+            classes: match dataset.target.first() {
+                TargetColumn::Classes { labels, .. } => Some(labels),
+                TargetColumn::Values(_) => None,
             },
             constraint,
             gap: recipe.gap_in_times(dataset),

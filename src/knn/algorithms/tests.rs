@@ -6,7 +6,7 @@ use super::{Algorithm, Scan, Scope, indexed::Indexed};
 use crate::{
     basics::{Random, parallel::locked},
     data::{
-        sample::{Column, Features, Sample, Target},
+        sample::{Column, Features, Sample, Target, TargetColumn},
         split::{FoldKind, Folds},
     },
     knn::{
@@ -30,8 +30,8 @@ fn table(classes: usize, random: &mut Random) -> (Features, Target) {
     let columns =
         vec![Column::Numbers(numbers(codes(4))), Column::Numbers(numbers(codes(9))), Column::Categories(codes(3))];
     let target = match classes {
-        0 => Target::Values(numbers(codes(100))),
-        count => Target::Classes { labels: codes(count), count, positive: None, costs: Vec::new() },
+        0 => TargetColumn::Values(numbers(codes(100))).into(),
+        count => TargetColumn::of_labels(codes(count), count, None).into(),
     };
     (Features { columns }, target)
 }
@@ -49,14 +49,14 @@ fn losses(models: &FoldModels, sample: Sample, folds: &Folds, candidates: &[(usi
     let losses = Mutex::new(vec![0.0; folds.repeats.len() * folds.count * candidates.len()]);
     for index in 0..3 {
         models.for_each_search(Scope { marked: None, part: index, parts: 3 }, &|_| {}, &|search, targets, additive| {
-            let aggregator = Aggregator::new(candidates, targets.classes(), search.dimensions(), false);
+            let aggregator = Aggregator::new(candidates, targets[0].classes(), search.dimensions(), false);
             search.kneighbors(aggregator.request(), &|block| {
                 aggregator.predict(block, targets, additive, &|block, predictions| {
                     for (query, predictions) in block.queries().zip(predictions.values.chunks(candidates.len())) {
                         let of_fold = &mut locked(&losses)[query.fold.number(folds) * candidates.len()..];
                         for truth in query.positions.iter().map(|&position| sample.target.of(position)) {
                             for (loss, &value) in of_fold.iter_mut().zip(predictions) {
-                                *loss += if targets.classes() > 0 {
+                                *loss += if targets[0].classes() > 0 {
                                     f64::from(value != truth)
                                 } else {
                                     (value - truth).powi(2)

@@ -145,7 +145,6 @@ impl Voting {
     /// See [`Settings::check`].
     pub fn check(&self, sample: Sample) -> Result<()> {
         let misplaced = [
-            ("average", self.average != Average::Mean, Task::Regression),
             ("target_scale", self.target_scale != TargetScale::Plain, Task::Regression),
             ("class_weights", self.class_weights != ClassWeights::Equal, Task::Classification),
             ("threshold", self.threshold.is_some(), Task::Classification),
@@ -154,8 +153,22 @@ impl Voting {
         if let Some((name, _, task)) = misplaced.into_iter().find(|it| it.1 && it.2 != sample.target.task()) {
             return refuse(&format!("search.{name}"), format!("`{name}` is for {task} only"), "leave it out");
         }
-        let mut logged = sample.rows.iter().take_while(|_| self.target_scale == TargetScale::Log);
-        if self.temperature.is_some_and(|it| !(1e-100..=1e100).contains(&it)) {
+        let target = sample.target;
+        let has_average = match self.average {
+            Average::Mean => true,
+            Average::Median => target.task() == Task::Regression || target.is_ordinal(),
+            Average::TrimmedMean => target.task() == Task::Regression,
+        };
+        let columns = target.columns.iter().filter(|_| self.target_scale == TargetScale::Log);
+        let mut logged = columns.flat_map(|column| sample.rows.iter().map(|&row| column.of(row)));
+        if !has_average {
+            let help = "leave it out; classes that data.ordered lists from low to high have a median";
+            refuse("search.average", format!("`average` = \"{}\" does not apply to these classes", self.average), help)
+        } else if self.uses_additive_model() && target.are_several() {
+            let key =
+                if self.calibration == Calibration::Additive { "search.calibration" } else { "search.adjustment" };
+            refuse(key, "an additive model is of a single target", "leave it out, or predict each target on its own")
+        } else if self.temperature.is_some_and(|it| !(1e-100..=1e100).contains(&it)) {
             let help = "0.07 suits the cosine distance of embeddings";
             refuse("search.temperature", "a temperature is a number above 0", help)
         } else if self.nugget.is_some_and(|it| !(1e-3..=1e6).contains(&it)) {
@@ -168,8 +181,8 @@ impl Voting {
             refuse("search.threshold", cause, "0.5 is the plain majority")
         } else if self.calibrator.is_some_and(|it| self.calibration == Calibration::None || !it.is_valid()) {
             refuse("search.calibration", "the calibrator does not suit it", "leave the calibrator to be learned")
-        } else if let Some(&row) = logged.find(|&&row| sample.target.of(row) <= 0.0) {
-            let cause = format!("\"log\" needs every target to be above 0, but one is {}", sample.target.of(row));
+        } else if let Some(value) = logged.find(|&value| value <= 0.0) {
+            let cause = format!("\"log\" needs every target to be above 0, but one is {value}");
             refuse("search.target_scale", cause, "use \"plain\", perhaps with average = \"median\"")
         } else {
             Ok(())

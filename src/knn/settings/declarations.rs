@@ -56,7 +56,7 @@ settings! {
         vote_ties: VoteTies = search.vote_ties: VoteTies, word(), IfChanged, "{} vote ties";
         /// How the neighbours' targets are adjusted for their differences from the query.
         adjustment: Adjustment = search.adjustment: Vec<Adjustment>, words(), IfChanged, "{} adjustment";
-        /// Regression: how the neighbours' values are combined.
+        /// How the neighbours' values are combined. An ordinal target takes the median, or else the largest vote.
         average: Average = search.average: Vec<Average>, words(), IfChanged, "{} of the neighbours";
         /// Regression: the scale on which the neighbours' values are combined.
         target_scale: TargetScale = search.target_scale: Vec<TargetScale>, words(), IfChanged, "{} target scale";
@@ -243,9 +243,9 @@ named! {
     ClassWeights, "class weighting" {
         /// Every row's vote counts alike.
         Equal = "equal",
-        /// A vote is divided by its class's number of training rows.
+        /// A vote is divided by the number, or the total sample weight, of its class's training rows.
         Balanced = "balanced",
-        /// The class is predicted whose probability times its cost is largest. The probabilities stay as they are.
+        /// The class of least expected cost is predicted. The probabilities stay as they are.
         Costs = "costs",
     }
 }

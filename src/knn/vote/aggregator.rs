@@ -147,12 +147,17 @@ impl Aggregator {
     pub fn predict(
         &self,
         neighbors: &Neighbors,
-        targets: &TrainingTargets,
+        targets: &[TrainingTargets],
         additive: &[AdditivePredictions],
         each: &dyn Fn(&Neighbors, Predictions),
     ) {
-        let predict = |neighbors: &Neighbors| each(neighbors, self.predict_block(neighbors, targets, additive));
-        let width = targets.classes().max(1);
+        let predict = |neighbors: &Neighbors| {
+            each(
+                neighbors,
+                Predictions::of_targets(targets.iter().map(|it| self.predict_block(neighbors, it, additive))),
+            )
+        };
+        let width = targets[0].classes().max(1);
         let are_alike = |&a: &u32, &b: &u32| additive.iter().all(|it| it.of_query(a, width) == it.of_query(b, width));
         if additive.is_empty() || neighbors.queries().all(|query| query.positions.is_sorted_by(are_alike)) {
             return predict(neighbors);
@@ -192,7 +197,7 @@ impl Aggregator {
                 scratch.predict(group, &query, targets, additive, output);
             }
         }
-        Predictions { values, probabilities: probabilities.unwrap_or_default() }
+        Predictions { values, probabilities: probabilities.unwrap_or_default(), others: Vec::new() }
     }
 
     /// Writes the rows that count for the first candidate, by position: nearest first, and tied rows in row order.
@@ -258,28 +263,36 @@ impl VoteBuffers {
         output: &mut PredictionSlots,
     ) {
         let Self { neighborhood, cuts, votes, averages } = self;
+        // The nearest neighbours that all lack the target.
+        let mut lacking = 0;
         if let Some(kernel) = group.cumulative {
             let Neighborhood { neighbors, weights, .. } = &mut *neighborhood;
             let voting = &group.weightings[0].voting;
             kernel.weigh(neighbors, weights);
+            if targets.is_weighted() {
+                weights.iter_mut().zip(&*neighbors).for_each(|(weight, neighbor)| *weight *= neighbor.weight);
+                lacking = weights.iter().take_while(|&&weight| weight == 0.0).count();
+            }
             match targets.classes() {
                 0 => averages.cumulative(neighbors, weights, cuts, &group.columns, output.values),
                 _ => votes.cumulative(weights, cuts, voting.vote_ties, &group.columns, output),
             }
-            if voting.ties == Ties::Share {
+            if voting.ties == Ties::Share && lacking == 0 {
                 return;
             }
         }
         for ((weighting, members), &cut) in group.weightings.iter().zip(&group.members).zip(&*cuts) {
             // Running sums share a tie, so under another rule the cuts that have one are done again.
-            if group.cumulative.is_some() && cut.share == 1.0 {
+            let is_done = cut.end > lacking && (cut.share == 1.0 || weighting.voting.ties == Ties::Share);
+            if group.cumulative.is_some() && is_done {
                 continue;
             }
-            neighborhood.weigh(weighting, cut, query, targets);
+            // Where no neighbour has the target, all training rows stand in for them.
+            let weighed = neighborhood.weigh(weighting, cut, query, targets).then_some(&*neighborhood);
             for &(column, ref voting) in members {
                 match targets.classes() {
-                    0 => output.values[column] = value(averages, neighborhood, voting, additive, query, targets),
-                    _ => class(votes, neighborhood, voting, additive, query, targets, (column, output)),
+                    0 => output.values[column] = value(averages, weighed, voting, additive, query, targets),
+                    _ => class(votes, weighed, voting, additive, query, targets, (column, output)),
                 }
             }
         }
@@ -288,12 +301,13 @@ impl VoteBuffers {
 
 fn value(
     averages: &mut Averager,
-    weighed: &Neighborhood,
+    weighed: Option<&Neighborhood>,
     voting: &Voting,
     additive: &[AdditivePredictions],
     query: &Query,
     targets: &TrainingTargets,
 ) -> f64 {
+    let Some(weighed) = weighed else { return targets.mean(query.fold) };
     let values = averages.values(&weighed.neighbors, AdditiveAdjustment::of(voting, additive), query.positions[0]);
     let mut value = values.average(&weighed.weights, voting);
     if voting.adjustment == Adjustment::None || !targets.is_bounded {
@@ -308,16 +322,21 @@ fn value(
 
 fn class(
     votes: &mut ClassVotes,
-    weighed: &Neighborhood,
+    weighed: Option<&Neighborhood>,
     voting: &Voting,
     additive: &[AdditivePredictions],
     query: &Query,
     targets: &TrainingTargets,
     (column, output): (usize, &mut PredictionSlots),
 ) {
-    votes.count(&weighed.weights);
     let classes = targets.classes();
-    if let Some(AdditiveAdjustment { predictions, share }) = AdditiveAdjustment::of(voting, additive) {
+    votes.count(weighed.map_or(&[], |weighed| &weighed.weights));
+    if weighed.is_none() {
+        (0..classes).for_each(|class| votes.add(class, targets.class_weight(query.fold, class).max(f64::MIN_POSITIVE)));
+    }
+    if let Some((AdditiveAdjustment { predictions, share }, weighed)) =
+        AdditiveAdjustment::of(voting, additive).zip(weighed)
+    {
         for (class, of_query) in predictions.of_query(query.positions[0], classes).iter().enumerate() {
             let of_neighbor = |it: &LabeledNeighbor| predictions.train[it.position as usize * classes + class];
             let terms = weighed.neighbors.iter().zip(&weighed.weights).map(|(it, weight)| weight * of_neighbor(it));
@@ -329,11 +348,13 @@ fn class(
         let probabilities = additive[0].of_query(query.positions[0], classes).iter().enumerate();
         probabilities.for_each(|(class, probability)| votes.add(class, calibrator.additive_weight * probability));
     }
-    let balanced = |class: u32| 1.0 / targets.class_count(query.fold, class as usize) as f64;
-    let class_weight: Option<&dyn Fn(u32) -> f64> = match (voting.class_weights, voting.probabilities) {
-        (ClassWeights::Balanced, ProbabilityRule::Unweighted) => Some(&balanced),
-        (ClassWeights::Costs, _) => Some(&|class| *targets.costs.get(class as usize).unwrap_or(&1.0)),
-        (ClassWeights::Equal | ClassWeights::Balanced, _) => None,
-    };
-    votes.finish(voting, targets.positive, class_weight, column, output);
+    votes.write(voting, column, output);
+    match (voting.class_weights, voting.probabilities) {
+        (ClassWeights::Balanced, ProbabilityRule::Unweighted) => {
+            votes.weigh_classes(|class| 1.0 / targets.class_weight(query.fold, class as usize));
+        }
+        (ClassWeights::Costs, _) => votes.weigh_costs(&targets.costs),
+        (ClassWeights::Equal | ClassWeights::Balanced, _) => {}
+    }
+    output.values[column] = votes.decide(voting, targets.positive);
 }

@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use super::{targets::LabeledNeighbor, ties::TieRange};
 use crate::{
-    data::sample::Probabilities,
+    data::sample::{Costs, Probabilities},
     knn::{
         neighbors::TIE,
-        settings::{Calibrator, ClassWeights, VoteTies, Voting},
+        settings::{Average, Calibrator, ClassWeights, VoteTies, Voting},
     },
 };
 
@@ -51,8 +51,8 @@ struct Lead {
 impl ClassVotes {
     /// Prepares for these neighbours.
     pub fn register(&mut self, neighbors: &[LabeledNeighbor], classes: usize) {
-        self.slot_of.resize(classes, ABSENT);
         self.slots.drain(..).for_each(|(class, _)| self.slot_of[class as usize] = ABSENT);
+        self.slot_of.resize(classes, ABSENT);
         self.voted.clear();
         self.voted.extend(neighbors.iter().map(|neighbor| {
             let slot = &mut self.slot_of[neighbor.target as i64 as usize];
@@ -134,38 +134,56 @@ impl ClassVotes {
         self.votes.iter_mut().for_each(|vote| *vote *= sum / total);
     }
 
-    /// The prediction from the counted votes. With `class_weight`, that moves the decision and not the probabilities.
-    pub fn finish(
-        &mut self,
-        voting: &Voting,
-        positive: Option<u32>,
-        class_weight: Option<&dyn Fn(u32) -> f64>,
-        column: usize,
-        output: &mut PredictionSlots,
-    ) {
+    /// Writes the probabilities of the counted votes. What follows moves only the decision.
+    pub fn write(&mut self, voting: &Voting, column: usize, output: &mut PredictionSlots) {
         self.votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
-        let threshold = voting.threshold.zip(positive);
-        match &voting.calibrator {
-            None => self.write_probabilities(column, output),
-            Some(calibrator) => {
-                self.write_calibrated(calibrator, column, output);
-                // Balanced weights would make much of the little that smoothing gives a very rare class.
-                if threshold.is_some() || voting.class_weights == ClassWeights::Costs {
-                    self.smooth(calibrator);
-                }
-            }
+        let Some(calibrator) = &voting.calibrator else { return self.write_probabilities(column, output) };
+        self.write_calibrated(calibrator, column, output);
+        // Balanced weights would make much of the little that smoothing gives a very rare class.
+        if voting.threshold.is_some()
+            || voting.class_weights == ClassWeights::Costs
+            || voting.average == Average::Median
+        {
+            self.smooth(calibrator);
         }
-        if let Some(class_weight) = class_weight {
-            let voted = self.votes.iter_mut().zip(&self.slots).filter(|(vote, _)| **vote > 0.0);
-            voted.for_each(|(vote, slot)| *vote *= class_weight(slot.0));
+    }
+
+    pub fn weigh_classes(&mut self, weight: impl Fn(u32) -> f64) {
+        let voted = self.votes.iter_mut().zip(&self.slots).filter(|(vote, _)| **vote > 0.0);
+        voted.for_each(|(vote, slot)| *vote *= weight(slot.0));
+    }
+
+    /// Gives the largest vote to the class of least expected cost, which need not be among the neighbours.
+    pub fn weigh_costs(&mut self, costs: &Costs) {
+        if costs.pairs.is_empty() {
+            return self.weigh_classes(|class| *costs.by_class.get(class as usize).unwrap_or(&1.0));
         }
-        if let Some((threshold, positive)) = threshold {
+        let savings = costs.savings(&self.by_class());
+        self.votes.fill(0.0);
+        savings.into_iter().enumerate().for_each(|(class, saving)| self.add(class, saving));
+    }
+
+    /// The predicted class.
+    pub fn decide(&mut self, voting: &Voting, positive: Option<u32>) -> f64 {
+        if let Some((threshold, positive)) = voting.threshold.zip(positive) {
             let total: f64 = self.votes.iter().sum();
             if let Some(vote) = self.votes.get_mut(self.slot_of[positive as usize] as usize) {
                 *vote = if *vote / total >= threshold * (1.0 - TIE) { f64::MAX } else { 0.0 };
             }
+        } else if voting.average == Average::Median {
+            let middle = median_classes(&self.by_class());
+            self.votes
+                .iter_mut()
+                .zip(&self.slots)
+                .for_each(|(vote, slot)| *vote = middle.contains(&(slot.0 as usize)).into());
         }
-        output.values[column] = self.winner(voting.vote_ties);
+        self.winner(voting.vote_ties)
+    }
+
+    fn by_class(&self) -> Vec<f64> {
+        let mut votes = vec![0.0; self.slot_of.len()];
+        self.slots.iter().zip(&self.votes).for_each(|(slot, &vote)| votes[slot.0 as usize] = vote);
+        votes
     }
 
     /// Leaves the votes as shares after temperature scaling.
@@ -246,4 +264,17 @@ impl ClassVotes {
             probabilities.set(output.first + column, voted.map(|(slot, vote)| (slot.0, vote / total)), 0.0);
         }
     }
+}
+
+/// The first class at which the votes, in class order, reach a half, and the first at which they pass it.
+pub fn median_classes(votes: &[f64]) -> [usize; 2] {
+    let total: f64 = votes.iter().sum();
+    [0.5 - TIE, 0.5 + TIE].map(|share| {
+        let mut so_far = 0.0;
+        let reaches = |vote: &f64| {
+            so_far += vote;
+            so_far >= share * total
+        };
+        votes.iter().position(reaches).unwrap_or(0)
+    })
 }

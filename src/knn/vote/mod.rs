@@ -14,4 +14,5 @@ mod weights;
 
 pub use additive::AdditivePredictions;
 pub use aggregator::{Aggregator, WeightedNeighbor};
+pub(crate) use classes::median_classes;
 pub use targets::TrainingTargets;

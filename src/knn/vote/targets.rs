@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::totals::Totals;
+use super::totals::{Total, Totals};
 use crate::{
-    data::sample::Sample,
+    data::sample::{Costs, Sample},
     knn::neighbors::{Fold, FoldMask, Neighbor, Query, UniqueRows},
 };
 
@@ -14,6 +14,8 @@ pub(super) struct LabeledNeighbor {
     pub distance: f64,
     /// Their class's index, or their mean target.
     pub target: f64,
+    /// Their mean sample weight.
+    pub weight: f64,
     pub rows: u32,
     /// With [`Detail::Rows`], the row's position among the training rows.
     pub position: u32,
@@ -28,15 +30,17 @@ pub(super) enum Detail {
     Rows(usize),
 }
 
-/// The targets of the rows that are searched.
+/// One target of the rows that are searched.
 #[derive(Debug)]
 pub struct TrainingTargets<'a> {
     classes: usize,
     pub(super) positive: Option<u32>,
-    pub(super) costs: Vec<f64>,
+    pub(super) costs: Costs,
     /// By position.
     values: Vec<f64>,
-    /// By point: the value that all its rows share, or NaN.
+    /// By position, unless all rows count alike. It is 0 where this target is missing.
+    weights: Option<Vec<f64>>,
+    /// By point: the value that all its rows share along with their weight, or NaN.
     common: Vec<f64>,
     /// Those of each large point whose rows disagree, by point.
     totals: Vec<(u32, Totals)>,
@@ -52,33 +56,44 @@ pub struct TrainingTargets<'a> {
 const FEW: usize = 8;
 
 impl<'a> TrainingTargets<'a> {
-    /// `unique` groups the sample's rows. With a mask, each fold knows only the rows that it trains on.
-    pub fn new(sample: Sample, unique: Arc<UniqueRows>, mask: Option<Arc<FoldMask<'a>>>) -> Self {
-        let classes = sample.target.classes();
-        let positive = sample.target.positive();
-        let values: Vec<f64> = sample.rows.iter().map(|&row| sample.target.of(row)).collect();
+    /// One for each of the sample's targets. `unique` groups its rows. With a mask, each fold knows only the rows that
+    /// it trains on.
+    pub fn each(sample: Sample, unique: &Arc<UniqueRows>, mask: Option<&Arc<FoldMask<'a>>>) -> Vec<Self> {
+        (0..sample.target.columns.len())
+            .map(|column| Self::new(sample, column, unique.clone(), mask.cloned()))
+            .collect()
+    }
+
+    fn new(sample: Sample, column: usize, unique: Arc<UniqueRows>, mask: Option<Arc<FoldMask<'a>>>) -> Self {
+        let target = &sample.target.columns[column];
+        let classes = target.classes();
+        let values: Vec<f64> = sample.rows.iter().map(|&row| target.of(row)).collect();
+        let weights = sample.target.weights_of(column, sample.rows);
+        let weight = |position: u32| weights.as_ref().map_or(1.0, |weights| weights[position as usize]);
         let mut totals = Vec::new();
         let common_value = |point: u32| {
             let positions = unique.positions(point);
             let of_point = || positions.iter().map(|&position| values[position as usize]);
             let first = values[positions[0] as usize];
-            if of_point().skip(1).all(|value| value == first) {
+            let are_alike =
+                |&position: &u32| values[position as usize] == first && weight(position) == weight(positions[0]);
+            if positions[1..].iter().all(are_alike) {
                 return first;
             }
             if positions.len() > FEW {
                 let class = |value: f64| if classes > 0 { value as u32 } else { 0 };
                 let rows = of_point().zip(positions).map(|(value, &position)| (class(value), value, position));
-                totals.push((point, Totals::new(rows.collect(), mask.as_ref().map(|mask| mask.folds))));
+                totals.push((point, Totals::new(rows.collect(), weight, mask.as_ref().map(|mask| mask.folds))));
             }
             f64::NAN
         };
         let common = (0..unique.count_with_groups() as u32).map(common_value).collect();
-        let costs = sample.target.costs().into();
         Self {
             classes,
-            positive,
-            costs,
+            positive: target.positive(),
+            costs: target.costs().clone(),
             values,
+            weights,
             common,
             totals,
             unique,
@@ -93,12 +108,23 @@ impl<'a> TrainingTargets<'a> {
         self.classes
     }
 
+    /// Whether its rows count unequally.
+    pub(super) fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    fn weight(&self, position: u32) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[position as usize])
+    }
+
     /// Writes the query's neighbours with their targets, nearest first.
     pub(super) fn label(&self, query: &Query, detail: Detail, to: &mut Vec<LabeledNeighbor>) {
+        let weight = |point: u32| self.weights.as_ref().map_or(1.0, |it| it[self.unique.positions(point)[0] as usize]);
         let common = |neighbor: &Neighbor| self.common[neighbor.point as usize];
         let whole = |neighbor: &Neighbor, position| LabeledNeighbor {
             distance: neighbor.distance,
             target: common(neighbor),
+            weight: weight(neighbor.point),
             rows: neighbor.rows,
             position,
         };
@@ -154,6 +180,7 @@ impl<'a> TrainingTargets<'a> {
         to.extend(rows.take(most).map(|position| LabeledNeighbor {
             distance: it.distance,
             target: self.values[position as usize],
+            weight: self.weight(position),
             rows: 1,
             position,
         }));
@@ -168,33 +195,47 @@ impl<'a> TrainingTargets<'a> {
         left_out: impl Iterator<Item = u32>,
         to: &mut Vec<LabeledNeighbor>,
     ) {
-        let labeled = |target, rows| LabeledNeighbor { distance: neighbor.distance, target, rows, position: 0 };
-        let left_out = left_out.map(|row| self.values[row as usize]);
-        let start = to.len();
-        if self.classes == 0 {
-            let sum = totals.in_fold(fold).map(|total| total.sum).sum::<f64>() - left_out.sum::<f64>();
-            return to.push(labeled(sum / f64::from(neighbor.rows), neighbor.rows));
+        let mut in_fold: Vec<Total> = totals.in_fold(fold).collect();
+        for row in left_out {
+            let (value, weight) = (self.values[row as usize], self.weight(row));
+            let class = if self.classes > 0 { value as u32 } else { 0 };
+            let at = in_fold.partition_point(|it| it.class < class);
+            in_fold[at] = in_fold[at].without(&Total { class, rows: 1, weight, sum: weight * value });
         }
-        to.extend(totals.in_fold(fold).map(|total| labeled(total.class.into(), total.rows)));
-        for class in left_out {
-            let at = start + to[start..].partition_point(|it| it.target < class);
-            to[at].rows -= 1;
-        }
-        to.extract_if(start.., |it| it.rows == 0).for_each(drop);
+        let labeled = |Total { class, rows, weight, sum }: Total| LabeledNeighbor {
+            distance: neighbor.distance,
+            target: if self.classes > 0 || weight == 0.0 { class.into() } else { sum / weight },
+            weight: weight / f64::from(rows),
+            rows,
+            position: 0,
+        };
+        to.extend(in_fold.into_iter().filter(|total| total.rows > 0).map(labeled));
     }
 
     /// Regression: the value with the sign that all of the fold's training rows share, if they share one.
     pub(super) fn with_common_sign(&self, fold: Fold, value: f64) -> f64 {
-        if self.class_count(fold, if value < 0.0 { 0 } else { 2 }) == 0 { 0.0 } else { value }
+        if self.class_totals().of_class(fold, if value < 0.0 { 0 } else { 2 }).rows == 0 { 0.0 } else { value }
     }
 
-    /// How many rows of the class the fold trains on.
-    pub(super) fn class_count(&self, fold: Fold, class: usize) -> usize {
+    /// The weight of the class's rows that the fold trains on. Without sample weights, that is their number.
+    pub(super) fn class_weight(&self, fold: Fold, class: usize) -> f64 {
+        self.class_totals().of_class(fold, class as u32).weight
+    }
+
+    /// Regression: the mean of all rows that the fold trains on, or 0 if none has this target.
+    pub(super) fn mean(&self, fold: Fold) -> f64 {
+        let [weight, sum] =
+            self.class_totals().in_fold(fold).fold([0.0; 2], |all, it| [all[0] + it.weight, all[1] + it.sum]);
+        if weight > 0.0 { sum / weight } else { 0.0 }
+    }
+
+    fn class_totals(&self) -> &Totals {
         let class_of = |value: f64| {
             if self.classes > 0 { value as u32 } else { u32::from(value >= 0.0) + u32::from(value > 0.0) }
         };
-        let rows = || self.values.iter().zip(0..).map(|(&value, position)| (class_of(value), 0.0, position)).collect();
-        let totals = self.class_totals.get_or_init(|| Totals::new(rows(), self.mask.as_ref().map(|mask| mask.folds)));
-        totals.rows(fold, class as u32) as usize
+        let rows =
+            || self.values.iter().zip(0..).map(|(&value, position)| (class_of(value), value, position)).collect();
+        let folds = self.mask.as_ref().map(|mask| mask.folds);
+        self.class_totals.get_or_init(|| Totals::new(rows(), |position| self.weight(position), folds))
     }
 }

@@ -1,4 +1,4 @@
-//! Each neighbour's final weight for one K: its part of a tie, the kernel, its class's weight, and the local fit.
+//! Each neighbour's final weight for one K: its part of a tie, the kernel, its sample and class weights, and the local fit.
 
 use super::{
     kernels::Kernel,
@@ -83,8 +83,8 @@ impl Neighborhood {
         }
     }
 
-    /// Sets the weight of each neighbour up to the cut's end. They sum to 1.
-    pub fn weigh(&mut self, how: &Weighting, cut: TieRange, query: &Query, targets: &TrainingTargets) {
+    /// Sets the weight of each neighbour up to the cut's end. They sum to 1. Tells whether any of them has the target.
+    pub fn weigh(&mut self, how: &Weighting, cut: TieRange, query: &Query, targets: &TrainingTargets) -> bool {
         let Self { neighbors, weights, counted, offsets, fit, kriging } = self;
         cut.counted(neighbors, how.voting.ties, counted);
         how.kernel.weigh(neighbors, cut, weights);
@@ -97,15 +97,23 @@ impl Neighborhood {
         if let Kernel::Kriging(nugget) = how.kernel {
             kriging.weigh(offsets, nugget, weights);
         }
-        if weighs_classes(&how.voting) {
-            let class_count = |neighbor: &LabeledNeighbor| targets.class_count(query.fold, neighbor.target as usize);
-            weights.iter_mut().zip(&*neighbors).for_each(|(weight, neighbor)| *weight /= class_count(neighbor) as f64);
+        let has_target =
+            !targets.is_weighted() || weights.iter().zip(&*neighbors).any(|(own, it)| own * it.weight > 0.0);
+        if targets.is_weighted() && has_target {
+            weights.iter_mut().zip(&*neighbors).for_each(|(weight, neighbor)| *weight *= neighbor.weight);
+        }
+        if weighs_classes(&how.voting) && has_target {
+            let counting = weights.iter_mut().zip(&*neighbors).filter(|(weight, _)| **weight > 0.0);
+            counting.for_each(|(weight, it)| {
+                *weight /= targets.class_weight(query.fold, it.target as usize).max(it.weight)
+            });
         }
         if let Some(penalty) = how.voting.adjustment.local_penalty() {
             fit.adjust(offsets, penalty / how.k as f64, weights);
         }
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
+        has_target
     }
 }
 

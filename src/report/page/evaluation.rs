@@ -5,6 +5,7 @@ use maud::html;
 use super::{
     matrix,
     parts::{captioned, card, document, facts, table},
+    scores::by_target,
 };
 use crate::{
     assess::{
@@ -42,6 +43,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                         (table("The scores", &words::score_table(evaluation)))
                         p.note { (words::EXPECTED) }
                     }
+                    (by_target(&evaluation.per_target, &evaluation.metric_order()))
                     @if let Some(matrix) = ConfusionMatrix::new(&evaluation.classes, &evaluation.confusion, &evaluation.confusion_shares) {
                         @if let Some(chart) = confusion_matrix(&matrix, basis.clone(), HALF) {
                             div.card { (captioned(&chart, matrix::table("confusion", "Confusion matrix", &matrix))) }

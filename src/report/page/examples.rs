@@ -9,7 +9,7 @@ use crate::assess::{
         TextTable, amount, count, counted,
         learned::{how_adjusted_combine, how_votes_become_probabilities},
         neighbors::{self, PredictedRow, cell, row_name},
-        predicted, rough_percent,
+        predicted, rough_percent, targets,
     },
 };
 use crate::report::charts::series_over_neighbors;
@@ -73,10 +73,11 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
     html! {
         details open[i < 2 || !warnings.is_empty()] {
             summary {
-                "New row " (i + 1) ": " strong { bdi { (predicted(&answer.prediction, results)) } } " "
+                "New row " (i + 1) ": " strong { bdi { (neighbors::headline(answer, results)) } } " "
                 span.aside { (neighbors::uncertainty(answer, results).unwrap_or_default()) }
             }
             @for warning in &warnings { p.warning { (warning) } }
+            @if let Some(all) = targets::answer_table(answer, results) { (table("The prediction for each target", &all)) }
             (series(results, &answer.series, &answer.neighbors, &answer.prediction))
             (neighbors(results, &query, &answer.neighbors, answer.neighbor_count))
         }

@@ -26,7 +26,10 @@ use super::{
     charts::{Gallery, png_files},
 };
 use crate::{
-    assess::{results::Results, wording::counted},
+    assess::{
+        results::Results,
+        wording::{counted, targets},
+    },
     basics::parallel,
 };
 
@@ -74,7 +77,7 @@ fn header(results: &Results) -> Markup {
             p.eyebrow { "K-nearest-neighbours report" }
             h1 { (results.name) }
             p.lede {
-                "Predicting " strong { bdi { (results.target) } }
+                "Predicting " strong { bdi { (targets::names(results)) } }
                 @if !results.classes.is_empty() { " (" (counted(results.classes.len(), "class")) ")" }
                 " from " (counted(results.features.len(), "feature")) " and " (rows) ". "
                 @if results.holds_rows {

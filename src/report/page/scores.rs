@@ -8,16 +8,17 @@ use super::{
 };
 use crate::{
     assess::{
-        results::{HeldOut, Results, Source},
+        results::{HeldOut, Results, Source, TargetScores},
         wording::{
             Notation, TextTable, capitalised,
             classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
-            count, counted, cv_score, meaning, name, percent,
+            count, counted, cv_score, meaning, name, percent, targets,
             verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
             written_score,
         },
     },
     report::charts::Gallery,
+    tune::metrics::Metric,
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
@@ -51,6 +52,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
             }
         }
         (metrics(results, held_out))
+        (by_target(&held_out.per_target, &results.metrics))
         @if is_wide { (matrix) }
         div.cards {
             @if !is_wide { (matrix) }
@@ -59,6 +61,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
             @for chart in charts { (card(gallery.get(chart))) }
             (baselines(results, gallery))
         }
+        (prediction_sets(results))
     })
 }
 
@@ -74,6 +77,35 @@ fn metrics(results: &Results, held_out: &HeldOut) -> Markup {
     }
     scores.column("What it is", all().map(|metric| capitalised(&meaning(metric, results))));
     html! { div.card #metrics { (table("Scores on held-out rows", &scores)) } }
+}
+
+/// Empty for a single target.
+pub fn by_target(all: &[TargetScores], metrics: &[Metric]) -> Markup {
+    let scores = table("Scores by target", &targets::table(all, metrics));
+    html! {
+        @if !all.is_empty() {
+            div.card #targets {
+                h3 { "Scores by target" }
+                @if all.len() <= MOST_CLASSES { (scores) } @else { details { summary { "All " (count(all.len())) " targets" } (scores) } }
+            }
+        }
+    }
+}
+
+fn prediction_sets(results: &Results) -> Markup {
+    html! {
+        @if let Some(first) = results.prediction_sets.first() {
+            div.card #sets {
+                h3 { "Prediction sets: which rows to send to a person" }
+                p.basis { "On " (counted(first.rows, "held-out row")) }
+                (table("Prediction sets at each level", &targets::sets_table(results)))
+                p.note {
+                    "A prediction set lists the classes that may be right, and holds the true one at least as often as its level says. "
+                    "Accept a set of one class, and have a person look at the others. " code { "ksweep predict --level 0.9" } " writes the sets."
+                }
+            }
+        }
+    }
 }
 
 fn by_class(held_out: &HeldOut) -> Markup {

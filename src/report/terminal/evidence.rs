@@ -3,7 +3,7 @@
 use super::screen::{BOLD, Screen, WIDTH, column_widths};
 use crate::{
     assess::{
-        results::{HeldOut, Results},
+        results::{HeldOut, Results, TargetScores},
         wording::{
             TextTable, capitalised,
             classes::{self, ConfusionMatrix, MOST_CLASSES},
@@ -11,12 +11,12 @@ use crate::{
             learned::how_adjusted_combine,
             name,
             neighbors::{self, PredictedRow},
-            predicted,
             settings::how_wide_chooses,
-            verdict, written_score,
+            targets, verdict, written_score,
         },
     },
     report::tables,
+    tune::metrics::Metric,
 };
 
 const CANDIDATES: usize = 5;
@@ -50,9 +50,20 @@ pub fn held_out(screen: &mut Screen, results: &Results) {
         }
         screen.table(&table);
     }
+    by_target(screen, &held_out.per_target, &results.metrics);
     if let Some(matrix) = ConfusionMatrix::of(results) {
         confusion(screen, &matrix);
         by_class(screen, held_out);
+    }
+}
+
+pub fn by_target(screen: &mut Screen, all: &[TargetScores], metrics: &[Metric]) {
+    if !all.is_empty() {
+        screen.line("", "");
+        screen.table(&targets::table(&all[..all.len().min(MOST_CLASSES)], &metrics[..metrics.len().min(5)]));
+    }
+    if all.len() > MOST_CLASSES {
+        screen.note(&format!("These are the first {MOST_CLASSES} of {} targets.", count(all.len())));
     }
 }
 
@@ -90,10 +101,11 @@ fn by_class(screen: &mut Screen, held_out: &HeldOut) {
 
 pub fn predictions(screen: &mut Screen, results: &Results) {
     for (number, answer) in (1..).zip(&results.predictions) {
-        let prediction = predicted(&answer.prediction, results);
+        let prediction = neighbors::headline(answer, results);
         let from = counted(answer.neighbor_count, "neighbour");
         let uncertainty = neighbors::uncertainty(answer, results).map_or(String::new(), |text| format!(" ({text})"));
         screen.heading(BOLD, &format!("Prediction {number}: {prediction}{uncertainty}, from {from}"));
+        targets::answer_table(answer, results).inspect(|table| screen.table(table));
         let nearest = &answer.neighbors[..answer.neighbors.len().min(NEIGHBORS)];
         screen.table(&neighbors::table(
             results,

@@ -63,6 +63,7 @@ pub fn evaluation_summary(evaluation: &Evaluation, colour: bool) -> String {
         screen.heading(BOLD, "Scores");
         screen.table(&evaluation::score_table(evaluation));
         screen.note(evaluation::EXPECTED);
+        evidence::by_target(&mut screen, &evaluation.per_target, &evaluation.metric_order());
     }
     screen.heading(BOLD, "The features that differ most");
     screen.table(&evaluation::drift_table(evaluation));

@@ -2,7 +2,7 @@
 
 use crate::{
     basics::algebra::{Matrix, add_scaled, solve},
-    data::sample::Probabilities,
+    data::sample::{Predictions, Target, effective_rows},
     knn::settings::Calibrator,
 };
 
@@ -22,10 +22,17 @@ const TOLERANCE: f64 = 0.02;
 pub struct HeldOutVotes {
     /// For one row after another, each class that has a probability: its share of the vote, and the additive model's.
     entries: Vec<[f64; 2]>,
-    /// Where each row's entries end, and which of them is the true class's.
-    rows: Vec<(usize, Option<usize>)>,
-    classes: usize,
+    rows: Vec<HeldOutRow>,
     has_additive: bool,
+}
+
+/// One row of one target.
+struct HeldOutRow {
+    entries: std::ops::Range<usize>,
+    /// Which entry is the true class's.
+    truth: Option<usize>,
+    classes: usize,
+    weight: f64,
 }
 
 /// The loss with its prior, its gradient, and the sum of the products of each row's gradient with itself.
@@ -36,10 +43,18 @@ struct Objective {
 }
 
 impl HeldOutVotes {
-    pub fn new(truths: &[u32], votes: &Probabilities, additive: Option<&Probabilities>, classes: usize) -> Self {
+    /// Several targets share one calibrator.
+    pub fn new(target: &Target, scored: &[u32], votes: &Predictions, additive: Option<&Predictions>) -> Self {
         let mut entries = Vec::new();
         let mut rows = Vec::new();
-        for (i, &truth) in truths.iter().enumerate() {
+        // The weights add up to the rows that they are worth, which is what the prior is measured against.
+        let weights = scored.iter().map(|&row| target.sample_weight(row));
+        let per_weight = effective_rows(weights.clone()) / weights.sum::<f64>();
+        let cells = (0..target.columns.len())
+            .flat_map(|column| scored.iter().enumerate().map(move |(i, &row)| (column, i, row)));
+        for (column, i, row) in cells {
+            let Some(truth) = target.get(column, row).map(|class| class as u32) else { continue };
+            let (votes, classes) = (&votes.of_target(column).probabilities, target.columns[column].classes());
             let start = entries.len();
             let place = match additive {
                 None => {
@@ -47,15 +62,21 @@ impl HeldOutVotes {
                     votes.listed(i).iter().position(|entry| entry.0 == truth)
                 }
                 Some(additive) => {
-                    let both = votes.of_all(i, classes).into_iter().zip(additive.of_all(i, classes));
+                    let both = votes.of_all(i, classes).into_iter().zip(additive.probabilities.of_all(i, classes));
                     // A logarithm needs more than 0.
                     entries.extend(both.map(|(share, probability)| [share, probability.max(1e-12)]));
                     Some(truth as usize)
                 }
             };
-            rows.push((entries.len(), place.map(|place| start + place)));
+            let weight = per_weight * target.sample_weight(row);
+            rows.push(HeldOutRow {
+                entries: start..entries.len(),
+                truth: place.map(|place| start + place),
+                classes,
+                weight,
+            });
         }
-        Self { entries, rows, classes, has_additive: additive.is_some() }
+        Self { entries, rows, has_additive: additive.is_some() }
     }
 
     /// That of the highest likelihood.
@@ -93,24 +114,17 @@ impl HeldOutVotes {
     fn objective(&self, at: Parameters) -> Objective {
         let calibrator = self.calibrator_at(at);
         let mut objective = prior(at, 2.0 * calibrator.smoothing);
-        let mut start = 0;
-        for &(end, truth) in &self.rows {
-            let (probability, gradient) = self.of_row(&calibrator, start..end, truth);
-            objective.loss -= libm::log(probability);
-            add_scaled(&mut objective.gradient, 1.0, &gradient);
-            (0..3).for_each(|i| add_scaled(objective.curvature.row_mut(i), gradient[i], &gradient));
-            start = end;
+        for row in &self.rows {
+            let (probability, gradient) = self.of_row(&calibrator, row);
+            objective.loss -= row.weight * libm::log(probability);
+            add_scaled(&mut objective.gradient, row.weight, &gradient);
+            (0..3).for_each(|i| add_scaled(objective.curvature.row_mut(i), row.weight * gradient[i], &gradient));
         }
         objective
     }
 
     /// The true class's probability, and the gradient of minus its logarithm.
-    fn of_row(
-        &self,
-        calibrator: &Calibrator,
-        entries: std::ops::Range<usize>,
-        truth: Option<usize>,
-    ) -> (f64, Parameters) {
+    fn of_row(&self, calibrator: &Calibrator, row: &HeldOutRow) -> (f64, Parameters) {
         let Calibrator { additive_weight: weight, temperature, smoothing } = *calibrator;
         // A class's odds, and the derivatives of their logarithm by the first two parameters.
         let odds_of = |[share, additive]: [f64; 2]| {
@@ -121,18 +135,18 @@ impl HeldOutVotes {
         let mut total = 0.0;
         let mut sums = [0.0; 2];
         let mut of_truth = (0.0, [0.0; 2]);
-        for entry in entries {
+        for entry in row.entries.clone() {
             let (odds, derivatives) = odds_of(self.entries[entry]);
             total += odds;
             add_scaled(&mut sums, odds, &derivatives);
-            if Some(entry) == truth {
+            if Some(entry) == row.truth {
                 of_truth = (odds, derivatives);
             }
         }
         let share = of_truth.0 / total;
-        let probability = calibrator.smoothed(share, self.classes);
+        let probability = calibrator.smoothed(share, row.classes);
         let through_share = |i: usize| (1.0 - smoothing) * share * (of_truth.1[i] - sums[i] / total);
-        let by_smoothing = smoothing * (1.0 - 2.0 * smoothing) * (1.0 / self.classes as f64 - share);
+        let by_smoothing = smoothing * (1.0 - 2.0 * smoothing) * (1.0 / row.classes as f64 - share);
         (probability, [through_share(0), through_share(1), by_smoothing].map(|derivative| -derivative / probability))
     }
 }
@@ -154,7 +168,10 @@ fn prior(at: Parameters, twice_smoothing: f64) -> Objective {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::basics::Random;
+    use crate::{
+        basics::Random,
+        data::sample::{Probabilities, TargetColumn},
+    };
 
     /// Rows of four classes, whose true class is drawn from what this calibrator makes of random votes.
     fn drawn_by(calibrator: Calibrator, rows: usize) -> HeldOutVotes {
@@ -177,7 +194,15 @@ mod tests {
             };
             truths.push(scaled.iter().position(is_drawn).unwrap() as u32);
         }
-        HeldOutVotes::new(&truths, &votes, (calibrator.additive_weight > 0.0).then_some(&additive), 4)
+        let [votes, additive] =
+            [votes, additive].map(|probabilities| Predictions { probabilities, ..Predictions::default() });
+        let target = TargetColumn::of_labels(truths, 4, None).into();
+        HeldOutVotes::new(
+            &target,
+            &Vec::from_iter(0..rows as u32),
+            &votes,
+            (calibrator.additive_weight > 0.0).then_some(&additive),
+        )
     }
 
     #[test]

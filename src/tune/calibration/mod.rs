@@ -8,12 +8,12 @@ use super::Validation;
 use crate::{
     basics::{Silent, parallel},
     data::{
-        sample::{Predictions, Sample, gather, group_codes},
+        sample::{Sample, gather, group_codes},
         split::{Constraint, Folds, Plan, SplitInput},
     },
     knn::{
         PreprocessorCache,
-        settings::{Calibration, Calibrator, ClassWeights, ProbabilityRule, Settings, Voting},
+        settings::{Average, Calibration, Calibrator, ClassWeights, ProbabilityRule, Settings, Voting},
     },
     tune::metrics::Metric,
 };
@@ -70,10 +70,9 @@ impl Validation<'_> {
         // A caller that has been interrupted ends the work from here.
         self.progress.advance(0);
         let target = self.sample.target;
-        let truths: Vec<u32> = gather(self.sample.rows, positions).iter().map(|&row| target.of(row) as u32).collect();
-        parallel::map(batch.iter().zip(&all), |(settings, Predictions { probabilities, .. })| {
-            let additive = all.last().filter(|_| is_additive(settings)).map(|it| &it.probabilities);
-            HeldOutVotes::new(&truths, probabilities, additive, target.classes()).calibrator()
+        let rows = gather(self.sample.rows, positions);
+        parallel::map(batch.iter().zip(&all), |(settings, votes)| {
+            HeldOutVotes::new(target, &rows, votes, all.last().filter(|_| is_additive(settings))).calibrator()
         })
     }
 }
@@ -105,7 +104,7 @@ fn lacks_calibrator(settings: &Settings) -> bool {
 
 /// The settings without what only turns probabilities into a class.
 fn votes_of(settings: &Settings) -> Settings {
-    let mut voting = Voting { threshold: None, ..settings.voting };
+    let mut voting = Voting { threshold: None, average: Average::Mean, ..settings.voting };
     if (voting.class_weights, voting.probabilities) != (ClassWeights::Balanced, ProbabilityRule::Weighted) {
         voting.class_weights = ClassWeights::Equal;
         voting.probabilities = ProbabilityRule::default();

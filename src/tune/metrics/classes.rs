@@ -108,6 +108,16 @@ impl ClassCounts {
         (hits * rows - by_chance) / (rows * rows - by_chance)
     }
 
+    /// The sum of the squared distances between true and predicted places that chance would give.
+    pub(super) fn squares_by_chance(&self) -> f64 {
+        let moments = |counts: &[f64]| {
+            [0, 1, 2]
+                .map(|power| (0..).zip(counts).map(|(place, count)| count * f64::from(place).powi(power)).sum::<f64>())
+        };
+        let ([rows, sum, squares], [_, other_sum, other_squares]) = (moments(&self.support), moments(&self.predicted));
+        squares + other_squares - 2.0 * sum * other_sum / rows
+    }
+
     /// Over all classes.
     pub fn rows_and_hits(&self) -> (f64, f64) {
         (self.support.iter().sum(), self.hits.iter().sum())

@@ -1,11 +1,16 @@
 //! Every metric, declared once: its names, its formula, its range and its meaning.
 
+use std::{fmt, num::NonZeroU16, str::FromStr};
+
 use super::{
     classes::{ClassAverage, ClassCounts, ClassScore},
     ranks::RankingCurve,
     sums::{MetricInput, Term},
 };
-use crate::{basics::named, data::sample::Task};
+use crate::{
+    basics::{Error, Named, index_of_name},
+    data::sample::{Target, Task},
+};
 
 /// How a metric is computed. It decides what is accumulated.
 #[derive(Debug, Clone, Copy)]
@@ -16,8 +21,8 @@ pub enum Formula {
     PerClass(ClassScore, ClassAverage),
     /// From the counts of all classes together.
     Agreement(fn(&ClassCounts) -> f64),
-    /// The mean over the rows of what each mistake costs.
-    Cost,
+    /// 1 less the squared distance between the classes' places, as a share of what chance would give.
+    QuadraticKappa,
     /// The mean of a term over the rows.
     Mean(Term),
     /// The square root of that.
@@ -43,8 +48,6 @@ pub enum Unit {
 
 /// All that is known of a metric.
 pub struct Definition {
-    /// Its name within a sentence.
-    pub label: &'static str,
     pub formula: Formula,
     pub best: f64,
     pub worst: f64,
@@ -55,19 +58,57 @@ pub struct Definition {
 
 macro_rules! metrics {
     ($($variant:ident = $name:literal, $label:literal, $formula:expr, [$best:expr, $worst:expr], $unit:ident, $meaning:expr;)*) => {
-        named! {
-            /// A way to score predictions.
-            #[derive(PartialOrd, Ord)]
-            Metric, "metric" { $(#[doc = $label] $variant = $name,)* }
+        /// A way to score predictions.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Metric {
+            $(#[doc = $label] $variant,)*
+            /// How often the true class is among so many of the most probable.
+            TopAccuracy(NonZeroU16),
+        }
+
+        impl Named for Metric {
+            const NAMES: &'static [&'static str] = &[$($name,)* "top-5-accuracy"];
+        }
+
+        impl fmt::Display for Metric {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Self::$variant => f.pad($name),)*
+                    Self::TopAccuracy(count) => f.pad(&format!("top-{count}-accuracy")),
+                }
+            }
+        }
+
+        impl FromStr for Metric {
+            type Err = Error;
+
+            fn from_str(word: &str) -> Result<Self, Error> {
+                let count = word.strip_prefix("top-").and_then(|rest| rest.strip_suffix("-accuracy")?.parse().ok());
+                let named = || Ok([$(Self::$variant),*][index_of_name(Self::NAMES, "metric", word)?]);
+                count.map_or_else(named, |count| Ok(Self::TopAccuracy(count)))
+            }
         }
 
         impl Metric {
+            /// Its name within a sentence.
+            pub(crate) fn label(self) -> String {
+                match self {
+                    $(Self::$variant => $label.to_owned(),)*
+                    Self::TopAccuracy(count) => format!("top-{count} accuracy"),
+                }
+            }
+
             pub(crate) fn definition(self) -> Definition {
                 use {ClassAverage::*, Formula::*};
                 match self {
                     $(Self::$variant => Definition {
-                        label: $label, formula: $formula, best: $best, worst: $worst, unit: Unit::$unit, meaning: $meaning,
+                        formula: $formula, best: $best, worst: $worst, unit: Unit::$unit, meaning: $meaning,
                     },)*
+                    Self::TopAccuracy(count) => Definition {
+                        formula: Mean(Term::Top(count.get())), best: 1.0, worst: 0.0, unit: Unit::Percent,
+                        meaning: "the fraction of rows whose true class is among so many of the most probable",
+                    },
                 }
             }
         }
@@ -107,6 +148,8 @@ metrics! {
         "the correlation of predicted and true classes: 0 is guessing and 1 is perfect";
     Kappa = "kappa", "kappa", Agreement(ClassCounts::kappa), [1.0, -1.0], Ratio,
         "agreement with the truth beyond what chance gives: 0 is guessing and 1 is perfect";
+    QuadraticKappa = "quadratic-kappa", "quadratic kappa", QuadraticKappa, [1.0, -1.0], Ratio,
+        "agreement on ordered classes, where a mistake counts by the square of its size: 0 is guessing and 1 is perfect";
     RocAuc = "roc-auc", "ROC AUC", Area(RankingCurve::Roc), [1.0, 0.0], Ratio,
         "how often a row of a class gets a higher probability of it than another row does: 0.5 is guessing";
     AveragePrecision = "average-precision", "average precision", Area(RankingCurve::PrecisionRecall), [1.0, 0.0], Ratio,
@@ -115,7 +158,7 @@ metrics! {
         "the fraction of the other classes’ rows that are not taken for a class";
     F2 = "f2", "F2", PerClass(ClassScore::F(2.0), Positive), [1.0, 0.0], Ratio,
         "a score from 0 to 1 like F1, in which a missed row counts four times as much as a wrongly claimed one";
-    Cost = "cost", "cost", Formula::Cost, [0.0, INFINITY], Ratio,
+    Cost = "cost", "cost", Mean(Term::Cost), [0.0, INFINITY], Ratio,
         "the mean cost per row";
     Brier = "brier", "Brier score", Mean(Term::Brier), [0.0, 1.0], Ratio,
         "how far the probabilities are from the truth: 0 is perfect";
@@ -131,13 +174,28 @@ metrics! {
         "the error that half of the predictions stay within";
     Mape = "mape", "MAPE", Mean(Term::RelativeError), [0.0, INFINITY], Percent,
         "how far off a prediction is on average, as a fraction of the true value";
+    PoissonDeviance = "poisson-deviance", "Poisson deviance", Mean(Term::PoissonDeviance), [0.0, INFINITY], Unnamed,
+        "how unlikely the counts or rates are under the predicted means: 0 is perfect, and a wrong 0 costs much";
     R2 = "r2", "R²", Explained, [1.0, -INFINITY], Ratio,
         "the fraction of the target’s variation that is explained: 0 is no better than the mean and 1 is perfect";
 }
 
+impl serde::Serialize for Metric {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Metric {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let word = String::deserialize(deserializer)?;
+        word.parse().map_err(|_| serde::de::Error::unknown_variant(&word, Self::NAMES))
+    }
+}
+
 /// Other usual names, as [`Metric::from_any_name`] spells them.
 #[rustfmt::skip]
-const OTHER_NAMES: [(Metric, &[&str]); 14] = [
+const OTHER_NAMES: [(Metric, &[&str]); 16] = [
     (Metric::Accuracy, &["acc"]),
     (Metric::Error, &["error-rate"]),
     (Metric::Precision, &["ppv"]),
@@ -145,6 +203,8 @@ const OTHER_NAMES: [(Metric, &[&str]); 14] = [
     (Metric::Specificity, &["tnr"]),
     (Metric::Mcc, &["matthews-corrcoef"]),
     (Metric::Kappa, &["cohen-kappa"]),
+    (Metric::QuadraticKappa, &["qwk", "quadratic-weighted-kappa"]),
+    (Metric::PoissonDeviance, &["mean-poisson-deviance"]),
     (Metric::RocAuc, &["auc", "auroc", "roc-auc-ovr"]),
     (Metric::AveragePrecision, &["pr-auc", "auc-pr", "aucpr", "auprc", "ap"]),
     (Metric::LogLoss, &["logloss", "cross-entropy"]),
@@ -164,14 +224,18 @@ impl Metric {
     }
 
     /// The metrics of an experiment that names none. They need neither ranks nor probabilities, so they cost little.
-    pub fn defaults(task: Task, has_positive: bool) -> Vec<Self> {
-        match task {
+    pub fn defaults(target: &Target) -> Vec<Self> {
+        let mut metrics = match target.task() {
+            // Errors in different units have no useful mean.
+            Task::Regression if target.are_several() => vec![Self::R2, Self::Mae, Self::Rmse],
             Task::Regression => vec![Self::Mae, Self::Rmse, Self::R2],
-            Task::Classification if has_positive => {
+            Task::Classification if target.positive().is_some() => {
                 vec![Self::Accuracy, Self::BalancedAccuracy, Self::Precision, Self::Recall, Self::F1]
             }
             Task::Classification => vec![Self::Accuracy, Self::BalancedAccuracy, Self::F1Macro],
-        }
+        };
+        metrics.extend(target.is_ordinal().then_some(Self::QuadraticKappa));
+        metrics
     }
 
     pub(crate) fn formula(self) -> Formula {
@@ -180,7 +244,9 @@ impl Metric {
 
     fn input(self) -> MetricInput {
         match self.formula() {
-            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) | Formula::Cost => MetricInput::Class,
+            Formula::Hits(_) | Formula::PerClass(..) | Formula::Agreement(_) | Formula::QuadraticKappa => {
+                MetricInput::Class
+            }
             Formula::Mean(term) | Formula::RootMean(term) => term.input(),
             Formula::Explained => Term::SquaredError.input(),
             Formula::MedianError => Term::AbsoluteError.input(),
@@ -221,6 +287,11 @@ impl Metric {
         self.input() == MetricInput::Value { prefers_median: true }
     }
 
+    /// Whether it needs classes that run from low to high.
+    pub fn needs_order(self) -> bool {
+        matches!(self.formula(), Formula::QuadraticKappa)
+    }
+
     /// Whether it is the share of rows that are right, or wrong, under another name or not.
     pub fn counts_hits(self) -> bool {
         matches!(self.formula(), Formula::Hits(_))
@@ -240,7 +311,7 @@ impl Metric {
             (Formula::PerClass(ClassScore::Specificity, _), Some(_)) => false,
             (_, Some(positive)) => class == positive,
             (Formula::PerClass(_, average), None) => !matches!(average, ClassAverage::Weighted),
-            (formula, None) => matches!(formula, Formula::Agreement(_) | Formula::Area(_) | Formula::Cost),
+            (formula, None) => matches!(formula, Formula::Agreement(_) | Formula::Area(_) | Formula::Mean(Term::Cost)),
         }
     }
 

@@ -9,12 +9,13 @@ mod definitions;
 mod ranks;
 mod scorer;
 mod sums;
+mod target_scorer;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use accumulator::{Accumulator, AccumulatorLayout};
+pub(crate) use accumulator::{Accumulator, AccumulatorLayout, Truth};
 pub(crate) use classes::{ClassAverage, ClassCounts, ClassScore};
 pub use definitions::Metric;
 pub(crate) use definitions::{Formula, Unit};
 pub(crate) use ranks::{auc, rank_of_probability, weighted_median};
-pub(crate) use scorer::{Scorer, scores};
+pub(crate) use scorer::{Scorer, mean_of_defined, scores, scores_by_target};

@@ -1,6 +1,7 @@
 //! The numbers that metrics sum over rows, and sums that do not round.
 
-use crate::data::sample::{Predictions, Probabilities};
+use super::ranks::rank_of_probability;
+use crate::data::sample::{Costs, Predictions, Probabilities};
 
 /// A number for each row, from its truth and its prediction.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -13,6 +14,12 @@ pub enum Term {
     Brier,
     /// Minus the logarithm of the true class's probability, which is clipped to the 64-bit epsilon from 0 and 1.
     LogLoss,
+    /// 1 if the true class is among so many of the most probable. Of equally probable ones, the later comes first.
+    Top(u16),
+    /// What the prediction costs.
+    Cost,
+    /// The Poisson deviance, with a prediction that is taken to be no less than the 64-bit epsilon.
+    PoissonDeviance,
 }
 
 /// What a metric reads of a prediction.
@@ -30,8 +37,9 @@ impl Term {
     pub(super) fn input(self) -> MetricInput {
         match self {
             Self::AbsoluteError | Self::RelativeError => MetricInput::Value { prefers_median: true },
-            Self::SquaredError => MetricInput::Value { prefers_median: false },
-            Self::Brier | Self::LogLoss => MetricInput::Probabilities,
+            Self::SquaredError | Self::PoissonDeviance => MetricInput::Value { prefers_median: false },
+            Self::Brier | Self::LogLoss | Self::Top(_) => MetricInput::Probabilities,
+            Self::Cost => MetricInput::Class,
         }
     }
 
@@ -43,15 +51,25 @@ impl Term {
             Self::AbsoluteError => error,
             Self::SquaredError => error * error,
             Self::RelativeError => error / smallest.max(f64::EPSILON),
-            Self::Brier => 1.0,
+            Self::Brier | Self::Top(_) => 1.0,
+            Self::Cost => Costs::MOST,
+            Self::PoissonDeviance => 4.0 * error,
             Self::LogLoss => log_loss(0.0),
         }
     }
 
-    /// Writes its value for each of the predictions from the `first` on.
+    /// Writes its value for each of the predictions from the `first` on, among so many classes with these costs.
     #[inline(always)]
-    pub(super) fn evaluate(self, truth: f64, predictions: &Predictions, first: usize, to: &mut [f64]) {
-        let errors = predictions.values[first..].iter().map(|value| value - truth);
+    pub(super) fn evaluate(
+        self,
+        truth: f64,
+        predictions: &Predictions,
+        first: usize,
+        (classes, costs): (usize, &Costs),
+        to: &mut [f64],
+    ) {
+        let values = &predictions.values[first..];
+        let errors = values.iter().map(|value| value - truth);
         let to = to.iter_mut();
         match self {
             Self::AbsoluteError => to.zip(errors).for_each(|(to, error)| *to = error.abs()),
@@ -60,10 +78,31 @@ impl Term {
                 to.zip(errors).for_each(|(to, error)| *to = error.abs() / truth.abs().max(f64::EPSILON))
             }
             Self::Brier => to.zip(first..).for_each(|(to, i)| *to = brier(&predictions.probabilities, i, truth as u32)),
+            Self::Top(count) => to.zip(first..).for_each(|(to, i)| {
+                *to = f64::from(classes_ahead(&predictions.probabilities, i, truth as u32, classes) < count.into())
+            }),
+            Self::Cost => to.zip(values).for_each(|(to, &class)| *to = costs.of(truth as u32, class as u32)),
+            Self::PoissonDeviance => to.zip(values).for_each(|(to, &mean)| *to = poisson_deviance(truth, mean)),
             Self::LogLoss => {
                 to.zip(first..).for_each(|(to, i)| *to = log_loss(predictions.probabilities.of_class(i, truth as u32)))
             }
         }
+    }
+}
+
+fn poisson_deviance(truth: f64, mean: f64) -> f64 {
+    let mean = mean.max(f64::EPSILON);
+    2.0 * (if truth > 0.0 { truth * libm::log(truth / mean) } else { 0.0 } - truth + mean)
+}
+
+/// The number of classes that rank before this one.
+fn classes_ahead(probabilities: &Probabilities, i: usize, class: u32, classes: usize) -> usize {
+    let listed = probabilities.listed(i);
+    match listed.iter().find(|entry| entry.0 == class) {
+        Some(&(_, own)) => {
+            listed.iter().filter(|it| (rank_of_probability(it.1), it.0) > (rank_of_probability(own), class)).count()
+        }
+        None => classes - 1 - class as usize + listed.iter().filter(|entry| entry.0 < class).count(),
     }
 }
 

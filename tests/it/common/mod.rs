@@ -1,6 +1,7 @@
 //! What the integration tests share: a scratch folder to run the binary in, and generated data.
 
 mod steps;
+pub mod tables;
 
 use std::{
     fmt::Write as _,

@@ -38,7 +38,7 @@ pub fn awkward_dataset(rows: usize, task: Task, random: &mut Random) -> Dataset 
         Task::Regression => Values::Numbers(signal.map(f64::exp).collect()),
     };
     let mut dataset = Dataset::from_columns(columns, ("y".to_owned(), target), Some(task)).unwrap();
-    if let ksweep::sample::Target::Classes { positive, .. } = &mut dataset.target {
+    if let ksweep::sample::TargetColumn::Classes { positive, .. } = &mut dataset.target.columns[0] {
         *positive = Some(1);
     }
     dataset
@@ -65,7 +65,7 @@ pub fn settings_in_turn(turn: usize, task: Task, random: &mut Random) -> Setting
     let mut settings = Settings::new(1 + random.below(12));
     let (feature_space, voting) = (&mut settings.feature_space, &mut settings.voting);
     feature_space.scaling = in_turn(turn + turn / 9);
-    feature_space.distance = in_turn::<Distance>(turn);
+    feature_space.distance = Some(in_turn(turn)).filter(|&it| it != Distance::Dtw).unwrap_or(Distance::Euclidean);
     feature_space.feature_set =
         (random.below(4) == 0).then(|| FeatureSet { name: "some".into(), features: vec![0, 1, 4] });
     feature_space.selection = in_turn(random.below(6) / 5);

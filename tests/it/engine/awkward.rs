@@ -2,7 +2,7 @@
 
 use ksweep::{
     basics::Random,
-    sample::{Column, Features, Target},
+    sample::{Column, Features, Target, TargetColumn},
     split::{FoldKind, Folds},
 };
 
@@ -95,14 +95,9 @@ pub fn features(shape: Shape, rows: usize, width: usize, random: &mut Random) ->
 /// `classes` is 0 for regression.
 pub fn target(classes: usize, rows: usize, random: &mut Random) -> Target {
     if classes == 0 {
-        return Target::Values((0..rows).map(|_| 5.0 + random.uniform()).collect());
+        return TargetColumn::Values((0..rows).map(|_| 5.0 + random.uniform()).collect()).into();
     }
-    Target::Classes {
-        labels: (0..rows).map(|_| random.below(classes) as u32).collect(),
-        count: classes,
-        positive: None,
-        costs: Vec::new(),
-    }
+    TargetColumn::of_labels((0..rows).map(|_| random.below(classes) as u32).collect(), classes, None).into()
 }
 
 pub fn folds(kind: FoldKind, rows: usize, random: &mut Random) -> Folds {

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use ksweep::{
-    sample::Target,
+    sample::TargetColumn,
     settings::{Distance, Grid, Scaling},
     split::FoldKind,
     tune::Validation,
@@ -65,7 +65,7 @@ fn damaged_and_swapped_parts_are_done_again() {
 fn parts_of_other_data_are_not_used() {
     let (mut problem, folder) = (Problem::new(Shape::Noise, 150, 0, FoldKind::KFold), tempfile::tempdir().unwrap());
     let before = scored(&problem, Some(folder.path()));
-    let Target::Values(values) = &mut problem.target else { unreachable!() };
+    let TargetColumn::Values(values) = &mut problem.target.columns[0] else { unreachable!() };
     values[0] += 1.0;
     let after = scored(&problem, Some(folder.path()));
     assert_ne!(after, before);

@@ -3,7 +3,7 @@
 use ksweep::{
     basics::{Random, Silent},
     knn::Knn,
-    sample::{Column, Features, Predictions, Sample, Target, gather},
+    sample::{Column, Features, Predictions, Sample, Target, TargetColumn, gather},
     settings::{Distance, Grid, Named, Scaling, Settings, Ties, VoteTies, Weights},
     split::{FoldKind, Folds},
     tune::{Candidate, Validation, metrics::Metric},
@@ -246,7 +246,7 @@ fn changing_the_test_rows_changes_no_score() {
         .columns
         .iter_mut()
         .filter_map(|c| if let Column::Numbers(values) = c { Some(values) } else { None });
-    let Target::Values(targets) = &mut problem.target else { unreachable!() };
+    let TargetColumn::Values(targets) = &mut problem.target.columns[0] else { unreachable!() };
     numbers.chain([targets]).for_each(|values| values.iter_mut().skip(2).step_by(5).for_each(|x| *x = 1e9));
     assert_eq!(bits(&problem.validation().score(&candidates).unwrap()), before);
 }

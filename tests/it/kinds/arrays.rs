@@ -103,7 +103,7 @@ fn a_bad_array_gets_its_place_and_cause() {
     );
     refused(with(npy("|O", false, "3,", [0x80, 4])), &["Python objects", "np.stack"]);
     refused(with(npy("<U5", false, "3, 1", [])), &["\"<U5\""]);
-    refused(with(npy("<f4", false, "3, 2, 2", [0; 48])), &["(3, 2, 2)", "reshape"]);
+    refused(with(npy("<f4", false, "3, 2, 2", [0; 48])), &["row 1", "reshape", "data.series"]);
     refused(with(npy("<f4", false, "3, 0", [])), &["(3, 0)"]);
     refused(with(npy("<f4", true, "40000, 100000", [])), &["cut-short"]);
     refused(with(npy("<f4", false, "3, 100001", [])), &["100000 entries"]);

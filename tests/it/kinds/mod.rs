@@ -14,43 +14,10 @@ mod suspects;
 mod texts;
 mod vectors;
 
-use std::collections::BTreeMap;
-
 use ksweep::basics::Random;
 use serde_json::Value;
 
-use crate::common::Sandbox;
-
-type Record = BTreeMap<String, String>;
-
-/// An experiment on `data.csv`, whatever its format, with these further lines.
-fn experiment(lines: &str) -> String {
-    format!("data.path = 'data.csv'\ndata.target = 'y'\ncv.repeats = 1\nevaluate.baselines = false\n{lines}")
-}
-
-fn table(header: &str, rows: usize, row: impl FnMut(usize) -> String) -> String {
-    (0..rows).map(row).fold(format!("{header}\n"), |text, line| text + &line + "\n")
-}
-
-fn records(csv: &str) -> Vec<Record> {
-    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
-}
-
-fn number(record: &Record, column: &str) -> f64 {
-    record[column].parse().unwrap()
-}
-
-/// What `predict` or `neighbors` says of these new rows, by the model of the last run.
-#[track_caller]
-fn ask(sandbox: &Sandbox, command: &str, rows: impl AsRef<[u8]>) -> Vec<Record> {
-    sandbox.write("new", rows);
-    records(&sandbox.ksweep(&[command, "out", "new"]).succeeded().stdout)
-}
-
-#[track_caller]
-fn predictions(sandbox: &Sandbox, rows: impl AsRef<[u8]>) -> Vec<String> {
-    ask(sandbox, "predict", rows).iter().map(|record| record["prediction"].clone()).collect()
-}
+use crate::common::{Sandbox, tables::*};
 
 fn npy(dtype: &str, by_column: bool, shape: &str, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
     let order = if by_column { "True" } else { "False" };

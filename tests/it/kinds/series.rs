@@ -149,7 +149,7 @@ fn a_new_series_is_drawn_over_its_neighbours_unless_rows_are_left_out() {
     sandbox.results(&lines, &["--set", "report.rows=false"]);
     assert!(
         !sandbox.read("out/report.html").contains("Line chart of s")
-            && !sandbox.read("out/results.json").contains("steps\":")
+            && !sandbox.read("out/results.json").contains("\"series\":")
     );
 }
 

@@ -31,7 +31,7 @@ fn the_wide_search_learns_which_words_and_which_text_matter() {
     let alone = run("data.features = 'body'\ndata.text = 'body'");
     assert_eq!((&alone["chosen"]["distance"], &alone["features"][0]["kind"]), (&"cosine".into(), &"text".into()));
     let wide = run("data.text = ['body', 'subject']\nsearch.preset = 'wide'");
-    assert!(accuracy(&wide) > 0.97 && accuracy(&alone) < 0.93, "{} and {}", accuracy(&wide), accuracy(&alone));
+    assert!(accuracy(&wide) > 0.995 && accuracy(&alone) < 0.98, "{} and {}", accuracy(&wide), accuracy(&alone));
 }
 
 #[test]
@@ -63,7 +63,13 @@ fn init_takes_sentences_in_any_script_and_leaves_names_and_identifiers_out() {
     let row = |row: usize| {
         let chinese: String = (0..12).map(|_| char::from_u32(0x4e00 + random.below(50) as u32).unwrap()).collect();
         let name = format!("\"Name{row}, Mr. First{} Middle\"", row % 13);
-        format!("{},{chinese},{name},{row} long lane west,ab{row}-{},c{}", message(row % 2, random), row * 7, row % 2)
+        format!(
+            "{},{chinese},{name},{row} lane{} west,ab{row}-{},c{}",
+            message(row % 2, random),
+            row % 7,
+            row * 7,
+            row % 2
+        )
     };
     let sandbox = Sandbox::with_data(table("body,评论,passenger,address,ticket,y", 60, row));
     sandbox.ksweep(&["init", "data.csv", "--target", "y"]).succeeded();

@@ -55,7 +55,12 @@ fn follow(sandbox: &Sandbox, finding: &Finding) -> Checked {
 fn predict(sandbox: &Sandbox) -> Checked {
     let predicted = records(&succeed(sandbox, &["predict", "out", "new.csv"])?)?;
     need(predicted.len() == NEW_ROWS, "each new row is predicted")?;
-    need(predicted.iter().all(|row| !["", "NaN"].contains(&&*row["prediction"])), "each prediction is a value")?;
+    let mut values = predicted.iter().flatten().filter(|cell| cell.0.starts_with("prediction")).map(|cell| cell.1);
+    need(
+        values.clone().count() >= NEW_ROWS && values.all(|it| !["", "NaN"].contains(&&**it)),
+        "each prediction is a value",
+    )?;
+    succeed_or_refuse(sandbox, &["predict", "out", "new.csv", "--level", "0.8"])?;
     let neighbors = records(&succeed(sandbox, &["neighbors", "out", "new.csv"])?)?;
     let weight: f64 = neighbors.iter().map(|row| row["weight"].parse::<f64>().unwrap_or(f64::NAN)).sum();
     need((weight - NEW_ROWS as f64).abs() < 1e-6, "each row's neighbours have weights that sum to 1")?;

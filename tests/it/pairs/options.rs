@@ -7,7 +7,7 @@ use crate::common::Sandbox;
 
 pub const ROWS: usize = 48;
 /// So many of the first choices name a target.
-pub const TARGETS: usize = 3;
+pub const TARGETS: usize = 6;
 
 /// An experiment makes at most one choice for each key.
 #[derive(Debug)]
@@ -23,7 +23,7 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["gappy"], ""),
     (&["colour"], ""),
     (&["code"], "data.categorical = 'code'"),
-    (&["size"], "data.ordered = { size = ['S', 'M', 'L'] }"),
+    (&["size"], "data.ordered.size = ['S', 'M', 'L']"),
     (&["day"], ""),
     (&["hour"], "data.cyclic = { hour = 24 }"),
     (&["lat", "lon"], "data.location = ['lat', 'lon']"),
@@ -38,6 +38,7 @@ const KINDS: &[(&[&str], &str)] = &[
 const KEYS: &[(&str, &[&str])] = &[
     ("data.path", &["'data.jsonl'"]),
     ("data.id", &["'name'"]),
+    ("data.weight", &["'share'"]),
     ("data.missing", &["'drop'"]),
     ("split.test", &["0"]),
     ("split.path", &["'test.csv'"]),
@@ -68,9 +69,19 @@ const KEYS: &[(&str, &[&str])] = &[
     ("search.threshold", &["0.3"]),
     ("search.calibration", &["'temperature'", "'additive'"]),
     ("search.ties", &["'row-order'"]),
-    ("evaluate.metrics", &["'f1'", "['roc-auc', 'log-loss']", "['median-ae', 'mape']", "'r2'"]),
+    (
+        "evaluate.metrics",
+        &[
+            "'f1'",
+            "['roc-auc', 'log-loss']",
+            "['median-ae', 'mape']",
+            "'r2'",
+            "['quadratic-kappa', 'top-2-accuracy']",
+            "'poisson-deviance'",
+        ],
+    ),
     ("evaluate.rule", &["'one-se'"]),
-    ("evaluate.costs", &["{ b = 4 }"]),
+    ("evaluate.costs", &["{ b = 4 }", "{ b = { a = 4, b = 0.5 } }"]),
     ("report.rows", &["false"]),
 ];
 
@@ -79,7 +90,14 @@ const DEFAULTS: &[(&str, &str)] =
     &[("data.path", "'data.csv'"), ("cv.folds", "3"), ("cv.repeats", "1"), ("search.k", "3")];
 
 pub fn choices() -> Vec<Choice> {
-    let targets = ["'price'\ndata.task = 'regression'", "'two'\ndata.positive = 'b'", "'three'\ndata.positive = 'b'"];
+    let targets = [
+        "'price'\ndata.task = 'regression'",
+        "'two'\ndata.positive = 'b'",
+        "'three'\ndata.positive = 'b'",
+        "'grade'\ndata.ordered.grade = ['low', 'mid', 'high', 'top']",
+        "['price', 'rent']",
+        "['t?g', 'three']",
+    ];
     let line = |key, value: &str| Choice { key, lines: format!("{key} = {value}"), features: &[] };
     let mut all = Vec::from(targets.map(|value| line("data.target", value)));
     all.extend(KINDS.iter().map(|&(features, lines)| Choice { key: features[0], lines: lines.to_owned(), features }));
@@ -138,6 +156,10 @@ fn generated_row(row: usize, random: &mut Random) -> Map<String, Value> {
         "when": row,
         "fold": row / 4 % 3,
         "price": (1e4 * signal.exp()).round() / 100.0,
+        "share": ([0.5, 1.0, 7.25, 2.0, 1.0, 0.125, 3.0][row % 7]),
+        "rent": Some((50.0 + 9.0 * x).round()).filter(|_| row % 4 != 1),
+        "tag": Some(if x > 0.0 { "=up" } else { "down" }).filter(|_| row % 3 != 0),
+        "grade": (["low", "mid", "high"][usize::from(signal > -0.4) + usize::from(signal > 0.5)]),
         "two": if signal > 0.3 { "b" } else { "a" },
         "three": (["a", "b", "c"][usize::from(signal > -0.4) + usize::from(signal > 0.5)]),
     }) else {

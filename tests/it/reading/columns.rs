@@ -2,7 +2,7 @@
 
 use ksweep::{
     dataset::{Case, DateOrder, Kind, Missing, Unusable},
-    sample::{Column, Target, Task},
+    sample::{Column, TargetColumn, Task},
 };
 
 use super::*;
@@ -101,7 +101,7 @@ fn classes_sort_as_numbers_only_if_all_are() {
     assert_eq!(classes("x,y\n0,9007199254740993\n0,9007199254740992\n").len(), 2);
     assert_eq!(classes("x,y\n0,caf\u{e9}\n0,cafe\u{301}\n0,\u{a0}tea\n"), ["café", "tea"]);
     let dataset = load_with("x,y\n0,1.0\n0,0.0\n", |options| options.positive = Some("1.00".into())).unwrap();
-    assert_eq!(dataset.target, Target::Classes { labels: vec![1, 0], count: 2, positive: Some(1), costs: Vec::new() });
+    assert_eq!(dataset.target, TargetColumn::of_labels(vec![1, 0], 2, Some(1)).into());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use ksweep::{
     dataset::{Kind, Missing, Value},
-    sample::{Column, Target, Task, UNSEEN},
+    sample::{Column, TargetColumn, Task, UNSEEN},
 };
 
 use super::*;
@@ -21,7 +21,8 @@ fn category(labels: &[&str]) -> Schema {
 
 /// Each row's class, by name.
 fn classes_of(dataset: Result<Dataset>) -> Vec<String> {
-    let Dataset { schema, target: Target::Classes { labels, .. }, .. } = dataset.unwrap() else { panic!("no classes") };
+    let Dataset { schema, target, .. } = dataset.unwrap();
+    let TargetColumn::Classes { labels, .. } = target.first() else { panic!("no classes") };
     labels.iter().map(|&label| schema.classes[label as usize].clone()).collect()
 }
 

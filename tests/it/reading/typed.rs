@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ksweep::{
     dataset::Unusable,
-    sample::{Column, Target},
+    sample::{Column, TargetColumn},
 };
 use parquet::{
     data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int64Type},
@@ -167,10 +167,7 @@ fn a_merged_range_holds_its_value_in_every_cell_unless_it_is_a_note() {
     });
     let dataset = load(&file);
     assert_eq!(shown(&dataset, "x"), ["north", "north", "north", ""]);
-    assert_eq!(
-        dataset.target,
-        Target::Classes { labels: vec![0, 1, 2, 2], count: 3, positive: None, costs: Vec::new() }
-    );
+    assert_eq!(dataset.target, TargetColumn::of_labels(vec![0, 1, 2, 2], 3, None).into());
     assert_eq!(encoded(&dataset.schema, &file).unwrap()[..3], ["north"; 3]);
 
     let cell = |text: &str, spans: &str| {

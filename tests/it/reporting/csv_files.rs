@@ -1,11 +1,18 @@
 use ksweep::{
+    Dataset, Values,
+    dataset::Schema,
     report::{RowFacts, spreadsheet_safe},
     results::Source,
-    sample::{Predictions, Target},
+    sample::{Predictions, TargetColumn},
     split::{FoldKind, Folds},
 };
 
 use super::{AWKWARD, EXPERIMENT, awkward_classes, results_in, three_classes};
+
+fn schema() -> Schema {
+    let column = |name: &str| (name.to_owned(), Values::Numbers(vec![0.5, 1.5, 2.0]));
+    Dataset::from_columns(vec![column("x")], column("y"), None).unwrap().schema
+}
 
 fn records(text: &str) -> Vec<Vec<String>> {
     let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
@@ -25,9 +32,9 @@ fn formulas_become_text_and_numbers_stay_numbers() {
 
 #[test]
 fn every_row_read_has_its_part_and_folds() {
-    let target = Target::Values(vec![1.0, -2.5, 3.0, 4.0]);
+    let target = TargetColumn::Values(vec![1.0, -2.5, 3.0, 4.0]).into();
     let id_of = |row: u32| ["a", "=b", "c,d", "e"][row as usize].to_owned();
-    let rows = RowFacts { read: 5, numbers: &[1, 2, 4, 5], ids: Some(&id_of), target: &target, classes: &[] };
+    let rows = RowFacts { read: 5, numbers: &[1, 2, 4, 5], ids: Some(&id_of), target: &target, schema: &schema() };
     let splits = |kind| {
         let folds = Folds { kind, count: 2, repeats: vec![vec![1, 0]] };
         String::from_utf8(rows.splits_csv(&[0, 3], &[1, 2], Some(&folds)).bytes).unwrap()
@@ -44,8 +51,8 @@ fn every_row_read_has_its_part_and_folds() {
 #[test]
 fn lines_made_on_many_threads_stay_in_order() {
     let (train, numbers): (Vec<u32>, Vec<u32>) = (0..40_000).map(|row| (row, row + 1)).unzip();
-    let target = Target::Values(Vec::new());
-    let rows = RowFacts { read: 40_000, numbers: &numbers, ids: None, target: &target, classes: &[] };
+    let target = TargetColumn::Values(Vec::new()).into();
+    let rows = RowFacts { read: 40_000, numbers: &numbers, ids: None, target: &target, schema: &schema() };
     let wanted: String = numbers.iter().map(|number| format!("{number},train\n")).collect();
     assert!(rows.splits_csv(&train, &[], None).bytes == format!("row,part\n{wanted}").into_bytes());
 }

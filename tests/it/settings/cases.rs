@@ -3,7 +3,7 @@
 use ksweep::{
     basics::{Random, Silent},
     knn::{Knn, vote::WeightedNeighbor},
-    sample::{Column, Features, Sample, Target},
+    sample::{Column, Features, Sample, Target, TargetColumn},
     settings::Settings,
     split::{FoldKind, Folds},
     tune::{Validation, metrics::Metric},
@@ -28,7 +28,10 @@ impl Data {
         let mut random = Random::new(seed, "normal data");
         let cells: Vec<Vec<f64>> = (0..rows).map(|_| (0..width).map(|_| random.normal()).collect()).collect();
         let columns = (0..width).map(|j| Column::Numbers(cells.iter().map(|row| row[j]).collect()));
-        Self::new(columns.collect(), Target::Values(cells.iter().map(|row| rule(row, random.normal())).collect()))
+        Self::new(
+            columns.collect(),
+            TargetColumn::Values(cells.iter().map(|row| rule(row, random.normal())).collect()).into(),
+        )
     }
 
     /// Three numbers, one of them skewed and one with gaps, and two categories. The target is positive.
@@ -42,14 +45,14 @@ impl Data {
         let codes = |cells: Vec<f64>| Column::Categories(cells.iter().map(|&code| code as u32).collect());
         let columns =
             [Column::Numbers(plain), codes(few), Column::Numbers(skewed), codes(many), Column::Numbers(gappy)];
-        Self::new(columns.to_vec(), Target::Values(values))
+        Self::new(columns.to_vec(), TargetColumn::Values(values).into())
     }
 
     /// The same, with the target cut into classes at these values.
     pub fn cut(mut self, cuts: &[f64]) -> Self {
         let label = |&row: &u32| cuts.partition_point(|&cut| cut < self.target.of(row)) as u32;
         let (labels, count) = (self.rows.iter().map(label).collect(), cuts.len() + 1);
-        self.target = Target::Classes { labels, count, positive: (count == 2).then_some(1), costs: Vec::new() };
+        self.target = TargetColumn::of_labels(labels, count, (count == 2).then_some(1)).into();
         self
     }
 

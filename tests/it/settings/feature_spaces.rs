@@ -6,7 +6,7 @@ use ksweep::{
         Knn,
         preprocess::{Ensemble, Preprocessor},
     },
-    sample::{Column, Target, UNSEEN, gather},
+    sample::{Column, TargetColumn, UNSEEN, gather},
     settings::Settings,
     tune::metrics::Metric,
 };
@@ -88,7 +88,7 @@ fn awkward_columns_give_numbers_and_a_preprocessor_that_can_be_saved() {
     ];
     for columns in tables {
         for (known, values) in [(20, base.clone()), (20, vec![0.3; 24]), (2, base.clone()), (1, base.clone())] {
-            let data = Data::new(columns.clone(), Target::Values(values));
+            let data = Data::new(columns.clone(), TargetColumn::Values(values).into());
             for mut settings in every_feature_space() {
                 (settings.k, settings.voting.adjustment) = (known.min(5), "linear".parse().unwrap());
                 let model = data.fit(known, &settings);
@@ -117,7 +117,7 @@ fn categories_alone_serve_every_feature_space_that_allows_them() {
 #[test]
 fn gower_and_hamming_are_means_over_the_features() {
     let columns = vec![Column::Numbers(vec![0.0, 10.0, f64::NAN, 5.0]), Column::Categories(vec![0, 1, 1, 0])];
-    let data = Data::new(columns, Target::Values(vec![0.0; 4]));
+    let data = Data::new(columns, TargetColumn::Values(vec![0.0; 4]).into());
     let distances = |changes| data.distances(3, &settings(changes)).concat();
     assert_close(&distances(json!({ "distance": "gower" })), &[0.25, 0.75, 0.5], 1e-12, &"gower");
     assert_close(&distances(json!({ "distance": "hamming" })), &[0.5, 1.0, 0.5], 1e-12, &"hamming");

@@ -3,7 +3,7 @@
 use ksweep::{
     basics::Random,
     knn::preprocess::AdditiveModel,
-    sample::{Column, Features, Target},
+    sample::{Column, Features, TargetColumn},
     tune::metrics::Metric,
 };
 use serde_json::{Value, json};
@@ -42,8 +42,7 @@ fn the_additive_model_of_classes_finds_their_probabilities() {
             let mut left = random.uniform();
             probabilities(data.target.of(row), count).iter().take_while(|&it| (left -= it, left > 0.0).1).count() as u32
         };
-        data.target =
-            Target::Classes { labels: data.rows.iter().map(label).collect(), count, positive: None, costs: Vec::new() };
+        data.target = TargetColumn::of_labels(data.rows.iter().map(label).collect(), count, None).into();
         let at = [-1.0, 0.0, 0.7];
         let found =
             additive(&data, json!({ "adjustment": "additive" })).predict(&numbers(&[&at, &at]), &[0, 1, 2], count);
@@ -61,7 +60,7 @@ fn the_additive_model_finds_a_rare_class() {
             let Column::Numbers(values) = column else { unreachable!() };
             values.iter_mut().zip(&labels).for_each(|(value, &label)| *value += 2.0 * f64::from(label));
         }
-        data.target = Target::Classes { labels, count: 2, positive: Some(1), costs: Vec::new() };
+        data.target = TargetColumn::of_labels(labels, 2, Some(1)).into();
         let model = data.fit(1000, &settings(json!({ "k": 20, "adjustment": "additive" })));
         let predictions = model.predict(&data.features, &data.rows[1000..]);
         let score = Metric::AveragePrecision.score(&data.target, &data.rows[1000..], &predictions, None);
@@ -76,7 +75,7 @@ fn a_category_gets_its_effect_with_the_other_features_allowed_for() {
     let mut random = Random::new(0, "codes");
     let codes: Vec<u32> = data.rows.iter().map(|&row| u32::from(data.target.of(row) + random.normal() > 0.0)).collect();
     let value = |&row: &u32| 3.0 * data.target.of(row) - f64::from(codes[row as usize]) + 0.1 * random.normal();
-    data.target = Target::Values(data.rows.iter().map(value).collect());
+    data.target = TargetColumn::Values(data.rows.iter().map(value).collect()).into();
     data.features.columns.push(Column::Categories(codes));
     let model = additive(&data, json!({ "adjustment": "additive" }));
     let rows = Features { columns: vec![Column::Numbers(vec![0.0; 2]), Column::Categories(vec![0, 1])] };
@@ -108,7 +107,7 @@ fn a_row_far_beyond_the_training_values_is_far_under_the_neural_projection() {
 fn an_adjustment_keeps_the_sign_that_all_targets_share() {
     let totals = Data::normal(300, 2, 6, |x, _| (x[0].max(0.0) * (x[1] + 3.0)).max(0.0));
     let mut mixed = totals.clone();
-    let Target::Values(values) = &mut mixed.target else { unreachable!() };
+    let TargetColumn::Values(values) = &mut mixed.target.columns[0] else { unreachable!() };
     values[0] = -1.0;
     for adjustment in ["linear", "additive"] {
         let settings = settings(json!({ "k": 30, "adjustment": adjustment }));
@@ -124,7 +123,7 @@ fn an_adjustment_keeps_the_sign_that_all_targets_share() {
 fn one_mistyped_target_pushes_no_prediction_the_other_way() {
     let mut data = Data::normal(500, 3, 7, |x, noise| 400.0 + 60.0 * x[0] + 5.0 * noise);
     let truths = data.target.clone();
-    let Target::Values(values) = &mut data.target else { unreachable!() };
+    let TargetColumn::Values(values) = &mut data.target.columns[0] else { unreachable!() };
     values[9] *= 1000.0;
     for adjustment in ["linear", "damped", "additive"] {
         let model = data.fit(300, &settings(json!({ "k": 40, "adjustment": adjustment })));

@@ -1,6 +1,6 @@
 //! Each setting beside scikit-learn or SciPy. `pin.py` generated the rows and wrote their answers.
 
-use ksweep::sample::{Column, Target};
+use ksweep::sample::{Column, TargetColumn};
 use serde_json::{Value, json};
 
 use super::cases::{Data, assert_close, settings};
@@ -19,7 +19,7 @@ fn whole(name: &str) -> Vec<u32> {
 fn data() -> Data {
     let values = pinned("values");
     let columns = pinned("columns").chunks(values.len()).map(|column| Column::Numbers(column.to_vec())).collect();
-    Data::new(columns, Target::Values(values))
+    Data::new(columns, TargetColumn::Values(values).into())
 }
 
 #[test]
@@ -64,10 +64,7 @@ fn predictions_equal_theirs() {
 
 #[test]
 fn balanced_shares_equal_theirs() {
-    let data = Data {
-        target: Target::Classes { labels: whole("labels"), count: 2, positive: None, costs: Vec::new() },
-        ..data()
-    };
+    let data = Data { target: TargetColumn::of_labels(whole("labels"), 2, None).into(), ..data() };
     let model = data.fit(KNOWN, &settings(json!({ "k": 25, "class_weights": "balanced" })));
     let probabilities = model.predict(&data.features, &data.rows[KNOWN..]).probabilities;
     assert_close(&[0, 1, 2].map(|i| probabilities.of_class(i, 1)), &pinned("balanced"), 1e-10, &"balanced");

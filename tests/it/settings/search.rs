@@ -2,7 +2,7 @@
 
 use ksweep::{
     basics::Random,
-    sample::{Column, Target},
+    sample::{Column, TargetColumn},
     settings::{
         Adjustment, Calibration, ClassWeights, Distance, FeatureSet, Grid, Preset, Projection, Rule, Scaling,
         Selection, Settings, Weights,
@@ -88,7 +88,7 @@ fn it_learns_a_distance_among_very_many_classes() {
     let mut column =
         |step: f64| Column::Numbers(labels.iter().map(|&it| step * f64::from(it) + random.normal()).collect());
     let columns = [3.0, 0.0, 0.0].map(&mut column).to_vec();
-    let data = Data::new(columns, Target::Classes { labels, count: 50, positive: None, costs: Vec::new() });
+    let data = Data::new(columns, TargetColumn::of_labels(labels, 50, None).into());
     let tuned = tuned(&data, &data.folds(4, 1), Metric::Accuracy, &wide());
     let accuracy = |i: usize| tuned.candidates[i].scores[0].score;
     assert!(accuracy(tuned.chosen) > 2.0 * accuracy(tuned.stages[0].leader), "{:?}", tuned.stages);
@@ -162,13 +162,8 @@ fn it_favours_a_rare_class_only_if_the_metric_does_and_keeps_the_probabilities()
 #[test]
 fn a_class_that_no_training_row_has_changes_no_vote() {
     let data = Data::mixed(60, 8).cut(&[3.0]);
-    let Target::Classes { labels, .. } = &data.target else { unreachable!() };
-    let target = Target::Classes {
-        labels: labels.iter().map(|label| label + 1).collect(),
-        count: 3,
-        positive: Some(2),
-        costs: Vec::new(),
-    };
+    let TargetColumn::Classes { labels, .. } = &data.target.columns[0] else { unreachable!() };
+    let target = TargetColumn::of_labels(labels.iter().map(|label| label + 1).collect(), 3, Some(2)).into();
     let scores = |data: &Data| {
         let tuned =
             tuned(data, &data.folds(3, 1), Metric::F1, &Grid { calibration: vec![Calibration::None], ..wide() });

@@ -3,7 +3,7 @@
 use ksweep::{
     basics::Random,
     knn::{Knn, preprocess::Preprocessor},
-    sample::{Column, Target},
+    sample::{Column, TargetColumn},
     settings::{
         Adjustment, Average, ClassWeights, Grid, Named, ProbabilityRule, Scaling, Settings, TargetScale, Ties, Voting,
         Weights,
@@ -22,7 +22,7 @@ fn lattice(seed: u64) -> Data {
     let mut random = Random::new(seed, "lattice");
     let mut column = || (0..KNOWN + 8).map(|i| if i % 5 == 0 { 0.0 } else { random.below(7) as f64 }).collect();
     let columns = (0..WIDTH).map(|_| Column::Numbers(column())).collect();
-    Data::new(columns, Target::Values((0..KNOWN + 8).map(|_| 1.0 + random.below(9) as f64).collect()))
+    Data::new(columns, TargetColumn::Values((0..KNOWN + 8).map(|_| 1.0 + random.below(9) as f64).collect()).into())
 }
 
 fn all<T: Named>() -> Vec<T> {
@@ -281,14 +281,17 @@ fn out_of_fold_votes_are_those_of_a_model_of_the_fold() {
 
 #[test]
 fn a_kernel_works_when_k_is_every_row() {
-    let data = Data::new(vec![Column::Numbers(vec![1.0, 2.0, 4.0, 0.0])], Target::Values(vec![10.0, 20.0, 90.0, 0.0]));
+    let data = Data::new(
+        vec![Column::Numbers(vec![1.0, 2.0, 4.0, 0.0])],
+        TargetColumn::Values(vec![10.0, 20.0, 90.0, 0.0]).into(),
+    );
     let model = data.fit(3, &settings(json!({ "k": 3, "weights": "triangular" })));
     assert_close(&model.predict(&data.features, &[3]).values, &[(0.75 * 10.0 + 0.5 * 20.0) / 1.25], 1e-12, &"");
 }
 
 #[test]
 fn a_target_without_a_logarithm_is_averaged_as_it_is() {
-    let data = Data::new(vec![Column::Numbers(vec![0.0, 1.0, 3.0])], Target::Values(vec![-2.0, 4.0, 9.0]));
+    let data = Data::new(vec![Column::Numbers(vec![0.0, 1.0, 3.0])], TargetColumn::Values(vec![-2.0, 4.0, 9.0]).into());
     let log = settings(json!({ "k": 2, "target_scale": "log" }));
     assert!(log.check(data.sample(&data.rows)).is_err());
     let predictions = Knn::fit(data.sample(&data.rows), &log, 0).predict(&data.features, &[0, 2]);

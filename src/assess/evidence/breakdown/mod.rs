@@ -17,7 +17,7 @@ use crate::{
     },
     data::{
         dataset::{Coordinates, DateColumn, NamedCategories, SECONDS_IN_A_DAY},
-        sample::{Target, gather},
+        sample::{TargetColumn, gather},
         split::SortedKeys,
     },
 };
@@ -67,7 +67,8 @@ pub fn breakdown(tuning: &TuningRun, context: &WhenAndWhere, held_out: &[&Predic
     let rows = Rows::new(tuning, context, held_out)?;
     let found = find_segments(&rows);
     let first = found.first().map(|it| &it.scope);
-    let is_signed = matches!(tuning.target(), Target::Values(values) if values.iter().any(|&value| value < 0.0));
+    let is_signed =
+        matches!(tuning.target().first(), TargetColumn::Values(values) if values.iter().any(|&value| value < 0.0));
     let segment = |found: &segments::Found| Segment {
         category: rows.category_of(&found.scope.subset),
         area: rows.area_of(&found.scope.subset),

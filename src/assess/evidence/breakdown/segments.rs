@@ -114,7 +114,7 @@ fn contrast(inside: &ErrorSums, outside: &ErrorSums) -> Option<(f64, bool)> {
     // The larger variance, so that neither a few outliers nor a few equal errors make a segment.
     let standard_errors = |[own, others]: [f64; 2]| {
         let variance = inside.variance(own).max(outside.variance(others));
-        (own - others).abs() / (variance * (1.0 / inside.rows as f64 + 1.0 / outside.rows as f64)).sqrt()
+        (own - others).abs() / (variance * (1.0 / inside.effective_rows() + 1.0 / outside.effective_rows())).sqrt()
     };
     let is_large = |&(own, others): &(f64, f64)| own.abs() > others.abs().max(LEAST_BIAS * inside.error());
     let biased = inside.bias().zip(outside.bias()).filter(is_large).map(|(own, others)| standard_errors([own, others]));

@@ -13,6 +13,8 @@ pub struct ErrorSums {
     pub rows: usize,
     /// Whether the target is a number.
     is_signed: bool,
+    /// The sample weights, and their squares. All sums below are weighted.
+    weights: [f64; 2],
     residuals: f64,
     absolute: f64,
     squares: f64,
@@ -24,13 +26,15 @@ impl ErrorSums {
         let actual = target.of(row);
         let is_number = target.classes() == 0;
         let residual = if is_number { prediction - actual } else { f64::from(prediction != actual) };
+        let weight = target.sample_weight(row);
         Self {
             rows: 1,
+            weights: [weight, weight * weight],
             is_signed: is_number,
-            residuals: residual,
-            absolute: residual.abs(),
-            squares: residual * residual,
-            actual,
+            residuals: weight * residual,
+            absolute: weight * residual.abs(),
+            squares: weight * residual * residual,
+            actual: weight * actual,
         }
     }
 
@@ -38,14 +42,19 @@ impl ErrorSums {
         self.squares.is_finite()
     }
 
+    /// The equally weighted rows that would tell as much.
+    pub fn effective_rows(&self) -> f64 {
+        self.weights[0] * self.weights[0] / self.weights[1]
+    }
+
     /// The mean absolute residual.
     pub fn error(&self) -> f64 {
-        self.absolute / self.rows as f64
+        self.absolute / self.weights[0]
     }
 
     /// The mean residual of numbers.
     pub fn bias(&self) -> Option<f64> {
-        self.is_signed.then(|| self.residuals / self.rows as f64)
+        self.is_signed.then(|| self.residuals / self.weights[0])
     }
 
     pub fn relative_bias(&self) -> Option<f64> {
@@ -54,7 +63,7 @@ impl ErrorSums {
 
     /// The variance of the residuals or of their sizes, given that one's mean.
     pub fn variance(&self, mean: f64) -> f64 {
-        self.squares / self.rows as f64 - mean * mean
+        self.squares / self.weights[0] - mean * mean
     }
 
     pub fn summary(&self) -> ErrorSummary {
@@ -65,6 +74,7 @@ impl ErrorSums {
 impl AddAssign for ErrorSums {
     fn add_assign(&mut self, other: Self) {
         self.rows += other.rows;
+        self.weights = [0, 1].map(|i| self.weights[i] + other.weights[i]);
         self.is_signed |= other.is_signed;
         self.residuals += other.residuals;
         self.absolute += other.absolute;
@@ -79,6 +89,7 @@ impl Sub for ErrorSums {
     fn sub(self, part: Self) -> Self {
         Self {
             rows: self.rows - part.rows,
+            weights: [0, 1].map(|i| self.weights[i] - part.weights[i]),
             is_signed: self.is_signed,
             residuals: self.residuals - part.residuals,
             absolute: self.absolute - part.absolute,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     basics::Random,
     data::{
-        sample::{Column, Documents, Features, Sample, Series, SparseVectors, Target, gather},
+        sample::{Column, Documents, Features, Sample, Series, SparseVectors, TargetColumn, gather},
         split::{FoldKind, Folds},
     },
     knn::{
@@ -99,7 +99,7 @@ fn plain_cosine(a: &Weighted, b: &Weighted) -> f64 {
 /// New rows get the neighbours that `distance` gives, and one search for all folds gives what each fold's model does.
 fn assert_exact(columns: Vec<Column>, feature_space: FeatureSpace, distance: &dyn Fn(usize, usize) -> f64) {
     let features = &Features { columns };
-    let target = &Target::Values((0..ROWS).map(|row| (row * row % 17) as f64).collect());
+    let target = &TargetColumn::Values((0..ROWS).map(|row| (row * row % 17) as f64).collect()).into();
     let all = features.all_rows();
     let sample = Sample { features, target, rows: &all[..TRAIN] };
     let voting = Voting { weights: Weights::Triangular, ..Voting::default() };

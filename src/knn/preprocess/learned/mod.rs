@@ -21,4 +21,4 @@ pub use neural::{Ensemble, NeuralProjection};
 pub(crate) use sampler::MOST_ADDITIVE_CLASSES;
 pub(super) use sampler::Sampler;
 use subsample::Subsample;
-pub(super) use subsample::SubsampleTarget;
+pub(super) use subsample::{Outputs, SubsampleTarget};

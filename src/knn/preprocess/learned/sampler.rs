@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     basics::{Random, parallel},
-    data::sample::{Column, Sample, Target, gather},
+    data::sample::{Column, Sample, Target, TargetColumn, gather},
     knn::{
         preprocess::{NumberScale, PairwiseRows, Preprocessor, SparseScale},
         search::Norm,
@@ -95,9 +95,10 @@ impl<'a> Sampler<'a> {
         let rows = self.model_rows();
         let frequent = of_frequent_classes(target, &rows);
         let additive = self.additive_on(&frequent, preprocessor, None);
+        let is_of_use = frequent.len() == rows.len() && !target.are_several();
         let target = SubsampleTarget::of(target, &rows, Some(additive.log));
         let projection = NeuralProjection::fit(&additive, (features, &rows, &target), all.len(), ensemble, self.seed);
-        (projection, (frequent.len() == rows.len()).then_some(additive))
+        (projection, is_of_use.then_some(additive))
     }
 
     /// Learns the projection of a text or a sparse vector.
@@ -153,14 +154,22 @@ impl<'a> Sampler<'a> {
     fn sort(&self) -> (Vec<u32>, Vec<u64>) {
         let Sample { features, target, rows } = self.sample;
         // A class goes by its place among those of these rows, which no other row's class can move.
-        let mut classes: Vec<u32> = match target {
-            Target::Classes { labels, .. } => gather(labels, rows),
-            Target::Values(_) => Vec::new(),
+        let mut classes: Vec<u32> = match target.first() {
+            TargetColumn::Classes { labels, .. } => gather(labels, &target.present(0, rows)),
+            TargetColumn::Values(_) => Vec::new(),
         };
         classes.sort_unstable();
         classes.dedup();
         let key = |value: f64| classes.binary_search(&(value as u32)).map_or(value.to_bits(), |place| place as u64);
-        let targets: Vec<u64> = rows.iter().map(|&row| hash(key(target.of(row)))).collect();
+        let targets: Vec<u64> = rows
+            .iter()
+            .map(|&row| {
+                let first = target.get(0, row).map_or(0, key);
+                let others =
+                    target.words(row).skip(1).chain(target.weights.iter().map(|it| it[row as usize].to_bits()));
+                others.fold(hash(first), |key, word| hash(key ^ word))
+            })
+            .collect();
         let mut keyed: Vec<(u64, u32)> = targets.iter().copied().zip(rows.iter().copied()).collect();
         let mut feature_keys = vec![0; features.columns.len()];
         for &feature in &self.features {
@@ -174,9 +183,9 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// The rows of the [`MOST_ADDITIVE_CLASSES`] most frequent classes; all rows of a regression.
+/// The rows of the [`MOST_ADDITIVE_CLASSES`] most frequent classes; all rows of any other target.
 fn of_frequent_classes(target: &Target, rows: &[u32]) -> Vec<u32> {
-    let Target::Classes { labels, count, .. } = target else { return rows.to_vec() };
+    let [TargetColumn::Classes { labels, count, .. }] = &target.columns[..] else { return rows.to_vec() };
     let mut sizes = vec![0; *count];
     rows.iter().for_each(|&row| sizes[labels[row as usize] as usize] += 1);
     let mut classes: Vec<u32> = (0..*count as u32).collect();

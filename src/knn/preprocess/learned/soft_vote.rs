@@ -1,9 +1,10 @@
 //! The loss of a smooth stand-in for KNN, and its gradient.
 //!
 //! Each row is predicted by all the others, weighted by `exp(-distance²)`: neighbourhood components analysis
-//! (Goldberger et al. 2004) for classes, and its like with the absolute error for values.
+//! (Goldberger et al. 2004) for classes, and its like with the absolute error for values, or with the squared error for
+//! several targets.
 
-use super::SubsampleTarget;
+use super::{Outputs, SubsampleTarget};
 use crate::{
     basics::algebra::{Matrix, lane_fold, with_wide_vectors},
     data::sample::gather,
@@ -25,19 +26,34 @@ pub struct Gradient {
 /// Its matrices have a row for each point and a column for each row of the batch, so that the sums over a row's
 /// neighbours are taken for the whole batch at once, in vectors.
 pub struct SoftVote<'a> {
-    /// Values, or class indices.
-    targets: Vec<f32>,
-    has_classes: bool,
+    /// For each point its value, its class index, or the components of its several targets.
+    targets: Matrix<f32>,
+    loss: Loss,
+    weights: Option<Vec<f32>>,
     categories: &'a [(Vec<u32>, f64)],
+}
+
+#[derive(Clone, Copy)]
+enum Loss {
+    Log,
+    Absolute,
+    Squared,
 }
 
 impl<'a> SoftVote<'a> {
     pub fn new(target: &SubsampleTarget, categories: &'a [(Vec<u32>, f64)]) -> Self {
-        let targets = match target {
-            SubsampleTarget::Values { z_scores, .. } => z_scores.iter().map(|&value| value as f32).collect(),
-            SubsampleTarget::Classes { labels, .. } => labels.iter().map(|&label| label as f32).collect(),
+        let (loss, cells): (Loss, Vec<f32>) = match &target.outputs {
+            Outputs::Values { z_scores, .. } => (Loss::Absolute, z_scores.iter().map(|&value| value as f32).collect()),
+            Outputs::Classes { labels, .. } => (Loss::Log, labels.iter().map(|&label| label as f32).collect()),
+            Outputs::Several(components) => (Loss::Squared, components.cells.iter().map(|&it| it as f32).collect()),
         };
-        Self { targets, has_classes: matches!(target, SubsampleTarget::Classes { .. }), categories }
+        let weights = target.weights.as_ref().map(|weights| weights.iter().map(|&weight| weight as f32).collect());
+        Self {
+            targets: Matrix { rows: target.rows(), columns: cells.len() / target.rows(), cells },
+            loss,
+            weights,
+            categories,
+        }
     }
 
     /// Minus the squared distances, up to a constant in each column. From a row to itself, `f32::MIN`.
@@ -70,13 +86,27 @@ impl<'a> SoftVote<'a> {
     #[inline(always)]
     fn sum_gradients(&self, points: &Matrix<f32>, mismatches: &[f32], batch: &[u32]) -> Gradient {
         let mut derivatives = self.logits(points, mismatches, batch);
-        if self.has_classes {
-            let derivative = |probability: f32, _| -1.0 / (probability + LEAST_PROBABILITY);
-            self.logits_to_derivatives(&mut derivatives, batch, |class, own| f32::from(class == own), derivative);
-        } else {
-            let derivative =
-                |mean: f32, own: f32| (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt();
-            self.logits_to_derivatives(&mut derivatives, batch, |value, _| value, derivative);
+        // A sample weight multiplies a neighbour's vote, and a row's loss.
+        for (row, &weight) in derivatives.cells.chunks_exact_mut(batch.len()).zip(self.weights.iter().flatten()) {
+            let log = libm::logf(weight);
+            row.iter_mut().for_each(|logit| *logit += log);
+        }
+        match self.loss {
+            Loss::Log => {
+                let derivative = |probability: f32, _| -1.0 / (probability + LEAST_PROBABILITY);
+                self.logits_to_derivatives(&mut derivatives, batch, |class, own| f32::from(class == own), derivative);
+            }
+            Loss::Absolute => {
+                let derivative =
+                    |mean: f32, own: f32| (mean - own) / ((mean - own) * (mean - own) + CORNER * CORNER).sqrt();
+                self.logits_to_derivatives(&mut derivatives, batch, |value, _| value, derivative);
+            }
+            Loss::Squared => self.to_derivatives_of_squares(&mut derivatives, batch),
+        }
+        if let Some(weights) = self.weights.as_ref().map(|weights| gather(weights, batch)) {
+            for row in derivatives.cells.chunks_exact_mut(batch.len()) {
+                row.iter_mut().zip(&weights).for_each(|(derivative, weight)| *derivative *= weight);
+            }
         }
         let mut categories = vec![0.0; mismatches.len()];
         for ((to, (codes, _)), mismatch) in categories.iter_mut().zip(self.categories).zip(mismatches) {
@@ -110,14 +140,11 @@ impl<'a> SoftVote<'a> {
         derivative: impl Fn(f32, f32) -> f32,
     ) {
         let count = batch.len();
-        let own = &gather(&self.targets, batch)[..count];
-        let nearest = &mut vec![f32::MIN; count][..count];
-        for row in logits.cells.chunks_exact(count) {
-            (0..count).for_each(|j| nearest[j] = if row[j] > nearest[j] { row[j] } else { nearest[j] });
-        }
+        let own = &gather(&self.targets.cells, batch)[..count];
+        let nearest = &largest_by_column(logits)[..count];
         let totals = &mut vec![0.0; count][..count];
         let sums = &mut vec![0.0; count][..count];
-        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets) {
+        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets.cells) {
             for j in 0..count {
                 row[j] = quick_exp(row[j] - nearest[j]);
                 totals[j] += row[j];
@@ -126,10 +153,46 @@ impl<'a> SoftVote<'a> {
         }
         let means = &(0..count).map(|j| sums[j] / totals[j]).collect::<Vec<f32>>()[..count];
         let factors = &(0..count).map(|j| derivative(means[j], own[j]) / totals[j]).collect::<Vec<f32>>()[..count];
-        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets) {
+        for (row, &target) in logits.cells.chunks_exact_mut(count).zip(&self.targets.cells) {
             (0..count).for_each(|j| row[j] *= factors[j] * (vote(target, own[j]) - means[j]));
         }
     }
+
+    /// The same for the summed squared errors of several outputs, whose means are products of matrices.
+    #[inline(always)]
+    fn to_derivatives_of_squares(&self, logits: &mut Matrix<f32>, batch: &[u32]) {
+        let count = batch.len();
+        let nearest = &largest_by_column(logits)[..count];
+        let totals = &mut vec![0.0; count][..count];
+        for row in logits.cells.chunks_exact_mut(count) {
+            for j in 0..count {
+                row[j] = quick_exp(row[j] - nearest[j]);
+                totals[j] += row[j];
+            }
+        }
+        let mut errors = logits.view().transposed().times(self.targets.view());
+        let of_means = &mut vec![0.0; count][..count];
+        for (j, &own) in batch.iter().enumerate() {
+            for (cell, truth) in errors.row_mut(j).iter_mut().zip(self.targets.row(own as usize)) {
+                let mean = *cell / totals[j];
+                *cell = 2.0 * (mean - truth) / totals[j];
+                of_means[j] += mean * *cell;
+            }
+        }
+        let of_votes = self.targets.view().times(errors.view().transposed());
+        for (row, of_votes) in logits.cells.chunks_exact_mut(count).zip(of_votes.cells.chunks_exact(count)) {
+            (0..count).for_each(|j| row[j] *= of_votes[j] - of_means[j]);
+        }
+    }
+}
+
+#[inline(always)]
+fn largest_by_column(matrix: &Matrix<f32>) -> Vec<f32> {
+    let mut largest = vec![f32::MIN; matrix.columns];
+    for row in matrix.cells.chunks_exact(matrix.columns) {
+        largest.iter_mut().zip(row).for_each(|(most, &cell)| *most = if cell > *most { cell } else { *most });
+    }
+    largest
 }
 
 /// `exp(x)` for `x <= 0`, within 0.6% down to -5, in arithmetic that vectorises.
@@ -154,21 +217,23 @@ mod tests {
         let mismatch = (2.0 * cells[2 * ROWS]).exp();
         let loss_of = |own: usize| {
             let square = |i: usize| (0..2).map(|j| (cells[2 * i + j] - cells[2 * own + j]).powi(2)).sum::<f64>();
-            let weight =
-                |i: usize| f64::from(i != own) * (-square(i) - mismatch * f64::from(codes[i] != codes[own])).exp();
+            let weight = |i: usize| {
+                f64::from(i != own)
+                    * subsample.target.weight(i)
+                    * (-square(i) - mismatch * f64::from(codes[i] != codes[own])).exp()
+            };
             let mean = |of: &dyn Fn(usize) -> f64| {
                 (0..ROWS).map(|i| weight(i) * of(i)).sum::<f64>() / (0..ROWS).map(weight).sum::<f64>()
             };
-            match &subsample.target {
-                SubsampleTarget::Values { z_scores: values, .. } => {
-                    (mean(&|i| values[i]) - values[own]).hypot(CORNER.into())
-                }
-                SubsampleTarget::Classes { labels, .. } => {
+            match &subsample.target.outputs {
+                Outputs::Values { z_scores: values, .. } => (mean(&|i| values[i]) - values[own]).hypot(CORNER.into()),
+                Outputs::Several(all) => (0..3).map(|j| (mean(&|i| all.row(i)[j]) - all.row(own)[j]).powi(2)).sum(),
+                Outputs::Classes { labels, .. } => {
                     -(mean(&|i| f64::from(labels[i] == labels[own])) + f64::from(LEAST_PROBABILITY)).ln()
                 }
             }
         };
-        BATCH.iter().map(|&own| loss_of(own as usize)).sum()
+        BATCH.iter().map(|&own| subsample.target.weight(own as usize) * loss_of(own as usize)).sum()
     }
 
     #[test]
@@ -178,10 +243,18 @@ mod tests {
         let points = Matrix::from_fn(ROWS, 2, |i, j| cells[2 * i + j] as f32);
         cells.push(0.0);
         let [labels, codes] = [3, 2].map(|count| (0..ROWS).map(|_| random.below(count) as u32).collect::<Vec<_>>());
-        for target in [
-            SubsampleTarget::Values { z_scores: (0..ROWS).map(|_| random.normal()).collect(), log: false, unit: 1.0 },
-            SubsampleTarget::Classes { labels, classes: vec![0, 1, 2] },
-        ] {
+        let weights: Vec<f64> = (0..ROWS).map(|_| 0.2 + random.uniform()).collect();
+        let all = [
+            Outputs::Several(Matrix {
+                rows: ROWS,
+                columns: 3,
+                cells: (0..3 * ROWS).map(|_| random.normal() / 2.0).collect(),
+            }),
+            Outputs::Values { z_scores: (0..ROWS).map(|_| random.normal()).collect(), log: false, unit: 1.0 },
+            Outputs::Classes { labels, classes: vec![0, 1, 2] },
+        ];
+        for (outputs, weights) in all.iter().flat_map(|it| [(it.clone(), None), (it.clone(), Some(weights.clone()))]) {
+            let target = SubsampleTarget { outputs, weights };
             let subsample = Subsample { numbers: Vec::new(), categories: vec![(codes.clone(), 1.0)], target };
             let gradient = SoftVote::new(&subsample.target, &subsample.categories).gradient(&points, &[1.0], &BATCH);
             for (i, &found) in gradient.points.cells.iter().chain(&gradient.categories).enumerate() {

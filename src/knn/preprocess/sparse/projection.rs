@@ -8,7 +8,10 @@ use super::{SparseScale, vocabulary::Vocabulary};
 use crate::{
     basics::{LinearSvm, outputs},
     data::sample::{Entry, Features, Ragged},
-    knn::{preprocess::learned::SubsampleTarget, scaler::Dispersion},
+    knn::{
+        preprocess::learned::{Outputs, SubsampleTarget},
+        scaler::Dispersion,
+    },
 };
 
 /// The most weights in a linear model. The rarest columns give way.
@@ -83,16 +86,23 @@ impl SparseProjection {
         spread: f64,
         seed: u64,
     ) -> Self {
-        let (targets, classes) = match target {
-            SubsampleTarget::Values { z_scores, .. } => (z_scores.clone(), 0),
-            SubsampleTarget::Classes { labels, classes } => {
+        let (targets, classes) = match &target.outputs {
+            Outputs::Several(components) => (components.cells.clone(), 0),
+            Outputs::Values { z_scores, .. } => (z_scores.clone(), 0),
+            Outputs::Classes { labels, classes } => {
                 let output = |&label: &u32| (label as usize % MOST_SCORES) as f64;
                 (labels.iter().map(output).collect(), classes.len().min(MOST_SCORES))
             }
         };
-        let inputs = SparseInputs::fit(scale, features, rows, classes);
+        let inputs = SparseInputs::fit(scale, features, rows, classes.max(targets.len() / rows.len()));
         let encoded = inputs.of_rows(scale, features, rows);
-        let model = LinearSvm::fit(&Vec::from_iter(encoded.iter()), inputs.width(), &targets, classes, seed);
+        let model = LinearSvm::fit(
+            &Vec::from_iter(encoded.iter()),
+            inputs.width(),
+            (&targets, target.weights.as_deref()),
+            classes,
+            seed,
+        );
         let scores: Vec<Vec<f32>> = encoded.iter().take(MEASURED_ROWS).map(|row| model.scores(row)).collect();
         let squares =
             |output: usize| Dispersion::of(&Vec::from_iter(scores.iter().map(|it| f64::from(it[output])))).squares;

@@ -7,13 +7,15 @@ use crate::{
     basics::algebra::dot,
     data::sample::Features,
     knn::preprocess::learned::{
-        SubsampleTarget,
+        Outputs, SubsampleTarget,
         table::{Basis, LearningTable},
     },
 };
 
 const REGRESSION_SWEEPS: usize = 20;
 const CLASSIFICATION_SWEEPS: usize = 10;
+/// Of several targets, so many principal components are fitted.
+const MOST_COMPONENTS: usize = 4;
 /// Keeps the equations regular where probabilities are near 0 or 1.
 const LEAST_CURVATURE: f64 = 0.005;
 /// Bounds a logit's prior where classes can be separated.
@@ -29,9 +31,10 @@ pub fn fit(
     target: &SubsampleTarget,
 ) -> (Vec<f64>, Vec<LearningTable>) {
     let mut backfitting = Backfitting::new(bases, features, rows, target);
-    let sweeps = match target {
-        SubsampleTarget::Values { .. } => REGRESSION_SWEEPS,
-        SubsampleTarget::Classes { .. } => CLASSIFICATION_SWEEPS,
+    let sweeps = match target.outputs {
+        Outputs::Values { .. } => REGRESSION_SWEEPS,
+        Outputs::Classes { .. } => CLASSIFICATION_SWEEPS,
+        Outputs::Several(_) => REGRESSION_SWEEPS / MOST_COMPONENTS,
     };
     for _ in 0..sweeps {
         (0..backfitting.outputs.len()).for_each(|output| backfitting.step(output));
@@ -61,9 +64,10 @@ struct OutputModel {
 
 impl<'a> Backfitting<'a> {
     fn new(bases: Vec<Basis>, features: &Features, rows: &[u32], target: &'a SubsampleTarget) -> Self {
-        let (intercepts, total_variance) = match target {
-            SubsampleTarget::Values { .. } => (vec![0.0], 0.05),
-            SubsampleTarget::Classes { labels, classes } => (prior_logits(labels, classes.len()), 0.3),
+        let (intercepts, total_variance) = match &target.outputs {
+            Outputs::Values { .. } => (vec![0.0], 0.05),
+            Outputs::Several(components) => (vec![0.0; components.columns.min(MOST_COMPONENTS)], 0.05),
+            Outputs::Classes { labels, classes } => (prior_logits(target, labels, classes.len()), 0.3),
         };
         let variance = total_variance / (bases.len() as f64).sqrt();
         let terms: Vec<AdditiveTerm> =
@@ -79,10 +83,13 @@ impl<'a> Backfitting<'a> {
 
     /// Updates every term of one output. At the present variances, the loss plus the prior's does not rise.
     fn step(&mut self, output: usize) {
-        match self.target {
-            SubsampleTarget::Values { z_scores, .. } => self.update_terms(output, self.squared_error(z_scores)),
-            SubsampleTarget::Classes { labels, classes } => {
-                let loss = LogLoss::of_output(output, &self.outputs, labels, classes.len());
+        match &self.target.outputs {
+            Outputs::Values { z_scores, .. } => {
+                self.update_terms(output, self.squared_error(output, |row| z_scores[row]))
+            }
+            Outputs::Several(all) => self.update_terms(output, self.squared_error(output, |row| all.row(row)[output])),
+            Outputs::Classes { labels, classes } => {
+                let loss = LogLoss::of_output(output, &self.outputs, self.target, labels, classes.len());
                 let start = self.outputs[output].clone();
                 self.update_terms(output, loss.quadratic(&start));
                 self.damp(output, start, &loss);
@@ -91,13 +98,16 @@ impl<'a> Backfitting<'a> {
     }
 
     /// In units of the noise's variance.
-    fn squared_error(&self, z_scores: &[f64]) -> Quadratic {
-        let rows = z_scores.len() as f64;
-        let mut residuals: Vec<f64> =
-            z_scores.iter().zip(&self.outputs[0].scores).map(|(y, score)| y - score).collect();
-        let noise = dot(&residuals, &residuals) / (rows - self.degrees_of_freedom).max(rows / 4.0) + 1e-8;
+    fn squared_error(&self, output: usize, truth: impl Fn(usize) -> f64) -> Quadratic {
+        let weights: Vec<f64> = (0..self.target.rows()).map(|row| self.target.weight(row)).collect();
+        let rows: f64 = weights.iter().sum();
+        let errors: Vec<f64> =
+            self.outputs[output].scores.iter().enumerate().map(|(row, score)| truth(row) - score).collect();
+        let mut residuals: Vec<f64> = errors.iter().zip(&weights).map(|(error, weight)| weight * error).collect();
+        let fitted = self.degrees_of_freedom / self.outputs.len() as f64;
+        let noise = dot(&residuals, &errors) / (rows - fitted).max(rows / 4.0) + 1e-8;
         residuals.iter_mut().for_each(|residual| *residual /= noise);
-        Quadratic { residuals, curvatures: vec![1.0 / noise; z_scores.len()] }
+        Quadratic { residuals, curvatures: weights.into_iter().map(|weight| weight / noise).collect() }
     }
 
     fn update_terms(&mut self, output: usize, mut quadratic: Quadratic) {
@@ -150,8 +160,10 @@ impl<'a> Backfitting<'a> {
 }
 
 /// The logits that the classes' frequencies give. The first of two classes has none.
-fn prior_logits(labels: &[u32], classes: usize) -> Vec<f64> {
-    let count = |class: usize| labels.iter().filter(|&&label| label as usize == class).count() as f64;
+fn prior_logits(target: &SubsampleTarget, labels: &[u32], classes: usize) -> Vec<f64> {
+    let count = |class: usize| {
+        (0..labels.len()).filter(|&row| labels[row] as usize == class).map(|row| target.weight(row)).sum::<f64>()
+    };
     (usize::from(classes == 2)..classes).map(|class| libm::log(count(class) / count(0))).collect()
 }
 
@@ -173,6 +185,7 @@ impl OutputModel {
 
 /// The log loss as a function of one class's logits, with the other classes' held.
 struct LogLoss<'a> {
+    target: &'a SubsampleTarget,
     labels: &'a [u32],
     class: u32,
     /// By row: the sum of the other classes' odds.
@@ -180,23 +193,29 @@ struct LogLoss<'a> {
 }
 
 impl<'a> LogLoss<'a> {
-    fn of_output(output: usize, outputs: &[OutputModel], labels: &'a [u32], classes: usize) -> Self {
+    fn of_output(
+        output: usize,
+        outputs: &[OutputModel],
+        target: &'a SubsampleTarget,
+        labels: &'a [u32],
+        classes: usize,
+    ) -> Self {
         // A class without an output has a logit of 0.
         let without_output = classes - outputs.len();
         let mut other_odds = vec![without_output as f64; labels.len()];
         for other in outputs[..output].iter().chain(&outputs[output + 1..]) {
             other_odds.iter_mut().zip(&other.odds).for_each(|(sum, odds)| *sum += odds);
         }
-        Self { labels, class: (output + without_output) as u32, other_odds }
+        Self { target, labels, class: (output + without_output) as u32, other_odds }
     }
 
     fn quadratic(&self, at: &OutputModel) -> Quadratic {
         let probabilities = at.odds.iter().zip(&self.other_odds).map(|(own, others)| own / (own + others));
-        let of_row = |(probability, &label): (f64, &u32)| {
-            let residual = f64::from(label == self.class) - probability;
-            (residual, (probability * (1.0 - probability)).max(LEAST_CURVATURE))
+        let of_row = |(row, probability): (usize, f64)| {
+            let (residual, weight) = (f64::from(self.labels[row] == self.class) - probability, self.target.weight(row));
+            (weight * residual, weight * (probability * (1.0 - probability)).max(LEAST_CURVATURE))
         };
-        let (residuals, curvatures) = probabilities.zip(self.labels).map(of_row).unzip();
+        let (residuals, curvatures) = probabilities.enumerate().map(of_row).unzip();
         Quadratic { residuals, curvatures }
     }
 
@@ -206,7 +225,7 @@ impl<'a> LogLoss<'a> {
             let of_total = libm::log((others + to.odds[row]) / (others + from.odds[row]));
             if self.labels[row] == self.class { of_total - (to.scores[row] - from.scores[row]) } else { of_total }
         };
-        (0..self.labels.len()).map(of_row).sum()
+        (0..self.labels.len()).map(|row| self.target.weight(row) * of_row(row)).sum()
     }
 }
 
@@ -215,7 +234,7 @@ mod tests {
     use super::*;
     use crate::{
         basics::Random,
-        data::sample::{Column, Target},
+        data::sample::{Column, TargetColumn},
     };
 
     /// The log loss from the model's parameters alone.
@@ -254,8 +273,7 @@ mod tests {
             columns.push(Column::Categories(labels.iter().map(|&it| it + random.below(2) as u32).collect()));
             let features = Features { columns };
             let bases: Vec<Basis> = (0..4).flat_map(|feature| Basis::of(&features, feature, &rows, 8, None)).collect();
-            let target =
-                Target::Classes { labels: labels.clone(), count: classes as usize, positive: None, costs: Vec::new() };
+            let target = TargetColumn::of_labels(labels.clone(), classes as usize, None).into();
             let target = SubsampleTarget::of(&target, &rows, None);
 
             let mut backfitting = Backfitting::new(bases.clone(), &features, &rows, &target);

@@ -6,7 +6,7 @@ mod term;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    SubsampleTarget,
+    Outputs, SubsampleTarget,
     table::{Basis, LearningTable},
 };
 use crate::data::sample::Features;
@@ -26,11 +26,12 @@ pub struct AdditiveModel {
 }
 
 impl AdditiveModel {
-    /// The rows must be those of the target.
+    /// The rows must be those of the target. A model of several targets serves only to start other learners from.
     pub(super) fn fit(bases: Vec<Basis>, features: &Features, rows: &[u32], target: &SubsampleTarget) -> Self {
-        let (log, unit, classes) = match target {
-            SubsampleTarget::Values { log, unit, .. } => (*log, *unit, Vec::new()),
-            SubsampleTarget::Classes { classes, .. } => (false, 1.0, classes.clone()),
+        let (log, unit, classes) = match &target.outputs {
+            Outputs::Values { log, unit, .. } => (*log, *unit, Vec::new()),
+            Outputs::Several(_) => (false, 1.0, Vec::new()),
+            Outputs::Classes { classes, .. } => (false, 1.0, classes.clone()),
         };
         let (intercepts, tables) = backfitting::fit(bases, features, rows, target);
         Self { log, unit, classes, intercepts, tables }

@@ -58,7 +58,7 @@ impl NeuralProjection {
         let some = rows.len().min(linear_rows);
         let steps = (55 + rows.len() / 20).min(220 + training_rows / 100).min(1000);
         // Beside the networks' variance of 1. Values follow the fine structure more than classes do.
-        let variance = if matches!(target, SubsampleTarget::Classes { .. }) { 0.5 } else { 1.5 };
+        let variance = if target.has_classes() { 0.5 } else { 1.5 };
         let fit_linear = || {
             let columns = inputs.columns(&inputs.linear, some);
             at_variance(variance, &columns, linear_map(&columns, target, seed))

@@ -178,7 +178,7 @@ mod tests {
     use super::*;
     use crate::{
         basics::Random,
-        data::sample::{Column, Target},
+        data::sample::{Column, TargetColumn},
         knn::preprocess::learned::SubsampleTarget,
     };
 
@@ -192,7 +192,7 @@ mod tests {
         let features = Features {
             columns: vec![Column::Numbers(normal(90)), Column::Numbers(with_missing), Column::Categories(codes)],
         };
-        let target = SubsampleTarget::of(&Target::Values(normal(90)), &rows, None);
+        let target = SubsampleTarget::of(&TargetColumn::Values(normal(90)).into(), &rows, None);
         let bases = (0..3).flat_map(|feature| Basis::of(&features, feature, &rows, 5, None)).collect();
         let inputs = NetworkInputs::new(&AdditiveModel::fit(bases, &features, &rows, &target), &features, &rows);
 

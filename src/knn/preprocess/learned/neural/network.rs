@@ -48,7 +48,7 @@ impl Network {
         let mut network = Self::near(direct, random);
         // The fewer the rows, the more noise is added to them, and the harder features are pruned. A class tells about
         // half as much as a value does.
-        let enough_rows = if matches!(target, SubsampleTarget::Classes { .. }) { 1000.0 } else { 500.0 };
+        let enough_rows = if target.has_classes() { 1000.0 } else { 500.0 };
         let scarcity = (enough_rows / inputs.rows as f32).min(1.5);
         let noise_cells = NOISE_ROWS * inputs.width();
         let noise = uniform(noise_cells + 4096, NOISE * scarcity.sqrt(), random);
