@@ -89,7 +89,9 @@ def tune_window(rows: int, steps: int) -> None:
         accuracies.append((y[distances.argmin(axis=1)] == y).mean())
     theirs = time.process_time() - start
     search = f"search = {{ k = {{ from = 1, to = 10 }}, window = {WINDOWS} }}"
-    results, ours, _ = ksweep(table, f'data.series.s = "s"\nsplit.test = 0\ncv.folds = "loo"\n{search}', "--scores-only")
+    results, ours, _ = ksweep(
+        table, f'data.series.s = "s"\nsplit.test = 0\ncv.folds = "loo"\n{search}', "--scores-only"
+    )
     assert np.allclose([it["cv"]["accuracy"]["score"] for it in results["candidates"] if it["k"] == 1], accuracies)
     report(f"{rows:,} series of {steps} steps", ours, theirs)
 

@@ -6,6 +6,7 @@
 //! | tune on data in memory | [`tune_dataset`], with a [`Dataset`] and a [`Recipe`] |
 //! | override keys, watch progress or resume | [`Experiment::load_with`] and [`Run`] |
 //! | predict with a saved model | [`Model::load`] and [`Model::predict`] |
+//! | check, renew or replace it | [`Model::evaluate`], [`Model::refit`] and [`compare`] |
 //!
 //! ```
 //! use ksweep::{Dataset, Recipe, Value, Values};
@@ -73,7 +74,10 @@ extern crate self as ksweep;
 
 #[doc(inline)]
 pub use self::{
-    assess::results::{self, Results},
+    assess::{
+        compare,
+        results::{self, Results},
+    },
     basics::{Error, Result},
     data::{
         dataset::{self, Dataset, Value, Values},

@@ -32,7 +32,14 @@ VAGUE_THINGS = ["item", "purchase", "thing I bought"]
 VAGUE_EVENTS = ["is a problem", "is still not right", "needs looking at", "has let me down"]
 OPENINGS = ["Hello,", "Hi there,", "Good morning,", "Sorry to bother you, but", "Second time of asking:", "Urgent:", ""]
 ASIDES = ["The {} is fine, by the way.", "Thanks for fixing the {} last month.", "I asked about the {} already."]
-CLOSINGS = ["Can you help?", "Please call me back.", "What should I do?", "Thanks in advance.", "I need it by Friday.", ""]
+CLOSINGS = [
+    "Can you help?",
+    "Please call me back.",
+    "What should I do?",
+    "Thanks in advance.",
+    "I need it by Friday.",
+    "",
+]
 
 draw = random.Random(0)
 

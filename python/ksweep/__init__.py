@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ._native import VERSION as __version__
 
 __all__ = [
+    "Comparison",
     "Estimate",
     "Evaluation",
     "FindingWarning",
@@ -24,7 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ._estimators import KNNClassifier, KNNRegressor
-    from ._evaluation import Evaluation
+    from ._evaluation import Comparison, Evaluation
     from ._files import Outcome, load, run
     from ._results import Estimate, FindingWarning
 else:

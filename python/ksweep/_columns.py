@@ -108,11 +108,17 @@ def factorize(values: NDArray[Any], name: str) -> tuple[NDArray[Any], NDArray[np
     try:
         seen = set(items)
         if any(map(_is_missing, seen)):
-            refuse_missing(np.array([_is_missing(item) for item in items]), name)
+            refuse_missing(missing_in(values), name)
         labels = sorted(seen)
     except TypeError as error:
         raise ValueError(f"{name} cannot be sorted: {error}\nhelp: give labels of one type") from None
     return np.fromiter(labels, dtype=object), _codes(items, labels)
+
+
+def missing_in(values: NDArray[Any]) -> NDArray[np.bool_]:
+    return (
+        np.array([_is_missing(item) for item in values], dtype=bool) if values.dtype.kind == "O" else values != values
+    )
 
 
 def refuse_missing(is_missing: NDArray[np.bool_], name: str) -> None:

@@ -33,3 +33,23 @@ class Evaluation:
 
     def __repr__(self) -> str:
         return self._summary + "".join(f"note: {note}\n" for note in self.results["notes"])
+
+
+class Comparison:
+    """What `compare` found. It prints as the summary of `ksweep compare`.
+
+    Attributes
+    ----------
+    change : {"better", "within-chance", "worse"} or None
+        How the new model does beside the old one, by the old one's first metric.
+    results : dict
+        comparison.json.
+    """
+
+    def __init__(self, text: str, summary: str) -> None:
+        self._summary = summary
+        self.results: dict[str, Any] = json.loads(text)
+        self.change: str | None = self.results["change"]
+
+    def __repr__(self) -> str:
+        return self._summary

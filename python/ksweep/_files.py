@@ -44,7 +44,7 @@ class Outcome:
         return f"<Outcome of {self.results['name']!r}: {self.model.best_params_}, {self.model.estimate_}>"
 
     def _repr_html_(self) -> str:
-        return _results.html(self.results["name"], self.model._verdict, self.model.findings_)
+        return _results.html(self.results["name"], self.model._verdict, self.model.findings_, self.model._charts())
 
 
 def run(
@@ -73,11 +73,11 @@ def run(
 def _estimator(model: Model) -> KNNClassifier | KNNRegressor:
     about = json.loads(model.describe())
     names, positive = about["columns"], about["positive"]
-    classes = classes_of_file(about["classes"], about["strings"]) if about["classes"] else None
+    classes = [classes_of_file(it["classes"], it["strings"]) for it in about["targets"] if it["classes"]]
     estimator: KNNClassifier | KNNRegressor = KNNRegressor()
-    if classes is not None:
-        labels = classes.tolist()
-        costs = dict(zip(labels, about["costs"], strict=False)) or None
+    if classes:
+        labels = classes[0].tolist()
+        costs = _costs(labels, about["costs"], about["pair_costs"]) or None
         estimator = KNNClassifier(
             vote_ties="nearest", positive=None if positive is None else labels[positive], costs=costs
         )
@@ -89,3 +89,13 @@ def _estimator(model: Model) -> KNNClassifier | KNNRegressor:
     estimator.set_params(cyclic=about["cyclic"] or None, location=about["location"], **settings)
     estimator.set_params(text=about["text"] or None, series=about["series"] or None)
     return estimator
+
+
+def _costs(labels: list[Any], by_class: list[float], pairs: list[dict[str, Any]]) -> dict[Any, Any]:
+    costs: dict[Any, Any] = dict(zip(labels, by_class, strict=False))
+    for pair in pairs:
+        actual = labels[pair["actual"]]
+        if not isinstance(costs[actual], dict):
+            costs[actual] = {label: costs[actual] for label in labels if label != actual}
+        costs[actual][labels[pair["predicted"]]] = pair["cost"]
+    return costs

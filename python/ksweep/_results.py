@@ -5,12 +5,19 @@ from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._native import DEFAULTS
+from ._runner import FindingWarning as FindingWarning
 from ._search import KEYS
 
 # What an estimator has for the keys of an experiment that are not under [search].
-PARAMETERS = {key: name for name, key in KEYS.items()} | {"split.group": "`groups` in fit"}
+PARAMETERS = {key: name for name, key in KEYS.items()} | {
+    "split.group": "`groups` in fit",
+    "split.time": "time",
+    "data.weight": "`sample_weight` in fit",
+    **{f"data.{name}": name for name in ("positive", "cyclic", "location", "text", "series")},
+}
 KEY = re.compile(r"\b(?:data|split|cv|search|evaluate)\.(\w+)( = )?")
 
 
@@ -21,10 +28,6 @@ class Estimate(NamedTuple):
     value: float
     low: float | None
     high: float | None
-
-
-class FindingWarning(UserWarning):
-    """Something about the data or the search that may mislead. The message begins with its code."""
 
 
 def parameters(candidates: list[dict[str, Any]], about: dict[str, Any]) -> list[dict[str, Any]]:
@@ -53,7 +56,9 @@ def parameters(candidates: list[dict[str, Any]], about: dict[str, Any]) -> list[
     return list(map(of, candidates))
 
 
-def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[str, Any]:
+def cv_results(
+    summary: dict[str, Any], params: list[dict[str, Any]], fold_scores: NDArray[np.float64]
+) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for name in dict.fromkeys(name for one in params for name in one):
         results[f"param_{name}"] = np.array([one.get(name) for one in params], dtype=int if name == "k" else object)
@@ -62,7 +67,12 @@ def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[st
     def column(metric: str, field: str) -> Any:
         return np.array([one["cv"].get(metric, {}).get(field) for one in summary["candidates"]], dtype=float)
 
-    results["mean_test_score"] = column(summary["metrics"][0], "fold_mean") * (-1 if summary["is_loss"] else 1)
+    sign = -1 if summary["is_loss"] else 1
+    by_fold = sign * fold_scores.reshape(len(params), -1)
+    results |= {f"split{fold}_test_score": scores for fold, scores in enumerate(by_fold.T)}
+    results["mean_test_score"] = sign * column(summary["metrics"][0], "fold_mean")
+    if by_fold.size:
+        results["std_test_score"] = np.ma.masked_invalid(by_fold).std(axis=1).filled(np.nan)
     results["rank_test_score"] = np.argsort(summary["ranking"]) + 1
     for metric in summary["metrics"]:
         results[metric] = column(metric, "score")
@@ -70,15 +80,19 @@ def cv_results(summary: dict[str, Any], params: list[dict[str, Any]]) -> dict[st
     return results
 
 
-def in_parameters(advice: str) -> str:
-    """The advice with parameters in place of an experiment's keys, and without sentences on keys that have none."""
+def with_parameters(text: str) -> str:
+    """The text with parameters in place of an experiment's keys."""
 
     def parameter(key: re.Match[str]) -> str:
         name = _parameter(key[0].removesuffix(" = "))
         return f"{name}{'=' if key[2] else ''}" if name else key[0]
 
-    advice = KEY.sub(parameter, advice.replace("under data.features", "in X"))
-    return " ".join(sentence for sentence in re.split(r"(?<=\.) ", advice) if not KEY.search(sentence))
+    return KEY.sub(parameter, text.replace("under data.features", "in X"))
+
+
+def in_parameters(advice: str) -> str:
+    """The same, without sentences on keys that have no parameter."""
+    return " ".join(it for it in re.split(r"(?<=\.) ", with_parameters(advice)) if not KEY.search(it))
 
 
 def _parameter(key: str) -> str | None:
@@ -100,7 +114,7 @@ def findings(summary: dict[str, Any]) -> list[str]:
     return texts
 
 
-def html(title: str, verdict: list[list[str]], findings: list[str]) -> str:
+def html(title: str, verdict: list[list[str]], findings: list[str], charts: str = "") -> str:
     """It takes the notebook's own colours, so that it suits a dark theme too."""
     rows = []
     for label, text in [*verdict, *(["Finding", finding] for finding in findings)]:
@@ -108,13 +122,15 @@ def html(title: str, verdict: list[list[str]], findings: list[str]) -> str:
         colour = "color:#d9730d" if label == "Finding" else "opacity:.7"
         rows.append(f'<div style="{colour}">{escape(label)}</div><div style="{style}">{escape(text)}</div>')
     return (
-        '<div style="max-width:52em;padding:.8em 1.1em;border:1px solid #8886;border-radius:8px;line-height:1.45">'
+        '<div style="max-width:57em;padding:.8em 1.1em;border:1px solid #8886;border-radius:8px;line-height:1.45">'
         f'<code style="background:none;overflow-wrap:anywhere">{escape(title)}</code>'
         '<div style="display:grid;grid-template-columns:auto 1fr;gap:.35em 1.2em;align-items:baseline;margin-top:.6em">'
-        f"{''.join(rows)}</div></div>"
+        f"{''.join(rows)}</div>{charts}</div>"
     )
 
 
-def estimate(summary: dict[str, Any]) -> Estimate | None:
-    found = summary.get("estimate")
-    return Estimate(*(found[field] for field in Estimate._fields)) if found else None
+def estimate(about: dict[str, Any]) -> Estimate | None:
+    if about["estimate"] is None:
+        return None
+    metric, value, interval = about["estimate"]
+    return Estimate(metric, value, *(interval or (None, None)))

@@ -1,5 +1,6 @@
 """The threads that native work runs on, and its line of progress."""
 
+import os
 import sys
 import time
 import warnings
@@ -12,13 +13,17 @@ DELAY = 1.0
 MOST_THREADS = 1024
 
 
+class FindingWarning(UserWarning):
+    """Something about the data or the search that may mislead. The message begins with its code."""
+
+
 class Runner:
-    """A context that clears its line away at the end."""
+    """A context that clears its line away at the end, and makes errors name parameters as `reword` does."""
 
     def __init__(
         self, n_jobs: int | None = None, verbose: bool | None = None, reword: Callable[[str], str] = str
     ) -> None:
-        self.threads = 0 if n_jobs is None else _threads(n_jobs)
+        self.threads = _thread_limit() if n_jobs is None else _threads(n_jobs)
         self._verbose, self._reword = verbose, reword
         self._start = time.monotonic()
         self._line = ""
@@ -33,6 +38,10 @@ class Runner:
         self._write("")
         warnings.warn(self._reword(text), stacklevel=3)
 
+    def finding(self, text: str) -> None:
+        self._write("")
+        warnings.warn(text, FindingWarning, stacklevel=3)
+
     def _write(self, line: str) -> None:
         if line != self._line:
             print(f"\r{line:{len(self._line)}}", end="" if line else "\r", file=sys.stderr, flush=True)
@@ -41,8 +50,16 @@ class Runner:
     def __enter__(self) -> "Runner":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._write("")
+        if type(error) is ValueError:
+            error.args = (self._reword(str(error)),)
+
+
+def _thread_limit() -> int:
+    """joblib shares the cores among its worker processes through this variable. 0 stands for all."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(limit), MOST_THREADS) if limit.isdecimal() else 0
 
 
 def _threads(n_jobs: int) -> int:

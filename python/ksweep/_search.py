@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,14 @@ KEYS = {
     "cv": "cv.folds",
     "repeats": "cv.repeats",
     "duplicates": "split.duplicates",
+    "gap": "split.gap",
+    "block": "split.block",
     "random_state": "seed",
 }
-NO_KEYS = ("positive", "cyclic", "location", "text", "series", "n_jobs", "verbose")
+NO_KEYS = ("positive", "cyclic", "location", "text", "series", "time", "n_jobs", "verbose")
 
 Folds = list[NDArray[np.uint32]]
+Split = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
 class Search(NamedTuple):
@@ -36,18 +39,26 @@ class Search(NamedTuple):
     location: list[str] | None
     text: Sequence[str] = ()
     series: Sequence[tuple[str, list[str]]] = ()
+    time: str | None = None
 
 
-def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32] | None) -> Search:
+def search(
+    parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32] | None
+) -> tuple[Search, list[Any] | None]:
+    """The native search, and the splitter's splits if they are no folds that it can use."""
     given = {name: value for name, value in parameters.items() if value is not None and name not in NO_KEYS}
-    cv, (folds, forward) = given.get("cv"), (Folds(), False)
+    if given.keys() - {*KEYS, "vote_ties"}:
+        given.setdefault("preset", "plain")
+    cv, (folds, forward), other_splits = given.get("cv"), (Folds(), False), None
     if type(cv) is LeaveOneOut and groups is None:
         given["cv"] = "loo"
     elif not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable)):
         if given.get("repeats", 1) != 1:
             raise ValueError("repeats cannot be used with a splitter\nhelp: use RepeatedKFold, or a number for cv")
         splitter = given.pop("cv")
-        folds, forward = _folds(splitter.split(X, y, groups) if hasattr(splitter, "split") else splitter, len(y))
+        splits = _checked(splitter.split(X, y, groups) if hasattr(splitter, "split") else splitter, len(y))
+        folds, forward = _folds(splits, len(y)) or (folds, forward)
+        other_splits = None if folds else splits
     if isinstance(given.get("random_state"), np.random.RandomState):
         given["random_state"] = given["random_state"].randint(2**31 - 1)
     keys: dict[str, Any] = {}
@@ -65,7 +76,9 @@ def search(parameters: dict[str, Any], X: Any, y: Any, groups: NDArray[np.uint32
         raise ValueError(f"series is {series!r}\nhelp: give each series its columns, as in {{'beat': 't*'}}")
     sources = [(str(name), _names(columns, "series")) for name, columns in (series or {}).items()]
     place = None if location == "none" else location
-    return Search(json.dumps(keys), groups, folds, forward, periods, place, _names(text, "text"), sources)
+    time = None if parameters["time"] is None else str(parameters["time"])
+    native = Search(json.dumps(keys), groups, folds, forward, periods, place, _names(text, "text"), sources, time)
+    return native, other_splits
 
 
 def _names(value: Any, parameter: str) -> list[str]:
@@ -90,50 +103,54 @@ def plain(value: Any, name: str) -> Any:
     raise ValueError(f"{name} cannot be {value!r}\nhelp: give a word, a finite number, or a list of them")
 
 
-def _folds(splits: Iterable[tuple[Any, Any]], rows: int) -> tuple[Folds, bool]:
-    """Each split must learn from all rows but its own, or from all rows of the splits before it."""
+def _checked(splits: Iterable[Any], rows: int) -> list[Split]:
+    checked = []
+    for number, split in enumerate(splits, 1):
+        if not isinstance(split, Sized) or len(split) != 2:
+            raise _refusal(f"split {number} is no pair of train and test indices")
+        try:
+            train, test = (np.arange(rows, dtype=np.int32)[np.asarray(part)] for part in cast(Any, split))
+        except IndexError as error:
+            raise _refusal(f"split {number} does not index the rows: {error}") from None
+        if not (train.size and test.size) or _mask(train, rows)[test].any():
+            raise _refusal(f"split {number} has an empty part, or tests a row that it learns from")
+        checked.append((train, test))
+    if not checked:
+        raise _refusal("it has no splits")
+    return checked
+
+
+def _folds(splits: list[Split], rows: int) -> tuple[Folds, bool] | None:
+    """None unless each split learns from all rows but its own, or from all rows of the splits before it."""
     repeats: Folds = []
     forward, count = False, 0
     fold_of = np.full(rows, -1)
     for number, split in enumerate(splits, 1):
-        if not isinstance(split, Sized) or len(split) != 2:
-            raise _refusal(f"split {number} is no pair of train and test indices")
-        train, test = (_mask(part, rows, number) for part in split)
+        train, test = (_mask(part, rows) for part in split)
         if number == 1 and not (train | test).all():
             forward, count, fold_of[train] = True, 1, 0
-        if (fold_of[test] >= 0).any() or (forward and repeats):
-            raise _refusal(f"split {number} tests a row again before every row has been tested")
-        if (train != (fold_of >= 0 if forward else ~test)).any():
-            raise _refusal(f"split {number} learns from neither all other rows nor all earlier ones")
+        is_repeated = (fold_of[test] >= 0).any() or train.sum() + test.sum() < sum(map(len, split))
+        if is_repeated or (forward and repeats) or (train != (fold_of >= 0 if forward else ~test)).any():
+            return None
         fold_of[test], count = count, count + 1
         if (fold_of >= 0).all():
             if repeats and count != repeats[0].max() + 1:
-                raise _refusal("its repeats have different numbers of folds")
+                return None
             repeats.append(fold_of.astype(np.uint32))
             fold_of, count = np.full(rows, -1), 0
     if count == 1 and not repeats:
         # A single split is a forward one: fold 1 learns from fold 0.
         return [(fold_of == 0).astype(np.uint32)], True
-    if count or not repeats:
-        raise _refusal("some rows are never tested" if count else "it has no splits")
-    return repeats, forward
+    return None if count else (repeats, forward)
 
 
-def _mask(part: Any, rows: int, number: int) -> NDArray[np.bool_]:
+def _mask(indices: NDArray[np.int32], rows: int) -> NDArray[np.bool_]:
     mask = np.zeros(rows, dtype=bool)
-    try:
-        indices = np.arange(rows)[np.asarray(part)]
-    except IndexError as error:
-        raise _refusal(f"split {number} does not index the rows: {error}") from None
     mask[indices] = True
-    if not 0 < len(indices) == mask.sum():
-        raise _refusal(f"split {number} has an empty part, or lists a row twice")
     return mask
 
 
 def _refusal(cause: str) -> ValueError:
     return ValueError(
-        f"cv cannot be expressed as folds: {cause}\n"
-        "help: use a number, a splitter that divides all rows into folds (KFold, GroupKFold, RepeatedKFold, ...), "
-        "or TimeSeriesSplit without gap and max_train_size"
+        f"cv cannot be used: {cause}\nhelp: give a number, a splitter, or a list of (train, test) indices"
     )

@@ -1,7 +1,10 @@
 //! The native module of the Python package. It converts, and calls the `ksweep` crate.
 
 mod columns;
+mod describe;
+mod fitting;
 mod model;
+mod threads;
 mod work;
 
 use std::ffi::OsString;

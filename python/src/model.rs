@@ -7,13 +7,12 @@ use std::{
 };
 
 use ksweep::{
-    Dataset, Error, Experiment, Outcome, Overrides, Result, Run, Values,
-    dataset::{DataOptions, Feature, Kind, SeriesSource, Unlabelled, VectorKind},
-    experiment::bindings::{self, Fitted, Search},
-    model::{KnownRows, Refit},
+    Error, Experiment, Metric, Outcome, Overrides, Result, Run, Values,
+    dataset::{LabelledRows, Unlabelled},
+    experiment::bindings::{self, Fitted},
+    model::{self, KnownRows, Refit},
     report,
-    sample::{Column, Features, Predictions, Task},
-    split::{FoldKind, Folds},
+    sample::{Features, Predictions},
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::{
@@ -25,6 +24,8 @@ use serde_json::json;
 
 use crate::{
     columns::{columns, copied, encode},
+    describe,
+    fitting::{Request, Table, Target},
     work::Runner,
 };
 
@@ -41,40 +42,14 @@ type Array<'py, T> = Bound<'py, PyArray1<T>>;
 #[pyclass(frozen, module = "ksweep._native")]
 pub struct Model(Arc<Fitted>);
 
-/// A `_search.Search`.
+/// A `_target.NewRows`.
 #[derive(FromPyObject)]
-struct Request<'py> {
-    keys: String,
-    groups: Option<Bound<'py, PyAny>>,
-    folds: Vec<Bound<'py, PyAny>>,
-    forward: bool,
-    cyclic: Vec<(String, f64)>,
-    location: Option<[String; 2]>,
-    text: Vec<String>,
-    series: Vec<(String, Vec<String>)>,
-}
-
-/// A `_target.Target`.
-#[derive(FromPyObject)]
-struct Target<'py> {
-    name: String,
-    values: Bound<'py, PyAny>,
-    classes: Option<Vec<String>>,
-    strings: bool,
-    positive: Option<u32>,
-}
-
-impl Request<'_> {
-    fn search(&self) -> PyResult<Search> {
-        let repeats: Vec<Vec<u32>> = self.folds.iter().map(copied).collect::<PyResult<_>>()?;
-        let kind = if self.forward { FoldKind::TimeSeries } else { FoldKind::KFold };
-        let count = repeats.iter().flatten().max().map(|&last| last as usize + 1);
-        Ok(Search {
-            keys: serde_json::from_str(&self.keys).map_err(|error| PyValueError::new_err(error.to_string()))?,
-            groups: self.groups.as_ref().map(copied).transpose()?,
-            folds: count.map(|count| Folds { kind, count, repeats }),
-        })
-    }
+struct NewRows<'py> {
+    names: Vec<String>,
+    data: Bound<'py, PyAny>,
+    /// A column for each target, or none.
+    targets: Bound<'py, PyAny>,
+    weights: Option<Bound<'py, PyAny>>,
 }
 
 #[pymethods]
@@ -90,36 +65,93 @@ impl Model {
     }
 
     #[staticmethod]
-    fn fit(names: Vec<String>, data: &Bound<PyAny>, y: Target, request: Request, runner: Runner) -> PyResult<Self> {
-        let features = names.into_iter().zip(columns(data)?).collect();
+    fn fit(
+        names: Vec<String>,
+        data: &Bound<PyAny>,
+        targets: Vec<Target>,
+        weights: Option<(String, Bound<PyAny>)>,
+        request: Request,
+        runner: Runner,
+    ) -> PyResult<Self> {
         let search = request.search()?;
-        let Target { name, values, classes, strings, positive } = y;
-        let Request { cyclic, location, text, series, .. } = request;
-        let series = series.into_iter().map(|(name, parts)| (name, SeriesSource::Columns(parts))).collect();
-        let target = (name, Values::Numbers(copied(&values)?));
-        runner.long(move |progress| {
-            let options = DataOptions { task: Some(Task::Regression), cyclic, location, text, series, ..DataOptions::default() };
-            let mut dataset = Dataset::from_columns_with(features, target, options)?;
-            if let Some(classes) = classes {
-                dataset = bindings::with_classes(dataset, classes, positive)?;
-                dataset.schema.string_classes = strings;
-            }
-            search.fit(dataset, progress).map(Self::of)
-        })
+        let table = Table::new(names.into_iter().zip(columns(data)?).collect(), targets, weights, request, &search)?;
+        let fitted = runner.long(move |progress| search.fit(table.into_dataset()?, progress))?;
+        runner.findings("numbers-as-strings", bindings::numbers_as_strings(fitted.model().schema()))?;
+        Ok(Self::of(fitted))
     }
 
     #[staticmethod]
     fn run(path: PathBuf, data: Option<String>, set: Vec<String>, runner: Runner) -> PyResult<Self> {
         runner.long(move |progress| {
             let experiment = Experiment::load_with(path, &Overrides { data, set })?;
-            Ok(Self::of(Fitted::Tuned(Box::new(Run::prepare(&experiment, progress)?.complete()?))))
+            Ok(Self::of(Fitted::Complete(Box::new(Run::prepare(&experiment, progress)?.complete()?))))
         })
     }
 
-    fn assess(&self, request: Request, runner: Runner) -> PyResult<Self> {
+    fn has_search(&self) -> bool {
+        outcome(&self.0).is_ok()
+    }
+
+    fn repeat_search(&self, request: Request, runner: Runner) -> PyResult<Self> {
         let search = request.search()?;
         let fitted = self.0.clone();
-        runner.long(move |progress| search.assess(fitted.model(), progress).map(Self::of))
+        runner.long(move |progress| search.repeat(fitted.model(), progress).map(Self::of))
+    }
+
+    /// With the baselines, and all else that a report shows.
+    fn complete(&self, runner: Runner) -> PyResult<Self> {
+        let fitted = self.0.clone();
+        runner.long(move |progress| {
+            let Fitted::Searched(brief, search) = &*fitted else { return Ok(Self(fitted)) };
+            let mut outcome = search.complete(progress)?;
+            outcome.results.experiment.clone_from(&brief.results.experiment);
+            Ok(Self::of(Fitted::Complete(Box::new(outcome))))
+        })
+    }
+
+    /// HTML of the main charts, and predictions.csv.
+    fn overview(&self, runner: Runner) -> PyResult<(String, Vec<u8>)> {
+        let fitted = self.0.clone();
+        runner.long(move |progress| {
+            let outcome = outcome(&fitted)?;
+            let Fitted::Searched(_, search) = &*fitted else {
+                return Ok((report::notebook_charts(&outcome.results), outcome.predictions_csv(None).bytes));
+            };
+            let (results, predicted) = search.overview(progress);
+            Ok((report::notebook_charts(&results), outcome.predictions_csv(predicted.as_ref()).bytes))
+        })
+    }
+
+    /// suspects.csv.
+    fn suspects(&self, runner: Runner) -> PyResult<Vec<u8>> {
+        runner.blocking(|| Ok(outcome(&self.0)?.suspects_csv().bytes))
+    }
+
+    /// Each candidate's score in each fold, one candidate after another.
+    fn fold_scores<'py>(&self, py: Python<'py>) -> Array<'py, f64> {
+        let Fitted::Searched(_, search) = &*self.0 else { return Vec::new().into_pyarray(py) };
+        search.fold_scores().flatten().copied().collect::<Vec<f64>>().into_pyarray(py)
+    }
+
+    /// The training and validation rows of each fold of the first repeat, as indices into the model's rows.
+    fn splits<'py>(&self, py: Python<'py>) -> Vec<[Array<'py, u32>; 2]> {
+        let Some(folds) = outcome(&self.0).ok().and_then(|it| it.split.folds.as_ref()) else { return Vec::new() };
+        let split = |fold| [folds.train(0, fold), folds.validation(0, fold)].map(|rows| rows.into_pyarray(py));
+        folds.validated().map(split).collect()
+    }
+
+    /// Each training row's number among the rows that were given, from 1.
+    fn row_numbers<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
+        self.0.model().training().row_numbers.clone().into_pyarray(py)
+    }
+
+    fn ids(&self) -> Option<Vec<&str>> {
+        Some(self.0.model().training().ids.as_ref()?.iter().collect())
+    }
+
+    fn transformed_width(&self, py: Python) -> PyResult<usize> {
+        let model = self.0.model();
+        Runner::quiet(py).brief(|| model.check_transformable().map(|()| model.transformed_width()))
     }
 
     #[staticmethod]
@@ -145,63 +177,12 @@ impl Model {
         Ok((py.get_type::<Self>(), (PyBytes::new(py, &bytes),)))
     }
 
-    /// JSON of the names, the classes and the settings.
     fn describe(&self) -> String {
-        let model = self.0.model();
-        let schema = self.0.model().schema();
-        let mut cyclic = serde_json::Map::new();
-        let mut location = None;
-        let mut text = Vec::new();
-        let mut series = serde_json::Map::new();
-        for feature in &schema.features {
-            match &feature.kind {
-                Kind::Vector(VectorKind::Cyclic(it)) => drop(cyclic.insert(feature.name.clone(), json!(it.period))),
-                Kind::Vector(VectorKind::Location(it)) => location = Some(it.degrees.each_ref().map(|it| &it.name)),
-                Kind::Text(_) => text.push(&feature.name),
-                Kind::Series(it) => drop(series.insert(feature.name.clone(), json!(it.patterns(&feature.name)))),
-                _ => {}
-            }
-        }
-        let sources = schema.sources().enumerate();
-        let local_times: Vec<_> = sources.filter(|it| matches!(it.1.kind, Kind::LocalTime(_))).map(|it| it.0).collect();
-        let description = json!({
-            "columns": schema.sources().map(|source| &source.name).collect::<Vec<_>>(),
-            "local_times": local_times,
-            "cyclic": cyclic,
-            "location": location,
-            "text": text,
-            "series": series,
-            "sparse_width": match &model.training().features.columns[..] { [Column::Sparse(it)] => it.width(), _ => 0 },
-            "is_unscaled": matches!(schema.features[..], [Feature { kind: Kind::Vector(_) | Kind::Text(_) | Kind::Series(_), .. }]),
-            "is_vector": matches!(schema.features[..], [Feature { kind: Kind::Vector(_), .. }]),
-            "costs": model.training().target.costs(),
-            "features": schema.features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
-            "classes": schema.classes,
-            "strings": schema.string_classes,
-            "positive": model.training().target.positive(),
-            "rows": model.training().features.rows(),
-            "settings": model.settings(),
-            "distance": if model.check_transformable().is_ok() { model.transformed_distance() } else { model.settings().feature_space.distance }.to_string(),
-        });
-        description.to_string()
+        describe::model(self.0.model()).to_string()
     }
 
-    /// JSON of what a run found, or `None` without one.
     fn summary(&self) -> Option<String> {
-        let results = &outcome(&self.0).ok()?.results;
-        let fix = |line: &String| line.parse::<toml::Table>().ok();
-        let summary = json!({
-            "candidates": results.candidates,
-            "chosen": results.chosen_candidate,
-            "ranking": bindings::ranking(results),
-            "metrics": results.metrics,
-            "is_loss": results.metric().lower_is_better(),
-            "estimate": results.estimate,
-            "findings": results.findings,
-            "fixes": results.findings.iter().map(|finding| finding.fix.as_ref().and_then(fix)).collect::<Vec<_>>(),
-            "verdict": bindings::verdict(results),
-        });
-        Some(summary.to_string())
+        Some(describe::summary(&outcome(&self.0).ok()?.results).to_string())
     }
 
     fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -214,15 +195,54 @@ impl Model {
         Runner::quiet(py).brief(|| self.0.model().schema().find_columns(&names))
     }
 
-    /// Each row's value, or the index of its class.
+    /// For each row and then target, the value or the index of the class. `None` stands for the training rows.
     fn predict<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
-        Ok(self.search(data, runner, |model, rows| Ok(model.predict_values(rows)?.values))?.into_pyarray(data.py()))
+        let values = self.predicted(data, runner, |_, _, predictions, row, to| to.push(predictions.values[row]));
+        Ok(values?.into_pyarray(data.py()))
     }
 
-    /// Each row's lower and upper bound, one after the other.
+    /// In the same order, the lower and the upper bound.
     fn intervals<'py>(&self, data: &Bound<'py, PyAny>, level: f64, runner: Runner) -> PyResult<Array<'py, f64>> {
-        let bounds = self.search(data, runner, move |model, rows| model.predict_intervals(rows, level))?;
-        Ok(bounds.into_iter().flat_map(<[f64; 2]>::from).collect::<Vec<_>>().into_pyarray(data.py()))
+        runner.brief(|| self.0.model().check_level(level))?;
+        let bounds = self.predicted(data, runner, move |model, target, predictions, row, to| {
+            to.extend(model.interval(target, predictions.values[row], level).map_or([f64::NAN; 2], Into::into));
+        });
+        Ok(bounds?.into_pyarray(data.py()))
+    }
+
+    /// In the same order, the probability of each class.
+    fn probabilities<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
+        let all = self.predicted(data, runner, |model, target, Predictions { probabilities, .. }, row, to| {
+            // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
+            let top = probabilities.listed(row).iter().fold(0.0, |top, entry| entry.1.max(top));
+            let all = probabilities.of_all(row, model.training().target.columns[target].classes());
+            to.extend(all.into_iter().map(|it| if top - it <= TIE * top { top } else { it }));
+        });
+        Ok(all?.into_pyarray(data.py()))
+    }
+
+    /// In the same order, whether each class is in the prediction set.
+    fn sets<'py>(&self, data: &Bound<'py, PyAny>, level: f64, runner: Runner) -> PyResult<Array<'py, bool>> {
+        runner.brief(|| self.0.model().check_level(level))?;
+        let all = self.predicted(data, runner, move |model, target, predictions, row, to| {
+            let least = model.set_threshold(target, level).unwrap_or(0.0);
+            let all = predictions.probabilities.of_all(row, model.training().target.columns[target].classes());
+            to.extend(all.into_iter().map(|probability| probability >= least));
+        });
+        Ok(all?.into_pyarray(data.py()))
+    }
+
+    /// For each row, each neighbour's index, distance, weight, target and adjusted target.
+    fn explain(&self, data: &Bound<PyAny>, runner: Runner) -> PyResult<Vec<Vec<[f64; 5]>>> {
+        self.search(data, runner, |model, rows| {
+            let target = &model.training().target;
+            let numbers = |it: &model::Similar| {
+                let adjusted = if let model::Outcome::Number(value) = it.adjusted { value } else { f64::NAN };
+                [it.index.into(), it.distance, it.weight, target.get(0, it.index).unwrap_or(f64::NAN), adjusted]
+            };
+            let lists = model.neighbors(rows, model.settings().k)?;
+            Ok(lists.iter().map(|list| list.iter().map(numbers).collect()).collect())
+        })
     }
 
     /// Whether each row is far from every training row.
@@ -232,35 +252,44 @@ impl Model {
         Ok(far.into_pyarray(data.py()))
     }
 
-    /// Each row's probabilities, one after the other.
-    fn probabilities<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
-        let all = self.search(data, runner, |model, rows| {
-            let Predictions { probabilities, .. } = model.predict_values(rows)?;
-            let count = model.schema().classes.len();
-            let of_row = |i: usize| {
-                // Classes that tie in the vote are made equal, so that argmax picks the class that `predict` does.
-                let top = probabilities.listed(i).iter().fold(0.0, |top, entry| entry.1.max(top));
-                probabilities.of_all(i, count).into_iter().map(move |it| if top - it <= TIE * top { top } else { it })
-            };
-            Ok((0..rows.rows()).flat_map(of_row).collect::<Vec<f64>>())
-        });
-        Ok(all?.into_pyarray(data.py()))
-    }
-
     /// Each row's coordinates, one after the other.
     fn transform<'py>(&self, data: &Bound<'py, PyAny>, runner: Runner) -> PyResult<Array<'py, f64>> {
         Ok(self.search(data, runner, ksweep::Model::transform)?.into_pyarray(data.py()))
     }
 
     /// JSON of the evaluation, and its summary.
-    fn evaluate(&self, data: &Bound<PyAny>, y: &Bound<PyAny>, runner: Runner) -> PyResult<(String, String)> {
+    fn evaluate(&self, rows: NewRows, runner: Runner) -> PyResult<(String, String)> {
         let fitted = self.0.clone();
-        let columns = self.with_target(data, y)?;
+        let rows = self.labelled(rows, Unlabelled::Keep, &runner)?;
         runner.long(move |progress| {
-            let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Keep)?;
             let evaluation = fitted.model().evaluate(&rows, progress)?;
             Ok((json!(evaluation).to_string(), report::evaluation_summary(&evaluation, false)))
         })
+    }
+
+    /// JSON of the comparison of an old model with this one, and its summary. Each reads the rows in its own way.
+    fn compare(&self, rows: NewRows, old: &Self, old_rows: NewRows, runner: Runner) -> PyResult<(String, String)> {
+        let models = [old.0.clone(), self.0.clone()];
+        let rows =
+            [old.labelled(old_rows, Unlabelled::Drop, &runner)?, self.labelled(rows, Unlabelled::Drop, &runner)?];
+        runner.long(move |progress| {
+            let [old, new] = [0, 1].map(|side| (models[side].model(), &rows[side]));
+            let comparison = ksweep::compare(old, new, progress)?;
+            Ok((json!(comparison).to_string(), report::comparison_summary(&comparison, false)))
+        })
+    }
+
+    /// One metric on new rows, negated if it is a loss.
+    fn score(&self, rows: NewRows, metric: &str, runner: Runner) -> PyResult<f64> {
+        let rows = self.labelled(rows, Unlabelled::Drop, &runner)?;
+        runner.blocking(|| {
+            let metric: Metric = metric.parse()?;
+            Ok(self.0.model().score(&rows, metric)? * if metric.lower_is_better() { -1.0 } else { 1.0 })
+        })
+    }
+
+    fn to_onnx(&self, runner: Runner) -> PyResult<Vec<u8>> {
+        runner.blocking(|| Ok(model::export::Onnx::new(self.0.model())?.into_bytes()))
     }
 
     #[staticmethod]
@@ -272,17 +301,15 @@ impl Model {
     /// The new model, and the number of new rows that this one holds.
     fn refit(
         &self,
-        data: &Bound<PyAny>,
-        y: &Bound<PyAny>,
+        rows: NewRows,
         skip_known: bool,
         groups: Option<Bound<PyAny>>,
         runner: Runner,
     ) -> PyResult<(Self, usize)> {
         let fitted = self.0.clone();
-        let columns = self.with_target(data, y)?;
+        let rows = self.labelled(rows, Unlabelled::Drop, &runner)?;
         let groups: Option<Vec<u32>> = groups.as_ref().map(copied).transpose()?;
         runner.long(move |progress| {
-            let rows = fitted.model().schema().encode_labelled(columns, Unlabelled::Drop)?;
             let rows = if let Some(groups) = groups { bindings::with_groups(rows, &groups)? } else { rows };
             let known_rows = if skip_known { KnownRows::Skip } else { KnownRows::Add };
             let Refit { model, known, .. } = fitted.model().refit(&rows, known_rows, progress)?;
@@ -320,11 +347,40 @@ impl Model {
         Self::of(Fitted::Alone(Box::new(model)))
     }
 
-    /// The columns of a pair of names and data, and the target if the list `y` holds one.
-    fn with_target(&self, data: &Bound<PyAny>, y: &Bound<PyAny>) -> PyResult<Vec<(String, Values)>> {
-        let (names, data): (Vec<String>, Bound<PyAny>) = data.extract()?;
-        let names = names.into_iter().chain([self.0.model().schema().target.clone()]);
-        Ok(names.zip(columns(&data)?.into_iter().chain(columns(y)?)).collect())
+    fn labelled(&self, rows: NewRows, unlabelled: Unlabelled, runner: &Runner) -> PyResult<LabelledRows> {
+        let mut schema = self.0.model().schema().clone();
+        let mut all: Vec<_> = rows.names.into_iter().zip(columns(&rows.data)?).collect();
+        all.extend(schema.target_names().cloned().zip(columns(&rows.targets)?));
+        if let Some(weights) = rows.weights {
+            let name = bindings::add_weights(&mut schema);
+            all.push((name, Values::Numbers(copied(&weights)?)));
+        }
+        runner.blocking(|| schema.encode_labelled(all, unlabelled))
+    }
+
+    /// What `write` makes of each row's prediction for each target. Without data, each training row is predicted from
+    /// the others.
+    fn predicted<T: Send + 'static>(
+        &self,
+        data: &Bound<PyAny>,
+        runner: Runner,
+        write: impl Fn(&ksweep::Model, usize, &Predictions, usize, &mut Vec<T>) + Send + 'static,
+    ) -> PyResult<Vec<T>> {
+        let written = move |model: &ksweep::Model, all: Predictions| {
+            let mut to = Vec::with_capacity(all.values.len());
+            for row in 0..all.values.len() {
+                all.by_target().enumerate().for_each(|(target, it)| write(model, target, it, row, &mut to));
+            }
+            to
+        };
+        if data.is_none() {
+            let fitted = self.0.clone();
+            return runner.long(move |progress| {
+                progress.begin("Finding neighbours", 0);
+                Ok(written(fitted.model(), fitted.model().predict_leave_one_out(&|_| progress.advance(0))?))
+            });
+        }
+        self.search(data, runner, move |model, rows| Ok(written(model, model.predict_values(rows)?)))
     }
 
     /// Encodes a pair of names and data, and joins the answers for its rows.
@@ -341,7 +397,9 @@ impl Model {
             false => {
                 let (names, data): (_, Bound<PyAny>) = data.extract()?;
                 let columns = columns(&data)?;
-                runner.brief(|| encode(fitted.model().schema(), names, columns))?
+                let rows = runner.brief(|| encode(fitted.model().schema(), names, columns))?;
+                runner.findings("unseen-category", bindings::unseen_values(fitted.model().schema(), &rows))?;
+                rows
             }
         };
         let cells = training.rows() * training.width();
@@ -368,7 +426,7 @@ impl Model {
 
 fn outcome(fitted: &Fitted) -> Result<&Outcome> {
     match fitted {
-        Fitted::Tuned(outcome) => Ok(outcome),
+        Fitted::Searched(outcome, _) | Fitted::Complete(outcome) => Ok(outcome),
         Fitted::Alone(_) => Err(Error::input("this model has no results").help("run the experiment again")),
     }
 }

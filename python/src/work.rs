@@ -1,11 +1,10 @@
 //! Runs ksweep without the GIL, where Ctrl-C can stop it, and turns its errors into exceptions.
 
 use std::{
-    collections::BTreeMap,
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU64, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
     thread,
@@ -14,18 +13,17 @@ use std::{
 
 use ksweep::{
     Error, Result,
-    basics::{Progress, with_thread_pool},
+    basics::{Progress, stop_if_cancelled, with_thread_pool},
     experiment::bindings::locked,
 };
 use pyo3::{
     exceptions::{PyOSError, PyRuntimeError, PyValueError},
     prelude::*,
 };
-use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::threads::{Workers, shared_pool};
 
 const TICK: Duration = Duration::from_millis(100);
-/// As much as the command line's main thread has.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Where work runs, and who is told of it.
 #[derive(FromPyObject)]
@@ -36,37 +34,50 @@ pub struct Runner<'py> {
     show: Bound<'py, PyAny>,
     /// Takes a sentence that is said before a long wait.
     warn: Bound<'py, PyAny>,
+    /// Takes the text of a finding.
+    finding: Bound<'py, PyAny>,
 }
 
 impl<'py> Runner<'py> {
     /// On all cores, with nobody to tell of progress.
     pub fn quiet(py: Python<'py>) -> Self {
-        Self { threads: 0, show: py.None().into_bound(py), warn: py.None().into_bound(py) }
+        let none = || py.None().into_bound(py);
+        Self { threads: 0, show: none(), warn: none(), finding: none() }
     }
 
     /// For work that reports no progress.
     pub fn blocking<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-        let pool = pool(self.threads)?;
+        let pool = shared_pool(self.threads)?;
         self.show.py().detach(|| caught(|| pool.install(work)))
     }
 
     /// For encoding and searching so few rows that waking a thread would be much of the time.
     pub fn brief<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-        let pool = pool(self.threads)?;
+        let pool = shared_pool(self.threads)?;
         self.show.py().detach(|| caught(|| with_thread_pool(pool, work)))
     }
 
-    /// Returns at once when a signal's handler raises. The work then ends at its next report of progress.
+    /// Tells the caller of something that may mislead.
+    pub fn findings(&self, code: &str, sentences: Vec<String>) -> PyResult<()> {
+        sentences.into_iter().try_for_each(|it| self.finding.call1((format!("{code}: {it}"),)).map(drop))
+    }
+
+    /// Returns at once when a signal's handler raises. The work then ends with the step that it is at.
     pub fn long<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let py = self.show.py();
-        let pool = pool(self.threads)?;
+        let workers = Arc::new(Workers::reserve(self.threads)?);
+        let while_working = workers.clone();
         let state = Arc::new(State::default());
         let progress = state.clone();
         let (sender, mut receiver) = mpsc::channel();
-        thread::Builder::new().spawn(move || sender.send(caught(|| pool.install(|| work(&*progress)))).ok())?;
+        thread::Builder::new().spawn(move || {
+            let result = caught(|| while_working.pool().install(|| work(&*progress)));
+            drop(while_working);
+            sender.send(result).ok()
+        })?;
         loop {
             let receiver = &mut receiver;
             match py.detach(move || receiver.recv_timeout(TICK)) {
@@ -78,7 +89,7 @@ impl<'py> Runner<'py> {
             let fraction = (total > 0).then(|| state.done.load(Relaxed) as f64 / total as f64);
             let told = py.check_signals().and_then(|()| self.pass_warnings(&state));
             if let Err(error) = told.and_then(|()| self.show.call1((step, fraction))) {
-                state.cancelled.store(true, Relaxed);
+                workers.cancel();
                 return Err(error);
             }
         }
@@ -96,7 +107,6 @@ struct State {
     step: Mutex<(String, u64)>,
     done: AtomicU64,
     warnings: Mutex<Vec<String>>,
-    cancelled: AtomicBool,
 }
 
 impl Progress for State {
@@ -107,41 +117,13 @@ impl Progress for State {
     }
 
     fn advance(&self, units: u64) {
-        if self.cancelled.load(Relaxed) {
-            // Unlike a panic, this prints nothing.
-            resume_unwind(Box::new(()));
-        }
+        stop_if_cancelled();
         self.done.fetch_add(units, Relaxed);
     }
 
     fn warn(&self, sentence: &str) {
         locked(&self.warnings).push(sentence.to_owned());
     }
-}
-
-/// This process's pool of so many threads. A forked process inherits its parent's pools without their threads, so it
-/// starts its own. Rayon's global pool cannot be replaced in that way, and must never be used.
-fn pool(threads: usize) -> PyResult<&'static ThreadPool> {
-    // It is locked only under the GIL, so never during a fork.
-    static POOLS: Mutex<Pools> = Mutex::new(Pools { process: 0, by_threads: BTreeMap::new() });
-    let mut pools = locked(&POOLS);
-    let process = std::process::id();
-    if pools.process != process {
-        *pools = Pools { process, by_threads: BTreeMap::new() };
-    }
-    if let Some(pool) = pools.by_threads.get(&threads) {
-        return Ok(pool);
-    }
-    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    let pool = builder.thread_name(|index| format!("ksweep-{index}")).build();
-    let pool = pool.map_err(|error| PyOSError::new_err(format!("the threads cannot be started: {error}")))?;
-    Ok(pools.by_threads.entry(threads).or_insert(Box::leak(Box::new(pool))))
-}
-
-/// They are never dropped, as that would signal threads that a fork may have left behind.
-struct Pools {
-    process: u32,
-    by_threads: BTreeMap<usize, &'static ThreadPool>,
 }
 
 /// Turns an error or a panic into an exception.

@@ -22,7 +22,13 @@ GROUPS = np.arange(300) // 6
 KS = [1, 3, 8, 20]
 
 
-@parametrize_with_checks([KNNClassifier(), KNNRegressor()])
+# A weight multiplies a neighbour's vote. A repeated row would take several of the K places instead.
+REPEATED_ROWS = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "a weight is no repetition" for kind in ("dense", "sparse")
+}
+
+
+@parametrize_with_checks([KNNClassifier(), KNNRegressor()], expected_failed_checks=lambda _: REPEATED_ROWS)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -92,19 +98,14 @@ def test_leave_one_out_equals_its_listed_splits(points):
 @pytest.mark.parametrize(
     "cv",
     [
-        ms.ShuffleSplit(5, random_state=0),
-        ms.TimeSeriesSplit(3, gap=5),
-        ms.TimeSeriesSplit(3, max_train_size=90),
-        ms.PredefinedSplit(np.arange(300) % 3 - 1),
-        list(ms.KFold(3).split(GROUPS))[:2],
         [(np.arange(300), np.arange(100))],
         [([0, 1], [300])],
         [1, 2],
         [],
     ],
 )
-def test_other_splitters_are_refused(points, cv):
-    with pytest.raises(ValueError, match="cv cannot be expressed as folds"):
+def test_unusable_splits_are_refused(points, cv):
+    with pytest.raises(ValueError, match="cv cannot be used"):
         KNNClassifier(KS, cv=cv).fit(*points[:2])
 
 
@@ -189,7 +190,7 @@ def test_the_notebook_view_is_the_verdict_with_text_escaped(frame):
         ({"weights": len}, "weights cannot be"),
         ({"metric": "mae"}, "mae is for regression"),
         ({"positive": 7}, "not a class"),
-        ({"cv": 1}, "cv.folds"),
+        ({"cv": 1}, "cv: expected"),
         ({"n_jobs": 0}, "n_jobs is 0"),
     ],
 )

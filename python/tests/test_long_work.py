@@ -16,18 +16,18 @@ from numpy.testing import assert_array_equal
 
 # Each call takes a long time. Progress that is written at all shows that the GIL was released.
 INTERRUPTED = """
-import os, time, numpy as np, ksweep
+import time, numpy as np, ksweep
 X = np.random.default_rng(0).normal(size=(300, 30))
-threads = lambda: len(os.listdir("/proc/self/task"))
 model = ksweep.KNNRegressor(3, distance="minkowski:1.5").fit(X, X[:, 0])
-time.sleep(0.1)
-idle = threads()
 model.set_params(verbose=True, k=[3, 5], distance=[f"minkowski:{{1 + i / 1e3}}" for i in range(1000)], repeats=50)
 try:
     model.{call}
 except KeyboardInterrupt:
-    while threads() > idle:
-        time.sleep(0.1)
+    # Work that went on would keep using the processor, for far longer than the test waits.
+    used = -1
+    while time.process_time() - used > 0.02:
+        used = time.process_time()
+        time.sleep(0.3)
     print(ksweep.KNNRegressor(1, n_jobs=1).fit([[0], [1]], [5, 7]).predict([[1]]))
 """
 
@@ -73,7 +73,7 @@ print({(thread / "comm").read_text().split("-")[0] for thread in threads() - bef
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="it sends a signal")
 @pytest.mark.parametrize(
     ("call", "step"), [("fit(X, X[:, 0])", b"Cross-validating"), ("predict(np.random.rand(500_000, 30))", b"Finding")]
 )

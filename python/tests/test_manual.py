@@ -9,7 +9,9 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,3 +49,14 @@ def test_the_notebook_and_the_service(tmp_path):
                 assert message in json.load(refusal.value)["error"]
         finally:
             service.kill()
+
+
+def test_the_example_notebook():
+    notebook = nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in cells), "it is kept with its outputs"
+    NotebookClient(notebook, resources={"metadata": {"path": ROOT / "examples"}}).execute()
+    shown = [
+        output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert sum("<svg" in html for html in shown) == 1 and sum("<table" in html for html in shown) >= 4

@@ -156,6 +156,9 @@ fn training_scores(tuning: &TuningRun) -> (usize, Vec<Scores>) {
     let each = tuning.votes_of(&tuning.tuned.curve());
     let most = tuning.store.budget.training_score_rows(each.len());
     let rows = tuning.some_of(&tuning.split.train, most, "training scores");
-    let predictions = tuning.model().predict_each(&tuning.dataset.features, &rows, &each, tuning.needs_probabilities());
-    (rows.len(), parallel::map(&predictions, |predicted| tuning.scores(&rows, predicted)))
+    // These include the metric that chose.
+    let metrics = &tuning.tuned.metrics;
+    let with_probabilities = metrics.iter().any(|metric| metric.needs_probabilities());
+    let predictions = tuning.model().predict_each(&tuning.dataset.features, &rows, &each, with_probabilities);
+    (rows.len(), parallel::map(&predictions, |predicted| tuning.scores_by(metrics, &rows, predicted)))
 }

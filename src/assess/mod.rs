@@ -13,13 +13,12 @@ mod bias_correction;
 mod comparison;
 mod curve;
 mod disclosure;
-mod drift;
 mod estimate;
-mod evaluation;
 mod evidence;
 mod features;
 mod findings;
 mod holdouts;
+mod monitoring;
 mod new_rows;
 mod other_estimates;
 mod predicted;
@@ -34,6 +33,7 @@ pub(crate) use disclosure::without_rows;
 use evidence::Evidence;
 pub(crate) use evidence::answers;
 pub use evidence::{NeighborVote, WhenAndWhere};
+pub use monitoring::compare;
 #[cfg(feature = "cli")]
 pub(crate) use new_rows::describe_followed;
 pub use predicted::Predicted;
@@ -76,6 +76,19 @@ impl TuningRun<'_> {
             findings: findings::of_dependence(self),
             ..summary::outline(self)
         }
+    }
+
+    /// The validation curve, and the out-of-fold predictions with their scores. It fits nothing that the folds did not.
+    pub fn overview(&self) -> (Results, Option<Predicted>) {
+        let predicted = self.store.out_of_fold.as_ref().map(|kept| Predicted::every_validated_row(self, kept));
+        let single = predicted.as_ref().filter(|_| !self.target().are_several());
+        let results = Results {
+            curve: Comparison::new(self).as_ref().map(curve::curve),
+            out_of_fold: predicted.as_ref().map(|it| evidence::held_out(self, it)),
+            diagnostics: single.map(|it| evidence::diagnostics(self, it)),
+            ..summary::outline(self)
+        };
+        (results, predicted)
     }
 
     /// The scores, the estimate, baselines, findings and evidence.
@@ -129,6 +142,7 @@ impl TuningRun<'_> {
             baselines,
             holds_rows: evidence.holds_rows || !worst_suspects.is_empty(),
             suspects: worst_suspects,
+            suspect_count: is_single.then(|| evidence::count_suspects(self, &suspects)),
             shown_features: evidence.shown_features,
             diagnostics: evidence.diagnostics,
             prediction_sets: sets.unwrap_or_default(),

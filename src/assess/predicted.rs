@@ -1,6 +1,6 @@
 //! The chosen candidate's predictions for rows that it had not seen.
 
-use super::{TuningRun, results::Source};
+use super::{TuningRun, holdouts::join, results::Source};
 use crate::{
     data::{
         sample::{Predictions, Task, gather},
@@ -17,7 +17,7 @@ const ENOUGH_FOR_SETS: usize = 1000;
 pub struct Predicted {
     /// Which rows they are.
     pub source: Source,
-    /// The rows, ascending.
+    /// The rows.
     pub rows: Vec<u32>,
     /// One for each.
     pub predictions: Predictions,
@@ -52,15 +52,26 @@ impl Predicted {
     /// The rows to learn prediction intervals or sets from, given those that were `kept` and that are `reported`.
     pub(super) fn for_conformal(tuning: &TuningRun, kept: Option<Self>, reported: Option<&Self>) -> Option<Self> {
         let Some((kept, out_of_fold)) = kept.zip(tuning.store.out_of_fold.as_ref()) else { return reported.cloned() };
-        if tuning.target().task() == Task::Regression || out_of_fold.has_probabilities {
-            return Some(kept);
-        }
-        // Only with few test rows are probabilities worth another search.
-        if let Some(enough) = reported.filter(|it| it.source == Source::OutOfFold || it.rows.len() >= ENOUGH_FOR_SETS) {
+        let mut all = if tuning.target().task() == Task::Regression || out_of_fold.has_probabilities {
+            kept
+        } else if let Some(enough) =
+            reported.filter(|it| it.source == Source::OutOfFold || it.rows.len() >= ENOUGH_FOR_SETS)
+        {
             return Some(enough.clone());
+        } else {
+            // Only with few test rows are probabilities worth another search.
+            Self::in_first_repeat(
+                tuning,
+                out_of_fold,
+                &tuning.some_of(&out_of_fold.positions, 2 * ENOUGH_FOR_SETS, "prediction sets"),
+            )
+        };
+        // The model of the test rows is the one most like the final model.
+        if let Some(test) = reported.filter(|it| it.source == Source::Test) {
+            all.rows.extend(&test.rows);
+            all.predictions = join([&all.predictions, &test.predictions]);
         }
-        let positions = tuning.some_of(&out_of_fold.positions, 2 * ENOUGH_FOR_SETS, "prediction sets");
-        Some(Self::in_first_repeat(tuning, out_of_fold, &positions))
+        Some(all)
     }
 
     /// With probabilities.

@@ -84,6 +84,11 @@ impl Default for Recipe {
 }
 
 impl Recipe {
+    /// With fewer rows, none can be spared for a test, and a wide search has too little to learn from.
+    pub(crate) const FEW_ROWS: usize = 30;
+    /// From so many rows on, 5 folds choose as well as 10.
+    pub(crate) const MANY_ROWS: usize = 2000;
+
     /// The groups that the experiment asks for: those of `split.group`, its blocks, and copies if they go together.
     pub(crate) fn given_groups(&self, dataset: &Dataset) -> Option<Vec<u32>> {
         let blocks = self.block.and_then(|side| Some(dataset.declared_coordinates()?.squares(side)));

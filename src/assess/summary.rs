@@ -73,6 +73,7 @@ pub fn outline(tuning: &TuningRun) -> Results {
         breakdown: None,
         mistakes: Vec::new(),
         suspects: Vec::new(),
+        suspect_count: None,
         regions: None,
         importance: None,
         effects: None,

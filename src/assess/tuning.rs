@@ -112,8 +112,12 @@ impl TuningRun<'_> {
     }
 
     pub(super) fn scores(&self, rows: &[u32], predictions: &Predictions) -> Scores {
-        let scores = metrics::scores(self.metrics, self.target(), rows, predictions);
-        self.metrics.iter().copied().zip(scores.into_iter().map(defined)).collect()
+        self.scores_by(self.metrics, rows, predictions)
+    }
+
+    pub(super) fn scores_by(&self, metrics: &[Metric], rows: &[u32], predictions: &Predictions) -> Scores {
+        let scores = metrics::scores(metrics, self.target(), rows, predictions);
+        metrics.iter().copied().zip(scores.into_iter().map(defined)).collect()
     }
 
     pub(super) fn needs_probabilities(&self) -> bool {

@@ -17,7 +17,7 @@ pub(crate) use hash::mix;
 pub use named::Named;
 pub(crate) use named::{index_of_name, named, parse_among};
 #[doc(hidden)]
-pub use parallel::{serial_path, with_thread_pool};
+pub use parallel::{cancel_on, serial_path, stop_if_cancelled, with_thread_pool};
 #[doc(hidden)]
 pub use progress::Advance;
 pub use progress::{Progress, Silent};

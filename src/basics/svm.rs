@@ -46,6 +46,7 @@ impl LinearSvm {
         let mut order: Vec<usize> = (0..rows.len()).collect();
         let mut random = Random::new(seed, "linear SVM");
         for _ in 0..PASSES {
+            super::stop_if_cancelled();
             random.shuffle(&mut order);
             for &i in &order {
                 let wanted = |output: usize| match classes {

@@ -42,10 +42,12 @@ pub fn run(args: &Args) -> Result<bool> {
     let sources = [source(args.data.as_deref())?];
     // The folder of --out keeps any file that is no evaluation.
     protect_inputs(None, &args.model, &sources)?;
-    let evaluation = with_progress(false, |progress| {
+    let mut evaluation = with_progress(false, |progress| {
         let rows = model.schema().read_labelled(&sources, &args.detection.layout(), Unlabelled::Keep, progress)?;
         model.evaluate(&rows, progress).map_err(|error| error.at(&sources[0]))
     })?;
+    evaluation.model = Some(args.model.display().to_string());
+    evaluation.file = Some(sources[0].to_string());
     if args.json {
         console::data(&report::evaluation_json(&evaluation))?;
     } else {

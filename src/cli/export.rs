@@ -1,16 +1,17 @@
-//! `ksweep export`: code for another library, and the training rows for it to learn from.
+//! `ksweep export`: an ONNX graph, or code for another library and the training rows for it to learn from.
 
 use std::{
-    io::{self, IsTerminal},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
 use ksweep::{
-    Result,
+    Error, Result,
     dataset::{Decimal, Feature, Value},
     model::{
         Model,
-        export::{Export, Library, Replay},
+        export::{Export, Library, Onnx, Replay},
+        replace_file,
     },
 };
 
@@ -21,20 +22,26 @@ use super::{
 };
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:
+#[command(after_help = "Examples:
+  ksweep export model.ksweep --to onnx --out model.onnx
   ksweep export model.ksweep --to scikit-learn > model.py
   ksweep export model.ksweep --to csv > training.csv
   python model.py training.csv new.csv")]
 pub struct Args {
     /// The model.ksweep of a run, or its folder
     model: PathBuf,
-    /// What to print
+    /// What to write
     #[arg(long, value_enum)]
     to: Destination,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Destination {
+    /// The whole model, for ONNX Runtime in any language
+    Onnx,
     /// A Python program
     #[value(alias = "sklearn")]
     ScikitLearn,
@@ -46,18 +53,19 @@ enum Destination {
     Csv,
 }
 
-/// Prints the code, and on standard error how its predictions may differ.
+/// Writes the export, and on standard error how its predictions may differ.
 pub fn run(args: &Args) -> Result<()> {
-    protect_inputs(None, &args.model, &[])?;
+    protect_inputs(args.out.as_deref(), &args.model, &[])?;
     let model = Model::load(&args.model)?;
     let library = match args.to {
         Destination::ScikitLearn => Library::ScikitLearn,
         Destination::Smartcore => Library::Smartcore,
         Destination::LinfaNn => Library::LinfaNn,
-        Destination::Csv => return print_rows(&model),
+        Destination::Onnx => return write_onnx(&model, args),
+        Destination::Csv => return args.write(&mut |out, place, guarded| write_rows(&model, out, place, guarded)),
     };
     let export = Export::new(&model, library)?;
-    console::data(export.code().as_bytes())?;
+    args.write_bytes(export.code().as_bytes())?;
     console::note(|_| format!("note: {}\n", export.caveat()));
     let replay = match export.replay() {
         Ok(Replay { rows, differing }) => {
@@ -69,12 +77,48 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Prints the training rows so that `predict` and the programs read them as the model holds them.
-fn print_rows(model: &Model) -> Result<()> {
+fn write_onnx(model: &Model, args: &Args) -> Result<()> {
+    if args.out.is_none() && io::stdout().is_terminal() {
+        return Err(Error::input("an ONNX file is binary, and cannot be shown").help("name a file with --out"));
+    }
+    let onnx = Onnx::new(model)?;
+    let replay = onnx.replay();
+    args.write_bytes(&onnx.into_bytes())?;
+    console::remark(&match replay {
+        Some(Replay { rows, differing: differing @ 1.. }) => format!(
+            "{differing} of {rows} training rows tie with so many others that the graph weighs them equally, without \
+             kriging. Predictions for rows like these may differ."
+        ),
+        _ => "the graph follows ksweep's rules, also for ties. It holds the training rows.".to_owned(),
+    });
+    Ok(())
+}
+
+/// Takes where to write, its name, and whether that is a terminal.
+type WriteTo<'a> = &'a mut dyn FnMut(&mut dyn Write, &Path, bool) -> Result<()>;
+
+impl Args {
+    fn write(&self, write: WriteTo) -> Result<()> {
+        match &self.out {
+            Some(path) => replace_file(path, &mut |file| write(file, path, false)),
+            None => write(&mut io::stdout().lock(), Path::new("standard output"), io::stdout().is_terminal()),
+        }
+    }
+
+    fn write_bytes(&self, bytes: &[u8]) -> Result<()> {
+        match &self.out {
+            Some(path) => {
+                replace_file(path, &mut |file| file.write_all(bytes).map_err(|error| Error::writing(path, &error)))
+            }
+            None => console::data(bytes),
+        }
+    }
+}
+
+/// Writes the training rows so that `predict` and the programs read them as the model holds them.
+fn write_rows(model: &Model, out: &mut dyn Write, place: &Path, guarded: bool) -> Result<()> {
     let training = model.training();
-    let mut out = io::stdout().lock();
-    let style = Style { format: OutputFormat::Csv, guarded: out.is_terminal() };
-    let mut records = RecordWriter::new(&mut out, Path::new("standard output"), style);
+    let mut records = RecordWriter::new(out, place, Style { format: OutputFormat::Csv, guarded });
     let weight = training.schema.weight.as_ref().zip(training.target.weights.as_ref());
     let names = training.schema.sources().map(|source| &source.name).chain(training.schema.target_names());
     let names = names.chain(weight.map(|(column, _)| &column.name));

@@ -1,6 +1,7 @@
 //! Arguments, progress and exit statuses. Uses the library's public API only.
 
 mod check;
+mod compare;
 mod console;
 mod evaluate;
 mod export;
@@ -33,7 +34,8 @@ const AFTER_HELP: &str = "Examples:
   ksweep sales.toml --set search.preset=wide
   ksweep predict reports/sales/model.ksweep new.csv
 
-Exit status: 0 done; 2 bad input or usage; 3 an evaluate.require was missed; 1 anything else.";
+Exit status: 0 done; 2 bad input or usage; 3 an evaluate.require was missed, or compare found NEW worse;
+1 anything else.";
 
 /// Which K, and how good will it be? Tunes, assesses and deploys K-nearest-neighbours models.
 #[derive(Parser)]
@@ -65,11 +67,13 @@ enum Command {
     Neighbors(neighbors::Args),
     /// Score a saved model on new rows, and test them for drift
     Evaluate(evaluate::Args),
+    /// Test whether a new model is better than an old one, on the same rows
+    Compare(compare::Args),
     /// Fit a saved model's settings again, on its rows and new ones
     Refit(refit::Args),
     /// Transform rows into a saved model's feature space, for a vector index
     Transform(transform::Args),
-    /// Print code that makes a saved model's predictions with another library
+    /// Write a saved model as an ONNX graph, or as code for another library
     Export(export::Args),
     /// Print the JSON Schema of an experiment file, for editors
     #[command(after_help = "Example:\n  ksweep schema > ksweep.schema.json")]
@@ -104,6 +108,7 @@ fn execute(cli: Cli) -> Result<u8> {
     match command {
         Command::Run(args) => return run::run(&args).map(by_requirements),
         Command::Evaluate(args) => return evaluate::run(&args).map(by_requirements),
+        Command::Compare(args) => return compare::run(&args).map(by_requirements),
         Command::Init(args) => init::run(&args)?,
         Command::Check(inputs) => check::run(&inputs)?,
         Command::Predict(args) => predict::run(&args)?,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ksweep::{
     Result,
-    assess::wording::{count, counted},
+    assess::wording::{count, counted, estimate_of},
     basics::printable,
     dataset::Unlabelled,
     model::{KnownRows, Refit},
@@ -59,5 +59,6 @@ pub fn run(args: &Args) -> Result<()> {
     let k = model.settings().k;
     let all = counted(after, "row");
     let added = count(after - before);
-    console::result(|_| format!("{}: K = {k} on {all}, of which {added} added\n", printable(&out)))
+    let estimate = estimate_of(&model).map(|sentence| sentence + "\n").unwrap_or_default();
+    console::result(|_| format!("{}: K = {k} on {all}, of which {added} added\n{estimate}", printable(&out)))
 }

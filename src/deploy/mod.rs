@@ -16,6 +16,7 @@ use std::sync::OnceLock;
 #[doc(hidden)]
 pub use file::replace_file;
 pub use predict::{AdjustmentKind, Outcome, Prediction, Probability, Similar};
+pub(crate) use refit::HeldOut;
 pub use refit::{KnownRows, Refit};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ pub struct Model {
     knn: Knn,
     /// Beyond this distance from every training row, a row is far. It costs a search, so it waits for its first use.
     far_threshold: OnceLock<f64>,
+    /// What [`Model::transform`] subtracts. It waits for its first use too.
+    coordinate_means: OnceLock<Vec<f64>>,
     /// The training rows' times, if they were split by time. They serve that search alone, and are not saved.
     times: Option<Vec<f64>>,
     /// By target.
@@ -94,9 +97,9 @@ impl Model {
     }
 
     fn of(training: Training, knn: Knn) -> Self {
-        let (far_threshold, origin) = Default::default();
+        let (far_threshold, coordinate_means, origin) = Default::default();
         let conformal = vec![Conformal::default(); training.target.columns.len()];
-        Self { training, knn, far_threshold, times: None, conformal, level: DEFAULT_LEVEL, origin }
+        Self { training, knn, far_threshold, coordinate_means, times: None, conformal, level: DEFAULT_LEVEL, origin }
     }
 
     /// Learns a regression's prediction interval from (predicted, actual) pairs of rows that the predicting
@@ -142,6 +145,12 @@ impl Model {
         &self.training
     }
 
+    /// The score to expect on new rows, with its metric and any 95% confidence interval.
+    pub fn estimate(&self) -> Option<(Metric, f64, Option<[f64; 2]>)> {
+        let &(metric, value) = self.origin.scores.first()?;
+        Some((metric, value?, self.origin.interval))
+    }
+
     /// The distance from the nearest training row beyond which a row is flagged as far.
     pub fn far_threshold(&self) -> f64 {
         // Measured outside the lock: a thread that waits for the search may be handed another prediction.
@@ -184,6 +193,9 @@ pub(crate) struct Provenance {
     pub scores: Vec<(Metric, Option<f64>)>,
     /// The 95% confidence interval of the estimate.
     pub interval: Option<[f64; 2]>,
+    /// The rows that the estimate rests on.
+    #[serde(default)]
+    pub rows: Option<usize>,
     /// `evaluate.require`.
     pub require: Vec<(Metric, f64)>,
 }

@@ -10,7 +10,11 @@ use crate::{
         dataset::Value,
         sample::{Column, Features, Predictions, Probabilities, Task},
     },
-    knn::{settings::TargetScale, vote::WeightedNeighbor},
+    knn::{
+        leave_one_out,
+        settings::{Settings, TargetScale},
+        vote::WeightedNeighbor,
+    },
 };
 
 /// A class or a number.
@@ -154,6 +158,15 @@ impl Model {
     pub fn predict_values(&self, rows: &Features) -> Result<Predictions> {
         self.check_encoded(rows)?;
         Ok(self.knn.predict(rows, &rows.all_rows()))
+    }
+
+    /// The same for each training row, from the others. The scaling and all else that was learned have seen it.
+    #[doc(hidden)]
+    pub fn predict_leave_one_out(&self, advance: Advance) -> Result<Predictions> {
+        let rows = self.training.features.all_rows();
+        let Settings { k, voting, .. } = *self.settings();
+        check_k(k, rows.len() - 1).map_err(|error| error.help("a row is not its own neighbour"))?;
+        Ok(leave_one_out(self.training.sample(&rows), self.preprocessor(), (k, Some(voting)), advance))
     }
 
     /// The prediction interval around a value of one target, at a level that [`Model::check_level`] allows.

@@ -3,21 +3,23 @@
 use super::{Conformal, Model, Training};
 use crate::{
     Error, Result,
-    basics::{Advance, Progress, Random},
+    basics::{Advance, Progress, Random, counted},
     data::{
-        dataset::{Feature, LabelledRows, limits},
+        dataset::{Feature, LabelledRows, Texts, limits},
         sample::{Column, Predictions, Sample, Target, UNSEEN, group_codes},
-        split::{Constraint, Plan, SplitInput, copy_groups},
+        split::{Constraint, FoldKind, Folds, Plan, SplitInput, copy_groups},
         table::{listed, quoted},
     },
     knn::{Knn, PreprocessorCache, settings::Settings},
     tune::{Validation, metrics::Metric},
 };
 
-/// The rows that are cross-validated for the prediction interval.
+/// The rows that are cross-validated for the estimate and the prediction interval.
 const MAX_RESIDUALS: usize = 20_000;
 /// Fewer later rows give a less steady interval than the one that the model has.
 const MIN_LATER_ROWS: usize = 100;
+
+const FORWARD_FOLDS: usize = 5;
 
 /// What becomes of a new row that equals one of the model's in every feature, the target and any id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,54 +30,69 @@ pub enum KnownRows {
     Skip,
 }
 
+/// The model's rows and the new ones, as one table.
+struct Merged {
+    all: LabelledRows,
+    /// Those of them that the model did not hold.
+    unknown: Vec<u32>,
+    known: usize,
+}
+
 /// What [`Model::refit`] gives.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Refit {
     /// The new model.
     pub model: Model,
-    /// The new rows that the earlier model held already.
+    /// The new rows that the earlier model held already, and that were left out or now count twice.
     pub known: usize,
     /// Sentences on rows that were left out, and on new classes and categories.
     pub notes: Vec<String>,
 }
 
+/// Predictions for some of a refitted model's rows, by models that had not seen them.
+pub(crate) struct HeldOut {
+    pub rows: Vec<u32>,
+    pub predictions: Predictions,
+}
+
 impl Model {
-    /// Fits these settings on the training rows and the new ones, as if they had been one table. The scaling, all
-    /// else that is learned and the prediction interval are renewed, and so is the far threshold unless it was by time.
-    pub fn refit(&self, rows: &LabelledRows, known_rows: KnownRows, progress: &dyn Progress) -> Result<Refit> {
+    /// All of [`Model::refit`] but the estimate, and the predictions for that unless the rows are too few.
+    pub(crate) fn fit_again(
+        &self,
+        rows: &LabelledRows,
+        known_rows: KnownRows,
+        progress: &dyn Progress,
+    ) -> Result<(Refit, Option<HeldOut>)> {
         let rows = self.labelled(rows)?;
         if let Some(weight) = self.schema().weight.as_ref().filter(|_| rows.weights.is_none()) {
             let cause = format!("the new rows lack the sample weights {}", quoted(&weight.name));
             return Err(Error::input(cause).help("give each a weight, on the scale of the model's own"));
         }
-        let is_known = self.holds(&rows);
-        let unknown = rows.filtered(|row| !is_known[row]);
-        let all = self.as_labelled().followed_by(if known_rows == KnownRows::Skip { &unknown } else { &rows });
+        let Merged { all, unknown, known } = self.merged(&rows, known_rows);
         let target = self.target_of(&all);
         let every_row = all.features.all_rows();
         let sample = Sample { features: &all.features, target: &target, rows: &every_row };
-        self.check_refit(sample)?;
+        self.check_refit(sample, &unknown)?;
 
         progress.begin("Fitting", 0);
         let knn = Knn::fit(sample, self.settings(), self.origin.seed);
         let mut notes = [all.notes.clone(), self.new_labels(&all)].concat();
         let has_groups = all.groups.iter().any(|&group| group != UNSEEN);
-        let conformal = match self.origin.in_time {
-            // Random folds would let later rows predict earlier ones.
-            true if unknown.row_numbers.len() >= MIN_LATER_ROWS => {
-                progress.begin_parts("Predicting the new rows", 1);
-                let predictions = self.predict_labelled(&unknown, &|done| progress.advance_part(done)).0;
-                Conformal::learn(&self.target_of(&unknown), &unknown.features.all_rows(), &predictions)
-            }
-            true => {
+        let folds = if self.origin.in_time {
+            forward_folds(every_row.len(), &unknown)
+        } else {
+            self.random_folds(&if has_groups { all.group_codes() } else { copy_groups(&all.features, &target) })
+        };
+        let held_out = folds.map(|(folds, rows)| self.cross_validated(sample, &folds, rows, progress));
+        let conformal = match &held_out {
+            Some(HeldOut { rows, predictions }) => Conformal::learn(&target, rows, predictions),
+            None => {
                 let what = if target.classes() > 0 { "set" } else { "interval" };
-                notes.push(format!("the prediction {what} is kept: a new one takes {MIN_LATER_ROWS} later rows."));
-                self.conformal.clone()
-            }
-            false => {
-                let groups = if has_groups { all.group_codes() } else { copy_groups(&all.features, &target) };
-                self.cross_validated(sample, &groups, progress).unwrap_or_else(|| self.conformal.clone())
+                let needed = if self.origin.in_time { format!("{MIN_LATER_ROWS} later") } else { "more".to_owned() };
+                notes.push(format!("the estimate and the prediction {what} are kept: new ones take {needed} rows."));
+                // New classes may have moved the indices that the usual errors go by.
+                self.conformal.iter().map(|it| Conformal { errors: Default::default(), ..it.clone() }).collect()
             }
         };
         let LabelledRows { schema, features, row_numbers, ids, groups, .. } = all;
@@ -85,7 +102,34 @@ impl Model {
             // The rows' times are not known, and the distances between rows of one time would be too short.
             model.far_threshold = self.far_threshold().into();
         }
-        Ok(Refit { model, known: is_known.iter().filter(|&&known| known).count(), notes })
+        Ok((Refit { model, known, notes }, held_out))
+    }
+
+    fn merged(&self, rows: &LabelledRows, known_rows: KnownRows) -> Merged {
+        let is_known = self.holds(rows);
+        let old_rows = self.training.features.rows();
+        let are_distinct = |ids: &&Texts| ids.iter().collect::<foldhash::HashSet<_>>().len() == old_rows;
+        // An id that several of the model's rows share names a case, such as a patient, and no row.
+        let has_row_ids = self.training.ids.as_ref().filter(are_distinct).is_some() && rows.ids.is_some();
+        let is_added = |row: usize| !is_known[row] || (known_rows == KnownRows::Add && !has_row_ids);
+        let mut all = self.as_labelled().followed_by(&rows.filtered(is_added));
+        let added = (0..is_known.len()).filter(|&row| is_added(row)).map(|row| !is_known[row]);
+        let mut is_unknown: Vec<bool> = std::iter::repeat_n(false, old_rows).chain(added).collect();
+        if let Some(ids) = all.ids.as_ref().filter(|_| has_row_ids) {
+            let latest: foldhash::HashMap<&str, usize> = ids.iter().zip(0..).collect();
+            let stays: Vec<bool> = ids.iter().zip(0..).map(|(id, row)| id.is_empty() || latest[id] == row).collect();
+            is_unknown = is_unknown.into_iter().zip(&stays).filter(|it| *it.1).map(|it| it.0).collect();
+            all = all.filtered(|row| stays[row]);
+            if let replaced @ 1.. = stays.len() - is_unknown.len() {
+                all.notes.push(format!("later rows with the same id replace {}.", counted(replaced, "row")));
+            }
+        }
+        let known = is_known.iter().filter(|&&known| known).count();
+        Merged {
+            all,
+            unknown: (0..).zip(is_unknown).filter(|it| it.1).map(|it| it.0).collect(),
+            known: if has_row_ids && known_rows == KnownRows::Add { 0 } else { known },
+        }
     }
 
     /// The rows that have a target.
@@ -178,7 +222,7 @@ impl Model {
         of_targets.chain(of_features).flatten().collect()
     }
 
-    fn check_refit(&self, all: Sample) -> Result<()> {
+    fn check_refit(&self, all: Sample, new_rows: &[u32]) -> Result<()> {
         limits::check_size(all.rows.len(), all.features.width())?;
         if all.target.classes() > limits::CLASSES {
             let cause =
@@ -186,24 +230,36 @@ impl Model {
             return Err(Error::input(cause).help("check that the target's column holds classes"));
         }
         // The model's own rows may hold a 0 that its log scale met only among the test rows.
-        let new = Sample { rows: &all.rows[self.training.features.rows()..], ..all };
+        let new = Sample { rows: new_rows, ..all };
         let Settings { feature_space, voting, .. } = self.settings();
         let help = "the model's settings do not suit the new rows: correct them, or run the experiment on all rows";
         feature_space.check(all).and(voting.check(new)).map_err(|error| error.help(help))
     }
 
-    /// The errors of these settings in folds that keep each group whole; `None` if the rows are too few for folds.
-    fn cross_validated(&self, sample: Sample, groups: &[u32], progress: &dyn Progress) -> Option<Vec<Conformal>> {
-        let count = sample.rows.len();
-        let seed = self.origin.seed;
+    /// Folds that keep each group whole, and the rows to predict in them; `None` if the rows are too few.
+    fn random_folds(&self, groups: &[u32]) -> Option<(Folds, Vec<u32>)> {
+        let (count, seed) = (groups.len(), self.origin.seed);
         let rows = SplitInput { count, constraint: Constraint::Groups(groups), ..SplitInput::default() };
-        let folds = &Plan { test: 0.0, repeats: Some(1), ..Plan::default() }.split(&rows, seed).ok()?.folds?;
+        let folds = Plan { test: 0.0, repeats: Some(1), ..Plan::default() }.split(&rows, seed).ok()?.folds?;
+        Some((folds, Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS)))
+    }
+
+    fn cross_validated(&self, sample: Sample, folds: &Folds, rows: Vec<u32>, progress: &dyn Progress) -> HeldOut {
         let settings = Settings { k: self.settings().k.min(folds.fewest_train_rows()), ..self.settings().clone() };
         let preprocessors = &PreprocessorCache::default();
-        let metrics = &[Metric::Mae];
+        let (metrics, seed) = (&[Metric::Mae], self.origin.seed);
         let validation = Validation { sample, folds, metrics, seed, preprocessors, progress, work: None };
-        let validated = Random::new(seed, "refit residuals").subset(count, MAX_RESIDUALS);
-        let predictions = validation.out_of_fold(&[settings], &validated, true).remove(0).remove(0);
-        Some(Conformal::learn(sample.target, &validated, &predictions))
+        HeldOut { predictions: validation.out_of_fold(&[settings], &rows, true).remove(0).remove(0), rows }
     }
+}
+
+/// Folds in which the later half of the new rows is predicted from the rows before it, and those rows. Random folds
+/// would let later rows predict earlier ones. The order of the rows is taken for that of time.
+fn forward_folds(count: usize, new_rows: &[u32]) -> Option<(Folds, Vec<u32>)> {
+    let scored = (new_rows.len() / 2).clamp(MIN_LATER_ROWS, MAX_RESIDUALS);
+    let latest = &new_rows[new_rows.len().checked_sub(scored)?..];
+    let starts: Vec<u32> = (0..FORWARD_FOLDS).map(|fold| latest[fold * scored / FORWARD_FOLDS]).collect();
+    let fold_of = (0..count as u32).map(|row| starts.partition_point(|&start| start <= row) as u32).collect();
+    let folds = Folds { kind: FoldKind::TimeSeries, count: FORWARD_FOLDS + 1, repeats: vec![fold_of] };
+    (latest[0] > 0).then(|| (folds, latest.to_vec()))
 }

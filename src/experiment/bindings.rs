@@ -7,15 +7,17 @@ use crate::{
     basics::Progress,
     data::{
         dataset::{
-            Dataset, Feature, Kind, LabelledRows, NumberStyle, Schema, check_classes, kind_of_classes, kind_of_levels,
+            Dataset, Feature, Kind, LabelledRows, Matching, NumberStyle, SECONDS_IN_A_DAY, Schema, UnseenValues,
+            check_classes, kind_of_classes, kind_of_levels,
         },
-        sample::{Costs, Target, group_codes},
+        sample::{Costs, Features, Target, group_codes},
         split::{FoldKind, Folds},
-        table::{listed, quoted},
+        table::{listed, number, quoted},
     },
     deploy::{Model, Training},
-    experiment::run::{Outcome, Run},
+    experiment::run::{KeptSearch, Outcome, Run},
     knn::settings::{Preset, Setting},
+    tune::metrics::Metric,
 };
 
 /// A search on all rows of some data.
@@ -26,14 +28,18 @@ pub struct Search {
     pub groups: Option<Vec<u32>>,
     /// The folds of every row, in place of those that `keys` would draw.
     pub folds: Option<Folds>,
+    /// The feature that is `split.time` too.
+    pub time: Option<String>,
 }
 
 /// A model, with or without the run that chose it.
 pub enum Fitted {
     /// It was the only candidate, or was read from a file.
     Alone(Box<Model>),
-    /// It was chosen.
-    Tuned(Box<Outcome>),
+    /// It was chosen, and what only a report shows is yet to be computed.
+    Searched(Box<Outcome>, Box<KeptSearch>),
+    /// It was chosen by a whole run.
+    Complete(Box<Outcome>),
 }
 
 impl Fitted {
@@ -41,7 +47,7 @@ impl Fitted {
     pub fn model(&self) -> &Model {
         match self {
             Self::Alone(model) => model,
-            Self::Tuned(outcome) => &outcome.model,
+            Self::Searched(outcome, _) | Self::Complete(outcome) => &outcome.model,
         }
     }
 }
@@ -49,11 +55,12 @@ impl Fitted {
 impl Search {
     /// Chooses and fits, and computes nothing that only a report shows. A single candidate is only fitted.
     pub fn fit(self, mut dataset: Dataset, progress: &dyn Progress) -> Result<Fitted> {
-        let mut recipe = Recipe::from_table(&self.keys, &dataset.schema)?;
+        let search = self.for_rows(&dataset.row_numbers);
+        let mut recipe = Recipe::from_table(&search.keys, &dataset.schema)?;
         let rows = dataset.features.rows();
         if recipe.grid.preset == Preset::Plain && recipe.grid.for_features(&dataset.features).size(rows) == 1 {
             progress.begin("Fitting", 0);
-            dataset.groups = self.of_kept(&dataset.row_numbers).groups;
+            search.describe_rows(&mut dataset)?;
             dataset.set_costs(&recipe.costs, &recipe.pair_costs)?;
             recipe.decide_by_costs(&dataset.target);
             recipe.grid.check(dataset.sample(&dataset.features.all_rows()))?;
@@ -61,43 +68,66 @@ impl Search {
             let model = Model::fit(dataset, only, recipe.seed)?;
             return Ok(Fitted::Alone(Box::new(model)));
         }
-        self.of_kept(&dataset.row_numbers).run(
-            dataset,
-            Recipe { baselines: Some(false), inspection: false, ..recipe },
-            progress,
-        )
+        search.run(dataset, recipe, progress)
     }
 
-    /// The whole run on a model's training rows. It makes the choice that [`Search::fit`] made.
-    pub fn assess(self, model: &Model, progress: &dyn Progress) -> Result<Fitted> {
+    /// The search on a model's training rows, for one that has none. It makes the choice that [`Search::fit`] made.
+    pub fn repeat(self, model: &Model, progress: &dyn Progress) -> Result<Fitted> {
         let Training { schema, features, target, row_numbers, .. } = model.training().clone();
-        let recipe = Recipe::from_table(&self.keys, &schema)?;
+        let search = self.for_rows(&row_numbers);
+        let recipe = Recipe::from_table(&search.keys, &schema)?;
         let rows_read = row_numbers.last().map_or(0, |&last| last as usize);
-        self.of_kept(&row_numbers).run(
-            Dataset { row_numbers, rows_read, ..Dataset::of_encoded(schema, features, target) },
-            recipe,
-            progress,
-        )
+        let dataset = Dataset { row_numbers, rows_read, ..Dataset::of_encoded(schema, features, target) };
+        search.run(dataset, recipe, progress)
     }
 
-    /// With the groups and folds of these rows alone, as those of weight 0 are dropped.
-    fn of_kept(self, row_numbers: &[u32]) -> Self {
+    /// Whether one of its metrics is of the positive class, if there is one.
+    pub fn scores_positive_class(&self) -> bool {
+        let Some(given) = self.keys.get("evaluate").and_then(|table| table.get("metrics")) else { return false };
+        let names = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+        names.iter().filter_map(|name| Metric::from_any_name(name.as_str()?).ok()).any(Metric::is_of_positive_class)
+    }
+
+    /// With the groups and folds of these rows alone, as those of weight 0 are dropped. Without a preset, it searches
+    /// as `init` would.
+    fn for_rows(mut self, row_numbers: &[u32]) -> Self {
+        let rows = row_numbers.len();
+        if self.set_if_absent("search", "preset", if rows < Recipe::FEW_ROWS { "plain" } else { "wide" }.into())
+            && rows >= Recipe::MANY_ROWS
+        {
+            self.set_if_absent("cv", "folds", 5.into());
+        }
         let kept = |all: &Vec<u32>| row_numbers.iter().map(|&number| all[number as usize - 1]).collect::<Vec<u32>>();
-        let groups = self.groups.as_ref().map(|groups| {
-            if groups.len() == row_numbers.len() {
-                groups.clone()
-            } else {
-                group_codes(kept(groups).into_iter().map(Some))
-            }
-        });
+        let groups =
+            self.groups.map(|all| if all.len() == rows { all } else { group_codes(kept(&all).into_iter().map(Some)) });
         let folds = self.folds.map(|folds| Folds { repeats: folds.repeats.iter().map(kept).collect(), ..folds });
-        Self { keys: self.keys, groups, folds }
+        Self { groups, folds, ..self }
     }
 
-    fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
-        dataset.groups = self.groups;
-        recipe.plan.test = 0.0;
+    /// Tells whether the key was absent.
+    fn set_if_absent(&mut self, table: &str, key: &str, value: toml::Value) -> bool {
+        let table = self.keys.entry(table).or_insert(toml::Table::new().into()).as_table_mut();
+        table.filter(|table| !table.contains_key(key)).map(|table| table.insert(key.to_owned(), value)).is_some()
+    }
+
+    /// Gives the rows their groups, times and folds.
+    fn describe_rows(&self, dataset: &mut Dataset) -> Result<()> {
+        dataset.groups.clone_from(&self.groups);
+        if let Some(name) = &self.time {
+            let (times, are_dates) = times_of(dataset, name).ok_or_else(|| {
+                Error::input(format!(
+                    "split.time is {}, which is no column of dates or numbers without gaps",
+                    quoted(name)
+                ))
+                .help("name a column of X that has a time in every row")
+            })?;
+            dataset.times = Some(times);
+            dataset.time_column = Some((name.clone(), are_dates));
+        }
         match self.folds.as_ref().map(|folds| (folds.kind, &folds.repeats[0])) {
+            Some(_) if self.time.is_some() => {
+                return Err(Error::input("split.time cannot be used with a splitter").help("give a number of folds"));
+            }
             Some((FoldKind::TimeSeries, folds)) => {
                 // Within a fold, the order of the rows is taken for that of time.
                 let time = |(row, &fold): (usize, &u32)| f64::from(fold) * folds.len() as f64 + row as f64;
@@ -105,10 +135,48 @@ impl Search {
             }
             given => dataset.folds = given.map(|(_, folds)| folds.clone()),
         }
-        let mut outcome = Run::new(None, dataset, recipe, self.folds.as_ref(), progress)?.complete()?;
-        outcome.results.experiment = self.keys.to_string();
-        Ok(Fitted::Tuned(Box::new(outcome)))
+        Ok(())
     }
+
+    fn run(self, mut dataset: Dataset, mut recipe: Recipe, progress: &dyn Progress) -> Result<Fitted> {
+        self.describe_rows(&mut dataset)?;
+        recipe.plan.test = 0.0;
+        let (mut outcome, kept) = Run::new(None, dataset, recipe, self.folds.as_ref(), progress)?.complete_briefly()?;
+        outcome.results.experiment = self.keys.to_string();
+        Ok(Fitted::Searched(Box::new(outcome), Box::new(kept)))
+    }
+}
+
+/// A feature as [`Dataset::times`], and whether it holds dates.
+fn times_of(dataset: &Dataset, name: &str) -> Option<(Vec<f64>, bool)> {
+    let index = dataset.schema.feature_index(name)?;
+    let (feature, column) = (&dataset.schema.features[index], &dataset.features.columns[index]);
+    let seconds = feature.days(column).map(|days| days.iter().map(|day| day * SECONDS_IN_A_DAY).collect::<Vec<_>>());
+    let are_dates = seconds.is_some();
+    let times = seconds.or_else(|| Some(feature.quantity(column)?.to_vec()))?;
+    (!times.iter().any(|time| time.is_nan())).then_some((times, are_dates))
+}
+
+/// A sentence on each feature of new rows that has a category which training never saw.
+pub fn unseen_values(schema: &Schema, rows: &Features) -> Vec<String> {
+    let mut unseen = UnseenValues::new(schema);
+    unseen.add(rows, 1);
+    unseen.notes(schema).collect()
+}
+
+/// A sentence on each category whose strings are quantities, such as `92%`. Plain digits may well be codes.
+pub fn numbers_as_strings(schema: &Schema) -> Vec<String> {
+    let sentence = |feature: &Feature| {
+        let labels = &feature.kind.categories().filter(|it| it.matching == Matching::Literal)?.values;
+        let mut numbers = labels.iter().filter(|label| number::is_number(label));
+        (numbers.clone().count() > (labels.len() / 2).max(2)).then_some(())?;
+        let example = quoted(numbers.find(|label| !label.bytes().all(|byte| byte.is_ascii_digit()))?);
+        let name = quoted(&feature.name);
+        Some(format!(
+            "{name} holds strings such as {example}, so it is a category without an order. Convert it to numbers."
+        ))
+    };
+    schema.features.iter().filter_map(sentence).collect()
 }
 
 /// The classes of one target.
@@ -139,16 +207,14 @@ pub fn with_classes(mut dataset: Dataset, by_target: Vec<Classes>, positive: Opt
     Ok(dataset)
 }
 
-/// The schema that reads new rows with a column of sample weights, and that column's name.
-pub fn with_weights(schema: &Schema) -> (Schema, String) {
+/// Makes a schema read a column of sample weights, and gives that column's name.
+pub fn add_weights(schema: &mut Schema) -> String {
     let mut name = "sample_weight".to_owned();
     while schema.feature_index(&name).is_some() || schema.target_names().any(|target| *target == name) {
         name.push('_');
     }
-    let mut schema = schema.clone();
     let new = Feature { name, kind: Kind::Number(NumberStyle::default()), missing_values: Vec::new() };
-    let name = schema.weight.get_or_insert(new).name.clone();
-    (schema, name)
+    schema.weight.get_or_insert(new).name.clone()
 }
 
 /// Gives new rows their groups, as codes that agree with the model's. There is one for each row that was read.

@@ -76,6 +76,11 @@ impl Knn {
         &self.preprocessor
     }
 
+    /// The number of columns that its distances are over.
+    pub(crate) fn dimensions(&self) -> usize {
+        self.search.dimensions()
+    }
+
     /// The memory that its copy of the rows' numbers takes.
     pub(crate) fn bytes(&self) -> usize {
         self.search.bytes()

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::{
     algorithms::{self, Algorithm, NeighborSearch, NewRows, Queries, Scope, SearchTask, marked},
     cache::PreprocessorCache,
-    collect::Collector,
+    collect::{Collector, predict},
     fitted::Knn,
+    fitted_values::FittedValues,
 };
 use crate::{
     basics::{
@@ -52,28 +53,35 @@ struct SharedSearch<'a> {
 /// Takes a search, the targets of the rows that it finds, and what the additive models predict.
 type EachSearch<'a> = &'a (dyn Fn(&SearchTask, &[TrainingTargets], &[AdditivePredictions]) + Sync);
 
-/// Each row's prediction from its `k` nearest others under one preprocessor: their plain vote, or their median. Tie
-/// groups give their mean, as a median would have to list their rows.
-pub(crate) fn leave_one_out(sample: Sample, preprocessor: &Preprocessor, k: usize, advance: Advance) -> Predictions {
-    let positions: Vec<u32> = (0..sample.rows.len() as u32).collect();
-    let folds = &Folds { kind: FoldKind::LeaveOneOut, count: positions.len(), repeats: vec![positions.clone()] };
+/// Each row's prediction from its `k` nearest others under one preprocessor. Without a voting it is their plain vote, or
+/// their median; tie groups then give their mean, as a median would have to list their rows.
+pub(crate) fn leave_one_out(
+    sample: Sample,
+    preprocessor: &Preprocessor,
+    (k, voting): (usize, Option<Voting>),
+    advance: Advance,
+) -> Predictions {
+    let count = sample.rows.len();
+    let folds = &Folds { kind: FoldKind::LeaveOneOut, count, repeats: vec![(0..count as u32).collect()] };
     let algorithm = algorithms::for_features(sample.features, &preprocessor.features());
-    let request = Request { k, ..Request::default() };
-    let shared = SharedSearch::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
-    let has_classes = sample.target.classes() > 0;
-    let average = if has_classes || shared.search.unique().has_tie_groups() { Average::Mean } else { Average::Median };
-    let models = FoldModels {
-        algorithm,
-        sample,
-        folds,
-        feature_space: &FeatureSpace::default(),
-        adjusted: Vec::new(),
-        seed: 0,
-        shared: Some(shared),
-        preprocessors: &PreprocessorCache::default(),
+    let request = Aggregator::request_for(&[(k, voting.unwrap_or_default())]);
+    let SharedSearch { search, mask, mut targets } =
+        SharedSearch::new(algorithm.fit(sample, preprocessor), sample, folds, Some(request));
+    targets.iter_mut().for_each(|target| target.is_bounded = preprocessor.bounds_predictions);
+    let classes = sample.target.classes();
+    let average = if classes > 0 || search.unique().has_tie_groups() { Average::Mean } else { Average::Median };
+    let voting = voting.unwrap_or(Voting { average, ..Voting::default() });
+    let rows =
+        NewRows { preprocessor, features: sample.features, rows: sample.rows, positions: None, fold: Fold::default() };
+    let additive = if voting.uses_additive_model() {
+        FittedValues::new(preprocessor, sample).with_queries(rows)
+    } else {
+        Vec::new()
     };
-    let candidate = (k, Voting { average, ..Voting::default() });
-    models.predict(&[candidate], &positions, has_classes, advance).remove(0).remove(0)
+    let aggregator = Aggregator::new(&[(k, voting)], classes, search.dimensions(), true);
+    let queries = Queries::OutOfFold(Scope { marked: None, part: 0, parts: 1 }, &mask);
+    let task = SearchTask { search: &*search, queries, advance };
+    predict(&task, &aggregator, (&targets, &additive), count, |_| ()).0.swap_remove(0)
 }
 
 impl<'a> SharedSearch<'a> {

@@ -200,7 +200,9 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
     }
     let mut header = vec!["k".to_owned()];
     header.extend(keys.iter().chain(&["chosen"]).map(|&key| key.to_owned()));
-    for metric in &results.metrics {
+    let mut metrics = results.metrics.clone();
+    metrics.extend(Some(results.selection_metric()).filter(|metric| !results.metrics.contains(metric)));
+    for metric in &metrics {
         header.extend(["", "_fold_mean", "_se"].map(|ending| format!("{metric}{ending}")));
     }
     let bytes = csv_file(&header, results.candidates.len(), &|line, i| {
@@ -208,7 +210,7 @@ pub fn candidates_csv(results: &Results) -> OutputFile {
         line.whole(candidate.settings.k as u32);
         keys.iter().for_each(|key| line.text(combinations[combination_of[i]].hyperparameters.get(key)));
         line.whole(u32::from(i == results.chosen_candidate));
-        for metric in &results.metrics {
+        for metric in &metrics {
             let Score { score, fold_mean, se } = candidate.cv.get(metric).copied().unwrap_or_default();
             [score, fold_mean, se].into_iter().for_each(|value| line.number(value.unwrap_or(f64::NAN)));
         }

@@ -215,16 +215,26 @@ pub fn check_index(parent: &Path) -> Result<PathBuf> {
 /// Writes `evaluation.html` and `evaluation.json`, which may lie beside a run's files. Returns the page's path.
 #[cfg(feature = "report")]
 pub fn write_evaluation(folder: &Path, evaluation: &crate::assess::results::Evaluation) -> Result<PathBuf> {
-    let page = folder.join("evaluation.html");
-    let json = folder.join("evaluation.json");
+    write_page(folder, "evaluation", &super::page::evaluation_page(evaluation), &super::evaluation_json(evaluation))
+}
+
+/// The same for `comparison.html` and `comparison.json`.
+#[cfg(feature = "report")]
+pub fn write_comparison(folder: &Path, comparison: &crate::assess::results::ModelComparison) -> Result<PathBuf> {
+    write_page(folder, "comparison", &super::page::comparison_page(comparison), &super::comparison_json(comparison))
+}
+
+#[cfg(feature = "report")]
+fn write_page(folder: &Path, stem: &str, html: &str, numbers: &[u8]) -> Result<PathBuf> {
+    let [page, json] = ["html", "json"].map(|extension| folder.join(stem).with_extension(extension));
     for (path, is_ours) in [(&page, starts_holding(&page, MARK)), (&json, is_our_results(&json))] {
         if path.symlink_metadata().is_ok() && !is_ours {
             return Err(in_the_way(path));
         }
     }
     fs::create_dir_all(folder).map_err(|error| refusal(folder, format!("cannot be the output folder: {error}")))?;
-    replace(&json, &super::evaluation_json(evaluation))?;
-    replace(&page, super::page::evaluation_page(evaluation).as_bytes()).map(|()| page)
+    replace(&json, numbers)?;
+    replace(&page, html.as_bytes()).map(|()| page)
 }
 
 fn refusal(path: &Path, cause: impl Into<String>) -> Error {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::{OutputFile, RESULTS_FILE};
-use crate::assess::results::{Evaluation, Results};
+use crate::assess::results::{Evaluation, ModelComparison, Results};
 
 /// Values nested deeper than this share a line, so that a matrix is not one number to a line.
 const OPEN_DEPTH: usize = 2;
@@ -19,6 +19,11 @@ pub fn results_json(results: &Results) -> OutputFile {
 /// `evaluation.json`.
 pub fn evaluation_json(evaluation: &Evaluation) -> Vec<u8> {
     laid_out(evaluation)
+}
+
+/// `comparison.json`.
+pub fn comparison_json(comparison: &ModelComparison) -> Vec<u8> {
+    laid_out(comparison)
 }
 
 fn laid_out(results: &impl Serialize) -> Vec<u8> {

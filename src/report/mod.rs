@@ -18,14 +18,17 @@ mod tables;
 mod terminal;
 
 pub(crate) use csv_files::candidates_csv;
-#[cfg(feature = "report")]
-pub use folder::write_evaluation;
 pub use folder::{Folder, OutputFile, RESULTS_FILE, write_index};
-pub use json::{evaluation_json, results_json};
+#[cfg(feature = "report")]
+pub use folder::{write_comparison, write_evaluation};
+pub use json::{comparison_json, evaluation_json, results_json};
 #[cfg(feature = "report")]
 pub use page::{index_page, page_and_charts};
-pub use terminal::{evaluation_summary, findings, summary};
+pub use terminal::{comparison_summary, evaluation_summary, findings, summary};
 
+#[cfg(feature = "report")]
+#[doc(hidden)]
+pub use self::page::notebook_charts;
 // Public for the command line and the tests alone.
 #[doc(hidden)]
 pub use self::{

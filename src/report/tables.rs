@@ -12,10 +12,11 @@ use crate::{
 };
 
 /// The best `most` combinations of hyperparameters at their best K, or else the best K of the only one. The chosen
-/// candidate is always among them.
-pub fn ranking(results: &Results, most: usize) -> TextTable {
-    let combinations = combinations(results);
+/// candidate is always among them, and under `only_chosen` the others differ from it in K alone.
+pub fn ranking(results: &Results, most: usize, only_chosen: bool) -> TextTable {
     let chosen = results.chosen_candidate;
+    let mut combinations = combinations(results);
+    combinations.retain(|combination| !only_chosen || combination.members.contains(&chosen));
     let mut ranked: Vec<usize> = match &combinations[..] {
         [only] => only.members.clone(),
         _ => combinations.iter().map(|combination| combination.best).collect(),

@@ -49,32 +49,30 @@ impl<'a> FoldBins<'a> {
         self.bin_of.get(fold.index as usize).map_or(fold.number(self.folds), |&bin| bin as usize)
     }
 
-    /// One candidate's score, mean over folds and standard error.
-    pub fn score(&self, by_target: &[Accumulator], candidate: usize, metric: Metric) -> Score {
+    /// One candidate's score, mean over folds and standard error; and each fold's score, unless it is a single row.
+    pub fn score(&self, by_target: &[Accumulator], candidate: usize, metric: Metric) -> (Score, Vec<f64>) {
         let once = vec![1.0; self.per_repeat];
         let scorer = |bins| Scorer::of(metric, by_target, candidate, bins);
         if self.folds.kind == FoldKind::LeaveOneOut {
             let all = scorer(0..self.per_repeat);
             let resampled: Vec<f64> = self.resamples.iter().map(|times| all.score(times)).collect();
-            return Score {
-                score: all.score(&once),
-                fold_mean: all.mean_over_single_rows(),
-                se: deviation(&resampled).0,
-            };
+            let se = deviation(&resampled).0;
+            return (Score { score: all.score(&once), fold_mean: all.mean_over_single_rows(), se }, Vec::new());
         }
         let skipped = self.folds.validated().start as usize;
         let repeats =
             || (0..self.count()).step_by(self.per_repeat).map(|start| start + skipped..start + self.per_repeat);
         let each_fold = |bins: Range<usize>| bins.map(|bin| scorer(bin..bin + 1).score(&once)).collect();
         let by_fold: Vec<Vec<f64>> = repeats().map(each_fold).collect();
-        Score {
+        let score = Score {
             // Undefined in one repeat is undefined, or a candidate could win by the repeats that it did not fail.
             score: repeats().map(|bins| scorer(bins).score(&once)).sum::<f64>() / by_fold.len() as f64,
             fold_mean: mean_of_defined(by_fold.iter().flatten().copied()),
             se: mean_of_defined(
                 by_fold.iter().map(|values| deviation(values)).map(|(deviation, count)| deviation / count.sqrt()),
             ),
-        }
+        };
+        (score, by_fold.concat())
     }
 }
 

@@ -56,6 +56,8 @@ pub struct Candidate {
     pub settings: Settings,
     /// One for each metric; none without cross-validation.
     pub scores: Vec<Score>,
+    /// The first metric in each fold of each repeat; none under leave-one-out.
+    pub fold_scores: Vec<f64>,
 }
 
 impl Candidate {
@@ -120,7 +122,7 @@ impl Tuned {
     /// A single candidate that was not cross-validated.
     pub fn only(settings: Settings, metrics: &[Metric]) -> Self {
         let space = SearchSpace::new(vec![settings.clone()], metrics, metrics[0]);
-        Self::unchosen(&space, vec![Candidate { settings, scores: Vec::new() }], Rule::Best, 0)
+        Self::unchosen(&space, vec![Candidate { settings, scores: Vec::new(), fold_scores: Vec::new() }], Rule::Best, 0)
     }
 
     fn unchosen(space: &SearchSpace, candidates: Vec<Candidate>, rule: Rule, rows: usize) -> Self {

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use super::{
     OutOfFold, SearchSpace,
     bins::FoldBins,
-    candidate::{Candidate, Score, Validation},
+    candidate::{Candidate, Validation},
     checkpoint::Checkpoints,
     out_of_fold::by_candidate,
 };
@@ -13,7 +13,7 @@ use crate::{
     basics::{
         Result,
         algebra::with_wide_vectors,
-        parallel::{self, Pool, min_jobs_per_task},
+        parallel::{self, Pool, min_jobs_per_task, stop_if_cancelled},
     },
     data::sample::{Predictions, gather},
     knn::{
@@ -57,8 +57,8 @@ type Observer<'a> = &'a (dyn Fn(&Neighbors, &Predictions) + Sync);
 
 /// What cross-validation found for one candidate.
 struct Validated {
-    candidate: usize,
-    scores: Vec<Score>,
+    index: usize,
+    scored: Candidate,
     /// By repeat; empty unless they are kept.
     predictions: Vec<Predictions>,
 }
@@ -121,8 +121,7 @@ impl<'a> CrossValidation<'a> {
             &|search, targets, additive| {
                 let aggregator = Aggregator::new(&votes, targets[0].classes(), search.dimensions(), with_probabilities);
                 search.kneighbors(aggregator.request(), &|neighbors| {
-                    // A caller that has been interrupted ends the work from here.
-                    self.validation.progress.advance(0);
+                    stop_if_cancelled();
                     aggregator.predict(neighbors, targets, additive, &|neighbors, predictions| {
                         for (column, accumulator) in accumulators.take(empty).iter_mut().enumerate() {
                             self.add(accumulator, column, neighbors, predictions.of_target(column));
@@ -171,28 +170,23 @@ impl<'a> CrossValidation<'a> {
     }
 
     pub fn score(&self) -> Result<Vec<Candidate>> {
-        Ok(self.validate(None)?.into_iter().map(|it| self.scored(it.candidate, it.scores)).collect())
+        Ok(self.validate(None)?.into_iter().map(|it| it.scored).collect())
     }
 
     /// The same, and fills in the predictions that `out_of_fold` keeps.
     pub fn score_and_keep(&self, out_of_fold: &mut OutOfFold) -> Result<Vec<Candidate>> {
         // A checkpoint holds statistics and no predictions.
         let all = self.validate(self.checkpoints.is_none().then_some(out_of_fold))?;
-        let keep = |Validated { candidate, scores, predictions }| {
-            out_of_fold.predictions[candidate] = predictions;
-            self.scored(candidate, scores)
+        let keep = |Validated { index, scored, predictions }| {
+            out_of_fold.predictions[index] = predictions;
+            scored
         };
         Ok(all.into_iter().map(keep).collect())
-    }
-
-    fn scored(&self, candidate: usize, scores: Vec<Score>) -> Candidate {
-        Candidate { settings: self.candidates[candidate].clone(), scores }
     }
 
     /// Every candidate, in order.
     fn validate(&self, kept: Option<&OutOfFold>) -> Result<Vec<Validated>> {
         let validate_group = |group: &Vec<usize>| -> Result<Vec<_>> {
-            self.validation.progress.advance(0);
             let models = LazyCell::new(|| self.validation.models(self.candidates, group, self.scored_rows));
             group.chunks(self.batch_size).map(|batch| self.validate_batch(&|| &models, batch, kept)).collect()
         };
@@ -200,7 +194,7 @@ impl<'a> CrossValidation<'a> {
         for batches in parallel::map_in_tasks(self.validation.per_task(), &self.groups, validate_group) {
             all.extend(batches?.into_iter().flatten());
         }
-        all.sort_by_key(|it| it.candidate);
+        all.sort_by_key(|it| it.index);
         Ok(all)
     }
 
@@ -227,9 +221,12 @@ impl<'a> CrossValidation<'a> {
             statistics = merged(statistics, self.part(models, batch, layouts, part, &observer)?);
         }
         statistics.iter_mut().for_each(Accumulator::sort);
-        let mut all = parallel::map(batch.iter().enumerate(), |(column, &candidate)| {
+        let mut all = parallel::map(batch.iter().enumerate(), |(column, &index)| {
             let score = |&metric| self.bins.score(&statistics, column, metric);
-            Validated { candidate, scores: self.validation.metrics.iter().map(score).collect(), predictions: vec![] }
+            let (scores, mut by_fold): (_, Vec<_>) = self.validation.metrics.iter().map(score).unzip();
+            let settings = self.candidates[index].clone();
+            let scored = Candidate { settings, scores, fold_scores: by_fold.swap_remove(0) };
+            Validated { index, scored, predictions: Vec::new() }
         });
 
         if let Some(OutOfFold { positions, folds, .. }) = kept {

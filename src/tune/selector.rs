@@ -193,7 +193,11 @@ mod tests {
     }
 
     fn plain_choice(scores: &[(usize, f64)], se: f64, metric: Metric, rule: Rule) -> Option<usize> {
-        let candidate = |&(k, value)| Candidate { settings: Settings::new(k), scores: vec![score(value, se)] };
+        let candidate = |&(k, value)| Candidate {
+            settings: Settings::new(k),
+            scores: vec![score(value, se)],
+            fold_scores: Vec::new(),
+        };
         let space = SearchSpace::new(Vec::new(), &[metric], metric);
         Tuned::new(&space, scores.iter().map(candidate).collect(), rule, 100).map(|tuned| tuned.chosen)
     }
@@ -206,7 +210,11 @@ mod tests {
             for &(k, accuracy, brier) in *members {
                 let mut settings = Settings::new(k);
                 settings.voting.weights = weights;
-                candidates.push(Candidate { settings, scores: vec![score(accuracy, 0.01), score(brier, 0.01)] });
+                candidates.push(Candidate {
+                    settings,
+                    scores: vec![score(accuracy, 0.01), score(brier, 0.01)],
+                    fold_scores: Vec::new(),
+                });
             }
             space.add_stage("stage", candidates.iter().map(|it| it.settings.clone()).collect());
         }

@@ -111,6 +111,11 @@ const GENERATED = {
     csv: () => clouds({ rows: 3000, classes: ["fraud", ...Array(19).fill("honest")], apart: 0.9 }),
     toml: 'data.positive = "fraud"\nevaluate.metrics = ["f1", "roc-auc", "brier", "error"]\nevaluate.require = { f1 = 0.1 }',
   },
+  "rare-wide": {
+    csv: () => clouds({ rows: 1000, classes: ["fraud", ...Array(9).fill("honest")], apart: 0.7 }),
+    toml: 'search.preset = "wide"\nevaluate.metrics = "balanced-accuracy"',
+  },
+  "wide-classes": { csv: three, toml: 'search.preset = "wide"' },
   "every-metric": {
     csv: () => clouds({ rows: 1560, classes: [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"] }),
     toml: `cv.repeats = 1\nsearch.k = { from = 1, to = 600 }\nsearch.weights = ["uniform", "rank"]

@@ -243,6 +243,66 @@ for (const name of NAMES.filter((name) => name.match(process.env.CASES ?? ""))) 
       });
     }
 
+    if (["long-names", "diagnoses", "12-classes"].includes(name)) {
+      it("keeps the counts beside long names in view", async () => {
+        const tables = name === "12-classes" ? "#classes .scroll" : "#classes .scroll, .scroll:has(#confusion)";
+        for (const viewport of [PHONE, { width: 900, height: 900 }, DESKTOP]) {
+          await page.setViewportSize(viewport);
+          const hidden = await page.$$eval(tables, (all) => all.map((box) => box.scrollWidth - box.clientWidth));
+          assert.deepEqual(hidden.filter((pixels) => pixels > 1), [], `at ${viewport.width} pixels`);
+        }
+      });
+    }
+
+    if (name === "wide-classes") {
+      it("draws first what chose K, and says why this K", async () => {
+        assert.equal(results.method.selection_metric, "brier");
+        assert.equal(await page.locator(".tabs h3").first().textContent(), "K against Brier score, which chose it");
+        assert.match(await page.locator(".tabs figcaption").first().textContent(), /^Brier score is how far/);
+        assert.match(await page.textContent('#verdict div:has(> dt:text-is("Why")) dd'), new RegExp(`${results.chosen.k}.* lowest cross-validated Brier`));
+        assert.match(readFileSync(join(folder, name, "candidates.csv"), "utf8").split("\n")[0], /,brier,/);
+      });
+    }
+
+    if (["rare-positive", "rare-wide"].includes(name)) {
+      it("gives lines that reproduce the counts of each threshold", async () => {
+        const rows = await page.$$eval("#thresholds tbody tr", (all) => all.map((row) => [...row.children].map((cell) => cell.textContent)));
+        const counts = ({ classes, test }) => [0, 1].map((side) => test.confusion[side ^ classes.indexOf("fraud")][classes.indexOf("fraud")]);
+        assert.deepEqual(rows.filter(([name]) => name.includes("in use")).map((row) => [row[1], row[3]].map(Number)), [counts(results)]);
+        assert.equal(rows.filter(([name]) => name.includes("fewest errors")).length, 1);
+        const own = readFileSync(join(folder, `${name}.toml`), "utf8").replace(/^(search|evaluate\.require).*$/gm, "");
+        const positive = (await page.locator("#positive-line").allTextContents()).map((line) => `data.${line}`);
+        for (const [threshold, caught, , alarms] of rows.filter(([name]) => !name.startsWith("over"))) {
+          const lines = (await page.textContent("#threshold-lines")).replace(/threshold = .*/, `threshold = ${parseFloat(threshold)}`);
+          writeFileSync(join(folder, "pasted.toml"), [own, ...positive, lines].join("\n"));
+          ksweep(join(folder, "pasted.toml"), "--scores-only", "--out", join(folder, "pasted"));
+          assert.deepEqual(counts(resultsIn("pasted")), [caught, alarms].map(Number), `at ${threshold}`);
+        }
+      });
+
+      it("says how many labels are suspect, how sure it is, and which neighbours disagree", async () => {
+        assert.equal(await page.textContent("#suspect-count"), String(results.suspect_count));
+        const [, , , sure, rows] = await page.locator("#suspects tbody tr").first().locator("> *").allTextContents();
+        assert.equal(sure, `${Math.round(100 * results.suspects[0].probabilities[1])}%`);
+        assert.equal(rows, results.suspects[0].disagreeing.map(({ row }) => row).join(", "));
+        assert.ok(results.suspects[0].disagreeing.length > 0);
+      });
+    }
+
+    it("lists neighbours whose weights add up", async () => {
+      const sums = await page.$$eval('[aria-label="The row and its neighbours"] table', (tables) => tables.map((table) => {
+        const column = [...table.tHead.rows[0].cells].findIndex((cell) => cell.textContent === "Weight");
+        return [...table.tBodies[0].rows].slice(1).reduce((sum, row) => sum + parseFloat(row.cells[column].textContent), 0);
+      }));
+      assert.deepEqual(sums.filter((sum) => sum !== 0 && !(Math.abs(sum - 100) < 1.1)), []);
+    });
+
+    it("has no sentence that contradicts itself or its task", async () => {
+      const verdict = await page.textContent("#verdict");
+      assert.doesNotMatch(verdict, /All but \d|against KNN’s|than every other K|from (\S+) to \1[ ,.]/);
+      if (!results.classes.length) assert.doesNotMatch(verdict, /probabilit/);
+    });
+
     if (name === "26-classes") {
       it("keeps a matrix's row labels in view as it scrolls", async () => {
         await page.setViewportSize(PHONE);

@@ -141,10 +141,17 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
     };
     // By the last threshold that they reach: the rows of the other class, and of this one.
     let mut reaching = [[0.0; 2]; STEPS as usize + 1];
+    // The same in rows, whatever their weights, with this class first.
+    let mut rows_reaching = [[0; 2]; STEPS as usize + 1];
+    let [mut rows, mut flagged, mut flagged_in_use] = [[0; 2]; 3];
     for (i, &row) in predicted.rows.iter().enumerate() {
         let step =
             rank_of_probability(predicted.predictions.probabilities.of_class(i, class)) / (1_000_000_000 / STEPS);
         reaching[step as usize][usize::from(target.of(row) as u32 == class)] += target.sample_weight(row);
+        let side = usize::from(target.of(row) as u32 != class);
+        rows_reaching[step as usize][side] += 1;
+        rows[side] += 1;
+        flagged_in_use[side] += usize::from(predicted.predictions.values[i] as u32 == class);
     }
     let positives = Some(reaching.iter().map(|rows| rows[1]).sum::<f64>()).filter(|&rows| rows > 0.0)?;
     let negatives: f64 = reaching.iter().map(|rows| rows[0]).sum();
@@ -154,7 +161,9 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
     for step in (1..=STEPS).rev() {
         alarms += reaching[step as usize][0];
         found += reaching[step as usize][1];
+        flagged = [0, 1].map(|side| flagged[side] + rows_reaching[step as usize][side]);
         points.push(ThresholdPoint {
+            flagged,
             threshold: f64::from(step) / f64::from(STEPS),
             precision: defined(found / (found + alarms)),
             recall: found / positives,
@@ -174,7 +183,13 @@ pub fn thresholds(tuning: &TuningRun, predicted: &Predicted) -> Option<Threshold
         }
         (ClassWeights::Equal | ClassWeights::Balanced, _) => 0.5,
     };
-    Some(Thresholds { class: class as usize, in_use: voting.threshold.unwrap_or(by_weights), points })
+    Some(Thresholds {
+        class: class as usize,
+        in_use: voting.threshold.unwrap_or(by_weights),
+        rows,
+        flagged_in_use,
+        points,
+    })
 }
 
 #[cfg(test)]

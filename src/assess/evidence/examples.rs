@@ -9,7 +9,7 @@ use crate::{
         Predicted, TuningRun,
         disclosure::{Rounding, limit_answer},
         holdouts::Holdout,
-        results::{Answer, ClassProbability, Mistake, Neighbor, Source, Value, defined},
+        results::{Answer, ClassProbability, Mistake, Neighbor, OtherNeighbors, Source, Value, defined},
     },
     basics::parallel,
     data::{
@@ -192,12 +192,19 @@ pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<
         let digest = |all: &[WeightedNeighbor]| {
             let counted = all.iter().filter(|near| near.weight != 0.0);
             let nearest = counted.clone().take(NEIGHBORS_OF_A_MISTAKE);
+            let value = |it: &WeightedNeighbor| {
+                shown.value_of(if target.classes() > 0 { target.of(it.row) } else { it.adjusted })
+            };
+            let others: Vec<_> =
+                counted.clone().skip(NEIGHBORS_OF_A_MISTAKE).map(|it| (it.weight, value(it))).collect();
             (
                 counted.count(),
+                OtherNeighbors::of(&others, model.settings().voting.target_scale == TargetScale::Log),
                 shown.neighbors(nearest.copied(), (features, row), (model.preprocessor(), &model.settings().voting)),
             )
         };
-        let (neighbor_count, neighbors) = model.explain(features, &[row], model.settings().k, digest).1.remove(0);
+        let (neighbor_count, others, neighbors) =
+            model.explain(features, &[row], model.settings().k, digest).1.remove(0);
         let is_class = target.classes() > 0;
         Mistake {
             row: data.row_numbers[row as usize] as usize,
@@ -210,6 +217,7 @@ pub fn mistakes(tuning: &TuningRun, predicted: &Predicted, by: &[usize]) -> Vec<
             residual: (!is_class).then(|| prediction - target.of(row)),
             neighbor_count,
             neighbors,
+            others,
         }
     };
     // An out-of-fold mistake needs its fold's model, and fitting one passes over all the data.

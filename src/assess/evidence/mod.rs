@@ -19,7 +19,7 @@ pub use examples::answers;
 pub use residuals::summarised;
 pub use sets::prediction_sets;
 pub use slider::slider;
-pub use suspects::{NeighborVote, predict_from_neighbors, worst_suspects};
+pub use suspects::{NeighborVote, count_suspects, predict_from_neighbors, worst_suspects};
 pub use table::{Confusion, held_out, per_target};
 
 use super::{Predicted, TuningRun};
@@ -86,7 +86,7 @@ pub fn shown_features(count: usize, importance: Option<&PermutationImportance>) 
     shown
 }
 
-fn diagnostics(tuning: &TuningRun, predicted: &Predicted) -> Diagnostics {
+pub fn diagnostics(tuning: &TuningRun, predicted: &Predicted) -> Diagnostics {
     let target = tuning.target();
     let classified = Some(predicted).filter(|_| target.task() == Task::Classification);
     let (curves, pooled_curves) = classified.map(|it| curves::curves(target, it)).unwrap_or_default();

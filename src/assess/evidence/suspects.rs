@@ -1,14 +1,22 @@
 //! Doubtful labels: every row is predicted from its neighbours alone, and ranked by how much they contradict it.
 
 use crate::{
-    assess::{TuningRun, results::Suspect},
+    assess::{
+        TuningRun,
+        results::{DisagreeingRow, Suspect},
+        stats::median,
+    },
     data::sample::{Predictions, TargetColumn},
-    knn::leave_one_out,
+    knn::{leave_one_out, vote::WeightedNeighbor},
 };
 
 /// Fewer neighbours may be wrong themselves, and more blur small classes.
 const NEIGHBORS: [usize; 2] = [10, 20];
 const MOST_LISTED: usize = 10;
+const MOST_DISAGREEING: usize = 3;
+/// A row is suspect from this share of the vote for another class, or this multiple of the median difference.
+const SURE_SHARE: f64 = 0.7;
+const LARGE_DIFFERENCE: f64 = 10.0;
 
 /// What a row's neighbours say of it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,7 +45,8 @@ pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<NeighborVote> {
         part.sort_unstable();
         // A part's rows are sparser, so fewer neighbours reach as far.
         let k = (tuning.chosen().k.min(NEIGHBORS[1]) / parts).max(NEIGHBORS[0]).min(part.len() - 1);
-        let Predictions { values, probabilities, .. } = leave_one_out(tuning.sample(part), &preprocessor, k, advance);
+        let Predictions { values, probabilities, .. } =
+            leave_one_out(tuning.sample(part), &preprocessor, (k, None), advance);
         votes.extend(part.iter().zip(values).enumerate().map(|(i, (&row, prediction))| {
             let probability = |class| if target.classes() > 0 { probabilities.of_class(i, class as u32) } else { 0.0 };
             NeighborVote { row, prediction, probabilities: [target.of(row), prediction].map(probability) }
@@ -55,10 +64,41 @@ pub fn predict_from_neighbors(tuning: &TuningRun) -> Vec<NeighborVote> {
     votes
 }
 
+/// How many rows their neighbours clearly contradict.
+pub fn count_suspects(tuning: &TuningRun, votes: &[NeighborVote]) -> usize {
+    let differences = votes.iter().map(|it| (it.prediction - tuning.target().of(it.row)).abs());
+    if tuning.target().classes() > 0 {
+        return differences.zip(votes).filter(|(by, it)| *by > 0.0 && it.probabilities[1] >= SURE_SHARE - 1e-9).count();
+    }
+    // Where most rows equal their neighbours, the others show what a usual difference is.
+    let usual = median(&mut differences.clone().filter(|&by| by > 0.0).collect::<Vec<_>>());
+    differences.filter(|&by| by > LARGE_DIFFERENCE * usual).count()
+}
+
 /// The first few that their neighbours do contradict.
 pub fn worst_suspects(tuning: &TuningRun, votes: &[NeighborVote], by: &[usize]) -> Vec<Suspect> {
     let shown = super::examples::RowView::of(tuning, by);
     let target = tuning.target();
+    let disagreeing = |row: u32, prediction: f64| {
+        let k = (NEIGHBORS[1] + 1).min(tuning.split.train.len());
+        let disagrees = |&other: &u32| other != row && (target.classes() == 0 || target.of(other) == prediction);
+        let nearest = |all: &[WeightedNeighbor]| {
+            Vec::from_iter(all.iter().map(|it| it.row).filter(disagrees).take(MOST_DISAGREEING))
+        };
+        let named = |row: u32| DisagreeingRow {
+            row: tuning.dataset.row_numbers[row as usize] as usize,
+            id: shown.id(row),
+            target: shown.value_of(target.of(row)),
+        };
+        tuning
+            .model()
+            .explain(&tuning.dataset.features, &[row], k, nearest)
+            .1
+            .remove(0)
+            .into_iter()
+            .map(named)
+            .collect()
+    };
     let suspect = |&NeighborVote { row, prediction, probabilities }: &NeighborVote| Suspect {
         row: tuning.dataset.row_numbers[row as usize] as usize,
         id: shown.id(row),
@@ -66,6 +106,7 @@ pub fn worst_suspects(tuning: &TuningRun, votes: &[NeighborVote], by: &[usize]) 
         actual: shown.value_of(target.of(row)),
         predicted: shown.value_of(prediction),
         probabilities: (target.classes() > 0).then_some(probabilities),
+        disagreeing: if tuning.recipe.inspection { disagreeing(row, prediction) } else { Vec::new() },
     };
     votes.iter().filter(|it| it.prediction != target.of(it.row)).take(MOST_LISTED).map(suspect).collect()
 }

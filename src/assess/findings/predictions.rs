@@ -7,7 +7,7 @@ use crate::{
         holdouts::collect,
         results::Standing,
         stats::{Bootstrap, weighted_mean},
-        wording::{Notation, name, rough_percent, verdict::baseline_name},
+        wording::{Notation, baselines::baseline_name, name, rough_percent},
     },
     data::sample::{Predictions, Task},
     knn::settings::{Average, TargetScale},

@@ -128,6 +128,56 @@ pub struct Mistake {
     pub neighbor_count: usize,
     /// The nearest 5 of them.
     pub neighbors: Vec<Neighbor>,
+    /// The rest of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub others: Option<OtherNeighbors>,
+}
+
+/// The neighbours that a list leaves out, taken together.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OtherNeighbors {
+    /// How many they are.
+    pub count: usize,
+    /// The sum of their weights.
+    pub weight: f64,
+    /// Regression: the weighted mean of their adjusted values, or on the log scale the geometric one.
+    pub mean: Option<f64>,
+    /// Classification: the weight of each class among them, the largest first.
+    pub votes: Vec<ClassProbability>,
+}
+
+impl OtherNeighbors {
+    /// From each one's weight, and its class or adjusted value; `None` if there are none.
+    pub(crate) fn of(all: &[(f64, Value)], is_log: bool) -> Option<Self> {
+        let (mut votes, mut sum) = (std::collections::BTreeMap::<&String, f64>::new(), 0.0);
+        for (weight, value) in all {
+            match value {
+                Value::Text(class) => *votes.entry(class).or_default() += weight,
+                Value::Number(value) => sum += weight * if is_log { libm::log(*value) } else { *value },
+                Value::Missing => {}
+            }
+        }
+        let mut votes: Vec<_> =
+            votes.into_iter().map(|(class, share)| ClassProbability { class: class.clone(), share }).collect();
+        votes.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let weight: f64 = all.iter().map(|it| it.0).sum();
+        let mean =
+            super::defined(if is_log { libm::exp(sum / weight) } else { sum / weight }).filter(|_| votes.is_empty());
+        (!all.is_empty()).then_some(Self { count: all.len(), weight, mean, votes })
+    }
+}
+
+/// One of a suspect's neighbours.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DisagreeingRow {
+    /// Its number in the file.
+    pub row: usize,
+    /// Its value in the id column.
+    pub id: Option<String>,
+    /// Its class or value.
+    pub target: Value,
 }
 
 /// A row whose target its neighbours contradict.
@@ -146,6 +196,9 @@ pub struct Suspect {
     pub predicted: Value,
     /// Classification: the fraction of them that have its class, and that have the predicted one.
     pub probabilities: Option<[f64; 2]>,
+    /// The nearest training rows that have the predicted class, or for a value the nearest ones.
+    #[serde(default)]
+    pub disagreeing: Vec<DisagreeingRow>,
 }
 
 /// What a map of the classes is drawn on. The map is that of a model fitted on these two axes alone.

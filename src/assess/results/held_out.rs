@@ -127,6 +127,12 @@ pub struct Thresholds {
     pub class: usize,
     /// The threshold that the chosen candidate has, or that its class weights amount to.
     pub in_use: f64,
+    /// The rows of the class, and of the other one.
+    #[serde(default)]
+    pub rows: [usize; 2],
+    /// How many of each the chosen candidate gave the class.
+    #[serde(default)]
+    pub flagged_in_use: [usize; 2],
     /// From 0.01 to 1, in steps of 0.01.
     pub points: Vec<ThresholdPoint>,
 }
@@ -141,6 +147,9 @@ pub struct ThresholdPoint {
     pub precision: Option<f64>,
     /// The fraction of the class's rows that reach it.
     pub recall: f64,
+    /// The rows that reach it: the true and the false positives.
+    #[serde(default)]
+    pub flagged: [usize; 2],
     /// The mean cost of a row; without `evaluate.costs`, the error rate.
     pub cost: f64,
 }

@@ -136,6 +136,10 @@ pub struct Results {
     /// The rows whose target their neighbours most contradict, the worst first.
     #[serde(default)]
     pub suspects: Vec<Suspect>,
+    /// How many rows are suspect in all: those whose neighbours give another class at least 70% of their vote, or whose
+    /// value is over 10 times the median difference from their neighbours'.
+    #[serde(default)]
+    pub suspect_count: Option<usize>,
     /// Classification: which class wins where.
     pub regions: Option<Regions>,
     /// The permutation importance of each feature.

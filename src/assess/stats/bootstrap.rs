@@ -108,6 +108,26 @@ impl<'a> Bootstrap<'a> {
         (self.units.len() > 1 && (interval.high - interval.low).is_finite()).then_some(interval)
     }
 
+    /// The p-value of the difference between two models' scores: how often it is as large when each unit's two
+    /// predictions are swapped at random.
+    pub fn permutation_test(&self, metric: Metric, both: [&Predictions; 2], random: &mut Random) -> f64 {
+        let mut joined = both[0].clone();
+        (0..self.rows.len()).for_each(|i| joined.push_from(both[1], i));
+        let of_second = self.units.iter().map(|unit| unit.iter().map(|i| i + self.rows.len() as u32).collect());
+        let units: Vec<Vec<u32>> = self.units.iter().cloned().chain(of_second).collect();
+        let scorer = Scorer::new(metric, self.target, &self.rows.repeat(2), &[&joined], &units);
+        let gap = |keeps: &[f64]| {
+            let swaps: Vec<f64> = keeps.iter().map(|keep| 1.0 - keep).collect();
+            (scorer.score(&[keeps, &swaps].concat()) - scorer.score(&[&swaps, keeps].concat())).abs()
+        };
+        let draw = |_| self.units.iter().map(|_| random.below(2) as f64).collect();
+        let draws: Vec<Vec<f64>> = (0..self.resamples(scorer.cost()).len()).map(draw).collect();
+        // Equal gaps that were summed in another order differ by rounding error.
+        let observed = gap(&vec![1.0; self.units.len()]) * (1.0 - 1e-9);
+        let as_large = of_each(&draws, &gap).into_iter().filter(|&it| it >= observed || it.is_nan()).count();
+        (as_large + 1) as f64 / (draws.len() + 1) as f64
+    }
+
     /// The weighted mean of a value for each row, with its interval.
     pub fn mean(&self, values: &[f64]) -> Option<Interval> {
         let weights: Vec<f64> = self.weights().collect();

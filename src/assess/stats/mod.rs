@@ -12,4 +12,4 @@ pub use describe::{
     weighted_quantile, z_scores,
 };
 pub use intervals::{SamplingError, clopper_pearson};
-pub use two_samples::{Difference, g_test, kolmogorov_smirnov};
+pub use two_samples::{Difference, fisher_exact, g_test, kolmogorov_smirnov};

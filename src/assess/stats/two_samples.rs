@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use statrs::distribution::{ChiSquared, ContinuousCDF};
+use statrs::distribution::{ChiSquared, ContinuousCDF, DiscreteCDF, Hypergeometric};
 
 /// The cases that a bin of the G-test is expected to hold in the smaller sample.
 const FEWEST_EXPECTED: f64 = 5.0;
@@ -61,6 +61,15 @@ pub fn g_test(counts: &[[usize; 2]], sizes: [f64; 2]) -> Difference {
     Difference { statistic, p_value: chi_square_tail(g, bins.len().saturating_sub(1)) }
 }
 
+/// Fisher's exact test of two proportions: twice the chance of so large a difference in its direction.
+pub fn fisher_exact(shares: [f64; 2], sizes: [f64; 2]) -> f64 {
+    let [lower, higher] = if shares[0] < shares[1] { [0, 1] } else { [1, 0] };
+    let cases = sizes.map(|size| size.round().max(1.0));
+    let hits = [0, 1].map(|side| (shares[side] * cases[side]).round() as u64);
+    let drawn = Hypergeometric::new((cases[0] + cases[1]) as u64, hits[lower] + hits[higher], cases[lower] as u64);
+    drawn.map_or(1.0, |it| (2.0 * it.cdf(hits[lower])).min(1.0))
+}
+
 /// 1 without any degree of freedom.
 fn chi_square_tail(value: f64, freedom: usize) -> f64 {
     ChiSquared::new(freedom as f64).map_or(1.0, |distribution| distribution.sf(value))
@@ -89,6 +98,7 @@ mod tests {
         for (ours, theirs) in [
             (kolmogorov_smirnov([&a, &b], [200.0; 2]).p_value, 0.019731755),
             (g_test(&[[50, 20], [30, 30], [20, 30]], [100.0, 80.0]).p_value, 0.001452022),
+            (fisher_exact([0.1, 0.3], [50.0, 40.0]), 0.0323528886),
             (chi_square_tail(20.0, 5), 0.001249731),
             (chi_square_tail(5200.0, 5000), 0.023818998),
             (chi_square_tail(-1e-15, 3), 1.0),

@@ -73,7 +73,8 @@ impl<'a> Notation<'a> {
 
     /// Such as "83.3% to 99.9%".
     pub fn range(self, low: f64, high: f64) -> String {
-        format!("{} to {}", self.write(low), self.write(high))
+        let [low, high] = self.apart([low, high]);
+        format!("{low} to {high}")
     }
 
     /// A value, with its confidence interval in brackets if it has one.

@@ -2,8 +2,11 @@
 // Without the page, some of the words go unused.
 #![cfg_attr(not(feature = "report"), allow(dead_code))]
 
+pub(crate) mod baselines;
 pub(crate) mod breakdown;
+mod choice;
 pub(crate) mod classes;
+pub(crate) mod comparison;
 pub(crate) mod evaluation;
 pub(crate) mod learned;
 mod metrics;
@@ -14,9 +17,11 @@ mod phrases;
 pub(crate) mod settings;
 mod table;
 pub(crate) mod targets;
+pub(crate) mod thresholds;
 mod toml;
 pub(crate) mod verdict;
 
+pub use evaluation::estimate_of;
 #[cfg(feature = "report")]
 pub(crate) use metrics::direction;
 pub(crate) use metrics::{Notation, cv_score, meaning, name, predicted, target_amount, written_score};

@@ -1,11 +1,11 @@
 //! A row and its neighbours, as the cells of a table.
 
 use super::{
-    TextTable, UNDEFINED, amount, fixed, original, percent, rough_percent, signed, significant, target_amount,
-    unmark_if_small,
+    TextTable, UNDEFINED, amount, counted, fixed, listed_up_to, original, percent, rough_percent, signed, significant,
+    target_amount, unmark_if_small,
 };
 use crate::{
-    assess::results::{Answer, Neighbor, Results, Value},
+    assess::results::{Answer, Neighbor, OtherNeighbors, Results, Value},
     knn::settings::TargetScale,
 };
 
@@ -18,8 +18,14 @@ pub struct PredictedRow<'a> {
     pub values: &'a [Value],
 }
 
-/// The query, then each neighbour: name, target, any adjusted value, distance, weight and features.
-pub fn table(results: &Results, query: &PredictedRow, neighbors: &[Neighbor]) -> TextTable {
+/// The query, then each neighbour: name, target, any adjusted value, distance, weight and features. A last line
+/// stands for the `rest`.
+pub fn table(
+    results: &Results,
+    query: &PredictedRow,
+    neighbors: &[Neighbor],
+    rest: Option<&OtherNeighbors>,
+) -> TextTable {
     let mut table = TextTable { highlighted: Some(0), ..TextTable::default() };
     let unit = &results.target_unit;
     let mut add = |name: &str, of_query: &str, of_neighbor: &dyn Fn(usize, &Neighbor) -> String| {
@@ -55,7 +61,24 @@ pub fn table(results: &Results, query: &PredictedRow, neighbors: &[Neighbor]) ->
     if neighbors.iter().any(|neighbor| others(neighbor).is_some()) {
         add("Other features", "", &|_, it| others(it).unwrap_or_default());
     }
+    if let Some(rest) = rest {
+        let mut line = vec![String::new(); table.rows[0].len()];
+        let is_adjusted = usize::from(neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()));
+        let votes = rest.votes.iter().map(|it| format!("{} {}", it.class, percent(it.share)));
+        line[0] = counted(rest.count, "other");
+        line[1 + is_adjusted] = rest.mean.map_or_else(|| listed_up_to(3, votes), |mean| target_amount(mean, results));
+        line[3 + is_adjusted] = percent(rest.weight);
+        table.rows.push(line);
+        table.totals = 1;
+    }
     table
+}
+
+/// These neighbours as one line of that table.
+pub fn others(results: &Results, neighbors: &[Neighbor]) -> Option<OtherNeighbors> {
+    let all: Vec<_> =
+        neighbors.iter().map(|it| (it.weight, it.adjusted.map_or(it.target.clone(), Value::Number))).collect();
+    OtherNeighbors::of(&all, results.chosen.voting.target_scale == TargetScale::Log)
 }
 
 /// A row's id, or else its number.

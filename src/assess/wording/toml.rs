@@ -24,6 +24,9 @@ pub fn shell_word(text: &str) -> String {
 
 /// (where, what) for the two ways to apply a finding's fix: each line in the experiment, and all of them as options.
 pub fn ways_to_apply(fix: &str) -> Vec<(String, String)> {
+    if let Some(line) = fix.strip_prefix("evaluate.").filter(|line| line.starts_with("mute ")) {
+        return vec![("To mute it, under [evaluate]:".to_owned(), line.to_owned())];
+    }
     let in_file = fix.lines().filter_map(|line| line.split_once('.')).map(|(table, line)| {
         let key = line.split(' ').next().unwrap_or_default();
         (format!("Under [{table}], replacing any line that sets \"{key}\":"), line.to_owned())

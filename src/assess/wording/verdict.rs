@@ -1,14 +1,19 @@
 //! The verdict, in sentences.
 
 use super::{
-    Notation, capitalised, count, counted, cv_score, listed, listed_up_to, meaning, name, rough_percent,
-    settings::Hyperparameters, targets,
+    Notation,
+    baselines::{against_baselines, baseline_name},
+    capitalised,
+    choice::{good_range, why_this_k},
+    count, counted, cv_score, listed, listed_up_to, meaning, name, rough_percent,
+    settings::Hyperparameters,
+    targets,
 };
 use crate::{
     assess::results::{
-        Baseline, BaselineModel, Estimate, EstimateMethod, Feature, FoldScheme, Requirement, Results, Source, Standing,
+        Baseline, Estimate, EstimateMethod, Feature, FoldScheme, Requirement, Results, Source, Standing,
     },
-    data::{dataset::FeatureKind, sample::Task},
+    data::dataset::FeatureKind,
     knn::settings::{Preset, Projection},
     tune::{MOST_FITS, metrics::Metric},
 };
@@ -71,6 +76,7 @@ pub fn details(results: &Results) -> impl Iterator<Item = Fact> {
         ("Caution", untested_classes(results)),
         ("Caution", test_score_warning(results)),
         ("Errors", super::breakdown::sentences(results).into_iter().next()),
+        ("Why", why_this_k(results)),
         ("Other K", good_range(results)),
         ("Features", selection(results)),
         ("Baselines", against_baselines(results)),
@@ -148,115 +154,6 @@ fn test_score_warning(results: &Results) -> Option<String> {
     })
 }
 
-/// The range of K that is as good as the best; `None` if K was not compared.
-fn good_range(results: &Results) -> Option<String> {
-    let curve = results.curve.as_ref().filter(|curve| curve.points.len() > 1)?;
-    let (first, last) = (curve.points[0].k, curve.points[curve.points.len() - 1].k);
-    let [low, high] = curve.good_range;
-    let worse = curve.points.iter().filter(|point| (low..=high).contains(&point.k) && !point.against_best.as_good);
-    let worse: Vec<_> = worse.map(|point| point.k.to_string()).collect();
-    let reason = "they are within sampling error of the best";
-    Some(match worse.len() {
-        _ if low == high => format!("K = {low} is significantly better than every other K tried."),
-        0 if [low, high] == [first, last] => {
-            format!("No K tried, from {first} to {last}, is significantly worse than the best.")
-        }
-        0 => format!("Any K from {low} to {high} is as good: {reason}."),
-        1..=4 => format!("Any K from {low} to {high}, except {}, is as good: {reason}.", listed(&worse)),
-        many => format!("All but {many} of the K tried from {low} to {high} are as good: {reason}."),
-    })
-}
-
-/// A baseline's name within a sentence, with the loss that it was fitted to if the first metric favours another.
-pub fn baseline_name(model: BaselineModel, results: &Results) -> &'static str {
-    let metric = results.metric();
-    let is_sparse = results.features.iter().any(|feature| feature.sparse);
-    match (model, metric.task()) {
-        (BaselineModel::Linear, _) if metric.prefers_median() => "linear regression with squared error",
-        (BaselineModel::Linear, _) if metric == Metric::PoissonDeviance && !is_sparse => "Poisson regression",
-        (BaselineModel::Forest, _) if metric.prefers_median() => "a random forest with squared error",
-        (BaselineModel::Majority, _) => "always predicting the majority class",
-        (BaselineModel::Mean, _) => "always predicting the mean",
-        (BaselineModel::Median, _) => "always predicting the median",
-        (BaselineModel::Linear, Task::Classification) if is_sparse => "a linear SVM",
-        (BaselineModel::Linear, Task::Classification) => "logistic regression",
-        (BaselineModel::Linear, Task::Regression) => "linear regression",
-        (BaselineModel::Forest, _) => "a random forest",
-        (BaselineModel::Boosting, _) => "gradient boosting",
-    }
-}
-
-/// How KNN compares with the baselines; `None` if none was compared.
-fn against_baselines(results: &Results) -> Option<String> {
-    let clauses = comparisons(results);
-    let own = cv_score(results, results.chosen_candidate, results.metric())?;
-    let decided = results.baselines.iter().filter(|baseline| baseline.knn_score.is_none());
-    let written = decided.filter_map(|baseline| Some(scores(baseline, results)?[0].clone()));
-    let own = written.max_by_key(String::len).unwrap_or_else(|| Notation::of(results.metric(), results).write(own));
-    let compared = format!("In cross-validation, KNN ({own}) {}.", clauses.join("; it "));
-    (!clauses.is_empty())
-        .then(|| compared + &no_win(results).unwrap_or_default() + &not_run(results).unwrap_or_default())
-}
-
-/// A further sentence on the baselines that are worse than a KNN which is no better than the trivial one.
-fn no_win(results: &Results) -> Option<String> {
-    let worse = results.baselines.iter().filter(|it| it.standing.is_none() && it.knn_better_by.is_some());
-    let names: Vec<&str> = worse.map(|baseline| baseline_name(baseline.model, results)).collect();
-    let trivial = baseline_name(results.baselines.first()?.model, results);
-    (!names.is_empty()).then(|| {
-        format!(" {} did worse, but that is no win, as KNN does not beat {trivial}.", capitalised(&listed(&names)))
-    })
-}
-
-/// A further sentence on the baselines that were skipped, so that none is taken for beaten.
-fn not_run(results: &Results) -> Option<String> {
-    let skipped = results.baselines.iter().filter(|baseline| baseline.skipped.is_some());
-    let reason = skipped.clone().next()?.skipped.as_ref()?;
-    let names = skipped.map(|baseline| baseline_name(baseline.model, results));
-    Some(format!(" Not run: {} ({reason}).", listed(names)))
-}
-
-/// Such as "beats a random forest (94.2%)", for each outcome of a comparison with a baseline.
-fn comparisons(results: &Results) -> Vec<String> {
-    let verbs = [
-        (Standing::Better, "beats"),
-        (Standing::Level, "is not significantly different from"),
-        (Standing::Worse, "loses to"),
-    ];
-    let clauses = verbs.into_iter().filter_map(|(standing, verb)| {
-        let others = results.baselines.iter().filter(|baseline| baseline.standing == Some(standing));
-        let named = others.filter_map(|baseline| {
-            let [own, score] = scores(baseline, results)?;
-            let name = baseline_name(baseline.model, results);
-            Some(match sample(baseline, results).filter(|_| baseline.knn_score.is_some()) {
-                Some(sample) => format!("{name} ({score} against KNN’s {own}, both {sample})"),
-                None => format!("{name} ({score})"),
-            })
-        });
-        let named: Vec<_> = named.collect();
-        (!named.is_empty()).then(|| format!("{verb} {}", listed(&named)))
-    });
-    clauses.collect()
-}
-
-/// Such as "on 2,000 rows" or "in one run of 3 folds": how a baseline's cross-validation differs from the search's.
-pub fn sample(baseline: &Baseline, results: &Results) -> Option<String> {
-    Some(match (baseline.sampled_to?, baseline.sample_folds) {
-        (rows, Some(folds)) if rows == results.rows.train => format!("in one run of {}", counted(folds, "fold")),
-        (rows, _) => format!("on {}", counted(rows, "row")),
-    })
-}
-
-/// KNN's score and a baseline's on the same rows, with the digits that tell them apart if one of them wins.
-fn scores(baseline: &Baseline, results: &Results) -> Option<[String; 2]> {
-    let metric = results.metric();
-    let notation = Notation::of(results.metric(), results);
-    let own = baseline.knn_score.or(cv_score(results, results.chosen_candidate, metric))?;
-    let both = [own, (*baseline.metrics.get(&metric)?)?];
-    let is_tie = baseline.standing? == Standing::Level;
-    Some(if is_tie { both.map(|score| notation.write(score)) } else { notation.apart(both) })
-}
-
 /// The features that the final model's selection kept; `None` if it selects none.
 fn selection(results: &Results) -> Option<String> {
     let kept = results.selected_features.as_ref()?;
@@ -272,7 +169,8 @@ fn search_gain(results: &Results) -> Option<String> {
     Some(match last.gain? {
         _ if last.leader == first.leader => "No other hyperparameters did clearly better than plain KNN.".to_owned(),
         ..=0.0 => {
-            "The chosen hyperparameters give better probabilities than plain KNN, but not a better score.".to_owned()
+            let [chose, first] = [results.selection_metric(), results.metric()].map(name);
+            format!("The chosen hyperparameters have a better {chose} than plain KNN, but not a better {first}.")
         }
         gain => format!(
             "Tuning more than K took the cross-validated {} from {}, which is {} less loss.",
@@ -306,22 +204,6 @@ fn wide_search_advice(results: &Results) -> Option<String> {
             capitalised(baseline_name(model, results)),
             rough_percent(gain),
         )
-    })
-}
-
-/// By how much KNN leads or trails a baseline; `None` if they were not compared.
-pub fn lead_over(baseline: &Baseline, results: &Results) -> Option<String> {
-    let lead = baseline.knn_better_by?;
-    let notation = Notation::of(results.metric(), results);
-    let sized = |way: &str, [value, low, high]: [f64; 3]| {
-        let [value, low, high] = [value, low, high].map(|difference| notation.difference(difference));
-        format!("KNN is {way} by {value} (95% confidence interval {} to {high})", low.trim_end_matches(" points"))
-    };
-    Some(match baseline.standing {
-        Some(Standing::Better) => sized("better", [lead.value, lead.low, lead.high]),
-        Some(Standing::Worse) => sized("worse", [-lead.value, -lead.high, -lead.low]),
-        Some(Standing::Level) => "KNN is not significantly better or worse".to_owned(),
-        None => "It does worse than KNN, but KNN is no better than a constant prediction".to_owned(),
     })
 }
 

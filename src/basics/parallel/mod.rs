@@ -1,5 +1,6 @@
 //! Parallel loops, scratch memory that threads borrow in turn, and the bound on jobs at once.
 
+mod cancel;
 mod serial_path;
 
 use std::{
@@ -9,6 +10,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+pub use cancel::{cancel_on, stop_if_cancelled};
 use rayon::{ThreadPool, prelude::*};
 pub use serial_path::serial_path;
 
@@ -63,6 +65,7 @@ pub fn map_in_tasks<I: Send, T: Send>(
         slots.push(Mutex::new((Some(item), None)));
     }
     for_each_index(slots.len(), per_task.max(1), &|i| {
+        stop_if_cancelled();
         let (item, result) = &mut *locked(&slots[i]);
         *result = item.take().map(&work);
     });

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use ksweep::{
+    Recipe,
     assess::wording::{count, counted, toml_list, toml_string},
     basics::printable,
     dataset::{Guess, LeftOut, Remedy, Survey, Unusable},
@@ -10,10 +11,6 @@ use ksweep::{
 };
 use unicode_width::UnicodeWidthStr;
 
-/// From so many rows on, half the folds choose as well.
-const MANY_ROWS: usize = 2000;
-/// With fewer rows, none can be spared for a test.
-const FEW_ROWS: usize = 30;
 /// In a longer list of columns, neighbours that are alike share a line.
 const LONG_LIST: usize = 120;
 
@@ -145,7 +142,7 @@ fn excluded(survey: &Survey) -> impl Iterator<Item = &String> {
 fn other_tables(survey: &Survey) -> String {
     let rows = survey.dataset.row_numbers.len();
     let mut lines = vec!["\n[split]".to_owned()];
-    if rows < FEW_ROWS {
+    if rows < Recipe::FEW_ROWS {
         lines.extend([setting("test", "0", "too few rows for a test set"), "\n[cv]".to_owned()]);
         lines.push(setting("folds", "\"loo\"", "leave-one-out cross-validation"));
     } else {
@@ -156,11 +153,11 @@ fn other_tables(survey: &Survey) -> String {
         lines.push(setting("# group", "\"patient\"", "keeps each group on one side of every split"));
         lines.push(setting("# time", &time, "for forecasting: tests on the latest rows"));
     }
-    if rows >= MANY_ROWS {
+    if rows >= Recipe::MANY_ROWS {
         lines.extend(["\n[cv]".to_owned(), setting("folds", "5", "enough for so many rows, in half the time of 10")]);
     }
     lines.push("\n[search]".to_owned());
-    if rows >= FEW_ROWS {
+    if rows >= Recipe::FEW_ROWS {
         lines.push(setting(
             "preset",
             "\"wide\"",

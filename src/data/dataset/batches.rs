@@ -1,7 +1,7 @@
 //! A table of new rows is read a few at a time, as the training table was read whole.
 
 use super::{
-    BadLine, Context, Feature, NaValues, NumberStyle, Raw, Sampled, Schema, Storage,
+    BadLine, Context, Feature, NaValues, NumberStyle, Raw, Sampled, Schema, Storage, UnseenValues,
     records::{self, EachPart},
     units,
 };
@@ -9,10 +9,9 @@ use crate::{
     Result,
     basics::Silent,
     data::{
-        sample::{Column, Features, UNSEEN},
+        sample::Features,
         table::{
-            Dtype, Head, Heading, Hints, Layout, Local, NameIndex, Opened, Reader, Reading, Source, Table, Texts,
-            quoted, tidy,
+            Dtype, Head, Heading, Hints, Layout, Local, NameIndex, Opened, Reader, Reading, Source, Table, Texts, tidy,
         },
     },
 };
@@ -63,15 +62,10 @@ impl Schema {
     pub fn read_stream(&self, source: &Source, layout: &Layout, each: EachPart) -> Result<Vec<String>> {
         let local = Local::fetch(source, &Silent)?;
         let mut notes = Vec::from_iter(local.note.clone());
-        // For each feature, the rows with a value that training never had, and the first. A typo shows no other way.
-        let mut unseen = vec![(0, u64::MAX); self.features.len()];
+        let mut unseen = UnseenValues::new(self);
         let mut each = |part: Result<Batch, BadLine>, reached| {
             if let Ok(batch) = &part {
-                for (unseen, column) in unseen.iter_mut().zip(&batch.features.columns) {
-                    let Column::Categories(codes) = column else { continue };
-                    let rows = (batch.first_row..).zip(codes).filter(|&(_, &code)| code == UNSEEN);
-                    *unseen = rows.fold(*unseen, |(count, first), (row, _)| (count + 1, first.min(row)));
-                }
+                unseen.add(&batch.features, batch.first_row);
             }
             each(part, reached)
         };
@@ -84,12 +78,7 @@ impl Schema {
                 notes.extend(columns.stream(reader, is_file, &mut each)?);
             }
         }
-        for ((count, first), feature) in unseen.into_iter().zip(&self.features).filter(|(unseen, _)| unseen.0 > 0) {
-            let name = quoted(&feature.name);
-            notes.push(format!(
-                "{name} has a value that training never saw, in {count} of the rows; the first is row {first}"
-            ));
-        }
+        notes.extend(unseen.notes(self));
         Ok(notes)
     }
 

@@ -22,7 +22,11 @@ impl Dataset {
         let classes = self.schema.classes_of(0);
         let index = |class: &str| class_named(class, &classes, self.schema.spelling.case, KEY);
         *costs = Costs { by_class: vec![1.0; count], pairs: Vec::new() };
-        for (class, cost) in by_class {
+        // TOML reads the bare key of a class such as 1.5 as a pair.
+        let (dotted, pairs): (Vec<_>, Vec<_>) =
+            pairs.iter().partition(|it| index(&format!("{}.{}", it.0, it.1)).is_ok() && index(&it.1).is_err());
+        let dotted = dotted.into_iter().map(|it| (format!("{}.{}", it.0, it.1), it.2));
+        for (class, cost) in &by_class.iter().cloned().chain(dotted).collect::<Vec<_>>() {
             if !(1e-9..=Costs::MOST).contains(cost) {
                 return refuse(class, "a cost must be from 1e-9 to 1e9", "a class that is not named costs 1");
             }

@@ -2,7 +2,7 @@
 
 use super::{
     Case, Categories, Context, Encoder, Feature, Kind, Matching, Raw, Schema, Spelling, Values, batches::NeededColumns,
-    labels, memory, totals, weights,
+    kind_of_classes, labels, memory, totals, weights,
 };
 use crate::{
     Error, Result,
@@ -257,8 +257,10 @@ fn allow_missing(feature: &mut Feature, has_missing: bool) {
 fn code_map(from: &Feature, to: &Feature) -> Vec<u32> {
     match from.kind.categories().zip(to.kind.categories()) {
         Some((from, to)) => from.codes_in(to),
-        // No new row adds to the levels of an ordinal column.
-        None => (0..from.kind.labels().map_or(0, |levels| levels.len() as u32)).collect(),
+        None => {
+            let [from, to] = [from, to].map(|it| it.kind.labels().unwrap_or_default());
+            from.iter().map(|label| to.iter().position(|it| it == label).map_or(UNSEEN, |at| at as u32)).collect()
+        }
     }
 }
 
@@ -293,6 +295,21 @@ impl LabelledRows {
         self.row_numbers.extend(later.row_numbers.iter().map(|number| number.saturating_add(self.rows_read)));
         self.notes.extend_from_slice(&later.notes);
         Self { schema, features, rows_read: self.rows_read.saturating_add(later.rows_read), ..self }
+    }
+
+    /// The same rows, where the classes of another schema's targets are classes too. An ordinal target gets no more.
+    pub(crate) fn with_classes_of(self, other: &Schema) -> Self {
+        let union = |(own, other): (Feature, Feature)| match own.kind.categories().zip(other.kind.labels()) {
+            Some((known, labels)) => {
+                let more = kind_of_classes(labels.into_iter(), false);
+                Feature { kind: Kind::Category(known.union(more.categories().unwrap_or(known))), ..own }
+            }
+            None => own,
+        };
+        let targets = self.schema.targets().into_iter().zip(other.targets()).map(union).collect();
+        let schema = self.schema.clone().with_targets(targets);
+        let none = Self { schema, notes: Vec::new(), rows_read: 0, ..self.filtered(|_| false) };
+        self.followed_by(&none)
     }
 
     /// A copy of the rows whose index passes the test.

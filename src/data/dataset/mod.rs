@@ -41,6 +41,7 @@ mod target;
 mod times;
 mod totals;
 mod units;
+mod unseen;
 mod unused;
 mod usable;
 mod weights;
@@ -56,7 +57,7 @@ pub use feature::Feature;
 pub use guess::{Guess, Remedy};
 #[doc(hidden)]
 pub use kinds::{Categories, FeatureKind, Kind, Matching, NumberStyle, VectorKind};
-pub(crate) use kinds::{Marginal, Storage};
+pub(crate) use kinds::{Marginal, Storage, location};
 pub(crate) use label_columns::{LabelColumn, NamedCategories};
 pub use labelled::{LabelledRows, Unlabelled};
 pub use memory::{Coded, Values};
@@ -72,6 +73,7 @@ pub(crate) use schema::{kind_of_classes, kind_of_levels};
 pub use survey::Survey;
 pub(crate) use target::check_classes;
 #[doc(hidden)]
+pub(crate) use unseen::UnseenValues;
 pub use unused::UnusedColumn;
 pub use usable::{LeftOut, Unusable};
 

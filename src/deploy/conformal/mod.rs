@@ -1,12 +1,16 @@
 //! Prediction intervals and prediction sets, from the errors on rows that were not learned from. Knows no neighbours.
 
+mod errors;
 mod interval;
 mod sets;
 
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::interval::ResidualBands;
-pub(crate) use self::sets::TrueProbabilities;
+pub(crate) use self::{
+    errors::{ResidualMoments, UsualErrors},
+    sets::TrueProbabilities,
+};
 use crate::{
     Error, Result,
     data::sample::{Predictions, Target, effective_rows},
@@ -20,6 +24,8 @@ const MAX_KEPT: usize = 999;
 pub(crate) struct Conformal {
     pub(super) residuals: ResidualBands,
     pub probabilities: TrueProbabilities,
+    #[serde(default)]
+    pub errors: UsualErrors,
 }
 
 impl Conformal {
@@ -28,13 +34,15 @@ impl Conformal {
         let of_target = |(column, predictions): (usize, &Predictions)| {
             let truth = |(i, &row): (usize, &u32)| Some((i, target.get(column, row)?, target.sample_weight(row)));
             let truths = rows.iter().enumerate().filter_map(truth);
+            let held_out: Vec<_> =
+                truths.clone().map(|(i, actual, weight)| [predictions.values[i], actual, weight]).collect();
+            let errors = UsualErrors::learn(&held_out, target.columns[column].classes());
             if target.classes() == 0 {
-                let held_out = truths.map(|(i, actual, weight)| [predictions.values[i], actual, weight]);
-                return Self { residuals: ResidualBands::learn(held_out.collect()), ..Self::default() };
+                return Self { residuals: ResidualBands::learn(held_out), errors, ..Self::default() };
             }
             let held_out =
                 truths.map(|(i, class, weight)| (predictions.probabilities.of_class(i, class as u32), weight));
-            Self { probabilities: TrueProbabilities::learn(held_out.collect()), ..Self::default() }
+            Self { probabilities: TrueProbabilities::learn(held_out.collect()), errors, ..Self::default() }
         };
         predictions.by_target().enumerate().map(of_target).collect()
     }
@@ -59,7 +67,7 @@ impl Conformal {
 
     /// Whether this is what [`Conformal::learn`] could have made.
     pub fn is_valid(&self) -> bool {
-        self.residuals.is_valid() && self.probabilities.is_valid()
+        self.residuals.is_valid() && self.probabilities.is_valid() && self.errors.is_valid()
     }
 }
 

@@ -1,16 +1,17 @@
-//! A model as code for another library: the chosen settings, and the learned preprocessing as constants.
+//! A model as an ONNX graph, or as code for another library with the learned preprocessing as constants.
 
 mod cells;
 mod encode;
 mod expressible;
 mod language;
+mod onnx;
 mod python;
 mod replay;
 mod rust;
 
 use std::fmt;
 
-pub use self::replay::Replay;
+pub use self::{onnx::Onnx, replay::Replay};
 use super::Model;
 use crate::{
     Result,

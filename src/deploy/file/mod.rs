@@ -17,7 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use self::arrays::{ArrayReader, ArrayWriter};
 pub use self::replace::replace_file;
-use super::{Conformal, DEFAULT_LEVEL, Model, Provenance, ResidualBands, Training, conformal::TrueProbabilities};
+use super::{
+    Conformal, DEFAULT_LEVEL, Model, Provenance, ResidualBands, Training,
+    conformal::{TrueProbabilities, UsualErrors},
+};
 use crate::{
     Error, Result,
     data::{
@@ -50,7 +53,9 @@ struct ModelHeader {
     residuals: ResidualBands,
     #[serde(default, skip_serializing_if = "TrueProbabilities::is_empty")]
     true_probabilities: TrueProbabilities,
-    /// The last two for each target after the first.
+    #[serde(default)]
+    usual_errors: UsualErrors,
+    /// The last three for each target after the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     other_targets: Vec<Conformal>,
     /// The level of the prediction interval, unless it is the default.
@@ -62,7 +67,11 @@ struct ModelHeader {
 
 impl ModelHeader {
     fn conformal(&self) -> Vec<Conformal> {
-        let first = Conformal { residuals: self.residuals.clone(), probabilities: self.true_probabilities.clone() };
+        let first = Conformal {
+            residuals: self.residuals.clone(),
+            probabilities: self.true_probabilities.clone(),
+            errors: self.usual_errors.clone(),
+        };
         [first].into_iter().chain(self.other_targets.iter().cloned()).collect()
     }
 }
@@ -114,6 +123,7 @@ impl Model {
             far_threshold: self.far_threshold(),
             residuals: self.conformal[0].residuals.clone(),
             true_probabilities: self.conformal[0].probabilities.clone(),
+            usual_errors: self.conformal[0].errors.clone(),
             other_targets: self.conformal[1..].to_vec(),
             level: (self.level != DEFAULT_LEVEL).then_some(self.level),
         };

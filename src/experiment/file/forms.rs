@@ -40,12 +40,13 @@ pub const PERIODS: Form<Vec<(String, f64)>> =
 pub const COSTS: Shape = Shape::Table(&Shape::Either(&Shape::Number, &PERIODS.shape));
 
 pub fn costs(recipe: &mut Recipe, field: Field) -> Result<()> {
-    for (class, cost) in field.entries("{ fraud = 10 }", Ok)? {
+    for (class, value) in field.value.as_table().ok_or_else(|| field.expected("a table such as { fraud = 10 }"))? {
+        let cost = Field { value, ..field };
         if cost.value.is_table() {
             let by_prediction = cost.entries("{ ok = 10, mild = 2 }", Field::number)?.into_iter();
             recipe.pair_costs.extend(by_prediction.map(|(predicted, cost)| (class.clone(), predicted, cost)));
         } else {
-            recipe.costs.push((class, cost.number()?));
+            recipe.costs.push((class.clone(), cost.number()?));
         }
     }
     Ok(())

@@ -1,11 +1,14 @@
 //! The whole recipe: load, split, tune, assess, fit the final model. Computes nothing itself.
 
+mod kept;
 mod outcome;
 mod prepare;
 mod splitting;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
+#[doc(hidden)]
+pub use kept::KeptSearch;
 pub use outcome::Outcome;
 
 use crate::{
@@ -24,7 +27,7 @@ use crate::{
     deploy::{Model, Provenance, conformal::Conformal},
     experiment::{Experiment, Recipe},
     knn::{Knn, PreprocessorCache, settings::Selection},
-    tune::{Store, Tuned, Validation, calibrated, metrics::Metric},
+    tune::{OutOfFold, Store, Tuned, Validation, calibrated, metrics::Metric},
 };
 
 /// Runs an experiment file. Nothing is written until [`Outcome::write`].
@@ -38,6 +41,7 @@ pub fn tune_dataset(dataset: Dataset, recipe: Recipe) -> Result<Outcome> {
 }
 
 /// Data that is read and split, with a recipe that is known to fit it. Only the slow work is left.
+#[derive(Clone)]
 pub struct Run<'a> {
     experiment: Option<&'a Experiment>,
     recipe: Recipe,
@@ -49,7 +53,7 @@ pub struct Run<'a> {
     metrics: Vec<Metric>,
     /// The `[[predict]]` rows.
     predict_rows: Vec<Features>,
-    preprocessors: PreprocessorCache,
+    preprocessors: Arc<PreprocessorCache>,
     work: Option<&'a Path>,
     progress: &'a dyn Progress,
 }
@@ -62,10 +66,15 @@ impl<'a> Run<'a> {
 
     /// Does everything: the choice, its assessment, the final model and its answers.
     pub fn complete(self) -> Result<Outcome> {
-        let (tuned, store) = self.tune(true)?;
+        let (tuned, Store { out_of_fold, .. }) = self.tune(true)?;
+        self.assess(&tuned, out_of_fold)
+    }
+
+    fn assess(self, tuned: &Tuned, out_of_fold: Option<OutOfFold>) -> Result<Outcome> {
+        let store = self.store(tuned, out_of_fold);
         self.progress.begin("Fitting the chosen model", 0);
         store.learn_ahead(&tuned.candidates[tuned.chosen].settings, &self.dataset.features.all_rows());
-        let Assessment { results, predicted, when_and_where, suspects, conformal } = self.tuning(&tuned, &store).full();
+        let Assessment { results, predicted, when_and_where, suspects, conformal } = self.tuning(tuned, &store).full();
         let knn = self.final_knn(store, &results);
         let split = self.split.clone();
         let (model, results) = self.finish(knn, conformal, results)?;
@@ -105,9 +114,19 @@ impl<'a> Run<'a> {
                 Tuned::only(calibrated(only, self.sample(&self.split.train), constraint, *seed), &self.metrics)
             }
         };
-        let chosen = std::slice::from_ref(&tuned.candidates[tuned.chosen].settings);
-        let store = Store::new(self.sample(&self.split.train), chosen, *seed, &self.preprocessors);
+        let store = self.store(&tuned, None);
         Ok((tuned, store))
+    }
+
+    /// One that holds these predictions, and no model yet.
+    fn store(&self, tuned: &Tuned, out_of_fold: Option<OutOfFold>) -> Store<'_> {
+        // Only a store that keeps predictions has to leave room for those of every candidate.
+        let candidates =
+            if out_of_fold.is_some() { &tuned.candidates[..] } else { &tuned.candidates[tuned.chosen..][..1] };
+        let settings: Vec<_> = candidates.iter().map(|it| it.settings.clone()).collect();
+        let mut store = Store::new(self.sample(&self.split.train), &settings, self.recipe.seed, &self.preprocessors);
+        store.out_of_fold = out_of_fold;
+        store
     }
 
     fn validation<'b>(&'b self, folds: &'b Folds) -> Validation<'b> {
@@ -172,6 +191,7 @@ impl<'a> Run<'a> {
             in_time: self.dataset.times.is_some(),
             scores: self.metrics.iter().map(score).collect(),
             interval: estimate.and_then(|estimate| Some([estimate.low?, estimate.high?])),
+            rows: estimate.map(|estimate| estimate.rows),
             require: self.recipe.require.clone(),
         }
     }

@@ -37,30 +37,41 @@ impl Outcome {
         folder.write_with(&files, Some(("model.ksweep", &|file| self.model.write_to(file))))
     }
 
+    /// `predictions.csv`, of these rows or else of the run's own.
+    #[doc(hidden)]
+    pub fn predictions_csv(&self, predicted: Option<&Predicted>) -> OutputFile {
+        let none = Predicted { source: Source::Test, rows: Vec::new(), predictions: Predictions::default() };
+        let Predicted { source, rows, predictions } = predicted.or(self.predicted.as_ref()).unwrap_or(&none);
+        self.with_row_facts(|facts| facts.predictions_csv(*source, rows, predictions, &self.when_and_where))
+    }
+
+    /// `suspects.csv`.
+    #[doc(hidden)]
+    pub fn suspects_csv(&self) -> OutputFile {
+        self.with_row_facts(|facts| facts.suspects_csv(&self.suspects))
+    }
+
     fn tables(&self) -> [OutputFile; 5] {
-        let Self { results, model, split, predicted, when_and_where, suspects } = self;
-        let training = model.training();
+        let Self { results, split, .. } = self;
+        [
+            report::results_json(results),
+            report::candidates_csv(results),
+            self.predictions_csv(None),
+            self.suspects_csv(),
+            self.with_row_facts(|facts| facts.splits_csv(&split.train, &split.test, split.folds.as_ref())),
+        ]
+    }
+
+    fn with_row_facts(&self, write: impl FnOnce(RowFacts) -> OutputFile) -> OutputFile {
+        let training = self.model.training();
         let id_of = training.ids.as_ref().map(|ids| |row: u32| ids[row as usize].to_owned());
-        let rows = RowFacts {
-            read: results.rows.read,
+        write(RowFacts {
+            read: self.results.rows.read,
             numbers: &training.row_numbers,
             ids: id_of.as_ref().map(|id_of| id_of as _),
             target: &training.target,
             schema: &training.schema,
-        };
-        let predictions = match predicted {
-            Some(predicted) => {
-                rows.predictions_csv(predicted.source, &predicted.rows, &predicted.predictions, when_and_where)
-            }
-            None => rows.predictions_csv(Source::Test, &[], &Predictions::default(), when_and_where),
-        };
-        [
-            report::results_json(results),
-            report::candidates_csv(results),
-            predictions,
-            rows.suspects_csv(suspects),
-            rows.splits_csv(&split.train, &split.test, split.folds.as_ref()),
-        ]
+        })
     }
 }
 

@@ -96,7 +96,7 @@ impl Preprocessor {
     }
 
     /// The columns of codes that match or differ.
-    pub(super) fn codes(&self, features: &Features, rows: &[u32]) -> Vec<Vec<u32>> {
+    pub(crate) fn codes(&self, features: &Features, rows: &[u32]) -> Vec<Vec<u32>> {
         let levels = self.levels.iter().map(|scale| {
             let values = numbers_of(features, scale.feature);
             rows.iter().map(|&row| scale.code(values[row as usize])).collect()
@@ -176,7 +176,7 @@ impl Preprocessor {
     }
 
     /// The difference that a mismatch makes in each of [`Preprocessor::codes`].
-    pub(super) fn mismatches(&self) -> Vec<f64> {
+    pub(crate) fn mismatches(&self) -> Vec<f64> {
         let one_hot = self.scales().skip(self.numbers.len() + self.effects.len()).filter(|_| self.embedding.is_none());
         one_hot.map(|(_, factor)| factor * self.norm.one_hot_mismatch()).collect()
     }

@@ -35,7 +35,7 @@ pub(super) struct ClassVotes {
 
 const ABSENT: u32 = u32::MAX;
 /// A calibrated share below this part of the largest is 0. Any other then ranks above no vote at all, even once rounded.
-const LEAST_SHARE: f64 = 1e-6;
+pub const LEAST_SHARE: f64 = 1e-6;
 
 /// The two largest votes among the neighbours counted so far.
 #[derive(Debug, Default)]

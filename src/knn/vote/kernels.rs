@@ -11,7 +11,7 @@ use crate::knn::settings::{Voting, Weights};
 
 /// One weighting, for one K.
 #[derive(Debug)]
-pub(super) enum Kernel {
+pub(crate) enum Kernel {
     /// The same for every K.
     Fixed(FixedKernel),
     /// A function of the distance as a share of the (K+1)-th row's, and of the number given.
@@ -24,7 +24,7 @@ pub(super) enum Kernel {
 
 /// Weights that do not depend on K, so that running sums serve every K.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum FixedKernel {
+pub(crate) enum FixedKernel {
     Uniform,
     Inverse,
     InverseSquare,
@@ -57,7 +57,7 @@ impl Kernel {
     }
 
     /// Writes the weight of each neighbour up to the cut's end, for all its rows.
-    pub fn weigh(&self, neighbors: &[LabeledNeighbor], cut: TieRange, to: &mut Vec<f64>) {
+    pub(super) fn weigh(&self, neighbors: &[LabeledNeighbor], cut: TieRange, to: &mut Vec<f64>) {
         let fixed = if let Self::Fixed(fixed) = self { *fixed } else { FixedKernel::Uniform };
         fixed.weigh(&neighbors[..cut.end], to);
         match *self {
@@ -70,7 +70,7 @@ impl Kernel {
 
 impl FixedKernel {
     /// Writes each neighbour's weight, for all its rows.
-    pub fn weigh(self, neighbors: &[LabeledNeighbor], to: &mut Vec<f64>) {
+    pub(super) fn weigh(self, neighbors: &[LabeledNeighbor], to: &mut Vec<f64>) {
         let nearest = neighbors[0].distance;
         let all = neighbors.iter().map(|it| (f64::from(it.rows), it.distance));
         to.clear();

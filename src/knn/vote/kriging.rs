@@ -16,7 +16,7 @@ pub(super) struct Kriging {
 }
 
 /// A whole shell of tied rows may count, and the cost is cubic. With more neighbours than this, all count alike.
-const MOST_SOLVED: usize = 256;
+pub const MOST_SOLVED: usize = 256;
 
 impl Kriging {
     /// Prepares for another query.

@@ -14,5 +14,8 @@ mod weights;
 
 pub use additive::AdditivePredictions;
 pub use aggregator::{Aggregator, WeightedNeighbor};
-pub(crate) use classes::median_classes;
+pub(crate) use classes::{LEAST_SHARE, median_classes};
+pub(crate) use kernels::{FixedKernel, Kernel};
+pub(crate) use kriging::MOST_SOLVED;
 pub use targets::TrainingTargets;
+pub(crate) use values::{FARTHEST_MULTIPLE, TRIMMED};

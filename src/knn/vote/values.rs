@@ -11,9 +11,9 @@ use crate::{
 
 /// On the log scale, negative weights could carry a prediction any distance. It stops at this multiple of
 /// the largest neighbour.
-const FARTHEST_MULTIPLE: f64 = 10.0;
+pub const FARTHEST_MULTIPLE: f64 = 10.0;
 /// The weight that a trimmed mean leaves out at each end.
-const TRIMMED: f64 = 0.2;
+pub const TRIMMED: f64 = 0.2;
 
 /// What is worked out about one query's neighbours when a prediction first needs it.
 #[derive(Debug, Default)]

@@ -17,6 +17,8 @@ pub struct NamedBar {
     /// The value in words.
     pub shown: String,
     pub interval: Option<(f64, f64)>,
+    /// An earlier value, for a grey bar above this one.
+    pub before: Option<f64>,
     pub colour: RGBColor,
     /// A further line of its tooltip.
     pub detail: String,
@@ -24,7 +26,7 @@ pub struct NamedBar {
 
 impl NamedBar {
     pub fn new(name: String, value: f64, notation: Notation, colour: RGBColor) -> Self {
-        Self { name, value, shown: notation.write(value), interval: None, colour, detail: String::new() }
+        Self { name, value, shown: notation.write(value), interval: None, before: None, colour, detail: String::new() }
     }
 }
 
@@ -54,7 +56,9 @@ pub fn bars(bars: &[NamedBar], width: f64) -> Option<(Picture, String)> {
 /// It ends at a round value, so that a score short of 100% does not fill it.
 fn scale(bars: &[NamedBar]) -> Scale {
     let ends = bars.iter().filter_map(|bar| bar.interval).flat_map(|(low, high)| [low, high]);
-    let (low, high) = extent(bars.iter().map(|bar| bar.value).chain(ends).chain([0.0]));
+    let (low, high) = extent(
+        bars.iter().map(|bar| bar.value).chain(ends).chain(bars.iter().filter_map(|bar| bar.before)).chain([0.0]),
+    );
     let decade = libm::exp10(libm::log10(high).floor());
     Scale::of([low, high, (high / decade).ceil() * decade])
 }
@@ -66,7 +70,9 @@ fn draw_bar(canvas: &Canvas, bar: &NamedBar, scale: Scale, top: f64) -> Drawn {
     let range = scale.range();
     let track = Rectangle::new([(range.start, -5.0), (range.end, 5.0)], theme::GRID.mix(0.6).filled());
     let opacity = if bar.interval.is_some() { 0.6 } else { 1.0 };
-    chart.draw_series([track, Rectangle::new([(0.0, -5.0), (bar.value, 5.0)], bar.colour.mix(opacity).filled())])?;
+    let top = if bar.before.is_some() { 0.0 } else { 5.0 };
+    chart.draw_series([track, Rectangle::new([(0.0, -5.0), (bar.value, top)], bar.colour.mix(opacity).filled())])?;
+    chart.draw_series(bar.before.map(|before| Rectangle::new([(0.0, 0.0), (before, 5.0)], theme::FAINT.filled())))?;
     if range.start < 0.0 {
         chart.draw_series(LineSeries::new([(0.0, -6.0), (0.0, 6.0)], stroke(theme::FAINT, 1.0)))?;
     }

@@ -9,8 +9,10 @@ use crate::{
     assess::{
         results::{Baseline, Results, Stage},
         wording::{
-            Notation, capitalised, cv_score, direction, listed, meaning, name, percent,
-            verdict::{baseline_name, interval, lead_over, sample},
+            Notation,
+            baselines::{baseline_name, lead_over, sample},
+            capitalised, cv_score, direction, listed, meaning, name, percent,
+            verdict::interval,
         },
     },
     report::{drawing::theme, ranking::Ranking},

@@ -24,6 +24,7 @@ pub fn chart(results: &Results, width: f64) -> Option<Chart> {
             value,
             shown: notation.difference(value),
             interval: Some((low, high)),
+            before: None,
             colour: if low > 0.0 { theme::ACCENT } else { theme::FAINT },
             detail: format!("95% confidence interval {} to {}", notation.difference(low), notation.difference(high)),
         }

@@ -39,6 +39,12 @@ pub fn loss(results: &Results) -> PlottedMetric {
     PlottedMetric { metric: results.metric(), is_flipped: !results.metric().lower_is_better() }
 }
 
+/// The same for the metric that chose K.
+pub fn selection_loss(results: &Results) -> PlottedMetric {
+    let metric = results.selection_metric();
+    PlottedMetric { metric, is_flipped: !metric.lower_is_better() }
+}
+
 /// About `most` of these points or all of them, in order, so that a page of many K stays small. The first few and
 /// the last are kept, as is any that `matters`.
 pub fn thinned<T>(points: &[T], most: usize, matters: impl Fn(&T) -> bool) -> Vec<&T> {

@@ -5,14 +5,13 @@ use plotters::prelude::{Color, LineSeries, PathElement, Rectangle};
 use super::{
     Chart, FULL,
     bars::{NamedBar, bars},
-    k_axes::{PlottedMetric, k_axis, loss, thinned},
+    k_axes::{PlottedMetric, k_axis, selection_loss, thinned},
 };
 use crate::{
     assess::{
         results::{Curve, CurvePoint, Results},
         wording::{
-            Notation, capitalised, count, cv_score,
-            verdict::{baseline_name, validation},
+            Notation, baselines::baseline_name, capitalised, count, cv_score, meaning, name, verdict::validation,
         },
     },
     knn::settings::Weights,
@@ -29,7 +28,13 @@ const BREAK: f64 = 30.0;
 const LABEL_HEIGHT: f64 = 22.0;
 
 pub fn error_by_k(results: &Results, width: f64) -> Option<Chart> {
-    Some(Chart { title: "K against error".to_owned(), ..by_k(results, loss(results), width)? })
+    let chart = by_k(results, selection_loss(results), width)?;
+    let metric = results.selection_metric();
+    if metric == results.metric() {
+        return Some(Chart { title: "K against error".to_owned(), ..chart });
+    }
+    let caption = format!("{} is {}. {}", capitalised(&name(metric)), meaning(metric, results), chart.caption);
+    Some(Chart { title: format!("K against {}, which chose it", name(metric)), caption, ..chart })
 }
 
 /// The lines of one chart, in its measure.
@@ -175,7 +180,9 @@ fn draw(
     }
     if has_good_range {
         let key = LegendKey::Patch(theme::GOOD.mix(2.0 * GOOD_OPACITY));
-        frame.legend.push((key, "Not significantly worse than the best".to_owned()));
+        let by =
+            if plotted.metric == results.metric() { String::new() } else { format!(" in {}", name(results.metric())) };
+        frame.legend.push((key, format!("Not significantly worse than the best{by}")));
     }
     let mut notes = Vec::new();
     if let Some((name, score)) = &baseline {

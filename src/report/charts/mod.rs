@@ -6,6 +6,7 @@ mod calibration;
 mod comparisons;
 mod confusion;
 mod curves;
+mod drift;
 mod effects;
 mod errors;
 mod histogram;
@@ -22,9 +23,10 @@ mod thresholds;
 
 pub use comparisons::estimates;
 pub use confusion::{confusion_matrix, shade};
+pub use drift::chart as drift;
 pub use errors::{prediction_error, residuals_by_k};
 pub use histogram::target;
-pub use k_axes::{PlottedMetric, loss};
+pub use k_axes::{PlottedMetric, selection_loss};
 pub use k_curve::by_k;
 pub use png_files::{numbered_names, png_files};
 pub use series::charts as series_over_neighbors;
@@ -96,6 +98,12 @@ const CHARTS: [(&str, f64, Draw); 27] = [
     ("effect-4.png", HALF, |results, width| effects::chart(results, width, 3)),
     ("learning-curve.png", HALF, learning::chart),
 ];
+
+/// The few charts that sum a search up.
+pub fn overview(results: &Results) -> impl Iterator<Item = Chart> {
+    let charts: [Draw; 3] = [k_curve::error_by_k, confusion::chart, errors::residuals];
+    charts.into_iter().filter_map(|draw| draw(results, HALF))
+}
 
 /// A chart for the page. A full-width one is laid out a second time for phones, where its text would be too small.
 pub struct Figure {

@@ -12,7 +12,7 @@ use crate::{
         wording::{Notation, TextTable, capitalised, count, cv_score, name},
     },
     basics::parallel,
-    report::charts::{FULL, Figure, Gallery, PlottedMetric, by_k, loss},
+    report::charts::{FULL, Figure, Gallery, PlottedMetric, by_k, selection_loss},
 };
 
 pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
@@ -22,7 +22,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
         let plotted = PlottedMetric { metric, is_flipped: false };
         Some((plotted.name(), Figure::new(FULL, &|width| by_k(results, plotted, width))?))
     };
-    let first = loss(results).name();
+    let first = selection_loss(results).name();
     let views: Vec<_> = parallel::map(&results.metrics, view).into_iter().flatten().collect();
     let others = views.iter().map(|(name, view)| (name, view)).filter(|view| *view.0 != first);
     Some(html! {

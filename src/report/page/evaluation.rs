@@ -12,8 +12,10 @@ use crate::{
         results::Evaluation,
         wording::{capitalised, classes::ConfusionMatrix, counted, evaluation as words},
     },
-    report::charts::{FULL, Figure, HALF, confusion_matrix, prediction_error},
+    report::charts::{FULL, Figure, HALF, confusion_matrix, drift, prediction_error},
 };
+
+const MOST_CHARTS: usize = 6;
 
 /// The page of an evaluation.
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
@@ -23,17 +25,25 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
         let residuals = evaluation.residuals.as_ref()?;
         prediction_error(residuals, &evaluation.target, &evaluation.target_unit, basis.clone(), width)
     };
+    let drifted = evaluation.target_drift.iter().chain(&evaluation.drift).filter(|it| it.drifted).take(MOST_CHARTS);
+    let moved: Vec<Figure> = drifted.filter_map(|it| Figure::new(HALF, &|width| drift(it, width))).collect();
     let body = html! {
         header {
             p.eyebrow { "K-nearest-neighbours evaluation" }
             h1 { (headline) }
-            p.lede { "A saved model of " strong { bdi { (evaluation.target) } } ", on " (counted(evaluation.rows, "new row")) "." }
+            p.lede { "Predicting " strong { bdi { (evaluation.target) } } ". " (words::subject(evaluation)) }
         }
         main {
             section #verdict aria-label="The verdict" {
                 dl.facts {
                     (facts(words::facts(evaluation)))
                     @for note in &evaluation.notes { div { dt { "Note" } dd { (note) } } }
+                }
+            }
+            @if !moved.is_empty() {
+                section #moved {
+                    h2 { "What moved" }
+                    div.cards { @for figure in &moved { (card(Some(figure))) } }
                 }
             }
             @if !evaluation.scores.is_empty() {
@@ -44,6 +54,9 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                         p.note { (words::EXPECTED) }
                     }
                     (by_target(&evaluation.per_target, &evaluation.metric_order()))
+                    @if !evaluation.recalls.is_empty() {
+                        div.card { h3 { "Recall by class" } (table("Recall by class", &words::recall_table(evaluation))) }
+                    }
                     @if let Some(matrix) = ConfusionMatrix::new(&evaluation.classes, &evaluation.confusion, &evaluation.confusion_shares) {
                         @if let Some(chart) = confusion_matrix(&matrix, basis.clone(), HALF) {
                             div.card { (captioned(&chart, matrix::table("confusion", "Confusion matrix", &matrix))) }
@@ -56,7 +69,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
                 h2 { "The features that differ most" }
                 div.card {
                     (table("The drift of each feature", &words::drift_table(evaluation)))
-                    p.note { "The statistic runs from 0 to 1: Kolmogorov-Smirnov’s for a number, and the total variation distance for a category. A feature has drifted if it is at least 0.1, with a p-value below 0.01 after Bonferroni’s correction." }
+                    p.note { "The statistic runs from 0 to 1: Kolmogorov-Smirnov’s for a number, and the total variation distance for a category. A feature has drifted if that is at least 0.1, or the share of missing values or of a tail has changed by 0.05, with a p-value below 0.01 after Bonferroni’s correction." }
                 }
             }
         }

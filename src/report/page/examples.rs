@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::parts::table;
 use crate::assess::{
-    results::{Answer, Mistake, Neighbor, Results, SeriesChannel, Value},
+    results::{Answer, DisagreeingRow, Mistake, Neighbor, OtherNeighbors, Results, SeriesChannel, Value},
     wording::{
         TextTable, amount, count, counted,
         learned::{how_adjusted_combine, how_votes_become_probabilities},
@@ -49,18 +49,30 @@ fn suspects(results: &Results) -> Markup {
     let mut suspects = TextTable::default();
     suspects.column(results.data.id.as_deref().unwrap_or("Row"), all().map(|it| row_name(&it.id, it.row)));
     suspects.column(&results.target, all().map(|it| cell(&it.actual, &results.target_unit)));
-    suspects.column("Neighbours’ prediction", all().map(|it| predicted(&it.predicted, results)));
+    suspects.column("Neighbours say", all().map(|it| predicted(&it.predicted, results)));
     if has_classes {
-        suspects
-            .column("Probability of the label", all().map(|it| rough_percent(it.probabilities.unwrap_or_default()[0])));
+        suspects.column("How sure", all().map(|it| rough_percent(it.probabilities.unwrap_or_default()[1])));
     }
+    let named = |it: &DisagreeingRow| {
+        let value = if has_classes { String::new() } else { format!(" ({})", cell(&it.target, &results.target_unit)) };
+        row_name(&it.id, it.row) + &value
+    };
+    let disagreeing = all().map(|it| it.disagreeing.iter().map(named).collect::<Vec<_>>().join(", "));
+    suspects.column("Nearest that disagree", disagreeing);
     for (place, feature) in results.shown_features.iter().map(|&feature| &results.features[feature]).enumerate() {
         suspects.column(&feature.name, all().map(|it| cell(&it.values[place], &feature.unit)));
     }
     html! {
         div.card #suspects {
             h3 { @if has_classes { "Suspected label errors" } @else { "Suspected errors in the target" } }
-            p.basis { "Of all rows, those whose target differs most from their neighbours’" }
+            p.basis {
+                @if let Some(suspect) = results.suspect_count {
+                    "Suspect in all: " span #suspect-count { (count(suspect)) } " of " (counted(results.rows.train + results.rows.test, "row")) ", "
+                    @if has_classes { "whose neighbours give another class at least 70% of their vote. " }
+                    @else { "which differ from their neighbours by over 10 times the median difference. " }
+                }
+                "These rows are contradicted most."
+            }
             div.neighbors { (table("Suspected errors", &suspects)) }
             p.note { "Such a row may be wrong, or only unusual: check it at its source. suspects.csv ranks every row." }
         }
@@ -79,7 +91,7 @@ fn answer(results: &Results, i: usize, answer: &Answer) -> Markup {
             @for warning in &warnings { p.warning { (warning) } }
             @if let Some(all) = targets::answer_table(answer, results) { (table("The prediction for each target", &all)) }
             (series(results, &answer.series, &answer.neighbors, &answer.prediction))
-            (neighbors(results, &query, &answer.neighbors, answer.neighbor_count))
+            (neighbors(results, &query, &answer.neighbors, answer.neighbor_count, None))
         }
     }
 }
@@ -101,7 +113,7 @@ fn mistake(results: &Results, is_open: bool, mistake: &Mistake) -> Markup {
                 }
             }
             (series(results, &mistake.series, &mistake.neighbors, &mistake.predicted))
-            (neighbors(results, &query, &mistake.neighbors, mistake.neighbor_count))
+            (neighbors(results, &query, &mistake.neighbors, mistake.neighbor_count, mistake.others.clone()))
         }
     }
 }
@@ -112,13 +124,20 @@ fn series(results: &Results, own: &[SeriesChannel], neighbors: &[Neighbor], pred
 }
 
 /// A row above its neighbours, of which `all` counted.
-fn neighbors(results: &Results, query: &PredictedRow, neighbors: &[Neighbor], all: usize) -> Markup {
+fn neighbors(
+    results: &Results,
+    query: &PredictedRow,
+    neighbors: &[Neighbor],
+    all: usize,
+    unlisted: Option<OtherNeighbors>,
+) -> Markup {
     let shown = &neighbors[..neighbors.len().min(NEIGHBORS)];
+    let others = unlisted.or_else(|| neighbors::others(results, &neighbors[shown.len()..]));
     html! {
-        div.neighbors { (table("The row and its neighbours", &neighbors::table(results, query, shown))) }
+        div.neighbors { (table("The row and its neighbours", &neighbors::table(results, query, shown, others.as_ref()))) }
         p.note {
             @if shown.is_empty() { "This report leaves out its " (counted(all, "neighbour")) ". " }
-            @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) ". " }
+            @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) @if others.is_some() { ", and a line for the rest, by their weights" } ". " }
             @if all > results.chosen.k { "Rows that tie at the K-th distance share its weight, so there are more than K neighbours. " }
             @if shown.iter().any(|neighbor| neighbor.adjusted.is_some()) { (how_adjusted_combine(results)) " " }
             @else if let Some(how) = how_votes_become_probabilities(results).filter(|_| !results.classes.is_empty()) { (how) " " }

@@ -17,6 +17,7 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         ("distance", "mahalanobis") => "The straight-line distance after the features are decorrelated.",
         ("distance", "gower") => "The mean difference over features, each as a fraction of its range or as a mismatch.",
         ("distance", "hamming") => "The fraction of features in which two rows differ.",
+        ("distance", "dtw") => "Dynamic time warping: series are stretched in time to match as well as they can.",
         ("distance", _) => "Differences are raised to this power: the higher it is, the more large ones matter.",
         ("weights", "uniform") => "Each of the K neighbours has the same weight.",
         ("weights", "distance") => "A neighbour that is half as far away has twice the weight.",
@@ -42,6 +43,13 @@ pub fn explanation(key: &str, value: &str) -> &'static str {
         }
         ("adjustment", "damped") => "The prediction comes from a regularised local linear fit to the neighbours.",
         ("adjustment", _) => "The prediction comes from a local linear fit to the neighbours.",
+        ("calibration", "additive") => {
+            "The vote is averaged with an additive model, and scaled into true probabilities."
+        }
+        ("calibration", _) => "The shares of the vote are scaled so that they match how often each class is right.",
+        ("window", _) => "Dynamic time warping may shift a step by at most this fraction of the series.",
+        ("normalization", _) => "Each series is standardised on its own, so that only its shape counts.",
+        ("average", "trimmed-mean") => "The lowest and the highest fifth of the neighbours are left out of the mean.",
         ("average", _) => "The prediction is the neighbours’ median, which one extreme neighbour cannot move.",
         ("target_scale", _) => "Targets are averaged as logarithms, which suits skewed ones such as prices.",
         ("class_weights", "costs") => "The class is predicted whose probability times its cost is largest.",

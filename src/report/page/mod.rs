@@ -3,6 +3,7 @@
 
 mod breakdown;
 mod choice;
+mod comparison;
 mod data;
 mod dependence;
 mod evaluation;
@@ -10,16 +11,20 @@ mod examples;
 mod glossary;
 mod index;
 mod matrix;
+mod notebook;
 mod parts;
 mod rerun;
 mod scores;
 mod settings;
 mod slider;
+mod thresholds;
 mod verdict;
 
+pub use comparison::comparison_page;
 pub use evaluation::evaluation_page;
 pub use index::{index_page, refresh_index};
 use maud::{Markup, html};
+pub use notebook::notebook_charts;
 
 use super::{
     OutputFile,

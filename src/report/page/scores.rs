@@ -10,10 +10,12 @@ use crate::{
     assess::{
         results::{HeldOut, Results, Source, TargetScores},
         wording::{
-            Notation, TextTable, capitalised,
+            Notation, TextTable,
+            baselines::{baseline_name, lead_over},
+            capitalised,
             classes::{self, ConfusionMatrix, MOST_CLASSES, confused_pairs},
             count, counted, cv_score, meaning, name, percent, targets,
-            verdict::{baseline_name, held_out_rows, held_out_source, lead_over},
+            verdict::{held_out_rows, held_out_source},
             written_score,
         },
     },
@@ -61,6 +63,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Option<Markup> {
             @for chart in charts { (card(gallery.get(chart))) }
             (baselines(results, gallery))
         }
+        (super::thresholds::card(results).unwrap_or_default())
         (prediction_sets(results))
     })
 }
@@ -163,7 +166,7 @@ fn baselines(results: &Results, gallery: &Gallery) -> Markup {
                             li {
                                 strong { (capitalised(baseline_name(baseline.model, results))) "." }
                                 " " (remark.trim_end_matches('.')) "."
-                                @if let Some(sample) = crate::assess::wording::verdict::sample(baseline, results) {
+                                @if let Some(sample) = crate::assess::wording::baselines::sample(baseline, results) {
                                     " To save time, it was cross-validated " (sample)
                                     @if let Some(own) = baseline.knn_score { ", where KNN scores " (notation.write(own)) }
                                     "."

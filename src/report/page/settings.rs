@@ -46,7 +46,7 @@ pub fn section(results: &Results, gallery: &Gallery) -> Markup {
             div.card #ranking {
                 h3 { "The hyperparameters, ranked" }
                 p.basis { "Each combination at its best K, by cross-validated " (name(results.selection_metric())) " ± one standard error" }
-                (table("Hyperparameters, ranked", &tables::ranking(results, RANKED)))
+                (table("Hyperparameters, ranked", &tables::ranking(results, RANKED, false)))
                 p.note {
                     @if !results.stages.is_empty() { "A more complex model ranks first only if it is better by a clear margin. " }
                     "candidates.csv lists all " (count(results.candidates.len())) " candidates."

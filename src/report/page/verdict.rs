@@ -3,12 +3,9 @@
 use maud::{Markup, html};
 
 use super::parts::facts;
-use crate::{
-    assess::{
-        results::{Code, Results},
-        wording::{Notation, capitalised, counted, meaning, name, settings::Hyperparameters, verdict, ways_to_apply},
-    },
-    knn::settings::Rule,
+use crate::assess::{
+    results::{Code, Results},
+    wording::{Notation, capitalised, counted, meaning, name, settings::Hyperparameters, verdict, ways_to_apply},
 };
 
 pub fn section(results: &Results) -> Markup {
@@ -40,7 +37,6 @@ fn what_to_use(results: &Results) -> Markup {
             p.note {
                 "A new row is predicted from its " (counted(k, "nearest neighbour")) " among the training rows."
                 @if results.candidates.len() == 1 { " No other K was tried." }
-                @else if results.method.rule == Rule::OneSe { " This is the largest K within one standard error of the best." }
             }
         }
     }

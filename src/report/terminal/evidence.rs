@@ -24,13 +24,16 @@ const NEIGHBORS: usize = 10;
 
 pub fn candidates(screen: &mut Screen, results: &Results) {
     let Some(validation) = verdict::validation(results) else { return };
-    let table = tables::ranking(results, CANDIDATES);
-    let all = results.candidates.len();
+    // Where plain KNN has won a wide search, the rest of it is left to the page.
+    let is_plain =
+        results.stages.first().is_some_and(|first| results.stages.iter().all(|it| it.leader == first.leader));
+    let table = tables::ranking(results, CANDIDATES, is_plain);
+    let all = results.curve.as_ref().filter(|_| is_plain).map_or(results.candidates.len(), |curve| curve.points.len());
     let among =
         if all >= table.rows.len() { format!(": the best of {}", counted(all, "candidate")) } else { String::new() };
     screen.heading(BOLD, &format!("Cross-validation on {validation}{among}"));
     screen.table(&table);
-    if !results.stages.is_empty() {
+    if !results.stages.is_empty() && !is_plain {
         screen.heading(BOLD, "The wide search, step by step");
         screen.table(&tables::stages(results));
         screen.note(&how_wide_chooses(results));
@@ -111,12 +114,13 @@ pub fn predictions(screen: &mut Screen, results: &Results) {
             results,
             &PredictedRow { name: "New row", actual: None, values: &answer.values },
             nearest,
+            neighbors::others(results, &answer.neighbors[nearest.len()..]).as_ref(),
         ));
         if nearest.iter().any(|neighbor| neighbor.adjusted.is_some()) {
             screen.note(&how_adjusted_combine(results));
         }
         if answer.neighbors.len() > NEIGHBORS {
-            screen.note(&format!("These are the nearest {NEIGHBORS}; results.json has them all."));
+            screen.note("The last line stands for the other neighbours, which results.json lists.");
         }
     }
 }

@@ -6,8 +6,8 @@ mod screen;
 use screen::{BOLD, GREEN, Screen, YELLOW};
 
 use crate::assess::{
-    results::{Evaluation, Results},
-    wording::{Fact, evaluation, neighbors, settings::Hyperparameters, verdict, ways_to_apply},
+    results::{Evaluation, ModelComparison, Results},
+    wording::{Fact, comparison, evaluation, neighbors, settings::Hyperparameters, verdict, ways_to_apply},
 };
 
 /// The verdict and its tables, in lines that each end with a newline. `colour` allows ANSI styles.
@@ -65,7 +65,22 @@ pub fn evaluation_summary(evaluation: &Evaluation, colour: bool) -> String {
         screen.note(evaluation::EXPECTED);
         evidence::by_target(&mut screen, &evaluation.per_target, &evaluation.metric_order());
     }
+    if !evaluation.recalls.is_empty() {
+        screen.heading(BOLD, "Recall by class");
+        screen.table(&evaluation::recall_table(evaluation));
+    }
     screen.heading(BOLD, "The features that differ most");
     screen.table(&evaluation::drift_table(evaluation));
+    screen.text
+}
+
+/// The verdict on two models, and their scores. `colour` allows ANSI styles.
+pub fn comparison_summary(compared: &ModelComparison, colour: bool) -> String {
+    let mut screen = Screen::new(colour);
+    let (headline, is_bad) = comparison::headline(compared);
+    screen.line(if is_bad { YELLOW } else { GREEN }, &format!("{}: {headline}", compared.target));
+    comparison::facts(compared).iter().for_each(|fact| screen.fact(fact));
+    screen.heading(BOLD, "Scores");
+    screen.table(&comparison::table(compared));
     screen.text
 }

@@ -43,7 +43,8 @@ fn the_other_examples_answer_their_questions() {
     sandbox.ksweep(&["experiments/airbnb.toml", "experiments/penguins.toml", "--scores-only"]).succeeded();
     let (airbnb, penguins) =
         (sandbox.json("reports/airbnb/results.json"), sandbox.json("reports/penguins/results.json"));
-    assert!((100.0..250.0).contains(&airbnb["predictions"][0]["prediction"].as_f64().unwrap()));
+    assert!((150.0..350.0).contains(&airbnb["predictions"][0]["prediction"].as_f64().unwrap()));
+    assert!((10..80).contains(&airbnb["chosen"]["k"].as_u64().unwrap()), "the best K lies within the range");
     assert_eq!(penguins["predictions"][0]["prediction"], "female");
     assert_eq!(penguins["rows"]["dropped"], 11);
 }

@@ -33,7 +33,7 @@ fn what_does_not_fit_the_data_is_refused_at_its_line() {
         ("evaluate.metrics = ['accuracy', 'rmse']", &["rmse", "regression"]),
         ("evaluate.require.accuracy = 90", &["0.9"]),
         ("search.threshold = 0.3", &["positive class"]),
-        ("search.average = 'median'", &["regression"]),
+        ("search.average = 'median'", &["data.ordered"]),
         ("search.pca = 4", &["4 components"]),
         ("search.feature_weights = { x11 = 2 }", &["x11", "x1"]),
         ("search.feature_sets = { a = ['x1', 'x33'] }", &["x33", "x3"]),

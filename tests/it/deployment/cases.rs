@@ -80,7 +80,7 @@ pub fn settings_in_turn(turn: usize, task: Task, random: &mut Random) -> Setting
         feature_space.pca = (random.below(4) == 0).then_some(2);
         feature_space.projection = in_turn(random.below(8) / 7);
     }
-    if turn % 9 < 2 && turn % 2 == 1 {
+    if turn % Distance::NAMES.len() < 2 && turn % 3 == 1 {
         let (scaling, distance) = (feature_space.scaling, feature_space.distance);
         *feature_space = FeatureSpace { scaling, distance, projection: Projection::Neural, ..FeatureSpace::default() };
     }

@@ -112,7 +112,7 @@ fn what_cannot_be_fitted_is_an_error() {
     let refusal =
         |k, x: Array2<f64>, y: Array1<f64>| KnnRegressor::params(k).fit(&Dataset::new(x, y)).unwrap_err().to_string();
     assert!(refusal(3, array![[1.0], [2.0]], array![1.0, 2.0]).contains("from 1 to 2"));
-    assert!(refusal(1, array![[1.0], [2.0]], array![1.0]).contains("2 records, but 1 targets"));
+    assert!(refusal(1, array![[1.0], [2.0]], array![1.0]).contains("2 rows, but 1 targets"));
     assert!(refusal(1, array![[1.0], [f64::INFINITY]], array![1.0, 2.0]).contains("column 0"));
     assert!(refusal(1, array![[1.0], [2.0]], array![1.0, f64::NAN]).contains("NaN"));
     assert!(refusal(1, Array2::zeros((0, 2)), array![]).contains("no records"));

@@ -1,5 +1,7 @@
-//! Tests of a model in use: warnings, streams, `transform`, `evaluate` and `refit`. All data is generated.
+//! Tests of a model in use: warnings, streams, `transform`, `evaluate`, `compare` and `refit`. All data is generated.
 
+mod changes;
+mod compare;
 mod evaluate;
 mod lines;
 mod progress;

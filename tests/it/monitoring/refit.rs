@@ -66,21 +66,51 @@ fn a_row_with_another_id_is_not_known() {
 }
 
 #[test]
-fn a_model_in_time_learns_its_interval_from_later_rows() {
-    let table = |days: std::ops::Range<usize>, error: usize| -> String {
-        let rows = days.map(|day| format!("{day},{},{}\n", day % 5, 100 + 10 * (day % 5) + day % 2 * error));
+fn a_row_with_a_known_id_replaces_the_old_one() {
+    let sandbox = commands::flats("k = 1");
+    let old = Model::load(sandbox.path("out")).unwrap().training().features.rows();
+    sandbox.write("more.csv", "name,rooms,weight,area,price\na,1,10%,north,5\na,1,10%,north,7\n");
+    let notes = sandbox.ksweep(&["refit", "out", "more.csv", "--out", "next.ksweep"]).succeeded().stderr;
+    let training = Model::load(sandbox.path("next.ksweep")).unwrap().training().clone();
+    assert!(notes.contains("same id replace 2 rows"), "{notes}");
+    assert_eq!((training.features.rows(), training.target_of(old as u32 - 1)), (old, Outcome::Number(7.0)));
+    assert_eq!(training.ids.unwrap().iter().filter(|&id| id == "a").count(), 1);
+}
+
+#[test]
+fn the_estimate_is_the_new_models_own() {
+    let areas = ["north", "south"];
+    let (model, _) = refitted(&trained(&flats(30, &areas, 1), "price", ""), &[&flats(1500, &areas, 2)], &[]);
+    let later = Model::load(trained(&flats(1500, &areas, 3), "price", "").path("out")).unwrap();
+    let predicted = model.predict_values(&later.training().features).unwrap().values;
+    let error =
+        (0..).zip(predicted).map(|(row, it)| (it - later.training().target.of(row)).abs()).sum::<f64>() / 1500.0;
+    let (_, value, interval) = model.estimate().unwrap();
+    assert!((value / error - 1.0).abs() < 0.08 && interval.unwrap()[1] < 1.15 * value, "{value} for {error}");
+}
+
+#[test]
+fn a_model_in_time_learns_its_interval_from_the_latest_rows() {
+    let table = |days: std::ops::Range<usize>| -> String {
+        let rows = days.map(|day| {
+            format!(
+                "{day},{},{}\n",
+                day % 5 + 10 * usize::from(day >= 200),
+                10 * (day % 5) + if day < 200 { day % 2 } else { 500 }
+            )
+        });
         format!("day,x,y\n{}", rows.collect::<String>())
     };
-    let sandbox = Sandbox::with_data(table(0..200, 0));
+    let sandbox = Sandbox::with_data(table(0..200));
     let data = "data = { path = 'data.csv', target = 'y', task = 'regression' }";
     sandbox.results(&format!("{data}\nsplit.time = 'day'\nsearch.k = 3\nevaluate.baselines = false"), &[]);
-    for (end, width) in [(220, 0.0), (400, 40.0)] {
-        sandbox.write("later.csv", table(200..end, 40));
+    for end in [220, 400] {
+        sandbox.write("later.csv", table(200..end));
         let ended = sandbox.ksweep(&["refit", "out", "later.csv", "--out", "next.ksweep"]).succeeded();
         let model = Model::load(sandbox.path("next.ksweep")).unwrap();
-        let (low, high) = model.predict(&model.training().features).unwrap()[0].interval.unwrap();
-        assert!((high - low - width).abs() < 1e-9, "{low} to {high}");
-        assert_eq!(ended.stderr.contains("interval is kept"), end == 220);
+        // The old model is 500 off on the later rows, and one that has seen some of them is exact.
+        assert_eq!(model.estimate().unwrap().1 < 1e-9, end == 400);
+        assert_eq!(ended.stderr.contains("interval are kept"), end == 220);
     }
 }
 

@@ -77,8 +77,8 @@ fn predict(sandbox: &Sandbox) -> Checked {
 }
 
 fn export(sandbox: &Sandbox, results: &Results) -> Checked {
-    for library in ["scikit-learn", "smartcore", "linfa-nn"] {
-        succeed_or_refuse(sandbox, &["export", "out", "--to", library])?;
+    for library in ["scikit-learn", "smartcore", "linfa-nn", "onnx"] {
+        succeed_or_refuse(sandbox, &["export", "out", "--to", library, "--out", "exported"])?;
     }
     sandbox.write("exported.csv", succeed(sandbox, &["export", "out", "--to", "csv"])?);
     let predicted = records(&succeed(sandbox, &["predict", "out", "exported.csv"])?)?;
@@ -98,6 +98,8 @@ fn monitor(sandbox: &Sandbox) -> Checked {
     let rows =
         |path| Model::load(sandbox.path(path)).map(|it| it.training().features.rows()).map_err(|it| it.to_string());
     need(rows("next.ksweep")? > rows("out/model.ksweep")?, "the refitted model holds the new rows")?;
+    let compared = sandbox.ksweep(&["compare", "out", "next.ksweep", "new.csv"]);
+    need(matches!(compared.status, Some(0 | 3)), &format!("the two models are compared: {}", compared.stderr))?;
     succeed(sandbox, &["predict", "next.ksweep", "new.csv"]).map(drop)
 }
 

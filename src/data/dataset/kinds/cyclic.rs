@@ -4,7 +4,9 @@ use std::{f64::consts::TAU, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::{AtRow, FeatureKind, Kind, KindMethods, Storage, VectorKind, rounded, sin_cos, source_numbers, turns};
+use super::{
+    AtRow, FeatureKind, Kind, KindMethods, Marginal, Storage, VectorKind, rounded, sin_cos, source_numbers, turns,
+};
 use crate::{
     Result,
     data::{
@@ -81,6 +83,15 @@ impl KindMethods for Cyclic {
 
     fn show(&self, column: &Column, row: u32) -> String {
         self.number.show(&self.unwrapped(column, row), 0)
+    }
+
+    fn marginals<'a>(&self, column: &'a Column) -> Box<dyn Iterator<Item = Marginal<'a>> + 'a> {
+        let values = (0..column.rows() as u32).map(|row| self.unwrapped(column, row).number(0, 0));
+        Box::new(std::iter::once(Marginal::Numbers(values.collect())))
+    }
+
+    fn wraps_around(&self) -> bool {
+        true
     }
 
     fn is_valid(&self) -> bool {

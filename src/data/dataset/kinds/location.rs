@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AtRow, FeatureKind, Kind, KindMethods, Storage, VectorKind, rounded, sin_cos, source_numbers, turns};
+use super::{
+    AtRow, FeatureKind, Kind, KindMethods, Marginal, Storage, VectorKind, rounded, sin_cos, source_numbers, turns,
+};
 use crate::{
     Error, Result,
     data::{
@@ -80,6 +82,11 @@ pub fn fit(degrees: [Feature; 2], zero_is_missing: bool) -> Feature {
     }
 }
 
+/// Whether the place 0,0 is a missing value of this location.
+pub fn zero_is_missing(feature: &Feature) -> bool {
+    feature.missing_values.iter().any(|value| value == ZERO)
+}
+
 impl Location {
     /// The latitudes or the longitudes, which must lie within their bounds.
     fn checked<'a>(&self, which: usize, sources: &'a [Column], at: AtRow) -> Result<&'a [f64]> {
@@ -123,7 +130,7 @@ impl KindMethods for Location {
     fn combine(&self, feature: &Feature, sources: Vec<Column>, at: AtRow) -> Result<Column> {
         let latitudes = self.checked(0, &sources, at)?;
         let longitudes = self.checked(1, &sources, at)?;
-        let zero_is_missing = feature.missing_values.iter().any(|value| value == ZERO);
+        let zero_is_missing = zero_is_missing(feature);
         let point = |(&north, &east): (&f64, &f64)| {
             if east.is_nan() || (zero_is_missing && [north, east] == [0.0; 2]) {
                 return [f64::NAN; 3];
@@ -144,5 +151,14 @@ impl KindMethods for Location {
 
     fn show(&self, column: &Column, row: u32) -> String {
         degrees(column, row).map(shortest).join(", ")
+    }
+
+    fn marginals<'a>(&self, column: &'a Column) -> Box<dyn Iterator<Item = Marginal<'a>> + 'a> {
+        let angles = |which: usize| (0..column.rows() as u32).map(|row| degrees(column, row)[which]).collect();
+        Box::new((0..2).map(angles).map(Marginal::Numbers))
+    }
+
+    fn marginal_name(&self, index: usize) -> Option<String> {
+        Some(["latitude", "longitude"][index].to_owned())
     }
 }

@@ -6,7 +6,7 @@
 pub(super) mod category;
 pub(super) mod cyclic;
 pub(super) mod date;
-pub(super) mod location;
+pub(crate) mod location;
 pub(super) mod number;
 pub(super) mod ordinal;
 pub(super) mod series;
@@ -215,6 +215,11 @@ pub trait KindMethods {
     /// What one of its [marginals](Self::marginals) measures, if it has several and that has a name.
     fn marginal_name(&self, _index: usize) -> Option<String> {
         None
+    }
+
+    /// Whether its highest values lie next to its lowest, so that it has no median and no tails.
+    fn wraps_around(&self) -> bool {
+        false
     }
 
     /// Whether training could have made it, which a model file does not promise.

@@ -55,6 +55,7 @@ fn descend(subsample: &Subsample, projects: bool, seed: u64) -> State {
     let mut projection_optimiser = Optimiser::new(projected * projected);
     let steps = 35 + rows / 35;
     for step in 0..steps {
+        crate::basics::stop_if_cancelled();
         let factors = state.factors();
         let mut points = start.clone();
         (0..rows).for_each(|i| points.row_mut(i).iter_mut().zip(&factors).for_each(|(x, factor)| *x *= factor));

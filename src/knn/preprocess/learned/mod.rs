@@ -22,3 +22,4 @@ pub(crate) use sampler::MOST_ADDITIVE_CLASSES;
 pub(super) use sampler::Sampler;
 use subsample::Subsample;
 pub(super) use subsample::{Outputs, SubsampleTarget};
+pub(crate) use table::{Basis, LearningTable};

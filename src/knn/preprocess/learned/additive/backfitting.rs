@@ -37,6 +37,7 @@ pub fn fit(
         Outputs::Several(_) => REGRESSION_SWEEPS / MOST_COMPONENTS,
     };
     for _ in 0..sweeps {
+        crate::basics::stop_if_cancelled();
         (0..backfitting.outputs.len()).for_each(|output| backfitting.step(output));
         backfitting.update_variances();
     }

@@ -20,9 +20,9 @@ pub struct AdditiveModel {
     pub unit: f64,
     /// Classification: the classes of the training rows. The tables hold their logits, but for the first of two.
     pub classes: Vec<u32>,
-    pub(super) intercepts: Vec<f64>,
+    pub(crate) intercepts: Vec<f64>,
     /// Each effect has a mean of 0 over the training rows.
-    pub(super) tables: Vec<LearningTable>,
+    pub(crate) tables: Vec<LearningTable>,
 }
 
 impl AdditiveModel {

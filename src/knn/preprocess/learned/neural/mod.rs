@@ -21,10 +21,10 @@ use crate::{
 /// Every table holds a feature's share of each hidden unit, and then of each coordinate.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NeuralProjection {
-    tables: Vec<LearningTable>,
-    biases: Vec<f32>,
+    pub(crate) tables: Vec<LearningTable>,
+    pub(crate) biases: Vec<f32>,
     /// For one hidden unit after another, what it adds to each coordinate.
-    weights: Vec<f32>,
+    pub(crate) weights: Vec<f32>,
 }
 
 impl NeuralProjection {

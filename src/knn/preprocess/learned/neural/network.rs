@@ -11,6 +11,7 @@ use crate::{
     basics::{
         Random,
         algebra::{Matrix, View, lane_fold},
+        stop_if_cancelled,
     },
     knn::preprocess::learned::{SubsampleTarget, soft_vote::SoftVote},
 };
@@ -55,6 +56,7 @@ impl Network {
         let mut optimisers = [&network.first.cells, &network.biases, &network.last.cells].map(|it| Adam::new(it.len()));
         let mut batches = Vec::new();
         for step in 0..steps {
+            stop_if_cancelled();
             if batches.is_empty() {
                 batches = network.batches(inputs, if 5 * step > steps { inputs.rows / 4 / BATCH } else { 1 }, random);
             }

@@ -1,20 +1,23 @@
 //! A saved model on new rows: its scores beside those of its run, and the drift of its features.
 
 use super::{
-    drift, estimate,
-    evidence::{self, Confusion},
-    holdouts::collect,
-    stats::weighted_mean,
-    wording::listed_up_to,
+    drift, errors,
+    scores::{Clusters, Scored},
 };
 use crate::{
     Error, Result,
-    assess::results::{Change, Coverage, Evaluation, NewScore, defined},
-    basics::{Progress, Random},
+    assess::{
+        estimate,
+        evidence::{self, Confusion},
+        holdouts::collect,
+        results::{Coverage, Evaluation, NewScore, defined},
+        stats::weighted_mean,
+        wording::listed_up_to,
+    },
+    basics::Progress,
     data::{
         dataset::LabelledRows,
         sample::{Predictions, Target, UNSEEN},
-        split::Constraint,
         table::names::{listed, quoted},
     },
     deploy::Model,
@@ -34,7 +37,10 @@ impl Model {
         progress.begin("Scoring and testing for drift", 0);
         let target = &self.target_of(&labelled);
         let scored = &labelled.features.all_rows()[..];
-        let scores = if scored.is_empty() { Vec::new() } else { self.scores(&labelled, target, predictions) };
+        let clusters = Clusters::new(&labelled.groups, self.origin.in_time);
+        let batch = Scored { target, rows: scored, predictions, constraint: clusters.constraint() };
+        let monitored = self.monitored_metrics().into_iter().filter(|_| !scored.is_empty());
+        let scores: Vec<NewScore> = monitored.map(|(metric, expected)| batch.score(metric, expected)).collect();
         let metrics: Vec<Metric> = scores.iter().map(|score| score.metric).collect();
         let has_details = !scored.is_empty() && !target.are_several();
         let classes = if has_details { labelled.schema.classes.clone() } else { Vec::new() };
@@ -42,7 +48,11 @@ impl Model {
         let requirement = |&(metric, limit): &(Metric, f64)| {
             scores.iter().find(|it| it.metric == metric).map(|score| estimate::requirement(metric, limit, score.value))
         };
-        let drift = drift::tests(&self.as_labelled(), rows);
+        let training = self.as_labelled();
+        let drift = drift::of_features(&training, rows);
+        let usual = &self.conformal[0].errors;
+        let places = labelled.schema.class_maps(self.schema()).swap_remove(0);
+        let comparable = scores.first().filter(|score| !batch.lacks_class(score.metric));
         let mut notes = [rows.notes.clone(), self.new_labels(rows)].concat();
         if scores.is_empty() && !self.origin.require.is_empty() {
             notes.push("evaluate.require is not checked, as no row has a target.".to_owned());
@@ -54,6 +64,10 @@ impl Model {
             generator: concat!("ksweep ", env!("CARGO_PKG_VERSION")).to_owned(),
             target: listed_up_to(3, self.schema().target_names()),
             target_unit: self.schema().common_unit(),
+            model: None,
+            file: None,
+            k: self.settings().k,
+            training_rows: training.features.rows(),
             rows: distances.len(),
             scored_rows: scored.len(),
             known_rows: self.holds(&labelled).into_iter().filter(|&known| known).count(),
@@ -64,7 +78,10 @@ impl Model {
                 evidence::per_target(&labelled.schema, &metrics, (target, scored, predictions))
             },
             expected_interval: self.origin.interval,
-            change: scores.first().and_then(|score| change(score, self.origin.interval?)),
+            change: comparable.and_then(|score| self.change(score, scored.len())),
+            bias: (has_details && classes.is_empty()).then(|| errors::bias(batch, usual)).flatten(),
+            recalls: if classes.is_empty() { Vec::new() } else { errors::recalls(batch, &classes, &places, usual) },
+            target_drift: drift::of_targets(&training, &labelled),
             requirements: self.origin.require.iter().filter_map(requirement).collect(),
             drifted: drift.iter().filter(|test| test.drifted).map(|test| test.name.clone()).collect(),
             coverage: self.coverage(target, predictions),
@@ -79,8 +96,16 @@ impl Model {
         })
     }
 
+    /// One metric on those of the rows that have a target; NaN if it is not defined.
+    #[doc(hidden)]
+    pub fn score(&self, rows: &LabelledRows, metric: Metric) -> Result<f64> {
+        let rows = self.labelled(rows)?;
+        let predictions = self.predict_labelled(&rows, &|_| {}).0;
+        Ok(metric.score(&self.target_of(&rows), &rows.features.all_rows(), &predictions, None))
+    }
+
     /// Rows without one class of training spell them otherwise, and their score would mean nothing.
-    fn refuse_other_classes(&self, rows: &LabelledRows) -> Result<()> {
+    pub(super) fn refuse_other_classes(&self, rows: &LabelledRows) -> Result<()> {
         let schema = self.schema();
         for (target, (name, known)) in schema.target_names().zip(schema.class_maps(&rows.schema)).enumerate() {
             let mut classes =
@@ -109,42 +134,4 @@ impl Model {
         };
         Some(Coverage { level: self.level, value: defined(weighted_mean(cells.filter_map(covers)))? })
     }
-
-    fn scores(&self, rows: &LabelledRows, target: &Target, predictions: &Predictions) -> Vec<NewScore> {
-        let all = rows.features.all_rows();
-        let groups = rows.groups.iter().any(|&group| group != UNSEEN).then(|| rows.group_codes());
-        let has_zero = rows.targets.iter().any(|values| values.contains(&0.0));
-        let has_negative = rows.targets.iter().flatten().any(|&value| value < 0.0);
-        let score = |(metric, expected): (Metric, Option<f64>)| {
-            let constraint = Constraint::new(groups.as_deref(), None);
-            let random = Random::new(0, "new rows");
-            let found = estimate::held_out(metric, (target, &all, predictions), constraint, random);
-            let found = found.filter(|_| {
-                !((metric == Metric::Mape && has_zero) || (metric == Metric::PoissonDeviance && has_negative))
-            });
-            let interval = found.as_ref().and_then(|found| Some([found.low?, found.high?]));
-            NewScore { metric, value: found.map(|found| found.value), interval, expected }
-        };
-        let usual = Metric::defaults(target).into_iter().map(|metric| (metric, None));
-        self.origin.scores.iter().copied().chain(usual.filter(|_| self.origin.scores.is_empty())).map(score).collect()
-    }
-}
-
-/// Newcombe's interval for a difference: the sides of the two intervals that face each other add in quadrature.
-fn change(score: &NewScore, [expected_low, expected_high]: [f64; 2]) -> Option<Change> {
-    let value = score.value?;
-    let [low, high] = score.interval?;
-    let expected = score.expected?;
-    let margin = if value > expected {
-        (value - low).hypot(expected_high - expected)
-    } else {
-        (high - value).hypot(expected - expected_low)
-    };
-    Some(if (value - expected).abs() <= margin {
-        Change::WithinChance
-    } else if (value < expected) == score.metric.lower_is_better() {
-        Change::Better
-    } else {
-        Change::Worse
-    })
 }
