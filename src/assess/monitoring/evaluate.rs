@@ -112,7 +112,7 @@ impl Model {
                 rows.targets[target].iter().filter(|it| !it.is_nan() && !known.is_empty()).map(|&it| it as usize);
             if let Some(first) = classes.clone().next().filter(|_| classes.all(|class| known[class] == UNSEEN)) {
                 let [name, first] = [name, rows.schema.class_name(target, first)].map(quoted);
-                let trained = listed(schema.classes_of(target).into_iter());
+                let trained = listed(schema.classes_of(target));
                 return Err(Error::input(format!(
                     "in {name}, the new rows have {first}, and none of the model's classes {trained}"
                 ))

@@ -1,8 +1,8 @@
 //! A row and its neighbours, as the cells of a table.
 
 use super::{
-    TextTable, UNDEFINED, amount, counted, fixed, listed_up_to, original, percent, rough_percent, signed, significant,
-    target_amount, unmark_if_small,
+    TextTable, UNDEFINED, amount, counted, fixed, original, percent, rough_percent, signed, significant, target_amount,
+    unmark_if_small,
 };
 use crate::{
     assess::results::{Answer, Neighbor, OtherNeighbors, Results, Value},
@@ -18,8 +18,8 @@ pub struct PredictedRow<'a> {
     pub values: &'a [Value],
 }
 
-/// The query, then each neighbour: name, target, any adjusted value, distance, weight and features. A last line
-/// stands for the `rest`.
+/// The query, then each neighbour: name, target, any adjusted value, distance, weight and features. The last lines
+/// stand for the `rest`.
 pub fn table(
     results: &Results,
     query: &PredictedRow,
@@ -61,20 +61,31 @@ pub fn table(
     if neighbors.iter().any(|neighbor| others(neighbor).is_some()) {
         add("Other features", "", &|_, it| others(it).unwrap_or_default());
     }
-    if let Some(rest) = rest {
+    let is_adjusted = usize::from(neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()));
+    for (place, (value, weight)) in rest.map(|rest| parts_of(rest, results)).unwrap_or_default().into_iter().enumerate()
+    {
         let mut line = vec![String::new(); table.rows[0].len()];
-        let is_adjusted = usize::from(neighbors.iter().any(|neighbor| neighbor.adjusted.is_some()));
-        let votes = rest.votes.iter().map(|it| format!("{} {}", it.class, percent(it.share)));
-        line[0] = counted(rest.count, "other");
-        line[1 + is_adjusted] = rest.mean.map_or_else(|| listed_up_to(3, votes), |mean| target_amount(mean, results));
-        line[3 + is_adjusted] = percent(rest.weight);
+        line[0] = rest.filter(|_| place == 0).map(|rest| counted(rest.count, "other")).unwrap_or_default();
+        line[1 + is_adjusted] = value;
+        line[3 + is_adjusted] = percent(weight);
         table.rows.push(line);
-        table.totals = 1;
+        table.totals += 1;
     }
     table
 }
 
-/// These neighbours as one line of that table.
+/// Their mean, or their leading classes, each with its weight.
+fn parts_of(rest: &OtherNeighbors, results: &Results) -> Vec<(String, f64)> {
+    const MOST_CLASSES: usize = 2;
+    if rest.votes.is_empty() {
+        return vec![(rest.mean.map(|mean| target_amount(mean, results)).unwrap_or_default(), rest.weight)];
+    }
+    let (listed, pooled) = rest.votes.split_at(rest.votes.len().min(MOST_CLASSES));
+    let pooled = (!pooled.is_empty()).then(|| ("other classes".to_owned(), pooled.iter().map(|it| it.share).sum()));
+    listed.iter().map(|it| (it.class.clone(), it.share)).chain(pooled).collect()
+}
+
+/// These neighbours taken together, for that table.
 pub fn others(results: &Results, neighbors: &[Neighbor]) -> Option<OtherNeighbors> {
     let all: Vec<_> =
         neighbors.iter().map(|it| (it.weight, it.adjusted.map_or(it.target.clone(), Value::Number))).collect();

@@ -35,6 +35,15 @@ pub fn ways_to_apply(fix: &str) -> Vec<(String, String)> {
     in_file.chain([("Or on the command line:".to_owned(), options.join(" "))]).collect()
 }
 
+/// The keys of an experiment that name `.npy` arrays, each with its path.
+pub fn array_paths(experiment: &toml::Table) -> impl Iterator<Item = (String, &toml::Value)> {
+    ["vectors", "series"].into_iter().flat_map(|key| {
+        let all = experiment.get("data").and_then(|data| data.get(key)?.as_table()).into_iter().flatten();
+        let arrays = all.filter(move |(_, it)| key == "vectors" || it.as_str().is_some_and(SeriesSource::names_array));
+        arrays.map(move |(name, path)| (format!("data.{key}.{}", toml_string(name)), path))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -46,13 +55,4 @@ mod tests {
         assert!(!line.contains(char::is_control));
         assert_eq!(line.parse::<toml::Table>().unwrap()["exclude"][0].as_str(), Some(name));
     }
-}
-
-/// The keys of an experiment that name `.npy` arrays, each with its path.
-pub fn array_paths(experiment: &toml::Table) -> impl Iterator<Item = (String, &toml::Value)> {
-    ["vectors", "series"].into_iter().flat_map(|key| {
-        let all = experiment.get("data").and_then(|data| data.get(key)?.as_table()).into_iter().flatten();
-        let arrays = all.filter(move |(_, it)| key == "vectors" || it.as_str().is_some_and(SeriesSource::names_array));
-        arrays.map(move |(name, path)| (format!("data.{key}.{}", toml_string(name)), path))
-    })
 }

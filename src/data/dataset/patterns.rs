@@ -84,9 +84,9 @@ impl<'a> Patterns<'a> {
     }
 
     /// A column's own name comes before any reading as a pattern.
-    fn columns(&self, name: &String, key: &str) -> Result<Vec<String>> {
+    fn columns(&self, name: &str, key: &str) -> Result<Vec<String>> {
         if !name.contains(['*', '?']) || self.index.find(name).is_some() {
-            return Ok(vec![name.clone()]);
+            return Ok(vec![name.to_owned()]);
         }
         let mut columns = matching(name, self.headings.iter().map(|heading| heading.name.as_str()));
         columns.retain(|&column| !self.has_role[column]);

@@ -137,7 +137,7 @@ fn neighbors(
         div.neighbors { (table("The row and its neighbours", &neighbors::table(results, query, shown, others.as_ref()))) }
         p.note {
             @if shown.is_empty() { "This report leaves out its " (counted(all, "neighbour")) ". " }
-            @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) @if others.is_some() { ", and a line for the rest, by their weights" } ". " }
+            @else if shown.len() < all { "The nearest " (shown.len()) " of " (counted(all, "neighbour")) @if others.is_some() { ", and the rest taken together by their weights" } ". " }
             @if all > results.chosen.k { "Rows that tie at the K-th distance share its weight, so there are more than K neighbours. " }
             @if shown.iter().any(|neighbor| neighbor.adjusted.is_some()) { (how_adjusted_combine(results)) " " }
             @else if let Some(how) = how_votes_become_probabilities(results).filter(|_| !results.classes.is_empty()) { (how) " " }

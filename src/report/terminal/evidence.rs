@@ -120,7 +120,7 @@ pub fn predictions(screen: &mut Screen, results: &Results) {
             screen.note(&how_adjusted_combine(results));
         }
         if answer.neighbors.len() > NEIGHBORS {
-            screen.note("The last line stands for the other neighbours, which results.json lists.");
+            screen.note("The other neighbours are taken together by their weights; results.json lists them.");
         }
     }
 }

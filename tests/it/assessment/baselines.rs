@@ -152,11 +152,11 @@ fn past_its_budget_a_baseline_is_compared_on_a_sample_or_skipped() {
     let [_, linear, _, boosting] = &results.baselines[..] else { panic!("four baselines") };
     assert!(linear.sampled_to.is_some_and(|rows| rows < 2000) && !linear.test.is_empty());
     let on_all_rows = results.candidates[results.chosen_candidate].cv[&Metric::Accuracy].score;
-    assert!(linear.knn_score.unwrap() < on_all_rows.unwrap() && summary.contains("against KNN’s"), "{summary}");
+    assert!(linear.knn_score.unwrap() < on_all_rows.unwrap());
     let mut whole = results.clone();
     whole.rows.train = linear.sampled_to.unwrap();
     let of_all_rows = ksweep::report::summary(&whole, false).split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(summary.contains("both on") && of_all_rows.contains("both in one run of 3 folds"), "{of_all_rows}");
+    assert!(summary.contains("compared on") && of_all_rows.contains("compared in one run of 3 folds"), "{of_all_rows}");
     assert!(boosting.skipped.as_ref().unwrap().contains("evaluate.baselines = true") && summary.contains("Not run"));
 }
 

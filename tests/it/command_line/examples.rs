@@ -44,7 +44,7 @@ fn the_other_examples_answer_their_questions() {
     let (airbnb, penguins) =
         (sandbox.json("reports/airbnb/results.json"), sandbox.json("reports/penguins/results.json"));
     assert!((150.0..350.0).contains(&airbnb["predictions"][0]["prediction"].as_f64().unwrap()));
-    assert!((10..80).contains(&airbnb["chosen"]["k"].as_u64().unwrap()), "the best K lies within the range");
+    assert!((10..40).contains(&airbnb["chosen"]["k"].as_u64().unwrap()), "the best K lies within the range");
     assert_eq!(penguins["predictions"][0]["prediction"], "female");
     assert_eq!(penguins["rows"]["dropped"], 11);
 }

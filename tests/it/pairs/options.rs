@@ -95,7 +95,7 @@ pub fn choices() -> Vec<Choice> {
         "'two'\ndata.positive = 'b'",
         "'three'\ndata.positive = 'b'",
         "'grade'\ndata.ordered.grade = ['low', 'mid', 'high', 'top']",
-        "['price', 'rent']",
+        "['price', 'rent']\ndata.task = 'regression'",
         "['t?g', 'three']",
     ];
     let line = |key, value: &str| Choice { key, lines: format!("{key} = {value}"), features: &[] };
@@ -157,8 +157,8 @@ fn generated_row(row: usize, random: &mut Random) -> Map<String, Value> {
         "fold": row / 4 % 3,
         "price": (1e4 * signal.exp()).round() / 100.0,
         "share": ([0.5, 1.0, 7.25, 2.0, 1.0, 0.125, 3.0][row % 7]),
-        "rent": Some((50.0 + 9.0 * x).round()).filter(|_| row % 4 != 1),
-        "tag": Some(if x > 0.0 { "=up" } else { "down" }).filter(|_| row % 3 != 0),
+        "rent": Some((50.0 + 9.0 * x + (row * 7 % 11) as f64).round()).filter(|_| row % 4 != 1),
+        "tag": Some(if x > 0.0 { "=up" } else { "down" }).filter(|_| !row.is_multiple_of(3)),
         "grade": (["low", "mid", "high"][usize::from(signal > -0.4) + usize::from(signal > 0.5)]),
         "two": if signal > 0.3 { "b" } else { "a" },
         "three": (["a", "b", "c"][usize::from(signal > -0.4) + usize::from(signal > 0.5)]),
